@@ -1,0 +1,1 @@
+"""GCM Studio: landmarks, boxes, and the scores that they give."""

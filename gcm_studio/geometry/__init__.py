@@ -1,0 +1,1 @@
+"""Curves, boxes and Procrustes alignment, in numpy alone."""

@@ -1,0 +1,125 @@
+"""Polylines, and positions on them as fractions of their length."""
+
+import hashlib
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gcm_studio.geometry.arrays import Floats
+
+_PAIRS_AT_ONCE = 250_000  # points times segments: bounds the memory that `project` takes
+
+
+def geodesic_offset(to: ArrayLike, start: ArrayLike, *, closed: bool) -> Floats:
+    """Signed way from `start` to `to`, as a fraction of length; the shorter way if closed.
+
+    >>> float(geodesic_offset(0.0625, 0.9375, closed=True))
+    0.125
+    """
+    way: Floats = np.subtract(to, start, dtype=np.float64)
+    return way - np.floor(way + 0.5) if closed else way
+
+
+class Curve:
+    """An immutable polyline, with its (n, 2) vertices in the order in which they came.
+
+    Raises ValueError, with a cause that can follow the curve's name, for unusable vertices.
+
+    >>> square = Curve([[0, 0], [2, 0], [2, 2], [0, 2]], closed=True)
+    >>> square.length, square.at(0.375).tolist(), float(square.project([3, 1]))
+    (8.0, [2.0, 1.0], 0.375)
+    """
+
+    def __init__(self, vertices: ArrayLike, *, closed: bool) -> None:
+        self.vertices: Floats = np.array(vertices, dtype=np.float64, order="C")
+        self.vertices.flags.writeable = False
+        self.closed = closed
+        if self.vertices.ndim != 2 or self.vertices.shape[1] != 2:
+            raise ValueError("is not a list of x, y pairs")
+        if len(self.vertices) < 2:
+            raise ValueError("has fewer than two points")
+        if not (np.abs(self.vertices) < 1e100).all():
+            raise ValueError("has a coordinate that is not a finite number")
+        if not (np.abs(self.vertices - self.vertices[0]) > 1e-100).any():
+            raise ValueError("has no length")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Curve) and self.version == other.version
+
+    def __hash__(self) -> int:
+        return hash(self.version)
+
+    def __repr__(self) -> str:
+        return f"<{'closed' if self.closed else 'open'} Curve of {len(self.vertices)} vertices>"
+
+    @cached_property
+    def version(self) -> str:
+        """A digest of the content. Marks and runs store it, so its recipe never changes."""
+        content = self.vertices.astype("<f8").tobytes() + bytes([self.closed])
+        return hashlib.blake2b(content, digest_size=8).hexdigest()
+
+    @cached_property
+    def path(self) -> Floats:
+        """The vertices, with the first repeated at the end if the curve is closed."""
+        return np.vstack([self.vertices, self.vertices[:1]]) if self.closed else self.vertices
+
+    @cached_property
+    def _along(self) -> Floats:
+        steps = np.hypot(*np.diff(self.path, axis=0).T)
+        return np.concatenate([[0.0], np.cumsum(steps)])
+
+    @property
+    def length(self) -> float:
+        return float(self._along[-1])
+
+    @cached_property
+    def knots(self) -> Floats:
+        """The position of each point of `path`, from 0 to 1."""
+        return self._along / self.length
+
+    @cached_property
+    def diagonal(self) -> float:
+        """The diagonal of the bounding box."""
+        return float(np.hypot(*np.ptp(self.vertices, axis=0)))
+
+    def wrap(self, positions: ArrayLike) -> Floats:
+        """Bring positions onto the curve: round it if closed, to the nearer end if open."""
+        values = np.asarray(positions, dtype=np.float64)
+        return values % 1.0 if self.closed else np.clip(values, 0.0, 1.0)
+
+    def at(self, positions: ArrayLike) -> Floats:
+        """The points (..., 2) at positions (...)."""
+        wrapped = self.wrap(positions)
+        return np.stack([np.interp(wrapped, self.knots, axis) for axis in self.path.T], axis=-1)
+
+    def project(self, points: ArrayLike) -> Floats:
+        """The positions (...) nearest to points (..., 2)."""
+        targets = np.asarray(points, dtype=np.float64)
+        flat = targets.reshape(-1, 2)
+        positions = np.empty(len(flat))
+        chunk = max(1, _PAIRS_AT_ONCE // len(self.path))
+        for first in range(0, len(flat), chunk):
+            positions[first : first + chunk] = self._nearest(flat[first : first + chunk])
+        return positions.reshape(targets.shape[:-1])
+
+    def _nearest(self, points: Floats) -> Floats:
+        step_x, step_y = np.diff(self.path, axis=0).T
+        x = points[:, :1] - self.path[:-1, 0]
+        y = points[:, 1:] - self.path[:-1, 1]
+        squared_steps = np.maximum(step_x**2 + step_y**2, 1e-300)
+        share = np.clip((x * step_x + y * step_y) / squared_steps, 0.0, 1.0)
+        best = ((share * step_x - x) ** 2 + (share * step_y - y) ** 2).argmin(axis=1)
+        start, end = self.knots[best], self.knots[best + 1]
+        positions: Floats = start + share[np.arange(len(points)), best] * (end - start)
+        return positions
+
+    def stretch(self, start: float, end: float) -> Floats:
+        """The polyline between two positions, lower first. If closed, they may lie outside 0..1."""
+        low, high = sorted((start, end))
+        if not self.closed:
+            low, high = max(low, 0.0), min(high, 1.0)
+        laps = np.arange(np.floor(low), np.floor(high) + 1)
+        knots = (laps[:, None] + self.knots).ravel()
+        inner = knots[(knots > low) & (knots < high)]
+        return self.at(np.concatenate([[low], inner, [high]]))

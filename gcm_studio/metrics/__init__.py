@@ -1,0 +1,1 @@
+"""Pure functions on arrays: consensus, gcm and average precision."""

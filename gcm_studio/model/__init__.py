@@ -1,0 +1,1 @@
+"""Immutable records, the edits that carry them, and the study that they add up to."""

@@ -1,0 +1,238 @@
+"""The kinds of record that edits carry.
+
+Each class is one stored table, named by `kind`, and each field is one column. So a kind or a
+field is never renamed or removed, and a new field has a default.
+"""
+
+import secrets
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from gcm_studio.geometry.curve import Curve
+
+Key = tuple[str | int, ...]
+"""Names one record through all its edits. It starts with the record's kind."""
+
+Origin = Literal["clicked", "imported", "proposal"]
+"""How a mark was made. A proposal that was moved before it was accepted counts as clicked."""
+
+DEFAULT_CURVE = "outline"
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+class Record(Struct, frozen=True, gc=False):
+    kind: ClassVar[str]
+
+    @property
+    def key(self) -> Key:
+        raise NotImplementedError
+
+
+class Item(Record, frozen=True, gc=False):
+    """One specimen or picture."""
+
+    kind = "item"
+    id: str
+    name: str
+    order: int = 0
+    image: str = ""  # with forward slashes, and relative to the project's folder where possible
+    width: int | None = None  # pixels, after EXIF rotation
+    height: int | None = None
+    scale: float | None = None  # millimetres a unit
+    y_up: bool = False  # coordinates count y upward from the image's bottom edge
+    source_id: str = ""  # its id in the file that it came from
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.id)
+
+
+class Landmark(Record, frozen=True, gc=False):
+    """An entry of the protocol."""
+
+    kind = "landmark"
+    id: str
+    name: str
+    order: int = 0
+    curve: str = ""  # the name of the curve that it lies on; empty if it is free
+    instruction: str = ""
+    guide_x: float | None = None  # its place on the guide item
+    guide_y: float | None = None
+    retired: bool = False
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.id)
+
+
+class BoxClass(Record, frozen=True, gc=False):
+    kind = "class"
+    id: str
+    name: str
+    order: int = 0
+    source_id: str = ""
+    retired: bool = False
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.id)
+
+
+class Annotator(Record, frozen=True, gc=False):
+    """A person. Marks name their annotator, and need no such record to count."""
+
+    kind = "annotator"
+    name: str
+    counted: bool = True  # whether their marks enter the consensus
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.name)
+
+
+class Setting(Record, frozen=True, gc=False):
+    """One field of `Settings`."""
+
+    kind = "setting"
+    name: str
+    value: str  # JSON
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.name)
+
+
+class RemovedRun(Record, frozen=True, gc=False):
+    """Takes a run off the list. Its file stays, so that this can be undone."""
+
+    kind = "removed_run"
+    run: str
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.run)
+
+
+class ItemRecord(Record, frozen=True, gc=False):
+    """A record that belongs to one item, named by its id."""
+
+    item: str
+
+
+class ItemCurve(ItemRecord, frozen=True, gc=False):
+    kind = "curve"
+    name: str
+    curve: Curve
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.name)
+
+
+class PersonalRecord(ItemRecord, frozen=True, gc=False):
+    """A record that only its annotator may replace."""
+
+    annotator: str
+
+
+class LandmarkMark(PersonalRecord, frozen=True, gc=False):
+    """Where one person put one landmark. With no x and y, they found it absent."""
+
+    kind = "landmark_mark"
+    landmark: str
+    x: float | None = None
+    y: float | None = None
+    position: float | None = None  # valid only on the curve of `curve_version`
+    curve_version: str = ""
+    repeat: int = 1
+    origin: Origin = "clicked"
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.landmark, self.repeat)
+
+    @property
+    def point(self) -> tuple[float, float] | None:
+        return None if self.x is None or self.y is None else (self.x, self.y)
+
+    def position_on(self, curve: Curve) -> float | None:
+        """The stored position or, if the curve has changed since, the nearest to x, y."""
+        if self.point is None:
+            return None
+        if self.position is not None and self.curve_version == curve.version:
+            return self.position
+        return float(curve.project(self.point))
+
+
+class Box(PersonalRecord, frozen=True, gc=False):
+    """One person's box, in continuous pixels."""
+
+    kind = "box"
+    id: str
+    label: str  # the id of its class
+    xmin: float
+    ymin: float
+    xmax: float
+    ymax: float
+    difficult: bool = False
+    crowd: bool = False
+    area: float | None = None  # as imported; editing the box drops it
+    order: int = 0  # among the boxes of its item
+    repeat: int = 1
+    origin: Origin = "clicked"
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.id)
+
+
+class Finished(PersonalRecord, frozen=True, gc=False):
+    """This person has drawn every box on this item, even if that is none."""
+
+    kind = "finished"
+    repeat: int = 1
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.repeat)
+
+
+class BoxRuling(ItemRecord, frozen=True, gc=False):
+    """A reviewer's correction: it sets boxes aside and, if it has a label, gives a true box."""
+
+    kind = "box_ruling"
+    id: str
+    reviewer: str
+    set_aside: tuple[str, ...] = ()  # ids of boxes
+    label: str = ""
+    xmin: float = 0.0
+    ymin: float = 0.0
+    xmax: float = 0.0
+    ymax: float = 0.0
+    difficult: bool = False
+    crowd: bool = False
+    order: int = 0
+    reason: str = ""
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.id)
+
+
+RECORD_TYPES: tuple[type[Record], ...] = (
+    Item,
+    Landmark,
+    BoxClass,
+    Annotator,
+    Setting,
+    RemovedRun,
+    ItemCurve,
+    LandmarkMark,
+    Box,
+    Finished,
+    BoxRuling,
+)

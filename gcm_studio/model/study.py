@@ -1,0 +1,180 @@
+"""The state of a project at one moment. It never changes, so any thread may read it.
+
+A new study shares every untouched part with the one before. Caches rely on that: they compare
+an `ItemData`, or a `Catalogue`, by identity to learn what an edit touched.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.edits import Conflict
+from gcm_studio.model.records import (
+    RECORD_TYPES,
+    Annotator,
+    Box,
+    BoxClass,
+    BoxRuling,
+    Finished,
+    Item,
+    ItemCurve,
+    ItemRecord,
+    Key,
+    Landmark,
+    LandmarkMark,
+    PersonalRecord,
+    Record,
+    RemovedRun,
+    Setting,
+)
+from gcm_studio.model.runs import Run
+from gcm_studio.model.settings import Settings, read_settings
+
+R = TypeVar("R", bound=Record)
+AnyRun = TypeVar("AnyRun", bound=Run)
+
+_ITEM_KINDS = frozenset(kind.kind for kind in RECORD_TYPES if issubclass(kind, ItemRecord))
+
+
+@dataclass(frozen=True, eq=False)
+class _Records:
+    records: Mapping[Key, Record] = field(default_factory=dict)
+
+    def all(self, kind: type[R]) -> list[R]:
+        return [record for record in self.records.values() if isinstance(record, kind)]
+
+    def merged(self, updates: Mapping[Key, Record | None]) -> dict[Key, Record]:
+        both = {**self.records, **updates}
+        return {key: record for key, record in both.items() if record is not None}
+
+
+class ItemData(_Records):
+    """Everything that belongs to one item, in an order that is the same on every machine."""
+
+    @cached_property
+    def curves(self) -> dict[str, Curve]:
+        return {r.name: r.curve for r in sorted(self.all(ItemCurve), key=lambda r: r.name)}
+
+    @cached_property
+    def marks(self) -> list[LandmarkMark]:
+        return sorted(self.all(LandmarkMark), key=lambda m: (m.annotator, m.landmark, m.repeat))
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        return sorted(self.all(Box), key=lambda box: (box.annotator, box.order, box.id))
+
+    @cached_property
+    def finished(self) -> list[Finished]:
+        return sorted(self.all(Finished), key=lambda done: (done.annotator, done.repeat))
+
+    @cached_property
+    def box_rulings(self) -> list[BoxRuling]:
+        return sorted(self.all(BoxRuling), key=lambda ruling: (ruling.order, ruling.id))
+
+    @cached_property
+    def annotators(self) -> frozenset[str]:
+        return frozenset(record.annotator for record in self.all(PersonalRecord))
+
+    def marks_by(self, annotator: str, repeat: int = 1) -> dict[str, LandmarkMark]:
+        """One pass of one person, by landmark id."""
+        own = (m for m in self.marks if m.annotator == annotator and m.repeat == repeat)
+        return {mark.landmark: mark for mark in own}
+
+
+class Catalogue(_Records):
+    """Everything that belongs to the whole project. Its dicts go by id, in the project's order."""
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        return {r.id: r for r in sorted(self.all(Item), key=lambda r: (r.order, r.id))}
+
+    @cached_property
+    def landmarks(self) -> dict[str, Landmark]:
+        """The landmarks that are not retired."""
+        ordered = sorted(self.all(Landmark), key=lambda r: (r.order, r.id))
+        return {r.id: r for r in ordered if not r.retired}
+
+    @cached_property
+    def classes(self) -> dict[str, BoxClass]:
+        """Every class. A retired one is not offered for new boxes, but still names old ones."""
+        return {r.id: r for r in sorted(self.all(BoxClass), key=lambda r: (r.order, r.id))}
+
+    @cached_property
+    def left_out(self) -> frozenset[str]:
+        """The annotators whose marks do not enter the consensus."""
+        return frozenset(person.name for person in self.all(Annotator) if not person.counted)
+
+    @cached_property
+    def removed_runs(self) -> frozenset[str]:
+        return frozenset(record.run for record in self.all(RemovedRun))
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.all(Setting))
+
+
+_NO_DATA = ItemData()
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    by_item: Mapping[str, ItemData] = field(default_factory=dict)  # also of items yet to arrive
+    stored_runs: Mapping[str, Run] = field(default_factory=dict)  # by id
+    conflicts: tuple[Conflict, ...] = ()
+
+    @classmethod
+    def of(cls, records: Iterable[Record], runs: Iterable[Run] = ()) -> "Study":
+        return cls().with_records({record.key: record for record in records}).with_runs(runs)
+
+    @property
+    def items(self) -> dict[str, Item]:
+        return self.catalogue.items
+
+    @property
+    def landmarks(self) -> dict[str, Landmark]:
+        return self.catalogue.landmarks
+
+    @property
+    def classes(self) -> dict[str, BoxClass]:
+        return self.catalogue.classes
+
+    @property
+    def settings(self) -> Settings:
+        return self.catalogue.settings
+
+    def data(self, item: str) -> ItemData:
+        return self.by_item.get(item, _NO_DATA)
+
+    @cached_property
+    def annotators(self) -> list[str]:
+        """Everyone who has marked something, by name."""
+        return sorted({name for item in self.items for name in self.data(item).annotators})
+
+    @cached_property
+    def curve_names(self) -> list[str]:
+        return sorted({name for item in self.items for name in self.data(item).curves})
+
+    def runs(self, kind: type[AnyRun]) -> dict[str, AnyRun]:
+        """The standing runs of one kind, by name, oldest first."""
+        by_age = sorted(self.stored_runs.values(), key=lambda run: (run.created, run.id))
+        newest = {run.name: run for run in by_age if isinstance(run, kind)}
+        removed = self.catalogue.removed_runs
+        return {name: run for name, run in newest.items() if run.id not in removed}
+
+    def with_records(self, updates: Mapping[Key, Record | None]) -> "Study":
+        """The study after putting records, and deleting those given as None."""
+        shared: dict[Key, Record | None] = {}
+        of_item: defaultdict[str, dict[Key, Record | None]] = defaultdict(dict)
+        for key, record in updates.items():
+            (of_item[str(key[1])] if key[0] in _ITEM_KINDS else shared)[key] = record
+        changed = {item: ItemData(self.data(item).merged(new)) for item, new in of_item.items()}
+        catalogue = Catalogue(self.catalogue.merged(shared)) if shared else self.catalogue
+        return replace(self, catalogue=catalogue, by_item={**self.by_item, **changed})
+
+    def with_runs(self, runs: Iterable[Run]) -> "Study":
+        added = {run.id: run for run in runs}
+        return replace(self, stored_runs={**self.stored_runs, **added}) if added else self

@@ -1,0 +1,1 @@
+"""The open project: edits, undo, import, export and live scores."""

@@ -1,0 +1,143 @@
+"""A project that is open: the one path by which anything in it changes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gcm_studio.errors import StudioError
+from gcm_studio.model.change import Change
+from gcm_studio.model.edits import Edit, Ledger
+from gcm_studio.model.records import Key, PersonalRecord, Record
+from gcm_studio.model.runs import Run
+from gcm_studio.model.study import Study
+from gcm_studio.storage.store import Arrivals, ProjectStore
+
+
+@dataclass(frozen=True)
+class _Step:
+    done: Change
+    opposite: Change
+
+
+class OpenProject:
+    """Applies changes, has them saved, and announces each new `study`. Use it from one thread."""
+
+    def __init__(self, store: ProjectStore, annotator: str = "") -> None:
+        self.store = store
+        self.annotator = annotator
+        self.study = Study()
+        self.warnings: list[str] = []
+        self.listeners: list[Callable[[], None]] = []
+        self._ledger = Ledger()
+        self._undo: dict[str, list[_Step]] = {}
+        self._redo: dict[str, list[_Step]] = {}
+        self.refresh()
+
+    @classmethod
+    def open(cls, folder: Path, annotator: str = "") -> "OpenProject":
+        return cls(ProjectStore.open(folder), annotator)
+
+    @classmethod
+    def create(cls, folder: Path, annotator: str = "") -> "OpenProject":
+        return cls(ProjectStore.create(folder), annotator)
+
+    def __enter__(self) -> "OpenProject":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Wait for the last save. Raises StudioError if edits could be kept nowhere."""
+        self.store.close()
+
+    @property
+    def folder(self) -> Path:
+        return self.store.folder
+
+    def apply(self, change: Change) -> None:
+        """Make a change as the present annotator. It is saved in the background."""
+        for record in (*change.put, *change.delete):
+            if isinstance(record, PersonalRecord) and record.annotator != self.annotator:
+                raise StudioError(f"Only {record.annotator} can change their own marks.")
+        if change.put or change.delete:
+            self._steps(self._undo).append(_Step(change, self._opposite(change)))
+            self._steps(self._redo).clear()
+            self._write(change)
+
+    def add_import(self, records: Sequence[Record], runs: Sequence[Run] = ()) -> None:
+        """Store what an import read, on behalf of the annotators that it names, before returning."""
+        fresh = [record for record in records if self._ledger.current(record.key) != record]
+        edits = [self._ledger.next_edit(record, self._author_of(record)) for record in fresh]
+        self.store.add_import(edits, runs)
+        self._announce(edits, runs)
+
+    def add_run(self, run: Run) -> None:
+        """Store a run before returning."""
+        self.add_import((), (run,))
+
+    def refresh(self) -> None:
+        """Read what other people have saved since the last look."""
+        self.take_in(self.store.poll())
+
+    def take_in(self, arrivals: Arrivals) -> None:
+        """The second half of `refresh`, for callers that poll the store on another thread."""
+        self.warnings.extend(arrivals.warnings)
+        if arrivals.edits or arrivals.runs or arrivals.warnings:
+            self._announce(arrivals.edits, arrivals.runs)
+
+    @property
+    def next_undo(self) -> Change | None:
+        steps = self._steps(self._undo)
+        return steps[-1].done if steps else None
+
+    @property
+    def next_redo(self) -> Change | None:
+        steps = self._steps(self._redo)
+        return steps[-1].done if steps else None
+
+    def undo(self) -> Change | None:
+        """Take back the present annotator's last change, and return it."""
+        if not self._steps(self._undo):
+            return None
+        step = self._steps(self._undo).pop()
+        self._steps(self._redo).append(step)
+        self._write(step.opposite)
+        return step.done
+
+    def redo(self) -> Change | None:
+        if not self._steps(self._redo):
+            return None
+        change = self._steps(self._redo).pop().done
+        self._steps(self._undo).append(_Step(change, self._opposite(change)))
+        self._write(change)
+        return change
+
+    def _steps(self, history: dict[str, list[_Step]]) -> list[_Step]:
+        return history.setdefault(self.annotator, [])
+
+    def _author_of(self, record: Record) -> str:
+        return record.annotator if isinstance(record, PersonalRecord) else self.annotator
+
+    def _opposite(self, change: Change) -> Change:
+        touched: dict[Key, Record] = {r.key: r for r in (*change.delete, *change.put)}
+        before = {key: self._ledger.current(key) for key in touched}
+        return replace(
+            change,
+            put=tuple(record for record in before.values() if record is not None),
+            delete=tuple(touched[key] for key, record in before.items() if record is None),
+        )
+
+    def _write(self, change: Change) -> None:
+        put = {record.key: record for record in change.put}
+        delete = {record.key: record for record in change.delete if record.key not in put}
+        edits = [self._ledger.next_edit(r, self.annotator) for r in put.values()]
+        edits += [self._ledger.next_edit(r, self.annotator, deleted=True) for r in delete.values()]
+        self.store.append(self.annotator, edits)
+        self._announce(edits, ())
+
+    def _announce(self, edits: Iterable[Edit], runs: Iterable[Run]) -> None:
+        study = self.study.with_records(self._ledger.add(edits)).with_runs(runs)
+        self.study = replace(study, conflicts=self._ledger.conflicts())
+        for listener in self.listeners:
+            listener()

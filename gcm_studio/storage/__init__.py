@@ -1,0 +1,1 @@
+"""A project folder on disk. The only package that knows HDF5."""
