@@ -1,0 +1,109 @@
+"""Which of several people's boxes show the same object, and the one box that they add up to."""
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from gcm_studio.geometry.boxes import Corners, iou
+from gcm_studio.model.records import Box, BoxRuling
+
+
+class TrueBox(Struct, frozen=True, gc=False):
+    """One object, as a group of people or a reviewer drew it."""
+
+    id: str  # of its first member, or of its ruling
+    label: str  # the id of its class
+    corners: Corners
+    difficult: bool = False
+    crowd: bool = False
+    area: float | None = None  # as imported, for a box that one person's file gave
+    members: tuple[str, ...] = ()  # ids of the boxes behind it, at most one a person
+    sd: Corners | None = None  # of each edge, in pixels; it needs two people and no ruling
+    ruling: BoxRuling | None = None
+
+    @property
+    def n(self) -> int:
+        """How many people drew it."""
+        return len(self.members)
+
+
+def corners_of(box: Box | BoxRuling) -> Corners:
+    return (box.xmin, box.ymin, box.xmax, box.ymax)
+
+
+def votes_needed(people: int, share: float) -> int:
+    """A share of the people, and two of them where there are two.
+
+    >>> [votes_needed(people, 0.3) for people in (1, 2, 7, 10)]
+    [1, 2, 3, 3]
+    """
+    return max(math.ceil(round(share * people, 9)), min(people, 2))
+
+
+def group_boxes(boxes: Sequence[Box], min_iou: float) -> list[list[Box]]:
+    """Sort boxes into groups that each show one object, with at most one box a person.
+
+    Pairs are joined from the best overlap down, those of one class first. Two groups join only
+    if their boxes overlap by `min_iou` on average, so a chain of neighbours stays apart. Neither
+    the order of the boxes nor the names of the people change the groups' corners. One person's
+    boxes keep their order.
+    """
+    if len({box.annotator for box in boxes}) < 2:
+        return [[box] for box in boxes]
+    boxes = sorted(boxes, key=lambda box: (corners_of(box), box.label, box.annotator, box.id))
+    overlaps = _overlaps(boxes)
+    pairs = [(a, b) for (a, b), overlap in overlaps.items() if overlap >= min_iou]
+    pairs.sort(key=lambda p: (boxes[p[0]].label != boxes[p[1]].label, -overlaps[p], p))
+
+    group_of = [[index] for index in range(len(boxes))]
+    for a, b in pairs:
+        first, second = group_of[a], group_of[b]
+        if {boxes[i].annotator for i in first} & {boxes[i].annotator for i in second}:
+            continue
+        across = [overlaps.get((min(i, j), max(i, j)), 0.0) for i in first for j in second]
+        if statistics.fmean(across) >= min_iou:
+            joined = sorted(first + second)
+            for index in joined:
+                group_of[index] = joined
+    groups = [group for index, group in enumerate(group_of) if group[0] == index]
+    return [[boxes[index] for index in group] for group in groups]
+
+
+def _overlaps(boxes: Sequence[Box]) -> dict[tuple[int, int], float]:
+    """The IoU of each pair i < j of different people's boxes that overlap at all."""
+    corners = np.array([corners_of(box) for box in boxes], dtype=float)
+    person = np.unique([box.annotator for box in boxes], return_inverse=True)[1]
+    found: dict[tuple[int, int], float] = {}
+    for one in range(person.max()):
+        own, later = np.flatnonzero(person == one), np.flatnonzero(person > one)
+        overlap = iou(corners[own, None], corners[None, later])
+        rows, columns = np.nonzero(overlap)
+        pairs = np.sort([own[rows], later[columns]], axis=0).T.tolist()
+        found.update(zip(map(tuple, pairs), overlap[rows, columns].tolist(), strict=True))
+    return found
+
+
+def fuse(group: Sequence[Box], class_rank: Callable[[str], int]) -> TrueBox:
+    """Median edges and their SD, with a vote on the class and the flags.
+
+    A tied class goes to the one that `class_rank` puts first. A flag needs more than half.
+    """
+    first = group[0]
+    if len(group) == 1:
+        flags = (first.difficult, first.crowd)
+        return TrueBox(first.id, first.label, corners_of(first), *flags, first.area, (first.id,))
+    edges = np.array([corners_of(box) for box in group], dtype=float)
+    votes = Counter(box.label for box in group)
+    return TrueBox(
+        id=first.id,
+        label=min(votes, key=lambda label: (-votes[label], class_rank(label), label)),
+        corners=tuple(np.median(edges, axis=0).tolist()),
+        difficult=2 * sum(box.difficult for box in group) > len(group),
+        crowd=2 * sum(box.crowd for box in group) > len(group),
+        members=tuple(box.id for box in group),
+        sd=tuple(edges.std(axis=0, ddof=1).tolist()),
+    )

@@ -1,0 +1,71 @@
+"""The ground truth of one image: the consensus of its boxes, after rulings."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from gcm_studio.metrics.box_consensus import (
+    TrueBox,
+    corners_of,
+    fuse,
+    group_boxes,
+    votes_needed,
+)
+from gcm_studio.model.records import BoxRuling
+from gcm_studio.model.study import ItemData, Study
+
+
+@dataclass(frozen=True)
+class BoxTruth:
+    boxes: tuple[TrueBox, ...] = ()
+    disputed: tuple[TrueBox, ...] = ()  # groups that too few people drew; not part of the truth
+    annotators: tuple[str, ...] = ()  # the people who count on this image
+    scored: bool = False  # whether its truth exists, even if that is "no objects"
+
+
+def box_truth(study: Study, item_id: str) -> BoxTruth:
+    """The consensus of the first passes of the people who count, after rulings.
+
+    Boxes are grouped before any is set aside, so a ruling on one object never regroups its
+    neighbours, and a ruling that gives a box also settles boxes of that object that come later.
+    """
+    data, settings = study.data(item_id), study.settings
+    people = counting_annotators(data, study.catalogue.left_out)
+    drawn = [box for box in data.boxes if box.repeat == 1 and box.annotator in people]
+    needed = votes_needed(len(people), settings.box_min_share)
+    set_aside = {box for ruling in data.box_rulings for box in ruling.set_aside}
+    given = {ruling.id: _given_by(ruling) for ruling in data.box_rulings if ruling.label}
+    replacement = {member: box for box in given.values() for member in box.members}
+
+    def class_rank(label: str) -> int:
+        return study.classes[label].order if label in study.classes else len(study.classes)
+
+    true: dict[str, TrueBox] = {}
+    disputed = []
+    for group in group_boxes(drawn, settings.box_group_iou):
+        ruled = [replacement[box.id] for box in group if box.id in replacement]
+        standing = [box for box in group if box.id not in set_aside]
+        if ruled:
+            true[ruled[0].id] = ruled[0]
+        elif len(standing) >= needed:
+            true[standing[0].id] = fuse(standing, class_rank)
+        elif standing:
+            disputed.append(fuse(standing, class_rank))
+    true.update(given)
+    scored = bool(people or given)
+    return BoxTruth(tuple(true.values()), tuple(disputed), tuple(sorted(people)), scored)
+
+
+def counting_annotators(data: ItemData, left_out: Collection[str]) -> set[str]:
+    """Those who have finished the image or, where nobody has, those who have drawn on it."""
+    boxes = [box for box in data.boxes if box.repeat == 1 and box.annotator not in left_out]
+    finished = {done.annotator for done in data.finished if done.repeat == 1}
+    finished.update(box.annotator for box in boxes if box.origin == "imported")
+    return finished.difference(left_out) or {box.annotator for box in boxes}
+
+
+def _given_by(ruling: BoxRuling) -> TrueBox:
+    flags = (ruling.difficult, ruling.crowd)
+    corners = corners_of(ruling)
+    return TrueBox(
+        ruling.id, ruling.label, corners, *flags, members=ruling.set_aside, ruling=ruling
+    )
