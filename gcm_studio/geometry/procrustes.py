@@ -1,0 +1,36 @@
+"""Procrustes fits in the plane, where a point is a complex number and a rotation a product."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcm_studio.geometry.arrays import Floats
+
+Complexes = NDArray[np.complex128]
+
+
+def as_complex(points: Floats) -> Complexes:
+    """Points (..., 2) as x + iy."""
+    return np.asarray(points[..., 0] + 1j * points[..., 1], dtype=np.complex128)
+
+
+def unit_size(shapes: Complexes) -> Complexes:
+    """Shapes (..., m) scaled to a norm of 1. One of no size stays as it is."""
+    size = np.linalg.norm(shapes, axis=-1, keepdims=True)
+    scaled: Complexes = shapes / np.where(size > 0, size, 1.0)
+    return scaled
+
+
+def preshapes(shapes: Complexes) -> Complexes:
+    """Shapes (..., m) with their place and size taken out."""
+    return unit_size(shapes - shapes.mean(axis=-1, keepdims=True))
+
+
+def fit(shapes: Complexes, target: Complexes) -> Complexes:
+    """Preshapes (n, m), each turned to lie as close as it can to a preshape (m).
+
+    >>> line = preshapes(np.array([0, 1 + 0j]))
+    >>> bool(np.allclose(fit(line[None] * 1j, line), line))
+    True
+    """
+    turned: Complexes = shapes * np.exp(-1j * np.angle(shapes @ target.conj()))[:, None]
+    return turned

@@ -1,0 +1,125 @@
+"""The paper's γ: where on its curve each shape is at a shared parameter t from 0 to 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gcm_studio.geometry.arrays import Floats
+
+_ROUNDING = 1e-9  # of the length: a step back no longer than this is two coinciding points
+
+
+def unwrap(positions: ArrayLike, closed: bool) -> Floats:
+    """One shape's m positions as values that only rise or only fall.
+
+    A closed curve gives m + 1 values: the last is the first again, one lap on. Raises
+    ValueError, with a cause that can follow the shape's name, if there are no such values.
+
+    >>> unwrap([0.75, 0.0, 0.25], closed=True).tolist()
+    [0.75, 1.0, 1.25, 1.75]
+    >>> unwrap([0.25, 0.125, 0.375], closed=True).tolist()
+    [0.25, 0.125, -0.625, -0.75]
+    """
+    row = np.asarray(positions, dtype=np.float64)
+    if len(row) < 2:
+        raise ValueError("has fewer than two points")
+    if not np.isfinite(row).all():
+        raise ValueError("has a position that is not a finite number")
+    values = _once_round(row) if closed else row
+    if abs(values[-1] - values[0]) <= _ROUNDING and np.ptp(values) <= _ROUNDING:
+        raise ValueError("has all its points in one place")
+    way = 1.0 if values[-1] >= values[0] else -1.0
+    furthest = np.maximum.accumulate(way * values)
+    if (furthest - way * values > _ROUNDING).any():
+        raise ValueError("doubles back")
+    return way * furthest
+
+
+def _once_round(row: Floats) -> Floats:
+    ring = np.append(row, row[0])
+    readings = []
+    for way in (1.0, -1.0):
+        laps = np.concatenate([[0.0], np.cumsum(-np.floor(way * np.diff(ring) + _ROUNDING))])
+        if laps[-1] == 0:
+            raise ValueError("has all its points in one place")
+        if laps[-1] == 1:
+            readings.append(ring + way * laps)
+    if not readings:
+        raise ValueError("doubles back")
+    return readings[0]  # both ways fit only when the points lie in just two places
+
+
+@dataclass(frozen=True, eq=False)
+class Parameterisation:
+    """γ for n shapes. Each is joined linearly between the same equally spaced values of t.
+
+    >>> gamma = Parameterisation.of([[0, 0.5, 0.5, 0.5, 1], [1, 0.75, 0.5, 0.25, 0]], closed=False)
+    >>> gamma.at([0.125, 0.125]).tolist(), gamma.parameter_of([0.5, 0.25]).tolist()
+    ([0.25, 0.875], [0.5, 0.75])
+    """
+
+    rising: Floats  # (n, cells + 1): the unwrapped positions times `way`
+    way: Floats  # (n): 1 with the order of the vertices, -1 against it
+    closed: bool
+
+    @classmethod
+    def of(cls, positions: ArrayLike, closed: bool) -> "Parameterisation":
+        """From the (n, m) positions of a correspondence, with n at least 1."""
+        values = np.array([unwrap(row, closed) for row in np.asarray(positions)])
+        way = np.sign(values[:, -1] - values[:, 0])
+        return cls(values * way[:, None], way, closed)
+
+    @property
+    def cells(self) -> int:
+        return int(self.rising.shape[1]) - 1
+
+    def of_shapes(self, shapes: ArrayLike) -> "Parameterisation":
+        """The same for some of the shapes, given as indices or a mask."""
+        chosen = np.asarray(shapes)
+        return Parameterisation(self.rising[chosen], self.way[chosen], self.closed)
+
+    def at(self, t: ArrayLike) -> Floats:
+        """γ: the position (n) on each shape at its own t (n), or at one t for all."""
+        scaled = np.asarray(t, dtype=np.float64) * self.cells
+        cell = np.clip(scaled.astype(np.int64), 0, self.cells - 1)
+        shapes = np.arange(len(self.way))
+        start, end = self.rising[shapes, cell], self.rising[shapes, cell + 1]
+        positions: Floats = self.way * (start + (scaled - cell) * (end - start))
+        return positions % 1.0 if self.closed else positions
+
+    def on_shape(self, shape: int, t: Floats) -> Floats:
+        """γ of one shape at any number of t. On a closed curve it is not wrapped into 0..1."""
+        grid = np.linspace(0.0, 1.0, self.cells + 1)
+        positions: Floats = np.interp(t, grid, self.way[shape] * self.rising[shape])
+        return positions
+
+    def levels(self, positions: ArrayLike) -> Floats:
+        """One position on each shape, in the terms of `rising`."""
+        levels: Floats = self.way * np.asarray(positions, dtype=np.float64)
+        return levels - np.floor(levels - self.rising[:, 0] + _ROUNDING) if self.closed else levels
+
+    def crossing(self, levels: Floats) -> Floats:
+        """The first t (n) at which each row of `rising` reaches a level; an end if it never does."""
+        cell = np.clip((self.rising < levels[:, None]).sum(axis=1) - 1, 0, self.cells - 1)
+        shapes = np.arange(len(levels))
+        start, end = self.rising[shapes, cell], self.rising[shapes, cell + 1]
+        share = np.divide(levels - start, end - start, out=1.0 * (levels > end), where=end > start)
+        t: Floats = (cell + np.clip(share, 0.0, 1.0)) / self.cells
+        return t
+
+    def parameter_of(self, positions: ArrayLike) -> Floats:
+        """The inverse of γ: the t (n) at which each shape reaches one position (n) of its own.
+
+        Where points coincide it is the middle of their range. Beyond an end, it is that end's t.
+        """
+        levels = self.levels(positions)[:, None]
+        t = self.crossing(levels[:, 0])
+        hits = np.abs(self.rising - levels) <= _ROUNDING
+        count = hits.sum(axis=1)
+        first = hits.argmax(axis=1)
+        if self.closed:  # coinciding points may lie on both sides of the first
+            before = (np.abs(self.rising[:, :-1] - 1.0 - levels) <= _ROUNDING).sum(axis=1)
+            first, count = first - before, count + before
+        middle = (first + (count - 1) / 2) / self.cells
+        return np.where(count > 1, middle % 1.0 if self.closed else middle, t)

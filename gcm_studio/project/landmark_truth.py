@@ -1,0 +1,176 @@
+"""The ground truth of landmarks: the consensus of the marks that count."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.metrics import consensus
+from gcm_studio.model.records import Landmark, LandmarkMark
+from gcm_studio.model.study import Catalogue, ItemData, Study
+
+_ROW = np.dtype(
+    [
+        ("n", np.int64),
+        ("sd_count", np.int64),
+        ("absent", np.int64),
+        ("position", np.float64),
+        ("sd_fraction", np.float64),
+        ("sd", np.float64),
+        ("x", np.float64),
+        ("y", np.float64),
+        ("covariance", np.float64, (2, 2)),
+        ("rms", np.float64),
+    ]
+)
+_NO_MARKS = np.array((0, 0, 0, *[np.nan] * 7), dtype=_ROW)
+
+_Table = np.ndarray[tuple[int, ...], np.dtype[np.void]]
+
+
+@dataclass(frozen=True, eq=False)
+class LandmarkTruth:
+    """Read-only arrays by item (rows) and landmark (columns). NaN is "undefined".
+
+    A landmark that is free, or whose curve the item lacks, has no position, and has a
+    covariance and an RMS instead.
+    """
+
+    items: tuple[str, ...]  # ids, in the project's order
+    landmarks: tuple[str, ...]
+    n: Ints  # the people who placed it
+    sd_count: Ints  # those of them behind the SD: a proposal accepted unmoved is not
+    absent: Ints  # the people who found it absent, and placed it in no pass
+    position: Floats
+    sd_fraction: Floats  # along the curve, as a fraction of its length
+    sd: Floats  # in the curve's units: along the curve or, with no position, the RMS
+    x: Floats
+    y: Floats
+    covariance: Floats  # (items, landmarks, 2, 2)
+    rms: Floats  # the root of the covariance's trace: distance from the mean, over n - 1
+
+    @cached_property
+    def row(self) -> dict[str, int]:
+        return {item: row for row, item in enumerate(self.items)}
+
+    @cached_property
+    def column(self) -> dict[str, int]:
+        return {landmark: column for column, landmark in enumerate(self.landmarks)}
+
+
+def counted_marks(data: ItemData, catalogue: Catalogue) -> list[LandmarkMark]:
+    """The marks of one item that enter the ground truth, in the order of `ItemData.marks`."""
+    landmarks, left_out = catalogue.landmarks, catalogue.left_out
+    return [m for m in data.marks if m.landmark in landmarks and m.annotator not in left_out]
+
+
+def landmark_truth(study: Study) -> LandmarkTruth:
+    return LandmarkTruthCache().of(study)
+
+
+class LandmarkTruthCache:
+    """Follows a study through its edits, and recomputes only the items that they touched.
+
+    Use it from one thread at a time.
+    """
+
+    def __init__(self) -> None:
+        self._rules: object = None
+        self._rows: dict[str, tuple[ItemData, _Table]] = {}
+        self._table: _Table = np.empty((0, 0), _ROW)
+        self._truth: LandmarkTruth | None = None
+
+    def of(self, study: Study) -> LandmarkTruth:
+        """The truth of `study`: the very same object as last time if nothing bears on it."""
+        rules = ([(m.id, m.curve) for m in study.landmarks.values()], study.catalogue.left_out)
+        if rules != self._rules:
+            self._rules, self._rows, self._truth = rules, {}, None
+        items = tuple(study.items)
+        changed = []
+        for row, item in enumerate(items):
+            data = study.data(item)
+            if item not in self._rows or self._rows[item][0] is not data:
+                marks = counted_marks(data, study.catalogue)
+                self._rows[item] = (data, _item_truth(marks, study.landmarks, data.curves))
+                changed.append(row)
+        if self._truth is None or self._truth.items != items:
+            table = np.empty((len(items), len(study.landmarks)), _ROW)
+            changed = list(range(len(items)))
+        elif changed:
+            table = self._table.copy()
+        else:
+            return self._truth
+        for row in changed:
+            table[row] = self._rows[items[row]][1]
+        table.flags.writeable = False
+        columns = {name: table[name] for name in _ROW.names or ()}
+        self._table = table
+        self._truth = LandmarkTruth(items, tuple(study.landmarks), **columns)  # type: ignore[arg-type]
+        return self._truth
+
+
+def _item_truth(
+    marks: Sequence[LandmarkMark], landmarks: Mapping[str, Landmark], curves: Mapping[str, Curve]
+) -> _Table:
+    row = np.full(len(landmarks), _NO_MARKS)
+    if not marks:
+        return row
+    columns = {landmark: column for column, landmark in enumerate(landmarks)}
+    placed = [mark for mark in marks if mark.point is not None]
+    if len(placed) < len(marks):
+        voters = {(mark.landmark, mark.annotator) for mark in marks}
+        for landmark, _ in voters - {(mark.landmark, mark.annotator) for mark in placed}:
+            row["absent"][columns[landmark]] += 1
+    if not placed:
+        return row
+
+    own_curves = [curves.get(landmark.curve) for landmark in landmarks.values()]
+    closed = np.array([curve is not None and curve.closed for curve in own_curves])
+    passes, unmoved = _by_person_and_pass(placed, columns, own_curves)
+    people = _average_passes(passes, closed)
+    by_hand = _average_passes(passes + unmoved, closed) if np.isnan(unmoved).any() else people
+
+    row["n"], row["sd_count"] = consensus.count_marks(people[1]), consensus.count_marks(by_hand[1])
+    row["position"] = consensus.mean_position(people[0], closed)
+    row["sd_fraction"] = consensus.position_sd(by_hand[0], closed)
+    free = np.array([curve is None for curve in own_curves])
+    if free.any():
+        row["x"], row["y"] = consensus.plain_mean(people[1:])
+        row["covariance"][free] = consensus.covariance(by_hand[1, free], by_hand[2, free])
+        row["sd"] = row["rms"] = np.sqrt(np.trace(row["covariance"], axis1=1, axis2=2))
+    for curve in curves.values():
+        on_it = np.array([own is curve for own in own_curves])
+        row["x"][on_it], row["y"][on_it] = curve.at(row["position"][on_it]).T
+        row["sd"][on_it] = row["sd_fraction"][on_it] * curve.length
+    return row
+
+
+def _by_person_and_pass(
+    placed: Sequence[LandmarkMark], columns: Mapping[str, int], curves: Sequence[Curve | None]
+) -> tuple[Floats, Floats]:
+    """Position, x and y as (3, landmarks, people, passes), and a layer that is NaN at proposals."""
+    people: dict[str, int] = {}
+    repeats: dict[int, int] = {}
+    places, values = [], []
+    for mark in placed:
+        column = columns[mark.landmark]
+        curve = curves[column]
+        person = people.setdefault(mark.annotator, len(people))
+        places.append((column, person, repeats.setdefault(mark.repeat, len(repeats))))
+        position = None if curve is None else mark.position_on(curve)
+        values.append((position, mark.x, mark.y, None if mark.origin == "proposal" else 0.0))
+    layers = np.full((4, len(columns), len(people), len(repeats)), np.nan)
+    layers[3] = 0.0
+    layers[:, *np.transpose(places)] = np.array(values, dtype=np.float64).T
+    return layers[:3], layers[3]
+
+
+def _average_passes(passes: Floats, closed: Bools) -> Floats:
+    if passes.shape[-1] == 1:
+        return passes[..., 0]
+    people = consensus.plain_mean(passes)
+    people[0] = consensus.mean_position(passes[0], closed[:, None])
+    return people
