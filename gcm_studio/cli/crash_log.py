@@ -1,0 +1,20 @@
+"""Keeps the traceback of a fault of the program, so that the terminal needs only one line."""
+
+import traceback
+from datetime import datetime
+
+from gcm_studio.locations import app_data
+
+
+def report_fault(error: Exception) -> str:
+    """Log the error, and return the line to show."""
+    cause = " ".join(f"{type(error).__name__}: {error}".split())
+    log = app_data() / "command-errors.log"
+    when = datetime.now().astimezone().isoformat(timespec="seconds")
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(f"{when}\n{''.join(traceback.format_exception(error))}\n")
+    except OSError:
+        return f"Unexpected error ({cause}). The details could not be written to {log}"
+    return f"Unexpected error ({cause}). The details are in {log}"

@@ -1,0 +1,111 @@
+"""Set GCM Studio up in .venv, and run it. Needs only Python 3.11 or newer.
+
+  python3 scripts/run.py demo [SAMPLE]    open a sample
+  python3 scripts/run.py                  open the start page
+  python3 scripts/run.py test [ARGS]      run the tests; ARGS go to pytest
+  python3 scripts/run.py COMMAND ...      any other gcm-studio command
+
+With --no-system-packages first, missing Linux libraries are named and never installed.
+"""
+
+# No import or annotation here may fail on an old Python before it is told that it is too old.
+from __future__ import annotations
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+OLDEST_PYTHON = (3, 11)
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+STAMP = VENV / "gcm-studio-installed.txt"
+
+
+def succeeds(*command: str | Path, quiet: bool = False) -> bool:
+    # Standard output is kept for the program, whose --json may be read from it.
+    output = subprocess.DEVNULL if quiet else sys.stderr
+    try:
+        return subprocess.call(command, stdout=output, stderr=output, cwd=ROOT) == 0
+    except OSError:
+        return False
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def fingerprint() -> str:
+    """Changes when the requirements do, or when the folder is moved."""
+    content = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    return hashlib.sha256(content + os.fsencode(ROOT)).hexdigest()
+
+
+def find_pip() -> list[str | Path]:
+    """Make .venv if need be, and return the command that installs into it."""
+    own: list[str | Path] = [PYTHON, "-m", "pip"]
+    if succeeds(*own, "--version", quiet=True):
+        return own
+    say(f"Making {VENV}")
+    make = (sys.executable, "-m", "venv", "--clear", VENV)
+    if succeeds(*make, quiet=True):
+        return own
+    # Debian and Ubuntu leave out the part of venv that brings pip.
+    outer: list[str | Path] = [sys.executable, "-m", "pip", "--python", PYTHON]
+    if succeeds(*make, "--without-pip", quiet=True) and succeeds(*outer, "--version", quiet=True):
+        return outer
+    if not os.access(ROOT, os.W_OK):
+        sys.exit(f"Cannot write in {ROOT}. Copy it to a folder of your own.")
+    package = f"python3.{sys.version_info.minor}-venv"
+    if "--no-system-packages" not in sys.argv and succeeds("apt-get", "update", quiet=True):
+        succeeds("apt-get", "install", "-y", package)
+        if succeeds(*make, quiet=True):
+            return own
+    sys.exit(f"This Python cannot make an environment. On Debian: sudo apt-get install {package}")
+
+
+def install(*, with_tools: bool) -> None:
+    plain, full = fingerprint(), fingerprint() + " dev"
+    if PYTHON.exists() and STAMP.exists():
+        installed = STAMP.read_text(encoding="ascii")
+        if installed == full or (installed == plain and not with_tools):
+            return
+    pip = [*find_pip(), "install", "--disable-pip-version-check", "--quiet", "--prefer-binary"]
+    pip += ["--editable", ".[dev]" if with_tools else "."]
+    say("Installing GCM Studio and its libraries. This takes a minute or two, once.")
+    if not succeeds(*pip, "--constraint", "constraints.txt", "--only-binary", ":all:"):
+        say("The tested versions could not be installed. Trying the newest that suit this system.")
+        if not succeeds(*pip):
+            sys.exit("The libraries could not be installed; pip's reason is above.")
+    STAMP.write_text(full if with_tools else plain, encoding="ascii")
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(f"GCM Studio needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    if arguments in (["-h"], ["--help"]):
+        print(__doc__)
+        return 0
+    options = arguments[:1] if arguments[:1] == ["--no-system-packages"] else []
+    arguments = arguments[len(options) :]
+    testing = arguments[:1] == ["test"]
+    install(with_tools=testing)
+    if sys.platform == "linux":
+        purpose = "test" if testing else "window"
+        if not succeeds(PYTHON, "-m", "scripts.system_packages", purpose, *options):
+            return 1
+    if not testing:
+        return subprocess.call([PYTHON, "-m", "gcm_studio", *arguments])
+    # The tests already fill every core, and must not open windows on the desktop.
+    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "QT_QPA_PLATFORM": "offscreen"}
+    pytest = ["-m", "pytest", "-q", "-n", "auto", "--maxprocesses", "8", *arguments[1:]]
+    return subprocess.call([PYTHON, *pytest], cwd=ROOT, env=environment)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
