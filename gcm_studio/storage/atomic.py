@@ -1,0 +1,68 @@
+"""Writing files so that a kill or a full disk leaves the old content or the new, never a mix."""
+
+import glob
+import os
+import secrets
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+_RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Give `path` this content, durably. Its folder must exist. Raises OSError."""
+    replace_files({path: content})
+
+
+def replace_files(contents: Mapping[Path, bytes]) -> None:
+    """Replace several files in order, but none until all of the content is on the disk."""
+    temporary = {p: p.with_name(f"{_prefix(p)}{secrets.token_hex(4)}.tmp") for p in contents}
+    try:
+        for path, content in contents.items():
+            with temporary[path].open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        for path in contents:
+            rename(temporary[path], path)
+    except BaseException:
+        for leftover in temporary.values():
+            with suppress(OSError):
+                leftover.unlink()
+        raise
+    for folder in {path.parent for path in contents}:
+        _sync_folder(folder)
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file over another. Windows refuses while a reader holds either, so this retries."""
+    for pause in _RETRY_SECONDS:
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    source.replace(target)
+
+
+def remove_leftovers(path: Path) -> None:
+    """Delete the temporary files of killed attempts on `path`. For its one writer to call."""
+    for leftover in path.parent.glob(f"{glob.escape(_prefix(path))}*.tmp"):
+        with suppress(OSError):
+            leftover.unlink()
+
+
+def _prefix(path: Path) -> str:
+    return f".{path.name}."
+
+
+def _sync_folder(folder: Path) -> None:
+    # Makes the rename outlast a power cut. Windows and some network drives do not offer it.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

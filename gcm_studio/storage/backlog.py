@@ -1,0 +1,106 @@
+"""All that is to be saved, and how far one attempt to save it gets."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from gcm_studio.errors import StudioError
+from gcm_studio.storage.document import BadContent
+from gcm_studio.storage.edit_tables import Tables
+from gcm_studio.storage.folder import reason
+from gcm_studio.storage.journal import Journal
+from gcm_studio.storage.places import Place
+from gcm_studio.storage.recovery import recover
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SaveState:
+    """`status` is "saved" only while the project's folder holds every edit."""
+
+    status: Literal["saved", "saving", "safety_only", "failed"]
+    message: str = ""
+
+
+SAVED = SaveState("saved", "Saved")
+SAVING = SaveState("saving", "Saving…")
+
+
+class Backlog:
+    """Any thread may add to it. One thread at a time saves it."""
+
+    def __init__(self, folder: Place, safety: Place) -> None:
+        self._folder, self._safety = folder, safety
+        self._edits: deque[tuple[str, Tables]] = deque()
+        self._recoveries: deque[Path] = deque()
+        self._journals: dict[str, Journal] = {}
+
+    def add_edits(self, author: str, tables: Tables) -> None:
+        self._edits.append((author, tables))
+
+    def add_recoveries(self, sources: Iterable[Path]) -> None:
+        self._recoveries.extend(sources)
+
+    def save(self) -> SaveState:
+        """Try once to bring both places up to date. Where they are, this only compares stamps."""
+        if problem := _attempt(self._sort_edits):
+            return _failed(problem)
+        journals = self._journals.values()
+        # The safety copy goes first: it is local, and the folder may be slow to answer.
+        not_kept = [_attempt(partial(journal.save_to, self._safety)) for journal in journals]
+        not_saved = [_attempt(partial(journal.save_to, self._folder)) for journal in journals]
+        for in_folder, in_safety in zip(not_saved, not_kept, strict=True):
+            if in_folder and in_safety:
+                return _failed(f"project folder: {in_folder}; safety copy: {in_safety}")
+        if problem := next(filter(None, not_saved), "") or _attempt(self._recover):
+            return SaveState(
+                "safety_only",
+                f"The project folder cannot be written ({problem}). Your edits are safe on this "
+                "computer, and go to the folder as soon as it can take them.",
+            )
+        return SAVED
+
+    def close(self) -> None:
+        for journal in self._journals.values():
+            journal.close()
+        self._journals.clear()
+
+    def _sort_edits(self) -> None:
+        while self._edits:
+            author, tables = self._edits[0]
+            if author not in self._journals:
+                self._journals[author] = Journal(author, self._folder, self._safety)
+            self._journals[author].add(tables)
+            self._edits.popleft()
+
+    def _recover(self) -> None:
+        while self._recoveries:
+            recover(self._recoveries[0], self._folder)
+            self._recoveries.popleft()
+
+
+def _failed(problem: str) -> SaveState:
+    return SaveState(
+        "failed",
+        f"Your latest edits are not saved ({problem}). Keep the project open: saving is retried.",
+    )
+
+
+def _attempt(step: Callable[[], None]) -> str:
+    """Why a step failed, or nothing if it worked."""
+    try:
+        step()
+    except (OSError, StudioError) as error:
+        return reason(error)
+    except BadContent as error:
+        return f"a file of edits {error}"
+    except Exception as error:
+        # Saving must go on, and its state stay true, whatever the fault.
+        _log.exception("Saving failed")
+        return reason(error)
+    return ""

@@ -1,0 +1,51 @@
+"""Finding the files of a project's folder, or of its safety copy, and noticing their changes."""
+
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from gcm_studio.storage.atomic import rename
+from gcm_studio.storage.names import EDITS, RUNS
+
+
+class Stamp(NamedTuple):
+    """Differs once a file has been replaced."""
+
+    size: int
+    modified: int
+    inode: int
+
+
+def stamp(path: Path) -> Stamp | None:
+    """None if the file is not there, or cannot be reached."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return Stamp(status.st_size, status.st_mtime_ns, status.st_ino)
+
+
+def stored_files(folder: Path) -> list[Path]:
+    """Every file of edits, then every run. Raises OSError if the folder cannot be listed."""
+    present = {entry.name for entry in folder.iterdir()}
+    return [
+        path
+        for part in (EDITS, RUNS)
+        if part in present
+        for path in sorted((folder / part).iterdir())
+        # macOS puts a "._" companion beside each file on a foreign drive.
+        if path.suffix.lower() == ".h5" and not path.name.startswith("._")
+    ]
+
+
+def set_aside(path: Path) -> None:
+    """Keep an unreadable file under a name that is no longer read."""
+    when = time.strftime("%Y%m%d-%H%M%S")
+    rename(path, path.with_name(f"{path.name}.{when}-{os.urandom(2).hex()}.damaged"))
+
+
+def reason(error: Exception) -> str:
+    """The cause of a failure in a few words, with no full stop."""
+    cause = error.strerror if isinstance(error, OSError) else None
+    return (cause or str(error) or type(error).__name__).rstrip(".")

@@ -1,0 +1,58 @@
+"""A run as a table of one row, named for the run's kind."""
+
+from collections.abc import Mapping
+
+from gcm_studio.geometry.arrays import Ints
+from gcm_studio.model.runs import RUN_TYPES, Correspondence, Detections, Run
+from gcm_studio.storage.document import BadContent, NewerFormat, Table
+from gcm_studio.storage.schema import decode_columns, encode_rows, fields_of
+
+KINDS: dict[str, type[Run]] = {kind.kind: kind for kind in RUN_TYPES}
+
+_ROUNDING = 1e-9  # by which a position may lie outside 0..1
+
+
+def encode_run(run: Run) -> Mapping[str, Table]:
+    """Raises BadContent for a run that could not be read back."""
+    tables = {run.kind: encode_rows(fields_of(KINDS[run.kind]), [run])}
+    decode_run(tables)
+    return tables
+
+
+def decode_run(tables: Mapping[str, Table]) -> Run:
+    """Raises BadContent."""
+    kind = next((kind for kind in tables if kind in KINDS), None)
+    if kind is None:
+        raise NewerFormat("holds a kind of run that needs a newer GCM Studio")
+    columns = decode_columns(fields_of(KINDS[kind]), tables[kind], rows=1)
+    run = KINDS[kind](**{name: values[0] for name, values in columns.items()})
+    if isinstance(run, Correspondence):
+        _check_correspondence(run)
+    elif isinstance(run, Detections):
+        _check_detections(run)
+    return run
+
+
+def _check_correspondence(run: Correspondence) -> None:
+    positions = run.positions
+    if positions.ndim != 2 or not len(positions) == len(run.items) == len(run.curve_versions):
+        raise BadContent("does not have one row of positions for each item")
+    if run.items and positions.shape[1] < 2:
+        raise BadContent("has fewer than two points on each curve")
+    if len(set(run.items)) < len(run.items):
+        raise BadContent("names an item twice")
+    if ((positions < -_ROUNDING) | (positions > 1 + _ROUNDING)).any():
+        raise BadContent("has a position outside 0 to 1")
+
+
+def _check_detections(run: Detections) -> None:
+    count = run.scores.size
+    columns = (run.scores, run.item_index, run.label_index)
+    if run.corners.shape != (count, 4) or any(column.shape != (count,) for column in columns):
+        raise BadContent("does not have one image, class, box and score for each detection")
+    if not (_within(run.item_index, len(run.items)) and _within(run.label_index, len(run.labels))):
+        raise BadContent("has a detection of an image or class that it does not list")
+
+
+def _within(indices: Ints, count: int) -> bool:
+    return bool(((indices >= 0) & (indices < count)).all())

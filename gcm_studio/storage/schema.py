@@ -1,0 +1,67 @@
+"""The table that stores a class: a column for each of its fields."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from operator import attrgetter
+from typing import Any, get_type_hints
+
+import msgspec
+
+from gcm_studio.storage.columns import Column, column_for
+from gcm_studio.storage.document import BadContent, Table
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    stored_as: str
+    column: Column
+    default: Any  # dataclasses.MISSING if the column is required
+
+
+@cache
+def fields_of(kind: type, prefix: str = "", without: str = "") -> tuple[Field, ...]:
+    """The fields of a msgspec Struct or a dataclass, in order."""
+    hints = get_type_hints(kind)
+    if issubclass(kind, msgspec.Struct):
+        defaults = {
+            field.name: dataclasses.MISSING if field.default is msgspec.NODEFAULT else field.default
+            for field in msgspec.structs.fields(kind)
+        }
+    else:
+        defaults = {field.name: field.default for field in dataclasses.fields(kind)}
+    return tuple(
+        Field(name, prefix + name, column_for(hints[name]), default)
+        for name, default in defaults.items()
+        if name != without
+    )
+
+
+def encode_rows(fields: Iterable[Field], rows: Sequence[object]) -> Table:
+    table: dict[str, Any] = {}
+    for field in fields:
+        try:
+            values = list(map(attrgetter(field.name), rows))
+            table.update(field.column.encode(field.stored_as, values))
+        except (TypeError, ValueError, OverflowError) as error:
+            raise BadContent(f"has the wrong kind of values in the column {field.name}") from error
+    return table
+
+
+def decode_columns(
+    fields: Iterable[Field], table: Table, rows: int, first: int = 0
+) -> dict[str, list[Any]]:
+    """Each field's values from row `first` on. A column that is missing takes its default."""
+    values = {}
+    for field in fields:
+        if field.stored_as in table:
+            if len(table[field.stored_as]) != rows:
+                raise BadContent(f"has the wrong number of rows in the column {field.stored_as}")
+            values[field.name] = field.column.decode(field.stored_as, table, first)
+        elif field.default is dataclasses.MISSING:
+            raise BadContent(f"lacks the column {field.stored_as}")
+        else:
+            values[field.name] = [field.default] * (rows - first)
+    return values

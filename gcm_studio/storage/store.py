@@ -1,0 +1,140 @@
+"""A project's folder, as the rest of the program sees it. docs/storage.md has the reasons."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from gcm_studio.errors import StudioError
+from gcm_studio.model.edits import Edit
+from gcm_studio.model.runs import Run
+from gcm_studio.storage.backlog import Backlog, SaveState
+from gcm_studio.storage.document import BadContent
+from gcm_studio.storage.edit_tables import encode_edits
+from gcm_studio.storage.folder import stamp
+from gcm_studio.storage.identity import (
+    Identity,
+    create_project,
+    identify,
+    is_project,
+    safety_copies,
+)
+from gcm_studio.storage.imports import write_import
+from gcm_studio.storage.names import PROJECT_FILE
+from gcm_studio.storage.places import Place
+from gcm_studio.storage.saver import CLOSING_SECONDS, Saver
+from gcm_studio.storage.watcher import Finds, Watcher
+
+__all__ = ["Arrivals", "ProjectStore", "SaveState", "is_project"]
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """What is new since the last poll, other than what this store was itself given."""
+
+    edits: tuple[Edit, ...] = ()
+    runs: tuple[Run, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class ProjectStore:
+    """Reads everyone's edits and runs, and saves this program's. Any thread may use it."""
+
+    def __init__(self, folder: Path, identity: Identity) -> None:
+        self.folder = folder
+        self.project_id = project = identity.project
+        self.on_save_state: Callable[[], None] | None = None  # called on the saving thread
+        self._fault = identity.fault
+        self._home = Place(folder, project)
+        self._safety = Place(safety_copies(folder) / project, project, is_safety_copy=True)
+        self._watcher = Watcher(project)
+        self._backlog = Backlog(self._home, self._safety)
+        self._saver = Saver(self._backlog.save, self._announce)
+        self._polling = threading.Lock()
+        self._polled = self._closed = False
+
+    @classmethod
+    def create(cls, folder: Path) -> "ProjectStore":
+        """Make a project in a folder that is absent or empty. Raises StudioError."""
+        folder = folder.resolve()
+        return cls(folder, create_project(folder))
+
+    @classmethod
+    def open(cls, folder: Path) -> "ProjectStore":
+        """Raises StudioError if the folder holds no project, or one of a newer format."""
+        folder = folder.resolve()
+        return cls(folder, identify(folder))
+
+    @property
+    def save_state(self) -> SaveState:
+        return self._saver.state
+
+    def poll(self) -> Arrivals:
+        """Everything at first, and then what is new. A file that is no good becomes a warning."""
+        with self._polling:
+            finds = self._watcher.look(self.folder)
+            if not self._polled:
+                self._polled = True
+                self._add_opening_finds(finds)
+        return Arrivals(tuple(finds.edits), tuple(finds.runs), tuple(finds.warnings))
+
+    def append(self, author: str, edits: Iterable[Edit]) -> None:
+        """Have edits saved in the background. Raises StudioError for values that cannot be."""
+        self._require_open()
+        if edits := list(edits):
+            try:
+                tables = encode_edits(edits)
+            except BadContent as error:
+                raise StudioError(f"The change was not made, because it {error}.") from error
+            self._watcher.know(edits)
+            self._backlog.add_edits(author, tables)
+            self._saver.request()
+
+    def add_import(self, edits: Iterable[Edit], runs: Iterable[Run] = ()) -> None:
+        """Store edits and runs before returning: all of them, or else raise StudioError."""
+        self._require_open()
+        edits, runs = list(edits), list(runs)
+        with self._polling:  # or a poll could hand out an import that is then taken back
+            write_import(edits, runs, self._home, self._safety)
+            self._watcher.know(edits, runs)
+
+    def flush(self, timeout: float | None = CLOSING_SECONDS) -> SaveState:
+        """Try now to save all that was appended, and wait for the outcome."""
+        return self._saver.flush(timeout)
+
+    def close(self) -> None:
+        """Save and stop.
+
+        Raises StudioError if edits could be kept nowhere. The store then stays open and goes on
+        trying, so that the user can free some space and close it again.
+        """
+        state = self.flush()
+        if state.status == "failed":
+            raise StudioError(state.message)
+        if state.status == "saving":
+            raise StudioError(f"Your latest edits are not saved: {self.folder} does not answer.")
+        self._closed = True
+        self._saver.stop()
+        self._backlog.close()
+
+    def _add_opening_finds(self, finds: Finds) -> None:
+        if self._fault:
+            path = self.folder / PROJECT_FILE
+            finds.warnings.append(f"{path} {self._fault}. It holds no marks; saving mends it.")
+        if stamp(self._safety.root) is None:
+            return
+        kept = self._watcher.look(self._safety.root)
+        finds.edits += kept.edits
+        finds.runs += kept.runs
+        finds.warnings += kept.warnings
+        if kept.sources and not self._closed:
+            self._backlog.add_recoveries(kept.sources)
+            self._saver.request()
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise StudioError(f"The project {self.folder} has been closed.")
+
+    def _announce(self) -> None:
+        if callback := self.on_save_state:
+            callback()

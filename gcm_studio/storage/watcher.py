@@ -1,0 +1,91 @@
+"""Reading what is new in a project's folder."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gcm_studio.model.edits import Edit
+from gcm_studio.model.runs import Run
+from gcm_studio.storage.document import BadContent, NewerFormat, from_bytes, read_bytes
+from gcm_studio.storage.edit_tables import KINDS, decode_edits
+from gcm_studio.storage.folder import Stamp, reason, stamp, stored_files
+from gcm_studio.storage.run_tables import decode_run
+
+
+@dataclass
+class Finds:
+    """What one look turned up."""
+
+    edits: list[Edit] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    sources: list[Path] = field(default_factory=list)  # the files that held something new
+
+
+class Watcher:
+    """Hands out each edit, run and warning once. It never writes. One `look` at a time."""
+
+    def __init__(self, project: str) -> None:
+        self._project = project
+        self._edits: set[int] = set()
+        self._runs: set[str] = set()
+        self._stamps: dict[Path, Stamp] = {}
+        self._problems: dict[Path, str] = {}
+
+    def know(self, edits: Iterable[Edit], runs: Iterable[Run] = ()) -> None:
+        """Leave these out from now on. Any thread may call this, also during a look."""
+        self._edits.update([edit.id for edit in edits])
+        self._runs.update([run.id for run in runs])
+
+    def look(self, folder: Path) -> Finds:
+        finds = Finds()
+        try:
+            paths = stored_files(folder)
+        except OSError as error:
+            problem = f"cannot be reached ({reason(error)}). Work saved there shows when it is back"
+            self._report(folder, problem, finds)
+            return finds
+        self._problems.pop(folder, None)
+        for path in paths:
+            present = stamp(path)
+            if present is None or present != self._stamps.get(path):
+                self._visit(path, present, finds)
+        return finds
+
+    def _visit(self, path: Path, present: Stamp | None, finds: Finds) -> None:
+        try:
+            self._read(path, finds)
+        except FileNotFoundError:
+            return
+        except (OSError, MemoryError) as error:
+            # The cause may pass with no change to the file, so it is tried again.
+            self._report(path, f"cannot be read ({reason(error)})", finds)
+            return
+        except NewerFormat as error:
+            self._report(path, str(error), finds)
+        except BadContent as error:
+            self._report(path, f"{error}, so it was not read", finds)
+        else:
+            self._problems.pop(path, None)
+        if present is not None:
+            self._stamps[path] = present
+
+    def _read(self, path: Path, finds: Finds) -> None:
+        document = from_bytes(read_bytes(path))
+        if document.project != self._project:
+            raise BadContent("belongs to another project")
+        edits = decode_edits(document.tables, self._edits) if document.content == "edits" else []
+        runs = [decode_run(document.tables)] if document.content == "run" else []
+        runs = [run for run in runs if run.id not in self._runs]
+        if edits or runs:
+            self.know(edits, runs)
+            finds.edits += edits
+            finds.runs += runs
+            finds.sources.append(path)
+        if document.content == "edits" and not document.tables.keys() <= KINDS.keys():
+            raise NewerFormat("also holds kinds of record that only a newer GCM Studio shows")
+
+    def _report(self, path: Path, problem: str, finds: Finds) -> None:
+        if self._problems.get(path) != problem:
+            self._problems[path] = problem
+            finds.warnings.append(f"{path} {problem}.")
