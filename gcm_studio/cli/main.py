@@ -1,9 +1,13 @@
 """The `gcm-studio` command: its table of subcommands, and how errors end it."""
 
+import io
 import sys
+from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.crash_log import report_fault
+from gcm_studio.cli.open_command import open_project
 from gcm_studio.errors import StudioError
 
 app = typer.Typer(
@@ -11,17 +15,46 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("open")(open_project)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"GCM Studio {version('gcm-studio')}")
+        raise typer.Exit
 
 
 @app.callback()
-def _group() -> None:
+def _group(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     pass
 
 
+def _with_command(arguments: list[str]) -> list[str]:
+    """`gcm-studio` and `gcm-studio PROJECT` are short for `gcm-studio open ...`."""
+    commands = {command.name for command in app.registered_commands}
+    named = arguments and (arguments[0] in commands or arguments[0].startswith("-"))
+    return arguments if named else ["open", *arguments]
+
+
 def main() -> None:
+    # Names may be in any script, and a pipe on Windows or in the C locale would refuse them.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="gcm-studio")
+        app(_with_command(sys.argv[1:]), prog_name="gcm-studio")
     except StudioError as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except Exception as error:
+        print(report_fault(error), file=sys.stderr)
         sys.exit(1)
