@@ -1,6 +1,6 @@
 """The ground truth of one image: the consensus of its boxes, after rulings."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from gcm_studio.metrics.box_consensus import (
@@ -53,6 +53,25 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
     true.update(given)
     scored = bool(people or given)
     return BoxTruth(tuple(true.values()), tuple(disputed), tuple(sorted(people)), scored)
+
+
+def box_truths(
+    study: Study, earlier: Study | None = None, known: Mapping[str, BoxTruth] | None = None
+) -> dict[str, BoxTruth]:
+    """The truth of every item. What was `known` of an `earlier` study is kept where it holds."""
+    if earlier is None or known is None or _consensus_rules(earlier) != _consensus_rules(study):
+        return {item: box_truth(study, item) for item in study.items}
+    now, then = study.by_item, earlier.by_item
+    return {
+        item: known[item]
+        if now.get(item) is then.get(item) and item in known
+        else box_truth(study, item)
+        for item in study.items
+    }
+
+
+def _consensus_rules(study: Study) -> tuple[object, ...]:
+    return (study.settings, study.catalogue.left_out, study.classes)
 
 
 def counting_annotators(data: ItemData, left_out: Collection[str]) -> set[str]:

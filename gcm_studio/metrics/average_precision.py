@@ -1,0 +1,154 @@
+"""Average precision of one class, from its matches.
+
+Precision only rises at a true positive, so the interpolated curve needs the precision at those
+alone. That keeps the work in step with the true boxes, however many false detections there are.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
+from gcm_studio.geometry.boxes import areas
+from gcm_studio.metrics.ap_protocols import COCO_CAPS, ApProtocol, Scoring
+from gcm_studio.metrics.box_matching import Matches
+from gcm_studio.metrics.ranking import Ranking
+
+ELEVEN_RECALLS = np.arange(11) / 10
+_COCO_RECALLS = np.linspace(0, 1, 101)
+
+
+@dataclass(frozen=True, eq=False)
+class Entrants:
+    """The detections of one class that are scored: on a scored image, and within the cap."""
+
+    span: slice  # all the detections of the class, in the `Ranking`
+    in_size: Bools  # (sizes, span)
+    so_far: Ints  # (sizes, span) how many entrants of each size rank this high
+    capped: int
+
+    @classmethod
+    def of(cls, ranking: Ranking, label: int, scored: Bools, scoring: Scoring) -> "Entrants":
+        span = ranking.of_class(label)
+        seen = scored[ranking.image[span]]
+        entered = seen & (ranking.depth[span] < scoring.cap)
+        in_size = scoring.in_size(areas(ranking.corners[span])) & entered
+        return cls(span, in_size, np.cumsum(in_size, axis=1), int(seen.sum() - entered.sum()))
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScore:
+    """One class's figures. A size with no true box has NaN."""
+
+    entrants: Entrants
+    matches: Matches
+    wanted: Ints  # (sizes) true boxes to find
+    aps: Floats  # (sizes, thresholds)
+    recalls: Floats  # (sizes, thresholds)
+    capped_recalls: Floats  # (caps, thresholds) in all sizes
+    true_positives: int  # both at the last threshold, in all sizes
+    false_positives: int
+
+    @property
+    def truths(self) -> int:
+        return int(self.wanted[0])
+
+    @property
+    def misses(self) -> int:
+        return self.truths - self.true_positives
+
+    @property
+    def ap_at_iou(self) -> float | None:
+        return float(self.aps[0, -1]) if self.truths else None
+
+    @property
+    def ap(self) -> float | None:
+        """The protocol's own figure: under COCO, the mean over its ten thresholds."""
+        if self.aps.shape[1] == 1 or not self.truths:
+            return self.ap_at_iou
+        return float(self.aps[0, :-1].mean())
+
+
+def interpolate(precision: Floats) -> Floats:
+    """The highest precision at this recall or any greater one.
+
+    >>> interpolate(np.array([1.0, 0.5, 0.75, 0.6])).tolist()
+    [1.0, 0.75, 0.75, 0.6]
+    """
+    return np.maximum.accumulate(precision[::-1])[::-1]
+
+
+def precision_at(recalls: Floats, precision: Floats, truths: int) -> Floats:
+    """Interpolated precision at `recalls`, given the precision at each true positive."""
+    reached = np.arange(1, len(precision) + 1) / truths
+    return np.append(interpolate(precision), 0.0)[np.searchsorted(reached, recalls)]
+
+
+def average_precision(precision: Floats, truths: int, protocol: ApProtocol) -> float:
+    """AP, given the precision at each true positive in rank order.
+
+    >>> [round(average_precision(np.ones(1), 2, protocol), 5) for protocol in ApProtocol]
+    [0.54545, 0.5, 0.50495]
+    """
+    if protocol == ApProtocol.VOC12:
+        return float(interpolate(precision).sum() / truths)
+    recalls = ELEVEN_RECALLS if protocol == ApProtocol.VOC07 else _COCO_RECALLS
+    return float(precision_at(recalls, precision, truths).mean())
+
+
+def score_class(
+    ranking: Ranking, entrants: Entrants, matches: Matches, wanted: Ints, scoring: Scoring
+) -> ClassScore:
+    rank = matches.detection - entrants.span.start
+    aps = np.full(matches.true.shape[:2], np.nan)
+    for size in np.flatnonzero(wanted):
+        so_far, in_size = entrants.so_far[size, rank], entrants.in_size[size, rank]
+        for threshold, true in enumerate(matches.true[size]):
+            hits = np.flatnonzero(true)
+            # An entrant is false unless it took a box, and an ignored box makes it neither.
+            not_false = np.flatnonzero(matches.matched[size, threshold] & in_size)
+            false = so_far[hits] - np.searchsorted(not_false, hits, side="right")
+            found = np.arange(1, len(hits) + 1)
+            precision = found / (found + false)
+            aps[size, threshold] = average_precision(precision, wanted[size], scoring.protocol)
+
+    to_find = np.where(wanted > 0, wanted, np.nan)
+    found = np.count_nonzero(matches.true, axis=-1)
+    depth = ranking.depth[matches.detection]
+    within_caps = [np.count_nonzero(matches.true[0] & (depth < cap), axis=-1) for cap in COCO_CAPS]
+    entered = int(entrants.so_far[0, -1:].sum())
+    return ClassScore(
+        entrants,
+        matches,
+        wanted,
+        aps,
+        recalls=found / to_find[:, None],
+        capped_recalls=np.array(within_caps) / to_find[0],
+        true_positives=int(found[0, -1]),
+        false_positives=entered - int(matches.matched[0, -1].sum()),
+    )
+
+
+def mean_of_defined(values: Sequence[float | None] | Floats) -> float | None:
+    """The mean over classes that have truth, or None if no class has."""
+    numbers = np.array(values, dtype=float)
+    defined = numbers[~np.isnan(numbers)]
+    return float(defined.mean()) if defined.size else None
+
+
+def coco_figures(scores: Sequence[ClassScore]) -> dict[str, float | None]:
+    """The 12 figures of the COCO summary, in its order."""
+    aps = np.array([score.aps[:, :-1] for score in scores]).reshape(-1, 4, 10)
+    recalls = np.array([score.recalls[:, :-1] for score in scores]).reshape(-1, 4, 10)
+    capped = np.array([score.capped_recalls[:, :-1] for score in scores]).reshape(-1, 3, 10)
+    sizes = {"s": 1, "m": 2, "l": 3}
+    parts = {
+        "AP": aps[:, 0],
+        "AP50": aps[:, 0, 0],
+        "AP75": aps[:, 0, 5],
+        **{f"AP{name}": aps[:, size] for name, size in sizes.items()},
+        **{f"AR{cap}": capped[:, index] for index, cap in enumerate(COCO_CAPS)},
+        **{f"AR{name}": recalls[:, size] for name, size in sizes.items()},
+    }
+    return {name: mean_of_defined(values) for name, values in parts.items()}

@@ -1,0 +1,60 @@
+"""A detector's boxes, sorted once so that any image or class can be looked up at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """n detections by class, then falling score, then image, then order in the file.
+
+    A detection is named by its index here. A cell is one class on one image, numbered
+    `image * classes + label`: boxes of different cells never match.
+    """
+
+    classes: int
+    image: Ints  # (n)
+    label: Ints  # (n)
+    corners: Floats  # (n, 4)
+    score: Floats  # (n)
+    depth: Ints  # (n) how many detections of its cell rank above it
+    by_cell: Ints  # (n) the detections by cell, best first
+    cells: Ints  # (n) the cell of each entry of `by_cell`
+
+    @classmethod
+    def of(
+        cls, image: Ints, label: Ints, corners: Floats, score: Floats, classes: int
+    ) -> "Ranking":
+        order = np.lexsort((image, -score, label))
+        image, label = image[order], label[order]
+        cell = image * classes + label
+        by_cell = np.argsort(cell, kind="stable")
+        cells = cell[by_cell]
+        depth = np.empty_like(by_cell)
+        depth[by_cell] = place_among_equals(cells)
+        return cls(classes, image, label, corners[order], score[order], depth, by_cell, cells)
+
+    def of_class(self, label: int) -> slice:
+        return slice(*np.searchsorted(self.label, [label, label + 1]).tolist())
+
+    def on_image(self, image: int) -> Ints:
+        start, stop = np.searchsorted(self.cells, np.array([image, image + 1]) * self.classes)
+        return self.by_cell[start:stop]
+
+
+def starts_of_equals(values: Ints) -> Ints:
+    """Where each stretch of equal neighbours begins, in values that are not negative."""
+    return np.flatnonzero(np.diff(values, prepend=-1))
+
+
+def place_among_equals(values: Ints) -> Ints:
+    """Count from 0 within each stretch of equal neighbours.
+
+    >>> place_among_equals(np.array([4, 4, 7, 9, 9, 9])).tolist()
+    [0, 1, 0, 0, 1, 2]
+    """
+    starts = starts_of_equals(values)
+    return np.arange(len(values)) - np.repeat(starts, np.diff(starts, append=len(values)))

@@ -1,0 +1,153 @@
+"""The changes that box tools make: to a person's own boxes, to the truth, and to the classes."""
+
+from dataclasses import dataclass
+from dataclasses import replace as with_fields
+
+from msgspec.structs import replace
+
+from gcm_studio.errors import StudioError
+from gcm_studio.geometry.boxes import Corners
+from gcm_studio.metrics.box_consensus import TrueBox, corners_of
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import Box, BoxClass, BoxRuling, Finished, Record, new_id
+from gcm_studio.model.study import Study
+
+FIRST_CLASS = "object"
+
+
+@dataclass(frozen=True)
+class BoxState:
+    """What a tool can set on a box."""
+
+    label: str
+    corners: Corners
+    difficult: bool = False
+    crowd: bool = False
+
+    @classmethod
+    def of(cls, box: Box | TrueBox) -> "BoxState":
+        corners = corners_of(box) if isinstance(box, Box) else box.corners
+        return cls(box.label, corners, box.difficult, box.crowd)
+
+
+def offered_classes(study: Study) -> list[BoxClass]:
+    return [label for label in study.classes.values() if not label.retired]
+
+
+def own_boxes(study: Study, item: str, annotator: str) -> list[Box]:
+    return [b for b in study.data(item).boxes if b.annotator == annotator and b.repeat == 1]
+
+
+def is_finished(study: Study, item: str, annotator: str) -> bool:
+    return Finished(item, annotator).key in study.data(item).records
+
+
+def draw_box(study: Study, item: str, annotator: str, state: BoxState) -> Change:
+    """A new box. If it has no class, it takes the first, which is made if there is none."""
+    state, made = _with_class(study, state)
+    order = max((box.order for box in own_boxes(study, item, annotator)), default=-1) + 1
+    flags = (state.difficult, state.crowd)
+    box = Box(item, annotator, new_id(), state.label, *state.corners, *flags, order=order)
+    return Change("draw box", put=(box, *made), item=item)
+
+
+def edit_box(box: Box, state: BoxState) -> Change:
+    xmin, ymin, xmax, ymax = state.corners
+    edited = replace(box, label=state.label, difficult=state.difficult, crowd=state.crowd)
+    edited = replace(edited, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, area=None)
+    return Change(_verb(BoxState.of(box), state) + " box", put=(edited,), item=box.item)
+
+
+def delete_box(box: Box) -> Change:
+    return Change("delete box", delete=(box,), item=box.item)
+
+
+def set_finished(item: str, annotator: str, finished: bool) -> Change:
+    record = (Finished(item, annotator),)
+    if finished:
+        return Change("finish image", put=record, item=item)
+    return Change("reopen image", delete=record, item=item)
+
+
+def add_true_box(study: Study, item: str, reviewer: str, state: BoxState) -> Change:
+    state, made = _with_class(study, state)
+    ruling = _giving(_new_ruling(study, item, reviewer, ()), state)
+    return Change("add true box", put=(ruling, *made), item=item)
+
+
+def correct_true_box(
+    study: Study, item: str, reviewer: str, box: TrueBox, state: BoxState
+) -> Change:
+    """Put `state` in the place of a true or disputed box. With its own state, this accepts it."""
+    ruling = box.ruling or _new_ruling(study, item, reviewer, box.members)
+    ruling = _giving(replace(ruling, reviewer=reviewer), state)
+    return Change(_verb(BoxState.of(box), state) + " true box", put=(ruling,), item=item)
+
+
+def reject_true_box(study: Study, item: str, reviewer: str, box: TrueBox) -> Change:
+    if box.ruling and not box.ruling.set_aside:
+        return Change("reject box", delete=(box.ruling,), item=item)
+    ruling = box.ruling or _new_ruling(study, item, reviewer, box.members)
+    return Change("reject box", put=(replace(ruling, reviewer=reviewer, label=""),), item=item)
+
+
+def withdraw_rulings(item: str, *rulings: BoxRuling) -> Change:
+    return Change("withdraw ruling", delete=rulings, item=item)
+
+
+def add_class(study: Study, name: str) -> Change:
+    """A new class, or the retired one of that name brought back."""
+    label = _class_named(study, name)
+    if label.id in study.classes and not study.classes[label.id].retired:
+        raise StudioError(f"There is already a class named “{label.name}”.")
+    return Change(f"add class {label.name}", put=(label,))
+
+
+def rename_class(study: Study, label: BoxClass, name: str) -> Change:
+    namesake = _class_named(study, name)
+    if namesake.id in study.classes and namesake.id != label.id:
+        raise StudioError(f"There is already a class named “{namesake.name}”.")
+    return Change(f"rename class {label.name}", put=(replace(label, name=namesake.name),))
+
+
+def retire_class(label: BoxClass) -> Change:
+    return Change(f"retire class {label.name}", put=(replace(label, retired=True),))
+
+
+def _class_named(study: Study, name: str) -> BoxClass:
+    name = name.strip()
+    if not name:
+        raise StudioError("A class needs a name.")
+    for label in study.classes.values():
+        if label.name == name:
+            return replace(label, retired=False)
+    order = max((label.order for label in study.classes.values()), default=-1) + 1
+    return BoxClass(new_id(), name, order)
+
+
+def _with_class(study: Study, state: BoxState) -> tuple[BoxState, tuple[Record, ...]]:
+    if state.label in study.classes:
+        return state, ()
+    if offered := offered_classes(study):
+        return with_fields(state, label=offered[0].id), ()
+    made = _class_named(study, FIRST_CLASS)
+    return with_fields(state, label=made.id), (made,)
+
+
+def _new_ruling(study: Study, item: str, reviewer: str, set_aside: tuple[str, ...]) -> BoxRuling:
+    order = max((ruling.order for ruling in study.data(item).box_rulings), default=-1) + 1
+    return BoxRuling(item, new_id(), reviewer, set_aside, order=order)
+
+
+def _giving(ruling: BoxRuling, state: BoxState) -> BoxRuling:
+    xmin, ymin, xmax, ymax = state.corners
+    ruling = replace(ruling, label=state.label, difficult=state.difficult, crowd=state.crowd)
+    return replace(ruling, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax)
+
+
+def _verb(before: BoxState, after: BoxState) -> str:
+    if before.corners != after.corners:
+        return "move"
+    if before.label != after.label:
+        return "relabel"
+    return "accept" if before == after else "flag"

@@ -1,0 +1,134 @@
+"""What lies behind a mAP: each detection's verdict, by class in rank order or by image."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Floats, Ints
+from gcm_studio.geometry.boxes import Corners, iou
+from gcm_studio.metrics.average_precision import ELEVEN_RECALLS, interpolate, precision_at
+from gcm_studio.metrics.box_consensus import TrueBox
+from gcm_studio.project.box_scores import BoxScores
+
+
+class Verdict(IntEnum):
+    FALSE = 0
+    TRUE = 1
+    IGNORED = 2  # it lies on a crowd or, under VOC, on a difficult box
+    UNSCORED = 3  # its image has no truth yet, or the cap dropped it
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One detection, judged at the scoring's IoU."""
+
+    detection: int  # its index in the ranking
+    item: str
+    label: str
+    corners: Corners
+    score: float
+    verdict: Verdict
+    iou: float  # with the box that it took or else the nearest of its class
+    partner: TrueBox | None  # the box that it took
+
+
+@dataclass(frozen=True)
+class ImageFindings:
+    findings: tuple[Finding, ...]
+    missed: tuple[TrueBox, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class RankedTable:
+    """The k scored detections of one class, best first. Recall is NaN if it has no truth."""
+
+    detection: Ints  # (k)
+    verdict: Ints  # (k)
+    precision: Floats  # (k)
+    recall: Floats  # (k)
+    interpolated: Floats  # (k) the highest precision at this recall or beyond
+    eleven_points: Floats  # the interpolated precision at recall 0, 0.1, ..., 1
+
+
+def ranked_table(scores: BoxScores, label: str) -> RankedTable:
+    score = scores.per_class[label]
+    entrants, matches = score.entrants, score.matches
+    verdict = np.full(entrants.in_size.shape[1], Verdict.FALSE, dtype=np.int64)
+    rank = matches.detection - entrants.span.start
+    verdict[rank[matches.matched[0, -1]]] = Verdict.IGNORED
+    verdict[rank[matches.true[0, -1]]] = Verdict.TRUE
+    entered = np.flatnonzero(entrants.in_size[0])
+    verdict = verdict[entered]
+
+    true = verdict == Verdict.TRUE
+    found = np.cumsum(true)
+    precision = found / np.maximum(np.cumsum(verdict != Verdict.IGNORED), 1)
+    # A false positive has the recall of the true positive before it, and so shares its envelope.
+    envelope = np.append(interpolate(precision[true]), 0.0)
+    return RankedTable(
+        detection=entered + entrants.span.start,
+        verdict=verdict,
+        precision=precision,
+        recall=found / (score.truths or np.nan),
+        interpolated=envelope[np.maximum(found - 1, 0)],
+        eleven_points=precision_at(ELEVEN_RECALLS, precision[true], max(score.truths, 1)),
+    )
+
+
+def image_findings(scores: BoxScores, item: str) -> ImageFindings:
+    """Every detection on one image, and the true boxes that none of them found."""
+    ranking = scores.joined.ranking
+    detections = ranking.on_image(scores.joined.image_numbers[item])
+    labels = ranking.label[detections]
+    findings = [
+        finding
+        for label in np.unique(labels)
+        for finding in cell_findings(scores, detections[labels == label])
+    ]
+    taken = {finding.partner.id for finding in findings if finding.partner}
+    missed = [
+        box
+        for box in scores.truths[item].boxes
+        if box.id not in taken and not is_ignored(box, scores)
+    ]
+    return ImageFindings(tuple(findings), tuple(missed))
+
+
+def is_ignored(box: TrueBox, scores: BoxScores) -> bool:
+    return box.crowd or (box.difficult and not scores.scoring.is_coco)
+
+
+def cell_findings(scores: BoxScores, detections: Ints) -> list[Finding]:
+    """Judge one or more detections that share an image and a class."""
+    ranking, scoring = scores.joined.ranking, scores.scoring
+    item = scores.joined.items[ranking.image[detections[0]]]
+    label = list(scores.per_class)[ranking.label[detections[0]]]
+    entrants, matches = scores.per_class[label].entrants, scores.per_class[label].matches
+    boxes = [box for box in scores.truths[item].boxes if box.label == label]
+    corners = np.array([box.corners for box in boxes], dtype=float).reshape(-1, 4)
+    crowd = np.array([box.crowd and scoring.is_coco for box in boxes], dtype=bool)
+    overlaps = iou(ranking.corners[detections, None], corners, pad=scoring.pad, b_is_crowd=crowd)
+
+    findings = []
+    rows = np.searchsorted(matches.detection, detections).tolist()
+    for detection, row, overlap in zip(detections.tolist(), rows, overlaps, strict=True):
+        near = row < len(matches.detection) and matches.detection[row] == detection
+        place = int(matches.partner[row]) if near else -1
+        if place >= 0:
+            verdict = Verdict.TRUE if matches.true[0, -1, row] else Verdict.IGNORED
+        else:
+            entered = entrants.in_size[0, detection - entrants.span.start]
+            verdict = Verdict.FALSE if entered else Verdict.UNSCORED
+        finding = Finding(
+            detection,
+            item,
+            label,
+            corners=tuple(ranking.corners[detection].tolist()),
+            score=float(ranking.score[detection]),
+            verdict=verdict,
+            iou=float(overlap[place] if place >= 0 else overlap.max(initial=0.0)),
+            partner=boxes[place] if place >= 0 else None,
+        )
+        findings.append(finding)
+    return findings

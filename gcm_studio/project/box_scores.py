@@ -1,0 +1,187 @@
+"""A run's mAP against a study's ground truth, from cold or from the score before."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Bools, Ints
+from gcm_studio.geometry.boxes import areas
+from gcm_studio.metrics.ap_protocols import COCO_CAPS, Scoring
+from gcm_studio.metrics.average_precision import (
+    ClassScore,
+    Entrants,
+    coco_figures,
+    mean_of_defined,
+    score_class,
+)
+from gcm_studio.metrics.box_consensus import TrueBox
+from gcm_studio.metrics.box_matching import TruthTable, match
+from gcm_studio.model.runs import Detections
+from gcm_studio.model.study import Study
+from gcm_studio.project.box_truth import BoxTruth, box_truths
+from gcm_studio.project.detection_join import JoinedRun, join_run
+
+_NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True, eq=False)
+class BoxScores:
+    """Everything known about one run at one moment. It never changes."""
+
+    study: Study
+    joined: JoinedRun
+    scoring: Scoring
+    truths: Mapping[str, BoxTruth]  # by item id
+    scored: Bools  # by image number
+    per_class: Mapping[str, ClassScore]  # by class id
+
+    @property
+    def map(self) -> float | None:
+        """The protocol's own figure, or None if there is no true box."""
+        return mean_of_defined([score.ap for score in self.per_class.values()])
+
+    @property
+    def map_at_iou(self) -> float | None:
+        """The mAP at `scoring.iou` alone. It differs from `map` under COCO only."""
+        return mean_of_defined([score.ap_at_iou for score in self.per_class.values()])
+
+    @property
+    def figures(self) -> dict[str, float | None]:
+        """COCO's 12 figures; nothing under another protocol."""
+        return coco_figures(list(self.per_class.values())) if self.scoring.is_coco else {}
+
+    @property
+    def capped(self) -> int:
+        return sum(score.entrants.capped for score in self.per_class.values())
+
+    @property
+    def unscored(self) -> int:
+        """How many detections lie on images that have no truth yet."""
+        return int(np.count_nonzero(~self.scored[self.joined.ranking.image]))
+
+    def notes(self) -> list[str]:
+        """What a reader has to know before trusting the score."""
+        notes = []
+        unmatched = {"image": self.joined.unmatched_images, "class": self.joined.unmatched_classes}
+        for kind, names in unmatched.items():
+            if names:
+                listed = ", ".join(sorted(names)[:_NAMES_SHOWN])
+                more = f" and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
+                count = _detections(sum(names.values()))
+                notes.append(f"Not scored: {count} with an unknown {kind} ({listed}{more}).")
+        if unscored := self.unscored:
+            notes.append(f"Not scored: {_detections(unscored)} on images with no truth yet.")
+        if self.capped:
+            notes.append(
+                f"COCO's cap of {COCO_CAPS[-1]} for each image and class dropped "
+                f"{_detections(self.capped)}."
+            )
+        if not self.joined.run.scored:
+            notes.append("This run has no scores, so the order of its file ranks the detections.")
+        return notes
+
+
+class BoxScorer:
+    """Scores successive states of one study, and redoes only what changed between them."""
+
+    def __init__(self) -> None:
+        self._last: BoxScores | None = None
+
+    def score(self, study: Study, run: Detections, scoring: Scoring) -> BoxScores:
+        scores = score_boxes(study, run, scoring, self._last)
+        self._last = scores
+        return scores
+
+
+def score_boxes(
+    study: Study, run: Detections, scoring: Scoring, last: BoxScores | None = None
+) -> BoxScores:
+    """Score a run. Any `last` gives the same result; a recent one gives it sooner."""
+    truths = box_truths(study, last.study, last.truths) if last else box_truths(study)
+    if last and (last.study.items != study.items or last.study.classes != study.classes):
+        last = None
+    joined = last.joined if last and last.joined.run is run else join_run(study, run)
+    if last and (last.joined is not joined or last.scoring != scoring):
+        last = None
+
+    before = last.truths if last else dict.fromkeys(truths, BoxTruth())
+    changed = {item: truth for item, truth in truths.items() if truth is not before[item]}
+    scored = last.scored.copy() if last else np.zeros(len(truths), dtype=bool)
+    changed_images = np.zeros(len(truths), dtype=bool)
+    touched: set[str] = set()
+    stale_entrants: set[int] = set()
+    for item, truth in changed.items():
+        image = joined.image_numbers[item]
+        scored[image], changed_images[image] = truth.scored, True
+        if last:
+            touched |= _changed_classes(before[item], truth)
+            if truth.scored != before[item].scored:
+                stale_entrants.update(joined.ranking.label[joined.ranking.on_image(image)].tolist())
+
+    table = _truth_table(changed, joined)
+    fresh = match(joined.ranking, table, scoring)
+    wanted = _wanted(table, joined, scoring)
+    if last:
+        wanted -= _wanted(_truth_table({i: before[i] for i in changed}, joined), joined, scoring)
+
+    per_class = dict(last.per_class) if last else {}
+    for label, number in joined.class_numbers.items():
+        old = per_class.get(label)
+        if old and label not in touched and number not in stale_entrants:
+            continue
+        if old and number not in stale_entrants:
+            entrants = old.entrants
+        else:
+            entrants = Entrants.of(joined.ranking, number, scored, scoring)
+        matches, to_find = fresh.within(entrants.span), wanted[number]
+        if old:
+            stale = changed_images[joined.ranking.image[old.matches.detection]]
+            matches, to_find = old.matches.replaced(stale, matches), old.wanted + to_find
+        per_class[label] = score_class(joined.ranking, entrants, matches, to_find, scoring)
+    return BoxScores(study, joined, scoring, truths, scored, per_class)
+
+
+def _changed_classes(before: BoxTruth, after: BoxTruth) -> set[str]:
+    """The classes whose true boxes differ, or have come in another order."""
+    was: defaultdict[str, list[TrueBox]] = defaultdict(list)
+    now: defaultdict[str, list[TrueBox]] = defaultdict(list)
+    for by_class, truth in ((was, before), (now, after)):
+        for box in truth.boxes:
+            by_class[box.label].append(box)
+    return {label for label in was.keys() | now.keys() if was[label] != now[label]}
+
+
+def _truth_table(truths: Mapping[str, BoxTruth], joined: JoinedRun) -> TruthTable:
+    boxes, cells, places = [], [], []
+    for item, truth in truths.items():
+        first_cell = joined.image_numbers[item] * joined.ranking.classes
+        seen: defaultdict[str, int] = defaultdict(int)
+        for box in truth.boxes:
+            if box.label in joined.class_numbers:
+                boxes.append(box)
+                cells.append(first_cell + joined.class_numbers[box.label])
+                places.append(seen[box.label])
+                seen[box.label] += 1
+    corners = np.array([box.corners for box in boxes], dtype=float).reshape(-1, 4)
+    given_area = np.array([box.area for box in boxes], dtype=float)
+    return TruthTable(
+        cell=np.array(cells, dtype=np.int64),
+        place=np.array(places, dtype=np.int64),
+        corners=corners,
+        area=np.where(np.isnan(given_area), areas(corners), given_area),
+        difficult=np.array([box.difficult for box in boxes], dtype=bool),
+        crowd=np.array([box.crowd for box in boxes], dtype=bool),
+    )
+
+
+def _wanted(table: TruthTable, joined: JoinedRun, scoring: Scoring) -> Ints:
+    """(classes, sizes): how many boxes of the table a detector has to find."""
+    classes = joined.ranking.classes
+    by_size = [table.cell[wanted] % classes for wanted in table.wanted(scoring)]
+    return np.array([np.bincount(labels, minlength=classes) for labels in by_size]).T
+
+
+def _detections(count: int) -> str:
+    return "1 detection" if count == 1 else f"{count:,} detections"

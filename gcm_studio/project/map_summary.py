@@ -1,0 +1,76 @@
+"""A run's mAP as plain values, for the command line and for scripts."""
+
+from dataclasses import dataclass
+
+from gcm_studio.errors import StudioError
+from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
+from gcm_studio.model.runs import Detections
+from gcm_studio.model.study import Study
+from gcm_studio.project.box_scores import score_boxes
+
+
+@dataclass(frozen=True)
+class ClassCounts:
+    """Counted at one IoU: the one asked for, or 0.5."""
+
+    truths: int
+    true_positives: int
+    false_positives: int
+    misses: int
+
+
+@dataclass(frozen=True)
+class MapSummary:
+    """A figure that is undefined, for want of true boxes, is None."""
+
+    run: str
+    protocol: str
+    iou: float | None  # None for COCO's mean over ten thresholds
+    description: str  # the protocol and threshold, in words
+    map: float | None
+    per_class: dict[str, float | None]  # AP, by class name
+    counts: dict[str, ClassCounts]
+    coco: dict[str, float | None]  # the 12 figures, under that protocol
+    images: int  # that were scored
+    notes: list[str]
+
+
+def summarise_map(
+    study: Study, run: str | None = None, protocol: str = "coco", iou: float | None = None
+) -> MapSummary:
+    """Score the named run, or the only one. Without `iou`, the protocol's own applies."""
+    if protocol not in list(ApProtocol):
+        raise StudioError(f"The protocol must be one of {', '.join(ApProtocol)}, not {protocol}.")
+    if iou is not None and not 0 < iou <= 1:
+        raise StudioError(f"The IoU threshold must be above 0 and at most 1, not {iou:g}.")
+    scoring = Scoring(ApProtocol(protocol), iou or 0.5)
+    scores = score_boxes(study, _run_named(study, run), scoring)
+    one_iou = iou is not None or not scoring.is_coco
+    named = {study.classes[label].name: score for label, score in scores.per_class.items()}
+    return MapSummary(
+        run=scores.joined.run.name,
+        protocol=str(protocol),
+        iou=scoring.iou if one_iou else None,
+        description=scoring.describe(at_iou=one_iou),
+        map=scores.map_at_iou if one_iou else scores.map,
+        per_class={name: s.ap_at_iou if one_iou else s.ap for name, s in named.items()},
+        counts={
+            name: ClassCounts(s.truths, s.true_positives, s.false_positives, s.misses)
+            for name, s in named.items()
+        },
+        coco=scores.figures,
+        images=int(scores.scored.sum()),
+        notes=scores.notes(),
+    )
+
+
+def _run_named(study: Study, name: str | None) -> Detections:
+    runs = study.runs(Detections)
+    if not runs:
+        raise StudioError("This project has no detections. Import a file of boxes with scores.")
+    if name is None and len(runs) == 1:
+        return next(iter(runs.values()))
+    if name not in runs:
+        cause = "Name a run with --run." if name is None else f"No detections are named {name}."
+        raise StudioError(f"{cause} This project has: {', '.join(runs)}.")
+    return runs[name]
