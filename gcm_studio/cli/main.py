@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gcm_studio.cli.crash_log import report_fault
+from gcm_studio.cli.map_command import map_command
 from gcm_studio.cli.open_command import open_project
 from gcm_studio.errors import StudioError
 
@@ -18,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("open")(open_project)
+app.command("map")(map_command)
 
 
 def _print_version(asked: bool) -> None:
