@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -37,14 +37,14 @@ class Backlog:
     def __init__(self, folder: Place, safety: Place) -> None:
         self._folder, self._safety = folder, safety
         self._edits: deque[tuple[str, Tables]] = deque()
-        self._recoveries: deque[Path] = deque()
+        self._recoveries: deque[tuple[Path, bytes]] = deque()
         self._journals: dict[str, Journal] = {}
 
     def add_edits(self, author: str, tables: Tables) -> None:
         self._edits.append((author, tables))
 
-    def add_recoveries(self, sources: Iterable[Path]) -> None:
-        self._recoveries.extend(sources)
+    def add_recoveries(self, sources: Mapping[Path, bytes]) -> None:
+        self._recoveries.extend(sources.items())
 
     def save(self) -> SaveState:
         """Try once to bring both places up to date. Where they are, this only compares stamps."""
@@ -80,7 +80,7 @@ class Backlog:
 
     def _recover(self) -> None:
         while self._recoveries:
-            recover(self._recoveries[0], self._folder)
+            recover(*self._recoveries[0], self._folder)
             self._recoveries.popleft()
 
 

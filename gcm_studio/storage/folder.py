@@ -28,7 +28,7 @@ def stamp(path: Path) -> Stamp | None:
 
 def stored_files(folder: Path) -> list[Path]:
     """Every file of edits, then every run. Raises OSError if the folder cannot be listed."""
-    present = {entry.name for entry in folder.iterdir()}
+    present = {entry.name for entry in folder.iterdir() if entry.is_dir()}
     return [
         path
         for part in (EDITS, RUNS)

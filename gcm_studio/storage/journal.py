@@ -13,7 +13,6 @@ class Journal:
     """Keeps the file's columns in memory, so that a save converts only the new edits."""
 
     def __init__(self, author: str, folder: Place, safety: Place) -> None:
-        self._folder, self._safety = folder, safety
         self._claim = claim_file(author, safety.root)
         self._copies = {place: Copy(place, self._claim.name) for place in (folder, safety)}
         self._parts = [self._earlier_edits()]
@@ -40,7 +39,7 @@ class Journal:
     def _earlier_edits(self) -> Tables:
         """The longer copy of the file. Whatever else either holds, `Copy.write` keeps."""
         longest: list[Edit] = []
-        for place in (self._folder, self._safety):
+        for place in self._copies:
             with suppress(OSError, BadContent):
                 tables = place.continuable(self._claim.name) or {}
                 if sum(len(table.get("edit_id", ())) for table in tables.values()) > len(longest):

@@ -9,12 +9,11 @@ from gcm_studio.storage.names import digest
 from gcm_studio.storage.places import Place
 
 
-def recover(source: Path, folder: Place) -> None:
+def recover(source: Path, content: bytes, folder: Place) -> None:
     """Copy one file of the safety copy into the folder. Raises if that fails.
 
     It takes a name of its own, because a running copy of the program may be writing the original.
     """
-    content = read_bytes(source)
     original = folder.prepare(f"{source.parent.name}/{source.name}")
     replace_file(original.with_suffix(f".recovered-{digest(content)}.h5"), content)
     try:

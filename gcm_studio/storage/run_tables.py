@@ -1,5 +1,6 @@
 """A run as a table of one row, named for the run's kind."""
 
+import json
 from collections.abc import Mapping
 
 from gcm_studio.geometry.arrays import Ints
@@ -7,7 +8,7 @@ from gcm_studio.model.runs import RUN_TYPES, Correspondence, Detections, Run
 from gcm_studio.storage.document import BadContent, NewerFormat, Table
 from gcm_studio.storage.schema import decode_columns, encode_rows, fields_of
 
-KINDS: dict[str, type[Run]] = {kind.kind: kind for kind in RUN_TYPES}
+KINDS: dict[str, type] = {kind.kind: kind for kind in RUN_TYPES}
 
 _ROUNDING = 1e-9  # by which a position may lie outside 0..1
 
@@ -24,13 +25,23 @@ def decode_run(tables: Mapping[str, Table]) -> Run:
     kind = next((kind for kind in tables if kind in KINDS), None)
     if kind is None:
         raise NewerFormat("holds a kind of run that needs a newer GCM Studio")
+    if not {"id", "created"} <= tables[kind].keys():
+        raise BadContent("lacks the run's id or time")  # their defaults differ on each reading
     columns = decode_columns(fields_of(KINDS[kind]), tables[kind], rows=1)
-    run = KINDS[kind](**{name: values[0] for name, values in columns.items()})
+    run: Run = KINDS[kind](**{name: values[0] for name, values in columns.items()})
+    _check_options(run)
     if isinstance(run, Correspondence):
         _check_correspondence(run)
     elif isinstance(run, Detections):
         _check_detections(run)
     return run
+
+
+def _check_options(run: Run) -> None:
+    try:
+        json.loads(run.options)
+    except (ValueError, RecursionError) as error:
+        raise BadContent("has options that are not JSON") from error
 
 
 def _check_correspondence(run: Correspondence) -> None:

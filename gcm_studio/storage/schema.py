@@ -1,7 +1,7 @@
 """The table that stores a class: a column for each of its fields."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
@@ -18,25 +18,30 @@ class Field:
     name: str
     stored_as: str
     column: Column
-    default: Any  # dataclasses.MISSING if the column is required
+    default: Callable[[], Any] | None  # None if the column is required
 
 
 @cache
-def fields_of(kind: type, prefix: str = "", without: str = "") -> tuple[Field, ...]:
+def fields_of(kind: Any, prefix: str = "", without: str = "") -> tuple[Field, ...]:
     """The fields of a msgspec Struct or a dataclass, in order."""
     hints = get_type_hints(kind)
-    if issubclass(kind, msgspec.Struct):
-        defaults = {
-            field.name: dataclasses.MISSING if field.default is msgspec.NODEFAULT else field.default
-            for field in msgspec.structs.fields(kind)
-        }
-    else:
-        defaults = {field.name: field.default for field in dataclasses.fields(kind)}
-    return tuple(
-        Field(name, prefix + name, column_for(hints[name]), default)
-        for name, default in defaults.items()
-        if name != without
+    declared = (
+        msgspec.structs.fields(kind)
+        if issubclass(kind, msgspec.Struct)
+        else dataclasses.fields(kind)
     )
+    return tuple(
+        Field(field.name, prefix + field.name, column_for(hints[field.name]), _default(field))
+        for field in declared
+        if field.name != without
+    )
+
+
+def _default(field: Any) -> Callable[[], Any] | None:
+    unset = (dataclasses.MISSING, msgspec.NODEFAULT)
+    if all(field.default is not marker for marker in unset):
+        return lambda: field.default
+    return None if field.default_factory in unset else field.default_factory
 
 
 def encode_rows(fields: Iterable[Field], rows: Sequence[object]) -> Table:
@@ -60,8 +65,8 @@ def decode_columns(
             if len(table[field.stored_as]) != rows:
                 raise BadContent(f"has the wrong number of rows in the column {field.stored_as}")
             values[field.name] = field.column.decode(field.stored_as, table, first)
-        elif field.default is dataclasses.MISSING:
+        elif field.default is None:
             raise BadContent(f"lacks the column {field.stored_as}")
         else:
-            values[field.name] = [field.default] * (rows - first)
+            values[field.name] = [field.default()] * (rows - first)
     return values

@@ -19,7 +19,7 @@ class Finds:
     edits: list[Edit] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    sources: list[Path] = field(default_factory=list)  # the files that held something new
+    sources: dict[Path, bytes] = field(default_factory=dict)  # the files that held something new
 
 
 class Watcher:
@@ -71,7 +71,8 @@ class Watcher:
             self._stamps[path] = present
 
     def _read(self, path: Path, finds: Finds) -> None:
-        document = from_bytes(read_bytes(path))
+        content = read_bytes(path)
+        document = from_bytes(content)
         if document.project != self._project:
             raise BadContent("belongs to another project")
         edits = decode_edits(document.tables, self._edits) if document.content == "edits" else []
@@ -81,7 +82,7 @@ class Watcher:
             self.know(edits, runs)
             finds.edits += edits
             finds.runs += runs
-            finds.sources.append(path)
+            finds.sources[path] = content
         if document.content == "edits" and not document.tables.keys() <= KINDS.keys():
             raise NewerFormat("also holds kinds of record that only a newer GCM Studio shows")
 
