@@ -50,6 +50,11 @@ class Ledger:
         for edit in edits:
             key = edit.record.key
             before = self._heads.get(key, ())
+            if not before and not edit.replaces and (key, edit.id) not in self._replaced:
+                # A record's first edit: nearly all that a large project holds.
+                self._heads[key] = (edit,)
+                touched[key] = edit.result
+                continue
             self._replaced.update((key, older) for older in edit.replaces)
             heads = [head for head in before if (key, head.id) not in self._replaced]
             if (key, edit.id) not in self._replaced and all(h.id != edit.id for h in heads):

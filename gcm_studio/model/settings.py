@@ -31,6 +31,6 @@ def read_settings(records: Iterable[Setting]) -> Settings:
     values = {}
     for record in records:
         if record.name in types:
-            with suppress(msgspec.DecodeError):
+            with suppress(msgspec.DecodeError, UnicodeError):
                 values[record.name] = msgspec.json.decode(record.value, type=types[record.name])
     return Settings(**values)

@@ -61,13 +61,16 @@ class OpenProject:
             if isinstance(record, PersonalRecord) and record.annotator != self.annotator:
                 raise StudioError(f"Only {record.annotator} can change their own marks.")
         if change.put or change.delete:
-            self._steps(self._undo).append(_Step(change, self._opposite(change)))
+            step = _Step(change, self._opposite(change))
+            edits = self._save(change)
+            self._steps(self._undo).append(step)
             self._steps(self._redo).clear()
-            self._write(change)
+            self._announce(edits, ())
 
     def add_import(self, records: Sequence[Record], runs: Sequence[Run] = ()) -> None:
         """Store what an import read, on behalf of the annotators that it names, before returning."""
-        fresh = [record for record in records if self._ledger.current(record.key) != record]
+        last = {record.key: record for record in records}
+        fresh = [record for key, record in last.items() if self._ledger.current(key) != record]
         edits = [self._ledger.next_edit(record, self._author_of(record)) for record in fresh]
         self.store.add_import(edits, runs)
         self._announce(edits, runs)
@@ -102,7 +105,7 @@ class OpenProject:
             return None
         step = self._steps(self._undo).pop()
         self._steps(self._redo).append(step)
-        self._write(step.opposite)
+        self._announce(self._save(step.opposite), ())
         return step.done
 
     def redo(self) -> Change | None:
@@ -110,7 +113,7 @@ class OpenProject:
             return None
         change = self._steps(self._redo).pop().done
         self._steps(self._undo).append(_Step(change, self._opposite(change)))
-        self._write(change)
+        self._announce(self._save(change), ())
         return change
 
     def _steps(self, history: dict[str, list[_Step]]) -> list[_Step]:
@@ -128,13 +131,13 @@ class OpenProject:
             delete=tuple(touched[key] for key, record in before.items() if record is None),
         )
 
-    def _write(self, change: Change) -> None:
+    def _save(self, change: Change) -> list[Edit]:
         put = {record.key: record for record in change.put}
         delete = {record.key: record for record in change.delete if record.key not in put}
         edits = [self._ledger.next_edit(r, self.annotator) for r in put.values()]
         edits += [self._ledger.next_edit(r, self.annotator, deleted=True) for r in delete.values()]
         self.store.append(self.annotator, edits)
-        self._announce(edits, ())
+        return edits
 
     def _announce(self, edits: Iterable[Edit], runs: Iterable[Run]) -> None:
         study = self.study.with_records(self._ledger.add(edits)).with_runs(runs)
