@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gcm_studio.cli.crash_log import report_fault
+from gcm_studio.cli.demo_command import demo
 from gcm_studio.cli.map_command import map_command
 from gcm_studio.cli.open_command import open_project
 from gcm_studio.errors import StudioError
@@ -19,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("open")(open_project)
+app.command("demo")(demo)
 app.command("map")(map_command)
 
 

@@ -1,0 +1,50 @@
+"""`gcm-studio demo`: open a sample or, where no window can open, print its scores."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcm_studio.cli.display import NoDisplayError, prepare_display
+from gcm_studio.cli.gcm_command import describe_gcm
+from gcm_studio.cli.map_command import map_text
+from gcm_studio.cli.open_command import show_window
+
+
+def demo(
+    sample: Annotated[
+        str | None,
+        typer.Argument(help="sharks (the default), fruit, hands, profiles, forks or box-bumps."),
+    ] = None,
+) -> None:
+    """Copy a synthetic sample to your folder, and open it."""
+    from gcm_studio.project.samples import find_sample, sample_project
+
+    chosen = find_sample(sample)
+    folder = sample_project(chosen)
+    try:
+        prepare_display()
+    except NoDisplayError as error:
+        typer.echo(f"{error} Here are the sample's scores instead.", err=True)
+        typer.echo(f"{chosen.about.title}: {chosen.about.description}\nYour copy is {folder}")
+        _print_scores(folder)
+    else:
+        show_window(folder)
+
+
+def _print_scores(folder: Path) -> None:
+    from gcm_studio.model.runs import Correspondence, Detections
+    from gcm_studio.project.correspondences import ARCLENGTH
+    from gcm_studio.project.gcm_summary import gcm_summary
+    from gcm_studio.project.map_summary import summarise_map
+    from gcm_studio.project.open_project import OpenProject
+
+    with OpenProject.open(folder) as project:
+        study = project.study
+        for warning in project.warnings:
+            typer.echo(f"Warning: {warning}", err=True)
+    if study.curve_names:
+        for run in (ARCLENGTH, *study.runs(Correspondence)):
+            typer.echo(f"\n{describe_gcm(gcm_summary(study, run))}")
+    for run in study.runs(Detections):
+        typer.echo(f"\n{map_text(summarise_map(study, run, 'voc12'))}")
