@@ -100,7 +100,7 @@ class Parameterisation:
         return levels - np.floor(levels - self.rising[:, 0] + _ROUNDING) if self.closed else levels
 
     def crossing(self, levels: Floats) -> Floats:
-        """The first t (n) at which each row of `rising` reaches a level; an end if it never does."""
+        """The first t (n) at which each row of `rising` reaches a level, or else an end."""
         cell = np.clip((self.rising < levels[:, None]).sum(axis=1) - 1, 0, self.cells - 1)
         shapes = np.arange(len(levels))
         start, end = self.rising[shapes, cell], self.rising[shapes, cell + 1]

@@ -1,0 +1,98 @@
+"""gcm by straight lines. It needs every pair of shapes, so it is kept apart from the others."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.metrics.parameterisation import Parameterisation
+
+_UPDATES_BETWEEN_FULL_SUMS = 1000  # bounds the rounding that updates can gather
+
+
+@dataclass(frozen=True, eq=False)
+class Carried:
+    """Landmarks on n shapes, with their t under one correspondence. NaN is not marked."""
+
+    curves: Sequence[Curve]
+    gamma: Parameterisation
+    truth: Floats  # (n, landmarks)
+    t: Floats  # (n, landmarks)
+
+
+@dataclass(frozen=True, eq=False)
+class ChordSums:
+    of: Carried
+    sums: Floats  # (n, landmarks): the terms that land on each true position
+    updates: int = 0
+
+
+def chord_sums(
+    carried: Carried,
+    before: ChordSums | None = None,
+    progress: Callable[[float], None] = lambda _: None,
+) -> ChordSums:
+    """Sum the Euclidean terms. Given earlier sums, only the terms that differ are measured.
+
+    `progress` is told the share done, and may raise to stop the work.
+    """
+    marked = ~np.isnan(carried.t)
+    moved = _moved(carried, before)
+    if before is None or moved is None:
+        before, moved = None, marked
+    everyone = _Sources.of(carried.t, marked)
+    sums = np.zeros_like(carried.t) if before is None else before.sums * (marked & ~moved)
+    if before is not None:
+        gone, come = _Sources.of(before.of.t, moved), _Sources.of(carried.t, moved)
+    touched = (marked & moved.any(axis=0)).any(axis=1)
+    for shape in map(int, np.flatnonzero(touched)):
+        progress(shape / len(sums))
+        fresh = moved[shape] & marked[shape]
+        if fresh.any():
+            others = everyone.only(fresh[everyone.landmark] & (everyone.shape != shape))
+            sums[shape] += _chords(carried, shape, others)
+        if before is not None:
+            change = _chords(carried, shape, come) - _chords(carried, shape, gone)
+            sums[shape] += np.where(marked[shape] & ~fresh, change, 0.0)
+    return ChordSums(carried, np.maximum(sums, 0.0), 0 if before is None else before.updates + 1)
+
+
+def _moved(carried: Carried, before: ChordSums | None) -> Bools | None:
+    """The true positions that differ, or None where it is better to start afresh."""
+    if before is None or before.updates >= _UPDATES_BETWEEN_FULL_SUMS:
+        return None
+    old, new = before.of.truth, carried.truth
+    if before.of.gamma is not carried.gamma or old.shape != new.shape:
+        return None
+    moved = (old != new) & ~(np.isnan(old) & np.isnan(new))
+    return moved if 3 * moved.sum() < (~np.isnan(new)).sum() else None
+
+
+@dataclass(frozen=True, eq=False)
+class _Sources:
+    """Landmarks to carry, by rising t: interpolation is several times faster in order."""
+
+    shape: Ints
+    landmark: Ints
+    t: Floats
+
+    @classmethod
+    def of(cls, t: Floats, chosen: Bools) -> "_Sources":
+        shape, landmark = np.nonzero(chosen & ~np.isnan(t))
+        return cls(shape, landmark, t[shape, landmark]).only(np.argsort(t[shape, landmark]))
+
+    def only(self, chosen: Bools | Ints) -> "_Sources":
+        return _Sources(self.shape[chosen], self.landmark[chosen], self.t[chosen])
+
+
+def _chords(carried: Carried, shape: int, sources: _Sources) -> Floats:
+    """By landmark, the summed distances from the sources, carried to a shape, to its own."""
+    curve, truth = carried.curves[shape], carried.truth[shape]
+    positions = np.concatenate([truth, carried.gamma.on_shape(shape, sources.t)])
+    if curve.closed:
+        positions -= np.floor(positions)
+    points = np.interp(positions, curve.knots, curve.path.view(np.complex128)[:, 0])
+    distances = np.abs(points[len(truth) :] - points[sources.landmark])
+    return np.bincount(sources.landmark, distances, minlength=len(truth)).astype(np.float64)

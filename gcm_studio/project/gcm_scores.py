@@ -1,0 +1,211 @@
+"""The gcm scores of a study's correspondences, kept up to date through its edits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Floats, Ints
+from gcm_studio.metrics import gcm
+from gcm_studio.metrics.euclidean_gcm import Carried, ChordSums, chord_sums
+from gcm_studio.metrics.gcm import Figure
+from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.model.runs import Correspondence
+from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import (
+    ARCLENGTH,
+    coverage,
+    curves_named,
+    list_runs,
+    of_commoner_kind,
+)
+from gcm_studio.project.landmark_truth import LandmarkTruth, LandmarkTruthCache, counted_marks
+
+FIGURES = ("geodesic_fraction", "geodesic", "euclidean", "mahalanobis", "percent_of_arclength")
+
+
+@dataclass(frozen=True, eq=False)
+class RunScore:
+    """One run's figures. Their rows are `items`, and their columns `landmarks`.
+
+    The Euclidean figure is slower, and comes from `EuclideanScorer`.
+    """
+
+    run: Correspondence
+    items: tuple[str, ...]  # ids
+    landmarks: tuple[str, ...]
+    geodesic_fraction: Figure
+    geodesic: Figure
+    mahalanobis: Figure
+    floored_terms: int  # Mahalanobis terms whose σ was raised to the floor
+    percent_of_arclength: float | None
+    undefined: dict[str, str]  # the reason for each figure that has no value, by its name
+    notes: tuple[str, ...]  # what a reader of these figures must know
+    carried: Carried | None  # None if the run fits no shape
+
+    @property
+    def terms(self) -> int:
+        return self.geodesic.terms
+
+    @property
+    def terms_without_sigma(self) -> int:
+        return self.terms - self.mahalanobis.terms
+
+
+class GcmScorer:
+    """Scores successive states of a study, and recomputes only the landmarks that moved.
+
+    Use it from one thread at a time.
+    """
+
+    def __init__(self) -> None:
+        self.truth = LandmarkTruthCache()
+        self._sums: dict[tuple[Correspondence, tuple[str, ...]], _RunSums] = {}
+
+    def score(self, study: Study, curve: str) -> dict[str, RunScore]:
+        """The score of every run on one curve name, by the run's name."""
+        truth, runs = self.truth.of(study), list_runs(study, curve)
+        landmarks = tuple(m.id for m in study.landmarks.values() if m.curve == curve)
+        usable = of_commoner_kind(curves_named(study, curve))
+        kept, self._sums = self._sums, {}
+
+        def sums_of(run: Correspondence, items: tuple[str, ...]) -> _RunSums:
+            key = (run, items)
+            if key not in self._sums:
+                self._sums[key] = kept.get(key) or _RunSums(study, run, items)
+                self._sums[key].update(truth, landmarks)
+            return self._sums[key]
+
+        scores = {}
+        for name, run in runs.items():
+            fit = coverage(study, run)
+            items = tuple(item for item in fit.current if item in usable)
+            missing = len(fit.missing) + len(fit.current) - len(items)
+            notes = _coverage_notes(len(fit.out_of_date), missing)
+            if _built_from_truth(study, run, items):
+                notes.append("Built from marks that also score it, so this is not a fair test.")
+            baseline = sums_of(runs[ARCLENGTH], items)  # like with like: on the same shapes
+            scores[name] = _run_score(study, truth, sums_of(run, items), baseline.fraction, notes)
+        return scores
+
+
+class EuclideanScorer:
+    """The Euclidean figure of successive scores. It may run on a thread apart from `GcmScorer`."""
+
+    def __init__(self) -> None:
+        self._last: dict[tuple[str, str], ChordSums] = {}
+
+    def score(self, score: RunScore, progress: Callable[[float], None] = lambda _: None) -> Figure:
+        """`progress` is told the share done, and may raise to stop the work."""
+        if score.carried is None:
+            return score.geodesic
+        key = (score.run.curve, score.run.name)
+        self._last[key] = chord_sums(score.carried, self._last.get(key), progress)
+        return Figure(self._last[key].sums, score.geodesic.counts)
+
+
+def figures_by_name(score: RunScore, euclidean: Figure | None) -> dict[str, Figure | None]:
+    """The figures that are means of terms, under the names of `FIGURES`."""
+    return {
+        "geodesic_fraction": score.geodesic_fraction,
+        "geodesic": score.geodesic,
+        "euclidean": euclidean,
+        "mahalanobis": score.mahalanobis,
+    }
+
+
+class _RunSums:
+    """One run on some of its shapes, with the geodesic sums of the truth last seen."""
+
+    def __init__(self, study: Study, run: Correspondence, items: tuple[str, ...]) -> None:
+        self.run, self.items = run, items
+        self.landmarks: tuple[str, ...] = ()
+        self.carried: Carried | None = None
+        curves = tuple(study.data(item).curves[run.curve] for item in items)
+        self.lengths = np.array([curve.length for curve in curves])
+        none = np.empty((len(items), 0))
+        self.fraction = Figure(none, gcm.count_terms(none))
+        if items:
+            rows = {item: row for row, item in enumerate(run.items)}
+            positions = run.positions[[rows[item] for item in items]]
+            self.carried = Carried(
+                curves, Parameterisation.of(positions, curves[0].closed), none, none
+            )
+
+    def cells(self, truth: LandmarkTruth) -> tuple[Ints, Ints]:
+        """The index of this run's shapes and landmarks in the truth's arrays."""
+        rows = np.array([truth.row[item] for item in self.items], dtype=np.int64)
+        return rows[:, None], np.array([truth.column[m] for m in self.landmarks], dtype=np.int64)
+
+    def update(self, truth: LandmarkTruth, landmarks: tuple[str, ...]) -> None:
+        known = {landmark: column for column, landmark in enumerate(self.landmarks)}
+        self.landmarks = landmarks
+        positions = truth.position[self.cells(truth)]
+        t, sums = np.empty_like(positions), np.empty_like(positions)
+        if (old := self.carried) is not None:
+            for column, landmark in enumerate(landmarks):
+                now, was = positions[:, column], known.get(landmark)
+                if was is not None and np.array_equal(old.truth[:, was], now, equal_nan=True):
+                    t[:, column], sums[:, column] = old.t[:, was], self.fraction.sums[:, was]
+                else:
+                    t[:, column], sums[:, column] = gcm.carry_landmark(old.gamma, now)
+            self.carried = Carried(old.curves, old.gamma, positions, t)
+        self.fraction = Figure(sums, gcm.count_terms(positions))
+
+
+def _run_score(
+    study: Study, truth: LandmarkTruth, sums: _RunSums, baseline: Figure, notes: list[str]
+) -> RunScore:
+    settings, fraction = study.settings, sums.fraction
+    sigma: Floats = truth.sd_fraction
+    if settings.pooled_sigma:
+        sigma = gcm.pooled_sigma(sigma, truth.sd_count)
+    sigma = sigma[sums.cells(truth)]
+    mahalanobis = gcm.mahalanobis(fraction, sigma, settings.sigma_floor)
+    undefined: dict[str, str] = {}
+    percent = None
+    if fraction.value is None:
+        reason = "No landmark is marked on two of its shapes yet."
+        undefined = dict.fromkeys(FIGURES, reason if sums.items else "It fits none of the curves.")
+    else:
+        if mahalanobis.value is None:
+            undefined["mahalanobis"] = "It needs two annotators on the same landmark and shape."
+        if baseline.value:
+            percent = 100 * (fraction.value / baseline.value)
+        else:
+            undefined["percent_of_arclength"] = "The arclength run has no error to compare with."
+    return RunScore(
+        run=sums.run,
+        items=sums.items,
+        landmarks=sums.landmarks,
+        geodesic_fraction=fraction,
+        geodesic=gcm.geodesic(fraction, sums.lengths),
+        mahalanobis=mahalanobis,
+        floored_terms=int(fraction.counts[sigma < settings.sigma_floor].sum()),
+        percent_of_arclength=percent,
+        undefined=undefined,
+        notes=tuple(notes),
+        carried=sums.carried,
+    )
+
+
+def _coverage_notes(out_of_date: int, missing: int) -> list[str]:
+    def shapes(count: int) -> str:
+        return "1 shape" if count == 1 else f"{count:,} shapes"
+
+    notes = []
+    if out_of_date:
+        notes.append(f"Out of date: it leaves out {shapes(out_of_date)} whose curve has changed.")
+    if missing:
+        notes.append(f"It has no points on {shapes(missing)}.")
+    return notes
+
+
+def _built_from_truth(study: Study, run: Correspondence, items: tuple[str, ...]) -> bool:
+    people = set(run.used_annotators)
+    return any(
+        study.landmarks[mark.landmark].curve == run.curve
+        and (not people or mark.annotator in people)
+        for item in set(run.used_items).intersection(items)
+        for mark in counted_marks(study.data(item), study.catalogue)
+    )
