@@ -8,6 +8,9 @@ import typer
 
 from gcm_studio.cli.crash_log import report_fault
 from gcm_studio.cli.demo_command import demo
+from gcm_studio.cli.export_command import export_command
+from gcm_studio.cli.import_command import import_command
+from gcm_studio.cli.info_command import info_command
 from gcm_studio.cli.map_command import map_command
 from gcm_studio.cli.open_command import open_project
 from gcm_studio.errors import StudioError
@@ -20,6 +23,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("open")(open_project)
+app.command("import")(import_command)
+app.command("info")(info_command)
+app.command("export")(export_command)
 app.command("demo")(demo)
 app.command("map")(map_command)
 

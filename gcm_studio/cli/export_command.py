@@ -1,0 +1,32 @@
+"""`gcm-studio export`: write part of a project for other programs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def export_command(
+    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    out: Annotated[Path, typer.Argument(help="A .csv, .json or .h5 file, or a folder for text.")],
+    what: Annotated[str, typer.Option(help="curves, marks, consensus or run.")] = "consensus",
+    run: Annotated[str | None, typer.Option(help="The run, if there are several.")] = None,
+    format: Annotated[
+        str | None, typer.Option(help="csv, coco, text-xyxy, text-xywh or h5. Default: by suffix.")
+    ] = None,
+    kind: Annotated[
+        str | None, typer.Option(help="landmarks or boxes, if the project has both.")
+    ] = None,
+    curve: Annotated[
+        str | None, typer.Option(help="The curve of the arclength run, if items have several.")
+    ] = None,
+) -> None:
+    """Export curves, marks, their consensus, or a run, in full precision."""
+    from gcm_studio.project.exporting import export
+    from gcm_studio.project.open_project import OpenProject
+
+    with OpenProject.open(project) as opened:
+        study, warnings = opened.study, opened.warnings
+    for warning in (*warnings, *export(study, out, what, run, format, kind=kind, curve=curve)):
+        typer.echo(f"Warning: {warning}", err=True)
+    typer.echo(f"Wrote {out}.")

@@ -1,0 +1,45 @@
+"""`gcm-studio import`: bring files into a project."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcm_studio.errors import StudioError
+
+
+def import_command(
+    project: Annotated[Path, typer.Argument(help="The project's folder. It is made if absent.")],
+    paths: Annotated[list[Path], typer.Argument(help="Files or folders.")],
+    closed: Annotated[
+        bool | None, typer.Option("--closed/--open", help="For curves whose file does not say.")
+    ] = None,
+    annotator: Annotated[
+        str | None, typer.Option(help="Who made marks that name nobody. Default: imported.")
+    ] = None,
+    format: Annotated[
+        str | None, typer.Option(help="Settles a doubtful format, as text-xyxy or text-xywh do.")
+    ] = None,
+    run: Annotated[
+        str | None, typer.Option(help="Names a correspondence or detections. Default: their file.")
+    ] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="The size of images that are not at hand.")
+    ] = None,
+) -> None:
+    """Import curves, marks, images, boxes and runs. Bad input changes nothing."""
+    from gcm_studio.project.importing import ImportOptions, import_into
+
+    options = ImportOptions(closed, annotator, format, run, None if size is None else _size(size))
+    plan = import_into(project, paths, options)
+    for warning in plan.warnings:
+        typer.echo(f"Warning: {warning}", err=True)
+    typer.echo("\n".join(plan.summary))
+
+
+def _size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*([1-9][0-9]{0,8})\s*[xX×]\s*([1-9][0-9]{0,8})\s*", text)
+    if found is None:
+        raise StudioError(f"--size must be pixels across and down, such as 640x480, not {text!r}.")
+    return int(found[1]), int(found[2])

@@ -1,0 +1,94 @@
+"""Contents laid out as the columns of one table, for CSV and flat HDF5 alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gcm_studio.formats.contents import BoxTable, Contents, CurveEntry, MarkEntry, PointsEntry
+from gcm_studio.formats.csv_shapes import FREE
+from gcm_studio.formats.headers import CORNERS
+from gcm_studio.formats.table import Columns
+
+_Cell = str | int | float | None
+
+
+def columns_of(contents: Contents) -> Columns:
+    """The table of the one kind of thing that `contents` holds."""
+    if contents.boxes is not None:
+        return _true_boxes(contents.boxes)
+    if contents.detections is not None:
+        scores = contents.detections.scores
+        return _boxes(contents.detections) | ({} if scores is None else {"score": scores.tolist()})
+    if contents.curves:
+        return _curves(contents.curves)
+    if contents.marks:
+        return _marks(contents.marks)
+    if contents.correspondence:
+        return _correspondence(contents.correspondence)
+    rows = [(m.item, m.landmark, m.n, m.x, m.y, m.position, m.sd) for m in contents.means]
+    return _transposed("shape landmark n x y position sd", rows)
+
+
+def _transposed(header: str, rows: Sequence[Sequence[_Cell]]) -> Columns:
+    return {name: [row[place] for row in rows] for place, name in enumerate(header.split())}
+
+
+def _curves(curves: Sequence[CurveEntry]) -> Columns:
+    rows = [
+        (curve.item, x, y, curve.name, int(bool(curve.closed)))
+        for curve in curves
+        for x, y in curve.vertices.tolist()
+    ]
+    return _transposed("shape x y curve closed", rows)
+
+
+def _marks(marks: Sequence[MarkEntry]) -> Columns:
+    rows = []
+    for mark in marks:
+        x, y = mark.point or (None, None)
+        curve = FREE if mark.curve == "" else mark.curve or ""
+        who = (mark.item, mark.annotator, mark.landmark)
+        rows.append((*who, x, y, mark.repeat, curve, mark.position))
+    return _transposed("shape annotator landmark x y repeat curve position", rows)
+
+
+def _correspondence(entries: Sequence[PointsEntry]) -> Columns:
+    rows = []
+    for entry in entries:
+        assert entry.points is not None
+        assert entry.positions is not None
+        values = np.column_stack([entry.points, entry.positions]).tolist()
+        rows += [(entry.item, point, *row, entry.curve) for point, row in enumerate(values)]
+    return _transposed("shape point x y position curve", rows)
+
+
+def _boxes(boxes: BoxTable) -> dict[str, list[_Cell]]:
+    return {
+        "image": [boxes.images[index].name for index in boxes.image_index.tolist()],
+        "annotator": [boxes.pass_of(row).annotator for row in range(len(boxes))],
+        "class": [boxes.classes[index].name for index in boxes.class_index.tolist()],
+        **dict(zip(CORNERS, boxes.corners.T.tolist(), strict=True)),
+    }
+
+
+def _true_boxes(boxes: BoxTable) -> Columns:
+    columns = _boxes(boxes) | {name: values.tolist() for name, values in boxes.statistics.items()}
+    passes = [boxes.pass_of(row) for row in range(len(boxes))]
+    if not boxes.statistics:
+        columns["repeat"] = [each.repeat for each in passes]
+    for name, flags in (("difficult", boxes.difficult), ("crowd", boxes.crowd)):
+        columns[name] = [0] * len(boxes) if flags is None else flags.astype(int).tolist()
+    if boxes.area is not None:
+        columns["area"] = boxes.area.tolist()
+    drawn = set(zip(boxes.image_index.tolist(), passes, strict=True))
+    images = boxes.image_index.tolist()
+    for image, done in boxes.finished:
+        if (image, done) not in drawn:  # a row with no box says "no objects"
+            row: dict[str, _Cell] = {"image": boxes.images[image].name, "class": ""}
+            row |= {"annotator": done.annotator, "repeat": done.repeat}
+            row |= {"n": 0, "difficult": 0, "crowd": 0}
+            images.append(image)
+            for name, cells in columns.items():
+                cells.append(row.get(name))
+    order = sorted(range(len(images)), key=images.__getitem__)
+    return {name: [cells[row] for row in order] for name, cells in columns.items()}

@@ -1,0 +1,142 @@
+"""What a file holds, in the file's own names. Readers make it, and writers take it."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
+from gcm_studio.model.records import DEFAULT_CURVE
+
+T = TypeVar("T", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class ItemEntry:
+    name: str
+    source_id: str = ""
+    width: int | None = None
+    height: int | None = None
+    image: Path | None = None  # a file that is known to exist
+
+
+@dataclass(frozen=True)
+class ClassEntry:
+    name: str
+    source_id: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class CurveEntry:
+    item: str
+    vertices: Floats  # (n, 2)
+    name: str = DEFAULT_CURVE
+    closed: bool | None = None  # None where the file does not say
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MarkEntry:
+    item: str
+    landmark: str
+    point: tuple[float, float] | None  # None if the landmark is absent
+    annotator: str = ""
+    repeat: int = 1
+    curve: str | None = None  # empty for a free landmark; None where the file does not say
+    position: float | None = None  # written, never read
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class MeanEntry:
+    """The consensus on one landmark of one item."""
+
+    item: str
+    landmark: str
+    n: int
+    x: float | None
+    y: float | None
+    position: float | None
+    sd: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class PointsEntry:
+    """One curve's part of a correspondence, with positions or points or both."""
+
+    item: str
+    curve: str | None = None
+    positions: Floats | None = None  # (m)
+    points: Floats | None = None  # (m, 2)
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One person's look at the images. The annotator is empty where the file names nobody."""
+
+    annotator: str = ""
+    repeat: int = 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BoxTable:
+    """n boxes as columns, in the order of their file. Optional columns may be None."""
+
+    images: Sequence[ItemEntry]
+    classes: Sequence[ClassEntry]
+    image_index: Ints  # (n) into `images`
+    class_index: Ints  # (n) into `classes`
+    corners: Floats  # (n, 4) xmin, ymin, xmax, ymax, in pixels
+    scores: Floats | None = None
+    difficult: Bools | None = None
+    crowd: Bools | None = None
+    area: Floats | None = None  # NaN where there is none
+    passes: Sequence[Pass] | None = None  # (n)
+    finished: Sequence[tuple[int, Pass]] = ()  # who saw which image, even if they drew nothing
+    statistics: Mapping[str, Floats | Ints] = field(default_factory=dict)  # of a consensus
+    joins_by_id: bool = False  # its source ids are those of another file: the truth's
+
+    def __len__(self) -> int:
+        return len(self.corners)
+
+    def pass_of(self, row: int) -> Pass:
+        return Pass() if self.passes is None else self.passes[row]
+
+    def ranking_scores(self) -> Floats:
+        """The scores or, if there are none, values that fall from 1 in the order of the file."""
+        if self.scores is not None:
+            return self.scores
+        return np.linspace(1.0, 0.0, len(self), endpoint=False)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Contents:
+    path: Path  # a file or, for a format with one file an image, their folder
+    items: Sequence[ItemEntry] = ()  # those that come with more than a name
+    curves: Sequence[CurveEntry] = ()
+    marks: Sequence[MarkEntry] = ()
+    means: Sequence[MeanEntry] = ()
+    correspondence: Sequence[PointsEntry] = ()
+    boxes: BoxTable | None = None
+    detections: BoxTable | None = None
+    warnings: Sequence[str] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        lists = (self.items, self.curves, self.marks, self.means, self.correspondence)
+        return not any(lists) and self.boxes is None and self.detections is None
+
+
+def coded(values: Iterable[T]) -> tuple[list[T], Ints]:
+    """The distinct values in order of appearance, and the index of each value among them.
+
+    >>> names, index = coded("abca")
+    >>> names, index.tolist()
+    (['a', 'b', 'c'], [0, 1, 2, 0])
+    """
+    codes: dict[T, int] = {}
+    index = np.fromiter((codes.setdefault(value, len(codes)) for value in values), dtype=np.int64)
+    return list(codes), index

@@ -1,0 +1,124 @@
+"""Reading the tables of boxes: truth, detections, or the two side by side."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.box_rules import check_corners, check_pixels, corners_from_sizes
+from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
+from gcm_studio.formats.headers import CORNERS, PREDICTED_CORNERS
+from gcm_studio.formats.table import Table
+from gcm_studio.geometry.arrays import Floats, Ints
+
+DEFAULT_CLASS = "object"
+
+
+def holds_boxes(table: Table) -> bool:
+    if table.has("landmark"):
+        return False
+    has_corner = any(table.has(column) for column in (*CORNERS, *PREDICTED_CORNERS))
+    if table.has("x", "y"):
+        return table.has(*CORNERS) or table.has("width", "height", "class")
+    return has_corner
+
+
+def read_boxes(table: Table) -> Contents:
+    contents = Contents(path=table.source.path)
+    labels = table.names("class", "" if table.has("class") else DEFAULT_CLASS)
+    if any(table.has(column) for column in PREDICTED_CORNERS):
+        predicted = table.names("class_pred", "") if table.has("class_pred") else labels
+        labels = labels if table.has("class") else predicted
+        corners = table.numbers(*PREDICTED_CORNERS, optional=True)
+        contents = replace(contents, detections=_detections(table, corners, predicted))
+        if any(table.has(column) for column in CORNERS):
+            contents = replace(contents, boxes=_truth(table, _corners(table), labels))
+        return contents
+    if not table.has("xmin") and table.has("x"):
+        note = f"{table.source.path.name}: x and y were read as each box's top left corner."
+        contents = replace(contents, warnings=[note])
+    if _has_scores(table):
+        return replace(contents, detections=_detections(table, _corners(table), labels))
+    return replace(contents, boxes=_truth(table, _corners(table), labels))
+
+
+def _gives_sizes(table: Table) -> bool:
+    """Whether width and height are the box's. Beside four corners they are the image's."""
+    return table.has("width", "height") and not (table.has("xmax") or table.has("ymax"))
+
+
+def _corners(table: Table) -> Floats:
+    if not _gives_sizes(table):
+        return table.numbers(*CORNERS, optional=True)
+    left_top = ("xmin", "ymin") if table.has("xmin") else ("x", "y")
+    return corners_from_sizes(table.numbers(*left_top, "width", "height", optional=True))
+
+
+def _has_scores(table: Table) -> bool:
+    return table.has("score") and not np.isnan(table.numbers("score", optional=True)).all()
+
+
+def _boxes(table: Table, corners: Floats, labels: list[str]) -> tuple[BoxTable, Ints, Ints]:
+    """The columns that truth and detections share, the rows with a box, and each row's image."""
+    rows = np.flatnonzero(~np.isnan(corners[:, 0]))
+
+    def error(index: int, cause: str) -> InputError:
+        return table.error(int(rows[index]), cause)
+
+    check_corners(corners[rows], error)
+    check_pixels(corners[rows], error)
+    images, image_of_row = coded(table.item_names("image"))
+    classes, class_index = coded(labels[row] for row in rows.tolist())
+    if "" in classes:
+        raise error(int((class_index == classes.index("")).argmax()), "the box has no class")
+    boxes = BoxTable(
+        images=[ItemEntry(name) for name in images],
+        classes=[ClassEntry(name) for name in classes],
+        image_index=image_of_row[rows],
+        class_index=class_index,
+        corners=corners[rows],
+    )
+    return boxes, rows, image_of_row
+
+
+def _detections(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
+    boxes, rows, _ = _boxes(table, corners, labels)
+    if not table.has("xmin_pred"):
+        makers = np.array(table.names("annotator", ""), dtype=object)
+        cause = "boxes with scores are one run, but these name several annotators; split the file"
+        table.refuse(makers != makers[:1], cause)
+    if not _has_scores(table):
+        return boxes
+    scores = table.numbers("score", optional=True)[:, 0]
+    table.refuse(np.isnan(scores) & ~np.isnan(corners[:, 0]), "the box has no score, as others do")
+    return replace(boxes, scores=scores[rows])
+
+
+def _truth(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
+    boxes, rows, image_of_row = _boxes(table, corners, labels)
+    passes = list(map(Pass, table.names("annotator", ""), table.repeats()))
+    return replace(
+        boxes,
+        images=_with_sizes(table, list(boxes.images), image_of_row),
+        difficult=np.array(table.flags("difficult"), dtype=bool)[rows],
+        crowd=np.array(table.flags("crowd"), dtype=bool)[rows],
+        area=table.numbers("area", optional=True)[rows, 0] if table.has("area") else None,
+        passes=[passes[row] for row in rows.tolist()],
+        finished=list(dict.fromkeys(zip(image_of_row.tolist(), passes, strict=True))),
+    )
+
+
+def _with_sizes(table: Table, images: list[ItemEntry], image_of_row: Ints) -> list[ItemEntry]:
+    if not table.has("width", "height") or _gives_sizes(table):
+        return images
+    sizes = table.numbers("width", "height", optional=True)
+    corners = table.numbers(*CORNERS, optional=True)
+    of_image = np.full((len(images), 2), np.nan)
+    of_image[image_of_row] = sizes
+    are_the_boxes = np.allclose(sizes, corners[:, 2:] - corners[:, :2], atol=1, equal_nan=True)
+    if are_the_boxes or not np.array_equal(of_image[image_of_row], sizes, equal_nan=True):
+        return images
+    return [
+        replace(image, width=int(width), height=int(height)) if width >= 1 <= height else image
+        for image, (width, height) in zip(images, of_image.tolist(), strict=True)
+    ]

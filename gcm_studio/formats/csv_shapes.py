@@ -1,0 +1,134 @@
+"""Reading the tables of curves, landmark marks and correspondences."""
+
+import math
+from collections import Counter
+from itertools import groupby
+
+import numpy as np
+
+from gcm_studio.formats.contents import Contents, CurveEntry, MarkEntry, PointsEntry
+from gcm_studio.formats.naming import distinct, listed, quoted
+from gcm_studio.formats.table import Table
+from gcm_studio.model.records import DEFAULT_CURVE
+
+FREE = "(free)"
+"""In the `curve` column of marks: the landmark lies on no curve."""
+
+
+def read_shapes(table: Table) -> Contents:
+    items = table.item_names("shape")
+    if table.has("z"):
+        depths = np.nan_to_num(table.numbers("z", optional=True)[:, 0])
+        table.refuse(depths != 0, "the points are 3D, and only 2D points can be read")
+    if column := _landmark_column(table, items):
+        return _marks(table, items, column)
+    if table.has("point"):
+        return _correspondence(table, items)
+    return _curves(table, items)
+
+
+def _landmark_column(table: Table, items: list[str]) -> str | None:
+    if table.has("landmark"):
+        return "landmark"
+    if table.has("point", "annotator") and not table.has("position"):
+        return "point"
+    if table.has("class", "item"):  # a label names each point, or else it describes the shape
+        labelled = set(zip(items, table.names("class", ""), strict=True))
+        return "class" if len(labelled) > len(set(items)) else None
+    return None
+
+
+def _marks(table: Table, items: list[str], landmark_column: str) -> Contents:
+    points = table.numbers("x", "y", optional=True).tolist()
+    landmarks, repeats = table.names(landmark_column), table.repeats()
+    annotators, curves = table.names("annotator", ""), table.names("curve", "")
+    marks = [
+        MarkEntry(
+            items[row],
+            landmarks[row],
+            None if math.isnan(x) else (x, y),
+            annotators[row],
+            repeats[row],
+            "" if curves[row] == FREE else curves[row] or None,
+            line=table.lines[row],
+        )
+        for row, (x, y) in enumerate(points)
+    ]
+    return Contents(path=table.source.path, marks=marks)
+
+
+def _rows_by_curve(items: list[str], curves: list[str]) -> dict[tuple[str, str], list[int]]:
+    groups: dict[tuple[str, str], list[int]] = {}
+    for row, key in enumerate(zip(items, curves, strict=True)):
+        groups.setdefault(key, []).append(row)
+    return groups
+
+
+def _curves(table: Table, items: list[str]) -> Contents:
+    vertices, closed = table.numbers("x", "y"), table.flags("closed")
+    tracers = list(zip(table.names("annotator", ""), table.repeats(), strict=True))
+    traces: dict[str, list[list[int]]] = {}
+    for (_, name), rows in _rows_by_curve(items, table.names("curve", DEFAULT_CURVE)).items():
+        for row in rows:
+            if tracers[row] != tracers[rows[0]]:
+                cause = (
+                    "several annotators' or passes' rows would join into one curve; give each "
+                    "trace its own name in a curve column or, for marks, add a landmark column"
+                )
+                raise table.error(row, cause)
+        traces.setdefault(name, []).extend(_traces(table, rows))
+    curves, renamed = [], []
+    for name, blocks in traces.items():
+        for item, rows in zip(distinct(items[rows[0]] for rows in blocks), blocks, strict=True):
+            stated = {closed[row] for row in rows} - {None}
+            if len(stated) > 1:
+                raise table.error(rows[0], "the curve is given as both open and closed")
+            line = table.lines[rows[0]]
+            curves.append(CurveEntry(item, vertices[rows], name, next(iter(stated), None), line))
+            renamed += [item] if item != items[rows[0]] else []
+    curves.sort(key=lambda curve: curve.line or 0)
+    warning = f"{table.source.path.name} uses names twice. The later shapes are {listed(renamed)}."
+    return Contents(path=table.source.path, curves=curves, warnings=[warning] if renamed else [])
+
+
+def _traces(table: Table, rows: list[int]) -> list[list[int]]:
+    """Rows of one name: one trace, perhaps interleaved with others, or several whole ones."""
+    runs = groupby(enumerate(rows), key=lambda pair: pair[1] - pair[0])
+    blocks = [[row for _, row in run] for _, run in runs]
+    if len(blocks) == 1 or all(len(block) == 1 for block in blocks[:-1]):
+        return [rows]
+    if all(len(block) > 2 for block in blocks):
+        return blocks
+    raise table.error(blocks[1][0], "the shape's rows resume after another's; keep them together")
+
+
+def _correspondence(table: Table, items: list[str]) -> Contents:
+    positions = points = None
+    if table.has("position"):
+        given = table.numbers("position", optional=table.has("x", "y"))[:, 0]
+        table.refuse(np.abs(given - 0.5) > 0.5 + 1e-9, "position must lie between 0 and 1")
+        positions = None if np.isnan(given).any() else given.clip(0.0, 1.0)
+    if positions is None:
+        points = table.numbers("x", "y")
+    numbers = table.numbers("point")[:, 0].tolist()
+    entries = []
+    first_of_curve: dict[str, tuple[str, list[float]]] = {}
+    for (item, curve), rows in _rows_by_curve(items, table.names("curve", "")).items():
+        rows.sort(key=numbers.__getitem__)
+        own = [numbers[row] for row in rows]
+        number, times = Counter(own).most_common(1)[0]
+        if times > 1:
+            raise table.error(rows[own.index(number) + 1], f"point {number:g} is given twice")
+        other, theirs = first_of_curve.setdefault(curve, (item, own))
+        if len(own) == len(theirs) and own != theirs and positions is not None:
+            raise table.error(rows[0], f"the points are not numbered as in {quoted(other)}")
+        entries.append(
+            PointsEntry(
+                item,
+                curve or None,
+                None if positions is None else positions[rows],
+                None if points is None else points[rows],
+                table.lines[rows[0]],
+            )
+        )
+    return Contents(path=table.source.path, correspondence=entries)

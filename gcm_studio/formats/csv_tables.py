@@ -1,0 +1,54 @@
+"""The CSV format. The header says which table a file is."""
+
+from dataclasses import replace
+
+from gcm_studio.formats.columns import columns_of
+from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.csv_boxes import holds_boxes, read_boxes
+from gcm_studio.formats.csv_shapes import read_shapes
+from gcm_studio.formats.format import Format, Written, one_by_one
+from gcm_studio.formats.source import Source
+from gcm_studio.formats.table import Table, find_header, table_bytes
+
+_COORDINATES = frozenset({"x", "y", "position", "xmin", "ymin", "xmin_pred"})
+_EXPECTED = (
+    "no header names the columns. Expected shape,x,y or shape,landmark,x,y or "
+    "shape,point,position or image,class,xmin,ymin,xmax,ymax"
+)
+
+
+def _recognises(source: Source) -> bool:
+    header = find_header(source)
+    return bool(header and _COORDINATES & header.columns.keys() and "x3" not in header.columns)
+
+
+def _read(source: Source) -> Contents:
+    header = find_header(source)
+    if header is None:
+        raise source.error(_EXPECTED if source.text.strip() else "the file is empty")
+    table = Table(source, header)
+    if table.has("x3"):
+        raise table.header_error("numbered x and y columns cannot be read; give each point a row")
+    if not len(table):
+        raise table.header_error("there are no rows below the header")
+    contents = read_boxes(table) if holds_boxes(table) else read_shapes(table)
+    if table.has("sd"):
+        note = f"{source.path.name} is a consensus. It was read as the marks of one annotator."
+        return replace(contents, warnings=[*contents.warnings, note])
+    return contents
+
+
+def _write(contents: Contents) -> Written:
+    delimiter = "\t" if contents.path.suffix.lower() == ".tsv" else ","
+    return Written(table_bytes(columns_of(contents), delimiter))
+
+
+CSV = Format(
+    name="csv",
+    title="CSV table",
+    suffixes=(".csv", ".tsv", ".txt"),
+    recognises=_recognises,
+    read=one_by_one(_read),
+    write=_write,
+    subjects=("shapes", "boxes"),
+)

@@ -1,0 +1,77 @@
+"""The columns that tables may have, and the headers that people give them."""
+
+import re
+from collections.abc import Sequence
+
+CORNERS = ("xmin", "ymin", "xmax", "ymax")
+PREDICTED_CORNERS = tuple(f"{corner}_pred" for corner in CORNERS)
+
+# Without case, spaces or punctuation. Where a table has several, the earliest counts.
+_SPELLINGS = {
+    "item": "shape shapeid shapename specimen specimenid specimenname image imagename filename "
+    "imagefile imagepath imageid img file path item sample sampleid individual frame name id",
+    "annotator": "annotator annotatorid annotatorname observer rater raterid worker workerid "
+    "operator digitizer digitiser labeller labeler",
+    "repeat": "repeat replicate rep pass",
+    "curve": "curve curvename curveid",
+    "closed": "closed isclosed",
+    "landmark": "landmark landmarkname landmarkid lm keypoint",
+    "point": "point pointid",
+    "position": "position",
+    "x": "x xcoord xcoordinate xpx",
+    "y": "y ycoord ycoordinate ypx",
+    "z": "z zcoord zcoordinate",
+    "sd": "sd sdxmin",
+    "class": "class classname label labelname category categoryname classid categoryid",
+    "xmin": "xmin x1 left minx xtl",
+    "ymin": "ymin y1 top miny ytl",
+    "xmax": "xmax x2 right maxx xbr",
+    "ymax": "ymax y2 bottom maxy ybr",
+    "x3": "x3 x0",  # then x1 and x2 are not a box's left and right
+    "width": "width w",
+    "height": "height h",
+    "score": "score confidence conf probability prob",
+    "difficult": "difficult isdifficult",
+    "crowd": "crowd iscrowd",
+    "area": "area",
+}
+_TRUE = ("true", "truth", "gt", "actual")
+_PREDICTED = ("pred", "predicted", "prediction", "det")
+
+
+def _marked(column: str, marks: Sequence[str]) -> list[str]:
+    words = _SPELLINGS[column].split()
+    return [both for word in words for mark in marks for both in (word + mark, mark + word)]
+
+
+def _all_spellings() -> dict[str, tuple[str, int]]:
+    words = {column: spellings.split() for column, spellings in _SPELLINGS.items()}
+    for column in (*CORNERS, "class"):
+        words[column] += _marked(column, _TRUE)
+        words[f"{column}_pred"] = _marked(column, _PREDICTED)
+    words["score"] += _marked("score", _PREDICTED)
+    return {word: (column, rank) for column in words for rank, word in enumerate(words[column])}
+
+
+_COLUMN_AND_RANK = _all_spellings()
+
+
+def plain(header: str) -> str:
+    """
+    >>> plain(" X_Min (px)")
+    'xmin'
+    """
+    return re.sub(r"[(\[][^()\[\]]*[)\]]|[\W_]", "", header.casefold())
+
+
+def find_columns(headers: Sequence[str]) -> dict[str, int]:
+    """The place of each known column.
+
+    >>> find_columns(["ID", "Specimen", "notes", "x_min"])
+    {'item': 1, 'xmin': 3}
+    """
+    found = [(_COLUMN_AND_RANK.get(plain(header)), place) for place, header in enumerate(headers)]
+    columns: dict[str, int] = {}
+    for (column, _), place in sorted((known, place) for known, place in found if known):
+        columns.setdefault(column, place)
+    return columns

@@ -1,0 +1,30 @@
+"""Image files as something to import: each is an item."""
+
+from collections.abc import Iterator, Sequence
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.contents import Contents, ItemEntry
+from gcm_studio.formats.format import Format
+from gcm_studio.formats.images import IMAGE_SUFFIXES, image_size
+from gcm_studio.formats.source import Source
+
+
+def _read(sources: Sequence[Source]) -> Iterator[Contents]:
+    items, warnings = [], []
+    for source in sources:
+        try:
+            width, height = image_size(source.path)
+        except InputError as error:
+            warnings.append(f"Skipped {error}.")
+        else:
+            items.append(ItemEntry(source.path.name, "", width, height, source.path))
+    yield Contents(path=sources[0].path.parent, items=items, warnings=warnings)
+
+
+IMAGES = Format(
+    name="images",
+    title="Images",
+    suffixes=tuple(sorted(IMAGE_SUFFIXES)),
+    recognises=lambda _: True,
+    read=_read,
+)

@@ -1,0 +1,24 @@
+"""JSON into typed structures, with errors that name the place."""
+
+import re
+from typing import TypeVar
+
+import msgspec
+
+from gcm_studio.formats.source import Source
+
+T = TypeVar("T")
+
+
+def decode_json(source: Source, shape: type[T], title: str) -> T:
+    try:
+        return msgspec.json.decode(source.text, type=shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise source.error(f"it is not valid {title}: {error}") from error
+    except msgspec.DecodeError as error:
+        content = source.text.encode()
+        place = re.search(r" \(byte (\d+)\)", str(error))
+        line = content.count(b"\n", 0, int(place[1]) if place else len(content.rstrip())) + 1
+        raise source.error(str(error) if place else "the JSON is cut short", line) from error
+    except RecursionError as error:
+        raise source.error("the JSON is nested too deeply") from error

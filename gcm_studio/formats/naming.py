@@ -1,0 +1,69 @@
+"""Names from files: telling them apart, and listing them in messages."""
+
+import re
+from collections.abc import Container, Iterable
+from itertools import count
+
+from gcm_studio.formats.images import IMAGE_SUFFIXES
+
+_QUOTED = 60  # characters
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """
+    >>> unused("a", {"a", "a (2)"})
+    'a (3)'
+    """
+    if name not in taken:
+        return name
+    return next(new for number in count(2) if (new := f"{name} ({number})") not in taken)
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """
+    >>> distinct(["a", "a", "a (2)"])
+    ['a', 'a (3)', 'a (2)']
+    """
+    result = list(names)
+    taken, seen = set(result), set()
+    for index, name in enumerate(result):
+        if name in seen:
+            result[index] = unused(name, taken)
+            taken.add(result[index])
+        seen.add(name)
+    return result
+
+
+def path_parts(name: str) -> list[str]:
+    """The folders and stem of an image's name. Only an image's suffix counts as a suffix.
+
+    >>> path_parts("./day 1/a.PNG"), path_parts("axe-2.20")
+    (['day 1', 'a'], ['axe-2.20'])
+    """
+    stem, dot, suffix = name.rpartition(".")
+    bare = stem if f"{dot}{suffix}".lower() in IMAGE_SUFFIXES else name
+    return [part for part in re.split(r"[/\\]", bare) if part not in ("", ".")] or [name]
+
+
+def quoted(text: str) -> str:
+    """Text from a file, short and free of control characters, for a message."""
+    return repr(text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…")
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """
+    >>> listed("abcdefghij")
+    'a, b, c, d, e, f, g, h and 2 more'
+    """
+    shown = [name if name.isprintable() else quoted(name) for name in names]
+    rest = len(shown) - most
+    return ", ".join(shown[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "box"), counted(1200, "box"), counted(0, "curve")
+    ('1 box', '1,200 boxes', '0 curves')
+    """
+    ending = "" if number == 1 else "es" if noun.endswith(("s", "x")) else "s"
+    return f"{number:,} {noun}{ending}"

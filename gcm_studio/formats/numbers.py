@@ -1,0 +1,71 @@
+"""Numbers as people and spreadsheets write them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from gcm_studio.formats.naming import quoted
+from gcm_studio.geometry.arrays import Floats
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
+LARGEST = 1e15
+
+_GROUPED_BY = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?")
+    for mark, other in (",.", ".,")
+}
+_SPACED = re.compile(r"[+-]?\d{1,3}([\s'’]\d{3})+([.,]\d*)?")
+
+
+class NumberError(ValueError):
+    """The cell at `index` is at fault. The message can follow the name of its column."""
+
+    def __init__(self, index: int, cell: str, cause: str) -> None:
+        super().__init__(f"is {quoted(cell)}, which {cause}")
+        self.index = index
+
+
+def read_numbers(cells: Sequence[str], *, comma_is_decimal: bool = False) -> Floats:
+    """The values of cells from one file, with NaN for the missing ones.
+
+    What 1,234 means is learnt from the other cells, or else from `comma_is_decimal`.
+
+    >>> read_numbers(["1,234", "0,5", "NA"]).tolist(), read_numbers(["1,234", "0.5"]).tolist()
+    ([1.234, 0.5, nan], [1234.0, 0.5])
+    """
+    joined = "".join(cells)
+    if "," not in joined and "_" not in joined:
+        try:
+            return np.array(cells, dtype=np.float64)
+        except ValueError:
+            pass  # some cell needs a closer look
+    decimals = {mark for mark in ",." if any(_shows_decimal(mark, cell) for cell in cells)}
+    if not decimals and ("," not in joined or comma_is_decimal):
+        decimals = {"," if "," in joined else "."}
+    return np.array([_number(index, cell, decimals) for index, cell in enumerate(cells)])
+
+
+def _shows_decimal(mark: str, cell: str) -> bool:
+    return mark in cell and cell != mark and not _GROUPED_BY[mark].fullmatch(cell)
+
+
+def _number(index: int, cell: str, decimals: set[str]) -> float:
+    if cell.lower() in MISSING:
+        return np.nan
+    text = cell.replace("\N{MINUS SIGN}", "-")
+    if _SPACED.fullmatch(text):
+        text = re.sub(r"[\s'’]", "", text)
+    for mark, other in (",.", ".,"):
+        if not _GROUPED_BY[mark].fullmatch(text):
+            continue
+        if other in text or decimals == {other}:
+            text = text.replace(mark, "")
+        elif mark == "," and decimals != {mark}:
+            cause = "may hold a decimal comma or thousands; save numbers with a decimal point"
+            raise NumberError(index, cell, cause)
+        break
+    try:
+        return float(text.replace(",", ".").replace("_", "?"))
+    except ValueError:
+        raise NumberError(index, cell, "is not a number") from None

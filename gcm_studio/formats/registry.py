@@ -1,0 +1,23 @@
+"""Every format. A new one is a module with a `Format`, and a line here."""
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats import coco, csv_tables, image_files, text_boxes
+from gcm_studio.formats.format import Format
+
+FORMATS: tuple[Format, ...] = (
+    csv_tables.CSV,
+    coco.COCO,
+    text_boxes.XYXY,
+    text_boxes.XYWH,
+    image_files.IMAGES,
+)
+
+SUFFIXES = tuple(dict.fromkeys(suffix for each in FORMATS for suffix in each.suffixes))
+
+
+def format_named(name: str) -> Format:
+    for each in FORMATS:
+        if each.name == name.lower():
+            return each
+    names = ", ".join(each.name for each in FORMATS)
+    raise StudioError(f"There is no format named {name!r}. The formats are {names}.")

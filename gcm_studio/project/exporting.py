@@ -1,0 +1,210 @@
+"""Writes part of a study to a file that other programs read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.columns import columns_of
+from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.format import Format, Subject
+from gcm_studio.formats.naming import listed, quoted
+from gcm_studio.formats.registry import FORMATS
+from gcm_studio.model.runs import Correspondence, Detections
+from gcm_studio.model.study import Study
+from gcm_studio.project import exporting_contents as gather
+from gcm_studio.project.correspondences import ARCLENGTH, find_run
+from gcm_studio.storage.atomic import replace_file, replace_files
+from gcm_studio.storage.flat import write_flat
+from gcm_studio.storage.store import is_project
+
+WHATS = ("curves", "marks", "consensus", "run")
+KINDS = ("landmarks", "boxes")
+
+
+@dataclass(frozen=True)
+class ExportFormat:
+    name: str
+    title: str
+    suffix: str  # empty if the export is a folder
+
+
+@dataclass(frozen=True)
+class ExportChoice:
+    """Something that a study can export. `what`, `run` and `kind` are arguments of `export`."""
+
+    title: str
+    what: str
+    formats: tuple[ExportFormat, ...]
+    run: str | None = None
+    kind: str | None = None
+
+
+FLAT = ExportFormat("h5", "HDF5, with both consensus and marks", ".h5")
+_FLAT_SUFFIXES = (".h5", ".hdf5")
+
+
+def export_choices(study: Study) -> list[ExportChoice]:
+    shapes, boxes = _formats_for("shapes"), _formats_for("boxes")
+    choices = []
+    for kind in _marked_kinds(study):
+        noun, formats = ("Landmark", shapes) if kind == "landmarks" else ("Box", boxes)
+        for what in ("consensus", "marks"):
+            choices.append(ExportChoice(f"{noun} {what}", what, (*formats, FLAT), kind=kind))
+    if study.curve_names:
+        choices.append(ExportChoice("Curves", "curves", shapes))
+    for name in _correspondence_names(study):
+        choices.append(ExportChoice(f"Correspondence: {name}", "run", shapes, name, "landmarks"))
+    for name in study.runs(Detections):
+        choices.append(ExportChoice(f"Detections: {name}", "run", boxes, name, "boxes"))
+    return choices
+
+
+def export(
+    study: Study,
+    out: Path,
+    what: str,
+    run: str | None = None,
+    format: str | None = None,
+    *,
+    kind: str | None = None,
+    curve: str | None = None,
+) -> list[str]:
+    """Write `out` whole or not at all, and return warnings. Raises StudioError.
+
+    `kind` chooses landmarks or boxes where a project has both. `curve` is that of `arclength`.
+    """
+    out = Path(out)
+    if what not in WHATS:
+        raise StudioError(f"Cannot export {quoted(what)}. Choose from {', '.join(WHATS)}.")
+    if kind not in (None, *KINDS):
+        raise StudioError(f"There is no kind {quoted(kind or '')}. Choose {' or '.join(KINDS)}.")
+    is_flat = format.lower() == FLAT.name if format else out.suffix.lower() in _FLAT_SUFFIXES
+    try:
+        if is_flat:
+            _export_flat(study, out, what)
+            return []
+        contents = _contents(study, out, what, run, kind, curve)
+        holds_boxes = contents.boxes is not None or contents.detections is not None
+        chosen = _writer("boxes" if holds_boxes else "shapes", format, out)
+        assert chosen.write is not None
+        written = chosen.write(contents)
+        if isinstance(written.content, bytes):
+            out.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(out, written.content)
+        else:
+            _write_folder(out, written.content, chosen)
+    except OSError as error:
+        raise StudioError(f"{out} cannot be written: {error.strerror or error}.") from error
+    return [*contents.warnings, *written.warnings]
+
+
+def _writers(subject: Subject) -> list[Format]:
+    return [each for each in FORMATS if each.write and subject in each.subjects]
+
+
+def _formats_for(subject: Subject) -> tuple[ExportFormat, ...]:
+    return tuple(
+        ExportFormat(each.name, each.title, "" if each.file_per_image else each.suffixes[0])
+        for each in _writers(subject)
+    )
+
+
+def _writer(subject: Subject, name: str | None, out: Path) -> Format:
+    writers = _writers(subject)
+    for each in writers:
+        by_suffix = out.suffix.lower() in each.suffixes and not each.file_per_image
+        if each.name == name.lower() if name else by_suffix:
+            return each
+    fault = f"This cannot be written as {quoted(name)}" if name else f"{out.name} names no format"
+    choices = ", ".join(
+        f"{each.name} ({each.suffix or 'a folder'})" for each in _formats_for(subject)
+    )
+    raise StudioError(f"{fault}. Use a suffix or --format from: {choices}.")
+
+
+def _marked_kinds(study: Study) -> list[str]:
+    data = [study.data(item) for item in study.items]
+    has_marks = any(mark.landmark in study.landmarks for each in data for mark in each.marks)
+    has_boxes = any(each.boxes or each.finished or each.box_rulings for each in data)
+    return [kind for kind, has in zip(KINDS, (has_marks, has_boxes), strict=True) if has]
+
+
+def _correspondence_names(study: Study) -> list[str]:
+    baseline = [ARCLENGTH] if study.curve_names else []
+    return list(dict.fromkeys([*baseline, *study.runs(Correspondence)]))
+
+
+def _only(held: list[str], kind: str | None, what: str) -> str:
+    fitting = [each for each in held if kind in (None, each)]
+    if not fitting:
+        raise StudioError(f"The project has no {kind or 'marks'} to export.")
+    if len(fitting) > 1:
+        raise StudioError(f"The project has {what} of two kinds. Add --kind landmarks or boxes.")
+    return fitting[0]
+
+
+def _contents(
+    study: Study, out: Path, what: str, run: str | None, kind: str | None, curve: str | None
+) -> Contents:
+    if what == "curves":
+        if not study.curve_names:
+            raise StudioError("The project has no curves to export.")
+        return gather.curves(study, out)
+    if what == "run":
+        return _run_contents(study, out, run, kind, curve)
+    contents = gather.BY_KIND[_only(_marked_kinds(study), kind, "marks"), what](study, out)
+    if contents.is_empty:
+        raise StudioError("There is no consensus, because no annotator's marks are counted.")
+    return contents
+
+
+def _run_contents(
+    study: Study, out: Path, name: str | None, kind: str | None, curve: str | None
+) -> Contents:
+    names = {"landmarks": _correspondence_names(study), "boxes": list(study.runs(Detections))}
+    every = [each for of_kind in names.values() for each in of_kind]
+    stored = [each for each in every if each != ARCLENGTH] or every
+    name = name or (stored[0] if len(stored) == 1 else None)
+    if name is None or name not in every:
+        fault = f"There is no run named {quoted(name)}." if name else "Choose a run with --run."
+        raise StudioError(f"{fault} The runs: {listed(every, 40) or 'none'}.")
+    if _only([each for each in KINDS if name in names[each]], kind, "such runs") == "boxes":
+        return gather.detections(study, out, study.runs(Detections)[name])
+    return gather.correspondence(study, out, find_run(study, name, curve))
+
+
+def _write_folder(out: Path, files: Mapping[str, bytes], chosen: Format) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    present = (path.name for path in out.iterdir() if path.suffix.lower() in chosen.suffixes)
+    if others := sorted(name for name in present if name not in files):
+        raise StudioError(f"{out} holds other files ({listed(others)}). Choose an empty folder.")
+    replace_files({out / name: content for name, content in files.items()})
+
+
+def _export_flat(study: Study, out: Path, what: str) -> None:
+    if what not in ("marks", "consensus"):
+        raise StudioError(f"HDF5 holds the consensus and marks. Export the {what} as CSV.")
+    place = out.resolve()
+    if (is_project(place.parent) and place.exists()) or is_project(place.parent.parent):
+        raise StudioError(f"{out} is among a project's own files. Choose a place outside it.")
+    kinds = _marked_kinds(study)
+    if not kinds:
+        raise StudioError("The project has no marks to export.")
+    parts = {
+        f"{'landmark' if kind == 'landmarks' else 'box'}_{part}": contents(study, out)
+        for (kind, part), contents in gather.BY_KIND.items()
+        if kind in kinds
+    }
+    if study.curve_names:
+        parts["curves"] = gather.curves(study, out)
+    tables = {name: columns_of(contents) for name, contents in parts.items()}
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_flat(out, tables, {"description": _FLAT_DESCRIPTION})
+
+
+_FLAT_DESCRIPTION = (
+    "Exported by GCM Studio. Each group is a table, and each of its datasets is a column. "
+    "NaN means undefined, or an absent landmark. A position is the fraction of a curve's length "
+    "from its first vertex. An SD is a sample SD, in the units of the coordinates."
+)

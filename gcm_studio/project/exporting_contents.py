@@ -1,0 +1,188 @@
+"""Parts of a study as `Contents`, under the names that users see, for any format to write."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.contents import (
+    BoxTable,
+    ClassEntry,
+    Contents,
+    CurveEntry,
+    ItemEntry,
+    MarkEntry,
+    MeanEntry,
+    Pass,
+    PointsEntry,
+)
+from gcm_studio.formats.headers import CORNERS
+from gcm_studio.formats.naming import distinct, listed, quoted
+from gcm_studio.geometry.arrays import Ints
+from gcm_studio.metrics.box_consensus import TrueBox, corners_of
+from gcm_studio.model.records import Box
+from gcm_studio.model.runs import Correspondence, Detections
+from gcm_studio.model.study import Study
+from gcm_studio.project.box_truth import box_truths
+from gcm_studio.project.correspondences import coverage
+from gcm_studio.project.landmark_truth import landmark_truth
+
+CONSENSUS = Pass("consensus")
+
+
+def _items(study: Study) -> dict[str, ItemEntry]:
+    names = distinct(item.name for item in study.items.values())
+    return {
+        item.id: ItemEntry(name, item.source_id, item.width, item.height)
+        for item, name in zip(study.items.values(), names, strict=True)
+    }
+
+
+def _classes(study: Study) -> dict[str, ClassEntry]:
+    names = distinct(label.name for label in study.classes.values())
+    pairs = zip(study.classes.values(), names, strict=True)
+    return {label.id: ClassEntry(name, label.source_id) for label, name in pairs}
+
+
+def _landmark_names(study: Study) -> dict[str, str]:
+    names = distinct(landmark.name for landmark in study.landmarks.values())
+    return dict(zip(study.landmarks, names, strict=True))
+
+
+def curves(study: Study, out: Path) -> Contents:
+    entries = [
+        CurveEntry(item.name, curve.vertices, name, curve.closed)
+        for id, item in _items(study).items()
+        for name, curve in study.data(id).curves.items()
+    ]
+    return Contents(path=out, curves=entries)
+
+
+def landmark_marks(study: Study, out: Path) -> Contents:
+    names, entries = _landmark_names(study), []
+    places = {id: place for place, id in enumerate(names)}
+    for id, item in _items(study).items():
+        data = study.data(id)
+        marks = [mark for mark in data.marks if mark.landmark in names]
+        for mark in sorted(marks, key=lambda m: (m.annotator, m.repeat, places[m.landmark])):
+            on = study.landmarks[mark.landmark].curve
+            entries.append(
+                MarkEntry(
+                    *(item.name, names[mark.landmark], mark.point, mark.annotator, mark.repeat),
+                    curve=on if study.curve_names else None,
+                    position=mark.position_on(data.curves[on]) if on in data.curves else None,
+                )
+            )
+    return Contents(path=out, marks=entries)
+
+
+def landmark_consensus(study: Study, out: Path) -> Contents:
+    truth, items, names = landmark_truth(study), _items(study), _landmark_names(study)
+    means = []
+    for row, column in np.argwhere(truth.n + truth.absent > 0).tolist():
+        values = [float(of[row, column]) for of in (truth.x, truth.y, truth.position, truth.sd)]
+        x, y, position, sd = (None if math.isnan(value) else value for value in values)
+        item, landmark = items[truth.items[row]].name, names[truth.landmarks[column]]
+        means.append(MeanEntry(item, landmark, int(truth.n[row, column]), x, y, position, sd))
+    return Contents(path=out, means=means)
+
+
+def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
+    items, fit = _items(study), coverage(study, run)
+    if not fit.current:
+        raise StudioError(f"Every curve has changed since the run {quoted(run.name)} was made.")
+    rows = dict(zip(run.items, run.positions, strict=True))
+    entries = [
+        PointsEntry(
+            items[id].name, run.curve, rows[id], study.data(id).curves[run.curve].at(rows[id])
+        )
+        for id in fit.current
+    ]
+    changed = listed(items[id].name for id in fit.out_of_date)
+    warnings = [f"Left out shapes whose curves have changed since the run: {changed}."]
+    return Contents(path=out, correspondence=entries, warnings=warnings if changed else [])
+
+
+def _box_table(study: Study, by_item: dict[str, Sequence[Box | TrueBox]]) -> BoxTable:
+    items, classes = _items(study), _classes(study)
+    boxes = [box for own in by_item.values() for box in own]
+    classes |= {box.label: ClassEntry(box.label) for box in boxes if box.label not in classes}
+    places = {id: place for place, id in enumerate(classes)}
+    corners = [box.corners if isinstance(box, TrueBox) else corners_of(box) for box in boxes]
+    areas = np.array([box.area for box in boxes], dtype=np.float64)
+    return BoxTable(
+        images=[items[id] for id in by_item],
+        classes=list(classes.values()),
+        image_index=np.array([i for i, own in enumerate(by_item.values()) for _ in own], np.int64),
+        class_index=np.array([places[box.label] for box in boxes], dtype=np.int64),
+        corners=np.array(corners, dtype=np.float64).reshape(-1, 4),
+        difficult=np.array([box.difficult for box in boxes], dtype=bool),
+        crowd=np.array([box.crowd for box in boxes], dtype=bool),
+        area=None if np.isnan(areas).all() else areas,
+    )
+
+
+def box_marks(study: Study, out: Path) -> Contents:
+    every = {id: study.data(id) for id in study.items}
+    seen = {id: data for id, data in every.items() if data.boxes or data.finished}
+    finished = [
+        (place, Pass(record.annotator, record.repeat))
+        for place, data in enumerate(seen.values())
+        for record in data.finished
+    ]
+    table = replace(
+        _box_table(study, {id: data.boxes for id, data in seen.items()}),
+        passes=[Pass(box.annotator, box.repeat) for data in seen.values() for box in data.boxes],
+        finished=finished,
+    )
+    return Contents(path=out, items=list(_items(study).values()), boxes=table)
+
+
+def box_consensus(study: Study, out: Path) -> Contents:
+    scored = {id: truth.boxes for id, truth in box_truths(study).items() if truth.scored}
+    boxes = [box for own in scored.values() for box in own]
+    sd = np.array([box.sd or (np.nan,) * 4 for box in boxes], dtype=np.float64).reshape(-1, 4)
+    table = replace(
+        _box_table(study, dict(scored)),
+        passes=[CONSENSUS] * len(boxes),
+        finished=[(place, CONSENSUS) for place in range(len(scored))],
+        statistics={
+            "n": np.array([box.n for box in boxes], dtype=np.int64),
+            **{f"sd_{corner}": sd[:, edge] for edge, corner in enumerate(CORNERS)},
+        },
+    )
+    return Contents(path=out, items=list(_items(study).values()), boxes=table)
+
+
+def detections(study: Study, out: Path, run: Detections) -> Contents:
+    items, classes = _items(study), _classes(study)
+    used = set(run.items)
+    items |= {name: ItemEntry(name, name) for name in run.items if name not in items}
+    classes |= {name: ClassEntry(name, name) for name in run.labels if name not in classes}
+    images = {id: item for id, item in items.items() if id in used}
+    table = BoxTable(
+        images=list(images.values()),
+        classes=list(classes.values()),
+        image_index=_places(run.items, list(images))[run.item_index],
+        class_index=_places(run.labels, list(classes))[run.label_index],
+        corners=run.corners,
+        scores=run.scores if run.scored else None,
+        passes=[Pass(run.name)] * len(run.scores),
+    )
+    return Contents(path=out, items=list(items.values()), detections=table)
+
+
+def _places(ids: Sequence[str], among: list[str]) -> Ints:
+    places = {id: place for place, id in enumerate(among)}
+    return np.array([places[id] for id in ids], dtype=np.int64)
+
+
+BY_KIND: dict[tuple[str, str], Callable[[Study, Path], Contents]] = {
+    ("landmarks", "consensus"): landmark_consensus,
+    ("landmarks", "marks"): landmark_marks,
+    ("boxes", "consensus"): box_consensus,
+    ("boxes", "marks"): box_marks,
+}

@@ -1,0 +1,150 @@
+"""Importing true boxes. They join those that their annotator already has on an image."""
+
+import hashlib
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec.structs import replace
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.contents import BoxTable, Contents
+from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.geometry.boxes import iou
+from gcm_studio.metrics.box_consensus import corners_of
+from gcm_studio.model.records import Box, Finished
+from gcm_studio.project.importing.draft import MAX_MARKS, Draft
+
+CORRECTION_IOU = 0.5  # a box this close to an earlier one of its class is a correction of it
+
+
+@dataclass
+class _Tally:
+    fresh: list[Box] = field(default_factory=list)
+    same: int = 0
+    empty: int = 0  # images newly known to hold no objects
+    replaced: Counter[str] = field(default_factory=Counter)  # by annotator
+    kept: Counter[str] = field(default_factory=Counter)
+
+
+def add_boxes(draft: Draft, files: Sequence[Contents]) -> None:
+    tally = _Tally()
+    for file in files:
+        if file.boxes is None:
+            continue
+        if len(file.boxes) > MAX_MARKS:
+            raise InputError(f"it is over the limit of {MAX_MARKS:,} true boxes", file=file.path)
+        first, finished = len(tally.fresh), []
+        for done, boxes in _by_pass(draft, file.boxes).items():
+            data = draft.study.data(done.item)
+            own = (done.annotator, done.repeat)
+            present = [box for box in data.boxes if (box.annotator, box.repeat) == own]
+            fresh = _merge(boxes, present, tally)
+            tally.fresh += fresh
+            if done.key not in data.records and (fresh or not present):
+                finished.append(done)
+                tally.empty += not boxes
+        draft.put([*tally.fresh[first:], *finished])
+    _report(draft, tally)
+
+
+def _by_pass(draft: Draft, table: BoxTable) -> dict[Finished, list[Box]]:
+    """The boxes, as yet with no id, of each look that someone took at an image."""
+    item_ids, class_ids = draft.items_for(table.images), draft.classes_for(table.classes)
+    items = [item_ids[image.name] for image in table.images]
+    labels = [class_ids[entry.name] for entry in table.classes]
+    annotator_for = draft.options.annotator_for
+    groups: defaultdict[Finished, list[Box]] = defaultdict(list)
+    for image, seen in table.finished:
+        groups[Finished(items[image], annotator_for(seen.annotator), seen.repeat)] = []
+    for row, (xmin, ymin, xmax, ymax) in enumerate(table.corners.tolist()):
+        seen = table.pass_of(row)
+        done = Finished(items[table.image_index[row]], annotator_for(seen.annotator), seen.repeat)
+        area = math.nan if table.area is None else float(table.area[row])
+        box = Box(
+            *(done.item, done.annotator, "", labels[table.class_index[row]]),
+            *(xmin, ymin, xmax, ymax),
+            difficult=table.difficult is not None and bool(table.difficult[row]),
+            crowd=table.crowd is not None and bool(table.crowd[row]),
+            area=area if math.isfinite(area) else None,
+            repeat=done.repeat,
+            origin="imported",
+        )
+        groups[done].append(box)
+    return groups
+
+
+def _content(box: Box) -> tuple[object, ...]:
+    # Rounded, because a box that went out as left and width may come back one bit wider.
+    corners = [round(value, 9) for value in corners_of(box)]
+    return (box.label, *corners, box.difficult, box.crowd)
+
+
+def _same_area(new: Box, old: Box) -> bool:
+    plain = (old.xmax - old.xmin) * (old.ymax - old.ymin)
+    return new.area is None or math.isclose(new.area, plain if old.area is None else old.area)
+
+
+def _merge(boxes: list[Box], present: list[Box], tally: _Tally) -> list[Box]:
+    """The records that bring one pass up to date: corrections keep their box's id and place."""
+    twins: defaultdict[object, list[Box]] = defaultdict(list)
+    for box in present:
+        twins[_content(box)].append(box)
+    changed = []
+    for box in boxes:
+        alike = twins.get(_content(box), []) if present else []
+        if twin := next((old for old in alike if _same_area(box, old)), None):
+            alike.remove(twin)
+            tally.same += 1
+        else:
+            changed.append(box)
+    unclaimed = [box for alike in twins.values() for box in alike]
+    order = max((box.order for box in present), default=-1)
+    fresh = []
+    for box in changed:
+        if old := _corrected_by(box, unclaimed):
+            unclaimed.remove(old)
+            fresh.append(replace(box, id=old.id, order=old.order))
+            tally.replaced[box.annotator] += 1
+        else:
+            order += 1
+            recipe = repr((box.item, box.annotator, box.repeat, order, corners_of(box)))
+            id = hashlib.blake2b(recipe.encode(), digest_size=8).hexdigest()
+            fresh.append(replace(box, id=id, order=order))
+    tally.kept.update(box.annotator for box in unclaimed)
+    return fresh
+
+
+def _corrected_by(box: Box, earlier: list[Box]) -> Box | None:
+    own = corners_of(box)
+    for old in earlier:
+        if corners_of(old) == own:
+            return old
+    alike = [old for old in earlier if old.label == box.label]
+    if not alike:
+        return None
+    overlaps = iou(np.array([corners_of(old) for old in alike]), np.array(own))
+    return alike[int(overlaps.argmax())] if overlaps.max() >= CORRECTION_IOU else None
+
+
+def _report(draft: Draft, tally: _Tally) -> None:
+    if fresh := tally.fresh:
+        people = sorted({box.annotator for box in fresh})
+        draft.summary.append(
+            f"{counted(len(fresh), 'box')} of {counted(len({b.label for b in fresh}), 'class')} on "
+            f"{counted(len({box.item for box in fresh}), 'image')}, "
+            f"by {counted(len(people), 'annotator')}: {listed(people)}."
+        )
+    if tally.empty:
+        draft.summary.append(f"Finished with no objects: {counted(tally.empty, 'image')}.")
+    if tally.same:
+        draft.summary.append(f"Already in the project: {counted(tally.same, 'box')}.")
+    for person, number in sorted(tally.replaced.items()):
+        draft.summary.append(f"Replaces {counted(number, 'box')} by {quoted(person)}.")
+    for person, number in sorted(tally.kept.items()):
+        draft.warnings.append(
+            f"{quoted(person)} also keeps {counted(number, 'earlier box')} on these images. "
+            "To hold two sets apart, import them under different annotators."
+        )

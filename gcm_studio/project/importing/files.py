@@ -1,0 +1,122 @@
+"""Finds the files of an import, learns the format of each, and reads them."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.format import Choice, ChoiceNeeded, Format
+from gcm_studio.formats.naming import counted, listed
+from gcm_studio.formats.registry import FORMATS, format_named
+from gcm_studio.formats.source import Source
+from gcm_studio.storage.store import is_project
+
+MAX_FILES = 200_000
+
+
+def read_files(paths: Sequence[Path], format_name: str | None) -> tuple[list[Contents], list[str]]:
+    """The contents of files and folders, and warnings about the files that were skipped."""
+    chosen = format_named(format_name) if format_name else None
+    groups: dict[tuple[Path, Format], list[Source]] = {}
+    unknown: list[Source] = []
+    warnings = []
+    for path, was_named in _files(paths).items():
+        source = Source(path)
+        try:
+            fitting = [each for each in FORMATS if _fits(each, source)]
+        except InputError as error:
+            if was_named:
+                raise
+            warnings.append(f"Skipped {error}.")
+            continue
+        if found := _choose(source, fitting, chosen, was_named):
+            groups.setdefault((path.parent, found), []).append(source)
+        else:
+            unknown.append(source)
+    skipped = [source for source in unknown if not _join_as_empty(source, groups, chosen)]
+    if skipped:
+        names = listed(source.path.name for source in skipped)
+        warnings.append(f"Skipped {counted(len(skipped), 'file')} of no known kind: {names}.")
+    contents = []
+    for (_, found), sources in groups.items():
+        contents += found.read(sorted(sources, key=lambda source: _natural(source.path.name)))
+    return contents, warnings
+
+
+def _fits(candidate: Format, source: Source) -> bool:
+    return source.suffix in candidate.suffixes and candidate.recognises(source)
+
+
+def _choose(
+    source: Source, fitting: list[Format], chosen: Format | None, was_named: bool
+) -> Format | None:
+    if chosen in fitting:
+        return chosen
+    if was_named and not fitting:
+        # The likeliest reader is the one that can say what is wrong with the file.
+        by_suffix = next((each for each in FORMATS if source.suffix in each.suffixes), None)
+        if chosen is None and by_suffix is None:
+            names = ", ".join(each.name for each in FORMATS)
+            raise source.error(f"it is of no known kind. The formats are {names}")
+        return chosen or by_suffix
+    if len(fitting) > 1 and fitting[0].file_per_image:
+        raise ChoiceNeeded(
+            "What are the four numbers of each box?",
+            option="format",
+            choices=[Choice(each.title, each.name, f"--format {each.name}") for each in fitting],
+            file=source.path,
+        )
+    return fitting[0] if fitting else None
+
+
+def _join_as_empty(
+    source: Source, groups: dict[tuple[Path, Format], list[Source]], chosen: Format | None
+) -> bool:
+    """An empty file among files of boxes is an image with no objects."""
+    for each in FORMATS:
+        key = (source.path.parent, each)
+        is_likely = key in groups or (each is chosen and not groups)
+        if each.file_per_image and is_likely and source.suffix in each.suffixes:
+            if source.text.strip():
+                return False
+            groups.setdefault(key, []).append(source)
+            return True
+    return False
+
+
+def _files(paths: Sequence[Path]) -> dict[Path, bool]:
+    """Each file once, and whether the user named it rather than its folder."""
+    found: dict[Path, bool] = {}
+    places: dict[str, Path] = {}
+    for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it never raises
+            raise InputError("there is no such file or folder", file=path)
+        if not path.is_dir() and not path.is_file():
+            raise InputError("it is not an ordinary file", file=path)
+        if path.is_dir() and is_project(path):
+            raise InputError("it is a project; export from it, and import that", file=path)
+        for file in _walk(path) if path.is_dir() else [path]:
+            first = places.setdefault(os.path.abspath(file), file)  # noqa: PTH100 - keeps links
+            found[first] = found.get(first, False) or file is path
+            if len(found) > MAX_FILES:
+                raise InputError(f"the import is over the limit of {MAX_FILES:,} files", file=path)
+    return found
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"it cannot be read: {error.strerror}", file=error.filename) from error
+
+    for parent, folders, files in os.walk(top, onerror=refuse):
+        shown = (name for name in folders if not name.startswith((".", "__MACOSX")))
+        folders[:] = sorted((n for n in shown if not is_project(Path(parent, n))), key=_natural)
+        for name in sorted(files, key=_natural):
+            if not name.startswith(".") and Path(parent, name).is_file():
+                yield Path(parent, name)
+
+
+def _natural(name: str) -> tuple[str, str]:
+    """Sorts "leaf 2" before "leaf 10"."""
+    return (re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name.casefold()), name)

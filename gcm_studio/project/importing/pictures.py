@@ -1,0 +1,107 @@
+"""Importing image files: each joins the item of its name, or becomes a new one."""
+
+import filecmp
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gcm_studio.formats.contents import Contents, ItemEntry
+from gcm_studio.formats.naming import counted, listed, unused
+from gcm_studio.model.records import Item
+from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.matching import match_names
+
+
+def add_pictures(
+    draft: Draft, files: Sequence[Contents], project: Path, named: Sequence[Path]
+) -> None:
+    """Call it after all else that makes items. `named` are the paths that the user gave."""
+    entries = {e.image: e for file in files for e in file.items if e.image is not None}
+    if not entries:
+        return
+    links = {path: link_to(path, project) for path in entries}
+    linked = {item.image for item in draft.study.items.values()}
+    names = _names([path for path in entries if links[path] not in linked])
+    found = match_names(names.values(), list(draft.study.items.values()))
+    joined: dict[Path, Item] = {}
+    copies = len(entries) - len(names)
+    for path, name in list(names.items()):
+        item = found.get(name)
+        if item is not None and not (item.image and (project / item.image).is_file()):
+            joined[path] = item
+        elif item is not None and filecmp.cmp(project / item.image, path, shallow=False):
+            copies += 1
+            del names[path]
+    strays = _strays(files, [path for path in names if path not in named], set(joined))
+    new = _new_items(draft, {p: n for p, n in names.items() if p not in joined and p not in strays})
+    _report(draft, {path: (item, entries[path]) for path, item in joined.items()}, copies, strays)
+    draft.put(
+        replace(item, image=links[path], width=entries[path].width, height=entries[path].height)
+        for path, item in (joined | new).items()
+    )
+    if new and len(draft.study.items) > len(new):
+        unmatched = listed(item.name for item in new.values())
+        draft.warnings.append(f"Images that matched no item became new ones: {unmatched}.")
+
+
+def link_to(image: Path, project: Path) -> str:
+    """How `Item.image` names a file: relative to the project, unless it is on another drive."""
+    place = image.parent.resolve() / image.name
+    try:
+        return Path(os.path.relpath(place, project.resolve())).as_posix()
+    except ValueError:
+        return place.as_posix()
+
+
+def _names(paths: list[Path]) -> dict[Path, str]:
+    """File names, with as many folders as it takes to tell them apart."""
+    parts = {path: (path.parent.resolve() / path.name).parts for path in paths}
+    names = {path: path.name for path in paths}
+    for depth in range(2, max(map(len, parts.values()), default=0)):
+        uses = Counter(names.values())
+        names |= {p: "/".join(parts[p][-depth:]) for p, name in names.items() if uses[name] > 1}
+    return names
+
+
+def _strays(files: Sequence[Contents], paths: list[Path], joined: set[Path]) -> set[Path]:
+    """Pictures that lie beside tables and match nothing in them, such as a figure."""
+    tables = [f for f in files if f.curves or f.marks or (f.boxes is not None and f.path.is_file())]
+    folders = {file.path.parent for file in tables} - {path.parent for path in joined}
+    return {path for path in paths if path.parent in folders}
+
+
+def _new_items(draft: Draft, names: dict[Path, str]) -> dict[Path, Item]:
+    items = draft.study.items.values()
+    taken = {item.id for item in items} | {item.name for item in items}
+    first = max((item.order for item in items), default=-1) + 1
+    new = {}
+    for order, (path, name) in enumerate(names.items(), start=first):
+        free = unused(
+            f"{path.absolute().parent.name}/{path.name}" if name in taken else name, taken
+        )
+        taken.add(free)
+        new[path] = Item(free, free, order)
+    return new
+
+
+def _report(
+    draft: Draft, joined: dict[Path, tuple[Item, ItemEntry]], copies: int, strays: set[Path]
+) -> None:
+    if joined:
+        draft.summary.append(f"{counted(len(joined), 'image')} joined to items by name.")
+    if copies:
+        draft.summary.append(f"Already in the project: {counted(copies, 'image')}.")
+    if strays:
+        names = listed(sorted(path.name for path in strays))
+        draft.warnings.append(f"Skipped {counted(len(strays), 'image')} with no item: {names}.")
+    if resized := [
+        path.name
+        for path, (item, entry) in joined.items()
+        if item.width and (item.width, item.height) != (entry.width, entry.height)
+    ]:
+        draft.warnings.append(
+            f"These images are not of the size that their marks were made for: {listed(resized)}."
+        )

@@ -1,0 +1,92 @@
+"""The steps of an import, in the order in which they depend on each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gcm_studio.errors import InputError, StudioError
+from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.naming import counted
+from gcm_studio.model.records import Record
+from gcm_studio.model.runs import Run
+from gcm_studio.model.study import Study
+from gcm_studio.project.importing.boxes import add_boxes
+from gcm_studio.project.importing.curves import add_curves, numbered_points_as_curves
+from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.files import read_files
+from gcm_studio.project.importing.marks import add_marks
+from gcm_studio.project.importing.options import ImportOptions
+from gcm_studio.project.importing.pictures import add_pictures
+from gcm_studio.project.importing.runs import add_runs
+from gcm_studio.project.open_project import OpenProject
+from gcm_studio.storage.store import is_project
+
+
+@dataclass(frozen=True, eq=False)
+class ImportPlan:
+    """Apply it with `OpenProject.add_import(plan.records, plan.runs)`."""
+
+    records: tuple[Record, ...]  # only those that are new or changed
+    runs: tuple[Run, ...]
+    summary: tuple[str, ...]  # lines of plain text
+    warnings: tuple[str, ...]
+    study: Study  # as it will be, for a preview
+
+
+def plan_import(
+    study: Study, project_folder: Path, paths: Sequence[Path], options: ImportOptions | None = None
+) -> ImportPlan:
+    """Read files and folders for a project that need not exist yet. Any thread may call it.
+
+    Raises InputError, or its subclass ChoiceNeeded where an option would settle the matter.
+    """
+    paths = [Path(path) for path in paths]
+    if not paths:
+        raise StudioError("Choose the files or folders to import.")
+    draft = Draft(study, options or ImportOptions())
+    files, draft.warnings = read_files(paths, draft.options.format)
+    draft.warnings += [warning for file in files for warning in file.warnings]
+    if all(file.is_empty for file in files):
+        raise InputError(
+            " ".join(["nothing here can be imported.", *draft.warnings]), file=paths[0]
+        )
+    files = [numbered_points_as_curves(draft, file, files) for file in files]
+    if draft.options.run:
+        files = _with_a_run(files)
+
+    add_curves(draft, files)
+    add_marks(draft, files)
+    add_boxes(draft, files)
+    draft.items_for([item for file in files for item in file.items if item.image is None])
+    add_pictures(draft, files, Path(project_folder), paths)
+    add_runs(draft, files)
+
+    if new_items := len(draft.study.items) - len(study.items):
+        draft.summary.insert(0, f"{counted(new_items, 'new item')}.")
+    if not draft.records and not draft.runs:
+        draft.summary.append("Nothing is new.")
+    runs, after = tuple(draft.runs), draft.study.with_runs(draft.runs)
+    return ImportPlan(draft.records, runs, tuple(draft.summary), tuple(draft.warnings), after)
+
+
+def _with_a_run(files: list[Contents]) -> list[Contents]:
+    """Where a run is named and no file holds one, boxes with no scores are that run."""
+    if any(file.correspondence or file.detections is not None for file in files):
+        return files
+    return [replace(file, boxes=None, detections=file.boxes) for file in files]
+
+
+def import_into(
+    folder: Path, paths: Sequence[Path], options: ImportOptions | None = None
+) -> ImportPlan:
+    """Import into the project in `folder`. If there is none, it is made once the files are read."""
+    if not is_project(folder):
+        plan = plan_import(Study(), folder, paths, options)
+        with OpenProject.create(folder) as project:
+            project.add_import(plan.records, plan.runs)
+        return plan
+    with OpenProject.open(folder) as project:
+        plan = plan_import(project.study, folder, paths, options)
+        if plan.records or plan.runs:
+            project.add_import(plan.records, plan.runs)
+        return replace(plan, warnings=(*project.warnings, *plan.warnings))
