@@ -13,6 +13,7 @@ from gcm_studio.storage.document import BadContent
 from gcm_studio.storage.edit_tables import Tables
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.journal import Journal
+from gcm_studio.storage.patience import PatientCaller
 from gcm_studio.storage.places import Place
 from gcm_studio.storage.recovery import recover
 
@@ -39,6 +40,7 @@ class Backlog:
         self._edits: deque[tuple[str, Tables]] = deque()
         self._recoveries: deque[tuple[Path, bytes]] = deque()
         self._journals: dict[str, Journal] = {}
+        self._drive = PatientCaller()
 
     def add_edits(self, author: str, tables: Tables) -> None:
         self._edits.append((author, tables))
@@ -48,16 +50,16 @@ class Backlog:
 
     def save(self) -> SaveState:
         """Try once to bring both places up to date. Where they are, this only compares stamps."""
-        if problem := _attempt(self._sort_edits):
+        if problem := _attempt(self._build_files):
             return _failed(problem)
-        journals = self._journals.values()
+        files = [(journal, journal.edition()) for journal in self._journals.values()]
         # The safety copy goes first: it is local, and the folder may be slow to answer.
-        not_kept = [_attempt(partial(journal.save_to, self._safety)) for journal in journals]
-        not_saved = [_attempt(partial(journal.save_to, self._folder)) for journal in journals]
+        not_kept = [_attempt(partial(file.in_safety.write, now)) for file, now in files]
+        not_saved = [self._on_drive(partial(file.in_folder.write, now)) for file, now in files]
         for in_folder, in_safety in zip(not_saved, not_kept, strict=True):
             if in_folder and in_safety:
                 return _failed(f"project folder: {in_folder}; safety copy: {in_safety}")
-        if problem := next(filter(None, not_saved), "") or _attempt(self._recover):
+        if problem := next(filter(None, not_saved), "") or self._on_drive(self._recover):
             return SaveState(
                 "safety_only",
                 f"The project folder cannot be written ({problem}). Your edits are safe on this "
@@ -66,17 +68,24 @@ class Backlog:
         return SAVED
 
     def close(self) -> None:
+        if self._drive.stuck:
+            return  # a write may yet go through, so its file stays claimed
         for journal in self._journals.values():
             journal.close()
         self._journals.clear()
 
-    def _sort_edits(self) -> None:
+    def _on_drive(self, step: Callable[[], None]) -> str:
+        return _attempt(partial(self._drive.call, step))
+
+    def _build_files(self) -> None:
         while self._edits:
             author, tables = self._edits[0]
             if author not in self._journals:
                 self._journals[author] = Journal(author, self._folder, self._safety)
             self._journals[author].add(tables)
             self._edits.popleft()
+        for journal in self._journals.values():
+            journal.edition()
 
     def _recover(self) -> None:
         while self._recoveries:

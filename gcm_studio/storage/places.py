@@ -42,25 +42,33 @@ class Place:
         return document.tables if ours and understood(document.tables) else None
 
 
+@dataclass(frozen=True, eq=False)
+class Edition:
+    """A file of edits at one moment."""
+
+    tables: Tables
+    content: bytes
+
+
 class Copy:
     """One place's copy of a file of edits that this program writes."""
 
     def __init__(self, place: Place, name: str) -> None:
         self._place, self._name = place, name
         self._written: Stamp | None = None
-        self._version = -1
+        self._edition: Edition | None = None
 
-    def holds(self, version: int) -> bool:
-        return self._version == version and self._untouched()
-
-    def write(self, content: bytes, tables: Tables, version: int) -> None:
-        """Store `content`, which is the file of `tables`. Raises OSError or StudioError."""
+    def write(self, edition: Edition) -> None:
+        """Store an edition, unless it is there. Raises OSError or StudioError."""
+        untouched = self._untouched()
+        if untouched and edition is self._edition:
+            return
         path = self._place.prepare(self._name)
-        if not self._untouched():
+        if not untouched:
             remove_leftovers(path)
-            self._make_way(path, edit_ids(tables))
-        replace_file(path, content)
-        self._written, self._version = stamp(path), version
+            self._make_way(path, edit_ids(edition.tables))
+        replace_file(path, edition.content)
+        self._written, self._edition = stamp(path), edition
 
     def _untouched(self) -> bool:
         return self._written is not None and stamp(self._place.root / self._name) == self._written

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from gcm_studio.storage.backlog import SAVED, SAVING, SaveState
 
 RETRY_SECONDS = 1.0  # also how often saved files are checked to be still there
-CLOSING_SECONDS = 60.0  # how long to wait for a drive that does not answer
+CLOSING_SECONDS = 60.0  # how long `flush` waits unless told otherwise
 
 _log = logging.getLogger(__name__)
 

@@ -112,7 +112,7 @@ class ProjectStore:
         if state.status == "failed":
             raise StudioError(state.message)
         if state.status == "saving":
-            raise StudioError(f"Your latest edits are not saved: {self.folder} does not answer.")
+            raise StudioError("Your latest edits are still being saved. Try again in a moment.")
         self._closed = True
         self._saver.stop()
         self._backlog.close()
@@ -123,7 +123,7 @@ class ProjectStore:
             finds.warnings.append(f"{path} {self._fault}. It holds no marks; saving mends it.")
         if stamp(self._safety.root) is None:
             return
-        kept = self._watcher.look(self._safety.root)
+        kept = self._watcher.look(self._safety.root, already_read=finds.sources.values())
         finds.edits += kept.edits
         finds.runs += kept.runs
         finds.warnings += kept.warnings

@@ -1,6 +1,6 @@
 """Reading what is new in a project's folder."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,7 +37,8 @@ class Watcher:
         self._edits.update([edit.id for edit in edits])
         self._runs.update([run.id for run in runs])
 
-    def look(self, folder: Path) -> Finds:
+    def look(self, folder: Path, already_read: Collection[bytes] = ()) -> Finds:
+        """Files whose content is among `already_read` are passed over."""
         finds = Finds()
         try:
             paths = stored_files(folder)
@@ -49,12 +50,15 @@ class Watcher:
         for path in paths:
             present = stamp(path)
             if present is None or present != self._stamps.get(path):
-                self._visit(path, present, finds)
+                self._visit(path, present, finds, already_read)
         return finds
 
-    def _visit(self, path: Path, present: Stamp | None, finds: Finds) -> None:
+    def _visit(
+        self, path: Path, present: Stamp | None, finds: Finds, skip: Collection[bytes]
+    ) -> None:
         try:
-            self._read(path, finds)
+            if (content := read_bytes(path)) not in skip:
+                self._read(path, content, finds)
         except FileNotFoundError:
             return
         except (OSError, MemoryError) as error:
@@ -70,8 +74,7 @@ class Watcher:
         if present is not None:
             self._stamps[path] = present
 
-    def _read(self, path: Path, finds: Finds) -> None:
-        content = read_bytes(path)
+    def _read(self, path: Path, content: bytes, finds: Finds) -> None:
         document = from_bytes(content)
         if document.project != self._project:
             raise BadContent("belongs to another project")

@@ -9,6 +9,7 @@ import pytest
 
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.locations import app_data
 from gcm_studio.model.records import Item, ItemCurve
 from gcm_studio.storage import document
 from gcm_studio.storage.document import BadContent, Document, from_bytes, to_bytes
@@ -144,7 +145,7 @@ def test_a_run_that_does_not_add_up_is_a_warning(folder, move_to, run, column, v
     assert cause in found.warnings[0]
 
 
-def test_a_file_past_the_limit_is_refused(folder, move_to):
+def test_a_file_past_the_limit_is_refused(folder):
     with (folder / "edits" / "huge.h5").open("wb") as file:
         file.truncate(document.MAX_FILE_BYTES + 1)
     assert "over the limit of 1 GiB" in read(folder).warnings[0]
@@ -185,6 +186,15 @@ def test_ones_own_damaged_file_is_set_aside_and_restored_from_the_safety_copy(fo
     assert (read(folder).edits, read(folder).warnings) == ((edit,), ())
 
 
+def test_a_damaged_safety_copy_costs_nothing(folder, move_to):
+    save(folder, first := click(1))
+    next(app_data().rglob("ana.*.h5")).write_bytes(b"ruined")
+    save(folder, second := click(2))
+    assert not read(folder).warnings
+    move_to("laptop")
+    assert set(read(folder).edits) == {first, second}
+
+
 def test_a_file_damaged_while_the_project_is_open_is_written_again(folder, move_to):
     with closing(ProjectStore.open(folder)) as store:
         store.append("ana", [edit := click(1)])
@@ -201,6 +211,7 @@ def test_what_a_newer_version_added_to_ones_own_file_is_kept(folder, move_to, un
     (path,) = edit_files(folder)
     with h5py.File(path, "r+") as file:
         file[unknown] = ["something new"]
+    shutil.copy(path, next(app_data().rglob(path.name)))
     newer = path.read_bytes()
     save(folder, second := click(2))
     assert newer in [path.read_bytes() for path in edit_files(folder)]

@@ -9,7 +9,9 @@ import pytest
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import app_data
 from gcm_studio.model.records import LandmarkMark
-from gcm_studio.storage import atomic, journal, places, watcher
+from gcm_studio.storage import atomic, journal, patience, places, watcher
+from gcm_studio.storage.document import from_bytes
+from gcm_studio.storage.edit_tables import decode_edits
 from gcm_studio.storage.store import Arrivals, ProjectStore, is_project
 from tests.storage.examples import (
     click,
@@ -140,6 +142,29 @@ def test_a_drive_that_vanishes_is_not_recreated_and_is_caught_up(folder, tmp_pat
         wait_until(lambda: store.save_state.status == "saved")
         move_to("laptop")
         assert read(folder).edits == (first, second)
+
+
+def test_a_drive_that_hangs_does_not_hold_up_the_safety_copy(folder, monkeypatch, move_to):
+    answering = threading.Event()
+
+    def hanging_replace(path, content):
+        if path.is_relative_to(folder):
+            answering.wait(30)
+        atomic.replace_file(path, content)
+
+    monkeypatch.setattr(places, "replace_file", hanging_replace)
+    monkeypatch.setattr(patience, "PATIENCE_SECONDS", 0.05)
+    edits = (click(1), click(2))
+    with closing(ProjectStore.open(folder)) as store:
+        for edit in edits:
+            store.append("ana", [edit])
+            assert store.flush().status == "safety_only"
+        (kept,) = app_data().rglob("ana.*.h5")
+        assert tuple(decode_edits(from_bytes(kept.read_bytes()).tables)) == edits
+        answering.set()
+        wait_until(lambda: store.save_state.status == "saved")
+    move_to("laptop")
+    assert read(folder).edits == edits
 
 
 def test_edits_in_the_safety_copy_alone_reach_the_folder_on_opening(folder, full_disks, move_to):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.locations import app_data
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import RECORD_TYPES, BoxRuling, Item, ItemCurve, Record
 from gcm_studio.model.runs import RUN_TYPES, Run
@@ -116,8 +117,9 @@ def test_a_file_from_before_a_field_existed_takes_its_default_and_is_continued(f
     first, second = click(1), click(2)
     save(folder, first)
     (path,) = edit_files(folder)
-    with h5py.File(path, "r+") as file:
-        del file["landmark_mark/repeat"]
+    for copy in (path, *app_data().rglob(path.name)):
+        with h5py.File(copy, "r+") as file:
+            del file["landmark_mark/repeat"]
     save(folder, second)
     move_to("laptop")
     assert edit_files(folder) == [path]
