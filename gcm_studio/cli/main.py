@@ -11,6 +11,7 @@ from gcm_studio.cli.demo_command import demo
 from gcm_studio.cli.export_command import export_command
 from gcm_studio.cli.import_command import import_command
 from gcm_studio.cli.info_command import info_command
+from gcm_studio.cli.gcm_command import gcm
 from gcm_studio.cli.map_command import map_command
 from gcm_studio.cli.open_command import open_project
 from gcm_studio.errors import StudioError
@@ -27,6 +28,7 @@ app.command("import")(import_command)
 app.command("info")(info_command)
 app.command("export")(export_command)
 app.command("demo")(demo)
+app.command("gcm")(gcm)
 app.command("map")(map_command)
 
 
