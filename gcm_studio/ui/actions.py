@@ -1,0 +1,125 @@
+"""Every command of the window, in one table: menus, keys and the list of keys come from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from gcm_studio.ui.theme import icon
+from gcm_studio.ui.widgets.controls import menu_text
+
+Handlers = Mapping[str, Callable[[], object]]
+"""What the window, the page or a view does for each command that it answers, by id."""
+
+
+@dataclass(frozen=True)
+class Command:
+    id: str
+    title: str
+    menu: str = ""  # none: reached by its keys alone
+    keys: tuple[str, ...] = ()  # Qt turns Ctrl into Cmd on macOS
+    symbol: str = ""
+    starts_group: bool = False
+
+
+_ARROWS = ("Left", "Right", "Up", "Down")
+
+COMMANDS = (
+    Command("new_project", "New project…", "File", ("Ctrl+N",), "plus"),
+    Command("open_project", "Open project…", "File", ("Ctrl+O",), "folder-open"),
+    Command("import", "Import…", "File", ("Ctrl+I",), "download-simple", starts_group=True),
+    Command("export", "Export…", "File", ("Ctrl+E",), "export"),
+    Command("close_project", "Close project", "File", ("Ctrl+W",), "house", starts_group=True),
+    Command("quit", "Quit", "File", ("Ctrl+Q",)),
+    Command("undo", "Undo", "Edit", ("Ctrl+Z",), "arrow-u-up-left"),
+    Command("redo", "Redo", "Edit", ("Ctrl+Shift+Z", "Ctrl+Y"), "arrow-u-up-right"),
+    Command("delete", "Delete", "Edit", ("Del", "Backspace"), "trash", starts_group=True),
+    Command("absent", "Landmark is absent", "Edit", ("M",), "prohibit"),
+    Command("difficult", "Box is difficult", "Edit", ("X",), starts_group=True),
+    Command("crowd", "Box is a crowd", "Edit", ("C",)),
+    Command("confirm", "Finish this item", "Edit", ("Return", "Enter"), "check"),
+    Command("cancel", "Cancel or deselect", "Edit", ("Esc",)),
+    Command("edit_protocol", "Edit protocol", "Edit", (), "pencil-simple", starts_group=True),
+    Command("switch_annotator", "Switch annotator…", "Edit", ("Ctrl+U",), "user"),
+    Command("next_item", "Next item", "Go", ("D", "PgDown"), "caret-right"),
+    Command("previous_item", "Previous item", "Go", ("A", "PgUp"), "caret-left"),
+    Command("find_item", "Find item", "Go", ("Ctrl+F",), "magnifying-glass"),
+    Command("next_landmark", "Next landmark", "Go", ("N",), starts_group=True),
+    Command("previous_landmark", "Previous landmark", "Go", ("P",)),
+    Command("next_flagged", "Next flagged thing", "Go", ("Space",), "flag", starts_group=True),
+    Command("previous_flagged", "Previous flagged thing", "Go", ("Shift+Space",)),
+    Command("tab_1", "Mark", "View", ("Ctrl+1",)),
+    Command("tab_2", "Review", "View", ("Ctrl+2",)),
+    Command("tab_3", "Compare or Evaluate", "View", ("Ctrl+3",)),
+    Command("fit", "Fit", "View", ("F",), "corners-out", starts_group=True),
+    Command("zoom_in", "Zoom in", "View", ("+", "="), "magnifying-glass-plus"),
+    Command("zoom_out", "Zoom out", "View", ("-",), "magnifying-glass-minus"),
+    Command("hide_marks", "Hide or show marks", "View", ("H",), "eye-slash"),
+    Command("loupe", "Hide or show the loupe", "View", ("L",), "crosshair"),
+    Command("theme_system", "Follow the system's theme", "View", starts_group=True),
+    Command("theme_light", "Light theme", "View", symbol="sun"),
+    Command("theme_dark", "Dark theme", "View", symbol="moon"),
+    Command("keys", "Keys and mouse", "Help", ("F1", "?"), "keyboard"),
+    Command("about", "About GCM Studio", "Help", symbol="info"),
+    *(Command(f"nudge_{key.lower()}", "Nudge", keys=(key,)) for key in _ARROWS),
+    *(Command(f"nudge_{key.lower()}_far", "Nudge far", keys=(f"Shift+{key}",)) for key in _ARROWS),
+    *(Command(f"class_{digit}", "Box class", keys=(str(digit),)) for digit in range(1, 10)),
+)
+
+
+def nudge_handlers(nudge: Callable[[int, int], object]) -> Handlers:
+    """Binds the arrow keys to `nudge(right, down)`, in steps on the screen."""
+    ways = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+    return {
+        f"nudge_{name}{suffix}": partial(nudge, right * size, down * size)
+        for name, (right, down) in ways.items()
+        for suffix, size in (("", 1), ("_far", 10))
+    }
+
+
+def key_names(command: Command) -> str:
+    native = QKeySequence.SequenceFormat.NativeText
+    return ", ".join(QKeySequence(key).toString(native) for key in command.keys)
+
+
+class Actions(QObject):
+    """The window's QActions. One is enabled while something answers its command."""
+
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window)
+        self._handlers: Handlers = {}
+        self._actions: dict[str, QAction] = {}
+        menus: dict[str, QMenu] = {}
+        for command in COMMANDS:
+            action = self._actions[command.id] = QAction(command.title, self)
+            action.setShortcuts([QKeySequence(key) for key in command.keys])
+            action.triggered.connect(partial(self._trigger, command.id))
+            window.addAction(action)
+            if command.menu:
+                if command.menu not in menus:
+                    menus[command.menu] = window.menuBar().addMenu(f"&{command.menu}")
+                if command.starts_group:
+                    menus[command.menu].addSeparator()
+                menus[command.menu].addAction(action)
+
+    def __getitem__(self, command: str) -> QAction:
+        return self._actions[command]
+
+    def bind(self, handlers: Handlers) -> None:
+        self._handlers = handlers
+        for command, action in self._actions.items():
+            action.setEnabled(command in handlers)
+
+    def retitle(self, command: str, title: str) -> None:
+        self._actions[command].setText(menu_text(title))
+
+    def paint_icons(self) -> None:
+        for command in COMMANDS:
+            if command.symbol:
+                self._actions[command.id].setIcon(icon(command.symbol))
+
+    def _trigger(self, command: str, _checked: bool = False) -> None:
+        self._handlers[command]()

@@ -1,0 +1,1 @@
+"""The canvas, the layers that it draws and the tools that turn clicks into changes."""

@@ -1,0 +1,92 @@
+"""An item's image and curves: what lies under all marks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.records import Item
+from gcm_studio.model.study import Study
+from gcm_studio.ui.canvas.drawing import draw_polyline, pen, polygon, thinned
+from gcm_studio.ui.canvas.pictures import Picture
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours, translucent
+
+_CURVE_ON_IMAGE = "#ffd84d"
+_BLANK_SHEET = np.array([[0.0, 0.0], [640.0, 480.0]])
+
+
+def extent(study: Study, item: Item) -> Floats:
+    """Two opposite corners (2, 2) of all that there is to see on an item."""
+    data = study.data(item.id)
+    parts = [curve.vertices for curve in data.curves.values()]
+    if item.width and item.height:
+        parts.append(np.array([[0.0, 0.0], [item.width, item.height]]))
+    elif data.boxes:
+        parts.append(np.array([(0.0, 0.0), *((box.xmax, box.ymax) for box in data.boxes)]))
+    if points := [mark.point for mark in data.marks if mark.point]:
+        parts.append(np.array(points))
+    everything = np.vstack(parts or [_BLANK_SHEET])
+    return np.array([everything.min(axis=0), everything.max(axis=0)])
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    size: tuple[int, int] | None = None  # of the image, even where its file is missing
+    picture: Picture | None = None
+    curves: tuple[Curve, ...] = ()
+    line_width: float = 1.6
+
+    @classmethod
+    def of(cls, study: Study, item: Item, picture: Picture | None, line: float = 1.6) -> "Backdrop":
+        size = (item.width, item.height) if item.width and item.height else None
+        return cls(size, picture, tuple(study.data(item.id).curves.values()), line)
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        on_image = bool(self.picture and self.picture.levels)
+        if self.size or on_image:
+            self._paint_image(painter, viewport)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for curve in self.curves:
+            pixels = viewport.to_screen(curve.path)
+            if on_image:
+                draw_polyline(painter, pixels, "#20242c", self.line_width + 1.3)
+            elif curve.closed:
+                self._fill(painter, pixels)
+            colour = _CURVE_ON_IMAGE if on_image else colours().curve
+            draw_polyline(painter, pixels, colour, self.line_width)
+
+    @staticmethod
+    def _fill(painter: QPainter, pixels: Floats) -> None:
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the line hides its edge
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(translucent(colours().curve, 0.08))
+        painter.drawPolygon(polygon(thinned(pixels)))
+        painter.restore()
+
+    def _paint_image(self, painter: QPainter, viewport: Viewport) -> None:
+        levels = self.picture.levels if self.picture else ()
+        size = self.size or (levels[0].width(), levels[0].height())
+        first, second = viewport.to_screen([(0, 0), size])
+        whole = QRectF(QPointF(*first), QPointF(*second)).normalized()
+        if not levels:
+            painter.setPen(pen(colours().border))
+            painter.setBrush(QColor(colours().surface))
+            painter.drawRect(whole)
+            return
+        needed = whole.width() * painter.device().devicePixelRatioF()
+        image = next((level for level in reversed(levels) if level.width() >= needed), levels[0])
+        seen = whole.intersected(viewport.rect)
+        across, down = image.width() / whole.width(), image.height() / whole.height()
+        corner = seen.topLeft() - whole.topLeft()
+        source = QRectF(
+            corner.x() * across, corner.y() * down, seen.width() * across, seen.height() * down
+        )
+        # Past three times, show the real pixels and not a blur.
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, viewport.scale < 3)
+        if not seen.isEmpty():
+            painter.drawImage(seen, image, source)

@@ -1,0 +1,215 @@
+"""The widget that shows the present item, pans and zooms, and feeds a tool."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QSinglePointEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.ui.canvas.backdrop import Backdrop, extent
+from gcm_studio.ui.canvas.loupe import paint_layers, paint_loupe
+from gcm_studio.ui.canvas.pictures import Pictures
+from gcm_studio.ui.canvas.tool import Layer, Pointer, Tool
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours
+from gcm_studio.ui.workspace import Workspace
+
+_MARGIN = 36
+_ZOOM_RANGE = (0.1, 2000.0)  # relative to the fitted view
+_PAN_BUTTONS = Qt.MouseButton.MiddleButton | Qt.MouseButton.RightButton
+
+
+class Canvas(QWidget):
+    """The backdrop and the layers are cached as one picture, and only the tool is drawn afresh.
+
+    They are drawn again after any edit, pan or zoom. Call `redraw` if a layer changes otherwise.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.viewport = Viewport(self.width(), self.height())
+        self.tool = Tool()
+        self.marks_hidden = False
+        self._workspace = workspace
+        self._layers: Sequence[Layer] = ()
+        self._backdrop = Backdrop()
+        self._cache: QPixmap | None = None
+        self._fitted_scale, self._follows_size = 1.0, True
+        self._pan_from: Floats | None = None
+        self._loupe_on = workspace.preferences.text("loupe") != "off"
+        self._pictures = workspace.shared(Pictures)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(320, 200)
+        self._pictures.loaded.connect(self._refresh)
+        workspace.study_changed.connect(self._refresh)
+        workspace.item_changed.connect(self._show_item)
+        workspace.landmark_changed.connect(self.redraw)
+        self._show_item()
+
+    def use(self, tool: Tool, layers: Sequence[Layer] = ()) -> None:
+        self.tool.reset()
+        self.tool, self._layers = tool, layers
+        self.setCursor(tool.cursor)
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._cache = None
+        self.update()
+
+    def fit(self) -> None:
+        study = self._workspace.study
+        if item := study.items.get(self._workspace.item):
+            self.viewport = Viewport.fitting(
+                extent(study, item), self.width(), self.height(), margin=_MARGIN, y_up=item.y_up
+            )
+        self._fitted_scale, self._follows_size = self.viewport.scale, True
+        self.redraw()
+
+    def zoom(self, factor: float, about: Floats | None = None) -> None:
+        low, high = (limit * self._fitted_scale / self.viewport.scale for limit in _ZOOM_RANGE)
+        middle = (self.width() / 2, self.height() / 2)
+        factor = min(max(factor, low), high)
+        self._look(self.viewport.zoomed(factor, middle if about is None else about))
+
+    def zoom_to(self, points: Floats) -> None:
+        """Show points (n, 2) with their surroundings."""
+        margin = 0.3 * min(self.width(), self.height())
+        close = Viewport.fitting(
+            points, self.width(), self.height(), margin=margin, y_up=self.viewport.y_up
+        )
+        scale = min(max(close.scale, self._fitted_scale), 8 * self._fitted_scale)
+        self._look(replace(close, scale=scale))
+
+    def reveal(self, point: Floats) -> None:
+        """Pan to a point if it is out of sight."""
+        if not self.viewport.rect.contains(QPointF(*self.viewport.to_screen(point))):
+            self._look(self.viewport.centred_on(point))
+
+    def toggle_marks(self) -> None:
+        self.marks_hidden = not self.marks_hidden
+        if self.marks_hidden:
+            self._workspace.told.emit("Marks are hidden. Press H to show them.")
+        self.redraw()
+
+    def toggle_loupe(self) -> None:
+        self._loupe_on = not self._loupe_on
+        self._workspace.preferences.set("loupe", "on" if self._loupe_on else "off")
+        self.update()
+
+    def _look(self, viewport: Viewport) -> None:
+        self.viewport, self._follows_size = viewport, False
+        self.redraw()
+
+    def _show_item(self) -> None:
+        self.tool.reset()
+        self._refresh()
+        self.fit()
+
+    def _refresh(self) -> None:
+        study, before = self._workspace.study, self._backdrop
+        item = study.items.get(self._workspace.item)
+        self._backdrop = Backdrop.of(study, item, self._pictures.get(item)) if item else Backdrop()
+        if item and self._backdrop.picture:
+            order = list(study.items)
+            self._pictures.get(study.items[order[(order.index(item.id) + 1) % len(order)]])
+        reshaped = (before.size, before.curves) != (self._backdrop.size, self._backdrop.curves)
+        if reshaped and self._follows_size:
+            self.fit()
+        self.redraw()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        still = [self._backdrop, *(() if self.marks_hidden else self._layers)]
+        moving = [] if self.marks_hidden else [self.tool]
+        ratio = self.devicePixelRatioF()
+        if self._cache is None or self._cache.devicePixelRatio() != ratio:
+            self._cache = QPixmap(self.size() * ratio)
+            self._cache.setDevicePixelRatio(ratio)
+            self._cache.fill(QColor(colours().canvas))
+            with QPainter(self._cache) as painter:
+                paint_layers(painter, self.viewport, still)
+                self._paint_problem(painter)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._cache)
+            paint_layers(painter, self.viewport, moving)
+            if self._loupe_on and self.tool.magnified is not None:
+                paint_loupe(painter, self.viewport, self.tool.magnified, [*still, *moving])
+
+    def _paint_problem(self, painter: QPainter) -> None:
+        if self._backdrop.picture and self._backdrop.picture.problem:
+            painter.setPen(QColor(colours().warning))
+            flags = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter
+            text = f"The image cannot be shown. {self._backdrop.picture.problem}"
+            area = self.rect().adjusted(12, 0, -12, -6)
+            painter.drawText(area, flags | Qt.TextFlag.TextWordWrap, text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.viewport = replace(self.viewport, width=self.width(), height=self.height())
+        if self._follows_size:
+            self.fit()
+        self.redraw()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() & _PAN_BUTTONS:
+            self._pan_from = _pixel(event)
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+        elif event.button() == Qt.MouseButton.LeftButton and self._workspace.item:
+            if self.marks_hidden:  # nobody should mark what they cannot see
+                self.toggle_marks()
+            self.tool.press(self._pointer(event))
+            self._after_tool()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pan_from is not None and event.buttons() & _PAN_BUTTONS:
+            self._look(self.viewport.panned(_pixel(event) - self._pan_from))
+            self._pan_from = _pixel(event)
+        elif self._workspace.item:
+            self.tool.move(self._pointer(event))
+            self._after_tool()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() & _PAN_BUTTONS:
+            self._pan_from = None
+        elif event.button() == Qt.MouseButton.LeftButton and self._workspace.item:
+            self.tool.release(self._pointer(event))
+        self._after_tool()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.tool.leave()
+        self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.25 ** (event.angleDelta().y() / 120), _pixel(event))
+
+    def event(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.zoom(1 + event.value(), _pixel(event))
+            return True
+        return super().event(event)
+
+    def _pointer(self, event: QMouseEvent) -> Pointer:
+        return Pointer(_pixel(event), self.viewport, event.modifiers())
+
+    def _after_tool(self) -> None:
+        self.setCursor(self.tool.cursor)
+        self.update()
+
+
+def _pixel(event: QSinglePointEvent) -> Floats:
+    return np.array([event.position().x(), event.position().y()])

@@ -1,0 +1,41 @@
+"""Numbered and named landmark points."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QPainter
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.records import Landmark
+from gcm_studio.ui.canvas import loupe
+from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_ring
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours
+
+
+def paint_landmarks(
+    painter: QPainter,
+    viewport: Viewport,
+    landmarks: Mapping[str, Landmark],
+    points: Mapping[str, Floats],
+    chosen: str = "",
+    *,
+    named: bool = True,
+) -> None:
+    """A name gives way to the bare number where there is no room for it."""
+    pixels = {landmark: viewport.to_screen(point) for landmark, point in points.items()}
+    radius = 4.5 if named else 3.0
+    for landmark, pixel in pixels.items():
+        draw_dot(painter, pixel, radius, colours().accent)
+        if landmark == chosen:
+            draw_ring(painter, pixel, radius + 4, colours().accent, 2)
+    if viewport.width <= loupe.SIDE:
+        return
+    font = painter.font()
+    font.setPixelSize(12 if named else 10)
+    painter.setFont(font)
+    captions = Captions(painter, viewport.rect, list(pixels.values()))
+    numbers = {landmark: str(number) for number, landmark in enumerate(landmarks, start=1)}
+    for landmark in sorted(pixels, key=lambda landmark: landmark != chosen):
+        number = numbers[landmark]
+        texts = (f"{number}  {landmarks[landmark].name[:40]}", number) if named else (number,)
+        captions.draw(pixels[landmark], *texts, fill=colours().accent if landmark == chosen else "")

@@ -1,0 +1,49 @@
+"""Small cached pictures of items."""
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPixmap, QPixmapCache
+
+from gcm_studio.model.records import Item
+from gcm_studio.ui.canvas.backdrop import Backdrop, extent
+from gcm_studio.ui.canvas.drawing import pen, polygon
+from gcm_studio.ui.canvas.pictures import Thumbnails
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.workspace import Workspace
+
+
+def item_thumbnail(workspace: Workspace, item: Item, size: QSize, ratio: float) -> QPixmap:
+    """Its image and curves or, with neither, its marks. Ask again when `Thumbnails` has loaded."""
+    study = workspace.study
+    picture = workspace.shared(Thumbnails).get(item)
+    backdrop = Backdrop.of(study, item, picture, line=1.0)
+    image = picture.levels[0].cacheKey() if picture and picture.levels else None
+    bare = image is None and not backdrop.curves
+    points = [mark.point for mark in study.data(item.id).marks if mark.point] if bare else []
+    key = str(hash((image, backdrop.curves, *points, item, colours(), size.toTuple(), ratio)))
+    thumbnail = QPixmap()
+    if QPixmapCache.find(key, thumbnail):
+        return thumbnail
+    thumbnail = QPixmap(size * ratio)
+    thumbnail.setDevicePixelRatio(ratio)
+    thumbnail.fill(Qt.GlobalColor.transparent)
+    viewport = Viewport.fitting(
+        extent(study, item), size.width(), size.height(), margin=0 if image else 4, y_up=item.y_up
+    )
+    with QPainter(thumbnail) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours().canvas))
+        painter.drawRoundedRect(viewport.rect, 5, 5)
+        if not bare:
+            backdrop.paint(painter, viewport)
+        elif points:
+            painter.setPen(pen(colours().curve, 2))
+            painter.drawPoints(polygon(viewport.to_screen(np.array(points))))
+        else:
+            inset = min(size.width(), size.height()) // 4
+            middle = viewport.rect.toRect().adjusted(inset, inset, -inset, -inset)
+            icon("image", colours().muted).paint(painter, middle)
+    QPixmapCache.insert(key, thumbnail)
+    return thumbnail

@@ -1,0 +1,1 @@
+"""Dialogs. They ask; the project does."""

@@ -1,0 +1,46 @@
+"""Asks who is marking."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
+
+from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.widgets.controls import button, label, row
+
+
+class AnnotatorDialog(Dialog):
+    named = Signal(str)
+
+    def __init__(self, parent: QWidget, present: str, known: Sequence[str]) -> None:
+        super().__init__(parent, "Who is marking?")
+        self._known = known
+        self.setMinimumWidth(400)
+        self.name = QLineEdit(present, placeholderText="Your name or initials", maxLength=80)
+        self.name.selectAll()
+        why = "Your marks are kept under this name, apart from everyone else's."
+        self.body.addWidget(label(why, "muted", wrap=True))
+        self.body.addWidget(self.name)
+        if known:
+            people = QListWidget()
+            people.addItems(known)
+            people.setFixedHeight(min(len(known), 6) * people.sizeHintForRow(0) + 6)
+            people.itemClicked.connect(lambda entry: self.name.setText(entry.text()))
+            self.body.addWidget(label("Already in this project", "muted"))
+            self.body.addWidget(people)
+        self._go = button("Continue", self._answer, role="primary")
+        self.body.addLayout(row(None, button("Cancel", self.reject), self._go))
+        self._go.setDefault(True)
+        self.name.textChanged.connect(self._check)
+        self._check()
+
+    def _check(self) -> None:
+        self._go.setEnabled(bool(self.name.text().strip()))
+
+    def _answer(self) -> None:
+        """A known name typed in other letter case is the same person, not a second annotator."""
+        typed = unicodedata.normalize("NFC", " ".join(self.name.text().split()))
+        alike = [name for name in self._known if name.casefold() == typed.casefold()]
+        self.accept()
+        self.named.emit(typed if typed in alike or not alike else alike[0])

@@ -1,0 +1,76 @@
+"""The guide item in small, with the landmark to place picked out."""
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from gcm_studio.project.protocol import Guide, find_guide
+from gcm_studio.ui.canvas.backdrop import Backdrop, extent
+from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
+from gcm_studio.ui.canvas.pictures import GuidePictures
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours
+from gcm_studio.ui.widgets.controls import tooltip
+from gcm_studio.ui.workspace import Workspace
+
+
+class GuidePicture(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.guide: Guide | None = None
+        self._basis: tuple[object, ...] = ()
+        self.setMinimumSize(150, 110)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setToolTip(tooltip("The guide picture. Click a point to choose that landmark."))
+        workspace.shared(GuidePictures).loaded.connect(self._redraw)
+        workspace.landmark_changed.connect(self._redraw)
+        workspace.study_changed.connect(self._refresh)
+        self._refresh()
+
+    def sizeHint(self) -> QSize:
+        return QSize(180, 180)
+
+    def _redraw(self) -> None:
+        self.update()
+
+    def _refresh(self) -> None:
+        study = self._workspace.study
+        complete = self.guide is not None and len(self.guide.points) == len(study.landmarks)
+        if not (complete and self._basis == self._present_basis()):
+            self.guide = find_guide(study)
+            self._basis = self._present_basis()
+            self.update()
+
+    def _present_basis(self) -> tuple[object, ...]:
+        study = self._workspace.study
+        return (study.catalogue, study.data(self.guide.item if self.guide else ""))
+
+    def _viewport(self, guide: Guide) -> Viewport:
+        study = self._workspace.study
+        item = study.items[guide.item]
+        corners = extent(study, item)
+        return Viewport.fitting(corners, self.width(), self.height(), margin=14, y_up=item.y_up)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        workspace, study, guide = self._workspace, self._workspace.study, self.guide
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours().canvas))
+            painter.drawRoundedRect(self.rect(), 8, 8)
+            if guide is None:
+                return
+            item, viewport = study.items[guide.item], self._viewport(guide)
+            picture = workspace.shared(GuidePictures).get(item)
+            Backdrop.of(study, item, picture, line=1.0).paint(painter, viewport)
+            paint_landmarks(
+                painter, viewport, study.landmarks, guide.points, workspace.landmark, named=False
+            )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.guide is not None and self.guide.points:
+            pixels = self._viewport(self.guide).to_screen(list(self.guide.points.values()))
+            distances = np.hypot(*(pixels - (event.position().x(), event.position().y())).T)
+            self._workspace.choose_landmark(list(self.guide.points)[distances.argmin()])

@@ -1,0 +1,98 @@
+"""The bar above a project: who is marking, the tabs, and whether all is saved."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton
+
+from gcm_studio.ui.actions import Actions
+from gcm_studio.ui.dialogs.conflicts import ConflictsDialog
+from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.views.registry import TASKS, ViewEntry, tabs_of, tasks_of
+from gcm_studio.ui.widgets.controls import button, label, menu_text, row, tooltip
+from gcm_studio.ui.widgets.segments import Segments
+from gcm_studio.ui.workspace import Workspace
+
+
+def action_button(actions: Actions, command: str) -> QToolButton:
+    result = QToolButton()
+    result.setDefaultAction(actions[command])
+    result.setIconSize(QSize(18, 18))
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return result
+
+
+class Header(QFrame):
+    def __init__(self, workspace: Workspace, actions: Actions, show: Callable[[str], None]) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self._workspace, self._actions = workspace, actions
+        self._catalogue: object = None
+        self.person = button(
+            "", actions["switch_annotator"].trigger, symbol="user", tip="Switch annotator"
+        )
+        self.tasks = Segments(TASKS)
+        self.tasks.chosen.connect(lambda task: show(next(iter(tabs_of(task).values()))))
+        self.tabs = {
+            task: Segments({title: title for title in tabs})
+            for task in TASKS
+            if (tabs := tabs_of(task))
+        }
+        for task, segments in self.tabs.items():
+            segments.chosen.connect(partial(lambda tabs, title: show(tabs[title]), tabs_of(task)))
+        self.conflicts = button(
+            "",
+            lambda: ConflictsDialog(workspace, self).open(),
+            symbol="git-merge",
+            tip="The same thing was changed in two places at once. Both versions are kept.",
+        )
+        self._saved_icon, self.saved = label(), label(role="muted")
+        self.saved.setMinimumWidth(self.fontMetrics().horizontalAdvance("Saving…") + 4)
+        undo, redo, home = (action_button(actions, c) for c in ("undo", "redo", "close_project"))
+        layout = QGridLayout(self)
+        layout.setContentsMargins(10, 5, 12, 7)
+        layout.addLayout(row(home, self.person, self.tasks, None), 0, 0)
+        layout.addLayout(row(*self.tabs.values()), 0, 1)
+        layout.addLayout(
+            row(None, self.conflicts, undo, redo, self._saved_icon, self.saved, spacing=5), 0, 2
+        )
+        layout.setColumnStretch(0, 1)
+        layout.setColumnStretch(2, 1)
+        workspace.study_changed.connect(self._refresh)
+        workspace.save_state_changed.connect(self._show_save_state)
+        self._refresh()
+
+    def show_view(self, entry: ViewEntry) -> None:
+        self.tasks.choose(entry.task)
+        for task, segments in self.tabs.items():
+            segments.setVisible(task == entry.task)
+        self.tabs[entry.task].choose(entry.tab)
+
+    def _refresh(self) -> None:
+        project = self._workspace.project
+        name = self.fontMetrics().elidedText(project.annotator, Qt.TextElideMode.ElideRight, 160)
+        self.person.setText(" " + menu_text(name))
+        if project.study.catalogue is not self._catalogue:
+            self._catalogue = project.study.catalogue
+            self.tasks.setVisible(len(tasks_of(project.study)) > 1 or self.tasks.isVisible())
+        count = len(project.study.conflicts)
+        self.conflicts.setText(f"{count} conflict{'s' * (count != 1)}")
+        self.conflicts.setVisible(count > 0)
+        for command, change in (("undo", project.next_undo), ("redo", project.next_redo)):
+            title = f"{command.title()} {change.label if change else ''}".strip()
+            self._actions.retitle(command, title)
+            self._actions[command].setToolTip(tooltip(title))
+        self._show_save_state()
+
+    def _show_save_state(self) -> None:
+        state, palette = self._workspace.project.store.save_state, colours()
+        text, symbol, colour = {
+            "saved": ("Saved", "check-circle", palette.good),
+            "saving": ("Saving…", "circle-dashed", palette.muted),
+            "safety_only": ("Kept on this computer only", "warning", palette.warning),
+            "failed": ("Not saved", "warning-octagon", palette.bad),
+        }[state.status]
+        self.saved.setText(text)
+        self.saved.setToolTip(tooltip(state.message or "Every edit is saved as you make it."))
+        self._saved_icon.setPixmap(icon(symbol, colour).pixmap(18, 18))

@@ -1,0 +1,82 @@
+"""The line above the canvas, and the banner for warnings."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame
+
+from gcm_studio.ui.actions import Actions
+from gcm_studio.ui.panels.header import action_button
+from gcm_studio.ui.views.view import Prompt
+from gcm_studio.ui.widgets.controls import ElidedLabel, column, icon_button, label, row, tooltip
+from gcm_studio.ui.workspace import Workspace
+
+_REMARK_MILLISECONDS = 3500
+_WARNINGS_SHOWN = 3
+
+
+class PromptBar(QFrame):
+    """A passing remark takes the place of the hint for a few seconds."""
+
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self.title, self.hint = ElidedLabel(role="prompt"), ElidedLabel(role="muted")
+        self.remark = ElidedLabel(role="warning")
+        self._timer = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
+        self._timer.timeout.connect(self._end_remark)
+        commands = ("previous_item", "next_item", "fit", "keys")
+        self.buttons = [action_button(actions, command) for command in commands]
+        layout = row(
+            column(self.title, self.hint, self.remark, spacing=1), *self.buttons, spacing=0
+        )
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(14, 6, 8, 7)
+        self.setLayout(layout)
+        self._end_remark()
+        workspace.told.connect(self._tell)
+        workspace.item_changed.connect(self._end_remark)
+        workspace.study_changed.connect(self._end_remark)
+
+    def show_prompt(self, prompt: Prompt) -> None:
+        self.title.setText(prompt.title)
+        self.hint.setText(prompt.hint)
+        self.hint.setToolTip(tooltip(prompt.hint))
+
+    def _tell(self, remark: str) -> None:
+        self.remark.setText(remark)
+        self.hint.hide()
+        self.remark.show()
+        self._timer.start()
+
+    def _end_remark(self) -> None:
+        self.remark.hide()
+        self.hint.show()
+
+
+class WarningBanner(QFrame):
+    """Unreadable files and failed saves. Hidden while there are none."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setProperty("role", "banner")
+        self._project = workspace.project
+        self.text = label(wrap=True)
+        self._close = icon_button("x", "Dismiss", self._dismiss)
+        layout = row(self.text, self._close)
+        layout.setContentsMargins(14, 4, 8, 4)
+        self.setLayout(layout)
+        workspace.study_changed.connect(self.refresh)
+        workspace.save_state_changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        state, warnings = self._project.store.save_state, self._project.warnings
+        lines = [state.message] if state.status in ("safety_only", "failed") else []
+        lines += warnings[:_WARNINGS_SHOWN]
+        if len(warnings) > _WARNINGS_SHOWN:
+            lines.append(f"{len(warnings) - _WARNINGS_SHOWN} more follow.")
+        self.text.setText("\n".join(lines))
+        self._close.setVisible(bool(warnings))
+        self.setVisible(bool(lines))
+
+    def _dismiss(self) -> None:
+        del self._project.warnings[:_WARNINGS_SHOWN]
+        self.refresh()

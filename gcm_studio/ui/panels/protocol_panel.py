@@ -1,0 +1,38 @@
+"""The protocol as annotators see it: the guide picture beside the list of landmarks."""
+
+from collections.abc import Callable
+
+from gcm_studio.ui.panels.guide_picture import GuidePicture
+from gcm_studio.ui.panels.landmark_list import LandmarkList
+from gcm_studio.ui.widgets.controls import button, frame, row
+from gcm_studio.ui.widgets.panel import EmptyState, Panel
+from gcm_studio.ui.workspace import Workspace
+
+
+class ProtocolPanel(Panel):
+    def __init__(self, workspace: Workspace, edit: Callable[[], None]) -> None:
+        super().__init__("Protocol")
+        self._workspace = workspace
+        self.edit = button(
+            "Edit", edit, role="flat", symbol="pencil-simple", tip="Add, name and order landmarks"
+        )
+        self.header.addWidget(self.edit)
+        self.guide, self.list = GuidePicture(workspace), LandmarkList(workspace)
+        both = row()
+        both.addWidget(self.guide, 1)
+        both.addWidget(self.list, 1)
+        self._content = frame(both)
+        self._empty = EmptyState(
+            "map-pin",
+            "Click the landmarks on one typical shape, and name them. "
+            "That shape becomes the guide picture for everyone.",
+        )
+        self.body.addWidget(self._content, 1)
+        self.body.addWidget(self._empty, 1)
+        workspace.study_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        has_landmarks = bool(self._workspace.study.landmarks)
+        self._content.setVisible(has_landmarks)
+        self._empty.setVisible(not has_landmarks)

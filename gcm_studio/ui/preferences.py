@@ -1,0 +1,61 @@
+"""What the program remembers for this user on this computer."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings
+
+from gcm_studio.locations import app_data
+
+_RECENT_LIMIT = 12
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the user was in a project."""
+
+    view: str = ""
+    item: str = ""
+    landmark: str = ""
+
+
+class Preferences:
+    def __init__(self) -> None:
+        self._settings = QSettings(str(app_data() / "preferences.ini"), QSettings.Format.IniFormat)
+
+    def text(self, key: str) -> str:
+        return str(self._settings.value(key, "", type=str))
+
+    def state(self, key: str) -> QByteArray:
+        value = self._settings.value(key)
+        return value if isinstance(value, QByteArray) else QByteArray()
+
+    def set(self, key: str, value: str | QByteArray) -> None:
+        self._settings.setValue(key, value)
+
+    def recent_projects(self) -> list[Path]:
+        """Newest first. Some may no longer exist."""
+        return [Path(line) for line in self.text("recent").split("\n") if line]
+
+    def note_opened(self, folder: Path) -> None:
+        others = [other for other in self.recent_projects() if other != folder]
+        self._set_recent([folder, *others])
+
+    def forget_project(self, folder: Path) -> None:
+        self._set_recent([other for other in self.recent_projects() if other != folder])
+
+    def _set_recent(self, folders: list[Path]) -> None:
+        self.set("recent", "\n".join(map(str, folders[:_RECENT_LIMIT])))
+
+    def place(self, folder: Path, annotator: str) -> Place:
+        group = _place_group(folder, annotator)
+        return Place(*(self.text(f"{group}/{name}") for name in vars(Place())))
+
+    def set_place(self, folder: Path, annotator: str, place: Place) -> None:
+        for name, value in vars(place).items():
+            self.set(f"{_place_group(folder, annotator)}/{name}", value)
+
+
+def _place_group(folder: Path, annotator: str) -> str:
+    return "place-" + hashlib.sha256(ascii((str(folder), annotator)).encode()).hexdigest()[:16]

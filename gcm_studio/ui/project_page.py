@@ -1,0 +1,149 @@
+"""The page for an open project. It only composes: views do the work."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from gcm_studio.project.open_project import OpenProject
+from gcm_studio.ui.actions import Actions, Handlers
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.canvas.tool import Tool
+from gcm_studio.ui.panels.header import Header
+from gcm_studio.ui.panels.item_list import ItemList
+from gcm_studio.ui.panels.prompt_bar import PromptBar, WarningBanner
+from gcm_studio.ui.preferences import Place, Preferences
+from gcm_studio.ui.views.registry import VIEWS, tabs_of, tasks_of, view_entry
+from gcm_studio.ui.views.view import ItemProgress, Prompt, View
+from gcm_studio.ui.widgets.controls import column, frame
+from gcm_studio.ui.widgets.panel import stacked
+from gcm_studio.ui.workspace import Workspace
+
+_ZOOM_STEP = 1.5
+
+
+class _Stack(QStackedWidget):
+    def show_widget(self, widget: QWidget) -> None:
+        """Only the shown widget is held, so that the others' minimum sizes do not count."""
+        if (shown := self.currentWidget()) is not widget:
+            if shown is not None:
+                self.removeWidget(shown)
+            self.addWidget(widget)
+            widget.show()
+
+
+class ProjectPage(QWidget):
+    view_changed = Signal()
+
+    def __init__(self, project: OpenProject, preferences: Preferences, actions: Actions) -> None:
+        super().__init__()
+        self.workspace = workspace = Workspace(project, preferences, self)
+        place = preferences.place(project.folder, project.annotator)
+        workspace.go_to(place.item)
+        self.canvas = Canvas(workspace)
+        self.view, self.entry = View(workspace, self.canvas), VIEWS[0]
+        self._views: dict[str, View] = {}
+        self.header = Header(workspace, actions, self.show_view)
+        self.items = ItemList(workspace, self._progress)
+        self.prompt_bar, self.banner = PromptBar(workspace, actions), WarningBanner(workspace)
+        self._centre, self._below, self._side = _Stack(), _Stack(), _Stack()
+        self._lay_out()
+        self.banner.refresh()
+        self.items.picked.connect(self._focus_centre)
+        workspace.view_requested.connect(self.show_view)
+        tasks, remembered = tasks_of(project.study), view_entry(place.view)
+        known = remembered is not None and remembered.task in tasks
+        self.show_view(place.view if known else tabs_of(tasks[0]).get("Mark", VIEWS[0].id))
+        if place.landmark and place.item == workspace.item:
+            workspace.choose_landmark(place.landmark)
+        workspace.study_changed.connect(self._show_prompt)
+        for moved in (workspace.item_changed, workspace.landmark_changed, self.view_changed):
+            moved.connect(self._show_prompt)
+            moved.connect(self._remember_place)
+
+    def _lay_out(self) -> None:
+        self._centre.show_widget(self.canvas)
+        middle = stacked(self._centre, self._below, sizes=(2, 1))
+        self._columns = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
+        self._columns.setChildrenCollapsible(False)
+        for part in (self.items, frame(column(self.prompt_bar, middle, spacing=0)), self._side):
+            self._columns.addWidget(part)
+        self.items.setMinimumWidth(190)
+        self._side.setMinimumWidth(340)
+        self._columns.setStretchFactor(1, 1)
+        self._columns.setSizes([216, 780, 370])
+        self._columns.restoreState(self.workspace.preferences.state("columns"))
+        self._columns.splitterMoved.connect(self._remember_columns)
+        layout = column(self.header, self.banner, self._columns, spacing=0)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+    def show_view(self, view_id: str) -> None:
+        entry = view_entry(view_id)
+        assert entry is not None, view_id
+        if view_id not in self._views:
+            self._views[view_id] = entry.load()(self.workspace, self.canvas)
+            self._views[view_id].changed.connect(self._show_prompt)
+            self._views[view_id].changed.connect(self.items.refresh)
+        view = self._views[view_id]
+        if view is self.view:
+            return
+        self.view.active, view.active = False, True
+        self.view, self.entry = view, entry
+        self._side.show_widget(view.side)
+        self._centre.show_widget(view.centre or self.canvas)
+        if view.below is not None:
+            self._below.show_widget(view.below)
+        self._below.setVisible(view.below is not None)
+        self.items.setVisible(view.shows_items)
+        self.header.show_view(entry)
+        self.canvas.use(Tool())
+        view.enter()
+        self.items.filter()
+        self.items.refresh()
+        self._show_prompt()
+        self._focus_centre()
+        self.view_changed.emit()
+
+    def handlers(self) -> Handlers:
+        canvas, workspace = self.canvas, self.workspace
+        tabs = enumerate(tabs_of(self.entry.task).values(), start=1)
+        of_canvas: Handlers = {
+            "fit": canvas.fit,
+            "zoom_in": partial(canvas.zoom, _ZOOM_STEP),
+            "zoom_out": partial(canvas.zoom, 1 / _ZOOM_STEP),
+            "hide_marks": canvas.toggle_marks,
+            "loupe": canvas.toggle_loupe,
+        }
+        return {
+            "undo": workspace.undo,
+            "redo": workspace.redo,
+            "next_item": partial(self.items.step, 1),
+            "previous_item": partial(self.items.step, -1),
+            "find_item": self.items.search.setFocus,
+            **{f"tab_{number}": partial(self.show_view, view) for number, view in tabs},
+            **(of_canvas if self.view.centre is None else {}),
+            **self.view.handlers(),
+        }
+
+    @property
+    def centre(self) -> QWidget:
+        return self.view.centre or self.canvas
+
+    def _focus_centre(self) -> None:
+        self.centre.setFocus()
+
+    def _progress(self, item: str) -> ItemProgress:
+        return self.view.progress(item)
+
+    def _show_prompt(self) -> None:
+        empty = Prompt("This project is empty", "Drop files here, or choose File > Import.")
+        self.prompt_bar.show_prompt(self.view.prompt() if self.workspace.item else empty)
+
+    def _remember_place(self) -> None:
+        workspace = self.workspace
+        place = Place(self.entry.id, workspace.item, workspace.landmark)
+        workspace.preferences.set_place(workspace.project.folder, workspace.annotator, place)
+
+    def _remember_columns(self) -> None:
+        self.workspace.preferences.set("columns", self._columns.saveState())

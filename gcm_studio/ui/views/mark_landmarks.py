@@ -1,0 +1,179 @@
+"""Mark, for landmarks: one click places the current landmark and moves on to the next."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.project.marking import Marking
+from gcm_studio.ui.actions import Handlers, nudge_handlers
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
+from gcm_studio.ui.canvas.landmark_tool import LandmarkTool
+from gcm_studio.ui.canvas.tool import Pointer
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.panels.protocol_panel import ProtocolPanel
+from gcm_studio.ui.views.view import ItemProgress, Prompt, View
+from gcm_studio.ui.widgets.panel import stacked
+from gcm_studio.ui.workspace import Workspace
+
+
+class MarkLandmarks(View):
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self.tool = LandmarkTool(self)
+        self.protocol = ProtocolPanel(workspace, self._edit_protocol)
+        self.side = stacked(self.protocol)
+        self._just_placed = ""  # what the arrows and Delete act on while the next one is to do
+        self._nudging: tuple[object, bool] = (None, True)
+        workspace.item_changed.connect(self._start_item)
+        workspace.landmark_changed.connect(self._follow_landmark)
+        workspace.history_moved.connect(self._resume)
+
+    @property
+    def marking(self) -> Marking:
+        return self._marking_of(self.workspace.item)
+
+    def enter(self) -> None:
+        self.canvas.use(self.tool, [self])
+        self._start_item()
+
+    def handlers(self) -> Handlers:
+        return {
+            "next_landmark": partial(self.workspace.step_landmark, 1),
+            "previous_landmark": partial(self.workspace.step_landmark, -1),
+            "next_flagged": partial(self._go_to_unfinished, 1),
+            "previous_flagged": partial(self._go_to_unfinished, -1),
+            "absent": self._set_absent,
+            "delete": self._delete,
+            "cancel": self._cancel,
+            "edit_protocol": self._edit_protocol,
+            **nudge_handlers(self._nudge),
+        }
+
+    def prompt(self) -> Prompt:
+        landmarks, current = self.workspace.study.landmarks, self.workspace.landmark
+        if not landmarks:
+            return Prompt("No landmarks yet", "Click the first one on a typical shape.")
+        marks = self.marking.marks
+        if not current:
+            if len(marks) < len(landmarks):
+                return Prompt(f"{len(marks)} of {len(landmarks)} marked", "Click to go on.")
+            hint = "Press D for the next item, or drag a point to correct it."
+            return Prompt(f"All {len(landmarks)} marked", hint)
+        landmark = landmarks[current]
+        title = f"{list(landmarks).index(current) + 1} of {len(landmarks)}: {landmark.name}"
+        if current not in marks:
+            return Prompt(title, landmark.instruction or "Click to place it, or press M if absent.")
+        if marks[current].point is None:
+            return Prompt(title, "Absent on this item. Click to place it after all.")
+        return Prompt(title, "Click or drag to move it; the arrows nudge it; Delete removes it.")
+
+    def progress(self, item: str) -> ItemProgress:
+        done, total = len(self._marking_of(item).marks), len(self.workspace.study.landmarks)
+        return ItemProgress(f"{done} of {total}" if done else "not marked", done / max(total, 1))
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        landmarks = self.workspace.study.landmarks
+        paint_landmarks(painter, viewport, landmarks, self.points(), self.workspace.landmark)
+
+    @property
+    def must_place(self) -> bool:
+        return bool(self.workspace.landmark) and self.workspace.landmark not in self.marking.marks
+
+    def points(self) -> dict[str, Floats]:
+        """The current landmark comes first, so that it is the one grabbed where two coincide."""
+        points = self.marking.points().items()
+        return dict(sorted(points, key=lambda entry: entry[0] != self.workspace.landmark))
+
+    def aim(self, pointer: Pointer, grabbed: str) -> Floats | None:
+        landmark = self._target(grabbed)
+        return self.marking.snap(landmark, pointer.point) if landmark else None
+
+    def put(self, pointer: Pointer, grabbed: str) -> None:
+        landmark = self._target(grabbed)
+        if not self.workspace.study.landmarks:
+            self._edit_protocol()
+            self.canvas.tool.press(pointer)
+            self.canvas.tool.release(pointer)
+        elif not landmark:
+            self.workspace.told.emit("Every landmark is marked. Press D for the next item.")
+        else:
+            self.workspace.apply(self.marking.place(landmark, pointer.point))
+            self._move_on(landmark)
+
+    def select(self, landmark: str) -> None:
+        self.workspace.choose_landmark(landmark)
+
+    def _marking_of(self, item: str) -> Marking:
+        workspace = self.workspace
+        return Marking(workspace.study, item, workspace.annotator, workspace.repeat)
+
+    def _target(self, grabbed: str) -> str:
+        return grabbed or self.workspace.landmark or self.marking.next_unplaced()
+
+    def _move_on(self, marked: str) -> None:
+        if not self.must_place:
+            self.workspace.choose_landmark(self.marking.next_unplaced(marked))
+        self._just_placed = marked
+
+    def _resume(self) -> None:
+        """After undo or redo, the next click must not move a mark that is in place."""
+        if self.active and self.workspace.landmark:
+            self._move_on(self.workspace.landmark)
+
+    def _start_item(self) -> None:
+        if self.active:
+            self.workspace.choose_landmark(self.marking.next_unplaced())
+
+    def _follow_landmark(self) -> None:
+        self._just_placed = ""
+        if self.active:
+            self.tool.aim()
+
+    def _subject(self) -> str:
+        """The mark that the arrows and Delete act on."""
+        marks = self.marking.marks
+        return next(
+            (one for one in (self.workspace.landmark, self._just_placed) if one in marks), ""
+        )
+
+    def _set_absent(self) -> None:
+        if landmark := self._target(""):
+            self.workspace.apply(self.marking.set_absent(landmark))
+            self._move_on(landmark)
+
+    def _delete(self) -> None:
+        if landmark := self._subject():
+            self.workspace.apply(self.marking.delete(landmark))
+            self.workspace.choose_landmark(landmark)
+
+    def _nudge(self, right: int, down: int) -> None:
+        landmark, viewport, marking = self._subject(), self.canvas.viewport, self.marking
+        if landmark not in marking.points():
+            return
+        step = np.diff(viewport.to_item([(0, 0), (right, down)]), axis=0)[0]
+        # Pressing one key again keeps the direction, so that a mark can be walked round a tip.
+        key = (marking.item, landmark, np.sign(right), np.sign(down))
+        if self._nudging[0] != key:
+            self._nudging = (key, marking.leads_forward(landmark, step))
+        self.workspace.apply(marking.nudge(landmark, step, forward=self._nudging[1]))
+        self.tool.leave()
+        self.tool.magnified = self.points()[landmark]
+
+    def _cancel(self) -> None:
+        self.tool.reset()
+        self._start_item()
+
+    def _go_to_unfinished(self, step: int) -> None:
+        order = list(self.workspace.study.items)[::step]
+        here = order.index(self.workspace.item) if order else 0
+        for item in order[here + 1 :] + order[:here]:
+            if self.progress(item).done < 1:
+                self.workspace.go_to(item)
+                return
+        self.workspace.told.emit("No other item is left to mark.")
+
+    def _edit_protocol(self) -> None:
+        self.workspace.go_to(view="edit_protocol")

@@ -1,0 +1,50 @@
+"""The views. Adding one is one module and one line here."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from gcm_studio.model.runs import Detections
+from gcm_studio.model.study import Study
+from gcm_studio.ui.views.view import View
+
+TASKS = {"landmarks": "Landmarks", "boxes": "Boxes"}
+
+
+@dataclass(frozen=True)
+class ViewEntry:
+    id: str  # also the name of its module in this package, which is imported on first use
+    class_name: str
+    task: str
+    tab: str  # of the views that share a tab, a click on it opens the first
+
+    def load(self) -> type[View]:
+        view: type[View] = getattr(import_module(f"{__package__}.{self.id}"), self.class_name)
+        return view
+
+
+VIEWS = (
+    ViewEntry("mark_landmarks", "MarkLandmarks", "landmarks", "Mark"),
+    ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark"),
+)
+
+
+def view_entry(view: str) -> ViewEntry | None:
+    return next((entry for entry in VIEWS if entry.id == view), None)
+
+
+def tabs_of(task: str) -> dict[str, str]:
+    """The id of the view that each tab opens, by the tab's title."""
+    tabs: dict[str, str] = {}
+    for entry in VIEWS:
+        if entry.task == task:
+            tabs.setdefault(entry.tab, entry.id)
+    return tabs
+
+
+def tasks_of(study: Study) -> list[str]:
+    """The kinds of marking that make sense in a study, the likeliest first."""
+    has_images = any(item.image for item in study.items.values())
+    has_boxes = bool(study.classes or study.runs(Detections))
+    if study.landmarks or study.curve_names:
+        return ["landmarks", "boxes"] if has_images or has_boxes else ["landmarks"]
+    return ["boxes", "landmarks"] if has_images or not has_boxes else ["boxes"]

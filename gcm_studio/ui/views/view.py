@@ -1,0 +1,56 @@
+"""What the project page asks of a view."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The line above the canvas: where the user is, and what to do next."""
+
+    title: str
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class ItemProgress:
+    """The second line of an item in the list."""
+
+    text: str = ""
+    done: float = 0.0  # from 0 to 1; the list filters on it
+    flagged: bool = False
+
+
+class View(QObject):
+    """Made when it is first shown. Its `__init__` sets `side`, and may set the other widgets."""
+
+    changed = Signal()  # its prompt or progress changed, other than by an edit or a move
+
+    side: QWidget  # the right-hand column
+    centre: QWidget | None = None  # takes the place of the canvas
+    below: QWidget | None = None  # goes under the canvas, for a wide table
+    shows_items = True
+
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace)
+        self.workspace, self.canvas = workspace, canvas
+        self.active = False  # a view that is not active makes no edit and does no heavy work
+
+    def enter(self) -> None:
+        """It has become the active view: give the canvas its tool and layers."""
+
+    def handlers(self) -> Handlers:
+        """The commands of `ui/actions.py` that it answers."""
+        return {}
+
+    def prompt(self) -> Prompt:
+        return Prompt("")
+
+    def progress(self, item: str) -> ItemProgress:
+        return ItemProgress()

@@ -1,0 +1,1 @@
+"""Small widgets that give the window one look."""

@@ -1,0 +1,45 @@
+"""The frames that the side columns are made of."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSplitter, QWidget
+
+from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.widgets.controls import column, label, row
+
+
+class Panel(QFrame):
+    """A heading over a column. Add small buttons to `header`, and the content to `body`."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self.title = label(title, "heading")
+        self.title.setFixedHeight(28)
+        self.header = row(self.title, None, spacing=2)
+        self.body = column(self.header, spacing=6)
+        self.body.setContentsMargins(14, 8, 14, 10)
+        self.setLayout(self.body)
+
+
+class EmptyState(QWidget):
+    """Stands where there is nothing to show yet, and says what to do next."""
+
+    def __init__(self, symbol: str, text: str = "") -> None:
+        super().__init__()
+        picture = label()
+        picture.setPixmap(icon(symbol, colours().muted).pixmap(32, 32))
+        self.text = label(text, "muted", wrap=True)
+        for part in (picture, self.text):
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(None, picture, self.text, None, margin=12))
+
+
+def stacked(*panels: QWidget, sizes: tuple[int, ...] = ()) -> QSplitter:
+    """Panels one above the other, with dividers to drag. `sizes` are their proportions."""
+    splitter = QSplitter(Qt.Orientation.Vertical)
+    splitter.setHandleWidth(1)
+    splitter.setChildrenCollapsible(False)
+    for panel in panels:
+        splitter.addWidget(panel)
+    splitter.setSizes([1000 * size for size in sizes or (1,) * len(panels)])
+    return splitter

@@ -1,0 +1,24 @@
+"""Plots in the window's colours."""
+
+from typing import Any
+
+import pyqtgraph as pg
+
+from gcm_studio.ui.theme import colours
+
+
+def new_plot(x_label: str = "", y_label: str = "") -> Any:
+    """A fixed `pyqtgraph.PlotWidget`. Its labels are markup, so escape users' text in them."""
+    plot = pg.PlotWidget(background=colours().surface, enableMenu=False)
+    plot.setAntialiasing(True)
+    plot.setMouseEnabled(x=False, y=False)
+    plot.hideButtons()
+    for side, text in (("bottom", x_label), ("left", y_label)):
+        axis = plot.getAxis(side)
+        axis.setPen(colours().border)
+        axis.setTextPen(colours().muted)
+        axis.enableAutoSIPrefix(False)
+        axis.setStyle(maxTickLevel=1, maxTextLevel=1)
+        if text:
+            axis.setLabel(text, color=colours().muted)
+    return plot

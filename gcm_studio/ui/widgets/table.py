@@ -1,0 +1,162 @@
+"""A sortable table over whole columns. Only the rows in sight are ever formatted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from gcm_studio.ui.widgets.controls import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+UNDEFINED = "–"
+
+_Role = Qt.ItemDataRole
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    values: Sequence[Any] | NDArray[Any]
+    style: str = ""  # a format such as "{:.2f}" for numbers, where NaN is undefined; none for text
+    tip: str = ""
+
+    def text(self, row: int) -> str:
+        value = self.values[row]
+        if not self.style:
+            return str(value)
+        return UNDEFINED if np.isnan(value) else self.style.format(value)
+
+    def order(self, *, falling: bool) -> NDArray[np.intp]:
+        """Undefined numbers come last either way."""
+        if self.style:
+            numbers = np.asarray(self.values, dtype=np.float64)
+            return np.argsort(-numbers if falling else numbers, kind="stable")
+        rising = np.argsort(np.asarray(self.values, dtype=str), kind="stable")
+        return rising[::-1] if falling else rising
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, table: "Table") -> None:
+        super().__init__(table)
+        self.columns: Sequence[Column] = ()
+        self.order: NDArray[np.intp] = np.arange(0)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+        column = self.columns[index.column()]
+        if role == _Role.DisplayRole:
+            return column.text(int(self.order[index.row()]))
+        if role == _Role.ToolTipRole:
+            return tooltip(column.tip if column.style else str(self.data(index)))
+        return _alignment(column) if role == _Role.TextAlignmentRole else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
+    ) -> object:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        if role == _Role.DisplayRole:
+            return column.title
+        if role == _Role.ToolTipRole:
+            return tooltip(column.tip)
+        return _alignment(column) if role == _Role.TextAlignmentRole else None
+
+
+def _alignment(column: Column) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if column.style else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class Table(QTableView):
+    """Rows are always named by their index in the columns given, however the user sorts them."""
+
+    row_chosen = Signal(int)  # by a click or an arrow key
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(24)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setMinimumSectionSize(28)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(lambda: self.show_columns(self._model.columns))
+        self.clicked.connect(self._announce)
+
+    @property
+    def chosen_row(self) -> int | None:
+        index = self.currentIndex()
+        return int(self._model.order[index.row()]) if index.isValid() else None
+
+    @property
+    def rows_as_shown(self) -> list[int]:
+        return list(self._model.order.tolist())
+
+    def show_columns(self, columns: Sequence[Column]) -> None:
+        """Replace the content. The sorting, the scroll position and the chosen row stay."""
+        chosen, scrolled = self.chosen_row, self.verticalScrollBar().value()
+        header = self.horizontalHeader()
+        sorted_by = header.sortIndicatorSection()
+        self._model.beginResetModel()
+        self._model.columns = columns
+        if 0 <= sorted_by < len(columns):
+            falling = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            self._model.order = columns[sorted_by].order(falling=falling)
+        else:
+            self._model.order = np.arange(len(columns[0].values) if columns else 0)
+        self._model.endResetModel()
+        self._size_columns(columns)
+        self.choose_row(chosen)
+        self.verticalScrollBar().setValue(scrolled)
+
+    def choose_row(self, row: int | None) -> None:
+        """Highlight a row, without announcing it."""
+        places = np.flatnonzero(self._model.order == row)
+        self.setCurrentIndex(self._model.index(int(places[0]), 0) if len(places) else ROOT)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.chosen_row
+        super().keyPressEvent(event)
+        if self.chosen_row != before:
+            self._announce()
+
+    def _announce(self) -> None:
+        if self.chosen_row is not None:
+            self.row_chosen.emit(self.chosen_row)
+
+    def _size_columns(self, columns: Sequence[Column]) -> None:
+        """Numbers take the room that they need, and text shares the rest."""
+        header, width_of = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        all_numbers = all(column.style for column in columns)
+        for section, column in enumerate(columns):
+            if not column.style or all_numbers:
+                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+                continue
+            widest = np.nanmax(np.abs(np.asarray(column.values, dtype=np.float64)), initial=0.0)
+            sample = column.style.format(int(widest) if "d}" in column.style else widest)
+            arrow = 12 if section == header.sortIndicatorSection() else 0
+            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
+            header.resizeSection(
+                section, max(width_of(column.title) + arrow, width_of(sample)) + 14
+            )

@@ -1,0 +1,190 @@
+"""The main window: it shows the start page or one project, and routes commands to them."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QFileDialog, QMainWindow
+
+from gcm_studio.errors import StudioError
+from gcm_studio.locations import projects_folder
+from gcm_studio.project.open_project import OpenProject
+from gcm_studio.storage.store import is_project
+from gcm_studio.ui.actions import Actions, Handlers
+from gcm_studio.ui.dialogs.annotator import AnnotatorDialog
+from gcm_studio.ui.dialogs.export_dialog import ExportDialog
+from gcm_studio.ui.dialogs.help import KeysDialog, show_about
+from gcm_studio.ui.dialogs.import_dialog import ImportDialog
+from gcm_studio.ui.dialogs.messages import confirm, show_message
+from gcm_studio.ui.preferences import Preferences
+from gcm_studio.ui.project_page import ProjectPage
+from gcm_studio.ui.start_page import StartPage
+from gcm_studio.ui.theme import apply_theme
+
+_FIRST_SIZE = QSize(1440, 880)
+_ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = Preferences()
+        self.commands = Actions(self)
+        self.project: OpenProject | None = None
+        self.page: ProjectPage | None = None
+        self.setAcceptDrops(True)
+        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+        self.restoreGeometry(self.preferences.state("geometry"))
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self._restyle()
+
+    def open_project(self, folder: Path) -> None:
+        """Open a project, first asking who the user is if that is not known yet."""
+        try:
+            project = OpenProject.open(folder, self.preferences.text("annotator"))
+        except StudioError as error:
+            show_message(self, "The project cannot be opened", str(error))
+            return
+        if not self.close_project(show_start=False):
+            project.close()
+            return
+        self.project = project
+        self.preferences.note_opened(project.folder)
+        self._build_page()
+        if not project.annotator:
+            self._ask_annotator()
+
+    def close_project(self, *, show_start: bool = True) -> bool:
+        """Returns False if the user would rather stay, because edits are not saved."""
+        if self.project is None:
+            return True
+        self.setFocus()  # ends the typing of a name, which is an edit
+        state = self.project.store.flush()
+        question = f"{state.message}\n\nIf you close now, your latest edits are lost."
+        if state.status in ("failed", "saving") and not confirm(self, question, "Close anyway"):
+            return False
+        self._drop_page()
+        project, self.project = self.project, None
+        try:
+            project.close()
+        except StudioError:
+            if state.status not in ("failed", "saving"):  # otherwise the user has just agreed
+                raise
+        if show_start:
+            self._build_page()
+        return True
+
+    def import_files(self, paths: Sequence[Path] = (), *, as_new: bool = False) -> None:
+        dialog = ImportDialog(self, paths, None if as_new else self.project)
+        dialog.project_created.connect(self.open_project)
+        dialog.accepted.connect(self._after_import)
+        dialog.open()
+
+    def _after_import(self) -> None:
+        if self.page is not None:
+            self.page.centre.setFocus()
+
+    def _choose_project(self) -> None:
+        folder = QFileDialog.getExistingDirectory(self, "Open project", str(projects_folder()))
+        if folder:
+            self.open_project(Path(folder))
+
+    def _ask_annotator(self) -> None:
+        assert self.project is not None
+        dialog = AnnotatorDialog(self, self.project.annotator, self.project.study.annotators)
+        dialog.named.connect(self._become)
+        if not self.project.annotator:
+            dialog.rejected.connect(self.close_project)
+        dialog.open()
+
+    def _become(self, annotator: str) -> None:
+        assert self.project is not None
+        self.preferences.set("annotator", annotator)
+        self.project.annotator = annotator
+        self._build_page()
+
+    def _choose_theme(self, theme: str) -> None:
+        self.preferences.set("theme", theme)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        apply_theme(self.preferences.text("theme"))
+        self.commands.paint_icons()
+        self._build_page()
+
+    def _drop_page(self) -> None:
+        if self.page is not None:
+            self.page.workspace.detach()
+            self.page = None
+
+    def _build_page(self) -> None:
+        self._drop_page()
+        if self.project is None:
+            start = StartPage(self.preferences)
+            start.open_requested.connect(self.open_project)
+            start.browse_requested.connect(self._choose_project)
+            start.new_requested.connect(self.import_files)
+            self.setCentralWidget(start)
+            self.setWindowTitle("GCM Studio")
+        else:
+            self.page = ProjectPage(self.project, self.preferences, self.commands)
+            self.page.view_changed.connect(self._bind)
+            self.setCentralWidget(self.page)
+            self.setWindowTitle(f"{self.project.folder.stem} – GCM Studio")
+            self.page.centre.setFocus()
+        self._bind()
+
+    def _bind(self) -> None:
+        handlers: Handlers = {
+            "new_project": partial(self.import_files, as_new=True),
+            "open_project": self._choose_project,
+            "quit": self.close,
+            "keys": lambda: KeysDialog(self).open(),
+            "about": partial(show_about, self),
+            **{f"theme_{t}": partial(self._choose_theme, t) for t in ("system", "light", "dark")},
+        }
+        if (page := self.page) is not None:
+            handlers = {
+                **handlers,
+                "import": self.import_files,
+                "export": lambda: ExportDialog(self, page.workspace.project).open(),
+                "close_project": self.close_project,
+                "switch_annotator": self._ask_annotator,
+                **page.handlers(),
+            }
+        self.commands.bind(handlers)
+
+    def event(self, event: QEvent) -> bool:
+        offered = event.type() == QEvent.Type.ShortcutOverride
+        if offered and isinstance(event, QKeyEvent) and self._belongs_to_focus(event.key()):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _belongs_to_focus(self, key: int) -> bool:
+        """Arrows, Space and Enter keep their usual meaning in lists, fields and buttons."""
+        focus = self.focusWidget()
+        if self.page is None or focus is None or focus is self.page.centre:
+            return False
+        if key == Qt.Key.Key_Space:
+            return isinstance(focus, QAbstractButton)
+        typing = focus.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
+        return key in _ARROWS or (typing and key in _ENTER)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) == 1 and is_project(paths[0]):
+            self.open_project(paths[0])
+        else:
+            self.import_files(paths)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.set("geometry", self.saveGeometry())
+        event.setAccepted(self.close_project(show_start=False))

@@ -1,0 +1,72 @@
+"""Work off the window's thread, on immutable data."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+
+class Latest(QObject):
+    """Runs one request at a time. Of those that wait, only the newest is run.
+
+    `done` gives each result on the window's thread. An exception goes to `failed` if that is
+    asked for, and otherwise to the program's handler of errors.
+    """
+
+    done = Signal(object)
+    failed = Signal(object)
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject, *, catch: type[Exception] | None = None) -> None:
+        super().__init__(parent)
+        self._catch = catch
+        self._waiting: Callable[[], object] | None = None
+        self._thread: threading.Thread | None = None
+        self._wanted = False
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._thread is not None
+
+    @property
+    def superseded(self) -> bool:
+        """While `done` is being handled: whether a newer request follows."""
+        return self._thread is not None
+
+    def request(self, work: Callable[[], object]) -> None:
+        self._waiting = work
+        if self._thread is None:
+            self._start()
+
+    def drop(self) -> None:
+        """Forget what waits, and discard the result of what runs."""
+        self._waiting, self._wanted = None, False
+
+    def _start(self) -> None:
+        work, self._waiting, self._wanted = self._waiting, None, True
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    def _run(self, work: Callable[[], object]) -> None:
+        result, error = None, None
+        try:
+            result = work()
+        except Exception as raised:
+            error = raised
+        with suppress(RuntimeError):  # the page was closed meanwhile
+            self._ended.emit(result, error)
+
+    def _deliver(self, result: object, error: Exception | None) -> None:
+        wanted, self._thread = self._wanted, None
+        if self._waiting is not None:
+            self._start()
+        if not wanted:
+            return
+        if error is None:
+            self.done.emit(result)
+        elif self._catch and isinstance(error, self._catch):
+            self.failed.emit(error)
+        else:
+            raise error
