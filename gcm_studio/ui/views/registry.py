@@ -25,6 +25,7 @@ class ViewEntry:
 VIEWS = (
     ViewEntry("mark_landmarks", "MarkLandmarks", "landmarks", "Mark"),
     ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark"),
+    ViewEntry("review_landmarks", "ReviewLandmarks", "landmarks", "Review"),
 )
 
 

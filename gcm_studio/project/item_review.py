@@ -1,0 +1,84 @@
+"""One item's landmark marks beside their consensus, as places that can be drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.curve import geodesic_offset
+from gcm_studio.model.records import LandmarkMark
+from gcm_studio.model.study import Study
+from gcm_studio.project.landmark_truth import LandmarkTruth, counted_marks
+
+_AROUND = np.linspace(0.0, 2 * np.pi, 49)
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedMark:
+    mark: LandmarkMark
+    point: Floats  # on its curve, if it has one
+    counted: bool
+    from_mean: float  # in the curve's units, and along it; NaN if there is no mean
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """One landmark's mean, with one SD around it. With no SD it has neither band nor ellipse."""
+
+    mean: Floats
+    band: Floats | None = None  # (n, 2) along the curve
+    ellipse: Floats | None = None  # (n, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class ItemReview:
+    marks: tuple[PlacedMark, ...]
+    spreads: dict[str, Spread]  # by landmark
+
+    def points_of(self, landmark: str) -> Floats:
+        """Everything that is drawn for one landmark, as (n, 2)."""
+        points = [placed.point for placed in self.marks if placed.mark.landmark == landmark]
+        if spread := self.spreads.get(landmark):
+            points += [part for part in (spread.band, spread.ellipse) if part is not None]
+        return np.vstack([np.empty((0, 2)), *points])
+
+
+def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
+    if item not in truth.row:
+        return ItemReview((), {})
+    data, row = study.data(item), truth.row[item]
+    curves = {one.id: data.curves.get(one.curve) for one in study.landmarks.values()}
+    means = np.column_stack([truth.x[row], truth.y[row]])
+    counted = {mark.key for mark in counted_marks(data, study.catalogue)}
+    marks = []
+    for mark in data.marks:
+        if mark.point is None or mark.landmark not in curves:
+            continue
+        curve, column = curves[mark.landmark], truth.column[mark.landmark]
+        if curve is None or (position := mark.position_on(curve)) is None:
+            point = np.array(mark.point)
+            distance = float(np.hypot(*(point - means[column])))
+        else:
+            point = curve.at(position)
+            way = geodesic_offset(position, truth.position[row, column], closed=curve.closed)
+            distance = abs(float(way)) * curve.length
+        marks.append(PlacedMark(mark, point, mark.key in counted, distance))
+
+    spreads = {}
+    for column in np.flatnonzero(truth.n[row]):
+        landmark, mean = truth.landmarks[column], means[column]
+        if np.isnan(truth.sd[row, column]):
+            spreads[landmark] = Spread(mean)
+        elif (curve := curves[landmark]) is not None:
+            middle, sd = truth.position[row, column], truth.sd_fraction[row, column]
+            spreads[landmark] = Spread(mean, band=curve.stretch(middle - sd, middle + sd))
+        else:
+            spreads[landmark] = Spread(mean, ellipse=mean + _ellipse(truth.covariance[row, column]))
+    return ItemReview(tuple(marks), spreads)
+
+
+def _ellipse(covariance: Floats) -> Floats:
+    variances, axes = np.linalg.eigh(covariance)
+    circle = np.column_stack([np.cos(_AROUND), np.sin(_AROUND)])
+    points: Floats = circle * np.sqrt(np.maximum(variances, 0.0)) @ axes.T
+    return points

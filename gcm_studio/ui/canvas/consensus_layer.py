@@ -1,0 +1,157 @@
+"""Everyone's marks with their mean and SD, and the tool that says whose a mark is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.records import Landmark
+from gcm_studio.project.item_review import ItemReview, PlacedMark, Spread
+from gcm_studio.ui.canvas import loupe
+from gcm_studio.ui.canvas.drawing import Captions, draw_ring, pen, polygon
+from gcm_studio.ui.canvas.symbols import draw_symbol
+from gcm_studio.ui.canvas.tool import Pointer, Tool
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.widgets.numbers import number_style
+
+_HOVER_PIXELS = 10.0
+_BAND_PIXELS = 20.0
+_CROWD = 24  # marks of one landmark, above which they are drawn small
+
+
+@dataclass(frozen=True)
+class ConsensusLayer:
+    review: ItemReview = field(default_factory=lambda: ItemReview((), {}))
+    landmarks: Mapping[str, Landmark] = field(default_factory=dict)
+    people: Mapping[str, int] = field(default_factory=dict)  # each name's symbol
+    chosen: str = ""  # a landmark
+    singled_out: str = ""  # an annotator
+
+    @cached_property
+    def points(self) -> Floats:
+        return np.array([placed.point for placed in self.review.marks]).reshape(-1, 2)
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        spreads = self.review.spreads
+        for spread in spreads.values():
+            paint_spread(painter, viewport, spread)
+        self._paint_marks(painter, viewport)
+        means = {landmark: viewport.to_screen(one.mean) for landmark, one in spreads.items()}
+        for pixel in means.values():
+            paint_mean(painter, pixel)
+        if self.chosen in means:
+            draw_ring(painter, means[self.chosen], 13, colours().accent, 2)
+        if viewport.width > loupe.SIDE:
+            self._paint_names(painter, viewport, means)
+
+    def _paint_marks(self, painter: QPainter, viewport: Viewport) -> None:
+        marks, pixels = self.review.marks, viewport.to_screen(self.points)
+        radius = 2.5 if len(marks) > _CROWD * max(len(self.review.spreads), 1) else 4.5
+        seen = ((pixels > -8) & (pixels < (viewport.width + 8, viewport.height + 8))).all(axis=1)
+        on_top = []
+        for index in np.flatnonzero(seen):
+            name = marks[index].mark.annotator
+            if name == self.singled_out:
+                on_top.append(pixels[index])
+            else:
+                painter.setOpacity(0.25 if self.singled_out or not marks[index].counted else 1.0)
+                draw_symbol(painter, pixels[index], self.people[name], radius)
+        painter.setOpacity(1.0)
+        for pixel in on_top:
+            draw_symbol(painter, pixel, self.people[self.singled_out], 6.0)
+
+    def _paint_names(
+        self, painter: QPainter, viewport: Viewport, means: Mapping[str, Floats]
+    ) -> None:
+        font = painter.font()
+        font.setPixelSize(12)
+        painter.setFont(font)
+        captions = Captions(painter, viewport.rect, list(means.values()))
+        numbers = {landmark: str(number) for number, landmark in enumerate(self.landmarks, start=1)}
+        for landmark in sorted(means, key=lambda landmark: landmark != self.chosen):
+            if landmark == self.chosen:
+                text = f"{numbers[landmark]}  {self.landmarks[landmark].name[:40]}"
+                captions.draw(means[landmark] + (6, -6), text, fill=colours().accent)
+            else:
+                captions.draw(means[landmark], numbers[landmark])
+
+
+def paint_spread(painter: QPainter, viewport: Viewport, spread: Spread) -> None:
+    if spread.band is not None:
+        stroke = pen(translucent(colours().accent, 0.28), _BAND_PIXELS)
+        stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
+        painter.setPen(stroke)
+        painter.drawPolyline(polygon(viewport.to_screen(spread.band)))
+    if spread.ellipse is not None:
+        painter.setPen(pen(colours().accent, 1.5))
+        painter.setBrush(translucent(colours().accent, 0.2))
+        painter.drawPolygon(polygon(viewport.to_screen(spread.ellipse)))
+
+
+def paint_mean(painter: QPainter, pixel: Floats) -> None:
+    x, y = pixel
+    for colour, width in ((translucent(colours().surface, 0.7), 3.0), (colours().text, 1.3)):
+        painter.setPen(pen(colour, width))
+        painter.drawLine(QPointF(x - 5, y), QPointF(x + 5, y))
+        painter.drawLine(QPointF(x, y - 5), QPointF(x, y + 5))
+
+
+class MarkInspector(Tool):
+    """Hovering names the nearest mark, and a click chooses its landmark."""
+
+    def __init__(self, layer: Callable[[], ConsensusLayer], choose: Callable[[str], None]) -> None:
+        self._layer, self._choose = layer, choose
+        self.hovered: PlacedMark | None = None
+
+    @property
+    def caption(self) -> str:
+        if self.hovered is None:
+            return ""
+        mark, distance = self.hovered.mark, self.hovered.from_mean
+        parts = [mark.annotator[:40], self._layer().landmarks[mark.landmark].name[:40]]
+        if mark.repeat > 1:
+            parts.append(f"pass {mark.repeat}")
+        if mark.origin == "proposal":
+            parts.append("accepted proposal")
+        if not self.hovered.counted:
+            parts.append("not counted")
+        if distance > 1e-9:
+            parts.append(f"{number_style(distance).format(distance)} units from the mean")
+        return " · ".join(parts)
+
+    def move(self, pointer: Pointer) -> None:
+        layer = self._layer()
+        self.leave()
+        distances = np.hypot(*(pointer.viewport.to_screen(layer.points) - pointer.pixel).T)
+        near = np.flatnonzero(distances <= _HOVER_PIXELS)
+        if len(near):
+            marks = layer.review.marks
+            best = min(
+                near, key=lambda i: (marks[i].mark.annotator != layer.singled_out, distances[i])
+            )
+            self.hovered, self.magnified = marks[best], marks[best].point
+            self.cursor = Qt.CursorShape.PointingHandCursor
+
+    def release(self, pointer: Pointer) -> None:
+        self.move(pointer)
+        self._choose(self.hovered.mark.landmark if self.hovered else "")
+
+    def reset(self) -> None:
+        self.leave()
+
+    def leave(self) -> None:
+        self.hovered, self.magnified, self.cursor = None, None, Qt.CursorShape.ArrowCursor
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        if self.hovered is None:
+            return
+        pixel = viewport.to_screen(self.hovered.point)
+        draw_symbol(painter, pixel, self._layer().people[self.hovered.mark.annotator], 7.0)
+        if viewport.width > loupe.SIDE:
+            captions = Captions(painter, viewport.rect, [pixel - (-12, 12)])
+            captions.draw(pixel, self.caption, fill=colours().text)

@@ -1,0 +1,53 @@
+"""Each annotator's symbol: a colour and an outline, so that colour is never the only cue."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPixmap
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.ui.canvas.drawing import pen, polygon
+from gcm_studio.ui.theme import colours, series_colour
+
+
+def _star(corners: int, turn: float, radii: tuple[float, ...]) -> Floats:
+    angles = 2 * np.pi * (np.arange(corners) / corners + turn)
+    return np.resize(radii, corners)[:, None] * np.column_stack([np.sin(angles), -np.cos(angles)])
+
+
+# Seven outlines against twelve colours: no pair comes twice among 84 people.
+_OUTLINES = (
+    _star(24, 0, (1.0,)),
+    _star(4, 1 / 8, (1.25,)),
+    _star(3, 0, (1.4,)),
+    _star(4, 0, (1.3,)),
+    _star(3, 1 / 2, (1.4,)),
+    _star(10, 0, (1.45, 0.7)),
+    _star(8, 1 / 8, (1.5, 0.65)),
+)
+
+
+def symbol(person: int, radius: float, ratio: float) -> QPixmap:
+    """The n-th person's symbol, for a screen with `ratio` device pixels to a pixel."""
+    return _symbol(person, radius, ratio, colours().surface)
+
+
+@lru_cache(maxsize=2048)
+def _symbol(person: int, radius: float, ratio: float, rim: str) -> QPixmap:
+    side = int(np.ceil((3 * radius + 2) * ratio))
+    picture = QPixmap(side, side)
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(pen(rim, radius / 6))
+        painter.setBrush(series_colour(person))
+        painter.drawPolygon(polygon(_OUTLINES[person % len(_OUTLINES)] * radius + side / ratio / 2))
+    return picture
+
+
+def draw_symbol(painter: QPainter, pixel: Floats, person: int, radius: float) -> None:
+    picture = symbol(person, radius, painter.device().devicePixelRatioF())
+    half = picture.deviceIndependentSize().width() / 2
+    painter.drawPixmap(QPointF(pixel[0] - half, pixel[1] - half), picture)

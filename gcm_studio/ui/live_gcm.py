@@ -1,0 +1,125 @@
+"""The landmark truth and gcm scores that the views share, kept fresh off the window's thread."""
+
+import threading
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from gcm_studio.metrics.gcm import Figure
+from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import ARCLENGTH
+from gcm_studio.project.gcm_scores import EuclideanScorer, GcmScorer, RunScore
+from gcm_studio.project.landmark_truth import LandmarkTruth, landmark_truth
+from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.workspace import Workspace
+
+REVIEW_VIEW = "review_landmarks"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Results with the study that they are of, which may be an edit behind the workspace's."""
+
+    study: Study
+    truth: LandmarkTruth
+    annotators: list[str] = field(default_factory=list)
+    curves: list[str] = field(default_factory=list)  # the names that can be scored
+    curve: str = ""
+    scores: dict[str, RunScore] = field(default_factory=dict)
+
+
+class LiveGcm(QObject):
+    """Get it by `workspace.shared(LiveGcm)`. It also holds what the gcm panels have chosen."""
+
+    scored = Signal()  # there is a new snapshot
+    changed = Signal()  # that, a Euclidean figure, or another choice
+    marks_requested = Signal()  # by `lead_to`, once the user has been taken there
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.snapshot = Snapshot(Study(), landmark_truth(Study()))
+        self.ready = False
+        self.breakdown = "landmarks"
+        self._curve, self._run = "", ARCLENGTH
+        self._scorer, self._chords = GcmScorer(), EuclideanScorer()
+        self._euclidean: tuple[RunScore, Figure] | None = None
+        self._closed = closed = threading.Event()
+        self.destroyed.connect(lambda: closed.set())
+        self._worker, self._chord_worker = Latest(self), Latest(self, catch=CancelledError)
+        self._worker.done.connect(self._take_snapshot)
+        self._chord_worker.done.connect(self._take_euclidean)
+        workspace.study_changed.connect(self._request)
+        self._request()
+
+    @property
+    def score(self) -> RunScore | None:
+        """Of the chosen run or, if that is gone, of `arclength`."""
+        scores = self.snapshot.scores
+        return scores.get(self._run) or scores.get(ARCLENGTH)
+
+    @property
+    def euclidean(self) -> Figure | None:
+        """The chosen run's latest Euclidean figure. It can lag: see `euclidean_is_fresh`."""
+        if self._euclidean and self.score and self._euclidean[0].run is self.score.run:
+            return self._euclidean[1]
+        return None
+
+    @property
+    def euclidean_is_fresh(self) -> bool:
+        return self._euclidean is not None and self._euclidean[0] is self.score
+
+    def choose_run(self, name: str) -> None:
+        self._run = name
+        self._request_euclidean()
+        self.changed.emit()
+
+    def choose_curve(self, name: str) -> None:
+        self._curve = name
+        self._request()
+
+    def choose_breakdown(self, breakdown: str) -> None:
+        self.breakdown = breakdown
+        self.changed.emit()
+
+    def lead_to(self, item: str, landmark: str) -> None:
+        """Show the marks behind a number."""
+        self._workspace.go_to(item, landmark, view=REVIEW_VIEW)
+        self.marks_requested.emit()
+
+    def _request(self) -> None:
+        self._worker.request(partial(_snapshot, self._scorer, self._workspace.study, self._curve))
+
+    def _take_snapshot(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.ready = snapshot, True
+        self._request_euclidean()
+        self.scored.emit()
+        self.changed.emit()
+
+    def _request_euclidean(self) -> None:
+        if self.score is not None:
+            self._chord_worker.request(partial(_euclidean, self._chords, self.score, self._closed))
+
+    def _take_euclidean(self, result: tuple[RunScore, Figure]) -> None:
+        self._euclidean = result
+        self.changed.emit()
+
+
+def _snapshot(scorer: GcmScorer, study: Study, curve: str) -> Snapshot:
+    in_protocol = {landmark.curve for landmark in study.landmarks.values()}
+    curves = [name for name in study.curve_names if name in in_protocol] or study.curve_names
+    curve = curve if curve in curves else next(iter(curves), "")
+    scores = scorer.score(study, curve)
+    return Snapshot(study, scorer.truth.of(study), study.annotators, curves, curve, scores)
+
+
+def _euclidean(
+    scorer: EuclideanScorer, score: RunScore, closed: threading.Event
+) -> tuple[RunScore, Figure]:
+    def stop_if_closed(_done: float) -> None:
+        if closed.is_set():
+            raise CancelledError
+
+    return score, scorer.score(score, stop_if_closed)

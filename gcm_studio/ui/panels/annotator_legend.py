@@ -1,0 +1,70 @@
+"""Whose symbol is whose. A click on a name singles that person out."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
+
+from gcm_studio.ui.canvas.symbols import symbol
+from gcm_studio.ui.widgets.controls import label, tooltip
+from gcm_studio.ui.widgets.panel import Panel
+
+_KEY = (
+    "The cross is the mean of the marks. The band covers one SD either way along the curve. "
+    "A free landmark has an ellipse of one SD instead."
+)
+
+
+class AnnotatorLegend(Panel):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("Annotators")
+        self.header.addWidget(label("+ mean     shaded: ±1 SD", "muted", tip=_KEY))
+        self.singled_out = ""
+        self._shown: tuple[object, ...] = ()
+        self.list = QListWidget()
+        self.list.setFlow(QListView.Flow.LeftToRight)
+        self.list.setWrapping(True)
+        self.list.setResizeMode(QListView.ResizeMode.Adjust)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.list.setMinimumHeight(52)
+        self.list.itemClicked.connect(self._toggle)
+        self.list.itemActivated.connect(self._single_out)
+        self.body.addWidget(self.list, 1)
+
+    def show_people(self, people: Mapping[str, int], left_out: frozenset[str]) -> None:
+        """`people` gives each name's symbol."""
+        if (people, left_out) == self._shown:
+            return
+        self._shown = (people, left_out)
+        self.title.setText(f"Annotators ({len(people)})")
+        self.list.clear()
+        longest = max(map(self.fontMetrics().horizontalAdvance, people), default=0)
+        size = QSize(min(longest + 40, 150), 24)
+        for name, person in people.items():
+            picture, icon = symbol(person, 5.0, self.devicePixelRatioF()), QIcon()
+            for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
+                icon.addPixmap(picture, mode)
+            entry = QListWidgetItem(icon, name, self.list)
+            entry.setSizeHint(size)
+            font = entry.font()
+            font.setStrikeOut(name in left_out)
+            entry.setFont(font)
+            state = " is left out of the consensus" if name in left_out else ""
+            entry.setToolTip(tooltip(f"{name}{state}. Click to single out their marks."))
+        self.choose(self.singled_out if self.singled_out in people else "")
+
+    def choose(self, name: str) -> None:
+        self.singled_out = name
+        for index in range(self.list.count()):
+            self.list.item(index).setSelected(self.list.item(index).text() == name)
+        self.changed.emit()
+
+    def _toggle(self, entry: QListWidgetItem) -> None:
+        self.choose("" if entry.text() == self.singled_out else entry.text())
+
+    def _single_out(self, entry: QListWidgetItem) -> None:
+        self.choose(entry.text())

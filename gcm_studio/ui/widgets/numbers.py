@@ -1,0 +1,14 @@
+"""How many digits a figure is shown with."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def number_style(values: ArrayLike, digits: int = 3) -> str:
+    """A format that gives the largest of some values `digits` significant digits, or more.
+
+    >>> number_style([0.0123, 0.004]).format(0.004), number_style(1234.5).format(1234.5)
+    ('0.0040', '1,234')
+    """
+    largest = np.nanmax(np.abs(values), initial=0.0) or 1.0
+    return f"{{:,.{np.clip(digits - 1 - int(np.floor(np.log10(largest))), 0, 9)}f}}"
