@@ -38,8 +38,8 @@ class _Result(_Box, gc=False):
 
 class _Annotation(_Box, gc=False):
     area: float | None = None
-    iscrowd: bool | None = None
-    difficult: bool | None = None
+    iscrowd: bool | float | None = None
+    difficult: bool | float | None = None
     rater_id: _Id | None = None
     repeat: Annotated[int, Meta(ge=1, le=MAX_REPEAT)] = 1
 
@@ -55,7 +55,7 @@ class _Image(Struct):
 
 class _Category(Struct):
     id: _Id
-    name: _Id = ""
+    name: _Id | None = None
 
 
 class _DataSet(Struct):

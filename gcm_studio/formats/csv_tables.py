@@ -7,10 +7,10 @@ from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.csv_boxes import holds_boxes, read_boxes
 from gcm_studio.formats.csv_shapes import read_shapes
 from gcm_studio.formats.format import Format, Written, one_by_one
+from gcm_studio.formats.headers import COORDINATES
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.table import Table, find_header, table_bytes
 
-_COORDINATES = frozenset({"x", "y", "position", "xmin", "ymin", "xmin_pred"})
 _EXPECTED = (
     "no header names the columns. Expected shape,x,y or shape,landmark,x,y or "
     "shape,point,position or image,class,xmin,ymin,xmax,ymax"
@@ -19,7 +19,7 @@ _EXPECTED = (
 
 def _recognises(source: Source) -> bool:
     header = find_header(source)
-    return bool(header and _COORDINATES & header.columns.keys() and "x3" not in header.columns)
+    return bool(header and COORDINATES & header.columns.keys() and "x3" not in header.columns)
 
 
 def _read(source: Source) -> Contents:

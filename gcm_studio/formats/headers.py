@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 PREDICTED_CORNERS = tuple(f"{corner}_pred" for corner in CORNERS)
+COORDINATES = frozenset({"x", "y", "position", *CORNERS, *PREDICTED_CORNERS})
 
 # Without case, spaces or punctuation. Where a table has several, the earliest counts.
 _SPELLINGS = {

@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 
 def decode_json(source: Source, shape: type[T], title: str) -> T:
+    if not source.text or source.text.isspace():
+        raise source.error("the file is empty")
     try:
         return msgspec.json.decode(source.text, type=shape, strict=False)
     except msgspec.ValidationError as error:

@@ -1,5 +1,7 @@
 """A file that is being imported. It is decoded once, however many formats look at it."""
 
+import locale
+import sys
 from functools import cached_property
 from pathlib import Path
 
@@ -8,11 +10,15 @@ from gcm_studio.errors import InputError
 MAX_TEXT_MEGABYTES = 200
 MAX_JSON_MEGABYTES = 600  # most of a large COCO file is masks, which are never built
 
+CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
+"""What a spreadsheet on this machine saves in, when it is not told to use Unicode."""
+
 
 class Source:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.suffix = path.suffix.lower()
+        self.used_code_page = False  # known once `text` is read
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, file=self.path, line=line)
@@ -29,7 +35,13 @@ class Source:
             content = self.path.read_bytes()
         except OSError as error:
             raise self.error(f"it cannot be read: {error.strerror}") from error
-        decoded = from_bytes(content).best()
+        # A few names among numbers are too little to judge a language by: left to do so, the
+        # library takes good UTF-8 for Korean. So it goes by what decodes, with next to no sample.
+        encodings = ["utf_8", "utf_16", "utf_32", CODE_PAGE]
+        decoded = from_bytes(
+            content, steps=1, chunk_size=1, threshold=10, cp_isolation=encodings
+        ).best()
         if decoded is None:
             raise self.error("it is not text; save it as UTF-8")
+        self.used_code_page = not decoded.encoding.startswith("utf")
         return str(decoded).removeprefix("\ufeff")

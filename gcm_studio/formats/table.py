@@ -10,8 +10,8 @@ from itertools import islice
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.headers import find_columns, plain
-from gcm_studio.formats.naming import quoted
+from gcm_studio.formats.headers import COORDINATES, find_columns, plain
+from gcm_studio.formats.naming import counted, quoted
 from gcm_studio.formats.numbers import LARGEST, MISSING, NumberError, read_numbers
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Bools, Floats
@@ -74,21 +74,25 @@ class Table:
         header, width = self.header, len(self.header.cells)
         body = islice(io.StringIO(self.source.text, newline=""), header.line, None)
         reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True)
-        needed = max(header.columns.values()) + 1
+        needed = 1 + max(header.columns.get(column, 0) for column in COORDINATES)
         line = header.line + 1
         try:
             for cells in reader:
                 row = list(map(str.strip, cells))
-                is_comment = any(row) and row[0].startswith("#") and not any(row[needed - 1 :])
-                is_comment = is_comment and (len(row) < needed or not any(row[1:]))
+                is_comment = row and row[0].startswith(("#", "```")) and not any(row[1:])
                 if any(row) and row != header.cells and not is_comment:
-                    if any(row[width:]):
-                        cause = f"the row has {len(row)} cells, but the header has {width}"
-                        raise self.source.error(cause, line)
-                    yield line, row + [""] * (needed - len(row))
+                    if len(row) < needed or any(row[width:]):
+                        raise self._shape_error(cells, line)
+                    yield line, row + [""] * (width - len(row))
                 line = header.line + reader.line_num + 1
         except csv.Error as error:
             raise self.source.error(f"a quote may be left open ({error})", line) from error
+
+    def _shape_error(self, cells: list[str], line: int) -> InputError:
+        if any("\n" in cell for cell in cells):
+            return self.source.error("a quote is left open", line)
+        cause = f"the row has {counted(len(cells), 'cell')}, but the header has"
+        return self.source.error(f"{cause} {len(self.header.cells)}", line)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -119,7 +123,9 @@ class Table:
         cells = self._cells.get(column, [""] * len(self))
         if default is None and "" in cells:
             raise self.error(cells.index(""), f"{self.title(column)} is empty")
-        meant = {cell: _unguarded(cell) or default or "" for cell in set(cells)}
+        meant = {
+            cell: _unguarded(cell).replace("\xa0", " ") or default or "" for cell in set(cells)
+        }
         return [meant[cell] for cell in cells]
 
     def item_names(self, usual_header: str) -> list[str]:

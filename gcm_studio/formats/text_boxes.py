@@ -51,8 +51,10 @@ def _lines(source: Source, image: int = 0) -> Iterator[_Line]:
 
 
 def _recognises(source: Source) -> bool:
-    early = source.text[:2000].splitlines()
-    return any(sum(bool(_NUMBER.fullmatch(w)) for w in line.split()[1:][-5:]) > 2 for line in early)
+    lines = (line.split() for line in source.text[:4000].splitlines())
+    early = [words for words in lines if words and not words[0].startswith("#")][:6]
+    fitting = sum(sum(bool(_NUMBER.fullmatch(w)) for w in words[1:][-5:]) > 2 for words in early)
+    return fitting > 0 and 2 * fitting >= len(early)
 
 
 def _read(sources: Sequence[Source], *, sizes: bool) -> Iterator[Contents]:

@@ -16,6 +16,7 @@ from gcm_studio.project import exporting_contents as gather
 from gcm_studio.project.correspondences import ARCLENGTH, find_run
 from gcm_studio.storage.atomic import replace_file, replace_files
 from gcm_studio.storage.flat import write_flat
+from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS
 from gcm_studio.storage.store import is_project
 
 WHATS = ("curves", "marks", "consensus", "run")
@@ -49,8 +50,10 @@ def export_choices(study: Study) -> list[ExportChoice]:
     choices = []
     for kind in _marked_kinds(study):
         noun, formats = ("Landmark", shapes) if kind == "landmarks" else ("Box", boxes)
-        for what in ("consensus", "marks"):
-            choices.append(ExportChoice(f"{noun} {what}", what, (*formats, FLAT), kind=kind))
+        choices.append(ExportChoice(f"{noun} consensus", "consensus", (*formats, FLAT), kind=kind))
+        # A folder of text files cannot say whose each box is.
+        files = [each for each in formats if each.suffix]
+        choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
     if study.curve_names:
         choices.append(ExportChoice("Curves", "curves", shapes))
     for name in _correspondence_names(study):
@@ -79,6 +82,7 @@ def export(
         raise StudioError(f"Cannot export {quoted(what)}. Choose from {', '.join(WHATS)}.")
     if kind not in (None, *KINDS):
         raise StudioError(f"There is no kind {quoted(kind or '')}. Choose {' or '.join(KINDS)}.")
+    _refuse_project_files(out)
     is_flat = format.lower() == FLAT.name if format else out.suffix.lower() in _FLAT_SUFFIXES
     try:
         if is_flat:
@@ -97,6 +101,13 @@ def export(
     except OSError as error:
         raise StudioError(f"{out} cannot be written: {error.strerror or error}.") from error
     return [*contents.warnings, *written.warnings]
+
+
+def _refuse_project_files(out: Path) -> None:
+    place = out.resolve()
+    for own in (place, place.parent):
+        if own.name in (PROJECT_FILE, EDITS, RUNS) and is_project(own.parent):
+            raise StudioError(f"{out} is among a project's own files. Choose another place.")
 
 
 def _writers(subject: Subject) -> list[Format]:
@@ -185,9 +196,6 @@ def _write_folder(out: Path, files: Mapping[str, bytes], chosen: Format) -> None
 def _export_flat(study: Study, out: Path, what: str) -> None:
     if what not in ("marks", "consensus"):
         raise StudioError(f"HDF5 holds the consensus and marks. Export the {what} as CSV.")
-    place = out.resolve()
-    if (is_project(place.parent) and place.exists()) or is_project(place.parent.parent):
-        raise StudioError(f"{out} is among a project's own files. Choose a place outside it.")
     kinds = _marked_kinds(study)
     if not kinds:
         raise StudioError("The project has no marks to export.")

@@ -1,12 +1,13 @@
 """An import in the making: what it has gathered, and the study as it would then be."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
 
 import msgspec
 
 from gcm_studio.formats.contents import ClassEntry, ItemEntry
-from gcm_studio.formats.naming import unused
+from gcm_studio.formats.naming import listed, quoted, unused
 from gcm_studio.model.records import BoxClass, Item, Landmark, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
@@ -70,7 +71,15 @@ class Draft:
             if name not in found:
                 found[name] = kind(unused(name, taken), name, next(orders))
                 taken.add(found[name].id)
+        self.warn_of_lookalikes(names)
         return found
+
+    def warn_of_lookalikes(self, names: Iterable[str]) -> None:
+        spellings = defaultdict(list)
+        for name in dict.fromkeys(names):
+            spellings[" ".join(name.casefold().split()).rstrip(".")].append(name)
+        if alike := [quoted(name) for same in spellings.values() if same[1:] for name in same]:
+            self.warnings.append(f"These names look alike, but are kept apart: {listed(alike)}.")
 
     def _put_changed(self, by_name: dict[str, Named]) -> dict[str, str]:
         known = self.study.catalogue.records

@@ -10,7 +10,7 @@ from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded, Format
 from gcm_studio.formats.naming import counted, listed
 from gcm_studio.formats.registry import FORMATS, format_named
-from gcm_studio.formats.source import Source
+from gcm_studio.formats.source import CODE_PAGE, Source
 from gcm_studio.storage.store import is_project
 
 MAX_FILES = 200_000
@@ -39,9 +39,14 @@ def read_files(paths: Sequence[Path], format_name: str | None) -> tuple[list[Con
     if skipped:
         names = listed(source.path.name for source in skipped)
         warnings.append(f"Skipped {counted(len(skipped), 'file')} of no known kind: {names}.")
-    contents = []
+    contents: list[Contents] = []
     for (_, found), sources in groups.items():
         contents += found.read(sorted(sources, key=lambda source: _natural(source.path.name)))
+    if old := [s.path.name for sources in groups.values() for s in sources if s.used_code_page]:
+        warnings.append(
+            f"Not in UTF-8, so read as {CODE_PAGE}: {listed(old)}. "
+            "If letters in names look wrong, save the file as UTF-8."
+        )
     return contents, warnings
 
 

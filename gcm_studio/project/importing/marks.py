@@ -58,7 +58,7 @@ def _placed_twice(
     place = f"line {first.line}" if other is file else f"{other.path}, line {first.line}"
     advice = "Tell the two apart with an annotator or repeat column"
     if other is not file:
-        advice += ", or import each file on its own with --annotator"
+        advice += ", or import one file at a time, naming its --annotator"
     cause = f"{quoted(entry.landmark)} on {quoted(entry.item)} was placed elsewhere in {place}"
     return InputError(f"{cause}. {advice}", file=file.path, line=entry.line)
 

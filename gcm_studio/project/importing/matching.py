@@ -50,7 +50,7 @@ def by_source_id(records: Sequence[Item | BoxClass]) -> dict[str, str]:
 
 def _parts(name: str, is_item: bool) -> list[str]:
     # macOS spells the accents of file names differently from the text of files.
-    loose = unicodedata.normalize("NFC", name).casefold()
+    loose = unicodedata.normalize("NFKC", name).casefold()
     return path_parts(loose) if is_item else [loose]
 
 

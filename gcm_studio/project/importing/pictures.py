@@ -30,9 +30,12 @@ def add_pictures(
     copies = len(entries) - len(names)
     for path, name in list(names.items()):
         item = found.get(name)
-        if item is not None and not (item.image and (project / item.image).is_file()):
+        if item is None:
+            continue
+        present = (project / item.image).resolve()
+        if not item.image or not present.is_file():
             joined[path] = item
-        elif item is not None and filecmp.cmp(project / item.image, path, shallow=False):
+        elif filecmp.cmp(present, path, shallow=False):
             copies += 1
             del names[path]
     strays = _strays(files, [path for path in names if path not in named], set(joined))

@@ -1,5 +1,6 @@
 """The steps of an import, in the order in which they depend on each other."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -61,6 +62,8 @@ def plan_import(
     add_pictures(draft, files, Path(project_folder), paths)
     add_runs(draft, files)
 
+    if draft.study.annotators != study.annotators:
+        draft.warn_of_lookalikes(draft.study.annotators)
     if new_items := len(draft.study.items) - len(study.items):
         draft.summary.insert(0, f"{counted(new_items, 'new item')}.")
     if not draft.records and not draft.runs:
@@ -82,11 +85,22 @@ def import_into(
     """Import into the project in `folder`. If there is none, it is made once the files are read."""
     if not is_project(folder):
         plan = plan_import(Study(), folder, paths, options)
-        with OpenProject.create(folder) as project:
-            project.add_import(plan.records, plan.runs)
+        _create_with(folder, plan)
         return plan
     with OpenProject.open(folder) as project:
         plan = plan_import(project.study, folder, paths, options)
         if plan.records or plan.runs:
             project.add_import(plan.records, plan.runs)
         return replace(plan, warnings=(*project.warnings, *plan.warnings))
+
+
+def _create_with(folder: Path, plan: ImportPlan) -> None:
+    is_new = not folder.exists()
+    project = OpenProject.create(folder)
+    try:
+        with project:
+            project.add_import(plan.records, plan.runs)
+    except BaseException:
+        if is_new:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise

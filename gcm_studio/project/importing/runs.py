@@ -4,6 +4,7 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,12 +21,14 @@ from gcm_studio.formats.naming import counted, listed, quoted, unused
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.curve import Curve, geodesic_offset
 from gcm_studio.metrics.parameterisation import unwrap
-from gcm_studio.model.records import DEFAULT_CURVE
+from gcm_studio.model.records import DEFAULT_CURVE, BoxClass, Item
 from gcm_studio.model.runs import Correspondence, Detections, Run
 from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.marks import ON_CURVE
-from gcm_studio.project.importing.matching import Named, by_source_id, match_names
+from gcm_studio.project.importing.matching import by_source_id, match_names
+
+_Numbered = TypeVar("_Numbered", Item, BoxClass)
 
 _BOOKKEEPING = ("id", "created", "method", "options", "used_items", "used_annotators")
 
@@ -95,7 +98,7 @@ def _join(
     run: str,
     entries: Sequence[ItemEntry | ClassEntry],
     index: Ints,
-    records: Sequence[Named],
+    records: Sequence[_Numbered],
     by_id: bool,
     noun: str,
 ) -> tuple[tuple[str, ...], Ints]:
