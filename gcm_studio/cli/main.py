@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.crash_log import report_fault
 from gcm_studio.cli.demo_command import demo
 from gcm_studio.cli.export_command import export_command
+from gcm_studio.cli.gcm_command import gcm
 from gcm_studio.cli.import_command import import_command
 from gcm_studio.cli.info_command import info_command
-from gcm_studio.cli.gcm_command import gcm
 from gcm_studio.cli.map_command import map_command
 from gcm_studio.cli.open_command import open_project
 from gcm_studio.errors import StudioError
+from gcm_studio.fault_log import log_fault
 
 app = typer.Typer(
     help="Mark landmarks and boxes as a team, and score correspondences and detectors.",
@@ -68,5 +68,5 @@ def main() -> None:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
     except Exception as error:
-        print(report_fault(error), file=sys.stderr)
+        print(log_fault(error), file=sys.stderr)
         sys.exit(1)

@@ -1,21 +1,20 @@
 """Starts the application, and catches what nothing else did."""
 
-import logging
 import signal
 import sys
 from pathlib import Path
-from types import TracebackType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.locations import app_data, bundled
+from gcm_studio.fault_log import log_fault
+from gcm_studio.locations import bundled
 from gcm_studio.ui.dialogs.messages import Message, show_message
 from gcm_studio.ui.window import MainWindow
 
-_log = logging.getLogger("gcm_studio")
+_ROOMY_SCREEN = 940  # pixels high; on a lower one the window starts maximised
 
 
 def run(project_folder: Path | None) -> int:
@@ -28,27 +27,25 @@ def run(project_folder: Path | None) -> int:
     collector = GarbageCollector(interval=1.0)
     collector.timer.setParent(app)
     window = MainWindow()
-    sys.excepthook = lambda *raised: report_error(window, *raised)
+    sys.excepthook = lambda _kind, error, _trace: report_error(window, error)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: window.close())
-    window.show()
+    cramped = window.screen().availableSize().height() < _ROOMY_SCREEN
+    if cramped and window.preferences.state("geometry").isEmpty():
+        window.showMaximized()
+    else:
+        window.show()
     if project_folder is not None:
         window.open_project(project_folder)
     return app.exec()
 
 
-def report_error(
-    window: QWidget, kind: type[BaseException], error: BaseException, trace: TracebackType | None
-) -> None:
+def report_error(window: QWidget, error: BaseException) -> None:
     """Log and show an exception. The program goes on, and saving is not disturbed."""
     if isinstance(error, StudioError):
         title, text = "That cannot be done", str(error)
     else:
-        _log.error("Unexpected error", exc_info=(kind, error, trace))
         title = "Something went wrong"
-        text = (
-            f"{kind.__name__}: {error}\n\nThis is a fault in GCM Studio. The marks that you have "
-            f"made are kept. The details are in the log, in {app_data()}"
-        )
+        text = f"This is a fault in GCM Studio. Your marks are kept.\n\n{log_fault(error)}"
     if not any(shown.isVisible() for shown in window.findChildren(Message)):
         show_message(window, title, text)

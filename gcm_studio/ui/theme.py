@@ -114,6 +114,8 @@ def apply_theme(choice: str) -> None:
             font.setFamilies(["Inter", "Noto Sans", "Ubuntu", "Liberation Sans", font.family()])
         font.setPixelSize(13)
         app.setFont(font)
+        for widget in ("QMenuBar", "QMenu", "QToolTip", "QHeaderView"):
+            app.setFont(font, widget)
     app.setPalette(_palette(chosen))
     app.setStyleSheet(sheet)
 

@@ -36,7 +36,7 @@ class MainWindow(QMainWindow):
         self.project: OpenProject | None = None
         self.page: ProjectPage | None = None
         self.setAcceptDrops(True)
-        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.94))
         self.restoreGeometry(self.preferences.state("geometry"))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         self._restyle()

@@ -55,7 +55,7 @@ def test_with_no_display_demo_prints_the_scores(command, monkeypatch, sample, fi
 def test_an_unexpected_error_is_one_line_and_a_log(command, monkeypatch):
     monkeypatch.setattr(samples, "list_samples", lambda: 1 / 0)
     code, _, errors = command("demo")
-    log = app_data() / "command-errors.log"
+    log = app_data() / "errors.log"
     assert (code, errors.count("\n")) == (1, 1)
     assert str(log) in errors
     assert "Traceback" in log.read_text(encoding="utf-8")

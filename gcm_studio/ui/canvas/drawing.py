@@ -29,7 +29,7 @@ def thinned(pixels: Floats, spacing: float = 1.5) -> Floats:
     cells = np.floor(np.cumsum(np.hypot(*np.diff(pixels, axis=0).T)) / spacing)
     keep = np.concatenate([[True], np.diff(cells, prepend=0.0) > 0])
     keep[-1] = True
-    return pixels[keep]
+    return np.compress(keep, pixels, axis=0)
 
 
 def draw_polyline(painter: QPainter, pixels: Floats, colour: QColor | str, width: float) -> None:

@@ -35,7 +35,9 @@ def paint_landmarks(
     painter.setFont(font)
     captions = Captions(painter, viewport.rect, list(pixels.values()))
     numbers = {landmark: str(number) for number, landmark in enumerate(landmarks, start=1)}
-    for landmark in sorted(pixels, key=lambda landmark: landmark != chosen):
+    # In a small picture, the numbers of the others would only hide the shape.
+    captioned = [chosen] if not named and chosen in pixels else list(pixels)
+    for landmark in sorted(captioned, key=lambda landmark: landmark != chosen):
         number = numbers[landmark]
         texts = (f"{number}  {landmarks[landmark].name[:40]}", number) if named else (number,)
         captions.draw(pixels[landmark], *texts, fill=colours().accent if landmark == chosen else "")

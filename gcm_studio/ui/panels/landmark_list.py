@@ -1,6 +1,6 @@
 """The protocol's landmarks as a list, with how far the present item has come."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from gcm_studio.ui.theme import colours, icon
@@ -20,6 +20,7 @@ class LandmarkList(QListWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumSize(120, 90)
+        self.setIconSize(QSize(16, 16))
         self.currentRowChanged.connect(self._choose)
         for signal in (workspace.study_changed, workspace.item_changed, workspace.landmark_changed):
             signal.connect(self._refresh)

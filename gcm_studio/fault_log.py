@@ -1,4 +1,4 @@
-"""Keeps the traceback of a fault of the program, so that the terminal needs only one line."""
+"""Keeps the traceback of a fault of the program, so that the user needs only one line."""
 
 import traceback
 from datetime import datetime
@@ -6,10 +6,10 @@ from datetime import datetime
 from gcm_studio.locations import app_data
 
 
-def report_fault(error: Exception) -> str:
+def log_fault(error: BaseException) -> str:
     """Log the error, and return the line to show."""
     cause = " ".join(f"{type(error).__name__}: {error}".split())
-    log = app_data() / "command-errors.log"
+    log = app_data() / "errors.log"
     when = datetime.now().astimezone().isoformat(timespec="seconds")
     try:
         log.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,83 @@
+"""The Python API: what the commands do, on the same code."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from gcm_studio.model.study import Study
+from gcm_studio.project.exporting import export
+from gcm_studio.project.gcm_summary import gcm_summary
+from gcm_studio.project.importing import ImportOptions, import_into
+from gcm_studio.project.map_summary import summarise_map
+from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.study_summary import count_contents
+
+StrPath = str | os.PathLike[str]
+
+
+class Project:
+    """A project's folder. Each call reads it afresh, so there is nothing to save or close.
+
+    Calls raise `StudioError` for what cannot be done, and then change nothing.
+    """
+
+    def __init__(self, folder: StrPath) -> None:
+        self.folder = Path(folder)
+
+    def __repr__(self) -> str:
+        return f"Project({str(self.folder)!r})"
+
+    def import_files(
+        self,
+        *paths: StrPath,
+        closed: bool | None = None,
+        annotator: str | None = None,
+        format: str | None = None,
+        run: str | None = None,
+        size: tuple[int, int] | None = None,
+    ) -> list[str]:
+        """Import files or folders, making the project if need be. Returns a summary in lines."""
+        options = ImportOptions(closed, annotator, format, run, size)
+        plan = import_into(self.folder, [Path(path) for path in paths], options)
+        _warn(plan.warnings)
+        return list(plan.summary)
+
+    def export(
+        self,
+        out: StrPath,
+        what: str = "consensus",
+        *,
+        run: str | None = None,
+        format: str | None = None,
+        kind: str | None = None,
+        curve: str | None = None,
+    ) -> None:
+        """Write the curves, the marks, their consensus or a run, as `gcm-studio export` does."""
+        _warn(export(self._read(), Path(out), what, run, format, kind=kind, curve=curve))
+
+    def info(self) -> dict[str, int]:
+        """What `gcm-studio info --json` prints."""
+        return count_contents(self._read())
+
+    def gcm(self, run: str = "arclength", *, curve: str | None = None) -> dict[str, Any]:
+        """What `gcm-studio gcm --json` prints. An undefined figure is None."""
+        return gcm_summary(self._read(), run, curve)
+
+    def map(
+        self, run: str | None = None, *, protocol: str = "coco", iou: float | None = None
+    ) -> dict[str, Any]:
+        """What `gcm-studio map --json` prints. An undefined figure is None."""
+        return asdict(summarise_map(self._read(), run, protocol, iou))
+
+    def _read(self) -> Study:
+        with OpenProject.open(self.folder) as project:
+            _warn(project.warnings)
+            return project.study
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, UserWarning, stacklevel=3)

@@ -1,0 +1,83 @@
+"""Makes the manual's pictures, from the real window on the samples.
+
+python -m scripts.make_pictures [NAME ...]
+"""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from gcm_studio.locations import HOME_VARIABLE
+from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.samples import find_sample, sample_project
+from gcm_studio.ui.project_page import ProjectPage
+from gcm_studio.ui.window import MainWindow
+from gcm_studio.ui.workers import Latest
+
+FOLDER = Path(__file__).resolve().parent.parent / "docs" / "images"
+
+
+def settle(window: MainWindow) -> None:
+    quiet_since = time.monotonic()
+    while time.monotonic() - quiet_since < 0.4:
+        QTest.qWait(1)
+        time.sleep(0.02)
+        if any(worker.busy for worker in window.findChildren(Latest)):
+            quiet_since = time.monotonic()
+
+
+def show(window: MainWindow, sample: str, view: str) -> ProjectPage:
+    window.open_project(sample_project(find_sample(sample)))
+    assert window.page is not None
+    window.page.show_view(view)
+    settle(window)
+    return window.page
+
+
+def mark(window: MainWindow) -> None:
+    page = show(window, "sharks", "mark_landmarks")
+    truth = landmark_truth(page.workspace.study)
+    points = zip(truth.x[0, :8], truth.y[0, :8], strict=True)
+    *clicks, aim = (QPoint(*page.canvas.viewport.to_screen(p).astype(int)) for p in points)
+    for click in clicks:
+        QTest.mouseClick(page.canvas, Qt.MouseButton.LeftButton, pos=click)
+    QTest.mouseMove(page.canvas, aim + QPoint(4, 5))
+
+
+SCENES: dict[str, Callable[[MainWindow], object]] = {
+    "mark": mark,
+    "review": lambda window: show(window, "sharks", "review_landmarks"),
+    "evaluate": lambda window: show(window, "fruit", "evaluate_boxes"),
+}
+
+
+def main() -> None:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    app = QApplication([])
+    FOLDER.mkdir(exist_ok=True)
+    for name in sys.argv[1:] or SCENES:
+        with tempfile.TemporaryDirectory() as home:
+            os.environ[HOME_VARIABLE] = home
+            window = MainWindow()
+            window.preferences.set("annotator", "you")
+            window.resize(1366, 768)
+            window.show()
+            SCENES[name](window)
+            settle(window)
+            path = FOLDER / f"{name}.png"
+            (app.activeModalWidget() or window).grab().save(str(path))
+            Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(path)
+            window.close()
+            del window.preferences
+
+
+if __name__ == "__main__":
+    main()
