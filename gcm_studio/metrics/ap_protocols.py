@@ -22,7 +22,7 @@ class ApProtocol(StrEnum):
 class Scoring:
     """A protocol, and the IoU at which its curves and verdicts are given."""
 
-    protocol: ApProtocol = ApProtocol.VOC12
+    protocol: ApProtocol = ApProtocol.COCO
     iou: float = 0.5
 
     @property

@@ -60,7 +60,7 @@ class Matches:
 
 def match(ranking: Ranking, truth: TruthTable, scoring: Scoring) -> Matches:
     """Match the detections of every cell in which `truth` has boxes."""
-    detection, box, overlap = _near_pairs(ranking, truth, scoring)
+    detection, box, overlap = _near_pairs(ranking, truth, scoring, scoring.thresholds.min())
     # Each detection's pairs end with its best. Of equal overlaps, COCO takes the last box and
     # VOC the first.
     order = np.lexsort((box if scoring.is_coco else -box, overlap, detection))
@@ -78,8 +78,21 @@ def match(ranking: Ranking, truth: TruthTable, scoring: Scoring) -> Matches:
     return Matches(near, matched, true, partner)
 
 
-def _near_pairs(ranking: Ranking, truth: TruthTable, scoring: Scoring) -> tuple[Ints, Ints, Floats]:
-    """Detection, true box and IoU of each pair in one cell that reaches the lowest threshold."""
+def overlaps(ranking: Ranking, truth: TruthTable, matches: Matches, scoring: Scoring) -> Floats:
+    """Each detection's IoU with the box that it took, or else the nearest in its cell."""
+    detection, box, overlap = _near_pairs(ranking, truth, scoring, least=1e-12)
+    partner = np.full(len(ranking.score), -1)
+    partner[matches.detection] = matches.partner
+    told = (partner[detection] < 0) | (partner[detection] == truth.place[box])
+    best = np.zeros(len(partner))
+    np.maximum.at(best, detection[told], overlap[told])
+    return best
+
+
+def _near_pairs(
+    ranking: Ranking, truth: TruthTable, scoring: Scoring, least: float
+) -> tuple[Ints, Ints, Floats]:
+    """Detection, true box and IoU of each pair in one cell whose IoU is at least `least`."""
     first = np.searchsorted(ranking.cells, truth.cell)
     count = np.searchsorted(ranking.cells, truth.cell, side="right") - first
     count = np.minimum(count, scoring.cap).astype(np.int64)
@@ -91,7 +104,7 @@ def _near_pairs(ranking: Ranking, truth: TruthTable, scoring: Scoring) -> tuple[
         crowd = truth.crowd[box] if scoring.is_coco else None
         found, true = ranking.corners[detection], truth.corners[box]
         overlap = iou(found, true, pad=scoring.pad, b_is_crowd=crowd)
-        near = overlap >= scoring.thresholds.min()
+        near = overlap >= least
         parts.append((detection[near], box[near], overlap[near]))
     detection, box, overlap = (np.concatenate(column) for column in zip(*parts, strict=True))
     return detection, box, overlap

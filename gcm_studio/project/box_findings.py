@@ -9,7 +9,8 @@ from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.boxes import Corners, iou
 from gcm_studio.metrics.average_precision import ELEVEN_RECALLS, interpolate, precision_at
 from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.project.box_scores import BoxScores
+from gcm_studio.metrics.box_matching import overlaps
+from gcm_studio.project.box_scores import BoxScores, truth_table
 
 
 class Verdict(IntEnum):
@@ -43,8 +44,11 @@ class ImageFindings:
 class RankedTable:
     """The k scored detections of one class, best first. Recall is NaN if it has no truth."""
 
+    scores: BoxScores
+    label: str
     detection: Ints  # (k)
     verdict: Ints  # (k)
+    iou: Floats  # (k) as in `Finding`
     precision: Floats  # (k)
     recall: Floats  # (k)
     interpolated: Floats  # (k) the highest precision at this recall or beyond
@@ -66,9 +70,14 @@ def ranked_table(scores: BoxScores, label: str) -> RankedTable:
     precision = found / np.maximum(np.cumsum(verdict != Verdict.IGNORED), 1)
     # A false positive has the recall of the true positive before it, and so shares its envelope.
     envelope = np.append(interpolate(precision[true]), 0.0)
+    detection = entered + entrants.span.start
+    truth = truth_table(scores.truths, scores.joined, only=label)
     return RankedTable(
-        detection=entered + entrants.span.start,
-        verdict=verdict,
+        scores,
+        label,
+        detection,
+        verdict,
+        iou=overlaps(scores.joined.ranking, truth, matches, scores.scoring)[detection],
         precision=precision,
         recall=found / (score.truths or np.nan),
         interpolated=envelope[np.maximum(found - 1, 0)],
@@ -93,6 +102,14 @@ def image_findings(scores: BoxScores, item: str) -> ImageFindings:
         if box.id not in taken and not is_ignored(box, scores)
     ]
     return ImageFindings(tuple(findings), tuple(missed))
+
+
+def image_tally(scores: BoxScores, item: str) -> tuple[int, int, int]:
+    """An image's true positives, false positives and misses."""
+    image = scores.joined.image_numbers[item]
+    true, false = scores.verdicts_by_image[:, image].tolist()
+    wanted = sum(not is_ignored(box, scores) for box in scores.truths[item].boxes)
+    return true, false, wanted - true
 
 
 def is_ignored(box: TrueBox, scores: BoxScores) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -60,6 +61,18 @@ class BoxScores:
     def unscored(self) -> int:
         """How many detections lie on images that have no truth yet."""
         return int(np.count_nonzero(~self.scored[self.joined.ranking.image]))
+
+    @cached_property
+    def verdicts_by_image(self) -> Ints:
+        """(2, images): the counts of true and of false positives."""
+        ranking, images = self.joined.ranking, len(self.scored)
+        entered = np.bincount(ranking.image[ranking.depth < self.scoring.cap], minlength=images)
+        counts = np.array([np.zeros_like(entered), entered * self.scored])
+        for score in self.per_class.values():
+            image = ranking.image[score.matches.detection]
+            counts[0] += np.bincount(image[score.matches.true[0, -1]], minlength=images)
+            counts[1] -= np.bincount(image[score.matches.matched[0, -1]], minlength=images)
+        return counts
 
     def notes(self) -> list[str]:
         """What a reader has to know before trusting the score."""
@@ -120,11 +133,11 @@ def score_boxes(
             if truth.scored != before[item].scored:
                 stale_entrants.update(joined.ranking.label[joined.ranking.on_image(image)].tolist())
 
-    table = _truth_table(changed, joined)
+    table = truth_table(changed, joined)
     fresh = match(joined.ranking, table, scoring)
     wanted = _wanted(table, joined, scoring)
     if last:
-        wanted -= _wanted(_truth_table({i: before[i] for i in changed}, joined), joined, scoring)
+        wanted -= _wanted(truth_table({i: before[i] for i in changed}, joined), joined, scoring)
 
     per_class = dict(last.per_class) if last else {}
     for label, number in joined.class_numbers.items():
@@ -153,13 +166,15 @@ def _changed_classes(before: BoxTruth, after: BoxTruth) -> set[str]:
     return {label for label in was.keys() | now.keys() if was[label] != now[label]}
 
 
-def _truth_table(truths: Mapping[str, BoxTruth], joined: JoinedRun) -> TruthTable:
+def truth_table(truths: Mapping[str, BoxTruth], joined: JoinedRun, only: str = "") -> TruthTable:
+    """The true boxes of these items, in every class or `only` one."""
+    labels = {only} if only else joined.class_numbers
     boxes, cells, places = [], [], []
     for item, truth in truths.items():
         first_cell = joined.image_numbers[item] * joined.ranking.classes
         seen: defaultdict[str, int] = defaultdict(int)
         for box in truth.boxes:
-            if box.label in joined.class_numbers:
+            if box.label in labels:
                 boxes.append(box)
                 cells.append(first_cell + joined.class_numbers[box.label])
                 places.append(seen[box.label])

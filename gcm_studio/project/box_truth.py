@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from gcm_studio.metrics.box_consensus import (
     TrueBox,
     corners_of,
@@ -20,6 +22,7 @@ class BoxTruth:
     disputed: tuple[TrueBox, ...] = ()  # groups that too few people drew; not part of the truth
     annotators: tuple[str, ...] = ()  # the people who count on this image
     scored: bool = False  # whether its truth exists, even if that is "no objects"
+    rejected: tuple[TrueBox, ...] = ()  # what each ruling that gives no box has set aside
 
 
 def box_truth(study: Study, item_id: str) -> BoxTruth:
@@ -51,8 +54,18 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
         elif standing:
             disputed.append(fuse(standing, class_rank))
     true.update(given)
-    scored = bool(people or given)
-    return BoxTruth(tuple(true.values()), tuple(disputed), tuple(sorted(people)), scored)
+    rejected = [
+        replace(fuse(boxes, class_rank), id=ruling.id, ruling=ruling)
+        for ruling in data.box_rulings
+        if not ruling.label and (boxes := [box for box in drawn if box.id in ruling.set_aside])
+    ]
+    return BoxTruth(
+        boxes=tuple(true.values()),
+        disputed=tuple(disputed),
+        annotators=tuple(sorted(people)),
+        scored=bool(people or given),
+        rejected=tuple(rejected),
+    )
 
 
 def box_truths(
@@ -68,6 +81,19 @@ def box_truths(
         else box_truth(study, item)
         for item in study.items
     }
+
+
+class TruthCache:
+    """Works out an item's truth when it is asked for, and again only after it has changed."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[object, BoxTruth]] = {}
+
+    def get(self, study: Study, item: str) -> BoxTruth:
+        inputs = (study.data(item), study.catalogue)
+        if item not in self._known or self._known[item][0] != inputs:
+            self._known[item] = (inputs, box_truth(study, item))
+        return self._known[item][1]
 
 
 def _consensus_rules(study: Study) -> tuple[object, ...]:

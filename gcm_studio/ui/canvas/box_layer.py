@@ -1,18 +1,23 @@
-"""Draws any number of boxes as one item, with one call for each look."""
+"""Draws any number of boxes, with their tags and a key to their looks."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 
+from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.boxes import Corners
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours, translucent
 
 _MANY = 150  # past this many in sight, boxes are thin and have no tags
-_HANDLE = 7.0  # screen pixels
-_SHADE = QColor(0, 0, 0, 110)
+_OVERHANG = 40  # pixels; a dashed edge far out of sight would still cost its dashes
+_SHADE = QColor(0, 0, 0, 90)
+_LEGEND_WIDTH = 300  # a narrower viewport is the loupe's
 
 
 class BoxLook(NamedTuple):
@@ -20,7 +25,6 @@ class BoxLook(NamedTuple):
     width: float = 2.0
     line: Qt.PenStyle = Qt.PenStyle.SolidLine
     filled: bool = False
-    handles: bool = False
     tag_below: bool = False
 
 
@@ -30,113 +34,106 @@ class DrawnBox(NamedTuple):
     tag: str = ""
 
 
-def rect_of(corners: Corners) -> QRectF:
-    return QRectF(QPointF(*corners[:2]), QPointF(*corners[2:]))
+class BoxLayer:
+    """Later boxes lie on top, and have first choice of a place for their tag."""
 
+    def __init__(
+        self, boxes: Iterable[DrawnBox] = (), legend: Mapping[str, BoxLook] | None = None
+    ) -> None:
+        self.boxes, self.legend = list(boxes), legend or {}
+        self._corners = np.array([box.corners for box in self.boxes], dtype=float).reshape(-1, 4)
+        self._by_look: defaultdict[BoxLook, list[int]] = defaultdict(list)
+        for index, box in enumerate(self.boxes):
+            self._by_look[box.look].append(index)
 
-class BoxLayer(pg.GraphicsObject):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__()
-        self.boxes: list[DrawnBox] = []
-        self._rects: dict[BoxLook, list[QRectF]] = {}
-        self._all: list[QRectF] = []
-        self._in_sight: tuple[QRectF, list[int]] | None = None
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-
-    def show_boxes(self, boxes: Iterable[DrawnBox]) -> None:
-        self.boxes = list(boxes)
-        self._all = [rect_of(box.corners) for box in self.boxes]
-        by_look = defaultdict(list)
-        for box, rect in zip(self.boxes, self._all, strict=True):
-            by_look[box.look].append(rect)
-        self._rects, self._in_sight = by_look, None
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(self.viewRect() or QRectF())
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        in_sight = self._visible()
-        to_screen = painter.transform()
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        rects = _on_screen(self._corners, viewport)
+        size = (viewport.width, viewport.height)
+        seen = ((rects[:, :2] <= size) & (rects[:, :2] + rects[:, 2:] >= 0)).all(axis=1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        if len(in_sight) > _MANY:
-            for look, rects in self._rects.items():
-                painter.setPen(_pen(look.colour, 1, look.line))
-                painter.drawRects(rects)
-            return
-        painter.setTransform(QTransform())
-        placed = [(self.boxes[i], to_screen.mapRect(self._all[i])) for i in in_sight]
-        for box, rect in placed:
-            _paint_outline(painter, box.look, rect)
-        occupied: list[QRectF] = []
-        for box, rect in reversed(placed):
-            if box.tag:
-                _paint_tag(painter, box, rect, to_screen.mapRect(self.boundingRect()), occupied)
-        for box, rect in placed:
-            if box.look.handles:
-                _paint_handles(painter, box.look, rect)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        font = painter.font()
+        font.setPixelSize(11)
+        painter.setFont(font)
+        if seen.sum() > _MANY:
+            for look, members in self._by_look.items():
+                _paint_thin(painter, look, rects[members][seen[members]])
+        else:
+            placed = [(self.boxes[i], QRectF(*rects[i])) for i in np.flatnonzero(seen)]
+            for box, rect in placed:
+                _paint_outline(painter, box.look, rect)
+            occupied: list[QRectF] = []
+            for box, rect in reversed(placed):
+                if box.tag and viewport.width >= _LEGEND_WIDTH:
+                    _paint_tag(painter, box, rect, viewport.rect, occupied)
+        if self.legend and viewport.width >= _LEGEND_WIDTH:
+            _paint_legend(painter, self.legend, viewport)
 
-    def _visible(self) -> list[int]:
-        view = self.boundingRect()
-        if self._in_sight is None or self._in_sight[0] != view:
-            seen = [i for i, rect in enumerate(self._all) if view.intersects(rect)]
-            self._in_sight = (view, seen)
-        return self._in_sight[1]
+
+def _on_screen(corners: Floats, viewport: Viewport) -> Floats:
+    """Boxes (n, 4) as left, top, width and height in pixels."""
+    far = (viewport.width + _OVERHANG, viewport.height + _OVERHANG)
+    pixels = viewport.to_screen(corners.reshape(-1, 2, 2)).clip(-_OVERHANG, far).round()
+    low, high = pixels.min(axis=1), pixels.max(axis=1)
+    return np.hstack([low, high - low])
 
 
 def _pen(colour: str | QColor, width: float, line: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-    pen = QPen(QColor(colour), width, line, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.MiterJoin)
-    pen.setCosmetic(True)
-    return pen
+    return QPen(QColor(colour), width, line, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.MiterJoin)
+
+
+def _paint_thin(painter: QPainter, look: BoxLook, rects: Floats) -> None:
+    if len(rects):
+        primitives = PrimitiveArray(QRectF, 4)
+        primitives.resize(len(rects))
+        primitives.ndarray()[:] = rects
+        painter.setPen(_pen(look.colour, 0, look.line))
+        painter.drawRects(*primitives.drawargs())
 
 
 def _paint_outline(painter: QPainter, look: BoxLook, rect: QRectF) -> None:
     if look.filled:
-        wash = QColor(look.colour)
-        wash.setAlpha(45)
-        painter.fillRect(rect, wash)
-    painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.fillRect(rect, translucent(look.colour, 0.16))
     if look.width > 1:  # a dark edge keeps the colour in sight on any photograph
-        painter.setPen(_pen(_SHADE, look.width + 2))
+        painter.setPen(_pen(_SHADE, look.width + 2, Qt.PenStyle.SolidLine))
         painter.drawRect(rect)
     painter.setPen(_pen(look.colour, look.width, look.line))
     painter.drawRect(rect)
+
+
+def ink_on(colour: QColor) -> QColor:
+    """Black or white, whichever reads better on a colour."""
+    light = 0.3 * colour.redF() + 0.59 * colour.greenF() + 0.11 * colour.blueF() > 0.5
+    return QColor("black" if light else "white")
 
 
 def _paint_tag(
     painter: QPainter, box: DrawnBox, rect: QRectF, view: QRectF, occupied: list[QRectF]
 ) -> None:
     """A tag takes the first place around its box that is free, and is left out if none is."""
-    font = painter.font()
-    font.setPixelSize(11)
-    font.setBold(True)
-    painter.setFont(font)
     metrics = painter.fontMetrics()
-    text = metrics.elidedText(box.tag, Qt.TextElideMode.ElideRight, 260)
+    text = metrics.elidedText(box.tag, Qt.TextElideMode.ElideRight, 300)
     width, height = metrics.horizontalAdvance(text) + 8, metrics.height() + 2
     left = max(view.left(), min(rect.left() - 1, view.right() - width))
-    tops = [rect.top() - height, rect.top(), rect.bottom() - height, rect.bottom()]
-    for top in reversed(tops) if box.look.tag_below else tops:
+    tops = [rect.top() - height, rect.bottom(), rect.top()]
+    for top in tops[1:] + tops[:1] if box.look.tag_below else tops:
         place = QRectF(left, top, width, height)
-        if view.contains(place.center()) and not any(place.intersects(o) for o in occupied):
+        if view.contains(place) and not any(map(place.intersects, occupied)):
             occupied.append(place)
-            colour = QColor(box.look.colour)
-            painter.fillRect(place, colour)
-            light = 0.3 * colour.redF() + 0.59 * colour.greenF() + 0.11 * colour.blueF() > 0.5
-            painter.setPen(QColor("black" if light else "white"))
+            painter.fillRect(place, QColor(box.look.colour))
+            painter.setPen(ink_on(QColor(box.look.colour)))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
             return
 
 
-def _paint_handles(painter: QPainter, look: BoxLook, rect: QRectF) -> None:
-    painter.setPen(_pen(QColor(look.colour).darker(150), 1))
-    painter.setBrush(QColor("white"))
-    middle = rect.center()
-    for x in (rect.left(), middle.x(), rect.right()):
-        for y in (rect.top(), middle.y(), rect.bottom()):
-            if (x, y) != (middle.x(), middle.y()):
-                painter.drawRect(QRectF(x - _HANDLE / 2, y - _HANDLE / 2, _HANDLE, _HANDLE))
+def _paint_legend(painter: QPainter, legend: Mapping[str, BoxLook], viewport: Viewport) -> None:
+    widths = [painter.fontMetrics().horizontalAdvance(text) + 36 for text in legend]
+    strip = QRectF((viewport.width - sum(widths)) / 2, viewport.height - 25, sum(widths), 21)
+    painter.fillRect(strip, translucent(colours().canvas, 0.9))
+    left = round(strip.left())
+    for (text, look), width in zip(legend.items(), widths, strict=True):
+        _paint_outline(painter, look, QRectF(left + 6, round(strip.top()) + 5, 17, 11))
+        painter.setPen(QColor(colours().muted))
+        words = QRectF(left + 29, strip.top(), width, strip.height())
+        painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
+        left += width

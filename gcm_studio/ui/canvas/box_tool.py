@@ -1,0 +1,184 @@
+"""Draws, selects, moves and resizes boxes."""
+
+from typing import Protocol
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.box_grips import WHOLE, Grip, box_at, dragged, grip_at
+from gcm_studio.geometry.boxes import Corners, between
+from gcm_studio.ui.canvas.box_layer import BoxLayer, DrawnBox
+from gcm_studio.ui.canvas.drawing import pen
+from gcm_studio.ui.canvas.tool import Pointer, Tool
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours, translucent
+
+_REACH = 6.0  # these three in screen pixels
+_HANDLE = 7.0
+_LEAST_SIDE = 2.0
+_DECIMALS = 3
+_Cursor = Qt.CursorShape
+
+
+class BoxEditor(Protocol):
+    """The boxes that a tool works on, named by id."""
+
+    selected: str
+    ids: list[str]
+    corners: Floats  # (n, 4), as `ids`
+
+    @property
+    def bounds(self) -> Corners | None: ...
+
+    def drawn(self, box: str) -> DrawnBox:
+        """How a box looks when it is picked out. An empty id stands for a new box."""
+
+    def select(self, box: str) -> None: ...
+
+    def draw(self, corners: Corners) -> None: ...
+
+    def reshape(self, corners: Corners) -> None:
+        """Give the selected box new corners."""
+
+
+class BoxTool(Tool):
+    """A drag draws, unless it starts on the selected box. A click selects a box or starts one.
+
+    So a box can be drawn over others without moving any of them. Shift ignores all boxes.
+    """
+
+    def __init__(self, editor: BoxEditor) -> None:
+        self._editor = editor
+        self.hovered = ""
+        self._pointer: Pointer | None = None
+        self.reset()
+
+    def reset(self) -> None:
+        self.draft: Corners | None = None
+        self._pressed: Pointer | None = None
+        self._anchor: Floats | None = None  # the first corner of a new box
+        self._grip: Grip | None = None
+        self._dragging = False
+        self.hovered, self.magnified, self.cursor = "", None, _Cursor.CrossCursor
+
+    def leave(self) -> None:
+        self._pointer, self.hovered = None, ""
+
+    @property
+    def drawing(self) -> bool:
+        return self._anchor is not None
+
+    def press(self, pointer: Pointer) -> None:
+        self.move(pointer)
+        self._pressed = pointer
+
+    def move(self, pointer: Pointer) -> None:
+        self._pointer, pressed = pointer, self._pressed
+        if pressed and not self._dragging and pointer.dragged_from(pressed):
+            self._dragging, self.hovered = True, ""
+            if self._grip is None and self._anchor is None:
+                self._anchor = pressed.point
+        selected = self._corners_of(self._editor.selected)
+        if self._anchor is not None:
+            self.draft = between(*self._inside(self._anchor), *self._inside(pointer.point))
+            self.magnified = np.array(self._inside(pointer.point))
+        elif pressed and self._dragging and self._grip is not None and selected:
+            dx, dy = (pointer.point - pressed.point).round(_DECIMALS).tolist()
+            self.draft = dragged(selected, self._grip, dx, dy, self._editor.bounds)
+            self.magnified = None if self._grip == WHOLE else pointer.point
+        elif pressed is None:
+            self._hover(pointer, selected)
+
+    def release(self, pointer: Pointer) -> None:
+        if self._pressed is None:
+            return
+        self.move(pointer)
+        draft, drawing, hovered, grip = self.draft, self.drawing, self.hovered, self._grip
+        self.reset()
+        if draft is not None:
+            if min(draft[2] - draft[0], draft[3] - draft[1]) * pointer.viewport.scale < _LEAST_SIDE:
+                return
+            (self._editor.draw if drawing else self._editor.reshape)(draft)
+        elif hovered or (self._editor.selected and grip is None and not _ignores_boxes(pointer)):
+            self._editor.select(hovered)
+        elif grip is None:
+            self._anchor = pointer.point
+        self.move(pointer)
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        editor, shown = self._editor, []
+        if self._pointer and self._grip is None and viewport is self._pointer.viewport:
+            _paint_guides(painter, viewport, self._pointer.pixel)
+        if self.hovered != editor.selected and self._corners_of(self.hovered):
+            shown.append(editor.drawn(self.hovered))
+        selected = self._corners_of(editor.selected)
+        if selected:
+            selected = selected if self.drawing else self.draft or selected
+            shown.append(editor.drawn(editor.selected)._replace(corners=selected))
+        if self.drawing and self.draft:
+            new = editor.drawn("")
+            size = f"{self.draft[2] - self.draft[0]:.0f} × {self.draft[3] - self.draft[1]:.0f} px"
+            shown.append(DrawnBox(self.draft, new.look, f"{new.tag}  {size}"))
+        BoxLayer(box._replace(look=box.look._replace(filled=True)) for box in shown).paint(
+            painter, viewport
+        )
+        if selected:
+            _paint_handles(painter, viewport, selected)
+
+    def _hover(self, pointer: Pointer, selected: Corners | None) -> None:
+        x, y = pointer.point.tolist()
+        reach = _REACH / pointer.viewport.scale
+        self._grip, self.hovered = None, ""
+        if not _ignores_boxes(pointer):
+            self._grip = grip_at(selected, x, y, reach) if selected else None
+            found = box_at(self._editor.corners, x, y, reach)
+            if found is not None and self._grip in (None, WHOLE):
+                self.hovered = self._editor.ids[found]
+        self.cursor = _cursor_for(self._grip, pointer.viewport)
+
+    def _corners_of(self, box: str) -> Corners | None:
+        return self._editor.drawn(box).corners if box in self._editor.ids else None
+
+    def _inside(self, point: Floats) -> list[float]:
+        bounds = self._editor.bounds
+        inside = point.clip(bounds[:2], bounds[2:]) if bounds else point
+        return list(inside.round(_DECIMALS).tolist())
+
+
+def _ignores_boxes(pointer: Pointer) -> bool:
+    return bool(pointer.modifiers & Qt.KeyboardModifier.ShiftModifier)
+
+
+def _cursor_for(grip: Grip | None, viewport: Viewport) -> Qt.CursorShape:
+    if grip is None:
+        return _Cursor.CrossCursor
+    if grip == WHOLE:
+        return _Cursor.SizeAllCursor
+    if 0 in grip:
+        return _Cursor.SizeHorCursor if grip.x else _Cursor.SizeVerCursor
+    falling = (grip.x == grip.y) != viewport.y_up
+    return _Cursor.SizeFDiagCursor if falling else _Cursor.SizeBDiagCursor
+
+
+def _paint_guides(painter: QPainter, viewport: Viewport, pixel: Floats) -> None:
+    """Lines across the canvas, to line a corner up with an object's far edges."""
+    x, y = pixel.round().tolist()
+    lines = [QLineF(x, 0, x, viewport.height), QLineF(0, y, viewport.width, y)]
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for colour, style in (("white", Qt.PenStyle.SolidLine), ("black", Qt.PenStyle.DashLine)):
+        painter.setPen(pen(translucent(colour, 0.4), 0, style))
+        painter.drawLines(lines)
+
+
+def _paint_handles(painter: QPainter, viewport: Viewport, corners: Corners) -> None:
+    (left, top), (right, bottom) = viewport.to_screen([corners[:2], corners[2:]]).tolist()
+    middle = ((left + right) / 2, (top + bottom) / 2)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(pen(colours().accent, 1.5))
+    painter.setBrush(QColor("white"))
+    for x in (left, middle[0], right):
+        for y in (top, middle[1], bottom):
+            if (x, y) != middle:
+                painter.drawRect(QRectF(x - _HANDLE / 2, y - _HANDLE / 2, _HANDLE, _HANDLE))

@@ -1,0 +1,64 @@
+"""Keeps the chosen run's mAP up to date, off the window's thread."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
+from gcm_studio.model.runs import Detections
+from gcm_studio.project.box_scores import BoxScorer, BoxScores
+from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.workspace import Workspace
+
+
+class LiveMap(QObject):
+    """One for all views: get it by `workspace.shared`. The active view calls `refresh`."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.scores: BoxScores | None = None  # none without a run, or before the first result
+        self._run_name = workspace.preferences.text("map_run")
+        protocol = workspace.preferences.text("map_protocol")
+        self.scoring = Scoring(ApProtocol(protocol)) if protocol in list(ApProtocol) else Scoring()
+        self._scorer, self._worker = BoxScorer(), Latest(self)
+        self._asked: object = None
+        self._worker.done.connect(self._deliver)
+
+    @property
+    def run(self) -> Detections | None:
+        """The chosen run or else the newest."""
+        runs = self._workspace.study.runs(Detections)
+        return runs.get(self._run_name) or next(reversed(runs.values()), None)
+
+    def choose_run(self, name: str) -> None:
+        self._run_name = name
+        self._workspace.preferences.set("map_run", name)
+        self.refresh()
+
+    def choose_protocol(self, protocol: str) -> None:
+        self.scoring = replace(self.scoring, protocol=ApProtocol(protocol))
+        self._workspace.preferences.set("map_protocol", protocol)
+        self.refresh()
+
+    def choose_iou(self, iou: float) -> None:
+        self.scoring = replace(self.scoring, iou=iou)
+        self.refresh()
+
+    def refresh(self) -> None:
+        study, run = self._workspace.study, self.run
+        if self._asked == (study, run, self.scoring):
+            return
+        self._asked = (study, run, self.scoring)
+        if run is not None:
+            self._worker.request(partial(self._scorer.score, study, run, self.scoring))
+        elif self.scores is not None or self._worker.busy:
+            self._worker.drop()
+            self._deliver(None)
+
+    def _deliver(self, scores: BoxScores | None) -> None:
+        self.scores = scores
+        self.changed.emit()

@@ -1,0 +1,106 @@
+"""Whose boxes enter the consensus, and by what rules."""
+
+from collections import Counter
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox
+
+from gcm_studio.metrics.box_consensus import votes_needed
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import Annotator
+from gcm_studio.model.settings import setting
+from gcm_studio.model.study import Study
+from gcm_studio.ui.panels.class_list import SWATCH, swatch
+from gcm_studio.ui.theme import series_colour
+from gcm_studio.ui.views.truth_view import TruthView
+from gcm_studio.ui.widgets.controls import label, row, tooltip
+from gcm_studio.ui.widgets.panel import Panel
+
+
+def person_colours(study: Study) -> dict[str, str]:
+    return {name: series_colour(index).name() for index, name in enumerate(study.annotators)}
+
+
+class BoxTeam(Panel):
+    def __init__(self, view: TruthView) -> None:
+        super().__init__("Annotators of this image")
+        self._view, self._workspace = view, view.workspace
+        self._shown: object = None
+        self._people: list[str] = []
+        self.list = QListWidget(iconSize=SWATCH)
+        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.list.itemChanged.connect(self._count)
+        self.body.addWidget(self.list, 1)
+        hint = "Untick someone to leave them out on every image."
+        self.body.addWidget(label(hint, "muted", wrap=True))
+        view.refreshed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        study, data = self._workspace.study, self._workspace.data
+        if self._shown == (study, data):
+            return
+        self._shown, self._people = (study, data), sorted(data.annotators)
+        counting = self._view.truth_of(self._workspace.item).annotators
+        counts = Counter(box.annotator for box in data.boxes if box.repeat == 1)
+        colours = person_colours(study)
+        self.list.blockSignals(True)
+        while self.list.count() > len(self._people):
+            self.list.takeItem(self.list.count() - 1)
+        while self.list.count() < len(self._people):
+            self.list.addItem(QListWidgetItem())
+        for index, name in enumerate(self._people):
+            left_out = name in study.catalogue.left_out
+            state = "" if name in counting else ", left out" if left_out else ", not finished"
+            boxes = "1 box" if counts[name] == 1 else f"{counts[name]:,} boxes"
+            entry = self.list.item(index)
+            entry.setText(f"{name}  ·  {boxes}{state}")
+            entry.setIcon(swatch(colours[name]))
+            entry.setCheckState(Qt.CheckState.Unchecked if left_out else Qt.CheckState.Checked)
+        self.list.blockSignals(False)
+
+    def _count(self, entry: QListWidgetItem) -> None:
+        name = self._people[self.list.row(entry)]
+        counted = entry.checkState() == Qt.CheckState.Checked
+        verb = "count" if counted else "leave out"
+        self._workspace.apply(Change(f"{verb} {name}", put=(Annotator(name, counted),)))
+
+
+class ConsensusSettings(Panel):
+    def __init__(self, view: TruthView) -> None:
+        super().__init__("Consensus")
+        self._view, self._workspace = view, view.workspace
+        self.iou = QDoubleSpinBox(minimum=0.05, maximum=1.0, singleStep=0.05)
+        self.iou.setToolTip(tooltip("Different people's boxes that overlap this much are grouped."))
+        self.share = QSpinBox(maximum=100, singleStep=5, suffix="%")
+        self.share.setToolTip(
+            tooltip("A group that fewer drew is disputed. One of two never does.")
+        )
+        for text, field in (
+            ("One object from an IoU of", self.iou),
+            ("True if drawn by", self.share),
+        ):
+            field.setKeyboardTracking(False)
+            field.setFixedWidth(84)
+            self.body.addLayout(row(label(text), None, field))
+        self._needed = label(role="muted")
+        self.body.addWidget(self._needed)
+        self.iou.valueChanged.connect(lambda iou: self._set("box_group_iou", round(iou, 2)))
+        self.share.valueChanged.connect(lambda percent: self._set("box_min_share", percent / 100))
+        view.refreshed.connect(self._refresh)
+
+    def _set(self, name: str, value: float) -> None:
+        self._workspace.apply(Change("change the consensus", put=(setting(name, value),)))
+
+    def _refresh(self) -> None:
+        settings = self._workspace.study.settings
+        for field in (self.iou, self.share):
+            field.blockSignals(True)
+        self.iou.setValue(settings.box_group_iou)
+        self.share.setValue(round(100 * settings.box_min_share))
+        for field in (self.iou, self.share):
+            field.blockSignals(False)
+        people = len(self._view.truth_of(self._workspace.item).annotators)
+        needed = votes_needed(people, settings.box_min_share)
+        self._needed.setText(f"Here a box needs {needed} of {people}." if people else "")

@@ -1,0 +1,122 @@
+"""The box classes: choose, add, rename and retire."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListWidget, QListWidgetItem
+
+from gcm_studio.errors import StudioError
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import BoxClass
+from gcm_studio.model.study import Study
+from gcm_studio.project.box_changes import add_class, offered_classes, rename_class, retire_class
+from gcm_studio.ui.canvas.box_layer import ink_on
+from gcm_studio.ui.theme import series_colour
+from gcm_studio.ui.views.box_view import BoxView
+from gcm_studio.ui.widgets.controls import icon_button, tooltip
+from gcm_studio.ui.widgets.panel import Panel
+
+SWATCH = QSize(18, 18)
+
+
+def class_colours(study: Study) -> dict[str, str]:
+    return {label: series_colour(index).name() for index, label in enumerate(study.classes)}
+
+
+def swatch(colour: str, text: str = "") -> QIcon:
+    picture = QPixmap(SWATCH * 3)
+    picture.setDevicePixelRatio(3)
+    picture.fill(Qt.GlobalColor.transparent)
+    area = QRectF(0, 0, SWATCH.width(), SWATCH.height())
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawRoundedRect(area, 4, 4)
+        painter.setPen(ink_on(QColor(colour)))
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+    result = QIcon(picture)
+    result.addPixmap(picture, QIcon.Mode.Selected)
+    return result
+
+
+class ClassList(Panel):
+    def __init__(self, view: BoxView) -> None:
+        super().__init__("Classes")
+        self._view, self._workspace = view, view.workspace
+        self._classes: list[BoxClass] = []
+        self.list = QListWidget(iconSize=SWATCH)
+        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setEditTriggers(QAbstractItemView.EditTrigger.DoubleClicked)
+        self.list.currentRowChanged.connect(self._choose)
+        # Queued, since a rename rebuilds the list whose editor is still closing.
+        self.list.itemDelegate().closeEditor.connect(
+            self._rename, Qt.ConnectionType.QueuedConnection
+        )
+        self.new_name = QLineEdit(placeholderText="Add a class: type its name, then Enter")
+        self.new_name.returnPressed.connect(self._add)
+        self.rename_button = icon_button("pencil-simple", "Rename this class", self._start_rename)
+        tip = "Retire this class. Its boxes stay, and adding its name brings it back."
+        self.retire_button = icon_button("archive", tip, self._retire)
+        self.header.addWidget(self.rename_button)
+        self.header.addWidget(self.retire_button)
+        self.body.addWidget(self.list, 1)
+        self.body.addWidget(self.new_name)
+        view.refreshed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        view, classes = self._view, offered_classes(self._workspace.study)
+        self.list.blockSignals(True)
+        if classes != self._classes:
+            self._classes, colours = classes, class_colours(self._workspace.study)
+            self.list.clear()
+            for digit, label in enumerate(classes, start=1):
+                key = str(digit) if digit <= 9 else ""
+                entry = QListWidgetItem(swatch(colours[label.id], key), label.name)
+                entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsEditable)
+                entry.setToolTip(tooltip(f"{label.name} (key {key})" if key else label.name))
+                self.list.addItem(entry)
+        chosen = view.states[view.selected].label if view.selected else view.label
+        ids = [label.id for label in classes]
+        self.list.setCurrentRow(ids.index(chosen) if chosen in ids else -1)
+        self.list.blockSignals(False)
+        for control in (self.rename_button, self.retire_button):
+            control.setEnabled(chosen in ids)
+
+    def _choose(self, row: int) -> None:
+        if row >= 0:
+            self._view.choose_class(self._classes[row].id)
+
+    def _add(self) -> None:
+        name = self.new_name.text().strip()
+        if not name:
+            self._view.canvas.setFocus()
+        elif self._try(lambda study: add_class(study, name)):
+            self.new_name.clear()
+            self._view.select("")
+            self._choose([label.name for label in self._classes].index(name))
+
+    def _start_rename(self) -> None:
+        self.list.editItem(self.list.currentItem())
+
+    def _rename(self) -> None:
+        for row, label in enumerate(self._classes):
+            name = self.list.item(row).text()
+            if name != label.name:
+                self.list.item(row).setText(label.name)
+                self._try(lambda study: rename_class(study, label, name))  # noqa: B023
+                break
+        self._view.canvas.setFocus()
+
+    def _retire(self) -> None:
+        self._workspace.apply(retire_class(self._classes[self.list.currentRow()]))
+
+    def _try(self, make: Callable[[Study], Change]) -> bool:
+        try:
+            self._workspace.apply(make(self._workspace.study))
+        except StudioError as error:
+            self._workspace.told.emit(str(error))
+            return False
+        return True

@@ -1,0 +1,136 @@
+"""The right-hand column of Evaluate: what is scored and how, the mAP, and AP by class."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider, QTabWidget
+
+from gcm_studio.metrics.ap_protocols import ApProtocol
+from gcm_studio.model.runs import Detections
+from gcm_studio.project.box_scores import BoxScores
+from gcm_studio.ui.live_map import LiveMap
+from gcm_studio.ui.panels.map_card import MapFigure
+from gcm_studio.ui.panels.precision_recall import PrecisionRecall
+from gcm_studio.ui.widgets.controls import label, row, tooltip
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.segments import Segments
+from gcm_studio.ui.widgets.table import Column, Table
+from gcm_studio.ui.workspace import Workspace
+
+_PROTOCOLS = {
+    ApProtocol.VOC07: "Pascal VOC 2007: the mean interpolated precision at 11 recalls",
+    ApProtocol.VOC12: "Pascal VOC 2010 to 2012: the area under the interpolated curve",
+    ApProtocol.COCO: "COCO: 101 recalls, and the mean over ten IoU thresholds",
+}
+_COCO_MEANINGS = {
+    "AP": "Mean over IoU 0.50:0.95",
+    "AP50": "At IoU 0.50",
+    "AP75": "At IoU 0.75",
+    "APs": "Small: to 32² px",
+    "APm": "Medium: 32² to 96² px",
+    "APl": "Large: from 96² px",
+    "AR1": "Recall, best detection",
+    "AR10": "Recall, best 10",
+    "AR100": "Recall, best 100",
+    "ARs": "Recall, small",
+    "ARm": "Recall, medium",
+    "ARl": "Recall, large",
+}
+
+
+class MapPanel(Panel):
+    class_chosen = Signal(str)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("Run")
+        self._workspace, self._live = workspace, workspace.shared(LiveMap)
+        self.label = ""  # the class whose curve is shown
+        self._labels: list[str] = []
+        self._build_controls()
+        self.value = MapFigure(self._live)
+        self.notes = label(role="warning", wrap=True)
+        self.classes, self.figures, self.curve = Table(), Table(), PrecisionRecall()
+        self.classes.row_chosen.connect(self._choose_class)
+        self.only_class = QCheckBox("Draw this class only")
+        self.only_class.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.addTab(self.classes, "Classes")
+        self.tabs.addTab(self.figures, "COCO's 12")
+        self.tabs.setCornerWidget(self.only_class)
+        self.body.addWidget(self.value)
+        self.body.addWidget(self.notes)
+        self.body.addWidget(self.tabs, 1)
+        self.body.addWidget(self.curve, 1)
+
+    def _build_controls(self) -> None:
+        live = self._live
+        self.runs = QComboBox(placeholderText="None yet", minimumContentsLength=8)
+        self.runs.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.runs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.runs.textActivated.connect(live.choose_run)
+        self.header.addWidget(self.runs, 8)
+        self.protocols = Segments({str(protocol): str(protocol) for protocol in _PROTOCOLS})
+        for protocol, meaning in _PROTOCOLS.items():
+            self.protocols.buttons[protocol].setToolTip(tooltip(meaning))
+        self.protocols.choose(live.scoring.protocol)
+        self.protocols.chosen.connect(live.choose_protocol)
+        self.iou = QSlider(Qt.Orientation.Horizontal, minimum=5, maximum=100, pageStep=5)
+        self.iou.setValue(round(100 * live.scoring.iou))
+        self.iou.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.iou.setToolTip(tooltip("The intersection over union that a match needs"))
+        self.iou.valueChanged.connect(self._choose_iou)
+        self._iou_text = label(f"IoU {live.scoring.iou:.2f}")
+        self.body.addWidget(self.protocols)
+        self.body.addLayout(row(self._iou_text, self.iou))
+
+    def show_scores(self) -> None:
+        scores, run = self._live.scores, self._live.run
+        names = list(self._workspace.study.runs(Detections))
+        if names != [self.runs.itemText(index) for index in range(self.runs.count())]:
+            self.runs.clear()
+            self.runs.addItems(names)
+        self.runs.setCurrentIndex(names.index(run.name) if run else -1)
+        notes = scores.notes() if scores else []
+        self.notes.setText("\n".join(notes))
+        self.notes.setVisible(bool(notes))
+        self.tabs.setTabVisible(1, scores is not None and scores.scoring.is_coco)
+        self._labels = list(scores.per_class) if scores else []
+        self.classes.show_columns(_class_columns(scores) if scores else ())
+        if scores and self._labels:
+            if self.label not in self._labels:
+                self.label = max(self._labels, key=lambda one: scores.per_class[one].truths)
+                self.classes.choose_row(self._labels.index(self.label))
+            self.figures.show_columns(_figure_columns(scores.figures))
+
+    def _choose_iou(self, percent: int) -> None:
+        self._iou_text.setText(f"IoU {percent / 100:.2f}")
+        self._live.choose_iou(percent / 100)
+
+    def _choose_class(self, index: int) -> None:
+        self.label = self._labels[index]
+        self.class_chosen.emit(self.label)
+
+
+def _class_columns(scores: BoxScores) -> list[Column]:
+    each, count = scores.per_class.values(), "{:,d}"
+    at_iou = f"at IoU {scores.scoring.iou:.2f}"
+    meaning = f"Average precision ({scores.scoring.describe()}). A class with no truth has none."
+    return [
+        Column("Class", [scores.study.classes[one].name for one in scores.per_class]),
+        Column("AP", np.array([score.ap for score in each], dtype=float), "{:.3f}", meaning),
+        Column("TP", [score.true_positives for score in each], count, f"True positives {at_iou}"),
+        Column("FP", [score.false_positives for score in each], count, f"False positives {at_iou}"),
+        Column("Missed", [score.misses for score in each], count, f"True boxes not found {at_iou}"),
+    ]
+
+
+def _figure_columns(figures: dict[str, float | None]) -> list[Column]:
+    values = np.array(list(figures.values()), dtype=float)
+    return [
+        Column("Figure", [f"{name}  ·  {_COCO_MEANINGS[name]}" for name in figures]),
+        Column(
+            "Value", values, "{:.4f}", "As pycocotools gives it. A size with no truth has none."
+        ),
+    ]

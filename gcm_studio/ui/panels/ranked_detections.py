@@ -1,0 +1,80 @@
+"""One class's detections from the most confident down: the table behind its AP."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Signal
+
+from gcm_studio.project.box_findings import RankedTable, Verdict, cell_findings, ranked_table
+from gcm_studio.project.box_scores import BoxScores
+from gcm_studio.ui.panels.box_inspector import BoxInspector
+from gcm_studio.ui.views.box_view import BoxView
+from gcm_studio.ui.widgets.controls import ElidedLabel
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.table import Column, Table
+from gcm_studio.ui.workers import Latest
+
+VERDICT_WORDS = {
+    Verdict.FALSE: "FP",
+    Verdict.TRUE: "TP",
+    Verdict.IGNORED: "Ignored",
+    Verdict.UNSCORED: "Unscored",
+}
+
+
+class RankedDetections(Panel):
+    table_made = Signal(object)  # a RankedTable, or None
+    detection_chosen = Signal(object)  # a Finding
+
+    def __init__(self, view: BoxView) -> None:
+        super().__init__("Ranked detections")
+        self._ranked: RankedTable | None = None
+        self._class = ElidedLabel(role="muted")
+        self.inspector, self.table = BoxInspector(view), Table()
+        self.header.insertSpacing(1, 6)
+        self.header.insertWidget(2, self._class)
+        self.header.addWidget(self.inspector)
+        self.body.addWidget(self.table)
+        self.table.row_chosen.connect(self._choose)
+        self._worker = Latest(self)
+        self._worker.done.connect(self._show)
+
+    def show_class(self, scores: BoxScores | None, label: str) -> None:
+        if scores is not None and label in scores.per_class:
+            self._worker.request(partial(ranked_table, scores, label))
+        else:
+            self._worker.drop()
+            self._show(None)
+
+    def _show(self, ranked: RankedTable | None) -> None:
+        before, self._ranked = self._ranked, ranked
+        self._class.setText(ranked.scores.study.classes[ranked.label].name if ranked else "")
+        self.table.show_columns(_columns(ranked) if ranked else ())
+        if before and ranked and before.label != ranked.label:
+            self.table.choose_row(None)
+            self.table.scrollToTop()
+        self.table_made.emit(ranked)
+
+    def _choose(self, row: int) -> None:
+        if ranked := self._ranked:
+            self.detection_chosen.emit(cell_findings(ranked.scores, ranked.detection[[row]])[0])
+
+
+def _columns(ranked: RankedTable) -> list[Column]:
+    joined, items = ranked.scores.joined, ranked.scores.study.items
+    names = np.array([items[item].name for item in joined.items], dtype=object)
+    words = np.array([VERDICT_WORDS[verdict] for verdict in Verdict], dtype=object)
+    confidence = np.where(joined.run.scored, joined.ranking.score[ranked.detection], np.nan)
+    three = "{:.3f}"
+    return [
+        Column("Rank", np.arange(len(confidence)) + 1, "{:,d}", "Its place by falling score"),
+        Column("Image", names[joined.ranking.image[ranked.detection]]),
+        Column("Verdict", words[ranked.verdict], tip="True positive, false positive or ignored"),
+        Column("Score", confidence, three, "The detector's confidence"),
+        Column("IoU", ranked.iou, three, "With the true box that it took, or else the nearest"),
+        Column("Precision", ranked.precision, three, "The share of those so far that are true"),
+        Column("Recall", ranked.recall, three, "The share of the true boxes found so far"),
+        Column(
+            "Interpolated", ranked.interpolated, three, "The best precision from this recall on"
+        ),
+    ]

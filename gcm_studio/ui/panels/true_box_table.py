@@ -1,0 +1,68 @@
+"""One image's true, disputed and rejected boxes, with the buttons that rule on them."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gcm_studio.ui.panels.box_inspector import BoxInspector
+from gcm_studio.ui.widgets.controls import button, icon_button
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.table import Column, Table
+
+if TYPE_CHECKING:
+    from gcm_studio.ui.views.review_boxes import ReviewBoxes
+
+_EDGES = ("left", "top", "right", "bottom")
+
+
+class TrueBoxTable(Panel):
+    def __init__(self, view: "ReviewBoxes") -> None:
+        super().__init__("Boxes")
+        self._view = view
+        self._shown: object = None
+        self.inspector, self.table = BoxInspector(view), Table()
+        self.accept = button("Accept", view.accept, symbol="check", tip="Make it true (Enter)")
+        self.withdraw = icon_button(
+            "arrow-counter-clockwise", "Withdraw the ruling on this box", view.withdraw
+        )
+        self.header.addWidget(self.inspector)
+        self.header.addWidget(self.withdraw)
+        self.header.addSpacing(6)
+        self.header.addWidget(self.accept)
+        self.body.addWidget(self.table)
+        self.table.row_chosen.connect(self._choose)
+        view.refreshed.connect(self._refresh)
+
+    def _choose(self, row: int) -> None:
+        self._view.show_box(self._view.ids[row])
+
+    def _refresh(self) -> None:
+        view = self._view
+        if self._shown is not view.boxes:
+            self._shown = view.boxes
+            self.table.show_columns(self._columns())
+        self.table.choose_row(view.ids.index(view.selected) if view.selected else None)
+        self.accept.setEnabled(view.standings.get(view.selected) in ("Disputed", "Rejected"))
+        self.withdraw.setEnabled(bool(view.subject and view.boxes[view.subject].ruling))
+
+    def _columns(self) -> list[Column]:
+        view = self._view
+        boxes = list(view.boxes.values())
+        who = {box.id: box.annotator for box in view.workspace.data.boxes}
+        people = [", ".join(sorted(who[m] for m in box.members if m in who)) for box in boxes]
+        standings = [
+            view.standings[box.id] + (f" by {box.ruling.reviewer}" if box.ruling else "")
+            for box in boxes
+        ]
+        sds = np.array([box.sd or (np.nan,) * 4 for box in boxes]).reshape(-1, 4)
+        tip = "The sample SD of the {} edge, in pixels. It needs two people."
+        return [
+            Column("Class", [view.class_name(box.label) for box in boxes]),
+            Column("Standing", standings),
+            Column("Drawn by", people),
+            Column("n", [box.n for box in boxes], "{:d}", "How many people drew it"),
+            *(
+                Column(f"SD {edge}", sd, "{:.1f} px", tip.format(edge))
+                for edge, sd in zip(_EDGES, sds.T, strict=True)
+            ),
+        ]

@@ -1,0 +1,201 @@
+"""What the views of boxes share: one selection, one tool, and the keys that edit a box."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPainter
+
+from gcm_studio.geometry.box_grips import WHOLE, dragged
+from gcm_studio.geometry.boxes import Corners
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import Box, BoxRuling
+from gcm_studio.project.box_changes import FIRST_CLASS, BoxState, offered_classes
+from gcm_studio.ui.actions import Handlers, nudge_handlers
+from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox
+from gcm_studio.ui.canvas.box_tool import BoxTool
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.live_map import LiveMap
+from gcm_studio.ui.views.view import View
+from gcm_studio.ui.workspace import Workspace
+
+
+class BoxView(View):
+    """A subclass says which boxes can be edited, how they look, and what an edit stores."""
+
+    refreshed = Signal()  # the boxes, the selection or the chosen class changed
+
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self.live = workspace.shared(LiveMap)
+        self.states: dict[str, BoxState] = {}
+        self.ids: list[str] = []
+        self.corners = np.empty((0, 4))
+        self.selected = ""
+        self.layer = BoxLayer()
+        self.tool = BoxTool(self)
+        self._just_drawn = ""
+        self._label = ""
+        workspace.study_changed.connect(self.refresh)
+        workspace.item_changed.connect(self.refresh)
+
+    def read_boxes(self) -> dict[str, BoxState]:
+        """The present item's boxes that can be edited here, by id."""
+        raise NotImplementedError
+
+    def make_layer(self) -> BoxLayer:
+        return BoxLayer(map(self.drawn, self.ids))
+
+    def look(self, box: str) -> BoxLook:
+        raise NotImplementedError
+
+    def adding(self, state: BoxState) -> Change:
+        raise NotImplementedError
+
+    def editing(self, box: str, state: BoxState) -> Change:
+        raise NotImplementedError
+
+    def deleting(self, box: str) -> Change:
+        raise NotImplementedError
+
+    def enter(self) -> None:
+        self.canvas.use(self.tool, [self])
+        self.refresh()
+
+    def handlers(self) -> Handlers:
+        return {
+            "delete": self.delete,
+            "cancel": self._cancel,
+            "difficult": self.toggle_difficult,
+            "crowd": self.toggle_crowd,
+            "next_landmark": partial(self._step_selection, 1),
+            "previous_landmark": partial(self._step_selection, -1),
+            **{f"class_{n + 1}": partial(self._choose_nth_class, n) for n in range(9)},
+            **nudge_handlers(self._nudge),
+        }
+
+    def refresh(self) -> None:
+        if not self.active:
+            return
+        self.live.refresh()
+        self.states = self.read_boxes()
+        self.ids = list(self.states)
+        self.corners = np.array([s.corners for s in self.states.values()], float).reshape(-1, 4)
+        if self.selected not in self.states:
+            self.selected = ""
+        self.redraw()
+        self.refreshed.emit()
+
+    def redraw(self) -> None:
+        self.layer = self.make_layer()
+        self.canvas.redraw()
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        self.layer.paint(painter, viewport)
+
+    @property
+    def bounds(self) -> Corners | None:
+        item = self.workspace.study.items.get(self.workspace.item)
+        return (0, 0, item.width, item.height) if item and item.width and item.height else None
+
+    @property
+    def label(self) -> str:
+        """The class of the next box; empty if the project offers none."""
+        offered = [label.id for label in offered_classes(self.workspace.study)]
+        return self._label if self._label in offered else next(iter(offered), "")
+
+    @property
+    def subject(self) -> str:
+        """The box that the arrows, the flags and Delete act on."""
+        return self.selected or (self._just_drawn if self._just_drawn in self.states else "")
+
+    def class_name(self, label: str) -> str:
+        known = self.workspace.study.classes.get(label)
+        return known.name if known else "unknown class" if label else FIRST_CLASS
+
+    def drawn(self, box: str) -> DrawnBox:
+        state = self.states.get(box) or BoxState(self.label, (0, 0, 0, 0))
+        words = [self.class_name(state.label), *["difficult"] * state.difficult]
+        return DrawnBox(state.corners, self.look(box), " · ".join(words + ["crowd"] * state.crowd))
+
+    def select(self, box: str) -> None:
+        self.selected, self._just_drawn = box if box in self.states else "", ""
+        self.canvas.update()
+        self.refreshed.emit()
+        self.changed.emit()
+
+    def show_box(self, box: str) -> None:
+        """Select a box, and bring it into sight."""
+        self.select(box)
+        if self.selected:
+            self.canvas.reveal(np.reshape(self.states[box].corners, (2, 2)).mean(axis=0))
+
+    def draw(self, corners: Corners) -> None:
+        self.selected = ""
+        self.store(self.adding(BoxState(self.label, corners)))
+
+    def reshape(self, corners: Corners) -> None:
+        self._edit(lambda state: replace(state, corners=corners))
+
+    def choose_class(self, label: str) -> None:
+        """For the boxes to come, and for the selected one. One just drawn keeps its class."""
+        self._label = label
+        if self.selected:
+            self._edit(lambda state: replace(state, label=label))
+        self.refreshed.emit()
+        self.changed.emit()
+
+    def toggle_difficult(self) -> None:
+        self._edit(lambda state: replace(state, difficult=not state.difficult))
+
+    def toggle_crowd(self) -> None:
+        self._edit(lambda state: replace(state, crowd=not state.crowd))
+
+    def delete(self) -> None:
+        if box := self.subject:
+            self.selected = self._just_drawn = ""
+            self.workspace.apply(self.deleting(box))
+
+    def store(self, change: Change) -> None:
+        """Apply a change whose first record is a box, and keep that box in hand."""
+        record = change.put[0]
+        assert isinstance(record, Box | BoxRuling)
+        self.selected, self._just_drawn = record.id if self.selected else "", record.id
+        self.workspace.apply(change)
+
+    def go_to_next(self, step: int, wanted: Callable[[str], bool]) -> bool:
+        """Go to the nearest other item that is wanted, round the end if need be."""
+        order = list(self.workspace.study.items)[::step]
+        here = order.index(self.workspace.item) if order else 0
+        item = next(filter(wanted, order[here + 1 :] + order[:here]), "")
+        self.workspace.go_to(item)
+        return bool(item)
+
+    def _edit(self, alter: Callable[[BoxState], BoxState]) -> None:
+        if not (box := self.subject):
+            self.workspace.told.emit("Click a box to select it first.")
+        elif (state := alter(self.states[box])) != self.states[box]:
+            self.store(self.editing(box, state))
+
+    def _nudge(self, right: int, down: int) -> None:
+        """By the image's own pixels."""
+        if self.subject:
+            down = -down if self.canvas.viewport.y_up else down
+            corners = self.states[self.subject].corners
+            self.reshape(dragged(corners, WHOLE, right, down, self.bounds))
+
+    def _choose_nth_class(self, index: int) -> None:
+        for label in offered_classes(self.workspace.study)[index : index + 1]:
+            self.choose_class(label.id)
+
+    def _step_selection(self, step: int) -> None:
+        if self.ids:
+            here = self.ids.index(self.selected) if self.selected else min(-step, 0)
+            self.show_box(self.ids[(here + step) % len(self.ids)])
+
+    def _cancel(self) -> None:
+        self.tool.reset()
+        self.select("")

@@ -1,0 +1,123 @@
+"""Mark, for boxes: a person draws their own."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import Box
+from gcm_studio.project import box_changes
+from gcm_studio.project.box_changes import BoxState
+from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.canvas.box_layer import BoxLook
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.panels.box_inspector import BoxInspector
+from gcm_studio.ui.panels.class_list import ClassList, class_colours
+from gcm_studio.ui.panels.map_card import MapCard
+from gcm_studio.ui.views.box_view import BoxView
+from gcm_studio.ui.views.view import ItemProgress, Prompt
+from gcm_studio.ui.widgets.controls import button, label
+from gcm_studio.ui.widgets.panel import Panel, stacked
+from gcm_studio.ui.workspace import Workspace
+
+
+class MarkBoxes(BoxView):
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self._own: dict[str, Box] = {}
+        self._colours: dict[str, str] = {}
+        self.classes, self.inspector = ClassList(self), BoxInspector(self, with_class=False)
+        self.finish_button = button("", self._toggle_finished, symbol="check")
+        self.finish_button.setCheckable(True)
+        self._standing = label(role="muted", wrap=True)
+        image = Panel("This image")
+        for part in (self.inspector, self.finish_button, self._standing):
+            image.body.addWidget(part)
+        self.score = MapCard(workspace)
+        self.side = stacked(self.classes, image, self.score, sizes=(10, 0, 0))
+        self.refreshed.connect(self._show_standing)
+        workspace.leaving_item.connect(self._finish_if_drawn_on)
+
+    @property
+    def finished(self) -> bool:
+        return self._is_finished(self.workspace.item)
+
+    def read_boxes(self) -> dict[str, BoxState]:
+        self._own = {box.id: box for box in self._boxes_on(self.workspace.item)}
+        self._colours = class_colours(self.workspace.study)
+        return {box.id: BoxState.of(box) for box in self._own.values()}
+
+    def look(self, box: str) -> BoxLook:
+        state = self.states.get(box)
+        colour = self._colours.get(state.label if state else self.label, "#0072b2")
+        flagged = state is not None and (state.difficult or state.crowd)
+        return BoxLook(colour, line=Qt.PenStyle.DashLine if flagged else Qt.PenStyle.SolidLine)
+
+    def adding(self, state: BoxState) -> Change:
+        workspace = self.workspace
+        return box_changes.draw_box(workspace.study, workspace.item, workspace.annotator, state)
+
+    def editing(self, box: str, state: BoxState) -> Change:
+        return box_changes.edit_box(self._own[box], state)
+
+    def deleting(self, box: str) -> Change:
+        return box_changes.delete_box(self._own[box])
+
+    def handlers(self) -> Handlers:
+        return {
+            **super().handlers(),
+            "confirm": partial(self._set_finished, True),
+            "next_flagged": partial(self._go_to_unfinished, 1),
+            "previous_flagged": partial(self._go_to_unfinished, -1),
+        }
+
+    def prompt(self) -> Prompt:
+        if self.selected:
+            hint = "Drag it or its handles. Arrows nudge, digits relabel, Delete removes."
+            return Prompt(f"Selected: {self.drawn(self.selected).tag}", hint)
+        hint = "Drag, or click two corners. Click a box to change it. D finishes and moves on."
+        if not self.states:
+            hint = "Drag, or click two corners. Digits choose the class. Enter: no objects here."
+        return Prompt(f"Draw a box: {self.class_name(self.label)}", hint)
+
+    def progress(self, item: str) -> ItemProgress:
+        count = len(self._boxes_on(item))
+        boxes = "1 box" if count == 1 else f"{count:,} boxes"
+        if self._is_finished(item):
+            return ItemProgress(boxes if count else "no objects", 1.0)
+        return ItemProgress(f"{boxes} so far", 0.5) if count else ItemProgress("not marked")
+
+    def _boxes_on(self, item: str) -> list[Box]:
+        return box_changes.own_boxes(self.workspace.study, item, self.workspace.annotator)
+
+    def _is_finished(self, item: str) -> bool:
+        return box_changes.is_finished(self.workspace.study, item, self.workspace.annotator)
+
+    def _set_finished(self, finished: bool) -> None:
+        workspace = self.workspace
+        if workspace.item and finished != self.finished:
+            workspace.apply(box_changes.set_finished(workspace.item, workspace.annotator, finished))
+
+    def _toggle_finished(self) -> None:
+        self._set_finished(not self.finished)
+
+    def _finish_if_drawn_on(self) -> None:
+        if self.active and self.states:
+            self._set_finished(True)
+
+    def _go_to_unfinished(self, step: int) -> None:
+        if not self.go_to_next(step, lambda item: not self._is_finished(item)):
+            self.workspace.told.emit("No other image is left to mark.")
+
+    def _show_standing(self) -> None:
+        finished = self.finished
+        verb = "Finished" if finished else "Finish"
+        self.finish_button.setText(verb if self.states else f"{verb}, no objects")
+        self.finish_button.setChecked(finished)
+        self.finish_button.setEnabled(bool(self.workspace.item))
+        if finished:
+            self._standing.setText("You count in this image's consensus.")
+        elif any(done.repeat == 1 for done in self.workspace.data.finished):
+            self._standing.setText("Your boxes join the others' once you finish.")
+        else:
+            self._standing.setText("Nobody has finished this image yet.")

@@ -1,0 +1,43 @@
+"""What Review and Evaluate share: there, an edit corrects the ground truth by a ruling."""
+
+from gcm_studio.metrics.box_consensus import TrueBox
+from gcm_studio.model.change import Change
+from gcm_studio.project import box_changes
+from gcm_studio.project.box_changes import BoxState
+from gcm_studio.project.box_truth import BoxTruth, TruthCache
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.views.box_view import BoxView
+from gcm_studio.ui.workspace import Workspace
+
+
+class TruthView(BoxView):
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self.boxes: dict[str, TrueBox] = {}
+        self._cache = TruthCache()
+
+    def truth_of(self, item: str) -> BoxTruth:
+        return self._cache.get(self.workspace.study, item)
+
+    def editable(self, truth: BoxTruth) -> tuple[TrueBox, ...]:
+        return truth.boxes
+
+    def read_boxes(self) -> dict[str, BoxState]:
+        self.boxes = {box.id: box for box in self.editable(self.truth_of(self.workspace.item))}
+        return {box.id: BoxState.of(box) for box in self.boxes.values()}
+
+    def adding(self, state: BoxState) -> Change:
+        workspace = self.workspace
+        return box_changes.add_true_box(workspace.study, workspace.item, workspace.annotator, state)
+
+    def editing(self, box: str, state: BoxState) -> Change:
+        workspace = self.workspace
+        return box_changes.correct_true_box(
+            workspace.study, workspace.item, workspace.annotator, self.boxes[box], state
+        )
+
+    def deleting(self, box: str) -> Change:
+        workspace = self.workspace
+        return box_changes.reject_true_box(
+            workspace.study, workspace.item, workspace.annotator, self.boxes[box]
+        )
