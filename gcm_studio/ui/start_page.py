@@ -1,9 +1,18 @@
 """The page shown while no project is open."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QFrame, QWidget
 
+from gcm_studio.locations import bundled
+from gcm_studio.ui.panels.recent_projects import RecentProjects
+from gcm_studio.ui.panels.sample_gallery import SampleGallery
 from gcm_studio.ui.preferences import Preferences
+from gcm_studio.ui.widgets.controls import button, column, frame, label, row
+from gcm_studio.ui.widgets.drop_hint import DropHint
+
+_TAGLINE = "Mark landmarks and boxes as a team, and see gcm and mAP move with every click."
+_ABOUT_SAMPLES = "Each opens as your own copy, with live scores and a few items left to mark."
 
 
 class StartPage(QWidget):
@@ -13,3 +22,39 @@ class StartPage(QWidget):
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
+        self.new_button = button(
+            "New project…", self.new_requested.emit, role="primary", symbol="plus"
+        )
+        self.open_button = button("Open…", self.browse_requested.emit, symbol="folder-open")
+        self.recent = RecentProjects(preferences)
+        self.recent.chosen.connect(self.open_requested)
+        self.samples = SampleGallery()
+        self.samples.ready.connect(self.open_requested)
+        self.samples.setMaximumSize(1180, 720)
+
+        heading = column(label("Try a sample", "title"), label(_ABOUT_SAMPLES, "muted"), spacing=4)
+        gallery = column(None, heading, self.samples, None, spacing=18)
+        gallery.setStretch(2, 100)
+        centred = row(None, gallery, None, spacing=0, margin=36)
+        centred.setStretch(1, 100)
+        self.setLayout(row(self._side(), centred, spacing=0))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def _side(self) -> QFrame:
+        logo = label()
+        logo.setPixmap(QIcon(str(bundled("resources") / "icons" / "app.svg")).pixmap(40, 40))
+        for each in (self.new_button, self.open_button):
+            each.setMinimumHeight(36)
+        layout = column(
+            row(logo, label("GCM Studio", "figure"), None, spacing=12),
+            label(_TAGLINE, "muted", wrap=True),
+            row(self.new_button, self.open_button),
+            DropHint("Drop files or folders anywhere", "Outlines, landmarks, boxes or images"),
+            column(label("Recent projects", "heading"), self.recent),
+            spacing=20,
+        )
+        layout.setContentsMargins(28, 36, 28, 20)
+        layout.setStretch(4, 1)
+        side = frame(layout, "panel")
+        side.setFixedWidth(370)
+        return side

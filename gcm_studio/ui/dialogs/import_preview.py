@@ -1,0 +1,167 @@
+"""A few items at a time, drawn as they will be after an import."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.images import read_thumbnail
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.records import Item, ItemRecord
+from gcm_studio.model.runs import Correspondence, Detections
+from gcm_studio.project.importing import ImportPlan
+from gcm_studio.ui.canvas.backdrop import Backdrop, extent
+from gcm_studio.ui.canvas.drawing import draw_dot, pen
+from gcm_studio.ui.canvas.pictures import Picture, to_qimage
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours, series_colour
+from gcm_studio.ui.widgets.controls import ElidedLabel, column, icon_button, label, row
+from gcm_studio.ui.workers import Latest
+
+_COLUMNS, _PAGE = 3, 6
+_MOST_DRAWN = 300  # marks or boxes on one tile
+_MOST_DETECTIONS = 12  # of a run on one tile, best first
+_THUMBNAIL_SIDE = 480
+
+
+def touched_items(plan: ImportPlan) -> list[Item]:
+    """The items that the import changes or that its runs name, those with a picture first."""
+    ids = {record.id for record in plan.records if isinstance(record, Item)}
+    ids |= {record.item for record in plan.records if isinstance(record, ItemRecord)}
+    for run in plan.runs:
+        ids.update(run.items if isinstance(run, Correspondence | Detections) else ())
+    items = [item for item in plan.study.items.values() if item.id in ids]
+    return sorted(items or plan.study.items.values(), key=lambda item: not item.image)
+
+
+def _load(paths: list[Path]) -> dict[Path, Picture]:
+    pictures = {}
+    for path in paths:
+        try:
+            pictures[path] = Picture((to_qimage(read_thumbnail(path, _THUMBNAIL_SIDE)),))
+        except StudioError as error:
+            pictures[path] = Picture(problem=str(error))
+    return pictures
+
+
+class _Tile(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: tuple[ImportPlan, Item, Picture | None] | None = None
+        self.setMinimumSize(110, 80)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.shown is None:
+            return
+        plan, item, picture = self.shown
+        data = plan.study.data(item.id)
+        detections = _best_detections(plan, item)
+        seen = extent(plan.study, item)
+        if not item.width:
+            seen = np.vstack([seen, detections.reshape(-1, 2)])
+        view = Viewport.fitting(seen, self.width(), self.height(), margin=7, y_up=item.y_up)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours().canvas))
+            painter.drawRoundedRect(view.rect, 6, 6)
+            Backdrop.of(plan.study, item, picture, line=1.2).paint(painter, view)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.setPen(pen(colours().bad, 1, Qt.PenStyle.DashLine))
+            for corners in detections:
+                painter.drawRect(_on_screen(view, corners))
+            for box in data.boxes[:_MOST_DRAWN]:
+                painter.setPen(pen(series_colour(plan.study.classes[box.label].order), 1.5))
+                corners = np.array([box.xmin, box.ymin, box.xmax, box.ymax])
+                painter.drawRect(_on_screen(view, corners))
+            for curve in data.curves.values():
+                for end in () if curve.closed else view.to_screen(curve.at([0.0, 1.0])):
+                    painter.fillRect(QRectF(end[0] - 2, end[1] - 2, 4, 4), QColor(colours().curve))
+            for mark in data.marks[:_MOST_DRAWN]:
+                if mark.point:
+                    colour = series_colour(plan.study.annotators.index(mark.annotator))
+                    draw_dot(painter, view.to_screen(mark.point), 3.2, colour)
+
+
+def _on_screen(view: Viewport, corners: Floats) -> QRectF:
+    first, second = view.to_screen(corners.reshape(2, 2))
+    return QRectF(QPointF(*first), QPointF(*second)).normalized()
+
+
+def _best_detections(plan: ImportPlan, item: Item) -> Floats:
+    found = [np.empty((0, 4))]
+    for run in plan.runs:
+        if isinstance(run, Detections) and item.id in run.items:
+            rows = np.flatnonzero(run.item_index == run.items.index(item.id))
+            found.append(run.corners[rows[np.argsort(-run.scores[rows])[:_MOST_DETECTIONS]]])
+    return np.vstack(found)
+
+
+class ImportPreview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.items: list[Item] = []
+        self._plan: ImportPlan | None = None
+        self._folder = Path()
+        self._first = 0
+        self._pictures: dict[Path, Picture] = {}
+        self._loader = Latest(self)
+        self._loader.done.connect(self._keep)
+        self.tiles = [_Tile() for _ in range(_PAGE)]
+        self.captions = [ElidedLabel("", "muted") for _ in range(_PAGE)]
+        grid = QGridLayout()
+        grid.setSpacing(8)
+        for number, (tile, caption) in enumerate(zip(self.tiles, self.captions, strict=True)):
+            grid.addLayout(column(tile, caption, spacing=2), *divmod(number, _COLUMNS))
+            grid.setColumnStretch(number % _COLUMNS, 1)
+        self.count, self._key = label("", "muted"), ElidedLabel("", "muted")
+        self.earlier = icon_button("caret-left", "Earlier items", partial(self._turn, -_PAGE))
+        self.later = icon_button("caret-right", "Later items", partial(self._turn, _PAGE))
+        heading = label("Preview", "heading")
+        bar = row(heading, self._key, None, self.count, self.earlier, self.later)
+        self.setLayout(column(bar, grid, spacing=4))
+
+    def show_plan(self, plan: ImportPlan, project_folder: Path) -> None:
+        items = touched_items(plan)
+        if [item.id for item in items] != [item.id for item in self.items]:
+            self._first = 0
+        self._plan, self._folder, self.items = plan, project_folder, items
+        detects = any(isinstance(run, Detections) for run in plan.runs)
+        self._key.setText("Dashed boxes are the best detections" if detects else "")
+        self._turn(0)
+
+    def _path(self, item: Item) -> Path:
+        # Resolved, because the link may lead through a project folder that is not there yet.
+        return (self._folder / item.image).resolve()
+
+    def _turn(self, step: int) -> None:
+        self._first += step
+        page = self.items[self._first : self._first + _PAGE]
+        last = self._first + len(page)
+        self.count.setText(f"{self._first + 1:,}–{last:,} of {len(self.items):,}" if page else "")
+        self.earlier.setEnabled(self._first > 0)
+        self.later.setEnabled(last < len(self.items))
+        paths = [self._path(item) for item in page if item.image]
+        if any(path not in self._pictures for path in paths):
+            self._loader.request(partial(_load, paths))
+        self._fill()
+
+    def _keep(self, pictures: dict[Path, Picture]) -> None:
+        self._pictures = pictures
+        self._fill()
+
+    def _fill(self) -> None:
+        page = iter(self.items[self._first :])
+        for tile, caption in zip(self.tiles, self.captions, strict=True):
+            item = next(page, None)
+            tile.shown = None
+            if item and self._plan:
+                picture = self._pictures.get(self._path(item)) if item.image else None
+                tile.shown = (self._plan, item, picture)
+            caption.setText(item.name if item else "")
+            tile.update()

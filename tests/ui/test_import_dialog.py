@@ -1,0 +1,179 @@
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from gcm_studio.errors import StudioError
+from gcm_studio.locations import projects_folder
+from gcm_studio.model.records import Item
+from gcm_studio.model.runs import Detections
+from gcm_studio.project.importing import ImportOptions, import_into
+from gcm_studio.project.open_project import OpenProject
+from tests.ui.dropping import drop
+
+CORNERS = ((0, 0), (4, 0), (4, 4), (0, 4))
+
+
+@pytest.fixture
+def squares(tmp_path):
+    """Eight curves that could be open or closed."""
+    rows = [f"{shape},{x},{y}\n" for shape in "abcdefgh" for x, y in CORNERS]
+    (tmp_path / "squares.csv").write_text("shape,x,y\n" + "".join(rows))
+    return tmp_path / "squares.csv"
+
+
+@pytest.fixture
+def project(squares, tmp_path):
+    import_into(tmp_path / "study.gcm", [squares], ImportOptions(closed=True))
+    return tmp_path / "study.gcm"
+
+
+def marks_file(folder, x=2):
+    (folder / "marks.csv").write_text(f"shape,landmark,x,y\na,tip,{x},0\n")
+    return folder / "marks.csv"
+
+
+def read(user):
+    user.qtbot.waitUntil(lambda: user.dialog is None or not user.dialog.reading)
+    user.settle()
+    return user.dialog
+
+
+def retype(user, field, text):
+    user.activate()
+    QTest.mouseClick(field, Qt.MouseButton.LeftButton)
+    field.selectAll()
+    user.type(text)
+
+
+def test_a_new_project_from_a_dropped_file_asks_whether_its_curves_are_closed(launch, squares):
+    user = launch()
+    drop(user.window, squares)
+    dialog = read(user)
+    assert "open or closed" in dialog.outcome.question.text()
+    assert not dialog.go.isEnabled()
+    assert dialog.place.name.text() == "squares"
+
+    user.push(dialog.outcome.answers[0])
+    read(user)
+    assert "8 closed curves" in dialog.outcome.summary.toPlainText()
+    user.push(dialog.outcome.preview.later)
+    assert [caption.text() for caption in dialog.outcome.preview.captions][:3] == ["g", "h", ""]
+    assert not projects_folder().exists()
+
+    retype(user, dialog.place.name, "Tiles v1.2")
+    user.press("Return")
+    user.settle()
+    assert user.window.project.folder == (projects_folder() / "Tiles v1.2.gcm").resolve()
+    assert user.study.data("a").curves["outline"].length == 16
+
+
+def test_boxes_are_read_as_the_user_says_and_their_images_are_found(launch, tmp_path):
+    source = tmp_path / "pets"
+    source.mkdir()
+    (source / "one.txt").write_text("cat 10 10 30 40\n")
+    Image.new("RGB", (80, 60), "red").save(source / "one.png")
+    user = launch()
+    user.push(user.window.centralWidget().new_button)
+    drop(user.dialog, source)
+    dialog = read(user)
+    assert dialog.outcome.excerpt.text() == "cat 10 10 30 40"
+    user.push(next(answer for answer in dialog.outcome.answers if "width" in answer.text()))
+    read(user)
+    tile = dialog.outcome.preview.tiles[0].grab().toImage()
+    assert tile.pixelColor(tile.width() // 2 + 25, tile.height() // 2).name() == "#ff0000"
+
+    retype(user, dialog.place.place, str(tmp_path / "deep" / "er"))
+    user.press("Return")  # at once, before the files have been read again
+    user.qtbot.waitUntil(lambda: user.window.project is not None)
+    (item,) = user.study.items.values()
+    (box,) = user.study.data(item.id).boxes
+    assert (box.xmax, box.ymax) == (40, 50)
+    assert user.window.project.folder.parent.name == "er"
+    assert (user.window.project.folder / item.image).samefile(source / "one.png")
+
+
+def test_marks_join_the_open_project_under_the_typed_name(launch, project, tmp_path):
+    user = launch(project)
+    drop(user.window, marks_file(tmp_path))
+    retype(user, read(user).fields.annotator, "Bo")
+    user.press("Return")
+    user.qtbot.waitUntil(lambda: user.dialog is None)
+    assert [(mark.annotator, mark.x) for mark in user.study.data("a").marks] == [("Bo", 2)]
+
+
+def test_a_replacement_is_shown_before_it_is_made(launch, project, tmp_path):
+    import_into(project, [marks_file(tmp_path)], ImportOptions(annotator="Bo"))
+    user = launch(project)
+    drop(user.window, marks_file(tmp_path, x=3))
+    retype(user, read(user).fields.annotator, "Bo")
+    user.press("Return")
+    assert "Replaces 1 mark" in read(user).outcome.summary.toPlainText()
+    user.press("Esc")
+    assert [mark.x for mark in user.study.data("a").marks] == [2]
+
+
+def test_what_a_colleague_added_meanwhile_is_not_overwritten(launch, project, tmp_path):
+    user = launch(project)
+    Image.new("RGB", (8, 6)).save(tmp_path / "a.png")
+    drop(user.window, tmp_path / "a.png")
+    dialog = read(user)
+    with OpenProject.open(project, "Bo") as other:
+        other.add_import([Item("a", "a", scale=0.5)])
+    user.window.project.refresh()
+    user.push(dialog.go)
+    user.qtbot.waitUntil(lambda: user.dialog is None)
+    assert (user.study.items["a"].scale, user.study.items["a"].width) == (0.5, 8)
+
+
+def test_detections_take_the_typed_run_name(launch, project, tmp_path):
+    (tmp_path / "d.csv").write_text("image,class,xmin,ymin,xmax,ymax,score\na,cat,0,0,2,2,0.5\n")
+    user = launch(project)
+    drop(user.window, tmp_path / "d.csv")
+    retype(user, read(user).fields.run, "night")
+    assert "Warning:" in read(user).outcome.summary.toPlainText()  # there is no such class
+    user.push(user.dialog.go)
+    assert list(user.study.runs(Detections)) == ["night"]
+
+
+def test_bad_input_is_one_message_and_can_be_corrected(launch, project, tmp_path):
+    user = launch(project)
+    before = user.study
+    drop(user.window, marks_file(tmp_path, x="<b>two"))
+    dialog = read(user)
+    assert dialog.outcome.error.isVisible()
+    assert "marks.csv, line 2" in dialog.outcome.error.text()
+    user.press("Return")
+    assert user.study is before
+
+    marks_file(tmp_path)
+    user.push(dialog.outcome.again)
+    assert read(user).go.isEnabled()
+    user.click_row(dialog.files.list, 0)
+    user.press("Del")
+    assert (dialog.files.paths, dialog.go.isEnabled()) == ([], False)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("a/b", "cannot contain /"), (" ", "a name"), ("study", "already there")]
+)
+def test_a_name_that_cannot_be_used_is_explained(launch, project, tmp_path, name, cause):
+    user = launch()
+    drop(user.window, marks_file(tmp_path))
+    retype(user, read(user).place.place, str(project.parent))
+    retype(user, read(user).place.name, name)
+    assert cause in user.dialog.problem.text()
+    assert not user.dialog.go.isEnabled()
+
+
+def test_a_project_that_cannot_be_stored_leaves_no_folder(launch, tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise StudioError("The disk is full.")
+
+    monkeypatch.setattr(OpenProject, "add_import", full_disk)
+    user = launch()
+    drop(user.window, marks_file(tmp_path))
+    user.push(read(user).go)
+    assert read(user).problem.text() == "The disk is full."
+    assert user.dialog.go.isEnabled()
+    assert not list(projects_folder().iterdir())

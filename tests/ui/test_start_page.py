@@ -1,0 +1,49 @@
+from gcm_studio.model.records import Item
+from gcm_studio.project.samples import find_sample
+from gcm_studio.ui.preferences import Preferences
+from tests.ui.dropping import drop
+
+
+def test_a_sample_opens_from_its_card_and_is_then_a_recent_project(launch):
+    user = launch()
+    user.push(user.window.centralWidget().samples.cards["profiles"])
+    user.settle()
+    assert len(user.study.items) == 22
+    folder = user.window.project.folder
+    assert folder == find_sample("profiles").project_folder.resolve()
+
+    user.window.close_project()
+    user.settle()
+    user.window.centralWidget().recent.cards[folder].setFocus()
+    user.press("Return")
+    assert user.window.project.folder == folder
+
+
+def test_a_sample_that_cannot_be_copied_says_why(launch):
+    folder = find_sample("forks").project_folder
+    folder.parent.mkdir(parents=True)
+    folder.write_text("in the way")
+    user = launch()
+    user.push(user.window.centralWidget().samples.cards["forks"])
+    user.settle()
+    assert user.window.project is None
+    assert "is not a project" in user.dialog.text.text()
+
+
+def test_a_lost_project_is_flagged_and_can_be_taken_off_the_list(launch, make_project, tmp_path):
+    kept, lost = make_project([Item("a", "a")]), tmp_path / "lost.gcm"
+    for folder in (kept, lost):
+        Preferences().note_opened(folder)
+    user = launch()
+    user.settle()
+    recent = user.window.centralWidget().recent
+    assert ["Not found" in recent.places[f].text() for f in (kept, lost)] == [False, True]
+    user.push(recent.removers[lost])
+    assert Preferences().recent_projects() == [kept]
+    assert user.dialog is None
+
+
+def test_a_dropped_project_opens(launch, make_project):
+    user = launch()
+    drop(user.window, make_project([Item("a", "a")]))
+    assert list(user.study.items) == ["a"]
