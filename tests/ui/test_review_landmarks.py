@@ -59,6 +59,7 @@ def test_two_annotators_move_the_sd_and_gcm_through_undo_and_reopening(launch, m
 
     user.become("bob")
     user.open_tab("Mark")
+    user.click_row(user.page.items.list, 1)
     user.click(120, 0)
     user.press("A")
     user.click(30, 0)
@@ -133,7 +134,7 @@ def test_the_sigma_floor_is_set_in_the_panel(user):
     user.type("50")
     user.press("Return")
     assert figures(user)[3] == "0.350 σ"
-    assert "4 terms are at the σ floor" in user.view.gcm.figures.notes.text()
+    assert "4 terms are at the σ floor" in user.view.gcm.figures.sigma.text()
 
 
 def test_a_name_in_the_legend_singles_that_person_out(user):

@@ -20,7 +20,8 @@ from gcm_studio.ui.theme import colours, translucent
 from gcm_studio.ui.widgets.numbers import number_style
 
 _HOVER_PIXELS = 10.0
-_BAND_PIXELS = 20.0
+_BAND_PIXELS = 15.0
+_FADED = 0.3  # opacity
 _CROWD = 24  # marks of one landmark, above which they are drawn small
 
 
@@ -36,9 +37,15 @@ class ConsensusLayer:
     def points(self) -> Floats:
         return np.array([placed.point for placed in self.review.marks]).reshape(-1, 2)
 
+    def in_focus(self, placed: PlacedMark) -> bool:
+        """Whether it is of the chosen landmark and person, as far as any are chosen."""
+        mark = placed.mark
+        return self.chosen in ("", mark.landmark) and self.singled_out in ("", mark.annotator)
+
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         spreads = self.review.spreads
-        for spread in spreads.values():
+        for landmark, spread in spreads.items():
+            painter.setOpacity(1.0 if self.chosen in ("", landmark) else _FADED)
             paint_spread(painter, viewport, spread)
         self._paint_marks(painter, viewport)
         means = {landmark: viewport.to_screen(one.mean) for landmark, one in spreads.items()}
@@ -51,19 +58,17 @@ class ConsensusLayer:
 
     def _paint_marks(self, painter: QPainter, viewport: Viewport) -> None:
         marks, pixels = self.review.marks, viewport.to_screen(self.points)
-        radius = 2.5 if len(marks) > _CROWD * max(len(self.review.spreads), 1) else 4.5
+        crowded = len(marks) > _CROWD * max(len(self.review.spreads), 1)
         seen = ((pixels > -8) & (pixels < (viewport.width + 8, viewport.height + 8))).all(axis=1)
-        on_top = []
-        for index in np.flatnonzero(seen):
-            name = marks[index].mark.annotator
-            if name == self.singled_out:
-                on_top.append(pixels[index])
-            else:
-                painter.setOpacity(0.25 if self.singled_out or not marks[index].counted else 1.0)
-                draw_symbol(painter, pixels[index], self.people[name], radius)
+        for index in sorted(np.flatnonzero(seen), key=lambda i: self.in_focus(marks[i])):
+            placed = marks[index]
+            in_focus = self.in_focus(placed)
+            radius = (3.0 if crowded else 4.5) + (
+                in_focus and bool(self.chosen or self.singled_out)
+            )
+            painter.setOpacity(1.0 if in_focus and placed.counted else _FADED)
+            draw_symbol(painter, pixels[index], self.people[placed.mark.annotator], radius)
         painter.setOpacity(1.0)
-        for pixel in on_top:
-            draw_symbol(painter, pixel, self.people[self.singled_out], 6.0)
 
     def _paint_names(
         self, painter: QPainter, viewport: Viewport, means: Mapping[str, Floats]
@@ -71,7 +76,9 @@ class ConsensusLayer:
         font = painter.font()
         font.setPixelSize(12)
         painter.setFont(font)
-        captions = Captions(painter, viewport.rect, list(means.values()))
+        own = [one.point for one in self.review.marks if one.mark.landmark == self.chosen]
+        keep_clear = [*means.values(), *map(viewport.to_screen, own[:_CROWD])]
+        captions = Captions(painter, viewport.rect, keep_clear)
         numbers = {landmark: str(number) for number, landmark in enumerate(self.landmarks, start=1)}
         for landmark in sorted(means, key=lambda landmark: landmark != self.chosen):
             if landmark == self.chosen:
@@ -131,9 +138,7 @@ class MarkInspector(Tool):
         near = np.flatnonzero(distances <= _HOVER_PIXELS)
         if len(near):
             marks = layer.review.marks
-            best = min(
-                near, key=lambda i: (marks[i].mark.annotator != layer.singled_out, distances[i])
-            )
+            best = min(near, key=lambda i: (not layer.in_focus(marks[i]), distances[i]))
             self.hovered, self.magnified = marks[best], marks[best].point
             self.cursor = Qt.CursorShape.PointingHandCursor
 
@@ -153,5 +158,5 @@ class MarkInspector(Tool):
         pixel = viewport.to_screen(self.hovered.point)
         draw_symbol(painter, pixel, self._layer().people[self.hovered.mark.annotator], 7.0)
         if viewport.width > loupe.SIDE:
-            captions = Captions(painter, viewport.rect, [pixel - (-12, 12)])
+            captions = Captions(painter, viewport.rect, [pixel])
             captions.draw(pixel, self.caption, fill=colours().text)

@@ -1,5 +1,6 @@
 """Whose symbol is whose. A click on a name singles that person out."""
 
+import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -10,6 +11,7 @@ from gcm_studio.ui.canvas.symbols import symbol
 from gcm_studio.ui.widgets.controls import label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 
+_BESIDE_LIST, _AROUND_LIST = 42, 56  # pixels: margins, scroll bar and heading
 _KEY = (
     "The cross is the mean of the marks. The band covers one SD either way along the curve. "
     "A free landmark has an ellipse of one SD instead."
@@ -17,7 +19,8 @@ _KEY = (
 
 
 class AnnotatorLegend(Panel):
-    changed = Signal()
+    changed = Signal()  # another person is singled out
+    filled = Signal()  # with other names
 
     def __init__(self) -> None:
         super().__init__("Annotators")
@@ -30,7 +33,7 @@ class AnnotatorLegend(Panel):
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.list.setMinimumHeight(52)
+        self.list.setMinimumHeight(26)
         self.list.itemClicked.connect(self._toggle)
         self.list.itemActivated.connect(self._single_out)
         self.body.addWidget(self.list, 1)
@@ -56,6 +59,13 @@ class AnnotatorLegend(Panel):
             state = " is left out of the consensus" if name in left_out else ""
             entry.setToolTip(tooltip(f"{name}{state}. Click to single out their marks."))
         self.choose(self.singled_out if self.singled_out in people else "")
+        self.filled.emit()
+
+    def full_height(self) -> int:
+        """The height at which every name shows."""
+        entry = self.list.item(0).sizeHint() if self.list.count() else QSize(1, 0)
+        abreast = max((self.width() - _BESIDE_LIST) // entry.width(), 1)
+        return _AROUND_LIST + entry.height() * math.ceil(self.list.count() / abreast)
 
     def choose(self, name: str) -> None:
         self.singled_out = name

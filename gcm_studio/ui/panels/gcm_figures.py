@@ -25,6 +25,10 @@ MEANINGS = {
         "This run's gcm as a share of the gcm of equally spaced points. Under 100% beats them."
     ),
 }
+_ABOUT_SIGMA = (
+    "σ is the SD of the marks that a term lands on. Mahalanobis gcm leaves a term out where fewer "
+    "than two people marked, and raises a very small σ to the floor."
+)
 _CAPTIONS = {
     "geodesic": "geodesic",
     "euclidean": "Euclidean",
@@ -38,6 +42,7 @@ class GcmFigures(QWidget):
         super().__init__()
         self.values: dict[str, QLabel] = {"geodesic_fraction": label(role="figure")}
         self.terms, self.notes = label(role="muted"), label(role="warning", wrap=True)
+        self.sigma = label(role="muted", wrap=True, tip=_ABOUT_SIGMA)
         unit = label("of outline", "muted", tip=MEANINGS["geodesic_fraction"])
         for small in (unit, self.terms):
             small.setAlignment(Qt.AlignmentFlag.AlignBottom)
@@ -49,7 +54,7 @@ class GcmFigures(QWidget):
             below.setStyleSheet("font-size: 11px")
             others.addLayout(column(self.values[name], below, spacing=0), 1)
         headline = row(self.values["geodesic_fraction"], unit, None, self.terms, spacing=6)
-        self.setLayout(column(headline, others, self.notes, spacing=6))
+        self.setLayout(column(headline, others, self.sigma, self.notes, spacing=6))
 
     def show_score(self, score: RunScore, euclidean: Figure | None, *, fresh: bool) -> None:
         """`fresh` says whether the Euclidean figure has caught up; until then it is greyed."""
@@ -78,17 +83,16 @@ class GcmFigures(QWidget):
         self.values["euclidean"].setEnabled(fresh)
         self.terms.setText(f"{score.terms:,} terms")
         self.terms.setToolTip(tooltip("A term is one landmark carried from one shape to another."))
-        notes = [*score.notes, *_what_limits(score)]
-        self.notes.setText(" ".join(notes))
-        self.notes.setVisible(bool(notes))
+        notes = score.notes if score.terms else (*score.notes, score.undefined["geodesic"])
+        for line, text in ((self.sigma, _sigma_remark(score)), (self.notes, " ".join(notes))):
+            line.setText(text)
+            line.setVisible(bool(text))
 
 
-def _what_limits(score: RunScore) -> list[str]:
-    if not score.terms:
-        return [score.undefined["geodesic"]]
-    if not score.mahalanobis.terms:
-        return ["Mahalanobis needs a second annotator."]
+def _sigma_remark(score: RunScore) -> str:
+    if score.terms and not score.mahalanobis.terms:
+        return "Mahalanobis needs a second annotator."
     counts = [f"{score.terms_without_sigma:,} terms have no σ"] if score.terms_without_sigma else []
     if score.floored_terms:
         counts.append(f"{score.floored_terms:,}{'' if counts else ' terms'} are at the σ floor")
-    return [f"{'; '.join(counts)}."] if counts else []
+    return f"{'; '.join(counts)}." if counts else ""

@@ -29,16 +29,18 @@ class ReviewLandmarks(View):
         self.tool = MarkInspector(lambda: self.layer, workspace.choose_landmark)
         self.legend, self.gcm = AnnotatorLegend(), GcmPanel(workspace)
         self.below = self.consensus = ConsensusTable(workspace)
-        self.side = stacked(self.legend, self.gcm, sizes=(2, 7))
+        self.side = self._panels = stacked(self.legend, self.gcm)
         self._toured: tuple[tuple[str, str], int] | None = None  # the last place, and its SD rank
         self._live.scored.connect(self._take_snapshot)
         self._live.marks_requested.connect(self._zoom_to_marks)
         self.legend.changed.connect(self._follow_choice)
+        self.legend.filled.connect(self._share_the_side)
         workspace.item_changed.connect(self._show_item)
         workspace.landmark_changed.connect(self._follow_choice)
 
     def enter(self) -> None:
         self.canvas.use(self.tool, [self])
+        self.workspace.choose_landmark("")
         self._take_snapshot()
 
     def handlers(self) -> Handlers:
@@ -105,6 +107,13 @@ class ReviewLandmarks(View):
             chosen, person = self.workspace.landmark, self.legend.singled_out
             self.layer = replace(self.layer, chosen=chosen, singled_out=person)
             self.canvas.redraw()
+
+    def _share_the_side(self) -> None:
+        """The legend gets the room that it needs, up to what the scores can spare."""
+        total = self._panels.height()
+        spare = total // 4 if self._live.snapshot.curves else 2 * total // 3
+        height = min(self.legend.full_height(), spare)
+        self._panels.setSizes([height, total - height])
 
     def _zoom_to_marks(self) -> None:
         points = self.layer.review.points_of(self.workspace.landmark)

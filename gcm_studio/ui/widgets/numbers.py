@@ -11,4 +11,4 @@ def number_style(values: ArrayLike, digits: int = 3) -> str:
     ('0.0040', '1,234')
     """
     largest = np.nanmax(np.abs(values), initial=0.0) or 1.0
-    return f"{{:,.{np.clip(digits - 1 - int(np.floor(np.log10(largest))), 0, 9)}f}}"
+    return f"{{:,.{np.clip(digits - 1 - int(np.floor(np.log10(largest) + 1e-9)), 0, 9)}f}}"
