@@ -48,22 +48,22 @@ def find_pip() -> list[str | Path]:
     own: list[str | Path] = [PYTHON, "-m", "pip"]
     if succeeds(*own, "--version", quiet=True):
         return own
-    say(f"Making {VENV}")
-    make = (sys.executable, "-m", "venv", "--clear", VENV)
-    if succeeds(*make, quiet=True):
+    if not succeeds(PYTHON, "--version", quiet=True):
+        say(f"Making {VENV}")
+        if not succeeds(sys.executable, "-m", "venv", "--clear", "--without-pip", VENV):
+            sys.exit(f"Cannot make {VENV}. Copy {ROOT} to a folder of your own.")
+    if succeeds(PYTHON, "-m", "ensurepip", quiet=True):
         return own
-    # Debian and Ubuntu leave out the part of venv that brings pip.
+    # Debian and Ubuntu keep ensurepip in a package of its own.
     outer: list[str | Path] = [sys.executable, "-m", "pip", "--python", PYTHON]
-    if succeeds(*make, "--without-pip", quiet=True) and succeeds(*outer, "--version", quiet=True):
+    if succeeds(*outer, "--version", quiet=True):
         return outer
-    if not os.access(ROOT, os.W_OK):
-        sys.exit(f"Cannot write in {ROOT}. Copy it to a folder of your own.")
     package = f"python3.{sys.version_info.minor}-venv"
     if "--no-system-packages" not in sys.argv and succeeds("apt-get", "update", quiet=True):
         succeeds("apt-get", "install", "-y", package)
-        if succeeds(*make, quiet=True):
+        if succeeds(PYTHON, "-m", "ensurepip", quiet=True):
             return own
-    sys.exit(f"This Python cannot make an environment. On Debian: sudo apt-get install {package}")
+    sys.exit(f"This Python has no pip. On Debian or Ubuntu: sudo apt-get install {package}")
 
 
 def install(*, with_tools: bool) -> None:

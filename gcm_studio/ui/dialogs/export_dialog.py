@@ -23,6 +23,7 @@ from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.exporting import ExportChoice, ExportFormat, export, export_choices
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.dialogs.typed_path import typed_path
 from gcm_studio.ui.theme import colours, icon
 from gcm_studio.ui.widgets.controls import button, column, frame, icon_button, label, row
 from gcm_studio.ui.widgets.panel import EmptyState
@@ -119,9 +120,7 @@ class ExportDialog(Dialog):
     @property
     def _out(self) -> Path:
         """A bare name goes in the folder used last, and gets its format's suffix if it has none."""
-        typed = Path(self.path.text().strip().strip('"'))
-        out = Path.home().joinpath(*typed.parts[1:]) if typed.parts[:1] == ("~",) else typed
-        out = self._folder / out
+        out = self._folder / typed_path(self.path.text())
         return out if out.suffix or out.is_dir() else out.with_suffix(self._format.suffix)
 
     def reject(self) -> None:
@@ -146,7 +145,7 @@ class ExportDialog(Dialog):
 
     def _path_changed(self) -> None:
         """A typed suffix chooses its format."""
-        suffix = Path(self.path.text().strip().strip('"')).suffix.lower()
+        suffix = typed_path(self.path.text()).suffix.lower()
         suffixes = [each.suffix for each in self._choice.formats]
         if suffix and suffix != self._format.suffix and suffix in suffixes:
             self.format.setCurrentIndex(suffixes.index(suffix))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QPushButton, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
@@ -80,6 +80,8 @@ class ImportDialog(Dialog):
         self.body.addLayout(footer)
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)
+        for field in self.findChildren(QLineEdit):
+            field.setAcceptDrops(False)  # or a dropped file would become its address, as text
         self.go.setDefault(True)
         (self.fields.annotator if self._project else self.place.name).setFocus()
 

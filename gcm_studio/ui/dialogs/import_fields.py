@@ -20,6 +20,7 @@ from gcm_studio.formats.naming import unused
 from gcm_studio.formats.registry import FORMATS, SUFFIXES
 from gcm_studio.locations import projects_folder
 from gcm_studio.project.importing import DEFAULT_ANNOTATOR, ImportOptions
+from gcm_studio.ui.dialogs.typed_path import typed_path
 from gcm_studio.ui.theme import colours, icon
 from gcm_studio.ui.widgets.controls import button, column, frame, icon_button, label, row, tooltip
 
@@ -167,9 +168,7 @@ class PlaceFields(QWidget):
 
     @property
     def parent_folder(self) -> Path:
-        # "Copy as path" on Windows adds the quotes.
-        place = Path(self.place.text().strip().strip('"'))
-        return Path.home().joinpath(*place.parts[1:]) if place.parts[:1] == ("~",) else place
+        return typed_path(self.place.text())
 
     @property
     def folder(self) -> Path:
