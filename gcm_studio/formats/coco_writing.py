@@ -17,14 +17,14 @@ _Object = dict[str, Any]
 
 def write_coco(contents: Contents) -> Written:
     """`contents.items` lists every item, so that truth and results get the same ids."""
-    image_ids = _ids(contents.items)
+    image_ids = coco_ids(contents.items)
     if contents.boxes is not None:
         return Written(msgspec.json.encode(_data_set(contents.boxes, image_ids)))
     assert contents.detections is not None
     return Written(msgspec.json.encode(_results(contents.detections, image_ids)))
 
 
-def _ids(entries: Sequence[ItemEntry | ClassEntry]) -> dict[str, int]:
+def coco_ids(entries: Sequence[ItemEntry | ClassEntry]) -> dict[str, int]:
     """By name: the id that an entry came with where that can stand, or else a new one."""
     owners: dict[int, str] = {}
     for entry in entries:
@@ -37,7 +37,7 @@ def _ids(entries: Sequence[ItemEntry | ClassEntry]) -> dict[str, int]:
 
 
 def _boxes(boxes: BoxTable, image_ids: dict[str, int]) -> list[_Object]:
-    class_ids = _ids(boxes.classes)
+    class_ids = coco_ids(boxes.classes)
     images = [image_ids[image.name] for image in boxes.images]
     classes = [class_ids[entry.name] for entry in boxes.classes]
     sizes = sizes_from_corners(boxes.corners).tolist()
@@ -88,7 +88,7 @@ def _data_set(boxes: BoxTable, image_ids: dict[str, int]) -> _Object:
         if entry.width and entry.height:
             image_object |= {"width": entry.width, "height": entry.height}
         images.append(image_object | ({"rater_list": list(names)} if with_raters else {}))
-    class_ids = _ids(boxes.classes)
+    class_ids = coco_ids(boxes.classes)
     return {
         "info": {},
         "licenses": [],

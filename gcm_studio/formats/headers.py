@@ -28,7 +28,7 @@ _SPELLINGS = {
     "ymin": "ymin y1 top miny ytl",
     "xmax": "xmax x2 right maxx xbr",
     "ymax": "ymax y2 bottom maxy ybr",
-    "x3": "x3 x0",  # then x1 and x2 are not a box's left and right
+    "x3": "x3",  # then x1 and x2 are not a box's left and right
     "width": "width w",
     "height": "height h",
     "score": "score confidence conf probability prob",
@@ -36,6 +36,7 @@ _SPELLINGS = {
     "crowd": "crowd iscrowd",
     "area": "area",
 }
+_COUNTED_FROM_ONE = {f"{axis}{n}": f"{axis}{n + 1}" for axis in "xy" for n in range(3)}
 _TRUE = ("true", "truth", "gt", "actual")
 _PREDICTED = ("pred", "predicted", "prediction", "det")
 
@@ -71,8 +72,13 @@ def find_columns(headers: Sequence[str]) -> dict[str, int]:
     >>> find_columns(["ID", "Specimen", "notes", "x_min"])
     {'item': 1, 'xmin': 3}
     """
-    found = [(_COLUMN_AND_RANK.get(plain(header)), place) for place, header in enumerate(headers)]
+    words = [plain(header) for header in headers]
+    if "x0" in words:
+        words = [_COUNTED_FROM_ONE.get(word, word) for word in words]
+    found = [(_COLUMN_AND_RANK.get(word), place) for place, word in enumerate(words)]
     columns: dict[str, int] = {}
     for (column, _), place in sorted((known, place) for known, place in found if known):
         columns.setdefault(column, place)
+    if "name" in words and words.index("name") != columns["item"]:
+        columns.setdefault("class", words.index("name"))
     return columns

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from gcm_studio.errors import InputError
+from gcm_studio.formats.coco_writing import coco_ids
 from gcm_studio.formats.contents import (
     BoxTable,
     ClassEntry,
@@ -25,8 +26,8 @@ from gcm_studio.model.records import DEFAULT_CURVE, BoxClass, Item
 from gcm_studio.model.runs import Correspondence, Detections, Run
 from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.marks import ON_CURVE
 from gcm_studio.project.importing.matching import by_source_id, match_names
+from gcm_studio.project.importing.protocol import ON_CURVE
 
 _Numbered = TypeVar("_Numbered", Item, BoxClass)
 
@@ -108,6 +109,11 @@ def _join(
     names = [entries[place].name or entries[place].source_id for place in used.tolist()]
     numbered = by_source_id(records)
     matched = match_names(names, records)
+    if by_id and not numbered and not matched and (numbered := _as_exported(records, names)):
+        draft.warnings.append(
+            f"The run {quoted(run)} gives an id for each {noun}, and the project has none. They "
+            "were taken as those of its COCO export, which change when names are added or changed."
+        )
     ids, missing, by_number = [], [], []
     for place, name in zip(used.tolist(), names, strict=True):
         entry = entries[place]
@@ -132,6 +138,13 @@ def _join(
     lookup = np.zeros(len(entries), dtype=np.int64)
     lookup[used] = places
     return tuple(distinct_ids), lookup[index]
+
+
+def _as_exported(records: Sequence[_Numbered], used: list[str]) -> dict[str, str]:
+    """Record ids by the ids that a COCO export gives them, if those cover all that are used."""
+    exported = coco_ids([ClassEntry(record.name) for record in records])
+    numbered = {str(exported[record.name]): record.id for record in records}
+    return numbered if used and numbered.keys() >= set(used) else {}
 
 
 def _add_correspondences(draft: Draft, file: Contents, name: str) -> None:

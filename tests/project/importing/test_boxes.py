@@ -35,6 +35,7 @@ def only_run(importer):
         "filename,width,height,label,x_min,y_min,x_max,y_max / a,640,480,cat,1,2,4,6",
         "image,class,x1,y1,x2,y2,score / a,cat,1,2,4,6,",
         "image,class,left,top,width,height / a,cat,1,2,3,4",
+        "file,name,x0,y0,x1,y1 / a,cat,1,2,4,6",
         "image,class,x,y,w,h / a,cat,1,2,3,4",
     ],
 )

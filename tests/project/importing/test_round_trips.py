@@ -152,3 +152,12 @@ def test_an_export_that_cannot_be_made_says_why(shapes, boxes, tmp_path, name, a
     with pytest.raises(StudioError, match=message):
         export(shapes.study, tmp_path / name, **arguments)
     assert not (tmp_path / name).exists()
+
+
+def test_results_made_from_our_coco_export_find_their_images(boxes, tmp_path):
+    export(boxes.study, tmp_path / "truth.json", "consensus")
+    truth = json.loads((tmp_path / "truth.json").read_text())
+    ids = {"image_id": truth["images"][1]["id"], "category_id": truth["categories"][0]["id"]}
+    plan = boxes(json.dumps([ids | {"bbox": [1, 2, 3, 4], "score": 1}]), "trained.json")
+    assert (plan.runs[0].items, plan.runs[0].labels) == (("b.png",), ("big cat",))
+    assert "COCO export" in plan.warnings[0]

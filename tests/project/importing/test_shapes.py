@@ -133,3 +133,13 @@ def test_an_unusable_correspondence_is_refused(importer, rows, message):
 def test_numbered_points_with_no_curve_to_lie_on_are_curves(importer):
     plan = importer("shape,point,x,y / a,1,0,0 / a,2,3,4", closed=False)
     assert (importer.study.data("a").curves["outline"].length, plan.runs) == (5, ())
+
+
+def test_marks_that_miss_their_curve_are_pointed_out(importer):
+    importer(SQUARE, closed=True)
+    importer(MARKS)
+    plan = importer("shape,landmark,x,y / a,edge,5,-80 / typo,edge,5,0", annotator="Ben")
+    assert plan.warnings == (
+        "These items have marks, but no curve for them yet: typo.",
+        "Most marks lie far from the curve on a.",
+    )
