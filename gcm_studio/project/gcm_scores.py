@@ -84,8 +84,13 @@ class GcmScorer:
             notes = _coverage_notes(len(fit.out_of_date), missing)
             if _built_from_truth(study, run, items):
                 notes.append("Built from marks that also score it, so this is not a fair test.")
-            baseline = sums_of(runs[ARCLENGTH], items)  # like with like: on the same shapes
-            scores[name] = _run_score(study, truth, sums_of(run, items), baseline.fraction, notes)
+            try:
+                sums = sums_of(run, items)
+            except ValueError as error:  # a run file from elsewhere must not stop the other scores
+                notes.append(f"It cannot be scored: on one shape it {error}.")
+                sums = sums_of(run, ())
+            baseline = sums_of(runs[ARCLENGTH], sums.items)  # like with like: on the same shapes
+            scores[name] = _run_score(study, truth, sums, baseline.fraction, notes)
         return scores
 
 

@@ -187,6 +187,14 @@ def test_a_run_built_from_the_marks_that_score_it_is_called_out(builder, warned)
     assert any("not a fair test" in note for note in notes) == warned
 
 
+def test_a_run_that_doubles_back_does_not_stop_the_other_scores():
+    study = two_lines(runs=[run_on(LINES, [[0, 0.5, 1], [0, 1, 0.5]])])
+    scores = GcmScorer().score(study, "outline")
+    assert scores["arclength"].geodesic.value == pytest.approx(30)
+    assert scores["given"].geodesic.value is None
+    assert "doubles back" in scores["given"].notes[0]
+
+
 def test_arclength_is_computed_once_for_the_same_curves():
     study = two_lines()
     edited = changed(study, [mark(LINES, 0, "b", 0.5)])

@@ -34,6 +34,7 @@ class ReviewLandmarks(View):
         self._live.scored.connect(self._take_snapshot)
         self._live.marks_requested.connect(self._zoom_to_marks)
         self.legend.changed.connect(self._follow_choice)
+        self.legend.changed.connect(self.changed)
         self.legend.filled.connect(self._share_the_side)
         workspace.item_changed.connect(self._show_item)
         workspace.landmark_changed.connect(self._follow_choice)
@@ -63,8 +64,11 @@ class ReviewLandmarks(View):
         row = truth.row[workspace.item]
         if not (truth.n[row] + truth.absent[row]).any():
             return Prompt("No marks on this item yet", "Place its landmarks in Mark.")
+        people = {placed.mark.annotator for placed in self.layer.review.marks}
+        if self.legend.singled_out not in ("", *people):
+            title = f"{self.legend.singled_out} has placed nothing on this item"
+            return Prompt(title, "Esc shows everyone's marks again.")
         if workspace.landmark not in truth.column:
-            people = {placed.mark.annotator for placed in self.layer.review.marks}
             hint = "Hover over a mark to see whose it is. Space goes to the widest SDs in turn."
             return Prompt(f"Marked by {_people(len(people))}", hint)
         column = truth.column[workspace.landmark]
