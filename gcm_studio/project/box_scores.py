@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gcm_studio.formats.naming import counted, listed
 from gcm_studio.geometry.arrays import Bools, Ints
 from gcm_studio.geometry.boxes import areas
 from gcm_studio.metrics.ap_protocols import COCO_CAPS, Scoring
@@ -18,13 +19,11 @@ from gcm_studio.metrics.average_precision import (
     score_class,
 )
 from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.metrics.box_matching import TruthTable, match
+from gcm_studio.metrics.box_matching import Matches, TruthTable, match
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.box_truth import BoxTruth, box_truths
 from gcm_studio.project.detection_join import JoinedRun, join_run
-
-_NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,16 +79,17 @@ class BoxScores:
         unmatched = {"image": self.joined.unmatched_images, "class": self.joined.unmatched_classes}
         for kind, names in unmatched.items():
             if names:
-                listed = ", ".join(sorted(names)[:_NAMES_SHOWN])
-                more = f" and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
-                count = _detections(sum(names.values()))
-                notes.append(f"Not scored: {count} with an unknown {kind} ({listed}{more}).")
+                count = counted(sum(names.values()), "detection")
+                some = listed(sorted(names), most=5)
+                notes.append(f"Not scored: {count} with an unknown {kind} ({some}).")
         if unscored := self.unscored:
-            notes.append(f"Not scored: {_detections(unscored)} on images with no truth yet.")
+            notes.append(
+                f"Not scored: {counted(unscored, 'detection')} on images with no truth yet."
+            )
         if self.capped:
             notes.append(
                 f"COCO's cap of {COCO_CAPS[-1]} for each image and class dropped "
-                f"{_detections(self.capped)}."
+                f"{counted(self.capped, 'detection')}."
             )
         if not self.joined.run.scored:
             notes.append("This run has no scores, so the order of its file ranks the detections.")
@@ -121,39 +121,50 @@ def score_boxes(
 
     before = last.truths if last else dict.fromkeys(truths, BoxTruth())
     changed = {item: truth for item, truth in truths.items() if truth is not before[item]}
+    images = [joined.image_numbers[item] for item in changed]
     scored = last.scored.copy() if last else np.zeros(len(truths), dtype=bool)
-    changed_images = np.zeros(len(truths), dtype=bool)
-    touched: set[str] = set()
-    stale_entrants: set[int] = set()
-    for item, truth in changed.items():
-        image = joined.image_numbers[item]
-        scored[image], changed_images[image] = truth.scored, True
-        if last:
-            touched |= _changed_classes(before[item], truth)
-            if truth.scored != before[item].scored:
-                stale_entrants.update(joined.ranking.label[joined.ranking.on_image(image)].tolist())
-
+    scored[images] = [truth.scored for truth in changed.values()]
     table = truth_table(changed, joined)
-    fresh = match(joined.ranking, table, scoring)
-    wanted = _wanted(table, joined, scoring)
+    fresh, wanted = match(joined.ranking, table, scoring), _wanted(table, joined, scoring)
     if last:
-        wanted -= _wanted(truth_table({i: before[i] for i in changed}, joined), joined, scoring)
-
-    per_class = dict(last.per_class) if last else {}
-    for label, number in joined.class_numbers.items():
-        old = per_class.get(label)
-        if old and label not in touched and number not in stale_entrants:
-            continue
-        if old and number not in stale_entrants:
-            entrants = old.entrants
-        else:
+        per_class = _rescored(last, changed, scored, fresh, wanted)
+    else:
+        per_class = {}
+        for label, number in joined.class_numbers.items():
             entrants = Entrants.of(joined.ranking, number, scored, scoring)
-        matches, to_find = fresh.within(entrants.span), wanted[number]
-        if old:
-            stale = changed_images[joined.ranking.image[old.matches.detection]]
-            matches, to_find = old.matches.replaced(stale, matches), old.wanted + to_find
-        per_class[label] = score_class(joined.ranking, entrants, matches, to_find, scoring)
+            own = fresh.within(entrants.span)
+            per_class[label] = score_class(joined.ranking, entrants, own, wanted[number], scoring)
     return BoxScores(study, joined, scoring, truths, scored, per_class)
+
+
+def _rescored(
+    last: BoxScores, changed: Mapping[str, BoxTruth], scored: Bools, fresh: Matches, wanted: Ints
+) -> dict[str, ClassScore]:
+    """The classes' scores, given the `fresh` matches and `wanted` boxes of the changed images."""
+    joined, ranking, scoring = last.joined, last.joined.ranking, last.scoring
+    before = {item: last.truths[item] for item in changed}
+    gained = wanted - _wanted(truth_table(before, joined), joined, scoring)
+    touched = {label for item in changed for label in _changed_classes(before[item], changed[item])}
+    is_changed = np.zeros(len(scored), dtype=bool)
+    is_changed[[joined.image_numbers[item] for item in changed]] = True
+    # An image that gains or loses its truth brings in or takes out all its detections.
+    recount = {
+        number
+        for image in np.flatnonzero(scored != last.scored).tolist()
+        for number in ranking.label[ranking.on_image(image)].tolist()
+    }
+    per_class = dict(last.per_class)
+    for label, number in joined.class_numbers.items():
+        if label in touched or number in recount:
+            old = per_class[label]
+            entrants = (
+                Entrants.of(ranking, number, scored, scoring) if number in recount else old.entrants
+            )
+            stale = is_changed[ranking.image[old.matches.detection]]
+            matches = old.matches.replaced(stale, fresh.within(entrants.span))
+            to_find = old.wanted + gained[number]
+            per_class[label] = score_class(ranking, entrants, matches, to_find, scoring)
+    return per_class
 
 
 def _changed_classes(before: BoxTruth, after: BoxTruth) -> set[str]:
@@ -196,7 +207,3 @@ def _wanted(table: TruthTable, joined: JoinedRun, scoring: Scoring) -> Ints:
     classes = joined.ranking.classes
     by_size = [table.cell[wanted] % classes for wanted in table.wanted(scoring)]
     return np.array([np.bincount(labels, minlength=classes) for labels in by_size]).T
-
-
-def _detections(count: int) -> str:
-    return "1 detection" if count == 1 else f"{count:,} detections"

@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 import numpy as np
 
-from gcm_studio.formats.images import IMAGE_SUFFIXES
+from gcm_studio.formats.naming import path_parts
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.metrics.ranking import Ranking
 from gcm_studio.model.records import BoxClass, Item
@@ -53,8 +52,7 @@ def _tie_order(item: Item) -> tuple[float, str, str]:
 
 
 def _stem(name: str) -> str:
-    path = PurePosixPath(name.replace("\\", "/"))
-    return path.stem if path.suffix.lower() in IMAGE_SUFFIXES else path.name
+    return path_parts(name)[-1]
 
 
 def _numbers(

@@ -7,17 +7,20 @@ from typing import NamedTuple
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.boxes import Corners
+from gcm_studio.ui.canvas.symbols import draw_symbol
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours, translucent
 
 _MANY = 150  # past this many in sight, boxes are thin and have no tags
 _OVERHANG = 40  # pixels; a dashed edge far out of sight would still cost its dashes
 _SHADE = QColor(0, 0, 0, 90)
-_LEGEND_WIDTH = 300  # a narrower viewport is the loupe's
+_CHIP = QColor(20, 23, 30, 205)
+_SHEET = QColor("#39404d")  # the same in both themes, as are the colours of boxes
+_LOUPE_WIDTH = 300  # a narrower viewport is the loupe's, and gets no text
 
 
 class BoxLook(NamedTuple):
@@ -26,6 +29,8 @@ class BoxLook(NamedTuple):
     line: Qt.PenStyle = Qt.PenStyle.SolidLine
     filled: bool = False
     tag_below: bool = False
+    quiet: bool = False  # its tag is dark, with coloured text
+    person: int | None = None  # whose symbol stands on its corner
 
 
 class DrawnBox(NamedTuple):
@@ -49,7 +54,7 @@ class BoxLayer:
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         rects = _on_screen(self._corners, viewport)
         size = (viewport.width, viewport.height)
-        seen = ((rects[:, :2] <= size) & (rects[:, :2] + rects[:, 2:] >= 0)).all(axis=1)
+        seen = np.all((rects[:, :2] <= size) & (rects[:, :2] + rects[:, 2:] >= 0), axis=1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         font = painter.font()
@@ -62,12 +67,34 @@ class BoxLayer:
             placed = [(self.boxes[i], QRectF(*rects[i])) for i in np.flatnonzero(seen)]
             for box, rect in placed:
                 _paint_outline(painter, box.look, rect)
-            occupied: list[QRectF] = []
+            for box, rect in placed:
+                if box.look.person is not None:
+                    draw_symbol(
+                        painter, np.array([rect.right(), rect.bottom()]), box.look.person, 4
+                    )
+            occupied = [_legend_strip(painter, self.legend, viewport)] if self.legend else []
             for box, rect in reversed(placed):
-                if box.tag and viewport.width >= _LEGEND_WIDTH:
+                if box.tag and viewport.width >= _LOUPE_WIDTH:
                     _paint_tag(painter, box, rect, viewport.rect, occupied)
-        if self.legend and viewport.width >= _LEGEND_WIDTH:
+        if self.legend and viewport.width >= _LOUPE_WIDTH:
             _paint_legend(painter, self.legend, viewport)
+
+
+def paint_blank_sheet(painter: QPainter, viewport: Viewport, corners: Corners) -> None:
+    """Stands in for an image that has no file."""
+    sheet = QRectF(*_on_screen(np.array([corners], dtype=float), viewport)[0])
+    painter.fillRect(sheet, _SHEET)
+    if viewport.width >= _LOUPE_WIDTH:
+        painter.setPen(QColor(colours().muted))
+        painter.drawText(14, 20, "No image file")
+
+
+def paint_spotlight(painter: QPainter, viewport: Viewport, corners: Corners) -> None:
+    """Dim all that lies outside one box."""
+    outside = QPainterPath()
+    outside.addRect(viewport.rect)
+    outside.addRect(QRectF(*_on_screen(np.array([corners], dtype=float), viewport)[0]))
+    painter.fillPath(outside, translucent(colours().canvas, 0.55))
 
 
 def _on_screen(corners: Floats, viewport: Viewport) -> Floats:
@@ -94,7 +121,7 @@ def _paint_thin(painter: QPainter, look: BoxLook, rects: Floats) -> None:
 def _paint_outline(painter: QPainter, look: BoxLook, rect: QRectF) -> None:
     if look.filled:
         painter.fillRect(rect, translucent(look.colour, 0.16))
-    if look.width > 1:  # a dark edge keeps the colour in sight on any photograph
+    if look.person is None:  # a dark edge keeps the colour in sight on any photograph
         painter.setPen(_pen(_SHADE, look.width + 2, Qt.PenStyle.SolidLine))
         painter.drawRect(rect)
     painter.setPen(_pen(look.colour, look.width, look.line))
@@ -120,20 +147,34 @@ def _paint_tag(
         place = QRectF(left, top, width, height)
         if view.contains(place) and not any(map(place.intersects, occupied)):
             occupied.append(place)
-            painter.fillRect(place, QColor(box.look.colour))
-            painter.setPen(ink_on(QColor(box.look.colour)))
+            colour, quiet = QColor(box.look.colour), box.look.quiet and not box.look.filled
+            painter.fillRect(place, _CHIP if quiet else colour)
+            painter.setPen(colour.lighter(115) if quiet else ink_on(colour))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
             return
 
 
+def _legend_widths(painter: QPainter, legend: Mapping[str, BoxLook]) -> list[int]:
+    return [painter.fontMetrics().horizontalAdvance(text) + 36 for text in legend]
+
+
+def _legend_strip(painter: QPainter, legend: Mapping[str, BoxLook], viewport: Viewport) -> QRectF:
+    width = sum(_legend_widths(painter, legend))
+    return QRectF((viewport.width - width) / 2, viewport.height - 25, width, 21)
+
+
 def _paint_legend(painter: QPainter, legend: Mapping[str, BoxLook], viewport: Viewport) -> None:
-    widths = [painter.fontMetrics().horizontalAdvance(text) + 36 for text in legend]
-    strip = QRectF((viewport.width - sum(widths)) / 2, viewport.height - 25, sum(widths), 21)
-    painter.fillRect(strip, translucent(colours().canvas, 0.9))
+    widths, strip = _legend_widths(painter, legend), _legend_strip(painter, legend, viewport)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(_SHEET)
+    painter.drawRoundedRect(strip.adjusted(-5, 0, 4, 0), 6, 6)
+    painter.restore()
     left = round(strip.left())
     for (text, look), width in zip(legend.items(), widths, strict=True):
         _paint_outline(painter, look, QRectF(left + 6, round(strip.top()) + 5, 17, 11))
-        painter.setPen(QColor(colours().muted))
+        painter.setPen(QColor("white"))
         words = QRectF(left + 29, strip.top(), width, strip.height())
         painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
         left += width

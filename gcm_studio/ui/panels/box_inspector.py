@@ -26,8 +26,7 @@ class BoxInspector(QWidget):
         for control in (self.classes, self.difficult, self.crowd):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.delete = icon_button("trash", "Remove the box (Delete)", view.delete)
-        gap = [] if with_class else [None]
-        self.setLayout(row(self.classes, self.difficult, self.crowd, *gap, self.delete, spacing=10))
+        self.setLayout(row(self.classes, self.difficult, self.crowd, self.delete, spacing=10))
         view.refreshed.connect(self._refresh)
 
     def _choose_class(self, index: int) -> None:

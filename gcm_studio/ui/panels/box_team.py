@@ -3,22 +3,18 @@
 from collections import Counter
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox
 
+from gcm_studio.formats.naming import counted
 from gcm_studio.metrics.box_consensus import votes_needed
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator
 from gcm_studio.model.settings import setting
-from gcm_studio.model.study import Study
-from gcm_studio.ui.panels.class_list import SWATCH, swatch
-from gcm_studio.ui.theme import series_colour
+from gcm_studio.ui.canvas.symbols import symbol
 from gcm_studio.ui.views.truth_view import TruthView
 from gcm_studio.ui.widgets.controls import label, row, tooltip
 from gcm_studio.ui.widgets.panel import Panel
-
-
-def person_colours(study: Study) -> dict[str, str]:
-    return {name: series_colour(index).name() for index, name in enumerate(study.annotators)}
 
 
 class BoxTeam(Panel):
@@ -27,7 +23,7 @@ class BoxTeam(Panel):
         self._view, self._workspace = view, view.workspace
         self._shown: object = None
         self._people: list[str] = []
-        self.list = QListWidget(iconSize=SWATCH)
+        self.list = QListWidget()
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
@@ -44,7 +40,6 @@ class BoxTeam(Panel):
         self._shown, self._people = (study, data), sorted(data.annotators)
         counting = self._view.truth_of(self._workspace.item).annotators
         counts = Counter(box.annotator for box in data.boxes if box.repeat == 1)
-        colours = person_colours(study)
         self.list.blockSignals(True)
         while self.list.count() > len(self._people):
             self.list.takeItem(self.list.count() - 1)
@@ -53,18 +48,20 @@ class BoxTeam(Panel):
         for index, name in enumerate(self._people):
             left_out = name in study.catalogue.left_out
             state = "" if name in counting else ", left out" if left_out else ", not finished"
-            boxes = "1 box" if counts[name] == 1 else f"{counts[name]:,} boxes"
+            boxes = counted(counts[name], "box")
             entry = self.list.item(index)
             entry.setText(f"{name}  ·  {boxes}{state}")
-            entry.setIcon(swatch(colours[name]))
+            entry.setIcon(
+                QIcon(symbol(study.annotators.index(name), 5.0, self.devicePixelRatioF()))
+            )
             entry.setCheckState(Qt.CheckState.Unchecked if left_out else Qt.CheckState.Checked)
         self.list.blockSignals(False)
 
     def _count(self, entry: QListWidgetItem) -> None:
         name = self._people[self.list.row(entry)]
-        counted = entry.checkState() == Qt.CheckState.Checked
-        verb = "count" if counted else "leave out"
-        self._workspace.apply(Change(f"{verb} {name}", put=(Annotator(name, counted),)))
+        ticked = entry.checkState() == Qt.CheckState.Checked
+        verb = "count" if ticked else "leave out"
+        self._workspace.apply(Change(f"{verb} {name}", put=(Annotator(name, ticked),)))
 
 
 class ConsensusSettings(Panel):

@@ -1,6 +1,7 @@
 """The box classes: choose, add, rename and retire."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
@@ -17,18 +18,18 @@ from gcm_studio.ui.views.box_view import BoxView
 from gcm_studio.ui.widgets.controls import icon_button, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 
-SWATCH = QSize(18, 18)
+_SWATCH = QSize(18, 18)
 
 
 def class_colours(study: Study) -> dict[str, str]:
     return {label: series_colour(index).name() for index, label in enumerate(study.classes)}
 
 
-def swatch(colour: str, text: str = "") -> QIcon:
-    picture = QPixmap(SWATCH * 3)
+def _swatch(colour: str, text: str) -> QIcon:
+    picture = QPixmap(_SWATCH * 3)
     picture.setDevicePixelRatio(3)
     picture.fill(Qt.GlobalColor.transparent)
-    area = QRectF(0, 0, SWATCH.width(), SWATCH.height())
+    area = QRectF(0, 0, _SWATCH.width(), _SWATCH.height())
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
@@ -46,7 +47,8 @@ class ClassList(Panel):
         super().__init__("Classes")
         self._view, self._workspace = view, view.workspace
         self._classes: list[BoxClass] = []
-        self.list = QListWidget(iconSize=SWATCH)
+        self.list = QListWidget()
+        self.list.setIconSize(_SWATCH)
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.DoubleClicked)
@@ -74,7 +76,7 @@ class ClassList(Panel):
             self.list.clear()
             for digit, label in enumerate(classes, start=1):
                 key = str(digit) if digit <= 9 else ""
-                entry = QListWidgetItem(swatch(colours[label.id], key), label.name)
+                entry = QListWidgetItem(_swatch(colours[label.id], key), label.name)
                 entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsEditable)
                 entry.setToolTip(tooltip(f"{label.name} (key {key})" if key else label.name))
                 self.list.addItem(entry)
@@ -93,7 +95,7 @@ class ClassList(Panel):
         name = self.new_name.text().strip()
         if not name:
             self._view.canvas.setFocus()
-        elif self._try(lambda study: add_class(study, name)):
+        elif self._try(partial(add_class, name=name)):
             self.new_name.clear()
             self._view.select("")
             self._choose([label.name for label in self._classes].index(name))
@@ -106,7 +108,7 @@ class ClassList(Panel):
             name = self.list.item(row).text()
             if name != label.name:
                 self.list.item(row).setText(label.name)
-                self._try(lambda study: rename_class(study, label, name))  # noqa: B023
+                self._try(partial(rename_class, label=label, name=name))
                 break
         self._view.canvas.setFocus()
 

@@ -10,7 +10,8 @@ from gcm_studio.project.box_scores import BoxScores
 from gcm_studio.ui.live_map import LiveMap
 from gcm_studio.ui.panels.map_card import MapFigure
 from gcm_studio.ui.panels.precision_recall import PrecisionRecall
-from gcm_studio.ui.widgets.controls import label, row, tooltip
+from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.ui.widgets.controls import frame, label, row, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
@@ -48,7 +49,7 @@ class MapPanel(Panel):
         self._build_controls()
         self.value = MapFigure(self._live)
         self.notes = label(role="warning", wrap=True)
-        self.classes, self.figures, self.curve = Table(), Table(), PrecisionRecall()
+        self.classes, self.figures, self.curve = BarTable(), Table(), PrecisionRecall()
         self.classes.row_chosen.connect(self._choose_class)
         self.only_class = QCheckBox("Draw this class only")
         self.only_class.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -56,7 +57,7 @@ class MapPanel(Panel):
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(self.classes, "Classes")
         self.tabs.addTab(self.figures, "COCO's 12")
-        self.tabs.setCornerWidget(self.only_class)
+        self.tabs.setCornerWidget(frame(row(self.only_class, margin=5)))
         self.body.addWidget(self.value)
         self.body.addWidget(self.notes)
         self.body.addWidget(self.tabs, 1)
@@ -76,7 +77,9 @@ class MapPanel(Panel):
             self.protocols.buttons[protocol].setToolTip(tooltip(meaning))
         self.protocols.choose(live.scoring.protocol)
         self.protocols.chosen.connect(live.choose_protocol)
-        self.iou = QSlider(Qt.Orientation.Horizontal, minimum=5, maximum=100, pageStep=5)
+        self.iou = QSlider(Qt.Orientation.Horizontal)
+        self.iou.setRange(5, 100)
+        self.iou.setPageStep(5)
         self.iou.setValue(round(100 * live.scoring.iou))
         self.iou.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.iou.setToolTip(tooltip("The intersection over union that a match needs"))
@@ -97,10 +100,12 @@ class MapPanel(Panel):
         self.notes.setVisible(bool(notes))
         self.tabs.setTabVisible(1, scores is not None and scores.scoring.is_coco)
         self._labels = list(scores.per_class) if scores else []
-        self.classes.show_columns(_class_columns(scores) if scores else ())
+        aps = [score.ap for score in scores.per_class.values()] if scores else []
+        self.classes.show_bars(_class_columns(scores) if scores else (), np.array(aps, dtype=float))
         if scores and self._labels:
             if self.label not in self._labels:
-                self.label = max(self._labels, key=lambda one: scores.per_class[one].truths)
+                self._choose_class(np.argmax([s.truths for s in scores.per_class.values()]).item())
+            if self.classes.chosen_row != self._labels.index(self.label):
                 self.classes.choose_row(self._labels.index(self.label))
             self.figures.show_columns(_figure_columns(scores.figures))
 
@@ -117,9 +122,12 @@ def _class_columns(scores: BoxScores) -> list[Column]:
     each, count = scores.per_class.values(), "{:,d}"
     at_iou = f"at IoU {scores.scoring.iou:.2f}"
     meaning = f"Average precision ({scores.scoring.describe()}). A class with no truth has none."
+    at_one = np.array([score.ap_at_iou for score in each], dtype=float)
+    one_iou = Column(f"at {scores.scoring.iou:.2f}", at_one, "{:.3f}", f"AP {at_iou} alone")
     return [
         Column("Class", [scores.study.classes[one].name for one in scores.per_class]),
         Column("AP", np.array([score.ap for score in each], dtype=float), "{:.3f}", meaning),
+        *([one_iou] if scores.scoring.is_coco else []),
         Column("TP", [score.true_positives for score in each], count, f"True positives {at_iou}"),
         Column("FP", [score.false_positives for score in each], count, f"False positives {at_iou}"),
         Column("Missed", [score.misses for score in each], count, f"True boxes not found {at_iou}"),

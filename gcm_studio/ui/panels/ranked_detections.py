@@ -9,7 +9,7 @@ from gcm_studio.project.box_findings import RankedTable, Verdict, cell_findings,
 from gcm_studio.project.box_scores import BoxScores
 from gcm_studio.ui.panels.box_inspector import BoxInspector
 from gcm_studio.ui.views.box_view import BoxView
-from gcm_studio.ui.widgets.controls import ElidedLabel
+from gcm_studio.ui.widgets.controls import ElidedLabel, label
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import Column, Table
 from gcm_studio.ui.workers import Latest
@@ -33,15 +33,17 @@ class RankedDetections(Panel):
         self.inspector, self.table = BoxInspector(view), Table()
         self.header.insertSpacing(1, 6)
         self.header.insertWidget(2, self._class)
+        self.header.addWidget(label("True box", "muted"))
+        self.header.addSpacing(6)
         self.header.addWidget(self.inspector)
         self.body.addWidget(self.table)
         self.table.row_chosen.connect(self._choose)
         self._worker = Latest(self)
         self._worker.done.connect(self._show)
 
-    def show_class(self, scores: BoxScores | None, label: str) -> None:
-        if scores is not None and label in scores.per_class:
-            self._worker.request(partial(ranked_table, scores, label))
+    def show_class(self, scores: BoxScores | None, class_id: str) -> None:
+        if scores is not None and class_id in scores.per_class:
+            self._worker.request(partial(ranked_table, scores, class_id))
         else:
             self._worker.drop()
             self._show(None)

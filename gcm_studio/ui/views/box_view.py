@@ -14,7 +14,8 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box, BoxRuling
 from gcm_studio.project.box_changes import FIRST_CLASS, BoxState, offered_classes
 from gcm_studio.ui.actions import Handlers, nudge_handlers
-from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox
+from gcm_studio.ui.canvas.backdrop import extent
+from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox, paint_blank_sheet
 from gcm_studio.ui.canvas.box_tool import BoxTool
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -94,6 +95,10 @@ class BoxView(View):
         self.canvas.redraw()
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        study = self.workspace.study
+        item = study.items.get(self.workspace.item)
+        if item and not item.image and not self.workspace.data.curves:
+            paint_blank_sheet(painter, viewport, tuple(extent(study, item).ravel().tolist()))
         self.layer.paint(painter, viewport)
 
     @property

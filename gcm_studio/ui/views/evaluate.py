@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.box_consensus import TrueBox
@@ -16,20 +17,21 @@ from gcm_studio.project.box_findings import (
 )
 from gcm_studio.project.box_truth import BoxTruth
 from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox
+from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox, paint_spotlight
 from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.panels.map_panel import MapPanel
 from gcm_studio.ui.panels.ranked_detections import VERDICT_WORDS, RankedDetections
 from gcm_studio.ui.views.truth_view import TruthView
 from gcm_studio.ui.views.view import ItemProgress, Prompt
 from gcm_studio.ui.workspace import Workspace
 
-_TRUTH = BoxLook("#ffffff", width=1.5, tag_below=True)
-_MISSED = BoxLook("#e879c6", line=Qt.PenStyle.DotLine, filled=True, tag_below=True)
-_UNCOUNTED = BoxLook("#9aa3b4", line=Qt.PenStyle.DashDotLine)
+_TRUTH = BoxLook("#ffffff", width=1, tag_below=True, quiet=True)
+_MISSED = BoxLook("#e879c6", line=Qt.PenStyle.DotLine, tag_below=True, quiet=True)
+_UNCOUNTED = BoxLook("#9aa3b4", line=Qt.PenStyle.DashDotLine, quiet=True)
 _LOOKS = {
-    Verdict.TRUE: BoxLook("#1fc2a0"),
-    Verdict.FALSE: BoxLook("#ff7a45", line=Qt.PenStyle.DashLine),
+    Verdict.TRUE: BoxLook("#1fc2a0", quiet=True),
+    Verdict.FALSE: BoxLook("#ff7a45", line=Qt.PenStyle.DashLine, quiet=True),
     Verdict.IGNORED: _UNCOUNTED,
     Verdict.UNSCORED: _UNCOUNTED,
 }
@@ -46,7 +48,7 @@ class Evaluate(TruthView):
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.findings = ImageFindings((), ())
-        self.spotlit: Finding | None = None
+        self.spotlit: Finding | None = None  # the detection chosen in the ranked table
         self._missed: set[str] = set()
         self.below = self.ranked = RankedDetections(self)
         self.side = self.panel = MapPanel(workspace)
@@ -55,7 +57,6 @@ class Evaluate(TruthView):
         self.ranked.table_made.connect(self.panel.curve.show_table)
         self.ranked.detection_chosen.connect(self._show_detection)
         self.live.changed.connect(self._show_scores)
-        workspace.item_changed.connect(self._forget_spotlight)
 
     def enter(self) -> None:
         super().enter()
@@ -82,18 +83,38 @@ class Evaluate(TruthView):
         scores, item = self.live.scores, self.workspace.item
         known = scores is not None and item in scores.truths
         self.findings = image_findings(scores, item) if scores and known else ImageFindings((), ())
+        if lit := self.spotlit:  # its verdict may have changed, or its image or run have gone
+            same = (f for f in self.findings.findings if f.detection == lit.detection)
+            self.spotlit = next((f for f in same if f.corners == lit.corners), None)
         self._missed = {box.id for box in self.findings.missed}
         shown = [finding for finding in self.findings.findings if self._shows(finding.label)]
         found = {finding.partner.id for finding in shown if finding.partner}
         # A found box needs no tag, as its detection names the class.
         truth = [self.drawn(box) for box in self.ids if box not in found]
         truth += [self.drawn(box)._replace(tag="") for box in self.ids if box in found]
-        shown.sort(key=lambda finding: (self._is_spotlit(finding), finding.score))
+        shown.sort(key=lambda finding: finding.score)
         return BoxLayer([*truth, *map(self._drawn_detection, shown)], _LEGEND)
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        super().paint(painter, viewport)
+        if lit := self.spotlit:
+            paint_spotlight(painter, viewport, lit.corners)
+            corners, look, tag = self._drawn_detection(lit)
+            boxes = [DrawnBox(lit.partner.corners, _TRUTH)] if lit.partner else []
+            look = look._replace(width=3, quiet=False)
+            boxes.append(DrawnBox(corners, look, f"{tag} · IoU {lit.iou:.2f}"))
+            BoxLayer(boxes, _LEGEND).paint(painter, viewport)
+
+    def select(self, box: str) -> None:
+        if self.spotlit:
+            self.spotlit = None
+            self.canvas.redraw()
+        super().select(box)
 
     def draw(self, corners: Corners) -> None:
         if not self._shows(self.label):
             self.panel.only_class.setChecked(False)
+        self.spotlit = None
         super().draw(corners)
 
     def prompt(self) -> Prompt:
@@ -125,20 +146,11 @@ class Evaluate(TruthView):
     def _shows(self, label: str) -> bool:
         return not self.panel.only_class.isChecked() or label == self.panel.label
 
-    def _is_spotlit(self, finding: Finding) -> bool:
-        lit = self.spotlit
-        return lit is not None and (lit.detection, lit.corners) == (
-            finding.detection,
-            finding.corners,
-        )
-
     def _drawn_detection(self, finding: Finding) -> DrawnBox:
         look = _LOOKS[finding.verdict]
         tag = f"{VERDICT_WORDS[finding.verdict]} {self.class_name(finding.label)}"
         if self.live.scores and self.live.scores.joined.run.scored:
             tag += f" {finding.score:.2f}"
-        if self._is_spotlit(finding):
-            look, tag = look._replace(width=4, filled=True), f"{tag} · IoU {finding.iou:.2f}"
         return DrawnBox(finding.corners, look, tag)
 
     def _show_scores(self) -> None:
@@ -149,19 +161,16 @@ class Evaluate(TruthView):
             self.changed.emit()
 
     def _show_class(self, label: str) -> None:
-        self.select("")
+        self.selected = ""
         self.choose_class(label)
-        self._show_scores()
+        self.ranked.show_class(self.live.scores, label)
+        self.refresh()
 
     def _show_detection(self, finding: Finding) -> None:
         self.workspace.go_to(finding.item)
-        self.spotlit = finding
         self.select("")
-        self.redraw()
+        self.spotlit = finding
         self.canvas.zoom_to(np.reshape(finding.corners, (2, 2)))
-
-    def _forget_spotlight(self) -> None:
-        self.spotlit = None
 
     def _go_to_errors(self, step: int) -> None:
         if not self.go_to_next(step, lambda item: 0 < self.progress(item).done < 1):

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
+from gcm_studio.formats.naming import counted
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box
 from gcm_studio.project import box_changes
@@ -14,11 +15,14 @@ from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.panels.box_inspector import BoxInspector
 from gcm_studio.ui.panels.class_list import ClassList, class_colours
 from gcm_studio.ui.panels.map_card import MapCard
+from gcm_studio.ui.theme import series_colour
 from gcm_studio.ui.views.box_view import BoxView
 from gcm_studio.ui.views.view import ItemProgress, Prompt
 from gcm_studio.ui.widgets.controls import button, label
 from gcm_studio.ui.widgets.panel import Panel, stacked
 from gcm_studio.ui.workspace import Workspace
+
+_FINISH = "You have drawn every box on this image, even if that is none (Enter)"
 
 
 class MarkBoxes(BoxView):
@@ -27,14 +31,15 @@ class MarkBoxes(BoxView):
         self._own: dict[str, Box] = {}
         self._colours: dict[str, str] = {}
         self.classes, self.inspector = ClassList(self), BoxInspector(self, with_class=False)
-        self.finish_button = button("", self._toggle_finished, symbol="check")
+        self.finish_button = button("", self._toggle_finished, symbol="check", tip=_FINISH)
         self.finish_button.setCheckable(True)
         self._standing = label(role="muted", wrap=True)
-        image = Panel("This image")
-        for part in (self.inspector, self.finish_button, self._standing):
-            image.body.addWidget(part)
+        in_hand, image = Panel("Box"), Panel("This image")
+        in_hand.header.addWidget(self.inspector)
+        image.header.addWidget(self.finish_button)
+        image.body.addWidget(self._standing)
         self.score = MapCard(workspace)
-        self.side = stacked(self.classes, image, self.score, sizes=(10, 0, 0))
+        self.side = stacked(self.classes, in_hand, image, self.score, sizes=(10, 0, 0, 0))
         self.refreshed.connect(self._show_standing)
         workspace.leaving_item.connect(self._finish_if_drawn_on)
 
@@ -49,7 +54,7 @@ class MarkBoxes(BoxView):
 
     def look(self, box: str) -> BoxLook:
         state = self.states.get(box)
-        colour = self._colours.get(state.label if state else self.label, "#0072b2")
+        colour = self._colours.get(state.label if state else self.label) or series_colour(0).name()
         flagged = state is not None and (state.difficult or state.crowd)
         return BoxLook(colour, line=Qt.PenStyle.DashLine if flagged else Qt.PenStyle.SolidLine)
 
@@ -75,14 +80,16 @@ class MarkBoxes(BoxView):
         if self.selected:
             hint = "Drag it or its handles. Arrows nudge, digits relabel, Delete removes."
             return Prompt(f"Selected: {self.drawn(self.selected).tag}", hint)
-        hint = "Drag, or click two corners. Click a box to change it. D finishes and moves on."
+        hint = (
+            "Drag, or click two corners. Click a box to change it. Enter, or moving on, finishes."
+        )
         if not self.states:
             hint = "Drag, or click two corners. Digits choose the class. Enter: no objects here."
         return Prompt(f"Draw a box: {self.class_name(self.label)}", hint)
 
     def progress(self, item: str) -> ItemProgress:
         count = len(self._boxes_on(item))
-        boxes = "1 box" if count == 1 else f"{count:,} boxes"
+        boxes = counted(count, "box")
         if self._is_finished(item):
             return ItemProgress(boxes if count else "no objects", 1.0)
         return ItemProgress(f"{boxes} so far", 0.5) if count else ItemProgress("not marked")

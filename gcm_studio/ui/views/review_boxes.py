@@ -11,19 +11,20 @@ from gcm_studio.project.box_truth import BoxTruth
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.panels.box_team import BoxTeam, ConsensusSettings, person_colours
+from gcm_studio.ui.panels.box_team import BoxTeam, ConsensusSettings
 from gcm_studio.ui.panels.map_card import MapCard
 from gcm_studio.ui.panels.true_box_table import TrueBoxTable
+from gcm_studio.ui.theme import series_colour
 from gcm_studio.ui.views.truth_view import TruthView
 from gcm_studio.ui.views.view import ItemProgress, Prompt
 from gcm_studio.ui.widgets.panel import stacked
 from gcm_studio.ui.workspace import Workspace
 
 _LOOKS = {
-    "Consensus": BoxLook("#ffffff"),
-    "Ruled": BoxLook("#ffd84d"),
-    "Disputed": BoxLook("#ff7a45", line=Qt.PenStyle.DashLine, filled=True),
-    "Rejected": BoxLook("#9aa3b4", line=Qt.PenStyle.DotLine),
+    "Consensus": BoxLook("#ffffff", quiet=True),
+    "Ruled": BoxLook("#ffd84d", width=3, quiet=True),
+    "Disputed": BoxLook("#ff7a45", line=Qt.PenStyle.DashLine, quiet=True),
+    "Rejected": BoxLook("#9aa3b4", line=Qt.PenStyle.DotLine, quiet=True),
 }
 
 
@@ -54,14 +55,18 @@ class ReviewBoxes(TruthView):
         return plain
 
     def make_layer(self) -> BoxLayer:
-        colours = person_colours(self.workspace.study)
+        looks = {
+            name: BoxLook(series_colour(person).name(), width=1.5, person=person)
+            for person, name in enumerate(self.workspace.study.annotators)
+        }
         left_out = self.workspace.study.catalogue.left_out
         marks = [
-            DrawnBox(corners_of(box), BoxLook(colours[box.annotator], width=1))
+            DrawnBox(corners_of(box), looks[box.annotator])
             for box in self.workspace.data.boxes
             if box.repeat == 1 and box.annotator not in left_out
         ]
-        return BoxLayer([*marks, *map(self.drawn, reversed(self.ids))], _LOOKS)
+        fused = [self.drawn(box) for box in reversed(self.ids)]
+        return BoxLayer([*marks, *fused], _LOOKS)
 
     def handlers(self) -> Handlers:
         return {
@@ -91,7 +96,7 @@ class ReviewBoxes(TruthView):
             return ItemProgress(f"{len(truth.disputed):,} disputed", 0.5, flagged=True)
         if not truth.scored:
             return ItemProgress("not marked")
-        return ItemProgress(f"{len(truth.boxes):,} true, by {len(truth.annotators) or 'ruling'}", 1)
+        return ItemProgress(f"{len(truth.boxes):,} true, n = {len(truth.annotators)}", 1.0)
 
     def accept(self) -> None:
         if self.standings.get(self.selected) in ("Disputed", "Rejected"):
