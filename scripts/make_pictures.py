@@ -55,7 +55,7 @@ def mark(window: MainWindow) -> None:
 SCENES: dict[str, Callable[[MainWindow], object]] = {
     "mark": mark,
     "review": lambda window: show(window, "sharks", "review_landmarks"),
-    "evaluate": lambda window: show(window, "fruit", "evaluate_boxes"),
+    "evaluate": lambda window: show(window, "fruit", "evaluate"),
 }
 
 
@@ -74,7 +74,7 @@ def main() -> None:
             settle(window)
             path = FOLDER / f"{name}.png"
             (app.activeModalWidget() or window).grab().save(str(path))
-            Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(path)
+            Image.open(path).convert("RGB").save(path, optimize=True)
             window.close()
             del window.preferences
 

@@ -66,7 +66,7 @@ def align(curves: Sequence[Curve]) -> Alignment:
 
     turned_round = _REVERSED[match.reading]
     way = np.where(turned_round, -way, way)
-    start = (start + way * match.shift) % 1.0 if closed else 1.0 * (way < 0)
+    start = (start + way * match.shift) % 1.0 if closed else (way < 0).astype(np.float64)
     is_mirrored = _MIRRORED[match.reading]
     return Alignment(start, way, is_mirrored ^ (is_mirrored.mean() > 0.5))
 
@@ -134,10 +134,14 @@ def _settle(
 def _mirror_cost(
     readings: Complexes, template: Complexes, closed: bool, match: _Match | None = None
 ) -> float:
-    """Infinite if the template is too nearly symmetric for a mirror image to be told by shape."""
+    """Infinite if the template or any shape is nearly symmetric.
+
+    The set then varies from left-handed to right-handed, and shape cannot tell a mirror image.
+    """
     match = match or _match(readings, template, closed, 0.0, _MIRROR_COST)
-    images = np.stack([template.conj(), template[::-1].conj()])
-    handedness = 1.0 - (np.abs(_correlations(images, template, closed)) ** 2).max()
+    shapes = np.vstack([template, readings[:, 0]])[:, None]
+    images = np.concatenate([shapes.conj(), shapes[..., ::-1].conj()], axis=1)
+    handedness = 1.0 - (np.abs(_correlations(images, shapes, closed)) ** 2).max()
     return float(_MIRROR_COST if handedness > np.median(match.misfit) else np.inf)
 
 

@@ -115,7 +115,8 @@ class _RunningTotals:
         first = self._first[cell]
         shares = self._shares[count] - self._shares[first]
         start, end = self._gamma.rising[shapes, cell], self._gamma.rising[shapes, cell + 1]
-        return self._to_cell[shapes, cell] + start * (count - first - shares) + end * shares
+        in_cell: Floats = start * (count - first - shares) + end * shares
+        return np.asarray(self._to_cell[shapes, cell] + in_cell)
 
 
 def geodesic(fraction: Figure, lengths: Floats) -> Figure:

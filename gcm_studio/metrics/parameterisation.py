@@ -38,7 +38,7 @@ def unwrap(positions: ArrayLike, closed: bool) -> Floats:
 
 def _once_round(row: Floats) -> Floats:
     ring = np.append(row, row[0])
-    readings = []
+    readings: list[Floats] = []
     for way in (1.0, -1.0):
         laps = np.concatenate([[0.0], np.cumsum(-np.floor(way * np.diff(ring) + _ROUNDING))])
         if laps[-1] == 0:

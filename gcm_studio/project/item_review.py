@@ -65,7 +65,7 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
         marks.append(PlacedMark(mark, point, mark.key in counted, distance))
 
     spreads = {}
-    for column in np.flatnonzero(truth.n[row]):
+    for column in np.flatnonzero(truth.n[row]).tolist():
         landmark, mean = truth.landmarks[column], means[column]
         if np.isnan(truth.sd[row, column]):
             spreads[landmark] = Spread(mean)

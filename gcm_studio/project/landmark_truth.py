@@ -97,7 +97,7 @@ class LandmarkTruthCache:
                 self._rows[item] = (data, _item_truth(marks, study.landmarks, data.curves))
                 changed.append(row)
         if self._truth is None or self._truth.items != items:
-            table = np.empty((len(items), len(study.landmarks)), _ROW)
+            table: _Table = np.empty((len(items), len(study.landmarks)), _ROW)
             changed = list(range(len(items)))
         elif changed:
             table = self._table.copy()
@@ -108,7 +108,7 @@ class LandmarkTruthCache:
         table.flags.writeable = False
         columns = {name: table[name] for name in _ROW.names or ()}
         self._table = table
-        self._truth = LandmarkTruth(items, tuple(study.landmarks), **columns)  # type: ignore[arg-type]
+        self._truth = LandmarkTruth(items, tuple(study.landmarks), **columns)
         return self._truth
 
 

@@ -68,7 +68,7 @@ class OpenProject:
             self._announce(edits, ())
 
     def add_import(self, records: Sequence[Record], runs: Sequence[Run] = ()) -> None:
-        """Store what an import read, on behalf of the annotators that it names, before returning."""
+        """Store what an import read, on behalf of the annotators it names, before returning."""
         last = {record.key: record for record in records}
         fresh = [record for key, record in last.items() if self._ledger.current(key) != record]
         edits = [self._ledger.next_edit(record, self._author_of(record)) for record in fresh]

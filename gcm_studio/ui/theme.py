@@ -115,7 +115,7 @@ def apply_theme(choice: str) -> None:
         font.setPixelSize(13)
         app.setFont(font)
         for widget in ("QMenuBar", "QMenu", "QToolTip", "QHeaderView"):
-            app.setFont(font, widget)
+            app.setFont(font, widget)  # type: ignore[arg-type]  # the stub asks for bytes
     app.setPalette(_palette(chosen))
     app.setStyleSheet(sheet)
 

@@ -66,3 +66,11 @@ def test_nearly_symmetric_shapes_that_lie_the_same_way_up_are_not_turned_back_to
 def test_degenerate_curves_still_get_equally_spaced_points(vertices, closed, count):
     positions = arclength([Curve(vertices, closed=closed)] * count, 4 if closed else 5)
     assert np.abs((np.diff(positions) + 0.5) % 1 - 0.5) == pytest.approx(0.25)
+
+
+def test_a_bump_that_slides_past_the_middle_does_not_make_a_mirror_image():
+    def box(x):
+        corners = [[0, 0], [10, 0], [10, 4], [x + 1, 4], [x, 7], [x - 1, 4], [0, 4]]
+        return Curve(corners, closed=True)
+
+    assert not align([box(x) for x in np.linspace(1.5, 7, 12)]).mirrored.any()

@@ -13,7 +13,8 @@ from gcm_studio.ui.theme import colours, series_colour
 
 def _star(corners: int, turn: float, radii: tuple[float, ...]) -> Floats:
     angles = 2 * np.pi * (np.arange(corners) / corners + turn)
-    return np.resize(radii, corners)[:, None] * np.column_stack([np.sin(angles), -np.cos(angles)])
+    ways = np.column_stack([np.sin(angles), -np.cos(angles)])
+    return np.asarray(np.resize(radii, corners)[:, None] * ways)
 
 
 # Seven outlines against twelve colours: no pair comes twice among 84 people.

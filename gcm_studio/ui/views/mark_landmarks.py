@@ -13,6 +13,7 @@ from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
 from gcm_studio.ui.canvas.landmark_tool import LandmarkTool
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.panels.gcm_panel import GcmPanel
 from gcm_studio.ui.panels.protocol_panel import ProtocolPanel
 from gcm_studio.ui.views.view import ItemProgress, Prompt, View
 from gcm_studio.ui.widgets.panel import stacked
@@ -24,7 +25,7 @@ class MarkLandmarks(View):
         super().__init__(workspace, canvas)
         self.tool = LandmarkTool(self)
         self.protocol = ProtocolPanel(workspace, self._edit_protocol)
-        self.side = stacked(self.protocol)
+        self.side = stacked(self.protocol, GcmPanel(workspace))
         self._just_placed = ""  # what the arrows and Delete act on while the next one is to do
         self._nudging: tuple[object, bool] = (None, True)
         workspace.item_changed.connect(self._start_item)

@@ -1,0 +1,93 @@
+"""Long work off the window's thread, with a bar that shows its progress and can cancel it."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from gcm_studio.errors import StudioError
+from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, row
+from gcm_studio.ui.workers import Latest
+
+Progress = Callable[[float], None]
+"""Told the share done, from 0 to 1. It raises `CancelledError` once the user has cancelled."""
+
+_STEPS = 1000
+_SECONDS_BETWEEN_REPORTS = 0.03
+
+
+class JobBar(QWidget):
+    """Hidden until `run`. A new job cancels the one before it, and so does deleting the bar."""
+
+    done = Signal(object)  # what the work returned
+    failed = Signal(str)  # the message of a StudioError
+    ended = Signal()  # before either of those, and on cancelling
+    _advanced = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.running = False
+        self._title = ElidedLabel(role="muted")
+        self._bar = QProgressBar(textVisible=False, maximum=_STEPS)
+        self._bar.setFixedHeight(6)
+        self.cancel_button = button("Cancel", self.cancel)
+        self.setLayout(row(column(self._title, self._bar, spacing=4), self.cancel_button))
+        self._stops = stops = [threading.Event()]
+        self.destroyed.connect(lambda: stops[0].set())
+        self._worker = Latest(self, catch=Exception)
+        self._worker.done.connect(self._finish)
+        self._worker.failed.connect(self._fail)
+        self._advanced.connect(self._bar.setValue, Qt.ConnectionType.QueuedConnection)
+        self.hide()
+
+    def run(self, title: str, work: Callable[[Progress], object]) -> None:
+        self._stop()
+        self._stops[0] = stop = threading.Event()
+        self.running = True
+        self._title.setText(title)
+        self._bar.setValue(0)
+        self.show()
+        self._worker.request(partial(work, self._reporter(stop)))
+
+    def cancel(self) -> None:
+        if self.running:
+            self._stop()
+            self._end()
+
+    def _reporter(self, stop: threading.Event) -> Progress:
+        last = 0.0
+
+        def report(share: float) -> None:
+            nonlocal last
+            if stop.is_set():
+                raise CancelledError
+            if (now := time.monotonic()) - last > _SECONDS_BETWEEN_REPORTS:
+                last = now
+                with suppress(RuntimeError):  # the bar was deleted meanwhile
+                    self._advanced.emit(round(share * _STEPS))
+
+        return report
+
+    def _stop(self) -> None:
+        self._stops[0].set()
+        self._worker.drop()
+
+    def _end(self) -> None:
+        self.running = False
+        self.hide()
+        self.ended.emit()
+
+    def _finish(self, result: object) -> None:
+        self._end()
+        self.done.emit(result)
+
+    def _fail(self, error: Exception) -> None:
+        self._end()
+        if not isinstance(error, StudioError):
+            raise error
+        self.failed.emit(str(error))
