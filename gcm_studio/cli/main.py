@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.correspond_command import correspond
 from gcm_studio.cli.demo_command import demo
 from gcm_studio.cli.export_command import export_command
 from gcm_studio.cli.gcm_command import gcm
@@ -28,6 +29,7 @@ app.command("import")(import_command)
 app.command("info")(info_command)
 app.command("export")(export_command)
 app.command("demo")(demo)
+app.command("correspond")(correspond)
 app.command("gcm")(gcm)
 app.command("map")(map_command)
 

@@ -6,7 +6,7 @@ back to front, so two things settle close calls: lying the way most of the set l
 the set has such a way, and not being mirrored.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +39,21 @@ class Alignment:
     start: Floats
     way: Floats  # 1 with the order of the vertices, -1 against it
     mirrored: Bools  # whether it is a mirror image of most of the others
+    start_fixed: Bools  # whether a user gave the start, which a method must then keep
+
+    def positions(self, along: Floats, closed: bool) -> Floats:
+        """From fractions of length (m) or (n, m), counted from each start and in its way."""
+        positions: Floats = self.start[:, None] + self.way[:, None] * along
+        return positions % 1.0 if closed else np.clip(positions, 0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Fix:
+    """What a user has settled about one curve. None is left to the fit."""
+
+    start: float | None = None
+    forward: bool | None = None
+    mirrored: bool | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +65,11 @@ class _Match:
     cost: float
 
 
-def align(curves: Sequence[Curve]) -> Alignment:
-    """Align one or more curves that are all open or all closed."""
+def align(curves: Sequence[Curve], fixes: Mapping[int, Fix] | None = None) -> Alignment:
+    """Align one or more curves that are all open or all closed.
+
+    `fixes` go by the curves' indices. Fixing one curve changes nothing on the others.
+    """
     closed = curves[0].closed
     shapes, start, way = _describe_closed(curves) if closed else _describe_open(curves)
     backward = shapes[:, ::-1]
@@ -62,13 +80,31 @@ def align(curves: Sequence[Curve]) -> Alignment:
     trials = [_settle(sample, sample[k, 0], closed) for k in _spread(len(sample), _TRIALS)]
     # Rounded, so that the last digits do not choose between trials with the same outcome.
     template, upright, _ = min(trials, key=lambda trial: round(trial[2], 6))
-    match = _match(readings, template, closed, upright, _mirror_cost(sample, template, closed))
+    mirror_cost = _mirror_cost(sample, template, closed)
+    match = _match(readings, template, closed, upright, mirror_cost)
+    reading, shift = match.reading, match.shift
+    ways = np.where(_REVERSED, -way[:, None], way[:, None])
+    mirrorings = _MIRRORED ^ (_MIRRORED[reading].mean() > 0.5)
 
-    turned_round = _REVERSED[match.reading]
-    way = np.where(turned_round, -way, way)
-    start = (start + way * match.shift) % 1.0 if closed else (way < 0).astype(np.float64)
-    is_mirrored = _MIRRORED[match.reading]
-    return Alignment(start, way, is_mirrored ^ (is_mirrored.mean() > 0.5))
+    given_start = np.full(len(curves), np.nan)
+    for k, fix in (fixes or {}).items():
+        allowed = np.ones(len(_MIRRORED), dtype=np.bool_)
+        if fix.forward is not None:
+            allowed &= (ways[k] > 0) == fix.forward
+        if fix.mirrored is not None:
+            allowed &= mirrorings == fix.mirrored
+        if not allowed[reading[k]]:
+            again = _match(readings[k : k + 1], template, closed, upright, _MIRROR_COST, allowed)
+            reading[k], shift[k] = again.reading[0], again.shift[0]
+        if closed and fix.start is not None:
+            given_start[k] = fix.start
+
+    way = ways[np.arange(len(curves)), reading]
+    start = (start + way * shift) % 1.0 if closed else (way < 0).astype(np.float64)
+    start_fixed = ~np.isnan(given_start)
+    return Alignment(
+        np.where(start_fixed, given_start, start), way, mirrorings[reading], start_fixed
+    )
 
 
 def _spread(count: int, most: int) -> Ints:
@@ -156,7 +192,12 @@ def _correlations(shapes: Complexes, template: Complexes, closed: bool) -> Compl
 
 
 def _match(
-    readings: Complexes, template: Complexes, closed: bool, upright: float, mirror_cost: float
+    readings: Complexes,
+    template: Complexes,
+    closed: bool,
+    upright: float,
+    mirror_cost: float,
+    allowed: Bools | None = None,
 ) -> _Match:
     correlations = _correlations(readings, template, closed)
     size = np.abs(correlations)
@@ -164,6 +205,8 @@ def _match(
     tilt = np.where(_MIRRORED[:, None], 0.0, 1.0 - correlations.real / np.maximum(size, 1e-12))
     cost = np.log(1.0 + _EXACT_FIT - size**2) + upright * _UPSIDE_DOWN_COST * np.minimum(tilt, 1)
     cost[:, _MIRRORED] += mirror_cost
+    if allowed is not None:
+        cost[:, ~allowed] = np.inf
     # The lie of a shape chooses between its fits, and must not drag one away from its best.
     cost[(size < np.roll(size, 1, -1) - 1e-12) | (size < np.roll(size, -1, -1) - 1e-12)] = np.inf
     flat = cost.reshape(len(cost), -1)

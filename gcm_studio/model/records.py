@@ -63,6 +63,7 @@ class Landmark(Record, frozen=True, gc=False):
     guide_x: float | None = None  # its place on the guide item
     guide_y: float | None = None
     retired: bool = False
+    pair: str = ""  # the id of its left-right partner, which names it in turn
 
     @property
     def key(self) -> Key:
@@ -131,6 +132,21 @@ class ItemCurve(ItemRecord, frozen=True, gc=False):
     @property
     def key(self) -> Key:
         return (self.kind, self.item, self.name)
+
+
+class Orientation(ItemRecord, frozen=True, gc=False):
+    """What a user has fixed about how one curve is read. None is left to the method."""
+
+    kind = "orientation"
+    curve: str
+    curve_version: str  # it holds only for this version of the curve
+    start: float | None = None  # the position of a closed curve's first point
+    forward: bool | None = None  # whether the points follow the order of the vertices
+    mirrored: bool | None = None  # whether it is a mirror image of most of the others
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.curve)
 
 
 class PersonalRecord(ItemRecord, frozen=True, gc=False):
@@ -231,6 +247,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Setting,
     RemovedRun,
     ItemCurve,
+    Orientation,
     LandmarkMark,
     Box,
     Finished,

@@ -30,6 +30,7 @@ class Correspondence(Run):
     items: tuple[str, ...]  # (n) ids
     curve_versions: tuple[str, ...]  # (n)
     positions: Floats  # (n, m), each in 0..1; a closed curve does not repeat its first
+    mirrored: tuple[str, ...] = ()  # the items that it took for mirror images
     used_items: tuple[str, ...] = ()  # the items whose marks it was built from
     used_annotators: tuple[str, ...] = ()  # and whose marks they were
 

@@ -4,10 +4,14 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 
+from gcm_studio.correspondence.alignment import Fix, align
 from gcm_studio.correspondence.arclength import arclength
+from gcm_studio.correspondence.method import Problem
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 
@@ -89,21 +93,38 @@ def coverage(study: Study, run: Correspondence) -> Coverage:
 def arclength_run(study: Study, curve: str) -> Correspondence | None:
     """It is the same object while the curves stay the same, and None if there are none."""
     curves = of_commoner_kind(curves_named(study, curve))
-    return _arclength_run(curve, tuple(curves), tuple(curves.values())) if curves else None
+    fixes = tuple(fixes_of(study, curve, curves).items())
+    return _arclength_run(curve, tuple(curves), tuple(curves.values()), fixes) if curves else None
+
+
+def fixes_of(study: Study, curve: str, curves: Mapping[str, Curve]) -> dict[int, Fix]:
+    """The orientations that users have fixed and that still hold, by index in `curves`."""
+    fixes = {}
+    for index, (item, shape) in enumerate(curves.items()):
+        fixed = study.data(item).records.get((Orientation.kind, item, curve))
+        if isinstance(fixed, Orientation) and fixed.curve_version == shape.version:
+            fixes[index] = Fix(fixed.start, fixed.forward, fixed.mirrored)
+    return fixes
 
 
 @lru_cache(maxsize=8)
-def _arclength_run(name: str, items: tuple[str, ...], curves: tuple[Curve, ...]) -> Correspondence:
+def _arclength_run(
+    name: str, items: tuple[str, ...], curves: tuple[Curve, ...], fixes: tuple[tuple[int, Fix], ...]
+) -> Correspondence:
     versions = tuple(curve.version for curve in curves)
-    positions = arclength(curves)
+    alignment = align(curves, dict(fixes))
+    positions = arclength(Problem(curves, alignment))
     positions.flags.writeable = False
     return Correspondence(
         name=ARCLENGTH,
-        id=hashlib.blake2b(repr((name, items, versions)).encode(), digest_size=8).hexdigest(),
+        id=hashlib.blake2b(
+            repr((name, items, versions, fixes)).encode(), digest_size=8
+        ).hexdigest(),
         created=0.0,
         method=ARCLENGTH,
         curve=name,
         items=items,
         curve_versions=versions,
         positions=positions,
+        mirrored=tuple(compress(items, alignment.mirrored)),
     )

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from gcm_studio.correspondence.alignment import align
+from gcm_studio.correspondence.alignment import Fix, align
 from gcm_studio.correspondence.arclength import arclength
+from gcm_studio.correspondence.method import Options, Problem
 from gcm_studio.geometry.curve import Curve
 from tests.landmark_studies import blob
 
@@ -16,8 +17,12 @@ def stored_otherwise(curves, random):
     ]
 
 
+def spaced(curves, count):
+    return arclength(Problem.of(curves, Options(points=count)))
+
+
 def points(curves):
-    return np.array([c.at(row) for c, row in zip(curves, arclength(curves, 16), strict=True)])
+    return np.array([c.at(row) for c, row in zip(curves, spaced(curves, 16), strict=True)])
 
 
 @BOTH
@@ -64,7 +69,7 @@ def test_nearly_symmetric_shapes_that_lie_the_same_way_up_are_not_turned_back_to
 )
 @pytest.mark.parametrize("count", [1, 3])
 def test_degenerate_curves_still_get_equally_spaced_points(vertices, closed, count):
-    positions = arclength([Curve(vertices, closed=closed)] * count, 4 if closed else 5)
+    positions = spaced([Curve(vertices, closed=closed)] * count, 4 if closed else 5)
     assert np.abs((np.diff(positions) + 0.5) % 1 - 0.5) == pytest.approx(0.25)
 
 
@@ -74,3 +79,17 @@ def test_a_bump_that_slides_past_the_middle_does_not_make_a_mirror_image():
         return Curve(corners, closed=True)
 
     assert not align([box(x) for x in np.linspace(1.5, 7, 12)]).mirrored.any()
+
+
+@BOTH
+def test_a_fix_holds_for_its_curve_and_leaves_the_others_alone(closed):
+    random = np.random.default_rng(0)
+    curves = [blob(random, closed=closed) for _ in range(6)]
+    free = align(curves)
+    fixes = {0: Fix(forward=bool(free.way[0] < 0)), 1: Fix(mirrored=True), 2: Fix(start=0.25)}
+    fixed = align(curves, fixes)
+    assert fixed.way[0] == -free.way[0]
+    assert fixed.mirrored[1]
+    assert fixed.start[2] == (0.25 if closed else free.start[2])
+    assert fixed.start_fixed.tolist() == [False, False, closed, False, False, False]
+    assert (fixed.start[3:] == free.start[3:]).all()

@@ -1,0 +1,17 @@
+"""Every correspondence method. A new one is a module with a `Method`, and a line here."""
+
+from gcm_studio.correspondence import arclength
+from gcm_studio.correspondence.method import Method
+from gcm_studio.errors import StudioError
+
+METHODS: tuple[Method, ...] = (arclength.ARCLENGTH,)
+
+DEFAULT_METHOD = "arclength"
+
+
+def method_named(name: str) -> Method:
+    for method in METHODS:
+        if method.name == name.lower():
+            return method
+    names = ", ".join(method.name for method in METHODS)
+    raise StudioError(f"There is no method named “{name}”. The methods: {names}.")

@@ -1,0 +1,137 @@
+"""Runs a correspondence method on a study. Any thread may call it, and it writes nothing."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import compress
+
+import numpy as np
+
+from gcm_studio.correspondence.alignment import align
+from gcm_studio.correspondence.method import Method, Options, Problem, Step
+from gcm_studio.errors import StudioError
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.metrics.parameterisation import unwrap
+from gcm_studio.model.records import Annotator
+from gcm_studio.model.runs import Correspondence
+from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import (
+    ARCLENGTH,
+    choose_curve,
+    coverage,
+    curves_named,
+    find_run,
+    fixes_of,
+    of_commoner_kind,
+)
+from gcm_studio.project.landmark_truth import landmark_truth
+
+
+@dataclass(frozen=True)
+class Request:
+    method: Method
+    name: str = ""  # of the run; the method's if empty
+    curve: str | None = None
+    options: Options = field(default_factory=Options)
+    annotator: str | None = None  # whose marks a method that reads marks gets; None: the truth
+    start_from: str | None = None  # a run, for a method that refines
+
+
+Watcher = Callable[[float, Correspondence | None], None]
+"""Told the share done and, after each iteration, the run so far. It may raise to stop the work."""
+
+
+def correspond(study: Study, request: Request, watch: Watcher | None = None) -> Correspondence:
+    """The run, which is not stored yet."""
+    method, curve = request.method, choose_curve(study, request.curve)
+    curves = of_commoner_kind(curves_named(study, curve))
+    if len(curves) < 2:
+        raise StudioError(f"A correspondence needs two shapes with the curve “{curve}”.")
+    if request.annotator is not None and not method.reads_marks:
+        raise StudioError(f"The method “{method.name}” reads no marks, so it takes no annotator.")
+    if request.start_from is not None and not method.refines:
+        raise StudioError(f"The method “{method.name}” cannot start from another run.")
+    items, shapes = tuple(curves), tuple(curves.values())
+    alignment = align(shapes, fixes_of(study, curve, curves))
+    problem = Problem(shapes, alignment, request.options)
+    used: dict[str, object] = {name: getattr(request.options, name) for name in method.options}
+    run = Correspondence(
+        name=request.name.strip() or method.name,
+        method=method.name,
+        curve=curve,
+        items=items,
+        curve_versions=tuple(shape.version for shape in shapes),
+        positions=np.empty((len(items), 0)),
+        mirrored=tuple(compress(items, alignment.mirrored)),
+    )
+    if method.reads_marks:
+        marks = marked_positions(study, curve, items, request.annotator)
+        problem = replace(problem, landmarks=marks)
+        marked = tuple(compress(items, (~np.isnan(marks)).sum(axis=1)))
+        people = () if request.annotator is None else (request.annotator,)
+        run = replace(run, used_items=marked, used_annotators=people)
+    if request.start_from is not None:
+        start = find_run(study, request.start_from, curve)
+        problem = replace(problem, start=_positions_on(study, start, items))
+        run = replace(run, used_items=start.used_items, used_annotators=start.used_annotators)
+        used["start_from"] = start.name
+
+    def report(step: Step) -> None:
+        if watch is not None:
+            so_far = None if step.positions is None else replace(run, positions=step.positions)
+            watch(step.share, so_far)
+
+    positions = _checked(study, items, problem, method.solve(replace(problem, report=report)))
+    return replace(run, positions=positions, options=json.dumps(used))
+
+
+def check_run_name(name: str) -> None:
+    """Call it before making a run that is to be stored."""
+    if name.strip() == ARCLENGTH:
+        raise StudioError(f"“{ARCLENGTH}” names the run that is always there. Choose another name.")
+
+
+def marked_positions(
+    study: Study, curve: str, items: tuple[str, ...], annotator: str | None = None
+) -> Floats:
+    """Positions (items, landmarks on the curve) of the ground truth or of one person, or NaN."""
+    if annotator is not None:
+        if annotator not in study.annotators:
+            people = ", ".join(study.annotators) or "none yet"
+            raise StudioError(f"“{annotator}” has marked nothing. The annotators: {people}.")
+        study = as_marked_by(study, annotator)
+    truth = landmark_truth(study)
+    columns = [truth.column[m.id] for m in study.landmarks.values() if m.curve == curve]
+    return truth.position[[truth.row[item] for item in items]][:, columns]
+
+
+def as_marked_by(study: Study, annotator: str) -> Study:
+    """The study with only one person counted."""
+    people = [Annotator(name, counted=name == annotator) for name in study.annotators]
+    return study.with_records({person.key: person for person in people})
+
+
+def _positions_on(study: Study, run: Correspondence, items: tuple[str, ...]) -> Floats:
+    if lacking := set(items) - set(coverage(study, run).current):
+        name = study.items[min(lacking)].name
+        raise StudioError(f"The run “{run.name}” lacks “{name}”, or its curve has changed.")
+    rows = {item: row for row, item in enumerate(run.items)}
+    return run.positions[[rows[item] for item in items]]
+
+
+def _checked(study: Study, items: tuple[str, ...], problem: Problem, result: Floats) -> Floats:
+    """A method may be a user's own function."""
+    try:
+        positions = np.array(result, dtype=np.float64)
+    except (TypeError, ValueError):
+        positions = np.empty(0)
+    if positions.ndim != 2 or len(positions) != len(items):
+        raise StudioError(f"The method must give {len(items)} rows of positions, all as long.")
+    if not problem.closed and (np.abs(positions - 0.5) > 0.5 + 1e-9).any():
+        raise StudioError("Positions on open curves must lie from 0 to 1.")
+    for item, row in zip(items, positions, strict=True):
+        try:
+            unwrap(row % 1.0 if problem.closed and np.isfinite(row).all() else row, problem.closed)
+        except ValueError as error:
+            raise StudioError(f"On “{study.items[item].name}” the result {error}.") from None
+    return problem.curves[0].wrap(positions)
