@@ -7,6 +7,8 @@ from gcm_studio.geometry.arrays import Floats
 
 Complexes = NDArray[np.complex128]
 
+_MOST_ROUNDS = 100
+
 
 def as_complex(points: Floats) -> Complexes:
     """Points (..., 2) as x + iy."""
@@ -34,3 +36,17 @@ def fit(shapes: Complexes, target: Complexes) -> Complexes:
     """
     turned: Complexes = shapes * np.exp(-1j * np.angle(shapes @ target.conj()))[:, None]
     return turned
+
+
+def mean_shape(shapes: Complexes) -> Complexes:
+    """The full Procrustes mean (m) of preshapes (n, m), lying roughly as the first does.
+
+    It is the leading eigenvector of their scatter, which is far ahead of the next if the shapes
+    are at all alike, so a few rounds of power iteration find it.
+    """
+    mean, conjugates = shapes[0], shapes.conj()
+    for _ in range(_MOST_ROUNDS):
+        before, mean = mean, unit_size((conjugates @ mean) @ shapes)
+        if np.abs(mean - before).max() < 1e-13:
+            break
+    return mean
