@@ -1,12 +1,16 @@
 """Every correspondence method. A new one is a module with a `Method`, and a line here."""
 
-from gcm_studio.correspondence import arclength
+from gcm_studio.correspondence import arclength, elastic, handmade
 from gcm_studio.correspondence.method import Method
 from gcm_studio.errors import StudioError
 
-METHODS: tuple[Method, ...] = (arclength.ARCLENGTH,)
+METHODS: tuple[Method, ...] = (
+    elastic.ELASTIC,
+    arclength.ARCLENGTH,
+    handmade.HANDMADE,
+)
 
-DEFAULT_METHOD = "arclength"
+DEFAULT_METHOD = elastic.ELASTIC.name
 
 
 def method_named(name: str) -> Method:

@@ -1,0 +1,78 @@
+"""The default method: each curve is matched elastically to the running mean of all of them."""
+
+import numpy as np
+
+from gcm_studio.correspondence import soft_match
+from gcm_studio.correspondence.cues import Outlines, Singles, between, mean_shape
+from gcm_studio.correspondence.method import Method, Problem, Step
+from gcm_studio.geometry.arrays import Bools, Floats
+
+ROWS = 128  # points of the template, whatever number is asked for
+BATCH = 32  # curves matched at once: this bounds the memory
+_SETTLED = 0.0005  # of the length: the mean move of a point below which the work is done
+
+
+def elastic(problem: Problem) -> Floats:
+    closed, alignment = problem.closed, problem.alignment
+    t = np.linspace(0.0, 1.0, ROWS, endpoint=not closed)
+    outlines = Outlines.of(problem.curves, alignment, soft_match.FINE * cells_of(closed))
+    along = np.tile(t, (len(problem.curves), 1))
+    batches = [slice(first, first + BATCH) for first in range(0, len(along), BATCH)]
+    mean = mean_shape(outlines.points_at(along))
+    share = 0.0
+    for iteration in range(problem.options.iterations):
+        mean = mean_shape(outlines.points_at(along), mean)
+        cues = [outlines.part(batch).cues(along[batch], mean) for batch in batches]
+        matched = [between(own, along[b], closed) for own, b in zip(cues, batches, strict=True)]
+        template = np.concatenate(matched).mean(axis=0)
+        matches = []
+        for own, batch in zip(cues, batches, strict=True):
+            fit = soft_match.likelihoods(own, template, closed)
+            _hold_starts(fit, alignment.start_fixed[batch])
+            matches.append(soft_match.mean_match(soft_match.posteriors(fit, closed), closed))
+            problem.report(Step(share))
+        before, along = along, _evenly_spread(np.vstack(matches), closed, alignment.start_fixed)
+        positions = alignment.positions(resampled(along, problem.t, closed), closed)
+        moved = float(np.abs(along - before).mean())
+        share = max(share, (iteration + 1) / problem.options.iterations, _SETTLED / (moved + 1e-12))
+        problem.report(Step(min(share, 1.0), positions))
+        if moved < _SETTLED:
+            break
+    return positions
+
+
+def cells_of(closed: bool) -> int:
+    return ROWS if closed else ROWS - 1
+
+
+def resampled(along: Floats, t: Floats, closed: bool) -> Floats:
+    """Rows (n, m) that are linear between equal steps of the parameter, at other values t."""
+    if not closed:
+        return np.array([np.interp(t, np.linspace(0.0, 1.0, len(row)), row) for row in along])
+    laps = np.floor(t)
+    return resampled(np.column_stack([along, along[:, 0] + 1.0]), t - laps, False) + laps
+
+
+def _hold_starts(fit: Singles, fixed: Bools) -> None:
+    fit[0, fixed] = np.arange(fit.shape[2]) == fit.shape[2] // 2
+
+
+def _evenly_spread(along: Floats, closed: bool, start_fixed: Bools) -> Floats:
+    """Reparameterise all the curves alike, so that their points are on average equally spaced.
+
+    Otherwise the points would drift, and gather where the shapes agree best.
+    """
+    t = np.linspace(0.0, 1.0, along.shape[1], endpoint=not closed)
+    mean = along.mean(axis=0)
+    if not closed:
+        return resampled(along, np.interp(t, mean + 1e-12 * t, t), closed)
+    wanted = t + mean[0] if start_fixed.any() else t
+    return resampled(along, wanted + np.interp(wanted, mean, t - mean, period=1.0), closed)
+
+
+ELASTIC = Method(
+    "elastic",
+    "Matches each curve to the mean of all, by position, direction and curvature.",
+    elastic,
+    ("points", "iterations"),
+)

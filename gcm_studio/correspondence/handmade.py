@@ -1,0 +1,60 @@
+"""The correspondence through marked landmarks, with points equally spaced between them."""
+
+import numpy as np
+
+from gcm_studio.correspondence.landmark_order import read_order
+from gcm_studio.correspondence.method import Method, Problem
+from gcm_studio.errors import StudioError
+from gcm_studio.geometry.arrays import Floats
+
+
+def handmade(problem: Problem) -> Floats:
+    """A mark that is out of order is passed over, and a shape with none is equally spaced."""
+    marks, closed = problem.landmarks, problem.closed
+    if marks is None or np.isnan(marks).all():
+        raise StudioError("The method “handmade” needs landmarks that are marked on this curve.")
+    order = read_order(marks, problem.alignment, closed)
+    knots = on_points(order.t, problem.options.points, closed)
+    along = [
+        through(knots[kept], row[kept], problem.t, closed)
+        for row, kept in zip(order.along, order.in_order, strict=True)
+    ]
+    return order.alignment.positions(np.array(along), closed)
+
+
+def on_points(t: Floats, points: int, closed: bool) -> Floats:
+    """Rising values of the parameter, each moved to a point of its own if there are enough.
+
+    On an open curve the first and last point are kept for landmarks within half a step of them.
+
+    >>> (on_points(np.array([0.0, 0.5, 0.52, 0.9]), 9, closed=False) * 8).tolist()
+    [0.0, 4.0, 5.0, 7.0]
+    """
+    if len(t) > points:
+        return t
+    cells, rank = points if closed else points - 1, np.arange(len(t))
+    index = np.maximum.accumulate(np.round(t * cells) - rank)
+    highest = points - len(t) + (index[0] if closed else 0)
+    return np.asarray((np.minimum(index, highest) + rank) / cells)
+
+
+def through(knots: Floats, along: Floats, t: Floats, closed: bool) -> Floats:
+    """The fractions of length at t, linear between those at the knots."""
+    if not len(knots):
+        return t
+    if closed:
+        return t + np.interp(t, knots, along - knots, period=1.0)
+    if knots[0] > 0:
+        knots, along = np.append(0.0, knots), np.append(0.0, along)
+    if knots[-1] < 1:
+        knots, along = np.append(knots, 1.0), np.append(along, 1.0)
+    return np.interp(t, knots, along)
+
+
+HANDMADE = Method(
+    "handmade",
+    "Through the marked landmarks, and equally spaced between them.",
+    handmade,
+    ("points",),
+    reads_marks=True,
+)

@@ -1,0 +1,99 @@
+"""Reads the order of landmarks along curves from their marks, whatever the start and direction."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gcm_studio.correspondence.alignment import Alignment
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
+from gcm_studio.geometry.curve import geodesic_offset
+
+
+@dataclass(frozen=True, eq=False)
+class LandmarkOrder:
+    """Its columns are the landmarks that are marked anywhere, in their order along the curves."""
+
+    alignment: Alignment  # with the starts and ways that the marks show
+    landmarks: Ints  # (L): the column of each in the marks that were given
+    t: Floats  # (L) rising: the typical fraction of length from the start
+    along: Floats  # (n, L): each shape's own, or NaN. If closed, within half a lap of t
+    in_order: Bools  # (n, L): the most marks of each shape that follow this order
+
+
+def read_order(marks: Floats, alignment: Alignment, closed: bool) -> LandmarkOrder:
+    """From positions (n, landmarks), with NaN where there is no mark. At least one is marked.
+
+    A shape with too few marks to tell keeps the direction, or the start, that it was given.
+    """
+    landmarks = np.flatnonzero(~np.isnan(marks).all(axis=0))
+    marks = marks[:, landmarks]
+    marked = ~np.isnan(marks)
+    given = alignment.way[:, None] * (marks - alignment.start[:, None])
+    t = given[marked.sum(axis=1).argmax()]
+    for _ in range(3):
+        turn = _turns(given, t, closed)
+        along = np.where(turn[:, None], 1.0 - given, given)
+        shift = _circular_mean(along - t, axis=1) if closed else np.zeros(len(along))
+        along = along - shift[:, None]
+        if closed:
+            centre = _circular_mean(along, axis=0)
+            along = centre + geodesic_offset(along, centre, closed=True)
+        t = np.nanmedian(along, axis=0)
+
+    # The marks set the frame only up to a start and a direction, which the unmarked shapes share.
+    any_marks = marked.any(axis=1)
+    if turn[any_marks].mean() > 0.5:
+        turn, along, t, shift = turn ^ any_marks, 1.0 - along, 1.0 - t, -shift
+    if closed:
+        common = _circular_mean(shift[any_marks & ~turn], axis=0)
+        shift = np.where(any_marks, shift - common, 0.0)
+        t = (t + common) % 1.0
+        along = t + geodesic_offset(along + common, t, closed=True)
+    way = np.where(turn, -alignment.way, alignment.way)
+    start = (alignment.start + way * shift) % 1.0 if closed else (way < 0).astype(np.float64)
+    order = np.argsort(t, kind="stable")
+    along = along[:, order]
+    in_order = np.array([_ordered(row, closed) for row in along])
+    read = replace(alignment, start=start, way=way)
+    return LandmarkOrder(read, landmarks[order], t[order], along, in_order)
+
+
+def _turns(along: Floats, t: Floats, closed: bool) -> Bools:
+    """Which shapes have more of their marks in the order of t when they are read backward."""
+    order = np.argsort(t % 1.0 if closed else t, kind="stable")
+    order = order[~np.isnan(t[order])]
+
+    def count(row: Floats) -> int:
+        if closed:
+            shift = _circular_mean(row[order] - t[order], axis=0)
+            row = t % 1.0 + geodesic_offset(row - shift, t, closed=True)
+        return int(_ordered(row[order], closed).sum())
+
+    least = 3 if closed else 2
+    telling = (~np.isnan(along[:, order])).sum(axis=1) >= least
+    return np.asarray(telling & [count(1.0 - row) > count(row) for row in along])
+
+
+def _circular_mean(values: Floats, axis: int) -> Floats:
+    return np.asarray(np.angle(np.nansum(np.exp(2j * np.pi * values), axis=axis)) / (2 * np.pi))
+
+
+def _ordered(row: Floats, closed: bool) -> Bools:
+    """A longest subsequence that never falls and, if closed, spans at most a lap.
+
+    >>> _ordered(np.array([0.1, 0.8, np.nan, 0.3, 0.5]), closed=False).tolist()
+    [True, False, False, True, True]
+    """
+    tails: list[float] = []
+    chains: list[list[int]] = []
+    for column in np.flatnonzero(~np.isnan(row)).tolist():
+        length = bisect_right(tails, row[column])
+        tails[length : length + 1] = [row[column]]
+        chains[length : length + 1] = [[*(chains[length - 1] if length else []), column]]
+    kept = np.zeros(len(row), dtype=np.bool_)
+    if chains:
+        kept[chains[-1]] = True
+        if closed:
+            kept &= row <= row[chains[-1][0]] + 1.0
+    return kept
