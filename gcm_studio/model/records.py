@@ -17,6 +17,8 @@ Key = tuple[str | int, ...]
 Origin = Literal["clicked", "imported", "proposal"]
 """How a mark was made. A proposal that was moved before it was accepted counts as clicked."""
 
+RulingAction = Literal["keep", "exclude", "swap", "override"]
+
 DEFAULT_CURVE = "outline"
 
 
@@ -233,10 +235,34 @@ class BoxRuling(ItemRecord, frozen=True, gc=False):
     crowd: bool = False
     order: int = 0
     reason: str = ""
+    kept: tuple[str, ...] = ()  # ids of boxes that were looked at, and left as they are
 
     @property
     def key(self) -> Key:
         return (self.kind, self.item, self.id)
+
+
+class LandmarkRuling(ItemRecord, frozen=True, gc=False):
+    """A reviewer's decision on one mark or, as an override, on a landmark's true place."""
+
+    kind = "landmark_ruling"
+    landmark: str
+    action: RulingAction
+    reviewer: str
+    annotator: str = ""  # whose mark it is about; nobody's for an override
+    repeat: int = 1
+    x: float | None = None  # where that mark lay, or the true place; none for absent
+    y: float | None = None
+    partner: str = ""  # the landmark that a swapped mark counts for; its ruling names this one
+    reason: str = ""
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.landmark, self.repeat)
+
+    @property
+    def point(self) -> tuple[float, float] | None:
+        return None if self.x is None or self.y is None else (self.x, self.y)
 
 
 RECORD_TYPES: tuple[type[Record], ...] = (
@@ -252,4 +278,5 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Box,
     Finished,
     BoxRuling,
+    LandmarkRuling,
 )

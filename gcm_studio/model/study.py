@@ -25,6 +25,7 @@ from gcm_studio.model.records import (
     Key,
     Landmark,
     LandmarkMark,
+    LandmarkRuling,
     PersonalRecord,
     Record,
     RemovedRun,
@@ -73,6 +74,10 @@ class ItemData(_Records):
     @cached_property
     def box_rulings(self) -> list[BoxRuling]:
         return sorted(self.all(BoxRuling), key=lambda ruling: (ruling.order, ruling.id))
+
+    @cached_property
+    def landmark_rulings(self) -> list[LandmarkRuling]:
+        return sorted(self.all(LandmarkRuling), key=lambda r: (r.annotator, r.landmark, r.repeat))
 
     @cached_property
     def annotators(self) -> frozenset[str]:

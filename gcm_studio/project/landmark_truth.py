@@ -1,4 +1,4 @@
-"""The ground truth of landmarks: the consensus of the marks that count."""
+"""The ground truth of landmarks: the consensus of the marks that count, after rulings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.metrics import consensus
 from gcm_studio.model.records import Landmark, LandmarkMark
 from gcm_studio.model.study import Catalogue, ItemData, Study
+from gcm_studio.project.landmark_rulings import as_ruled, overrides, rulings_in_force, slot_of
 
 _ROW = np.dtype(
     [
@@ -24,9 +25,10 @@ _ROW = np.dtype(
         ("y", np.float64),
         ("covariance", np.float64, (2, 2)),
         ("rms", np.float64),
+        ("overridden", np.bool_),
     ]
 )
-_NO_MARKS = np.array((0, 0, 0, *[np.nan] * 7), dtype=_ROW)
+_NO_MARKS = np.array((0, 0, 0, *[np.nan] * 7, False), dtype=_ROW)
 
 _Table = np.ndarray[tuple[int, ...], np.dtype[np.void]]
 
@@ -41,7 +43,7 @@ class LandmarkTruth:
 
     items: tuple[str, ...]  # ids, in the project's order
     landmarks: tuple[str, ...]
-    n: Ints  # the people who placed it
+    n: Ints  # the people who placed it; 1 if only a reviewer did
     sd_count: Ints  # those of them behind the SD: a proposal accepted unmoved is not
     absent: Ints  # the people who found it absent, and placed it in no pass
     position: Floats
@@ -51,6 +53,7 @@ class LandmarkTruth:
     y: Floats
     covariance: Floats  # (items, landmarks, 2, 2)
     rms: Floats  # the root of the covariance's trace: distance from the mean, over n - 1
+    overridden: Bools  # a reviewer gave the place; the spread is still that of the marks
 
     @cached_property
     def row(self) -> dict[str, int]:
@@ -62,9 +65,17 @@ class LandmarkTruth:
 
 
 def counted_marks(data: ItemData, catalogue: Catalogue) -> list[LandmarkMark]:
-    """The marks of one item that enter the ground truth, in the order of `ItemData.marks`."""
-    landmarks, left_out = catalogue.landmarks, catalogue.left_out
-    return [m for m in data.marks if m.landmark in landmarks and m.annotator not in left_out]
+    """The marks of one item that enter the ground truth, in the order of `ItemData.marks`.
+
+    Excluded marks are gone, and swapped ones bear the landmark that they count for. An override
+    is nobody's mark, so it is not among them.
+    """
+    marks, landmarks, left_out = data.marks, catalogue.landmarks, catalogue.left_out
+    if holding := rulings_in_force(data):
+        ruled = ((mark, holding.get(slot_of(mark))) for mark in marks)
+        standing = (as_ruled(m, r) for m, r in ruled if r is None or r.action != "exclude")
+        marks = sorted(standing, key=slot_of)
+    return [m for m in marks if m.landmark in landmarks and m.annotator not in left_out]
 
 
 def landmark_truth(study: Study) -> LandmarkTruth:
@@ -94,7 +105,9 @@ class LandmarkTruthCache:
             data = study.data(item)
             if item not in self._rows or self._rows[item][0] is not data:
                 marks = counted_marks(data, study.catalogue)
-                self._rows[item] = (data, _item_truth(marks, study.landmarks, data.curves))
+                of_item = _item_truth(marks, study.landmarks, data.curves)
+                _override(of_item, data, study.landmarks)
+                self._rows[item] = (data, of_item)
                 changed.append(row)
         if self._truth is None or self._truth.items != items:
             table: _Table = np.empty((len(items), len(study.landmarks)), _ROW)
@@ -146,6 +159,25 @@ def _item_truth(
         row["x"][on_it], row["y"][on_it] = curve.at(row["position"][on_it]).T
         row["sd"][on_it] = row["sd_fraction"][on_it] * curve.length
     return row
+
+
+def _override(row: _Table, data: ItemData, landmarks: Mapping[str, Landmark]) -> None:
+    given = overrides(data)
+    for column, landmark in enumerate(landmarks.values() if given else ()):
+        if landmark.id not in given:
+            continue
+        point, curve = given[landmark.id].point, data.curves.get(landmark.curve)
+        if point is None:
+            absent = max(row["absent"][column], 1)
+            row[column] = _NO_MARKS
+            row["absent"][column] = absent
+        else:
+            if curve is not None:
+                row["position"][column] = position = curve.project(point)
+                point = curve.at(position).tolist()
+            row["x"][column], row["y"][column] = point
+            row["n"][column] = max(row["n"][column], 1)
+        row["overridden"][column] = True
 
 
 def _by_person_and_pass(

@@ -1,0 +1,130 @@
+"""Which landmark rulings hold, and the changes that make and withdraw them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from gcm_studio.errors import StudioError
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import LandmarkMark, LandmarkRuling, RulingAction
+from gcm_studio.model.study import ItemData, Study
+
+Slot = tuple[str, str, int]
+"""An annotator, a landmark and a pass: the place of one mark on an item."""
+
+
+def slot_of(record: LandmarkMark | LandmarkRuling) -> Slot:
+    return (record.annotator, record.landmark, record.repeat)
+
+
+def rulings_in_force(data: ItemData) -> dict[Slot, LandmarkRuling]:
+    """The rulings on marks that still lie where they were ruled on. A swap needs both its marks."""
+    if not data.landmark_rulings:
+        return {}
+    points = {slot_of(mark): mark.point for mark in data.marks}
+    unmoved = {
+        slot_of(ruling): ruling
+        for ruling in data.landmark_rulings
+        if ruling.action != "override" and points.get(slot_of(ruling)) == ruling.point
+    }
+    holding = {}
+    for slot, ruling in unmoved.items():
+        other = unmoved.get((ruling.annotator, ruling.partner, ruling.repeat))
+        if not ruling.partner or (other is not None and other.partner == ruling.landmark):
+            holding[slot] = ruling
+        elif ruling.action == "exclude":
+            holding[slot] = replace(ruling, partner="")
+    return holding
+
+
+def overrides(data: ItemData) -> dict[str, LandmarkRuling]:
+    """By landmark."""
+    return {r.landmark: r for r in data.landmark_rulings if r.action == "override"}
+
+
+def as_ruled(mark: LandmarkMark, ruling: LandmarkRuling | None) -> LandmarkMark:
+    """The mark under the landmark that it counts for."""
+    return replace(mark, landmark=ruling.partner) if ruling and ruling.partner else mark
+
+
+@dataclass(frozen=True)
+class Reviewing:
+    """One reviewer at one item. Slots name marks as they were made, before any swap."""
+
+    study: Study
+    item: str
+    reviewer: str
+    reason: str = ""
+
+    def slots_of(self, annotator: str) -> list[Slot]:
+        """All that one person has marked here, in every pass."""
+        marks = (mark for mark in self.study.data(self.item).marks if mark.annotator == annotator)
+        return [slot_of(mark) for mark in marks if mark.landmark in self.study.landmarks]
+
+    def keep(self, slots: Iterable[Slot]) -> Change:
+        return self._on_marks("keep", list(slots))
+
+    def exclude(self, slots: Iterable[Slot]) -> Change:
+        return self._on_marks("exclude", list(slots))
+
+    def swap(self, slot: Slot, partner: str) -> Change:
+        annotator, landmark, repeat = slot
+        other = (annotator, partner, repeat)
+        holding = rulings_in_force(self.study.data(self.item))
+        if partner == landmark:
+            raise StudioError("A swap needs two different landmarks.")
+        if any(holding[one].partner for one in (slot, other) if one in holding):
+            raise StudioError("One of these marks is swapped already. Withdraw that first.")
+        both = (self._ruling(slot, "swap", partner), self._ruling(other, "swap", landmark))
+        label = f"swap {self._name(landmark)} and {self._name(partner)} of {annotator}"
+        return Change(label, both, (), self.item, landmark)
+
+    def override(self, landmark: str, point: Floats | None, wrong: Iterable[Slot] = ()) -> Change:
+        """Give the true place, or None for absent, and exclude the marks that were `wrong`."""
+        ruling = LandmarkRuling(self.item, landmark, "override", self.reviewer, reason=self.reason)
+        if point is not None:
+            x, y = point.tolist()
+            ruling = replace(ruling, x=x, y=y)
+        put = (ruling, *self.exclude(wrong).put)
+        return Change(f"override {self._name(landmark)}", put, (), self.item, landmark)
+
+    def _on_marks(self, action: RulingAction, slots: list[Slot]) -> Change:
+        holding = rulings_in_force(self.study.data(self.item))
+        rulings = []
+        for slot in slots:
+            partner = holding[slot].partner if slot in holding else ""
+            stays_swapped = partner and action == "keep"
+            rulings.append(self._ruling(slot, "swap" if stays_swapped else action, partner))
+        landmark = slots[0][1] if len(slots) == 1 else ""
+        what = self._name(landmark) if landmark else f"{len(slots)} marks"
+        whose = f" of {slots[0][0]}" if len({slot[0] for slot in slots}) == 1 else ""
+        return Change(f"{action} {what}{whose}", tuple(rulings), (), self.item, landmark)
+
+    def _ruling(self, slot: Slot, action: RulingAction, partner: str) -> LandmarkRuling:
+        annotator, landmark, repeat = slot
+        mark = self.study.data(self.item).marks_by(annotator, repeat).get(landmark)
+        x, y = (mark.x, mark.y) if mark else (None, None)
+        return LandmarkRuling(
+            self.item,
+            landmark,
+            action,
+            self.reviewer,
+            annotator,
+            repeat,
+            x,
+            y,
+            partner,
+            self.reason,
+        )
+
+    def _name(self, landmark: str) -> str:
+        return self.study.landmarks[landmark].name
+
+
+def with_partner(study: Study, ruling: LandmarkRuling) -> tuple[LandmarkRuling, ...]:
+    """A ruling and, if it is half of a swap, the other half."""
+    wanted = (ruling.annotator, ruling.partner, ruling.repeat)
+    others = study.data(ruling.item).landmark_rulings
+    return (ruling, *(r for r in others if slot_of(r) == wanted and r.partner == ruling.landmark))
