@@ -72,7 +72,7 @@ def correspond(study: Study, request: Request, watch: Watcher | None = None) -> 
         run = replace(run, used_items=marked, used_annotators=people)
     if request.start_from is not None:
         start = find_run(study, request.start_from, curve)
-        problem = replace(problem, start=_positions_on(study, start, items))
+        problem = replace(problem, start=positions_on(study, start, items))
         run = replace(run, used_items=start.used_items, used_annotators=start.used_annotators)
         used["start_from"] = start.name
 
@@ -111,7 +111,7 @@ def as_marked_by(study: Study, annotator: str) -> Study:
     return study.with_records({person.key: person for person in people})
 
 
-def _positions_on(study: Study, run: Correspondence, items: tuple[str, ...]) -> Floats:
+def positions_on(study: Study, run: Correspondence, items: tuple[str, ...]) -> Floats:
     if lacking := set(items) - set(coverage(study, run).current):
         name = study.items[min(lacking)].name
         raise StudioError(f"The run “{run.name}” lacks “{name}”, or its curve has changed.")

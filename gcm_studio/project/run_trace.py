@@ -1,0 +1,78 @@
+"""gcm and description length by iteration, measured while a method runs."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.metrics import gcm
+from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.metrics.shape_model import ShapeModel, description_length, procrustes_align
+from gcm_studio.model.runs import Correspondence
+from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import ARCLENGTH, find_run
+from gcm_studio.project.corresponding import Request, correspond, marked_positions, positions_on
+
+_FREE_SECONDS = 1.0  # of measuring; beyond them it may take a quarter of the time
+
+
+@dataclass(frozen=True)
+class TracePoint:
+    iteration: int  # 0 is `arclength`, or the run that the method starts from
+    gcm: float  # as a fraction of length; NaN with no marks
+    description_length: float
+
+
+def correspond_traced(
+    study: Study,
+    request: Request,
+    note: Callable[[TracePoint], None],
+    progress: Callable[[float], None] = lambda _: None,
+) -> Correspondence:
+    """As `correspond`. On a large set some iterations go unmeasured, but never the last."""
+    meter: _Meter | None = None
+    iterations, iteration = count(1), 0
+    began, spent = time.monotonic(), 0.0
+    measured: Correspondence | None = None
+
+    def measure(run: Correspondence) -> None:
+        nonlocal meter, spent, measured
+        before = time.monotonic()
+        if meter is None:
+            meter = _Meter(study, run)
+            start = find_run(study, request.start_from or ARCLENGTH, run.curve)
+            note(meter.point(0, positions_on(study, start, run.items)))
+        note(meter.point(max(iteration, 1), run.positions))
+        spent, measured = spent + time.monotonic() - before, run
+
+    def watch(share: float, so_far: Correspondence | None) -> None:
+        nonlocal iteration
+        progress(share)
+        if so_far is not None:
+            iteration = next(iterations)
+            if spent < _FREE_SECONDS + (time.monotonic() - began) / 4:
+                measure(so_far)
+
+    run = correspond(study, request, watch)
+    if measured is None or not np.allclose(measured.positions, run.positions):
+        measure(run)
+    return run
+
+
+class _Meter:
+    def __init__(self, study: Study, run: Correspondence) -> None:
+        self._curves = [study.data(item).curves[run.curve] for item in run.items]
+        self._mirrored = np.isin(run.items, run.mirrored)
+        self._truth = marked_positions(study, run.curve, run.items)
+        self._terms = int(gcm.count_terms(self._truth).sum())
+
+    def point(self, iteration: int, positions: Floats) -> TracePoint:
+        gamma = Parameterisation.of(positions, self._curves[0].closed)
+        total = sum(gcm.carry_landmark(gamma, column)[1].sum() for column in self._truth.T)
+        points = np.array([c.at(row) for c, row in zip(self._curves, positions, strict=True)])
+        model = ShapeModel.of(procrustes_align(points, self._mirrored))
+        error = float(total) / self._terms if self._terms else np.nan
+        return TracePoint(iteration, error, description_length(model.variances))
