@@ -1,12 +1,27 @@
 """Every correspondence method. A new one is a module with a `Method`, and a line here."""
 
-from gcm_studio.correspondence import arclength, elastic, handmade
+from gcm_studio.correspondence import (
+    aias,
+    arclength,
+    elastic,
+    euclidean,
+    handmade,
+    mdl,
+    mdl_invariant,
+)
 from gcm_studio.correspondence.method import Method
 from gcm_studio.errors import StudioError
 
 METHODS: tuple[Method, ...] = (
     elastic.ELASTIC,
     arclength.ARCLENGTH,
+    euclidean.EUCLIDEAN,
+    euclidean.EUCLIDEAN_CURVATURE,
+    mdl.MDL,
+    mdl.MDL_CURVATURE,
+    mdl_invariant.MDL_INVARIANT,
+    aias.AIAS,
+    aias.AIAS_MDL,
     handmade.HANDMADE,
 )
 
