@@ -33,6 +33,7 @@ def panel(user):
 
 
 def choose(box, text):
+    box.setFocus()
     QTest.keyClick(box, Qt.Key.Key_Home)
     for _ in range(box.findText(text)):
         QTest.keyClick(box, Qt.Key.Key_Down)
