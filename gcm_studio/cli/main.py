@@ -8,6 +8,7 @@ import typer
 
 from gcm_studio.cli.correspond_command import correspond
 from gcm_studio.cli.demo_command import demo
+from gcm_studio.cli.experiments_command import experiments
 from gcm_studio.cli.export_command import export_command
 from gcm_studio.cli.gcm_command import gcm
 from gcm_studio.cli.import_command import import_command
@@ -31,6 +32,7 @@ app.command("export")(export_command)
 app.command("demo")(demo)
 app.command("correspond")(correspond)
 app.command("gcm")(gcm)
+app.command("experiments")(experiments)
 app.command("map")(map_command)
 
 

@@ -13,7 +13,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.procrustes import Complexes
 from gcm_studio.metrics.shape_model import description_length
 
-_CURVATURE_WEIGHT = 100.0
+_CURVATURE_WEIGHT = 1000.0  # per squared radian
 
 
 def model_length(shapes: Complexes, cut_off: float) -> tuple[float, Complexes]:

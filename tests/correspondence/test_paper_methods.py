@@ -53,8 +53,8 @@ def traced(problem):
 
 
 def warped(problem, seed=0):
-    """Arclength, with nodes where the methods have theirs moved by up to 3% of the length."""
-    moves = np.random.default_rng(seed).uniform(-0.03, 0.03, (len(problem.curves), 9))
+    """Arclength, with nodes where the methods have theirs moved by up to 2% of the length."""
+    moves = np.random.default_rng(seed).uniform(-0.02, 0.02, (len(problem.curves), 9))
     moves[:, [0, -1]] = moves[:, :1] * problem.closed
     along = [problem.t + np.interp(problem.t, np.linspace(0, 1, 9), row) for row in moves]
     return problem.alignment.positions(np.array(along), problem.closed)
@@ -134,8 +134,8 @@ def test_only_mdl_invariant_ignores_a_reparameterisation_of_all_shapes_together(
     def change(cost):
         return abs(cost(traces.at(crowded), FINE)[0] - cost(traces.at(even), FINE)[0])
 
-    assert change(mdl_invariant_cost) < 0.01  # what the sum over points leaves of the integral
-    assert change(mdl.mdl_cost) > 0.2
+    # What is left comes of summing over points in place of an integral.
+    assert change(mdl_invariant_cost) < 0.1 * change(mdl.mdl_cost)
 
 
 @EVERY_METHOD

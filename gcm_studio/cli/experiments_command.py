@@ -1,0 +1,57 @@
+"""`gcm-studio experiments`: repeat the paper's two experiments on the samples."""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gcm_studio.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from gcm_studio.project.experiments import Experiment
+
+_SHOWN_MODES = (1, 3, 10)
+
+
+def experiments(
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Repeat the paper's two experiments on the synthetic samples. Nothing is stored."""
+    from gcm_studio.project.experiments import box_bump_experiment, profile_experiment
+
+    with progress_bar("experiments") as show:
+        results = [
+            box_bump_experiment(lambda share: show(share / 2)),
+            profile_experiment(lambda share: show((1 + share) / 2)),
+        ]
+    if as_json:
+        typer.echo(json.dumps({"experiments": [asdict(result) for result in results]}))
+    else:
+        typer.echo("\n\n".join(map(_describe, results)))
+
+
+def _describe(experiment: "Experiment") -> str:
+    runs = experiment.runs
+    rows = {
+        "gcm, % of outline": [100 * run.geodesic_fraction for run in runs],
+        "description length": [run.description_length for run in runs],
+    }
+    for measure in ("compactness", "specificity", "generality"):
+        for modes in _SHOWN_MODES:
+            label = f"{measure}, {modes} mode{'s' * (modes > 1)}"
+            rows[label] = [getattr(run, measure)[modes - 1] for run in runs]
+    widths = [max(len(run.run), 9) + 2 for run in runs]
+
+    def line(label: str, cells: list[str], last: str) -> str:
+        columns = "".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
+        return f"  {label:<22}{columns}  {last}"
+
+    lines = [
+        f"{experiment.sample}: {experiment.title}",
+        line("", [run.run for run in runs], "prefers"),
+    ]
+    for label, values in rows.items():
+        best = runs[values.index(min(values))].run
+        lines.append(line(label, [f"{value:.5f}" for value in values], best))
+    return "\n".join(lines)

@@ -1,0 +1,122 @@
+"""The two experiments with which the paper shows that the older measures mislead."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gcm_studio.correspondence.mdl import MDL, MDL_CURVATURE
+from gcm_studio.correspondence.method import Options
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.metrics import shape_model
+from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.model.runs import Correspondence
+from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import ARCLENGTH, find_run
+from gcm_studio.project.corresponding import Request, correspond
+from gcm_studio.project.gcm_scores import GcmScorer
+from gcm_studio.project.importing import ImportOptions, plan_import
+from gcm_studio.project.samples import find_sample
+
+MODES = 10
+_TRUE_RUN = "true correspondence"
+
+Progress = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class Iteration:
+    description_length: float
+    geodesic_fraction: float
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One correspondence. The older measures are for 1 to `MODES` modes."""
+
+    run: str
+    description_length: float
+    geodesic_fraction: float
+    compactness: list[float]
+    specificity: list[float]
+    generality: list[float]
+    iterations: list[Iteration]  # that led to it from the run before
+
+
+@dataclass(frozen=True)
+class Experiment:
+    sample: str
+    title: str
+    runs: list[Measured]  # each was started from the one before
+
+
+def box_bump_experiment(progress: Progress = lambda _: None) -> Experiment:
+    """With twice the sample's 61 points: the nearest to 128 that holds the truth exactly."""
+    study = _with_exact_truth("box-bumps")
+    true = find_run(study, _TRUE_RUN)
+    points = 2 * true.positions.shape[1]
+    gamma = Parameterisation.of(true.positions, closed=True)
+    true = replace(true, positions=np.column_stack([gamma.at(k / points) for k in range(points)]))
+    request = Request(MDL, options=Options(points), start_from=true.name)
+    _, after = _optimise(study.with_runs([true]), request, progress)
+    title = "MDL started from the true correspondence"
+    return Experiment("box-bumps", title, [_measure(study, true, []), after])
+
+
+def profile_experiment(progress: Progress = lambda _: None) -> Experiment:
+    study = _with_exact_truth("profiles")
+    start = _measure(study, find_run(study, ARCLENGTH), [])
+    run, plain = _optimise(study, Request(MDL), lambda share: progress(share / 2))
+    request = Request(MDL_CURVATURE, start_from=run.name)
+    _, bent = _optimise(study.with_runs([run]), request, lambda share: progress((1 + share) / 2))
+    return Experiment("profiles", "MDL, and then MDL with curvature", [start, plain, bent])
+
+
+def _with_exact_truth(name: str) -> Study:
+    """From the sample's own files, so that no marks in the user's copy count."""
+    sample = find_sample(name)
+    folder, closed = sample.folder, sample.about.imports[0].closed
+    shapes = [folder / "curves.csv", folder / "truth.csv"]
+    study = plan_import(Study(), folder, shapes, ImportOptions(closed=closed)).study
+    run = [folder / "correspondence.csv"]
+    return plan_import(study, folder, run, ImportOptions(run=_TRUE_RUN)).study
+
+
+def _optimise(
+    study: Study, request: Request, progress: Progress
+) -> tuple[Correspondence, Measured]:
+    iterations = []
+
+    def watch(share: float, so_far: Correspondence | None) -> None:
+        progress(share)
+        if so_far is not None:
+            iterations.append(_score(study, so_far))
+
+    run = correspond(study, request, watch)
+    return run, _measure(study, run, iterations)
+
+
+def _aligned(study: Study, run: Correspondence) -> Floats:
+    pairs = zip(run.items, run.positions, strict=True)
+    points = np.array([study.data(item).curves[run.curve].at(row) for item, row in pairs])
+    return shape_model.procrustes_align(points, np.isin(run.items, run.mirrored))
+
+
+def _score(study: Study, run: Correspondence) -> Iteration:
+    variances = shape_model.ShapeModel.of(_aligned(study, run)).variances
+    score = GcmScorer().score(study.with_runs([run]), run.curve)[run.name]
+    assert score.geodesic_fraction.value is not None  # every shape of a sample has its truth
+    return Iteration(shape_model.description_length(variances), score.geodesic_fraction.value)
+
+
+def _measure(study: Study, run: Correspondence, iterations: list[Iteration]) -> Measured:
+    aligned, score = _aligned(study, run), _score(study, run)
+    return Measured(
+        run=run.name,
+        description_length=score.description_length,
+        geodesic_fraction=score.geodesic_fraction,
+        compactness=shape_model.compactness(aligned, MODES).tolist(),
+        specificity=shape_model.specificity(aligned, MODES).tolist(),
+        generality=shape_model.generality(aligned, MODES).tolist(),
+        iterations=iterations,
+    )
