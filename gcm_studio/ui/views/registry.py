@@ -26,6 +26,7 @@ VIEWS = (
     ViewEntry("mark_landmarks", "MarkLandmarks", "landmarks", "Mark"),
     ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark"),
     ViewEntry("review_landmarks", "ReviewLandmarks", "landmarks", "Review"),
+    ViewEntry("compare", "Compare", "landmarks", "Compare"),
     ViewEntry("mark_boxes", "MarkBoxes", "boxes", "Mark"),
     ViewEntry("review_boxes", "ReviewBoxes", "boxes", "Review"),
     ViewEntry("evaluate", "Evaluate", "boxes", "Evaluate"),

@@ -1,0 +1,145 @@
+"""Compactness, specificity, generality and description length of every run, beside its gcm."""
+
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSpinBox, QStyledItemDelegate, QStyleOptionViewItem
+
+from gcm_studio.project.aligned_runs import Measures
+from gcm_studio.ui.compare.comparison import Comparison, ShownRun
+from gcm_studio.ui.compare.page import Page
+from gcm_studio.ui.compare.runs_panel import DESCRIPTION_LENGTH
+from gcm_studio.ui.panels.gcm_figures import MEANINGS
+from gcm_studio.ui.views.view import Prompt
+from gcm_studio.ui.widgets.controls import column, label, row
+from gcm_studio.ui.widgets.numbers import number_style
+from gcm_studio.ui.widgets.plot import new_plot
+from gcm_studio.ui.widgets.table import Column, Index, Table
+from gcm_studio.ui.workers import Latest
+
+_MEASURES = {
+    "compactness": "The variance in the first modes, of shapes scaled to a sum of squares of 1.",
+    "specificity": (
+        "The mean distance from a random shape of the model to the nearest real one, as a share "
+        "of a shape's radius."
+    ),
+    "generality": (
+        "The mean distance from a shape to its fit by the model of the others, as a share of a "
+        "shape's radius."
+    ),
+}
+_SYMBOLS = ("o", "s", "t1", "d", "t", "star", "p")
+
+Measured = list[tuple[ShownRun, Measures]]
+
+
+class MeasuresPage(Page):
+    def __init__(self, comparison: Comparison) -> None:
+        super().__init__(comparison)
+        self.measured: Measured = []
+        self.plots = {name: new_plot("modes") for name in _MEASURES}
+        plots = row(spacing=14)
+        for name, meaning in _MEASURES.items():
+            heading = label(name.capitalize(), "heading", tip=meaning)
+            plots.addLayout(column(heading, self.plots[name], spacing=4), 1)
+        self.table, self.modes = Table(), QSpinBox(minimum=1, value=5)
+        self.modes.setAccessibleName("Modes")
+        self.table.setItemDelegateForColumn(0, _Swatches(self))
+        self.table.row_chosen.connect(self._choose)
+        self.modes.valueChanged.connect(self._fill_table)
+        above = row(label("All runs", "heading"), None, label("Modes", "muted"), self.modes)
+        layout = column(plots, above, self.table, margin=12)
+        layout.setStretch(0, 3)
+        layout.setStretch(2, 2)
+        self.setLayout(layout)
+        self._worker = Latest(self)
+        self._worker.done.connect(self._take)
+
+    def refresh(self) -> None:
+        self._worker.request(partial(_measured, list(self.comparison.runs.values())))
+
+    def prompt(self) -> Prompt:
+        hint = "Lower is better in each. Only gcm reads the landmarks, so the others can disagree."
+        if not self.measured:
+            return Prompt("Measuring…", hint)
+        if len(self.measured) == 1:
+            return Prompt("The measures of arclength", "Run a method to compare it with another.")
+        runs = [run for run, _ in self.measured]
+        shortest = min(runs, key=lambda run: run.aligned.description_length).name
+        title = f"Shortest description: {shortest}"
+        if scored := [run for run in runs if run.score.terms]:
+            best = min(scored, key=lambda run: run.score.geodesic_fraction.value or 0.0).name
+            title = f"Lowest gcm: {best}. {title}"
+        return Prompt(title, hint)
+
+    def _take(self, measured: Measured) -> None:
+        self.measured = measured
+        most = max(len(measures.compactness) for _, measures in measured)
+        for name, plot in self.plots.items():
+            plot.clear()
+            ticks = [(k, str(k)) for k in range(1, most + 1, 1 + (most > 8))]
+            plot.getAxis("bottom").setTicks([ticks])
+            for run, measures in measured:
+                values = getattr(measures, name)
+                plot.plot(
+                    np.arange(1, len(values) + 1),
+                    values,
+                    pen=pg.mkPen(run.colour, width=2.8 if run in self.comparison.shown else 1.2),
+                    antialias=True,
+                    symbol=_SYMBOLS[run.order % len(_SYMBOLS)],
+                    symbolSize=7,
+                    symbolBrush=run.colour,
+                    symbolPen=None,
+                )
+        self.modes.setMaximum(most)
+        self._fill_table()
+        self.changed.emit()
+
+    def _fill_table(self) -> None:
+        runs = [run for run, _ in self.measured]
+        gcm = np.array([run.score.geodesic_fraction.value for run in runs], dtype=np.float64)
+        in_sds = np.array([run.score.mahalanobis.value for run in runs], dtype=np.float64)
+        lengths = [run.aligned.description_length for run in runs]
+        columns = [
+            Column("Run", [run.name for run in runs]),
+            Column("gcm", gcm, "{:.2%}", MEANINGS["geodesic_fraction"]),
+            Column("Mahalanobis", in_sds, number_style(in_sds) + " σ", MEANINGS["mahalanobis"]),
+            Column("Description length", lengths, "{:,.1f}", DESCRIPTION_LENGTH),
+        ]
+        for name, meaning in _MEASURES.items():
+            values = [getattr(one, name)[: self.modes.value()][-1] for _, one in self.measured]
+            columns.append(Column(name.capitalize(), values, number_style(values), meaning))
+        self.table.show_columns(columns)
+        first = self.comparison.shown[:1]
+        self.table.choose_row(next((k for k, run in enumerate(runs) if run in first), None))
+
+    def _choose(self, row: int) -> None:
+        self.comparison.choose(self.measured[row][0].name)
+
+
+class _Swatches(QStyledItemDelegate):
+    """Puts each run's symbol before its name, so that the table is the plots' legend."""
+
+    def __init__(self, page: MeasuresPage) -> None:
+        super().__init__(page)
+        self._page = page
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        run, _ = self._page.measured[self._page.table.rows_as_shown[index.row()]]
+        area, indented = QRectF(option.rect), QStyleOptionViewItem(option)
+        indented.rect = option.rect.adjusted(22, 0, 0, 0)
+        super().paint(painter, indented, index)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(area.x() + 11, area.center().y())
+        symbol = _SYMBOLS[run.order % len(_SYMBOLS)]
+        drawSymbol(painter, symbol, 11, pg.mkPen(None), pg.mkBrush(run.colour))
+        painter.restore()
+
+
+def _measured(runs: list[ShownRun]) -> Measured:
+    return [(run, run.aligned.measures) for run in runs]

@@ -1,0 +1,31 @@
+"""What the Compare view asks of each of its pages."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.compare.comparison import Comparison
+from gcm_studio.ui.views.view import Prompt
+
+
+class Page(QFrame):
+    """Only the page in sight is called, and only while there is a run to show."""
+
+    changed = Signal()  # its prompt
+
+    def __init__(self, comparison: Comparison) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self.comparison, self.workspace = comparison, comparison.workspace
+
+    def refresh(self) -> None:
+        """The runs have changed, or the page has come into sight."""
+
+    def follow_item(self) -> None:
+        """The user has moved to another item."""
+
+    def handlers(self) -> Handlers:
+        return {}
+
+    def prompt(self) -> Prompt:
+        raise NotImplementedError

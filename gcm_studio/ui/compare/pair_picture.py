@@ -1,0 +1,97 @@
+"""One side of a pair of shapes: where landmarks are carried from, or where they land."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_polyline
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.compare import strokes
+from gcm_studio.ui.compare.comparison import ShownRun
+from gcm_studio.ui.compare.picture import Picture, nearest, pixel_of
+from gcm_studio.ui.theme import colours
+
+_TITLE = 26
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    title: str
+    run: ShownRun
+    shape: int
+    landmark: int  # the one that stands out
+    offsets: Floats | None = None  # (landmarks) from each landing on to the truth; none on a source
+
+
+class PairPicture(Picture):
+    landmark_clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.side: Side | None = None
+
+    def show_side(self, side: Side | None) -> None:
+        self.side = side
+        self.setVisible(side is not None)
+        self.redraw()
+
+    def paint_still(self, painter: QPainter) -> None:
+        if (side := self.side) is None:
+            return
+        theme, run, viewport = colours(), side.run.aligned, self._viewport(side)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.canvas))
+        painter.drawRoundedRect(QRectF(self.rect()), 8, 8)
+        strokes.write(painter, QRectF(10, 2, self.width() - 20, _TITLE), side.title, bold=True)
+        strokes.draw_outline(painter, viewport, run, side.shape, strong=True)
+        truth, pixels = side.run.carried.truth[side.shape], self._true_pixels(side)
+        marked = np.flatnonzero(~np.isnan(truth)).tolist()
+        marked.sort(key=lambda landmark: landmark == side.landmark)
+        for landmark in marked:
+            chosen = landmark == side.landmark
+            if side.offsets is None:
+                draw_dot(painter, pixels[landmark], 6 if chosen else 4, theme.accent)
+            elif not np.isnan(offset := side.offsets[landmark]):
+                landed = truth[landmark] - offset
+                way = run.turned(
+                    side.shape, run.curves[side.shape].stretch(landed, truth[landmark])
+                )
+                colour = theme.bad if chosen else "#e6a23c"
+                draw_polyline(painter, viewport.to_screen(way), colour, 6 if chosen else 3.5)
+                dot = viewport.to_screen(run.place(side.shape, landed))
+                draw_dot(painter, dot, 6 if chosen else 4, theme.accent)
+        if side.offsets is not None:
+            for landmark in marked:
+                strokes.draw_cross(painter, pixels[landmark], 7 if landmark == side.landmark else 4)
+        font = painter.font()
+        font.setPixelSize(11)
+        painter.setFont(font)
+        captions = Captions(painter, viewport.rect.adjusted(0, _TITLE, 0, 0), pixels[marked])
+        for landmark in reversed(marked):
+            if landmark == side.landmark:
+                captions.draw(
+                    pixels[landmark], side.run.landmark_names[landmark], fill=theme.accent
+                )
+            else:
+                captions.draw(pixels[landmark], str(landmark + 1))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.side is not None and event.button() == Qt.MouseButton.LeftButton:
+            pixels = np.nan_to_num(self._true_pixels(self.side), nan=1e9)
+            self.landmark_clicked.emit(nearest(pixels, pixel_of(event)))
+
+    def _true_pixels(self, side: Side) -> Floats:
+        points = side.run.aligned.place(side.shape, side.run.carried.truth[side.shape])
+        return self._viewport(side).to_screen(points)
+
+    def _viewport(self, side: Side) -> Viewport:
+        run = side.run.aligned
+        outline = run.turned(side.shape, run.curves[side.shape].vertices)
+        height = self.height() - _TITLE
+        fitted = Viewport.fitting(outline, self.width(), height, margin=24, y_up=side.run.y_up)
+        return Viewport(
+            self.width(), self.height(), fitted.centre, fitted.scale, fitted.y_up
+        ).panned((0, _TITLE / 2 - 4))

@@ -1,0 +1,68 @@
+"""The runs, with gcm and description length side by side."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import RemovedRun
+from gcm_studio.project.correspondences import ARCLENGTH
+from gcm_studio.ui.compare.comparison import Comparison
+from gcm_studio.ui.panels.gcm_figures import MEANINGS
+from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.ui.widgets.controls import icon_button, label
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.table import Column
+
+DESCRIPTION_LENGTH = (
+    "Description length: the cost of the run's shape model, which MDL methods lower. It reads no "
+    "landmarks, so it can prefer a run whose gcm is worse."
+)
+
+
+class RunsPanel(Panel):
+    def __init__(self, comparison: Comparison) -> None:
+        super().__init__("Runs")
+        self._comparison, self._live = comparison, comparison.live
+        self._names: list[str] = []
+        self.table, self.notes = BarTable(), label(role="warning", wrap=True)
+        self.table.setMinimumHeight(100)
+        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.remove = icon_button("trash", "Remove the chosen run", self._remove)
+        self.header.addWidget(self.remove)
+        self.body.addWidget(self.table, 1)
+        self.body.addWidget(self.notes)
+        self.table.row_chosen.connect(self._choose)
+
+    def refresh(self) -> None:
+        scores, runs, chosen = self._live.snapshot.scores, self._comparison.runs, self._live.score
+        self._names = list(scores)
+        figures = [
+            (
+                score.geodesic_fraction.value,
+                score.percent_of_arclength,
+                runs[name].aligned.description_length if name in runs else None,
+            )
+            for name, score in scores.items()
+        ]
+        gcm, percents, lengths = np.array(figures, dtype=np.float64).reshape(-1, 3).T
+        names = [f"{name} *" if score.notes else name for name, score in scores.items()]
+        columns = [
+            Column("Run", names, tip="Click a run to show it. One with * has a note."),
+            Column("gcm", gcm, "{:.2%}", MEANINGS["geodesic_fraction"]),
+            Column("Of arcl.", percents, "{:,.1f}%", MEANINGS["percent_of_arclength"]),
+            Column("DL", lengths, "{:,.1f}", DESCRIPTION_LENGTH),
+        ]
+        self.table.show_bars(columns, gcm)
+        self.table.choose_row(self._names.index(chosen.run.name) if chosen else None)
+        self.remove.setEnabled(chosen is not None and chosen.run.name != ARCLENGTH)
+        self.notes.setText(" ".join(chosen.notes) if chosen else "")
+        self.notes.setVisible(bool(self.notes.text()))
+
+    def _choose(self, row: int) -> None:
+        self._comparison.choose(self._names[row])
+
+    def _remove(self) -> None:
+        if (score := self._live.score) is not None:
+            name, workspace = score.run.name, self._comparison.workspace
+            workspace.apply(Change(f"remove the run {name}", (RemovedRun(score.run.id),)))
+            workspace.told.emit(f"Removed the run {name}. Undo brings it back.")

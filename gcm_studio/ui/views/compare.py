@@ -1,0 +1,163 @@
+"""Compare: where a correspondence goes wrong, and why one run beats another."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QStackedWidget
+
+from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.compare.comparison import Comparison
+from gcm_studio.ui.compare.errors_page import ErrorsPage
+from gcm_studio.ui.compare.gamma_page import GammaPage
+from gcm_studio.ui.compare.grid_page import ShapesPage
+from gcm_studio.ui.compare.measures_page import MeasuresPage
+from gcm_studio.ui.compare.model_page import ModelPage
+from gcm_studio.ui.compare.orient_page import OrientPage
+from gcm_studio.ui.compare.page import Page
+from gcm_studio.ui.compare.runs_panel import RunsPanel
+from gcm_studio.ui.compare.stretch_page import StretchPage
+from gcm_studio.ui.views.view import Prompt, View
+from gcm_studio.ui.widgets.controls import column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.panel import EmptyState, stacked
+from gcm_studio.ui.widgets.segments import Segments
+from gcm_studio.ui.workspace import Workspace
+
+_PAGES: dict[str, type[Page]] = {
+    "Shapes": ShapesPage,
+    "Errors": ErrorsPage,
+    "Stretch": StretchPage,
+    "γ plots": GammaPage,
+    "Model": ModelPage,
+    "Measures": MeasuresPage,
+    "Orient": OrientPage,
+}
+
+
+class Compare(View):
+    shows_items = False
+
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self.comparison = Comparison(workspace)
+        self._live = self.comparison.live
+        self._pages: dict[str, Page] = {}
+        self.tabs = Segments({title: title for title in _PAGES})
+        self.curves = _choice("The curve to compare")
+        self.beside = _choice("A second run, to stand beside the one chosen under Runs")
+        self.empty, self._stack = EmptyState("intersect"), QStackedWidget()
+        self._stack.addWidget(self.empty)
+        bar = row(self.tabs, None, self.curves, label("Beside", "muted"), self.beside)
+        bar.setContentsMargins(12, 5, 12, 6)
+        self.centre = frame(column(frame(bar, "bar"), self._stack, spacing=0))
+        self.centre.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.runs = RunsPanel(self.comparison)
+        self.side = stacked(self.runs)
+        self.tabs.chosen.connect(self.open_page)
+        self.curves.textActivated.connect(self._live.choose_curve)
+        self.beside.activated.connect(self._put_beside)
+        self._live.changed.connect(self._catch_up)
+        self.comparison.changed.connect(self._refresh)
+        workspace.item_changed.connect(self._follow_item)
+
+    @property
+    def page(self) -> Page | None:
+        """The one in sight, if there is a run to show."""
+        widget = self._stack.currentWidget()
+        return widget if isinstance(widget, Page) else None
+
+    def enter(self) -> None:
+        self._catch_up()
+        self._refresh()
+
+    def open_page(self, title: str) -> None:
+        self.tabs.choose(title)
+        self._refresh()
+
+    def handlers(self) -> Handlers:
+        """They are bound once for the view, so each asks the page in sight when it is called."""
+        commands = ("fit", "zoom_in", "zoom_out", "next_landmark", "previous_landmark")
+        flagged = ("next_flagged", "previous_flagged")
+        return {command: partial(self._pass_on, command) for command in (*commands, *flagged)}
+
+    def prompt(self) -> Prompt:
+        return self.page.prompt() if self.page else Prompt("Compare correspondences")
+
+    def _pass_on(self, command: str) -> None:
+        if self.page and command in self.page.handlers():
+            self.page.handlers()[command]()
+        elif command.endswith("flagged"):
+            if not isinstance(self.page, ErrorsPage):
+                self.open_page("Errors")
+            if isinstance(self.page, ErrorsPage):
+                self.page.step(1 if command == "next_flagged" else -1)
+
+    def _catch_up(self) -> None:
+        if self.active:
+            self.comparison.catch_up()
+
+    def _refresh(self) -> None:
+        if not self.active:
+            return
+        snapshot, shown = self._live.snapshot, self.comparison.shown
+        others = [name for name, run in self.comparison.runs.items() if run not in shown[:1]]
+        second = others.index(shown[1].name) + 1 if shown[1:] and shown[1].name in others else 0
+        _offer(self.beside, ["No second run", *others], second)
+        self.beside.setEnabled(bool(others))
+        self.curves.setVisible(len(snapshot.curves) > 1)
+        if snapshot.curves:
+            _offer(self.curves, snapshot.curves, snapshot.curves.index(snapshot.curve))
+        self.runs.refresh()
+        if shown and self.comparison.runs:
+            page = self._page(self.tabs.choice)
+            self._stack.setCurrentWidget(page)
+            page.refresh()
+        else:
+            self.empty.text.setText(self._why_empty())
+            self._stack.setCurrentWidget(self.empty)
+        self.changed.emit()
+
+    def _page(self, title: str) -> Page:
+        if title not in self._pages:
+            page = self._pages[title] = _PAGES[title](self.comparison)
+            page.changed.connect(self.changed)
+            if isinstance(page, ShapesPage):
+                page.opened.connect(self._orient)
+            self._stack.addWidget(page)
+        return self._pages[title]
+
+    def _why_empty(self) -> str:
+        if not self.comparison.ready:
+            return "Aligning the shapes…"
+        if self._live.snapshot.curves:
+            return "This run fits none of the curves as they are now. Choose another under Runs."
+        return "Correspondences lie on curves, and this project has none. Import outlines."
+
+    def _orient(self) -> None:
+        self.open_page("Orient")
+
+    def _put_beside(self, index: int) -> None:
+        self.comparison.put_beside(self.beside.itemText(index) if index else "")
+
+    def _follow_item(self) -> None:
+        if self.active and self.page:
+            self.page.follow_item()
+
+
+def _choice(tip: str) -> QComboBox:
+    box = QComboBox()
+    box.setToolTip(tooltip(tip))
+    box.setAccessibleName(tip)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    box.setMinimumWidth(80)
+    box.setMaximumWidth(180)
+    return box
+
+
+def _offer(box: QComboBox, names: Sequence[str], chosen: int) -> None:
+    if list(names) != [box.itemText(index) for index in range(box.count())]:
+        box.clear()
+        box.addItems(names)
+    box.setCurrentIndex(chosen)
