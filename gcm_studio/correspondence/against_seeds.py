@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from gcm_studio.correspondence.method import Options, Problem, Step
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.metrics.parameterisation import Parameterisation
+
+_CURVATURE_WEIGHT = 200.0  # less than mdl-curvature's: a few seeds have a shorter description
 
 
 def against_seeds(
@@ -33,6 +36,7 @@ def against_seeds(
     """
     options = replace(options or Options(), points=seed_positions.shape[1])
     flipped = np.zeros(len(seeds), np.bool_) if seeds_mirrored is None else seeds_mirrored
+    stages = coarse_to_fine(partial(mdl_curvature_cost, weight=_CURVATURE_WEIGHT))
     found = np.empty((len(others), options.points))
     for k, curve in enumerate(others):
 
@@ -44,5 +48,5 @@ def against_seeds(
         way = Parameterisation.of(first, curve.closed).way
         alignment = Alignment(first[:, 0], way, mirrored, np.zeros_like(mirrored))
         problem = Problem([*seeds, curve], alignment, options, report, first)
-        found[k] = descend(problem, coarse_to_fine(mdl_curvature_cost), held=len(seeds))[-1]
+        found[k] = descend(problem, stages, held=len(seeds))[-1]
     return found

@@ -16,6 +16,7 @@ from gcm_studio.metrics.parameterisation import Parameterisation
 from gcm_studio.metrics.shape_model import CUT_OFF
 
 STEPS_PER_ITERATION = 4
+_STIFFNESS = 1.0  # keeps nodes in place where nothing else does
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,10 @@ class Level:
 
     cut_off: float  # variance that counts as noise
     reach: float  # of the chords that measure curvature, as a fraction of length
-    stiffness: float  # the cost of moving nodes
+    curvature: float  # a factor on its cost: while shapes are far apart, it traps wrong corners
 
 
-COARSE = Level(0.1**2, 0.06, 1.0)
+COARSE = Level(0.1**2, 0.06, 0.0)
 MIDDLE = Level(0.03**2, 0.04, 1.0)
 FINE = Level(CUT_OFF, 0.02, 1.0)
 
@@ -48,10 +49,10 @@ def coarse_to_fine(cost: Cost) -> tuple[Stage, ...]:
 def objective(
     variables: Floats, nodes: ControlNodes, traces: Traces, stage: Stage
 ) -> tuple[float, Floats]:
-    """A stage's cost plus its stiffness, and the gradient. The variables come flattened."""
+    """A stage's cost plus the stiffness, and the gradient. The variables come flattened."""
     placement = nodes.place(variables.reshape(nodes.shape))
     value, gradient = stage.cost(traces.at(placement.along), stage.level)
-    stiffness = stage.level.stiffness / placement.gaps.size
+    stiffness = _STIFFNESS / placement.gaps.size
     return (
         value + stiffness * float(variables @ variables),
         nodes.pull_back(placement, gradient).ravel() + 2 * stiffness * variables,

@@ -12,7 +12,7 @@ from gcm_studio.correspondence.traces import Samples
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.shape_model import CUT_OFF
 
-_CURVATURE_WEIGHT = 0.1
+_CURVATURE_WEIGHT = 0.1  # per squared radian
 _SCALE = 5.0
 
 
@@ -25,12 +25,10 @@ def euclidean_cost(samples: Samples, _level: Level) -> tuple[float, Floats]:
     return on_log_scale(*_distance(samples))
 
 
-def euclidean_curvature_cost(samples: Samples, _level: Level) -> tuple[float, Floats]:
+def euclidean_curvature_cost(samples: Samples, level: Level) -> tuple[float, Floats]:
     distance, by_distance = _distance(samples)
-    variance, by_variance = curvature_variance(samples)
-    return on_log_scale(
-        distance + _CURVATURE_WEIGHT * variance, by_distance + _CURVATURE_WEIGHT * by_variance
-    )
+    variance, by_variance = curvature_variance(samples, _CURVATURE_WEIGHT * level.curvature)
+    return on_log_scale(distance + variance, by_distance + by_variance)
 
 
 def _distance(samples: Samples) -> tuple[float, Floats]:

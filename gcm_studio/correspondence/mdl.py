@@ -34,10 +34,12 @@ def mdl_cost(samples: Samples, level: Level) -> tuple[float, Floats]:
     return length, samples.pull_back(centred(gradient))
 
 
-def mdl_curvature_cost(samples: Samples, level: Level) -> tuple[float, Floats]:
+def mdl_curvature_cost(
+    samples: Samples, level: Level, weight: float = _CURVATURE_WEIGHT
+) -> tuple[float, Floats]:
     length, by_length = mdl_cost(samples, level)
-    variance, by_variance = curvature_variance(samples)
-    return length + _CURVATURE_WEIGHT * variance, by_length + _CURVATURE_WEIGHT * by_variance
+    variance, by_variance = curvature_variance(samples, weight * level.curvature)
+    return length + variance, by_length + by_variance
 
 
 MDL = Method(

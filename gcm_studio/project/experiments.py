@@ -85,12 +85,12 @@ def _with_exact_truth(name: str) -> Study:
 def _optimise(
     study: Study, request: Request, progress: Progress
 ) -> tuple[Correspondence, Measured]:
-    iterations = []
+    iterations, scorer = [], GcmScorer()
 
     def watch(share: float, so_far: Correspondence | None) -> None:
         progress(share)
         if so_far is not None:
-            iterations.append(_score(study, so_far))
+            iterations.append(_score(study, so_far, scorer))
 
     run = correspond(study, request, watch)
     return run, _measure(study, run, iterations)
@@ -102,15 +102,15 @@ def _aligned(study: Study, run: Correspondence) -> Floats:
     return shape_model.procrustes_align(points, np.isin(run.items, run.mirrored))
 
 
-def _score(study: Study, run: Correspondence) -> Iteration:
+def _score(study: Study, run: Correspondence, scorer: GcmScorer) -> Iteration:
     variances = shape_model.ShapeModel.of(_aligned(study, run)).variances
-    score = GcmScorer().score(study.with_runs([run]), run.curve)[run.name]
+    score = scorer.score(study.with_runs([run]), run.curve)[run.name]
     assert score.geodesic_fraction.value is not None  # every shape of a sample has its truth
     return Iteration(shape_model.description_length(variances), score.geodesic_fraction.value)
 
 
 def _measure(study: Study, run: Correspondence, iterations: list[Iteration]) -> Measured:
-    aligned, score = _aligned(study, run), _score(study, run)
+    aligned, score = _aligned(study, run), _score(study, run, GcmScorer())
     return Measured(
         run=run.name,
         description_length=score.description_length,

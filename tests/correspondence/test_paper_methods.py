@@ -120,8 +120,9 @@ def test_aias_costs_nothing_on_affine_images_at_their_true_points():
     t = np.linspace(0, 4, 128)
     true = np.array([np.interp(t, np.arange(5), curve.knots) for curve in curves])
     traces = Traces.of(curves, Parameterisation.of(true, False), np.zeros(5, bool), FINE.reach)
-    assert aias.aias_cost(traces.at(true), FINE)[0] < 0.2
-    assert euclidean.euclidean_cost(traces.at(true), FINE)[0] > 20
+    samples = traces.at(true)
+    assert aias.aias_cost(samples, FINE)[0] < 0.2
+    assert euclidean.euclidean_cost(samples, FINE)[0] > 20
 
 
 @BOTH
