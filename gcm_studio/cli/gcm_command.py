@@ -53,4 +53,15 @@ def describe_gcm(summary: dict[str, Any]) -> str:
         line("Mahalanobis", "mahalanobis", counts),
         line("relative", "percent_of_arclength", "% of arclength's gcm"),
     ]
+    if fair := summary["without_seeds"]:
+        lines.append(
+            f"On the {fair['shapes']:,} shapes that were not seeds, {fair['terms']:,} terms"
+        )
+        lines.append(f"  {'gcm':<13}{100 * fair['geodesic_fraction']:.5g}% of outline")
+        for label, name, unit in (
+            ("Mahalanobis", "mahalanobis", " SD"),
+            ("relative", "percent_of_arclength", "% of arclength's gcm"),
+        ):
+            if fair[name] is not None:
+                lines.append(f"  {label:<13}{fair[name]:.5g}{unit}")
     return "\n".join(lines)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.benchmark_command import benchmark
 from gcm_studio.cli.correspond_command import correspond
 from gcm_studio.cli.demo_command import demo
 from gcm_studio.cli.experiments_command import experiments
@@ -33,6 +34,7 @@ app.command("demo")(demo)
 app.command("correspond")(correspond)
 app.command("gcm")(gcm)
 app.command("experiments")(experiments)
+app.command("benchmark")(benchmark)
 app.command("map")(map_command)
 
 

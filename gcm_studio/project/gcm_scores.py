@@ -1,7 +1,8 @@
 """The gcm scores of a study's correspondences, kept up to date through its edits."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -42,6 +43,8 @@ class RunScore:
     undefined: dict[str, str]  # the reason for each figure that has no value, by its name
     notes: tuple[str, ...]  # what a reader of these figures must know
     carried: Carried | None  # None if the run fits no shape
+    seeds: tuple[str, ...] = ()  # the items on which it was built from marks that also score it
+    without_seeds: "RunScore | None" = None  # among the other shapes alone, if they give terms
 
     @property
     def terms(self) -> int:
@@ -76,21 +79,29 @@ class GcmScorer:
                 self._sums[key].update(truth, landmarks)
             return self._sums[key]
 
+        def score_of(sums: _RunSums, notes: list[str]) -> RunScore:
+            baseline = sums_of(runs[ARCLENGTH], sums.items)  # like with like: on the same shapes
+            return _run_score(study, truth, sums, baseline.fraction, notes)
+
         scores = {}
         for name, run in runs.items():
             fit = coverage(study, run)
             items = tuple(item for item in fit.current if item in usable)
             missing = len(fit.missing) + len(fit.current) - len(items)
             notes = _coverage_notes(len(fit.out_of_date), missing)
-            if _built_from_truth(study, run, items):
-                notes.append("Built from marks that also score it, so this is not a fair test.")
             try:
                 sums = sums_of(run, items)
             except ValueError as error:  # a run file from elsewhere must not stop the other scores
                 notes.append(f"It cannot be scored: on one shape it {error}.")
                 sums = sums_of(run, ())
-            baseline = sums_of(runs[ARCLENGTH], sums.items)  # like with like: on the same shapes
-            scores[name] = _run_score(study, truth, sums, baseline.fraction, notes)
+            seeds, fair = _seeds(study, truth, sums), None
+            if seeds:
+                others = tuple(sorted(set(sums.items) - set(seeds), key=truth.row.__getitem__))
+                fair = score_of(sums_of(run, others), [])
+                fair = fair if fair.terms else None
+                which = f"marks on {_shapes(len(seeds))}" if fair else "marks"
+                notes.append(f"Built from {which} that also score it, so this is not a fair test.")
+            scores[name] = replace(score_of(sums, notes), seeds=seeds, without_seeds=fair)
         return scores
 
 
@@ -194,23 +205,28 @@ def _run_score(
     )
 
 
-def _coverage_notes(out_of_date: int, missing: int) -> list[str]:
-    def shapes(count: int) -> str:
-        return "1 shape" if count == 1 else f"{count:,} shapes"
+def _shapes(count: int) -> str:
+    return "1 shape" if count == 1 else f"{count:,} shapes"
 
+
+def _coverage_notes(out_of_date: int, missing: int) -> list[str]:
     notes = []
     if out_of_date:
-        notes.append(f"Out of date: it leaves out {shapes(out_of_date)} whose curve has changed.")
+        notes.append(f"Out of date: it leaves out {_shapes(out_of_date)} whose curve has changed.")
     if missing:
-        notes.append(f"It has no points on {shapes(missing)}.")
+        notes.append(f"It has no points on {_shapes(missing)}.")
     return notes
 
 
-def _built_from_truth(study: Study, run: Correspondence, items: tuple[str, ...]) -> bool:
-    people = set(run.used_annotators)
-    return any(
-        study.landmarks[mark.landmark].curve == run.curve
-        and (not people or mark.annotator in people)
-        for item in set(run.used_items).intersection(items)
-        for mark in counted_marks(study.data(item), study.catalogue)
-    )
+def _seeds(study: Study, truth: LandmarkTruth, sums: _RunSums) -> tuple[str, ...]:
+    used, people = set(sums.run.used_items), set(sums.run.used_annotators)
+    if not used:
+        return ()
+
+    def marked_by_them(item: str) -> bool:
+        marks = counted_marks(study.data(item), study.catalogue)
+        return any(m.annotator in people and m.landmark in sums.landmarks for m in marks)
+
+    has_truth = ~np.isnan(truth.position[sums.cells(truth)]).all(axis=1)
+    candidates = (item for item in compress(sums.items, has_truth) if item in used)
+    return tuple(item for item in candidates if not people or marked_by_them(item))

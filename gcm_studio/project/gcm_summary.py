@@ -10,7 +10,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.settings import Settings, setting
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import ARCLENGTH, find_run
-from gcm_studio.project.gcm_scores import EuclideanScorer, GcmScorer, figures_by_name
+from gcm_studio.project.gcm_scores import EuclideanScorer, GcmScorer, RunScore, figures_by_name
 
 
 def with_sigma(study: Study, floor: float | None, pooled: bool | None) -> Study:
@@ -25,6 +25,17 @@ def with_sigma(study: Study, floor: float | None, pooled: bool | None) -> Study:
         ) from error
     records = [setting(name, value) for name, value in given.items()]
     return study.with_records({record.key: record for record in records})
+
+
+def _main_figures(score: RunScore) -> dict[str, float | None]:
+    return {
+        "shapes": len(score.items),
+        "terms": score.terms,
+        "geodesic_fraction": score.geodesic_fraction.value,
+        "geodesic": score.geodesic.value,
+        "mahalanobis": score.mahalanobis.value,
+        "percent_of_arclength": score.percent_of_arclength,
+    }
 
 
 def gcm_summary(study: Study, run: str = ARCLENGTH, curve: str | None = None) -> dict[str, Any]:
@@ -58,6 +69,8 @@ def gcm_summary(study: Study, run: str = ARCLENGTH, curve: str | None = None) ->
         "pooled_sigma": study.settings.pooled_sigma,
         "undefined": dict(score.undefined),
         "notes": list(score.notes),
+        "seeds": [study.items[item].name for item in score.seeds],
+        "without_seeds": score.without_seeds and _main_figures(score.without_seeds),
         "by_landmark": rows("landmark", landmarks, {k: f.by_landmark for k, f in known.items()}),
         "by_shape": rows("shape", shapes, {k: f.by_shape for k, f in known.items()}),
     }

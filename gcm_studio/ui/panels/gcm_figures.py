@@ -29,6 +29,10 @@ _ABOUT_SIGMA = (
     "σ is the SD of the marks that a term lands on. Mahalanobis gcm leaves a term out where fewer "
     "than two people marked, and raises a very small σ to the floor."
 )
+_ABOUT_SEEDS = (
+    "Seeds are the shapes whose marks the run was built from. These figures carry landmarks among "
+    "the other shapes alone, so they are a fair test."
+)
 _CAPTIONS = {
     "geodesic": "geodesic",
     "euclidean": "Euclidean",
@@ -43,6 +47,7 @@ class GcmFigures(QWidget):
         self.values: dict[str, QLabel] = {"geodesic_fraction": label(role="figure")}
         self.terms, self.notes = label(role="muted"), label(role="warning", wrap=True)
         self.sigma = label(role="muted", wrap=True, tip=_ABOUT_SIGMA)
+        self.without_seeds = label(wrap=True, tip=_ABOUT_SEEDS)
         unit = label("of outline", "muted", tip=MEANINGS["geodesic_fraction"])
         for small in (unit, self.terms):
             small.setAlignment(Qt.AlignmentFlag.AlignBottom)
@@ -54,7 +59,8 @@ class GcmFigures(QWidget):
             below.setStyleSheet("font-size: 11px")
             others.addLayout(column(self.values[name], below, spacing=0), 1)
         headline = row(self.values["geodesic_fraction"], unit, None, self.terms, spacing=6)
-        self.setLayout(column(headline, others, self.sigma, self.notes, spacing=6))
+        remarks = (self.sigma, self.notes, self.without_seeds)
+        self.setLayout(column(headline, others, *remarks, spacing=6))
 
     def show_score(self, score: RunScore, euclidean: Figure | None, *, fresh: bool) -> None:
         """`fresh` says whether the Euclidean figure has caught up; until then it is greyed."""
@@ -84,9 +90,28 @@ class GcmFigures(QWidget):
         self.terms.setText(f"{score.terms:,} terms")
         self.terms.setToolTip(tooltip("A term is one landmark carried from one shape to another."))
         notes = score.notes if score.terms else (*score.notes, score.undefined["geodesic"])
-        for line, text in ((self.sigma, _sigma_remark(score)), (self.notes, " ".join(notes))):
+        for line, text in (
+            (self.sigma, _sigma_remark(score)),
+            (self.notes, " ".join(notes)),
+            (self.without_seeds, _seeds_remark(score.without_seeds)),
+        ):
             line.setText(text)
             line.setVisible(bool(text))
+
+
+def _seeds_remark(fair: RunScore | None) -> str:
+    if fair is None:
+        return ""
+    figures = [
+        number_style(value).format(value) + unit
+        for value, unit in (
+            (100 * (fair.geodesic_fraction.value or 0.0), "% of outline"),
+            (fair.mahalanobis.value, " σ"),
+            (fair.percent_of_arclength, "% of arclength"),
+        )
+        if value is not None
+    ]
+    return f"On the other {len(fair.items):,} shapes: {', '.join(figures)}."
 
 
 def _sigma_remark(score: RunScore) -> str:

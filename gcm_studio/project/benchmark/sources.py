@@ -1,0 +1,77 @@
+"""What a benchmark runs on: projects and samples, and the sets of shapes in them."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path
+
+from gcm_studio.model.study import Study
+from gcm_studio.project.importing import ImportOptions, plan_import
+from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.samples import Sample, list_samples
+
+MEAN, MEDIAN = "mean", "median"
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    study: Study
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeSet:
+    """The curves of one name in one project: a column of the table."""
+
+    name: str
+    study: Study
+    curve: str
+
+
+def read_project(folder: Path) -> Source:
+    with OpenProject.open(folder) as project:
+        name = project.folder.name.removesuffix(".gcm")
+        return Source(name, project.study, tuple(project.warnings))
+
+
+def shape_samples() -> list[Sample]:
+    """The samples that hold curves."""
+    return [one for one in list_samples() if any(s.closed is not None for s in one.about.imports)]
+
+
+def read_sample(sample: Sample) -> Source:
+    """As it came with the program, whatever the user has done to their copy."""
+    study = Study()
+    for step in sample.about.imports:
+        paths = [sample.folder / name for name in step.files]
+        options = ImportOptions(closed=step.closed, run=step.run)
+        study = plan_import(study, sample.folder, paths, options).study
+    return Source(sample.name, study)
+
+
+def shape_sets(sources: Iterable[Source], curve: str | None) -> tuple[list[ShapeSet], list[str]]:
+    """A set for each curve name that has landmarks, and a note on each source that has none."""
+    sets: list[ShapeSet] = []
+    notes: list[str] = []
+    for source in sources:
+        notes += [f"{source.name}: {warning}" for warning in source.warnings]
+        marked = {landmark.curve for landmark in source.study.landmarks.values()}
+        curves = [c for c in source.study.curve_names if c in marked and curve in (None, c)]
+        if not curves:
+            wanted = "a curve" if curve is None else f"a curve named “{curve}”"
+            notes.append(f"{source.name} is left out. It has no landmarks on {wanted}.")
+        for one in curves:
+            name = source.name if len(curves) == 1 else f"{source.name}: {one}"
+            taken = {MEAN, MEDIAN, *(earlier.name for earlier in sets)}
+            sets.append(ShapeSet(unused(name, taken), source.study, one))
+    return sets, notes
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """
+    >>> unused("a", {"b"}), unused("a", {"a", "a 2"})
+    ('a', 'a 3')
+    """
+    names = chain([name], (f"{name} {number}" for number in count(2)))
+    return next(one for one in names if one not in taken)

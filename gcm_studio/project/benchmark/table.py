@@ -1,0 +1,100 @@
+"""The results of a benchmark for one figure: percentages, ranks, and which differences hold."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.project.benchmark.plan import Entry
+from gcm_studio.project.benchmark.scoring import Estimate
+from gcm_studio.project.benchmark.sources import MEAN, MEDIAN
+
+_SAME = 1e-9  # percentages that differ by less share a rank
+
+
+@dataclass(frozen=True)
+class Cell:
+    percent: Estimate | None = None
+    from_marks: bool = False  # built from marks that also score it
+    competes: bool = False  # it is ranked: it used no marks, and has every marked shape
+    rank: int | None = None
+    may_be_best: bool = False  # it is not first, but cannot be told from the first
+
+
+@dataclass(frozen=True)
+class Row:
+    entry: Entry
+    cells: tuple[Cell, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class BenchmarkTable:
+    figure: str
+    sets: tuple[str, ...]
+    shapes: tuple[int, ...]  # how many of each set are marked
+    by_set: tuple[Row, ...]
+    notes: tuple[str, ...]
+    seed: int
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.sets, MEAN, MEDIAN)
+
+    @property
+    def shown(self) -> range:
+        """The columns worth showing: one set is its own mean and median."""
+        return range(len(self.columns) if len(self.sets) > 1 else 1)
+
+    @property
+    def overall(self) -> int:
+        """The column that sums the table up."""
+        return len(self.sets) if len(self.sets) > 1 else 0
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """With a cell for each of `columns`, and ranked."""
+        cells = [
+            (*row.cells, _over_sets(row.cells, np.mean), _over_sets(row.cells, np.median))
+            for row in self.by_set
+        ]
+        ranked = zip(*map(_ranked, zip(*cells, strict=True)), strict=True)
+        return [Row(row.entry, own) for row, own in zip(self.by_set, ranked, strict=True)]
+
+    def best(self, column: int) -> int | None:
+        return next((k for k, row in enumerate(self.rows) if row.cells[column].rank == 1), None)
+
+    def differences(self, column: int, against: int) -> dict[int, Estimate]:
+        """Each other row minus one row, in percentage points, smallest first."""
+        percents = [row.cells[column].percent for row in self.rows]
+        if (base := percents[against]) is None:
+            return {}
+        found = {k: own.minus(base) for k, own in enumerate(percents) if own and k != against}
+        return dict(sorted(found.items(), key=lambda pair: pair[1].value))
+
+
+def _over_sets(cells: Sequence[Cell], average: Callable[..., Floats]) -> Cell:
+    """A row that lacks a set has no average: it would not be comparable."""
+    known = [cell.percent for cell in cells if cell.percent]
+    if len(known) < len(cells):
+        return Cell()
+    value = float(average([one.value for one in known]))
+    return Cell(
+        Estimate(value, average([one.draws for one in known], axis=0)),
+        from_marks=any(cell.from_marks for cell in cells),
+        competes=all(cell.competes for cell in cells),
+    )
+
+
+def _ranked(cells: Sequence[Cell]) -> list[Cell]:
+    rivals = [cell.percent for cell in cells if cell.competes and cell.percent]
+
+    def placed(cell: Cell) -> Cell:
+        if not (cell.competes and cell.percent):
+            return cell
+        rank = 1 + sum(rival.value < cell.percent.value - _SAME for rival in rivals)
+        behind = cell.percent.minus(min(rivals, key=lambda rival: rival.value))
+        return replace(cell, rank=rank, may_be_best=rank > 1 and behind.excludes_zero is False)
+
+    return [placed(cell) for cell in cells]

@@ -1,0 +1,204 @@
+"""A benchmark as text, CSV, LaTeX or JSON. Users' names stay text in each."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.cells import cell_len
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.table import table_bytes
+from gcm_studio.metrics.gcm_bootstrap import LEVEL
+from gcm_studio.project.benchmark.scoring import DRAWS, Estimate
+from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
+from gcm_studio.report import benchmark_wording as words
+from gcm_studio.storage.atomic import replace_file
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*-"}  # no argument of \\, and no dash
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+    }
+)
+_LATEX_SIGNS = {"": "", words.TIED: "*", words.FROM_MARKS: r"\dagger"}
+
+
+def as_text(table: BenchmarkTable) -> str:
+    def grid(text: Callable[[Cell], str], pad: str = "") -> list[str]:
+        header = ["", *(table.columns[column] + pad for column in table.shown)]
+        body = [[row.entry.name, *(text(row.cells[c]) for c in table.shown)] for row in table.rows]
+        return _aligned([header, *body])
+
+    room = len(f" ({len(table.rows)})*")
+
+    def ranked(cell: Cell) -> str:
+        after = (f" ({cell.rank})" if cell.rank else " ") + words.sign(cell)
+        return words.percent_text(cell) + after.ljust(room)
+
+    lines = [f"{words.title(table)} Ranks are in brackets.", "", *grid(ranked, " " * room)]
+    lines += [f"{sign} {meaning}" for sign, meaning in words.signs_used(table).items()]
+    lines += ["", words.about_intervals(table), "", *grid(lambda c: words.interval_text(c.percent))]
+    best = table.best(table.overall)
+    if best is not None and (others := table.differences(table.overall, best)):
+        where, name = table.columns[table.overall], table.rows[best].entry.name
+        body = [
+            [
+                table.rows[k].entry.name,
+                f"{d.value:+.1f}",
+                words.interval_text(d, "+.1f"),
+                words.verdict(d),
+            ]
+            for k, d in others.items()
+        ]
+        lines += ["", f"Against {name} ({where}), in percentage points", ""]
+        lines += _aligned([["", "difference", "95% interval", ""], *body])
+    lines += ["", *table.notes] if table.notes else []
+    return "".join(_one_line(line).rstrip() + "\n" for line in lines)
+
+
+def as_csv(table: BenchmarkTable) -> str:
+    columns: dict[str, Any] = {"method": [row.entry.name for row in table.rows]}
+    for option in ("points", "nodes"):
+        columns[option] = [row.entry.setting(option) for row in table.rows]
+    cells = [[_cell_values(cell) for cell in row.cells] for row in table.rows]
+    for key in cells[0][0]:
+        for column, name in enumerate(table.columns):
+            # The name comes last, so that no header can be taken for a formula.
+            heading = f"{table.figure} {key}" if key == "percent" else key
+            values = (row[column][key] for row in cells)
+            columns[f"{heading}: {name}"] = [int(v) if isinstance(v, bool) else v for v in values]
+    return table_bytes(columns).decode()
+
+
+def as_latex(table: BenchmarkTable) -> str:
+    def line(name: str, cells: Sequence[str]) -> str:
+        return " & ".join([name, *cells]) + r" \\"
+
+    def ranked(cell: Cell) -> str:
+        if cell.percent is None:
+            return "--"
+        number = words.percent_text(cell)
+        above = f"{cell.rank or ''}{_LATEX_SIGNS[words.sign(cell)]}"
+        return (rf"\textbf{{{number}}}" if cell.rank == 1 else number) + f"$^{{{above}}}$"
+
+    def ends(cell: Cell) -> str:
+        found = cell.percent.interval if cell.percent else None
+        return "" if found is None else rf"{{\scriptsize {found[0]:.1f}--{found[1]:.1f}}}"
+
+    lines = [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{l{'r' * len(table.shown)}}}"]
+    lines += [r"\hline", line("Method", [_latex(table.columns[c]) for c in table.shown]), r"\hline"]
+    for row in table.rows:
+        lines.append(line(_latex(row.entry.name), [ranked(row.cells[c]) for c in table.shown]))
+        if any(intervals := [ends(row.cells[c]) for c in table.shown]):
+            lines.append(line("", intervals))
+    caption = f"{words.title(table)} Raised: ranks. In small type: {words.about_intervals(table)}."
+    signs = [f"$^{{{_LATEX_SIGNS[s]}}}${_latex(m)}" for s, m in words.signs_used(table).items()]
+    lines += [r"\hline", r"\end{tabular}", rf"\caption{{{' '.join([_latex(caption), *signs])}}}"]
+    lines += [*(f"% {_one_line(note)}" for note in table.notes), r"\end{table}"]
+    return "\n".join(lines) + "\n"
+
+
+def as_json(table: BenchmarkTable) -> str:
+    names = [row.entry.name for row in table.rows]
+    rows = [
+        {
+            "name": row.entry.name,
+            "method": row.entry.method.name if row.entry.method else None,
+            "run": row.entry.run,
+            **{option: row.entry.setting(option) for option in ("points", "nodes", "iterations")},
+            "results": dict(zip(table.columns, map(_cell_values, row.cells), strict=True)),
+        }
+        for row in table.rows
+    ]
+    differences = [
+        {"column": name, "row": names[k], "minus": names[against], "difference": one.value}
+        | _ends(one)
+        | {"differ": one.excludes_zero}
+        for column, name in enumerate(table.columns)
+        for against in range(len(names))
+        for k, one in table.differences(column, against).items()
+        if k > against
+    ]
+    summary = {
+        "figure": table.figure,
+        "sets": [{"name": n, "shapes": s} for n, s in zip(table.sets, table.shapes, strict=True)],
+        "rows": rows,
+        "differences": differences,
+        "bootstrap": {"draws": DRAWS, "level": LEVEL, "seed": table.seed},
+        "notes": list(table.notes),
+    }
+    return json.dumps(summary) + "\n"
+
+
+@dataclass(frozen=True)
+class Form:
+    title: str
+    suffix: str
+    write: Callable[[BenchmarkTable], str]
+
+
+FORMS = {
+    "text": Form("Text", ".txt", as_text),
+    "csv": Form("CSV", ".csv", as_csv),
+    "latex": Form("LaTeX", ".tex", as_latex),
+    "json": Form("JSON", ".json", as_json),
+}
+
+
+def form_of(path: Path) -> str | None:
+    return next((name for name, form in FORMS.items() if form.suffix == path.suffix.lower()), None)
+
+
+def save_table(table: BenchmarkTable, path: Path, form: str) -> None:
+    try:
+        replace_file(path, FORMS[form].write(table).encode())
+    except OSError as error:
+        raise StudioError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+def _ends(estimate: Estimate | None) -> dict[str, Any]:
+    low, high = (estimate.interval if estimate else None) or (None, None)
+    return {"low": low, "high": high}
+
+
+def _cell_values(cell: Cell) -> dict[str, Any]:
+    return {
+        "percent": cell.percent.value if cell.percent else None,
+        "rank": cell.rank,
+        **_ends(cell.percent),
+        "may_be_best": cell.may_be_best,
+        "from_marks": cell.from_marks,
+    }
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """The first column to the left, and the others to the right."""
+    rows = [[_one_line(text) for text in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
+        others = (gap + text for gap, text in zip(gaps[1:], row[1:], strict=True))
+        lines.append("  ".join([row[0] + gaps[0], *others]))
+    return lines
+
+
+def _one_line(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _latex(text: str) -> str:
+    r"""
+    >>> print(_latex("[5% a_b & \\c"))
+    {[}5\% a\_b \& \textbackslash{}c
+    """
+    return _one_line(text).translate(_LATEX)
