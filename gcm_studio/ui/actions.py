@@ -32,6 +32,7 @@ COMMANDS = (
     Command("open_project", "Open project…", "File", ("Ctrl+O",), "folder-open"),
     Command("import", "Import…", "File", ("Ctrl+I",), "download-simple", starts_group=True),
     Command("export", "Export…", "File", ("Ctrl+E",), "export"),
+    Command("benchmark", "Benchmark…", "File", ("Ctrl+B",), "chart-bar"),
     Command("close_project", "Close project", "File", ("Ctrl+W",), "house", starts_group=True),
     Command("quit", "Quit", "File", ("Ctrl+Q",)),
     Command("undo", "Undo", "Edit", ("Ctrl+Z",), "arrow-u-up-left"),

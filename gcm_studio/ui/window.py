@@ -14,6 +14,7 @@ from gcm_studio.project.open_project import OpenProject
 from gcm_studio.storage.store import is_project
 from gcm_studio.ui.actions import Actions, Handlers
 from gcm_studio.ui.dialogs.annotator import AnnotatorDialog
+from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
 from gcm_studio.ui.dialogs.export_dialog import ExportDialog
 from gcm_studio.ui.dialogs.help import KeysDialog, show_about
 from gcm_studio.ui.dialogs.import_dialog import ImportDialog
@@ -141,6 +142,7 @@ class MainWindow(QMainWindow):
         handlers: Handlers = {
             "new_project": partial(self.import_files, as_new=True),
             "open_project": self._choose_project,
+            "benchmark": lambda: open_benchmark(self, self.page.workspace if self.page else None),
             "quit": self.close,
             "keys": lambda: KeysDialog(self).open(),
             "about": partial(show_about, self),

@@ -122,7 +122,7 @@ def _rows(found: dict[Entry, list[_Outcome]], figure: str) -> tuple[Row, ...]:
     for entry, outcomes in found.items():
         rows.append(Row(entry, tuple(one.cells.get(figure, Cell()) for one in outcomes)))
         if any(one.without_seeds for one in outcomes):
-            fair = replace(entry, name=unused(f"{entry.name}, without its seeds", names))
+            fair = Entry(unused(f"{entry.name}, without its seeds", names), run=entry.run)
             rows.append(Row(fair, tuple(one.without_seeds.get(figure, Cell()) for one in outcomes)))
     return tuple(rows)
 

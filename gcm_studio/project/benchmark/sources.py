@@ -29,10 +29,13 @@ class ShapeSet:
     curve: str
 
 
+def project_name(folder: Path) -> str:
+    return folder.name.removesuffix(".gcm")
+
+
 def read_project(folder: Path) -> Source:
     with OpenProject.open(folder) as project:
-        name = project.folder.name.removesuffix(".gcm")
-        return Source(name, project.study, tuple(project.warnings))
+        return Source(project_name(project.folder), project.study, tuple(project.warnings))
 
 
 def shape_samples() -> list[Sample]:

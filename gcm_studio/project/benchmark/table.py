@@ -73,6 +73,20 @@ class BenchmarkTable:
         found = {k: own.minus(base) for k, own in enumerate(percents) if own and k != against}
         return dict(sorted(found.items(), key=lambda pair: pair[1].value))
 
+    def sweep(self, column: int, option: str) -> dict[str, dict[int, float]]:
+        """Each swept method's percentage by the option's value, averaged over the other option."""
+        found: dict[str, dict[int, list[float]]] = {}
+        for row in self.rows:
+            setting, percent = row.entry.setting(option), row.cells[column].percent
+            if row.entry.method and setting and percent:
+                line = found.setdefault(row.entry.method.name, {})
+                line.setdefault(setting, []).append(percent.value)
+        return {
+            name: {setting: float(np.mean(values)) for setting, values in line.items()}
+            for name, line in found.items()
+            if len(line) > 1
+        }
+
 
 def _over_sets(cells: Sequence[Cell], average: Callable[..., Floats]) -> Cell:
     """A row that lacks a set has no average: it would not be comparable."""

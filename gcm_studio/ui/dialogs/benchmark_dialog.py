@@ -1,0 +1,131 @@
+"""Ranks methods and stored runs on the open project, on others and on the samples."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QComboBox, QFileDialog, QPushButton, QWidget
+
+from gcm_studio.errors import StudioError
+from gcm_studio.locations import projects_folder
+from gcm_studio.project.benchmark.plan import Plan
+from gcm_studio.project.benchmark.running import run_benchmark
+from gcm_studio.project.benchmark.table import BenchmarkTable
+from gcm_studio.report.benchmark_files import FORMS, form_of, save_table
+from gcm_studio.ui.dialogs.benchmark_choices import BenchmarkChoices, Reader
+from gcm_studio.ui.dialogs.benchmark_results import BenchmarkResults
+from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.theme import colours
+from gcm_studio.ui.widgets.controls import button, column, frame, label, row
+from gcm_studio.ui.widgets.job_bar import JobBar, Progress
+from gcm_studio.ui.widgets.panel import EmptyState
+from gcm_studio.ui.workspace import Workspace
+
+_SIZE = QSize(1180, 740)
+_INVITATION = (
+    "Choose shapes and methods, and press Run.\n"
+    "Methods are ranked by how much of arclength's gcm they leave. Your projects are not changed."
+)
+
+
+def open_benchmark(parent: QWidget, workspace: Workspace | None) -> "BenchmarkDialog":
+    """With no workspace, the dialog starts from the samples."""
+    dialog = BenchmarkDialog(parent.window(), workspace)
+    dialog.open()
+    return dialog
+
+
+class BenchmarkDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace | None) -> None:
+        super().__init__(parent, "Benchmark")
+        project = workspace.project if workspace else None
+        self._folder = project.folder.parent if project else projects_folder()
+        self.choices = BenchmarkChoices(project, self._refuse)
+        self.results, self._empty = BenchmarkResults(), EmptyState("chart-bar", _INVITATION)
+        self.job, self.status = JobBar(), label(wrap=True)
+        self.form = QComboBox()
+        self.form.setAccessibleName("The format to copy or save")
+        for name, form in FORMS.items():
+            self.form.addItem(form.title, name)
+        self.copy = button("Copy", self._copy, symbol="copy")
+        self.save = button("Save…", self._save, symbol="export")
+        self._outputs = frame(row(self.form, self.copy, self.save))
+        self.go = button("Run", self._run, role="primary", symbol="play")
+        middle = row(self.choices, spacing=14)
+        middle.addWidget(frame(column(self.results, self._empty, margin=6), "card"), 1)
+        footer = row(self.job, self.status, self._outputs, button("Close", self.reject), self.go)
+        footer.setStretchFactor(self.job, 1)
+        footer.setStretchFactor(self.status, 1)
+        self.body.addLayout(middle, 1)
+        self.body.addLayout(footer)
+        self.results.hide()
+        self._outputs.hide()
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
+        self.go.setDefault(True)
+        self.go.setFocus()
+        self.resize(_SIZE.boundedTo(self.screen().availableSize() * 0.94))
+        self.job.ended.connect(self._end)
+        self.job.done.connect(self._show)
+        self.job.failed.connect(self._refuse)
+
+    def reject(self) -> None:
+        self.job.cancel()
+        super().reject()
+
+    def _run(self) -> None:
+        try:
+            plan = self.choices.plan()
+        except StudioError as error:
+            self._refuse(str(error))
+            return
+        self.job.run("Running the benchmark…", partial(_work, self.choices.readers(), plan))
+        self._tell("")
+
+    def _end(self) -> None:
+        self._tell("Cancelled.")  # unless a result or an error follows
+
+    def _show(self, tables: dict[str, BenchmarkTable]) -> None:
+        self._empty.hide()
+        self.results.show()
+        self._outputs.show()
+        self.results.show_tables(tables)
+        self._tell("Click a figure to see which methods really differ from it.")
+
+    def _copy(self) -> None:
+        form = FORMS[self.form.currentData()]
+        QGuiApplication.clipboard().setText(form.write(self.results.table))
+        self._tell(f"Copied the table as {form.title}.", "good")
+
+    def _save(self) -> None:
+        form = FORMS[self.form.currentData()]
+        offered = str(self._folder / f"benchmark{form.suffix}")
+        kind = f"{form.title} (*{form.suffix})"
+        if name := QFileDialog.getSaveFileName(self, "Save the table", offered, kind)[0]:
+            path = Path(name)
+            try:
+                save_table(self.results.table, path, form_of(path) or self.form.currentData())
+            except StudioError as error:
+                self._refuse(str(error))
+                return
+            self._folder = path.parent
+            self._tell(f"Saved {path.name}.", "good")
+
+    def _refuse(self, message: str) -> None:
+        self._tell(message, "bad")
+
+    def _tell(self, text: str, colour: str = "muted") -> None:
+        self.status.setText(text)
+        self.status.setStyleSheet(f"color: {getattr(colours(), colour)};")
+        self.status.setVisible(not self.job.running)
+        for part in (self.choices, self.go, self._outputs):
+            part.setEnabled(not self.job.running)
+
+
+def _work(readers: list[Reader], plan: Plan, progress: Progress) -> dict[str, BenchmarkTable]:
+    sources = []
+    for read in readers:
+        progress(0.0)
+        sources.append(read())
+    return run_benchmark(sources, plan, progress)
