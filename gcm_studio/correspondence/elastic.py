@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcm_studio.correspondence import soft_match
-from gcm_studio.correspondence.cues import Outlines, Singles, between, mean_shape
+from gcm_studio.correspondence.cues import Outlines, between, mean_shape
 from gcm_studio.correspondence.method import Method, Problem, Step
 from gcm_studio.geometry.arrays import Bools, Floats
 
@@ -28,7 +28,8 @@ def elastic(problem: Problem) -> Floats:
         matches = []
         for own, batch in zip(cues, batches, strict=True):
             fit = soft_match.likelihoods(own, template, closed)
-            _hold_starts(fit, alignment.start_fixed[batch])
+            held = np.flatnonzero(alignment.start_fixed[batch])
+            soft_match.pin(fit, np.zeros_like(held), held, np.zeros(len(held)))
             matches.append(soft_match.mean_match(soft_match.posteriors(fit, closed), closed))
             problem.report(Step(share))
         before, along = along, _evenly_spread(np.vstack(matches), closed, alignment.start_fixed)
@@ -51,10 +52,6 @@ def resampled(along: Floats, t: Floats, closed: bool) -> Floats:
         return np.array([np.interp(t, np.linspace(0.0, 1.0, len(row)), row) for row in along])
     laps = np.floor(t)
     return resampled(np.column_stack([along, along[:, 0] + 1.0]), t - laps, False) + laps
-
-
-def _hold_starts(fit: Singles, fixed: Bools) -> None:
-    fit[0, fixed] = np.arange(fit.shape[2]) == fit.shape[2] // 2
 
 
 def _evenly_spread(along: Floats, closed: bool, start_fixed: Bools) -> Floats:

@@ -16,6 +16,7 @@ FINE = 4  # samples of a curve to one cell of the template
 BAND = 0.25  # of the length: how far a point may lie from where equal spacing puts it
 
 _STIFFNESS = 2.0
+_ROWS_UNSCALED = 4  # between rescalings of the weights: few enough that none can underflow
 _WORST_COST = 30.0  # above a row's best: keeps one odd place from ruling a match out
 _STEPS = np.arange(2 * FINE + 3)  # samples from one row to the next; numpy is quick up to 11
 _STEP_WEIGHTS = np.exp(-_STIFFNESS * FINE * (np.sqrt(_STEPS / FINE) - 1) ** 2)
@@ -30,7 +31,7 @@ def offsets(cells: int) -> Floats:
 def likelihoods(cues: Singles, template: Floats, closed: bool) -> Singles:
     """How well each state fits each row (rows, n, states), from cues (n, cues, samples).
 
-    The template is (cues, rows). The ends of open curves match each other.
+    The template is (cues, rows), or (n, cues, rows) for one each. The ends of open curves match.
     """
     steps = cues.shape[-1] - 1
     reach = len(offsets(steps // FINE)) // 2
@@ -38,10 +39,12 @@ def likelihoods(cues: Singles, template: Floats, closed: bool) -> Singles:
     padded = cues[:, :, index % steps if closed else np.clip(index, 0, steps)]
     squares = (padded**2).sum(axis=1, keepdims=True)
     padded = np.ascontiguousarray(np.concatenate([padded, squares], axis=1))
-    rows = template.shape[1]
+    rows = template.shape[-1]
     windows = sliding_window_view(padded, 2 * reach + 1, axis=2)[:, :, : rows * FINE : FINE]
-    factors = np.vstack([2 * template, -np.ones(rows)]).T.astype(np.float32)
-    fit: Singles = (factors[:, None, None] @ windows.transpose(2, 0, 1, 3))[:, :, 0]
+    each = template.reshape(-1, *template.shape[-2:])
+    factors = np.hstack([2 * each, -np.ones((len(each), 1, rows))], dtype=np.float32)
+    by_row = np.ascontiguousarray(factors.transpose(2, 0, 1))[:, :, None]
+    fit: Singles = (by_row @ windows.transpose(2, 0, 1, 3))[:, :, 0]
     fit -= fit.max(axis=2, keepdims=True)
     np.exp(np.maximum(fit, -_WORST_COST, out=fit), out=fit)
     if not closed:
@@ -52,16 +55,21 @@ def likelihoods(cues: Singles, template: Floats, closed: bool) -> Singles:
     return fit
 
 
+def pin(fit: Singles, rows: Ints, curves: Ints, offset: Floats) -> None:
+    """Hold rows of curves at given offsets from equal spacing, as far as the band reaches."""
+    reach = fit.shape[2] // 2
+    state = np.clip(offset * reach / BAND, -reach, reach)[:, None]
+    fit[rows, curves] = np.maximum(1.0 - np.abs(np.arange(-reach, reach + 1) - state), 1e-37)
+
+
 def posteriors(fit: Singles, closed: bool) -> Floats:
     """The probability of each state (rows, n, states), given the likelihoods of all rows."""
-    rows = len(fit)
+    rows, count, _ = fit.shape
     # A closed curve has no first row, so each pass gets a run-up from a quarter of a lap before.
     run_up = rows // 4 if closed else 0
-    forward = _sweep(fit, np.arange(-run_up, rows) % rows, _STEP_WEIGHTS, FINE)
-    backward = _sweep(
-        fit, np.arange(rows + run_up)[::-1] % rows, _STEP_WEIGHTS[::-1], len(_STEPS) - 1 - FINE
-    )
-    forward *= backward
+    # The backward pass is the forward pass of the reversed rows and states: one sweep does both.
+    both = _sweep(np.hstack([fit, fit[::-1, :, ::-1]]), np.arange(-run_up, rows) % rows)
+    forward = both[:, :count] * both[::-1, count:, ::-1]
     forward *= fit
     forward /= forward.sum(axis=2, keepdims=True)
     return forward
@@ -81,19 +89,21 @@ def in_order(along: Floats, closed: bool) -> Floats:
     return np.maximum.accumulate(along if closed else np.clip(along, 0.0, 1.0), axis=1)
 
 
-def _sweep(fit: Singles, order: Ints, weights: Floats, centre: int) -> Floats:
+def _sweep(fit: Singles, order: Ints) -> Floats:
     """For each row, the weight of each state from the rows before it in `order`."""
     _, count, states = fit.shape
     arrived = np.empty(fit.shape)
     # All the curves lie in one line, with gaps between them, so that one convolution serves.
-    line = np.zeros((count, states + len(weights)))
+    line = np.zeros((count, states + len(_STEPS)))
+    flat, filled, weights = line.ravel(), line[:, :states], _STEP_WEIGHTS[::-1].copy()
     message = np.ones((count, states))
-    for row in order:
+    for step, row in enumerate(order.tolist()):
         arrived[row] = message
-        np.multiply(message, fit[row], out=line[:, :states])
-        spread = np.convolve(line.ravel(), weights)[centre : centre + line.size]
+        np.multiply(message, fit[row], out=filled)
+        spread = np.correlate(flat, weights, "full")[FINE : FINE + flat.size]
         message = spread.reshape(line.shape)[:, :states]
-        message /= message.sum(axis=1, keepdims=True)
-        # No state is ever ruled out, so pins that no match can join still give an answer.
-        message += 1e-100
+        if step % _ROWS_UNSCALED == 0:
+            # No state is ever ruled out, so pins that no match can join still give an answer.
+            message /= message.sum(axis=1, keepdims=True)
+            message += 1e-60
     return arrived
