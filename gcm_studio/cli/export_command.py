@@ -9,7 +9,9 @@ import typer
 def export_command(
     project: Annotated[Path, typer.Argument(help="The project's folder.")],
     out: Annotated[Path, typer.Argument(help="A .csv, .json or .h5 file, or a folder for text.")],
-    what: Annotated[str, typer.Option(help="curves, marks, consensus or run.")] = "consensus",
+    what: Annotated[
+        str, typer.Option(help="curves, marks, consensus, proposals, semilandmarks or run.")
+    ] = "consensus",
     run: Annotated[str | None, typer.Option(help="The run, if there are several.")] = None,
     format: Annotated[
         str | None, typer.Option(help="csv, coco, text-xyxy, text-xywh or h5. Default: by suffix.")
@@ -20,13 +22,15 @@ def export_command(
     curve: Annotated[
         str | None, typer.Option(help="The curve of the arclength run, if items have several.")
     ] = None,
+    points: Annotated[int, typer.Option(help="Points on each curve, for semilandmarks.")] = 128,
 ) -> None:
-    """Export curves, marks, their consensus, or a run, in full precision."""
+    """Export curves, marks, their consensus, proposals, semilandmarks or a run, in full precision."""
     from gcm_studio.project.exporting import export
     from gcm_studio.project.open_project import OpenProject
 
     with OpenProject.open(project) as opened:
         study, warnings = opened.study, opened.warnings
-    for warning in (*warnings, *export(study, out, what, run, format, kind=kind, curve=curve)):
+    remarks = export(study, out, what, run, format, kind=kind, curve=curve, points=points)
+    for warning in (*warnings, *remarks):
         typer.echo(f"Warning: {warning}", err=True)
     typer.echo(f"Wrote {out}.")

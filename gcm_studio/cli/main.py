@@ -16,6 +16,7 @@ from gcm_studio.cli.import_command import import_command
 from gcm_studio.cli.info_command import info_command
 from gcm_studio.cli.map_command import map_command
 from gcm_studio.cli.open_command import open_project
+from gcm_studio.cli.propagate_command import propagate
 from gcm_studio.errors import StudioError
 from gcm_studio.fault_log import log_fault
 
@@ -32,6 +33,7 @@ app.command("info")(info_command)
 app.command("export")(export_command)
 app.command("demo")(demo)
 app.command("correspond")(correspond)
+app.command("propagate")(propagate)
 app.command("gcm")(gcm)
 app.command("experiments")(experiments)
 app.command("benchmark")(benchmark)

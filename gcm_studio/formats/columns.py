@@ -1,10 +1,18 @@
 """Contents laid out as the columns of one table, for CSV and flat HDF5 alike."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 
-from gcm_studio.formats.contents import BoxTable, Contents, CurveEntry, MarkEntry, PointsEntry
+from gcm_studio.formats.contents import (
+    BoxTable,
+    Configurations,
+    Contents,
+    CurveEntry,
+    MarkEntry,
+    PointsEntry,
+)
 from gcm_studio.formats.csv_shapes import FREE
 from gcm_studio.formats.headers import CORNERS
 from gcm_studio.formats.table import Columns
@@ -25,6 +33,11 @@ def columns_of(contents: Contents) -> Columns:
         return _marks(contents.marks)
     if contents.correspondence:
         return _correspondence(contents.correspondence)
+    if contents.configurations is not None:
+        return _configurations(contents.configurations)
+    if contents.proposals:
+        rows = [astuple(proposal) for proposal in contents.proposals]
+        return _transposed("shape landmark x y position uncertainty", rows)
     rows = [(m.item, m.landmark, m.n, m.x, m.y, m.position, m.sd) for m in contents.means]
     return _transposed("shape landmark n x y position sd", rows)
 
@@ -60,6 +73,15 @@ def _correspondence(entries: Sequence[PointsEntry]) -> Columns:
         values = np.column_stack([entry.points, entry.positions]).tolist()
         rows += [(entry.item, point, *row, entry.curve) for point, row in enumerate(values)]
     return _transposed("shape point x y position curve", rows)
+
+
+def _configurations(table: Configurations) -> Columns:
+    rows = []
+    for item, own in zip(table.items, np.dstack([table.points, table.positions]), strict=True):
+        places = np.where(np.isnan(own), None, own).tolist()  # type: ignore[call-overload]
+        for point, (node, place) in enumerate(zip(table.nodes, places, strict=True)):
+            rows.append((item.name, point, *place, node.curve or FREE, node.landmark))
+    return _transposed("shape point x y position curve at_landmark", rows)
 
 
 def _boxes(boxes: BoxTable) -> dict[str, list[_Cell]]:

@@ -62,6 +62,35 @@ class MeanEntry:
     sd: float | None
 
 
+@dataclass(frozen=True, slots=True)
+class ProposalEntry:
+    item: str
+    landmark: str
+    x: float
+    y: float
+    position: float | None
+    uncertainty: float
+
+
+@dataclass(frozen=True)
+class Node:
+    """One of the points that all configurations share. A curve's nodes come in its order."""
+
+    landmark: str = ""  # empty for a semilandmark
+    curve: str = ""  # empty for a free landmark
+    closed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Configurations:
+    """The same m points on n shapes, for Procrustes analysis. NaN is an absent landmark."""
+
+    items: Sequence[ItemEntry]
+    nodes: Sequence[Node]
+    points: Floats  # (n, m, 2)
+    positions: Floats  # (n, m), NaN for a free landmark
+
+
 @dataclass(frozen=True, eq=False)
 class PointsEntry:
     """One curve's part of a correspondence, with positions or points or both."""
@@ -120,6 +149,8 @@ class Contents:
     marks: Sequence[MarkEntry] = ()
     means: Sequence[MeanEntry] = ()
     correspondence: Sequence[PointsEntry] = ()
+    proposals: Sequence[ProposalEntry] = ()  # written, never read
+    configurations: Configurations | None = None  # likewise
     boxes: BoxTable | None = None
     detections: BoxTable | None = None
     warnings: Sequence[str] = ()

@@ -49,4 +49,23 @@ class Detections(Run):
     scored: bool = True  # false if the file had no scores, so that its order alone ranks them
 
 
-RUN_TYPES: tuple[type[Run], ...] = (Correspondence, Detections)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Proposals(Run):
+    """n landmarks that the program has placed, and that nobody has accepted."""
+
+    kind = "proposals"
+    seeds: tuple[str, ...]  # the items that the user chose to learn from
+    held_out: tuple[str, ...] = ()  # others that were fully marked then; their marks are not read
+    basis: str  # a digest of the curves and marks that it was made from
+    items: tuple[str, ...]
+    landmarks: tuple[str, ...]
+    item_index: Ints  # (n) into `items`
+    landmark_index: Ints  # (n) into `landmarks`
+    points: Floats  # (n, 2)
+    positions: Floats  # (n), and -1 for a free landmark
+    uncertainty: Floats  # (n) the size of error to expect, as a fraction of the curve's length
+    expected: Floats  # by landmark, the mean error on seeds left out in turn; -1 if unknown
+    mirrored: tuple[str, ...] = ()  # the items that it took for mirror images
+
+
+RUN_TYPES: tuple[type[Run], ...] = (Correspondence, Detections, Proposals)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from gcm_studio.correspondence.method import Options
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.columns import columns_of
 from gcm_studio.formats.contents import Contents
@@ -14,12 +15,14 @@ from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project import exporting_contents as gather
 from gcm_studio.project.correspondences import ARCLENGTH, find_run
+from gcm_studio.project.proposing import exports
+from gcm_studio.project.proposing.propagation import stored_proposals
 from gcm_studio.storage.atomic import replace_file, replace_files
 from gcm_studio.storage.flat import write_flat
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS
 from gcm_studio.storage.store import is_project
 
-WHATS = ("curves", "marks", "consensus", "run")
+WHATS = ("curves", "marks", "consensus", "proposals", "semilandmarks", "run")
 KINDS = ("landmarks", "boxes")
 
 
@@ -54,6 +57,10 @@ def export_choices(study: Study) -> list[ExportChoice]:
         # A folder of text files cannot say whose each box is.
         files = [each for each in formats if each.suffix]
         choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
+    if stored_proposals(study) is not None:
+        choices.append(ExportChoice("Proposals", "proposals", shapes))
+    if study.curve_names and "landmarks" in _marked_kinds(study):
+        choices.append(ExportChoice("Landmarks with semilandmarks", "semilandmarks", shapes))
     if study.curve_names:
         choices.append(ExportChoice("Curves", "curves", shapes))
     for name in _correspondence_names(study):
@@ -72,10 +79,12 @@ def export(
     *,
     kind: str | None = None,
     curve: str | None = None,
+    points: int = Options.points,
 ) -> list[str]:
     """Write `out` whole or not at all, and return warnings. Raises StudioError.
 
     `kind` chooses landmarks or boxes where a project has both. `curve` is that of `arclength`.
+    `points` is the number on each curve, for semilandmarks.
     """
     out = Path(out)
     if what not in WHATS:
@@ -88,7 +97,10 @@ def export(
         if is_flat:
             _export_flat(study, out, what)
             return []
-        contents = _contents(study, out, what, run, kind, curve)
+        if what == "semilandmarks":
+            contents = exports.semilandmarks(study, out, points)
+        else:
+            contents = _contents(study, out, what, run, kind, curve)
         holds_boxes = contents.boxes is not None or contents.detections is not None
         chosen = _writer("boxes" if holds_boxes else "shapes", format, out)
         assert chosen.write is not None
@@ -162,6 +174,8 @@ def _contents(
         if not study.curve_names:
             raise StudioError("The project has no curves to export.")
         return gather.curves(study, out)
+    if what == "proposals":
+        return exports.proposals(study, out)
     if what == "run":
         return _run_contents(study, out, run, kind, curve)
     contents = gather.BY_KIND[_only(_marked_kinds(study), kind, "marks"), what](study, out)

@@ -33,7 +33,7 @@ from gcm_studio.project.landmark_truth import landmark_truth
 CONSENSUS = Pass("consensus")
 
 
-def _items(study: Study) -> dict[str, ItemEntry]:
+def item_entries(study: Study) -> dict[str, ItemEntry]:
     names = distinct(item.name for item in study.items.values())
     return {
         item.id: ItemEntry(name, item.source_id, item.width, item.height)
@@ -47,7 +47,7 @@ def _classes(study: Study) -> dict[str, ClassEntry]:
     return {label.id: ClassEntry(name, label.source_id) for label, name in pairs}
 
 
-def _landmark_names(study: Study) -> dict[str, str]:
+def landmark_names(study: Study) -> dict[str, str]:
     names = distinct(landmark.name for landmark in study.landmarks.values())
     return dict(zip(study.landmarks, names, strict=True))
 
@@ -55,16 +55,16 @@ def _landmark_names(study: Study) -> dict[str, str]:
 def curves(study: Study, out: Path) -> Contents:
     entries = [
         CurveEntry(item.name, curve.vertices, name, curve.closed)
-        for id, item in _items(study).items()
+        for id, item in item_entries(study).items()
         for name, curve in study.data(id).curves.items()
     ]
     return Contents(path=out, curves=entries)
 
 
 def landmark_marks(study: Study, out: Path) -> Contents:
-    names, entries = _landmark_names(study), []
+    names, entries = landmark_names(study), []
     places = {id: place for place, id in enumerate(names)}
-    for id, item in _items(study).items():
+    for id, item in item_entries(study).items():
         data = study.data(id)
         marks = [mark for mark in data.marks if mark.landmark in names]
         for mark in sorted(marks, key=lambda m: (m.annotator, m.repeat, places[m.landmark])):
@@ -80,7 +80,7 @@ def landmark_marks(study: Study, out: Path) -> Contents:
 
 
 def landmark_consensus(study: Study, out: Path) -> Contents:
-    truth, items, names = landmark_truth(study), _items(study), _landmark_names(study)
+    truth, items, names = landmark_truth(study), item_entries(study), landmark_names(study)
     means = []
     for row, column in np.argwhere(truth.n + truth.absent > 0).tolist():
         values = [float(of[row, column]) for of in (truth.x, truth.y, truth.position, truth.sd)]
@@ -91,7 +91,7 @@ def landmark_consensus(study: Study, out: Path) -> Contents:
 
 
 def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
-    items, fit = _items(study), coverage(study, run)
+    items, fit = item_entries(study), coverage(study, run)
     if not fit.current:
         raise StudioError(f"Every curve has changed since the run {quoted(run.name)} was made.")
     rows = dict(zip(run.items, run.positions, strict=True))
@@ -107,7 +107,7 @@ def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
 
 
 def _box_table(study: Study, by_item: dict[str, Sequence[Box | TrueBox]]) -> BoxTable:
-    items, classes = _items(study), _classes(study)
+    items, classes = item_entries(study), _classes(study)
     boxes = [box for own in by_item.values() for box in own]
     classes |= {box.label: ClassEntry(box.label) for box in boxes if box.label not in classes}
     places = {id: place for place, id in enumerate(classes)}
@@ -138,7 +138,7 @@ def box_marks(study: Study, out: Path) -> Contents:
         passes=[Pass(box.annotator, box.repeat) for data in seen.values() for box in data.boxes],
         finished=finished,
     )
-    return Contents(path=out, items=list(_items(study).values()), boxes=table)
+    return Contents(path=out, items=list(item_entries(study).values()), boxes=table)
 
 
 def box_consensus(study: Study, out: Path) -> Contents:
@@ -154,11 +154,11 @@ def box_consensus(study: Study, out: Path) -> Contents:
             **{f"sd_{corner}": sd[:, edge] for edge, corner in enumerate(CORNERS)},
         },
     )
-    return Contents(path=out, items=list(_items(study).values()), boxes=table)
+    return Contents(path=out, items=list(item_entries(study).values()), boxes=table)
 
 
 def detections(study: Study, out: Path, run: Detections) -> Contents:
-    items, classes = _items(study), _classes(study)
+    items, classes = item_entries(study), _classes(study)
     used = set(run.items)
     items |= {name: ItemEntry(name, name) for name in run.items if name not in items}
     classes |= {name: ClassEntry(name, name) for name in run.labels if name not in classes}

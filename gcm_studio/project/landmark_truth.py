@@ -78,8 +78,9 @@ def counted_marks(data: ItemData, catalogue: Catalogue) -> list[LandmarkMark]:
     return [m for m in marks if m.landmark in landmarks and m.annotator not in left_out]
 
 
-def landmark_truth(study: Study) -> LandmarkTruth:
-    return LandmarkTruthCache().of(study)
+def landmark_truth(study: Study, items: Sequence[str] | None = None) -> LandmarkTruth:
+    """Of all the items, or of some."""
+    return LandmarkTruthCache().of(study, items)
 
 
 class LandmarkTruthCache:
@@ -94,12 +95,12 @@ class LandmarkTruthCache:
         self._table: _Table = np.empty((0, 0), _ROW)
         self._truth: LandmarkTruth | None = None
 
-    def of(self, study: Study) -> LandmarkTruth:
+    def of(self, study: Study, items: Sequence[str] | None = None) -> LandmarkTruth:
         """The truth of `study`: the very same object as last time if nothing bears on it."""
         rules = ([(m.id, m.curve) for m in study.landmarks.values()], study.catalogue.left_out)
         if rules != self._rules:
             self._rules, self._rows, self._truth = rules, {}, None
-        items = tuple(study.items)
+        items = tuple(study.items if items is None else items)
         changed = []
         for row, item in enumerate(items):
             data = study.data(item)

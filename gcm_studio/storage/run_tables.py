@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from gcm_studio.geometry.arrays import Ints
-from gcm_studio.model.runs import RUN_TYPES, Correspondence, Detections, Run
+from gcm_studio.model.runs import RUN_TYPES, Correspondence, Detections, Proposals, Run
 from gcm_studio.storage.document import BadContent, NewerFormat, Table
 from gcm_studio.storage.schema import decode_columns, encode_rows, fields_of
 
@@ -34,6 +34,8 @@ def decode_run(tables: Mapping[str, Table]) -> Run:
         _check_correspondence(run)
     elif isinstance(run, Detections):
         _check_detections(run)
+    elif isinstance(run, Proposals):
+        _check_proposals(run)
     return run
 
 
@@ -63,6 +65,18 @@ def _check_detections(run: Detections) -> None:
         raise BadContent("does not have one image, class, box and score for each detection")
     if not (_within(run.item_index, len(run.items)) and _within(run.label_index, len(run.labels))):
         raise BadContent("has a detection of an image or class that it does not list")
+
+
+def _check_proposals(run: Proposals) -> None:
+    count = run.positions.size
+    columns = (run.positions, run.uncertainty, run.item_index, run.landmark_index)
+    if run.points.shape != (count, 2) or any(column.shape != (count,) for column in columns):
+        raise BadContent("does not have one item, landmark and place for each proposal")
+    if run.expected.shape != (len(run.landmarks),):
+        raise BadContent("does not have one expected error for each landmark")
+    known = _within(run.landmark_index, len(run.landmarks))
+    if not (known and _within(run.item_index, len(run.items))):
+        raise BadContent("has a proposal of an item or landmark that it does not list")
 
 
 def _within(indices: Ints, count: int) -> bool:

@@ -1,0 +1,44 @@
+"""`gcm-studio propagate`: propose the landmarks of all shapes from a few marked ones."""
+
+import csv
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcm_studio.cli.progress import progress_bar
+
+
+def propagate(
+    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    seeds: Annotated[
+        str | None,
+        typer.Option(help="Names of shapes, with commas between. Default: the marked ones."),
+    ] = None,
+    method: Annotated[str, typer.Option(help="learned or paper.")] = "learned",
+) -> None:
+    """Propose the landmarks that are not marked yet. Earlier proposals are replaced."""
+    from gcm_studio.project.open_project import OpenProject
+    from gcm_studio.project.proposing import propagation
+    from gcm_studio.project.proposing.seed_choice import items_named, names_of
+
+    with OpenProject.open(project) as opened, progress_bar("Proposing") as show:
+        study, chosen = opened.study, None
+        if seeds is not None:
+            (names,) = csv.reader([" ".join(seeds.splitlines())], skipinitialspace=True)
+            chosen = items_named(study, [name.strip() for name in names if name.strip()])
+        outlook, runs = propagation.propagate(study, chosen, method.lower(), show)
+        opened.add_import((), runs)
+    run, warnings = outlook.run, [*opened.warnings, *outlook.warnings]
+    if run.mirrored:
+        warnings.append(f"Taken for mirror images: {names_of(study, run.mirrored)}.")
+    for warning in warnings:
+        typer.echo(f"Warning: {warning}", err=True)
+    typer.echo(
+        f"Proposed {len(run.positions):,} landmarks on {len(run.items):,} shapes, "
+        f"from {len(run.seeds):,} seeds."
+    )
+    typer.echo("The error to expect, from leaving out one seed at a time, in % of the length:")
+    for landmark, error in zip(run.landmarks, run.expected.tolist(), strict=True):
+        figure = f"{100 * error:.2f}" if error >= 0 else "unknown"
+        typer.echo(f"{figure:>8}  {study.landmarks[landmark].name}")

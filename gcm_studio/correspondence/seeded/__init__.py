@@ -1,0 +1,1 @@
+"""Finds landmarks on unmarked curves from a few marked ones, the seeds."""

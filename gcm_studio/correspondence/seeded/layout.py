@@ -1,0 +1,125 @@
+"""Learns which landmarks follow a shape's overall layout, and places them by it.
+
+A cue is one coordinate of a point in the frame of two anchors, such as "halfway from this corner
+to that one". The anchors are the landmarks that the elastic match finds best. A cue predicts a
+landmark if it is nearly the same on all the seeds, yet changes quickly along the curve there.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.correspondence.cues import Outlines
+from gcm_studio.correspondence.seeded.seeds import room_for
+from gcm_studio.geometry.arrays import Floats, Ints
+from gcm_studio.geometry.procrustes import Complexes
+
+# Errors and distances along a curve are fractions of its length.
+LEAST_ERROR = 0.002  # a few seeds cannot show that anything is better than this
+_LEAST_SEEDS = 3
+_MOST_ANCHORS = 14
+_MOST_CUES = 8
+_SLOPE_STEP = 0.01
+_SHORTEST_BASE = 0.02  # of a shape's RMS size: anchors that are closer give no frame
+_MATCH_PRIOR = 0.2  # the belief in the match alone, before the seeds are seen. Cues share the rest
+_LEAST_SHARE = 0.02
+_SEARCH = np.linspace(-3.5, 3.5, 71)  # places tried, in widths from the match
+
+
+@dataclass(frozen=True, eq=False)
+class _Rule:
+    """The C best cues of one landmark."""
+
+    column: int
+    share: float  # how far the cues are believed against the match
+    width: float  # of the search round the match
+    first: Ints  # (C) anchors
+    second: Ints
+    turn: Complexes  # (C) 1 for the coordinate along the base, -i for the one across it
+    mean: Floats
+    scale: Floats
+    weight: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    anchors: Ints  # columns of landmarks. The two ends of an open curve follow them
+    rules: list[_Rule]
+
+    @classmethod
+    def learn(cls, outlines: Outlines, true: Floats, matched: Floats) -> "Layout":
+        """From the seeds' marks (S, L), or NaN, and where the match put them unaided."""
+        counts = (~np.isnan(true)).sum(axis=0)
+        misses = np.hypot(matched - true, LEAST_ERROR)
+        # A low power, so that one seed that the match got wrong does not condemn a landmark.
+        match_error = (np.nansum(misses**0.3, axis=0) / np.maximum(counts, 1)) ** (1 / 0.3)
+        anchors = np.argsort(np.where(counts > 0, match_error, np.inf))[:_MOST_ANCHORS]
+        places = _anchor_points(outlines, matched[:, anchors])
+        first, second = np.triu_indices(places.shape[1], 1)
+        bases = places[:, second] - places[:, first]
+        apart = (np.abs(bases) > _SHORTEST_BASE * outlines.points.std(axis=1)[:, None]).all(axis=0)
+        first, second = np.tile(first[apart], 2), np.tile(second[apart], 2)
+        turn = np.repeat([1, -1j], apart.sum())
+        frames = turn / (places[:, second] - places[:, first])  # (S, cues)
+        owners = np.append(anchors, [-1, -1])
+        steps = np.array([0.0, -_SLOPE_STEP, _SLOPE_STEP])
+        around = np.nan_to_num(true)[..., None] + steps
+        points = outlines.points_at(around.reshape(len(true), -1)).reshape(around.shape)
+
+        rules = []
+        for column in np.flatnonzero(counts >= _LEAST_SEEDS).tolist() if apart.any() else ():
+            has = ~np.isnan(true[:, column])
+            at, behind, ahead = points[has, column].T[..., None]
+            values = ((at - places[has][:, first]) * frames[has]).real
+            slopes = ((ahead - behind) * frames[has]).real / (2 * _SLOPE_STEP)
+            usable = ((slopes > 0).all(axis=0) | (slopes < 0).all(axis=0)) & (
+                (owners[first] != column) & (owners[second] != column)
+            )
+            slope = np.exp(np.log(np.abs(slopes) + 1e-12).mean(axis=0))
+            variance = values.var(axis=0, ddof=1) * (1 + 1 / has.sum()) / slope**2
+            error = np.sqrt(variance + LEAST_ERROR**2)
+            power = min(has.sum() - 1, 4)
+            odds = usable * (match_error[column] / error) ** power * (1 - _MATCH_PRIOR) / len(turn)
+            share = odds.sum() / (odds.sum() + _MATCH_PRIOR)
+            if share > _LEAST_SHARE:
+                best = np.argsort(-odds)[:_MOST_CUES]
+                width = 1.5 * np.sqrt(np.mean(misses[has, column] ** 2))
+                frame = (first[best], second[best], turn[best])
+                fitted = (values.mean(axis=0)[best], (error * slope)[best])
+                weight = odds[best] / odds[best].sum()
+                rules.append(_Rule(column, share, width, *frame, *fitted, weight))
+        return cls(anchors, rules)
+
+    def apply(self, outlines: Outlines, matched: Floats) -> Floats:
+        """Better places (n, L) than the matched ones."""
+        places = _anchor_points(outlines, matched[:, self.anchors])
+        found, settled = matched.copy(), matched.copy()
+        settled[:, [rule.column for rule in self.rules if rule.share > 0.5]] = np.nan
+        for rule in self.rules:
+            match = matched[:, rule.column]
+            tried = match[:, None] + rule.width * _SEARCH
+            bases = places[:, rule.second] - places[:, rule.first]
+            frames = rule.turn / np.where(bases == 0, 1e-30, bases)
+            offsets = outlines.points_at(tried)[..., None] - places[:, None, rule.first]
+            off = ((offsets * frames[:, None]).real - rule.mean) / rule.scale
+            # Student's t with 4 degrees of freedom, so that one wild cue cannot decide.
+            fit = -2.5 * np.log1p(off**2 / 4) @ rule.weight - _SEARCH**2 / 2
+            low, high = room_for(rule.column, settled, outlines.closed)
+            fit -= 50.0 * ((tried < low[:, None]) | (tried > high[:, None]))
+            chance = np.exp(fit - fit.max(axis=1, keepdims=True))
+            chance /= chance.sum(axis=1, keepdims=True)
+            found[:, rule.column] += rule.share * (_median(tried, chance) - match)
+        return found
+
+
+def _anchor_points(outlines: Outlines, along: Floats) -> Complexes:
+    points = outlines.points_at(along)
+    return points if outlines.closed else np.hstack([points, outlines.points[:, [0, -1]]])
+
+
+def _median(places: Floats, chance: Floats) -> Floats:
+    """Of each row, with each chance spread evenly over its step."""
+    below = np.cumsum(chance, axis=1)
+    cell = np.arange(len(places)), (below < 0.5).sum(axis=1)
+    step = places[0, 1] - places[0, 0]
+    return np.asarray(places[cell] + step * (0.5 - (below[cell] - 0.5) / chance[cell]))

@@ -1,0 +1,76 @@
+"""The default: an elastic match to the mean of the seeds, corrected by cues of layout."""
+
+import numpy as np
+
+from gcm_studio.correspondence import soft_match
+from gcm_studio.correspondence.cues import Outlines, between
+from gcm_studio.correspondence.elastic import BATCH, cells_of, resampled
+from gcm_studio.correspondence.seeded.layout import LEAST_ERROR, Layout
+from gcm_studio.correspondence.seeded.seeds import Seeds
+from gcm_studio.correspondence.seeded.settling import rms_by_landmark, settled
+from gcm_studio.correspondence.seeded.shapes import Estimate, Shapes
+from gcm_studio.geometry.arrays import Floats, Ints
+
+_NEARBY = np.arange(-2, 3)  # rows round a landmark whose misfit adds to the doubt of it
+_SHARPEST = 0.0002  # of the length: no match is surer than this
+
+
+class Learned:
+    batch = BATCH
+
+    def __init__(self, seeds: Seeds) -> None:
+        self._seeds = seeds
+        outlines, closed = seeds.shapes.outlines, seeds.shapes.closed
+        cells = cells_of(closed)
+        self._rows: Ints = np.round(seeds.knots * cells).astype(np.int64) % len(seeds.mean)
+        self._inner = closed | ((self._rows > 0) & (self._rows < cells))
+        cues = between(outlines.cues(seeds.dense, seeds.mean), seeds.dense, closed)
+        self._template = cues.mean(axis=0)
+        self._spacing = seeds.dense.mean(axis=0)
+        others = (cues.sum(axis=0) - cues) / (len(cues) - 1)
+        self._unpinned = np.full_like(seeds.along, np.nan)
+        self._unaided = self._match(outlines, others, self._unpinned)
+        self._layout = Layout.learn(outlines, seeds.along, self._unaided.landmarks)
+        found = self._layout.apply(outlines, self._unaided.landmarks)
+        misses = np.abs([found, self._unaided.landmarks] - seeds.along)
+        self._usual = rms_by_landmark(np.sqrt(misses[0] * misses[1]), LEAST_ERROR / 2)
+
+    def find(self, shapes: Shapes, pins: Floats) -> Estimate:
+        matched = self._match(shapes.outlines, self._template, pins)
+        return self._corrected(shapes.outlines, matched, self._layout, pins)
+
+    def left_out(self, rows: Ints) -> Estimate:
+        outlines, true, unaided = self._seeds.shapes.outlines, self._seeds.along, self._unaided
+        parts = []
+        for row in rows.tolist():
+            one, rest = slice(row, row + 1), np.delete(np.arange(len(true)), row)
+            layout = Layout.learn(outlines.part(rest), true[rest], unaided.landmarks[rest])
+            matched = Estimate(unaided.landmarks[one], unaided.uncertainty[one], unaided.dense[one])
+            parts.append(self._corrected(outlines.part(one), matched, layout, self._unpinned[one]))
+        return Estimate.joined(parts)
+
+    def _match(self, outlines: Outlines, template: Floats, pins: Floats) -> Estimate:
+        closed, knots = outlines.closed, self._seeds.knots
+        cues = outlines.cues(np.tile(self._spacing, (len(pins), 1)), self._seeds.mean)
+        fit = soft_match.likelihoods(cues, template, closed)
+        curves, columns = np.nonzero(~np.isnan(pins) & self._inner)
+        soft_match.pin(fit, self._rows[columns], curves, (pins - knots)[curves, columns])
+        posterior = soft_match.posteriors(fit, closed)
+        dense = soft_match.mean_match(posterior, closed)
+        landmarks = resampled(dense, knots, closed)
+        # The ends of open curves match each other, and a landmark there may lie a little inside.
+        landmarks[:, ~self._inner] = self._seeds.typical[~self._inner]
+        away = np.abs(soft_match.offsets(cells_of(closed)) - (landmarks - knots).T[..., None])
+        spread = (posterior[self._rows] * away).sum(axis=2).T
+        costs = ((between(cues, dense, closed) - template) ** 2).sum(axis=1)
+        misfit = np.take(costs, self._rows[:, None] + _NEARBY, 1, mode="wrap" if closed else "clip")
+        doubt = (spread + _SHARPEST) * (1 + misfit.mean(axis=2))
+        return Estimate(np.where(np.isnan(pins), landmarks, pins), doubt, dense)
+
+    def _corrected(
+        self, outlines: Outlines, matched: Estimate, layout: Layout, pins: Floats
+    ) -> Estimate:
+        """The uncertainty joins how a landmark fared on the seeds with the doubt of this match."""
+        uncertainty = np.sqrt(self._usual * matched.uncertainty)
+        rough = Estimate(layout.apply(outlines, matched.landmarks), uncertainty, matched.dense)
+        return settled(rough, pins, self._seeds.knots, outlines.closed)

@@ -1,0 +1,69 @@
+"""The paper's method: each curve alone against the fixed seeds, by MDL with a curvature cost."""
+
+import numpy as np
+
+from gcm_studio.correspondence.against_seeds import against_seeds
+from gcm_studio.correspondence.elastic import resampled
+from gcm_studio.correspondence.handmade import through
+from gcm_studio.correspondence.seeded.layout import LEAST_ERROR
+from gcm_studio.correspondence.seeded.seeds import Seeds
+from gcm_studio.correspondence.seeded.settling import rms_by_landmark, settled
+from gcm_studio.correspondence.seeded.shapes import Estimate, Shapes
+from gcm_studio.correspondence.soft_match import in_order
+from gcm_studio.geometry.arrays import Floats, Ints
+
+_MOST_SEEDS = 10  # each one more makes every fit slower
+
+
+class Paper:
+    """It has no measure of doubt of its own: a landmark's is its RMS error on left-out seeds."""
+
+    batch = 1
+
+    def __init__(self, seeds: Seeds) -> None:
+        self._seeds = seeds
+        self._used = np.arange(min(len(seeds.along), _MOST_SEEDS))
+        self._left_out: dict[int, Floats] = {}
+        misses = self._landmarks(self._without(self._used)) - seeds.along[self._used]
+        self._usual = rms_by_landmark(misses, LEAST_ERROR / 2)
+
+    def find(self, shapes: Shapes, pins: Floats) -> Estimate:
+        knots, closed = self._seeds.knots, shapes.closed
+        start = np.tile(self._seeds.dense.mean(axis=0), (len(pins), 1))
+        for row, (before, own) in enumerate(zip(self._landmarks(start), pins, strict=True)):
+            pinned = ~np.isnan(own)
+            start[row] = through(before[pinned], own[pinned], start[row], closed)
+        dense = self._fit(self._used, shapes, in_order(start, closed))
+        for row, (before, own) in enumerate(zip(self._landmarks(dense), pins, strict=True)):
+            pinned = ~np.isnan(own)
+            dense[row] = through(before[pinned], own[pinned], dense[row], closed)
+        return settled(self._estimate(in_order(dense, closed)), pins, knots, closed)
+
+    def left_out(self, rows: Ints) -> Estimate:
+        return self._estimate(self._without(rows))
+
+    def _without(self, rows: Ints) -> Floats:
+        seeds = self._seeds
+        for row in set(rows.tolist()) - self._left_out.keys():
+            rest = self._used[self._used != row]
+            start = seeds.dense[rest].mean(axis=0, keepdims=True)
+            self._left_out[row] = self._fit(rest, seeds.shapes.part([row]), start)[0]
+        return np.array([self._left_out[row] for row in rows.tolist()])
+
+    def _fit(self, rows: Ints, shapes: Shapes, start: Floats) -> Floats:
+        seeds = self._seeds.shapes.part(rows)
+        found = against_seeds(
+            seeds.curves,
+            seeds.positions(self._seeds.dense[rows]),
+            shapes.curves,
+            shapes.positions(start),
+            seeds_mirrored=seeds.alignment.mirrored,
+            others_mirrored=shapes.alignment.mirrored,
+        )
+        return in_order(shapes.along(found, start), shapes.closed)
+
+    def _landmarks(self, dense: Floats) -> Floats:
+        return resampled(dense, self._seeds.knots, self._seeds.shapes.closed)
+
+    def _estimate(self, dense: Floats) -> Estimate:
+        return Estimate(self._landmarks(dense), np.tile(self._usual, (len(dense), 1)), dense)

@@ -1,0 +1,35 @@
+"""The last steps of any seeded method: pins hold, landmarks keep their order, the rest follows."""
+
+import numpy as np
+
+from gcm_studio.correspondence.elastic import resampled
+from gcm_studio.correspondence.handmade import through
+from gcm_studio.correspondence.seeded.seeds import room_for
+from gcm_studio.correspondence.seeded.shapes import Estimate
+from gcm_studio.correspondence.soft_match import in_order
+from gcm_studio.geometry.arrays import Floats
+
+
+def settled(rough: Estimate, pins: Floats, knots: Floats, closed: bool) -> Estimate:
+    """Where two landmarks cross, the less certain gives way. The dense points pass through all."""
+    pinned = ~np.isnan(pins)
+    found = np.where(pinned, pins, rough.landmarks if closed else rough.landmarks.clip(0.0, 1.0))
+    uncertainty = np.where(pinned, 0.0, rough.uncertainty)
+    gaps = np.diff(found, axis=1, append=found[:, :1] + 1.0)
+    for row in np.flatnonzero((gaps < 0).any(axis=1)):
+        done = pins[row : row + 1].copy()
+        for column in np.argsort(uncertainty[row])[pinned[row].sum() :]:
+            (low,), (high,) = room_for(column, done, closed)
+            done[0, column] = min(max(found[row, column], low), high)
+        uncertainty[row] += np.abs(done[0] - found[row])
+        found[row] = done[0]
+    before, after = resampled(rough.dense, knots, closed), in_order(found, closed)
+    dense = [through(*ends, closed) for ends in zip(before, after, rough.dense, strict=True)]
+    return Estimate(found, uncertainty, in_order(np.array(dense), closed))
+
+
+def rms_by_landmark(misses: Floats, least: float) -> Floats:
+    """The RMS (L) of misses (S, L). A landmark with none takes the worst of the others'."""
+    counts = (~np.isnan(misses)).sum(axis=0)
+    rms = np.hypot(np.sqrt(np.nansum(misses**2, axis=0) / np.maximum(counts, 1)), least)
+    return np.where(counts > 0, rms, rms.max())

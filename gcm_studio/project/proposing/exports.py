@@ -1,0 +1,104 @@
+"""Proposals and semilandmarks as `Contents`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gcm_studio.correspondence.handmade import on_points, through
+from gcm_studio.correspondence.landmark_order import read_order
+from gcm_studio.correspondence.method import Options
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.contents import Configurations, Contents, Node, ProposalEntry
+from gcm_studio.formats.naming import quoted
+from gcm_studio.geometry.arrays import Bools, Floats
+from gcm_studio.model.study import Study
+from gcm_studio.project.exporting_contents import item_entries, landmark_names
+from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.proposing.propagation import standing_proposals
+from gcm_studio.project.proposing.seed_choice import aligned, decided, guiding_curves, names_of
+
+
+def proposals(study: Study, out: Path) -> Contents:
+    items, names = item_entries(study), landmark_names(study)
+    entries = [
+        ProposalEntry(items[item].name, names[id], each.x, each.y, each.position, each.uncertainty)
+        for item, own in standing_proposals(study).items()
+        for id, each in own.landmarks.items()
+    ]
+    if not entries:
+        raise StudioError("There are no proposals to export. Mark a few shapes, and propose.")
+    return Contents(path=out, proposals=entries)
+
+
+def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Contents:
+    """`points` points on each curve: its landmarks, and the rest equally spaced between them.
+
+    Free landmarks follow. A proposal stands in where nobody has decided a landmark.
+    """
+    Options(points=points)
+    places, proposed = _landmarks(study)
+    names = list(landmark_names(study).values())
+    usable = ~np.isnan(places[..., 0]).all(axis=1)
+    nodes: list[Node] = []
+    parts = []
+    for curve in guiding_curves(study):
+        columns = [k for k, mark in enumerate(study.landmarks.values()) if mark.curve == curve]
+        if len(columns) > points:
+            raise StudioError(f"The curve {quoted(curve)} has more landmarks than {points} points.")
+        if np.isnan(places[:, columns, 2]).all():
+            continue
+        own, part = _along(study, curve, places[:, columns], [names[k] for k in columns], points)
+        usable &= ~np.isnan(part[..., 0]).all(axis=1)
+        nodes += own
+        parts.append(part)
+    if not parts:
+        raise StudioError("Semilandmarks lie between landmarks on a curve, and none is marked.")
+    free = [k for k, mark in enumerate(study.landmarks.values()) if not mark.curve]
+    nodes += [Node(names[k]) for k in free]
+    table = np.hstack([*parts, places[:, free]])[usable]
+
+    items, ids = list(item_entries(study).values()), np.array(list(study.items))
+    warnings = []
+    if not usable.all():
+        warnings.append(f"Left out, with no landmarks: {names_of(study, ids[~usable].tolist())}.")
+    if count := int(proposed[usable].sum()):
+        warnings.append(f"{count:,} of the landmarks are proposals that nobody has accepted.")
+    kept = [items[row] for row in np.flatnonzero(usable)]
+    configurations = Configurations(kept, nodes, table[..., :2], table[..., 2])
+    return Contents(path=out, configurations=configurations, warnings=warnings)
+
+
+def _landmarks(study: Study) -> tuple[Floats, Bools]:
+    """x, y and position (items, landmarks, 3), and which of them are proposals."""
+    truth = landmark_truth(study)
+    places = np.dstack([truth.x, truth.y, truth.position])
+    proposed, done = np.zeros(truth.n.shape, np.bool_), decided(truth)
+    for item, own in standing_proposals(study).items():
+        for landmark, each in own.landmarks.items():
+            if not done[cell := (truth.row[item], truth.column[landmark])]:
+                places[cell] = np.array([each.x, each.y, each.position], dtype=np.float64)
+                proposed[cell] = True
+    return places, proposed
+
+
+def _along(
+    study: Study, curve: str, places: Floats, names: list[str], points: int
+) -> tuple[list[Node], Floats]:
+    """The nodes of one curve, and their x, y and position (items, points, 3)."""
+    rows, shapes = aligned(study, curve)
+    closed, having = shapes.closed, np.array([item in rows for item in study.items])
+    order = read_order(places[having, :, 2], shapes.alignment, closed)
+    knots = on_points(order.t, points, closed)
+    t = np.linspace(0.0, 1.0, points, endpoint=not closed)
+    pairs = zip(order.along, order.in_order, strict=True)
+    along = np.array([through(knots[kept], row[kept], t, closed) for row, kept in pairs])
+    positions = order.alignment.positions(along, closed)
+    at = np.array([own.at(row) for own, row in zip(shapes.curves, positions, strict=True)])
+    found = np.dstack([at, positions])
+    index = np.round(knots * (points if closed else points - 1)).astype(np.int64) % points
+    found[:, index] = places[having][:, order.landmarks]
+    found[np.isnan(order.along).all(axis=1)] = np.nan
+    table = np.full((len(having), points, 3), np.nan)
+    table[having] = found
+    named = dict(zip(index.tolist(), (names[k] for k in order.landmarks), strict=True))
+    return [Node(named.get(point, ""), curve, closed) for point in range(points)], table

@@ -1,0 +1,181 @@
+"""Makes proposals, and keeps them up with the marks.
+
+A stored run holds the seeds that the user chose, and the proposals of that moment. When marks or
+curves have changed since, the proposals are worked out again, so a review needs no further runs.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.correspondence.seeded.curve_model import DEFAULT_FINDER, FINDERS
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import quoted
+from gcm_studio.model.records import Orientation
+from gcm_studio.model.runs import Correspondence, Proposals, Run
+from gcm_studio.model.study import Study
+from gcm_studio.project.landmark_truth import LandmarkTruth, counted_marks, landmark_truth
+from gcm_studio.project.proposing.proposals import ItemProposals, by_item, from_run, into_run
+from gcm_studio.project.proposing.proposer import Placed, Proposer
+from gcm_studio.project.proposing.seed_choice import (
+    check_seeds,
+    decided,
+    marked_items,
+    names_of,
+)
+
+PROPOSALS = "proposals"
+DENSE_RUN = "semi-automatic"
+_MOST_JOINED = 40  # accepted shapes that are learnt from: more would only slow each update
+
+Progress = Callable[[float], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """The proposals for one study, and what can refit a shape."""
+
+    run: Proposals
+    proposals: Mapping[str, ItemProposals]  # by item
+    proposer: Proposer
+    seeds: tuple[str, ...]  # the run's, and then the shapes that have been finished since
+    warnings: tuple[str, ...]
+
+    def refit(self, study: Study, item: str) -> ItemProposals:
+        """One shape's proposals round the marks that it has in `study`."""
+        truth = landmark_truth(study, [item])
+        placed = self.proposer.place([item], truth)
+        return by_item(placed, [item], truth.landmarks, ~decided(truth)).get(item, ItemProposals())
+
+
+def propagate(
+    study: Study,
+    seeds: Sequence[str] | None = None,
+    method: str = DEFAULT_FINDER,
+    progress: Progress | None = None,
+) -> tuple[Outlook, list[Run]]:
+    """Proposals from seeds, by default the marked items, and the runs that are to be stored.
+
+    A fully marked shape that is no seed is held out: its marks are not read, so they can score
+    the result.
+    """
+    if method not in FINDERS:
+        raise StudioError(f"There is no method named {quoted(method)}. Use {' or '.join(FINDERS)}.")
+    truth = landmark_truth(study)
+    seeds = tuple(marked_items(truth) if seeds is None else seeds)
+    check_seeds(study, truth, seeds)
+    proposer = Proposer(study, truth, seeds, method)
+    held_out = frozenset(_finished(truth)) - set(seeds)
+    placed = proposer.place(truth.items, truth, held_out, progress)
+    wanted = ~decided(truth) | np.array([[item in held_out] for item in truth.items])
+    proposals = by_item(placed, truth.items, truth.landmarks, wanted)
+    none = np.empty(0)
+    blank = Proposals(
+        name=PROPOSALS,
+        method=method,
+        seeds=seeds,
+        held_out=tuple(item for item in truth.items if item in held_out),
+        basis=_basis(study, truth),
+        items=(),
+        landmarks=truth.landmarks,
+        item_index=none.astype(np.int64),
+        landmark_index=none.astype(np.int64),
+        points=none,
+        positions=none,
+        uncertainty=none,
+        expected=np.nan_to_num(proposer.expected(seeds), nan=-1.0),
+    )
+    run = into_run(blank, proposals)
+    warnings = (*proposer.warnings, *_lacking(study, placed))
+    outlook = Outlook(run, proposals, proposer, seeds, warnings)
+    return outlook, [run, *_dense_runs(study, truth, run, placed)]
+
+
+def stored_proposals(study: Study) -> Proposals | None:
+    return study.runs(Proposals).get(PROPOSALS)
+
+
+def follow(study: Study, run: Proposals) -> Outlook:
+    """The proposals as the marks now stand. Shapes finished since the run join its seeds."""
+    if run.method not in FINDERS:
+        raise StudioError(f"The proposals need the method {quoted(run.method)}. Propose again.")
+    truth = landmark_truth(study)
+    chosen = [item for item in run.seeds if item in truth.row and truth.n[truth.row[item]].any()]
+    older = {*run.seeds, *run.held_out}
+    joined = [item for item in _finished(truth) if item not in older]
+    # Shapes that needed corrections have the most to teach.
+    joined.sort(key=lambda item: -int(truth.sd_count[truth.row[item]].sum()))
+    seeds = (*chosen, *joined[:_MOST_JOINED])
+    check_seeds(study, truth, seeds)
+    proposer = Proposer(study, truth, seeds, run.method)
+    if run.basis == _basis(study, truth):
+        return Outlook(run, from_run(run), proposer, seeds, tuple(proposer.warnings))
+    wanted = ~decided(truth)
+    rows = np.flatnonzero(wanted.any(axis=1))
+    items = [truth.items[row] for row in rows]
+    placed = proposer.place(items, truth)
+    proposals = by_item(placed, items, truth.landmarks, wanted[rows])
+    return Outlook(run, proposals, proposer, seeds, tuple(proposer.warnings))
+
+
+def standing_proposals(study: Study) -> Mapping[str, ItemProposals]:
+    """By item, and empty if none were ever made."""
+    run = stored_proposals(study)
+    if run is None:
+        return {}
+    if run.basis == _basis(study, landmark_truth(study)):
+        return from_run(run)
+    return follow(study, run).proposals
+
+
+def _finished(truth: LandmarkTruth) -> list[str]:
+    done = decided(truth).all(axis=1) & truth.n.any(axis=1)
+    return [truth.items[row] for row in np.flatnonzero(done)]
+
+
+def _basis(study: Study, truth: LandmarkTruth) -> str:
+    digest = hashlib.blake2b(digest_size=8)
+    curves = [[curve.version for curve in study.data(item).curves.values()] for item in truth.items]
+    protocol = [(landmark.id, landmark.curve) for landmark in study.landmarks.values()]
+    fixes = [
+        sorted(repr(record) for record in study.data(item).all(Orientation)) for item in truth.items
+    ]
+    digest.update(json.dumps([truth.items, curves, protocol, fixes]).encode())
+    digest.update(np.nan_to_num([truth.x, truth.y, truth.absent]).tobytes())
+    return digest.hexdigest()
+
+
+def _lacking(study: Study, placed: Placed) -> list[str]:
+    return [
+        f"Nothing was proposed on the curve {quoted(name)} of {names_of(study, lacking)}: "
+        "it is missing, or is not open or closed as most are."
+        for name, dense in placed.dense.items()
+        if (lacking := [item for item in study.items if item not in dense])
+    ]
+
+
+def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Placed) -> list[Run]:
+    read = [item for item in truth.items if truth.n[truth.row[item]].any()]
+    used = tuple(item for item in read if item not in run.held_out)
+    people = {
+        m.annotator for item in used for m in counted_marks(study.data(item), study.catalogue)
+    }
+    title = DENSE_RUN if run.method == DEFAULT_FINDER else f"{DENSE_RUN} ({run.method})"
+    return [
+        Correspondence(
+            name=title if len(placed.dense) == 1 else f"{title}: {name}",
+            method=DENSE_RUN,
+            options=json.dumps({"method": run.method, "seeds": len(run.seeds)}),
+            curve=name,
+            items=tuple(dense),
+            curve_versions=tuple(study.data(item).curves[name].version for item in dense),
+            positions=np.array(list(dense.values())),
+            mirrored=tuple(item for item in dense if placed.mirrored[truth.row[item]]),
+            used_items=used,
+            used_annotators=tuple(sorted(people)),
+        )
+        for name, dense in placed.dense.items()
+    ]

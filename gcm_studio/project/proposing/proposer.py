@@ -1,0 +1,229 @@
+"""What has been learnt from a study's seeds, applied to its shapes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.correspondence.elastic import elastic
+from gcm_studio.correspondence.method import Options, Problem
+from gcm_studio.correspondence.seeded.curve_model import CurveModel, Found
+from gcm_studio.correspondence.seeded.free import CONTROLS, FreeModel
+from gcm_studio.correspondence.seeded.shapes import Shapes
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import listed, quoted
+from gcm_studio.geometry.arrays import Bools, Floats
+from gcm_studio.geometry.curve import geodesic_offset
+from gcm_studio.model.study import Study
+from gcm_studio.project.landmark_truth import LandmarkTruth
+from gcm_studio.project.proposing.seed_choice import (
+    LEAST_SEEDS,
+    aligned,
+    guiding_curves,
+    names_of,
+)
+
+_MOST_LEFT_OUT = 10  # seeds that are tried, to find the error to expect
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """The program's places for the landmarks of n items. NaN is where it has none."""
+
+    points: Floats  # (n, landmarks, 2)
+    positions: Floats  # (n, landmarks), NaN for a free landmark
+    uncertainty: Floats
+    mirrored: Bools  # (n)
+    dense: dict[str, dict[str, Floats]]  # positions, by curve name and item
+
+
+@dataclass(frozen=True, eq=False)
+class _Guide:
+    """The curves of one name."""
+
+    rows: Mapping[str, int]
+    shapes: Shapes
+    columns: list[int]  # of its landmarks in the protocol
+    seeds: list[str]
+    model: CurveModel | None  # none if it carries no landmark: then `dense` is all that is known
+    dense: Floats | None = None
+
+    def find(self, items: Sequence[str], marks: Floats) -> Found:
+        rows = [self.rows[item] for item in items]
+        if self.model is not None:
+            return self.model.find(rows, marks)
+        assert self.dense is not None
+        return Found(marks, marks, self.dense[rows], self.shapes.alignment.mirrored[rows])
+
+
+class Proposer:
+    """Raises StudioError if the seeds cannot teach. Other troubles are in `warnings`."""
+
+    def __init__(
+        self, study: Study, truth: LandmarkTruth, seeds: Sequence[str], method: str
+    ) -> None:
+        self.warnings: list[str] = []
+        self._study, self._truth, self._seeds = study, truth, list(seeds)
+        self._guides = {name: self._guide(name, method) for name in guiding_curves(study)}
+        self._free = [k for k, mark in enumerate(study.landmarks.values()) if not mark.curve]
+        self._free_model: FreeModel | None = None
+        if self._free:
+            on_seeds = self._on_curves(self._seeds, self._marks(truth, self._seeds), _no_progress)
+            controls = np.array([self._controls(item, on_seeds) for item in self._seeds])
+            self._free_model = FreeModel(controls, self._free_marks(truth, self._seeds))
+        taught = truth.n[[truth.row[item] for item in seeds]].any(axis=0)
+        names = [mark.name for mark in study.landmarks.values()]
+        if untaught := [quoted(names[column]) for column in np.flatnonzero(~taught)]:
+            self.warnings.append(f"No seed has {listed(untaught)}, which cannot be proposed.")
+
+    def place(
+        self,
+        items: Sequence[str],
+        truth: LandmarkTruth,
+        unread: frozenset[str] = frozenset(),
+        progress: Callable[[float], None] | None = None,
+    ) -> Placed:
+        """Round the items' marks in `truth`, but for the items in `unread`."""
+        marks, free = self._marks(truth, items), self._free_marks(truth, items)
+        hidden = np.array([item in unread for item in items], dtype=np.bool_)
+        marks[hidden] = free[hidden] = np.nan
+        placed = self._on_curves(items, marks, progress or _no_progress)
+        for row, item in enumerate(items if self._free else ()):
+            self._carry(placed, row, item, free[row])
+        return placed
+
+    def expected(self, seeds: Sequence[str]) -> Floats:
+        """By landmark, the mean error on each of these seeds when it is left out. NaN if unknown.
+
+        It is a fraction of the curve's length.
+        """
+        seeds = [item for item in seeds if item in self._seeds][:_MOST_LEFT_OUT]
+        placed, marks = self._empty(len(seeds)), self._marks(self._truth, seeds)
+        errors = np.full_like(marks, np.nan)
+        for name, guide in self._guides.items():
+            rows = [row for row, item in enumerate(seeds) if item in guide.seeds]
+            own, cells = [seeds[row] for row in rows], np.ix_(rows, guide.columns)
+            if not rows:
+                continue
+            if guide.model is None:
+                self._enter(placed, name, rows, own, guide.find(own, marks[cells]))
+                continue
+            among = [guide.seeds.index(item) for item in own]
+            found = guide.model.left_out(among)
+            self._enter(placed, name, rows, own, found)
+            off = geodesic_offset(found.positions, marks[cells], closed=guide.shapes.closed)
+            taught = guide.model.seeds
+            off[:, taught.columns] += 0 * taught.along[among]  # a misplaced mark is no test
+            alone = (~np.isnan(taught.along)).sum(axis=0) < 2
+            off[:, taught.columns[alone]] = np.nan
+            errors[cells] = np.abs(off)
+        free = self._free_marks(self._truth, seeds)
+        for row, item in enumerate(seeds if self._free else ()):
+            self._carry(placed, row, item, free[row] * np.nan, without=self._seeds.index(item))
+            misses = np.linalg.norm(placed.points[row, self._free] - free[row], axis=1)
+            errors[row, self._free] = misses / self._length(item)
+        counts = (~np.isnan(errors)).sum(axis=0)
+        return np.where(counts > 0, np.nansum(errors, axis=0) / np.maximum(counts, 1), np.nan)
+
+    def _guide(self, name: str, method: str) -> _Guide:
+        study = self._study
+        rows, shapes = aligned(study, name)
+        columns = [k for k, mark in enumerate(study.landmarks.values()) if mark.curve == name]
+        seeds = [item for item in self._seeds if item in rows]
+        if not columns:
+            dense = elastic(Problem(shapes.curves, shapes.alignment, Options(CONTROLS * 4)))
+            return _Guide(rows, shapes, columns, seeds, None, dense)
+        marks = self._marks(self._truth, seeds)[:, columns]
+        marked = ~np.isnan(marks).all(axis=1)
+        seeds = [item for item, has in zip(seeds, marked, strict=True) if has]
+        if len(seeds) < LEAST_SEEDS:
+            raise StudioError(
+                f"Too few seeds have landmarks on the curve {quoted(name)}: "
+                f"{names_of(study, seeds) or 'none'}. At least {LEAST_SEEDS} are needed."
+            )
+        model = CurveModel(shapes, [rows[item] for item in seeds], marks[marked], method)
+        guide = _Guide(rows, shapes, columns, seeds, model)
+        self._check_order(guide, model)
+        return guide
+
+    def _check_order(self, guide: _Guide, model: CurveModel) -> None:
+        study, misplaced = self._study, model.seeds.misplaced
+        names = [mark.name for mark in study.landmarks.values()]
+        odd = np.flatnonzero(misplaced.any(axis=1)).tolist()
+        faults = []
+        for row in odd:
+            marks = (quoted(names[guide.columns[k]]) for k in model.seeds.columns[misplaced[row]])
+            faults.append(f"{names_of(study, [guide.seeds[row]])} (at {listed(marks)})")
+        agreeing = [item for row, item in enumerate(guide.seeds) if row not in odd]
+        fault = f"The order of landmarks along the curve differs on {listed(faults)}"
+        if odd and (len(agreeing) < LEAST_SEEDS or len(agreeing) <= len(odd)):
+            others = f" from that on {names_of(study, agreeing)}" if agreeing else ""
+            raise StudioError(f"{fault}{others}. Look for swapped marks, or choose other seeds.")
+        if odd:
+            self.warnings.append(
+                f"{fault} from that on the other seeds. Those marks were not learnt from: "
+                "look for a swap."
+            )
+
+    def _on_curves(
+        self, items: Sequence[str], marks: Floats, progress: Callable[[float], None]
+    ) -> Placed:
+        placed = self._empty(len(items))
+        for done, (name, guide) in enumerate(self._guides.items()):
+            having = [row for row, item in enumerate(items) if item in guide.rows]
+            batch = guide.model.batch if guide.model else len(having) + 1
+            for first in range(0, len(having), batch):
+                progress((done + first / len(having)) / len(self._guides))
+                rows = having[first : first + batch]
+                own = [items[row] for row in rows]
+                found = guide.find(own, marks[np.ix_(rows, guide.columns)])
+                self._enter(placed, name, rows, own, found)
+        return placed
+
+    def _empty(self, count: int) -> Placed:
+        blank = np.full((count, len(self._study.landmarks)), np.nan)
+        dense: dict[str, dict[str, Floats]] = {name: {} for name in self._guides}
+        return Placed(np.dstack([blank] * 2), blank, blank.copy(), np.zeros(count, np.bool_), dense)
+
+    def _enter(
+        self, placed: Placed, name: str, rows: list[int], items: list[str], found: Found
+    ) -> None:
+        guide = self._guides[name]
+        placed.positions[np.ix_(rows, guide.columns)] = found.positions
+        placed.uncertainty[np.ix_(rows, guide.columns)] = found.uncertainty
+        placed.mirrored[rows] |= found.mirrored
+        for k, (row, item) in enumerate(zip(rows, items, strict=True)):
+            curve = guide.shapes.curves[guide.rows[item]]
+            placed.points[row, guide.columns] = curve.at(found.positions[k])
+            placed.dense[name][item] = found.dense[k]
+
+    def _carry(self, placed: Placed, row: int, item: str, marks: Floats, without: int = -1) -> None:
+        assert self._free_model is not None
+        points, spread = self._free_model.carry(self._controls(item, placed), marks, without)
+        on_curves = np.nan_to_num(placed.uncertainty[row]).sum() / max(1, len(placed.points[row]))
+        placed.points[row, self._free] = points
+        placed.uncertainty[row, self._free] = np.hypot(spread / self._length(item), on_curves)
+
+    def _controls(self, item: str, placed: Placed) -> Floats:
+        controls = np.full((len(self._guides), CONTROLS, 2), np.nan)
+        for k, (name, dense) in enumerate(placed.dense.items()):
+            if item in dense:
+                chosen = np.linspace(0, len(dense[item]) - 1, CONTROLS).astype(np.int64)
+                controls[k] = self._study.data(item).curves[name].at(dense[item][chosen])
+        return controls.reshape(-1, 2)
+
+    def _length(self, item: str) -> float:
+        curves = self._study.data(item).curves
+        return max((curves[name].length for name in self._guides if name in curves), default=np.nan)
+
+    @staticmethod
+    def _marks(truth: LandmarkTruth, items: Sequence[str]) -> Floats:
+        return truth.position[[truth.row[item] for item in items]]
+
+    def _free_marks(self, truth: LandmarkTruth, items: Sequence[str]) -> Floats:
+        cells = np.ix_([truth.row[item] for item in items], self._free)
+        return np.stack([truth.x[cells], truth.y[cells]], axis=-1)
+
+
+def _no_progress(_share: float) -> None:
+    pass

@@ -1,0 +1,85 @@
+"""Which shapes are the seeds."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from gcm_studio.correspondence.alignment import Fix, align
+from gcm_studio.correspondence.seeded.seeds import spanning
+from gcm_studio.correspondence.seeded.shapes import Shapes
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import listed, quoted
+from gcm_studio.geometry.arrays import Bools
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import curves_named, fixes_of, of_commoner_kind
+from gcm_studio.project.landmark_truth import LandmarkTruth, landmark_truth
+
+USUAL_SEEDS = 5
+LEAST_SEEDS = 2
+
+
+def decided(truth: LandmarkTruth) -> Bools:
+    """Which landmarks (items, landmarks) somebody has placed, or found absent."""
+    return truth.n + truth.absent > 0
+
+
+def guiding_curves(study: Study) -> list[str]:
+    """The names of the curves that carry landmarks or, if all landmarks are free, of the first."""
+    if not study.curve_names:
+        raise StudioError("Proposals follow curves, and the project has none.")
+    carrying = {landmark.curve for landmark in study.landmarks.values()}
+    return [name for name in study.curve_names if name in carrying] or study.curve_names[:1]
+
+
+def aligned(study: Study, curve: str) -> tuple[Mapping[str, int], Shapes]:
+    """The curves of one name, and the row of each item among them."""
+    curves = of_commoner_kind(curves_named(study, curve))
+    fixes = tuple(fixes_of(study, curve, curves).items())
+    return {item: row for row, item in enumerate(curves)}, _aligned(tuple(curves.values()), fixes)
+
+
+@lru_cache(maxsize=4)
+def _aligned(curves: tuple[Curve, ...], fixes: tuple[tuple[int, Fix], ...]) -> Shapes:
+    return Shapes(curves, align(curves, dict(fixes)))
+
+
+def marked_items(truth: LandmarkTruth) -> list[str]:
+    """The items on which at least half of the landmarks are decided, and some are placed."""
+    enough = (2 * decided(truth).sum(axis=1) >= len(truth.landmarks)) & truth.n.any(axis=1)
+    return [truth.items[row] for row in np.flatnonzero(enough)]
+
+
+def suggest_seeds(study: Study, count: int = USUAL_SEEDS) -> list[str]:
+    """Seeds that span the set. Shapes that are marked already come first."""
+    rows, shapes = aligned(study, guiding_curves(study)[0])
+    items = list(rows)
+    marked = [rows[item] for item in marked_items(landmark_truth(study)) if item in rows]
+    if len(marked) > count:
+        return [items[marked[row]] for row in spanning(shapes.part(marked), count)]
+    return [items[row] for row in spanning(shapes, count, marked)]
+
+
+def items_named(study: Study, names: Sequence[str]) -> list[str]:
+    ids = {item.name: item.id for item in study.items.values()}
+    if unknown := [name for name in names if name not in ids]:
+        raise StudioError(f"There is no shape named {listed(map(quoted, unknown))}.")
+    return list(dict.fromkeys(ids[name] for name in names))
+
+
+def check_seeds(study: Study, truth: LandmarkTruth, seeds: Sequence[str]) -> None:
+    if not study.landmarks:
+        raise StudioError("There are no landmarks to propose. Mark a few shapes first.")
+    if bare := [item for item in seeds if not truth.n[truth.row[item]].any()]:
+        raise StudioError(f"No landmark is marked on the seed {names_of(study, bare)}.")
+    if len(seeds) < LEAST_SEEDS:
+        have = f"only {names_of(study, seeds)} is one" if seeds else "no shape is marked"
+        raise StudioError(
+            f"Too few seeds: {have}. At least {LEAST_SEEDS} marked shapes are needed, so that "
+            f"each can be checked against another; {USUAL_SEEDS} is a good number."
+        )
+
+
+def names_of(study: Study, items: Sequence[str]) -> str:
+    return listed(quoted(study.items[item].name) for item in items)
