@@ -42,8 +42,8 @@ def correspond(
         for warning in opened.warnings:
             typer.echo(f"Warning: {warning}", err=True)
         made = corresponding.correspond(opened.study, request, lambda share, _: show(share))
+        remarks = corresponding.remarks_on(opened.study, made)
         opened.add_run(made)
-    if made.mirrored:
-        names = ", ".join(opened.study.items[item].name for item in made.mirrored)
-        typer.echo(f"Warning: taken for mirror images: {names}.", err=True)
+    for remark in (*corresponding.unheeded_options(request), *remarks):
+        typer.echo(f"Warning: {remark}", err=True)
     typer.echo(f"Stored the run “{made.name}”: {points} points on {len(made.items):,} shapes.")

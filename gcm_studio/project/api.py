@@ -1,5 +1,6 @@
 """The Python API: what the commands do, on the same code."""
 
+import operator
 import os
 import warnings
 from collections.abc import Iterable
@@ -7,12 +8,23 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from gcm_studio.correspondence.method import Options
+from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
+from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
+from gcm_studio.project.corresponding import (
+    Request,
+    check_run_name,
+    correspond,
+    remarks_on,
+    unheeded_options,
+)
 from gcm_studio.project.exporting import export
 from gcm_studio.project.gcm_summary import gcm_summary
 from gcm_studio.project.importing import ImportOptions, import_into
 from gcm_studio.project.map_summary import summarise_map
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.own_method import OwnFunction, own_method
 from gcm_studio.project.study_summary import count_contents
 
 StrPath = str | os.PathLike[str]
@@ -61,6 +73,37 @@ class Project:
     def info(self) -> dict[str, int]:
         """What `gcm-studio info --json` prints."""
         return count_contents(self._read())
+
+    def correspond(
+        self,
+        method: str | OwnFunction = DEFAULT_METHOD,
+        *,
+        run: str | None = None,
+        curve: str | None = None,
+        points: int = Options.points,
+        nodes: int = Options.nodes,
+        iterations: int = Options.iterations,
+        annotator: str | None = None,
+        start_from: str | None = None,
+    ) -> str:
+        """Run a method, or your own `function(curves, closed, start)`, and store its result.
+
+        Returns the run's name: by default the method's or the function's. A run of that name
+        is replaced. What your function raises is passed on as it is.
+        """
+        chosen = own_method(method) if callable(method) else method_named(method)
+        name = (run or "").strip() or getattr(method, "__name__", chosen.name).strip("<>")
+        check_run_name(name)
+        try:
+            options = Options(*map(operator.index, (points, nodes, iterations)))
+        except TypeError:
+            raise StudioError("Points, nodes and iterations must be whole numbers.") from None
+        request = Request(chosen, name, curve, options, annotator, start_from)
+        with OpenProject.open(self.folder) as project:
+            made = correspond(project.study, request)
+            _warn([*project.warnings, *unheeded_options(request), *remarks_on(project.study, made)])
+            project.add_run(made)
+        return made.name
 
     def gcm(self, run: str = "arclength", *, curve: str | None = None) -> dict[str, Any]:
         """What `gcm-studio gcm --json` prints. An undefined figure is None."""

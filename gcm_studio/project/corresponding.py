@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from gcm_studio.correspondence.alignment import align
-from gcm_studio.correspondence.method import Method, Options, Problem, Step
+from gcm_studio.correspondence.method import LIMITS, Method, Options, Problem, Step
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.parameterisation import unwrap
@@ -25,6 +25,8 @@ from gcm_studio.project.correspondences import (
     of_commoner_kind,
 )
 from gcm_studio.project.landmark_truth import landmark_truth
+
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,31 @@ def check_run_name(name: str) -> None:
         raise StudioError(f"“{ARCLENGTH}” names the run that is always there. Choose another name.")
 
 
+def unheeded_options(request: Request) -> list[str]:
+    """A warning for each option that was set, and makes no difference to the method."""
+    return [
+        f"The method “{request.method.name}” does not use the number of {name}."
+        for name in LIMITS
+        if name not in request.method.options
+        and getattr(request.options, name) != getattr(Options, name)
+    ]
+
+
+def remarks_on(study: Study, run: Correspondence) -> list[str]:
+    """What the user should know about a run that is about to be stored in `study`."""
+    remarks = []
+    if left_out := len(curves_named(study, run.curve)) - len(run.items):
+        remarks.append(f"Open and closed curves cannot correspond. Shapes left out: {left_out:,}.")
+    if run.mirrored:
+        names = ", ".join(study.items[item].name for item in run.mirrored[:_MOST_NAMED])
+        more = f" and {len(run.mirrored) - _MOST_NAMED:,} more" * (len(run.mirrored) > _MOST_NAMED)
+        remarks.append(f"Taken for mirror images: {names}{more}.")
+    earlier = study.runs(Correspondence).get(run.name)
+    if earlier is not None and earlier.curve != run.curve:
+        remarks.append(f"This replaces the run “{run.name}” on the curve “{earlier.curve}”.")
+    return remarks
+
+
 def marked_positions(
     study: Study, curve: str, items: tuple[str, ...], annotator: str | None = None
 ) -> Floats:
@@ -119,12 +146,18 @@ def positions_on(study: Study, run: Correspondence, items: tuple[str, ...]) -> F
     return run.positions[[rows[item] for item in items]]
 
 
+def as_numbers(result: object) -> Floats:
+    """Empty unless it is a regular array of real numbers."""
+    try:
+        array = np.asarray(result)
+    except (TypeError, ValueError):
+        return np.empty(0)
+    return array.astype(np.float64) if array.dtype.kind in "fiu" else np.empty(0)
+
+
 def _checked(study: Study, items: tuple[str, ...], problem: Problem, result: Floats) -> Floats:
     """A method may be a user's own function."""
-    try:
-        positions = np.array(result, dtype=np.float64)
-    except (TypeError, ValueError):
-        positions = np.empty(0)
+    positions = as_numbers(result)
     if positions.ndim != 2 or len(positions) != len(items):
         raise StudioError(f"The method must give {len(items)} rows of positions, all as long.")
     if not problem.closed and (np.abs(positions - 0.5) > 0.5 + 1e-9).any():

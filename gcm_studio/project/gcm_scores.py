@@ -227,6 +227,6 @@ def _seeds(study: Study, truth: LandmarkTruth, sums: _RunSums) -> tuple[str, ...
         marks = counted_marks(study.data(item), study.catalogue)
         return any(m.annotator in people and m.landmark in sums.landmarks for m in marks)
 
-    has_truth = ~np.isnan(truth.position[sums.cells(truth)]).all(axis=1)
+    has_truth = (~np.isnan(truth.position[sums.cells(truth)])).sum(axis=1)
     candidates = (item for item in compress(sums.items, has_truth) if item in used)
     return tuple(item for item in candidates if not people or marked_by_them(item))

@@ -44,7 +44,7 @@ class SetScorer:
         self._bare = replace(shapes.study, stored_runs={})
         self.baseline = self._scorer.score(self._bare, shapes.curve)[ARCLENGTH]
         self._row = {item: row for row, item in enumerate(self.baseline.items)}
-        marked = self.baseline.geodesic.counts.any(axis=1)
+        marked = self.baseline.geodesic.counts.sum(axis=1) > 0
         self.marked = frozenset(item for item, row in self._row.items() if marked[row])
         # The first row takes every shape once, and so gives the figure itself.
         self._taken = np.zeros((1 + DRAWS, len(marked)))

@@ -13,7 +13,7 @@ from gcm_studio.correspondence.registry import DEFAULT_METHOD, METHODS, method_n
 from gcm_studio.errors import StudioError
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.project.correspondences import ARCLENGTH
-from gcm_studio.project.corresponding import Request, check_run_name
+from gcm_studio.project.corresponding import Request, check_run_name, remarks_on
 from gcm_studio.project.run_trace import TracePoint, correspond_traced
 from gcm_studio.ui.panels.trace_plots import TracePlots
 from gcm_studio.ui.theme import colours
@@ -147,14 +147,15 @@ class RunMethodPanel(Panel):
         self._tell("Cancelled. Nothing was stored.")  # unless a result or an error follows
 
     def _store(self, run: Correspondence) -> None:
+        remarks = remarks_on(self._workspace.study, run)
         try:
             self._workspace.project.add_run(run)
         except StudioError as error:
             self._refuse(str(error))
             return
         self.name.clear()
-        mirrored = f" Shapes taken for mirror images: {len(run.mirrored):,}." * bool(run.mirrored)
-        self._tell(f"Stored the run “{run.name}”.{mirrored}", "good")
+        text = " ".join([f"Stored the run “{run.name}”.", *remarks])
+        self._tell(text, "warning" if remarks else "good")
         self.made.emit(run.name)
 
     def _refuse(self, message: str) -> None:

@@ -1,0 +1,61 @@
+import pytest
+from typer.testing import CliRunner
+
+from gcm_studio import Project, StudioError
+from gcm_studio.cli.main import app
+from gcm_studio.correspondence.registry import METHODS
+from gcm_studio.project.open_project import OpenProject
+from tests.landmark_studies import line, mark, shapes
+
+LINES = [line(100)] * 4
+
+
+@pytest.fixture
+def command(tmp_path):
+    marks = [mark(LINES, k, "a", place) for k, place in enumerate([0.25, 0.5, 0.5, 0.75])]
+    with OpenProject.create(tmp_path / "p.gcm") as project:
+        project.add_import([*shapes(LINES), *marks, mark(LINES, 0, "b", 0.25)])
+
+    def run(name, *options):
+        words = [name, str(tmp_path / "p.gcm"), *options]
+        return CliRunner().invoke(app, words, catch_exceptions=False)
+
+    return run
+
+
+def test_a_run_is_stored_and_gcm_scores_it_without_its_seeds_too(command):
+    made = command("correspond", "--method", "Handmade", "--annotator", "b", "--run", " one ")
+    assert "“one”: 128 points on 4 shapes" in made.stdout
+    scored = command("gcm", "--run", "one")
+    assert "marks on 1 shape that also score it" in scored.stderr
+    assert "On the 3 shapes that were not seeds, 6 terms\n  gcm          16.667%" in scored.stdout
+
+
+def test_the_help_names_every_method(command):
+    words = command("correspond", "--help").stdout.replace(",", " ").replace(".", " ")
+    joined = words.replace("-\n", "-").split()
+    assert [
+        m.name for m in METHODS if m.name not in " ".join(joined).replace("- ", "-").split()
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--method", "best"), "The methods: elastic"),
+        (("--run", " arclength"), "always there"),
+        (("--method", "arclength"), "always there"),
+        (("--points", "3"), "points must be from 4"),
+        (("--nodes", "0"), "nodes must be from 1"),
+        (("--iterations", "1000000"), "to 10,000"),
+        (("--curve", "vein"), "The curves: outline"),
+        (("--annotator", "a"), "takes no annotator"),
+        (("--method", "handmade", "--annotator", "c"), "The annotators: a, b"),
+        (("--method", "handmade", "--start-from", "arclength"), "cannot start from"),
+        (("--method", "mdl", "--start-from", "none"), "The runs: arclength"),
+    ],
+)
+def test_a_wrong_option_is_refused_and_stores_nothing(command, tmp_path, options, cause):
+    with pytest.raises(StudioError, match=cause):
+        command("correspond", *options)
+    assert Project(tmp_path / "p.gcm").info()["runs"] == 0
