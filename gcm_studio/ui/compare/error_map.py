@@ -15,6 +15,7 @@ from gcm_studio.ui.theme import DARK, colours
 
 _ON_LIGHT = ("#eef2fa", "#fbd98f", "#ee7a32", "#8c1d40")
 _ON_DARK = ("#272d3d", "#7a2f5c", "#e2663a", "#ffe9a8")
+_NAMES, _NUMBERS = 84, 26  # pixels left of the map, as it has room for one or the other
 _LINE = 11  # pixels that a name needs
 
 Place = tuple[int, int]
@@ -56,7 +57,7 @@ class ErrorMap(Picture):
         return QRectF(area.x() + column * width, area.y() + row * height, width, height)
 
     def _area(self) -> QRectF:
-        names = 72 if self.width() > 330 else 18
+        names = _NAMES if self.width() > 330 else _NUMBERS
         return QRectF(self.rect()).adjusted(names, 24, -4, -38)
 
     def paint_still(self, painter: QPainter) -> None:
@@ -71,12 +72,14 @@ class ErrorMap(Picture):
                 starts = np.linspace(0, shares.shape[axis], int(pixels), endpoint=False)
                 shares = np.fmax.reduceat(shares, starts.astype(np.int64), axis=axis)
         _draw_shares(painter, area, shares)
+        painter.setPen(pen(colours().border))
+        painter.drawRect(area)
         rows, columns = matrix.errors.shape
         for row in range(0, rows, int(np.ceil(_LINE * rows / area.height()))):
             y = self.cell(row, 0).center().y()
-            spot = QRectF(0, y - 7, area.x() - 4, 14)
-            name = matrix.rows[row] if area.x() > 20 else str(row + 1)
-            write(painter, spot.adjusted(-8 * name.isdigit(), 0, 0, 0), name, RIGHT, muted, size=9)
+            spot = QRectF(0, y - 7, area.x() - 3, 14)
+            name = matrix.rows[row] if area.x() == _NAMES else str(row + 1)
+            write(painter, spot, name, RIGHT, muted, size=9)
         for column in range(0, columns, int(np.ceil(22 * columns / area.width()))):
             spot = QRectF(self.cell(0, column).center().x() - 15, area.bottom() + 1, 30, 13)
             write(painter, spot, str(column + 1), CENTRE, muted, size=9)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import zip_longest
 
 import numpy as np
+from PySide6.QtWidgets import QCheckBox
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.pair_errors import landing, pair_errors
@@ -19,6 +21,7 @@ from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.workers import Latest
 
 _LANES = 2
+_LEAST_REACH = 0.04  # of the length, shown on either side of a landmark in a close-up
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,10 @@ class ErrorsPage(Page):
             pair.addWidget(picture, 1)
         key = "Dot: the carried landmark. Cross: its true place. Band: the error between them."
         self.marks = button("Show the marks", self._show_marks, role="flat", symbol="users")
-        layout = column(maps, pair, row(ElidedLabel(key, "muted"), None, self.marks), spacing=4)
+        self.close_up = QCheckBox("Close up")
+        self.close_up.toggled.connect(self._show_again)
+        footer = row(ElidedLabel(key, "muted"), None, self.close_up, self.marks, spacing=14)
+        layout = column(maps, pair, footer, spacing=4)
         layout.setContentsMargins(12, 6, 12, 4)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
@@ -65,9 +71,11 @@ class ErrorsPage(Page):
 
     def refresh(self) -> None:
         if self.comparison.shown == self._runs:
-            self.follow_item()
+            if self._toured:
+                self.follow_item()
             return
-        runs = self._runs = self.comparison.shown
+        before, runs = self._runs, self.comparison.shown
+        self._runs = runs
         scored = runs[0].score.terms > 0
         self._content.setVisible(scored)
         self.empty.setVisible(not scored)
@@ -80,14 +88,16 @@ class ErrorsPage(Page):
         self._fill(self.by_shape, [], "", "")
         measure = self._pair_errors
         self._worker.request(lambda: [measure(run.carried) for run in runs])
-        if self._rank is None and self.term and self._error(runs[0], self.term) is not None:
+        if self._toured and self.term and self._error(runs[0], self.term) is not None:
+            self._rank = self._rank if before[0] is runs[0] else None
             self._show(self.term)
+            self.follow_item()
         else:
             self._toured = False
             self._show_ranked(0)
 
     def follow_item(self) -> None:
-        if self.term and self._toured and self.term.target != self.workspace.item:
+        if self.term and self.term.target != self.workspace.item:
             run = self._runs[0]
             target = run.aligned.row.get(self.workspace.item)
             if target is not None and run.score.geodesic_fraction.counts[target].any():
@@ -96,6 +106,9 @@ class ErrorsPage(Page):
 
     def handlers(self) -> Handlers:
         return {
+            "zoom_in": partial(self.close_up.setChecked, True),
+            "zoom_out": partial(self.close_up.setChecked, False),
+            "fit": partial(self.close_up.setChecked, False),
             "next_landmark": partial(self._step_landmark, 1),
             "previous_landmark": partial(self._step_landmark, -1),
         }
@@ -107,6 +120,7 @@ class ErrorsPage(Page):
         begun = self._toured and self._rank is not None
         self._toured = True
         self._show_ranked((self._rank or 0) + step if begun else 0)
+        self.workspace.go_to(self.term.target)
 
     def prompt(self) -> Prompt:
         if self.term is None:
@@ -147,6 +161,9 @@ class ErrorsPage(Page):
 
     def _show_by_shape(self, errors: list[Floats]) -> None:
         self._fill(self.by_shape, errors, "Shape by shape", "carried from")
+        self._show_again()
+
+    def _show_again(self) -> None:
         if self.term:
             self._show(self.term)
 
@@ -183,20 +200,23 @@ class ErrorsPage(Page):
         else:
             self._rank, self._toured = None, True
             self._show(term)
+            self.workspace.go_to(term.target)
 
     @staticmethod
     def _error(run: ShownRun, term: Term) -> float | None:
         rows, landmarks = run.aligned.row, run.score.landmarks
         if term.source not in rows or term.target not in rows or term.landmark not in landmarks:
             return None
-        offsets = landing(run.carried, rows[term.target]).offsets
+        offsets = landing(run.carried, rows[term.target])
         offset = offsets[rows[term.source], landmarks.index(term.landmark)]
         return None if np.isnan(offset) else abs(float(offset))
 
     def _show(self, term: Term) -> None:
         self.term = term
-        for lane, picture in enumerate(self.targets):
-            error = self._error(self._runs[lane], term) if lane < len(self._runs) else None
+        errors = [self._error(run, term) for run in self._runs]
+        reach = max(_LEAST_REACH, *(1.5 * (error or 0.0) for error in errors))
+        sight = min(reach, 0.5) if self.close_up.isChecked() else None
+        for lane, (picture, error) in enumerate(zip_longest(self.targets, errors)):
             if error is None:
                 picture.show_side(None)
                 self.by_shape[lane].choose(None)
@@ -206,16 +226,14 @@ class ErrorsPage(Page):
             source, target = run.aligned.row[term.source], run.aligned.row[term.target]
             landmark = run.score.landmarks.index(term.landmark)
             title = f"To {run.shape_names[target]} by {run.name}: {error:.2%}"
-            offsets = landing(run.carried, target).offsets[source]
-            picture.show_side(Side(title, run, target, landmark, offsets))
+            offsets = landing(run.carried, target)[source]
+            picture.show_side(Side(title, run, target, landmark, sight, offsets))
             self.by_shape[lane].choose((target, source))
             self.by_landmark[lane].choose((target, landmark))
             if not lane:
                 self.source.show_side(
-                    Side(f"From {run.shape_names[source]}", run, source, landmark)
+                    Side(f"From {run.shape_names[source]}", run, source, landmark, sight)
                 )
-        if self._toured:
-            self.workspace.go_to(term.target)
         self.changed.emit()
 
     def _show_marks(self) -> None:
@@ -227,7 +245,7 @@ def _largest_term(
     run: ShownRun, target: int, *, source: int | None = None, landmark: int | None = None
 ) -> Term | None:
     """Of the terms that land on `target`, and that are from that source or of that landmark."""
-    errors = np.nan_to_num(np.abs(landing(run.carried, target).offsets), nan=-1.0)
+    errors = np.nan_to_num(np.abs(landing(run.carried, target)), nan=-1.0)
     if source is None:
         source = int(errors[:, landmark].argmax())
     if landmark is None:

@@ -15,7 +15,7 @@ from gcm_studio.ui.widgets.controls import ElidedLabel, column, label, row
 from gcm_studio.ui.widgets.plot import new_plot
 from gcm_studio.ui.widgets.segments import Segments
 
-_FORMS = {"gamma": "γ(t)", "departure": "γ(t) − t"}
+_FORMS = {"departure": "γ(t) − t", "gamma": "γ(t)"}
 
 
 class GammaPlot(QWidget):
@@ -68,7 +68,7 @@ class GammaPage(Page):
         self.plots = [GammaPlot(self), GammaPlot(self)]
         self.form = Segments(_FORMS)
         self.form.chosen.connect(self.refresh)
-        key = "One line a shape. Steep: points lie far apart. Flat: they gather."
+        key = "One line a shape. Where it climbs fastest, the points lie furthest apart."
         plots = row(spacing=16)
         for plot in self.plots:
             plots.addWidget(plot, 1)
@@ -91,5 +91,7 @@ class GammaPage(Page):
 
     def prompt(self) -> Prompt:
         name = self.workspace.study.items[self.workspace.item].name
-        hint = "The way covered since point 1; for arclength it equals t. Click a line to pick it."
+        hint = (
+            "γ is the way covered since point 1; arclength has γ(t) = t. Click a line to pick it."
+        )
         return Prompt(f"γ of every shape, with {name} in blue", hint)

@@ -21,9 +21,9 @@ class GridPage(Page):
         self.grid.clicked.connect(self.workspace.go_to)
         self.grid.hovered.connect(self.changed)
 
-    def lay_out(self, tools: QWidget) -> None:
-        """Put a narrow column of tools to the left of the grid."""
-        tools.setFixedWidth(290)
+    def lay_out(self, tools: QWidget, width: int) -> None:
+        """Put a column of tools to the left of the grid."""
+        tools.setFixedWidth(width)
         self.setLayout(row(tools, self.grid, spacing=0))
 
     def follow_item(self) -> None:

@@ -44,7 +44,7 @@ class _ModelPicture(Picture):
             self._extent, self.width(), self.height() - 20, margin=16, y_up=run.y_up
         )
         path = np.vstack([points, points[:1]]) if run.aligned.closed else points
-        return viewport.to_screen(path) + np.array([0, 20])
+        return viewport.panned((0, 20)).to_screen(path)
 
     def paint_shape(self, painter: QPainter, run: ShownRun, points: Floats) -> None:
         pixels = self.pixels(run, points)

@@ -30,12 +30,11 @@ class OrientPage(GridPage):
             self.name,
             self.picker,
             self.facts,
-            row(self.reverse, self.mirror),
-            self.automatic,
+            row(self.reverse, self.mirror, self.automatic),
             label(key, "muted", wrap=True),
             margin=14,
         )
-        self.lay_out(frame(tools))
+        self.lay_out(frame(tools), 420)
 
     @property
     def _run(self) -> ShownRun:

@@ -1,6 +1,6 @@
 """One side of a pair of shapes: where landmarks are carried from, or where they land."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
@@ -23,6 +23,7 @@ class Side:
     run: ShownRun
     shape: int
     landmark: int  # the one that stands out
+    reach: float | None  # the share of length in sight on either side of it; None shows it all
     offsets: Floats | None = None  # (landmarks) from each landing on to the truth; none on a source
 
 
@@ -46,10 +47,12 @@ class PairPicture(Picture):
         painter.setBrush(QColor(theme.canvas))
         painter.drawRoundedRect(QRectF(self.rect()), 8, 8)
         strokes.write(painter, QRectF(10, 2, self.width() - 20, _TITLE), side.title, bold=True)
+        painter.setClipRect(self.rect().adjusted(3, _TITLE, -3, -3))
         strokes.draw_outline(painter, viewport, run, side.shape, strong=True)
         truth, pixels = side.run.carried.truth[side.shape], self._true_pixels(side)
         marked = np.flatnonzero(~np.isnan(truth)).tolist()
         marked.sort(key=lambda landmark: landmark == side.landmark)
+        taken = list(pixels[marked])
         for landmark in marked:
             chosen = landmark == side.landmark
             if side.offsets is None:
@@ -62,6 +65,7 @@ class PairPicture(Picture):
                 colour = theme.bad if chosen else "#e6a23c"
                 draw_polyline(painter, viewport.to_screen(way), colour, 6 if chosen else 3.5)
                 dot = viewport.to_screen(run.place(side.shape, landed))
+                taken.append(dot)
                 draw_dot(painter, dot, 6 if chosen else 4, theme.accent)
         if side.offsets is not None:
             for landmark in marked:
@@ -69,7 +73,7 @@ class PairPicture(Picture):
         font = painter.font()
         font.setPixelSize(11)
         painter.setFont(font)
-        captions = Captions(painter, viewport.rect.adjusted(0, _TITLE, 0, 0), pixels[marked])
+        captions = Captions(painter, viewport.rect.adjusted(0, _TITLE, 0, 0), taken)
         for landmark in reversed(marked):
             if landmark == side.landmark:
                 captions.draw(
@@ -88,10 +92,10 @@ class PairPicture(Picture):
         return self._viewport(side).to_screen(points)
 
     def _viewport(self, side: Side) -> Viewport:
-        run = side.run.aligned
+        run, height = side.run.aligned, self.height() - _TITLE
         outline = run.turned(side.shape, run.curves[side.shape].vertices)
-        height = self.height() - _TITLE
+        if side.reach is not None:
+            truth = side.run.carried.truth[side.shape, side.landmark]
+            outline = run.place(side.shape, truth + side.reach * np.linspace(-1, 1, 101))
         fitted = Viewport.fitting(outline, self.width(), height, margin=24, y_up=side.run.y_up)
-        return Viewport(
-            self.width(), self.height(), fitted.centre, fitted.scale, fitted.y_up
-        ).panned((0, _TITLE / 2 - 4))
+        return replace(fitted, height=self.height()).panned((0, _TITLE / 2 - 4))

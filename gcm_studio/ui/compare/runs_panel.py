@@ -7,9 +7,10 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import RemovedRun
 from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.ui.compare.comparison import Comparison
+from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
 from gcm_studio.ui.panels.gcm_figures import MEANINGS
 from gcm_studio.ui.widgets.bar_table import BarTable
-from gcm_studio.ui.widgets.controls import icon_button, label
+from gcm_studio.ui.widgets.controls import button, icon_button, label
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import Column
 
@@ -28,6 +29,9 @@ class RunsPanel(Panel):
         self.table.setMinimumHeight(100)
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.remove = icon_button("trash", "Remove the chosen run", self._remove)
+        tip = "Rank the methods on this project and others, as in the paper's Table 1."
+        self.benchmark = button("Benchmark…", self._benchmark, role="flat", symbol="table", tip=tip)
+        self.header.addWidget(self.benchmark)
         self.header.addWidget(self.remove)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.notes)
@@ -60,6 +64,9 @@ class RunsPanel(Panel):
 
     def _choose(self, row: int) -> None:
         self._comparison.choose(self._names[row])
+
+    def _benchmark(self) -> None:
+        open_benchmark(self.window(), self._comparison.workspace)
 
     def _remove(self) -> None:
         if (score := self._live.score) is not None:

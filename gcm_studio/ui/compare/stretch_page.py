@@ -1,5 +1,6 @@
 """The same stretch of points, enlarged on every shape: the paper's figure 3."""
 
+import numpy as np
 from PySide6.QtWidgets import QSpinBox
 
 from gcm_studio.project.aligned_runs import AlignedRun
@@ -8,6 +9,8 @@ from gcm_studio.ui.compare.grid_page import GridPage
 from gcm_studio.ui.compare.shape_picker import ShapePicker
 from gcm_studio.ui.views.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, frame, label, row
+
+_FIRST_REACH = 0.05  # of t, either way
 
 
 class StretchPage(GridPage):
@@ -26,10 +29,10 @@ class StretchPage(GridPage):
         points = row(label("Points"), self.first, label("to"), self.last)
         key = (
             "A cross is a landmark's true place. A good run puts the same number beside it on "
-            "every shape. A second run shows the points that it has on this piece of this shape."
+            "every shape."
         )
         tools = column(self.name, self.picker, points, label(key, "muted", wrap=True), margin=14)
-        self.lay_out(frame(tools))
+        self.lay_out(frame(tools), 290)
 
     @property
     def _run(self) -> AlignedRun:
@@ -40,7 +43,7 @@ class StretchPage(GridPage):
         if count != before:
             self._count = count
             first, last = self.first.value() - 1, self.last.value() - 1
-            ends = (first / before, last / before) if before else (0.25, 0.375)
+            ends = (first / before, last / before) if before else self._round_worst_landmark()
             self._set(*(round(end * count) + 1 for end in ends))
         else:
             self._show_stretch()
@@ -52,6 +55,13 @@ class StretchPage(GridPage):
         title = f"Points {self.first.value()} to {self.last.value()} on every shape"
         hint = "Drag along the shape on the left to choose a stretch, or click to move it there."
         return self.hover_prompt() or Prompt(title, hint)
+
+    def _round_worst_landmark(self) -> tuple[float, float]:
+        run, middle = self.comparison.shown[0], 0.5
+        if run.score.terms:
+            t = run.carried.t[:, np.nanargmax(run.score.geodesic_fraction.by_landmark)]
+            middle = float(np.nanquantile(t, 0.5, method="nearest"))
+        return middle - _FIRST_REACH, middle + _FIRST_REACH
 
     def _set(self, first: int, last: int) -> None:
         for box, number in ((self.first, first), (self.last, last)):

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
+from gcm_studio.model.runs import Correspondence
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.compare.comparison import Comparison
@@ -18,6 +19,7 @@ from gcm_studio.ui.compare.orient_page import OrientPage
 from gcm_studio.ui.compare.page import Page
 from gcm_studio.ui.compare.runs_panel import RunsPanel
 from gcm_studio.ui.compare.stretch_page import StretchPage
+from gcm_studio.ui.panels.run_method import RunMethodPanel
 from gcm_studio.ui.views.view import Prompt, View
 from gcm_studio.ui.widgets.controls import column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.panel import EmptyState, stacked
@@ -53,7 +55,9 @@ class Compare(View):
         self.centre = frame(column(frame(bar, "bar"), self._stack, spacing=0))
         self.centre.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.runs = RunsPanel(self.comparison)
-        self.side = stacked(self.runs)
+        self.method = RunMethodPanel(workspace)
+        self.side = stacked(self.runs, self.method, sizes=(2, 3))
+        self.method.made.connect(self._show_new_run)
         self.tabs.chosen.connect(self.open_page)
         self.curves.textActivated.connect(self._live.choose_curve)
         self.beside.activated.connect(self._put_beside)
@@ -133,6 +137,10 @@ class Compare(View):
         if self._live.snapshot.curves:
             return "This run fits none of the curves as they are now. Choose another under Runs."
         return "Correspondences lie on curves, and this project has none. Import outlines."
+
+    def _show_new_run(self, name: str) -> None:
+        self._live.choose_curve(self.workspace.study.runs(Correspondence)[name].curve)
+        self.comparison.choose(name)
 
     def _orient(self) -> None:
         self.open_page("Orient")
