@@ -40,14 +40,20 @@ def resampled_sums(carried: Carried, scale: Floats, taken: Floats) -> Floats:
     return sums
 
 
-def interval(draws: Floats) -> tuple[float, float] | None:
-    """The middle 95% of the draws that have a value.
+def interval(draws: Floats, shapes: int) -> tuple[float, float] | None:
+    """The 95% expanded percentile interval of the draws that have a value.
 
-    >>> [round(end, 9) for end in interval(np.append(np.arange(201.0), np.nan))]
-    [5.0, 195.0]
+    The middle 95% of the draws is too narrow for few shapes, so it is widened by Student's t.
+
+    >>> draws = np.append(np.arange(201.0), np.nan)
+    >>> np.round([interval(draws, 10**6), interval(draws, 10)], 1).tolist()
+    [[5.0, 195.0], [1.7, 198.3]]
     """
+    from scipy.special import ndtr, stdtrit
+
     known = draws[np.isfinite(draws)]
     if not len(known):
         return None
-    low, high = np.quantile(known, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    tail = ndtr(np.sqrt(shapes / (shapes - 1)) * stdtrit(shapes - 1, (1 - LEVEL) / 2))
+    low, high = np.quantile(known, [tail, 1 - tail])
     return float(low), float(high)

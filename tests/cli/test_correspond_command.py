@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from typer.testing import CliRunner
 
@@ -32,11 +34,8 @@ def test_a_run_is_stored_and_gcm_scores_it_without_its_seeds_too(command):
 
 
 def test_the_help_names_every_method(command):
-    words = command("correspond", "--help").stdout.replace(",", " ").replace(".", " ")
-    joined = words.replace("-\n", "-").split()
-    assert [
-        m.name for m in METHODS if m.name not in " ".join(joined).replace("- ", "-").split()
-    ] == []
+    unwrapped = re.sub(r"-\n *", "-", command("correspond", "--help").stdout)
+    assert {method.name for method in METHODS} <= set(re.findall(r"[\w-]+", unwrapped))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -24,10 +25,11 @@ FEWEST_SHAPES = 5  # marked ones, for an interval
 class Estimate:
     value: float
     draws: Floats  # (DRAWS), NaN where there is none
+    shapes: int  # the marked ones behind it
 
-    @property
+    @cached_property
     def interval(self) -> tuple[float, float] | None:
-        return interval(self.draws)
+        return interval(self.draws, self.shapes)
 
     @property
     def excludes_zero(self) -> bool | None:
@@ -35,7 +37,8 @@ class Estimate:
         return None if ends is None else ends[0] > 1e-9 or ends[1] < -1e-9
 
     def minus(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.draws - other.draws)
+        shapes = min(self.shapes, other.shapes)
+        return Estimate(self.value - other.value, self.draws - other.draws, shapes)
 
 
 class SetScorer:
@@ -77,9 +80,10 @@ class SetScorer:
             self._baseline_sums[figure, score.items] = _sums(self.baseline, figure, taken)
         whole = self._baseline_sums[figure, score.items]
         percents = 100 * ratio(_sums(score, figure, self._taken[:, rows]), whole)
-        if len(self.marked.intersection(score.items)) < FEWEST_SHAPES:
+        shapes = len(self.marked.intersection(score.items))
+        if shapes < FEWEST_SHAPES:
             percents[1:] = np.nan
-        return Estimate(float(percents[0]), percents[1:]) if whole[0] else None
+        return Estimate(float(percents[0]), percents[1:], shapes) if whole[0] else None
 
 
 def _figure(score: RunScore, figure: str) -> Figure:

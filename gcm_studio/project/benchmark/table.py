@@ -94,8 +94,9 @@ def _over_sets(cells: Sequence[Cell], average: Callable[..., Floats]) -> Cell:
     if len(known) < len(cells):
         return Cell()
     value = float(average([one.value for one in known]))
+    draws = average([one.draws for one in known], axis=0)
     return Cell(
-        Estimate(value, average([one.draws for one in known], axis=0)),
+        Estimate(value, draws, sum(one.shapes for one in known)),
         from_marks=any(cell.from_marks for cell in cells),
         competes=all(cell.competes for cell in cells),
     )

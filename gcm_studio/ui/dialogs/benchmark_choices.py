@@ -59,6 +59,7 @@ class BenchmarkChoices(QWidget):
         self._methods = usual_methods()
         self.methods = {one.name: _tick(methods, one.name, one.summary) for one in self._methods}
         self.stored = _tick(methods, "Stored runs", _STORED_TIP)
+        self.stored.setChecked(False)
         self.all_or_none = button("All or none", self._tick_all, role="flat")
         self.annotator = QComboBox()
         self.annotator.setAccessibleName("Whose marks handmade follows")
@@ -75,6 +76,7 @@ class BenchmarkChoices(QWidget):
             field.setToolTip(tooltip(OPTION_TIPS[name] + _SWEEP_TIP.format(example)))
             field.setAccessibleName(name.capitalize())
         self.iterations = option_box("iterations")
+        self.iterations.setButtonSymbols(self.iterations.ButtonSymbols.NoButtons)
         self._lay_out(samples, methods)
 
     def _lay_out(self, samples: QVBoxLayout, methods: QVBoxLayout) -> None:

@@ -13,7 +13,7 @@ from gcm_studio.ui.widgets.panel import stacked
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
 
-_NO_SIGMA = "Mahalanobis gcm needs two annotators on the same landmark and shape."
+_ABOUT_SIGMA = "Errors in SDs of the marks. It needs two annotators on the same landmark and shape."
 _ABOUT_DIFFERENCE = "This row's percentage minus the chosen one's. Click any cell to choose it."
 
 
@@ -33,7 +33,7 @@ class BenchmarkResults(QWidget):
         heading = ElidedLabel("Percent of arclength's gcm that is left", "heading")
         above = column(row(heading, None, self.figure), self.grid, self._signs, margin=6)
         below = column(row(self.chosen, None, self.tabs), self._details, margin=6)
-        self.setLayout(column(stacked(frame(above), frame(below), sizes=(4, 3))))
+        self.setLayout(column(stacked(frame(above), frame(below), sizes=(3, 2))))
         self.figure.chosen.connect(self._show_figure)
         self.tabs.chosen.connect(self._show_page)
         self.grid.currentCellChanged.connect(self._show_details)
@@ -45,7 +45,7 @@ class BenchmarkResults(QWidget):
     def show_tables(self, tables: dict[str, BenchmarkTable]) -> None:
         self._tables = tables
         self.figure.buttons[MAHALANOBIS].setEnabled(MAHALANOBIS in tables)
-        self.figure.buttons[MAHALANOBIS].setToolTip(tooltip(_NO_SIGMA))
+        self.figure.buttons[MAHALANOBIS].setToolTip(tooltip(_ABOUT_SIGMA))
         if self.figure.choice not in tables:
             self.figure.choose(GEODESIC)
         self._show_figure()
@@ -60,7 +60,6 @@ class BenchmarkResults(QWidget):
             f"Notes ({len(table.notes)})" if table.notes else "Notes"
         )
         self.grid.setCurrentCell(table.best(table.overall) or 0, 1 + table.overall)
-        self.grid.scrollToTop()
 
     def _show_page(self, key: str) -> None:
         self.tabs.choose(key)
