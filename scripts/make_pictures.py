@@ -18,7 +18,9 @@ from PySide6.QtWidgets import QApplication
 from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.samples import find_sample, sample_project
+from gcm_studio.ui.compare.grid_page import ShapesPage
 from gcm_studio.ui.project_page import ProjectPage
+from gcm_studio.ui.views.compare import Compare
 from gcm_studio.ui.window import MainWindow
 from gcm_studio.ui.workers import Latest
 
@@ -52,9 +54,25 @@ def mark(window: MainWindow) -> None:
     QTest.mouseMove(page.canvas, aim + QPoint(4, 5))
 
 
+def compare(window: MainWindow, page: str) -> None:
+    view = show(window, "hands", "compare").view
+    assert isinstance(view, Compare)
+    view.method.go.click()
+    settle(window)
+    view.comparison.put_beside("arclength")
+    view.open_page(page)
+    settle(window)
+    if isinstance(view.page, ShapesPage):
+        QTest.mouseMove(
+            view.page.grid.viewport(), view.page.grid.area(0, 0).topLeft() + QPoint(60, 25)
+        )
+
+
 SCENES: dict[str, Callable[[MainWindow], object]] = {
     "mark": mark,
     "review": lambda window: show(window, "sharks", "review_landmarks"),
+    "compare": lambda window: compare(window, "Shapes"),
+    "compare-errors": lambda window: compare(window, "Errors"),
     "evaluate": lambda window: show(window, "fruit", "evaluate"),
 }
 

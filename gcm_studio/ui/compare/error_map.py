@@ -62,6 +62,7 @@ class ErrorMap(Picture):
 
     def paint_still(self, painter: QPainter) -> None:
         if (matrix := self.matrix) is None:
+            write(painter, self._area(), "Measuring…", CENTRE, colours().muted)
             return
         area, muted = self._area(), colours().muted
         write(painter, QRectF(area.x(), 0, area.width(), 22), matrix.title, bold=True)

@@ -1,7 +1,7 @@
 """The error maps, and the pair of shapes behind a cell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import zip_longest
 
@@ -10,27 +10,19 @@ from PySide6.QtWidgets import QCheckBox
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.pair_errors import landing, pair_errors
+from gcm_studio.project.terms import Term, largest_term, ranked_term, term_error
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.compare.comparison import Comparison, ShownRun
 from gcm_studio.ui.compare.error_map import ErrorMap, Matrix
 from gcm_studio.ui.compare.page import Page
 from gcm_studio.ui.compare.pair_picture import PairPicture, Side
 from gcm_studio.ui.views.view import Prompt
-from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, row
+from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, row, tooltip
 from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.workers import Latest
 
 _LANES = 2
 _LEAST_REACH = 0.04  # of the length, shown on either side of a landmark in a close-up
-
-
-@dataclass(frozen=True)
-class Term:
-    """One landmark carried from one item to another, by their ids."""
-
-    source: str
-    target: str
-    landmark: str
 
 
 class ErrorsPage(Page):
@@ -40,6 +32,7 @@ class ErrorsPage(Page):
         self._rank: int | None = None  # of the term, while stepping through the worst
         self._toured = False  # whether the user has begun to
         self._runs: Sequence[ShownRun] = ()
+        self._by_pair: list[Floats] = []  # of each run, once the worker has them
         self.by_shape = [ErrorMap() for _ in range(_LANES)]
         self.by_landmark = [ErrorMap() for _ in range(_LANES)]
         self.source, *self.targets = (PairPicture() for _ in range(_LANES + 1))
@@ -57,7 +50,12 @@ class ErrorsPage(Page):
         self.marks = button("Show the marks", self._show_marks, role="flat", symbol="users")
         self.close_up = QCheckBox("Close up")
         self.close_up.toggled.connect(self._show_again)
-        footer = row(ElidedLabel(key, "muted"), None, self.close_up, self.marks, spacing=14)
+        self.one_scale = QCheckBox("One colour scale", checked=True)
+        self.one_scale.setToolTip(tooltip("Untick it to see the pattern of the better run."))
+        self.one_scale.toggled.connect(self._show_maps)
+        footer = row(
+            ElidedLabel(key, "muted"), None, self.one_scale, self.close_up, self.marks, spacing=14
+        )
         layout = column(maps, pair, footer, spacing=4)
         layout.setContentsMargins(12, 6, 12, 4)
         layout.setStretch(0, 1)
@@ -67,7 +65,7 @@ class ErrorsPage(Page):
         self.setLayout(column(self._content, self.empty))
         self._pair_errors = lru_cache(maxsize=4)(pair_errors)
         self._worker = Latest(self)
-        self._worker.done.connect(self._show_by_shape)
+        self._worker.done.connect(self._take_by_pair)
 
     def refresh(self) -> None:
         if self.comparison.shown == self._runs:
@@ -83,12 +81,11 @@ class ErrorsPage(Page):
         if not scored:
             self.term = None
             return
-        errors = [run.score.geodesic_fraction.by_both for run in runs]
-        self._fill(self.by_landmark, errors, "Shape by landmark", "landmark")
-        self._fill(self.by_shape, [], "", "")
-        measure = self._pair_errors
+        self.one_scale.setVisible(len(runs) > 1)
+        self._by_pair, measure = [], self._pair_errors
+        self._show_maps()
         self._worker.request(lambda: [measure(run.carried) for run in runs])
-        if self._toured and self.term and self._error(runs[0], self.term) is not None:
+        if self._toured and self.term and term_error(runs[0].score, self.term) is not None:
             self._rank = self._rank if before[0] is runs[0] else None
             self._show(self.term)
             self.follow_item()
@@ -127,7 +124,7 @@ class ErrorsPage(Page):
             return Prompt("No errors to show yet", "They need a landmark marked on two shapes.")
         run = self._runs[0]
         name = run.landmark_names[run.score.landmarks.index(self.term.landmark)]
-        errors = ((one.name, self._error(one, self.term)) for one in self._runs)
+        errors = ((one.name, term_error(one.score, self.term)) for one in self._runs)
         sizes = [f"{error:.2%} in {of}" for of, error in errors if error is not None]
         title = f"{name} lands off by {', '.join(sizes)}"
         if self._rank is not None:
@@ -147,21 +144,25 @@ class ErrorsPage(Page):
         return ""
 
     def _fill(self, maps: list[ErrorMap], errors: list[Floats], title: str, word: str) -> None:
-        """Both runs get one colour scale."""
-        largest = max((float(np.nanmax(one, initial=0.0)) for one in errors), default=0.0) or 1.0
+        largest = [float(np.nanmax(one, initial=0.0)) for one in errors]
         for lane, one in enumerate(maps):
             one.setVisible(lane < len(self._runs))
-            one.choose(None)
-            if lane < len(errors) and errors[lane].size:
+            if lane < len(errors):
                 run = self._runs[lane]
                 heading = f"{title}: {run.name}" if len(errors) > 1 else title
-                one.show_matrix(Matrix(heading, errors[lane], run.shape_names, word, largest))
+                top = max(largest) if self.one_scale.isChecked() else largest[lane]
+                one.show_matrix(Matrix(heading, errors[lane], run.shape_names, word, top or 1.0))
             else:
                 one.show_matrix(None)
 
-    def _show_by_shape(self, errors: list[Floats]) -> None:
-        self._fill(self.by_shape, errors, "Shape by shape", "carried from")
-        self._show_again()
+    def _take_by_pair(self, errors: list[Floats]) -> None:
+        self._by_pair = errors
+        self._show_maps()
+
+    def _show_maps(self) -> None:
+        by_landmark = [run.score.geodesic_fraction.by_both for run in self._runs]
+        self._fill(self.by_landmark, by_landmark, "Shape by landmark", "landmark")
+        self._fill(self.by_shape, self._by_pair, "Shape by shape", "carried from")
 
     def _show_again(self) -> None:
         if self.term:
@@ -170,17 +171,15 @@ class ErrorsPage(Page):
     def _show_ranked(self, rank: int) -> None:
         figure = self._runs[0].score.geodesic_fraction
         self._rank = rank % int(np.count_nonzero(figure.counts))
-        cell = np.argsort(-figure.by_both, axis=None, kind="stable")[self._rank]
-        target, landmark = divmod(int(cell), figure.counts.shape[1])
-        term = _largest_term(self._runs[0], target, landmark=landmark)
+        term = ranked_term(self._runs[0].score, self._rank)
         assert term is not None
         self._show(term)
 
     def _open_pair(self, lane: int, target: int, source: int) -> None:
-        self._open(_largest_term(self._runs[lane], target, source=source))
+        self._open(largest_term(self._runs[lane].score, target, source=source))
 
     def _open_landmark(self, lane: int, target: int, landmark: int) -> None:
-        self._open(_largest_term(self._runs[lane], target, landmark=landmark))
+        self._open(largest_term(self._runs[lane].score, target, landmark=landmark))
 
     def _choose_landmark(self, landmark: int) -> None:
         if self.term:
@@ -192,28 +191,21 @@ class ErrorsPage(Page):
             here = order.index(term.landmark)
             onward = (order[(here + step * k) % len(order)] for k in range(1, len(order) + 1))
             terms = (replace(term, landmark=landmark) for landmark in onward)
-            self._open(next(one for one in terms if self._error(self._runs[0], one) is not None))
+            self._open(
+                next(one for one in terms if term_error(self._runs[0].score, one) is not None)
+            )
 
     def _open(self, term: Term | None) -> None:
-        if term is None or self._error(self._runs[0], term) is None:
+        if term is None or term_error(self._runs[0].score, term) is None:
             self.workspace.told.emit("Nothing is carried there: it takes a mark on two shapes.")
         else:
             self._rank, self._toured = None, True
             self._show(term)
             self.workspace.go_to(term.target)
 
-    @staticmethod
-    def _error(run: ShownRun, term: Term) -> float | None:
-        rows, landmarks = run.aligned.row, run.score.landmarks
-        if term.source not in rows or term.target not in rows or term.landmark not in landmarks:
-            return None
-        offsets = landing(run.carried, rows[term.target])
-        offset = offsets[rows[term.source], landmarks.index(term.landmark)]
-        return None if np.isnan(offset) else abs(float(offset))
-
     def _show(self, term: Term) -> None:
         self.term = term
-        errors = [self._error(run, term) for run in self._runs]
+        errors = [term_error(run.score, term) for run in self._runs]
         reach = max(_LEAST_REACH, *(1.5 * (error or 0.0) for error in errors))
         sight = min(reach, 0.5) if self.close_up.isChecked() else None
         for lane, (picture, error) in enumerate(zip_longest(self.targets, errors)):
@@ -239,17 +231,3 @@ class ErrorsPage(Page):
     def _show_marks(self) -> None:
         if self.term:
             self.comparison.live.lead_to(self.term.target, self.term.landmark)
-
-
-def _largest_term(
-    run: ShownRun, target: int, *, source: int | None = None, landmark: int | None = None
-) -> Term | None:
-    """Of the terms that land on `target`, and that are from that source or of that landmark."""
-    errors = np.nan_to_num(np.abs(landing(run.carried, target)), nan=-1.0)
-    if source is None:
-        source = int(errors[:, landmark].argmax())
-    if landmark is None:
-        landmark = int(errors[source].argmax())
-    items = run.score.items
-    found = errors[source, landmark] >= 0
-    return Term(items[source], items[target], run.score.landmarks[landmark]) if found else None

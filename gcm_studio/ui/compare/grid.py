@@ -18,7 +18,7 @@ from gcm_studio.ui.compare.strokes import write
 from gcm_studio.ui.theme import colours
 
 _GAP, _HEADING = 8, 26
-_NARROWEST = 150  # pixels, of a cell, until the user zooms
+_NARROWEST = 140  # pixels, of a cell, until the user zooms
 _CELLS_KEPT = 240
 
 
@@ -175,7 +175,7 @@ class ShapeGrid(QAbstractScrollArea):
                 heading = QRectF(left + _GAP + 6, 0, self._lane_width - 3 * _GAP, _HEADING)
                 write(painter, heading, run.heading, bold=True)
                 if lane:
-                    painter.fillRect(left - 1, 0, 1, self.height(), QColor(theme.muted))
+                    painter.fillRect(left - 1, 0, 2, self.height(), QColor(theme.border))
         for key in list(self.cells)[: -max(_CELLS_KEPT, len(in_sight))]:
             del self.cells[key]
 

@@ -18,6 +18,7 @@ DESCRIPTION_LENGTH = (
     "Description length: the cost of the run's shape model, which MDL methods lower. It reads no "
     "landmarks, so it can prefer a run whose gcm is worse."
 )
+_LEAST_ROWS = 4  # that there is room for, so that the panel below seldom moves
 
 
 class RunsPanel(Panel):
@@ -26,7 +27,7 @@ class RunsPanel(Panel):
         self._comparison, self._live = comparison, comparison.live
         self._names: list[str] = []
         self.table, self.notes = BarTable(), label(role="warning", wrap=True)
-        self.table.setMinimumHeight(100)
+        self.table.setMinimumHeight(76)
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.remove = icon_button("trash", "Remove the chosen run", self._remove)
         tip = "Rank the methods on this project and others, as in the paper's Table 1."
@@ -61,6 +62,8 @@ class RunsPanel(Panel):
         self.remove.setEnabled(chosen is not None and chosen.run.name != ARCLENGTH)
         self.notes.setText(" ".join(chosen.notes) if chosen else "")
         self.notes.setVisible(bool(self.notes.text()))
+        rows = max(len(scores), _LEAST_ROWS) + 1 + 2 * bool(self.notes.text())
+        self.setMaximumHeight(60 + rows * self.table.verticalHeader().defaultSectionSize())
 
     def _choose(self, row: int) -> None:
         self._comparison.choose(self._names[row])

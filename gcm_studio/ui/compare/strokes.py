@@ -91,6 +91,9 @@ def draw_numbered(
         spot = QRectF(x, y, *(2 * half))
         if viewport.rect.contains(spot) and not any(map(spot.intersects, taken)):
             taken.append(spot)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(translucent(colours().surface, 0.8))
+            painter.drawRoundedRect(spot.adjusted(0, 1, 0, -1), 3, 3)
             write(painter, spot.adjusted(-4, -2, 4, 2), number, CENTRE, colours().muted, size=10)
 
 

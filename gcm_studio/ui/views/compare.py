@@ -22,7 +22,7 @@ from gcm_studio.ui.compare.stretch_page import StretchPage
 from gcm_studio.ui.panels.run_method import RunMethodPanel
 from gcm_studio.ui.views.view import Prompt, View
 from gcm_studio.ui.widgets.controls import column, frame, label, row, tooltip
-from gcm_studio.ui.widgets.panel import EmptyState, stacked
+from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.workspace import Workspace
 
@@ -56,7 +56,12 @@ class Compare(View):
         self.centre.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.runs = RunsPanel(self.comparison)
         self.method = RunMethodPanel(workspace)
-        self.side = stacked(self.runs, self.method, sizes=(2, 3))
+        divider = frame(column(), "bar")
+        divider.setFixedHeight(1)
+        side = column(self.runs, divider, self.method, spacing=0)
+        side.setStretch(0, 100)  # up to the height of its rows
+        side.setStretch(2, 1)
+        self.side = frame(side, "panel")
         self.method.made.connect(self._show_new_run)
         self.tabs.chosen.connect(self.open_page)
         self.curves.textActivated.connect(self._live.choose_curve)
@@ -108,7 +113,7 @@ class Compare(View):
         others = [name for name, run in self.comparison.runs.items() if run not in shown[:1]]
         second = others.index(shown[1].name) + 1 if shown[1:] and shown[1].name in others else 0
         _offer(self.beside, ["No second run", *others], second)
-        self.beside.setEnabled(bool(others))
+        self.beside.setEnabled(bool(others) and self.tabs.choice != "Orient")
         self.curves.setVisible(len(snapshot.curves) > 1)
         if snapshot.curves:
             _offer(self.curves, snapshot.curves, snapshot.curves.index(snapshot.curve))
