@@ -118,6 +118,10 @@ def test_space_steps_through_the_worst_and_a_click_opens_a_pair(user):
     click(user, by_landmark, by_landmark.cell(0, 1).center().toTuple())
     put_beside(user, 2)
     assert title(user) == "base lands off by 4.00% in even, 6.00% in true"
+    assert by_landmark.matrix.largest == pytest.approx(0.09)
+    assert page.by_landmark[1].matrix.largest == pytest.approx(0.09)
+    user.push(page.one_scale)
+    assert page.by_landmark[1].matrix.largest == pytest.approx(0.06)
     user.push(page.marks)
     assert (user.page.entry.tab, user.workspace.item) == ("Review", "s0")
 
@@ -209,6 +213,21 @@ def test_a_run_is_made_shown_removed_and_brought_back(user, qtbot):
     user.press("Ctrl+Z")
     user.settle()
     assert user.view.comparison.shown[0].name == "elastic"
+
+
+def test_a_run_built_from_the_marks_is_not_named_the_best(compare):
+    curves = [OUTLINE] * 3
+    marks = [mark(curves, k, "ann", at) for k, at in enumerate(TIPS)]
+    built = run_on(curves, [(EVEN + tip) % 1 for tip in TIPS], used_items=("s0", "s1", "s2"))
+    user = compare([*shapes(curves), *marks], [built])
+    open_page(user, "Measures")
+    assert title(user).startswith("Lowest gcm: arclength.")
+
+
+def test_the_benchmark_opens_from_the_runs(user):
+    user.push(user.view.runs.benchmark)
+    assert user.dialog.windowTitle() == "Benchmark"
+    user.press("Esc")
 
 
 def test_only_the_shapes_in_sight_are_drawn(compare):

@@ -50,7 +50,8 @@ class ErrorsPage(Page):
         self.marks = button("Show the marks", self._show_marks, role="flat", symbol="users")
         self.close_up = QCheckBox("Close up")
         self.close_up.toggled.connect(self._show_again)
-        self.one_scale = QCheckBox("One colour scale", checked=True)
+        self.one_scale = QCheckBox("One colour scale")
+        self.one_scale.setChecked(True)
         self.one_scale.setToolTip(tooltip("Untick it to see the pattern of the better run."))
         self.one_scale.toggled.connect(self._show_maps)
         footer = row(

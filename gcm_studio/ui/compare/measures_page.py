@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSpinBox, QStyledItemDelegate, QStyleOptionViewIte
 from gcm_studio.project.aligned_runs import Measures
 from gcm_studio.ui.compare.comparison import Comparison, ShownRun
 from gcm_studio.ui.compare.page import Page
-from gcm_studio.ui.compare.runs_panel import DESCRIPTION_LENGTH
+from gcm_studio.ui.compare.runs_panel import ABOUT_STARS, DESCRIPTION_LENGTH, starred
 from gcm_studio.ui.panels.gcm_figures import MEANINGS
 from gcm_studio.ui.views.view import Prompt
 from gcm_studio.ui.widgets.controls import column, label, row
@@ -68,7 +68,11 @@ class MeasuresPage(Page):
             return Prompt("Measuring…", hint)
         if len(self.measured) == 1:
             return Prompt("The measures of arclength", "Run a method to compare it with another.")
-        runs = [run for run, _ in self.measured]
+        runs = [run for run, _ in self.measured if not run.score.notes]
+        if not runs:
+            return Prompt("The measures of every run", hint)
+        if len(runs) < len(self.measured):
+            hint += " Runs with * are not ranked."
         shortest = min(runs, key=lambda run: run.aligned.description_length).name
         title = f"Shortest description: {shortest}"
         if scored := [run for run in runs if run.score.terms]:
@@ -105,7 +109,7 @@ class MeasuresPage(Page):
         in_sds = np.array([run.score.mahalanobis.value for run in runs], dtype=np.float64)
         lengths = [run.aligned.description_length for run in runs]
         columns = [
-            Column("Run", [run.name for run in runs]),
+            Column("Run", [starred(run.score) for run in runs], tip=ABOUT_STARS),
             Column("gcm", gcm, "{:.2%}", MEANINGS["geodesic_fraction"]),
             Column("Mahalanobis", in_sds, number_style(in_sds) + " σ", MEANINGS["mahalanobis"]),
             Column("Description length", lengths, "{:,.1f}", DESCRIPTION_LENGTH),

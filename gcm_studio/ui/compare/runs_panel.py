@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import RemovedRun
 from gcm_studio.project.correspondences import ARCLENGTH
+from gcm_studio.project.gcm_scores import RunScore
 from gcm_studio.ui.compare.comparison import Comparison
 from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
 from gcm_studio.ui.panels.gcm_figures import MEANINGS
@@ -18,7 +19,12 @@ DESCRIPTION_LENGTH = (
     "Description length: the cost of the run's shape model, which MDL methods lower. It reads no "
     "landmarks, so it can prefer a run whose gcm is worse."
 )
+ABOUT_STARS = "Click a run to show it. One with * has a note, which then appears under Runs."
 _LEAST_ROWS = 4  # that there is room for, so that the panel below seldom moves
+
+
+def starred(score: RunScore) -> str:
+    return f"{score.run.name} *" if score.notes else score.run.name
 
 
 class RunsPanel(Panel):
@@ -50,9 +56,8 @@ class RunsPanel(Panel):
             for name, score in scores.items()
         ]
         gcm, percents, lengths = np.array(figures, dtype=np.float64).reshape(-1, 3).T
-        names = [f"{name} *" if score.notes else name for name, score in scores.items()]
         columns = [
-            Column("Run", names, tip="Click a run to show it. One with * has a note."),
+            Column("Run", [starred(score) for score in scores.values()], tip=ABOUT_STARS),
             Column("gcm", gcm, "{:.2%}", MEANINGS["geodesic_fraction"]),
             Column("Of arcl.", percents, "{:,.1f}%", MEANINGS["percent_of_arclength"]),
             Column("DL", lengths, "{:,.1f}", DESCRIPTION_LENGTH),
