@@ -55,7 +55,7 @@ def describe_gcm(summary: dict[str, Any]) -> str:
     ]
     if fair := summary["without_seeds"]:
         lines.append(
-            f"On the {fair['shapes']:,} shapes that were not seeds, {fair['terms']:,} terms"
+            f"On the {fair['shapes']:,} marked shapes that were not seeds, {fair['terms']:,} terms"
         )
         lines.append(f"  {'gcm':<13}{100 * fair['geodesic_fraction']:.5g}% of outline")
         for label, name, unit in (

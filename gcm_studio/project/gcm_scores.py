@@ -44,7 +44,9 @@ class RunScore:
     notes: tuple[str, ...]  # what a reader of these figures must know
     carried: Carried | None  # None if the run fits no shape
     seeds: tuple[str, ...] = ()  # the items on which it was built from marks that also score it
-    without_seeds: "RunScore | None" = None  # among the other shapes alone, if they give terms
+    without_seeds: "RunScore | None" = (
+        None  # among the other marked shapes alone, if they give terms
+    )
 
     @property
     def terms(self) -> int:
@@ -94,9 +96,9 @@ class GcmScorer:
             except ValueError as error:  # a run file from elsewhere must not stop the other scores
                 notes.append(f"It cannot be scored: on one shape it {error}.")
                 sums = sums_of(run, ())
-            seeds, fair = _seeds(study, truth, sums), None
+            seeds, others = _seeds_and_others(study, truth, sums)
+            fair = None
             if seeds:
-                others = tuple(sorted(set(sums.items) - set(seeds), key=truth.row.__getitem__))
                 fair = score_of(sums_of(run, others), [])
                 fair = fair if fair.terms else None
                 which = f"marks on {_shapes(len(seeds))}" if fair else "marks"
@@ -218,15 +220,19 @@ def _coverage_notes(out_of_date: int, missing: int) -> list[str]:
     return notes
 
 
-def _seeds(study: Study, truth: LandmarkTruth, sums: _RunSums) -> tuple[str, ...]:
+def _seeds_and_others(
+    study: Study, truth: LandmarkTruth, sums: _RunSums
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The marked shapes, split in two. Both are empty for a run that used no marks."""
     used, people = set(sums.run.used_items), set(sums.run.used_annotators)
     if not used:
-        return ()
+        return (), ()
 
     def marked_by_them(item: str) -> bool:
         marks = counted_marks(study.data(item), study.catalogue)
         return any(m.annotator in people and m.landmark in sums.landmarks for m in marks)
 
     has_truth = (~np.isnan(truth.position[sums.cells(truth)])).sum(axis=1)
-    candidates = (item for item in compress(sums.items, has_truth) if item in used)
-    return tuple(item for item in candidates if not people or marked_by_them(item))
+    marked = list(compress(sums.items, has_truth))
+    seeds = {item for item in used.intersection(marked) if not people or marked_by_them(item)}
+    return tuple(i for i in marked if i in seeds), tuple(i for i in marked if i not in seeds)

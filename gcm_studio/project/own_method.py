@@ -25,7 +25,7 @@ def own_method(function: OwnFunction) -> Method:
         if result.ndim != 3 or result.shape[::2] != (len(curves), 2):
             return result
         if not np.isfinite(result).all():
-            return result.sum(axis=2)  # so that the refusal names the shape
+            return np.asarray(result.sum(axis=2))  # so that the refusal names the shape
         return np.array([curve.project(row) for curve, row in zip(curves, result, strict=True)])
 
     return Method("function", "A function of your own.", solve, ("points",), refines=True)

@@ -52,7 +52,7 @@ def as_text(table: BenchmarkTable) -> str:
         where, name = table.columns[table.overall], table.rows[best].entry.name
         body = [
             [
-                table.rows[k].entry.name,
+                words.name_in(table, k, table.overall),
                 f"{d.value:+.1f}",
                 words.interval_text(d, "+.1f"),
                 words.verdict(d),

@@ -29,6 +29,12 @@ def sign(cell: Cell) -> str:
     return FROM_MARKS if cell.from_marks else TIED if cell.may_be_best else ""
 
 
+def name_in(table: BenchmarkTable, row: int, column: int) -> str:
+    """A row's name for a list of differences, where an unfair win must not pass for a fair one."""
+    name = table.rows[row].entry.name
+    return f"{name} {FROM_MARKS}" if table.rows[row].cells[column].from_marks else name
+
+
 def signs_used(table: BenchmarkTable) -> dict[str, str]:
     used = {sign(row.cells[column]) for row in table.rows for column in table.shown}
     return {one: meaning for one, meaning in SIGNS.items() if one in used}

@@ -56,8 +56,8 @@ def shown(table, column):
 def test_methods_and_stored_runs_are_ranked_and_a_click_compares_them(user):
     dialog, before = user.dialog, user.study
     tick(dialog.choices.methods["elastic"])
-    (name, figure), stored = run(user)
-    assert (name, figure[-1], stored) == ("elastic", "²", ["<b>exact", "0.0% ¹"])
+    (name, figure, _), stored = run(user)
+    assert (name, figure[-1], stored) == ("elastic", "²", ["<b>exact", "0.0% ¹", "0.0 to 0.0"])
     assert shown(dialog.results.differences, 1) == ["worse"]
     user.click_row(dialog.results.grid, 0, 1)
     assert shown(dialog.results.differences, 1) == ["better"]
@@ -89,6 +89,8 @@ def test_a_sweep_is_plotted_and_a_wrong_number_is_refused(user):
     assert "whole numbers" in dialog.status.text()
     retype(dialog.choices.sweeps["points"], "8, 16")
     assert [row[0] for row in run(user)][:2] == ["handmade, 8 points", "handmade, 16 points"]
+    assert shown(dialog.results.differences, 0)[0].endswith("points †")
+    assert dialog.focusWidget() is dialog.go
     user.push(dialog.results.tabs.buttons["sweep"])
     plots = dialog.results.sweep.plots
     assert (plots["points"].isVisible(), plots["nodes"].isVisible()) == (True, False)

@@ -11,8 +11,9 @@ from gcm_studio.model.runs import Correspondence
 from gcm_studio.project.gcm_summary import gcm_summary
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.panels import run_method
+from gcm_studio.ui.panels.gcm_panel import GcmPanel
 from gcm_studio.ui.panels.run_method import RunMethodPanel
-from tests.landmark_studies import blob, mark, shapes
+from tests.landmark_studies import blob, line, mark, run_on, shapes
 
 CURVES = [blob(np.random.default_rng(k), closed=True) for k in range(4)]
 MARKS = [mark(CURVES, k, who, 0.2 + 0.02 * k) for k in range(4) for who in ("ann", "bo")]
@@ -99,3 +100,17 @@ def test_the_plot_grows_during_a_run_and_cancelling_stores_nothing(user, panel, 
     assert not user.study.runs(Correspondence)
     assert "Cancelled" in panel.status.text()
     assert panel.go.isEnabled()
+
+
+def test_the_gcm_panel_scores_a_seeded_run_on_the_other_marked_shapes(launch, make_project):
+    lines = [line(100)] * 4
+    marks = [mark(lines, k, "ann", place) for k, place in enumerate([0.1, 0.5, 0.75])]
+    seeded = run_on(lines, [[0, 1]] * 4, used_items=("s0",))
+    user = launch(make_project([*shapes(lines), *marks], [seeded]))
+    user.settle()
+    panel = next(one for one in user.window.findChildren(GcmPanel) if one.isVisible())
+    assert not panel.figures.without_seeds.isVisible()
+    choose(panel.runs, "given")
+    user.settle()
+    assert "marks on 1 shape" in panel.figures.notes.text()
+    assert "other 2 marked shapes: 25.0% of outline" in panel.figures.without_seeds.text()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -76,7 +75,6 @@ class BenchmarkChoices(QWidget):
             field.setToolTip(tooltip(OPTION_TIPS[name] + _SWEEP_TIP.format(example)))
             field.setAccessibleName(name.capitalize())
         self.iterations = option_box("iterations")
-        self.iterations.setButtonSymbols(self.iterations.ButtonSymbols.NoButtons)
         self._lay_out(samples, methods)
 
     def _lay_out(self, samples: QVBoxLayout, methods: QVBoxLayout) -> None:
@@ -86,9 +84,10 @@ class BenchmarkChoices(QWidget):
         methods_title = row(label("Methods", "heading"), None, self.all_or_none)
         parts = (sets_title, self._projects, samples, methods_title, methods, None)
         lists.setWidget(frame(column(*parts, spacing=5, margin=6), "panel"))
-        fields: dict[str, Any] = {**self.sweeps, "iterations": self.iterations}
+        fields: dict[str, QWidget] = {**self.sweeps, "iterations": self.iterations}
         numbers = row(spacing=6)
         for name, field in fields.items():
+            field.setFixedHeight(self.iterations.sizeHint().height())
             numbers.addLayout(column(label(name.capitalize(), "muted"), field, spacing=2), 1)
         person = row(label("handmade by", "muted"))
         person.addWidget(self.annotator, 1)

@@ -82,9 +82,11 @@ class BenchmarkDialog(Dialog):
             return
         self.job.run("Running the benchmark…", partial(_work, self.choices.readers(), plan))
         self._tell("")
+        self.job.cancel_button.setFocus()
 
     def _end(self) -> None:
         self._tell("Cancelled.")  # unless a result or an error follows
+        self.go.setFocus()  # or it would pass to Close, and Enter would discard the results
 
     def _show(self, tables: dict[str, BenchmarkTable]) -> None:
         self._empty.hide()

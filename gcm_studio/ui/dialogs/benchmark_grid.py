@@ -10,7 +10,7 @@ from gcm_studio.ui.theme import colours
 from gcm_studio.ui.widgets.controls import tooltip
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_WIDEST_NAME = 250  # pixels
+_WIDEST_NAME = 320  # pixels
 
 
 class BenchmarkGrid(QTableWidget):
@@ -40,13 +40,19 @@ class BenchmarkGrid(QTableWidget):
     def show_table(self, table: BenchmarkTable) -> None:
         self.clear()
         self.setRowCount(len(table.rows))
-        self.setColumnCount(1 + len(table.shown))
+        alone = len(table.sets) == 1  # which leaves room for its intervals
+        self.setColumnCount(1 + len(table.shown) + alone)
         tips = [f"{n}: {s:,} marked shapes" for n, s in zip(table.sets, table.shapes, strict=True)]
         tips += ["The mean over the sets", "The median over the sets"]
         self.setHorizontalHeaderItem(0, QTableWidgetItem("Method"))
         for column in table.shown:
             self.setHorizontalHeaderItem(1 + column, _item(table.columns[column], tips[column]))
+        if alone:
+            self.setHorizontalHeaderItem(2, _item("95% interval", words.about_intervals(table)))
         for index, row in enumerate(table.rows):
+            if alone:
+                spread = words.interval_text(row.cells[0].percent)
+                self.setItem(index, 2, _item(spread, words.about_intervals(table)))
             self.setItem(index, 0, _item(row.entry.name, row.entry.name))
             for column in table.shown:
                 self.setItem(index, 1 + column, _figure(row.cells[column]))

@@ -69,17 +69,21 @@ class BenchmarkResults(QWidget):
         if chosen < 0:
             return
         table = self.table
-        shown = place - 1 if place else table.overall
+        shown = place - 1 if place - 1 in table.shown else table.overall
         own, name = table.rows[chosen].cells[shown], table.rows[chosen].entry.name
         spread = f" ({words.interval_text(own.percent)})" if own.percent else ""
         figure = f"{words.percent_text(own)}%{spread}" if own.percent else "no result"
-        self.chosen.setText(f"Against {name}, {table.columns[shown]}: {figure}")
+        self.chosen.setText(f"{name}, {table.columns[shown]}: {figure}")
         others = table.differences(shown, chosen)
         about = words.about_intervals(table)
         self.differences.show_columns(
             [
-                Column("Method", [table.rows[k].entry.name for k in others]),
-                Column("Verdict", [words.verdict(one) for one in others.values()], tip=about),
+                Column("Method", [words.name_in(table, k, shown) for k in others]),
+                Column(
+                    "Against the chosen one",
+                    [words.verdict(one) for one in others.values()],
+                    tip=about,
+                ),
                 Column(
                     "Difference", [d.value for d in others.values()], "{:+.1f}", _ABOUT_DIFFERENCE
                 ),

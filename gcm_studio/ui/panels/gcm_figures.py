@@ -111,7 +111,7 @@ def _seeds_remark(fair: RunScore | None) -> str:
         )
         if value is not None
     ]
-    return f"On the other {len(fair.items):,} shapes: {', '.join(figures)}."
+    return f"On the other {len(fair.items):,} marked shapes: {', '.join(figures)}."
 
 
 def _sigma_remark(score: RunScore) -> str:

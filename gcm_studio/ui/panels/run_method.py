@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import chain, count
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
@@ -80,6 +80,11 @@ class RunMethodPanel(Panel):
         self.body.addStretch(1)
         self.status.hide()
         self.plots.hide()
+
+    def minimumSizeHint(self) -> QSize:
+        """A splitter takes no account of wrapped text, and would squeeze the fields."""
+        least = super().minimumSizeHint()
+        return least.expandedTo(QSize(0, self.body.minimumHeightForWidth(self.width())))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
