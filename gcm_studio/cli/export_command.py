@@ -24,7 +24,7 @@ def export_command(
     ] = None,
     points: Annotated[int, typer.Option(help="Points on each curve, for semilandmarks.")] = 128,
 ) -> None:
-    """Export curves, marks, their consensus, proposals, semilandmarks or a run, in full precision."""
+    """Export curves, marks, their consensus, proposals, semilandmarks or a run."""
     from gcm_studio.project.exporting import export
     from gcm_studio.project.open_project import OpenProject
 

@@ -1,5 +1,6 @@
 """Contents laid out as the columns of one table, for CSV and flat HDF5 alike."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import astuple
 
@@ -78,7 +79,7 @@ def _correspondence(entries: Sequence[PointsEntry]) -> Columns:
 def _configurations(table: Configurations) -> Columns:
     rows = []
     for item, own in zip(table.items, np.dstack([table.points, table.positions]), strict=True):
-        places = np.where(np.isnan(own), None, own).tolist()  # type: ignore[call-overload]
+        places = [[None if math.isnan(value) else value for value in row] for row in own.tolist()]
         for point, (node, place) in enumerate(zip(table.nodes, places, strict=True)):
             rows.append((item.name, point, *place, node.curve or FREE, node.landmark))
     return _transposed("shape point x y position curve at_landmark", rows)

@@ -32,8 +32,9 @@ def _read(source: Source) -> Contents:
     if not len(table):
         raise table.header_error("there are no rows below the header")
     contents = read_boxes(table) if holds_boxes(table) else read_shapes(table)
-    if table.has("sd"):
-        note = f"{source.path.name} is a consensus. It was read as the marks of one annotator."
+    if table.has("sd") or (table.has("uncertainty") and table.has("position")):
+        kind = "is a consensus" if table.has("sd") else "holds proposals"
+        note = f"{source.path.name} {kind}. It was read as the marks of one annotator."
         return replace(contents, warnings=[*contents.warnings, note])
     return contents
 

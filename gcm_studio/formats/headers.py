@@ -23,6 +23,7 @@ _SPELLINGS = {
     "y": "y ycoord ycoordinate ypx",
     "z": "z zcoord zcoordinate",
     "sd": "sd sdxmin",
+    "uncertainty": "uncertainty",
     "class": "class classname label labelname category categoryname classid categoryid",
     "xmin": "xmin x1 left minx xtl",
     "ymin": "ymin y1 top miny ytl",

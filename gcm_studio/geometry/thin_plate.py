@@ -23,4 +23,4 @@ def spline_weights(controls: Floats, points: Floats) -> Floats:
 
     top = basis(controls)
     system = np.vstack([top, np.hstack([top[:, -3:].T, np.zeros((3, 3))])])
-    return np.linalg.lstsq(system, basis(points).T, rcond=1e-10)[0][:-3].T
+    return np.asarray(np.linalg.lstsq(system, basis(points).T, rcond=1e-10)[0][:-3].T)

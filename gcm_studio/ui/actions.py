@@ -1,8 +1,9 @@
 """Every command of the window, in one table: menus, keys and the list of keys come from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
@@ -25,6 +26,7 @@ class Command:
     starts_group: bool = False
 
 
+MOST_TABS = 6
 _ARROWS = ("Left", "Right", "Up", "Down")
 
 COMMANDS = (
@@ -42,6 +44,8 @@ COMMANDS = (
     Command("difficult", "Box is difficult", "Edit", ("X",), starts_group=True),
     Command("crowd", "Box is a crowd", "Edit", ("C",)),
     Command("confirm", "Finish this item", "Edit", ("Return", "Enter"), "check"),
+    Command("propose", "Propose the other landmarks", "Edit", ("Ctrl+R",), "magic-wand"),
+    Command("accept_confident", "Accept the confident shapes", "Edit", ("Ctrl+Return",)),
     Command("cancel", "Cancel or deselect", "Edit", ("Esc",)),
     Command("edit_protocol", "Edit protocol", "Edit", (), "pencil-simple", starts_group=True),
     Command("switch_annotator", "Switch annotator…", "Edit", ("Ctrl+U",), "user"),
@@ -52,9 +56,7 @@ COMMANDS = (
     Command("previous_landmark", "Previous landmark", "Go", ("P",)),
     Command("next_flagged", "Next flagged thing", "Go", ("Space",), "flag", starts_group=True),
     Command("previous_flagged", "Previous flagged thing", "Go", ("Shift+Space",)),
-    Command("tab_1", "Mark", "View", ("Ctrl+1",)),
-    Command("tab_2", "Review", "View", ("Ctrl+2",)),
-    Command("tab_3", "Compare or Evaluate", "View", ("Ctrl+3",)),
+    *(Command(f"tab_{n}", f"Tab {n}", "View", (f"Ctrl+{n}",)) for n in range(1, MOST_TABS + 1)),
     Command("fit", "Fit", "View", ("F",), "corners-out", starts_group=True),
     Command("zoom_in", "Zoom in", "View", ("+", "="), "magnifying-glass-plus"),
     Command("zoom_out", "Zoom out", "View", ("-",), "magnifying-glass-minus"),
@@ -116,6 +118,11 @@ class Actions(QObject):
 
     def retitle(self, command: str, title: str) -> None:
         self._actions[command].setText(menu_text(title))
+
+    def name_tabs(self, titles: Sequence[str]) -> None:
+        for number, title in zip_longest(range(1, MOST_TABS + 1), titles, fillvalue=""):
+            self._actions[f"tab_{number}"].setText(title)
+            self._actions[f"tab_{number}"].setVisible(bool(title))
 
     def paint_icons(self) -> None:
         for command in COMMANDS:

@@ -11,6 +11,7 @@ import numpy as np
 
 from gcm_studio.correspondence.cues import Outlines
 from gcm_studio.correspondence.seeded.seeds import room_for
+from gcm_studio.correspondence.seeded.settling import weighted_median
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.procrustes import Complexes
 
@@ -108,18 +109,10 @@ class Layout:
             fit -= 50.0 * ((tried < low[:, None]) | (tried > high[:, None]))
             chance = np.exp(fit - fit.max(axis=1, keepdims=True))
             chance /= chance.sum(axis=1, keepdims=True)
-            found[:, rule.column] += rule.share * (_median(tried, chance) - match)
+            found[:, rule.column] += rule.share * (weighted_median(tried, chance) - match)
         return found
 
 
 def _anchor_points(outlines: Outlines, along: Floats) -> Complexes:
     points = outlines.points_at(along)
     return points if outlines.closed else np.hstack([points, outlines.points[:, [0, -1]]])
-
-
-def _median(places: Floats, chance: Floats) -> Floats:
-    """Of each row, with each chance spread evenly over its step."""
-    below = np.cumsum(chance, axis=1)
-    cell = np.arange(len(places)), (below < 0.5).sum(axis=1)
-    step = places[0, 1] - places[0, 0]
-    return np.asarray(places[cell] + step * (0.5 - (below[cell] - 0.5) / chance[cell]))

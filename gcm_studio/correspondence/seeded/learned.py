@@ -4,10 +4,10 @@ import numpy as np
 
 from gcm_studio.correspondence import soft_match
 from gcm_studio.correspondence.cues import Outlines, between
-from gcm_studio.correspondence.elastic import BATCH, cells_of, resampled
+from gcm_studio.correspondence.elastic import BATCH, cells_of
 from gcm_studio.correspondence.seeded.layout import LEAST_ERROR, Layout
 from gcm_studio.correspondence.seeded.seeds import Seeds
-from gcm_studio.correspondence.seeded.settling import rms_by_landmark, settled
+from gcm_studio.correspondence.seeded.settling import rms_by_landmark, settled, weighted_median
 from gcm_studio.correspondence.seeded.shapes import Estimate, Shapes
 from gcm_studio.geometry.arrays import Floats, Ints
 
@@ -57,14 +57,16 @@ class Learned:
         soft_match.pin(fit, self._rows[columns], curves, (pins - knots)[curves, columns])
         posterior = soft_match.posteriors(fit, closed)
         dense = soft_match.mean_match(posterior, closed)
-        landmarks = resampled(dense, knots, closed)
+        offsets, at_knots = soft_match.offsets(cells_of(closed)), posterior[self._rows]
+        landmarks = knots + weighted_median(offsets, at_knots).T
         # The ends of open curves match each other, and a landmark there may lie a little inside.
         landmarks[:, ~self._inner] = self._seeds.typical[~self._inner]
-        away = np.abs(soft_match.offsets(cells_of(closed)) - (landmarks - knots).T[..., None])
-        spread = (posterior[self._rows] * away).sum(axis=2).T
+        away = np.abs(offsets - (landmarks - knots).T[..., None])
+        spread = (at_knots * away).sum(axis=2).T
         costs = ((between(cues, dense, closed) - template) ** 2).sum(axis=1)
         misfit = np.take(costs, self._rows[:, None] + _NEARBY, 1, mode="wrap" if closed else "clip")
         doubt = (spread + _SHARPEST) * (1 + misfit.mean(axis=2))
+        doubt /= 1 + doubt / soft_match.BAND
         return Estimate(np.where(np.isnan(pins), landmarks, pins), doubt, dense)
 
     def _corrected(

@@ -31,5 +31,20 @@ def settled(rough: Estimate, pins: Floats, knots: Floats, closed: bool) -> Estim
 def rms_by_landmark(misses: Floats, least: float) -> Floats:
     """The RMS (L) of misses (S, L). A landmark with none takes the worst of the others'."""
     counts = (~np.isnan(misses)).sum(axis=0)
-    rms = np.hypot(np.sqrt(np.nansum(misses**2, axis=0) / np.maximum(counts, 1)), least)
+    rms: Floats = np.hypot(np.sqrt(np.nansum(misses**2, axis=0) / np.maximum(counts, 1)), least)
     return np.where(counts > 0, rms, rms.max())
+
+
+def weighted_median(places: Floats, chance: Floats) -> Floats:
+    """Over the last axis, of equally spaced places. Each chance is spread evenly over its step.
+
+    Unlike a mean, it never falls between two rival places.
+
+    >>> float(weighted_median(np.arange(4.0), np.array([0.25, 0, 0, 0.75])).round(3))
+    2.833
+    """
+    below = np.cumsum(chance, axis=-1)
+    cell = (below < 0.5).sum(axis=-1, keepdims=True)
+    past = (np.take_along_axis(below, cell, -1) - 0.5) / np.take_along_axis(chance, cell, -1)
+    first, second = places[..., :1], places[..., 1:2]
+    return np.asarray(first + (second - first) * (cell + 0.5 - past))[..., 0]

@@ -44,6 +44,12 @@ class Outlook:
     seeds: tuple[str, ...]  # the run's, and then the shapes that have been finished since
     warnings: tuple[str, ...]
 
+    def covers(self, study: Study, item: str) -> bool:
+        """Whether the protocol and this item's curves are still those that were learnt from."""
+        then = self.proposer.study
+        same_protocol = list(then.landmarks.values()) == list(study.landmarks.values())
+        return same_protocol and then.data(item).curves == study.data(item).curves
+
     def refit(self, study: Study, item: str) -> ItemProposals:
         """One shape's proposals round the marks that it has in `study`."""
         truth = landmark_truth(study, [item])
@@ -160,9 +166,8 @@ def _lacking(study: Study, placed: Placed) -> list[str]:
 def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Placed) -> list[Run]:
     read = [item for item in truth.items if truth.n[truth.row[item]].any()]
     used = tuple(item for item in read if item not in run.held_out)
-    people = {
-        m.annotator for item in used for m in counted_marks(study.data(item), study.catalogue)
-    }
+    marks = (counted_marks(study.data(item), study.catalogue) for item in used)
+    people = {mark.annotator for own in marks for mark in own}
     title = DENSE_RUN if run.method == DEFAULT_FINDER else f"{DENSE_RUN} ({run.method})"
     return [
         Correspondence(

@@ -63,7 +63,7 @@ class Proposer:
         self, study: Study, truth: LandmarkTruth, seeds: Sequence[str], method: str
     ) -> None:
         self.warnings: list[str] = []
-        self._study, self._truth, self._seeds = study, truth, list(seeds)
+        self.study, self._truth, self._seeds = study, truth, list(seeds)
         self._guides = {name: self._guide(name, method) for name in guiding_curves(study)}
         self._free = [k for k, mark in enumerate(study.landmarks.values()) if not mark.curve]
         self._free_model: FreeModel | None = None
@@ -126,7 +126,7 @@ class Proposer:
         return np.where(counts > 0, np.nansum(errors, axis=0) / np.maximum(counts, 1), np.nan)
 
     def _guide(self, name: str, method: str) -> _Guide:
-        study = self._study
+        study = self.study
         rows, shapes = aligned(study, name)
         columns = [k for k, mark in enumerate(study.landmarks.values()) if mark.curve == name]
         seeds = [item for item in self._seeds if item in rows]
@@ -135,7 +135,7 @@ class Proposer:
             return _Guide(rows, shapes, columns, seeds, None, dense)
         marks = self._marks(self._truth, seeds)[:, columns]
         marked = ~np.isnan(marks).all(axis=1)
-        seeds = [item for item, has in zip(seeds, marked, strict=True) if has]
+        seeds = [seeds[row] for row in np.flatnonzero(marked)]
         if len(seeds) < LEAST_SEEDS:
             raise StudioError(
                 f"Too few seeds have landmarks on the curve {quoted(name)}: "
@@ -147,7 +147,7 @@ class Proposer:
         return guide
 
     def _check_order(self, guide: _Guide, model: CurveModel) -> None:
-        study, misplaced = self._study, model.seeds.misplaced
+        study, misplaced = self.study, model.seeds.misplaced
         names = [mark.name for mark in study.landmarks.values()]
         odd = np.flatnonzero(misplaced.any(axis=1)).tolist()
         faults = []
@@ -181,7 +181,7 @@ class Proposer:
         return placed
 
     def _empty(self, count: int) -> Placed:
-        blank = np.full((count, len(self._study.landmarks)), np.nan)
+        blank = np.full((count, len(self.study.landmarks)), np.nan)
         dense: dict[str, dict[str, Floats]] = {name: {} for name in self._guides}
         return Placed(np.dstack([blank] * 2), blank, blank.copy(), np.zeros(count, np.bool_), dense)
 
@@ -209,11 +209,11 @@ class Proposer:
         for k, (name, dense) in enumerate(placed.dense.items()):
             if item in dense:
                 chosen = np.linspace(0, len(dense[item]) - 1, CONTROLS).astype(np.int64)
-                controls[k] = self._study.data(item).curves[name].at(dense[item][chosen])
+                controls[k] = self.study.data(item).curves[name].at(dense[item][chosen])
         return controls.reshape(-1, 2)
 
     def _length(self, item: str) -> float:
-        curves = self._study.data(item).curves
+        curves = self.study.data(item).curves
         return max((curves[name].length for name in self._guides if name in curves), default=np.nan)
 
     @staticmethod

@@ -37,11 +37,11 @@ def aligned(study: Study, curve: str) -> tuple[Mapping[str, int], Shapes]:
     """The curves of one name, and the row of each item among them."""
     curves = of_commoner_kind(curves_named(study, curve))
     fixes = tuple(fixes_of(study, curve, curves).items())
-    return {item: row for row, item in enumerate(curves)}, _aligned(tuple(curves.values()), fixes)
+    return {item: row for row, item in enumerate(curves)}, align_once(tuple(curves.values()), fixes)
 
 
 @lru_cache(maxsize=4)
-def _aligned(curves: tuple[Curve, ...], fixes: tuple[tuple[int, Fix], ...]) -> Shapes:
+def align_once(curves: tuple[Curve, ...], fixes: tuple[tuple[int, Fix], ...]) -> Shapes:
     return Shapes(curves, align(curves, dict(fixes)))
 
 

@@ -20,14 +20,22 @@ def paint_landmarks(
     chosen: str = "",
     *,
     named: bool = True,
+    remarks: Mapping[str, str] | None = None,
 ) -> None:
-    """A name gives way to the bare number where there is no room for it."""
+    """A name gives way to the bare number where there is no room for it.
+
+    A point in `remarks` is drawn by another layer. It gets only a caption, which ends so.
+    """
+    remarks = remarks or {}
     pixels = {landmark: viewport.to_screen(point) for landmark, point in points.items()}
     radius = 4.5 if named else 3.0
     for landmark, pixel in pixels.items():
-        draw_dot(painter, pixel, radius, colours().accent)
+        if landmark not in remarks:
+            draw_dot(painter, pixel, radius, colours().accent)
         if landmark == chosen:
-            draw_ring(painter, pixel, radius + 4, colours().accent, 2)
+            draw_ring(
+                painter, pixel, radius + (6 if landmark in remarks else 4), colours().accent, 2
+            )
     if viewport.width <= loupe.SIDE:
         return
     font = painter.font()
@@ -39,5 +47,7 @@ def paint_landmarks(
     captioned = [chosen] if not named and chosen in pixels else list(pixels)
     for landmark in sorted(captioned, key=lambda landmark: landmark != chosen):
         number = numbers[landmark]
-        texts = (f"{number}  {landmarks[landmark].name[:40]}", number) if named else (number,)
+        remark = remarks.get(landmark, "")
+        full = f"{number}  {landmarks[landmark].name[:40]}{remark}"
+        texts = (full, number + remark, number) if named else (number,)
         captions.draw(pixels[landmark], *texts, fill=colours().accent if landmark == chosen else "")

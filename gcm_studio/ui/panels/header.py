@@ -65,6 +65,7 @@ class Header(QFrame):
 
     def show_view(self, entry: ViewEntry) -> None:
         self.tasks.choose(entry.task)
+        self._actions.name_tabs(list(tabs_of(entry.task)))
         for task, segments in self.tabs.items():
             segments.setVisible(task == entry.task)
         self.tabs[entry.task].choose(entry.tab)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.project.marking import Marking
@@ -25,12 +26,15 @@ class MarkLandmarks(View):
         super().__init__(workspace, canvas)
         self.tool = LandmarkTool(self)
         self.protocol = ProtocolPanel(workspace, self._edit_protocol)
-        self.side = stacked(self.protocol, GcmPanel(workspace))
+        self.side = self._build_side()
         self._just_placed = ""  # what the arrows and Delete act on while the next one is to do
         self._nudging: tuple[object, bool] = (None, True)
         workspace.item_changed.connect(self._start_item)
         workspace.landmark_changed.connect(self._follow_landmark)
         workspace.history_moved.connect(self._resume)
+
+    def _build_side(self) -> QWidget:
+        return stacked(self.protocol, GcmPanel(self.workspace))
 
     @property
     def marking(self) -> Marking:

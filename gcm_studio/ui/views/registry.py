@@ -25,6 +25,7 @@ class ViewEntry:
 VIEWS = (
     ViewEntry("mark_landmarks", "MarkLandmarks", "landmarks", "Mark"),
     ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark"),
+    ViewEntry("propose", "Propose", "landmarks", "Propose"),
     ViewEntry("review_landmarks", "ReviewLandmarks", "landmarks", "Review"),
     ViewEntry("compare", "Compare", "landmarks", "Compare"),
     ViewEntry("mark_boxes", "MarkBoxes", "boxes", "Mark"),

@@ -1,0 +1,1 @@
+"""Speed and accuracy, as ratios from one run. Start each with `python -m benchmarks.NAME`."""

@@ -1,0 +1,88 @@
+"""The clicks that proposals save, and the time that they take, on the real sets.
+
+A simulated reviewer marks the five suggested seeds, and then takes the most doubtful shape. They
+correct its first proposal that is more than 1% of the length off, see the refit, go on until none
+is, and accept it. The authors' landmarks stand for what the reviewer wants.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from benchmarks.correspondence import default_method
+from benchmarks.real_sets import outline_sets
+from benchmarks.timing import cpu_seconds
+from gcm_studio.geometry.curve import geodesic_offset
+from gcm_studio.model.records import LandmarkMark
+from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import choose_curve, curves_named
+from gcm_studio.project.proposing import seed_choice
+from gcm_studio.project.proposing.accepting import accept
+from gcm_studio.project.proposing.propagation import follow, propagate
+from gcm_studio.project.proposing.proposals import ItemProposals
+
+TOLERANCE = 0.01
+
+
+def with_marks(study: Study, marks: list[LandmarkMark]) -> Study:
+    return study.with_records({mark.key: mark for mark in marks})
+
+
+def seeded(full: Study) -> Study:
+    """The study with the marks of the suggested seeds alone."""
+    bare = full.with_records({m.key: None for item in full.items for m in full.data(item).marks})
+    seeds = seed_choice.suggest_seeds(bare)
+    return with_marks(bare, [mark for item in seeds for mark in full.data(item).marks])
+
+
+def first_wrong(full: Study, item: str, proposals: ItemProposals) -> LandmarkMark | None:
+    (curve,) = full.data(item).curves.values()
+    wanted = {mark.landmark: mark for mark in full.data(item).marks}
+    for landmark, each in proposals.landmarks.items():
+        places = np.array([each.position, wanted[landmark].position_on(curve)])
+        if abs(geodesic_offset(*places, closed=curve.closed)) > TOLERANCE:
+            return wanted[landmark]
+    return None
+
+
+def corrections(full: Study) -> int:
+    study, count = seeded(full), 0
+    outlook, _ = propagate(study)
+    while outlook.proposals:
+        item, proposals = max(outlook.proposals.items(), key=lambda entry: entry[1].doubt)
+        while mark := first_wrong(full, item, proposals):
+            study, count = with_marks(study, [mark]), count + 1
+            proposals = outlook.refit(study, item)
+        accepted = accept(study, full.annotators[0], {item: proposals}).put
+        study = study.with_records({record.key: record for record in accepted})
+        outlook = follow(study, outlook.run)
+    return count
+
+
+def propose_afresh(study: Study) -> None:
+    seed_choice.align_once.cache_clear()
+    propagate(study)
+
+
+def main() -> None:
+    print(f"{'':18} {'clicks':>6} {'by hand':>7} {'share':>6} {'propose':>8} {'refit':>7}")
+    for name, full in outline_sets().items():
+        study = seeded(full)
+        by_hand = len(full.items) * len(full.landmarks)
+        clicks = seed_choice.USUAL_SEEDS * len(full.landmarks) + corrections(full)
+        curves = list(curves_named(full, choose_curve(full)).values())
+        automatic = cpu_seconds(partial(default_method, curves), 5)
+        proposing = cpu_seconds(partial(propose_afresh, study), 5)
+        outlook, _ = propagate(study)
+        item = next(iter(outlook.proposals))
+        corrected = with_marks(study, full.data(item).marks[2:3])
+        refit = cpu_seconds(partial(outlook.refit, corrected, item), 20)
+        print(
+            f"{name:18} {clicks:6} {by_hand:7} {clicks / by_hand:6.1%} "
+            f"{proposing / automatic:8.2f} {refit / automatic:7.3f}   ({len(curves)} shapes)"
+        )
+    print("The last two are times, over that of the default automatic method on the same set.")
+
+
+if __name__ == "__main__":
+    main()

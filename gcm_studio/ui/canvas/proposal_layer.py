@@ -1,0 +1,41 @@
+"""Proposals: hollow diamonds, each on a band as long as the error to expect."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from PySide6.QtGui import QColor, QPainter
+
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.records import Landmark
+from gcm_studio.project.proposing.proposals import ItemProposals
+from gcm_studio.ui.canvas.drawing import draw_ring, pen, polygon
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.theme import colours, translucent
+
+_DIAMOND = 6.5 * np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])
+
+
+def paint_proposals(
+    painter: QPainter,
+    viewport: Viewport,
+    landmarks: Mapping[str, Landmark],
+    curves: Mapping[str, Curve],
+    proposals: ItemProposals,
+    limit: float,
+) -> None:
+    """One whose uncertainty is above `limit` has the colour of a warning."""
+    length = max((curve.length for curve in curves.values()), default=0.0)
+    for landmark, each in proposals.landmarks.items():
+        colour = colours().warning if each.uncertainty > limit else colours().good
+        pixel, curve = viewport.to_screen((each.x, each.y)), curves.get(landmarks[landmark].curve)
+        if curve is None or each.position is None:
+            radius = each.uncertainty * length * viewport.scale
+            draw_ring(painter, pixel, radius, translucent(colour, 0.5), 2)
+        else:
+            reach = min(each.uncertainty, 0.25)
+            band = curve.stretch(each.position - reach, each.position + reach)
+            painter.setPen(pen(translucent(colour, 0.35), 10))
+            painter.drawPolyline(polygon(viewport.to_screen(band)))
+        painter.setPen(pen(colour, 2))
+        painter.setBrush(QColor(colours().surface))
+        painter.drawPolygon(polygon(pixel + _DIAMOND))

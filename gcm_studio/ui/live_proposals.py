@@ -1,0 +1,124 @@
+"""Keeps the proposals up with the marks, off the window's thread."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from gcm_studio.errors import StudioError
+from gcm_studio.model.study import ItemData, Study
+from gcm_studio.project.proposing.accepting import still_open
+from gcm_studio.project.proposing.propagation import Outlook, follow, stored_proposals
+from gcm_studio.project.proposing.proposals import ItemProposals, from_run
+from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.workspace import Workspace
+
+
+class LiveProposals(QObject):
+    """An edit of the shape in sight refits it. Any other change has all be learnt again.
+
+    The shape in sight changes only by its own refit, so points never shift under the mouse.
+    """
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, wanted: Callable[[], bool]) -> None:
+        super().__init__(workspace)
+        self._workspace, self._wanted = workspace, wanted
+        self.outlook: Outlook | None = None
+        self.problem = ""
+        self._proposals: dict[str, ItemProposals] = {}
+        self._open: dict[str, tuple[ItemData, ItemProposals, ItemProposals]] = {}
+        self._seen = Study()
+        self._run = ""
+        self._learner, self._refitter = Latest(self, catch=StudioError), Latest(self)
+        self._learner.done.connect(self._take_outlook)
+        self._learner.failed.connect(self._fail)
+        self._refitter.done.connect(self._take_refit)
+        workspace.study_changed.connect(self.refresh)
+
+    def of(self, item: str) -> ItemProposals:
+        """The item's proposals that are still open."""
+        workspace, given = self._workspace, self._proposals.get(item)
+        if given is None:
+            return ItemProposals()
+        data, known = workspace.study.data(item), self._open.get(item)
+        if known is None or known[0] is not data or known[1] is not given:
+            left = still_open(workspace.study, item, given, workspace.annotator)
+            known = self._open[item] = (data, given, left)
+        return known[2]
+
+    def queue(self) -> dict[str, ItemProposals]:
+        """The items to review: mirror images, and then the most doubtful first."""
+        items = self._workspace.study.items
+        left = {item: self.of(item) for item in self._proposals if item in items}
+        order = sorted(left, key=lambda item: (not left[item].mirrored, -left[item].doubt))
+        return {item: left[item] for item in order if left[item].landmarks}
+
+    def adopt(self, outlook: Outlook, study: Study) -> None:
+        """Take proposals that were just made from `study`, before their run is stored."""
+        self._learner.drop()
+        self._refitter.drop()
+        self.outlook, self.problem, self._proposals = outlook, "", dict(outlook.proposals)
+        self._run, self._seen = outlook.run.id, study
+
+    def refresh(self) -> None:
+        study, here = self._workspace.study, self._workspace.item
+        if not self._wanted():
+            return
+        before, self._seen = self._seen, study
+        run = stored_proposals(study)
+        if run is None:
+            self._learner.drop()
+            self.outlook, self._proposals, self._run = None, {}, ""
+        elif run.id != self._run:
+            self.outlook, self._proposals, self._run = None, from_run(run), run.id
+            self._learner.request(partial(_followed, study))
+        else:
+            touched = {item for item in study.items if study.data(item) is not before.data(item)}
+            under_review = self.outlook is not None and here not in self.outlook.seeds
+            if here in touched and self.outlook is not None:
+                self._refitter.request(partial(_refitted, self.outlook, study, here))
+            if under_review and self.of(here).landmarks:
+                touched.discard(here)
+            if study.catalogue is not before.catalogue:
+                self._open.clear()
+            if touched or study.catalogue is not before.catalogue:
+                self._learner.request(partial(_followed, study))
+        self.changed.emit()
+
+    def _take_outlook(self, result: tuple[Study, Outlook]) -> None:
+        (basis, outlook), study, here = result, self._workspace.study, self._workspace.item
+        fresh, first = dict(outlook.proposals), self.outlook is None
+        for item, shown in self._proposals.items():
+            edited = study.data(item) is not basis.data(item)
+            if edited or (item == here and not first and self._same_landmarks(item, fresh)):
+                fresh[item] = shown
+        self.outlook, self.problem, self._proposals = outlook, "", fresh
+        if study.data(here) is not basis.data(here):
+            self._refitter.request(partial(_refitted, outlook, study, here))
+        self.changed.emit()
+
+    def _same_landmarks(self, item: str, fresh: dict[str, ItemProposals]) -> bool:
+        return self.of(item).landmarks.keys() == fresh.get(item, ItemProposals()).landmarks.keys()
+
+    def _take_refit(self, result: tuple[str, ItemProposals | None]) -> None:
+        item, proposals = result
+        # A shape that is finished keeps its last proposals, for when that is undone.
+        if proposals is not None and proposals.landmarks:
+            self._proposals[item] = proposals
+            self.changed.emit()
+
+    def _fail(self, error: StudioError) -> None:
+        self.problem = str(error)
+        self.changed.emit()
+
+
+def _followed(study: Study) -> tuple[Study, Outlook]:
+    run = stored_proposals(study)
+    assert run is not None
+    return study, follow(study, run)
+
+
+def _refitted(outlook: Outlook, study: Study, item: str) -> tuple[str, ItemProposals | None]:
+    return item, outlook.refit(study, item) if outlook.covers(study, item) else None

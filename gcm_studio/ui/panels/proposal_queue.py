@@ -1,0 +1,55 @@
+"""The shapes whose proposals wait for a look, most doubtful first."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+
+from gcm_studio.project.proposing.accepting import CONFIDENT, is_confident
+from gcm_studio.project.proposing.proposals import ItemProposals
+from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
+from gcm_studio.ui.widgets.table import Column, Table
+from gcm_studio.ui.workspace import Workspace
+
+_DOUBT = "The error to expect on the shape's least certain landmark, in % of the curve's length"
+
+
+class ProposalQueue(QWidget):
+    limit_changed = Signal()
+
+    def __init__(
+        self, workspace: Workspace, accept: Callable[[], None], accept_all: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._items: list[str] = []
+        self.table = Table()
+        self.table.row_chosen.connect(lambda at: workspace.go_to(self._items[at]))
+        self._limit = QDoubleSpinBox(minimum=0.01, maximum=10, singleStep=0.1, suffix=" %")
+        self._limit.setValue(100 * CONFIDENT)
+        self._limit.setToolTip(tooltip(f"{_DOUBT}. A mirror image is never confident."))
+        self._limit.valueChanged.connect(self.limit_changed)
+        self.accept = button("Accept shape", accept, role="primary", symbol="check", tip="Enter")
+        self.accept_all = button("", accept_all, tip="Ctrl+Enter. One undo takes them all back.")
+        limit = row(label("Confident up to a doubt of", "muted"), None, self._limit)
+        self.setLayout(
+            column(self.table, limit, row(self.accept_all, None, self.accept), spacing=6)
+        )
+
+    @property
+    def limit(self) -> float:
+        return self._limit.value() / 100
+
+    def show_queue(self, queue: Mapping[str, ItemProposals]) -> None:
+        items, here = self._workspace.study.items, self._workspace.item
+        self._items = list(queue)
+        names = [items[item].name + "  (mirrored)" * own.mirrored for item, own in queue.items()]
+        doubts = [100 * own.doubt for own in queue.values()]
+        self.table.show_columns(
+            [Column("Shape", names), Column("Doubt", doubts, "{:.2f} %", _DOUBT)]
+        )
+        self.table.choose_row(self._items.index(here) if here in queue else None)
+        confident = sum(is_confident(own, self.limit) for own in queue.values())
+        self.accept_all.setText(f"Accept {confident:,} confident")
+        self.accept_all.setEnabled(confident > 0)
+        self.accept.setEnabled(here in queue)

@@ -1,0 +1,88 @@
+"""The two steps of proposing: the seeds, and then the review."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+
+from gcm_studio.model.runs import Run
+from gcm_studio.project.proposing.propagation import Outlook, propagate
+from gcm_studio.ui.live_proposals import LiveProposals
+from gcm_studio.ui.panels.proposal_queue import ProposalQueue
+from gcm_studio.ui.panels.seed_list import SeedList
+from gcm_studio.ui.widgets.controls import label
+from gcm_studio.ui.widgets.job_bar import JobBar
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.segments import Segments
+from gcm_studio.ui.workspace import Workspace
+
+
+class ProposePanel(Panel):
+    proposed = Signal()
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        live: LiveProposals,
+        accept: Callable[[], None],
+        accept_all: Callable[[], None],
+    ) -> None:
+        super().__init__("Proposals")
+        self._workspace, self._live = workspace, live
+        self._basis, self._failure = workspace.study, ""
+        self.steps = Segments({"seeds": "1  Seeds", "review": "2  Review"})
+        self.header.addWidget(self.steps)
+        self.seed_list = SeedList(workspace)
+        self.queue = ProposalQueue(workspace, accept, accept_all)
+        self.summary, self.message = (
+            label(role="muted", wrap=True),
+            label(role="warning", wrap=True),
+        )
+        self.job = JobBar()
+        for part in (self.summary, self.message, self.seed_list, self.queue, self.job):
+            self.body.addWidget(part)
+        self.steps.chosen.connect(self.refresh)
+        self.seed_list.asked.connect(self.propose)
+        self.seed_list.failed.connect(self._fail)
+        self.job.done.connect(self._store)
+        self.job.failed.connect(self._fail)
+
+    def propose(self) -> None:
+        study = self._basis = self._workspace.study
+        seeds, method = list(self.seed_list.seeds), self.seed_list.method.currentText()
+        self._fail("")
+        self.job.run("Proposing", lambda progress: propagate(study, seeds, method, progress))
+
+    def refresh(self) -> None:
+        live, reviewing = self._live, self.steps.choice == "review"
+        self.seed_list.refresh()
+        self.seed_list.setVisible(not reviewing)
+        self.queue.setVisible(reviewing)
+        if reviewing:
+            queue = live.queue()
+            self.queue.show_queue(queue)
+            self.summary.setText(self._review_summary(len(queue)))
+        elif left := len(self.seed_list.unfinished):
+            self.summary.setText(f"Mark these shapes by hand: {left} to go.")
+        else:
+            self.summary.setText("The seeds are marked." if self.seed_list.seeds else "")
+        warnings = live.outlook.warnings if live.outlook else ()
+        self.message.setText(self._failure or live.problem or "\n".join(warnings))
+        self.message.setVisible(bool(self.message.text()))
+
+    def _review_summary(self, left: int) -> str:
+        outlook = self._live.outlook
+        if not left:
+            return "No proposal is left to review." if outlook else "Mark the seeds, and propose."
+        learnt = f", proposed from {len(outlook.seeds)} seeds" if outlook else ""
+        return f"{left:,} shape{'s' * (left != 1)} to review{learnt}."
+
+    def _store(self, result: tuple[Outlook, list[Run]]) -> None:
+        outlook, runs = result
+        self._live.adopt(outlook, self._basis)
+        self.steps.choose("review")
+        self._workspace.project.add_import((), runs)
+        self.proposed.emit()
+
+    def _fail(self, message: str) -> None:
+        self._failure = message
+        self.refresh()

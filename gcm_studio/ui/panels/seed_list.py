@@ -1,0 +1,93 @@
+"""Choosing the seeds, and the button that proposes from them."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+
+from gcm_studio.correspondence.seeded.curve_model import FINDERS
+from gcm_studio.errors import StudioError
+from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.proposing.seed_choice import (
+    LEAST_SEEDS,
+    USUAL_SEEDS,
+    decided,
+    suggest_seeds,
+)
+from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
+from gcm_studio.ui.widgets.table import Column, Table
+from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.workspace import Workspace
+
+_MOST_SEEDS = 200
+
+
+class SeedList(QWidget):
+    changed = Signal()
+    suggested = Signal()
+    failed = Signal(str)
+    asked = Signal()  # for proposals
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.seeds: list[str] = []
+        self.unfinished: list[str] = []
+        self.count = QSpinBox(minimum=LEAST_SEEDS, maximum=_MOST_SEEDS, value=USUAL_SEEDS)
+        self.count.setSuffix(" seeds")
+        self.count.setKeyboardTracking(False)
+        self.count.setToolTip(
+            tooltip("How many seeds to suggest. They are chosen to span the set.")
+        )
+        self.count.valueChanged.connect(self.suggest)
+        self.toggle = button("Add this shape", self._toggle, tip="Choose seeds of your own")
+        self.table = Table()
+        self.table.row_chosen.connect(lambda at: workspace.go_to(self.seeds[at]))
+        self.method = QComboBox()
+        self.method.addItems(list(FINDERS))
+        self.method.setToolTip(
+            tooltip(
+                "learned: an elastic match, corrected by what the seeds show of each landmark.\n"
+                "paper: description length with a curvature cost. Slower, and less accurate."
+            )
+        )
+        self.propose = button(
+            "Propose the rest", self.asked.emit, role="primary", symbol="magic-wand", tip="Ctrl+R"
+        )
+        go = row(label("Method", "muted"), self.method, None, self.propose)
+        self.setLayout(column(row(self.count, None, self.toggle), self.table, go, spacing=6))
+        self._chooser = Latest(self, catch=StudioError)
+        self._chooser.done.connect(self._take)
+        self._chooser.failed.connect(lambda error: self.failed.emit(str(error)))
+
+    def suggest(self) -> None:
+        self._chooser.request(partial(suggest_seeds, self._workspace.study, self.count.value()))
+
+    def choose(self, seeds: list[str]) -> None:
+        self._chooser.drop()
+        self.seeds = seeds
+        self.count.blockSignals(True)
+        self.count.setValue(len(seeds))
+        self.count.blockSignals(False)
+        self.changed.emit()
+
+    def refresh(self) -> None:
+        study, here = self._workspace.study, self._workspace.item
+        self.seeds = [item for item in self.seeds if item in study.items]
+        counts, total = decided(landmark_truth(study, self.seeds)).sum(axis=1), len(study.landmarks)
+        self.unfinished = [s for s, n in zip(self.seeds, counts, strict=True) if n < max(total, 1)]
+        names = [study.items[item].name for item in self.seeds]
+        tip = "Landmarks that are placed or absent"
+        marked = Column("Marked", counts, f"{{:d}} of {total}", tip)
+        self.table.show_columns([Column("Seed", names), marked])
+        self.table.choose_row(self.seeds.index(here) if here in self.seeds else None)
+        self.toggle.setText("Remove this shape" if here in self.seeds else "Add this shape")
+
+    def _toggle(self) -> None:
+        here = self._workspace.item
+        others = [item for item in self.seeds if item != here]
+        self.choose(others if here in self.seeds else [*others, here])
+
+    def _take(self, seeds: list[str]) -> None:
+        self.choose(seeds)
+        self.suggested.emit()

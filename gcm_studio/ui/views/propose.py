@@ -1,0 +1,221 @@
+"""Propose: mark a few seeds as in Mark, and then review what the program makes of the rest."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.proposing.accepting import accept, is_confident
+from gcm_studio.project.proposing.propagation import stored_proposals
+from gcm_studio.project.proposing.proposals import ItemProposals
+from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
+from gcm_studio.ui.canvas.proposal_layer import paint_proposals
+from gcm_studio.ui.canvas.tool import Pointer
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.live_proposals import LiveProposals
+from gcm_studio.ui.panels.expected_error import ExpectedError
+from gcm_studio.ui.panels.propose_panel import ProposePanel
+from gcm_studio.ui.views.mark_landmarks import MarkLandmarks
+from gcm_studio.ui.views.view import ItemProgress, Prompt
+from gcm_studio.ui.widgets.controls import column, frame
+from gcm_studio.ui.widgets.panel import stacked
+
+
+class Propose(MarkLandmarks):
+    def _build_side(self) -> QWidget:
+        workspace = self.workspace
+        self.live = LiveProposals(workspace, lambda: self.active)
+        self.expected = ExpectedError(workspace)
+        self.panel = ProposePanel(workspace, self.live, self._confirm, self._accept_confident)
+        self.seed_list = self.panel.seed_list
+        for signal in (
+            self.live.changed,
+            self.seed_list.changed,
+            self.panel.steps.chosen,
+            self.panel.queue.limit_changed,
+            workspace.item_changed,
+            workspace.landmark_changed,
+        ):
+            signal.connect(self._refresh)
+        self.panel.steps.chosen.connect(self._start_item)
+        self.seed_list.suggested.connect(self._go_to_first)
+        self.panel.proposed.connect(self._go_to_first)
+        above = frame(column(self.protocol, self.expected, spacing=0))
+        return stacked(above, self.panel, sizes=(2, 3))
+
+    @property
+    def reviewing(self) -> bool:
+        return self.panel.steps.choice == "review"
+
+    @property
+    def proposals(self) -> ItemProposals:
+        """Those in sight. While seeds are marked there are none, so that they cannot sway."""
+        return self.live.of(self.workspace.item) if self.reviewing else ItemProposals()
+
+    def enter(self) -> None:
+        run = stored_proposals(self.workspace.study)
+        if run is not None and not self.seed_list.seeds:
+            self.panel.steps.choose("review")
+            self.seed_list.method.setCurrentText(run.method)
+            self.seed_list.choose(list(run.seeds))
+        elif not self.seed_list.seeds:
+            self.seed_list.suggest()
+        self.live.refresh()
+        super().enter()
+
+    def handlers(self) -> Handlers:
+        return {
+            **super().handlers(),
+            "confirm": self._confirm,
+            "propose": self.panel.propose,
+            "accept_confident": self._accept_confident,
+            "next_flagged": partial(self._step, 1),
+            "previous_flagged": partial(self._step, -1),
+        }
+
+    def prompt(self) -> Prompt:
+        study, item, proposals = self.workspace.study, self.workspace.item, self.proposals
+        if not study.curve_names:
+            return Prompt("Proposals follow curves", "Import or trace outlines first.")
+        if self.reviewing:
+            return self._review_prompt(proposals)
+        seeds, left = self.seed_list.seeds, self.seed_list.unfinished
+        if study.landmarks and seeds and not left:
+            return Prompt("The seeds are marked", "Press Enter to propose the rest.")
+        if item in left or not study.landmarks or self.workspace.landmark:
+            return super().prompt()
+        title = "This seed is marked" if item in seeds else "This shape is not a seed"
+        return Prompt(title, "Press Enter for the next seed.")
+
+    def _review_prompt(self, proposals: ItemProposals) -> Prompt:
+        if not proposals.landmarks:
+            more = "Press Enter for the most doubtful shape." if self.live.queue() else ""
+            return Prompt("Nothing is proposed on this shape", more)
+        if proposals.mirrored:
+            hint = "Check that left and right are as you mean them. Enter accepts; a drag corrects."
+            return Prompt("This looks like a mirror image", hint)
+        if chosen := self.workspace.study.landmarks.get(self.workspace.landmark):
+            return Prompt(
+                chosen.name, "Click to put it there, or press M if absent. Enter accepts."
+            )
+        count, limit = len(proposals.landmarks), self.panel.queue.limit
+        doubted = sum(each.uncertainty > limit for each in proposals.landmarks.values())
+        title = f"{count} proposed, {doubted or 'none'} doubtful"
+        return Prompt(title, "Drag a point to correct it. Enter accepts the shape.")
+
+    def progress(self, item: str) -> ItemProgress:
+        proposals = self.live.of(item)
+        if self.reviewing and proposals.landmarks:
+            doubtful = not is_confident(proposals, self.panel.queue.limit)
+            text = "mirrored" if proposals.mirrored else "doubtful" if doubtful else "proposed"
+            return ItemProgress(text, 0.0, doubtful)
+        marked = {mark.landmark for mark in self.workspace.study.data(item).marks}
+        total = len(self.workspace.study.landmarks)
+        done = len(marked & self.workspace.study.landmarks.keys())
+        text = "marked" if done >= max(total, 1) else f"{done} of {total}" if done else "not marked"
+        seed = "seed, " * (item in self.seed_list.seeds)
+        return ItemProgress(seed + text, done / max(total, 1))
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        workspace, proposals, limit = self.workspace, self.proposals, self.panel.queue.limit
+        landmarks = workspace.study.landmarks
+        paint_proposals(painter, viewport, landmarks, workspace.data.curves, proposals, limit)
+        remarks = {
+            landmark: f"  ±{100 * each.uncertainty:.1f} %" if each.uncertainty > limit else ""
+            for landmark, each in proposals.landmarks.items()
+        }
+        points = self.points()
+        paint_landmarks(painter, viewport, landmarks, points, workspace.landmark, remarks=remarks)
+
+    @property
+    def must_place(self) -> bool:
+        return not self.reviewing and super().must_place
+
+    def points(self) -> dict[str, Floats]:
+        """Colleagues' marks show where the user has none, since they teach and pin too."""
+        points = super().points()
+        if self.workspace.item:
+            truth = landmark_truth(self.workspace.study, [self.workspace.item])
+            for landmark, x, y in zip(truth.landmarks, truth.x[0], truth.y[0], strict=True):
+                if not np.isnan(x) and landmark not in self.marking.marks:
+                    points[landmark] = np.array([x, y])
+            points |= {id: np.array([p.x, p.y]) for id, p in self.proposals.landmarks.items()}
+        return dict(sorted(points.items(), key=lambda entry: entry[0] != self.workspace.landmark))
+
+    def put(self, pointer: Pointer, grabbed: str) -> None:
+        if self.reviewing and not self._target(grabbed):
+            self.workspace.told.emit("Drag a point to correct it, or click it and then its place.")
+        else:
+            super().put(pointer, grabbed)
+
+    def _target(self, grabbed: str) -> str:
+        return grabbed or self.workspace.landmark if self.reviewing else super()._target(grabbed)
+
+    def _move_on(self, marked: str) -> None:
+        if self.reviewing:
+            self.workspace.choose_landmark("")
+            self._just_placed = marked
+        else:
+            super()._move_on(marked)
+
+    def _start_item(self) -> None:
+        if self.active and (self.reviewing or self.workspace.item not in self.seed_list.unfinished):
+            self.workspace.choose_landmark("")
+        else:
+            super()._start_item()
+
+    def _nudge(self, right: int, down: int) -> None:
+        landmark = self.workspace.landmark
+        if landmark in self.proposals.landmarks:
+            self.workspace.apply(self.marking.place(landmark, self.points()[landmark]))
+        super()._nudge(right, down)
+
+    def _confirm(self) -> None:
+        workspace = self.workspace
+        if self.proposals.landmarks:
+            shown = {workspace.item: self.proposals}
+            workspace.apply(accept(workspace.study, workspace.annotator, shown))
+        if not self.reviewing and not self.seed_list.unfinished:
+            self.panel.propose()
+        else:
+            self._go_to_first()
+
+    def _accept_confident(self) -> None:
+        workspace, limit = self.workspace, self.panel.queue.limit
+        queue = self.live.queue() if self.reviewing else {}
+        confident = {item: own for item, own in queue.items() if is_confident(own, limit)}
+        workspace.apply(accept(workspace.study, workspace.annotator, confident))
+        if workspace.item in confident:
+            self._go_to_first()
+        workspace.told.emit(f"Accepted {len(confident):,} shape{'s' * (len(confident) != 1)}.")
+
+    def _to_do(self) -> list[str]:
+        return list(self.live.queue()) if self.reviewing else self.seed_list.unfinished
+
+    def _go_to_first(self) -> None:
+        if self.active:
+            self.workspace.go_to(next(iter(self._to_do()), ""))
+            self._start_item()
+            self.canvas.setFocus()
+
+    def _step(self, step: int) -> None:
+        order, here = self._to_do(), self.workspace.item
+        if order:
+            at = order.index(here) if here in order else min(-step, 0)
+            self.workspace.go_to(order[(at + step) % len(order)])
+
+    def _refresh(self) -> None:
+        if not self.active:
+            return
+        run = stored_proposals(self.workspace.study) if self.reviewing else None
+        self.protocol.setVisible(run is None)
+        self.expected.setVisible(run is not None)
+        if run is not None:
+            self.expected.show_run(run)
+        self.panel.refresh()
+        self.canvas.redraw()
+        self.changed.emit()

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+from gcm_studio.project.landmark_truth import landmark_truth
+from tests.cornered_shapes import cornered
+from tests.landmark_studies import mark, shapes
+
+NAMES = tuple("abcdefgh")
+CURVES, TRUTH = cornered(12, closed=True, mirrored=(9,))
+
+
+def corners(item):
+    k = int(item[1:])
+    return CURVES[k].at(TRUTH[k])
+
+
+def marked(user):
+    truth = landmark_truth(user.study)
+    return {item for item, n in zip(truth.items, truth.n, strict=True) if n.all()}
+
+
+def test_five_shapes_are_marked_and_the_rest_reviewed(make_project, launch):
+    folder = make_project(shapes(CURVES, NAMES))
+    user = launch(folder)
+    user.open_tab("Propose")
+    user.settle()
+    seeds = list(user.view.seed_list.seeds)
+    assert len(seeds) == 5
+    assert "s9" not in seeds
+    for seed in seeds:
+        assert user.workspace.item == seed
+        for corner in corners(seed):
+            user.click(*corner)
+        user.press("Return")
+    user.settle()
+
+    queue = user.view.live.queue()
+    assert len(queue) == 7
+    assert marked(user) == set(seeds)
+    assert user.view.expected.isVisible()
+    assert user.view.expected.table.model().rowCount() == 8
+    assert user.workspace.item == "s9"
+    assert "mirror" in user.page.prompt_bar.title.text()
+
+    before = user.view.points()
+    wanted = CURVES[9].at(TRUTH[9, 2] + 0.04)
+    user.drag(before["c"], wanted)
+    user.settle()
+    assert tuple(user.view.proposals.landmarks) == tuple("abdefgh")
+    assert any(not np.array_equal(user.view.points()[name], before[name]) for name in "bd")
+    user.press("Return")
+    user.settle()
+    marks = user.study.data("s9").marks_by("ann")
+    assert [name for name in NAMES if marks[name].origin == "clicked"] == ["c"]
+    assert marks["c"].point == pytest.approx(wanted)
+    assert "s9" in user.view.live.outlook.seeds
+    assert user.workspace.item == list(queue)[1]
+
+    left = {item: user.view.live.of(item).landmarks.keys() for item in user.view.live.queue()}
+    user.quit()
+    user = launch(folder)
+    user.settle()
+    assert {item: own.landmarks.keys() for item, own in user.view.live.queue().items()} == left
+    user.push(user.view.panel.queue.accept_all)
+    user.settle()
+    confident = marked(user) - {*seeds, "s9"}
+    assert len(confident) > 1
+    for item in confident:
+        points = [each.point for each in user.study.data(item).marks]
+        assert np.abs(points - corners(item)).max() < 0.01 * CURVES[int(item[1:])].length
+    user.press("Ctrl+Z")
+    user.settle()
+    assert marked(user) == {*seeds, "s9"}
+    assert user.view.live.queue().keys() == left.keys()
+
+
+def test_the_user_chooses_other_seeds_and_is_told_what_is_wrong_with_them(make_project, launch):
+    marks = [mark(CURVES, k, "ann", TRUTH[k, j], n) for k in range(3) for j, n in enumerate(NAMES)]
+    user = launch(make_project(shapes(CURVES, NAMES) + marks))
+    user.open_tab("Propose")
+    user.settle()
+    seed_list = user.view.seed_list
+    user.push(seed_list.propose)
+    user.settle()
+    assert "No landmark is marked on the seed" in user.view.panel.message.text()
+    for _ in range(2):
+        user.click_row(seed_list.table, 3)
+        user.push(seed_list.toggle)
+    user.press("Ctrl+R")
+    user.settle()
+    assert not user.view.panel.message.isVisible()
+    assert len(user.view.live.queue()) == 9
+
+    item = user.workspace.item
+    user.click(*user.view.points()["e"])
+    user.press("M", "Return")
+    assert user.study.data(item).marks_by("ann")["e"].point is None
+    assert len(user.study.data(item).marks) == 8
