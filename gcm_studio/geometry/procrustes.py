@@ -44,7 +44,8 @@ def mean_shape(shapes: Complexes) -> Complexes:
     It is the leading eigenvector of their scatter, which is far ahead of the next if the shapes
     are at all alike, so a few rounds of power iteration find it.
     """
-    mean, conjugates = shapes[0], shapes.conj()
+    mean: Complexes = shapes[0]
+    conjugates = shapes.conj()
     for _ in range(_MOST_ROUNDS):
         before, mean = mean, unit_size((conjugates @ mean) @ shapes)
         if np.abs(mean - before).max() < 1e-13:

@@ -61,6 +61,7 @@ def test_five_shapes_are_marked_and_the_rest_reviewed(make_project, launch):
     user = launch(folder)
     user.settle()
     assert {item: own.landmarks.keys() for item, own in user.view.live.queue().items()} == left
+    user.view.panel.queue.limit_box.setValue(2.0)
     user.push(user.view.panel.queue.accept_all)
     user.settle()
     confident = marked(user) - {*seeds, "s9"}

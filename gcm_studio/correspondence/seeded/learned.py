@@ -11,6 +11,7 @@ from gcm_studio.correspondence.seeded.settling import rms_by_landmark, settled, 
 from gcm_studio.correspondence.seeded.shapes import Estimate, Shapes
 from gcm_studio.geometry.arrays import Floats, Ints
 
+_TRUST = 1.4  # a template made from marks is truer than the automatic one, so its cues weigh more
 _NEARBY = np.arange(-2, 3)  # rows round a landmark whose misfit adds to the doubt of it
 _SHARPEST = 0.0002  # of the length: no match is surer than this
 
@@ -52,7 +53,7 @@ class Learned:
     def _match(self, outlines: Outlines, template: Floats, pins: Floats) -> Estimate:
         closed, knots = outlines.closed, self._seeds.knots
         cues = outlines.cues(np.tile(self._spacing, (len(pins), 1)), self._seeds.mean)
-        fit = soft_match.likelihoods(cues, template, closed)
+        fit = soft_match.likelihoods(cues * _TRUST, template * _TRUST, closed)
         curves, columns = np.nonzero(~np.isnan(pins) & self._inner)
         soft_match.pin(fit, self._rows[columns], curves, (pins - knots)[curves, columns])
         posterior = soft_match.posteriors(fit, closed)

@@ -25,20 +25,20 @@ class ProposalQueue(QWidget):
         self._items: list[str] = []
         self.table = Table()
         self.table.row_chosen.connect(lambda at: workspace.go_to(self._items[at]))
-        self._limit = QDoubleSpinBox(minimum=0.01, maximum=10, singleStep=0.1, suffix=" %")
-        self._limit.setValue(100 * CONFIDENT)
-        self._limit.setToolTip(tooltip(f"{_DOUBT}. A mirror image is never confident."))
-        self._limit.valueChanged.connect(self.limit_changed)
+        self.limit_box = QDoubleSpinBox(minimum=0.01, maximum=10, singleStep=0.1, suffix=" %")
+        self.limit_box.setValue(100 * CONFIDENT)
+        self.limit_box.setToolTip(tooltip(f"{_DOUBT}. A mirror image is never confident."))
+        self.limit_box.valueChanged.connect(self.limit_changed)
         self.accept = button("Accept shape", accept, role="primary", symbol="check", tip="Enter")
         self.accept_all = button("", accept_all, tip="Ctrl+Enter. One undo takes them all back.")
-        limit = row(label("Confident up to a doubt of", "muted"), None, self._limit)
+        limit = row(label("Confident up to a doubt of", "muted"), None, self.limit_box)
         self.setLayout(
             column(self.table, limit, row(self.accept_all, None, self.accept), spacing=6)
         )
 
     @property
     def limit(self) -> float:
-        return self._limit.value() / 100
+        return self.limit_box.value() / 100
 
     def show_queue(self, queue: Mapping[str, ItemProposals]) -> None:
         items, here = self._workspace.study.items, self._workspace.item
