@@ -151,6 +151,19 @@ class Orientation(ItemRecord, frozen=True, gc=False):
         return (self.kind, self.item, self.curve)
 
 
+class Assignment(ItemRecord, frozen=True, gc=False):
+    """Asks one person for one pass over an item. Anyone may replace it."""
+
+    kind = "assignment"
+    annotator: str
+    repeat: int = 1
+    order: int = 0  # in that person's list
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.repeat)
+
+
 class PersonalRecord(ItemRecord, frozen=True, gc=False):
     """A record that only its annotator may replace."""
 
@@ -274,6 +287,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     RemovedRun,
     ItemCurve,
     Orientation,
+    Assignment,
     LandmarkMark,
     Box,
     Finished,

@@ -18,6 +18,7 @@ class Settings(Struct, frozen=True):
     box_group_iou: Share = 0.3  # different people's boxes above this overlap are one object
     box_min_share: Share = 0.3  # of an image's annotators, for a group to be true
     guide_item: str = ""
+    blind: bool = False  # others' marks, proposals and scores are hidden while marking
 
 
 def setting(name: str, value: object) -> Setting:

@@ -15,6 +15,7 @@ from gcm_studio.model.edits import Conflict
 from gcm_studio.model.records import (
     RECORD_TYPES,
     Annotator,
+    Assignment,
     Box,
     BoxClass,
     BoxRuling,
@@ -78,6 +79,14 @@ class ItemData(_Records):
     @cached_property
     def landmark_rulings(self) -> list[LandmarkRuling]:
         return sorted(self.all(LandmarkRuling), key=lambda r: (r.annotator, r.landmark, r.repeat))
+
+    @cached_property
+    def assignments(self) -> dict[str, list[Assignment]]:
+        """By annotator, first pass first."""
+        given: dict[str, list[Assignment]] = {}
+        for one in sorted(self.all(Assignment), key=lambda r: (r.annotator, r.repeat)):
+            given.setdefault(one.annotator, []).append(one)
+        return given
 
     @cached_property
     def annotators(self) -> frozenset[str]:
