@@ -54,6 +54,12 @@ def mark(window: MainWindow) -> None:
     QTest.mouseMove(page.canvas, aim + QPoint(4, 5))
 
 
+def propose(window: MainWindow, *, review: bool) -> None:
+    page = show(window, "profiles", "propose")
+    if review:
+        page.handlers()["propose"]()
+
+
 def compare(window: MainWindow, page: str) -> None:
     view = show(window, "hands", "compare").view
     assert isinstance(view, Compare)
@@ -70,6 +76,8 @@ def compare(window: MainWindow, page: str) -> None:
 
 SCENES: dict[str, Callable[[MainWindow], object]] = {
     "mark": mark,
+    "seeds": lambda window: propose(window, review=False),
+    "proposals": lambda window: propose(window, review=True),
     "review": lambda window: show(window, "sharks", "review_landmarks"),
     "compare": lambda window: compare(window, "Shapes"),
     "compare-errors": lambda window: compare(window, "Errors"),

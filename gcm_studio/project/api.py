@@ -10,6 +10,7 @@ from typing import Any
 
 from gcm_studio.correspondence.method import Options
 from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
+from gcm_studio.correspondence.seeded.curve_model import DEFAULT_FINDER
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
 from gcm_studio.project.corresponding import (
@@ -25,6 +26,8 @@ from gcm_studio.project.importing import ImportOptions, import_into
 from gcm_studio.project.map_summary import summarise_map
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.own_method import OwnFunction, own_method
+from gcm_studio.project.proposing.propagation import propagate
+from gcm_studio.project.proposing.seed_choice import items_named
 from gcm_studio.project.study_summary import count_contents
 
 StrPath = str | os.PathLike[str]
@@ -66,9 +69,11 @@ class Project:
         format: str | None = None,
         kind: str | None = None,
         curve: str | None = None,
+        points: int = Options.points,
     ) -> None:
-        """Write the curves, the marks, their consensus or a run, as `gcm-studio export` does."""
-        _warn(export(self._read(), Path(out), what, run, format, kind=kind, curve=curve))
+        """Write part of the project, as `gcm-studio export` does."""
+        study = self._read()
+        _warn(export(study, Path(out), what, run, format, kind=kind, curve=curve, points=points))
 
     def info(self) -> dict[str, int]:
         """What `gcm-studio info --json` prints."""
@@ -104,6 +109,22 @@ class Project:
             _warn([*project.warnings, *unheeded_options(request), *remarks_on(project.study, made)])
             project.add_run(made)
         return made.name
+
+    def propagate(
+        self, seeds: Iterable[str] | None = None, *, method: str = DEFAULT_FINDER
+    ) -> dict[str, float | None]:
+        """Propose landmarks from the named shapes, by default the marked ones, and store them.
+
+        Returns the error to expect by landmark, as a fraction of the length. None is unknown.
+        """
+        with OpenProject.open(self.folder) as project:
+            study = project.study
+            chosen = None if seeds is None else items_named(study, list(seeds))
+            outlook, runs = propagate(study, chosen, method)
+            _warn([*project.warnings, *outlook.warnings])
+            project.add_import((), runs)
+        errors = zip(study.landmarks.values(), outlook.run.expected.tolist(), strict=True)
+        return {landmark.name: error if error >= 0 else None for landmark, error in errors}
 
     def gcm(self, run: str = "arclength", *, curve: str | None = None) -> dict[str, Any]:
         """What `gcm-studio gcm --json` prints. An undefined figure is None."""

@@ -16,7 +16,7 @@ from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.proposing.accepting import accept, is_confident
 from gcm_studio.project.proposing.propagation import follow, propagate, standing_proposals
-from gcm_studio.project.proposing.seed_choice import suggest_seeds
+from gcm_studio.project.proposing.seed_choice import aligned, suggest_seeds
 from tests.cornered_shapes import cornered
 from tests.landmark_studies import changed, mark, shapes
 
@@ -157,6 +157,17 @@ def test_one_correction_puts_a_misread_shape_right():
     refitted = outlook.refit(changed(study, given.marks(7)[:1]), "s7")
     assert tuple(refitted.landmarks) == NAMES[1:]
     assert given.worst({"s7": refitted}) < 0.01
+
+
+@pytest.mark.parametrize("method", ["learned", "paper"])
+def test_one_correction_turns_an_open_curve_that_was_read_backward(method):
+    given = Set(closed=False, count=6)
+    backward = bool(aligned(given.study, "outline")[1].alignment.way[5] < 0)
+    wrong = Orientation("s5", "outline", given.curves[5].version, forward=backward)
+    study = changed(given.study, [wrong])
+    outlook, _ = propagate(study, method=method)
+    assert given.worst(outlook.proposals) > 0.5
+    assert given.worst({"s5": outlook.refit(changed(study, given.marks(5)[:1]), "s5")}) < 0.025
 
 
 def test_the_less_certain_of_two_crossed_landmarks_gives_way_and_a_pin_holds():

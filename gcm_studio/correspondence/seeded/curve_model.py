@@ -35,7 +35,7 @@ class CurveModel:
         """The seeds are `rows` of `shapes`, and their marks are positions (rows, landmarks)."""
         self.seeds = Seeds.read(shapes.part(rows), marks)
         self._shapes = shapes.with_part(rows, self.seeds.shapes.alignment)
-        self._count = marks.shape[1]
+        self._seed_rows, self._count = frozenset(rows), marks.shape[1]
         self._finder = FINDERS[method](self.seeds)
 
     @property
@@ -47,7 +47,8 @@ class CurveModel:
         shapes, marks = self._shapes.part(rows), marks[:, self.seeds.columns]
         far = np.abs(shapes.along(marks, self.seeds.typical) - self.seeds.typical) > _FAR_PIN
         for row in np.flatnonzero(far.any(axis=1)).tolist():
-            shapes = shapes.with_part([row], self._reading(shapes.part([row]), marks[row]))
+            if rows[row] not in self._seed_rows:
+                shapes = shapes.with_part([row], self._reading(shapes.part([row]), marks[row]))
         return self._found(shapes, self._estimate(shapes, marks))
 
     def left_out(self, seeds: Sequence[int]) -> Found:

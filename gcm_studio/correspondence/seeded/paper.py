@@ -29,18 +29,20 @@ class Paper:
 
     def find(self, shapes: Shapes, pins: Floats) -> Estimate:
         knots, closed = self._seeds.knots, shapes.closed
-        start = np.tile(self._seeds.dense.mean(axis=0), (len(pins), 1))
-        for row, (before, own) in enumerate(zip(self._landmarks(start), pins, strict=True)):
-            pinned = ~np.isnan(own)
-            start[row] = through(before[pinned], own[pinned], start[row], closed)
-        dense = self._fit(self._used, shapes, in_order(start, closed))
-        for row, (before, own) in enumerate(zip(self._landmarks(dense), pins, strict=True)):
-            pinned = ~np.isnan(own)
-            dense[row] = through(before[pinned], own[pinned], dense[row], closed)
-        return settled(self._estimate(in_order(dense, closed)), pins, knots, closed)
+        usual = np.tile(self._seeds.dense.mean(axis=0), (len(pins), 1))
+        # Pins that are out of order could gather all the points in one place.
+        start = 0.99 * self._through(pins, usual) + 0.01 * usual
+        dense = self._through(pins, self._fit(self._used, shapes, start))
+        return settled(self._estimate(dense), pins, knots, closed)
 
     def left_out(self, rows: Ints) -> Estimate:
         return self._estimate(self._without(rows))
+
+    def _through(self, pins: Floats, dense: Floats) -> Floats:
+        closed = self._seeds.shapes.closed
+        rows = zip(self._landmarks(dense), pins, ~np.isnan(pins), dense, strict=True)
+        moved = [through(was[held], own[held], row, closed) for was, own, held, row in rows]
+        return in_order(np.array(moved), closed)
 
     def _without(self, rows: Ints) -> Floats:
         seeds = self._seeds
