@@ -15,6 +15,7 @@ from gcm_studio.geometry.procrustes import Complexes, as_complex
 Singles = NDArray[np.float32]
 
 SCALES = (0.004, 0.01, 0.025, 0.06)  # the chords that measure direction, as fractions of length
+PLACE_CUES = 2  # the first cues are x and y
 _PLACE_WEIGHT, _TANGENT_WEIGHT, _BEND_WEIGHT = 3.0, 1.0, 6.0
 
 

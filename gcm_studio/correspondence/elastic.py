@@ -3,12 +3,13 @@
 import numpy as np
 
 from gcm_studio.correspondence import soft_match
-from gcm_studio.correspondence.cues import Outlines, between, mean_shape
+from gcm_studio.correspondence.cues import PLACE_CUES, Outlines, Singles, between, mean_shape
 from gcm_studio.correspondence.method import Method, Problem, Step
 from gcm_studio.geometry.arrays import Bools, Floats
 
 ROWS = 128  # points of the template, whatever number is asked for
 BATCH = 32  # curves matched at once: this bounds the memory
+_FIRST_WEIGHT = 1.5
 _SETTLED = 0.0005  # of the length: the mean move of a point below which the work is done
 
 
@@ -24,7 +25,10 @@ def elastic(problem: Problem) -> Floats:
         mean = mean_shape(outlines.points_at(along), mean)
         cues = [outlines.part(batch).cues(along[batch], mean) for batch in batches]
         matched = [between(own, along[b], closed) for own, b in zip(cues, batches, strict=True)]
-        template = np.concatenate(matched).mean(axis=0)
+        every = np.concatenate(matched)
+        template = every.mean(axis=0)
+        if iteration == 0:
+            cues, template = _first_look(cues, every)
         matches = []
         for own, batch in zip(cues, batches, strict=True):
             fit = soft_match.likelihoods(own, template, closed)
@@ -40,6 +44,18 @@ def elastic(problem: Problem) -> Floats:
         if moved < _SETTLED:
             break
     return positions
+
+
+def _first_look(cues: list[Singles], matched: Singles) -> tuple[list[Singles], Floats]:
+    """The first match is to the most typical curve, by its turns alone.
+
+    A feature that slides, such as a bump, is a blur in the first mean, and lies elsewhere on each
+    curve. Matching to that mean would split the set by where the feature is.
+    """
+    places = matched[:, :PLACE_CUES]
+    typical = ((places - places.mean(axis=0)) ** 2).sum(axis=(1, 2)).argmin()
+    turns = [own[:, PLACE_CUES:] * _FIRST_WEIGHT for own in cues]
+    return turns, matched[typical, PLACE_CUES:] * _FIRST_WEIGHT
 
 
 def cells_of(closed: bool) -> int:

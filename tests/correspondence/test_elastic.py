@@ -107,3 +107,14 @@ def test_handmade_never_doubles_back_on_any_marks(closed, seed):
     problem = Problem.of(cornered(5, closed=closed)[0], Options(points=int(random.integers(4, 20))))
     for row in handmade(replace(problem, landmarks=marks)):
         assert abs(np.ptp(unwrap(row, closed))) <= 1 + 1e-9
+
+
+def test_elastic_follows_a_bump_that_slides_far_along_a_box():
+    def box(at):
+        corners = [[0, 0], [10, 0], [10, 4], [at + 1, 4], [at, 6], [at - 1, 4], [0, 4]]
+        return Curve(corners, closed=True)
+
+    curves = [box(at) for at in (2.2, 2.6, 3.0, 3.4, 5.0, 6.6, 7.0, 7.4, 7.8)]
+    found = elastic(Problem.of(curves))
+    tips = [curve.at(row)[:, 1].argmax() for curve, row in zip(curves, found, strict=True)]
+    assert np.ptp(tips) <= 1
