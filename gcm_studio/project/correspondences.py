@@ -16,6 +16,7 @@ from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 
 ARCLENGTH = "arclength"
+SEMI_AUTOMATIC = "semi-automatic"  # the method of the dense run that comes with proposals
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import (
     ARCLENGTH,
+    SEMI_AUTOMATIC,
     coverage,
     curves_named,
     list_runs,
@@ -235,4 +236,7 @@ def _seeds_and_others(
     has_truth = (~np.isnan(truth.position[sums.cells(truth)])).sum(axis=1)
     marked = list(compress(sums.items, has_truth))
     seeds = {item for item in used.intersection(marked) if not people or marked_by_them(item)}
+    if sums.run.method == SEMI_AUTOMATIC:  # proposals accepted unmoved are its own output
+        accepted = ((truth.n > truth.sd_count) & ~truth.overridden)[sums.cells(truth)]
+        seeds.update(compress(sums.items, accepted.sum(axis=1)))
     return tuple(i for i in marked if i in seeds), tuple(i for i in marked if i not in seeds)

@@ -12,6 +12,7 @@ from gcm_studio.geometry.curve import Curve, geodesic_offset
 from gcm_studio.model.records import Landmark, LandmarkMark, Orientation
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import export
+from gcm_studio.project.gcm_scores import GcmScorer
 from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.proposing.accepting import accept, is_confident
@@ -209,6 +210,15 @@ def test_the_marks_of_a_finished_shape_that_is_no_seed_are_not_read():
     (held, (_, dense)), (bare, _) = propagate(given.study, seeds), propagate(Set().study)
     assert held.proposals == bare.proposals
     assert dense.used_items == tuple(seeds)
+
+
+def test_accepted_proposals_are_no_fair_test_of_the_run_that_made_them():
+    given = Set()
+    outlook, runs = propagate(given.study)
+    accepted = accept(given.study, "ann", {item: outlook.proposals[item] for item in ("s5", "s6")})
+    study = changed(given.study.with_runs(runs), [*accepted.put, *given.marks(8), *given.marks(9)])
+    score = GcmScorer().score(study, "outline")["semi-automatic"]
+    assert score.without_seeds.items == ("s8", "s9")
 
 
 def test_suggested_seeds_cover_each_kind_of_shape_and_keep_what_is_marked():

@@ -17,6 +17,7 @@ from gcm_studio.formats.naming import quoted
 from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence, Proposals, Run
 from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import SEMI_AUTOMATIC
 from gcm_studio.project.landmark_truth import LandmarkTruth, counted_marks, landmark_truth
 from gcm_studio.project.proposing.proposals import ItemProposals, by_item, from_run, into_run
 from gcm_studio.project.proposing.proposer import Placed, Proposer
@@ -28,7 +29,6 @@ from gcm_studio.project.proposing.seed_choice import (
 )
 
 PROPOSALS = "proposals"
-DENSE_RUN = "semi-automatic"
 _MOST_JOINED = 40  # accepted shapes that are learnt from: more would only slow each update
 
 Progress = Callable[[float], None]
@@ -168,11 +168,11 @@ def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Plac
     used = tuple(item for item in read if item not in run.held_out)
     marks = (counted_marks(study.data(item), study.catalogue) for item in used)
     people = {mark.annotator for own in marks for mark in own}
-    title = DENSE_RUN if run.method == DEFAULT_FINDER else f"{DENSE_RUN} ({run.method})"
+    title = SEMI_AUTOMATIC if run.method == DEFAULT_FINDER else f"{SEMI_AUTOMATIC} ({run.method})"
     return [
         Correspondence(
             name=title if len(placed.dense) == 1 else f"{title}: {name}",
-            method=DENSE_RUN,
+            method=SEMI_AUTOMATIC,
             options=json.dumps({"method": run.method, "seeds": len(run.seeds)}),
             curve=name,
             items=tuple(dense),

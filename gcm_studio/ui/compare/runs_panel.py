@@ -9,7 +9,7 @@ from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.gcm_scores import RunScore
 from gcm_studio.ui.compare.comparison import Comparison
 from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
-from gcm_studio.ui.panels.gcm_figures import MEANINGS
+from gcm_studio.ui.panels.gcm_figures import MEANINGS, seeds_remark
 from gcm_studio.ui.widgets.bar_table import BarTable
 from gcm_studio.ui.widgets.controls import button, icon_button, label
 from gcm_studio.ui.widgets.panel import Panel
@@ -65,9 +65,10 @@ class RunsPanel(Panel):
         self.table.show_bars(columns, gcm)
         self.table.choose_row(self._names.index(chosen.run.name) if chosen else None)
         self.remove.setEnabled(chosen is not None and chosen.run.name != ARCLENGTH)
-        self.notes.setText(" ".join(chosen.notes) if chosen else "")
+        remarks = (*chosen.notes, seeds_remark(chosen.without_seeds)) if chosen else ()
+        self.notes.setText(" ".join(remarks).strip())
         self.notes.setVisible(bool(self.notes.text()))
-        rows = max(len(scores), _LEAST_ROWS) + 1 + 2 * bool(self.notes.text())
+        rows = max(len(scores), _LEAST_ROWS) + 1 + 3 * bool(self.notes.text())
         self.setMaximumHeight(60 + rows * self.table.verticalHeader().defaultSectionSize())
 
     def _choose(self, row: int) -> None:

@@ -93,13 +93,13 @@ class GcmFigures(QWidget):
         for line, text in (
             (self.sigma, _sigma_remark(score)),
             (self.notes, " ".join(notes)),
-            (self.without_seeds, _seeds_remark(score.without_seeds)),
+            (self.without_seeds, seeds_remark(score.without_seeds)),
         ):
             line.setText(text)
             line.setVisible(bool(text))
 
 
-def _seeds_remark(fair: RunScore | None) -> str:
+def seeds_remark(fair: RunScore | None) -> str:
     if fair is None:
         return ""
     figures = [
