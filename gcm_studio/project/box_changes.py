@@ -34,21 +34,21 @@ def offered_classes(study: Study) -> list[BoxClass]:
     return [label for label in study.classes.values() if not label.retired]
 
 
-def own_boxes(study: Study, item: str, annotator: str) -> list[Box]:
-    return [b for b in study.data(item).boxes if b.annotator == annotator and b.repeat == 1]
+def own_boxes(study: Study, item: str, annotator: str, repeat: int = 1) -> list[Box]:
+    return [b for b in study.data(item).boxes if b.annotator == annotator and b.repeat == repeat]
 
 
-def is_finished(study: Study, item: str, annotator: str) -> bool:
-    return Finished(item, annotator).key in study.data(item).records
+def is_finished(study: Study, item: str, annotator: str, repeat: int = 1) -> bool:
+    return Finished(item, annotator, repeat).key in study.data(item).records
 
 
-def draw_box(study: Study, item: str, annotator: str, state: BoxState) -> Change:
+def draw_box(study: Study, item: str, annotator: str, state: BoxState, repeat: int = 1) -> Change:
     """A new box. If it has no class, it takes the first, which is made if there is none."""
     state, made = _with_class(study, state)
-    order = max((box.order for box in own_boxes(study, item, annotator)), default=-1) + 1
+    order = max((box.order for box in own_boxes(study, item, annotator, repeat)), default=-1) + 1
     flags = (state.difficult, state.crowd)
     box = Box(item, annotator, new_id(), state.label, *state.corners, *flags, order=order)
-    return Change("draw box", put=(box, *made), item=item)
+    return Change("draw box", put=(replace(box, repeat=repeat), *made), item=item)
 
 
 def edit_box(box: Box, state: BoxState) -> Change:
@@ -62,8 +62,8 @@ def delete_box(box: Box) -> Change:
     return Change("delete box", delete=(box,), item=box.item)
 
 
-def set_finished(item: str, annotator: str, finished: bool) -> Change:
-    record = (Finished(item, annotator),)
+def set_finished(item: str, annotator: str, finished: bool, repeat: int = 1) -> Change:
+    record = (Finished(item, annotator, repeat),)
     if finished:
         return Change("finish image", put=record, item=item)
     return Change("reopen image", delete=record, item=item)
@@ -112,6 +112,16 @@ def rename_class(study: Study, label: BoxClass, name: str) -> Change:
 
 def retire_class(label: BoxClass) -> Change:
     return Change(f"retire class {label.name}", put=(replace(label, retired=True),))
+
+
+def reorder_class(study: Study, label: BoxClass, step: int) -> Change:
+    """Swap a class with the offered one before or after it, and so their digit keys."""
+    offered, ordered = offered_classes(study), list(study.classes.values())
+    there = min(max(offered.index(label) + step, 0), len(offered) - 1)
+    one, other = ordered.index(label), ordered.index(offered[there])
+    ordered[one], ordered[other] = ordered[other], ordered[one]
+    moved = [replace(each, order=n) for n, each in enumerate(ordered) if each.order != n]
+    return Change("reorder the classes", put=tuple(moved))
 
 
 def _class_named(study: Study, name: str) -> BoxClass:

@@ -98,6 +98,17 @@ def reorder(study: Study, landmark: str, step: int) -> Change:
     return Change("reorder the landmarks", tuple(moved), landmark=landmark)
 
 
+def set_pair(study: Study, landmark: str, partner: str) -> Change:
+    """Make two landmarks a left-right pair or, with no partner, unpair one. Old partners part."""
+    wanted = {landmark: partner, partner: landmark}
+    changed = []
+    for one in study.catalogue.all(Landmark):
+        pair = wanted.get(one.id, "" if one.pair in wanted else one.pair)
+        if pair != one.pair:
+            changed.append(structs.replace(one, pair=pair))
+    return Change("pair landmarks" if partner else "unpair", tuple(changed), landmark=landmark)
+
+
 def _shown_at(landmark: Landmark, point: Floats | None) -> Landmark:
     x, y = (None, None) if point is None else point.tolist()
     return structs.replace(landmark, guide_x=x, guide_y=y)

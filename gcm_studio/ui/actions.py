@@ -35,6 +35,8 @@ COMMANDS = (
     Command("import", "Import…", "File", ("Ctrl+I",), "download-simple", starts_group=True),
     Command("export", "Export…", "File", ("Ctrl+E",), "export"),
     Command("benchmark", "Benchmark…", "File", ("Ctrl+B",), "chart-bar"),
+    Command("save_protocol", "Save protocol…", "File", (), "floppy-disk", starts_group=True),
+    Command("reuse_protocol", "Reuse a protocol…", "File", (), "file-arrow-down"),
     Command("close_project", "Close project", "File", ("Ctrl+W",), "house", starts_group=True),
     Command("quit", "Quit", "File", ("Ctrl+Q",)),
     Command("undo", "Undo", "Edit", ("Ctrl+Z",), "arrow-u-up-left"),

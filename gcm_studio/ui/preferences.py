@@ -18,6 +18,9 @@ class Place:
     view: str = ""
     item: str = ""
     landmark: str = ""
+    turn_item: str = ""  # their place in their own list, which other views leave alone
+    turn_repeat: str = ""
+    unblinded: str = ""  # "yes" once they have chosen to see past blind marking
 
 
 class Preferences:

@@ -5,10 +5,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from gcm_studio.project.assignments import Turn
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.actions import Actions, Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.tool import Tool
+from gcm_studio.ui.dialogs.protocol_files import reuse_protocol, save_protocol
 from gcm_studio.ui.panels.header import Header
 from gcm_studio.ui.panels.item_list import ItemList
 from gcm_studio.ui.panels.prompt_bar import PromptBar, WarningBanner
@@ -40,6 +42,9 @@ class ProjectPage(QWidget):
         self.workspace = workspace = Workspace(project, preferences, self)
         place = preferences.place(project.folder, project.annotator)
         workspace.go_to(place.item)
+        repeat = int(place.turn_repeat) if place.turn_repeat.isdecimal() else 1
+        workspace.own_turn = Turn(place.turn_item, repeat)
+        workspace.set_unblinded(bool(place.unblinded))
         self.canvas = Canvas(workspace)
         self.view, self.entry = View(workspace, self.canvas), VIEWS[0]
         self._views: dict[str, View] = {}
@@ -52,11 +57,14 @@ class ProjectPage(QWidget):
         self.items.picked.connect(self._focus_centre)
         workspace.view_requested.connect(self.show_view)
         tasks, remembered = tasks_of(project.study), view_entry(place.view)
-        known = remembered is not None and remembered.task in tasks
+        known = (
+            remembered is not None and remembered.task in tasks and remembered.is_open(workspace)
+        )
         self.show_view(place.view if known else tabs_of(tasks[0]).get("Mark", VIEWS[0].id))
         if place.landmark and place.item == workspace.item:
             workspace.choose_landmark(place.landmark)
         workspace.study_changed.connect(self._show_prompt)
+        workspace.sight_changed.connect(self._follow_sight, Qt.ConnectionType.QueuedConnection)
         for moved in (workspace.item_changed, workspace.landmark_changed, self.view_changed):
             moved.connect(self._show_prompt)
             moved.connect(self._remember_place)
@@ -81,6 +89,9 @@ class ProjectPage(QWidget):
     def show_view(self, view_id: str) -> None:
         entry = view_entry(view_id)
         assert entry is not None, view_id
+        if not entry.is_open(self.workspace):
+            self.workspace.told.emit("That view is hidden, because marking is blind. See Team.")
+            return
         if view_id not in self._views:
             self._views[view_id] = entry.load()(self.workspace, self.canvas)
             self._views[view_id].changed.connect(self._show_prompt)
@@ -88,8 +99,9 @@ class ProjectPage(QWidget):
         view = self._views[view_id]
         if view is self.view:
             return
-        self.view.active, view.active = False, True
-        self.view, self.entry = view, entry
+        self.view.active = False
+        self.workspace.follow_own_list(view.follows_own_list)
+        self.view, self.entry, view.active = view, entry, True
         self._side.show_widget(view.side)
         self._centre.show_widget(view.centre or self.canvas)
         if view.below is not None:
@@ -107,7 +119,7 @@ class ProjectPage(QWidget):
 
     def handlers(self) -> Handlers:
         canvas, workspace = self.canvas, self.workspace
-        tabs = enumerate(tabs_of(self.entry.task).values(), start=1)
+        tabs = enumerate(tabs_of(self.entry.task, workspace).values(), start=1)
         of_canvas: Handlers = {
             "fit": canvas.fit,
             "zoom_in": partial(canvas.zoom, _ZOOM_STEP),
@@ -120,6 +132,8 @@ class ProjectPage(QWidget):
             "redo": workspace.redo,
             "next_item": partial(self.items.step, 1),
             "previous_item": partial(self.items.step, -1),
+            "save_protocol": partial(save_protocol, workspace, self),
+            "reuse_protocol": partial(reuse_protocol, workspace, self),
             "find_item": self.items.search.setFocus,
             **{f"tab_{number}": partial(self.show_view, view) for number, view in tabs},
             **(of_canvas if self.view.centre is None else {}),
@@ -133,8 +147,14 @@ class ProjectPage(QWidget):
     def _focus_centre(self) -> None:
         self.centre.setFocus()
 
-    def _progress(self, item: str) -> ItemProgress:
-        return self.view.progress(item)
+    def _progress(self, turn: Turn) -> ItemProgress:
+        return self.view.turn_progress(turn)
+
+    def _follow_sight(self) -> None:
+        if not self.entry.is_open(self.workspace):
+            self.show_view(tabs_of(self.entry.task)["Mark"])
+        self.header.show_view(self.entry)
+        self.view_changed.emit()
 
     def _show_prompt(self) -> None:
         empty = Prompt("This project is empty", "Drop files here, or choose File > Import.")
@@ -142,7 +162,10 @@ class ProjectPage(QWidget):
 
     def _remember_place(self) -> None:
         workspace = self.workspace
-        place = Place(self.entry.id, workspace.item, workspace.landmark)
+        own, unblinded = workspace.own_turn, "yes" if workspace.unblinded else ""
+        place = Place(
+            self.entry.id, workspace.item, workspace.landmark, own.item, str(own.repeat), unblinded
+        )
         workspace.preferences.set_place(workspace.project.folder, workspace.annotator, place)
 
     def _remember_columns(self) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QFileDialog, QMainWindow
 
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import projects_folder
+from gcm_studio.project.assignments import team_of
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.storage.store import is_project
 from gcm_studio.ui.actions import Actions, Handlers
@@ -95,7 +96,7 @@ class MainWindow(QMainWindow):
 
     def _ask_annotator(self) -> None:
         assert self.project is not None
-        dialog = AnnotatorDialog(self, self.project.annotator, self.project.study.annotators)
+        dialog = AnnotatorDialog(self, self.project.annotator, team_of(self.project.study))
         dialog.named.connect(self._become)
         if not self.project.annotator:
             dialog.rejected.connect(self.close_project)

@@ -6,7 +6,9 @@ from typing import TypeVar, cast
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.model.change import Change
+from gcm_studio.model.records import Box, Finished, LandmarkMark
 from gcm_studio.model.study import ItemData, Study
+from gcm_studio.project.assignments import Turn, assignments_of
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.workers import Latest
@@ -22,6 +24,8 @@ class Workspace(QObject):
     study_changed = Signal()  # after any edit, undo or arrival, and when the annotator changes
     leaving_item = Signal()  # the user is about to move to another item
     item_changed = Signal()
+    turns_changed = Signal()  # the list that the user goes through
+    sight_changed = Signal()  # `blinded` or `discreet`
     landmark_changed = Signal()
     history_moved = Signal()  # by undo or redo, after the user has been taken to the change
     view_requested = Signal(str)
@@ -34,6 +38,12 @@ class Workspace(QObject):
         self.item = next(iter(project.study.items), "")  # an id; empty only if there are none
         self.landmark = ""
         self.repeat = 1  # the pass that new marks belong to
+        self.turns: list[Turn] = []  # every item once or, in Mark, the user's own list
+        self.own_turn = Turn("")  # where they last were in their own list
+        self.has_repeats = False  # whether `turns` holds any
+        self._wants_own_list = self._on_own_list = self._unblinded = False
+        self._blind = project.study.settings.blind
+        self._list_turns()
         self._shared: dict[object, object] = {}
         project.listeners.append(self._announce)
         project.store.on_save_state = self.save_state_changed.emit
@@ -56,6 +66,35 @@ class Workspace(QObject):
         """Of the present item."""
         return self.study.data(self.item)
 
+    @property
+    def turn(self) -> Turn:
+        return Turn(self.item, self.repeat)
+
+    @property
+    def discreet(self) -> bool:
+        """Whether Mark hides all that could sway a person, or give a repeat away."""
+        return self.study.settings.blind or self.has_repeats
+
+    @property
+    def blinded(self) -> bool:
+        """Whether the views of other people's marks are closed to this user."""
+        return self.study.settings.blind and not self._unblinded
+
+    @property
+    def unblinded(self) -> bool:
+        return self._unblinded
+
+    def set_unblinded(self, unblinded: bool) -> None:
+        self._unblinded = unblinded
+        self.sight_changed.emit()
+
+    def follow_own_list(self, follow: bool) -> None:
+        """Go through the user's assignments, if they have any, or else through every item."""
+        if follow != self._wants_own_list:
+            self._wants_own_list = follow
+            if self._list_turns():
+                self.item_changed.emit()
+
     def apply(self, change: Change) -> None:
         self.project.apply(change)
 
@@ -70,10 +109,16 @@ class Workspace(QObject):
         if view:
             self.view_requested.emit(view)
         if item != self.item and item in self.study.items:
-            self.leaving_item.emit()
-            self._show(item)
+            self.go_to_turn(Turn(item))
         if landmark is not None:
             self.choose_landmark(landmark)
+
+    def go_to_turn(self, turn: Turn) -> None:
+        if turn not in self.turns:
+            self.told.emit("That item is not on your list.")
+        elif turn != self.turn:
+            self.leaving_item.emit()
+            self._show(turn)
 
     def choose_landmark(self, landmark: str) -> None:
         self.landmark = landmark if landmark in self.study.landmarks else ""
@@ -107,23 +152,50 @@ class Workspace(QObject):
         if change is None:
             return
         # Not `go_to`: leaving an item may make an edit, which would end the run of redos.
-        if change.item != self.item and change.item in self.study.items:
-            self._show(change.item)
+        turn = Turn(change.item, _pass_of(change) if self._on_own_list else 1)
+        if turn != self.turn and turn in self.turns:
+            self._show(turn)
         if change.landmark:
             self.choose_landmark(change.landmark)
         self.history_moved.emit()
         self.told.emit(f"{verb}: {change.label}")
 
-    def _show(self, item: str) -> None:
-        self.item = item
+    def _show(self, turn: Turn) -> None:
+        self._stand_at(turn)
         self.item_changed.emit()
+
+    def _stand_at(self, turn: Turn) -> None:
+        self.item, self.repeat = turn
+        if self._on_own_list:
+            self.own_turn = turn
+
+    def _list_turns(self) -> bool:
+        """Bring `turns` up to date, and keep the user on one. Returns whether that moved them."""
+        study, before = self.study, self.turn
+        own = assignments_of(study, self.annotator) if self._wants_own_list else []
+        turns = [Turn(one.item, one.repeat) for one in own] or list(map(Turn, study.items))
+        if turns == self.turns and bool(own) == self._on_own_list:
+            return False
+        self.turns, self._on_own_list = turns, bool(own)
+        self.has_repeats = any(one.repeat > 1 for one in own)
+        wanted = self.own_turn if own else Turn(self.item)
+        self._stand_at(wanted if wanted in turns else next(iter(turns), Turn("")))
+        self.turns_changed.emit()
+        self.sight_changed.emit()
+        return self.turn != before
 
     def _announce(self) -> None:
         if self.landmark not in self.study.landmarks:
             self.landmark = ""
-        lost_item = self.item not in self.study.items
-        if lost_item:
-            self.item = next(iter(self.study.items), "")
+        moved = self._list_turns()
         self.study_changed.emit()
-        if lost_item:
+        if moved:
             self.item_changed.emit()
+        if self._blind != self.study.settings.blind:
+            self._blind = self.study.settings.blind
+            self.sight_changed.emit()
+
+
+def _pass_of(change: Change) -> int:
+    records = (*change.put, *change.delete)
+    return next((r.repeat for r in records if isinstance(r, LandmarkMark | Box | Finished)), 1)

@@ -14,13 +14,17 @@ from gcm_studio.ui.workspace import Workspace
 
 
 def item_thumbnail(workspace: Workspace, item: Item, size: QSize, ratio: float) -> QPixmap:
-    """Its image and curves or, with neither, its marks. Ask again when `Thumbnails` has loaded."""
+    """Its image and curves or, with neither, its marks. Ask again when `Thumbnails` has loaded.
+
+    In a list with repeats they are all alike, since one that came twice would give a repeat away.
+    """
     study = workspace.study
-    picture = workspace.shared(Thumbnails).get(item)
-    backdrop = Backdrop.of(study, item, picture, line=1.0)
+    picture = None if workspace.has_repeats else workspace.shared(Thumbnails).get(item)
+    backdrop = Backdrop() if workspace.has_repeats else Backdrop.of(study, item, picture, line=1.0)
     image = picture.levels[0].cacheKey() if picture and picture.levels else None
     bare = image is None and not backdrop.curves
-    points = [mark.point for mark in study.data(item.id).marks if mark.point] if bare else []
+    marks = study.data(item.id).marks if bare and not workspace.discreet else []
+    points = [mark.point for mark in marks if mark.point]
     key = str(hash((image, backdrop.curves, *points, item, colours(), size.toTuple(), ratio)))
     thumbnail = QPixmap()
     if QPixmapCache.find(key, thumbnail):

@@ -1,4 +1,4 @@
-"""The box classes: choose, add, rename and retire."""
+"""The box classes: choose, add, rename, reorder and retire."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,13 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_changes import add_class, offered_classes, rename_class, retire_class
+from gcm_studio.project.box_changes import (
+    add_class,
+    offered_classes,
+    rename_class,
+    reorder_class,
+    retire_class,
+)
 from gcm_studio.ui.canvas.box_layer import ink_on
 from gcm_studio.ui.theme import series_colour
 from gcm_studio.ui.views.box_view import BoxView
@@ -62,8 +68,11 @@ class ClassList(Panel):
         self.rename_button = icon_button("pencil-simple", "Rename this class", self._start_rename)
         tip = "Retire this class. Its boxes stay, and adding its name brings it back."
         self.retire_button = icon_button("archive", tip, self._retire)
-        self.header.addWidget(self.rename_button)
-        self.header.addWidget(self.retire_button)
+        self.earlier = icon_button("arrow-up", "Move earlier", partial(self._reorder, -1))
+        self.later = icon_button("arrow-down", "Move later", partial(self._reorder, 1))
+        self._controls = (self.earlier, self.later, self.rename_button, self.retire_button)
+        for control in self._controls:
+            self.header.addWidget(control)
         self.body.addWidget(self.list, 1)
         self.body.addWidget(self.new_name)
         view.refreshed.connect(self._refresh)
@@ -84,7 +93,7 @@ class ClassList(Panel):
         ids = [label.id for label in classes]
         self.list.setCurrentRow(ids.index(chosen) if chosen in ids else -1)
         self.list.blockSignals(False)
-        for control in (self.rename_button, self.retire_button):
+        for control in self._controls:
             control.setEnabled(chosen in ids)
 
     def _choose(self, row: int) -> None:
@@ -111,6 +120,11 @@ class ClassList(Panel):
                 self._try(partial(rename_class, label=label, name=name))
                 break
         self._view.canvas.setFocus()
+
+    def _reorder(self, step: int) -> None:
+        label = self._classes[self.list.currentRow()]
+        self._view.choose_class(label.id)
+        self._try(partial(reorder_class, label=label, step=step))
 
     def _retire(self) -> None:
         self._workspace.apply(retire_class(self._classes[self.list.currentRow()]))

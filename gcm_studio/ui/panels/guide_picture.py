@@ -14,6 +14,8 @@ from gcm_studio.ui.theme import colours
 from gcm_studio.ui.widgets.controls import tooltip
 from gcm_studio.ui.workspace import Workspace
 
+_COVERED = "The guide is hidden while you mark the item that it shows."
+
 
 class GuidePicture(QWidget):
     def __init__(self, workspace: Workspace) -> None:
@@ -26,11 +28,19 @@ class GuidePicture(QWidget):
         self.setToolTip(tooltip("The guide picture. Click a point to choose that landmark."))
         workspace.shared(GuidePictures).loaded.connect(self._redraw)
         workspace.landmark_changed.connect(self._redraw)
+        workspace.item_changed.connect(self._redraw)
+        workspace.sight_changed.connect(self._redraw)
         workspace.study_changed.connect(self._refresh)
         self._refresh()
 
     def sizeHint(self) -> QSize:
         return QSize(180, 180)
+
+    @property
+    def covered(self) -> bool:
+        """On the guide item itself, the picture would show a person the very answer."""
+        on_it = self.guide is not None and self.guide.item == self._workspace.item
+        return on_it and self._workspace.discreet
 
     def _redraw(self) -> None:
         self.update()
@@ -62,6 +72,11 @@ class GuidePicture(QWidget):
             painter.drawRoundedRect(self.rect(), 8, 8)
             if guide is None:
                 return
+            if self.covered:
+                painter.setPen(QColor(colours().muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(10, 0, -10, 0), flags, _COVERED)
+                return
             item, viewport = study.items[guide.item], self._viewport(guide)
             picture = workspace.shared(GuidePictures).get(item)
             Backdrop.of(study, item, picture, line=1.0).paint(painter, viewport)
@@ -70,7 +85,7 @@ class GuidePicture(QWidget):
             )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.guide is not None and self.guide.points:
+        if self.guide is not None and self.guide.points and not self.covered:
             pixels = self._viewport(self.guide).to_screen(list(self.guide.points.values()))
             distances = np.hypot(*(pixels - (event.position().x(), event.position().y())).T)
             self._workspace.choose_landmark(list(self.guide.points)[distances.argmin()])

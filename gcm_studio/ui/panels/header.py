@@ -65,7 +65,10 @@ class Header(QFrame):
 
     def show_view(self, entry: ViewEntry) -> None:
         self.tasks.choose(entry.task)
-        self._actions.name_tabs(list(tabs_of(entry.task)))
+        offered = tabs_of(entry.task, self._workspace)
+        self._actions.name_tabs(list(offered))
+        for title, tab in self.tabs[entry.task].buttons.items():
+            tab.setVisible(title in offered)
         for task, segments in self.tabs.items():
             segments.setVisible(task == entry.task)
         self.tabs[entry.task].choose(entry.tab)

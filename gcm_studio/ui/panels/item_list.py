@@ -1,4 +1,4 @@
-"""The left column: every item, with a thumbnail and its progress."""
+"""The left column: every item, or a person's own list, with a thumbnail and its progress."""
 
 from collections.abc import Callable
 
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from gcm_studio.project.assignments import Turn
 from gcm_studio.ui.canvas.pictures import Thumbnails
 from gcm_studio.ui.canvas.thumbnail import item_thumbnail
 from gcm_studio.ui.theme import colours, icon
@@ -27,19 +28,19 @@ _THUMBNAIL = 44
 
 
 class _Items(QAbstractListModel):
-    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._workspace = workspace
-        self.ids: list[str] = []
+        self.names: dict[Turn, str] = {}
+        self.turns: list[Turn] = []
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.ids)
+        return len(self.turns)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        item = self._workspace.study.items.get(self.ids[index.row()])
-        if item and role == Qt.ItemDataRole.DisplayRole:
-            return item.name
-        return tooltip(item.name) if item and role == Qt.ItemDataRole.ToolTipRole else None
+        name = self.names[self.turns[index.row()]]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return name
+        return tooltip(name) if role == Qt.ItemDataRole.ToolTipRole else None
 
 
 class _Row(QStyledItemDelegate):
@@ -53,22 +54,24 @@ class _Row(QStyledItemDelegate):
         return QSize(120, _ROW_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        item = self._workspace.study.items.get(self._owner.shown[index.row()])
+        turn = self._owner.shown[index.row()]
+        item = self._workspace.study.items.get(turn.item)
         if item is None:
             return
-        area, progress = option.rect, self._owner.progress(item.id)
+        area, progress = option.rect, self._owner.progress(turn)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        chosen = item.id == self._workspace.item
+        chosen = turn == self._workspace.turn
         if chosen or option.state & QStyle.StateFlag.State_MouseOver:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours().accent_soft if chosen else colours().hover))
             painter.drawRoundedRect(QRectF(area).adjusted(0, 1, 0, -1), 7, 7)
         ratio = painter.device().devicePixelRatioF()
-        picture = item_thumbnail(self._workspace, item, QSize(_THUMBNAIL, _THUMBNAIL), ratio)
+        size = QSize(_THUMBNAIL, _THUMBNAIL)
+        picture = item_thumbnail(self._workspace, item, size, ratio)
         painter.drawPixmap(area.x() + 6, area.y() + 6, picture)
         text = QRect(area.x() + _THUMBNAIL + 15, area.y() + 9, area.width() - _THUMBNAIL - 19, 19)
-        self._line(painter, text, item.name, colours().text)
+        self._line(painter, text, index.data(), colours().text)
         text.translate(0, 19)
         if progress.flagged or progress.done >= 1:
             (self._flag if progress.flagged else self._done).paint(
@@ -88,7 +91,7 @@ class _Row(QStyledItemDelegate):
 class ItemList(Panel):
     picked = Signal()  # the user is done with the list, and the keys should go to the canvas
 
-    def __init__(self, workspace: Workspace, progress: Callable[[str], ItemProgress]) -> None:
+    def __init__(self, workspace: Workspace, progress: Callable[[Turn], ItemProgress]) -> None:
         super().__init__("Items")
         self._workspace, self.progress = workspace, progress
         self._catalogue: object = None
@@ -101,7 +104,7 @@ class ItemList(Panel):
         self.search.installEventFilter(self)
         self.state = Segments({"all": "All", "to do": "To do", "done": "Done"})
         self.state.setStyleSheet("QPushButton { padding: 2px 4px; }")
-        self._model = _Items(workspace, self)
+        self._model = _Items(self)
         self.list = QListView(uniformItemSizes=True)
         self.list.setModel(self._model)
         self.list.setItemDelegate(_Row(workspace, self))
@@ -117,38 +120,39 @@ class ItemList(Panel):
         self.list.clicked.connect(self.picked)
         workspace.shared(Thumbnails).loaded.connect(self.refresh)
         workspace.study_changed.connect(self.refresh)
+        workspace.turns_changed.connect(self._forget_list)
         workspace.item_changed.connect(self._follow)
 
     @property
-    def shown(self) -> list[str]:
-        return self._model.ids
+    def shown(self) -> list[Turn]:
+        return self._model.turns
 
     def step(self, step: int) -> None:
         """Go to the next or previous item that the filter shows."""
-        here = self._workspace.item
+        here = self._workspace.turn
         wanted = {*self.shown, here}
-        order = [item for item in self._workspace.study.items if item in wanted]
+        order = [turn for turn in self._workspace.turns if turn in wanted]
         there = order.index(here) + step if order else -1
         if 0 <= there < len(order):
-            self._workspace.go_to(order[there])
+            self._workspace.go_to_turn(order[there])
         else:
             self._workspace.told.emit(f"This is the {'last' if step > 0 else 'first'} item.")
 
     def filter(self) -> None:
         """An item stays listed while it is worked on, even once it no longer passes the filter."""
-        study, words = self._workspace.study, self.search.text().casefold()
-        ids = [item.id for item in study.items.values() if words in item.name.casefold()]
+        names, words = self._names(), self.search.text().casefold()
+        turns = [turn for turn, name in names.items() if words in name.casefold()]
         if self.state.choice != "all":
             done = self.state.choice == "done"
-            ids = [item for item in ids if (self.progress(item).done >= 1) == done]
-        self._catalogue = study.catalogue
-        if ids != self.shown:
+            turns = [turn for turn in turns if (self.progress(turn).done >= 1) == done]
+        self._catalogue = self._workspace.study.catalogue
+        if turns != self.shown or names != self._model.names:
             self._model.beginResetModel()
-            self._model.ids = ids
+            self._model.turns, self._model.names = turns, names
             self._model.endResetModel()
             self._follow()
-        total = len(study.items)
-        self._count.setText(f"{total:,}" if len(ids) == total else f"{len(ids):,} of {total:,}")
+        count, total = len(turns), len(names)
+        self._count.setText(f"{total:,}" if count == total else f"{count:,} of {total:,}")
 
     def refresh(self) -> None:
         if self._workspace.study.catalogue is not self._catalogue:
@@ -162,17 +166,27 @@ class ItemList(Panel):
                 if event.key() == Qt.Key.Key_Escape:
                     self.search.clear()
                 elif self.shown:
-                    self._workspace.go_to(self.shown[0])
+                    self._workspace.go_to_turn(self.shown[0])
                 self.picked.emit()
             event.accept()
             return True
         return False
 
+    def _names(self) -> dict[Turn, str]:
+        """Numbers, where a name that came twice would give a repeat away."""
+        workspace = self._workspace
+        if workspace.has_repeats:
+            return {turn: f"Item {n}" for n, turn in enumerate(workspace.turns, start=1)}
+        return {turn: workspace.study.items[turn.item].name for turn in workspace.turns}
+
+    def _forget_list(self) -> None:
+        self._catalogue = None
+
     def _go(self, index: Index) -> None:
         if index.isValid():
-            self._workspace.go_to(self.shown[index.row()])
+            self._workspace.go_to_turn(self.shown[index.row()])
 
     def _follow(self) -> None:
-        if self._workspace.item in self.shown:
-            self.list.setCurrentIndex(self._model.index(self.shown.index(self._workspace.item)))
+        if self._workspace.turn in self.shown:
+            self.list.setCurrentIndex(self._model.index(self.shown.index(self._workspace.turn)))
         self.list.viewport().update()

@@ -7,9 +7,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QMenu
 
 from gcm_studio.model.records import Landmark
-from gcm_studio.project.protocol import choose_guide, edit_landmark, find_guide, reorder
+from gcm_studio.project.protocol import choose_guide, edit_landmark, find_guide, reorder, set_pair
+from gcm_studio.ui.dialogs.protocol_files import ProtocolFileButtons
 from gcm_studio.ui.panels.landmark_list import LandmarkList
-from gcm_studio.ui.widgets.controls import button, frame, icon_button, label, menu_text, row
+from gcm_studio.ui.widgets.controls import (
+    button,
+    frame,
+    icon_button,
+    label,
+    menu_text,
+    row,
+    tooltip,
+)
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.workspace import Workspace
 
@@ -21,6 +30,7 @@ class ProtocolEditor(Panel):
         super().__init__("Edit protocol")
         self._workspace = workspace
         self._shown: Landmark | None = None
+        self._partners: list[tuple[str, str]] = []
         self.earlier = icon_button("arrow-up", "Move earlier", partial(self._reorder, -1))
         self.later = icon_button("arrow-down", "Move later", partial(self._reorder, 1))
         self.remove = icon_button("trash", "Retire this landmark. Its marks are kept.", self.retire)
@@ -30,22 +40,30 @@ class ProtocolEditor(Panel):
         self.list = LandmarkList(workspace)
         self.name = QLineEdit(maxLength=200)
         self.instruction = QLineEdit(placeholderText="One sentence for the annotators")
-        self.curve = QComboBox()
+        self.curve, self.pair = QComboBox(), QComboBox()
+        self.pair.setToolTip(tooltip("Its left-right partner. Review looks for swapped pairs."))
+        self.pair.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
         self.form = QFormLayout()
         self.form.setContentsMargins(0, 6, 0, 6)
         self.form.addRow(label("Name", "muted"), self.name)
         self.form.addRow(label("Instruction", "muted"), self.instruction)
         self.form.addRow(label("Lies on", "muted"), self.curve)
+        self.form.addRow(label("Mirror of", "muted"), self.pair)
         self._fields = frame(self.form)
         self.use_as_guide = button("Use this item as guide", self._choose_guide, symbol="image")
         self.done = button("Done", finish, role="primary", tip="Start marking")
         self.body.addWidget(self.list, 1)
         self.body.addWidget(self._fields)
+        self.files = ProtocolFileButtons(workspace)
+        self.body.addWidget(self.files)
         self.body.addLayout(row(self.use_as_guide, None, self.done))
         for field in (self.name, self.instruction):
             field.editingFinished.connect(self.keep_typing)
             field.returnPressed.connect(self.typed)
         self.curve.activated.connect(self._set_curve)
+        self.pair.activated.connect(self._set_pair)
         for signal in (workspace.study_changed, workspace.item_changed, workspace.landmark_changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -101,6 +119,23 @@ class ProtocolEditor(Panel):
         if landmark := self._current():
             self._workspace.apply(edit_landmark(landmark, f"edit {landmark.name}", curve=curve))
 
+    def _set_pair(self) -> None:
+        partner = self.pair.currentData()
+        if landmark := self._current():
+            self._workspace.apply(set_pair(self._workspace.study, landmark.id, partner))
+
+    def _offer_partners(self, landmark: Landmark | None) -> None:
+        partners = {"": "No other landmark"}
+        for other in self._workspace.study.landmarks.values():
+            if other is not landmark:
+                partners[other.id] = other.name
+        if list(partners.items()) != self._partners:
+            self._partners = list(partners.items())
+            self.pair.clear()
+            for partner, name in self._partners:
+                self.pair.addItem(name, partner)
+        self.pair.setCurrentIndex(max(self.pair.findData(landmark.pair if landmark else ""), 0))
+
     def _choose_guide(self) -> None:
         self._workspace.apply(choose_guide(self._workspace.study, self._workspace.item))
 
@@ -113,6 +148,7 @@ class ProtocolEditor(Panel):
         self.restore.setEnabled(bool(self._retired()))
         for part in (self._fields, self.earlier, self.later, self.remove):
             part.setEnabled(landmark is not None)
+        self._offer_partners(landmark)
         if landmark == self._shown:
             return
         self._shown = landmark

@@ -8,12 +8,14 @@ from gcm_studio.formats.naming import counted
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box
 from gcm_studio.project import box_changes
+from gcm_studio.project.assignments import Turn
 from gcm_studio.project.box_changes import BoxState
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.box_layer import BoxLook
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.panels.box_inspector import BoxInspector
 from gcm_studio.ui.panels.class_list import ClassList, class_colours
+from gcm_studio.ui.panels.hidden_scores import UnlessDiscreet
 from gcm_studio.ui.panels.map_card import MapCard
 from gcm_studio.ui.theme import series_colour
 from gcm_studio.ui.views.box_view import BoxView
@@ -26,6 +28,8 @@ _FINISH = "You have drawn every box on this image, even if that is none (Enter)"
 
 
 class MarkBoxes(BoxView):
+    follows_own_list = True
+
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self._own: dict[str, Box] = {}
@@ -39,16 +43,17 @@ class MarkBoxes(BoxView):
         image.header.addWidget(self.finish_button)
         image.body.addWidget(self._standing)
         self.score = MapCard(workspace)
-        self.side = stacked(self.classes, in_hand, image, self.score, sizes=(10, 0, 0, 0))
+        self.scores = UnlessDiscreet(workspace, self.score)
+        self.side = stacked(self.classes, in_hand, image, self.scores, sizes=(10, 0, 0, 0))
         self.refreshed.connect(self._show_standing)
         workspace.leaving_item.connect(self._finish_if_drawn_on)
 
     @property
     def finished(self) -> bool:
-        return self._is_finished(self.workspace.item)
+        return self._is_finished(self.workspace.turn)
 
     def read_boxes(self) -> dict[str, BoxState]:
-        self._own = {box.id: box for box in self._boxes_on(self.workspace.item)}
+        self._own = {box.id: box for box in self._boxes_on(self.workspace.turn)}
         self._colours = class_colours(self.workspace.study)
         return {box.id: BoxState.of(box) for box in self._own.values()}
 
@@ -60,7 +65,9 @@ class MarkBoxes(BoxView):
 
     def adding(self, state: BoxState) -> Change:
         workspace = self.workspace
-        return box_changes.draw_box(workspace.study, workspace.item, workspace.annotator, state)
+        return box_changes.draw_box(
+            workspace.study, workspace.item, workspace.annotator, state, workspace.repeat
+        )
 
     def editing(self, box: str, state: BoxState) -> Change:
         return box_changes.edit_box(self._own[box], state)
@@ -88,22 +95,30 @@ class MarkBoxes(BoxView):
         return Prompt(f"Draw a box: {self.class_name(self.label)}", hint)
 
     def progress(self, item: str) -> ItemProgress:
-        count = len(self._boxes_on(item))
+        return self.turn_progress(Turn(item))
+
+    def turn_progress(self, turn: Turn) -> ItemProgress:
+        count = len(self._boxes_on(turn))
         boxes = counted(count, "box")
-        if self._is_finished(item):
+        if self._is_finished(turn):
             return ItemProgress(boxes if count else "no objects", 1.0)
         return ItemProgress(f"{boxes} so far", 0.5) if count else ItemProgress("not marked")
 
-    def _boxes_on(self, item: str) -> list[Box]:
-        return box_changes.own_boxes(self.workspace.study, item, self.workspace.annotator)
+    def _boxes_on(self, turn: Turn) -> list[Box]:
+        return box_changes.own_boxes(
+            self.workspace.study, turn.item, self.workspace.annotator, turn.repeat
+        )
 
-    def _is_finished(self, item: str) -> bool:
-        return box_changes.is_finished(self.workspace.study, item, self.workspace.annotator)
+    def _is_finished(self, turn: Turn) -> bool:
+        return box_changes.is_finished(
+            self.workspace.study, turn.item, self.workspace.annotator, turn.repeat
+        )
 
     def _set_finished(self, finished: bool) -> None:
         workspace = self.workspace
         if workspace.item and finished != self.finished:
-            workspace.apply(box_changes.set_finished(workspace.item, workspace.annotator, finished))
+            item, repeat = workspace.turn
+            workspace.apply(box_changes.set_finished(item, workspace.annotator, finished, repeat))
 
     def _toggle_finished(self) -> None:
         self._set_finished(not self.finished)
@@ -113,7 +128,7 @@ class MarkBoxes(BoxView):
             self._set_finished(True)
 
     def _go_to_unfinished(self, step: int) -> None:
-        if not self.go_to_next(step, lambda item: not self._is_finished(item)):
+        if not self.go_to_unfinished(step):
             self.workspace.told.emit("No other image is left to mark.")
 
     def _show_standing(self) -> None:
@@ -122,7 +137,9 @@ class MarkBoxes(BoxView):
         self.finish_button.setText(verb if self.states else f"{verb}, no objects")
         self.finish_button.setChecked(finished)
         self.finish_button.setEnabled(bool(self.workspace.item))
-        if finished:
+        if self.workspace.discreet:
+            self._standing.setText("You have finished it." if finished else "It is still to do.")
+        elif finished:
             self._standing.setText("You count in this image's consensus.")
         elif any(done.repeat == 1 for done in self.workspace.data.finished):
             self._standing.setText("Your boxes join the others' once you finish.")

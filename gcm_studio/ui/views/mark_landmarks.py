@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.project.assignments import Turn
 from gcm_studio.project.marking import Marking
 from gcm_studio.ui.actions import Handlers, nudge_handlers
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -15,6 +16,7 @@ from gcm_studio.ui.canvas.landmark_tool import LandmarkTool
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.panels.gcm_panel import GcmPanel
+from gcm_studio.ui.panels.hidden_scores import UnlessDiscreet
 from gcm_studio.ui.panels.protocol_panel import ProtocolPanel
 from gcm_studio.ui.views.view import ItemProgress, Prompt, View
 from gcm_studio.ui.widgets.panel import stacked
@@ -22,6 +24,8 @@ from gcm_studio.ui.workspace import Workspace
 
 
 class MarkLandmarks(View):
+    follows_own_list = True
+
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.tool = LandmarkTool(self)
@@ -34,11 +38,12 @@ class MarkLandmarks(View):
         workspace.history_moved.connect(self._resume)
 
     def _build_side(self) -> QWidget:
-        return stacked(self.protocol, GcmPanel(self.workspace))
+        self.scores = UnlessDiscreet(self.workspace, GcmPanel(self.workspace))
+        return stacked(self.protocol, self.scores)
 
     @property
     def marking(self) -> Marking:
-        return self._marking_of(self.workspace.item)
+        return self._marking_of(self.workspace.turn)
 
     def enter(self) -> None:
         self.canvas.use(self.tool, [self])
@@ -76,7 +81,13 @@ class MarkLandmarks(View):
         return Prompt(title, "Click or drag to move it; the arrows nudge it; Delete removes it.")
 
     def progress(self, item: str) -> ItemProgress:
-        done, total = len(self._marking_of(item).marks), len(self.workspace.study.landmarks)
+        return self._marked(Turn(item))
+
+    def turn_progress(self, turn: Turn) -> ItemProgress:
+        return self._marked(turn) if turn.repeat > 1 else self.progress(turn.item)
+
+    def _marked(self, turn: Turn) -> ItemProgress:
+        done, total = len(self._marking_of(turn).marks), len(self.workspace.study.landmarks)
         return ItemProgress(f"{done} of {total}" if done else "not marked", done / max(total, 1))
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
@@ -111,9 +122,9 @@ class MarkLandmarks(View):
     def select(self, landmark: str) -> None:
         self.workspace.choose_landmark(landmark)
 
-    def _marking_of(self, item: str) -> Marking:
+    def _marking_of(self, turn: Turn) -> Marking:
         workspace = self.workspace
-        return Marking(workspace.study, item, workspace.annotator, workspace.repeat)
+        return Marking(workspace.study, turn.item, workspace.annotator, turn.repeat)
 
     def _target(self, grabbed: str) -> str:
         return grabbed or self.workspace.landmark or self.marking.next_unplaced()
@@ -172,13 +183,8 @@ class MarkLandmarks(View):
         self._start_item()
 
     def _go_to_unfinished(self, step: int) -> None:
-        order = list(self.workspace.study.items)[::step]
-        here = order.index(self.workspace.item) if order else 0
-        for item in order[here + 1 :] + order[:here]:
-            if self.progress(item).done < 1:
-                self.workspace.go_to(item)
-                return
-        self.workspace.told.emit("No other item is left to mark.")
+        if not self.go_to_unfinished(step):
+            self.workspace.told.emit("No other item is left to mark.")
 
     def _edit_protocol(self) -> None:
         self.workspace.go_to(view="edit_protocol")

@@ -26,6 +26,8 @@ from gcm_studio.ui.widgets.panel import stacked
 
 
 class Propose(MarkLandmarks):
+    follows_own_list = False
+
     def _build_side(self) -> QWidget:
         workspace = self.workspace
         self.live = LiveProposals(workspace, lambda: self.active)

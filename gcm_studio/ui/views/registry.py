@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from importlib import import_module
+from typing import Literal
 
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.ui.views.view import View
+from gcm_studio.ui.workspace import Workspace
 
 TASKS = {"landmarks": "Landmarks", "boxes": "Boxes"}
 
@@ -16,6 +18,12 @@ class ViewEntry:
     class_name: str
     task: str
     tab: str  # of the views that share a tab, a click on it opens the first
+    blind: Literal["open", "for the lead", "closed"] = "for the lead"  # under blind marking
+
+    def is_open(self, workspace: Workspace) -> bool:
+        if self.blind == "closed":
+            return not workspace.study.settings.blind
+        return self.blind == "open" or not workspace.blinded
 
     def load(self) -> type[View]:
         view: type[View] = getattr(import_module(f"{__package__}.{self.id}"), self.class_name)
@@ -23,14 +31,16 @@ class ViewEntry:
 
 
 VIEWS = (
-    ViewEntry("mark_landmarks", "MarkLandmarks", "landmarks", "Mark"),
-    ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark"),
-    ViewEntry("propose", "Propose", "landmarks", "Propose"),
+    ViewEntry("mark_landmarks", "MarkLandmarks", "landmarks", "Mark", "open"),
+    ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark", "open"),
+    ViewEntry("propose", "Propose", "landmarks", "Propose", "closed"),
     ViewEntry("review_landmarks", "ReviewLandmarks", "landmarks", "Review"),
     ViewEntry("compare", "Compare", "landmarks", "Compare"),
-    ViewEntry("mark_boxes", "MarkBoxes", "boxes", "Mark"),
+    ViewEntry("mark_boxes", "MarkBoxes", "boxes", "Mark", "open"),
     ViewEntry("review_boxes", "ReviewBoxes", "boxes", "Review"),
     ViewEntry("evaluate", "Evaluate", "boxes", "Evaluate"),
+    ViewEntry("team", "Team", "landmarks", "Team", "open"),
+    ViewEntry("team_boxes", "TeamBoxes", "boxes", "Team", "open"),
 )
 
 
@@ -38,11 +48,11 @@ def view_entry(view: str) -> ViewEntry | None:
     return next((entry for entry in VIEWS if entry.id == view), None)
 
 
-def tabs_of(task: str) -> dict[str, str]:
-    """The id of the view that each tab opens, by the tab's title."""
+def tabs_of(task: str, workspace: Workspace | None = None) -> dict[str, str]:
+    """The id of the view that each tab opens, by the tab's title; given a user, of their tabs."""
     tabs: dict[str, str] = {}
     for entry in VIEWS:
-        if entry.task == task:
+        if entry.task == task and (workspace is None or entry.is_open(workspace)):
             tabs.setdefault(entry.tab, entry.id)
     return tabs
 

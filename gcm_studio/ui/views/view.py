@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from gcm_studio.project.assignments import Turn
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.workspace import Workspace
@@ -36,6 +37,7 @@ class View(QObject):
     centre: QWidget | None = None  # takes the place of the canvas
     below: QWidget | None = None  # goes under the canvas, for a wide table
     shows_items = True
+    follows_own_list = False  # a person who was given items goes through those, in their order
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace)
@@ -54,3 +56,17 @@ class View(QObject):
 
     def progress(self, item: str) -> ItemProgress:
         return ItemProgress()
+
+    def turn_progress(self, turn: Turn) -> ItemProgress:
+        """For a view that follows a person's own list, and so tells passes apart."""
+        return self.progress(turn.item)
+
+    def go_to_unfinished(self, step: int) -> bool:
+        """Go to the nearest other turn that is not done, round the end if need be."""
+        order, here = self.workspace.turns[::step], self.workspace.turn
+        at = order.index(here) if here in order else 0
+        for turn in order[at + 1 :] + order[:at]:
+            if self.turn_progress(turn).done < 1:
+                self.workspace.go_to_turn(turn)
+                return True
+        return False

@@ -1,0 +1,72 @@
+"""A protocol as one JSON file, with its guide picture inside. Landmarks go by name."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from gcm_studio.formats.images import IMAGE_SUFFIXES
+from gcm_studio.formats.json_text import decode_json
+from gcm_studio.formats.source import Source
+
+SUFFIX = ".gcmprotocol"
+VERSION = 1
+
+_Name = Annotated[str, Meta(min_length=1)]
+_Coordinate = Annotated[float, Meta(ge=-1e15, le=1e15)]
+_Point = tuple[_Coordinate, _Coordinate]
+
+
+class SavedLandmark(Struct):
+    name: _Name
+    instruction: str = ""
+    curve: str = ""
+    pair: str = ""
+    guide: _Point | None = None
+
+
+class SavedCurve(Struct):
+    name: _Name
+    closed: bool
+    vertices: list[_Point]
+
+
+class SavedGuide(Struct):
+    name: _Name
+    curves: list[SavedCurve] = []
+    y_up: bool = False
+    image_suffix: str = ""
+    image: bytes = b""
+
+
+class _Versioned(Struct):
+    gcm_studio_protocol: int
+
+
+class SavedProtocol(_Versioned):
+    landmarks: list[SavedLandmark] = []
+    classes: list[_Name] = []
+    guide: SavedGuide | None = None
+
+
+def encode_protocol(protocol: SavedProtocol) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(protocol), indent=1) + b"\n"
+
+
+def read_protocol(path: Path) -> SavedProtocol:
+    """Raises InputError."""
+    source, title = Source(path), "as a GCM Studio protocol"
+    if decode_json(source, _Versioned, title).gcm_studio_protocol > VERSION:
+        raise source.error("it was saved by a newer GCM Studio")
+    protocol = decode_json(source, SavedProtocol, title)
+    pairs = {one.name: one.pair for one in protocol.landmarks}
+    if len(pairs) < len(protocol.landmarks) or len(set(protocol.classes)) < len(protocol.classes):
+        raise source.error("two of its landmarks, or two of its classes, have the same name")
+    for name, partner in pairs.items():
+        if partner and (partner == name or pairs.get(partner) != name):
+            raise source.error(f"“{name}” is paired with “{partner}”, which does not name it back")
+    guide = protocol.guide
+    if guide and guide.image and guide.image_suffix not in IMAGE_SUFFIXES:
+        raise source.error("its guide picture is not of a known kind of image")
+    return protocol

@@ -1,0 +1,171 @@
+"""Saving a project's protocol, and taking it into another project."""
+
+import tempfile
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats import protocol_file
+from gcm_studio.formats.images import image_size
+from gcm_studio.formats.naming import unused
+from gcm_studio.formats.protocol_file import SavedCurve, SavedGuide, SavedLandmark, SavedProtocol
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import BoxClass, Item, ItemCurve, Landmark, Record, new_id
+from gcm_studio.model.settings import setting
+from gcm_studio.model.study import Study
+from gcm_studio.project.box_changes import offered_classes
+from gcm_studio.project.protocol import find_guide
+from gcm_studio.storage.atomic import replace_file
+from gcm_studio.storage.names import digest
+
+_MOST_IMAGE_MEGABYTES = 100
+
+
+def write_protocol(study: Study, folder: Path, out: Path) -> None:
+    """`folder` is the project's. It holds no mark but the guide's points. Raises StudioError."""
+    guide = find_guide(study) if study.landmarks else None
+    points = {one: (float(x), float(y)) for one, (x, y) in guide.points.items()} if guide else {}
+    landmarks = []
+    for one in study.landmarks.values():
+        partner = study.landmarks.get(one.pair)
+        pair = partner.name if partner and partner.pair == one.id else ""
+        landmarks.append(
+            SavedLandmark(one.name, one.instruction, one.curve, pair, points.get(one.id))
+        )
+    classes = [label.name for label in offered_classes(study)]
+    if not landmarks and not classes:
+        raise StudioError("This project has no landmarks or classes yet.")
+    if len({one.name for one in landmarks}) < len(landmarks) or len(set(classes)) < len(classes):
+        raise StudioError("Two landmarks, or two classes, have the same name. Rename one first.")
+    try:
+        saved = _saved_guide(study, study.items[guide.item], folder) if guide else None
+        protocol = SavedProtocol(protocol_file.VERSION, landmarks, classes, saved)
+        replace_file(out, protocol_file.encode_protocol(protocol))
+    except OSError as error:
+        raise StudioError(f"{error.filename or out}: {error.strerror}.") from error
+
+
+def adopt_protocol(study: Study, folder: Path, saved: SavedProtocol, *, with_guide: bool) -> Change:
+    """Entries of the same name keep their marks, and those that the file lacks come last.
+
+    A guide's image is copied into `folder`, the project's. Raises StudioError.
+    """
+    guide = saved.guide if with_guide else None
+    curves = _curve_names(study, saved)
+    records: list[Record] = [*_landmarks(study, saved, curves, guide is not None)]
+    records += _classes(study, saved)
+    if guide is not None:
+        records += _guide_records(study, folder, guide, curves)
+    return Change("reuse a protocol", tuple(records))
+
+
+def _saved_guide(study: Study, item: Item, folder: Path) -> SavedGuide:
+    curves = [
+        SavedCurve(name, curve.closed, [(x, y) for x, y in curve.vertices.tolist()])
+        for name, curve in study.data(item.id).curves.items()
+    ]
+    if not item.image:
+        return SavedGuide(item.name, curves, item.y_up)
+    image = folder / item.image
+    if image.stat().st_size > _MOST_IMAGE_MEGABYTES * 1_000_000:
+        raise StudioError(f"The guide's image is over the limit of {_MOST_IMAGE_MEGABYTES} MB.")
+    return SavedGuide(item.name, curves, item.y_up, image.suffix.lower(), image.read_bytes())
+
+
+def _curve_names(study: Study, saved: SavedProtocol) -> dict[str, str]:
+    """Where each side has one curve, they are the same curve, whatever they are called."""
+    theirs = {one.curve for one in saved.landmarks} - {""}
+    return (
+        {theirs.pop(): study.curve_names[0]} if len(theirs) == len(study.curve_names) == 1 else {}
+    )
+
+
+def _landmarks(
+    study: Study, saved: SavedProtocol, curves: dict[str, str], new_guide: bool
+) -> list[Landmark]:
+    present = sorted(study.catalogue.all(Landmark), key=lambda one: (one.order, one.id))
+    by_name = {one.name: one for one in (*present, *study.landmarks.values())}
+    for one in saved.landmarks:
+        by_name.setdefault(
+            one.name, Landmark(new_id(), one.name, curve=curves.get(one.curve, one.curve))
+        )
+    taken = {}
+    for one in saved.landmarks:
+        pair = by_name[one.pair].id if one.pair else ""
+        landmark = replace(by_name[one.name], instruction=one.instruction, pair=pair, retired=False)
+        if new_guide:
+            x, y = one.guide or (None, None)
+            landmark = replace(landmark, guide_x=x, guide_y=y)
+        taken[landmark.id] = landmark
+    rest = [
+        replace(one, pair="") if one.pair in taken else one
+        for one in present
+        if one.id not in taken
+    ]
+    if new_guide:
+        rest = [replace(one, guide_x=None, guide_y=None) for one in rest]
+    return [replace(one, order=n) for n, one in enumerate((*taken.values(), *rest))]
+
+
+def _classes(study: Study, saved: SavedProtocol) -> list[BoxClass]:
+    by_name = {label.name: label for label in study.classes.values()}
+    taken = [
+        replace(by_name.get(name) or BoxClass(new_id(), name), retired=False)
+        for name in saved.classes
+    ]
+    ids = {label.id for label in taken}
+    rest = [label for label in study.classes.values() if label.id not in ids]
+    return [replace(label, order=n) for n, label in enumerate((*taken, *rest))]
+
+
+def _guide_records(
+    study: Study, folder: Path, guide: SavedGuide, names: dict[str, str]
+) -> list[Record]:
+    """The guide becomes the last item, unless the project has that very item."""
+    try:
+        curves = {
+            names.get(c.name, c.name): Curve(c.vertices, closed=c.closed) for c in guide.curves
+        }
+    except (ValueError, StudioError) as error:
+        raise StudioError(f"The guide's curve cannot be used: {error}") from error
+    own_name = f"{guide.name.removesuffix(' (guide)')} (guide)"
+    for item in study.items.values():
+        if item.name in (guide.name, own_name) and _is_same(study, folder, item, guide, curves):
+            return [setting("guide_item", item.id)]
+    order = max((item.order for item in study.items.values()), default=-1) + 1
+    name = unused(own_name, {item.name for item in study.items.values()})
+    item = Item(new_id(), name, order, y_up=guide.y_up)
+    if guide.image:
+        item = _with_image(item, folder, guide)
+    on_it = [ItemCurve(item.id, name, curve) for name, curve in curves.items()]
+    return [item, *on_it, setting("guide_item", item.id)]
+
+
+def _is_same(
+    study: Study, folder: Path, item: Item, guide: SavedGuide, curves: dict[str, Curve]
+) -> bool:
+    own = {name: curve.version for name, curve in study.data(item.id).curves.items()}
+    if own != {name: curve.version for name, curve in curves.items()}:
+        return False
+    try:
+        return ((folder / item.image).read_bytes() if item.image else b"") == guide.image
+    except OSError:
+        return False
+
+
+def _with_image(item: Item, folder: Path, guide: SavedGuide) -> Item:
+    link = f"images/guide-{digest(guide.image)}{guide.image_suffix}"
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            trial = Path(scratch, f"guide{guide.image_suffix}")
+            trial.write_bytes(guide.image)
+            width, height = image_size(trial)
+        (folder / link).parent.mkdir(exist_ok=True)
+        replace_file(folder / link, guide.image)
+    except StudioError as error:
+        raise StudioError("The guide's image is damaged.") from error
+    except OSError as error:
+        raise StudioError(f"The guide's image cannot be stored: {error.strerror}.") from error
+    return replace(item, image=link, width=width, height=height)

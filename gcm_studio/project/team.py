@@ -1,0 +1,87 @@
+"""Who has done how much, and the changes that add and remove people."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+from gcm_studio.errors import StudioError
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import Annotator
+from gcm_studio.model.study import ItemData, Study
+from gcm_studio.project.assignments import assignments_of, team_of
+
+_LONGEST_NAME = 80
+
+
+@dataclass
+class Standing:
+    """One person's progress through their list or, if they have none, through every item."""
+
+    name: str
+    given: int = 0  # entries of their list, with the repeats
+    repeats: int = 0
+    done: int = 0
+    begun: int = 0  # and not yet done
+    marks: int = 0  # on any item, in any pass
+
+
+def standings(study: Study, task: str) -> list[Standing]:
+    """`task` is "landmarks" or "boxes"."""
+    team = {name: Standing(name) for name in team_of(study)}
+    listed = {name for item in study.items for name in study.data(item).assignments}
+    for item in study.items:
+        data = study.data(item)
+        for name, own in data.assignments.items():
+            team[name].given += len(own)
+            team[name].repeats += sum(one.repeat > 1 for one in own)
+        counts, done = _box_passes(data) if task == "boxes" else _landmark_passes(study, data)
+        for name, repeat in counts.keys() | done:
+            standing = team[name]
+            standing.marks += counts[name, repeat]
+            asked = [one.repeat for one in data.assignments.get(name, ())]
+            if repeat in (asked if name in listed else [1]):
+                standing.done += (name, repeat) in done
+                standing.begun += (name, repeat) not in done
+    return list(team.values())
+
+
+def add_people(study: Study, typed: str) -> Change:
+    """Names apart by commas, semicolons, tabs or lines. Letter case makes no second person."""
+    known = {name.casefold() for name in team_of(study)}
+    new = []
+    for part in re.split(r"[,;\t\r\n]", typed):
+        name = unicodedata.normalize("NFC", " ".join(part.split()))
+        if len(name) > _LONGEST_NAME:
+            raise StudioError(f"A name has at most {_LONGEST_NAME} letters. Put commas between.")
+        if name and name.casefold() not in known:
+            known.add(name.casefold())
+            new.append(Annotator(name))
+    if not new:
+        raise StudioError("Type a name that is not on the team yet.")
+    return Change(f"add {new[0].name if len(new) == 1 else 'people'}", tuple(new))
+
+
+def take_back_list(study: Study, name: str) -> Change:
+    return Change(f"take back the list of {name}", delete=tuple(assignments_of(study, name)))
+
+
+def remove_person(study: Study, name: str) -> Change:
+    if name in study.annotators:
+        raise StudioError(f"{name} has made marks, and so stays on the team.")
+    added = [person for person in study.catalogue.all(Annotator) if person.name == name]
+    return Change(f"remove {name}", delete=(*added, *assignments_of(study, name)))
+
+
+_Pass = tuple[str, int]
+
+
+def _landmark_passes(study: Study, data: ItemData) -> tuple[Counter[_Pass], set[_Pass]]:
+    landmarks = study.landmarks
+    counts = Counter((m.annotator, m.repeat) for m in data.marks if m.landmark in landmarks)
+    return counts, {one for one, count in counts.items() if count == len(landmarks)}
+
+
+def _box_passes(data: ItemData) -> tuple[Counter[_Pass], set[_Pass]]:
+    counts = Counter((box.annotator, box.repeat) for box in data.boxes)
+    return counts, {(done.annotator, done.repeat) for done in data.finished}

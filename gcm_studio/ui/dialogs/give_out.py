@@ -1,0 +1,133 @@
+"""Asks who gets the items, how many people each, and how many come twice."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFormLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import counted
+from gcm_studio.project.assignments import team_of
+from gcm_studio.project.dealing import Deal, give_out
+from gcm_studio.project.protocol import find_guide
+from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.segments import Segments
+from gcm_studio.ui.workspace import Workspace
+
+_TICKED, _CLEAR = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+_KEPT = (
+    "Each ticked person gets a new list, in an order of their own. What they have begun stays "
+    "theirs, which can make a list longer. Other people keep their lists."
+)
+
+
+class GiveOutDialog(Dialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent, "Give out items")
+        self._workspace, study = workspace, workspace.study
+        guide = find_guide(study) if study.landmarks else None
+        self._guide = guide.item if guide else ""
+        self.people = QListWidget(uniformItemSizes=True)
+        self.people.setAccessibleName("People")
+        for name in team_of(study):
+            QListWidgetItem(name, self.people).setCheckState(_TICKED)
+        self.mode = Segments({"everyone": "Everyone", "some": "Some people"})
+        self.each = QSpinBox(minimum=1, suffix=" an item", value=2)
+        self.each.setAccessibleName("People an item")
+        self.repeats = QSpinBox(minimum=0, maximum=100, singleStep=5, suffix=" %", value=10)
+        tip = "The share of a person's items that come again unannounced, to measure their scatter."
+        self.repeats.setToolTip(tooltip(tip))
+        self.skip_guide = QCheckBox("Leave out the guide item", checked=study.settings.blind)
+        self.summary = label(wrap=True)
+        self.go = button("Give out", self._give, role="primary")
+        self._lay_out()
+        for changed in (
+            self.people.itemChanged,
+            self.mode.chosen,
+            self.each.valueChanged,
+            self.repeats.valueChanged,
+            self.skip_guide.toggled,
+        ):
+            changed.connect(self._refresh)
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        self.resize(720, 440)
+        everyone = button("All", partial(self._tick_all, _TICKED), role="flat")
+        nobody = button("None", partial(self._tick_all, _CLEAR), role="flat")
+        people = frame(
+            column(
+                row(label("People", "heading"), None, everyone, nobody, spacing=0),
+                self.people,
+                spacing=2,
+                margin=8,
+            ),
+            "card",
+        )
+        people.setFixedWidth(240)
+        form = QFormLayout()
+        form.setSpacing(10)
+        form.addRow(label("Each item to", "muted"), row(self.mode, None))
+        form.addRow(label("People", "muted"), row(self.each, None))
+        form.addRow(label("Repeats", "muted"), row(self.repeats, None))
+        if self._guide:
+            form.addRow("", self.skip_guide)
+        choices = column(form, self.summary, label(_KEPT, "muted", wrap=True), None, spacing=14)
+        self.body.addLayout(row(people, choices, spacing=20), 1)
+        self.body.addLayout(row(None, button("Cancel", self.reject), self.go))
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
+        self.go.setDefault(True)
+
+    @property
+    def deal(self) -> Deal:
+        entries = map(self.people.item, range(self.people.count()))
+        people = [entry.text() for entry in entries if entry.checkState() == _TICKED]
+        skipped = self._guide if self.skip_guide.isChecked() else ""
+        items = [item for item in self._workspace.study.items if item != skipped]
+        each = self.each.value() if self.mode.choice == "some" else None
+        return Deal(people, items, each, self.repeats.value() / 100)
+
+    def _tick_all(self, state: Qt.CheckState) -> None:
+        self.people.blockSignals(True)
+        for index in range(self.people.count()):
+            self.people.item(index).setCheckState(state)
+        self.people.blockSignals(False)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.each.setMaximum(max(self.people.count(), 1))
+        self.each.setEnabled(self.mode.choice == "some")
+        deal = self.deal
+        try:
+            deal.check()
+        except StudioError as error:
+            self.summary.setText(str(error))
+            self.go.setEnabled(False)
+        else:
+            self.summary.setText(_describe(deal))
+            self.go.setEnabled(True)
+
+    def _give(self) -> None:
+        self._workspace.apply(give_out(self._workspace.study, self.deal))
+        self.accept()
+
+
+def _describe(deal: Deal) -> str:
+    least, spare = divmod(len(deal.items) * deal.people_each, len(deal.people))
+    if not least:
+        idle = len(deal.people) - spare
+        return f"There are too few items: {idle:,} of them get no list, and so see every item."
+    most = least + bool(spare)
+    items = f"{least:,} or " * bool(spare) + counted(most, "item")
+    repeats = counted(deal.repeats_among(most), "repeat") if deal.repeat_share else "no repeats"
+    return f"{len(deal.people):,} ticked. Each gets {items}, and {repeats}."

@@ -1,0 +1,60 @@
+"""The project's blind setting, and the lead's way past it."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from gcm_studio.model.change import Change
+from gcm_studio.model.settings import setting
+from gcm_studio.ui.dialogs.messages import Message
+from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.workspace import Workspace
+
+_WHY = (
+    "Hides other people's marks, the consensus, proposals and scores. "
+    "In a shared folder this is a courtesy, not access control."
+)
+_WARNING = (
+    "Review shows everyone's marks. If you still have items to mark, what you see there will "
+    "pull your marks towards theirs, and the SD will come out too small.\n\n"
+    "This opens the hidden tabs for you alone, on this computer. Mark stays blind."
+)
+
+
+class BlindPanel(Panel):
+    def __init__(self, workspace: Workspace, review: str) -> None:
+        super().__init__("Blind marking")
+        self._workspace, self._review = workspace, review
+        self.blind = QCheckBox("Everyone marks blind")
+        self.look = button("Review as lead…", self._ask, symbol="eye")
+        self.look_away = button("Hide Review", self._look_away, symbol="eye-slash")
+        self.body.addLayout(row(self.blind, None, self.look, self.look_away))
+        self.body.addWidget(label(_WHY, "muted", wrap=True))
+        self.blind.setMinimumHeight(self.look.sizeHint().height())
+        self.blind.clicked.connect(self._set_blind)
+        workspace.sight_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        workspace = self._workspace
+        self.blind.setChecked(workspace.study.settings.blind)
+        self.look.setVisible(workspace.blinded)
+        self.look_away.setVisible(workspace.study.settings.blind and not workspace.blinded)
+
+    def _set_blind(self, blind: bool) -> None:
+        verb = "start" if blind else "end"
+        self._workspace.apply(Change(f"{verb} blind marking", (setting("blind", blind),)))
+
+    def _ask(self) -> None:
+        question = Message(self, "See everyone's marks?", _WARNING)
+        cancel = button("Cancel", question.reject, role="primary")
+        question.body.addLayout(row(None, button("Open Review", question.accept), cancel))
+        cancel.setDefault(True)
+        question.accepted.connect(self._look)
+        question.open()
+
+    def _look(self) -> None:
+        self._workspace.set_unblinded(True)
+        self._workspace.go_to(view=self._review)
+
+    def _look_away(self) -> None:
+        self._workspace.set_unblinded(False)

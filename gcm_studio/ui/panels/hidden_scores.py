@@ -1,0 +1,27 @@
+"""Keeps a panel of scores out of a person's sight while they could sway them."""
+
+from PySide6.QtWidgets import QWidget
+
+from gcm_studio.ui.widgets.controls import column, label
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.workspace import Workspace
+
+
+class UnlessDiscreet(QWidget):
+    def __init__(self, workspace: Workspace, panel: QWidget) -> None:
+        super().__init__()
+        self._workspace, self.panel = workspace, panel
+        self._notice = Panel("Scores are hidden")
+        why = "So that nothing sways you, only your own marks on this item are shown."
+        self._notice.body.addWidget(label(why, "muted", wrap=True))
+        self._notice.body.addStretch(1)
+        self._whole_height = self.maximumHeight()
+        self.setLayout(column(panel, self._notice, spacing=0))
+        workspace.sight_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        hidden = self._workspace.discreet
+        self.panel.setVisible(not hidden)
+        self._notice.setVisible(hidden)
+        self.setMaximumHeight(self._notice.sizeHint().height() if hidden else self._whole_height)

@@ -1,0 +1,109 @@
+"""Who has done how much, with the buttons that change the team."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit
+
+from gcm_studio.errors import StudioError
+from gcm_studio.model.change import Change
+from gcm_studio.model.study import Study
+from gcm_studio.project.team import Standing, add_people, remove_person, standings, take_back_list
+from gcm_studio.ui.dialogs.give_out import GiveOutDialog
+from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.ui.widgets.controls import button, icon_button, row
+from gcm_studio.ui.widgets.panel import EmptyState, Panel
+from gcm_studio.ui.widgets.table import Column
+from gcm_studio.ui.workspace import Workspace
+
+_COUNT = "{:,.0f}"
+
+
+class TeamTable(Panel):
+    def __init__(self, workspace: Workspace, task: str) -> None:
+        super().__init__("People")
+        self._workspace, self._task = workspace, task
+        self.team: list[Standing] = []
+        self._shown: list[Standing] = []
+        self.search = QLineEdit(placeholderText="Find a person", clearButtonEnabled=True)
+        self.search.setFixedWidth(190)
+        tip = "Take back this person's list. Their marks stay."
+        self.take_back = icon_button("list-dashes", tip, partial(self._to_chosen, take_back_list))
+        tip = "Remove this person, if they have marked nothing"
+        self.remove = icon_button("user-minus", tip, partial(self._to_chosen, remove_person))
+        for part in (self.take_back, self.remove, self.search):
+            self.header.addWidget(part)
+        self.table = BarTable()
+        self.table.viewport().unsetCursor()
+        self._empty = EmptyState("users", "Add the people who will mark, then give out the items.")
+        self.names = QLineEdit(placeholderText="Add people: type names, with commas between")
+        self.add = button("Add", self._add, symbol="user-plus")
+        self.give = button("Give out items…", self._give, role="primary", symbol="shuffle")
+        self.body.addWidget(self.table, 1)
+        self.body.addWidget(self._empty, 1)
+        self.body.addLayout(row(self.names, self.add, self.give))
+        self.names.returnPressed.connect(self._add)
+        self.search.textChanged.connect(self._show)
+        self.table.row_chosen.connect(self._enable)
+
+    def refresh(self) -> None:
+        self.team = standings(self._workspace.study, self._task)
+        self.table.setVisible(bool(self.team))
+        self._empty.setVisible(not self.team)
+        self.give.setEnabled(bool(self.team))
+        self._show()
+
+    def to_do(self, person: Standing) -> int:
+        return person.given or len(self._workspace.study.items)
+
+    @property
+    def _chosen(self) -> Standing | None:
+        return None if self.table.chosen_row is None else self._shown[self.table.chosen_row]
+
+    def _show(self) -> None:
+        words, chosen = self.search.text().casefold(), self._chosen
+        self._shown = shown = [one for one in self.team if words in one.name.casefold()]
+        names = [one.name for one in shown]
+        shares = np.array([one.done / max(self.to_do(one), 1) for one in shown])
+        given = [one.given or np.nan for one in shown]
+        repeats = [one.repeats if one.given else np.nan for one in shown]
+        marks = "Boxes" if self._task == "boxes" else "Marks"
+        columns = [
+            Column("Person", names),
+            Column(
+                "Progress", 100 * shares, "{:.0f} %", "Of their list or, with none, of all items"
+            ),
+            Column("Done", [one.done for one in shown], _COUNT, "Items and repeats finished"),
+            Column("Begun", [one.begun for one in shown], _COUNT, "Started, and not finished"),
+            Column("Given", given, _COUNT, "Items and repeats on their list, if they have one"),
+            Column("Repeats", repeats, _COUNT, "Entries of their list that come a second time"),
+            Column(marks, [one.marks for one in shown], _COUNT, "On any item, in any pass"),
+        ]
+        self.table.show_bars(columns, np.append(shares, 1.0))  # a full bar is all done
+        self.table.choose_row(names.index(chosen.name) if chosen and chosen.name in names else None)
+        self._enable()
+
+    def _enable(self) -> None:
+        chosen = self._chosen
+        self.take_back.setEnabled(chosen is not None and chosen.given > 0)
+        self.remove.setEnabled(chosen is not None)
+
+    def _add(self) -> None:
+        if self._try(partial(add_people, typed=self.names.text())):
+            self.names.clear()
+
+    def _give(self) -> None:
+        GiveOutDialog(self._workspace, self).open()
+
+    def _to_chosen(self, make: Callable[[Study, str], Change]) -> None:
+        if chosen := self._chosen:
+            self._try(lambda study: make(study, chosen.name))
+
+    def _try(self, make: Callable[[Study], Change]) -> bool:
+        try:
+            self._workspace.apply(make(self._workspace.study))
+        except StudioError as error:
+            self._workspace.told.emit(str(error))
+            return False
+        return True

@@ -1,0 +1,51 @@
+"""Team: who has done how much, giving out items, and blind marking."""
+
+from gcm_studio.formats.naming import counted
+from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.dialogs.protocol_files import ProtocolFileButtons
+from gcm_studio.ui.panels.blind_panel import BlindPanel
+from gcm_studio.ui.panels.team_table import TeamTable
+from gcm_studio.ui.views.registry import tabs_of
+from gcm_studio.ui.views.view import Prompt, View
+from gcm_studio.ui.widgets.controls import column, frame
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.workspace import Workspace
+
+
+class Team(View):
+    shows_items = False
+    task = "landmarks"
+
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self.centre = self.people = TeamTable(workspace, self.task)
+        self.blind = BlindPanel(workspace, tabs_of(self.task)["Review"])
+        protocol, self.protocol_files = Panel("Protocol"), ProtocolFileButtons(workspace)
+        protocol.header.addWidget(self.protocol_files)
+        self.side = frame(column(protocol, self.blind, None, spacing=1), "panel")
+        workspace.study_changed.connect(self._refresh)
+
+    def enter(self) -> None:
+        self._refresh()
+
+    def handlers(self) -> Handlers:
+        return {"find_item": self.people.search.setFocus}
+
+    def prompt(self) -> Prompt:
+        team = self.people.team
+        if not team:
+            return Prompt("Nobody is on the team yet", "Type their names below.")
+        listed = [one for one in team if one.given]
+        counting = listed or team
+        done, total = sum(one.done for one in counting), sum(map(self.people.to_do, counting))
+        title = f"{counted(len(team), 'annotator')}: {done:,} of {total:,} done"
+        if not listed:
+            return Prompt(title, "No items have been given out, so everyone sees them all.")
+        finished = sum(one.done == one.given for one in listed)
+        return Prompt(title, f"Lists finished: {finished:,} of {len(listed):,}.")
+
+    def _refresh(self) -> None:
+        if self.active:
+            self.people.refresh()
+            self.changed.emit()
