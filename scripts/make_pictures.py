@@ -16,8 +16,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gcm_studio.locations import HOME_VARIABLE
+from gcm_studio.model.change import Change
+from gcm_studio.model.settings import setting
+from gcm_studio.project.assignments import team_of
+from gcm_studio.project.dealing import Deal, give_out
 from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.samples import find_sample, sample_project
+from gcm_studio.project.team import add_people
 from gcm_studio.ui.compare.grid_page import ShapesPage
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.views.compare import Compare
@@ -74,6 +79,15 @@ def compare(window: MainWindow, page: str) -> None:
         )
 
 
+def team(window: MainWindow) -> None:
+    """The sample's simulated annotators, with repeats still to do, and two who have just joined."""
+    workspace = show(window, "sharks", "team").workspace
+    workspace.apply(add_people(workspace.study, "new 1, new 2"))
+    deal = Deal(team_of(workspace.study), list(workspace.study.items), repeat_share=0.2)
+    workspace.apply(give_out(workspace.study, deal))
+    workspace.apply(Change("start blind marking", (setting("blind", True),)))
+
+
 SCENES: dict[str, Callable[[MainWindow], object]] = {
     "mark": mark,
     "seeds": lambda window: propose(window, review=False),
@@ -81,6 +95,7 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "review": lambda window: show(window, "sharks", "review_landmarks"),
     "compare": lambda window: compare(window, "Shapes"),
     "compare-errors": lambda window: compare(window, "Errors"),
+    "team": team,
     "evaluate": lambda window: show(window, "fruit", "evaluate"),
 }
 

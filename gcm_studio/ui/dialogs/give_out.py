@@ -36,7 +36,7 @@ class GiveOutDialog(Dialog):
         self._workspace, study = workspace, workspace.study
         guide = find_guide(study) if study.landmarks else None
         self._guide = guide.item if guide else ""
-        self.people = QListWidget(uniformItemSizes=True)
+        self.people = QListWidget()
         self.people.setAccessibleName("People")
         for name in team_of(study):
             QListWidgetItem(name, self.people).setCheckState(_TICKED)
@@ -46,7 +46,8 @@ class GiveOutDialog(Dialog):
         self.repeats = QSpinBox(minimum=0, maximum=100, singleStep=5, suffix=" %", value=10)
         tip = "The share of a person's items that come again unannounced, to measure their scatter."
         self.repeats.setToolTip(tooltip(tip))
-        self.skip_guide = QCheckBox("Leave out the guide item", checked=study.settings.blind)
+        self.skip_guide = QCheckBox("Leave out the guide item")
+        self.skip_guide.setChecked(study.settings.blind)
         self.summary = label(wrap=True)
         self.go = button("Give out", self._give, role="primary")
         self._lay_out()

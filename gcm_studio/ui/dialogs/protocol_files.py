@@ -61,7 +61,8 @@ class ReuseDialog(Dialog):
             f"It holds {holds or 'nothing'}. Those that this project has under the same name "
             "keep their marks, and nothing is removed."
         )
-        self.with_guide = QCheckBox("Bring its guide picture", checked=True)
+        self.with_guide = QCheckBox("Bring its guide picture")
+        self.with_guide.setChecked(True)
         note = "It joins the items, and so the correspondence methods, unless it is one already."
         self.body.addWidget(label(text, wrap=True))
         if saved.guide is not None:
