@@ -101,6 +101,7 @@ class Actions(QObject):
         for command in COMMANDS:
             action = self._actions[command.id] = QAction(command.title, self)
             action.setShortcuts([QKeySequence(key) for key in command.keys])
+            action.setAutoRepeat(command.id != "confirm")  # a held Enter would accept unseen work
             action.triggered.connect(partial(self._trigger, command.id))
             window.addAction(action)
             if command.menu:

@@ -8,7 +8,12 @@ from PySide6.QtCore import QObject, Signal
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.proposing.accepting import still_open
-from gcm_studio.project.proposing.propagation import Outlook, follow, stored_proposals
+from gcm_studio.project.proposing.propagation import (
+    Outlook,
+    follow,
+    same_curves,
+    stored_proposals,
+)
 from gcm_studio.project.proposing.proposals import ItemProposals, from_run
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
@@ -29,7 +34,8 @@ class LiveProposals(QObject):
         self.problem = ""
         self._proposals: dict[str, ItemProposals] = {}
         self._open: dict[str, tuple[ItemData, ItemProposals, ItemProposals]] = {}
-        self._seen = Study()
+        self._queue: dict[str, ItemProposals] | None = None
+        self._seen, self._annotator = Study(), workspace.annotator
         self._run = ""
         self._learner, self._refitter = Latest(self, catch=StudioError), Latest(self)
         self._learner.done.connect(self._take_outlook)
@@ -50,64 +56,87 @@ class LiveProposals(QObject):
 
     def queue(self) -> dict[str, ItemProposals]:
         """The items to review: mirror images, and then the most doubtful first."""
-        items = self._workspace.study.items
-        left = {item: self.of(item) for item in self._proposals if item in items}
-        order = sorted(left, key=lambda item: (not left[item].mirrored, -left[item].doubt))
-        return {item: left[item] for item in order if left[item].landmarks}
+        if self._queue is None:
+            items = self._workspace.study.items
+            left = {item: self.of(item) for item in self._proposals if item in items}
+            order = sorted(left, key=lambda item: (not left[item].mirrored, -left[item].doubt))
+            self._queue = {item: left[item] for item in order if left[item].landmarks}
+        return self._queue
 
     def adopt(self, outlook: Outlook, study: Study) -> None:
         """Take proposals that were just made from `study`, before their run is stored."""
         self._learner.drop()
         self._refitter.drop()
         self.outlook, self.problem, self._proposals = outlook, "", dict(outlook.proposals)
-        self._run, self._seen = outlook.run.id, study
+        self._run, self._seen, self._queue = outlook.run.id, study, None
 
     def refresh(self) -> None:
         study, here = self._workspace.study, self._workspace.item
+        self._queue = None
         if not self._wanted():
             return
         before, self._seen = self._seen, study
+        if study.catalogue is not before.catalogue or self._annotator != self._workspace.annotator:
+            self._open, self._annotator = {}, self._workspace.annotator
         run = stored_proposals(study)
-        if run is None:
+        if run is None or run.id != self._run:
             self._learner.drop()
+            self._refitter.drop()
+            self.problem = ""
+        if run is None:
             self.outlook, self._proposals, self._run = None, {}, ""
         elif run.id != self._run:
             self.outlook, self._proposals, self._run = None, from_run(run), run.id
             self._learner.request(partial(_followed, study))
         else:
             touched = {item for item in study.items if study.data(item) is not before.data(item)}
+            for item in touched:
+                if not same_curves(study.data(item), before.data(item)):
+                    self._proposals.pop(item, None)
             under_review = self.outlook is not None and here not in self.outlook.seeds
             if here in touched and self.outlook is not None:
                 self._refitter.request(partial(_refitted, self.outlook, study, here))
             if under_review and self.of(here).landmarks:
                 touched.discard(here)
-            if study.catalogue is not before.catalogue:
-                self._open.clear()
             if touched or study.catalogue is not before.catalogue:
                 self._learner.request(partial(_followed, study))
+        self._announce()
+
+    def _announce(self) -> None:
+        self._queue = None
         self.changed.emit()
 
     def _take_outlook(self, result: tuple[Study, Outlook]) -> None:
         (basis, outlook), study, here = result, self._workspace.study, self._workspace.item
-        fresh, first = dict(outlook.proposals), self.outlook is None
+        fresh = {
+            item: own
+            for item, own in outlook.proposals.items()
+            if same_curves(study.data(item), basis.data(item))
+        }
+        steady = self.outlook is not None and self.outlook.covers(study, here)
         for item, shown in self._proposals.items():
             edited = study.data(item) is not basis.data(item)
-            if edited or (item == here and not first and self._same_landmarks(item, fresh)):
+            # A shape that is finished keeps its last proposals, for when that is undone.
+            finished = item not in fresh and not self.of(item).landmarks
+            if (
+                edited
+                or finished
+                or (item == here and steady and self._same_landmarks(item, fresh))
+            ):
                 fresh[item] = shown
         self.outlook, self.problem, self._proposals = outlook, "", fresh
         if study.data(here) is not basis.data(here):
             self._refitter.request(partial(_refitted, outlook, study, here))
-        self.changed.emit()
+        self._announce()
 
     def _same_landmarks(self, item: str, fresh: dict[str, ItemProposals]) -> bool:
         return self.of(item).landmarks.keys() == fresh.get(item, ItemProposals()).landmarks.keys()
 
     def _take_refit(self, result: tuple[str, ItemProposals | None]) -> None:
         item, proposals = result
-        # A shape that is finished keeps its last proposals, for when that is undone.
         if proposals is not None and proposals.landmarks:
             self._proposals[item] = proposals
-            self.changed.emit()
+            self._announce()
 
     def _fail(self, error: StudioError) -> None:
         self.problem = str(error)
@@ -117,7 +146,10 @@ class LiveProposals(QObject):
 def _followed(study: Study) -> tuple[Study, Outlook]:
     run = stored_proposals(study)
     assert run is not None
-    return study, follow(study, run)
+    outlook = follow(study, run)
+    for own in outlook.proposals.values():
+        _ = own.doubt  # worked out here, and not on the window's thread
+    return study, outlook
 
 
 def _refitted(outlook: Outlook, study: Study, item: str) -> tuple[str, ItemProposals | None]:

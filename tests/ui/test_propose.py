@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import ItemCurve
 from gcm_studio.project.landmark_truth import landmark_truth
 from tests.cornered_shapes import cornered
 from tests.landmark_studies import mark, shapes
@@ -97,3 +100,50 @@ def test_the_user_chooses_other_seeds_and_is_told_what_is_wrong_with_them(make_p
     user.press("M", "Return")
     assert user.study.data(item).marks_by("ann")["e"].point is None
     assert len(user.study.data(item).marks) == 8
+
+
+@pytest.fixture
+def reviewer(make_project, launch):
+    marks = [mark(CURVES, k, "ann", TRUTH[k, j], n) for k in range(5) for j, n in enumerate(NAMES)]
+    user = launch(make_project(shapes(CURVES, NAMES) + marks))
+    user.open_tab("Propose")
+    user.settle()
+    user.press("Return")
+    user.settle()
+    return user
+
+
+def test_the_shape_in_sight_gets_new_proposals_when_its_curve_is_redrawn(reviewer):
+    item = reviewer.workspace.item
+    moved = Curve(CURVES[int(item[1:])].vertices + 500, closed=True)
+    before = reviewer.view.points()
+    reviewer.workspace.apply(Change("redraw", (ItemCurve(item, "outline", moved),)))
+    assert not reviewer.view.proposals.landmarks
+    reviewer.settle()
+    after = reviewer.view.points()
+    assert np.abs([after[name] - before[name] - 500 for name in NAMES]).max() < 0.01 * moved.length
+
+
+def test_undoing_an_accept_brings_back_the_same_proposals_at_once(reviewer):
+    item, shown = reviewer.workspace.item, reviewer.view.proposals
+    reviewer.press("Return")
+    reviewer.settle()
+    reviewer.workspace.undo()
+    assert (reviewer.workspace.item, reviewer.view.proposals) == (item, shown)
+    reviewer.settle()
+    assert reviewer.view.proposals == shown
+    reviewer.press("Ctrl+Shift+Z")
+    assert item not in reviewer.view.live.queue()
+
+
+def test_quick_enters_accept_one_shape_each_and_none_while_proposing(reviewer):
+    reviewer.press("Return", "Return", "Return")
+    assert len(marked(reviewer)) == 8
+    reviewer.view.panel.propose()
+    reviewer.view.handlers()["confirm"]()
+    reviewer.settle()
+    assert len(marked(reviewer)) == 8
+    reviewer.become("bea")
+    reviewer.open_tab("Propose")
+    reviewer.settle()
+    assert len(reviewer.view.live.queue()) == 4

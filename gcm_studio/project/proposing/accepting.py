@@ -1,12 +1,14 @@
 """Turns proposals into a person's marks."""
 
+import math
 from collections.abc import Mapping
 
+from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.landmark_truth import counted_marks
-from gcm_studio.project.proposing.proposals import ItemProposals
+from gcm_studio.project.proposing.proposals import ItemProposals, Proposal
 
 CONFIDENT = 0.005  # of the length: the most doubt that a shape may have, unless the user says
 
@@ -14,6 +16,9 @@ CONFIDENT = 0.005  # of the length: the most doubt that a shape may have, unless
 def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str) -> ItemProposals:
     """Without the landmarks that have been decided since, or that this person has marked."""
     data = study.data(item)
+    untouched = not data.marks and not data.landmark_rulings
+    if untouched and proposals.landmarks.keys() <= study.landmarks.keys():
+        return proposals
     taken = {mark.landmark for mark in counted_marks(data, study.catalogue)}
     taken |= {ruling.landmark for ruling in data.landmark_rulings if ruling.action == "override"}
     taken |= data.marks_by(annotator).keys()
@@ -28,20 +33,32 @@ def is_confident(proposals: ItemProposals, limit: float = CONFIDENT) -> bool:
 
 
 def accept(study: Study, annotator: str, proposals: Mapping[str, ItemProposals]) -> Change:
-    """One step that accepts the proposals of these items. It never replaces a mark."""
+    """One step that accepts the proposals of these items. It never replaces a mark.
+
+    A proposal that was made for a curve that has changed since is passed over.
+    """
     marks = []
     for item, own in proposals.items():
         curves = study.data(item).curves
         for landmark, each in still_open(study, item, own, annotator).landmarks.items():
-            curve = curves.get(study.landmarks[landmark].curve)
-            position = None if curve is None else float(curve.project((each.x, each.y)))
-            if curve is not None and each.position is not None:
-                # Where the curve touches itself, the nearest place may be on the other side.
-                on_it = abs(curve.at(each.position) - (each.x, each.y)).max() < 1e-9 * curve.length
-                position = each.position if on_it else position
-            place = (each.x, each.y, position, curve.version if curve else "")
+            name = study.landmarks[landmark].curve
+            curve = curves.get(name)
+            if name and not _lies_on(each, curve):
+                continue
+            place = (
+                each.x,
+                each.y,
+                each.position if name else None,
+                curve.version if curve else "",
+            )
             marks.append(LandmarkMark(item, annotator, landmark, *place, origin="proposal"))
     first = next(iter(proposals), "")
     if len(proposals) == 1:
         return Change(f"accept {study.items[first].name}", tuple(marks), item=first)
     return Change(f"accept {len(proposals):,} shapes", tuple(marks), item=first)
+
+
+def _lies_on(proposal: Proposal, curve: Curve | None) -> bool:
+    if curve is None or proposal.position is None:
+        return False
+    return math.dist(curve.at(proposal.position), (proposal.x, proposal.y)) < 1e-6 * curve.length

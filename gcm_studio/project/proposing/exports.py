@@ -15,7 +15,13 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.exporting_contents import item_entries, landmark_names
 from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.proposing.propagation import standing_proposals
-from gcm_studio.project.proposing.seed_choice import aligned, decided, guiding_curves, names_of
+from gcm_studio.project.proposing.seed_choice import (
+    aligned,
+    decided,
+    guiding_curves,
+    names_of,
+    unguided,
+)
 
 
 def proposals(study: Study, out: Path) -> Contents:
@@ -40,27 +46,39 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
     names = list(landmark_names(study).values())
     usable = ~np.isnan(places[..., 0]).all(axis=1)
     nodes: list[Node] = []
-    parts = []
+    parts, warnings = [], []
     for curve in guiding_curves(study):
         columns = [k for k, mark in enumerate(study.landmarks.values()) if mark.curve == curve]
-        if len(columns) > points:
-            raise StudioError(f"The curve {quoted(curve)} has more landmarks than {points} points.")
         if np.isnan(places[:, columns, 2]).all():
             continue
-        own, part = _along(study, curve, places[:, columns], [names[k] for k in columns], points)
+        total = points if len(columns) <= points else 2 * len(columns)
+        if total != points:
+            warnings.append(
+                f"The curve {quoted(curve)} has more than {points} landmarks, "
+                f"so it was given {total} points."
+            )
+        own, part = _along(study, curve, places[:, columns], [names[k] for k in columns], total)
         usable &= ~np.isnan(part[..., 0]).all(axis=1)
         nodes += own
         parts.append(part)
+    if not usable.any():
+        raise StudioError(
+            "Semilandmarks need landmarks on each curve of a shape, and none has them."
+        )
     if not parts:
-        raise StudioError("Semilandmarks lie between landmarks on a curve, and none is marked.")
+        curve = guiding_curves(study)[0]
+        nodes, part = _matched(study, curve, points)
+        usable &= ~np.isnan(part[..., 0]).all(axis=1)
+        parts.append(part)
+        warnings.append(f"No landmark lies on {quoted(curve)}, so its points are those of elastic.")
     free = [k for k, mark in enumerate(study.landmarks.values()) if not mark.curve]
     nodes += [Node(names[k]) for k in free]
     table = np.hstack([*parts, places[:, free]])[usable]
 
     items, ids = list(item_entries(study).values()), np.array(list(study.items))
-    warnings = []
     if not usable.all():
-        warnings.append(f"Left out, with no landmarks: {names_of(study, ids[~usable].tolist())}.")
+        left_out = names_of(study, ids[~usable].tolist())
+        warnings.append(f"Left out, for lack of a curve or of its landmarks: {left_out}.")
     if count := int(proposed[usable].sum()):
         warnings.append(f"{count:,} of the landmarks are proposals that nobody has accepted.")
     kept = [items[row] for row in np.flatnonzero(usable)]
@@ -79,6 +97,15 @@ def _landmarks(study: Study) -> tuple[Floats, Bools]:
                 places[cell] = np.array([each.x, each.y, each.position], dtype=np.float64)
                 proposed[cell] = True
     return places, proposed
+
+
+def _matched(study: Study, curve: str, points: int) -> tuple[list[Node], Floats]:
+    """As `_along`, for a curve with no landmarks."""
+    rows, shapes = aligned(study, curve)
+    table = np.full((len(study.items), points, 3), np.nan)
+    pairs = zip(shapes.curves, unguided(shapes, points), strict=True)
+    table[[item in rows for item in study.items]] = [np.c_[own.at(at), at] for own, at in pairs]
+    return [Node("", curve, shapes.closed)] * points, table
 
 
 def _along(

@@ -16,7 +16,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.naming import quoted
 from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence, Proposals, Run
-from gcm_studio.model.study import Study
+from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.correspondences import SEMI_AUTOMATIC
 from gcm_studio.project.landmark_truth import LandmarkTruth, counted_marks, landmark_truth
 from gcm_studio.project.proposing.proposals import ItemProposals, by_item, from_run, into_run
@@ -24,6 +24,7 @@ from gcm_studio.project.proposing.proposer import Placed, Proposer
 from gcm_studio.project.proposing.seed_choice import (
     check_seeds,
     decided,
+    finished,
     marked_items,
     names_of,
 )
@@ -48,13 +49,20 @@ class Outlook:
         """Whether the protocol and this item's curves are still those that were learnt from."""
         then = self.proposer.study
         same_protocol = list(then.landmarks.values()) == list(study.landmarks.values())
-        return same_protocol and then.data(item).curves == study.data(item).curves
+        return same_protocol and same_curves(then.data(item), study.data(item))
 
     def refit(self, study: Study, item: str) -> ItemProposals:
         """One shape's proposals round the marks that it has in `study`."""
         truth = landmark_truth(study, [item])
         placed = self.proposer.place([item], truth)
         return by_item(placed, [item], truth.landmarks, ~decided(truth)).get(item, ItemProposals())
+
+
+def same_curves(one: ItemData, other: ItemData) -> bool:
+    """Whether an item has the same curves in both, read the same way."""
+    return one is other or (
+        one.curves == other.curves and set(one.all(Orientation)) == set(other.all(Orientation))
+    )
 
 
 def propagate(
@@ -74,7 +82,7 @@ def propagate(
     seeds = tuple(marked_items(truth) if seeds is None else seeds)
     check_seeds(study, truth, seeds)
     proposer = Proposer(study, truth, seeds, method)
-    held_out = frozenset(_finished(truth)) - set(seeds)
+    held_out = frozenset(finished(study, truth, seeds)) - set(seeds)
     placed = proposer.place(truth.items, truth, held_out, progress)
     wanted = ~decided(truth) | np.array([[item in held_out] for item in truth.items])
     proposals = by_item(placed, truth.items, truth.landmarks, wanted)
@@ -111,7 +119,7 @@ def follow(study: Study, run: Proposals) -> Outlook:
     truth = landmark_truth(study)
     chosen = [item for item in run.seeds if item in truth.row and truth.n[truth.row[item]].any()]
     older = {*run.seeds, *run.held_out}
-    joined = [item for item in _finished(truth) if item not in older]
+    joined = [item for item in finished(study, truth, chosen) if item not in older]
     # Shapes that needed corrections have the most to teach.
     joined.sort(key=lambda item: -int(truth.sd_count[truth.row[item]].sum()))
     seeds = (*chosen, *joined[:_MOST_JOINED])
@@ -135,11 +143,6 @@ def standing_proposals(study: Study) -> Mapping[str, ItemProposals]:
     if run.basis == _basis(study, landmark_truth(study)):
         return from_run(run)
     return follow(study, run).proposals
-
-
-def _finished(truth: LandmarkTruth) -> list[str]:
-    done = decided(truth).all(axis=1) & truth.n.any(axis=1)
-    return [truth.items[row] for row in np.flatnonzero(done)]
 
 
 def _basis(study: Study, truth: LandmarkTruth) -> str:

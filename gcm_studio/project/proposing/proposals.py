@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class ItemProposals:
     landmarks: Mapping[str, Proposal] = field(default_factory=dict)  # by id
     mirrored: bool = False
 
-    @property
+    @cached_property
     def doubt(self) -> float:
         return max((each.uncertainty for each in self.landmarks.values()), default=0.0)
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.correspondence.elastic import elastic
-from gcm_studio.correspondence.method import Options, Problem
 from gcm_studio.correspondence.seeded.curve_model import CurveModel, Found
 from gcm_studio.correspondence.seeded.free import CONTROLS, FreeModel
 from gcm_studio.correspondence.seeded.shapes import Shapes
@@ -21,9 +19,11 @@ from gcm_studio.project.proposing.seed_choice import (
     aligned,
     guiding_curves,
     names_of,
+    unguided,
 )
 
 _MOST_LEFT_OUT = 10  # seeds that are tried, to find the error to expect
+_UNTESTED = 0.02  # of the length: the least doubt of a landmark that only one seed has
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,9 @@ class _Guide:
     shapes: Shapes
     columns: list[int]  # of its landmarks in the protocol
     seeds: list[str]
-    model: CurveModel | None  # none if it carries no landmark: then `dense` is all that is known
+    model: (
+        CurveModel | None
+    )  # none if too few seeds are marked on it: then `dense` is all that is known
     dense: Floats | None = None
 
     def find(self, items: Sequence[str], marks: Floats) -> Found:
@@ -66,15 +68,20 @@ class Proposer:
         self.study, self._truth, self._seeds = study, truth, list(seeds)
         self._guides = {name: self._guide(name, method) for name in guiding_curves(study)}
         self._free = [k for k, mark in enumerate(study.landmarks.values()) if not mark.curve]
+        counts = (truth.n[[truth.row[item] for item in seeds]] > 0).sum(axis=0)
+        if not counts[self._free].any() and not any(g.model for g in self._guides.values()):
+            raise StudioError(" ".join(self.warnings) or "No seed has a landmark on a curve.")
+        self._untested = counts == 1
         self._free_model: FreeModel | None = None
         if self._free:
             on_seeds = self._on_curves(self._seeds, self._marks(truth, self._seeds), _no_progress)
             controls = np.array([self._controls(item, on_seeds) for item in self._seeds])
             self._free_model = FreeModel(controls, self._free_marks(truth, self._seeds))
-        taught = truth.n[[truth.row[item] for item in seeds]].any(axis=0)
         names = [mark.name for mark in study.landmarks.values()]
-        if untaught := [quoted(names[column]) for column in np.flatnonzero(~taught)]:
+        if untaught := [quoted(names[column]) for column in np.flatnonzero(counts == 0)]:
             self.warnings.append(f"No seed has {listed(untaught)}, which cannot be proposed.")
+        if untested := [quoted(names[column]) for column in np.flatnonzero(self._untested)]:
+            self.warnings.append(f"Only one seed has {listed(untested)}: check it on every shape.")
 
     def place(
         self,
@@ -90,6 +97,7 @@ class Proposer:
         placed = self._on_curves(items, marks, progress or _no_progress)
         for row, item in enumerate(items if self._free else ()):
             self._carry(placed, row, item, free[row])
+        np.maximum(placed.uncertainty, _UNTESTED * self._untested, out=placed.uncertainty)
         return placed
 
     def expected(self, seeds: Sequence[str]) -> Floats:
@@ -131,16 +139,16 @@ class Proposer:
         columns = [k for k, mark in enumerate(study.landmarks.values()) if mark.curve == name]
         seeds = [item for item in self._seeds if item in rows]
         if not columns:
-            dense = elastic(Problem(shapes.curves, shapes.alignment, Options(CONTROLS * 4)))
-            return _Guide(rows, shapes, columns, seeds, None, dense)
+            return _Guide(rows, shapes, [], seeds, None, unguided(shapes, CONTROLS * 4))
         marks = self._marks(self._truth, seeds)[:, columns]
         marked = ~np.isnan(marks).all(axis=1)
-        seeds = [seeds[row] for row in np.flatnonzero(marked)]
+        having, seeds = seeds, [seeds[row] for row in np.flatnonzero(marked)]
         if len(seeds) < LEAST_SEEDS:
-            raise StudioError(
+            self.warnings.append(
                 f"Too few seeds have landmarks on the curve {quoted(name)}: "
                 f"{names_of(study, seeds) or 'none'}. At least {LEAST_SEEDS} are needed."
             )
+            return _Guide(rows, shapes, [], having, None, unguided(shapes, CONTROLS * 4))
         model = CurveModel(shapes, [rows[item] for item in seeds], marks[marked], method)
         guide = _Guide(rows, shapes, columns, seeds, model)
         self._check_order(guide, model)

@@ -6,11 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from gcm_studio.correspondence.alignment import Fix, align
+from gcm_studio.correspondence.elastic import elastic
+from gcm_studio.correspondence.method import Options, Problem
 from gcm_studio.correspondence.seeded.seeds import spanning
 from gcm_studio.correspondence.seeded.shapes import Shapes
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.naming import listed, quoted
-from gcm_studio.geometry.arrays import Bools
+from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import curves_named, fixes_of, of_commoner_kind
@@ -45,6 +47,24 @@ def align_once(curves: tuple[Curve, ...], fixes: tuple[tuple[int, Fix], ...]) ->
     return Shapes(curves, align(curves, dict(fixes)))
 
 
+@lru_cache(maxsize=4)
+def unguided(shapes: Shapes, points: int) -> Floats:
+    """Corresponding positions (n, points) on curves that have no marks to learn from."""
+    return elastic(Problem(shapes.curves, shapes.alignment, Options(points)))
+
+
+def finished(study: Study, truth: LandmarkTruth, seeds: Sequence[str]) -> list[str]:
+    """The marked items on which these seeds leave nothing to propose."""
+    taught = truth.n[[truth.row[item] for item in seeds]] > 0
+    left = ~decided(truth) & taught.any(axis=0)
+    for name in guiding_curves(study):
+        on_it = np.array([mark.curve == name for mark in study.landmarks.values()], np.bool_)
+        enough = taught[:, on_it].any(axis=1).sum() >= LEAST_SEEDS
+        having = aligned(study, name)[0] if enough else {}
+        left[np.ix_(np.array([item not in having for item in truth.items]), on_it)] = False
+    return [truth.items[row] for row in np.flatnonzero(~left.any(axis=1) & truth.n.any(axis=1))]
+
+
 def marked_items(truth: LandmarkTruth) -> list[str]:
     """The items on which at least half of the landmarks are decided, and some are placed."""
     enough = (2 * decided(truth).sum(axis=1) >= len(truth.landmarks)) & truth.n.any(axis=1)
@@ -53,7 +73,11 @@ def marked_items(truth: LandmarkTruth) -> list[str]:
 
 def suggest_seeds(study: Study, count: int = USUAL_SEEDS) -> list[str]:
     """Seeds that span the set. Shapes that are marked already come first."""
-    rows, shapes = aligned(study, guiding_curves(study)[0])
+    (rows, shapes), *others = (aligned(study, name) for name in guiding_curves(study))
+    whole = [item for item in rows if all(item in having for having, _ in others)]
+    if count <= len(whole) < len(rows):  # a seed that lacks a curve teaches nothing of it
+        shapes = shapes.part([rows[item] for item in whole])
+        rows = {item: row for row, item in enumerate(whole)}
     items = list(rows)
     marked = [rows[item] for item in marked_items(landmark_truth(study)) if item in rows]
     if len(marked) > count:

@@ -23,6 +23,7 @@ class ProposalQueue(QWidget):
         super().__init__()
         self._workspace = workspace
         self._items: list[str] = []
+        self._shown: tuple[object, float] = (None, 0.0)
         self.table = Table()
         self.table.row_chosen.connect(lambda at: workspace.go_to(self._items[at]))
         self.limit_box = QDoubleSpinBox(minimum=0.01, maximum=10, singleStep=0.1, suffix=" %")
@@ -41,15 +42,20 @@ class ProposalQueue(QWidget):
         return self.limit_box.value() / 100
 
     def show_queue(self, queue: Mapping[str, ItemProposals]) -> None:
-        items, here = self._workspace.study.items, self._workspace.item
+        here = self._workspace.item
+        if self._shown[0] is not queue or self._shown[1] != self.limit:
+            self._fill(queue)
+        self.table.choose_row(self._items.index(here) if here in queue else None)
+        self.accept.setEnabled(here in queue)
+
+    def _fill(self, queue: Mapping[str, ItemProposals]) -> None:
+        items, self._shown = self._workspace.study.items, (queue, self.limit)
         self._items = list(queue)
         names = [items[item].name + "  (mirrored)" * own.mirrored for item, own in queue.items()]
         doubts = [100 * own.doubt for own in queue.values()]
         self.table.show_columns(
             [Column("Shape", names), Column("Doubt", doubts, "{:.2f} %", _DOUBT)]
         )
-        self.table.choose_row(self._items.index(here) if here in queue else None)
-        confident = sum(is_confident(own, self.limit) for own in queue.values())
+        confident = sum(is_confident(own, self._shown[1]) for own in queue.values())
         self.accept_all.setText(f"Accept {confident:,} confident")
         self.accept_all.setEnabled(confident > 0)
-        self.accept.setEnabled(here in queue)

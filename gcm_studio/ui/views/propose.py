@@ -178,6 +178,8 @@ class Propose(MarkLandmarks):
 
     def _confirm(self) -> None:
         workspace = self.workspace
+        if self.panel.job.running:
+            return
         if self.proposals.landmarks:
             shown = {workspace.item: self.proposals}
             workspace.apply(accept(workspace.study, workspace.annotator, shown))
@@ -190,6 +192,9 @@ class Propose(MarkLandmarks):
         workspace, limit = self.workspace, self.panel.queue.limit
         queue = self.live.queue() if self.reviewing else {}
         confident = {item: own for item, own in queue.items() if is_confident(own, limit)}
+        if not confident:
+            workspace.told.emit("No shape has confident proposals.")
+            return
         workspace.apply(accept(workspace.study, workspace.annotator, confident))
         if workspace.item in confident:
             self._go_to_first()
