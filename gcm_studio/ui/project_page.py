@@ -127,11 +127,14 @@ class ProjectPage(QWidget):
             "hide_marks": canvas.toggle_marks,
             "loupe": canvas.toggle_loupe,
         }
+        steps: Handlers = {
+            "next_item": partial(self.items.step, 1),
+            "previous_item": partial(self.items.step, -1),
+        }
         return {
             "undo": workspace.undo,
             "redo": workspace.redo,
-            "next_item": partial(self.items.step, 1),
-            "previous_item": partial(self.items.step, -1),
+            **(steps if self.view.steps_items else {}),
             "save_protocol": partial(save_protocol, workspace, self),
             "reuse_protocol": partial(reuse_protocol, workspace, self),
             "find_item": self.items.search.setFocus,

@@ -133,7 +133,7 @@ def test_blind_marking_hides_all_else_until_the_lead_asks(launch, make_project):
     assert user.page.entry.tab == "Mark"
     user.press("Ctrl+2")
     user.push(blind.look)
-    answer(user, "Cancel")
+    user.press("Return")
     assert tabs(user) == ["Mark", "Team"]
     user.push(blind.look)
     answer(user, "Open Review")

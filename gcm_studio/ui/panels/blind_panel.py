@@ -49,6 +49,7 @@ class BlindPanel(Panel):
         cancel = button("Cancel", question.reject, role="primary")
         question.body.addLayout(row(None, button("Open Review", question.accept), cancel))
         cancel.setDefault(True)
+        cancel.setFocus()
         question.accepted.connect(self._look)
         question.open()
 

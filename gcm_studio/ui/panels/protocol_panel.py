@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
+
 from gcm_studio.ui.panels.guide_picture import GuidePicture
 from gcm_studio.ui.panels.landmark_list import LandmarkList
 from gcm_studio.ui.widgets.controls import button, frame, row
@@ -18,7 +21,7 @@ class ProtocolPanel(Panel):
         )
         self.header.addWidget(self.edit)
         self.guide, self.list = GuidePicture(workspace), LandmarkList(workspace)
-        both = row()
+        self._both = both = row()
         both.addWidget(self.guide, 1)
         both.addWidget(self.list, 1)
         self._content = frame(both)
@@ -31,6 +34,13 @@ class ProtocolPanel(Panel):
         self.body.addWidget(self._empty, 1)
         workspace.study_changed.connect(self._refresh)
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """With a whole column to itself, as in blind marking, the guide takes the full width."""
+        ways, tall = QBoxLayout.Direction, self.height() > 1.3 * self.width()
+        self._both.setDirection(ways.TopToBottom if tall else ways.LeftToRight)
+        self._both.setStretch(0, 2)
+        self._both.setStretch(1, 3 if tall else 2)
 
     def _refresh(self) -> None:
         has_landmarks = bool(self._workspace.study.landmarks)

@@ -14,7 +14,7 @@ from gcm_studio.ui.workspace import Workspace
 
 
 class Team(View):
-    shows_items = False
+    shows_items = steps_items = False
     task = "landmarks"
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:

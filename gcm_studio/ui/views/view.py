@@ -37,6 +37,7 @@ class View(QObject):
     centre: QWidget | None = None  # takes the place of the canvas
     below: QWidget | None = None  # goes under the canvas, for a wide table
     shows_items = True
+    steps_items = True  # whether the keys for the next and previous item work
     follows_own_list = False  # a person who was given items goes through those, in their order
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
