@@ -41,7 +41,9 @@ def test_an_accepted_shape_joins_the_seeds_though_a_landmark_cannot_be_proposed(
     outlook, _ = propagate(study)
     assert outlook.warnings
     study = changed(study, accept(study, "ann", {"s8": outlook.proposals["s8"]}).put)
-    assert follow(study, outlook.run).seeds[5:] == ("s8",)
+    later = follow(study, outlook.run)
+    assert later.seeds[5:] == ("s8",)
+    assert later.warnings == outlook.warnings
 
 
 def test_a_landmark_on_a_new_curve_does_not_stop_the_other_proposals():

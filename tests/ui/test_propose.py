@@ -3,7 +3,7 @@ import pytest
 
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import ItemCurve
+from gcm_studio.model.records import Item, ItemCurve
 from gcm_studio.project.landmark_truth import landmark_truth
 from tests.cornered_shapes import cornered
 from tests.landmark_studies import mark, shapes
@@ -87,6 +87,8 @@ def test_the_user_chooses_other_seeds_and_is_told_what_is_wrong_with_them(make_p
     user.push(seed_list.propose)
     user.settle()
     assert "No landmark is marked on the seed" in user.view.panel.message.text()
+    user.workspace.apply(Change("mark", (mark(CURVES, 0, "ann", TRUTH[0, 0] + 0.001, "a"),)))
+    assert not user.view.panel.message.isVisible()
     for _ in range(2):
         user.click_row(seed_list.table, 3)
         user.push(seed_list.toggle)
@@ -147,3 +149,37 @@ def test_quick_enters_accept_one_shape_each_and_none_while_proposing(reviewer):
     reviewer.open_tab("Propose")
     reviewer.settle()
     assert len(reviewer.view.live.queue()) == 4
+
+
+def test_enter_after_typing_the_limit_returns_the_keys_to_the_review(reviewer):
+    box = reviewer.view.panel.queue.limit_box
+    box.setFocus()
+    box.selectAll()
+    reviewer.type("2")
+    reviewer.press("Return")
+    assert (box.value(), len(marked(reviewer))) == (2.0, 5)
+    reviewer.press("Return")
+    assert len(marked(reviewer)) == 6
+
+
+def test_making_the_protocol_leads_back_to_the_seeds(make_project, launch):
+    user = launch(make_project(shapes(CURVES, [])))
+    user.open_tab("Propose")
+    user.settle()
+    propose = user.view
+    user.click(*corners(user.workspace.item)[0])
+    assert user.view is not propose
+    user.view.handlers()["confirm"]()
+    assert user.view is propose
+    assert len(propose.seed_list.unfinished) == 4
+
+
+def test_seeds_are_suggested_once_there_are_curves(make_project, launch):
+    user = launch(make_project([Item("s0", "shape 0", 0), *shapes([], NAMES)]))
+    user.open_tab("Propose")
+    user.settle()
+    assert user.view.panel.message.isVisible()
+    user.workspace.project.add_import(shapes(CURVES, NAMES))
+    user.settle()
+    assert len(user.view.seed_list.seeds) == 5
+    assert not user.view.panel.message.isVisible()

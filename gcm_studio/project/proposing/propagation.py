@@ -26,7 +26,6 @@ from gcm_studio.project.proposing.seed_choice import (
     decided,
     finished,
     marked_items,
-    names_of,
 )
 
 PROPOSALS = "proposals"
@@ -103,8 +102,7 @@ def propagate(
         expected=np.nan_to_num(proposer.expected(seeds), nan=-1.0),
     )
     run = into_run(blank, proposals)
-    warnings = (*proposer.warnings, *_lacking(study, placed))
-    outlook = Outlook(run, proposals, proposer, seeds, warnings)
+    outlook = Outlook(run, proposals, proposer, seeds, tuple(proposer.warnings))
     return outlook, [run, *_dense_runs(study, truth, run, placed)]
 
 
@@ -155,15 +153,6 @@ def _basis(study: Study, truth: LandmarkTruth) -> str:
     digest.update(json.dumps([truth.items, curves, protocol, fixes]).encode())
     digest.update(np.nan_to_num([truth.x, truth.y, truth.absent]).tobytes())
     return digest.hexdigest()
-
-
-def _lacking(study: Study, placed: Placed) -> list[str]:
-    return [
-        f"Nothing was proposed on the curve {quoted(name)} of {names_of(study, lacking)}: "
-        "it is missing, or is not open or closed as most are."
-        for name, dense in placed.dense.items()
-        if (lacking := [item for item in study.items if item not in dense])
-    ]
 
 
 def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Placed) -> list[Run]:

@@ -136,6 +136,11 @@ class Proposer:
     def _guide(self, name: str, method: str) -> _Guide:
         study = self.study
         rows, shapes = aligned(study, name)
+        if lacking := [item for item in study.items if item not in rows]:
+            self.warnings.append(
+                f"Nothing was proposed on the curve {quoted(name)} of {names_of(study, lacking)}: "
+                "it is missing, or is not open or closed as most are."
+            )
         columns = [k for k, mark in enumerate(study.landmarks.values()) if mark.curve == name]
         seeds = [item for item in self._seeds if item in rows]
         if not columns:

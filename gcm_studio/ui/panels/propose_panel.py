@@ -43,6 +43,8 @@ class ProposePanel(Panel):
         self.steps.chosen.connect(self.refresh)
         self.seed_list.asked.connect(self.propose)
         self.seed_list.failed.connect(self._fail)
+        self.seed_list.changed.connect(self._forget_failure)
+        workspace.study_changed.connect(self._forget_failure)
         self.job.done.connect(self._store)
         self.job.failed.connect(self._fail)
 
@@ -82,6 +84,10 @@ class ProposePanel(Panel):
         self.steps.choose("review")
         self._workspace.project.add_import((), runs)
         self.proposed.emit()
+
+    def _forget_failure(self) -> None:
+        if self._failure:
+            self._fail("")
 
     def _fail(self, message: str) -> None:
         self._failure = message

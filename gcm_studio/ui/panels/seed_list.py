@@ -59,6 +59,13 @@ class SeedList(QWidget):
         self._chooser = Latest(self, catch=StudioError)
         self._chooser.done.connect(self._take)
         self._chooser.failed.connect(lambda error: self.failed.emit(str(error)))
+        self._curve_names = workspace.study.curve_names
+        workspace.study_changed.connect(self._suggest_for_first_curves)
+
+    def _suggest_for_first_curves(self) -> None:
+        had, self._curve_names = self._curve_names, self._workspace.study.curve_names
+        if self._curve_names and not had:
+            self.suggest()
 
     def suggest(self) -> None:
         self._chooser.request(partial(suggest_seeds, self._workspace.study, self.count.value()))
@@ -78,7 +85,7 @@ class SeedList(QWidget):
         self.unfinished = [s for s, n in zip(self.seeds, counts, strict=True) if n < max(total, 1)]
         names = [study.items[item].name for item in self.seeds]
         tip = "Landmarks that are placed or absent"
-        marked = Column("Marked", counts, f"{{:d}} of {total}", tip)
+        marked = Column("Marked", counts, f"{{:d}} of {total}" if total else "", tip)
         self.table.show_columns([Column("Seed", names), marked])
         self.table.choose_row(self.seeds.index(here) if here in self.seeds else None)
         self.toggle.setText("Remove this shape" if here in self.seeds else "Add this shape")

@@ -46,6 +46,9 @@ class Propose(MarkLandmarks):
         self.panel.steps.chosen.connect(self._start_item)
         self.seed_list.suggested.connect(self._go_to_first)
         self.panel.proposed.connect(self._go_to_first)
+        self.panel.queue.limit_box.editingFinished.connect(self._leave_limit)
+        self._sent_to_editor = False
+        workspace.view_requested.connect(self._return_from_editor)
         above = frame(column(self.protocol, self.expected, spacing=0))
         return stacked(above, self.panel, sizes=(2, 3))
 
@@ -175,6 +178,21 @@ class Propose(MarkLandmarks):
         if landmark in self.proposals.landmarks:
             self.workspace.apply(self.marking.place(landmark, self.points()[landmark]))
         super()._nudge(right, down)
+
+    def _edit_protocol(self) -> None:
+        super()._edit_protocol()
+        self._sent_to_editor = True
+
+    def _return_from_editor(self, view: str) -> None:
+        """The protocol's editor ends by asking for Mark, but the user came from here."""
+        sent, self._sent_to_editor = self._sent_to_editor, False
+        if sent and view == "mark_landmarks":
+            self.workspace.go_to(view="propose")
+
+    def _leave_limit(self) -> None:
+        """Enter in the box ends the typing, so that the next Enter accepts."""
+        if self.panel.queue.limit_box.hasFocus():
+            self.canvas.setFocus()
 
     def _confirm(self) -> None:
         workspace = self.workspace
