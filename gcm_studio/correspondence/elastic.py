@@ -9,7 +9,7 @@ from gcm_studio.geometry.arrays import Bools, Floats
 
 ROWS = 128  # points of the template, whatever number is asked for
 BATCH = 32  # curves matched at once: this bounds the memory
-_FIRST_WEIGHT = 1.5
+_FIRST_WEIGHT = np.float32(1.5)
 _SETTLED = 0.0005  # of the length: the mean move of a point below which the work is done
 
 
@@ -46,7 +46,7 @@ def elastic(problem: Problem) -> Floats:
     return positions
 
 
-def _first_look(cues: list[Singles], matched: Singles) -> tuple[list[Singles], Floats]:
+def _first_look(cues: list[Singles], matched: Singles) -> tuple[list[Singles], Singles]:
     """The first match is to the most typical curve, by its turns alone.
 
     A feature that slides, such as a bump, is a blur in the first mean, and lies elsewhere on each

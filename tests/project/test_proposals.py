@@ -192,6 +192,8 @@ def test_accepting_keeps_marks_joins_the_seeds_and_stays_out_of_the_sd():
     later = follow(study, outlook.run)
     assert later.seeds[5:] == ("s6",)
     assert "s6" not in later.proposals
+    again, _ = propagate(study, outlook.run.seeds)
+    assert follow(study, again.run).seeds == later.seeds
     sd = landmark_truth(changed(study, given.marks(6, "bea"))).sd[6]
     assert np.isnan(sd).tolist() == [False] + [True] * 7
 

@@ -72,8 +72,8 @@ def propagate(
 ) -> tuple[Outlook, list[Run]]:
     """Proposals from seeds, by default the marked items, and the runs that are to be stored.
 
-    A fully marked shape that is no seed is held out: its marks are not read, so they can score
-    the result.
+    A shape that is fully marked by hand, and no seed, is held out: its marks are not read, so
+    they can score the result.
     """
     if method not in FINDERS:
         raise StudioError(f"There is no method named {quoted(method)}. Use {' or '.join(FINDERS)}.")
@@ -81,7 +81,9 @@ def propagate(
     seeds = tuple(marked_items(truth) if seeds is None else seeds)
     check_seeds(study, truth, seeds)
     proposer = Proposer(study, truth, seeds, method)
-    held_out = frozenset(finished(study, truth, seeds)) - set(seeds)
+    accepted = ((truth.n > truth.sd_count) & ~truth.overridden).sum(axis=1)
+    by_hand = (item for item in finished(study, truth, seeds) if not accepted[truth.row[item]])
+    held_out = frozenset(by_hand) - set(seeds)
     placed = proposer.place(truth.items, truth, held_out, progress)
     wanted = ~decided(truth) | np.array([[item in held_out] for item in truth.items])
     proposals = by_item(placed, truth.items, truth.landmarks, wanted)
