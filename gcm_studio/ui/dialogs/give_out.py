@@ -37,6 +37,7 @@ class GiveOutDialog(Dialog):
         guide = find_guide(study) if study.landmarks else None
         self._guide = guide.item if guide else ""
         self.people = QListWidget()
+        self.people.setSpacing(2)
         self.people.setAccessibleName("People")
         for name in team_of(study):
             QListWidgetItem(name, self.people).setCheckState(_TICKED)

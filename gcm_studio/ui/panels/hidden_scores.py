@@ -12,8 +12,7 @@ class UnlessDiscreet(QWidget):
         super().__init__()
         self._workspace, self.panel = workspace, panel
         self._notice = Panel("Scores are hidden")
-        why = "So that nothing sways you, only your own marks on this item are shown."
-        self._notice.body.addWidget(label(why, "muted", wrap=True))
+        self._notice.body.addWidget(label("So that nothing sways your marks.", "muted"))
         self._notice.body.addStretch(1)
         self._whole_height = self.maximumHeight()
         self.setLayout(column(panel, self._notice, spacing=0))
