@@ -6,29 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rich.cells import cell_len
-
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.table import table_bytes
 from gcm_studio.metrics.gcm_bootstrap import LEVEL
 from gcm_studio.project.benchmark.scoring import DRAWS, Estimate
 from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
 from gcm_studio.report import benchmark_wording as words
+from gcm_studio.report.plain_text import aligned, latex, one_line
 from gcm_studio.storage.atomic import replace_file
 
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*-"}  # no argument of \\, and no dash
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-    }
-)
 _LATEX_SIGNS = {"": "", words.TIED: "*", words.FROM_MARKS: r"\dagger"}
 
 
@@ -36,7 +22,7 @@ def as_text(table: BenchmarkTable) -> str:
     def grid(text: Callable[[Cell], str], pad: str = "") -> list[str]:
         header = ["", *(table.columns[column] + pad for column in table.shown)]
         body = [[row.entry.name, *(text(row.cells[c]) for c in table.shown)] for row in table.rows]
-        return _aligned([header, *body])
+        return aligned([header, *body])
 
     room = len(f" ({len(table.rows)})*")
 
@@ -60,9 +46,9 @@ def as_text(table: BenchmarkTable) -> str:
             for k, d in others.items()
         ]
         lines += ["", f"Against {name} ({where}), in percentage points", ""]
-        lines += _aligned([["", "difference", "95% interval", ""], *body])
+        lines += aligned([["", "difference", "95% interval", ""], *body])
     lines += ["", *table.notes] if table.notes else []
-    return "".join(_one_line(line).rstrip() + "\n" for line in lines)
+    return "".join(one_line(line).rstrip() + "\n" for line in lines)
 
 
 def as_csv(table: BenchmarkTable) -> str:
@@ -95,15 +81,15 @@ def as_latex(table: BenchmarkTable) -> str:
         return "" if found is None else rf"{{\scriptsize {found[0]:.1f}--{found[1]:.1f}}}"
 
     lines = [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{l{'r' * len(table.shown)}}}"]
-    lines += [r"\hline", line("Method", [_latex(table.columns[c]) for c in table.shown]), r"\hline"]
+    lines += [r"\hline", line("Method", [latex(table.columns[c]) for c in table.shown]), r"\hline"]
     for row in table.rows:
-        lines.append(line(_latex(row.entry.name), [ranked(row.cells[c]) for c in table.shown]))
+        lines.append(line(latex(row.entry.name), [ranked(row.cells[c]) for c in table.shown]))
         if any(intervals := [ends(row.cells[c]) for c in table.shown]):
             lines.append(line("", intervals))
     caption = f"{words.title(table)} Raised: ranks. In small type: {words.about_intervals(table)}."
-    signs = [f"$^{{{_LATEX_SIGNS[s]}}}${_latex(m)}" for s, m in words.signs_used(table).items()]
-    lines += [r"\hline", r"\end{tabular}", rf"\caption{{{' '.join([_latex(caption), *signs])}}}"]
-    lines += [*(f"% {_one_line(note)}" for note in table.notes), r"\end{table}"]
+    signs = [f"$^{{{_LATEX_SIGNS[s]}}}${latex(m)}" for s, m in words.signs_used(table).items()]
+    lines += [r"\hline", r"\end{tabular}", rf"\caption{{{' '.join([latex(caption), *signs])}}}"]
+    lines += [*(f"% {one_line(note)}" for note in table.notes), r"\end{table}"]
     return "\n".join(lines) + "\n"
 
 
@@ -178,27 +164,3 @@ def _cell_values(cell: Cell) -> dict[str, Any]:
         "may_be_best": cell.may_be_best,
         "from_marks": cell.from_marks,
     }
-
-
-def _aligned(rows: list[list[str]]) -> list[str]:
-    """The first column to the left, and the others to the right."""
-    rows = [[_one_line(text) for text in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for row in rows:
-        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
-        others = (gap + text for gap, text in zip(gaps[1:], row[1:], strict=True))
-        lines.append("  ".join([row[0] + gaps[0], *others]))
-    return lines
-
-
-def _one_line(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
-def _latex(text: str) -> str:
-    r"""
-    >>> print(_latex("[5% a_b & \\c"))
-    {[}5\% a\_b \& \textbackslash{}c
-    """
-    return _one_line(text).translate(_LATEX)

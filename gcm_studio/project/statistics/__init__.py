@@ -1,0 +1,1 @@
+"""Observer error: how well the annotators agree, on landmarks and on boxes."""

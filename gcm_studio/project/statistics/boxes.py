@@ -1,0 +1,176 @@
+"""How well people agree on boxes: their first passes, as drawn. NaN is undefined."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.boxes import iou
+from gcm_studio.metrics.box_agreement import matched_overlaps
+from gcm_studio.metrics.box_consensus import corners_of, group_boxes
+from gcm_studio.metrics.consensus import pooled_sd
+from gcm_studio.model.records import Box
+from gcm_studio.model.study import Study
+from gcm_studio.project.box_truth import counting_annotators
+from gcm_studio.project.statistics.landmarks import Spot, falling
+
+LOOSE, STRICT = 0.5, 0.75
+EDGES = ("xmin", "ymin", "xmax", "ymax")
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Of two people, or summed over several pairs."""
+
+    first: str
+    second: str  # empty in a sum
+    images: int  # counted once for each pair
+    first_boxes: int
+    second_boxes: int
+    matched: int
+    matched_75: int
+    f1: float
+    f1_75: float
+    mean_iou: float
+    worst: Spot | None  # the image with the most unmatched boxes
+
+
+@dataclass(frozen=True)
+class EdgeRow:
+    edge: str
+    sd: float  # pixels
+    percent_of_side: float
+
+
+@dataclass(frozen=True)
+class ClassDisagreement:
+    first: str
+    second: str
+    objects: int
+    worst: Spot
+
+
+@dataclass(frozen=True)
+class BoxStatistics:
+    images: int  # with two people or more
+    objects: int  # drawn by two people or more
+    overall: Agreement
+    pairs: list[Agreement]  # the lowest F1 first
+    by_annotator: list[Agreement]  # each against all the others
+    edges: list[EdgeRow]
+    class_disagreements: list[ClassDisagreement]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Meeting:
+    """Two people on one image."""
+
+    item: str
+    boxes: dict[str, int] = field(default_factory=dict)  # by person
+    matched: int = 0
+    matched_75: int = 0
+    overlap: float = 0.0  # summed over the matches
+
+
+def box_statistics(study: Study) -> BoxStatistics | None:
+    """None if nobody who counts has drawn a box."""
+    meetings: list[_Meeting] = []
+    groups: list[list[Box]] = []
+    any_box = False
+    for item in study.items:
+        data = study.data(item)
+        people = sorted(counting_annotators(data, study.catalogue.left_out))
+        drawn = [
+            box
+            for box in data.boxes
+            if box.repeat == 1 and box.annotator in people and box.origin != "proposal"
+        ]
+        any_box |= bool(drawn)
+        if len(people) > 1:
+            meetings += _meetings(item, people, drawn)
+            groups += [g for g in group_boxes(drawn, study.settings.box_group_iou) if len(g) > 1]
+    if not any_box:
+        return None
+    shared: defaultdict[tuple[str, ...], list[_Meeting]] = defaultdict(list)
+    for meeting in meetings:
+        for who in (tuple(meeting.boxes), *((name,) for name in meeting.boxes)):
+            shared[who].append(meeting)
+    rows = [_summed(shared[who], *who) for who in sorted(shared)]
+    rows.sort(key=lambda row: falling(-row.f1))
+    return BoxStatistics(
+        images=len({meeting.item for meeting in meetings}),
+        objects=len(groups),
+        overall=_summed(meetings, ""),
+        pairs=[row for row in rows if row.second],
+        by_annotator=[row for row in rows if not row.second],
+        edges=_edges(groups),
+        class_disagreements=_class_disagreements(study, groups),
+        notes=[] if meetings else ["Agreement needs an image that two people have finished."],
+    )
+
+
+def _corners(boxes: Iterable[Box]) -> Floats:
+    return np.array([corners_of(box) for box in boxes], dtype=np.float64).reshape(-1, 4)
+
+
+def _meetings(item: str, people: list[str], drawn: list[Box]) -> list[_Meeting]:
+    own = {name: [box for box in drawn if box.annotator == name] for name in people}
+    corners = {name: _corners(boxes) for name, boxes in own.items()}
+    labels = {name: np.array([b.label for b in boxes], dtype=str) for name, boxes in own.items()}
+    meetings = []
+    for a, b in combinations(people, 2):
+        overlaps = iou(corners[a][:, None], corners[b][None]) * (labels[a][:, None] == labels[b])
+        loose, strict = (matched_overlaps(overlaps, level) for level in (LOOSE, STRICT))
+        boxes = {a: len(own[a]), b: len(own[b])}
+        meetings.append(_Meeting(item, boxes, len(loose), len(strict), float(loose.sum())))
+    return meetings
+
+
+def _summed(meetings: list[_Meeting], first: str, second: str = "") -> Agreement:
+    boxes = sum(sum(one.boxes.values()) for one in meetings)
+    own = sum(one.boxes[first or min(one.boxes)] for one in meetings)
+    loose, strict = sum(one.matched for one in meetings), sum(one.matched_75 for one in meetings)
+    worst = max(meetings, key=lambda one: sum(one.boxes.values()) - 2 * one.matched, default=None)
+    return Agreement(
+        first=first,
+        second=second,
+        images=len(meetings),
+        first_boxes=own,
+        second_boxes=boxes - own,
+        matched=loose,
+        matched_75=strict,
+        f1=2 * loose / boxes if boxes else math.nan,
+        f1_75=2 * strict / boxes if boxes else math.nan,
+        mean_iou=sum(one.overlap for one in meetings) / loose if loose else math.nan,
+        worst=Spot(worst.item) if worst else None,
+    )
+
+
+def _edges(groups: list[list[Box]]) -> list[EdgeRow]:
+    if not groups:
+        return []
+    corners = [_corners(group) for group in groups]
+    sd = np.array([one.std(axis=0, ddof=1) for one in corners]).T
+    means = np.array([one.mean(axis=0) for one in corners]).T
+    sides = np.tile(means[2:] - means[:2], (2, 1))
+    people = np.array([len(group) for group in groups])
+    pixels, shares = pooled_sd(sd, people), pooled_sd(sd / sides, people)
+    return [EdgeRow(edge, float(pixels[k]), 100 * float(shares[k])) for k, edge in enumerate(EDGES)]
+
+
+def _class_disagreements(study: Study, groups: list[list[Box]]) -> list[ClassDisagreement]:
+    names = {label: one.name for label, one in study.classes.items()}
+    found: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for group in groups:
+        for pair in combinations(sorted({names.get(box.label, box.label) for box in group}), 2):
+            found[pair][group[0].item] += 1
+    rows = [
+        ClassDisagreement(*pair, items.total(), Spot(items.most_common(1)[0][0]))
+        for pair, items in sorted(found.items())
+    ]
+    return sorted(rows, key=lambda row: -row.objects)

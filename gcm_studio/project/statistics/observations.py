@@ -1,0 +1,94 @@
+"""The marks that statistics are made of, as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Bools, Ints
+from gcm_studio.geometry.curve import geodesic_offset
+from gcm_studio.geometry.procrustes import Complexes, as_complex
+from gcm_studio.metrics.consensus import mean_position
+from gcm_studio.model.records import LandmarkMark
+from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import arclength_run
+from gcm_studio.project.landmark_truth import counted_marks
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """One row a mark. Items and landmarks are numbered in the project's order."""
+
+    people: list[str]
+    unit: str  # of `place`
+    item: Ints
+    landmark: Ints
+    person: Ints
+    repeat: Ints
+    place: Complexes  # x + iy or, along a curve, the signed way from the mean of the marks
+    point: Complexes  # on the curve if it has one, with mirror images turned back
+    along: Bools  # by landmark: whether it is measured along a curve
+    proposals: int  # accepted unmoved, and so not among the rows
+
+
+def observe(study: Study) -> Observations:
+    """The placed marks that count, after rulings."""
+    columns = {landmark: column for column, landmark in enumerate(study.landmarks)}
+    marks: list[LandmarkMark] = []
+    rows: list[int] = []
+    places, points = [np.empty(0, np.complex128)], [np.empty(0, np.complex128)]
+    along, proposals = np.zeros(len(columns), dtype=np.bool_), 0
+    backward, mirrored = _readings(study)
+    for row, item in enumerate(study.items):
+        data = study.data(item)
+        placed = [mark for mark in counted_marks(data, study.catalogue) if mark.point is not None]
+        own = [mark for mark in placed if mark.origin != "proposal"]
+        proposals += len(placed) - len(own)
+        if not own:
+            continue
+        point = as_complex(np.array([mark.point for mark in own], dtype=np.float64))
+        place = point.copy()
+        column = np.array([columns[mark.landmark] for mark in own])
+        for number, landmark in enumerate(study.landmarks.values()):
+            curve, which = data.curves.get(landmark.curve), np.flatnonzero(column == number)
+            if curve is not None and len(which):
+                positions = np.array([own[k].position_on(curve) for k in which], dtype=np.float64)
+                mean = mean_position(positions, curve.closed)
+                way = -curve.length if (item, landmark.curve) in backward else curve.length
+                place[which] = way * geodesic_offset(positions, mean, closed=curve.closed)
+                point[which], along[number] = as_complex(curve.at(positions)), True
+        marks += own
+        rows += [row] * len(own)
+        places.append(place)
+        points.append(point.conj() if item in mirrored else point)
+
+    people = sorted({mark.annotator for mark in marks})
+    numbers = {name: number for number, name in enumerate(people)}
+    scales = np.array([item.scale or np.nan for item in study.items.values()])[rows]
+    scaled = bool(rows) and not np.isnan(scales).any()
+    return Observations(
+        people=people,
+        unit="mm" if scaled else "units",
+        item=np.array(rows, dtype=np.int64),
+        landmark=np.array([columns[mark.landmark] for mark in marks], dtype=np.int64),
+        person=np.array([numbers[mark.annotator] for mark in marks], dtype=np.int64),
+        repeat=np.array([mark.repeat for mark in marks], dtype=np.int64),
+        place=np.concatenate(places) * (scales if scaled else 1.0),
+        point=np.concatenate(points),
+        along=along,
+        proposals=proposals,
+    )
+
+
+def _readings(study: Study) -> tuple[set[tuple[str, str]], set[str]]:
+    """The items and curve names that `arclength` reads backward, and the mirrored items.
+
+    Without them a steady bias would cancel between outlines that were traced either way round.
+    """
+    backward: set[tuple[str, str]] = set()
+    mirrored: list[set[str]] = []
+    for name in sorted({landmark.curve for landmark in study.landmarks.values()}):
+        if run := arclength_run(study, name):
+            steps = geodesic_offset(run.positions[:, 1], run.positions[:, 0], closed=True)
+            backward |= {(i, name) for i, step in zip(run.items, steps, strict=True) if step < 0}
+            mirrored.append(set(run.mirrored))
+    return backward, set.intersection(*mirrored) if mirrored else set()

@@ -1,0 +1,113 @@
+"""The Procrustes ANOVA of a study, or the reason why its design allows none."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from gcm_studio.formats.naming import counted, listed
+from gcm_studio.metrics.anova import Anova, Effect, tangent_coordinates, two_way_anova
+from gcm_studio.project.statistics.observations import Observations
+
+
+@dataclass(frozen=True)
+class AnovaRow:
+    effect: str
+    df: int  # of the design, times the 2 × landmarks − 4 dimensions of shape
+    sum_of_squares: float
+    mean_square: float
+    f: float
+    p: float
+    percent_of_variance: float
+
+
+@dataclass(frozen=True)
+class ShapeAnova:
+    unsupported: str = ""  # why there is none
+    model: str = ""
+    configurations: int = 0
+    effects: list[AnovaRow] = field(default_factory=list)
+    icc_agreement: float = math.nan
+    icc_consistency: float = math.nan
+    repeatability: float = math.nan
+    notes: list[str] = field(default_factory=list)
+
+
+def shape_anova(seen: Observations, names: list[str]) -> ShapeAnova:
+    """A configuration is one pass of one person over one item. `names` are the landmarks'."""
+    keys, row = np.unique(
+        np.stack([seen.item, seen.person, seen.repeat], axis=1), axis=0, return_inverse=True
+    )
+    points = np.full((len(keys), len(names)), np.nan, dtype=np.complex128)
+    points[row.ravel(), seen.landmark] = seen.point
+    usual = 2 * (~np.isnan(points)).sum(axis=0) > len(keys)
+    if usual.sum() < 3:
+        return ShapeAnova("A shape needs three landmarks that are placed in most passes.")
+    points = points[:, usual]
+    whole = ~np.isnan(points).any(axis=1) & (points != points[:, :1]).any(axis=1)
+    notes = []
+    if not usual.all():
+        rare = listed(name for name, used in zip(names, usual, strict=True) if not used)
+        notes.append(f"The ANOVA leaves out landmarks that half the passes or more lack: {rare}.")
+    if not whole.all():
+        lacking = counted(int((~whole).sum()), "incomplete configuration")
+        notes.append(f"The ANOVA leaves out {lacking}, of {len(keys):,}.")
+    item, person, _ = keys[whole].T
+    if len(set(item)) < 2:
+        reason = "It compares error with the differences between items, so it needs two items."
+        return ShapeAnova(reason, notes=notes)
+    anova = two_way_anova(tangent_coordinates(points[whole]), item, person)
+    if not anova.supported:
+        return ShapeAnova(_why_not(anova), notes=notes)
+    if not anova.passes.freedom:
+        notes.append("Repeatability needs repeats: nobody has marked a whole item twice.")
+    if not anova.annotator.freedom:
+        notes.append("The ICC between people needs an item that two people have marked in full.")
+    rows = _rows(anova, 2 * int(usual.sum()) - 4)
+    return ShapeAnova(
+        model="shape = mean + " + " + ".join(one.effect.lower() for one in rows),
+        configurations=len(item),
+        effects=rows,
+        icc_agreement=anova.agreement,
+        icc_consistency=anova.consistency,
+        repeatability=anova.repeatability,
+        notes=notes,
+    )
+
+
+def _why_not(anova: Anova) -> str:
+    if not anova.item.freedom:
+        return (
+            "Nobody has marked two items in full, so differences between items cannot be told "
+            "from differences between people. Have each person mark several of the same items."
+        )
+    if not anova.error.freedom:
+        return (
+            "Too little has been marked twice to measure error. Have two people mark the same "
+            "two items, or one person repeat an item."
+        )
+    return "All of the configurations have the same shape."
+
+
+def _rows(anova: Anova, dimensions: int) -> list[AnovaRow]:
+    from scipy.special import fdtrc
+
+    def row(name: str, effect: Effect, against: Effect | None) -> AnovaRow:
+        df, percent = effect.freedom * dimensions, 100 * effect.variance / anova.total
+        plain = AnovaRow(name, df, effect.squares, effect.squares / df, math.nan, math.nan, percent)
+        if against is None or not against.mean_square > 0:
+            return plain
+        f = effect.mean_square / against.mean_square
+        return replace(plain, f=f, p=float(fdtrc(df, against.freedom * dimensions, f)))
+
+    effects = [
+        ("Item", anova.item, anova.error),
+        ("Annotator", anova.annotator, anova.error),
+        (
+            "Item × annotator" if anova.passes.freedom else "Residual",
+            anova.interaction,
+            anova.passes,
+        ),
+        ("Repeat", anova.passes, None),
+    ]
+    return [row(name, effect, against) for name, effect, against in effects if effect.freedom]

@@ -1,0 +1,52 @@
+"""All of a study's statistics, and who is behind them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from gcm_studio.model.study import Study
+from gcm_studio.project.statistics.boxes import BoxStatistics, box_statistics
+from gcm_studio.project.statistics.landmarks import LandmarkStatistics, landmark_statistics
+
+
+@dataclass(frozen=True)
+class Member:
+    annotator: str
+    counted: bool
+    items: int
+    landmark_marks: int
+    boxes: int
+    repeated_items: int
+
+
+@dataclass(frozen=True)
+class Statistics:
+    team: list[Member]
+    landmarks: LandmarkStatistics | None
+    boxes: BoxStatistics | None
+
+
+def statistics_of(study: Study) -> Statistics:
+    return Statistics(_team(study), landmark_statistics(study), box_statistics(study))
+
+
+def as_plain(statistics: Statistics) -> dict[str, Any]:
+    """The object that `gcm-studio statistics --json` prints. What is undefined is None."""
+    return msgspec.json.decode(msgspec.json.encode(statistics), type=dict[str, Any])
+
+
+def _team(study: Study) -> list[Member]:
+    items, marks, boxes, repeated = (Counter[str]() for _ in range(4))
+    for data in map(study.data, study.items):
+        items.update(data.annotators)
+        marks.update(mark.annotator for mark in data.marks if mark.point is not None)
+        boxes.update(box.annotator for box in data.boxes)
+        again = {mark.annotator for mark in data.marks if mark.repeat > 1}
+        repeated.update(again | {box.annotator for box in data.boxes if box.repeat > 1})
+    left_out = study.catalogue.left_out
+    return [
+        Member(name, name not in left_out, items[name], marks[name], boxes[name], repeated[name])
+        for name in study.annotators
+    ]

@@ -1,0 +1,224 @@
+"""The tables and headline figures of observer error, with what each number means."""
+
+import math
+from dataclasses import dataclass
+
+from gcm_studio.formats.naming import counted
+from gcm_studio.project.statistics.boxes import Agreement, BoxStatistics
+from gcm_studio.project.statistics.landmarks import LandmarkStatistics
+from gcm_studio.project.statistics.shape_anova import ShapeAnova
+from gcm_studio.report.sheets import COUNT, SHARE, Series, Sheet, measure, number
+
+_BETWEEN = "The SD of different people's places on one item, pooled over items."
+_WITHIN = "The SD of one person's repeated passes over one item, pooled."
+_F1 = "Twice the matched boxes over all boxes of both. A match has one class and an IoU of {}."
+_IOU = "The mean overlap of the boxes that match at IoU 0.5."
+
+
+@dataclass(frozen=True)
+class Headline:
+    title: str
+    text: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What is shown of one task."""
+
+    basis: str
+    headlines: list[Headline]
+    sheets: list[Sheet]
+    notes: list[str]
+
+
+def landmark_findings(found: LandmarkStatistics) -> Findings:
+    anova, rows = found.anova, found.by_landmark
+
+    def typical(values: list[float]) -> str:
+        known = [value**2 for value in values if not math.isnan(value)]
+        rms = math.sqrt(sum(known) / len(known)) if known else math.nan
+        return number(rms, f"{measure('', [rms]).style} {found.unit}")
+
+    overall = " This is its RMS over the landmarks."
+    headlines = [
+        Headline("SD between people", typical([r.sd_between for r in rows]), _BETWEEN + overall),
+        Headline("SD within a person", typical([r.sd_within for r in rows]), _WITHIN + overall),
+        Headline(
+            "ICC between people",
+            number(anova.icc_agreement, SHARE),
+            "ICC(2,1): the share of the variance in shape that is due to the items. 1 is no error.",
+        ),
+        Headline(
+            "Repeatability",
+            number(anova.repeatability, SHARE),
+            "The ICC of two passes of one person: the share of variance not due to repeating.",
+        ),
+    ]
+    people = counted(len(found.by_annotator), "annotator")
+    notes = [*found.notes, *anova.notes]
+    if anova.unsupported:
+        notes.append(f"No Procrustes ANOVA or ICC. {anova.unsupported}")
+    return Findings(
+        f"{counted(found.marks, 'mark')} on {counted(found.items, 'item')}, by {people}.",
+        headlines,
+        [_landmarks(found), _annotators(found), _biases(found), _anova(anova)],
+        notes,
+    )
+
+
+def _landmarks(found: LandmarkStatistics) -> Sheet:
+    rows, unit = found.by_landmark, found.unit
+    columns = [
+        Series("Landmark", [r.landmark for r in rows]),
+        measure(f"SD between ({unit})", [r.sd_between for r in rows], _BETWEEN),
+        measure(f"SD within ({unit})", [r.sd_within for r in rows], _WITHIN),
+        measure(
+            f"People alone ({unit})",
+            [r.sd_people_alone for r in rows],
+            "The SD between people that would be left after endless repeats.",
+        ),
+        Series("Marks", [r.marks for r in rows], COUNT, "The marks that count, in all passes."),
+    ]
+    caption = "The least reliable first. SDs are along the curve, or radial for a free landmark."
+    return Sheet("landmarks", "By landmark", caption, columns, [r.worst for r in rows])
+
+
+def _annotators(found: LandmarkStatistics) -> Sheet:
+    rows = found.by_annotator
+    columns = [
+        Series("Annotator", [r.annotator for r in rows]),
+        measure(
+            "Distance",
+            [r.median_distance for r in rows],
+            "The median distance of their places from the mean of the others.",
+        ),
+        measure(
+            "Bias",
+            [r.bias for r in rows],
+            "The offset that they repeat from item to item, as an RMS over the landmarks.",
+        ),
+        measure("Scatter", [r.scatter for r in rows], "The SD of their offsets about their bias."),
+        measure(
+            "Own SD",
+            [r.own_sd for r in rows],
+            "Their scatter, less the part that is the others'. It needs three people.",
+        ),
+        measure("SD within", [r.sd_within for r in rows], _WITHIN),
+        Series("Places", [r.compared for r in rows], COUNT, "Those that someone else marked too."),
+    ]
+    unit = "millimetres" if found.unit == "mm" else "the coordinates' units"
+    caption = f"Each person against the mean of the others, the farthest first, in {unit}."
+    return Sheet("annotators", "By annotator", caption, columns, [r.worst for r in rows])
+
+
+def _biases(found: LandmarkStatistics) -> Sheet:
+    rows = found.biases
+    if not rows:
+        return Sheet("biases", "Biases", "A bias needs two people on the same item and landmark.")
+    parts = [
+        measure("Along", [r.along for r in rows], "Positive the way that arclength runs.", "+"),
+        measure("x", [r.x for r in rows], "Of a free landmark, in the item's coordinates.", "+"),
+        measure("y", [r.y for r in rows], "Of a free landmark, in the item's coordinates.", "+"),
+    ]
+    columns = [
+        Series("Annotator", [r.annotator for r in rows]),
+        Series("Landmark", [r.landmark for r in rows]),
+        measure(f"Size ({found.unit})", [r.size for r in rows], "The length of the mean offset."),
+        *(part for part in parts if not all(map(math.isnan, part.values))),
+        Series("Items", [r.items for r in rows], COUNT, "How many offsets it is the mean of."),
+    ]
+    caption = "Each person's mean offset from the others on each landmark, the largest first."
+    return Sheet("biases", "Biases", caption, columns)
+
+
+def _anova(anova: ShapeAnova) -> Sheet:
+    title, rows = "Procrustes ANOVA", anova.effects
+    if anova.unsupported:
+        return Sheet("anova", title, f"This design cannot support it. {anova.unsupported}")
+    columns = [
+        Series("Effect", [r.effect for r in rows]),
+        Series(
+            "Variance (%)",
+            [r.percent_of_variance for r in rows],
+            "{:.2f}",
+            "Its share of the variance of one configuration.",
+        ),
+        Series("df", [r.df for r in rows], COUNT, "The design's, times 2 × landmarks − 4."),
+        Series("SS", [r.sum_of_squares for r in rows], "{:.4g}", "Squared Procrustes distances."),
+        Series("MS", [r.mean_square for r in rows], "{:.3g}", "SS over df."),
+        Series("F", [r.f for r in rows], "{:,.2f}", "Goodall's F."),
+        Series("p", [r.p for r in rows], "{:.4f}", "It assumes equal, independent normal errors."),
+    ]
+    caption = (
+        f"Model: {anova.model}, with all effects random, on "
+        f"{counted(anova.configurations, 'configuration')}."
+    )
+    if not math.isnan(anova.icc_consistency):
+        caption += f" With steady biases forgiven, ICC(3,1) is {anova.icc_consistency:.3f}."
+    return Sheet("anova", title, caption, columns)
+
+
+def box_findings(found: BoxStatistics) -> Findings:
+    overall, edges, classes = found.overall, found.edges, found.class_disagreements
+    edge_sd = math.sqrt(sum(row.sd**2 for row in edges) / len(edges)) if edges else math.nan
+    about_edges = "The SD of an edge between the people who drew one object, pooled over objects."
+    headlines = [
+        Headline("F1 at IoU 0.5", number(overall.f1, SHARE), _F1.format("0.5 or more")),
+        Headline("F1 at IoU 0.75", number(overall.f1_75, SHARE), _F1.format("0.75 or more")),
+        Headline("Mean IoU", number(overall.mean_iou, SHARE), _IOU),
+        Headline("Edge SD", number(edge_sd, "{:,.2f} px"), about_edges),
+    ]
+    edge_columns = [
+        Series("Edge", [r.edge for r in edges]),
+        measure("SD (px)", [r.sd for r in edges], about_edges),
+        measure(
+            "SD (% of side)",
+            [r.percent_of_side for r in edges],
+            "The same, over the box's width or height.",
+        ),
+    ]
+    class_columns = [
+        Series("Class", [r.first for r in classes]),
+        Series("Other class", [r.second for r in classes]),
+        Series("Objects", [r.objects for r in classes], COUNT, "Those given both classes."),
+    ]
+    sheets = [
+        _agreements("box-pairs", "By pair", "On the images that both finished", found.pairs),
+        _agreements("box-annotators", "By annotator", "Against all others", found.by_annotator),
+        Sheet(
+            "box-edges",
+            "Edges",
+            about_edges if edges else "No object has been drawn by two people.",
+            edge_columns,
+        ),
+        Sheet(
+            "box-classes",
+            "Class disagreements",
+            "Objects that people gave different classes." if classes else "There are none.",
+            class_columns,
+            [r.worst for r in classes],
+        ),
+    ]
+    basis = (
+        f"{counted(found.images, 'image')} and {counted(found.objects, 'object')} "
+        "that two people or more have marked."
+    )
+    return Findings(basis, headlines, sheets, found.notes)
+
+
+def _agreements(key: str, title: str, caption: str, rows: list[Agreement]) -> Sheet:
+    if not rows:
+        return Sheet(key, title, "No image has been finished by two people.")
+    columns = [
+        Series("Annotator", [r.first for r in rows]),
+        *([Series("With", [r.second for r in rows])] if rows[0].second else []),
+        Series("F1 at 0.5", [r.f1 for r in rows], SHARE, _F1.format("0.5 or more")),
+        Series("F1 at 0.75", [r.f1_75 for r in rows], SHARE, _F1.format("0.75 or more")),
+        Series("Mean IoU", [r.mean_iou for r in rows], SHARE, _IOU),
+        Series("Matched", [r.matched for r in rows], COUNT, "Pairs of boxes, at IoU 0.5."),
+        Series("Own boxes", [r.first_boxes for r in rows], COUNT, "Counted once for each pair."),
+        Series("Others'", [r.second_boxes for r in rows], COUNT, "The boxes compared with them."),
+        Series("Images", [r.images for r in rows], COUNT, "Counted once for each pair."),
+    ]
+    return Sheet(key, title, f"{caption}, the lowest F1 first.", columns, [r.worst for r in rows])

@@ -1,0 +1,114 @@
+"""A study's report: one HTML file that needs no other, and its figures and tables as files."""
+
+import base64
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import jinja2
+
+from gcm_studio.errors import StudioError
+from gcm_studio.locations import bundled
+from gcm_studio.metrics.ap_protocols import ApProtocol
+from gcm_studio.model.study import Study
+from gcm_studio.project.statistics.summary import statistics_of
+from gcm_studio.report.agreement_sheets import Headline, box_findings, landmark_findings
+from gcm_studio.report.figures import chart_of
+from gcm_studio.report.methods import methods_paragraph
+from gcm_studio.report.sheets import Sheet, sheet_csv, sheet_latex
+from gcm_studio.report.study_sheets import gcm_sheets, map_sheets, protocol_sheets, team_sheet
+from gcm_studio.storage.atomic import replace_files
+
+SUFFIXES = (".html", ".htm")
+_MOST_ROWS = 300  # on the page; the CSV behind each table has them all
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    sheets: Sequence[Sheet]
+    basis: str = ""
+    headlines: Sequence[Headline] = ()
+    notes: Sequence[str] = ()
+
+
+def save_report(
+    study: Study,
+    title: str,
+    out: Path,
+    *,
+    files: Path | None = None,
+    protocol: str = "coco",
+    iou: float | None = None,
+    progress: Callable[[float], None] = lambda _: None,
+) -> None:
+    """Write the page and, into the folder `files`, each figure and table. All of them or none.
+
+    `protocol` and `iou` are those of mAP. `progress` may raise to stop the work.
+    """
+    if out.suffix.lower() not in SUFFIXES:
+        raise StudioError(f"The report is a web page, so {out} must end in .html.")
+    if protocol not in list(ApProtocol):
+        raise StudioError(f"The protocol must be one of {', '.join(ApProtocol)}, not {protocol}.")
+    if not out.parent.is_dir():
+        raise StudioError(f"{out} cannot be written: there is no folder {out.parent}.")
+    sections, methods = _gather(study, protocol, iou, lambda share: progress(0.1 + 0.4 * share))
+    sheets = [sheet for section in sections for sheet in section.sheets if sheet.size]
+    parts: dict[str, bytes] = {}
+    captions: dict[str, str] = {}
+    for number, sheet in enumerate(sheets):
+        progress(0.5 + 0.5 * number / len(sheets))
+        parts |= {f"{sheet.key}.csv": sheet_csv(sheet), f"{sheet.key}.tex": sheet_latex(sheet)}
+        if chart := chart_of(sheet):
+            captions[sheet.key] = chart.caption
+            parts |= {f"{sheet.key}.{form}": chart.render(form) for form in ("svg", "png")}
+    page = _template().render(
+        title=title,
+        today=date.today().isoformat(),
+        sections=sections,
+        methods=methods,
+        captions=captions,
+        encoded={name: base64.b64encode(content).decode() for name, content in parts.items()},
+        most_rows=_MOST_ROWS,
+    )
+    progress(1.0)
+    try:
+        if files is not None:
+            files.mkdir(exist_ok=True)
+        beside = {files / name: content for name, content in parts.items()} if files else {}
+        replace_files({out: page.encode(errors="replace"), **beside})
+    except OSError as error:
+        where = out if files is None else f"{out} or {files}"
+        raise StudioError(f"{where} cannot be written: {error.strerror or error}.") from error
+
+
+def _gather(
+    study: Study, protocol: str, iou: float | None, progress: Callable[[float], None]
+) -> tuple[list[Section], str]:
+    found = statistics_of(study)
+    sections = [
+        Section("Protocol", protocol_sheets(study)),
+        Section("Team", [team_sheet(found.team)]),
+    ]
+    for title, one in (
+        ("Agreement on landmarks", landmark_findings(found.landmarks) if found.landmarks else None),
+        ("Agreement on boxes", box_findings(found.boxes) if found.boxes else None),
+    ):
+        if one:
+            sections.append(Section(title, one.sheets, one.basis, one.headlines, one.notes))
+    gcm, average_precision = gcm_sheets(study, progress), map_sheets(study, protocol, iou)
+    sections += [Section("Correspondences", gcm), Section("Detections", average_precision)]
+    methods = methods_paragraph(study, found, gcm, average_precision)
+    return [section for section in sections if section.sheets], methods
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(bundled("resources")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html")

@@ -1,0 +1,79 @@
+"""A table of results, the same in the window, the terminal, the report, CSV and LaTeX."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gcm_studio.formats.table import table_bytes
+from gcm_studio.project.statistics.landmarks import Spot
+from gcm_studio.report.plain_text import aligned, latex
+
+UNDEFINED = "–"
+COUNT, SHARE = "{:,.0f}", "{:.3f}"
+
+_LATEX_SYMBOLS = str.maketrans({"σ": r"$\sigma$", "×": r"$\times$"})
+
+
+@dataclass(frozen=True)
+class Series:
+    """One column. Its title is never a user's text."""
+
+    title: str
+    values: Sequence[Any]
+    style: str = ""  # a format for numbers, where NaN is undefined; none for text
+    meaning: str = ""
+
+    def text(self, row: int) -> str:
+        return number(self.values[row], self.style) if self.style else str(self.values[row])
+
+
+@dataclass(frozen=True)
+class Sheet:
+    key: str  # names its files
+    title: str
+    caption: str  # with no rows, it says why
+    columns: Sequence[Series] = ()
+    spots: Sequence[Spot | None] = ()  # where each row's marks differ most
+
+    @property
+    def size(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    def cells(self, most: int | None = None) -> list[list[str]]:
+        return [[column.text(row) for column in self.columns] for row in range(self.size)[:most]]
+
+
+def number(value: float, style: str) -> str:
+    return UNDEFINED if math.isnan(value) else style.format(value)
+
+
+def measure(title: str, values: Sequence[float], meaning: str = "", sign: str = "") -> Series:
+    """A column whose middle value has three significant digits."""
+    sizes = sorted(abs(value) for value in values if abs(value) > 0)
+    middle = sizes[len(sizes) // 2] if sizes else 1.0
+    places = min(max(2 - math.floor(math.log10(middle)), 0), 6)
+    return Series(title, values, f"{{:{sign},.{places}f}}", meaning)
+
+
+def sheet_text(sheet: Sheet, most: int) -> str:
+    lines = [sheet.title, sheet.caption]
+    if sheet.size:
+        lines += aligned([[column.title for column in sheet.columns], *sheet.cells(most)])
+    if sheet.size > most:
+        lines.append(f"… and {sheet.size - most:,} more rows, which --json gives.")
+    return "\n".join(lines)
+
+
+def sheet_csv(sheet: Sheet) -> bytes:
+    return table_bytes({column.title: column.values for column in sheet.columns})
+
+
+def sheet_latex(sheet: Sheet) -> bytes:
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(latex(cell).translate(_LATEX_SYMBOLS) for cell in cells) + r" \\"
+
+    sides = "".join("r" if column.style else "l" for column in sheet.columns)
+    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\hline", line([c.title for c in sheet.columns])]
+    lines += [r"\hline", *map(line, sheet.cells()), r"\hline", r"\end{tabular}", ""]
+    return "\n".join(lines).encode()

@@ -1,0 +1,109 @@
+"""The report's tables of the protocol, the team and the scores."""
+
+import math
+from collections.abc import Callable
+
+from gcm_studio.model.runs import Detections
+from gcm_studio.model.study import Study
+from gcm_studio.project.gcm_scores import GcmScorer
+from gcm_studio.project.human_baseline import PersonScore, human_baseline, plain_score
+from gcm_studio.project.map_summary import summarise_map
+from gcm_studio.project.statistics.summary import Member
+from gcm_studio.report.sheets import COUNT, SHARE, Series, Sheet, measure
+
+
+def protocol_sheets(study: Study) -> list[Sheet]:
+    landmarks, names = study.landmarks.values(), {k: m.name for k, m in study.landmarks.items()}
+    optional = [
+        Series("Paired with", [names.get(m.pair, "") for m in landmarks]),
+        Series("Instruction", [m.instruction for m in landmarks]),
+    ]
+    columns = [
+        Series("Landmark", list(names.values())),
+        Series("Lies on", [m.curve or "(free)" for m in landmarks]),
+        *(column for column in optional if any(column.values)),
+    ]
+    classes = Series("Class", [one.name for one in study.classes.values() if not one.retired])
+    sheets = [
+        Sheet("protocol-landmarks", "Landmarks", "In the order of marking.", columns),
+        Sheet("protocol-classes", "Box classes", "", [classes]),
+    ]
+    return [sheet for sheet in sheets if sheet.size]
+
+
+def team_sheet(team: list[Member]) -> Sheet:
+    counts = {
+        "Items": [one.items for one in team],
+        "Landmark marks": [one.landmark_marks for one in team],
+        "Boxes": [one.boxes for one in team],
+        "Repeated items": [one.repeated_items for one in team],
+    }
+    columns = [
+        Series("Annotator", [one.annotator for one in team]),
+        Series("In the consensus", ["yes" if one.counted else "left out" for one in team]),
+        *(Series(title, values, COUNT) for title, values in counts.items() if any(values)),
+    ]
+    caption = "All that each person marked, before rulings." if team else "Nobody has marked yet."
+    return Sheet("team", "Annotators", caption, columns)
+
+
+def gcm_sheets(study: Study, progress: Callable[[float], None]) -> list[Sheet]:
+    """For each marked curve name, the runs and then the people."""
+    sheets = []
+    curves = [c for c in study.curve_names if any(m.curve == c for m in study.landmarks.values())]
+    for number, curve in enumerate(curves, start=1):
+        scores = GcmScorer().score(study, curve)
+        if not any(score.terms for score in scores.values()):
+            continue
+        suffix = f"-{number}" if len(curves) > 1 else ""
+        rows = [plain_score(name, score) for name, score in scores.items()]
+        notes = Series("Note", [" ".join(score.notes) for score in scores.values()])
+        columns = _gcm_columns("Run", rows) + [notes] * any(notes.values)
+        caption = "Against the ground truth. Lower is better."
+        sheets.append(Sheet(f"gcm{suffix}", f"gcm on “{curve}”", caption, columns))
+        if people := human_baseline(study, curve, progress):
+            caption = "Each annotator's handmade run, against the consensus of the others."
+            columns = _gcm_columns("Annotator", people)
+            sheets.append(Sheet(f"gcm-people{suffix}", f"People on “{curve}”", caption, columns))
+    return sheets
+
+
+def _gcm_columns(title: str, rows: list[PersonScore]) -> list[Series]:
+    return [
+        Series(title, [row.annotator for row in rows]),
+        measure("gcm (% of outline)", [100 * row.geodesic_fraction for row in rows]),
+        measure("Mahalanobis (σ)", [row.mahalanobis for row in rows]),
+        Series("Of arclength (%)", [row.percent_of_arclength for row in rows], "{:,.1f}"),
+        Series("Shapes", [row.shapes for row in rows], COUNT),
+        Series("Terms", [row.terms for row in rows], COUNT),
+    ]
+
+
+def map_sheets(study: Study, protocol: str, iou: float | None) -> list[Sheet]:
+    runs = [summarise_map(study, name, protocol, iou) for name in study.runs(Detections)]
+    if not runs:
+        return []
+
+    def figures(title: str, values: list[float | None]) -> Series:
+        return Series(title, [math.nan if value is None else value for value in values], SHARE)
+
+    notes = Series("Note", [" ".join(run.notes) for run in runs])
+    columns = [
+        Series("Run", [run.run for run in runs]),
+        figures("mAP", [run.map for run in runs]),
+        *(figures(n, [run.coco[n] for run in runs]) for n in ("AP50", "AP75") if n in runs[0].coco),
+        Series("Images", [run.images for run in runs], COUNT),
+        *[notes] * any(notes.values),
+    ]
+    cells = [(run, name) for run in runs for name in run.per_class]
+    by_class = [
+        Series("Run", [run.run for run, _ in cells]),
+        Series("Class", [name for _, name in cells]),
+        figures("AP", [run.per_class[name] for run, name in cells]),
+        Series("True boxes", [run.counts[name].truths for run, name in cells], COUNT),
+    ]
+    caption = f"{runs[0].description}. Higher is better."
+    return [
+        Sheet("map", "mAP", caption, columns),
+        Sheet("map-classes", "AP by class", caption, by_class),
+    ]
