@@ -17,6 +17,8 @@ from gcm_studio.cli.info_command import info_command
 from gcm_studio.cli.map_command import map_command
 from gcm_studio.cli.open_command import open_project
 from gcm_studio.cli.propagate_command import propagate
+from gcm_studio.cli.report_command import report
+from gcm_studio.cli.statistics_command import statistics
 from gcm_studio.errors import StudioError
 from gcm_studio.fault_log import log_fault
 
@@ -38,6 +40,8 @@ app.command("gcm")(gcm)
 app.command("experiments")(experiments)
 app.command("benchmark")(benchmark)
 app.command("map")(map_command)
+app.command("statistics")(statistics)
+app.command("report")(report)
 
 
 def _print_version(asked: bool) -> None:

@@ -102,7 +102,7 @@ def _bias_and_scatter(names: Sequence[str], bias: Series, scatter: Series) -> Ch
         axes.scatter(x[known], y[known], s=26, color=_COLOURS[0], alpha=0.7, linewidths=0)
         width, height = 1.25 * x[known].max() or 1.0, 1.1 * y[known].max() or 1.0
         named: list[int] = []
-        for k in known[np.argsort(-np.hypot(x, y)[known])][: _MOST_NAMED]:
+        for k in known[np.argsort(-np.hypot(x, y)[known])][:_MOST_NAMED]:
             crowded = (abs(x[named] - x[k]) < 0.18 * width) & (abs(y[named] - y[k]) < 0.05 * height)
             if not crowded.any():
                 named.append(k)
