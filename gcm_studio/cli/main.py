@@ -19,6 +19,7 @@ from gcm_studio.cli.open_command import open_project
 from gcm_studio.cli.propagate_command import propagate
 from gcm_studio.cli.report_command import report
 from gcm_studio.cli.statistics_command import statistics
+from gcm_studio.cli.suspects_command import suspects
 from gcm_studio.errors import StudioError
 from gcm_studio.fault_log import log_fault
 
@@ -36,6 +37,7 @@ app.command("export")(export_command)
 app.command("demo")(demo)
 app.command("correspond")(correspond)
 app.command("propagate")(propagate)
+app.command("suspects")(suspects)
 app.command("gcm")(gcm)
 app.command("experiments")(experiments)
 app.command("benchmark")(benchmark)

@@ -1,0 +1,1 @@
+"""The queue of marks that a reviewer should look at."""

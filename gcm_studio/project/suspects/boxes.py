@@ -1,0 +1,77 @@
+"""The suspects among one image's boxes, and the rulings that settle them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gcm_studio.formats.naming import counted
+from gcm_studio.geometry.boxes import iou
+from gcm_studio.metrics.box_consensus import TrueBox, corners_of
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import Box, BoxRuling, new_id
+from gcm_studio.model.study import Study
+from gcm_studio.project.box_truth import box_truth
+from gcm_studio.project.suspects.suspect import Kind, Suspect
+
+_LEAST_IOU = 0.5  # below which a detector's box would be no match either
+
+
+def class_name(study: Study, label: str) -> str:
+    return study.classes[label].name if label in study.classes else "unknown class"
+
+
+def box_suspects(study: Study, item: str) -> list[Suspect]:
+    data = study.data(item)
+    if not data.boxes:
+        return []
+    truth, drawn = box_truth(study, item), {box.id: box for box in data.boxes}
+    ruled = {box for ruling in data.box_rulings for box in (*ruling.kept, *ruling.set_aside)}
+
+    def suspect(kind: Kind, severity: float, true: TrueBox, boxes: list[Box], why: str) -> Suspect:
+        who = ", ".join(sorted(box.annotator for box in boxes))
+        ids, what = tuple(box.id for box in boxes), class_name(study, true.label)
+        return Suspect(kind, severity, item, who, what, why, boxes=ids, true_box=true.id)
+
+    found, people = [], len(truth.annotators)
+    for true in truth.disputed:
+        members = [drawn[member] for member in true.members]
+        why = f"Drawn by {true.n} of {people}"
+        found.append(suspect("disputed", 2 + true.n / people, true, members, why))
+    for true in truth.boxes:
+        if true.ruling or true.n < 2:
+            continue
+        members = [drawn[member] for member in true.members]
+        if others := [box for box in members if box.label != true.label and box.id not in ruled]:
+            names = ", ".join(sorted({class_name(study, box.label) for box in others}))
+            why = f"{len(others)} of {true.n} chose {names}"
+            found.append(suspect("class", 1.5 + len(others) / true.n / 2, true, others, why))
+        corners = np.array([corners_of(box) for box in members])
+        overlaps = iou(corners, corners[::-1] if true.n == 2 else np.array([true.corners]))
+        for box, overlap in zip(members, overlaps.tolist(), strict=True):
+            if overlap < _LEAST_IOU and box.id not in ruled:
+                why = f"IoU {overlap:.2f} with the {'other box' if true.n == 2 else 'consensus'}"
+                found.append(suspect("far", 1 + _LEAST_IOU - overlap, true, [box], why))
+    return [*found, *_unfinished(study, item, ruled)]
+
+
+def _unfinished(study: Study, item: str, ruled: set[str]) -> Iterator[Suspect]:
+    data = study.data(item)
+    done = {one.annotator for one in data.finished if one.repeat == 1} | study.catalogue.left_out
+    done |= {box.annotator for box in data.boxes if box.origin == "imported"}
+    waiting: dict[str, list[str]] = {}
+    for box in data.boxes:
+        if box.repeat == 1 and box.annotator not in done and box.id not in ruled:
+            waiting.setdefault(box.annotator, []).append(box.id)
+    for who, boxes in waiting.items():
+        what, why = counted(len(boxes), "box"), "The image was begun, and not finished"
+        yield Suspect("incomplete", 0.5, item, who, what, why, boxes=tuple(boxes))
+
+
+def rule_on_boxes(study: Study, suspect: Suspect, reviewer: str, *, keep: bool) -> Change:
+    """Leave a suspect's boxes as they are, or set them aside. The rest of their group stands."""
+    rulings = study.data(suspect.item).box_rulings
+    order = max((ruling.order for ruling in rulings), default=-1) + 1
+    aside, kept = ((), suspect.boxes) if keep else (suspect.boxes, ())
+    ruling = BoxRuling(suspect.item, new_id(), reviewer, aside, order=order, kept=kept)
+    label = f"{'keep' if keep else 'exclude'} {counted(len(suspect.boxes), 'box')}"
+    return Change(label, put=(ruling,), item=suspect.item)

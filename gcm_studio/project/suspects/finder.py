@@ -1,0 +1,84 @@
+"""Finds a study's suspects, worst first, and reads again only the items that an edit touched."""
+
+from collections.abc import Callable, Iterator
+from typing import Generic, TypeVar
+
+from gcm_studio.model.records import Box, BoxRuling, Finished, ItemRecord, LandmarkMark
+from gcm_studio.model.study import Catalogue, ItemData, Study
+from gcm_studio.project.conflicts import describe_subject
+from gcm_studio.project.landmark_rulings import slot_of
+from gcm_studio.project.suspects.boxes import box_suspects
+from gcm_studio.project.suspects.landmarks import landmark_suspects
+from gcm_studio.project.suspects.passes import read_passes
+from gcm_studio.project.suspects.suspect import Suspect
+
+T = TypeVar("T")
+
+TASKS = ("landmarks", "boxes")
+
+
+class _ByItem(Generic[T]):
+    def __init__(self, read: Callable[[Study, str], T]) -> None:
+        self._read = read
+        self._known: dict[str, tuple[tuple[ItemData, Catalogue], T]] = {}
+
+    def of(self, study: Study) -> Iterator[T]:
+        for item in study.items:
+            inputs = (study.data(item), study.catalogue)
+            if item not in self._known or self._known[item][0] != inputs:
+                self._known[item] = (inputs, self._read(study, item))
+            yield self._known[item][1]
+
+
+class SuspectFinder:
+    """Use it from one thread at a time."""
+
+    def __init__(self, *tasks: str) -> None:
+        self._tasks = tasks or TASKS
+        self._passes, self._boxes = _ByItem(read_passes), _ByItem(box_suspects)
+
+    def find(self, study: Study) -> list[Suspect]:
+        found: list[Suspect] = []
+        if "landmarks" in self._tasks:
+            found += landmark_suspects(study, [one for one in self._passes.of(study) if one])
+        if "boxes" in self._tasks:
+            found += [suspect for of_item in self._boxes.of(study) for suspect in of_item]
+        return [*self._conflicts(study), *sorted(found, key=lambda one: -one.severity)]
+
+    def _conflicts(self, study: Study) -> Iterator[Suspect]:
+        for conflict in study.conflicts:
+            record, sides = conflict.shown.record, (conflict.shown, *conflict.others)
+            of_boxes = isinstance(record, Box | BoxRuling | Finished)
+            if of_boxes and "boxes" not in self._tasks:
+                continue
+            if isinstance(record, LandmarkMark) and "landmarks" not in self._tasks:
+                continue
+            yield Suspect(
+                "conflict",
+                float("nan"),
+                record.item if isinstance(record, ItemRecord) else "",
+                ", ".join(sorted({edit.author or "import" for edit in sides})),
+                describe_subject(study, record),
+                f"Changed in {len(sides)} places, each unaware of the others",
+                slots=(slot_of(record),) if isinstance(record, LandmarkMark) else (),
+                conflict=record.key,
+            )
+
+
+def summary(study: Study, suspect: Suspect) -> dict[str, object]:
+    """With names in place of ids, for JSON."""
+    names = {landmark.id: landmark.name for landmark in study.landmarks.values()}
+    data = study.data(suspect.item)
+    boxes = [box for box in data.boxes if box.id in suspect.boxes] if suspect.boxes else []
+    return {
+        "kind": suspect.kind,
+        "severity": None if suspect.conflict else suspect.severity,
+        "item": study.items[suspect.item].name if suspect.item in study.items else None,
+        "annotator": suspect.annotator,
+        "repeat": suspect.slots[0][2] if suspect.slots else 1,
+        "landmarks": [names[slot[1]] for slot in suspect.slots if slot[1] in names],
+        "boxes": [[box.xmin, box.ymin, box.xmax, box.ymax] for box in boxes],
+        "distance": suspect.distance,
+        "what": suspect.what,
+        "why": suspect.why,
+    }

@@ -1,0 +1,41 @@
+"""Marks that break the order in which the study's landmarks lie along a curve."""
+
+import numpy as np
+
+from gcm_studio.correspondence.alignment import Alignment
+from gcm_studio.correspondence.landmark_order import LandmarkOrder, read_order
+from gcm_studio.geometry.arrays import Bools, Floats
+
+_SAMPLE = 40  # passes that the order is read from
+
+
+def out_of_order(positions: Floats, closed: bool) -> Bools:
+    """Of passes (n, landmarks) on curves that may start anywhere and run either way."""
+    stray = np.zeros(positions.shape, dtype=np.bool_)
+    count = (~np.isnan(positions)).sum(axis=1)
+    telling = np.flatnonzero(count > (3 if closed else 2))
+    if len(telling) < 2:
+        return stray
+    spread = telling[:: len(telling) // (4 * _SAMPLE) + 1]
+    sample = positions[spread[np.argsort(-count[spread], kind="stable")[:_SAMPLE]]]
+    order = _read(sample, closed).landmarks
+    broken = [row for row in telling if not _follows(positions[row, order], closed)]
+    if broken:
+        # Twice the sample, so that it outvotes the broken passes.
+        for start in range(0, len(broken), _SAMPLE):
+            rows = broken[start : start + _SAMPLE]
+            read = _read(np.vstack([sample, sample, positions[rows]]), closed)
+            stray[np.ix_(rows, read.landmarks)] = ~read.in_order[-len(rows) :]
+    return np.asarray(stray & ~np.isnan(positions))
+
+
+def _read(positions: Floats, closed: bool) -> LandmarkOrder:
+    never = np.zeros(len(positions), dtype=np.bool_)
+    as_given = Alignment(np.zeros(len(positions)), np.ones(len(positions)), never, never)
+    return read_order(positions, as_given, closed)
+
+
+def _follows(positions: Floats, closed: bool) -> bool:
+    placed = positions[~np.isnan(positions)]
+    steps = np.diff(placed, append=placed[:1]) if closed else np.diff(placed)
+    return bool(min((steps < 0).sum(), (steps > 0).sum()) <= closed)

@@ -1,0 +1,113 @@
+"""One item's counted marks as arrays, with their median and how far apart people lie."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Bools, Floats
+from gcm_studio.geometry.curve import geodesic_offset
+from gcm_studio.geometry.procrustes import Complexes, as_complex
+from gcm_studio.metrics.robust import NO_POINT, diameter, median_point, median_position
+from gcm_studio.model.study import Study
+from gcm_studio.project.landmark_rulings import Slot, overrides, rulings_in_force, slot_of
+
+_MOST_PARTNERS = 6  # other passes that each is compared with, to learn the usual gap
+
+
+@dataclass(frozen=True, eq=False)
+class Passes:
+    """Arrays by pass (rows) and landmark (columns), after rulings. NaN is no mark."""
+
+    item: str
+    who: list[tuple[str, int]]  # the annotator and the number of each pass
+    landmarks: list[str]
+    points: Complexes  # on the curve, if there is one
+    positions: Floats
+    absent: Bools
+    lacking: Bools  # neither placed nor absent, and not ruled on
+    settled: Bools  # ruled on
+    overridden: Bools  # (landmarks)
+    centre: Complexes  # (landmarks): the median
+    from_centre: Floats  # along the curve, if there is one
+    gaps: Floats  # (pairs of passes, landmarks): the distances between them
+    size: float  # of the specimen; 0 if the marks cannot tell
+
+    @property
+    def count(self) -> np.ndarray:
+        return np.asarray((~np.isnan(self.points)).sum(axis=0))
+
+    def slot(self, row: int, column: int) -> Slot:
+        annotator, repeat = self.who[row]
+        return (annotator, self.landmarks[column], repeat)
+
+
+def read_passes(study: Study, item: str) -> Passes | None:
+    data, left_out = study.data(item), study.catalogue.left_out
+    columns = {landmark: column for column, landmark in enumerate(study.landmarks)}
+    marks = [m for m in data.marks if m.landmark in columns and m.annotator not in left_out]
+    if not marks:
+        return None
+    who = sorted({(mark.annotator, mark.repeat) for mark in marks})
+    rows = {one: row for row, one in enumerate(who)}
+    curves = [data.curves.get(landmark.curve) for landmark in study.landmarks.values()]
+    shape = (len(who), len(columns))
+    points, positions = np.full(shape, NO_POINT), np.full(shape, np.nan)
+    absent, settled = np.zeros(shape, dtype=np.bool_), np.zeros(shape, dtype=np.bool_)
+    holding = rulings_in_force(data)
+    for annotator, landmark, repeat in holding:
+        if (annotator, repeat) in rows and landmark in columns:
+            settled[rows[annotator, repeat], columns[landmark]] = True
+    for mark in marks:
+        ruling = holding.get(slot_of(mark))
+        column = columns.get(ruling.partner if ruling and ruling.partner else mark.landmark)
+        if column is None or (ruling and ruling.action == "exclude"):
+            continue
+        row, curve = rows[mark.annotator, mark.repeat], curves[column]
+        if mark.point is None:
+            absent[row, column] = True
+            continue
+        points[row, column] = complex(*mark.point)
+        if curve is not None:
+            positions[row, column] = mark.position_on(curve)
+    overridden = np.isin(list(columns), list(overrides(data)))
+    lacking = np.isnan(points) & ~absent & ~settled & ~overridden
+
+    voices = _voices(who)
+    centre = median_point(_by_voice(points, voices))
+    from_centre = np.abs(points - centre)
+    steps = np.unique(np.linspace(1, max(len(who) // 2, 1), _MOST_PARTNERS).astype(int))
+    first = np.tile(np.arange(len(who) if len(who) > 2 else len(who) - 1), len(steps))
+    second = (first + np.repeat(steps, len(first) // len(steps))) % len(who)
+    gaps = np.abs(points[first] - points[second])
+    sizes = []
+    for curve in data.curves.values():
+        on_it = np.array([own is curve for own in curves]) & ~np.isnan(centre)
+        if not on_it.any():
+            continue
+        own, closed = positions[:, on_it], curve.closed
+        by_voice = [own[v[0]] if len(v) == 1 else median_position(own[v], closed) for v in voices]
+        middle = median_position(np.array(by_voice), closed)
+        centre[on_it] = as_complex(curve.at(middle))
+        on_curve = as_complex(curve.at(np.nan_to_num(own)))
+        points[:, on_it] = np.where(np.isnan(own), NO_POINT, on_curve)
+        from_centre[:, on_it] = curve.length * np.abs(geodesic_offset(own, middle, closed=closed))
+        between = geodesic_offset(own[first], own[second], closed=closed)
+        gaps[:, on_it] = curve.length * np.abs(between)
+        sizes.append(curve.diagonal)
+    if not sizes and np.count_nonzero(~np.isnan(centre)) > 2:
+        sizes.append(diameter(centre))
+    states = (absent, lacking, settled, overridden)
+    spread = (centre, from_centre, gaps, max(sizes, default=0.0))
+    return Passes(item, who, list(columns), points, positions, *states, *spread)
+
+
+def _voices(who: list[tuple[str, int]]) -> list[list[int]]:
+    """The rows behind each vote: a person has one or, among fewer than three, one a pass."""
+    people: dict[str, list[int]] = {}
+    for row, (annotator, _) in enumerate(who):
+        people.setdefault(annotator, []).append(row)
+    return list(people.values()) if len(people) > 2 else [[row] for row in range(len(who))]
+
+
+def _by_voice(points: Complexes, voices: list[list[int]]) -> Complexes:
+    return np.array([points[v[0]] if len(v) == 1 else median_point(points[v]) for v in voices])

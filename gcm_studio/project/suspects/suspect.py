@@ -1,0 +1,43 @@
+"""One entry of the queue."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gcm_studio.model.records import Key
+from gcm_studio.project.landmark_rulings import Slot
+
+Kind = Literal[
+    "conflict", "swap", "far", "shape", "order", "absent", "incomplete", "disputed", "class"
+]
+
+TITLES: dict[Kind, str] = {
+    "conflict": "Edit conflict",
+    "swap": "Swapped pair",
+    "far": "Far from the others",
+    "shape": "Unlike the set",
+    "order": "Out of order",
+    "absent": "Absent or not",
+    "incomplete": "Incomplete",
+    "disputed": "Disputed box",
+    "class": "Class differs",
+}
+
+
+@dataclass(frozen=True)
+class Suspect:
+    kind: Kind
+    severity: float  # for a distance, how many times its limit
+    item: str
+    annotator: str
+    what: str  # the names of the landmarks, or of the class
+    why: str
+    slots: tuple[Slot, ...] = ()  # the landmark marks that it is about, made or lacking
+    boxes: tuple[str, ...] = ()  # ids of the drawn boxes that it is about
+    true_box: str = ""  # the id of the true or disputed box that they are part of
+    distance: float | None = None  # in the item's units
+    conflict: Key = ()
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What stays the same while edits elsewhere move its figures."""
+        return (self.kind, self.item, self.slots, self.boxes, self.conflict)

@@ -1,0 +1,100 @@
+"""Where each mark is expected, and how far from there it may lie, learnt from the whole study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.procrustes import Complexes
+from gcm_studio.metrics.robust import (
+    FEWEST_FOR_A_FIT,
+    NO_POINT,
+    diameter,
+    fitted,
+    median,
+    typical_shape,
+)
+from gcm_studio.project.suspects.passes import Passes
+
+_USUAL_GAPS = 4.0  # the limit, from the median
+_OF_TWO = 1.25  # times that, between two marks: both of them scatter
+_USUAL_MISFITS = 5.0  # the limit, from the fitted shape
+_LEAST, _MOST = 0.01, 0.15  # bounds of the limit between people, as shares of the specimen's size
+_ENOUGH = 12  # distances, at which a landmark's own median weighs as much as that of all
+_CROWD = 7  # marks, from which one item's own scatter can widen its limit
+_FEWEST_SHAPES = 5
+_MOST_SHAPES = 200  # that the typical shape is learnt from
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """Arrays by pass and landmark. NaN where there is nothing to compare with."""
+
+    expected: Complexes
+    distance: Floats
+    limit: Floats  # (landmarks)
+    misfit: Floats  # from the typical shape; known only where too few people vote
+
+
+def measure(items: Sequence[Passes], *, mirrors: bool) -> list[Measured]:
+    """`mirrors`: whether a specimen may be the mirror image of the others."""
+    if not items:
+        return []
+    sizes = [one.size for one in items if one.size]
+    unit = float(np.median(sizes)) if sizes else 1.0
+    gap = _usual(np.vstack([one.gaps / (one.size or unit) for one in items]))
+    shapes, misfit = _fit_shapes(items, mirrors)
+    measured = []
+    for one, shape in zip(items, shapes, strict=True):
+        count, points = one.count, one.points
+        usual = gap * (one.size or unit)
+        if count.max() >= _CROWD:
+            usual = np.where(count >= _CROWD, np.fmax(usual, median(one.gaps)), usual)
+        limit = _USUAL_GAPS * np.where(count == 2, _OF_TWO, 1.0) * usual
+        if one.size:
+            limit = np.clip(limit, _LEAST * one.size, _MOST * one.size)
+        from_shape = np.abs(points - shape)
+        alone = count == 1
+        expected = np.where(count == 2, np.nansum(points, axis=0) - points, one.centre)
+        distance = np.where(count == 2, 2.0, 1.0) * one.from_centre
+        if alone.any():
+            expected, distance = (
+                np.where(alone, shape, expected),
+                np.where(alone, from_shape, distance),
+            )
+            size = diameter(shape[np.isnan(shape).sum(axis=1).argmin()])
+            limit = np.where(alone, size * np.maximum(_USUAL_MISFITS * misfit, _LEAST), limit)
+        measured.append(
+            Measured(expected, distance, np.where(limit > 0, limit, np.nan), from_shape)
+        )
+    return measured
+
+
+def _usual(distances: Floats) -> Floats:
+    """Each landmark's median, drawn towards that of all landmarks where it rests on few."""
+    count = (~np.isnan(distances)).sum(axis=0)
+    own, overall = np.nan_to_num(median(distances)), median(distances.ravel())
+    weight = count / (count + _ENOUGH)
+    if overall == 0:
+        return own
+    return np.asarray(np.maximum(own, overall / 4) ** weight * overall ** (1 - weight))
+
+
+def _fit_shapes(items: Sequence[Passes], mirrors: bool) -> tuple[list[Complexes], Floats]:
+    """The typical shape on each pass that needs it, and each landmark's usual misfit."""
+    shapes = [np.full(one.points.shape, NO_POINT) for one in items]
+    needy = [k for k, one in enumerate(items) if ((one.count > 0) & (one.count < 3)).any()]
+    centres = np.array([one.centre for one in items])
+    centres = centres[(~np.isnan(centres)).sum(axis=1) >= FEWEST_FOR_A_FIT]
+    if not needy or len(centres) < _FEWEST_SHAPES:
+        return shapes, np.full(centres.shape[1], np.nan)
+    centres = centres[:: len(centres) // _MOST_SHAPES + 1]
+    typical = typical_shape(centres, mirrors=mirrors)
+    on_centres = fitted(typical, centres, mirrors=mirrors)
+    sizes = np.array([[diameter(shape) or np.nan] for shape in on_centres])
+    on_passes = fitted(typical, np.vstack([items[k].points for k in needy]), mirrors=mirrors)
+    ends = np.cumsum([len(items[k].who) for k in needy])
+    for k, shape in zip(needy, np.split(on_passes, ends[:-1]), strict=True):
+        shapes[k] = shape
+    return shapes, _usual(np.abs(centres - on_centres) / sizes)
