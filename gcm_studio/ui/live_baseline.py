@@ -1,0 +1,59 @@
+"""The human baseline, worked out only in the pauses between edits."""
+
+import threading
+from concurrent.futures import CancelledError
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from gcm_studio.model.study import Study
+from gcm_studio.project.human_baseline import PersonScore, human_baseline
+from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.workspace import Workspace
+
+_PAUSE_MILLISECONDS = 700
+
+
+class LiveBaseline(QObject):
+    """Get it by `workspace.shared`. An edit stops its work, so the live score never waits."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.people: list[PersonScore] = []
+        self.fresh = False
+        self._wanted: tuple[Study, str] | None = None
+        self._stops = stops = [threading.Event()]
+        self.destroyed.connect(lambda: stops[0].set())
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._timer.timeout.connect(self._start)
+        self._worker = Latest(self, catch=CancelledError)
+        self._worker.done.connect(self._take)
+        workspace.study_changed.connect(self._give_way)
+
+    def follow(self, study: Study, curve: str) -> None:
+        if self._wanted != (study, curve):
+            self._give_way()
+            self._wanted = (study, curve)
+            self._timer.start()
+
+    def _give_way(self) -> None:
+        self.fresh, self._wanted = False, None
+        self._timer.stop()
+        self._stops[0].set()
+        self._worker.drop()
+
+    def _start(self) -> None:
+        assert self._wanted is not None
+        self._stops[0] = stop = threading.Event()
+
+        def check(_share: float) -> None:
+            if stop.is_set():
+                raise CancelledError
+
+        self._worker.request(partial(human_baseline, *self._wanted, check))
+
+    def _take(self, people: list[PersonScore]) -> None:
+        self.people, self.fresh = people, True
+        self.changed.emit()

@@ -1,0 +1,19 @@
+"""Statistics: how well the annotators agree on boxes."""
+
+from gcm_studio.model.study import Study
+from gcm_studio.project.statistics.boxes import box_statistics
+from gcm_studio.project.statistics.landmarks import Spot
+from gcm_studio.report.agreement_sheets import Findings, box_findings
+from gcm_studio.ui.views.statistics import Statistics
+
+
+class BoxStatistics(Statistics):
+    titles = ("By pair", "By annotator", "Edges", "Class disagreements")
+
+    @staticmethod
+    def measure(study: Study) -> Findings | None:
+        found = box_statistics(study)
+        return box_findings(found) if found else None
+
+    def lead_to(self, spot: Spot) -> None:
+        self.workspace.go_to(spot.item, view="review_boxes")

@@ -1,0 +1,101 @@
+"""Statistics: how well the annotators agree on landmarks."""
+
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt
+
+from gcm_studio.model.study import Study
+from gcm_studio.project.statistics.landmarks import Spot, landmark_statistics
+from gcm_studio.report.agreement_sheets import Findings, landmark_findings
+from gcm_studio.report.sheets import Sheet
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.live_gcm import LiveGcm
+from gcm_studio.ui.panels.agreement_panel import AgreementPanel
+from gcm_studio.ui.panels.report_panel import ReportPanel
+from gcm_studio.ui.views.view import Prompt, View
+from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.ui.widgets.controls import column, frame, label, row
+from gcm_studio.ui.widgets.panel import EmptyState
+from gcm_studio.ui.widgets.segments import Segments
+from gcm_studio.ui.widgets.table import Column
+from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.workspace import Workspace
+
+
+class Statistics(View):
+    shows_items = False
+    titles: tuple[str, ...] = ("By landmark", "By annotator", "Biases", "Procrustes ANOVA")
+
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self.findings: Findings | None = None
+        self._asked: Study | None = None
+        self.tabs = Segments({title: title for title in self.titles})
+        self.caption, self.table = label(role="muted", wrap=True), BarTable()
+        self.empty = EmptyState("chart-bar", "Measuring…")
+        layout = column(row(self.tabs, None), self.caption, self.table, self.empty, margin=12)
+        layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
+        self.centre = frame(layout, "panel")
+        self.centre.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.table.hide()
+        self.summary, self.report = AgreementPanel(), ReportPanel(workspace)
+        self.side = frame(column(self.summary, None, self.report, spacing=0), "panel")
+        self._worker = Latest(self)
+        self._worker.done.connect(self._take)
+        self.tabs.chosen.connect(self._open_sheet)
+        self.table.clicked.connect(self._follow)
+        self.table.activated.connect(self._follow)
+        workspace.study_changed.connect(self.enter)
+
+    @staticmethod
+    def measure(study: Study) -> Findings | None:
+        found = landmark_statistics(study)
+        return landmark_findings(found) if found else None
+
+    def lead_to(self, spot: Spot) -> None:
+        self.workspace.shared(LiveGcm).lead_to(spot.item, spot.landmark)
+
+    @property
+    def sheet(self) -> Sheet | None:
+        return self.findings.sheets[self.titles.index(self.tabs.choice)] if self.findings else None
+
+    def enter(self) -> None:
+        self.report.refresh()
+        if self.active and self._asked is not self.workspace.study:
+            self._asked = self.workspace.study
+            self._worker.request(partial(self.measure, self._asked))
+
+    def prompt(self) -> Prompt:
+        leads = self.sheet is not None and bool(self.sheet.spots)
+        hint = "Click a row to see the marks where people differ most." if leads else ""
+        return Prompt("How well people agree", hint)
+
+    def _take(self, findings: Findings | None) -> None:
+        self.findings = findings
+        self.summary.show_findings(findings)
+        self._refresh()
+
+    def _open_sheet(self) -> None:
+        self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.table.choose_row(None)
+        self._refresh()
+        self.table.scrollToTop()
+
+    def _refresh(self) -> None:
+        sheet = self.sheet
+        filled = sheet is not None and sheet.size > 0
+        self.table.setVisible(filled)
+        self.caption.setVisible(filled)
+        self.empty.setVisible(not filled)
+        self.empty.text.setText(sheet.caption if sheet else "Mark some items, and come back here.")
+        if sheet is not None and filled:
+            self.caption.setText(sheet.caption)
+            columns = [Column(c.title, c.values, c.style, c.meaning) for c in sheet.columns]
+            self.table.show_bars(columns, sheet.main_figures())
+        self.changed.emit()
+
+    def _follow(self, index: QModelIndex) -> None:
+        sheet = self.sheet
+        if sheet and sheet.spots and (spot := sheet.spots[self.table.rows_as_shown[index.row()]]):
+            self.lead_to(spot)
