@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from gcm_studio.formats.table import table_bytes
+from gcm_studio.geometry.arrays import Floats
 from gcm_studio.project.statistics.landmarks import Spot
 from gcm_studio.report.plain_text import aligned, latex
 
@@ -39,6 +42,11 @@ class Sheet:
     @property
     def size(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
+
+    def main_figures(self) -> Floats:
+        """The first column of numbers that has any."""
+        numbers = (np.array(c.values, dtype=np.float64) for c in self.columns if c.style)
+        return next((one for one in numbers if not np.isnan(one).all()), np.zeros(self.size))
 
     def cells(self, most: int | None = None) -> list[list[str]]:
         return [[column.text(row) for column in self.columns] for row in range(self.size)[:most]]

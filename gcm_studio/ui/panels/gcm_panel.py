@@ -13,15 +13,21 @@ from gcm_studio.model.records import RemovedRun
 from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.gcm_scores import RunScore
 from gcm_studio.ui.dialogs.sigma_settings import SigmaSettings
+from gcm_studio.ui.live_baseline import LiveBaseline
 from gcm_studio.ui.live_gcm import LiveGcm
 from gcm_studio.ui.panels.gcm_figures import MEANINGS, GcmFigures
 from gcm_studio.ui.widgets.bar_table import BarTable
-from gcm_studio.ui.widgets.controls import column, frame, icon_button, tooltip
+from gcm_studio.ui.widgets.controls import column, frame, icon_button, label, tooltip
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column
 from gcm_studio.ui.workspace import Workspace
+
+_ABOUT_PEOPLE = (
+    "The human baseline: each annotator's handmade run, on the shapes that they marked, scored "
+    "against the consensus of the others."
+)
 
 
 class GcmPanel(Panel):
@@ -37,9 +43,17 @@ class GcmPanel(Panel):
             self.header.addWidget(part)
         self.figures, self.table = GcmFigures(), BarTable()
         self.table.setMinimumHeight(76)
-        self.tabs = Segments({"landmarks": "By landmark", "shapes": "By shape", "runs": "All runs"})
-        layout = column(self.figures, self.tabs, self.table, spacing=6)
-        layout.setStretch(2, 1)
+        self.tabs = Segments(
+            {
+                "landmarks": "By landmark",
+                "shapes": "By shape",
+                "runs": "All runs",
+                "people": "People",
+            }
+        )
+        self._baseline, self.people = workspace.shared(LiveBaseline), label(tip=_ABOUT_PEOPLE)
+        layout = column(self.figures, self.people, self.tabs, self.table, spacing=6)
+        layout.setStretch(3, 1)
         self._content, self.empty = frame(layout), EmptyState("chart-bar")
         self.body.addWidget(self._content, 1)
         self.body.addWidget(self.empty, 1)
@@ -48,6 +62,7 @@ class GcmPanel(Panel):
         self.tabs.chosen.connect(live.choose_breakdown)
         self.table.row_chosen.connect(self._follow_row)
         live.changed.connect(self._refresh)
+        self._baseline.changed.connect(self._refresh)
         workspace.item_changed.connect(self._highlight)
         workspace.landmark_changed.connect(self._highlight)
 
@@ -73,9 +88,38 @@ class GcmPanel(Panel):
             return
         self.figures.show_score(score, live.euclidean, fresh=live.euclidean_is_fresh)
         self.tabs.choose(live.breakdown)
-        columns = self._run_columns() if live.breakdown == "runs" else self._error_columns(score)
+        self._show_baseline()
+        others = {"runs": self._run_columns, "people": self._people_columns}.get(live.breakdown)
+        columns = others() if others else self._error_columns(score)
         self.table.show_bars(columns, np.asarray(columns[1].values, dtype=np.float64))
         self._highlight()
+
+    def _show_baseline(self) -> None:
+        snapshot, baseline = self._live.snapshot, self._baseline
+        if snapshot.study is self._workspace.study:
+            baseline.follow(snapshot.study, snapshot.curve)
+        errors = [100 * one.geodesic_fraction for one in baseline.people]
+        if errors:
+            low, middle, high = map(
+                number_style(errors).format, np.percentile(errors, [0, 50, 100])
+            )
+            self.people.setText(f"People: median {middle}%, from {low} to {high}")
+        else:
+            needs = "two must mark the same two shapes" if baseline.fresh else "…"
+            self.people.setText(f"People: {needs}")
+        self.people.setVisible(len(snapshot.annotators) > 1 or self._live.breakdown == "people")
+        self.people.setEnabled(baseline.fresh)
+
+    def _people_columns(self) -> list[Column]:
+        people = self._baseline.people
+        figures = [(p.geodesic_fraction, p.mahalanobis, p.percent_of_arclength) for p in people]
+        errors, sds, percents = np.array(figures, dtype=np.float64).reshape(-1, 3).T
+        return [
+            Column("Annotator", [one.annotator for one in people], tip=_ABOUT_PEOPLE),
+            _column("gcm", 100 * errors, "%", _ABOUT_PEOPLE),
+            _column("Mahal.", sds, " σ", MEANINGS["mahalanobis"]),
+            Column("Of arcl.", percents, "{:,.1f}%", MEANINGS["percent_of_arclength"]),
+        ]
 
     def _what_to_do(self) -> str:
         snapshot = self._live.snapshot
@@ -131,12 +175,13 @@ class GcmPanel(Panel):
             "landmarks": (live.score.landmarks, self._workspace.landmark),
             "shapes": (live.score.items, self._workspace.item),
             "runs": (tuple(live.snapshot.scores), live.score.run.name),
+            "people": ((), ""),
         }[live.breakdown]
         self.table.choose_row(rows.index(current) if current in rows else None)
 
     def _follow_row(self, row: int) -> None:
         live = self._live
-        if live.score is None:
+        if live.score is None or live.breakdown == "people":
             return
         if live.breakdown == "runs":
             live.choose_run(list(live.snapshot.scores)[row])

@@ -41,6 +41,8 @@ VIEWS = (
     ViewEntry("evaluate", "Evaluate", "boxes", "Evaluate"),
     ViewEntry("team", "Team", "landmarks", "Team", "open"),
     ViewEntry("team_boxes", "TeamBoxes", "boxes", "Team", "open"),
+    ViewEntry("statistics", "Statistics", "landmarks", "Statistics"),
+    ViewEntry("box_statistics", "BoxStatistics", "boxes", "Statistics"),
 )
 
 

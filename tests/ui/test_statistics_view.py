@@ -1,0 +1,47 @@
+from xml.etree import ElementTree
+
+from PySide6.QtWidgets import QFileDialog
+
+from gcm_studio.ui.panels.gcm_panel import GcmPanel
+from tests.landmark_studies import line, mark, shapes
+
+NAMES = ("=1+1", "<b>$\\frac$ & 鮫_%")
+
+
+def study():
+    curves = [line(100), line(100)]
+    places = [(k, n, m) for k in (0, 1) for n in (0, 1) for m in (0, 1)]
+    marks = [
+        mark(curves, k, NAMES[n], 0.2 + 0.4 * m + 0.02 * n * (1 + k + m), NAMES[m])
+        for k, n, m in places
+    ]
+    return [*shapes(curves, NAMES), *marks]
+
+
+def test_the_worst_landmark_leads_to_its_marks_and_the_baseline(launch, make_project, qtbot):
+    user = launch(make_project(study()))
+    user.open_tab("Statistics")
+    user.settle()
+    user.click_row(user.view.table, 0)
+    assert (user.workspace.item, user.workspace.landmark) == ("s1", NAMES[1])
+    user.settle()
+    panel = user.view.side.findChild(GcmPanel)
+    user.push(panel.tabs.buttons["people"])
+    qtbot.waitUntil(lambda: panel.table.model().rowCount() == 2)
+    assert "median" in panel.people.text()
+
+
+def test_awkward_names_stay_text_in_the_report(launch, make_project, tmp_path, monkeypatch):
+    out, files = tmp_path / "r.html", tmp_path / "r files"
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(out), ""))
+    user = launch(make_project(study()))
+    user.open_tab("Statistics")
+    user.view.report.files.click()
+    user.push(user.view.report.save)
+    user.settle()
+    assert "&lt;b&gt;$\\frac$ &amp; 鮫_%" in out.read_text("utf-8")
+    assert "<b>$" not in out.read_text("utf-8")
+    assert set(NAMES) <= set(ElementTree.parse(files / "landmarks.svg").getroot().itertext())
+    assert (files / "landmarks.png").read_bytes().startswith(b"\x89PNG")
+    assert "\n'=1+1," in (files / "team.csv").read_text("utf-8")
+    assert r"\$\textbackslash{}frac\$ \& 鮫\_\%" in (files / "team.tex").read_text("utf-8")
