@@ -11,7 +11,8 @@ from gcm_studio.errors import StudioError
 
 def open_project(
     project: Annotated[
-        Path | None, typer.Argument(help="A project's folder. Without one, the start page opens.")
+        Path | None,
+        typer.Argument(help="A project's folder, or a pack. Without one, the start page opens."),
     ] = None,
 ) -> None:
     """Open the window. The word `open` may be left out."""

@@ -78,6 +78,17 @@ class ProjectStore:
                 self._add_opening_finds(finds)
         return Arrivals(tuple(finds.edits), tuple(finds.runs), tuple(finds.warnings))
 
+    def history(self) -> Arrivals:
+        """Every edit there is, replaced ones too, read afresh. It does not disturb `poll`."""
+        state = self.flush()
+        if state.status in ("failed", "saving"):
+            raise StudioError(state.message or "Your latest edits are still being saved.")
+        watcher = Watcher(self.project_id)
+        finds = watcher.look(self.folder)
+        if stamp(self._safety.root) is not None:
+            finds.edits += watcher.look(self._safety.root, finds.sources.values()).edits
+        return Arrivals(tuple(finds.edits), warnings=tuple(finds.warnings))
+
     def append(self, author: str, edits: Iterable[Edit]) -> None:
         """Have edits saved in the background. Raises StudioError for values that cannot be."""
         self._require_open()

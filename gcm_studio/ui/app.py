@@ -36,7 +36,7 @@ def run(project_folder: Path | None) -> int:
     else:
         window.show()
     if project_folder is not None:
-        window.open_project(project_folder)
+        window.open_path(project_folder)
     return app.exec()
 
 

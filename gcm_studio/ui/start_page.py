@@ -18,6 +18,7 @@ _ABOUT_SAMPLES = "Each opens as your own copy, with live scores and a few items 
 class StartPage(QWidget):
     open_requested = Signal(object)  # the Path of a project
     browse_requested = Signal()  # for a project to open
+    pack_requested = Signal()  # likewise for a pack
     new_requested = Signal()  # the window itself takes dropped files
 
     def __init__(self, preferences: Preferences) -> None:
@@ -26,6 +27,9 @@ class StartPage(QWidget):
             "New project…", self.new_requested.emit, role="primary", symbol="plus"
         )
         self.open_button = button("Open…", self.browse_requested.emit, symbol="folder-open")
+        self.pack_button = button(
+            "Open a pack that was sent to you…", self.pack_requested.emit, symbol="package"
+        )
         self.recent = RecentProjects(preferences)
         self.recent.chosen.connect(self.open_requested)
         self.samples = SampleGallery()
@@ -43,13 +47,15 @@ class StartPage(QWidget):
     def _side(self) -> QFrame:
         logo = label()
         logo.setPixmap(QIcon(str(bundled("resources") / "icons" / "app.svg")).pixmap(40, 40))
-        for each in (self.new_button, self.open_button):
+        for each in (self.new_button, self.open_button, self.pack_button):
             each.setMinimumHeight(36)
         layout = column(
             row(logo, label("GCM Studio", "figure"), None, spacing=12),
             label(_TAGLINE, "muted", wrap=True),
-            row(self.new_button, self.open_button),
-            DropHint("Drop files or folders anywhere", "Outlines, landmarks, boxes or images"),
+            column(row(self.new_button, self.open_button), self.pack_button),
+            DropHint(
+                "Drop files or folders anywhere", "Outlines, landmarks, boxes, images or a pack"
+            ),
             column(label("Recent projects", "heading"), self.recent),
             spacing=20,
         )

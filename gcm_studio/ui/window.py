@@ -12,6 +12,10 @@ from gcm_studio.errors import StudioError
 from gcm_studio.locations import projects_folder
 from gcm_studio.project.assignments import team_of
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.packs.merging import returned_files
+from gcm_studio.project.packs.working import OpenedPack
+from gcm_studio.storage.pack_folder import pack_label
+from gcm_studio.storage.parcel import PACK_SUFFIX, Label, is_pack, is_parcel
 from gcm_studio.storage.store import is_project
 from gcm_studio.ui.actions import Actions, Handlers
 from gcm_studio.ui.dialogs.annotator import AnnotatorDialog
@@ -19,13 +23,17 @@ from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
 from gcm_studio.ui.dialogs.export_dialog import ExportDialog
 from gcm_studio.ui.dialogs.help import KeysDialog, show_about
 from gcm_studio.ui.dialogs.import_dialog import ImportDialog
+from gcm_studio.ui.dialogs.merge_dialog import MergeDialog, choose_returns
 from gcm_studio.ui.dialogs.messages import confirm, show_message
+from gcm_studio.ui.dialogs.opening_pack import OpeningPack
+from gcm_studio.ui.panels.pack_bar import PackBar
 from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.start_page import StartPage
 from gcm_studio.ui.theme import apply_theme
 
 _FIRST_SIZE = QSize(1440, 880)
+_NOT_IN_A_PACK = ("import", "merge", "switch_annotator", "edit_protocol", "reuse_protocol")
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -37,23 +45,34 @@ class MainWindow(QMainWindow):
         self.commands = Actions(self)
         self.project: OpenProject | None = None
         self.page: ProjectPage | None = None
+        self.pack_bar: PackBar | None = None
+        self._pack: Label | None = None  # if the project came from one
         self.setAcceptDrops(True)
         self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.94))
         self.restoreGeometry(self.preferences.state("geometry"))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         self._restyle()
 
+    def open_path(self, path: Path) -> None:
+        """Open a project's folder or a pack."""
+        if is_parcel(path):
+            self._receive([path])
+        else:
+            self.open_project(path)
+
     def open_project(self, folder: Path) -> None:
         """Open a project, first asking who the user is if that is not known yet."""
         try:
-            project = OpenProject.open(folder, self.preferences.text("annotator"))
+            pack = pack_label(folder)
+            annotator = pack.annotator if pack else self.preferences.text("annotator")
+            project = OpenProject.open(folder, annotator)
         except StudioError as error:
             show_message(self, "The project cannot be opened", str(error))
             return
         if not self.close_project(show_start=False):
             project.close()
             return
-        self.project = project
+        self.project, self._pack = project, pack
         self.preferences.note_opened(project.folder)
         self._build_page()
         if not project.annotator:
@@ -84,6 +103,31 @@ class MainWindow(QMainWindow):
         dialog.project_created.connect(self.open_project)
         dialog.accepted.connect(self._after_import)
         dialog.open()
+
+    def _receive(self, paths: Sequence[Path]) -> None:
+        """Open a pack, or merge returned files."""
+        if len(paths) == 1 and is_pack(paths[0]):
+            dialog = OpeningPack(self, paths[0])
+            dialog.opened.connect(self._enter_pack)
+            dialog.open()
+        elif self.project is not None:
+            MergeDialog(self, self.project, paths).open()
+        elif all(map(is_pack, paths)):
+            show_message(self, "One pack at a time", "Drop only the pack that is meant for you.")
+        else:
+            advice = "Open the project that the packs were made from, and drop the files on it."
+            show_message(self, "Returned work needs its project", advice)
+
+    def _enter_pack(self, pack: OpenedPack) -> None:
+        self.open_project(pack.folder)
+        if self.page is not None and pack.remark:
+            self.page.workspace.told.emit(pack.remark)
+
+    def _choose_pack(self) -> None:
+        kinds = f"Packs (*{PACK_SUFFIX});;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self, "Open pack", "", kinds)
+        if name:
+            self._receive([Path(name)])
 
     def _after_import(self) -> None:
         if self.page is not None:
@@ -120,7 +164,7 @@ class MainWindow(QMainWindow):
     def _drop_page(self) -> None:
         if self.page is not None:
             self.page.workspace.detach()
-            self.page = None
+            self.page = self.pack_bar = None
 
     def _build_page(self) -> None:
         self._drop_page()
@@ -128,6 +172,7 @@ class MainWindow(QMainWindow):
             start = StartPage(self.preferences)
             start.open_requested.connect(self.open_project)
             start.browse_requested.connect(self._choose_project)
+            start.pack_requested.connect(self._choose_pack)
             start.new_requested.connect(self.import_files)
             self.setCentralWidget(start)
             self.setWindowTitle("GCM Studio")
@@ -135,7 +180,11 @@ class MainWindow(QMainWindow):
             self.page = ProjectPage(self.project, self.preferences, self.commands)
             self.page.view_changed.connect(self._bind)
             self.setCentralWidget(self.page)
-            self.setWindowTitle(f"{self.project.folder.stem} – GCM Studio")
+            if self._pack is not None and (layout := self.page.layout()) is not None:
+                self.pack_bar = PackBar(self.page.workspace, self._pack)
+                layout.addWidget(self.pack_bar)
+            name = self._pack.study if self._pack else self.project.folder.stem
+            self.setWindowTitle(f"{name} – GCM Studio")
             self.page.centre.setFocus()
         self._bind()
 
@@ -143,6 +192,7 @@ class MainWindow(QMainWindow):
         handlers: Handlers = {
             "new_project": partial(self.import_files, as_new=True),
             "open_project": self._choose_project,
+            "open_pack": self._choose_pack,
             "benchmark": lambda: open_benchmark(self, self.page.workspace if self.page else None),
             "quit": self.close,
             "keys": lambda: KeysDialog(self).open(),
@@ -154,10 +204,14 @@ class MainWindow(QMainWindow):
                 **handlers,
                 "import": self.import_files,
                 "export": lambda: ExportDialog(self, page.workspace.project).open(),
+                "merge": lambda: choose_returns(self, page.workspace.project),
                 "close_project": self.close_project,
                 "switch_annotator": self._ask_annotator,
                 **page.handlers(),
             }
+        if self.pack_bar is not None:
+            handlers = {name: act for name, act in handlers.items() if name not in _NOT_IN_A_PACK}
+            handlers = {**handlers, "send_back": self.pack_bar.send}
         self.commands.bind(handlers)
 
     def event(self, event: QEvent) -> bool:
@@ -185,8 +239,10 @@ class MainWindow(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(paths) == 1 and is_project(paths[0]):
             self.open_project(paths[0])
+        elif any(map(is_parcel, returned_files(paths))):
+            self._receive(paths)
         else:
-            self.import_files(paths)
+            self.import_files(paths, as_new=self.pack_bar is not None)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.preferences.set("geometry", self.saveGeometry())

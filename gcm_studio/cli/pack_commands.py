@@ -1,0 +1,68 @@
+"""`gcm-studio pack` and `gcm-studio merge`: send work out, and take it in again."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcm_studio.cli.progress import progress_bar
+from gcm_studio.errors import StudioError
+
+
+def pack(
+    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    folder: Annotated[Path, typer.Argument(help="Where to write the packs.")],
+    annotator: Annotated[
+        list[str] | None, typer.Option(help="Who it is for; may be repeated. Default: everyone.")
+    ] = None,
+    guide_from_marks: Annotated[
+        bool,
+        typer.Option(
+            "--guide-from-marks", help="If no guide is chosen, show one item's marks as the guide."
+        ),
+    ] = False,
+) -> None:
+    """Write one file for each person, with their items and nobody else's marks."""
+    from gcm_studio.project.open_project import OpenProject
+    from gcm_studio.project.packs.making import make_packs, recipients
+
+    with OpenProject.open(project) as opened, progress_bar("Packing") as show:
+        people = annotator or recipients(opened.study)
+        if not people:
+            raise StudioError("Nobody is on the team yet. Name a person with --annotator.")
+        made = make_packs(
+            opened.store, opened.study, people, folder, show, guide_from_marks=guide_from_marks
+        )
+    for warning in made.warnings:
+        typer.echo(f"Warning: {warning}", err=True)
+    typer.echo("\n".join(made.lines))
+
+
+def merge(
+    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    files: Annotated[list[Path], typer.Argument(help="Returned files, or folders of them.")],
+    accept_changed: Annotated[
+        bool,
+        typer.Option(
+            "--accept-changed", help="Also merge marks whose outline or image has changed since."
+        ),
+    ] = False,
+) -> None:
+    """Merge returned files. If one of them cannot be merged, none is."""
+    from gcm_studio.project.open_project import OpenProject
+    from gcm_studio.project.packs import merging
+
+    with OpenProject.open(project) as opened, progress_bar("Merging") as show:
+        verdicts = merging.judge_returns(
+            opened.store, opened.study, files, show, accept_changed=accept_changed
+        )
+        if troubles := [one for one in verdicts if one.status in ("held", "refused")]:
+            lines = [f"{one.path}: {one.text}" for one in troubles]
+            if any(one.status == "held" for one in troubles):
+                lines.append("To merge such marks all the same, add --accept-changed.")
+            raise StudioError("\n".join(["Nothing was merged.", *lines]))
+        merging.merge(opened, verdicts)
+    for warning in opened.warnings:
+        typer.echo(f"Warning: {warning}", err=True)
+    for verdict in verdicts:
+        typer.echo(f"{verdict.path.name}, from {verdict.annotator}: {verdict.text}")

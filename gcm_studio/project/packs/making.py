@@ -1,0 +1,151 @@
+"""What goes into a pack. A kind of record stays out unless it is named here."""
+
+import secrets
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import counted, listed
+from gcm_studio.model.edits import Edit
+from gcm_studio.model.records import (
+    Assignment,
+    BoxClass,
+    Item,
+    ItemCurve,
+    Landmark,
+    PersonalRecord,
+    Record,
+    Setting,
+)
+from gcm_studio.model.study import Study
+from gcm_studio.project.assignments import team_of, work_of
+from gcm_studio.project.protocol import choose_guide, find_guide
+from gcm_studio.storage.folder import reason
+from gcm_studio.storage.names import digest, safe_name
+from gcm_studio.storage.parcel import (
+    FORMAT,
+    IMAGE_NAME,
+    PACK_SUFFIX,
+    Label,
+    Parcel,
+    Progress,
+    write_parcel,
+)
+from gcm_studio.storage.store import ProjectStore
+
+SHARED_KINDS = (Item, ItemCurve, Landmark, BoxClass, Setting, Assignment)
+
+
+@dataclass(frozen=True)
+class MadePacks:
+    folder: Path
+    lines: list[str]  # one for each pack
+    files: list[Path]
+    warnings: list[str]
+
+
+def is_own(record: Record, annotator: str) -> bool:
+    return isinstance(record, PersonalRecord) and record.annotator == annotator
+
+
+def people_with_work(study: Study) -> list[str]:
+    """Everyone who has been given an item."""
+    return sorted({name for item in study.items for name in study.data(item).assignments})
+
+
+def recipients(study: Study) -> list[str]:
+    """Who "everyone" is: those who were given items or, until then, the whole team."""
+    return people_with_work(study) or team_of(study)
+
+
+def borrowed_guide(study: Study) -> str:
+    """The item whose marks the window shows as a guide while none is chosen. Empty if none."""
+    guide = None if study.settings.guide_item in study.items else find_guide(study)
+    return guide.item if guide is not None and guide.points else ""
+
+
+def make_packs(
+    store: ProjectStore,
+    study: Study,
+    people: Sequence[str],
+    folder: Path,
+    progress: Progress = lambda _: None,
+    *,
+    guide_from_marks: bool = False,
+) -> MadePacks:
+    """Write a pack for each person into `folder`. Any thread may call this."""
+    work = {person: _items_of(study, person) for person in people}
+    history = store.history()
+    warnings = list(history.warnings)
+    if guide := borrowed_guide(study):
+        if guide_from_marks:
+            study = study.with_records({r.key: r for r in choose_guide(study, guide).put})
+        else:
+            warnings.append("No guide picture has been chosen, so the packs have none.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StudioError(f"Packs cannot be written to {folder}: {reason(error)}.") from error
+    lines, files, missing = [], [], set()
+    for done, (person, ids) in enumerate(work.items()):
+        shown = dict.fromkeys([*ids, study.settings.guide_item])
+        items = [study.items[item] for item in shown if item in study.items]
+        images = {_packed_name(one): store.folder / one.image for one in items if one.image}
+        found = {n: path for n, path in images.items() if n and path.is_file()}
+        missing |= {one.name for one in items if one.image and _packed_name(one) not in found}
+        label = Label(FORMAT, "pack", store.folder.stem, person, time.time())
+        edits = [Edit(secrets.randbits(63), r, "", 0.0) for r in _shared(study, items, person)]
+        edits += [edit for edit in history.edits if is_own(edit.record, person)]
+        path = folder / f"{file_stem(label)}{PACK_SUFFIX}"
+
+        def advance(share: float, done: int = done) -> None:
+            progress((done + share) / len(work))
+
+        advance(0.0)
+        write_parcel(path, Parcel(store.project_id, label, edits), found, advance)
+        size = max(path.stat().st_size / 1e6, 0.1)
+        lines.append(f"{person}: {counted(len(ids), 'item')}, {size:,.1f} MB, {path.name}")
+        files.append(path)
+    if missing:
+        warnings.append(f"Packed without their images, which are lost: {listed(sorted(missing))}.")
+    return MadePacks(folder, lines, files, warnings)
+
+
+def file_stem(label: Label) -> str:
+    return f"{safe_name(label.study.lower())}.{safe_name(label.annotator)}"
+
+
+def _items_of(study: Study, person: str) -> list[str]:
+    if not person.strip():
+        raise StudioError("A pack needs the name of the person that it is for.")
+    if not study.items:
+        raise StudioError("This project has no items to send out.")
+    team = people_with_work(study)
+    if team and person not in team:
+        raise StudioError(f"No items have been given to {person}. These have some: {listed(team)}.")
+    return list(dict.fromkeys(turn.item for turn in work_of(study, person)))
+
+
+def _packed_name(item: Item) -> str:
+    """It tells nothing of the lead's folders. Empty unless the item links to an image."""
+    name = f"images/{digest(item.image, 16)}{Path(item.image).suffix.lower()}"
+    return name if IMAGE_NAME.fullmatch(name) else ""
+
+
+def _shared(study: Study, items: Iterable[Item], person: str) -> list[Record]:
+    """Present states alone: their history could tell of other people's work."""
+    catalogue = study.catalogue
+    records: list[Record] = [
+        *catalogue.all(Landmark),
+        *catalogue.all(BoxClass),
+        *catalogue.all(Setting),
+    ]
+    for item in items:
+        data = study.data(item.id)
+        records += [replace(item, image=_packed_name(item)), *data.all(ItemCurve)]
+        records += data.assignments.get(person, [])
+    return records

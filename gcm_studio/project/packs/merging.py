@@ -1,0 +1,180 @@
+"""The lead's side: what returned files would add to the project, and adding it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.naming import counted, listed
+from gcm_studio.model.edits import Edit, Ledger
+from gcm_studio.model.records import BoxClass, ItemRecord, Landmark, LandmarkMark
+from gcm_studio.model.study import Study
+from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.packs.making import is_own
+from gcm_studio.project.packs.tally import count_marks
+from gcm_studio.project.packs.working import ground_of
+from gcm_studio.storage.pack_folder import pack_label
+from gcm_studio.storage.parcel import RETURN_SUFFIX, Parcel, Progress, read_parcel
+from gcm_studio.storage.store import Arrivals, ProjectStore
+
+Status = Literal["merged", "unchanged", "held", "refused"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one file. One that is held can be merged deliberately; one that is refused cannot."""
+
+    path: Path
+    status: Status
+    text: str
+    annotator: str = ""
+    edits: Sequence[Edit] = field(default=(), repr=False)  # to be added
+
+
+def returned_files(paths: Iterable[Path]) -> list[Path]:
+    """A folder stands for the returned files in it, if it has any."""
+    found: list[Path] = []
+    for path in paths:
+        inside = [one for one in path.glob("*" + RETURN_SUFFIX) if not one.name.startswith("._")]
+        found += sorted(inside) or [path]
+    return list(dict.fromkeys(found))
+
+
+def judge_returns(
+    store: ProjectStore,
+    study: Study,
+    paths: Sequence[Path],
+    progress: Progress = lambda _: None,
+    *,
+    accept_changed: bool = False,
+) -> list[Verdict]:
+    """A verdict on each file, in order. It changes nothing, and any thread may call it."""
+    paths = returned_files(paths)
+    known = {edit.id: edit for edit in store.history().edits}
+    verdicts: dict[Path, Verdict] = {}
+    parcels: dict[Path, Parcel] = {}
+    for done, path in enumerate(paths):
+        progress(done / len(paths))
+        try:
+            parcels[path] = read_parcel(path)
+        except InputError as error:
+            verdicts[path] = Verdict(path, "refused", error.cause[:1].upper() + error.cause[1:])
+    # The fullest first, so that marks which their annotator has since redone hold nothing up.
+    for path, parcel in sorted(parcels.items(), key=lambda pair: -len(pair[1].edits)):
+        if refusal := _refusal(store, parcel, known):
+            verdicts[path] = Verdict(path, "refused", refusal, parcel.label.annotator)
+            continue
+        verdicts[path] = verdict = _judge(study, path, parcel, known, accept_changed)
+        known |= {edit.id: edit for edit in verdict.edits}
+        classes = [edit.record for edit in verdict.edits if isinstance(edit.record, BoxClass)]
+        study = study.with_records({record.key: record for record in classes})
+    return [verdicts[path] for path in paths]
+
+
+def merge(project: OpenProject, verdicts: Iterable[Verdict]) -> None:
+    """Store what the verdicts let in: all of it, or else raise StudioError."""
+    if edits := tuple(edit for verdict in verdicts for edit in verdict.edits):
+        project.store.add_import(edits)
+        project.take_in(Arrivals(edits))
+
+
+def _refusal(store: ProjectStore, parcel: Parcel, known: dict[int, Edit]) -> str:
+    label = parcel.label
+    if label.content != "return":
+        return "It is a pack to work on. The file to merge comes from “Send my work back”."
+    if parcel.project != store.project_id:
+        return (
+            f"It comes from another project, “{label.study}”, whose items and landmarks are not "
+            "this one's. Merge it there; its marks can then be exported and imported here."
+        )
+    if (own := pack_label(store.folder)) and own.annotator != label.annotator:
+        return f"This is {own.annotator}'s pack. Other people's work is merged by the study's lead."
+    for edit in parcel.edits:
+        if not is_own(edit.record, label.annotator) and not isinstance(edit.record, BoxClass):
+            return f"It holds changes other than {label.annotator}'s own marks."
+        # Edits are known by id alone, so a borrowed id could hide the edit that owns it.
+        if edit.id in known and known[edit.id].record.key != edit.record.key:
+            return "It gives one of its edits the id of another in this project."
+    return ""
+
+
+def _judge(
+    study: Study, path: Path, parcel: Parcel, known: dict[int, Edit], accept_changed: bool
+) -> Verdict:
+    person = parcel.label.annotator
+    fresh = [edit for edit in parcel.edits if edit.id not in known]
+    own = [edit for edit in fresh if is_own(edit.record, person)]
+    if not own:
+        return Verdict(path, "unchanged", "All of it is in the project already.", person)
+    ledger = Ledger()
+    before = ledger.add(edit for edit in known.values() if is_own(edit.record, person))
+    conflicts = len(ledger.conflicts())
+    after = {key: record for key, record in ledger.add(own).items() if record != before.get(key)}
+    arrived = [record for record in after.values() if isinstance(record, ItemRecord)]
+    changed = _changed_ground(study, parcel, arrived)
+    if changed and not accept_changed:
+        return Verdict(path, "held", f"It brings {count_marks(arrived)}. {changed}", person)
+    classes = {
+        edit.record.name: Ledger().next_edit(edit.record, person)
+        for edit in fresh
+        if isinstance(edit.record, BoxClass) and edit.record.id not in study.classes
+    }
+    counts = {
+        "Of these, in place of their own earlier ones": sum(
+            before.get(record.key) is not None for record in arrived
+        ),
+        "Deleted by them": len(after) - len(arrived),
+        "Waiting for an item or landmark that this project lacks": _waiting(study, arrived),
+        "In conflict with what they did elsewhere": len(ledger.conflicts()) - conflicts,
+    }
+    notes = [f"{count_marks(arrived).capitalize()}."]
+    notes += [f"{what}: {count:,}." for what, count in counts.items() if count > 0]
+    if classes:
+        notes.append(f"Classes that they added: {listed(sorted(classes))}.")
+    if changed:
+        notes.append("Some were made on an outline or image that has changed since.")
+    return Verdict(path, "merged", " ".join(notes), person, [*own, *classes.values()])
+
+
+def _waiting(study: Study, records: Iterable[ItemRecord]) -> int:
+    landmarks = {landmark.id for landmark in study.catalogue.all(Landmark)}
+    return sum(
+        record.item not in study.items
+        or (isinstance(record, LandmarkMark) and record.landmark not in landmarks)
+        for record in records
+    )
+
+
+def _changed_ground(study: Study, parcel: Parcel, records: Iterable[ItemRecord]) -> str:
+    """Explains which of these were made on an outline or image that is now different."""
+    grounds = parcel.label.grounds
+    other = {i for i in grounds if i in study.items and grounds[i] != ground_of(study, i)}
+    names, shifts = set(), []
+    for record in records:
+        if record.item not in study.items:
+            continue
+        if isinstance(record, LandmarkMark) and record.curve_version and record.point:
+            curves = study.data(record.item).curves
+            if all(curve.version != record.curve_version for curve in curves.values()):
+                names.add(study.items[record.item].name)
+                landmark = study.landmarks.get(record.landmark)
+                if landmark is not None and (curve := curves.get(landmark.curve)) is not None:
+                    gap = curve.at(curve.project(record.point)) - record.point
+                    shifts.append(float(np.hypot(*gap)) / curve.length)
+        elif record.item in other:
+            names.add(study.items[record.item].name)
+    if not names:
+        return ""
+    text = (
+        f"The outline or image of {counted(len(names), 'item')} has changed since it was marked: "
+        f"{listed(sorted(names))}. If merged, every mark keeps the place that was clicked"
+    )
+    if not shifts:
+        return f"{text}."
+    return (
+        f"{text}, and counts at the nearest point of the new outline. "
+        f"That is at most {100 * max(shifts):.2g}% of its length away."
+    )

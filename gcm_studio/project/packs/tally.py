@@ -1,0 +1,22 @@
+"""One person's records, counted in words."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from gcm_studio.formats.naming import counted
+from gcm_studio.model.records import Box, Finished, ItemRecord, LandmarkMark
+
+_NOUNS = {LandmarkMark: "landmark mark", Box: "box"}
+
+
+def count_marks(records: Collection[ItemRecord]) -> str:
+    """
+    >>> count_marks([LandmarkMark("a", "ana", "tip"), Finished("b", "ana")])
+    '1 landmark mark on 2 items'
+    """
+    kinds = Counter(map(type, records))
+    parts = [counted(kinds[kind], noun) for kind, noun in _NOUNS.items() if kinds[kind]]
+    items = len({record.item for record in records})
+    if kinds[Finished] and not parts:
+        return f"{counted(items, 'item')} finished"
+    return f"{' and '.join(parts) or 'no marks'} on {counted(items, 'item')}"

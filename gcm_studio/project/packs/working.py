@@ -1,0 +1,70 @@
+"""The annotator's side: opening a pack, and saving the file to send back."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gcm_studio.errors import InputError, StudioError
+from gcm_studio.model.edits import Edit, Ledger
+from gcm_studio.model.records import Box, Item, ItemRecord
+from gcm_studio.model.study import Study
+from gcm_studio.project.packs.making import SHARED_KINDS, is_own
+from gcm_studio.project.packs.tally import count_marks
+from gcm_studio.storage.names import digest
+from gcm_studio.storage.pack_folder import folder_for, holds_newer, pack_label, unpack
+from gcm_studio.storage.parcel import IMAGE_NAME, Parcel, Progress, read_parcel, write_parcel
+from gcm_studio.storage.store import ProjectStore, is_project
+
+
+@dataclass(frozen=True)
+class OpenedPack:
+    folder: Path
+    remark: str = ""  # what became of earlier work
+
+
+def open_pack(path: Path, progress: Progress = lambda _: None) -> OpenedPack:
+    """Unpack to the person's project, which is made if there is none. Raises StudioError."""
+    pack = read_parcel(path)
+    if pack.label.content != "pack":
+        raise InputError("it is returned work. Drop it on the project it came from.", file=path)
+    for record in (edit.record for edit in pack.edits):
+        if not isinstance(record, SHARED_KINDS) and not is_own(record, pack.label.annotator):
+            raise InputError("it holds other people's work, which no pack does.", file=path)
+        if isinstance(record, Item) and record.image and not IMAGE_NAME.fullmatch(record.image):
+            raise InputError("it links to a file outside itself.", file=path)
+    folder = folder_for(pack)
+    if holds_newer(folder, pack):
+        return OpenedPack(folder, "You have opened a newer pack before, which stays in use.")
+    remark = "Your earlier work is kept." if is_project(folder) else ""
+    unpack(path, pack, folder, progress)
+    return OpenedPack(folder, remark)
+
+
+def ground_of(study: Study, item: str) -> str:
+    """A digest of what an item is marked on: its outlines, and the size of its image."""
+    record = study.items[item]
+    versions = [curve.version for curve in study.data(item).curves.values()]
+    return digest(f"{record.width} {record.height} {record.y_up} {' '.join(versions)}", 16)
+
+
+def write_return(store: ProjectStore, study: Study, path: Path) -> str:
+    """Save all of the person's work so far. Returns what that is, as in "3 boxes on 2 items"."""
+    label = pack_label(store.folder)
+    if label is None:
+        raise StudioError("This project did not come from a pack.")
+    history = store.history()
+    if history.warnings:
+        raise StudioError(f"Some of your work could be left out. {history.warnings[0]}")
+    own = [edit for edit in history.edits if is_own(edit.record, label.annotator)]
+    if not own:
+        raise StudioError("There is nothing to send yet. Mark something first.")
+    marked = [record for record in Ledger().add(own).values() if isinstance(record, ItemRecord)]
+    grounds = {item: ground_of(study, item) for item in {r.item for r in marked} & {*study.items}}
+    # The person may have added a class, without which their boxes would have no name.
+    used = {record.label for record in marked if isinstance(record, Box)} & {*study.classes}
+    classes: list[Edit] = [Ledger().next_edit(study.classes[c], label.annotator) for c in used]
+    label = replace(label, content="return", made=time.time(), grounds=grounds)
+    write_parcel(path, Parcel(store.project_id, label, [*own, *classes]), {})
+    return count_marks(marked)

@@ -1,0 +1,94 @@
+"""The project that a pack becomes on its annotator's computer."""
+
+import re
+import secrets
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+import msgspec
+
+from gcm_studio.errors import InputError, StudioError
+from gcm_studio.locations import projects_folder
+from gcm_studio.model.edits import Edit
+from gcm_studio.model.records import Key, PersonalRecord
+from gcm_studio.storage.atomic import rename, replace_files
+from gcm_studio.storage.document import Document, to_bytes
+from gcm_studio.storage.edit_tables import encode_edits
+from gcm_studio.storage.folder import reason
+from gcm_studio.storage.names import EDITS, PROJECT_FILE, digest
+from gcm_studio.storage.parcel import Label, Parcel, Progress, extract_images
+from gcm_studio.storage.watcher import Watcher
+
+_LABEL_FILE = "pack.json"
+_SHARED_FILE = f"{EDITS}/pack.h5"
+
+
+def pack_label(folder: Path) -> Label | None:
+    """The label of the pack that a project came from. None for an ordinary project."""
+    path = folder / _LABEL_FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Label) if path.is_file() else None
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        raise InputError("it cannot be read. Open the pack again.", file=path) from error
+
+
+def folder_for(pack: Parcel) -> Path:
+    """The same for all of one person's packs from one project, even if that is renamed."""
+    home = projects_folder() / "Packs"
+    ending = f" ({digest(f'{pack.project} {pack.label.annotator}', 12)}).gcm"
+    name = f"{_words(pack.label.study)} for {_words(pack.label.annotator)}"
+    return min(home.glob(f"*{ending}"), default=home / f"{name}{ending}")
+
+
+def holds_newer(folder: Path, pack: Parcel) -> bool:
+    try:
+        present = pack_label(folder)
+    except InputError:
+        return False
+    whole = (folder / _SHARED_FILE).is_file()
+    return present is not None and whole and present.made > pack.label.made
+
+
+def unpack(path: Path, pack: Parcel, folder: Path, progress: Progress) -> None:
+    """Make the project or bring it up to date. The person's own files are never touched."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as staging:
+            extract_images(path, Path(staging), progress)
+            for part in (EDITS, "images"):
+                (folder / part).mkdir(parents=True, exist_ok=True)
+            for image in list(Path(staging).iterdir()):
+                rename(image, folder / "images" / image.name)
+        replace_files({folder / name: content for name, content in _files(pack, folder).items()})
+    except OSError as error:
+        raise StudioError(f"The pack cannot be unpacked to {folder}: {reason(error)}.") from error
+
+
+def _files(pack: Parcel, folder: Path) -> dict[str, bytes]:
+    present = Watcher(pack.project).look(folder).edits
+    known = {edit.id for edit in present}
+    earlier: defaultdict[Key, list[int]] = defaultdict(list)
+    for edit in present:
+        earlier[edit.record.key].append(edit.id)
+    own, shared = [], []
+    for edit in pack.edits:
+        if not isinstance(edit.record, PersonalRecord):
+            # The lead's word replaces whatever was changed here, with no conflict.
+            replaces = tuple(earlier[edit.record.key])
+            shared.append(Edit(secrets.randbits(63), edit.record, "", pack.label.made, replaces))
+        elif edit.id not in known:
+            own.append(edit)
+    edits = {_SHARED_FILE: shared}
+    if own:
+        edits[f"{EDITS}/earlier-{secrets.token_hex(4)}.h5"] = own
+    documents = {
+        name: Document(pack.project, "edits", encode_edits(e)) for name, e in edits.items()
+    }
+    documents[PROJECT_FILE] = Document(pack.project, "project")
+    contents = {name: to_bytes(document) for name, document in documents.items()}
+    return {_LABEL_FILE: msgspec.json.encode(pack.label), **contents}
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text))[:24].strip() or "pack"

@@ -1,0 +1,188 @@
+"""Packs and returned files: ZIP files that are vetted whole before any of them is used."""
+
+import os
+import re
+import secrets
+import shutil
+import zipfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from gcm_studio.errors import InputError, StudioError
+from gcm_studio.model.edits import Edit
+from gcm_studio.storage.atomic import rename
+from gcm_studio.storage.document import MAX_FILE_BYTES, BadContent, Document, from_bytes, to_bytes
+from gcm_studio.storage.edit_tables import decode_edits, encode_edits, understood
+from gcm_studio.storage.folder import reason
+
+PACK_SUFFIX = ".gcmpack"
+RETURN_SUFFIX = ".gcmreturn"
+IMAGE_NAME = re.compile(r"images/[0-9a-f]{16}\.(jpe?g|png|tiff?|bmp|webp|gif)")
+
+FORMAT = 1
+MAX_BYTES = 64 * 2**30
+MAX_IMAGES = 200_000
+MAX_LABEL_BYTES = 32 * 2**20
+
+_LABEL, _EDITS = "gcm-studio.json", "edits.h5"
+
+Progress = Callable[[float], None]
+
+
+class _Versioned(Struct, frozen=True):
+    format: int
+
+
+class Label(_Versioned, frozen=True):
+    """What a file says about itself."""
+
+    content: Literal["pack", "return"]
+    study: str  # the name of the lead's folder
+    annotator: Annotated[str, Meta(min_length=1)]
+    made: float  # seconds since 1970
+    grounds: dict[str, str] = {}  # by item id: a digest of what it was marked on
+
+
+@dataclass(frozen=True)
+class Parcel:
+    project: str
+    label: Label
+    edits: Sequence[Edit]
+
+
+def is_parcel(path: Path) -> bool:
+    """By its suffix or, as mail programs rename files, by its first member."""
+    if not path.is_file():
+        return False
+    if path.suffix.lower() in (PACK_SUFFIX, RETURN_SUFFIX):
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(30 + len(_LABEL))  # a member's name follows a header of 30 bytes
+        return start.startswith(b"PK") and start.endswith(_LABEL.encode())
+    return False
+
+
+def is_pack(path: Path) -> bool:
+    """By its label or, if it is too damaged for that, by its suffix."""
+    try:
+        with _vetted(path) as archive:
+            return _label(archive).content == "pack"
+    except InputError:
+        return path.suffix.lower() == PACK_SUFFIX
+
+
+def write_parcel(
+    path: Path, parcel: Parcel, images: Mapping[str, Path], progress: Progress = lambda _: None
+) -> None:
+    """`images` go by their names inside. A failure leaves any earlier file as it was."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        _require_bounds(len(images), sum(image.stat().st_size for image in images.values()))
+        document = Document(parcel.project, "edits", encode_edits(parcel.edits))
+        with draft.open("xb") as file:
+            with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+                archive.writestr(_LABEL, msgspec.json.encode(parcel.label))
+                archive.writestr(_EDITS, to_bytes(document))
+                for done, (name, image) in enumerate(images.items()):
+                    progress(done / len(images))
+                    archive.write(image, name)
+            _require_bounds(len(images), file.tell())
+            file.flush()
+            os.fsync(file.fileno())
+        rename(draft, path)
+    except BadContent as error:
+        raise StudioError(f"{path} was not written, because it {error}.") from error
+    except OSError as error:
+        raise StudioError(f"{path} cannot be written: {reason(error)}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def read_parcel(path: Path) -> Parcel:
+    """All but the images. Raises InputError."""
+    with _vetted(path) as archive:
+        label = _label(archive)
+        document = from_bytes(archive.read(_EDITS))
+        if not understood(document.tables):
+            raise BadContent("holds kinds of record that need a newer GCM Studio")
+        edits = decode_edits(document.tables)
+        if len({edit.id for edit in edits}) < len(edits):
+            raise BadContent("gives two edits the same id")
+        return Parcel(document.project, label, edits)
+
+
+def extract_images(path: Path, folder: Path, progress: Progress) -> None:
+    """Copy a pack's images into an empty folder. Raises InputError."""
+    with _vetted(path) as archive:
+        members = [one for one in archive.infolist() if IMAGE_NAME.fullmatch(one.filename)]
+        needed = sum(member.file_size for member in members)
+        if needed > shutil.disk_usage(folder).free:
+            raise BadContent(f"needs {needed / 2**20:,.0f} MiB, which this disk does not have free")
+        for done, member in enumerate(members):
+            progress(done / len(members))
+            target = folder / member.filename.removeprefix("images/")
+            with archive.open(member) as source, target.open("xb") as copy:
+                shutil.copyfileobj(source, copy)
+
+
+def _label(archive: zipfile.ZipFile) -> Label:
+    content = archive.read(_LABEL)
+    if (version := msgspec.json.decode(content, type=_Versioned).format) > FORMAT:
+        raise BadContent(f"is in format {version}, which needs a newer GCM Studio")
+    return msgspec.json.decode(content, type=Label)
+
+
+@contextmanager
+def _vetted(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        if path.exists() and not path.is_file():
+            raise BadContent("is not an ordinary file")
+        size = path.stat().st_size
+        _require_bounds(0, size)
+        with zipfile.ZipFile(path) as archive:
+            _vet(archive, size)
+            yield archive
+    except BadContent as error:
+        raise InputError(f"it {error}.", file=path) from error
+    except (zipfile.BadZipFile, EOFError, ValueError, RuntimeError, msgspec.DecodeError) as error:
+        cause = "it is damaged or incomplete, or is no pack or returned file. Ask for it again."
+        raise InputError(cause, file=path) from error
+    except OSError as error:
+        raise InputError(f"it cannot be opened: {reason(error)}.", file=path) from error
+
+
+def _vet(archive: zipfile.ZipFile, size: int) -> None:
+    members = archive.infolist()
+    names = {member.filename for member in members}
+    if _LABEL not in names:
+        raise BadContent("is not a pack or a returned file")
+    _require_bounds(len(members) - 2, size)
+    if any(member.compress_type != zipfile.ZIP_STORED for member in members):
+        raise BadContent("has been compressed, and only unchanged files are opened")
+    # Members may overlap in a ZIP file, so their sizes are summed.
+    if sum(max(member.file_size, member.compress_size) for member in members) > size:
+        raise BadContent("declares more data than it holds")
+    if archive.getinfo(_LABEL).file_size > MAX_LABEL_BYTES:
+        raise BadContent(f"has a label over the limit of {MAX_LABEL_BYTES // 2**20} MiB")
+    _label(archive)  # a newer format is named as such, whatever else it holds
+    for name in names - {_LABEL, _EDITS}:
+        if not IMAGE_NAME.fullmatch(name):
+            raise BadContent(f"holds {name[:60]!r}, which has no place in it")
+    if len(names) < len(members) or _EDITS not in names:
+        raise BadContent("is damaged or incomplete")
+    if archive.getinfo(_EDITS).file_size > MAX_FILE_BYTES:
+        raise BadContent(f"has edits over the limit of {MAX_FILE_BYTES / 2**30:g} GiB")
+
+
+def _require_bounds(images: int, size: int) -> None:
+    if images > MAX_IMAGES:
+        raise BadContent(f"is over the limit of {MAX_IMAGES:,} images")
+    if size > MAX_BYTES:
+        raise BadContent(f"is over the limit of {MAX_BYTES / 2**30:g} GiB")

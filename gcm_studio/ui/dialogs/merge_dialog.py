@@ -1,0 +1,96 @@
+"""Merges returned files, and says what each brought or why it was left out."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QFrame, QScrollArea, QWidget
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import counted
+from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.packs.merging import Verdict, judge_returns, merge
+from gcm_studio.storage.parcel import RETURN_SUFFIX
+from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row
+from gcm_studio.ui.widgets.job_bar import JobBar
+
+_WORDS = {"merged": "merged", "unchanged": "with nothing new", "held": "held back"}
+_TROUBLE = ("held", "refused")
+
+
+def choose_returns(parent: QWidget, project: OpenProject) -> None:
+    kinds = f"Returned work (*{RETURN_SUFFIX});;All files (*)"
+    names, _ = QFileDialog.getOpenFileNames(parent, "Merge returned files", "", kinds)
+    if names:
+        MergeDialog(parent.window(), project, [Path(name) for name in names]).open()
+
+
+class MergeDialog(Dialog):
+    def __init__(self, parent: QWidget, project: OpenProject, paths: Sequence[Path]) -> None:
+        super().__init__(parent, "Returned work")
+        self._project = project
+        self.verdicts: dict[Path, Verdict] = {}
+        self.resize(640, 460)
+        self.summary = label(role="muted", wrap=True)
+        self._list = QScrollArea(widgetResizable=True)
+        self._list.setFrameShape(QFrame.Shape.NoFrame)
+        self._job = JobBar()
+        self._job.done.connect(self._merge)
+        self._job.failed.connect(self.summary.setText)
+        self._job.cancel_button.clicked.connect(self.reject)
+        self.anyway = button("Merge the held files anyway", self._merge_held)
+        self.anyway.setAutoDefault(False)
+        self.anyway.hide()
+        self.close_button = button("Close", self.accept, role="primary")
+        self.close_button.setDefault(True)
+        self.body.addWidget(self.summary)
+        self.body.addWidget(self._list, 1)
+        self.body.addWidget(self._job)
+        self.body.addLayout(row(self.anyway, None, self.close_button))
+        self.close_button.setFocus()
+        self._judge(paths, accept_changed=False)
+
+    def _judge(self, paths: Sequence[Path], *, accept_changed: bool) -> None:
+        store, study = self._project.store, self._project.study
+        work = partial(judge_returns, store, study, paths, accept_changed=accept_changed)
+        self._job.run("Reading the files…", work)
+
+    def _held(self) -> list[Path]:
+        return [path for path, verdict in self.verdicts.items() if verdict.status == "held"]
+
+    def _merge_held(self) -> None:
+        self.anyway.hide()
+        self._judge(self._held(), accept_changed=True)
+
+    def _merge(self, verdicts: list[Verdict]) -> None:
+        try:
+            merge(self._project, verdicts)
+        except StudioError as error:
+            self.summary.setText(str(error))
+            return
+        self.verdicts |= {verdict.path: verdict for verdict in verdicts}
+        statuses = [verdict.status for verdict in self.verdicts.values()]
+        parts = [f"{statuses.count(s)} {_WORDS.get(s, s)}" for s in dict.fromkeys(statuses)]
+        self.summary.setText(f"{counted(len(statuses), 'file')}: {', '.join(parts)}.")
+        troubles_first = sorted(self.verdicts.values(), key=lambda v: v.status not in _TROUBLE)
+        self._list.setWidget(frame(column(*map(_card, troubles_first), None)))
+        self.anyway.setVisible(bool(self._held()))
+
+
+def _card(verdict: Verdict) -> QFrame:
+    palette = colours()
+    outcome, symbol, colour = {
+        "merged": ("Merged", "check-circle", palette.good),
+        "unchanged": ("Nothing new", "check-circle", palette.muted),
+        "held": ("Held back", "warning", palette.warning),
+        "refused": ("Not merged", "warning-octagon", palette.bad),
+    }[verdict.status]
+    picture, text = label(), label(verdict.text, wrap=True)
+    picture.setPixmap(icon(symbol, colour).pixmap(20, 20))
+    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    title = ElidedLabel(" · ".join(filter(None, [outcome, verdict.annotator])), "heading")
+    heading = row(picture, title, None, ElidedLabel(verdict.path.name, "muted"))
+    return frame(column(heading, text, spacing=4, margin=12), "card")

@@ -1,0 +1,58 @@
+"""The bar under a project that came from a pack: whose it is, and the way to send work back."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QFrame
+
+from gcm_studio.locations import projects_folder
+from gcm_studio.project.packs.making import file_stem
+from gcm_studio.project.packs.working import write_return
+from gcm_studio.storage.parcel import RETURN_SUFFIX, Label
+from gcm_studio.ui.dialogs.messages import show_message
+from gcm_studio.ui.dialogs.saved_files import SavedFiles
+from gcm_studio.ui.widgets.controls import ElidedLabel, button, row
+from gcm_studio.ui.widgets.job_bar import JobBar
+from gcm_studio.ui.workspace import Workspace
+
+_ADVICE = (
+    "Send this file to whoever gave you the pack. You can go on working and send again: "
+    "each file holds all of your work so far."
+)
+
+
+class PackBar(QFrame):
+    def __init__(self, workspace: Workspace, pack: Label) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self._workspace, self._pack, self._path = workspace, pack, Path()
+        text = f"{pack.annotator}'s pack of “{pack.study}”. "
+        text += "Your work stays on this computer until you send it back."
+        self.send_button = button(
+            "Send my work back…", self.send, role="primary", symbol="paper-plane-tilt"
+        )
+        self._job = JobBar()
+        self._job.done.connect(self._show_saved)
+        self._job.failed.connect(self._show_problem)
+        layout = row(ElidedLabel(text, "muted"), self._job, self.send_button)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(14, 6, 12, 6)
+        self.setLayout(layout)
+
+    def send(self) -> None:
+        project, preferences = self._workspace.project, self._workspace.preferences
+        start = Path(preferences.text("returns") or projects_folder())
+        offered = str(start / f"{file_stem(self._pack)}{RETURN_SUFFIX}")
+        kinds = f"Returned work (*{RETURN_SUFFIX})"
+        name, _ = QFileDialog.getSaveFileName(self, "Save the file to send", offered, kinds)
+        if name:
+            self._path = path = Path(name.removesuffix(RETURN_SUFFIX) + RETURN_SUFFIX)
+            preferences.set("returns", str(path.parent))
+            store, study = project.store, project.study
+            self._job.run("Saving your work…", lambda _: write_return(store, study, path))
+
+    def _show_saved(self, held: str) -> None:
+        lines = [f"{self._path.name}: {held}"]
+        SavedFiles(self.window(), "Ready to send", _ADVICE, self._path.parent, lines).open()
+
+    def _show_problem(self, text: str) -> None:
+        show_message(self.window(), "Your work was not saved for sending", text)

@@ -1,0 +1,117 @@
+"""The lead's side of packs: making them, and merging what comes back."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog
+
+from gcm_studio.formats.naming import counted
+from gcm_studio.project.packs.making import (
+    MadePacks,
+    borrowed_guide,
+    make_packs,
+    people_with_work,
+    recipients,
+)
+from gcm_studio.ui.dialogs.merge_dialog import choose_returns
+from gcm_studio.ui.dialogs.saved_files import SavedFiles
+from gcm_studio.ui.widgets.controls import button, label, row, tooltip
+from gcm_studio.ui.widgets.job_bar import JobBar
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.workspace import Workspace
+
+_ABOUT = "One file for each person, with their items and images, and nobody else's marks."
+_BORROWED = (
+    "No guide picture has been chosen, so the window shows people's marks on one item as the "
+    "guide. With this ticked, packs show those places too."
+)
+
+
+class PacksPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("Packs")
+        self._workspace = workspace
+        self._team: list[str] = []
+        self.person = QComboBox()
+        self.person.setAccessibleName("Who the packs are for")
+        self.person.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.person.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.guide = QCheckBox("Use one item's marks as the guide")
+        self.guide.setToolTip(tooltip(_BORROWED))
+        self.make_button = button("Make packs…", self._make, role="primary", symbol="package")
+        self.merge_button = button(
+            "Merge returned files…",
+            lambda: choose_returns(self, workspace.project),
+            symbol="git-merge",
+            tip="Or drop them anywhere on the window, in any order and as often as you like.",
+        )
+        self.problem = label(role="error", wrap=True)
+        self.problem.hide()
+        self._job = JobBar()
+        self._job.done.connect(self._show_made)
+        self._job.failed.connect(self._show_problem)
+        self._job.ended.connect(self._refresh)
+        choice = row(self.person, self.make_button)
+        choice.setStretch(0, 1)
+        self.body.addWidget(label(_ABOUT, "muted", wrap=True))
+        self.body.addLayout(choice)
+        for part in (self.guide, self._job, self.problem, self.merge_button):
+            self.body.addWidget(part)
+        self.body.addStretch(1)
+        workspace.study_changed.connect(self._refresh_if_shown)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh_if_shown(self) -> None:
+        if self.isVisible():
+            self._refresh()
+
+    def _refresh(self) -> None:
+        study = self._workspace.study
+        self.guide.setVisible(bool(borrowed_guide(study)))
+        self.make_button.setEnabled(not self._job.running)
+        # Until items are given out, a pack holds them all and can be for anyone.
+        team, anyone = recipients(study), not people_with_work(study)
+        if (team, anyone) == (self._team, self.person.isEditable()):
+            return
+        self._team, chosen = team, self.person.currentText()
+        self.person.clear()
+        self.person.setEditable(anyone)
+        self.person.addItems([f"Everyone ({len(team):,})", *team] if team else [])
+        if chosen in team:
+            self.person.setCurrentIndex(team.index(chosen) + 1)
+        if (field := self.person.lineEdit()) is not None:
+            field.setPlaceholderText("A person's name")
+
+    def _people(self) -> list[str]:
+        name = self.person.currentText()
+        if self._team and name == self.person.itemText(0):
+            return self._team
+        name = name if name in self._team else name.strip()
+        return [name] if name else []
+
+    def _make(self) -> None:
+        project, people = self._workspace.project, self._people()
+        self._show_problem("" if people else "Give out items first, or type a person's name.")
+        if not people:
+            return
+        start = self._workspace.preferences.text("packs") or str(project.folder.parent)
+        if folder := QFileDialog.getExistingDirectory(self, "Where to save the packs", start):
+            self._workspace.preferences.set("packs", folder)
+            work = partial(make_packs, project.store, project.study, people, Path(folder))
+            title = f"Making {counted(len(people), 'pack')}…"
+            self._job.run(title, partial(work, guide_from_marks=self.guide.isChecked()))
+            self.make_button.setEnabled(False)
+
+    def _show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def _show_made(self, made: MadePacks) -> None:
+        advice = "Send each person their file. They drop it on GCM Studio's window to begin."
+        title = f"{counted(len(made.files), 'pack')} made"
+        SavedFiles(self.window(), title, advice, made.folder, made.lines, made.warnings).open()
