@@ -55,6 +55,8 @@ def test_the_lead_adds_people_gives_out_items_and_sees_progress(launch, make_pro
     user.press("Down")
     assert user.dialog.summary.text() == "2 ticked. Each gets 2 items, and 1 repeat."
     user.push(user.dialog.go)
+    assert user.view.packs.isVisible()
+    assert user.view.packs.person.currentText() == "Everyone (2)"
     user.open_tab("Mark")
     assert user.workspace.turn == work_of(user.study, "ann")[0]
     user.click(30, 0)

@@ -1,10 +1,11 @@
-"""Team: who has done how much, giving out items, and blind marking."""
+"""Team: who has done how much, giving out items, blind marking and packs."""
 
 from gcm_studio.formats.naming import counted
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.dialogs.protocol_files import ProtocolFileButtons
 from gcm_studio.ui.panels.blind_panel import BlindPanel
+from gcm_studio.ui.panels.packs_panel import PacksPanel
 from gcm_studio.ui.panels.team_table import TeamTable
 from gcm_studio.ui.views.registry import tabs_of
 from gcm_studio.ui.views.view import Prompt, View
@@ -23,7 +24,8 @@ class Team(View):
         self.blind = BlindPanel(workspace, tabs_of(self.task)["Review"])
         protocol, self.protocol_files = Panel("Protocol"), ProtocolFileButtons(workspace)
         protocol.header.addWidget(self.protocol_files)
-        self.side = frame(column(protocol, self.blind, None, spacing=1), "panel")
+        self.packs = PacksPanel(workspace)
+        self.side = frame(column(protocol, self.blind, self.packs, None, spacing=1), "panel")
         workspace.study_changed.connect(self._refresh)
 
     def enter(self) -> None:
