@@ -100,7 +100,10 @@ def test_sorted_rows_lead_to_their_marks(user):
     assert user.page.canvas.viewport.centre == pytest.approx((182, 0))
 
 
-def test_space_goes_through_the_widest_sds(user):
+def test_space_goes_through_the_widest_sds_once_the_suspects_are_kept(user):
+    for _ in user.view.queue.suspects:
+        user.press("Space", "K")
+        user.settle()
     for expected in (("s1", "tip"), ("s0", "tip"), ("s1", "base")):
         user.press("Space")
         assert (user.workspace.item, user.workspace.landmark) == expected
@@ -161,3 +164,33 @@ def test_a_free_landmark_gets_an_ellipse_and_no_gcm(launch, make_project):
     reach = np.abs(view.layer.review.spreads["eye"].ellipse).max(axis=0)
     assert reach == pytest.approx([2**0.5, 0.5**0.5])
     assert "has none" in view.gcm.empty.text.text()
+
+
+def test_a_suspect_is_excluded_with_a_reason_and_the_ruling_withdrawn(launch, make_project):
+    places = {"a": 0.2, "b": 0.21, "c": 0.22, "d": 0.8}
+    marks = [mark(LINES, 0, name, place) for name, place in places.items()]
+    user = launch(make_project([*shapes(LINES), *marks]))
+    queue = review(user).queue
+    assert cells(queue.table, "Annotator") == ["d"]
+    user.press("Space")
+    queue.reason.setFocus()
+    user.type("slip")
+    user.press("Return", "E")
+    user.settle()
+    assert (queue.suspects, cells(user.view.consensus.table, "n")) == ([], ["3"])
+    user.push(queue.pages.buttons["rulings"])
+    assert cells(queue.table, "Reason") == ["slip"]
+    user.click_row(queue.table, 0)
+    user.push(queue.withdraw)
+    user.settle()
+    assert (len(queue.suspects), cells(user.view.consensus.table, "n")) == (1, ["4"])
+
+
+def test_an_override_and_leaving_someone_out_move_the_consensus(user):
+    user.press("N", "O")
+    user.click(40, 0)
+    user.click_row(user.view.legend.list, 0)
+    user.page.canvas.setFocus()
+    user.press("Shift+E")
+    user.settle()
+    assert list(map(float, cells(user.view.consensus.table, "Mean x"))) == [40, 80]

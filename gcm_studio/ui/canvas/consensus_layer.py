@@ -114,6 +114,7 @@ class MarkInspector(Tool):
     def __init__(self, layer: Callable[[], ConsensusLayer], choose: Callable[[str], None]) -> None:
         self._layer, self._choose = layer, choose
         self.hovered: PlacedMark | None = None
+        self.place: Callable[[Floats], None] | None = None  # takes the next click instead
 
     @property
     def caption(self) -> str:
@@ -143,10 +144,15 @@ class MarkInspector(Tool):
             self.cursor = Qt.CursorShape.PointingHandCursor
 
     def release(self, pointer: Pointer) -> None:
+        if place := self.place:
+            self.place = None
+            place(pointer.point)
+            return
         self.move(pointer)
         self._choose(self.hovered.mark.landmark if self.hovered else "")
 
     def reset(self) -> None:
+        self.place = None
         self.leave()
 
     def leave(self) -> None:

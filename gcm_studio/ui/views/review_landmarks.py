@@ -6,7 +6,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QPainter
 
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import Annotator
 from gcm_studio.project.item_review import review_item
+from gcm_studio.project.landmark_rulings import Reviewing
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.consensus_layer import ConsensusLayer, MarkInspector
@@ -15,6 +19,7 @@ from gcm_studio.ui.live_gcm import LiveGcm
 from gcm_studio.ui.panels.annotator_legend import AnnotatorLegend
 from gcm_studio.ui.panels.consensus_table import ConsensusTable
 from gcm_studio.ui.panels.gcm_panel import GcmPanel
+from gcm_studio.ui.panels.suspect_queue import SuspectQueue
 from gcm_studio.ui.views.view import ItemProgress, Prompt, View
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import stacked
@@ -28,7 +33,9 @@ class ReviewLandmarks(View):
         self.layer = ConsensusLayer()
         self.tool = MarkInspector(lambda: self.layer, workspace.choose_landmark)
         self.legend, self.gcm = AnnotatorLegend(), GcmPanel(workspace)
-        self.below = self.consensus = ConsensusTable(workspace)
+        self.consensus = ConsensusTable(workspace)
+        self.queue = SuspectQueue(workspace, self._show_suspect)
+        self.below = stacked(self.queue, self.consensus, sizes=(3, 2))
         self.side = self._panels = stacked(self.legend, self.gcm)
         self._toured: tuple[tuple[str, str], int] | None = None  # the last place, and its SD rank
         self._live.scored.connect(self._take_snapshot)
@@ -48,8 +55,11 @@ class ReviewLandmarks(View):
         return {
             "next_landmark": partial(self._step_landmark, 1),
             "previous_landmark": partial(self._step_landmark, -1),
-            "next_flagged": partial(self._step_by_sd, 1),
-            "previous_flagged": partial(self._step_by_sd, -1),
+            "next_flagged": partial(self._step, 1),
+            "previous_flagged": partial(self._step, -1),
+            **{action: partial(self.queue.rule, action) for action in self.queue.buttons},
+            "override": self._begin_override,
+            "leave_out": self._toggle_counted,
             "cancel": self._show_everything,
         }
 
@@ -69,7 +79,7 @@ class ReviewLandmarks(View):
             title = f"{self.legend.singled_out} has placed nothing on this item"
             return Prompt(title, "Esc shows everyone's marks again.")
         if workspace.landmark not in truth.column:
-            hint = "Hover over a mark to see whose it is. Space goes to the widest SDs in turn."
+            hint = "Hover over a mark to see whose it is. Space steps through the suspects."
             return Prompt(f"Marked by {_people(len(people))}", hint)
         column = truth.column[workspace.landmark]
         name, sd = snapshot.study.landmarks[workspace.landmark].name, truth.sd[row, column]
@@ -92,6 +102,7 @@ class ReviewLandmarks(View):
     def _take_snapshot(self) -> None:
         if self.active:
             self._show_item()
+            self.queue.refresh()
             self.legend.show_people(self.layer.people, self._live.snapshot.study.catalogue.left_out)
             self.changed.emit()
 
@@ -131,6 +142,37 @@ class ReviewLandmarks(View):
         if spread := self.layer.review.spreads.get(self.workspace.landmark):
             self.canvas.reveal(spread.mean)
 
+    def _show_suspect(self, item: str, landmark: str, annotator: str) -> None:
+        self._live.lead_to(item, landmark)
+        self.legend.choose(annotator)
+
+    def _begin_override(self) -> None:
+        if self.workspace.landmark:
+            self.tool.place = partial(self._override, self.workspace.landmark)
+            self.workspace.told.emit("Click the landmark's true place. Esc cancels.")
+        else:
+            self.workspace.told.emit("Choose a landmark first.")
+
+    def _override(self, landmark: str, point: Floats) -> None:
+        workspace, reason = self.workspace, self.queue.reason.text()
+        judge = Reviewing(workspace.study, workspace.item, workspace.annotator, reason)
+        self.queue.reason.clear()
+        workspace.apply(judge.override(landmark, point))
+
+    def _toggle_counted(self) -> None:
+        if name := self.legend.singled_out:
+            counted = name in self.workspace.study.catalogue.left_out
+            label = f"{'count' if counted else 'leave out'} {name}"
+            self.workspace.apply(Change(label, put=(Annotator(name, counted),)))
+        else:
+            self.workspace.told.emit("Click a name in the legend first.")
+
+    def _step(self, step: int) -> None:
+        if self.queue.suspects:
+            self.queue.step(step)
+        else:
+            self._step_by_sd(step)
+
     def _step_by_sd(self, step: int) -> None:
         truth, workspace = self._live.snapshot.truth, self.workspace
         sds = truth.sd.ravel()
@@ -147,6 +189,7 @@ class ReviewLandmarks(View):
         self._live.lead_to(*place)
 
     def _show_everything(self) -> None:
+        self.tool.reset()
         self.legend.choose("")
         self.workspace.choose_landmark("")
         self.canvas.fit()
