@@ -27,13 +27,21 @@ from gcm_studio.ui.dialogs.merge_dialog import MergeDialog, choose_returns
 from gcm_studio.ui.dialogs.messages import confirm, show_message
 from gcm_studio.ui.dialogs.opening_pack import OpeningPack
 from gcm_studio.ui.panels.pack_bar import PackBar
+from gcm_studio.ui.panels.packs_panel import show_packs
 from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.start_page import StartPage
 from gcm_studio.ui.theme import apply_theme
 
 _FIRST_SIZE = QSize(1440, 880)
-_NOT_IN_A_PACK = ("import", "merge", "switch_annotator", "edit_protocol", "reuse_protocol")
+_NOT_IN_A_PACK = (
+    "import",
+    "make_packs",
+    "merge",
+    "switch_annotator",
+    "edit_protocol",
+    "reuse_protocol",
+)
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -204,6 +212,7 @@ class MainWindow(QMainWindow):
                 **handlers,
                 "import": self.import_files,
                 "export": lambda: ExportDialog(self, page.workspace.project).open(),
+                "make_packs": partial(show_packs, self, page.workspace),
                 "merge": lambda: choose_returns(self, page.workspace.project),
                 "close_project": self.close_project,
                 "switch_annotator": self._ask_annotator,

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
 from gcm_studio.formats.naming import counted
 from gcm_studio.project.packs.making import (
@@ -14,6 +14,7 @@ from gcm_studio.project.packs.making import (
     people_with_work,
     recipients,
 )
+from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.dialogs.merge_dialog import choose_returns
 from gcm_studio.ui.dialogs.saved_files import SavedFiles
 from gcm_studio.ui.widgets.controls import button, label, row, tooltip
@@ -115,3 +116,11 @@ class PacksPanel(Panel):
         advice = "Send each person their file. They drop it on GCM Studio's window to begin."
         title = f"{counted(len(made.files), 'pack')} made"
         SavedFiles(self.window(), title, advice, made.folder, made.lines, made.warnings).open()
+
+
+def show_packs(parent: QWidget, workspace: Workspace) -> None:
+    dialog = Dialog(parent, "Send work out")
+    dialog.setMinimumWidth(440)
+    dialog.body.addWidget(PacksPanel(workspace))
+    dialog.body.addLayout(row(None, button("Close", dialog.accept)))
+    dialog.open()
