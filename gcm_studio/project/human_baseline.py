@@ -48,7 +48,7 @@ def human_baseline(
         if name not in by_hand.annotators:
             continue
         marks = marked_positions(by_hand, curve, items, name)
-        marked = ~np.isnan(marks).all(axis=1)
+        marked = (~np.isnan(marks)).sum(axis=1) > 0
         if marked.sum() < 2:
             continue
         positions = shapes[0].wrap(HANDMADE.solve(replace(problem, landmarks=marks)))

@@ -145,8 +145,8 @@ def _anova(anova: ShapeAnova) -> Sheet:
             "Its share of the variance of one configuration.",
         ),
         Series("df", [r.df for r in rows], COUNT, "The design's, times 2 × landmarks − 4."),
-        Series("SS", [r.sum_of_squares for r in rows], "{:.4g}", "Squared Procrustes distances."),
-        Series("MS", [r.mean_square for r in rows], "{:.3g}", "SS over df."),
+        Series("SS", [r.sum_of_squares for r in rows], "{:.3e}", "Squared Procrustes distances."),
+        Series("MS", [r.mean_square for r in rows], "{:.3e}", "SS over df."),
         Series("F", [r.f for r in rows], "{:,.2f}", "Goodall's F."),
         Series("p", [r.p for r in rows], "{:.4f}", "It assumes equal, independent normal errors."),
     ]
