@@ -45,6 +45,16 @@ def path_parts(name: str) -> list[str]:
     return [part for part in re.split(r"[/\\]", bare) if part not in ("", ".")] or [name]
 
 
+def image_of(stem: str, stated: str) -> str:
+    r"""The image of a label file. The name that the file states goes stale when both are renamed.
+
+    >>> image_of("a", r"..\photos\a.JPG"), image_of("b", "a.jpg"), image_of("a.png", "")
+    ('a.JPG', 'b', 'a.png')
+    """
+    name = re.split(r"[/\\]", stated.strip())[-1]
+    return name if path_parts(name) == path_parts(stem) else stem
+
+
 def quoted(text: str) -> str:
     """Text from a file, short and free of control characters, for a message."""
     return repr(text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…")

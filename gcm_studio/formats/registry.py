@@ -1,12 +1,13 @@
 """Every format. A new one is a module with a `Format`, and a line here."""
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats import coco, csv_tables, image_files, text_boxes
+from gcm_studio.formats import coco, csv_tables, image_files, labelme, text_boxes
 from gcm_studio.formats.format import Format
 
 FORMATS: tuple[Format, ...] = (
     csv_tables.CSV,
     coco.COCO,
+    labelme.LABELME,
     text_boxes.XYXY,
     text_boxes.XYWH,
     image_files.IMAGES,

@@ -1,0 +1,120 @@
+"""Gathers the boxes that a reader finds one by one, and what it had to leave or change."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.box_rules import check_corners
+from gcm_studio.formats.contents import BoxTable, ClassEntry, ItemEntry, Pass, coded
+from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.formats.source import Source
+
+Corners = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class FoundBox:
+    source: Source
+    image: str
+    label: str
+    corners: Corners
+    difficult: bool = False
+    crowd: bool = False
+    score: float | None = None
+    by: Pass = Pass()
+
+
+class BoxList:
+    def __init__(self) -> None:
+        self.images: dict[str, ItemEntry] = {}
+        self.boxes: list[FoundBox] = []
+        self._finished: dict[tuple[str, Pass], None] = {}
+        self._skipped: Counter[str] = Counter()
+        self._notes: defaultdict[str, list[str]] = defaultdict(list)
+
+    def add_image(self, image: ItemEntry, finished_by: Pass | None = None) -> None:
+        self.images.setdefault(image.name, image)
+        if finished_by is not None:
+            self._finished[image.name, finished_by] = None
+
+    def skip(self, kind: str) -> None:
+        """Count a shape that is not a box."""
+        self._skipped[kind] += 1
+
+    def note(self, what: str, image: str) -> None:
+        """Count a box to which `what` applies. It reads on from "3 boxes "."""
+        self._notes[what].append(image)
+
+    def warnings(self, name: str) -> list[str]:
+        lines = [
+            f"{name}: {counted(len(images), 'box')} {what} (on {listed(dict.fromkeys(images))})."
+            for what, images in self._notes.items()
+        ]
+        if self._skipped:
+            kinds = listed(f"{kind} ({number:,})" for kind, number in self._skipped.items())
+            total = counted(self._skipped.total(), "shape")
+            lines.append(f"{name}: skipped {total} of other kinds: {kinds}.")
+        return lines
+
+    def table(self, declared_classes: Sequence[str] = ()) -> BoxTable:
+        """Raises InputError for a box that cannot be one."""
+        boxes = self.boxes
+
+        def error(row: int, cause: str) -> InputError:
+            box = boxes[row]
+            return box.source.error(f"{cause} ({quoted(box.label)} on {quoted(box.image)})")
+
+        corners = np.array([box.corners for box in boxes], dtype=np.float64).reshape(-1, 4)
+        check_corners(corners, error)
+        has_scores = any(box.score is not None for box in boxes)
+        for row, box in enumerate(boxes):
+            if not box.label:
+                raise box.source.error(f"a box on {quoted(box.image)} has no class")
+            if has_scores and (box.score is None or not math.isfinite(box.score)):
+                raise error(row, "a box has no score, as others do")
+        classes, class_index = coded([*declared_classes, *(box.label for box in boxes)])
+        places = {name: place for place, name in enumerate(self.images)}
+        return BoxTable(
+            images=list(self.images.values()),
+            classes=[ClassEntry(name) for name in classes],
+            image_index=np.array([places[box.image] for box in boxes], dtype=np.int64),
+            class_index=class_index[len(declared_classes) :],
+            corners=corners,
+            scores=np.array([box.score for box in boxes], np.float64) if has_scores else None,
+            difficult=np.array([box.difficult for box in boxes], dtype=bool),
+            crowd=np.array([box.crowd for box in boxes], dtype=bool),
+            passes=[box.by for box in boxes],
+            finished=[(places[name], by) for name, by in self._finished],
+        )
+
+
+def sized_image(name: str, width: float | None, height: float | None) -> ItemEntry:
+    """Tools that could not open an image give it a size of 0, which is no size."""
+    if width and height and 1 <= width <= 1e9 and 1 <= height <= 1e9:
+        return ItemEntry(name, "", int(width), int(height))
+    return ItemEntry(name)
+
+
+def hull(points: Sequence[tuple[float, float]]) -> Corners:
+    """The upright box around points."""
+    xs, ys = zip(*points, strict=True)
+    return (min(xs), min(ys), max(xs), max(ys))
+
+
+def turned(corners: Corners, degrees: float, about: tuple[float, float]) -> Corners:
+    """The upright box around a box that is turned clockwise on the screen.
+
+    >>> turned((200, 100, 500, 200), 90, about=(200, 100))
+    (100.0, 100.0, 200.0, 400.0)
+    """
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    offsets = [(x - about[0], y - about[1]) for x in corners[::2] for y in corners[1::2]]
+    points = [(about[0] + x * cos - y * sin, about[1] + x * sin + y * cos) for x, y in offsets]
+    return hull([(round(x, 9), round(y, 9)) for x, y in points])
+
+
+ROTATED = "rotated, so read as the upright box around each"

@@ -1,0 +1,96 @@
+"""labelme: a JSON file an image, with a list of shapes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from gcm_studio.formats.box_list import ROTATED, BoxList, FoundBox, hull, sized_image
+from gcm_studio.formats.contents import Contents, ItemEntry, Pass
+from gcm_studio.formats.format import Format
+from gcm_studio.formats.json_text import decode_json
+from gcm_studio.formats.naming import counted, image_of, quoted
+from gcm_studio.formats.source import Source
+
+_UPRIGHT = "rectangle"
+_BOX_KINDS = (_UPRIGHT, "oriented_rectangle", "rotation")
+
+
+class Shape(Struct):
+    label: str | int
+    points: list[tuple[float, float]]
+    shape_type: str | None = None
+    group_id: int | str | None = None
+    flags: dict[str, bool | None] | None = None
+    difficult: bool | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.shape_type or "polygon"  # the first versions drew nothing else
+
+
+class _File(Struct, rename="camel"):
+    shapes: list[Shape]
+    image_path: str | None = None
+    image_width: float | None = None
+    image_height: float | None = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One file: an image, and all that is drawn on it."""
+
+    source: Source
+    image: ItemEntry
+    shapes: Sequence[Shape]
+
+
+def _recognises(source: Source) -> bool:
+    has_shapes = re.search(r'"shapes"\s*:\s*\[', source.text) is not None
+    return has_shapes and any(f'"{key}"' in source.text for key in ("imagePath", "shape_type"))
+
+
+def _sheet(source: Source) -> Sheet:
+    file = decode_json(source, _File, "labelme")
+    name = image_of(source.path.stem, file.image_path or "")
+    return Sheet(source, sized_image(name, file.image_width, file.image_height), file.shapes)
+
+
+def _add_box(found: BoxList, sheet: Sheet, shape: Shape) -> None:
+    label = str(shape.label).strip()
+    if len(shape.points) not in (2, 4):
+        points = counted(len(shape.points), "point")
+        raise sheet.source.error(f"the rectangle {quoted(label)} has {points}, not 2 or 4")
+    if shape.kind != _UPRIGHT:
+        found.note(ROTATED, sheet.image.name)
+    difficult = bool(shape.difficult or (shape.flags or {}).get("difficult"))
+    # The points come in the order of the drag, which may start at any corner.
+    found.boxes.append(
+        FoundBox(sheet.source, sheet.image.name, label, hull(shape.points), difficult)
+    )
+
+
+def _read(sources: Sequence[Source]) -> Iterator[Contents]:
+    sheets = [_sheet(source) for source in sources]
+    found = BoxList()
+    for sheet in sheets:
+        found.add_image(sheet.image, Pass())
+        for shape in sheet.shapes:
+            if shape.kind in _BOX_KINDS:
+                _add_box(found, sheet, shape)
+            else:
+                found.skip(shape.kind)
+    path = sources[0].path.parent if sources[1:] else sources[0].path
+    is_for_boxes = found.boxes or not any(sheet.shapes for sheet in sheets)
+    yield Contents(
+        path=path,
+        items=[sheet.image for sheet in sheets],
+        boxes=found.table() if is_for_boxes else None,
+        warnings=found.warnings(path.absolute().name),
+    )
+
+
+LABELME = Format(
+    name="labelme", title="labelme JSON", suffixes=(".json",), recognises=_recognises, read=_read
+)
