@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gcm_studio.errors import InputError, StudioError
 
 if TYPE_CHECKING:
-    from gcm_studio.project.api import Project
+    from gcm_studio.api import Project
 
 __all__ = ["InputError", "Project", "StudioError"]
 
@@ -16,7 +16,7 @@ __all__ = ["InputError", "Project", "StudioError"]
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `gcm-studio --help` does not wait for numpy and h5py.
     if name == "Project":
-        from gcm_studio.project.api import Project
+        from gcm_studio.api import Project
 
         return Project
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

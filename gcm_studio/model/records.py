@@ -47,6 +47,7 @@ class Item(Record, frozen=True, gc=False):
     scale: float | None = None  # millimetres a unit
     y_up: bool = False  # coordinates count y upward from the image's bottom edge
     source_id: str = ""  # its id in the file that it came from
+    guide_only: bool = False  # the picture of a reused protocol, which is none of the study's items
 
     @property
     def key(self) -> Key:

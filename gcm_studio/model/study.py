@@ -102,8 +102,13 @@ class Catalogue(_Records):
     """Everything that belongs to the whole project. Its dicts go by id, in the project's order."""
 
     @cached_property
-    def items(self) -> dict[str, Item]:
+    def pictured(self) -> dict[str, Item]:
+        """All that can be shown: the items, and guides that came with a protocol."""
         return {r.id: r for r in sorted(self.all(Item), key=lambda r: (r.order, r.id))}
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        return {r.id: r for r in self.pictured.values() if not r.guide_only}
 
     @cached_property
     def landmarks(self) -> dict[str, Landmark]:
@@ -147,6 +152,10 @@ class Study:
     @property
     def items(self) -> dict[str, Item]:
         return self.catalogue.items
+
+    @property
+    def pictured(self) -> dict[str, Item]:
+        return self.catalogue.pictured
 
     @property
     def landmarks(self) -> dict[str, Landmark]:

@@ -25,7 +25,7 @@ class Guide:
 
 def find_guide(study: Study) -> Guide | None:
     """The guide that was chosen or, for an imported protocol, the first fully marked item."""
-    if study.settings.guide_item in study.items:
+    if study.settings.guide_item in study.pictured:
         clicked = {
             landmark.id: np.array([landmark.guide_x, landmark.guide_y])
             for landmark in study.landmarks.values()
@@ -64,7 +64,7 @@ def choose_guide(study: Study, item: str) -> Change:
 
 
 def add_landmark(marking: Marking, point: Floats, curve: str) -> Change:
-    """A new last landmark, clicked on the guide item. The click is also the person's mark."""
+    """A new last landmark, clicked on the guide item. On a specimen, the click is a mark too."""
     study = marking.study
     order = max((one.order for one in study.catalogue.all(Landmark)), default=-1) + 1
     names = {one.name for one in study.landmarks.values()}
@@ -79,7 +79,9 @@ def add_landmark(marking: Marking, point: Floats, curve: str) -> Change:
 def move_on_guide(marking: Marking, landmark: str, point: Floats) -> Change:
     study = marking.study
     shown = _shown_at(study.landmarks[landmark], marking.snap(landmark, point))
-    records: list[Record] = [shown, marking.mark_at(landmark, point)]
+    records: list[Record] = [shown]
+    if marking.item in study.items:
+        records.append(marking.mark_at(landmark, point))
     if study.settings.guide_item != marking.item:
         records = [*choose_guide(study, marking.item).put, *records]
     return Change(f"move {shown.name}", tuple(records), item=marking.item, landmark=landmark)

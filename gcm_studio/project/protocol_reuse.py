@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from gcm_studio.errors import StudioError
 from gcm_studio.formats import protocol_file
 from gcm_studio.formats.images import image_size
-from gcm_studio.formats.naming import unused
 from gcm_studio.formats.protocol_file import SavedCurve, SavedGuide, SavedLandmark, SavedProtocol
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
@@ -40,7 +39,7 @@ def write_protocol(study: Study, folder: Path, out: Path) -> None:
     if len({one.name for one in landmarks}) < len(landmarks) or len(set(classes)) < len(classes):
         raise StudioError("Two landmarks, or two classes, have the same name. Rename one first.")
     try:
-        saved = _saved_guide(study, study.items[guide.item], folder) if guide else None
+        saved = _saved_guide(study, study.pictured[guide.item], folder) if guide else None
         protocol = SavedProtocol(protocol_file.VERSION, landmarks, classes, saved)
         replace_file(out, protocol_file.encode_protocol(protocol))
     except OSError as error:
@@ -123,20 +122,17 @@ def _classes(study: Study, saved: SavedProtocol) -> list[BoxClass]:
 def _guide_records(
     study: Study, folder: Path, guide: SavedGuide, names: dict[str, str]
 ) -> list[Record]:
-    """The guide becomes the last item, unless the project has that very item."""
+    """The guide stays apart from the study's items, unless it is one of them."""
     try:
         curves = {
             names.get(c.name, c.name): Curve(c.vertices, closed=c.closed) for c in guide.curves
         }
     except (ValueError, StudioError) as error:
         raise StudioError(f"The guide's curve cannot be used: {error}") from error
-    own_name = f"{guide.name.removesuffix(' (guide)')} (guide)"
-    for item in study.items.values():
-        if item.name in (guide.name, own_name) and _is_same(study, folder, item, guide, curves):
+    for item in (*study.items.values(), *study.pictured.values()):
+        if item.name == guide.name and _is_same(study, folder, item, guide, curves):
             return [setting("guide_item", item.id)]
-    order = max((item.order for item in study.items.values()), default=-1) + 1
-    name = unused(own_name, {item.name for item in study.items.values()})
-    item = Item(new_id(), name, order, y_up=guide.y_up)
+    item = Item(new_id(), guide.name, y_up=guide.y_up, guide_only=True)
     if guide.image:
         item = _with_image(item, folder, guide)
     on_it = [ItemCurve(item.id, name, curve) for name, curve in curves.items()]

@@ -35,6 +35,7 @@ COMMANDS = (
     Command("open_pack", "Open pack…", "File", ("Ctrl+Shift+O",), "package"),
     Command("import", "Import…", "File", ("Ctrl+I",), "download-simple", starts_group=True),
     Command("export", "Export…", "File", ("Ctrl+E",), "export"),
+    Command("report", "Save report…", "File", (), "article"),
     Command("benchmark", "Benchmark…", "File", ("Ctrl+B",), "chart-bar"),
     Command("save_protocol", "Save protocol…", "File", (), "floppy-disk", starts_group=True),
     Command("reuse_protocol", "Reuse a protocol…", "File", (), "file-arrow-down"),

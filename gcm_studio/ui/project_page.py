@@ -18,6 +18,7 @@ from gcm_studio.ui.preferences import Place, Preferences
 from gcm_studio.ui.views.registry import VIEWS, tabs_of, tasks_of, view_entry
 from gcm_studio.ui.views.view import ItemProgress, Prompt, View
 from gcm_studio.ui.widgets.controls import column, frame
+from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import stacked
 from gcm_studio.ui.workspace import Workspace
 
@@ -37,9 +38,16 @@ class _Stack(QStackedWidget):
 class ProjectPage(QWidget):
     view_changed = Signal()
 
-    def __init__(self, project: OpenProject, preferences: Preferences, actions: Actions) -> None:
+    def __init__(
+        self,
+        project: OpenProject,
+        preferences: Preferences,
+        actions: Actions,
+        *,
+        in_pack: bool = False,
+    ) -> None:
         super().__init__()
-        self.workspace = workspace = Workspace(project, preferences, self)
+        self.workspace = workspace = Workspace(project, preferences, self, in_pack=in_pack)
         place = preferences.place(project.folder, project.annotator)
         workspace.go_to(place.item)
         repeat = int(place.turn_repeat) if place.turn_repeat.isdecimal() else 1
@@ -90,7 +98,8 @@ class ProjectPage(QWidget):
         entry = view_entry(view_id)
         assert entry is not None, view_id
         if not entry.is_open(self.workspace):
-            self.workspace.told.emit("That view is hidden, because marking is blind. See Team.")
+            why = "in a pack" if self.workspace.in_pack else "because marking is blind. See Team"
+            self.workspace.told.emit(f"That view is hidden {why}.")
             return
         if view_id not in self._views:
             self._views[view_id] = entry.load()(self.workspace, self.canvas)
@@ -100,7 +109,7 @@ class ProjectPage(QWidget):
         if view is self.view:
             return
         self.view.active = False
-        self.workspace.follow_own_list(view.follows_own_list)
+        self.workspace.choose_turns(own_list=view.follows_own_list, with_guide=view.lists_guide)
         self.view, self.entry, view.active = view, entry, True
         self._side.show_widget(view.side)
         self._centre.show_widget(view.centre or self.canvas)
@@ -116,6 +125,29 @@ class ProjectPage(QWidget):
         self._show_prompt()
         self._focus_centre()
         self.view_changed.emit()
+
+    @property
+    def place(self) -> Place:
+        workspace = self.workspace
+        own, unblinded = workspace.own_turn, "yes" if workspace.unblinded else ""
+        return Place(
+            self.entry.id, workspace.item, workspace.landmark, own.item, str(own.repeat), unblinded
+        )
+
+    @property
+    def running_job(self) -> JobBar | None:
+        """Work that would be lost with this page."""
+        return next((job for job in self.findChildren(JobBar) if job.running), None)
+
+    def take_over(self, place: Place) -> None:
+        """Go where the annotator before was, as far as this one may."""
+        entry = view_entry(place.view)
+        assert entry is not None, place.view
+        self.show_view(entry.id if entry.is_open(self.workspace) else tabs_of(entry.task)["Mark"])
+        if Turn(place.item) in self.workspace.turns:
+            # In Mark, their own next landmark is the one to place.
+            landmark = None if self.view.follows_own_list else place.landmark
+            self.workspace.go_to(place.item, landmark)
 
     def handlers(self) -> Handlers:
         canvas, workspace = self.canvas, self.workspace
@@ -165,11 +197,7 @@ class ProjectPage(QWidget):
 
     def _remember_place(self) -> None:
         workspace = self.workspace
-        own, unblinded = workspace.own_turn, "yes" if workspace.unblinded else ""
-        place = Place(
-            self.entry.id, workspace.item, workspace.landmark, own.item, str(own.repeat), unblinded
-        )
-        workspace.preferences.set_place(workspace.project.folder, workspace.annotator, place)
+        workspace.preferences.set_place(workspace.project.folder, workspace.annotator, self.place)
 
     def _remember_columns(self) -> None:
         self.workspace.preferences.set("columns", self._columns.saveState())

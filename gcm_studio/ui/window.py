@@ -1,12 +1,12 @@
 """The main window: it shows the start page or one project, and routes commands to them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QFileDialog, QMainWindow
+from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QMainWindow
 
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import projects_folder
@@ -28,6 +28,7 @@ from gcm_studio.ui.dialogs.messages import confirm, show_message
 from gcm_studio.ui.dialogs.opening_pack import OpeningPack
 from gcm_studio.ui.panels.pack_bar import PackBar
 from gcm_studio.ui.panels.packs_panel import show_packs
+from gcm_studio.ui.panels.report_panel import show_report
 from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.start_page import StartPage
@@ -42,6 +43,8 @@ _NOT_IN_A_PACK = (
     "edit_protocol",
     "reuse_protocol",
 )
+_BLIND = "It shows other people's marks. To open it, press “Review as lead” on the Team tab."
+_RESTYLE_RETRY_MILLISECONDS = 200
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -58,6 +61,8 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.94))
         self.restoreGeometry(self.preferences.state("geometry"))
+        self._restyle_later = QTimer(self, singleShot=True, interval=_RESTYLE_RETRY_MILLISECONDS)
+        self._restyle_later.timeout.connect(self._restyle)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         self._restyle()
 
@@ -87,9 +92,11 @@ class MainWindow(QMainWindow):
             self._ask_annotator()
 
     def close_project(self, *, show_start: bool = True) -> bool:
-        """Returns False if the user would rather stay, because edits are not saved."""
+        """Returns False if the user would rather stay, for unsaved edits or a running job."""
         if self.project is None:
             return True
+        if not self._may_stop_job():
+            return False
         self.setFocus()  # ends the typing of a name, which is an edit
         state = self.project.store.flush()
         question = f"{state.message}\n\nIf you close now, your latest edits are lost."
@@ -156,15 +163,44 @@ class MainWindow(QMainWindow):
 
     def _become(self, annotator: str) -> None:
         assert self.project is not None
+        if annotator == self.project.annotator or not self._may_stop_job():
+            return
+        before = self.page.place if self.page is not None and self.project.annotator else None
         self.preferences.set("annotator", annotator)
+        self._drop_page()
         self.project.annotator = annotator
         self._build_page()
+        if self.page is not None and before is not None:
+            self.page.take_over(before)
+
+    def _may_stop_job(self) -> bool:
+        job = self.page.running_job if self.page is not None else None
+        return job is None or confirm(self, f"This has not finished: {job.title}", "Stop it")
+
+    def _unless_blinded(self, act: Callable[[], object]) -> None:
+        if self._blinded:
+            show_message(self, "Marking is blind", _BLIND)
+        else:
+            act()
+
+    @property
+    def _blinded(self) -> bool:
+        """A pack holds nobody else's marks, so it has nothing to hide."""
+        return self.page is not None and self.page.workspace.blinded and self._pack is None
 
     def _choose_theme(self, theme: str) -> None:
         self.preferences.set("theme", theme)
+        if self.page is not None and self.page.running_job is not None:
+            self.page.workspace.told.emit("The theme will change once the running job has ended.")
         self._restyle()
 
     def _restyle(self) -> None:
+        """It rebuilds the page, so it waits for the jobs and dialogs that depend on that."""
+        asking = any(dialog.isVisible() for dialog in self.findChildren(QDialog))
+        if self.page is not None and (asking or self.page.running_job is not None):
+            self._restyle_later.start()
+            return
+        self._restyle_later.stop()
         apply_theme(self.preferences.text("theme"))
         self.commands.paint_icons()
         self._build_page()
@@ -185,7 +221,9 @@ class MainWindow(QMainWindow):
             self.setCentralWidget(start)
             self.setWindowTitle("GCM Studio")
         else:
-            self.page = ProjectPage(self.project, self.preferences, self.commands)
+            self.page = ProjectPage(
+                self.project, self.preferences, self.commands, in_pack=self._pack is not None
+            )
             self.page.view_changed.connect(self._bind)
             self.setCentralWidget(self.page)
             if self._pack is not None and (layout := self.page.layout()) is not None:
@@ -201,7 +239,9 @@ class MainWindow(QMainWindow):
             "new_project": partial(self.import_files, as_new=True),
             "open_project": self._choose_project,
             "open_pack": self._choose_pack,
-            "benchmark": lambda: open_benchmark(self, self.page.workspace if self.page else None),
+            "benchmark": lambda: open_benchmark(
+                self, self.page.workspace if self.page and not self._blinded else None
+            ),
             "quit": self.close,
             "keys": lambda: KeysDialog(self).open(),
             "about": partial(show_about, self),
@@ -211,7 +251,10 @@ class MainWindow(QMainWindow):
             handlers = {
                 **handlers,
                 "import": self.import_files,
-                "export": lambda: ExportDialog(self, page.workspace.project).open(),
+                "export": partial(
+                    self._unless_blinded, lambda: ExportDialog(self, page.workspace.project).open()
+                ),
+                "report": partial(self._unless_blinded, partial(show_report, self, page.workspace)),
                 "make_packs": partial(show_packs, self, page.workspace),
                 "merge": lambda: choose_returns(self, page.workspace.project),
                 "close_project": self.close_project,

@@ -6,7 +6,8 @@ from typing import TypeVar, cast
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Box, Finished, LandmarkMark
+from gcm_studio.model.edits import Conflict
+from gcm_studio.model.records import Box, BoxRuling, Finished, LandmarkMark, LandmarkRuling, Record
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.assignments import Turn, assignments_of
 from gcm_studio.project.open_project import OpenProject
@@ -25,23 +26,31 @@ class Workspace(QObject):
     leaving_item = Signal()  # the user is about to move to another item
     item_changed = Signal()
     turns_changed = Signal()  # the list that the user goes through
-    sight_changed = Signal()  # `blinded` or `discreet`
+    sight_changed = Signal()  # `blinded`, `discreet` or `sees`
     landmark_changed = Signal()
     history_moved = Signal()  # by undo or redo, after the user has been taken to the change
     view_requested = Signal(str)
     save_state_changed = Signal()
     told = Signal(str)  # a passing remark for the user
 
-    def __init__(self, project: OpenProject, preferences: Preferences, parent: QObject) -> None:
+    def __init__(
+        self,
+        project: OpenProject,
+        preferences: Preferences,
+        parent: QObject,
+        *,
+        in_pack: bool = False,
+    ) -> None:
         super().__init__(parent)
         self.project, self.preferences = project, preferences
+        self.in_pack = in_pack  # the team and the protocol are then the lead's to change
         self.item = next(iter(project.study.items), "")  # an id; empty only if there are none
         self.landmark = ""
         self.repeat = 1  # the pass that new marks belong to
         self.turns: list[Turn] = []  # every item once or, in Mark, the user's own list
         self.own_turn = Turn("")  # where they last were in their own list
         self.has_repeats = False  # whether `turns` holds any
-        self._wants_own_list = self._on_own_list = self._unblinded = False
+        self._wants_own_list = self._on_own_list = self._wants_guide = self._unblinded = False
         self._blind = project.study.settings.blind
         self._list_turns()
         self._shared: dict[object, object] = {}
@@ -88,12 +97,23 @@ class Workspace(QObject):
         self._unblinded = unblinded
         self.sight_changed.emit()
 
-    def follow_own_list(self, follow: bool) -> None:
-        """Go through the user's assignments, if they have any, or else through every item."""
-        if follow != self._wants_own_list:
-            self._wants_own_list = follow
+    def sees(self, mark: Box | LandmarkMark) -> bool:
+        """Whether a mark may shape the canvas. Even the fitted view could tell where it lies."""
+        hidden = self.blinded or (self._wants_own_list and self.discreet)
+        return not hidden or (mark.annotator, mark.repeat) == (self.annotator, self.repeat)
+
+    @property
+    def conflicts(self) -> list[Conflict]:
+        """Those that this user may see."""
+        return [one for one in self.study.conflicts if not self._would_sway(one.shown.record)]
+
+    def choose_turns(self, *, own_list: bool, with_guide: bool) -> None:
+        """Go through the user's assignments, if asked and they have any, or else every item."""
+        if (own_list, with_guide) != (self._wants_own_list, self._wants_guide):
+            self._wants_own_list, self._wants_guide = own_list, with_guide
             if self._list_turns():
                 self.item_changed.emit()
+            self.sight_changed.emit()
 
     def apply(self, change: Change) -> None:
         self.project.apply(change)
@@ -108,7 +128,7 @@ class Workspace(QObject):
         """Show an item, a landmark on it, or another view. What is not given stays."""
         if view:
             self.view_requested.emit(view)
-        if item != self.item and item in self.study.items:
+        if item != self.item and item in self.study.pictured:
             self.go_to_turn(Turn(item))
         if landmark is not None:
             self.choose_landmark(landmark)
@@ -148,6 +168,10 @@ class Workspace(QObject):
         self.project.listeners.remove(self._announce)
         self.project.store.on_save_state = None
 
+    def _would_sway(self, record: Record) -> bool:
+        others = isinstance(record, LandmarkMark | Box) and record.annotator != self.annotator
+        return self.blinded and (others or isinstance(record, LandmarkRuling | BoxRuling))
+
     def _visit(self, change: Change | None, verb: str) -> None:
         if change is None:
             return
@@ -174,6 +198,9 @@ class Workspace(QObject):
         study, before = self.study, self.turn
         own = assignments_of(study, self.annotator) if self._wants_own_list else []
         turns = [Turn(one.item, one.repeat) for one in own] or list(map(Turn, study.items))
+        guide = study.pictured.get(study.settings.guide_item)
+        if self._wants_guide and guide is not None and guide.guide_only:
+            turns.insert(0, Turn(guide.id))
         if turns == self.turns and bool(own) == self._on_own_list:
             return False
         self.turns, self._on_own_list = turns, bool(own)

@@ -55,7 +55,8 @@ def test_a_protocol_joins_another_project_with_its_guide_and_harms_no_mark(saved
     assert study.data("a").marks == [mark]
     guide = find_guide(study)
     assert {k: tuple(p) for k, p in guide.points.items()} == {left.id: (3, 0), "mine": (20, 7)}
-    image = tmp_path / "other" / study.items[guide.item].image
+    assert list(study.items) == ["a"]
+    image = tmp_path / "other" / study.pictured[guide.item].image
     assert image.read_bytes() == (tmp_path / "fish.png").read_bytes()
     assert adopted(study, tmp_path / "other", saved).catalogue.records == study.catalogue.records
 

@@ -22,6 +22,8 @@ def test_a_pack_goes_out_is_marked_and_comes_back(launch, make_project, tmp_path
     ben.settle()
     assert (ben.workspace.annotator, list(ben.study.items)) == ("ben", ["s1"])
     assert not ben.window.commands["switch_annotator"].isEnabled()
+    assert not ben.view.protocol.edit.isVisible()
+    assert not ben.page.header.tabs["landmarks"].buttons["Team"].isVisible()
     ben.activate()
     ben.click(50, 0)
     ben.push(ben.window.pack_bar.send_button)

@@ -182,10 +182,17 @@ def test_a_protocol_is_paired_saved_and_reused(launch, make_project, monkeypatch
     first, second = user.study.landmarks.values()
     assert (first.name, first.pair) == ("a", second.id)
     assert [round(x) for x, _ in find_guide(user.study).points.values()] == [20, 70]
-    user.page.centre.setFocus()
-    user.press("Ctrl+Z")
-    assert not user.study.landmarks
     assert list(user.study.items) == ["s0"]
+    user.open_tab("Mark")
+    user.push(user.view.protocol.edit)
+    user.drag((20, 0), (30, 0))
+    assert [round(x) for x, _ in find_guide(user.study).points.values()] == [30, 70]
+    assert not user.workspace.data.marks
+    user.push(user.view.editor.done)
+    assert [turn.item for turn in user.workspace.turns] == [user.workspace.item] == ["s0"]
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert not user.study.landmarks
+    assert list(user.study.pictured) == ["s0"]
 
 
 def test_reordering_classes_changes_their_keys_and_no_box(launch, make_project):

@@ -64,7 +64,7 @@ def recipients(study: Study) -> list[str]:
 
 def borrowed_guide(study: Study) -> str:
     """The item whose marks the window shows as a guide while none is chosen. Empty if none."""
-    guide = None if study.settings.guide_item in study.items else find_guide(study)
+    guide = None if study.settings.guide_item in study.pictured else find_guide(study)
     return guide.item if guide is not None and guide.points else ""
 
 
@@ -93,7 +93,7 @@ def make_packs(
     lines, files, missing = [], [], set()
     for done, (person, ids) in enumerate(work.items()):
         shown = dict.fromkeys([*ids, study.settings.guide_item])
-        items = [study.items[item] for item in shown if item in study.items]
+        items = [study.pictured[item] for item in shown if item in study.pictured]
         images = {_packed_name(one): store.folder / one.image for one in items if one.image}
         found = {n: path for n, path in images.items() if n and path.is_file()}
         missing |= {one.name for one in items if one.image and _packed_name(one) not in found}

@@ -1,5 +1,6 @@
 """An item's image and curves: what lies under all marks."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.model.records import Item
+from gcm_studio.model.records import Box, Item, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.ui.canvas.drawing import draw_polyline, pen, polygon, thinned
 from gcm_studio.ui.canvas.pictures import Picture
@@ -19,15 +20,23 @@ _CURVE_ON_IMAGE = "#ffd84d"
 _BLANK_SHEET = np.array([[0.0, 0.0], [640.0, 480.0]])
 
 
-def extent(study: Study, item: Item) -> Floats:
-    """Two opposite corners (2, 2) of all that there is to see on an item."""
+def extent(
+    study: Study,
+    item: Item,
+    sees: Callable[[Box | LandmarkMark], bool] = lambda _: True,
+    also: Iterable[Floats] = (),
+) -> Floats:
+    """Two opposite corners (2, 2) of all that there is to see on an item, and of `also`."""
     data = study.data(item.id)
     parts = [curve.vertices for curve in data.curves.values()]
     if item.width and item.height:
         parts.append(np.array([[0.0, 0.0], [item.width, item.height]]))
-    elif data.boxes:
-        parts.append(np.array([(0.0, 0.0), *((box.xmax, box.ymax) for box in data.boxes)]))
-    if points := [mark.point for mark in data.marks if mark.point]:
+    elif corners := [(box.xmax, box.ymax) for box in data.boxes if sees(box)]:
+        parts.append(np.array([(0.0, 0.0), *corners]))
+    if item.guide_only:
+        places = [(one.guide_x, one.guide_y) for one in study.landmarks.values()]
+        also = [np.array(place) for place in places if None not in place]
+    if points := [*(mark.point for mark in data.marks if mark.point and sees(mark)), *also]:
         parts.append(np.array(points))
     everything = np.vstack(parts or [_BLANK_SHEET])
     return np.array([everything.min(axis=0), everything.max(axis=0)])

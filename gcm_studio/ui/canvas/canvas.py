@@ -59,6 +59,7 @@ class Canvas(QWidget):
         self._pictures.loaded.connect(self._refresh)
         workspace.study_changed.connect(self._refresh)
         workspace.item_changed.connect(self._show_item)
+        workspace.sight_changed.connect(self._refit)
         workspace.landmark_changed.connect(self.redraw)
         self._show_item()
 
@@ -74,9 +75,10 @@ class Canvas(QWidget):
 
     def fit(self) -> None:
         study = self._workspace.study
-        if item := study.items.get(self._workspace.item):
+        if item := study.pictured.get(self._workspace.item):
+            corners = extent(study, item, self._workspace.sees)
             self.viewport = Viewport.fitting(
-                extent(study, item), self.width(), self.height(), margin=_MARGIN, y_up=item.y_up
+                corners, self.width(), self.height(), margin=_MARGIN, y_up=item.y_up
             )
         self._fitted_scale, self._follows_size = self.viewport.scale, True
         self.redraw()
@@ -116,6 +118,10 @@ class Canvas(QWidget):
         self.viewport, self._follows_size = viewport, False
         self.redraw()
 
+    def _refit(self) -> None:
+        if self._follows_size:
+            self.fit()
+
     def _show_item(self) -> None:
         self.tool.reset()
         self._refresh()
@@ -123,9 +129,9 @@ class Canvas(QWidget):
 
     def _refresh(self) -> None:
         study, before = self._workspace.study, self._backdrop
-        item = study.items.get(self._workspace.item)
+        item = study.pictured.get(self._workspace.item)
         self._backdrop = Backdrop.of(study, item, self._pictures.get(item)) if item else Backdrop()
-        if item and self._backdrop.picture:
+        if item and item.id in study.items and self._backdrop.picture:
             order = list(study.items)
             self._pictures.get(study.items[order[(order.index(item.id) + 1) % len(order)]])
         reshaped = (before.size, before.curves) != (self._backdrop.size, self._backdrop.curves)

@@ -32,8 +32,9 @@ def item_thumbnail(workspace: Workspace, item: Item, size: QSize, ratio: float) 
     thumbnail = QPixmap(size * ratio)
     thumbnail.setDevicePixelRatio(ratio)
     thumbnail.fill(Qt.GlobalColor.transparent)
+    corners = extent(study, item, lambda _: bare)
     viewport = Viewport.fitting(
-        extent(study, item), size.width(), size.height(), margin=0 if image else 4, y_up=item.y_up
+        corners, size.width(), size.height(), margin=0 if image else 4, y_up=item.y_up
     )
     with QPainter(thumbnail) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -34,10 +34,10 @@ class ConflictsDialog(Dialog):
         self._refresh()
 
     def _refresh(self) -> None:
-        study = self._workspace.study
-        self._edits = edits = [e for c in study.conflicts for e in (c.shown, *c.others)]
-        in_use = {conflict.shown.id for conflict in study.conflicts}
-        sides = {e.id: (c.shown, *c.others) for c in study.conflicts for e in (c.shown, *c.others)}
+        study, conflicts = self._workspace.study, self._workspace.conflicts
+        self._edits = edits = [e for c in conflicts for e in (c.shown, *c.others)]
+        in_use = {conflict.shown.id for conflict in conflicts}
+        sides = {e.id: (c.shown, *c.others) for c in conflicts for e in (c.shown, *c.others)}
         self.table.show_columns(
             [
                 Column("What", [describe_subject(study, edit.record) for edit in edits]),

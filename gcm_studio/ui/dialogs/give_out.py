@@ -35,7 +35,7 @@ class GiveOutDialog(Dialog):
         super().__init__(parent, "Give out items")
         self._workspace, study = workspace, workspace.study
         guide = find_guide(study) if study.landmarks else None
-        self._guide = guide.item if guide else ""
+        self._guide = guide.item if guide and guide.item in study.items else ""
         self.people = QListWidget()
         self.people.setSpacing(2)
         self.people.setAccessibleName("People")

@@ -63,7 +63,7 @@ class ReuseDialog(Dialog):
         )
         self.with_guide = QCheckBox("Bring its guide picture")
         self.with_guide.setChecked(True)
-        note = "It joins the items, and so the correspondence methods, unless it is one already."
+        note = "It only shows where landmarks go, and does not join this project's items."
         self.body.addWidget(label(text, wrap=True))
         if saved.guide is not None:
             self.body.addWidget(self.with_guide)

@@ -59,8 +59,8 @@ class GuidePicture(QWidget):
 
     def _viewport(self, guide: Guide) -> Viewport:
         study = self._workspace.study
-        item = study.items[guide.item]
-        corners = extent(study, item)
+        item = study.pictured[guide.item]
+        corners = extent(study, item, lambda _: False, guide.points.values())
         return Viewport.fitting(corners, self.width(), self.height(), margin=14, y_up=item.y_up)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -77,7 +77,7 @@ class GuidePicture(QWidget):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(10, 0, -10, 0), flags, _COVERED)
                 return
-            item, viewport = study.items[guide.item], self._viewport(guide)
+            item, viewport = study.pictured[guide.item], self._viewport(guide)
             picture = workspace.shared(GuidePictures).get(item)
             Backdrop.of(study, item, picture, line=1.0).paint(painter, viewport)
             paint_landmarks(

@@ -29,9 +29,8 @@ class Header(QFrame):
         self.setProperty("role", "bar")
         self._workspace, self._actions = workspace, actions
         self._catalogue: object = None
-        self.person = button(
-            "", actions["switch_annotator"].trigger, symbol="user", tip="Switch annotator"
-        )
+        tip = "This pack was made for you" if workspace.in_pack else "Switch annotator"
+        self.person = button("", actions["switch_annotator"].trigger, symbol="user", tip=tip)
         self.tasks = Segments(TASKS)
         self.tasks.chosen.connect(lambda task: show(next(iter(tabs_of(task).values()))))
         self.tabs = {
@@ -60,6 +59,7 @@ class Header(QFrame):
         layout.setColumnStretch(0, 1)
         layout.setColumnStretch(2, 1)
         workspace.study_changed.connect(self._refresh)
+        workspace.sight_changed.connect(self._refresh)
         workspace.save_state_changed.connect(self._show_save_state)
         self._refresh()
 
@@ -80,7 +80,7 @@ class Header(QFrame):
         if project.study.catalogue is not self._catalogue:
             self._catalogue = project.study.catalogue
             self.tasks.setVisible(len(tasks_of(project.study)) > 1 or self.tasks.isVisible())
-        count = len(project.study.conflicts)
+        count = len(self._workspace.conflicts)
         self.conflicts.setText(f"{count} conflict{'s' * (count != 1)}")
         self.conflicts.setVisible(count > 0)
         for command, change in (("undo", project.next_undo), ("redo", project.next_redo)):

@@ -55,7 +55,7 @@ class _Row(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         turn = self._owner.shown[index.row()]
-        item = self._workspace.study.items.get(turn.item)
+        item = self._workspace.study.pictured.get(turn.item)
         if item is None:
             return
         area, progress = option.rect, self._owner.progress(turn)
@@ -177,7 +177,7 @@ class ItemList(Panel):
         workspace = self._workspace
         if workspace.has_repeats:
             return {turn: f"Item {n}" for n, turn in enumerate(workspace.turns, start=1)}
-        return {turn: workspace.study.items[turn.item].name for turn in workspace.turns}
+        return {turn: workspace.study.pictured[turn.item].name for turn in workspace.turns}
 
     def _forget_list(self) -> None:
         self._catalogue = None

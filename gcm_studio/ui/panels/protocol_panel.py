@@ -11,6 +11,12 @@ from gcm_studio.ui.widgets.controls import button, frame, row
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.workspace import Workspace
 
+_NONE_YET = (
+    "Click the landmarks on one typical shape, and name them. "
+    "That shape becomes the guide picture for everyone."
+)
+_NONE_IN_PACK = "This pack asks for no landmarks."
+
 
 class ProtocolPanel(Panel):
     def __init__(self, workspace: Workspace, edit: Callable[[], None]) -> None:
@@ -20,16 +26,13 @@ class ProtocolPanel(Panel):
             "Edit", edit, role="flat", symbol="pencil-simple", tip="Add, name and order landmarks"
         )
         self.header.addWidget(self.edit)
+        self.edit.setVisible(not workspace.in_pack)
         self.guide, self.list = GuidePicture(workspace), LandmarkList(workspace)
         self._both = both = row()
         both.addWidget(self.guide, 1)
         both.addWidget(self.list, 1)
         self._content = frame(both)
-        self._empty = EmptyState(
-            "map-pin",
-            "Click the landmarks on one typical shape, and name them. "
-            "That shape becomes the guide picture for everyone.",
-        )
+        self._empty = EmptyState("map-pin", _NONE_IN_PACK if workspace.in_pack else _NONE_YET)
         self.body.addWidget(self._content, 1)
         self.body.addWidget(self._empty, 1)
         workspace.study_changed.connect(self._refresh)

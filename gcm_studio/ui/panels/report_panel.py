@@ -4,10 +4,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
 from gcm_studio.metrics.ap_protocols import ApProtocol
 from gcm_studio.model.runs import Detections
+from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.dialogs.messages import show_message
 from gcm_studio.ui.widgets.controls import button, column, label, row
 from gcm_studio.ui.widgets.job_bar import JobBar, Progress
@@ -64,3 +65,12 @@ class ReportPanel(Panel):
 
     def _open(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(self._saved))
+
+
+def show_report(parent: QWidget, workspace: Workspace) -> None:
+    dialog, panel = Dialog(parent, "Write up the study"), ReportPanel(workspace)
+    panel.refresh()
+    dialog.setMinimumWidth(440)
+    dialog.body.addWidget(panel)
+    dialog.body.addLayout(row(None, button("Close", dialog.accept)))
+    dialog.open()

@@ -98,7 +98,7 @@ class BoxView(View):
         study = self.workspace.study
         item = study.items.get(self.workspace.item)
         if item and not item.image and not self.workspace.data.curves:
-            left, top, right, bottom = extent(study, item).ravel().tolist()
+            left, top, right, bottom = extent(study, item, self.workspace.sees).ravel().tolist()
             paint_blank_sheet(painter, viewport, (left, top, right, bottom))
         self.layer.paint(painter, viewport)
 

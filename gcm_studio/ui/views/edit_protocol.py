@@ -24,6 +24,7 @@ _SNAP_PIXELS = 24.0  # a new landmark clicked further than this from every curve
 
 class EditProtocol(View):
     must_place = False
+    lists_guide = True
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)

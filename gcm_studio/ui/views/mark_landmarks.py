@@ -65,7 +65,8 @@ class MarkLandmarks(View):
     def prompt(self) -> Prompt:
         landmarks, current = self.workspace.study.landmarks, self.workspace.landmark
         if not landmarks:
-            return Prompt("No landmarks yet", "Click the first one on a typical shape.")
+            hint = "" if self.workspace.in_pack else "Click the first one on a typical shape."
+            return Prompt("No landmarks yet", hint)
         marks = self.marking.marks
         if not current:
             if len(marks) < len(landmarks):
@@ -109,7 +110,9 @@ class MarkLandmarks(View):
 
     def put(self, pointer: Pointer, grabbed: str) -> None:
         landmark = self._target(grabbed)
-        if not self.workspace.study.landmarks:
+        if not self.workspace.study.landmarks and self.workspace.in_pack:
+            self.workspace.told.emit("Only the study's lead can add landmarks.")
+        elif not self.workspace.study.landmarks:
             self._edit_protocol()
             self.canvas.tool.press(pointer)
             self.canvas.tool.release(pointer)

@@ -19,8 +19,11 @@ class ViewEntry:
     task: str
     tab: str  # of the views that share a tab, a click on it opens the first
     blind: Literal["open", "for the lead", "closed"] = "for the lead"  # under blind marking
+    in_packs: bool = True
 
     def is_open(self, workspace: Workspace) -> bool:
+        if workspace.in_pack and not self.in_packs:
+            return False
         if self.blind == "closed":
             return not workspace.study.settings.blind
         return self.blind == "open" or not workspace.blinded
@@ -32,17 +35,17 @@ class ViewEntry:
 
 VIEWS = (
     ViewEntry("mark_landmarks", "MarkLandmarks", "landmarks", "Mark", "open"),
-    ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark", "open"),
+    ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark", "open", in_packs=False),
     ViewEntry("propose", "Propose", "landmarks", "Propose", "closed"),
     ViewEntry("review_landmarks", "ReviewLandmarks", "landmarks", "Review"),
     ViewEntry("compare", "Compare", "landmarks", "Compare"),
     ViewEntry("mark_boxes", "MarkBoxes", "boxes", "Mark", "open"),
     ViewEntry("review_boxes", "ReviewBoxes", "boxes", "Review"),
     ViewEntry("evaluate", "Evaluate", "boxes", "Evaluate"),
-    ViewEntry("team", "Team", "landmarks", "Team", "open"),
-    ViewEntry("team_boxes", "TeamBoxes", "boxes", "Team", "open"),
     ViewEntry("statistics", "Statistics", "landmarks", "Statistics"),
     ViewEntry("box_statistics", "BoxStatistics", "boxes", "Statistics"),
+    ViewEntry("team", "Team", "landmarks", "Team", "open", in_packs=False),
+    ViewEntry("team_boxes", "TeamBoxes", "boxes", "Team", "open", in_packs=False),
 )
 
 

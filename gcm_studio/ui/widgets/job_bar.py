@@ -31,7 +31,7 @@ class JobBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.running = False
+        self.running, self.title = False, ""
         self._title = ElidedLabel(role="muted")
         self._bar = QProgressBar(textVisible=False, maximum=_STEPS)
         self._bar.setFixedHeight(6)
@@ -48,7 +48,7 @@ class JobBar(QWidget):
     def run(self, title: str, work: Callable[[Progress], object]) -> None:
         self._stop()
         self._stops[0] = stop = threading.Event()
-        self.running = True
+        self.running, self.title = True, title
         self._title.setText(title)
         self._bar.setValue(0)
         self.show()

@@ -28,6 +28,7 @@ from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.own_method import OwnFunction, own_method
 from gcm_studio.project.proposing.propagation import propagate
 from gcm_studio.project.proposing.seed_choice import items_named
+from gcm_studio.project.statistics.summary import as_plain, statistics_of
 from gcm_studio.project.study_summary import count_contents
 
 StrPath = str | os.PathLike[str]
@@ -135,6 +136,25 @@ class Project:
     ) -> dict[str, Any]:
         """What `gcm-studio map --json` prints. An undefined figure is None."""
         return asdict(summarise_map(self._read(), run, protocol, iou))
+
+    def statistics(self) -> dict[str, Any]:
+        """What `gcm-studio statistics --json` prints. An undefined figure is None."""
+        return as_plain(statistics_of(self._read()))
+
+    def report(
+        self,
+        out: StrPath,
+        *,
+        files: StrPath | None = None,
+        protocol: str = "coco",
+        iou: float | None = None,
+    ) -> None:
+        """Write the study as one web page, as `gcm-studio report` does."""
+        from gcm_studio.report.document import save_report
+
+        title = self.folder.resolve().name.removesuffix(".gcm")
+        beside = None if files is None else Path(files)
+        save_report(self._read(), title, Path(out), files=beside, protocol=protocol, iou=iou)
 
     def _read(self) -> Study:
         with OpenProject.open(self.folder) as project:
