@@ -16,6 +16,7 @@ from gcm_studio.cli.import_command import import_command
 from gcm_studio.cli.info_command import info_command
 from gcm_studio.cli.map_command import map_command
 from gcm_studio.cli.open_command import open_project
+from gcm_studio.cli.outlines_command import outlines
 from gcm_studio.cli.pack_commands import merge, pack
 from gcm_studio.cli.propagate_command import propagate
 from gcm_studio.cli.report_command import report
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 app.command("open")(open_project)
 app.command("import")(import_command)
+app.command("outlines")(outlines)
 app.command("info")(info_command)
 app.command("export")(export_command)
 app.command("pack")(pack)

@@ -1,0 +1,71 @@
+"""`gcm-studio outlines`: one closed outline from each mask or silhouette."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcm_studio.cli.progress import progress_bar
+from gcm_studio.errors import InputError, StudioError
+
+
+def outlines(
+    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Pictures or folders to import first.")
+    ] = None,
+    masks: Annotated[
+        Path | None, typer.Option(help="A folder of masks, named as the project's pictures are.")
+    ] = None,
+    curve: Annotated[str, typer.Option(help="The name of the curves.")] = "outline",
+    dark: Annotated[
+        bool | None, typer.Option("--dark/--light", help="The object. Default: by the border.")
+    ] = None,
+    colour: Annotated[
+        bool, typer.Option("--colour", help="Go by distance from the background's colour.")
+    ] = False,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="From 0 to 1. Default: for each picture.")
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Also redo existing curves.")] = False,
+    sheet: Annotated[Path | None, typer.Option(help="Write a contact sheet, as PNG.")] = None,
+) -> None:
+    """Outline the largest object in each picture."""
+    from gcm_studio.model.change import Change
+    from gcm_studio.model.study import Study
+    from gcm_studio.project.importing import plan_import
+    from gcm_studio.project.open_project import OpenProject
+    from gcm_studio.project.outlines.batch import Outlining, make_outlines
+    from gcm_studio.project.outlines.changes import consequences
+    from gcm_studio.report.contact_sheet import contact_sheet
+    from gcm_studio.storage.store import is_project
+    from gcm_studio.tracing.shades import Threshold
+
+    if sheet is not None and sheet.suffix.lower() != ".png":
+        raise InputError("the contact sheet is a PNG, so its name must end in .png", file=sheet)
+    study, warnings = Study(), []
+    if is_project(project) or not paths:
+        with OpenProject.open(project) as opened:
+            study, warnings = opened.study, opened.warnings
+    plan = plan_import(study, project, paths) if paths else None
+    if plan is not None:
+        study, warnings = plan.study, [*warnings, *plan.warnings]
+    division = Threshold("colour" if colour else "brightness", threshold, dark)
+    with progress_bar("Outlining") as show:
+        how = Outlining(curve.strip(), division, replace, masks)
+        made = make_outlines(study, project, how, show)
+    notes = made.failures | made.doubts
+    for warning in [*warnings, *(f"{study.items[i].name}: {note}" for i, note in notes.items())]:
+        typer.echo(f"Warning: {warning}", err=True)
+    if not made.curves and not made.kept:
+        raise StudioError("No picture gave an outline, so nothing was changed.")
+    if sheet is not None:
+        after = study.with_records({record.key: record for record in made.curves})
+        try:
+            sheet.write_bytes(contact_sheet(after, project, how.curve, notes))
+        except OSError as error:
+            raise InputError(f"it cannot be written: {error.strerror}", file=sheet) from error
+    fresh = [r for r in made.curves if study.data(r.item).curves.get(r.name) != r.curve]
+    with (OpenProject.open if is_project(project) else OpenProject.create)(project) as opened:
+        opened.add_import([*(plan.records if plan else ()), *fresh], plan.runs if plan else ())
+    typer.echo("\n".join([made.summary, *consequences(study, Change("", tuple(fresh)))]))

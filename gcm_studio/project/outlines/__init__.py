@@ -1,0 +1,1 @@
+"""Making curves from pictures, and changing them."""

@@ -1,0 +1,128 @@
+"""Outlines for all of a project's pictures in one step."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gcm_studio.errors import InputError, StudioError
+from gcm_studio.formats.images import IMAGE_SUFFIXES, read_image
+from gcm_studio.formats.naming import counted, listed, path_parts, quoted
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve
+from gcm_studio.model.study import Study
+from gcm_studio.project.outlines.frame import PixelFrame
+from gcm_studio.tracing.shades import Shades, Threshold
+from gcm_studio.tracing.silhouette import find_silhouette
+
+_MASK_ENDING = re.compile(r"[-_. ](mask|seg|silhouette)$")
+_SHAPE_TOLERANCE = 0.02  # of the ratio of width to height
+
+
+@dataclass(frozen=True)
+class Outlining:
+    curve: str = DEFAULT_CURVE
+    threshold: Threshold = field(default_factory=Threshold)
+    replace: bool = False  # also on items that have this curve
+    masks: Path | None = None  # a folder to read in place of the items' own pictures
+
+
+@dataclass
+class Outlines:
+    curves: list[ItemCurve] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)  # by item: why to look at its outline
+    failures: dict[str, str] = field(default_factory=dict)  # by item: why it got none
+    kept: int = 0  # items that had the curve already
+
+    @property
+    def summary(self) -> str:
+        parts = [f"Made {counted(len(self.curves), 'outline')}."]
+        if self.kept:
+            parts.append(f"Kept {self.kept:,} that were there.")
+        if self.failures:
+            parts.append(f"Found none for {counted(len(self.failures), 'item')}.")
+        return " ".join(parts)
+
+
+def make_outlines(
+    study: Study, folder: Path, how: Outlining, progress: Callable[[float], None] = lambda _: None
+) -> Outlines:
+    """Reads pictures and changes nothing. One that fails does not stop the rest."""
+    if not how.curve.strip():
+        raise StudioError("A curve needs a name.")
+    items = [item for item in study.items.values() if item.image or how.masks]
+    if not items:
+        raise StudioError("The project has no pictures. Import a folder of them first.")
+    masks = None if how.masks is None else _masks_by_name(how.masks, items)
+    made = Outlines()
+    for done, item in enumerate(items):
+        progress(done / len(items))
+        if how.curve in study.data(item.id).curves and not how.replace:
+            made.kept += 1
+            continue
+        try:
+            path = (folder / item.image).resolve() if masks is None else _mask_of(item, masks)
+            curve, rivals = _outline(item, path, how.threshold, is_mask=masks is not None)
+        except StudioError as error:
+            made.failures[item.id] = str(error)
+            continue
+        made.curves.append(ItemCurve(item.id, how.curve, curve))
+        if rivals:
+            made.doubts[item.id] = f"The largest of {rivals + 1} objects."
+        elif touches_border(item, curve):
+            made.doubts[item.id] = "It touches the border."
+    return made
+
+
+def touches_border(item: Item, curve: Curve) -> bool:
+    if not (item.width and item.height):
+        return False
+    spare = (item.width, item.height) - curve.vertices.max(axis=0)
+    return bool(min(curve.vertices.min(), spare.min()) < 0.45)
+
+
+def _outline(item: Item, path: Path, threshold: Threshold, *, is_mask: bool) -> tuple[Curve, int]:
+    pixels = read_image(path)
+    frame = PixelFrame.of(item, pixels.shape)
+    if is_mask and abs(abs(frame.stretch[0] / frame.stretch[1]) - 1) > _SHAPE_TOLERANCE:
+        size = f"{pixels.shape[1]}×{pixels.shape[0]}"
+        raise StudioError(f"Its mask is {size}, and its picture {item.width}×{item.height}.")
+    found = find_silhouette(Shades.of(pixels, threshold.channel), threshold)
+    return frame.curve(found.curve), found.rivals
+
+
+def _stem(name: str) -> str:
+    return "".join(path_parts(name)[-1:]).casefold()
+
+
+def _masks_by_name(folder: Path, items: list[Item]) -> dict[str, list[Path]]:
+    """By item id. A mask is named as its item is, perhaps with an ending such as `_mask`."""
+    try:
+        files = sorted(p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES)
+    except OSError as error:
+        raise InputError(f"the folder cannot be read: {error.strerror}", file=folder) from error
+    plain: dict[str, list[Path]] = {}
+    ended: dict[str, list[Path]] = {}
+    for path in files:
+        stem = _stem(path.name)
+        plain.setdefault(stem, []).append(path)
+        if _MASK_ENDING.search(stem):
+            ended.setdefault(_MASK_ENDING.sub("", stem), []).append(path)
+    owners: dict[str, Item] = {}
+    for item in items:
+        if (other := owners.setdefault(_stem(item.name), item)) is not item:
+            cause = f"masks go by name, and {quoted(other.name)} and {quoted(item.name)} share one"
+            raise InputError(cause, file=folder)
+    masks = {item.id: ended.get(stem) or plain.get(stem, []) for stem, item in owners.items()}
+    if not any(masks.values()):
+        raise InputError("no picture here is named after an item", file=folder)
+    return masks
+
+
+def _mask_of(item: Item, masks: Mapping[str, list[Path]]) -> Path:
+    paths = masks[item.id]
+    if not paths:
+        raise StudioError("No mask has its name.")
+    if len(paths) > 1:
+        raise StudioError(f"Several masks have its name: {listed(p.name for p in paths)}.")
+    return paths[0]

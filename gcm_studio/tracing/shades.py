@@ -1,0 +1,109 @@
+"""One number a pixel that tells an object from its background, and where to divide it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcm_studio.geometry.arrays import Bools
+
+Channel = Literal["brightness", "colour"]
+Plane = NDArray[np.float32]
+
+_LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)
+_OVERVIEW_SIDE = 1200
+_ROWS_AT_ONCE = 64  # keeps the temporary arrays of a large photograph in the cache
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """What is None is chosen for each picture."""
+
+    channel: Channel = "brightness"
+    level: float | None = None  # from 0, the picture's lowest shade, to 1, its highest
+    dark: bool | None = None  # whether the object lies below the level
+
+
+@dataclass(frozen=True, eq=False)
+class Shades:
+    values: Plane  # (height, width), from 0 to 1
+
+    @classmethod
+    def of(cls, pixels: NDArray[Any], channel: Channel = "brightness") -> "Shades":
+        """`colour` is the distance from the border's median colour. A cut-out goes by opacity."""
+        if pixels.ndim == 2:
+            values = pixels.astype(np.float32)
+            if pixels.dtype.kind == "f":
+                np.nan_to_num(values, copy=False, posinf=0.0, neginf=0.0)
+        elif pixels.shape[2] == 4 and np.ptp(pixels[..., 3]) > 127:
+            values = pixels[..., 3].astype(np.float32)
+        else:
+            values = _from_colours(pixels[..., :3], channel)
+        values -= values.min()
+        values /= values.max() or 1.0
+        return cls(values)
+
+    @cached_property
+    def overview(self) -> Plane:
+        """Few enough pixels to divide as fast as a slider moves."""
+        height, width = self.values.shape
+        step = -(-max(height, width) // _OVERVIEW_SIDE)
+        rows, columns = (_spread(side, step) for side in (height, width))
+        return self.values[np.ix_(rows, columns)]
+
+    @cached_property
+    def two_toned(self) -> bool:
+        return bool(((self.overview == 0) | (self.overview == 1)).all())
+
+    @cached_property
+    def natural_level(self) -> float:
+        """Midway between the medians of Otsu's two classes, where a blurred edge truly lies."""
+        from skimage.filters import threshold_otsu
+
+        if self.two_toned or not np.ptp(self.overview):
+            return 0.5
+        upper = self.overview > threshold_otsu(self.overview)
+        return float(np.median(self.overview[upper]) + np.median(self.overview[~upper])) / 2
+
+    def level(self, threshold: Threshold) -> float:
+        return self.natural_level if threshold.level is None else threshold.level
+
+    def is_dark(self, threshold: Threshold) -> bool:
+        """The background is the side that holds the corners or, if they split, the border."""
+        if threshold.dark is not None:
+            return threshold.dark
+        light_corners = int(
+            (self.values[[0, 0, -1, -1], [0, -1, 0, -1]] > self.natural_level).sum()
+        )
+        if light_corners in (0, 4):
+            return light_corners == 4
+        return bool((_border(self.values) > self.natural_level).mean() > 0.5)
+
+    def inside(self, threshold: Threshold, *, overview: bool = False) -> Bools:
+        values, level = self.overview if overview else self.values, self.level(threshold)
+        return values < level if self.is_dark(threshold) else values > level
+
+
+def _spread(side: int, step: int) -> NDArray[np.intp]:
+    count = max(1, side // step)
+    return ((np.arange(count) + 0.5) * side / count).astype(np.intp)
+
+
+def _border(pixels: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+
+
+def _from_colours(pixels: NDArray[Any], channel: Channel) -> Plane:
+    values = np.empty(pixels.shape[:2], dtype=np.float32)
+    background = np.median(_border(pixels), axis=0).astype(np.float32)
+    for top in range(0, len(pixels), _ROWS_AT_ONCE):
+        rows = slice(top, top + _ROWS_AT_ONCE)
+        planes = [pixels[rows, :, index] for index in range(3)]
+        if channel == "brightness":
+            values[rows] = sum(plane * w for plane, w in zip(planes, _LUMA, strict=True))
+        else:
+            squares = ((plane - b) ** 2 for plane, b in zip(planes, background, strict=True))
+            values[rows] = np.sqrt(sum(squares))
+    return values
