@@ -1,5 +1,6 @@
 """Packs and returned files: ZIP files that are vetted whole before any of them is used."""
 
+import math
 import os
 import re
 import secrets
@@ -124,7 +125,8 @@ def extract_images(path: Path, folder: Path, progress: Progress) -> None:
         members = [one for one in archive.infolist() if IMAGE_NAME.fullmatch(one.filename)]
         needed = sum(member.file_size for member in members)
         if needed > shutil.disk_usage(folder).free:
-            raise BadContent(f"needs {needed / 2**20:,.0f} MiB, which this disk does not have free")
+            size = math.ceil(needed / 2**20)
+            raise BadContent(f"needs {size:,} MiB, which this disk does not have free")
         for done, member in enumerate(members):
             progress(done / len(members))
             target = folder / member.filename.removeprefix("images/")

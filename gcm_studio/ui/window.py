@@ -137,6 +137,8 @@ class MainWindow(QMainWindow):
         self.open_project(pack.folder)
         if self.page is not None and pack.remark:
             self.page.workspace.told.emit(pack.remark)
+        if pack.warning:
+            show_message(self, "Some items have changed", pack.warning)
 
     def _choose_pack(self) -> None:
         kinds = f"Packs (*{PACK_SUFFIX});;All files (*)"

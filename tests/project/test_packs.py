@@ -1,4 +1,7 @@
+import copy
+import shutil
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,10 +13,14 @@ from gcm_studio.errors import StudioError
 from gcm_studio.locations import projects_folder
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Edit
-from gcm_studio.model.records import Assignment, Item, ItemCurve
+from gcm_studio.model.records import Assignment, BoxClass, Finished, Item, ItemCurve
+from gcm_studio.model.settings import setting
+from gcm_studio.project.assignments import work_of
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.packs.working import open_pack, write_return
+from gcm_studio.project.protocol import find_guide
 from gcm_studio.storage import parcel
+from tests.box_studies import A, B, box
 from tests.landmark_studies import line, mark, shapes
 
 LINES = [line(100), line(200), line(300)]
@@ -117,3 +124,109 @@ def test_a_pack_past_a_limit_is_refused(lead, monkeypatch, limit):
     monkeypatch.setattr(parcel, limit, 0)
     with pytest.raises(StudioError, match="over the limit"):
         open_pack(lead.with_name("p.ana.gcmpack"))
+
+
+def give(lead, *records):
+    with OpenProject.open(lead) as project:
+        project.add_import(records)
+    run("pack", lead, lead.parent)
+
+
+def send(lead, *put, delete=(), file="ana.gcmreturn"):
+    with OpenProject.open(open_pack(lead.with_name("p.ana.gcmpack")).folder, "ana") as own:
+        own.apply(Change("mark", put, delete))
+        write_return(own.store, own.study, lead.with_name(file))
+    return lead.with_name(file)
+
+
+def test_a_repeat_goes_out_in_its_place_and_comes_back_apart(lead):
+    give(lead, Assignment("s1", "ana", 1, 1), Assignment("s0", "ana", 2, 2))
+    own = study_of(open_pack(lead.with_name("p.ana.gcmpack")).folder)
+    assert work_of(own, "ana") == [("s0", 1), ("s1", 1), ("s0", 2)]
+    passes = [mark(LINES, 0, "ana", n / 4, repeat=n) for n in (1, 2)]
+    run("merge", lead, send(lead, *passes))
+    assert study_of(lead).data("s0").marks == passes
+
+
+def test_boxes_come_back_with_a_new_class_and_an_older_file_undoes_nothing(lead):
+    give(lead, BoxClass("cat", "cat"))
+    slip, owl = box(A, "ana", "s0"), box(B, "ana", "s0", "owl")
+    older = send(lead, slip, file="older.gcmreturn")
+    newer = send(lead, BoxClass("owl", "owl", 1), owl, Finished("s1", "ana"), delete=(slip,))
+    assert "Classes that they added: owl" in run("merge", lead, newer)
+    assert "already" in run("merge", lead, older)
+    study = study_of(lead)
+    assert (study.data("s0").boxes, list(study.classes)) == ([owl], ["cat", "owl"])
+    assert (study.data("s1").finished, study.conflicts) == ([Finished("s1", "ana")], ())
+
+
+def test_boxes_on_an_image_of_another_size_are_held(lead):
+    returned = send(lead, BoxClass("cat", "cat"), box(A, "ana", "s0"))
+    give(lead, Item("s0", "shape 0", width=20, height=20))
+    with pytest.raises(StudioError, match="changed since it was marked: shape 0"):
+        run("merge", lead, returned)
+
+
+def test_a_newer_pack_names_the_marked_items_that_it_changes(lead):
+    send(lead, BoxClass("cat", "cat"), box(A, "ana", "s0"))
+    give(lead, Item("s0", "shape 0", width=20, height=20))
+    give(lead, ItemCurve("s1", "outline", line(7)))
+    assert "changed: shape 0. " in open_pack(lead.with_name("p.ana.gcmpack")).warning
+    assert not open_pack(lead.with_name("p.ana.gcmpack")).warning
+
+
+def test_an_older_pack_does_not_replace_a_newer_one(lead):
+    older = shutil.copy(lead.with_name("p.ana.gcmpack"), lead.with_name("older.gcmpack"))
+    give(lead, Assignment("s2", "ana"))
+    open_pack(lead.with_name("p.ana.gcmpack"))
+    opened = open_pack(older)
+    assert "newer pack" in opened.remark
+    assert list(study_of(opened.folder).items) == ["s0", "s1", "s2"]
+
+
+def test_a_reused_guide_travels_but_is_no_item(lead):
+    guide = Item("g", "guide", image="../a.png", guide_only=True)
+    give(lead, guide, setting("guide_item", "g"))
+    folder = open_pack(lead.with_name("p.ana.gcmpack")).folder
+    study = study_of(folder)
+    assert (list(study.items), find_guide(study).item) == (["s0", "s1"], "g")
+    assert (folder / study.pictured["g"].image).read_bytes() == b"pixels"
+
+
+def test_a_borrowed_edit_id_is_refused(lead):
+    run("merge", lead, ben := work(lead, "ben"))
+    good = parcel.read_parcel(path := work(lead, "ana"))
+    borrowed = Edit(parcel.read_parcel(ben).edits[0].id, good.edits[0].record, "ana", 0.0)
+    parcel.write_parcel(path, parcel.Parcel(good.project, good.label, [borrowed]), {})
+    with pytest.raises(StudioError, match="the id of another"):
+        run("merge", lead, path)
+    assert study_of(lead).annotators == ["ben"]
+
+
+@pytest.mark.parametrize("link", ["../a.png", "/a.png", "images/../../a.png"])
+def test_a_pack_that_links_outside_itself_is_refused(lead, link):
+    good = parcel.read_parcel(path := lead.with_name("p.ana.gcmpack"))
+    linked = Edit(1, Item("x", "x", image=link), "", 0.0)
+    parcel.write_parcel(path, parcel.Parcel(good.project, good.label, [linked]), {})
+    with pytest.raises(StudioError, match="outside itself"):
+        open_pack(path)
+    assert not projects_folder().exists()
+
+
+def test_members_that_share_their_bytes_are_refused(lead):
+    path = lead.with_name("p.ana.gcmpack")
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr(f"images/{'0' * 16}.png", bytes(10_000))
+        twin = copy.copy(archive.filelist[-1])
+        twin.filename = f"images/{'1' * 16}.png"
+        archive.filelist.append(twin)
+    with pytest.raises(StudioError, match="more data than it holds"):
+        open_pack(path)
+    assert not projects_folder().exists()
+
+
+def test_a_full_disk_is_named_and_nothing_is_left(lead, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=5))
+    with pytest.raises(StudioError, match="needs 1 MiB"):
+        open_pack(lead.with_name("p.ana.gcmpack"))
+    assert not any((projects_folder() / "Packs").iterdir())

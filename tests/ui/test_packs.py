@@ -1,8 +1,12 @@
 from PySide6.QtWidgets import QFileDialog
 
-from gcm_studio.model.records import Assignment
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import Assignment, ItemCurve
+from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.packs.making import make_packs
+from gcm_studio.project.packs.working import open_pack, write_return
 from gcm_studio.ui.panels.packs_panel import PacksPanel
-from tests.landmark_studies import line, shapes
+from tests.landmark_studies import line, mark, shapes
 from tests.ui.dropping import drop
 
 
@@ -36,3 +40,21 @@ def test_a_pack_goes_out_is_marked_and_comes_back(launch, make_project, tmp_path
         assert lead.dialog.summary.text() == summary
         lead.push(lead.dialog.close_button)
     assert [(m.annotator, round(m.x)) for m in lead.study.data("s1").marks] == [("ben", 50)]
+
+
+def test_work_on_a_changed_outline_waits_for_merge_anyway(launch, make_project, tmp_path):
+    lead = launch(make_project(shapes([line(100)])))
+    project, returned = lead.window.project, tmp_path / "back.gcmreturn"
+    (pack,) = make_packs(project.store, project.study, ["ben"], tmp_path).files
+    with OpenProject.open(open_pack(pack).folder, "ben") as own:
+        own.apply(Change("mark", (mark([line(100)], 0, "ben", 0.5),)))
+        write_return(own.store, own.study, returned)
+    lead.workspace.apply(Change("edit", (ItemCurve("s0", "outline", line(120)),)))
+    drop(lead.window, returned)
+    lead.settle()
+    assert (lead.dialog.summary.text(), lead.study.annotators) == ("1 file: 1 held back.", [])
+    lead.push(lead.dialog.anyway)
+    lead.settle()
+    assert lead.dialog.summary.text() == "1 file: 1 merged."
+    assert [one.x for one in lead.study.data("s0").marks] == [50]
+    lead.push(lead.dialog.close_button)

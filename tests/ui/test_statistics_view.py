@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 from PySide6.QtWidgets import QFileDialog
 
 from gcm_studio.ui.panels.gcm_panel import GcmPanel
+from tests.box_studies import A, B, box, study_of
 from tests.landmark_studies import line, mark, shapes
 
 NAMES = ("=1+1", "<b>$\\frac$ & 鮫_%")
@@ -45,3 +46,18 @@ def test_awkward_names_stay_text_in_the_report(launch, make_project, tmp_path, m
     assert (files / "landmarks.png").read_bytes().startswith(b"\x89PNG")
     assert "\n'=1+1," in (files / "team.csv").read_text("utf-8")
     assert r"\$\textbackslash{}frac\$ \& 鮫\_\%" in (files / "team.tex").read_text("utf-8")
+
+
+def test_box_agreement_leads_to_the_image_where_people_differ(launch, make_project):
+    same = [box(A, who, item) for who in ("ann", "bo") for item in "ab"]
+    boxes = study_of(*same, box(B, "ann", "b"), box(B, "bo", "b", "dog"), items="ab")
+    parts = (boxes.catalogue, *boxes.by_item.values())
+    user = launch(make_project([record for part in parts for record in part.records.values()]))
+    user.open_tab("Statistics")
+    user.settle()
+    cell = user.view.table.model().index
+    assert [cell(0, column).data() for column in range(3)] == ["ann", "bo", "0.667"]
+    user.push(user.view.tabs.buttons["Class disagreements"])
+    assert [cell(0, column).data() for column in range(3)] == ["cat", "dog", "1"]
+    user.click_row(user.view.table, 0)
+    assert (user.page.entry.id, user.workspace.item) == ("review_boxes", "b")

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gcm_studio.errors import InputError, StudioError
+from gcm_studio.formats.naming import counted, listed
 from gcm_studio.model.edits import Edit, Ledger
 from gcm_studio.model.records import Box, Item, ItemRecord
 from gcm_studio.model.study import Study
@@ -16,12 +17,14 @@ from gcm_studio.storage.names import digest
 from gcm_studio.storage.pack_folder import folder_for, holds_newer, pack_label, unpack
 from gcm_studio.storage.parcel import IMAGE_NAME, Parcel, Progress, read_parcel, write_parcel
 from gcm_studio.storage.store import ProjectStore, is_project
+from gcm_studio.storage.watcher import Watcher
 
 
 @dataclass(frozen=True)
 class OpenedPack:
     folder: Path
     remark: str = ""  # what became of earlier work
+    warning: str = ""  # that some of it no longer fits
 
 
 def open_pack(path: Path, progress: Progress = lambda _: None) -> OpenedPack:
@@ -38,8 +41,30 @@ def open_pack(path: Path, progress: Progress = lambda _: None) -> OpenedPack:
     if holds_newer(folder, pack):
         return OpenedPack(folder, "You have opened a newer pack before, which stays in use.")
     remark = "Your earlier work is kept." if is_project(folder) else ""
+    warning = _changed_under_work(pack, folder) if remark else ""
     unpack(path, pack, folder, progress)
-    return OpenedPack(folder, remark)
+    return OpenedPack(folder, remark, warning)
+
+
+def _changed_under_work(pack: Parcel, folder: Path) -> str:
+    """Names the items that the person has marked, and that this pack shows differently."""
+    before, after = (
+        Study().with_records(Ledger().add(edits))
+        for edits in (Watcher(pack.project).look(folder).edits, pack.edits)
+    )
+    names = [
+        item.name
+        for item in after.items.values()
+        if item.id in before.items
+        and before.data(item.id).annotators
+        and ground_of(before, item.id) != ground_of(after, item.id)
+    ]
+    if not names:
+        return ""
+    return (
+        f"The outline or image of {counted(len(names), 'item')} that you have marked has changed: "
+        f"{listed(names)}. Your marks are where you put them. Check them before you send them back."
+    )
 
 
 def ground_of(study: Study, item: str) -> str:
