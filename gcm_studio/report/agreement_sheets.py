@@ -162,16 +162,18 @@ def _anova(anova: ShapeAnova) -> Sheet:
 def box_findings(found: BoxStatistics) -> Findings:
     overall, edges, classes = found.overall, found.edges, found.class_disagreements
     edge_sd = math.sqrt(sum(row.sd**2 for row in edges) / len(edges)) if edges else math.nan
+    unit = edges[0].unit if edges else "px"
+    edge_style = f"{measure('', [edge_sd]).style} mm" if unit == "mm" else "{:,.2f} px"
     about_edges = "The SD of an edge between the people who drew one object, pooled over objects."
     headlines = [
         Headline("F1 at IoU 0.5", number(overall.f1, SHARE), _F1.format("0.5 or more")),
         Headline("F1 at IoU 0.75", number(overall.f1_75, SHARE), _F1.format("0.75 or more")),
         Headline("Mean IoU", number(overall.mean_iou, SHARE), _IOU),
-        Headline("Edge SD", number(edge_sd, "{:,.2f} px"), about_edges),
+        Headline("Edge SD", number(edge_sd, edge_style), about_edges),
     ]
     edge_columns = [
         Series("Edge", [r.edge for r in edges]),
-        measure("SD (px)", [r.sd for r in edges], about_edges),
+        measure(f"SD ({unit})", [r.sd for r in edges], about_edges),
         measure(
             "SD (% of side)",
             [r.percent_of_side for r in edges],

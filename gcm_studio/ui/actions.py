@@ -26,7 +26,7 @@ class Command:
     starts_group: bool = False
 
 
-MOST_TABS = 6
+MOST_TABS = 7
 _ARROWS = ("Left", "Right", "Up", "Down")
 
 COMMANDS = (
@@ -60,6 +60,7 @@ COMMANDS = (
     Command("accept_confident", "Accept the confident shapes", "Edit", ("Ctrl+Return",)),
     Command("cancel", "Cancel or deselect", "Edit", ("Esc",)),
     Command("edit_protocol", "Edit protocol", "Edit", (), "pencil-simple", starts_group=True),
+    Command("set_scale", "Set scale…", "Edit", (), "ruler"),
     Command("switch_annotator", "Switch annotator…", "Edit", ("Ctrl+U",), "user"),
     Command("next_item", "Next item", "Go", ("D", "PgDown"), "caret-right"),
     Command("previous_item", "Previous item", "Go", ("A", "PgUp"), "caret-left"),

@@ -169,6 +169,7 @@ class ProjectPage(QWidget):
             **(steps if self.view.steps_items else {}),
             "save_protocol": partial(save_protocol, workspace, self),
             "reuse_protocol": partial(reuse_protocol, workspace, self),
+            "set_scale": partial(self.show_view, "scale"),
             "find_item": self.items.search.setFocus,
             **{f"tab_{number}": partial(self.show_view, view) for number, view in tabs},
             **(of_canvas if self.view.centre is None else {}),

@@ -42,6 +42,7 @@ _NOT_IN_A_PACK = (
     "switch_annotator",
     "edit_protocol",
     "reuse_protocol",
+    "set_scale",
 )
 _BLIND = "It shows other people's marks. To open it, press “Review as lead” on the Team tab."
 _RESTYLE_RETRY_MILLISECONDS = 200

@@ -16,6 +16,7 @@ from gcm_studio.metrics.consensus import pooled_sd
 from gcm_studio.model.records import Box
 from gcm_studio.model.study import Study
 from gcm_studio.project.box_truth import counting_annotators
+from gcm_studio.project.scales import length_unit
 from gcm_studio.project.statistics.landmarks import Spot, falling
 
 LOOSE, STRICT = 0.5, 0.75
@@ -42,8 +43,9 @@ class Agreement:
 @dataclass(frozen=True)
 class EdgeRow:
     edge: str
-    sd: float  # pixels
+    sd: float
     percent_of_side: float
+    unit: str  # of `sd`
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ def box_statistics(study: Study) -> BoxStatistics | None:
         overall=_summed(meetings, ""),
         pairs=[row for row in rows if row.second],
         by_annotator=[row for row in rows if not row.second],
-        edges=_edges(groups),
+        edges=_edges(study, groups),
         class_disagreements=_class_disagreements(study, groups),
         notes=[] if meetings else ["Agreement needs an image that two people have finished."],
     )
@@ -151,7 +153,7 @@ def _summed(meetings: list[_Meeting], first: str, second: str = "") -> Agreement
     )
 
 
-def _edges(groups: list[list[Box]]) -> list[EdgeRow]:
+def _edges(study: Study, groups: list[list[Box]]) -> list[EdgeRow]:
     if not groups:
         return []
     corners = [_corners(group) for group in groups]
@@ -159,8 +161,12 @@ def _edges(groups: list[list[Box]]) -> list[EdgeRow]:
     means = np.array([one.mean(axis=0) for one in corners]).T
     sides = np.tile(means[2:] - means[:2], (2, 1))
     people = np.array([len(group) for group in groups])
-    pixels, shares = pooled_sd(sd, people), pooled_sd(sd / sides, people)
-    return [EdgeRow(edge, float(pixels[k]), 100 * float(shares[k])) for k, edge in enumerate(EDGES)]
+    unit = length_unit((study.items[group[0].item] for group in groups), "px")
+    lengths, shares = pooled_sd(sd * unit.factors, people), pooled_sd(sd / sides, people)
+    return [
+        EdgeRow(edge, float(lengths[k]), 100 * float(shares[k]), unit.name)
+        for k, edge in enumerate(EDGES)
+    ]
 
 
 def _class_disagreements(study: Study, groups: list[list[Box]]) -> list[ClassDisagreement]:

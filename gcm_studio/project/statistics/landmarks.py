@@ -81,7 +81,7 @@ def landmark_statistics(study: Study) -> LandmarkStatistics | None:
     shape = (len(study.items), len(names), len(seen.people))
     places = average_passes(np.stack([seen.item, seen.landmark, seen.person]), seen.place, shape)
     errors = annotator_error(places)
-    notes = []
+    notes = [seen.unit_remark] if seen.unit_remark else []
     if not errors.compared.any():
         notes.append("The SD between people needs two people on the same item and landmark.")
     elif np.isnan(errors.scatter).all():

@@ -12,6 +12,7 @@ from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import arclength_run
 from gcm_studio.project.landmark_truth import counted_marks
+from gcm_studio.project.scales import length_unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Observations:
 
     people: list[str]
     unit: str  # of `place`
+    unit_remark: str
     item: Ints
     landmark: Ints
     person: Ints
@@ -63,16 +65,18 @@ def observe(study: Study) -> Observations:
 
     people = sorted({mark.annotator for mark in marks})
     numbers = {name: number for number, name in enumerate(people)}
-    scales = np.array([item.scale or np.nan for item in study.items.values()])[rows]
-    scaled = bool(rows) and not np.isnan(scales).any()
+    items = list(study.items.values())
+    marked, within = np.unique(np.array(rows, dtype=np.int64), return_inverse=True)
+    unit = length_unit(items[row] for row in marked)
     return Observations(
         people=people,
-        unit="mm" if scaled else "units",
+        unit=unit.name,
+        unit_remark=unit.remark,
         item=np.array(rows, dtype=np.int64),
         landmark=np.array([columns[mark.landmark] for mark in marks], dtype=np.int64),
         person=np.array([numbers[mark.annotator] for mark in marks], dtype=np.int64),
         repeat=np.array([mark.repeat for mark in marks], dtype=np.int64),
-        place=np.concatenate(places) * (scales if scaled else 1.0),
+        place=np.concatenate(places) * unit.factors[within],
         point=np.concatenate(points),
         along=along,
         proposals=proposals,

@@ -14,6 +14,7 @@ from gcm_studio.ui.canvas.drawing import pen
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.widgets.numbers import number_style
 
 _REACH = 6.0  # these three in screen pixels
 _HANDLE = 7.0
@@ -31,6 +32,9 @@ class BoxEditor(Protocol):
 
     @property
     def bounds(self) -> Corners | None: ...
+
+    @property
+    def scale(self) -> float | None: ...
 
     def drawn(self, box: str) -> DrawnBox:
         """How a box looks when it is picked out. An empty id stands for a new box."""
@@ -119,7 +123,9 @@ class BoxTool(Tool):
             shown.append(editor.drawn(editor.selected)._replace(corners=selected))
         if self.drawing and self.draft:
             new = editor.drawn("")
-            size = f"{self.draft[2] - self.draft[0]:.0f} × {self.draft[3] - self.draft[1]:.0f} px"
+            sides = np.subtract(self.draft[2:], self.draft[:2]) * (editor.scale or 1.0)
+            style, unit = (number_style(sides), "mm") if editor.scale else ("{:.0f}", "px")
+            size = f"{' × '.join(map(style.format, sides))} {unit}"
             shown.append(DrawnBox(self.draft, new.look, f"{new.tag}  {size}"))
         BoxLayer(box._replace(look=box.look._replace(filled=True)) for box in shown).paint(
             painter, viewport

@@ -22,6 +22,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.loupe import paint_layers, paint_loupe
 from gcm_studio.ui.canvas.pictures import Pictures
+from gcm_studio.ui.canvas.scale_bar import paint_scale_bar
 from gcm_studio.ui.canvas.tool import Layer, Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours
@@ -150,6 +151,9 @@ class Canvas(QWidget):
             with QPainter(self._cache) as painter:
                 paint_layers(painter, self.viewport, still)
                 self._paint_problem(painter)
+                item = self._workspace.study.items.get(self._workspace.item)
+                if item and item.scale:
+                    paint_scale_bar(painter, self.viewport, item.scale)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._cache)
             paint_layers(painter, self.viewport, moving)

@@ -17,7 +17,7 @@ from gcm_studio.ui.canvas.symbols import draw_symbol
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours, translucent
-from gcm_studio.ui.widgets.numbers import number_style
+from gcm_studio.ui.widgets.numbers import length_text
 
 _HOVER_PIXELS = 10.0
 _BAND_PIXELS = 15.0
@@ -32,6 +32,7 @@ class ConsensusLayer:
     people: Mapping[str, int] = field(default_factory=dict)  # each name's symbol
     chosen: str = ""  # a landmark
     singled_out: str = ""  # an annotator
+    scale: float | None = None  # the item's
 
     @cached_property
     def points(self) -> Floats:
@@ -129,7 +130,7 @@ class MarkInspector(Tool):
         if not self.hovered.counted:
             parts.append("not counted")
         if distance > 1e-9:
-            parts.append(f"{number_style(distance).format(distance)} units from the mean")
+            parts.append(f"{length_text(distance, self._layer().scale)} from the mean")
         return " · ".join(parts)
 
     def move(self, pointer: Pointer) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 
 from gcm_studio.geometry.arrays import Ints
+from gcm_studio.project.scales import length_unit
 from gcm_studio.ui.live_gcm import LiveGcm
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
@@ -51,7 +52,10 @@ class ConsensusTable(Panel):
         cells = (self._rows, self._columns)
         shapes = np.array([item.name for item in study.items.values()], dtype=object)
         landmarks = np.array([one.name for one in study.landmarks.values()], dtype=object)
-        x, y, sd = truth.x[cells], truth.y[cells], truth.sd[cells]
+        items = list(study.items.values())
+        shown, within = np.unique(self._rows, return_inverse=True)
+        unit = length_unit(items[row] for row in shown)
+        x, y, sd = truth.x[cells], truth.y[cells], truth.sd[cells] * unit.factors[within]
         place = number_style(np.concatenate([x, y]), digits=5)
         columns = [
             Column("Shape", shapes[self._rows]),
@@ -62,11 +66,11 @@ class ConsensusTable(Panel):
             Column("Mean x", x, place, "The mean of the marks, in the item's coordinates."),
             Column("Mean y", y, place, "The mean of the marks, in the item's coordinates."),
             Column(
-                "SD, units",
+                f"SD, {unit.name}",
                 sd,
                 number_style(sd),
                 "The SD of the marks along the curve; for a free landmark, their RMS distance "
-                "from the mean. It needs two people.",
+                f"from the mean. It needs two people. {unit.remark}".strip(),
             ),
         ]
         if not np.isnan(truth.position).all():

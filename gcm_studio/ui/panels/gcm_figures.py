@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from gcm_studio.metrics.gcm import Figure
 from gcm_studio.project.gcm_scores import RunScore
+from gcm_studio.project.scales import LengthUnit
 from gcm_studio.ui.widgets.controls import column, label, row, tooltip
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.table import UNDEFINED
@@ -15,8 +16,8 @@ MEANINGS = {
         "lands from the marked place on average, along the curve, as a share of the curve's "
         "length. Lower is better."
     ),
-    "geodesic": "The mean error along the curve, in the units of the curves' coordinates.",
-    "euclidean": "The mean error as a straight line, in the units of the curves' coordinates.",
+    "geodesic": "The mean error along the curve: in mm, or else in the coordinates' units.",
+    "euclidean": "The mean error as a straight line: in mm, or else in the coordinates' units.",
     "mahalanobis": (
         "The mean error along the curve, counted in SDs of the annotators' marks: an error "
         "weighs less where people disagree too."
@@ -62,17 +63,21 @@ class GcmFigures(QWidget):
         remarks = (self.sigma, self.notes, self.without_seeds)
         self.setLayout(column(headline, others, *remarks, spacing=6))
 
-    def show_score(self, score: RunScore, euclidean: Figure | None, *, fresh: bool) -> None:
+    def show_score(
+        self, score: RunScore, euclidean: Figure | None, lengths: LengthUnit, *, fresh: bool
+    ) -> None:
         """`fresh` says whether the Euclidean figure has caught up; until then it is greyed."""
         fraction = score.geodesic_fraction.value
+        if euclidean and len(euclidean.sums) != len(score.items):  # it is of other shapes
+            euclidean = None
         sigma_counts = (
             f"{score.mahalanobis.terms:,} terms, {score.floored_terms:,} of them at the σ floor. "
             f"{score.terms_without_sigma:,} more have no σ and are left out."
         )
         for name, value, unit in (
             ("geodesic_fraction", None if fraction is None else 100 * fraction, "%"),
-            ("geodesic", score.geodesic.value, " units"),
-            ("euclidean", euclidean.value if euclidean else None, " units"),
+            ("geodesic", lengths.of_figure(score.geodesic), f" {lengths.name}"),
+            ("euclidean", lengths.of_figure(euclidean) if euclidean else None, f" {lengths.name}"),
             ("mahalanobis", score.mahalanobis.value, " σ"),
             ("percent_of_arclength", score.percent_of_arclength, "%"),
         ):
@@ -84,6 +89,8 @@ class GcmFigures(QWidget):
                 tip.append(sigma_counts)
             elif value is None:
                 text = "…"
+            elif name in ("geodesic", "euclidean") and lengths.remark:
+                tip.append(lengths.remark)
             self.values[name].setText(text)
             self.values[name].setToolTip(tooltip("\n\n".join(tip)))
         self.values["euclidean"].setEnabled(fresh)

@@ -12,6 +12,7 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import RemovedRun
 from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.gcm_scores import RunScore
+from gcm_studio.project.scales import length_unit
 from gcm_studio.ui.dialogs.sigma_settings import SigmaSettings
 from gcm_studio.ui.live_baseline import LiveBaseline
 from gcm_studio.ui.live_gcm import LiveGcm
@@ -86,7 +87,8 @@ class GcmPanel(Panel):
         if score is None or not has_terms:
             self.empty.text.setText(self._what_to_do())
             return
-        self.figures.show_score(score, live.euclidean, fresh=live.euclidean_is_fresh)
+        lengths = length_unit(snapshot.study.items[item] for item in score.items)
+        self.figures.show_score(score, live.euclidean, lengths, fresh=live.euclidean_is_fresh)
         self.tabs.choose(live.breakdown)
         self._show_baseline()
         others = {"runs": self._run_columns, "people": self._people_columns}.get(live.breakdown)

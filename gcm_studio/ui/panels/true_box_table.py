@@ -6,6 +6,7 @@ import numpy as np
 
 from gcm_studio.ui.panels.box_inspector import BoxInspector
 from gcm_studio.ui.widgets.controls import button, icon_button
+from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import Column, Table
 
@@ -18,7 +19,7 @@ _EDGES = ("left", "top", "right", "bottom")
 class TrueBoxTable(Panel):
     def __init__(self, view: "ReviewBoxes") -> None:
         super().__init__("Boxes")
-        self._view = view
+        self._view, self._scale = view, view.scale
         self._shown: object = None
         self.inspector, self.table = BoxInspector(view), Table()
         self.accept = button("Accept", view.accept, symbol="check", tip="Make it true (Enter)")
@@ -38,8 +39,8 @@ class TrueBoxTable(Panel):
 
     def _refresh(self) -> None:
         view = self._view
-        if self._shown is not view.boxes:
-            self._shown = view.boxes
+        if self._shown is not view.boxes or self._scale != view.scale:
+            self._shown, self._scale = view.boxes, view.scale
             self.table.show_columns(self._columns())
         self.table.choose_row(view.ids.index(view.selected) if view.selected else None)
         self.accept.setEnabled(view.standings.get(view.selected) in ("Disputed", "Rejected"))
@@ -55,14 +56,15 @@ class TrueBoxTable(Panel):
             for box in boxes
         ]
         sds = np.array([box.sd or (np.nan,) * 4 for box in boxes]).reshape(-1, 4)
-        tip = "The sample SD of the {} edge, in pixels. It needs two people."
+        style = f"{number_style(sds * view.scale)} mm" if view.scale else "{:.1f} px"
+        tip = "The sample SD of the {} edge. It needs two people."
         return [
             Column("Class", [view.class_name(box.label) for box in boxes]),
             Column("Standing", standings),
             Column("Drawn by", people),
             Column("n", [box.n for box in boxes], "{:d}", "How many people drew it"),
             *(
-                Column(f"SD {edge}", sd, "{:.1f} px", tip.format(edge))
+                Column(f"SD {edge}", sd * (view.scale or 1.0), style, tip.format(edge))
                 for edge, sd in zip(_EDGES, sds.T, strict=True)
             ),
         ]

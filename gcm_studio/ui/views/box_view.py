@@ -103,6 +103,11 @@ class BoxView(View):
         self.layer.paint(painter, viewport)
 
     @property
+    def scale(self) -> float | None:
+        item = self.workspace.study.items.get(self.workspace.item)
+        return item.scale if item else None
+
+    @property
     def bounds(self) -> Corners | None:
         item = self.workspace.study.items.get(self.workspace.item)
         return (0, 0, item.width, item.height) if item and item.width and item.height else None

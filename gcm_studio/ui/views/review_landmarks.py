@@ -21,7 +21,7 @@ from gcm_studio.ui.panels.consensus_table import ConsensusTable
 from gcm_studio.ui.panels.gcm_panel import GcmPanel
 from gcm_studio.ui.panels.suspect_queue import SuspectQueue
 from gcm_studio.ui.views.view import ItemProgress, Prompt, View
-from gcm_studio.ui.widgets.numbers import number_style
+from gcm_studio.ui.widgets.numbers import length_text
 from gcm_studio.ui.widgets.panel import stacked
 from gcm_studio.ui.workspace import Workspace
 
@@ -86,7 +86,7 @@ class ReviewLandmarks(View):
         facts = [f"Placed by {_people(truth.n[row, column])}"]
         if truth.absent[row, column]:
             facts.append(f"absent for {truth.absent[row, column]}")
-        facts.append("no SD yet" if np.isnan(sd) else f"SD {number_style(sd).format(sd)} units")
+        facts.append("no SD yet" if np.isnan(sd) else f"SD {length_text(sd, self.layer.scale)}")
         title = f"{column + 1} of {len(truth.landmarks)}: {name}"
         return Prompt(title, f"{', '.join(facts)}. Esc shows the whole item.")
 
@@ -110,10 +110,12 @@ class ReviewLandmarks(View):
         if self.active:
             snapshot = self._live.snapshot
             self.tool.reset()
+            item = snapshot.study.items.get(self.workspace.item)
             self.layer = ConsensusLayer(
                 review_item(snapshot.study, snapshot.truth, self.workspace.item),
                 snapshot.study.landmarks,
                 {name: person for person, name in enumerate(snapshot.annotators)},
+                scale=item.scale if item else None,
             )
             self._follow_choice()
 

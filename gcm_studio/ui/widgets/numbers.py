@@ -12,3 +12,13 @@ def number_style(values: ArrayLike, digits: int = 3) -> str:
     """
     largest = np.nanmax(np.abs(values), initial=0.0) or 1.0
     return f"{{:,.{np.clip(digits - 1 - int(np.floor(np.log10(largest) + 1e-9)), 0, 9)}f}}"
+
+
+def length_text(length: float, scale: float | None) -> str:
+    """A length on one item, in millimetres if the item has a scale.
+
+    >>> length_text(5.0, 0.1), length_text(5.0, None)
+    ('0.500 mm', '5.00 units')
+    """
+    shown = length * (scale or 1.0)
+    return f"{number_style(shown).format(shown)} {'mm' if scale else 'units'}"

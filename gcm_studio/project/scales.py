@@ -1,0 +1,88 @@
+"""Items' scales, and lengths in millimetres. Coordinates are never rescaled."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import counted
+from gcm_studio.formats.numbers import NumberError, read_numbers
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.metrics.gcm import Figure
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import Item
+
+MILLIMETRES = {"mm": 1.0, "cm": 10.0, "µm": 0.001, "m": 1000.0, "in": 25.4}
+
+_SPELLINGS = {"um": "µm", "\N{GREEK SMALL LETTER MU}m": "µm"} | {one: one for one in MILLIMETRES}
+_SHORTEST, _LONGEST = 1e-9, 1e9
+
+
+@dataclass(frozen=True, eq=False)
+class LengthUnit:
+    """The one unit in which lengths on several items can be shown together."""
+
+    name: str
+    factors: Floats  # by item, from its coordinates to this unit
+    remark: str = ""  # why it is not mm, where some of the items have a scale
+
+    def of_figure(self, figure: Figure) -> float | None:
+        """A gcm figure whose rows are these items: each term takes the scale where it lands."""
+        return Figure(figure.sums * self.factors[:, None], figure.counts).value
+
+
+def length_unit(items: Iterable[Item], otherwise: str = "units") -> LengthUnit:
+    """Millimetres if every item has a scale, and otherwise the coordinates' own unit.
+
+    >>> length_unit([Item("a", "a", scale=0.5), Item("b", "b")]).remark
+    'Lengths are not in mm, because 1 of the 2 items has no scale.'
+    """
+    scales = np.array([item.scale or np.nan for item in items], dtype=np.float64)
+    lacking = int(np.isnan(scales).sum())
+    if len(scales) and not lacking:
+        return LengthUnit("mm", scales)
+    remark = (
+        f"Lengths are not in mm, because {lacking:,} of the {len(scales):,} items "
+        f"{'has' if lacking == 1 else 'have'} no scale."
+    )
+    return LengthUnit(otherwise, np.ones(len(scales)), remark if lacking < len(scales) else "")
+
+
+def typed_millimetres(text: str, unit: str = "mm") -> float:
+    """A length as it is typed. A unit in the text counts before `unit`.
+
+    >>> typed_millimetres("2,5 cm"), typed_millimetres("2", "in")
+    (25.0, 50.8)
+    """
+    number = text.strip().lower()
+    for spelling in sorted(_SPELLINGS, key=len, reverse=True):
+        if number.endswith(spelling):
+            number, unit = number.removesuffix(spelling).strip(), _SPELLINGS[spelling]
+            break
+    try:
+        length = float(read_numbers([number])[0]) * MILLIMETRES[unit]
+    except NumberError as error:
+        raise StudioError(f"The length {error}.") from error
+    if math.isnan(length):
+        raise StudioError("Type the real length between the two points.")
+    if not _SHORTEST <= length <= _LONGEST:
+        raise StudioError("The length must be above zero, and at most 1,000 km.")
+    return length
+
+
+def scale_between(start: Floats, end: Floats, millimetres: float) -> float:
+    """Millimetres a unit, from two points that lie a known length apart."""
+    span = math.dist(start, end)
+    if not span:
+        raise StudioError("The two points are in the same place. Drag them apart.")
+    return millimetres / span
+
+
+def set_scale(items: Iterable[Item], scale: float | None, *, shown: str = "") -> Change:
+    """None removes the scale. `shown` is the item that undo returns to."""
+    changed = tuple(replace(item, scale=scale) for item in items if item.scale != scale)
+    which = changed[0].name if len(changed) == 1 else counted(len(changed), "item")
+    return Change(f"{'set' if scale else 'remove'} the scale of {which}", changed, item=shown)

@@ -1,0 +1,90 @@
+"""The length between the ruler's ends, and the items that take the scale."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from gcm_studio.formats.naming import counted
+from gcm_studio.model.records import Item
+from gcm_studio.project.scales import MILLIMETRES
+from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.workspace import Workspace
+
+Scope = Literal["item", "unscaled", "all"]
+
+_ABOUT = (
+    "Lengths then show in mm. A figure over several items is in mm once they all have a scale. "
+    "Coordinates stay as they are."
+)
+
+
+def scale_text(item: Item) -> str:
+    return f"{item.scale:.4g} mm/{'px' if item.image else 'unit'}" if item.scale else "no scale"
+
+
+class ScalePanel(Panel):
+    def __init__(
+        self,
+        workspace: Workspace,
+        apply: Callable[[Scope], None],
+        remove: Callable[[Scope], None],
+        finish: Callable[[], None],
+    ) -> None:
+        super().__init__("Scale")
+        self._workspace = workspace
+        self.header.addWidget(button("Done", finish, role="flat", symbol="check"))
+        self.figure, self.count = label(role="figure"), label(role="muted", wrap=True)
+        self.length = QLineEdit(placeholderText="Length between the points", maxLength=40)
+        self.length.setAccessibleName("Length between the points")
+        self.length.returnPressed.connect(partial(apply, "item"))
+        self.unit = QComboBox()
+        self.unit.setAccessibleName("Unit")
+        self.unit.addItems(list(MILLIMETRES))
+        self.problem, self.caution = label(role="error", wrap=True), label("", "warning", wrap=True)
+        self.length.textEdited.connect(lambda: self.complain(""))
+        self.this = button("Set for this item", partial(apply, "item"), role="primary", tip="Enter")
+        self.unscaled = button("", partial(apply, "unscaled"))
+        self.all = button(
+            "", partial(apply, "all"), tip="For pictures taken at one distance and zoom"
+        )
+        self.remove = button("Remove", partial(remove, "item"), role="flat", symbol="trash")
+        self.remove_all = button("Remove from all", partial(remove, "all"), role="flat")
+        self.body.setSpacing(8)
+        self.body.addWidget(self.figure)
+        self.body.addWidget(self.count)
+        self.body.addSpacing(8)
+        self.body.addLayout(row(self.length, self.unit))
+        for part in (self.problem, self.this, self.unscaled, self.all, self.caution):
+            self.body.addWidget(part)
+        self.body.addLayout(row(self.remove, self.remove_all, None))
+        self.body.addWidget(label(_ABOUT, "muted", wrap=True))
+        self.body.addStretch(1)
+        self.complain("")
+
+    def complain(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def refresh(self, *, measured: bool) -> None:
+        items = self._workspace.study.items
+        here = items.get(self._workspace.item, Item("", ""))
+        scaled = sum(bool(item.scale) for item in items.values())
+        self.figure.setText(scale_text(here).capitalize())
+        self.count.setText(f"With a scale: {scaled:,} of {counted(len(items), 'item')}.")
+        self.all.setText(f"Set for all {counted(len(items), 'item')}")
+        self.unscaled.setText(f"Set for the {len(items) - scaled:,} without a scale")
+        self.unscaled.setVisible(0 < scaled < len(items))
+        self.this.setEnabled(measured)
+        for several in (self.unscaled, self.all):
+            several.setEnabled(measured or bool(here.scale))
+        self.remove.setEnabled(bool(here.scale))
+        self.remove_all.setEnabled(scaled > 0)
+        sizes = {frozenset((item.width, item.height)) for item in items.values() if item.width}
+        self.caution.setText(
+            f"The images come in {len(sizes):,} sizes. One scale fits them all only if they were "
+            "cropped, and not resized."
+        )
+        self.caution.setVisible(len(sizes) > 1)

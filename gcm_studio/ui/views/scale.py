@@ -1,0 +1,124 @@
+"""Setting a scale: two clicks on something of known length, and that length."""
+
+from gcm_studio.errors import StudioError
+from gcm_studio.model.records import Item
+from gcm_studio.project.scales import scale_between, set_scale, typed_millimetres
+from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.canvas.ruler_tool import RulerTool
+from gcm_studio.ui.panels.scale_panel import ScalePanel, Scope, scale_text
+from gcm_studio.ui.views.registry import tabs_of, tasks_of
+from gcm_studio.ui.views.view import ItemProgress, Prompt, View
+from gcm_studio.ui.widgets.numbers import number_style
+from gcm_studio.ui.workspace import Workspace
+
+
+class Scale(View):
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self.tool = RulerTool(self._take_points, self._describe)
+        self.side = self.panel = ScalePanel(workspace, self._apply, self._remove, self._finish)
+        self._applied = False  # whether the ruler on the canvas has become a scale
+        workspace.study_changed.connect(self._refresh)
+        workspace.item_changed.connect(self._clear)
+        workspace.history_moved.connect(self._clear)
+
+    def enter(self) -> None:
+        self.canvas.use(self.tool)
+        self._clear()
+
+    def handlers(self) -> Handlers:
+        return {
+            "confirm": lambda: self._apply("item"),
+            "cancel": self._clear,
+            "delete": lambda: self._remove("item"),
+        }
+
+    def prompt(self) -> Prompt:
+        if self._applied:
+            return Prompt(f"The scale is {scale_text(self._item)}", "D goes to the next item.")
+        if self._measured:
+            return Prompt("Type the length, and press Enter", "Drag either end to adjust it.")
+        if self.tool.ends:
+            return Prompt("Click the other end", "Esc starts again.")
+        hint = "Use a ruler or a scale bar in the picture. The longer, the more exact."
+        return Prompt("Click one end of a known length", hint)
+
+    def progress(self, item: str) -> ItemProgress:
+        record = self.workspace.study.items[item]
+        return ItemProgress(scale_text(record), float(bool(record.scale)))
+
+    @property
+    def _item(self) -> Item:
+        return self.workspace.study.items[self.workspace.item]
+
+    @property
+    def _measured(self) -> bool:
+        return len(self.tool.ends) == 2
+
+    def _describe(self, span: float) -> str:
+        text = f"{number_style(span, 4).format(span)} {'px' if self._item.image else 'units'}"
+        if scale := self._item.scale:
+            text += f" = {number_style(span * scale, 4).format(span * scale)} mm"
+        return text
+
+    def _take_points(self) -> None:
+        self._applied = False
+        self._refresh()
+        if self._measured:
+            self.panel.length.setFocus()
+            self.panel.length.selectAll()
+
+    def _chosen(self, scope: Scope) -> list[Item]:
+        items = self.workspace.study.items.values()
+        if scope == "item":
+            return [item for item in items if item.id == self.workspace.item]
+        return [item for item in items if scope == "all" or not item.scale]
+
+    def _wanted_scale(self, scope: Scope) -> float:
+        """That of the ruler or, with none, this item's own for the others."""
+        if self._measured:
+            length = typed_millimetres(self.panel.length.text(), self.panel.unit.currentText())
+            return scale_between(self.tool.ends[0], self.tool.ends[1], length)
+        if scope == "item" or not self._item.scale:
+            raise StudioError("First click both ends of the length.")
+        return self._item.scale
+
+    def _apply(self, scope: Scope) -> None:
+        try:
+            scale = self._wanted_scale(scope)
+        except StudioError as error:
+            self.panel.complain(str(error))
+            return
+        self._applied = scope != "unscaled" or self._item.scale in (None, scale)
+        self._set(scope, scale)
+
+    def _remove(self, scope: Scope) -> None:
+        self._applied = False
+        self._set(scope, None)
+
+    def _set(self, scope: Scope, scale: float | None) -> None:
+        change = set_scale(self._chosen(scope), scale, shown=self.workspace.item)
+        if change.put:
+            self.workspace.apply(change)
+        self.panel.complain("")
+        self.canvas.setFocus()
+        self._refresh()
+
+    def _clear(self) -> None:
+        if self.active:
+            self.tool.reset()
+            self._applied = False
+            self.panel.complain("")
+            if self.panel.length.hasFocus():
+                self.canvas.setFocus()
+            self.canvas.update()
+            self._refresh()
+
+    def _refresh(self) -> None:
+        if self.active:
+            self.panel.refresh(measured=self._measured)
+            self.changed.emit()
+
+    def _finish(self) -> None:
+        self.workspace.go_to(view=tabs_of(tasks_of(self.workspace.study)[0])["Mark"])
