@@ -4,6 +4,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Item
 from gcm_studio.project.scales import typed_millimetres
 from gcm_studio.project.statistics.landmarks import landmark_statistics
+from gcm_studio.ui.panels.consensus_table import ConsensusTable
 from tests.landmark_studies import line, mark, shapes
 from tests.ui.test_review_landmarks import cells
 
@@ -74,7 +75,7 @@ def test_lengths_are_in_mm_wherever_all_their_items_have_a_scale(launch, make_pr
     user.press("Return")
     assert geodesic().text() == "37.5 units"  # a quarter of each line
     assert "1 of the 2 items has no scale" in geodesic().toolTip()
-    assert cells(user.view.below.table, "SD, mm") == ["0.707"]
+    assert cells(user.window.findChild(ConsensusTable).table, "SD, mm") == ["0.707"]
     assert "no scale" in landmark_statistics(user.study).notes[0]
     user.press("D")
     measure(user, (0, 0), (200, 0), "100")

@@ -49,6 +49,7 @@ class _Check:
     def __init__(self, study: Study, passes: Passes, measured: Measured) -> None:
         self.passes, self.measured, self.count = passes, measured, passes.count
         self.landmarks = list(study.landmarks.values())
+        self.scale = study.items[passes.item].scale
         self.open = ~passes.settled & ~(passes.overridden & (self.count < 3))
         self.excess = measured.distance / measured.limit
         other_misfit = np.nansum(measured.misfit, axis=0) - measured.misfit
@@ -109,10 +110,11 @@ class _Check:
             origin = "where the other shapes have it"
         else:
             origin = "the other mark" if count == 2 else f"the median of {count}"
+        distance, unit = (distance * self.scale, "mm") if self.scale else (distance, "units")
         figure = f"{distance:,.0f}" if distance >= 100 else f"{distance:.3g}"
         kind: Kind = "shape" if count == 1 else "far"
         severity = float(self.excess[row, column])
-        return self.suspect(kind, severity, row, [column], f"{figure} units from {origin}")
+        return self.suspect(kind, severity, row, [column], f"{figure} {unit} from {origin}")
 
     def _votes(self) -> Iterator[Suspect]:
         passes, placed = self.passes, ~np.isnan(self.passes.points)
