@@ -3,13 +3,14 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.box_rules import check_corners
-from gcm_studio.formats.contents import BoxTable, ClassEntry, ItemEntry, Pass, coded
+from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
 from gcm_studio.formats.naming import counted, listed, quoted
 from gcm_studio.formats.source import Source
 
@@ -25,7 +26,7 @@ class FoundBox:
     difficult: bool = False
     crowd: bool = False
     score: float | None = None
-    by: Pass = Pass()
+    by: Pass = field(default_factory=Pass)
 
 
 class BoxList:
@@ -37,7 +38,8 @@ class BoxList:
         self._notes: defaultdict[str, list[str]] = defaultdict(list)
 
     def add_image(self, image: ItemEntry, finished_by: Pass | None = None) -> None:
-        self.images.setdefault(image.name, image)
+        if image.width or image.name not in self.images:
+            self.images[image.name] = image
         if finished_by is not None:
             self._finished[image.name, finished_by] = None
 
@@ -59,6 +61,12 @@ class BoxList:
             total = counted(self._skipped.total(), "shape")
             lines.append(f"{name}: skipped {total} of other kinds: {kinds}.")
         return lines
+
+    def contents(self, path: Path, declared_classes: Sequence[str] = ()) -> Contents:
+        """Truth or, if the boxes have scores, a run."""
+        table = self.table(declared_classes)
+        contents = Contents(path=path, warnings=self.warnings(path.absolute().name))
+        return contents.with_table(table, is_run=table.scores is not None)
 
     def table(self, declared_classes: Sequence[str] = ()) -> BoxTable:
         """Raises InputError for a box that cannot be one."""

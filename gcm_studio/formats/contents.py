@@ -1,7 +1,7 @@
 """What a file holds, in the file's own names. Readers make it, and writers take it."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +20,7 @@ class ItemEntry:
     width: int | None = None
     height: int | None = None
     image: Path | None = None  # a file that is known to exist
+    link: str = ""  # where the project has its image; written, never read
 
 
 @dataclass(frozen=True)
@@ -127,12 +128,29 @@ class BoxTable:
     finished: Sequence[tuple[int, Pass]] = ()  # who saw which image, even if they drew nothing
     statistics: Mapping[str, Floats | Ints] = field(default_factory=dict)  # of a consensus
     joins_by_id: bool = False  # its source ids are those of another file: the truth's
+    in_fractions: bool = False  # its corners are as yet fractions of the image, not pixels
 
     def __len__(self) -> int:
         return len(self.corners)
 
     def pass_of(self, row: int) -> Pass:
         return Pass() if self.passes is None else self.passes[row]
+
+    def without_images(self, names: Container[str]) -> "BoxTable":
+        stays = np.array([image.name not in names for image in self.images], dtype=bool)
+        places, rows = stays.cumsum() - 1, np.flatnonzero(stays[self.image_index])
+        optional = ("scores", "difficult", "crowd", "area")
+        columns = {key: own[rows] for key in optional if (own := getattr(self, key)) is not None}
+        return replace(
+            self,
+            images=[image for image in self.images if image.name not in names],
+            image_index=places[self.image_index[rows]],
+            class_index=self.class_index[rows],
+            corners=self.corners[rows],
+            passes=self.passes and [self.passes[row] for row in rows.tolist()],
+            finished=[(int(places[image]), by) for image, by in self.finished if stays[image]],
+            **columns,
+        )
 
     def ranking_scores(self) -> Floats:
         """The scores or, if there are none, values that fall from 1 in the order of the file."""
@@ -153,7 +171,12 @@ class Contents:
     configurations: Configurations | None = None  # likewise
     boxes: BoxTable | None = None
     detections: BoxTable | None = None
+    run_name: str = ""  # where the file names its run
+    class_names: Mapping[str, str] = field(default_factory=dict)  # by the ids of other files
     warnings: Sequence[str] = ()
+
+    def with_table(self, table: BoxTable, *, is_run: bool) -> "Contents":
+        return replace(self, detections=table) if is_run else replace(self, boxes=table)
 
     @property
     def is_empty(self) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 from gcm_studio.errors import InputError
 from gcm_studio.formats.box_rules import check_corners, check_pixels, corners_from_sizes
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
-from gcm_studio.formats.headers import CORNERS, PREDICTED_CORNERS
-from gcm_studio.formats.table import Table
+from gcm_studio.formats.headers import CORNERS, PREDICTED_CORNERS, plain
+from gcm_studio.formats.table import Header, Table
 from gcm_studio.geometry.arrays import Floats, Ints
 
 DEFAULT_CLASS = "object"
@@ -23,7 +23,26 @@ def holds_boxes(table: Table) -> bool:
     return has_corner
 
 
+def is_open_images(header: Header) -> bool:
+    return {"imageid", "labelname", *CORNERS} <= {plain(cell) for cell in header.cells}
+
+
+def read_fractions(table: Table) -> Contents:
+    """Open Images gives every true box a confidence of 1, or none."""
+    corners, labels = table.numbers(*CORNERS, optional=True), table.names("class", "")
+    table.refuse(np.abs(corners).max(axis=1) > 2, "the box is not in fractions of the image")
+    is_run = _has_scores(table) and bool(
+        plain(table.title("score")) != "confidence"
+        or np.nanmin(table.numbers("score", optional=True)) < 1
+    )
+    boxes = (_detections if is_run else _truth)(table, corners, labels)
+    contents = Contents(path=table.source.path)
+    return contents.with_table(replace(boxes, in_fractions=True), is_run=is_run)
+
+
 def read_boxes(table: Table) -> Contents:
+    if is_open_images(table.header) and not (table.numbers(*CORNERS, optional=True) > 2).any():
+        return read_fractions(table)
     contents = Contents(path=table.source.path)
     labels = table.names("class", "" if table.has("class") else DEFAULT_CLASS)
     if any(table.has(column) for column in PREDICTED_CORNERS):
@@ -66,7 +85,8 @@ def _boxes(table: Table, corners: Floats, labels: list[str]) -> tuple[BoxTable, 
         return table.error(int(rows[index]), cause)
 
     check_corners(corners[rows], error)
-    check_pixels(corners[rows], error)
+    if not is_open_images(table.header):
+        check_pixels(corners[rows], error)
     images, image_of_row = coded(table.item_names("image"))
     classes, class_index = coded(labels[row] for row in rows.tolist())
     if "" in classes:

@@ -34,7 +34,7 @@ _SPELLINGS = {
     "height": "height h",
     "score": "score confidence conf probability prob",
     "difficult": "difficult isdifficult",
-    "crowd": "crowd iscrowd",
+    "crowd": "crowd iscrowd isgroupof",
     "area": "area",
 }
 _COUNTED_FROM_ONE = {f"{axis}{n}": f"{axis}{n + 1}" for axis in "xy" for n in range(3)}

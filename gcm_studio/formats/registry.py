@@ -1,13 +1,31 @@
 """Every format. A new one is a module with a `Format`, and a line here."""
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats import coco, csv_tables, image_files, labelme, text_boxes
+from gcm_studio.formats import (
+    class_names,
+    coco,
+    csv_tables,
+    cvat,
+    image_files,
+    label_studio,
+    labelme,
+    open_images,
+    text_boxes,
+    voc,
+    yolo,
+)
 from gcm_studio.formats.format import Format
 
 FORMATS: tuple[Format, ...] = (
     csv_tables.CSV,
     coco.COCO,
     labelme.LABELME,
+    label_studio.LABEL_STUDIO,
+    voc.VOC,
+    cvat.CVAT,
+    open_images.OPEN_IMAGES,
+    yolo.YOLO,
+    class_names.CLASS_NAMES,
     text_boxes.XYXY,
     text_boxes.XYWH,
     image_files.IMAGES,

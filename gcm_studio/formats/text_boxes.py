@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from gcm_studio.errors import InputError, StudioError
+from gcm_studio.formats.box_folders import file_names, lost_flags, one_set, stems
 from gcm_studio.formats.box_rules import (
     check_corners,
     check_pixels,
@@ -16,13 +17,13 @@ from gcm_studio.formats.box_rules import (
 )
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
 from gcm_studio.formats.format import Format, Written
-from gcm_studio.formats.naming import counted, path_parts, quoted
+from gcm_studio.formats.naming import counted, quoted
 from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.yolo_lines import looks_like_yolo
 
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?|[+-]?(nan|inf)", re.IGNORECASE)
 _DIFFICULT = "difficult"
-_NOT_IN_FILE_NAMES = re.compile(r'[<>:"|?*\x00-\x1f]|^\.')
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ def _recognises(source: Source) -> bool:
     lines = (line.split() for line in source.text[:4000].splitlines())
     early = [words for words in lines if words and not words[0].startswith("#")][:6]
     fitting = sum(sum(bool(_NUMBER.fullmatch(w)) for w in words[1:][-5:]) > 2 for words in early)
-    return fitting > 0 and 2 * fitting >= len(early)
+    return fitting > 0 and 2 * fitting >= len(early) and not looks_like_yolo(source)
 
 
 def _read(sources: Sequence[Source], *, sizes: bool) -> Iterator[Contents]:
@@ -101,24 +102,8 @@ def _read(sources: Sequence[Source], *, sizes: bool) -> Iterator[Contents]:
         yield Contents(path=folder, boxes=boxes)
 
 
-def _file_names(images: Sequence[ItemEntry]) -> list[str]:
-    names = [_NOT_IN_FILE_NAMES.sub("_", path_parts(image.name)[-1]) + ".txt" for image in images]
-    owners: dict[str, ItemEntry] = {}
-    for name, image in zip(names, images, strict=True):
-        if (other := owners.setdefault(name.casefold(), image)) is not image:
-            both = f"{quoted(other.name)} and {quoted(image.name)}"
-            raise StudioError(f"The images {both} would share one text file. Export CSV or COCO.")
-    return names
-
-
 def _write(contents: Contents, *, sizes: bool) -> Written:
-    boxes = contents.detections if contents.boxes is None else contents.boxes
-    assert boxes is not None
-    if len({*(boxes.passes or ()), *(done for _, done in boxes.finished)}) > 1:
-        raise StudioError(
-            "Text files cannot tell annotators or passes apart. "
-            "Export the consensus, or the marks as CSV or COCO."
-        )
+    boxes = one_set(contents, "Text files")
     for entry in boxes.classes:
         line = _split(0, 0, f"{entry.name} 0")
         if line.label != entry.name or entry.name.startswith("#"):
@@ -130,10 +115,9 @@ def _write(contents: Contents, *, sizes: bool) -> Written:
         words = [boxes.classes[boxes.class_index[row]].name, *map(repr, numbers)]
         words += [_DIFFICULT] if boxes.difficult is not None and boxes.difficult[row] else []
         texts[boxes.image_index[row]].append(" ".join(words) + "\n")
-    files = zip(_file_names(boxes.images), texts, strict=True)
-    crowds = 0 if boxes.crowd is None else int(boxes.crowd.sum())
-    warnings = [f"Text files have no crowd flag: {counted(crowds, 'box')} lost it."]
-    return Written({name: "".join(text).encode() for name, text in files}, warnings * (crowds > 0))
+    files = zip(file_names(boxes.images, stems(boxes.images), ".txt"), texts, strict=True)
+    warnings = lost_flags(boxes, "Text files", "crowd")
+    return Written({name: "".join(text).encode() for name, text in files}, warnings)
 
 
 def _format(name: str, title: str, *, sizes: bool) -> Format:

@@ -24,6 +24,7 @@ from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.box_truth import BoxTruth, box_truths
 from gcm_studio.project.detection_join import JoinedRun, join_run
+from gcm_studio.project.run_misfit import RARE, misfit
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +87,9 @@ class BoxScores:
             notes.append(
                 f"Not scored: {counted(unscored, 'detection')} on images with no truth yet."
             )
+        is_low = self.map_at_iou is not None and self.map_at_iou < RARE
+        if is_low and (cause := misfit(self.study, self.joined)):
+            notes.append(cause)
         if self.capped:
             notes.append(
                 f"COCO's cap of {COCO_CAPS[-1]} for each image and class dropped "

@@ -52,7 +52,7 @@ def _tie_order(item: Item) -> tuple[float, str, str]:
 
 
 def _stem(name: str) -> str:
-    return path_parts(name)[-1]
+    return path_parts(name)[-1].casefold()
 
 
 def _numbers(

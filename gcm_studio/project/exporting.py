@@ -200,10 +200,13 @@ def _run_contents(
 
 
 def _write_folder(out: Path, files: Mapping[str, bytes], chosen: Format) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    present = (path.name for path in out.iterdir() if path.suffix.lower() in chosen.suffixes)
+    folders = {(out / name).parent for name in files}
+    labels = (path for folder in folders for path in folder.glob("*"))
+    present = (p.relative_to(out).as_posix() for p in labels if p.suffix.lower() in chosen.suffixes)
     if others := sorted(name for name in present if name not in files):
         raise StudioError(f"{out} holds other files ({listed(others)}). Choose an empty folder.")
+    for folder in (out, *folders):
+        folder.mkdir(parents=True, exist_ok=True)
     replace_files({out / name: content for name, content in files.items()})
 
 

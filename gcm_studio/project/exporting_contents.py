@@ -36,7 +36,7 @@ CONSENSUS = Pass("consensus")
 def item_entries(study: Study) -> dict[str, ItemEntry]:
     names = distinct(item.name for item in study.items.values())
     return {
-        item.id: ItemEntry(name, item.source_id, item.width, item.height)
+        item.id: ItemEntry(name, item.source_id, item.width, item.height, link=item.image)
         for item, name in zip(study.items.values(), names, strict=True)
     }
 

@@ -15,6 +15,8 @@ from gcm_studio.formats.naming import counted, listed, quoted
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.box_consensus import corners_of
 from gcm_studio.model.records import Box, Finished
+from gcm_studio.project.importing.box_classes import as_the_project_numbers
+from gcm_studio.project.importing.box_images import in_pixels
 from gcm_studio.project.importing.draft import MAX_MARKS, Draft
 
 CORRECTION_IOU = 0.5  # a box this close to an earlier one of its class is a correction of it
@@ -31,13 +33,16 @@ class _Tally:
 
 def add_boxes(draft: Draft, files: Sequence[Contents]) -> None:
     tally = _Tally()
-    for file in files:
+    # Those in pixels go first, since they may give the sizes that the others need.
+    for file in sorted(files, key=lambda f: f.boxes is not None and f.boxes.in_fractions):
         if file.boxes is None:
             continue
         if len(file.boxes) > MAX_MARKS:
             raise InputError(f"it is over the limit of {MAX_MARKS:,} true boxes", file=file.path)
         first, finished = len(tally.fresh), []
-        for done, boxes in _by_pass(draft, file.boxes).items():
+        table = in_pixels(draft, file.boxes, file.path, files)
+        table = as_the_project_numbers(draft, table, file.path)
+        for done, boxes in _by_pass(draft, table).items():
             data = draft.study.data(done.item)
             own = (done.annotator, done.repeat)
             present = [box for box in data.boxes if (box.annotator, box.repeat) == own]

@@ -11,6 +11,8 @@ from gcm_studio.formats.naming import counted
 from gcm_studio.model.records import Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
+from gcm_studio.project.importing.box_classes import with_class_names
+from gcm_studio.project.importing.box_images import with_pictures
 from gcm_studio.project.importing.boxes import add_boxes
 from gcm_studio.project.importing.curves import add_curves, numbered_points_as_curves
 from gcm_studio.project.importing.draft import Draft
@@ -54,6 +56,9 @@ def plan_import(
     files = [numbered_points_as_curves(draft, file, files) for file in files]
     if draft.options.run:
         files = _with_a_run(files)
+
+    files = with_class_names(draft, files, paths)
+    files = with_pictures(draft, files, Path(project_folder), paths)
 
     add_curves(draft, files)
     add_marks(draft, files)

@@ -25,9 +25,13 @@ from gcm_studio.metrics.parameterisation import unwrap
 from gcm_studio.model.records import DEFAULT_CURVE, BoxClass, Item
 from gcm_studio.model.runs import Correspondence, Detections, Run
 from gcm_studio.project.correspondences import ARCLENGTH
+from gcm_studio.project.detection_join import join_run
+from gcm_studio.project.importing.box_classes import as_the_project_numbers
+from gcm_studio.project.importing.box_images import in_pixels
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import by_source_id, match_names
 from gcm_studio.project.importing.protocol import ON_CURVE
+from gcm_studio.project.run_misfit import misfit
 
 _Numbered = TypeVar("_Numbered", Item, BoxClass)
 
@@ -42,20 +46,24 @@ def add_runs(draft: Draft, files: Sequence[Contents]) -> None:
         raise InputError(cause, file=holders[1].path)
     if given and not holders:
         draft.warnings.append(f"No file holds a run, so the name {quoted(given)} was not used.")
-    names = [given or _own_name(file.path) for file in holders]
+    names = [given or file.run_name or _own_name(file.path) for file in holders]
     taken: set[str] = set()
     for file, name in zip(holders, names, strict=True):
         if names.count(name) > 1:
             name = unused(f"{file.path.resolve().parent.name} {name}", taken)
         taken.add(name)
         if file.detections is not None:
-            _add_detections(draft, file.detections, name)
+            table = in_pixels(draft, file.detections, file.path, files)
+            _add_detections(draft, as_the_project_numbers(draft, table, file.path), name)
         if file.correspondence:
             _add_correspondences(draft, file, f"{name} (imported)" if name == ARCLENGTH else name)
 
 
 def _own_name(path: Path) -> str:
-    return path.resolve().name if path.is_dir() else path.stem
+    if not path.is_dir():
+        return path.stem
+    folder = path.resolve()
+    return folder.parent.name if folder.name == "labels" else folder.name  # as YOLO saves a run
 
 
 def _add(draft: Draft, run: Run, description: str) -> None:
@@ -92,6 +100,8 @@ def _add_detections(draft: Draft, table: BoxTable, name: str) -> None:
     _add(
         draft, run, f"{counted(len(table), 'detection')} on {counted(len(items), 'image')}{ranked}"
     )
+    if cause := misfit(study, join_run(study, run)):
+        draft.warnings.append(f"The run {quoted(name)} will score low. {cause}")
 
 
 def _join(
@@ -125,9 +135,12 @@ def _join(
         ids.append(id or name)
         missing += [] if id else [name]
     if missing:
+        lost = int(np.isin(index, used[np.isin(names, missing)]).sum())
+        are_numbers = noun == "class" and not by_id and all(map(str.isdecimal, missing))
         draft.warnings.append(
-            f"The run {quoted(run)} names {counted(len(missing), noun)} that the project lacks; "
-            f"those detections are not scored: {listed(missing)}."
+            f"The run {quoted(run)} has {counted(lost, 'detection')} that cannot be scored. The "
+            f"project lacks, or has several of, {counted(len(missing), noun)}: {listed(missing)}."
+            + (" Import it with its file of class names." if are_numbers else "")
         )
     if by_number:
         draft.warnings.append(

@@ -129,6 +129,7 @@ def test_one_flat_file_holds_consensus_and_marks(shapes, boxes, tmp_path):
 
 
 def test_every_listed_export_is_written(shapes, boxes, tmp_path):
+    shapes("image,xmin,ymin,xmax,ymax / a.png,,,, / b.png,,,,", size=(64, 48))
     choices = export_choices(shapes.study)
     assert [choice.run for choice in choices if choice.run] == ["arclength", "mdl", "model"]
     for number, choice in enumerate(choices):

@@ -1,0 +1,115 @@
+"""Files that name numbered classes: YOLO's data.yaml, a list of names, or Open Images' table."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.naming import distinct
+from gcm_studio.formats.source import Source
+
+MAX_YAML_CHARACTERS = 1_000_000
+FOLDERS_UP = 3  # from labels/train, or runs/detect/predict, to the top of a data set
+
+_YAML = (".yaml", ".yml")
+_LISTS = ("classes.txt", "predefined_classes.txt", "class_names.txt", "names.txt", "labels.txt")
+_OPEN_IMAGES_ID = re.compile(r'^"?/[mg]/\w+"?,', re.MULTILINE)
+
+
+def _recognises(source: Source) -> bool:
+    if source.suffix in _YAML:
+        return re.search(r"""\bnames["']?\s*:""", source.text) is not None
+    if source.suffix == ".csv":
+        return _OPEN_IMAGES_ID.search(source.text[:200]) is not None
+    if source.suffix == ".names":
+        return True
+    is_listed = source.path.name.lower() in _LISTS
+    return is_listed and not re.search(r"([\s,;][-0-9.]+){3}", source.text[:300].partition("\n")[0])
+
+
+def _from_yaml(source: Source) -> dict[str, str]:
+    import yaml
+
+    if len(source.text) > MAX_YAML_CHARACTERS:
+        raise source.error(f"the YAML is over the limit of {MAX_YAML_CHARACTERS:,} characters")
+    try:
+        # This loader builds only text, lists and tables, and shares what an alias repeats.
+        data = yaml.load(source.text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise source.error(f"the YAML is damaged: {error.problem}", line) from error
+    except yaml.YAMLError as error:
+        raise source.error("the YAML holds a control character") from error
+    except RecursionError as error:
+        raise source.error("the YAML is nested too deeply") from error
+    names = data.get("names") if isinstance(data, dict) else None
+    if isinstance(names, list):
+        names = {str(number): name for number, name in enumerate(names)}
+    if not isinstance(names, dict) or not all(
+        re.fullmatch(r"[0-9]{1,5}", key) and isinstance(name, str) for key, name in names.items()
+    ):
+        raise source.error("names must be a list of classes, or a table of numbers and classes")
+    return {str(int(key)): names[key] for key in sorted(names, key=int)}
+
+
+def _read(source: Source) -> Contents:
+    if source.suffix in _YAML:
+        names = _from_yaml(source)
+    elif source.suffix == ".csv":
+        lines = [line for line in source.text.splitlines() if _OPEN_IMAGES_ID.match(line)]
+        names = {row[0]: row[1] for line in lines for row in csv.reader([line[:1000]]) if row[1:]}
+    else:
+        listed = [line for line in source.text.splitlines() if line.strip()]
+        names = {str(number): name for number, name in enumerate(listed)}
+    if not names:
+        raise source.error("it names no classes")
+    labels = distinct(name.strip() or key for key, name in names.items())
+    return Contents(path=source.path, class_names=dict(zip(names, labels, strict=True)))
+
+
+def _near(folder: Path) -> Iterator[list[Source]]:
+    """What may name classes, in a folder and then in each of those above it."""
+    folder = folder.resolve()
+    for place in (folder, *folder.parents[:FOLDERS_UP]):
+        paths = []
+        with suppress(OSError):
+            paths = [
+                path
+                for path in sorted(place.iterdir())
+                if path.suffix.lower() in (*_YAML, ".names") or path.name.lower() in _LISTS
+                if path.is_file() and not path.name.startswith(".")
+            ]
+        yield [Source(path) for path in paths]
+
+
+def names_near(folder: Path) -> list[Contents]:
+    """The readable files of names in the nearest folder that has any."""
+    for sources in _near(folder):
+        found = []
+        for source in sources:
+            with suppress(InputError):
+                found += [_read(source)] if _recognises(source) else []
+        if found:
+            return found
+    return []
+
+
+def has_keypoints(folder: Path) -> bool:
+    for sources in _near(folder):
+        with suppress(InputError):
+            if described := [source for source in sources if _recognises(source)]:
+                return any("kpt_shape" in source.text for source in described)
+    return False
+
+
+CLASS_NAMES = Format(
+    name="class-names",
+    title="Class names",
+    suffixes=(".names", *_YAML, ".txt", ".csv"),
+    recognises=_recognises,
+    read=one_by_one(_read),
+)

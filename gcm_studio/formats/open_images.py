@@ -1,0 +1,28 @@
+"""Open Images: a table of boxes as fractions of their images."""
+
+from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.csv_boxes import is_open_images, read_fractions
+from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.source import Source
+from gcm_studio.formats.table import Table, find_header
+
+
+def _recognises(source: Source) -> bool:
+    header = find_header(source)
+    return header is not None and is_open_images(header)
+
+
+def _read(source: Source) -> Contents:
+    header = find_header(source)
+    if header is None:
+        raise source.error("no header names the columns ImageID,LabelName,XMin,XMax,YMin,YMax")
+    return read_fractions(Table(source, header))
+
+
+OPEN_IMAGES = Format(
+    name="open-images",
+    title="Open Images CSV",
+    suffixes=(".csv",),
+    recognises=_recognises,
+    read=one_by_one(_read),
+)

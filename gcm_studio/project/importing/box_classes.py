@@ -1,0 +1,123 @@
+"""Gives names to the classes of box files that only number them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.class_names import names_near
+from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents
+from gcm_studio.formats.naming import counted, listed
+from gcm_studio.formats.yolo import class_numbers
+from gcm_studio.project.importing.draft import Draft
+
+
+def with_class_names(
+    draft: Draft, files: Sequence[Contents], named: Sequence[Path]
+) -> list[Contents]:
+    """`named` are the paths that the user gave."""
+    lists = [file for file in files if file.class_names]
+    result, used = [], set()
+    for file in files:
+        for part in ("boxes", "detections"):
+            table: BoxTable | None = getattr(file, part)
+            if table is None or not _is_numbered(table):
+                continue
+            chosen = _list_for(file, table, lists, named)
+            if chosen and (table.in_fractions or not _are_names(draft, table, chosen)):
+                table = _from_list(draft, table, chosen, file.path)
+                file = file.with_table(table, is_run=part == "detections")
+                used.add(chosen.path)
+        result.append(file)
+    draft.summary += [f"Class names from {path.name}." for path in sorted(used)]
+    if lists and not used:
+        names = listed(each.path.name for each in lists)
+        draft.warnings.append(f"No boxes here have numbered classes, so {names} was not used.")
+    return result
+
+
+def _is_numbered(table: BoxTable) -> bool:
+    names = [entry.name for entry in table.classes]
+    are_ids = all(name.isdecimal() or name.startswith(("/m/", "/g/")) for name in names)
+    return are_ids and (bool(names) or table.in_fractions)
+
+
+def _are_names(draft: Draft, table: BoxTable, chosen: Contents) -> bool:
+    """Whether the numbers are the classes' own names, as in a set of digits."""
+    names = {*chosen.class_names.values(), *(each.name for each in draft.study.classes.values())}
+    return all(entry.name in names for entry in table.classes)
+
+
+def _is_yolo(table: BoxTable, path: Path) -> bool:
+    return table.in_fractions and path.is_dir()
+
+
+def _list_for(
+    file: Contents, table: BoxTable, lists: list[Contents], named: Sequence[Path]
+) -> Contents | None:
+    """The first of: imported from above the boxes, chosen by name, lying near, and any imported."""
+    by_number = all(entry.name.isdecimal() for entry in table.classes)
+    lists = [each for each in lists if next(iter(each.class_names)).isdecimal() == by_number]
+    place = file.path.resolve()
+    homes = {each: each.path.parent.resolve() for each in lists}
+    depths = {each: len(home.parts) for each, home in homes.items() if place.is_relative_to(home)}
+    above = [each for each in depths if depths[each] == max(depths.values())]
+    chosen = [each for each in lists if each.path in named]
+    fitting = (
+        [each for each in above if each in chosen]
+        or above
+        or chosen
+        or (names_near(place) if _is_yolo(table, place) else [])
+        or lists
+    )
+    if any(each.class_names != fitting[0].class_names for each in fitting):
+        names = listed(each.path.name for each in fitting)
+        cause = f"{names} name its classes differently; add the right one to the import by name"
+        raise InputError(cause, file=file.path)
+    return fitting[0] if fitting else None
+
+
+def _from_list(draft: Draft, table: BoxTable, chosen: Contents, path: Path) -> BoxTable:
+    if unnamed := [entry.name for entry in table.classes if entry.name not in chosen.class_names]:
+        draft.warnings.append(
+            f"{chosen.path.name} has no name for {counted(len(unnamed), 'class')} "
+            f"in {path.absolute().name}: {listed(unnamed)}."
+        )
+    return _renamed(table, chosen.class_names, declare=path.is_dir())
+
+
+def _renamed(table: BoxTable, names: Mapping[str, str], *, declare: bool) -> BoxTable:
+    """With `declare`, classes that have no box are kept too, and so is every class's number."""
+    used = [entry.name for entry in table.classes]
+    places = {
+        id: place for place, id in enumerate(dict.fromkeys([*names, *used] if declare else used))
+    }
+    return replace(
+        table,
+        classes=[ClassEntry(names.get(id, id), id) for id in places],
+        class_index=np.array([places[id] for id in used], dtype=np.int64)[table.class_index],
+    )
+
+
+def as_the_project_numbers(draft: Draft, table: BoxTable, path: Path) -> BoxTable:
+    """YOLO's numbers with no names mean what they mean in the project's own YOLO export."""
+    if not _is_yolo(table, path) or any(each.name != each.source_id for each in table.classes):
+        return table
+    classes = [ClassEntry(each.name, each.source_id) for each in draft.study.classes.values()]
+    name = path.absolute().name
+    if not any(entry.source_id.isdecimal() for entry in classes):
+        draft.warnings.append(
+            f"Nothing names the classes of {name}, so they go by their numbers. "
+            "Add their data.yaml or names file to the import."
+        )
+        return table
+    names = {str(number): label for label, number in class_numbers(classes).items()}
+    if all(id == label for id, label in names.items()):
+        return table
+    examples = listed((f"{id} is {names[id]}" for id in sorted(names, key=int)), most=3)
+    draft.summary.append(f"The class numbers of {name} are taken as the project's: {examples}.")
+    named = _renamed(table, names, declare=False)
+    entries = [ClassEntry(e.name) if e.source_id in names else e for e in named.classes]
+    return replace(named, classes=entries)

@@ -1,0 +1,152 @@
+"""Finds the images of box files, and turns fractions of an image into pixels."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry, Pass
+from gcm_studio.formats.image_files import IMAGES
+from gcm_studio.formats.images import IMAGE_SUFFIXES
+from gcm_studio.formats.naming import counted, listed, path_parts
+from gcm_studio.formats.source import Source
+from gcm_studio.formats.yolo import swapped
+from gcm_studio.model.records import Item
+from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.matching import match_names
+from gcm_studio.project.importing.pictures import add_pictures, link_to
+
+_DECIMALS = 9  # of a pixel: so that a box written as fractions comes back where it was
+
+
+def with_pictures(
+    draft: Draft, files: Sequence[Contents], project: Path, named: Sequence[Path]
+) -> list[Contents]:
+    """Adds the images of YOLO labels, and gives each file of labels the name of its image's item.
+
+    They are paired by place and not by name, since train/1.jpg and val/1.jpg are two images.
+    """
+    labels = [f for f in files if f.boxes is not None and f.boxes.in_fractions and f.path.is_dir()]
+    known = {_place(e.image): e for file in files for e in file.items if e.image is not None}
+    pairs = {file: _pictures_of(draft, file, known, named) for file in labels}
+    taken = {_place(e.image): e for own in pairs.values() for e in own.values() if e.image}
+    add_pictures(draft, [Contents(path=project, items=list(taken.values()))], project, named)
+    linked = {item.image: item.name for item in draft.study.items.values()}
+    dropped = taken.keys() | _drawn_over(draft, files, list(known))
+    uses = Counter(image.name for file in labels if file.boxes for image in file.boxes.images)
+    result = []
+    for file in files:
+        if file in pairs and file.boxes is not None:
+            names = {
+                stem: linked.get(link_to(entry.image, project), entry.name)
+                for stem, entry in pairs[file].items()
+                if entry.image
+            }
+            folder = "/".join(_tail(file.path, [each.path for each in labels]))
+            unpaired = (i.name for i in file.boxes.images if i.name not in names)
+            names |= {stem: f"{folder}/{stem}" for stem in unpaired if uses[stem] > 1}
+            file = replace(file, boxes=_renamed(draft, file.boxes, names))
+        kept = [e for e in file.items if e.image is None or _place(e.image) not in dropped]
+        result.append(replace(file, items=kept))
+    return result
+
+
+def _place(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - keeps links, which YOLO trees often are
+
+
+def _tail(folder: Path, among: Sequence[Path]) -> list[str]:
+    """The end of the path of a folder's images that tells it from the others."""
+    parts = _place(folder).parts
+    shared = len(Path(os.path.commonpath([_place(each) for each in among])).parts)
+    own = list(parts[min(shared, len(parts) - 1) :])
+    return swapped(own, "labels", "images") or own
+
+
+def _pictures_of(
+    draft: Draft, file: Contents, known: dict[Path, ItemEntry], named: Sequence[Path]
+) -> dict[str, ItemEntry]:
+    """By stem. In an images/ tree, those with no file of labels count too: they show nothing."""
+    assert file.boxes is not None
+    folder, stems = _place(file.path), {image.name for image in file.boxes.images}
+    parts = swapped(folder.parts, "labels", "images")
+    twin = Path(*parts) if parts and Path(*parts).is_dir() else folder
+    is_whole = twin != folder and any(folder.is_relative_to(_place(path)) for path in named)
+    try:
+        paths = [path for path in sorted(twin.iterdir()) if path.suffix.lower() in IMAGE_SUFFIXES]
+    except OSError:
+        return {}
+    paths = [
+        path
+        for path in paths
+        if path.is_file() and not path.name.startswith(".")
+        if path.stem in stems or (is_whole and not (folder / f"{path.stem}.txt").exists())
+    ]
+    entries = [known[path] for path in paths if path in known]
+    if unread := [Source(path) for path in paths if path not in known]:
+        for found in IMAGES.read(unread):
+            entries += found.items
+            draft.warnings += [line for line in found.warnings if line not in draft.warnings]
+    return {path_parts(entry.name)[-1]: entry for entry in entries}
+
+
+def _renamed(draft: Draft, table: BoxTable, names: dict[str, str]) -> BoxTable:
+    stems = {image.name for image in table.images}
+    blank = [name for stem, name in names.items() if stem not in stems]
+    if blank:
+        draft.warnings.append(
+            f"With no file of labels, so taken to show no objects, as YOLO does: "
+            f"{counted(len(blank), 'image')} ({listed(blank)})."
+        )
+    images = [*(names.get(image.name, image.name) for image in table.images), *blank]
+    finished = [(place, Pass()) for place in range(len(images))]
+    return replace(table, images=[ItemEntry(name) for name in images], finished=finished)
+
+
+def _drawn_over(draft: Draft, files: Sequence[Contents], pictures: list[Path]) -> set[Path]:
+    """YOLO saves copies of the images, with its boxes drawn on, beside a run's labels folder."""
+    runs = [_place(file.path) for file in files if file.detections is not None]
+    folders = {run.parent for run in runs if run.name == "labels"}
+    beside = [path for path in pictures if path.parent in folders]
+    found = match_names((path.name for path in beside), list(draft.study.items.values()))
+    copies = {path for path in beside if path.name in found and found[path.name].image}
+    if copies:
+        draft.summary.append(f"Skipped the run's copies of {counted(len(copies), 'image')}.")
+    return copies
+
+
+def in_pixels(draft: Draft, table: BoxTable, path: Path, files: Sequence[Contents]) -> BoxTable:
+    """Sizes come from the project's items, the images being imported, or the size option."""
+    if not table.in_fractions:
+        return table
+    names = [image.name for image in table.images]
+    offered = [
+        Item(str(order), entry.name, order, width=entry.width, height=entry.height)
+        for order, entry in enumerate(entry for file in files for entry in file.items)
+    ]
+    sizes = dict.fromkeys(names, draft.options.size)
+    for items in (offered, list(draft.study.items.values())):
+        for name, item in match_names(names, items).items():
+            if item.width and item.height:
+                sizes[name] = (item.width, item.height)
+    sides = np.array([sizes[name] or (np.nan, np.nan) for name in names], np.float64).reshape(-1, 2)
+    kept = ~np.isnan(sides[table.image_index, 0])
+    lost = [names[place] for place in np.unique(table.image_index[~kept]).tolist()]
+    if lost and not kept.any():
+        raise InputError(
+            "its boxes are fractions of the image, and no image size is known for "
+            f"{listed(lost, 3)}; import the images or the truth with it, or add --size WxH",
+            file=path,
+        )
+    if lost:
+        draft.warnings.append(
+            f"{path.absolute().name}: skipped {counted(int((~kept).sum()), 'box')} on "
+            f"{counted(len(lost), 'image')} with no known size: {listed(lost)}."
+        )
+    corners = (table.corners * np.tile(sides, 2)[table.image_index]).round(_DECIMALS) + 0.0
+    scaled = replace(table, corners=corners, in_fractions=False)
+    return scaled.without_images(set(lost)) if lost else scaled
