@@ -152,9 +152,8 @@ class Project:
         """Write the study as one web page, as `gcm-studio report` does."""
         from gcm_studio.report.document import save_report
 
-        title = self.folder.resolve().name.removesuffix(".gcm")
         beside = None if files is None else Path(files)
-        save_report(self._read(), title, Path(out), files=beside, protocol=protocol, iou=iou)
+        save_report(self._read(), self.folder, Path(out), files=beside, protocol=protocol, iou=iou)
 
     def _read(self) -> Study:
         with OpenProject.open(self.folder) as project:

@@ -21,8 +21,8 @@ def report(
     from gcm_studio.report.document import save_report
 
     with OpenProject.open(project) as opened:
-        study, title = opened.study, opened.folder.resolve().name.removesuffix(".gcm")
+        study = opened.study
         for warning in opened.warnings:
             typer.echo(f"Warning: {warning}", err=True)
-    save_report(study, title, out, files=files, protocol=protocol, iou=iou)
+    save_report(study, project, out, files=files, protocol=protocol, iou=iou)
     typer.echo(f"Wrote {out}" + (f", and its figures and tables in {files}." if files else "."))

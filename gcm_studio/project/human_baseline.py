@@ -24,7 +24,7 @@ class PersonScore:
     """On the shapes that they marked. NaN is undefined."""
 
     annotator: str
-    shapes: int
+    shapes: int  # those that give terms
     terms: int
     geodesic_fraction: float
     mahalanobis: float
@@ -71,7 +71,8 @@ def human_baseline(
 def plain_score(name: str, score: RunScore) -> PersonScore:
     figures = (score.geodesic_fraction.value, score.mahalanobis.value, score.percent_of_arclength)
     known = (math.nan if figure is None else figure for figure in figures)
-    return PersonScore(name, len(score.items), score.terms, *known)
+    scored = int(score.geodesic.counts.any(axis=1).sum())
+    return PersonScore(name, scored, score.terms, *known)
 
 
 def _by_hand(study: Study) -> Study:

@@ -15,6 +15,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.statistics.summary import statistics_of
 from gcm_studio.report.agreement_sheets import Headline, box_findings, landmark_findings
 from gcm_studio.report.figures import chart_of
+from gcm_studio.report.guide_figure import guide_chart
 from gcm_studio.report.methods import methods_paragraph
 from gcm_studio.report.sheets import Sheet, sheet_csv, sheet_latex
 from gcm_studio.report.study_sheets import gcm_sheets, map_sheets, protocol_sheets, team_sheet
@@ -35,7 +36,7 @@ class Section:
 
 def save_report(
     study: Study,
-    title: str,
+    folder: Path,
     out: Path,
     *,
     files: Path | None = None,
@@ -45,7 +46,7 @@ def save_report(
 ) -> None:
     """Write the page and, into the folder `files`, each figure and table. All of them or none.
 
-    `protocol` and `iou` are those of mAP. `progress` may raise to stop the work.
+    `folder` is the project's. `protocol` and `iou` are those of mAP. `progress` may raise to stop.
     """
     if out.suffix.lower() not in SUFFIXES:
         raise StudioError(f"The report is a web page, so {out} must end in .html.")
@@ -60,11 +61,12 @@ def save_report(
     for number, sheet in enumerate(sheets):
         progress(0.5 + 0.5 * number / len(sheets))
         parts |= {f"{sheet.key}.csv": sheet_csv(sheet), f"{sheet.key}.tex": sheet_latex(sheet)}
-        if chart := chart_of(sheet):
+        chart = guide_chart(study, folder) if sheet.key == "protocol-landmarks" else chart_of(sheet)
+        if chart:
             captions[sheet.key] = chart.caption
             parts |= {f"{sheet.key}.{form}": chart.render(form) for form in ("svg", "png")}
     page = _template().render(
-        title=title,
+        title=folder.resolve().name.removesuffix(".gcm"),
         today=date.today().isoformat(),
         sections=sections,
         methods=methods,

@@ -15,7 +15,7 @@ from gcm_studio.report.plain_text import one_line
 from gcm_studio.report.sheets import Series, Sheet
 
 _MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 30, 12, 32
-_COLOURS = ("#2563d9", "#e69f00")
+COLOURS = ("#2563d9", "#e69f00")
 _STYLE = {
     "text.parse_math": False,  # a name with two dollar signs is not a formula
     "svg.fonttype": "none",  # text stays text, in the reader's own fonts
@@ -61,7 +61,12 @@ def chart_of(sheet: Sheet) -> Chart | None:
     if sheet.key == "box-annotators":
         return _bars("Each annotator's agreement with the others", names, columns[1:3], "F1")
     if sheet.key == "map" or sheet.key.startswith("gcm"):
-        return _bars(sheet.title, names, columns[1:2], columns[1].title)
+        return _bars(
+            f"{sheet.title}. {sheet.caption.removesuffix('.')}",
+            names,
+            columns[1:2],
+            columns[1].title,
+        )
     return None
 
 
@@ -80,7 +85,7 @@ def _bars(caption: str, names: Sequence[str], columns: Sequence[Series], axis: s
         for k, column in enumerate(known):
             middle = rows + (k - (len(known) - 1) / 2) * thickness
             values = column.values[: len(rows)]
-            axes.barh(middle, values, thickness, color=_COLOURS[k], label=column.title)
+            axes.barh(middle, values, thickness, color=COLOURS[k], label=column.title)
         axes.set_yticks(rows, [_name(name) for name in names[: len(rows)]])
         axes.set_ylim(len(rows) - 0.4, -0.6)
         axes.set_xlabel(axis if len(known) > 1 else known[0].title)
@@ -99,7 +104,7 @@ def _bias_and_scatter(names: Sequence[str], bias: Series, scatter: Series) -> Ch
         return None
 
     def draw(axes: Axes) -> None:
-        axes.scatter(x[known], y[known], s=26, color=_COLOURS[0], alpha=0.7, linewidths=0)
+        axes.scatter(x[known], y[known], s=26, color=COLOURS[0], alpha=0.7, linewidths=0)
         width, height = 1.25 * x[known].max() or 1.0, 1.1 * y[known].max() or 1.0
         named: list[int] = []
         for k in known[np.argsort(-np.hypot(x, y)[known])][:_MOST_NAMED]:

@@ -19,6 +19,7 @@ def protocol_sheets(study: Study) -> list[Sheet]:
         Series("Instruction", [m.instruction for m in landmarks]),
     ]
     columns = [
+        Series("Number", [str(number) for number in range(1, len(names) + 1)]),
         Series("Landmark", list(names.values())),
         Series("Lies on", [m.curve or "(free)" for m in landmarks]),
         *(column for column in optional if any(column.values)),

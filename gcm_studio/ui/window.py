@@ -37,6 +37,7 @@ from gcm_studio.ui.theme import apply_theme
 _FIRST_SIZE = QSize(1440, 880)
 _NOT_IN_A_PACK = (
     "import",
+    "report",
     "make_packs",
     "merge",
     "switch_annotator",
@@ -44,7 +45,7 @@ _NOT_IN_A_PACK = (
     "reuse_protocol",
     "set_scale",
 )
-_BLIND = "It shows other people's marks. To open it, press “Review as lead” on the Team tab."
+_BLIND = "That would show everyone's marks. First press “Review as lead” on the Team tab."
 _RESTYLE_RETRY_MILLISECONDS = 200
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -181,15 +182,15 @@ class MainWindow(QMainWindow):
         return job is None or confirm(self, f"This has not finished: {job.title}", "Stop it")
 
     def _unless_blinded(self, act: Callable[[], object]) -> None:
-        if self._blinded:
+        """A pack holds nobody else's marks, so it has nothing to hide."""
+        if self._blinded and self._pack is None:
             show_message(self, "Marking is blind", _BLIND)
         else:
             act()
 
     @property
     def _blinded(self) -> bool:
-        """A pack holds nobody else's marks, so it has nothing to hide."""
-        return self.page is not None and self.page.workspace.blinded and self._pack is None
+        return self.page is not None and self.page.workspace.blinded
 
     def _choose_theme(self, theme: str) -> None:
         self.preferences.set("theme", theme)

@@ -1,9 +1,14 @@
 import csv
 import json
 
+import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 from gcm_studio.cli.main import app
+from gcm_studio.model.records import Item
+from gcm_studio.project.open_project import OpenProject
+from tests.landmark_studies import line, mark, shapes
 
 NAMES = ["=1+1", "'@a", '<i>"b", $c$ 鮫']
 
@@ -32,3 +37,17 @@ def test_awkward_names_come_back_unchanged_and_stay_text(tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "&lt;i&gt;" in page
     assert "<i>" not in page
+
+
+@pytest.mark.parametrize("image", ["../a.png", "../lost.png"])
+def test_the_report_shows_the_guide_and_counts_only_scored_shapes(tmp_path, image):
+    Image.new("L", (100, 20)).save(tmp_path / "a.png")
+    curves = [line(100)] * 3
+    marks = [mark(curves, k, "ana", 0.2 + 0.1 * k) for k in (0, 1)]
+    with OpenProject.create(tmp_path / "p.gcm") as project:
+        project.add_import([*shapes(curves), Item("s0", "shape 0", image=image), *marks])
+    run("report", tmp_path / "p.gcm", tmp_path / "r.html", "--files", tmp_path)
+    assert ("<image" in (tmp_path / "protocol-landmarks.svg").read_text()) == ("lost" not in image)
+    (row,) = csv.DictReader((tmp_path / "gcm.csv").read_text("utf-8-sig").splitlines())
+    assert (row["Shapes"], row["Terms"]) == ("2", "2")
+    assert float(row["gcm (% of outline)"]) == pytest.approx(10)

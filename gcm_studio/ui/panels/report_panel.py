@@ -50,7 +50,7 @@ class ReportPanel(Panel):
         def write(progress: Progress) -> Path:
             from gcm_studio.report.document import save_report
 
-            save_report(study, title, out, files=files, protocol=protocol, progress=progress)
+            save_report(study, folder, out, files=files, protocol=protocol, progress=progress)
             return out
 
         self.job.run("Writing the report…", write)
