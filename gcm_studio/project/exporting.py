@@ -15,6 +15,7 @@ from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project import exporting_contents as gather
 from gcm_studio.project.correspondences import ARCLENGTH, find_run
+from gcm_studio.project.landmark_rulings import overrides
 from gcm_studio.project.proposing import exports
 from gcm_studio.project.proposing.propagation import stored_proposals
 from gcm_studio.storage.atomic import replace_file, replace_files
@@ -56,7 +57,8 @@ def export_choices(study: Study) -> list[ExportChoice]:
         choices.append(ExportChoice(f"{noun} consensus", "consensus", (*formats, FLAT), kind=kind))
         # A folder of text files cannot say whose each box is.
         files = [each for each in formats if each.suffix]
-        choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
+        if kind in _marked_kinds(study, "marks"):
+            choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
     if stored_proposals(study) is not None:
         choices.append(ExportChoice("Proposals", "proposals", shapes))
     if study.curve_names and "landmarks" in _marked_kinds(study):
@@ -146,10 +148,14 @@ def _writer(subject: Subject, name: str | None, out: Path) -> Format:
     raise StudioError(f"{fault}. Use a suffix or --format from: {choices}.")
 
 
-def _marked_kinds(study: Study) -> list[str]:
+def _marked_kinds(study: Study, what: str = "consensus") -> list[str]:
+    """A reviewer's own landmark or box is part of the consensus, and is nobody's mark."""
     data = [study.data(item) for item in study.items]
     has_marks = any(mark.landmark in study.landmarks for each in data for mark in each.marks)
-    has_boxes = any(each.boxes or each.finished or each.box_rulings for each in data)
+    has_boxes = any(each.boxes or each.finished for each in data)
+    if what == "consensus":
+        has_marks |= any(one in study.landmarks for each in data for one in overrides(each))
+        has_boxes |= any(each.box_rulings for each in data)
     return [kind for kind, has in zip(KINDS, (has_marks, has_boxes), strict=True) if has]
 
 
@@ -178,7 +184,7 @@ def _contents(
         return exports.proposals(study, out)
     if what == "run":
         return _run_contents(study, out, run, kind, curve)
-    contents = gather.BY_KIND[_only(_marked_kinds(study), kind, "marks"), what](study, out)
+    contents = gather.BY_KIND[_only(_marked_kinds(study, what), kind, "marks"), what](study, out)
     if contents.is_empty:
         raise StudioError("There is no consensus, because no annotator's marks are counted.")
     return contents
@@ -213,13 +219,12 @@ def _write_folder(out: Path, files: Mapping[str, bytes], chosen: Format) -> None
 def _export_flat(study: Study, out: Path, what: str) -> None:
     if what not in ("marks", "consensus"):
         raise StudioError(f"HDF5 holds the consensus and marks. Export the {what} as CSV.")
-    kinds = _marked_kinds(study)
-    if not kinds:
+    if not _marked_kinds(study):
         raise StudioError("The project has no marks to export.")
     parts = {
         f"{'landmark' if kind == 'landmarks' else 'box'}_{part}": contents(study, out)
         for (kind, part), contents in gather.BY_KIND.items()
-        if kind in kinds
+        if kind in _marked_kinds(study, part)
     }
     if study.curve_names:
         parts["curves"] = gather.curves(study, out)

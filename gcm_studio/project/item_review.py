@@ -6,16 +6,19 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import geodesic_offset
-from gcm_studio.model.records import LandmarkMark
+from gcm_studio.model.records import LandmarkMark, LandmarkRuling
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmark_truth import LandmarkTruth, counted_marks
+from gcm_studio.project.landmark_rulings import Slot, as_ruled, rulings_in_force, slot_of
+from gcm_studio.project.landmark_truth import LandmarkTruth
 
 _AROUND = np.linspace(0.0, 2 * np.pi, 49)
 
 
 @dataclass(frozen=True, eq=False)
 class PlacedMark:
-    mark: LandmarkMark
+    mark: LandmarkMark  # under the landmark that it counts for
+    slot: Slot  # as it was made
+    ruling: LandmarkRuling | None
     point: Floats  # on its curve, if it has one
     counted: bool
     from_mean: float  # in the curve's units, and along it; NaN if there is no mean
@@ -28,6 +31,7 @@ class Spread:
     mean: Floats
     band: Floats | None = None  # (n, 2) along the curve
     ellipse: Floats | None = None  # (n, 2)
+    overridden: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +53,10 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
     data, row = study.data(item), truth.row[item]
     curves = {one.id: data.curves.get(one.curve) for one in study.landmarks.values()}
     means = np.column_stack([truth.x[row], truth.y[row]])
-    counted = {mark.key for mark in counted_marks(data, study.catalogue)}
-    marks = []
-    for mark in data.marks:
+    holding, marks = rulings_in_force(data), []
+    for made in data.marks:
+        ruling = holding.get(slot := slot_of(made))
+        mark = as_ruled(made, ruling)
         if mark.point is None or mark.landmark not in curves:
             continue
         curve, column = curves[mark.landmark], truth.column[mark.landmark]
@@ -62,18 +67,21 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
             point = curve.at(position)
             way = geodesic_offset(position, truth.position[row, column], closed=curve.closed)
             distance = abs(float(way)) * curve.length
-        marks.append(PlacedMark(mark, point, mark.key in counted, distance))
+        excluded = ruling is not None and ruling.action == "exclude"
+        counted = not excluded and mark.annotator not in study.catalogue.left_out
+        marks.append(PlacedMark(mark, slot, ruling, point, counted, distance))
 
     spreads = {}
     for column in np.flatnonzero(truth.n[row]).tolist():
         landmark, mean = truth.landmarks[column], means[column]
-        if np.isnan(truth.sd[row, column]):
-            spreads[landmark] = Spread(mean)
-        elif (curve := curves[landmark]) is not None:
-            middle, sd = truth.position[row, column], truth.sd_fraction[row, column]
-            spreads[landmark] = Spread(mean, band=curve.stretch(middle - sd, middle + sd))
-        else:
-            spreads[landmark] = Spread(mean, ellipse=mean + _ellipse(truth.covariance[row, column]))
+        band = ellipse = None
+        if not np.isnan(truth.sd[row, column]):
+            if (curve := curves[landmark]) is not None:
+                middle, sd = truth.position[row, column], truth.sd_fraction[row, column]
+                band = curve.stretch(middle - sd, middle + sd)
+            else:
+                ellipse = mean + _ellipse(truth.covariance[row, column])
+        spreads[landmark] = Spread(mean, band, ellipse, bool(truth.overridden[row, column]))
     return ItemReview(tuple(marks), spreads)
 
 

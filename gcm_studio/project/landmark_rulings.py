@@ -58,9 +58,9 @@ class Reviewing:
     reviewer: str
     reason: str = ""
 
-    def slots_of(self, annotator: str) -> list[Slot]:
-        """All that one person has marked here, in every pass."""
-        marks = (mark for mark in self.study.data(self.item).marks if mark.annotator == annotator)
+    def slots_of(self, annotator: str, repeat: int) -> list[Slot]:
+        """All that one person has marked here in one pass."""
+        marks = self.study.data(self.item).marks_by(annotator, repeat).values()
         return [slot_of(mark) for mark in marks if mark.landmark in self.study.landmarks]
 
     def keep(self, slots: Iterable[Slot]) -> Change:
@@ -81,14 +81,13 @@ class Reviewing:
         label = f"swap {self._name(landmark)} and {self._name(partner)} of {annotator}"
         return Change(label, both, (), self.item, landmark)
 
-    def override(self, landmark: str, point: Floats | None, wrong: Iterable[Slot] = ()) -> Change:
-        """Give the true place, or None for absent, and exclude the marks that were `wrong`."""
+    def override(self, landmark: str, point: Floats | None) -> Change:
+        """Give the true place, or None for absent."""
         ruling = LandmarkRuling(self.item, landmark, "override", self.reviewer, reason=self.reason)
         if point is not None:
             x, y = point.tolist()
             ruling = replace(ruling, x=x, y=y)
-        put = (ruling, *self.exclude(wrong).put)
-        return Change(f"override {self._name(landmark)}", put, (), self.item, landmark)
+        return Change(f"override {self._name(landmark)}", (ruling,), (), self.item, landmark)
 
     def _on_marks(self, action: RulingAction, slots: list[Slot]) -> Change:
         holding = rulings_in_force(self.study.data(self.item))

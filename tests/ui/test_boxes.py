@@ -145,6 +145,7 @@ def test_two_annotators_and_a_ruling_move_the_map_and_survive_reopening(launch, 
         ["cat", "Disputed", "ann", "1", "–", "–", "–", "–"],
         ["cat", "Consensus", "ann, bob", "2", "2.8 px", "0.0 px", "2.8 px", "0.0 px"],
     ]
+    user.settle()
     user.press("Space", "Return")
     assert shown_map(user) == "0.5455"
 
@@ -173,10 +174,12 @@ def reviewer(launch, make_project):
 
 def test_space_steps_through_disputes_and_a_rejection_can_be_withdrawn(reviewer):
     reviewer.open_tab("Review")
+    reviewer.settle()
     reviewer.press("Space", "Space")
     assert reviewer.workspace.item == "c"
     reviewer.press("Del")
-    assert cells(reviewer.view.table.table)[0][1] == "Rejected by lead"
+    reviewer.push(reviewer.view.queue.pages.buttons["details"])
+    assert cells(reviewer.view.table.table)[0][1] == "Excluded by lead"
     reviewer.click_row(reviewer.view.table.table, 0)
     reviewer.push(reviewer.view.table.withdraw)
     assert len(box_truth(reviewer.study, "c").disputed) == 1

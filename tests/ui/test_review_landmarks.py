@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
+from gcm_studio.project.landmark_truth import landmark_truth
 from tests.landmark_studies import line, mark, run_on, shapes
 
 LINES = [line(100), line(200)]
@@ -34,6 +35,7 @@ def cells(table, title):
 def review(user):
     user.open_tab("Review")
     user.settle()
+    user.push(user.view.queue.pages.buttons["details"])
     return user.view
 
 
@@ -75,7 +77,7 @@ def test_two_annotators_move_the_sd_and_gcm_through_undo_and_reopening(launch, m
     user.quit()
     again = launch(folder, "bob")
     assert figures(again) == undone
-    assert cells(again.view.consensus.table, "n") == ["1"]
+    assert cells(review(again).consensus.table, "n") == ["1"]
 
 
 def test_hovering_names_a_mark_and_a_click_chooses_its_landmark(user):
@@ -101,7 +103,7 @@ def test_sorted_rows_lead_to_their_marks(user):
 
 
 def test_space_goes_through_the_widest_sds_once_the_suspects_are_kept(user):
-    for _ in user.view.queue.suspects:
+    for _ in list(user.view.queue.suspects):
         user.press("Space", "K")
         user.settle()
     for expected in (("s1", "tip"), ("s0", "tip"), ("s1", "base")):
@@ -171,19 +173,19 @@ def test_a_suspect_is_excluded_with_a_reason_and_the_ruling_withdrawn(launch, ma
     marks = [mark(LINES, 0, name, place) for name, place in places.items()]
     user = launch(make_project([*shapes(LINES), *marks]))
     queue = review(user).queue
-    assert cells(queue.table, "Annotator") == ["d"]
     user.press("Space")
+    assert cells(queue.table, "Annotator") == ["d"]
     queue.reason.setFocus()
     user.type("slip")
     user.press("Return", "E")
     user.settle()
-    assert (queue.suspects, cells(user.view.consensus.table, "n")) == ([], ["3"])
+    assert (queue.suspects, landmark_truth(user.study).n[0, 0]) == ([], 3)
     user.push(queue.pages.buttons["rulings"])
     assert cells(queue.table, "Reason") == ["slip"]
     user.click_row(queue.table, 0)
     user.push(queue.withdraw)
     user.settle()
-    assert (len(queue.suspects), cells(user.view.consensus.table, "n")) == (1, ["4"])
+    assert (len(queue.suspects), landmark_truth(user.study).n[0, 0]) == (1, 4)
 
 
 def test_an_override_and_leaving_someone_out_move_the_consensus(user):

@@ -67,11 +67,12 @@ def _unfinished(study: Study, item: str, ruled: set[str]) -> Iterator[Suspect]:
         yield Suspect("incomplete", 0.5, item, who, what, why, boxes=tuple(boxes))
 
 
-def rule_on_boxes(study: Study, suspect: Suspect, reviewer: str, *, keep: bool) -> Change:
-    """Leave a suspect's boxes as they are, or set them aside. The rest of their group stands."""
-    rulings = study.data(suspect.item).box_rulings
-    order = max((ruling.order for ruling in rulings), default=-1) + 1
-    aside, kept = ((), suspect.boxes) if keep else (suspect.boxes, ())
-    ruling = BoxRuling(suspect.item, new_id(), reviewer, aside, order=order, kept=kept)
-    label = f"{'keep' if keep else 'exclude'} {counted(len(suspect.boxes), 'box')}"
-    return Change(label, put=(ruling,), item=suspect.item)
+def rule_on_boxes(
+    study: Study, item: str, boxes: tuple[str, ...], reviewer: str, *, keep: bool
+) -> Change:
+    """Leave drawn boxes as they are, or set them aside. The rest of their group stands."""
+    order = max((ruling.order for ruling in study.data(item).box_rulings), default=-1) + 1
+    aside, kept = ((), boxes) if keep else (boxes, ())
+    ruling = BoxRuling(item, new_id(), reviewer, aside, order=order, kept=kept)
+    label = f"{'keep' if keep else 'exclude'} {counted(len(boxes), 'box')}"
+    return Change(label, put=(ruling,), item=item)

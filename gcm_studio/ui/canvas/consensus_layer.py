@@ -11,8 +11,11 @@ from PySide6.QtGui import QPainter
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import Landmark
 from gcm_studio.project.item_review import ItemReview, PlacedMark, Spread
+from gcm_studio.project.landmark_rulings import Slot
+from gcm_studio.project.ruling_list import VERDICTS
 from gcm_studio.ui.canvas import loupe
 from gcm_studio.ui.canvas.drawing import Captions, draw_ring, pen, polygon
+from gcm_studio.ui.canvas.ruling_signs import draw_ruling
 from gcm_studio.ui.canvas.symbols import draw_symbol
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -21,7 +24,7 @@ from gcm_studio.ui.widgets.numbers import length_text
 
 _HOVER_PIXELS = 10.0
 _BAND_PIXELS = 15.0
-_FADED = 0.3  # opacity
+_FADED, _HALF_FADED = 0.3, 0.65  # opacity
 _CROWD = 24  # marks of one landmark, above which they are drawn small
 
 
@@ -33,6 +36,11 @@ class ConsensusLayer:
     chosen: str = ""  # a landmark
     singled_out: str = ""  # an annotator
     scale: float | None = None  # the item's
+    held: tuple[Slot, ...] = ()  # the marks that a ruling would be about
+
+    @cached_property
+    def in_hand(self) -> list[PlacedMark]:
+        return [placed for placed in self.review.marks if placed.slot in self.held]
 
     @cached_property
     def points(self) -> Floats:
@@ -50,8 +58,12 @@ class ConsensusLayer:
             paint_spread(painter, viewport, spread)
         self._paint_marks(painter, viewport)
         means = {landmark: viewport.to_screen(one.mean) for landmark, one in spreads.items()}
-        for pixel in means.values():
+        for landmark, pixel in means.items():
             paint_mean(painter, pixel)
+            if spreads[landmark].overridden:
+                draw_ruling(painter, pixel, "override")
+        for placed in self.in_hand:
+            self._paint_held(painter, viewport.to_screen(placed.point), placed, means)
         if self.chosen in means:
             draw_ring(painter, means[self.chosen], 13, colours().accent, 2)
         if viewport.width > loupe.SIDE:
@@ -67,9 +79,28 @@ class ConsensusLayer:
             radius = (3.0 if crowded else 4.5) + (
                 in_focus and bool(self.chosen or self.singled_out)
             )
-            painter.setOpacity(1.0 if in_focus and placed.counted else _FADED)
+            related = placed.mark.landmark == self.chosen
+            opacity = 1.0 if in_focus else _HALF_FADED if related else _FADED
+            painter.setOpacity(opacity if placed.counted else _FADED)
             draw_symbol(painter, pixels[index], self.people[placed.mark.annotator], radius)
+            if placed.ruling:
+                painter.setOpacity(opacity)
+                draw_ruling(painter, pixels[index], placed.ruling.action)
         painter.setOpacity(1.0)
+
+    def _paint_held(
+        self, painter: QPainter, pixel: Floats, placed: PlacedMark, means: Mapping[str, Floats]
+    ) -> None:
+        """Ringed, and tied to the mean of its landmark."""
+        if (mean := means.get(placed.mark.landmark)) is not None:
+            tie = pen(colours().text, 1.2)
+            tie.setStyle(Qt.PenStyle.DashLine)
+            painter.setPen(tie)
+            painter.drawLine(QPointF(*pixel), QPointF(*mean))
+        draw_symbol(painter, pixel, self.people[placed.mark.annotator], 6.5)
+        draw_ring(painter, pixel, 12, colours().text, 2)
+        if placed.ruling:
+            draw_ruling(painter, pixel, placed.ruling.action)
 
     def _paint_names(
         self, painter: QPainter, viewport: Viewport, means: Mapping[str, Floats]
@@ -81,6 +112,10 @@ class ConsensusLayer:
         keep_clear = [*means.values(), *map(viewport.to_screen, own[:_CROWD])]
         captions = Captions(painter, viewport.rect, keep_clear)
         numbers = {landmark: str(number) for number, landmark in enumerate(self.landmarks, start=1)}
+        for placed in self.in_hand:
+            text = f"{numbers[placed.mark.landmark]} by {placed.mark.annotator[:40]}"
+            beside = np.add(viewport.to_screen(placed.point), (6, -6))
+            captions.draw(beside, text, fill=colours().text)
         for landmark in sorted(means, key=lambda landmark: landmark != self.chosen):
             if landmark == self.chosen:
                 text = f"{numbers[landmark]}  {self.landmarks[landmark].name[:40]}"
@@ -110,9 +145,11 @@ def paint_mean(painter: QPainter, pixel: Floats) -> None:
 
 
 class MarkInspector(Tool):
-    """Hovering names the nearest mark, and a click chooses its landmark."""
+    """Hovering names the nearest mark, and a click chooses it."""
 
-    def __init__(self, layer: Callable[[], ConsensusLayer], choose: Callable[[str], None]) -> None:
+    def __init__(
+        self, layer: Callable[[], ConsensusLayer], choose: Callable[[PlacedMark | None], None]
+    ) -> None:
         self._layer, self._choose = layer, choose
         self.hovered: PlacedMark | None = None
         self.place: Callable[[Floats], None] | None = None  # takes the next click instead
@@ -127,7 +164,10 @@ class MarkInspector(Tool):
             parts.append(f"pass {mark.repeat}")
         if mark.origin == "proposal":
             parts.append("accepted proposal")
-        if not self.hovered.counted:
+        if ruling := self.hovered.ruling:
+            verdict = f"{VERDICTS[ruling.action].lower()} by {ruling.reviewer[:40]}"
+            parts.append(f"{verdict}: {ruling.reason[:40]}" if ruling.reason else verdict)
+        elif not self.hovered.counted:
             parts.append("not counted")
         if distance > 1e-9:
             parts.append(f"{length_text(distance, self._layer().scale)} from the mean")
@@ -150,14 +190,15 @@ class MarkInspector(Tool):
             place(pointer.point)
             return
         self.move(pointer)
-        self._choose(self.hovered.mark.landmark if self.hovered else "")
+        self._choose(self.hovered)
 
     def reset(self) -> None:
         self.place = None
         self.leave()
 
     def leave(self) -> None:
-        self.hovered, self.magnified, self.cursor = None, None, Qt.CursorShape.ArrowCursor
+        self.hovered, self.magnified = None, None
+        self.cursor = Qt.CursorShape.CrossCursor if self.place else Qt.CursorShape.ArrowCursor
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self.hovered is None:

@@ -1,30 +1,27 @@
 """Whose symbol is whose. A click on a name singles that person out."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from gcm_studio.ui.canvas.symbols import symbol
-from gcm_studio.ui.widgets.controls import label, tooltip
+from gcm_studio.ui.widgets.controls import button, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 
 _BESIDE_LIST, _AROUND_LIST = 42, 56  # pixels: margins, scroll bar and heading
-_KEY = (
-    "The cross is the mean of the marks. The band covers one SD either way along the curve. "
-    "A free landmark has an ellipse of one SD instead."
-)
 
 
 class AnnotatorLegend(Panel):
     changed = Signal()  # another person is singled out
     filled = Signal()  # with other names
 
-    def __init__(self) -> None:
+    def __init__(self, toggle_counted: Callable[[], None]) -> None:
         super().__init__("Annotators")
-        self.header.addWidget(label("+ mean     shaded: ±1 SD", "muted", tip=_KEY))
+        self.leave_out = button("Leave out", toggle_counted)
+        self.header.addWidget(self.leave_out)
         self.singled_out = ""
         self._shown: tuple[object, ...] = ()
         self.list = QListWidget()
@@ -58,8 +55,16 @@ class AnnotatorLegend(Panel):
             entry.setFont(font)
             state = " is left out of the consensus" if name in left_out else ""
             entry.setToolTip(tooltip(f"{name}{state}. Click to single out their marks."))
-        self.choose(self.singled_out if self.singled_out in people else "")
+        if self.singled_out:
+            self.choose(self.singled_out if self.singled_out in people else "")
         self.filled.emit()
+
+    def offer(self, name: str, *, left_out: bool) -> None:
+        """Say whom the button is about, if anybody."""
+        self.leave_out.setEnabled(bool(name))
+        self.leave_out.setText("Count again" if left_out else "Leave out")
+        about = f"Whether {name} counts in the consensus, on every item (Shift+E)."
+        self.leave_out.setToolTip(tooltip(about if name else "Click a name or a mark first."))
 
     def full_height(self) -> int:
         """The height at which every name shows."""
@@ -71,6 +76,8 @@ class AnnotatorLegend(Panel):
         self.singled_out = name
         for index in range(self.list.count()):
             self.list.item(index).setSelected(self.list.item(index).text() == name)
+        for entry in self.list.selectedItems():
+            self.list.scrollToItem(entry)
         self.changed.emit()
 
     def _toggle(self, entry: QListWidgetItem) -> None:

@@ -1,126 +1,212 @@
-"""The live queue of suspects, the rulings made so far, and the buttons that rule."""
+"""What lies under Review's canvas: the suspects, the rulings so far, and the buttons that rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHeaderView, QLineEdit
 
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import LandmarkRuling
-from gcm_studio.project.landmark_rulings import Reviewing, with_partner
+from gcm_studio.model.study import Study
+from gcm_studio.project.ruling_list import ListedRuling, list_rulings
 from gcm_studio.project.suspects.finder import SuspectFinder
 from gcm_studio.project.suspects.suspect import TITLES, Suspect
 from gcm_studio.ui.dialogs.conflicts import ConflictsDialog
-from gcm_studio.ui.widgets.controls import button, row
-from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.controls import button, row, tooltip
+from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
 
+_NOUNS = {"landmarks": ("Shape", "Landmark"), "boxes": ("Image", "Class")}
+_WIDEST_COLUMN = 140  # pixels
+
+
+class _WordsTable(Table):
+    """The last column holds a sentence, and gets the room that the others can spare."""
+
+    def show_columns(self, columns: Sequence[Column]) -> None:
+        super().show_columns(columns)
+        header, width_of = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        for section, column in enumerate(columns[:-1]):
+            width = max(width_of(max(column.values, key=len, default="")), width_of(column.title))
+            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
+            header.resizeSection(section, min(width + 20, _WIDEST_COLUMN))
+
 
 class SuspectQueue(Panel):
-    def __init__(self, workspace: Workspace, lead_to: Callable[[str, str, str], None]) -> None:
-        """`lead_to` shows an item, a landmark and an annotator."""
-        super().__init__("Suspects")
-        self._workspace, self._lead_to = workspace, lead_to
+    suspect_chosen = Signal(Suspect)
+    ruling_chosen = Signal(ListedRuling)
+    changed = Signal()  # the suspects, or the one in hand
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        task: str,
+        details: Panel,
+        commands: Mapping[str, tuple[Callable[[], object], str]],
+    ) -> None:
+        """`details` is the third page. `commands` gives each button's action and tooltip."""
+        super().__init__("")
+        self._workspace, self._task, self._details = workspace, task, details
         self.suspects: list[Suspect] = []
+        self.rulings: list[ListedRuling] = []
         self.current: Suspect | None = None
-        self._rulings: list[LandmarkRuling] = []
         self._place = 0  # in the queue, of the last suspect shown
-        self._finder, self._worker = SuspectFinder("landmarks"), Latest(self)
-        self.pages = Segments({"queue": "Queue", "rulings": "Rulings"})
-        self.reason, self.table = QLineEdit(placeholderText="Reason"), Table()
+        self._opened = False  # whether the first page has been chosen
+        self._waiting: Callable[[], None] | None = None  # a step asked for before the queue came
+        self._finder, self._worker = SuspectFinder(task), Latest(self)
+        titles = {"queue": "Suspects", "rulings": "Rulings", "details": details.title.text()}
+        self.pages, self.table, self._empty = Segments(titles), _WordsTable(), EmptyState("check")
+        self.reason = QLineEdit(placeholderText="Reason…")
+        self.reason.setMinimumWidth(70)
+        self.reason.setToolTip(tooltip("Optional. It is stored with your next ruling."))
         self.buttons = {
-            action: button(action.title(), partial(self.rule, action), tip=f"Key: {key}")
-            for action, key in (("keep", "K"), ("exclude", "E"), ("swap", "S"))
+            name: button(name.title(), act, tip=tip) for name, (act, tip) in commands.items()
         }
-        self.withdraw = button("Withdraw", self._withdraw)
-        self.header.addLayout(row(self.pages, self.reason, *self.buttons.values(), self.withdraw))
-        self.body.addWidget(self.table, 1)
-        self.pages.chosen.connect(self._fill)
+        self.withdraw = button("Withdraw", self._withdraw, tip="Take the chosen ruling back.")
+        self._lay_out()
+        self.pages.chosen.connect(self.open_page)
         self.table.row_chosen.connect(self._choose)
-        self.reason.returnPressed.connect(self.table.setFocus)
+        self.reason.returnPressed.connect(self.reason.clearFocus)
         self._worker.done.connect(self._take)
-        workspace.item_changed.connect(self._let_go)
+        workspace.item_changed.connect(self.let_go)
+        self.pages.choose("details")
         self._fill()
 
+    def _lay_out(self) -> None:
+        self.title.hide()
+        controls = row(self.pages, self.reason, None, *self.buttons.values(), self.withdraw)
+        controls.setSpacing(5)
+        controls.setStretch(1, 100)
+        self.header.insertLayout(0, controls, 100)
+        self._details.title.hide()
+        self._details.body.setContentsMargins(0, 0, 0, 0)
+        for page in (self.table, self._empty, self._details):
+            self.body.addWidget(page, 1)
+
     def refresh(self) -> None:
-        self._worker.request(partial(self._finder.find, self._workspace.study))
+        self._worker.request(partial(_read, self._finder, self._workspace.study, self._task))
 
-    def step(self, step: int) -> None:
-        self.pages.choose("queue")
-        self._choose((self._place + (step if self.current or step < 0 else 0)) % len(self.suspects))
+    def open_page(self, page: str) -> None:
+        self._opened = True
+        self.pages.choose(page)
+        self.table.choose_row(None)
+        self._fill()
 
-    def rule(self, action: str) -> None:
-        one, workspace = self.current, self._workspace
-        if one is None or not self.buttons[action].isEnabled():
-            workspace.told.emit(f"Choose a suspect to {action} first. Space goes to the next.")
-        elif one.conflict:
-            ConflictsDialog(workspace, self).open()
+    def step(self, step: int, if_none: Callable[[], None]) -> None:
+        """To the next suspect in the order shown, which the user may have sorted."""
+        if self._worker.busy and not self.suspects:
+            self._waiting = partial(self._step, step, if_none)
         else:
-            judge = Reviewing(workspace.study, one.item, workspace.annotator, self.reason.text())
-            if action == "swap":
-                change = judge.swap(one.slots[0], one.slots[1][1])
-            else:
-                change = judge.keep(one.slots) if action == "keep" else judge.exclude(one.slots)
-            self.reason.clear()
-            self._let_go()
-            workspace.apply(change)
+            self._step(step, if_none)
+
+    def _step(self, step: int, if_none: Callable[[], None]) -> None:
+        if not self.suspects:
+            if_none()
+            return
+        if self.pages.choice != "queue":
+            self.open_page("queue")
+        order = self.table.rows_as_shown
+        self._choose(order[(self._place + (step if self.current or step < 0 else 0)) % len(order)])
+
+    def let_go(self) -> None:
+        if self.current:
+            self.current = None
+            self._highlight()
+            self.changed.emit()
+
+    def take_reason(self) -> str:
+        reason = self.reason.text().strip()
+        self.reason.clear()
+        return reason
+
+    def settle(self, change: Change) -> None:
+        """Apply a ruling. Its suspect leaves at once, lest a quick key rule on it twice."""
+        if self.current:
+            self.suspects.remove(self.current)
+            self.current = None
+            self._fill()
+        self._workspace.apply(change)
+
+    def opens_conflict(self) -> bool:
+        """A conflict is settled by choosing a side, not by a ruling."""
+        if self.current and self.current.conflict:
+            ConflictsDialog(self._workspace, self).open()
+            return True
+        return False
 
     def _withdraw(self) -> None:
         if (index := self.table.chosen_row) is not None:
-            ruling = self._rulings[index]
-            both = with_partner(self._workspace.study, ruling)
-            self.table.choose_row(None)
-            self._workspace.apply(Change("withdraw ruling", delete=both, item=ruling.item))
+            ruling = self.rulings.pop(index)
+            self.open_page("rulings")
+            self._workspace.apply(ruling.withdrawal())
 
-    def _let_go(self) -> None:
-        self.current = None
-        self._fill()
-
-    def _take(self, suspects: list[Suspect]) -> None:
+    def _take(self, found: tuple[list[Suspect], list[ListedRuling]]) -> None:
         held = self.current.identity if self.current else None
-        self.suspects = suspects
-        self.current = next((one for one in suspects if one.identity == held), None)
+        if self.pages.choice == "rulings" and found[1] != self.rulings:
+            self.table.choose_row(None)
+        self.suspects, self.rulings = found
+        self.current = next((one for one in self.suspects if one.identity == held), None)
+        if self.suspects and not self._opened:
+            self.pages.choose("queue")
+        self._opened = True
         self._fill()
+        self.changed.emit()
+        waiting, self._waiting = self._waiting, None
+        if waiting and self.isVisible():
+            waiting()
 
     def _choose(self, index: int) -> None:
         if self.pages.choice == "rulings":
-            ruling = self._rulings[index]
-            self._lead_to(ruling.item, ruling.landmark, ruling.annotator)
-            return
-        one = self.suspects[index]
-        annotator, landmark, _ = one.slots[0] if one.slots else ("", "", 1)
-        self._lead_to(one.item, landmark if one.kind != "swap" else "", annotator)
-        self.current, self._place = one, index
-        self._fill()
+            self.let_go()
+            self.ruling_chosen.emit(self.rulings[index])
+        else:
+            one, self._place = self.suspects[index], self.table.rows_as_shown.index(index)
+            self.suspect_chosen.emit(one)
+            self.current = one
+        self._highlight()
+        self.changed.emit()
+
+    def _highlight(self) -> None:
+        if self.pages.choice == "queue":
+            self.table.choose_row(self.suspects.index(self.current) if self.current else None)
+        self.withdraw.setEnabled(self.table.chosen_row is not None)
 
     def _fill(self) -> None:
-        study, queue = self._workspace.study, self.pages.choice == "queue"
-        names = {item.id: item.name for item in study.items.values()}
-        self.title.setText(f"Suspects ({len(self.suspects):,})")
-        made = (ruling for item in study.items for ruling in study.data(item).landmark_rulings)
-        self._rulings = [ruling for ruling in made if ruling.landmark in study.landmarks]
-        if queue:
-            titles = ("Suspicion", "Shape", "Annotator", "Landmark", "Why")
+        page = self.pages.choice
+        self.pages.buttons["queue"].setText(f"Suspects {len(self.suspects):,}")
+        self.pages.buttons["rulings"].setText(f"Rulings {len(self.rulings):,}")
+        names = {item.id: item.name for item in self._workspace.study.items.values()}
+        item, what = _NOUNS[self._task]
+        titles: tuple[str, ...] = ()
+        rows: list[tuple[str, ...]] = []
+        if page == "queue":
+            titles = ("Suspicion", item, "Annotator", what, "Why")
             rows = [
                 (TITLES[s.kind], names.get(s.item, ""), s.annotator, s.what, s.why)
                 for s in self.suspects
             ]
-        else:
-            titles = ("Ruling", "Shape", "Annotator", "Landmark", "Reason")
-            marks = study.landmarks
+            self._empty.text.setText("Nothing looks wrong. You can still click and rule on a mark.")
+        elif page == "rulings":
+            titles = ("Ruling", item, "Annotator", what, "By", "Reason")
             rows = [
-                (f"{r.action} by {r.reviewer}", names[r.item], r.annotator, name, r.reason)
-                for r in self._rulings
-                for name in [marks[r.landmark].name]
+                (r.verdict, names.get(f.item, ""), r.annotator, r.what, f.reviewer, f.reason)
+                for r, f in ((ruling, ruling.first) for ruling in self.rulings)
             ]
+            self._empty.text.setText("No rulings yet. Choose a suspect, then Keep or Exclude.")
         self.table.show_columns([Column(t, [r[n] for r in rows]) for n, t in enumerate(titles)])
-        one = self.current if queue else None
-        if queue:
-            self.table.choose_row(self.suspects.index(one) if one else None)
-        for action, control in self.buttons.items():
-            control.setVisible(queue)
-            control.setEnabled(one is not None and (action != "swap" or one.kind == "swap"))
-        self.withdraw.setVisible(not queue)
+        self.table.setVisible(bool(rows))
+        self._empty.setVisible(not rows and page != "details")
+        self._details.setVisible(page == "details")
+        for control in (self.reason, *self.buttons.values()):
+            control.setVisible(page != "rulings")
+        self.withdraw.setVisible(page == "rulings")
+        self._highlight()
+
+
+def _read(
+    finder: SuspectFinder, study: Study, task: str
+) -> tuple[list[Suspect], list[ListedRuling]]:
+    return finder.find(study), list_rulings(study, task)

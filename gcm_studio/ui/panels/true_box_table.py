@@ -43,7 +43,7 @@ class TrueBoxTable(Panel):
             self._shown, self._scale = view.boxes, view.scale
             self.table.show_columns(self._columns())
         self.table.choose_row(view.ids.index(view.selected) if view.selected else None)
-        self.accept.setEnabled(view.standings.get(view.selected) in ("Disputed", "Rejected"))
+        self.accept.setEnabled(view.standings.get(view.selected) in ("Disputed", "Excluded"))
         self.withdraw.setEnabled(bool(view.subject and view.boxes[view.subject].ruling))
 
     def _columns(self) -> list[Column]:

@@ -1,18 +1,26 @@
-"""Review, for boxes: everyone's boxes, their consensus, and the disputes to settle."""
+"""Review, for boxes: everyone's boxes, their consensus, and the suspects to settle."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec import structs
 from PySide6.QtCore import Qt
 
 from gcm_studio.metrics.box_consensus import TrueBox, corners_of
-from gcm_studio.project.box_changes import withdraw_rulings
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import BoxRuling
+from gcm_studio.project.box_changes import BoxState, withdraw_rulings
 from gcm_studio.project.box_truth import BoxTruth
+from gcm_studio.project.ruling_list import ListedRuling
+from gcm_studio.project.suspects.boxes import rule_on_boxes
+from gcm_studio.project.suspects.suspect import TITLES, Suspect
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.panels.box_team import BoxTeam, ConsensusSettings
 from gcm_studio.ui.panels.map_card import MapCard
+from gcm_studio.ui.panels.suspect_queue import SuspectQueue
 from gcm_studio.ui.panels.true_box_table import TrueBoxTable
 from gcm_studio.ui.theme import series_colour
 from gcm_studio.ui.views.truth_view import TruthView
@@ -24,7 +32,7 @@ _LOOKS = {
     "Consensus": BoxLook("#ffffff", quiet=True),
     "Ruled": BoxLook("#ffd84d", width=3, quiet=True),
     "Disputed": BoxLook("#ff7a45", line=Qt.PenStyle.DashLine, quiet=True),
-    "Rejected": BoxLook("#9aa3b4", line=Qt.PenStyle.DotLine, quiet=True),
+    "Excluded": BoxLook("#9aa3b4", line=Qt.PenStyle.DotLine, quiet=True),
 }
 
 
@@ -35,13 +43,41 @@ class ReviewBoxes(TruthView):
         self.team, self.settings = BoxTeam(self), ConsensusSettings(self)
         self.score = MapCard(workspace)
         self.side = stacked(self.team, self.settings, self.score, sizes=(10, 0, 0))
-        self.below = self.table = TrueBoxTable(self)
+        self.table = TrueBoxTable(self)
+        commands = {
+            "keep": (partial(self.rule, keep=True), "The chosen box is right (K)."),
+            "exclude": (partial(self.rule, keep=False), "Set the chosen box aside (E)."),
+        }
+        self.below = self.queue = SuspectQueue(workspace, "boxes", self.table, commands)
+        self.queue.suspect_chosen.connect(self._show_suspect)
+        self.queue.ruling_chosen.connect(self._show_ruling)
+        self.queue.changed.connect(self._follow_queue)
+        self.refreshed.connect(self._offer_rulings)
+        workspace.study_changed.connect(self._find_suspects)
+
+    def enter(self) -> None:
+        super().enter()
+        self._find_suspects()
+
+    def select(self, box: str) -> None:
+        if box != self.selected or not box:
+            self.queue.let_go()
+        super().select(box)
+
+    def adding(self, state: BoxState) -> Change:
+        return self._with_reason(super().adding(state))
+
+    def editing(self, box: str, state: BoxState) -> Change:
+        return self._with_reason(super().editing(box, state))
+
+    def deleting(self, box: str) -> Change:
+        return self._with_reason(super().deleting(box))
 
     def editable(self, truth: BoxTruth) -> tuple[TrueBox, ...]:
         self.standings = {
             **{box.id: "Ruled" if box.ruling else "Consensus" for box in truth.boxes},
             **{box.id: "Disputed" for box in truth.disputed},
-            **{box.id: "Rejected" for box in truth.rejected},
+            **{box.id: "Excluded" for box in truth.rejected},
         }
         return (*truth.disputed, *truth.boxes, *truth.rejected)
 
@@ -50,7 +86,7 @@ class ReviewBoxes(TruthView):
 
     def drawn(self, box: str) -> DrawnBox:
         plain, standing = super().drawn(box), self.standings.get(box, "Ruled")
-        if standing in ("Disputed", "Rejected"):
+        if standing in ("Disputed", "Excluded"):
             return plain._replace(tag=f"{standing}: {plain.tag}")
         return plain
 
@@ -66,28 +102,45 @@ class ReviewBoxes(TruthView):
             if box.repeat == 1 and box.annotator not in left_out
         ]
         fused = [self.drawn(box) for box in reversed(self.ids)]
-        return BoxLayer([*marks, *fused], _LOOKS)
+        suspect = self.queue.current
+        suspected = suspect.boxes if suspect and suspect.kind != "disputed" else ()
+        held = [
+            DrawnBox(
+                corners_of(box),
+                looks[box.annotator]._replace(width=4),
+                f"{box.annotator}: {self.class_name(box.label)}",
+            )
+            for box in self.workspace.data.boxes
+            if box.id in suspected
+        ]
+        return BoxLayer([*marks, *fused, *held], _LOOKS)
 
     def handlers(self) -> Handlers:
         return {
             **super().handlers(),
             "confirm": self.accept,
-            "next_flagged": partial(self._step_disputes, 1),
-            "previous_flagged": partial(self._step_disputes, -1),
+            "keep": partial(self.rule, keep=True),
+            "exclude": partial(self.rule, keep=False),
+            "next_flagged": partial(self._step, 1),
+            "previous_flagged": partial(self._step, -1),
         }
 
     def prompt(self) -> Prompt:
         truth = self.truth_of(self.workspace.item)
+        if (suspect := self.queue.current) and suspect.kind != "disputed":
+            title = f"{TITLES[suspect.kind]}: {suspect.what}, by {suspect.annotator}"
+            keys = "K opens it" if suspect.conflict else "K keeps, E excludes"
+            return Prompt(title, f"{suspect.why}. {keys}.")
         if self.standings.get(self.selected) == "Disputed":
             votes = f"drawn by {self.boxes[self.selected].n} of {len(truth.annotators)}"
-            hint = "Enter accepts it, Delete rejects it, Space goes to the next dispute."
+            hint = "K or Enter makes it true, E or Delete excludes it. Space: next suspect."
             return Prompt(f"{self.drawn(self.selected).tag}, {votes}", hint)
         if self.selected:
             hint = "Any change here is a ruling: the annotators' own boxes stay as drawn."
             return Prompt(self.drawn(self.selected).tag, hint)
         if not truth.scored:
             return Prompt("Nobody has marked this image", "Draw in Mark, or press D for the next.")
-        hint = "Space steps through the disputes. Click a box to correct it, or drag to add one."
+        hint = "Space steps through the suspects. Click a box to correct it, or drag to add one."
         return Prompt(f"{len(truth.boxes):,} true, {len(truth.disputed):,} disputed", hint)
 
     def progress(self, item: str) -> ItemProgress:
@@ -99,24 +152,76 @@ class ReviewBoxes(TruthView):
         return ItemProgress(f"{len(truth.boxes):,} true, n = {len(truth.annotators)}", 1.0)
 
     def accept(self) -> None:
-        if self.standings.get(self.selected) in ("Disputed", "Rejected"):
+        if self.standings.get(self.selected) in ("Disputed", "Excluded"):
             self.store(self.editing(self.selected, self.states[self.selected]))
 
     def withdraw(self) -> None:
         if self.subject and (ruling := self.boxes[self.subject].ruling):
             self.workspace.apply(withdraw_rulings(self.workspace.item, ruling))
 
-    def _step_disputes(self, step: int) -> None:
-        here = self._disputes(step)
-        ahead = here[here.index(self.selected) + 1 :] if self.selected in here else here
-        if not ahead:
-            self.go_to_next(step, lambda item: bool(self.truth_of(item).disputed))
-            ahead = self._disputes(step)
-        if ahead:
-            self.select(ahead[0])
-            self.canvas.zoom_to(np.reshape(self.states[ahead[0]].corners, (2, 2)))
+    def rule(self, *, keep: bool) -> None:
+        """On the suspect's own boxes or, with no suspect in hand, on the selected box."""
+        if self.queue.opens_conflict():
+            return
+        suspect, box = self.queue.current, self.subject
+        if suspect and suspect.kind != "disputed":
+            self.queue.settle(self._on_drawn(suspect.boxes, keep=keep))
+        elif not box:
+            self.workspace.told.emit("Click a box first, or press Space for a suspect.")
+        elif not keep:
+            self.queue.settle(self.deleting(box))
+        elif self.standings[box] == "Consensus":
+            self.queue.settle(self._on_drawn(self.boxes[box].members, keep=True))
+        elif self.standings[box] == "Excluded":
+            # They rejoin their group: to accept them alone would put them in its place.
+            ruling = self.boxes[box].ruling
+            assert ruling is not None
+            kept = self._on_drawn(ruling.set_aside, keep=True)
+            self.queue.settle(replace(kept, delete=(ruling,)))
         else:
-            self.workspace.told.emit("No box is disputed.")
+            self.queue.settle(self.editing(box, self.states[box]))
 
-    def _disputes(self, step: int) -> list[str]:
-        return [box for box in self.ids if self.standings[box] == "Disputed"][::step]
+    def _on_drawn(self, boxes: tuple[str, ...], *, keep: bool) -> Change:
+        at = self.workspace
+        return self._with_reason(rule_on_boxes(at.study, at.item, boxes, at.annotator, keep=keep))
+
+    def _with_reason(self, change: Change) -> Change:
+        if not (reason := self.queue.take_reason()):
+            return change
+        put = (
+            structs.replace(record, reason=reason) if isinstance(record, BoxRuling) else record
+            for record in change.put
+        )
+        return replace(change, put=tuple(put))
+
+    def _find_suspects(self) -> None:
+        if self.active:
+            self.queue.refresh()
+
+    def _follow_queue(self) -> None:
+        if self.active:
+            self.redraw()
+            self._offer_rulings()
+            self.changed.emit()
+
+    def _offer_rulings(self) -> None:
+        for control in self.queue.buttons.values():
+            control.setEnabled(bool(self.subject or self.queue.current))
+
+    def _step(self, step: int) -> None:
+        self.queue.step(step, partial(self.workspace.told.emit, "No box looks wrong."))
+
+    def _show_suspect(self, suspect: Suspect) -> None:
+        self._show_boxes(suspect.item, suspect.true_box, suspect.boxes)
+
+    def _show_ruling(self, listed: ListedRuling) -> None:
+        if isinstance(ruling := listed.first, BoxRuling):
+            self._show_boxes(ruling.item, ruling.id, (*ruling.set_aside, *ruling.kept))
+
+    def _show_boxes(self, item: str, true_box: str, drawn: tuple[str, ...]) -> None:
+        self.workspace.go_to(item)
+        self.select(true_box)
+        corners = [corners_of(box) for box in self.workspace.data.boxes if box.id in drawn]
+        corners += [self.states[true_box].corners] if self.selected else []
+        if corners:
+            self.canvas.zoom_to(np.reshape(corners, (-1, 2)))

@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from gcm_studio.geometry.arrays import Floats
-from gcm_studio.model.change import Change
-from gcm_studio.model.records import Annotator
-from gcm_studio.project.item_review import review_item
-from gcm_studio.project.landmark_rulings import Reviewing
+from gcm_studio.model.records import LandmarkRuling
+from gcm_studio.project.item_review import PlacedMark, review_item
+from gcm_studio.project.landmark_rulings import Slot, slot_of
+from gcm_studio.project.ruling_list import ListedRuling
+from gcm_studio.project.suspects.suspect import TITLES, Suspect
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.consensus_layer import ConsensusLayer, MarkInspector
@@ -20,6 +21,7 @@ from gcm_studio.ui.panels.annotator_legend import AnnotatorLegend
 from gcm_studio.ui.panels.consensus_table import ConsensusTable
 from gcm_studio.ui.panels.gcm_panel import GcmPanel
 from gcm_studio.ui.panels.suspect_queue import SuspectQueue
+from gcm_studio.ui.views.review_judge import LandmarkJudge
 from gcm_studio.ui.views.view import ItemProgress, Prompt, View
 from gcm_studio.ui.widgets.numbers import length_text
 from gcm_studio.ui.widgets.panel import stacked
@@ -31,20 +33,29 @@ class ReviewLandmarks(View):
         super().__init__(workspace, canvas)
         self._live = workspace.shared(LiveGcm)
         self.layer = ConsensusLayer()
-        self.tool = MarkInspector(lambda: self.layer, workspace.choose_landmark)
-        self.legend, self.gcm = AnnotatorLegend(), GcmPanel(workspace)
+        self.judge = judge = LandmarkJudge(self)
+        self.tool = MarkInspector(lambda: self.layer, self._pick)
+        self.legend, self.gcm = AnnotatorLegend(judge.toggle_counted), GcmPanel(workspace)
         self.consensus = ConsensusTable(workspace)
-        self.queue = SuspectQueue(workspace, self._show_suspect)
-        self.below = stacked(self.queue, self.consensus, sizes=(3, 2))
+        commands = {
+            "keep": (judge.keep, "The chosen mark is right, and leaves the queue (K)."),
+            "exclude": (judge.exclude, "Take the chosen mark out of the consensus (E)."),
+            "swap": (judge.swap, "Count two marks of one person for each other (S)."),
+            "override": (judge.override, "Click the true place (O), or call it absent (M)."),
+        }
+        self.below = self.queue = SuspectQueue(workspace, "landmarks", self.consensus, commands)
         self.side = self._panels = stacked(self.legend, self.gcm)
         self._toured: tuple[tuple[str, str], int] | None = None  # the last place, and its SD rank
         self._live.scored.connect(self._take_snapshot)
         self._live.marks_requested.connect(self._zoom_to_marks)
-        self.legend.changed.connect(self._follow_choice)
-        self.legend.changed.connect(self.changed)
-        self.legend.filled.connect(self._share_the_side)
+        self.queue.suspect_chosen.connect(self._show_suspect)
+        self.queue.ruling_chosen.connect(self._show_ruling)
+        self.queue.changed.connect(self._follow_choice)
+        self.legend.changed.connect(self._let_go)
+        self.legend.filled.connect(self._share_the_side, Qt.ConnectionType.QueuedConnection)
+        workspace.item_changed.connect(self._let_go)
         workspace.item_changed.connect(self._show_item)
-        workspace.landmark_changed.connect(self._follow_choice)
+        workspace.landmark_changed.connect(self._let_go)
 
     def enter(self) -> None:
         self.canvas.use(self.tool, [self])
@@ -57,9 +68,12 @@ class ReviewLandmarks(View):
             "previous_landmark": partial(self._step_landmark, -1),
             "next_flagged": partial(self._step, 1),
             "previous_flagged": partial(self._step, -1),
-            **{action: partial(self.queue.rule, action) for action in self.queue.buttons},
-            "override": self._begin_override,
-            "leave_out": self._toggle_counted,
+            "keep": self.judge.keep,
+            "exclude": self.judge.exclude,
+            "swap": self.judge.swap,
+            "override": self.judge.override,
+            "absent": self.judge.rule_absent,
+            "leave_out": self.judge.toggle_counted,
             "cancel": self._show_everything,
         }
 
@@ -71,6 +85,12 @@ class ReviewLandmarks(View):
         truth = snapshot.truth
         if workspace.item not in truth.row:
             return Prompt("Reading the marks…")
+        if self.tool.place:
+            return self.judge.asking
+        if suspect := self.queue.current:
+            title = f"{TITLES[suspect.kind]}: {suspect.what} by {suspect.annotator}"
+            keys = "K keeps, E excludes" + (", S swaps" if suspect.kind == "swap" else "")
+            return Prompt(title, f"{suspect.why}. {'K opens it' if suspect.conflict else keys}.")
         row = truth.row[workspace.item]
         if not (truth.n[row] + truth.absent[row]).any():
             return Prompt("No marks on this item yet", "Place its landmarks in Mark.")
@@ -79,7 +99,7 @@ class ReviewLandmarks(View):
             title = f"{self.legend.singled_out} has placed nothing on this item"
             return Prompt(title, "Esc shows everyone's marks again.")
         if workspace.landmark not in truth.column:
-            hint = "Hover over a mark to see whose it is. Space steps through the suspects."
+            hint = "+ is the mean, shading 1 SD. Click a mark to rule on it. Space: next suspect."
             return Prompt(f"Marked by {_people(len(people))}", hint)
         column = truth.column[workspace.landmark]
         name, sd = snapshot.study.landmarks[workspace.landmark].name, truth.sd[row, column]
@@ -87,6 +107,8 @@ class ReviewLandmarks(View):
         if truth.absent[row, column]:
             facts.append(f"absent for {truth.absent[row, column]}")
         facts.append("no SD yet" if np.isnan(sd) else f"SD {length_text(sd, self.layer.scale)}")
+        if truth.overridden[row, column]:
+            facts.append("overridden" if truth.n[row, column] else "ruled absent")
         title = f"{column + 1} of {len(truth.landmarks)}: {name}"
         return Prompt(title, f"{', '.join(facts)}. Esc shows the whole item.")
 
@@ -109,8 +131,8 @@ class ReviewLandmarks(View):
     def _show_item(self) -> None:
         if self.active:
             snapshot = self._live.snapshot
-            self.tool.reset()
             item = snapshot.study.items.get(self.workspace.item)
+            self.tool.leave()
             self.layer = ConsensusLayer(
                 review_item(snapshot.study, snapshot.truth, self.workspace.item),
                 snapshot.study.landmarks,
@@ -123,7 +145,38 @@ class ReviewLandmarks(View):
         if self.active:
             chosen, person = self.workspace.landmark, self.legend.singled_out
             self.layer = replace(self.layer, chosen=chosen, singled_out=person)
+            self.layer = replace(self.layer, held=self.judge.slots)
+            self._offer_rulings()
             self.canvas.redraw()
+            self.changed.emit()
+
+    def _offer_rulings(self) -> None:
+        for action in ("keep", "exclude", "swap"):
+            self.queue.buttons[action].setEnabled(bool(self.layer.held or self.queue.current))
+        self.queue.buttons["override"].setEnabled(bool(self.layer.chosen))
+        person = self.judge.person
+        self.legend.offer(person, left_out=person in self.workspace.study.catalogue.left_out)
+
+    def hold(self, landmark: str, slots: tuple[Slot, ...], singled_out: str) -> None:
+        """Choose a landmark of this item, and take marks in hand."""
+        self.workspace.choose_landmark(landmark)
+        self.legend.choose(singled_out)
+        self.judge.picked = slots
+        self._follow_choice()
+
+    def _let_go(self) -> None:
+        self.judge.picked = ()
+        self.tool.reset()
+        self.queue.let_go()
+        self._follow_choice()
+
+    def _pick(self, placed: PlacedMark | None) -> None:
+        person = self.legend.singled_out
+        if placed is None:
+            self.hold("", (), person)
+        else:
+            own = person == placed.mark.annotator
+            self.hold(placed.mark.landmark, (placed.slot,), person if own else "")
 
     def _share_the_side(self) -> None:
         """The legend gets the room that it needs, up to what the scores can spare."""
@@ -144,36 +197,28 @@ class ReviewLandmarks(View):
         if spread := self.layer.review.spreads.get(self.workspace.landmark):
             self.canvas.reveal(spread.mean)
 
-    def _show_suspect(self, item: str, landmark: str, annotator: str) -> None:
-        self._live.lead_to(item, landmark)
-        self.legend.choose(annotator)
+    def _show_suspect(self, suspect: Suspect) -> None:
+        if suspect.item:
+            self._show_marks(suspect.item, suspect.slots)
 
-    def _begin_override(self) -> None:
-        if self.workspace.landmark:
-            self.tool.place = partial(self._override, self.workspace.landmark)
-            self.workspace.told.emit("Click the landmark's true place. Esc cancels.")
+    def _show_ruling(self, listed: ListedRuling) -> None:
+        slots = (slot_of(one) for one in listed.records if isinstance(one, LandmarkRuling))
+        self._show_marks(listed.first.item, tuple(slots))
+
+    def _show_marks(self, item: str, slots: tuple[Slot, ...]) -> None:
+        """An override's slot names no annotator."""
+        self.workspace.go_to(item)
+        own = tuple(slot for slot in slots if slot[0])
+        self.hold(slots[0][1] if len(slots) == 1 else "", own, own[0][0] if own else "")
+        held, spreads = self.layer.in_hand, self.layer.review.spreads
+        means = [spreads[one.mark.landmark].mean for one in held if one.mark.landmark in spreads]
+        if held:
+            self.canvas.zoom_to(np.array([*means, *(one.point for one in held)]))
         else:
-            self.workspace.told.emit("Choose a landmark first.")
-
-    def _override(self, landmark: str, point: Floats) -> None:
-        workspace, reason = self.workspace, self.queue.reason.text()
-        judge = Reviewing(workspace.study, workspace.item, workspace.annotator, reason)
-        self.queue.reason.clear()
-        workspace.apply(judge.override(landmark, point))
-
-    def _toggle_counted(self) -> None:
-        if name := self.legend.singled_out:
-            counted = name in self.workspace.study.catalogue.left_out
-            label = f"{'count' if counted else 'leave out'} {name}"
-            self.workspace.apply(Change(label, put=(Annotator(name, counted),)))
-        else:
-            self.workspace.told.emit("Click a name in the legend first.")
+            self._zoom_to_marks()
 
     def _step(self, step: int) -> None:
-        if self.queue.suspects:
-            self.queue.step(step)
-        else:
-            self._step_by_sd(step)
+        self.queue.step(step, partial(self._step_by_sd, step))
 
     def _step_by_sd(self, step: int) -> None:
         truth, workspace = self._live.snapshot.truth, self.workspace
@@ -191,9 +236,7 @@ class ReviewLandmarks(View):
         self._live.lead_to(*place)
 
     def _show_everything(self) -> None:
-        self.tool.reset()
-        self.legend.choose("")
-        self.workspace.choose_landmark("")
+        self.hold("", (), "")
         self.canvas.fit()
 
 
