@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -79,6 +80,20 @@ def compare(window: MainWindow, page: str) -> None:
         )
 
 
+def review(window: MainWindow) -> None:
+    """The sample's marks are clean, so some are moved along the outline to fill the queue."""
+    page = show(window, "sharks", "review_landmarks")
+    study, strays = page.workspace.study, []
+    for n, item in enumerate(list(study.items)[:6]):
+        made, curve = study.data(item).marks[37 + 13 * n], study.data(item).curves["outline"]
+        x, y = curve.at((made.position_on(curve) or 0) + 0.05 - 0.004 * n).tolist()
+        strays.append(replace(made, x=x, y=y, position=None))
+    page.workspace.project.add_import(strays)
+    settle(window)
+    page.handlers()["next_flagged"]()
+    page.handlers()["fit"]()
+
+
 def team(window: MainWindow) -> None:
     """The sample's simulated annotators, with repeats still to do, and two who have just joined."""
     workspace = show(window, "sharks", "team").workspace
@@ -92,7 +107,7 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "mark": mark,
     "seeds": lambda window: propose(window, review=False),
     "proposals": lambda window: propose(window, review=True),
-    "review": lambda window: show(window, "sharks", "review_landmarks"),
+    "review": review,
     "compare": lambda window: compare(window, "Shapes"),
     "compare-errors": lambda window: compare(window, "Errors"),
     "team": team,
