@@ -49,7 +49,8 @@ def box_suspects(study: Study, item: str) -> list[Suspect]:
         overlaps = iou(corners, corners[::-1] if true.n == 2 else np.array([true.corners]))
         for box, overlap in zip(members, overlaps.tolist(), strict=True):
             if overlap < _LEAST_IOU and box.id not in ruled:
-                why = f"IoU {overlap:.2f} with the {'other box' if true.n == 2 else 'consensus'}"
+                shown = min(overlap, _LEAST_IOU - 0.01)  # never rounded up to the limit
+                why = f"IoU {shown:.2f} with the {'other box' if true.n == 2 else 'consensus'}"
                 found.append(suspect("far", 1 + _LEAST_IOU - overlap, true, [box], why))
     return [*found, *_unfinished(study, item, ruled)]
 
