@@ -12,7 +12,7 @@ from gcm_studio.formats.box_list import BoxList, FoundBox, sized_image
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry, Pass
 from gcm_studio.formats.format import Format, Written
 from gcm_studio.formats.headers import CORNERS
-from gcm_studio.formats.naming import counted, image_of, listed, quoted
+from gcm_studio.formats.naming import counted, image_of, listed, path_parts, quoted
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.xml_text import is_set, number, parse_xml, root_name, text_of
 
@@ -22,7 +22,11 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 def _add_file(found: BoxList, source: Source) -> None:
     root = parse_xml(source, "annotation", "Pascal VOC")
-    name = image_of(source.path.stem, text_of(root, "filename"))
+    stated = text_of(root, "filename")
+    # Its folders count where the file lies in folders of the same names.
+    parts = tuple(path_parts(stated))
+    is_in_place = source.path.with_suffix("").absolute().parts[-len(parts) :] == parts
+    name = stated if is_in_place else image_of(source.path.stem, stated)
     sides = ("width", "height")
     width, height = (number(source, text_of(root, f"size/{s}") or "0", f"the {s}") for s in sides)
     found.add_image(sized_image(name, width, height), Pass())
@@ -61,9 +65,9 @@ def _add(parent: Element, **children: str | float) -> None:
         SubElement(parent, tag).text = value
 
 
-def _document(image: ItemEntry) -> Element:
+def _document(image: ItemEntry, place: list[str]) -> Element:
     root = Element("annotation")
-    _add(root, filename=re.split(r"[/\\]", image.name)[-1])
+    _add(root, filename=image.name if place[1:] else re.split(r"[/\\]", image.name)[-1])
     _add(SubElement(root, "size"), width=image.width or 0, height=image.height or 0, depth=3)
     _add(root, segmented=0)
     return root
@@ -80,13 +84,12 @@ def _add_object(root: Element, boxes: BoxTable, row: int) -> None:
 
 def _write(contents: Contents) -> Written:
     boxes = one_set(contents, _TITLE)
-    roots = [_document(image) for image in boxes.images]
+    places = stems(boxes.images)
+    roots = list(map(_document, boxes.images, places))
     for row in range(len(boxes)):
         _add_object(roots[boxes.image_index[row]], boxes, row)
     files = {}
-    for name, root in zip(
-        file_names(boxes.images, stems(boxes.images), ".xml"), roots, strict=True
-    ):
+    for name, root in zip(file_names(boxes.images, places, ".xml"), roots, strict=True):
         indent(root)
         files[name] = f"{tostring(root, encoding='unicode')}\n".encode()
     warnings = lost_flags(boxes, _TITLE, "crowd")

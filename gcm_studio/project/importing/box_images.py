@@ -23,33 +23,48 @@ from gcm_studio.project.importing.pictures import add_pictures, link_to
 _DECIMALS = 9  # of a pixel: so that a box written as fractions comes back where it was
 
 
+def with_data_set(paths: list[Path]) -> list[Path]:
+    """A data.yaml that is given alone stands for the labels beside it."""
+    if len(paths) > 1 or paths[0].suffix.lower() not in (".yaml", ".yml"):
+        return paths
+    top = paths[0].parent
+    return [*paths, *top.glob("labels/"), *sorted(top.glob("*/labels/"))]
+
+
 def with_pictures(
     draft: Draft, files: Sequence[Contents], project: Path, named: Sequence[Path]
 ) -> list[Contents]:
-    """Adds the images of YOLO labels, and gives each file of labels the name of its image's item.
+    """Adds the images of folders of labels, and names each file of labels as its image's item.
 
     They are paired by place and not by name, since train/1.jpg and val/1.jpg are two images.
+    Labels in pixels need this only where a name comes twice.
     """
-    labels = [f for f in files if f.boxes is not None and f.boxes.in_fractions and f.path.is_dir()]
+    folders = {f: f.boxes for f in files if f.boxes is not None and f.path.is_dir() and not f.items}
+    uses = Counter(image.name for table in folders.values() for image in table.images)
+    labels = {
+        file: table
+        for file, table in folders.items()
+        if table.in_fractions or any(uses[image.name] > 1 for image in table.images)
+    }
     known = {_place(e.image): e for file in files for e in file.items if e.image is not None}
     pairs = {file: _pictures_of(draft, file, known, named) for file in labels}
     taken = {_place(e.image): e for own in pairs.values() for e in own.values() if e.image}
     add_pictures(draft, [Contents(path=project, items=list(taken.values()))], project, named)
     linked = {item.image: item.name for item in draft.study.items.values()}
     dropped = taken.keys() | _drawn_over(draft, files, list(known))
-    uses = Counter(image.name for file in labels if file.boxes for image in file.boxes.images)
     result = []
     for file in files:
-        if file in pairs and file.boxes is not None:
+        if (table := labels.get(file)) is not None:
             names = {
                 stem: linked.get(link_to(entry.image, project), entry.name)
                 for stem, entry in pairs[file].items()
                 if entry.image
             }
-            folder = "/".join(_tail(file.path, [each.path for each in labels]))
-            unpaired = (i.name for i in file.boxes.images if i.name not in names)
-            names |= {stem: f"{folder}/{stem}" for stem in unpaired if uses[stem] > 1}
-            file = replace(file, boxes=_renamed(draft, file.boxes, names))
+            if table.in_fractions:
+                folder = "/".join(_tail(file.path, [each.path for each in labels]))
+                unpaired = [image.name for image in table.images if _stem(image) not in names]
+                names |= {stem: f"{folder}/{stem}" for stem in unpaired if uses[stem] > 1}
+            file = replace(file, boxes=_renamed(draft, table, names))
         kept = [e for e in file.items if e.image is None or _place(e.image) not in dropped]
         result.append(replace(file, items=kept))
     return result
@@ -57,6 +72,10 @@ def with_pictures(
 
 def _place(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 - keeps links, which YOLO trees often are
+
+
+def _stem(image: ItemEntry) -> str:
+    return path_parts(image.name)[-1]
 
 
 def _tail(folder: Path, among: Sequence[Path]) -> list[str]:
@@ -72,8 +91,8 @@ def _pictures_of(
 ) -> dict[str, ItemEntry]:
     """By stem. In an images/ tree, those with no file of labels count too: they show nothing."""
     assert file.boxes is not None
-    folder, stems = _place(file.path), {image.name for image in file.boxes.images}
-    parts = swapped(folder.parts, "labels", "images")
+    folder, stems = _place(file.path), {_stem(image) for image in file.boxes.images}
+    parts = swapped(folder.parts, "labels", "images") if file.boxes.in_fractions else None
     twin = Path(*parts) if parts and Path(*parts).is_dir() else folder
     is_whole = twin != folder and any(folder.is_relative_to(_place(path)) for path in named)
     try:
@@ -91,20 +110,21 @@ def _pictures_of(
         for found in IMAGES.read(unread):
             entries += found.items
             draft.warnings += [line for line in found.warnings if line not in draft.warnings]
-    return {path_parts(entry.name)[-1]: entry for entry in entries}
+    return {_stem(entry): entry for entry in entries}
 
 
 def _renamed(draft: Draft, table: BoxTable, names: dict[str, str]) -> BoxTable:
-    stems = {image.name for image in table.images}
+    stems = {_stem(image) for image in table.images}
     blank = [name for stem, name in names.items() if stem not in stems]
     if blank:
         draft.warnings.append(
             f"With no file of labels, so taken to show no objects, as YOLO does: "
             f"{counted(len(blank), 'image')} ({listed(blank)})."
         )
-    images = [*(names.get(image.name, image.name) for image in table.images), *blank]
+    images = [replace(image, name=names.get(_stem(image), image.name)) for image in table.images]
+    images += map(ItemEntry, blank)
     finished = [(place, Pass()) for place in range(len(images))]
-    return replace(table, images=[ItemEntry(name) for name in images], finished=finished)
+    return replace(table, images=images, finished=finished)
 
 
 def _drawn_over(draft: Draft, files: Sequence[Contents], pictures: list[Path]) -> set[Path]:

@@ -40,8 +40,8 @@ def add_boxes(draft: Draft, files: Sequence[Contents]) -> None:
         if len(file.boxes) > MAX_MARKS:
             raise InputError(f"it is over the limit of {MAX_MARKS:,} true boxes", file=file.path)
         first, finished = len(tally.fresh), []
-        table = in_pixels(draft, file.boxes, file.path, files)
-        table = as_the_project_numbers(draft, table, file.path)
+        table = as_the_project_numbers(draft, file.boxes, file.path)
+        table = in_pixels(draft, table, file.path, files)
         for done, boxes in _by_pass(draft, table).items():
             data = draft.study.data(done.item)
             own = (done.annotator, done.repeat)

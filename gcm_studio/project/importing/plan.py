@@ -12,7 +12,7 @@ from gcm_studio.model.records import Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.box_classes import with_class_names
-from gcm_studio.project.importing.box_images import with_pictures
+from gcm_studio.project.importing.box_images import with_data_set, with_pictures
 from gcm_studio.project.importing.boxes import add_boxes
 from gcm_studio.project.importing.curves import add_curves, numbered_points_as_curves
 from gcm_studio.project.importing.draft import Draft
@@ -46,6 +46,7 @@ def plan_import(
     paths = [Path(path) for path in paths]
     if not paths:
         raise StudioError("Choose the files or folders to import.")
+    paths = with_data_set(paths)
     draft = Draft(study, options or ImportOptions())
     files, draft.warnings = read_files(paths, draft.options.format)
     draft.warnings += [warning for file in files for warning in file.warnings]

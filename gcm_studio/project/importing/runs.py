@@ -53,8 +53,8 @@ def add_runs(draft: Draft, files: Sequence[Contents]) -> None:
             name = unused(f"{file.path.resolve().parent.name} {name}", taken)
         taken.add(name)
         if file.detections is not None:
-            table = in_pixels(draft, file.detections, file.path, files)
-            _add_detections(draft, as_the_project_numbers(draft, table, file.path), name)
+            table = as_the_project_numbers(draft, file.detections, file.path)
+            _add_detections(draft, in_pixels(draft, table, file.path, files), name)
         if file.correspondence:
             _add_correspondences(draft, file, f"{name} (imported)" if name == ARCLENGTH else name)
 

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from PIL import Image
 
 from gcm_studio.errors import InputError
 from gcm_studio.metrics.box_consensus import corners_of
@@ -44,6 +45,19 @@ def test_renamed_voc_files_go_by_their_own_names(importer):
         importer.write(name, voc("", filename="a.jpg"))
     assert "Finished with no objects: 2 images." in importer.files("set").summary
     assert list(importer.study.items) == ["b", "c"]
+
+
+def test_voc_files_of_one_name_go_with_the_images_beside_them(importer):
+    for split, xmin in (("train", "1"), ("val", "2")):
+        text = voc(f"<object><name>cat</name>{bndbox(xmin)}</object>")
+        Image.new("L", (100, 50)).save(
+            importer.write(f"set/{split}/a.xml", text).with_name("a.jpg")
+        )
+    importer.files("set")
+    assert [box[:3] for box in drawn(importer)] == [
+        ("train/a.jpg", "cat", 1),
+        ("val/a.jpg", "cat", 2),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -118,9 +118,13 @@ def test_names_cannot_lead_out_of_the_folder(importer, tmp_path):
     importer(f"{HEADER} / ../../a.png,c,1,2,3,4 / x/a.png,c,1,2,3,4")
     export(importer.study, tmp_path / "out", "consensus", format="voc")
     assert set(files_in(tmp_path / "out")) == {"_./_./a.xml", "x/a.xml"}
-    again = importer.fresh()
-    again.files("out")
-    assert len(again.study.items) == 2
+
+
+@pytest.mark.parametrize("format", ["voc", "yolo"])
+def test_images_of_one_name_in_two_folders_come_back_apart(importer, tmp_path, format):
+    importer(f"{HEADER} / x/a.png,c,1,2,3,4 / y/a.png,c,5,6,7,8", size=SIZE)
+    export(importer.study, tmp_path / "out", "consensus", format=format)
+    assert "Already in the project: 2 boxes." in importer.files("out").summary
 
 
 def test_yolo_says_what_it_needs_and_what_it_loses(importer, tmp_path):
