@@ -51,6 +51,7 @@ class ExportDialog(Dialog):
         self._choices = export_choices(project.study)
         self._folder = project.folder.parent
         self._may_replace: Path | None = None
+        self._suggested = ""
         self._worker = Latest(self, catch=Exception)
         self._worker.done.connect(self._was_written)
         self._worker.failed.connect(self._was_refused)
@@ -136,11 +137,19 @@ class ExportDialog(Dialog):
         self.format.setCurrentIndex(max(self.format.findText(before), 0))
         if self.path.text().strip():
             self._folder = self._out.parent
-        name = re.sub(r"\W+", "_", f"{self._project.folder.stem} {choice.title}").strip("_").lower()
-        self.path.setText(str(self._folder / f"{name}{self._format.suffix}"))
+        self._suggest_name()
+
+    def _suggest_name(self) -> None:
+        """A folder has no suffix to tell its format by, so its name does."""
+        name = re.sub(r"\W+", "_", f"{self._project.folder.stem} {self._choice.title}").strip("_")
+        ending = self._format.suffix or f"_{self._format.name}"
+        self._suggested = str(self._folder / f"{name.lower()}{ending}")
+        self.path.setText(self._suggested)
 
     def _format_changed(self) -> None:
-        if self._out.name:
+        if self.path.text() == self._suggested:
+            self._suggest_name()
+        elif self._out.name:
             self.path.setText(str(self._out.with_suffix(self._format.suffix)))
 
     def _path_changed(self) -> None:
@@ -207,4 +216,5 @@ class ExportDialog(Dialog):
         self.replace.hide()
 
     def _show_folder(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(self._out.parent))
+        out = self._out
+        QDesktopServices.openUrl(QUrl.fromLocalFile(out if out.is_dir() else out.parent))
