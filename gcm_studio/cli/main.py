@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.audit_command import audit
 from gcm_studio.cli.benchmark_command import benchmark
 from gcm_studio.cli.correspond_command import correspond
 from gcm_studio.cli.demo_command import demo
@@ -47,6 +48,7 @@ app.command("gcm")(gcm)
 app.command("experiments")(experiments)
 app.command("benchmark")(benchmark)
 app.command("map")(map_command)
+app.command("audit")(audit)
 app.command("statistics")(statistics)
 app.command("report")(report)
 

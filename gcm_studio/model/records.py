@@ -256,6 +256,19 @@ class BoxRuling(ItemRecord, frozen=True, gc=False):
         return (self.kind, self.item, self.id)
 
 
+class DismissedCase(ItemRecord, frozen=True, gc=False):
+    """A reviewer has looked at one case of a run's audit, and left the labels as they are."""
+
+    kind = "dismissed_case"
+    run: str  # its id
+    case: str  # names a detection or a missed box, by its class and corners
+    reviewer: str
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.run, self.case)
+
+
 class LandmarkRuling(ItemRecord, frozen=True, gc=False):
     """A reviewer's decision on one mark or, as an override, on a landmark's true place."""
 
@@ -293,5 +306,6 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Box,
     Finished,
     BoxRuling,
+    DismissedCase,
     LandmarkRuling,
 )

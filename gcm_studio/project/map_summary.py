@@ -39,12 +39,8 @@ def summarise_map(
     study: Study, run: str | None = None, protocol: str = "coco", iou: float | None = None
 ) -> MapSummary:
     """Score the named run, or the only one. Without `iou`, the protocol's own applies."""
-    if protocol not in list(ApProtocol):
-        raise StudioError(f"The protocol must be one of {', '.join(ApProtocol)}, not {protocol}.")
-    if iou is not None and not 0 < iou <= 1:
-        raise StudioError(f"The IoU threshold must be above 0 and at most 1, not {iou:g}.")
-    scoring = Scoring(ApProtocol(protocol), iou or 0.5)
-    scores = score_boxes(study, _run_named(study, run), scoring)
+    scoring = scoring_named(protocol, iou)
+    scores = score_boxes(study, run_named(study, run), scoring)
     one_iou = iou is not None or not scoring.is_coco
     named = {study.classes[label].name: score for label, score in scores.per_class.items()}
     return MapSummary(
@@ -64,7 +60,15 @@ def summarise_map(
     )
 
 
-def _run_named(study: Study, name: str | None) -> Detections:
+def scoring_named(protocol: str, iou: float | None) -> Scoring:
+    if protocol not in list(ApProtocol):
+        raise StudioError(f"The protocol must be one of {', '.join(ApProtocol)}, not {protocol}.")
+    if iou is not None and not 0 < iou <= 1:
+        raise StudioError(f"The IoU threshold must be above 0 and at most 1, not {iou:g}.")
+    return Scoring(ApProtocol(protocol), iou or 0.5)
+
+
+def run_named(study: Study, name: str | None) -> Detections:
     runs = study.runs(Detections)
     if not runs:
         raise StudioError("This project has no detections. Import a file of boxes with scores.")

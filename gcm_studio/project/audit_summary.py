@@ -1,0 +1,136 @@
+"""A run's audit as plain values, for the command line."""
+
+import math
+from dataclasses import dataclass
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import distinct
+from gcm_studio.metrics.box_errors import ERRORS
+from gcm_studio.metrics.box_thresholds import OperatingPoint, confusion
+from gcm_studio.model.study import Study
+from gcm_studio.project.box_audit import Audit, RunComparison, audit_run, compare_runs
+from gcm_studio.project.box_corrections import Correction, corrections, original_scores
+from gcm_studio.project.box_scores import score_boxes
+from gcm_studio.project.map_summary import run_named, scoring_named
+
+
+@dataclass(frozen=True)
+class ErrorKind:
+    count: int
+    map_gain: float | None
+    per_class: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Confusion:
+    classes: list[str]
+    matrix: list[list[int]]  # true by detected; the last row and column are "none"
+
+
+@dataclass(frozen=True)
+class ImageDifference:
+    image: str
+    found_only: list[int]
+    false_positives: list[int]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Each list of two has the audited run, then the other."""
+
+    runs: list[str]
+    map: list[float | None]
+    confidence: list[float]
+    per_class: dict[str, list[float | None]]
+    found_only: dict[str, list[int]]
+    images: list[ImageDifference]
+
+
+@dataclass(frozen=True)
+class AuditSummary:
+    run: str
+    protocol: str
+    description: str  # of `map` and `original_map`
+    map: float | None
+    original_map: float | None
+    iou: float  # of all that follows
+    map_at_iou: float | None
+    errors: dict[str, ErrorKind]
+    best: OperatingPoint | None
+    best_per_class: dict[str, OperatingPoint | None]
+    at_confidence: OperatingPoint
+    confusion: Confusion
+    changes: list[Correction]
+    comparison: Comparison | None
+    notes: list[str]
+
+
+def summarise_audit(
+    study: Study,
+    run: str | None = None,
+    protocol: str = "coco",
+    iou: float | None = None,
+    confidence: float | None = None,
+    against: str | None = None,
+) -> AuditSummary:
+    """Without `confidence`, the one with the best F1 applies."""
+    if confidence is not None and not math.isfinite(confidence):
+        raise StudioError(f"The confidence must be a number, not {confidence}.")
+    scoring, chosen = scoring_named(protocol, iou), run_named(study, run)
+    other = None if against is None else run_named(study, against)
+    scores = score_boxes(study, chosen, scoring)
+    audit, original = audit_run(scores), original_scores(scores)
+    confidence = audit.best_confidence if confidence is None else confidence
+    names, one_iou = distinct(audit.class_names), iou is not None
+    comparison = None
+    if other is not None:
+        second = audit_run(score_boxes(study, other, scoring, scores))
+        comparison = _comparison(compare_runs(audit, second), names, one_iou=one_iou)
+    return AuditSummary(
+        run=chosen.name,
+        protocol=str(protocol),
+        description=scoring.describe(at_iou=one_iou),
+        map=scores.map_at_iou if one_iou else scores.map,
+        original_map=original.map_at_iou if one_iou else original.map,
+        iou=scoring.iou,
+        map_at_iou=scores.map_at_iou,
+        errors=_errors(audit, names),
+        best=audit.best,
+        best_per_class={name: each.best for name, each in zip(names, audit.sweeps, strict=True)},
+        at_confidence=audit.overall.at(confidence),
+        confusion=Confusion(names, confusion(audit.judged, confidence).tolist()),
+        changes=corrections(study),
+        comparison=comparison,
+        notes=scores.notes(),
+    )
+
+
+def _errors(audit: Audit, names: list[str]) -> dict[str, ErrorKind]:
+    return {
+        kind.name.lower(): ErrorKind(
+            int(audit.counts[:, kind].sum()),
+            None if math.isnan(audit.gains[kind]) else float(audit.gains[kind]),
+            dict(zip(names, audit.counts[:, kind].tolist(), strict=True)),
+        )
+        for kind in ERRORS
+    }
+
+
+def _comparison(both: RunComparison, names: list[str], *, one_iou: bool) -> Comparison:
+    scores = [audit.scores for audit in both.audits]
+    items = [scores[0].study.items[item].name for item in scores[0].joined.items]
+    by_class = zip(*(each.per_class.values() for each in scores), strict=True)
+    aps = [[score.ap_at_iou if one_iou else score.ap for score in pair] for pair in by_class]
+    return Comparison(
+        runs=[each.joined.run.name for each in scores],
+        map=[each.map_at_iou if one_iou else each.map for each in scores],
+        confidence=[audit.best_confidence for audit in both.audits],
+        per_class=dict(zip(names, aps, strict=True)),
+        found_only=dict(zip(names, both.only_by_class.T.tolist(), strict=True)),
+        images=[
+            ImageDifference(
+                items[n], both.only_by_image[:, n].tolist(), both.false_by_image[:, n].tolist()
+            )
+            for n in both.images
+        ],
+    )

@@ -1,0 +1,199 @@
+"""The cases behind a count of the audit, and the changes that settle one."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from msgspec import structs
+
+from gcm_studio.errors import StudioError
+from gcm_studio.geometry.arrays import Bools, Ints
+from gcm_studio.geometry.boxes import Corners, areas
+from gcm_studio.metrics.box_consensus import TrueBox
+from gcm_studio.metrics.box_errors import Judgement, Outcome, judge
+from gcm_studio.metrics.box_matching import match
+from gcm_studio.metrics.box_thresholds import confusion_rows
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import BoxRuling, DismissedCase
+from gcm_studio.model.study import Study
+from gcm_studio.project.box_changes import BoxState, add_true_box, correct_true_box
+from gcm_studio.project.box_scores import BoxScores, truth_table
+from gcm_studio.project.box_truth import box_truth
+
+Group = Outcome | Literal["false", "unfound", "cell"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Names the cases behind one count. Classes and images go by number; None is any."""
+
+    group: Group
+    label: int | None = None  # as detected, for detections
+    true_label: int | None = None  # the row, for a "cell" of the confusion matrix
+    image: int | None = None
+    confidence: float = -np.inf
+
+
+@dataclass(frozen=True)
+class Case:
+    """A detection, a true box that was not found, or both."""
+
+    item: str
+    outcome: Outcome
+    label: str
+    corners: Corners
+    detection: int = -1  # its index in the ranking; -1 for a missed box
+    score: float | None = None
+    true_label: str = ""  # of the box that a detection is about
+    true_corners: Corners | None = None
+
+    @property
+    def name(self) -> str:
+        """The same on every machine, at every IoU and whatever else is corrected."""
+        kind = "detection" if self.detection >= 0 else "missed"
+        return " ".join([kind, self.label, *map(repr, self.corners)])
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Detections, most confident first, or else true boxes, largest first."""
+
+    scores: BoxScores
+    judged: Judgement
+    rows: Ints
+    are_boxes: bool = False
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def at(self, place: int) -> Case:
+        judged, row = self.judged, int(self.rows[place])
+        items, labels = self.scores.joined.items, list(self.scores.per_class)
+        box = row if self.are_boxes else int(judged.box[row])
+        true_label = labels[judged.box_label[box]] if box >= 0 else ""
+        true_corners = tuple(judged.truth.corners[box].tolist()) if box >= 0 else None
+        if self.are_boxes and true_corners:
+            return Case(items[judged.box_image[box]], Outcome.MISSED, true_label, true_corners)
+        ranking = judged.ranking
+        return Case(
+            items[ranking.image[row]],
+            Outcome(judged.outcome[row]),
+            labels[ranking.label[row]],
+            tuple(ranking.corners[row].tolist()),
+            detection=row,
+            score=float(ranking.score[row]) if self.scores.joined.run.scored else None,
+            true_label=true_label,
+            true_corners=true_corners,
+        )
+
+    def without_dismissed(self, study: Study) -> "Cases":
+        joined, judged = self.scores.joined, self.judged
+        image = (judged.box_image if self.are_boxes else judged.ranking.image)[self.rows]
+        seen = [n for n, item in enumerate(joined.items) if study.data(item).all(DismissedCase)]
+        kept = np.ones(len(self), dtype=bool)
+        for place in np.flatnonzero(np.isin(image, seen)).tolist():
+            kept[place] = not is_dismissed(study, joined.run.id, self.at(place))
+        return replace(self, rows=self.rows[kept])
+
+
+def select(scores: BoxScores, judged: Judgement, what: Selection) -> Cases:
+    group, classes = what.group, judged.ranking.classes
+    if group == Outcome.MISSED:
+        return boxes_as_cases(scores, judged, judged.missed, what)
+    if group == "unfound":
+        return boxes_as_cases(scores, judged, judged.unfound(what.confidence), what)
+    if group == "cell" and what.label == classes:
+        unnamed = judged.unfound(what.confidence, excused=[Outcome.WRONG_CLASS])
+        return boxes_as_cases(scores, judged, unnamed, replace(what, label=what.true_label))
+    if group == "cell":
+        chosen = confusion_rows(judged) == what.true_label
+    else:
+        chosen = judged.outcome != Outcome.TRUE if group == "false" else judged.outcome == group
+    chosen &= judged.above(what.confidence)
+    chosen &= _within(judged.ranking.label, judged.ranking.image, what)
+    return Cases(scores, judged, judged.counted[chosen[judged.counted]])
+
+
+def boxes_as_cases(scores: BoxScores, judged: Judgement, boxes: Bools, what: Selection) -> Cases:
+    rows = np.flatnonzero(boxes & _within(judged.box_label, judged.box_image, what))
+    order = np.argsort(-areas(judged.truth.corners[rows]), kind="stable")
+    return Cases(scores, judged, rows[order], are_boxes=True)
+
+
+def _within(label: Ints, image: Ints, what: Selection) -> Bools:
+    within = np.ones(len(label), dtype=bool)
+    for numbers, wanted in ((label, what.label), (image, what.image)):
+        if wanted is not None:
+            within &= numbers == wanted
+    return within
+
+
+def is_dismissed(study: Study, run: str, case: Case) -> bool:
+    return DismissedCase(case.item, run, case.name, "").key in study.data(case.item).records
+
+
+def toggle_dismissed(study: Study, run: str, case: Case, reviewer: str) -> Change:
+    record = DismissedCase(case.item, run, case.name, reviewer)
+    if stored := study.data(case.item).records.get(record.key):
+        return Change("bring the case back", delete=(stored,), item=case.item)
+    return Change("dismiss the case", put=(record,), item=case.item)
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    change: Change
+    effect: str  # completes "Enter ..."
+
+
+def accept_detection(study: Study, scores: BoxScores, detection: int, reviewer: str) -> Acceptance:
+    """Make the truth agree with a detection. Raises StudioError if there is nothing to accept.
+
+    Its image is judged afresh against `study`, since `scores` may lag behind the last edit.
+    """
+    joined, ranking, scoring = scores.joined, scores.joined.ranking, scores.scoring
+    item = joined.items[ranking.image[detection]]
+    label = list(scores.per_class)[ranking.label[detection]]
+    truth = box_truth(study, item)
+    if not truth.scored:
+        raise StudioError("This image has no truth yet. Mark it first.")
+    table, entered = truth_table({item: truth}, joined), np.zeros(len(ranking.score), dtype=bool)
+    entered[detection] = True
+    judged = judge(ranking, table, [match(ranking, table, scoring)], entered, scoring)
+    outcome, row = judged.outcome[detection], judged.box[detection]
+    boxes = [box for box in truth.boxes if box.label in joined.class_numbers]
+    box: TrueBox | None = boxes[row] if row >= 0 else None
+    if outcome == Outcome.UNCOUNTED:
+        raise StudioError("This detection lies on a crowd or a difficult box.")
+    if outcome == Outcome.TRUE or (outcome == Outcome.DUPLICATE and box and box.ruling):
+        raise StudioError("The truth already has this object.")
+    corners = _inside(study, item, tuple(ranking.corners[detection].tolist()))
+    name = study.classes[label].name
+    if box and outcome == Outcome.WRONG_CLASS:
+        state = replace(BoxState.of(box), label=label)
+        change = correct_true_box(study, item, reviewer, box, state)
+        effect = f"relabels the true {study.classes[box.label].name} as {name}"
+    elif (
+        box
+        and outcome == Outcome.POOR_FIT
+        and row not in judged.box[judged.outcome == Outcome.TRUE]
+    ):
+        state = replace(BoxState.of(box), corners=corners)
+        change = correct_true_box(study, item, reviewer, box, state)
+        effect = f"moves the true {name} here"
+    else:
+        change = add_true_box(study, item, reviewer, BoxState(label, corners))
+        effect = f"adds a true {name}"
+    (ruling,) = change.put
+    assert isinstance(ruling, BoxRuling)
+    ruling = structs.replace(ruling, reason=f"accepted from {joined.run.name}")
+    return Acceptance(Change("accept the detection", put=(ruling,), item=item), effect)
+
+
+def _inside(study: Study, item: str, corners: Corners) -> Corners:
+    """Detectors often overshoot the image's edge, which a label must not."""
+    width, height = study.items[item].width, study.items[item].height
+    if width and height:
+        corners = tuple(np.clip(corners, 0, [width, height] * 2).tolist())
+    if corners[0] >= corners[2] or corners[1] >= corners[3]:
+        raise StudioError("This detection covers none of the image.")
+    return corners
