@@ -1,5 +1,7 @@
 """Image files, always upright: sizes and pixels are those after EXIF rotation."""
 
+import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,9 +14,14 @@ from gcm_studio.errors import InputError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from PIL.ImageFile import ImageFile
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif"})
+MOST_PIXELS = 120_000_000
+LONGEST_SIDE = 32_000  # Qt draws no more
 
+_TOO_LARGE = f"the limit is {MOST_PIXELS // 10**6} megapixels, and {LONGEST_SIDE:,} pixels a side"
+_DEEP_COLOUR = re.compile(r"(RGB[AX]?;16)([BLN])")
 _DECODERS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "GIF")
 _ORIENTATION_TAG = 0x0112
 _SIDEWAYS = (5, 6, 7, 8)
@@ -33,6 +40,19 @@ def read_image(path: Path) -> NDArray[Any]:
         return _upright(_pixels(image), _orientation(image))
 
 
+def read_full_depth(path: Path) -> NDArray[Any]:
+    """As `read_image`, but colour of 16 bits a channel comes as uint16."""
+    with _opened(path) as image:
+        # Pillow keeps the high byte. Told the opposite byte order, it keeps the low one.
+        swapped = _other_bytes(image)
+        if not swapped:
+            return _upright(_pixels(image), _orientation(image))
+        pixels = np.asarray(image).astype(np.uint16) << 8
+    with _opened(path) as image:
+        image.tile = swapped
+        return _upright(pixels | np.asarray(image), _orientation(image))
+
+
 def read_thumbnail(path: Path, side: int) -> NDArray[np.uint8]:
     """As `read_image`, but at most `side` pixels each way, and deep grey stretched to 8 bits."""
     from PIL import Image
@@ -49,19 +69,40 @@ def read_thumbnail(path: Path, side: int) -> NDArray[np.uint8]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator["Image"]:
+def _opened(path: Path) -> Iterator["ImageFile"]:
     from PIL import Image, UnidentifiedImageError
 
+    if Image.MAX_IMAGE_PIXELS:  # or Pillow would warn of sizes that are within the limit
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MOST_PIXELS)
     try:
         with Path(path).open("rb") as file, Image.open(file, formats=_DECODERS) as image:
+            width, height = image.size
+            if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
+                size = f"{width:,} × {height:,}"
+                raise InputError(f"the image is too large, at {size}: {_TOO_LARGE}", file=path)
             yield image
-    except Image.DecompressionBombError as error:
-        raise InputError("the image is over the limit of 178 megapixels", file=path) from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise InputError(f"the image is too large: {_TOO_LARGE}", file=path) from error
+    except MemoryError as error:
+        raise InputError("there is not enough memory for the image", file=path) from error
     except UnidentifiedImageError as error:
         raise InputError("it is not an image, or it is damaged", file=path) from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"the image cannot be read: {cause}", file=path) from error
+
+
+def _other_bytes(image: "ImageFile") -> list[Any]:
+    """The tiles of a 16-bit colour image with their byte order reversed; of any other, none."""
+    tiles = []
+    for tile in image.tile:
+        raw, *rest = tile.args if isinstance(tile.args, tuple) else (tile.args,)
+        if not (found := _DEEP_COLOUR.fullmatch(str(raw))):
+            return []
+        order = sys.byteorder[0].upper() if found[2] == "N" else found[2]
+        other = found[1] + ("L" if order == "B" else "B")
+        tiles.append(tile._replace(args=(other, *rest) if rest else other))
+    return tiles
 
 
 def _orientation(image: "Image") -> int:

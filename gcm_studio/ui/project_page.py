@@ -11,6 +11,7 @@ from gcm_studio.ui.actions import Actions, Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.tool import Tool
 from gcm_studio.ui.dialogs.protocol_files import reuse_protocol, save_protocol
+from gcm_studio.ui.dialogs.relink_dialog import RelinkDialog
 from gcm_studio.ui.panels.header import Header
 from gcm_studio.ui.panels.item_list import ItemList
 from gcm_studio.ui.panels.prompt_bar import PromptBar, WarningBanner
@@ -157,6 +158,7 @@ class ProjectPage(QWidget):
             "zoom_in": partial(canvas.zoom, _ZOOM_STEP),
             "zoom_out": partial(canvas.zoom, 1 / _ZOOM_STEP),
             "hide_marks": canvas.toggle_marks,
+            "tone": canvas.adjust_tone,
             "loupe": canvas.toggle_loupe,
         }
         steps: Handlers = {
@@ -169,6 +171,7 @@ class ProjectPage(QWidget):
             **(steps if self.view.steps_items else {}),
             "save_protocol": partial(save_protocol, workspace, self),
             "reuse_protocol": partial(reuse_protocol, workspace, self),
+            "relink": lambda: RelinkDialog(self, workspace).open(),
             "set_scale": partial(self.show_view, "scale"),
             "find_item": self.items.search.setFocus,
             **{f"tab_{number}": partial(self.show_view, view) for number, view in tabs},

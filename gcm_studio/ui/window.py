@@ -44,6 +44,7 @@ _NOT_IN_A_PACK = (
     "edit_protocol",
     "reuse_protocol",
     "set_scale",
+    "relink",
 )
 _BLIND = "That would show everyone's marks. First press “Review as lead” on the Team tab."
 _RESTYLE_RETRY_MILLISECONDS = 200

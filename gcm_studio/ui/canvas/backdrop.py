@@ -4,19 +4,22 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 
-from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Box, Item, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.ui.canvas.drawing import draw_polyline, pen, polygon, thinned
-from gcm_studio.ui.canvas.pictures import Picture
+from gcm_studio.ui.canvas.pyramid import Picture, image_on, words_of
+from gcm_studio.ui.canvas.tone import TonedPicture
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours, translucent
 
 _CURVE_ON_IMAGE = "#ffd84d"
+_LEAST_DETAIL = 0.9  # pixels of a level for each of the screen's
+_REAL_PIXELS_FROM = 3.0  # times magnified
 _BLANK_SHEET = np.array([[0.0, 0.0], [640.0, 480.0]])
 
 
@@ -48,6 +51,7 @@ class Backdrop:
     picture: Picture | None = None
     curves: tuple[Curve, ...] = ()
     line_width: float = 1.6
+    toned: TonedPicture | None = None  # drawn in place of the picture
 
     @classmethod
     def of(cls, study: Study, item: Item, picture: Picture | None, line: float = 1.6) -> "Backdrop":
@@ -87,15 +91,41 @@ class Backdrop:
             painter.setBrush(QColor(colours().surface))
             painter.drawRect(whole)
             return
-        needed = whole.width() * painter.device().devicePixelRatioF()
-        image = next((level for level in reversed(levels) if level.width() >= needed), levels[0])
         seen = whole.intersected(viewport.rect)
+        if seen.isEmpty():
+            return
+        ratio = painter.device().devicePixelRatioF()
+        sharp = sum(level.width() >= _LEAST_DETAIL * whole.width() * ratio for level in levels)
+        number = max(sharp - 1, 0)
+        image = levels[number]
         across, down = image.width() / whole.width(), image.height() / whole.height()
         corner = seen.topLeft() - whole.topLeft()
         source = QRectF(
             corner.x() * across, corner.y() * down, seen.width() * across, seen.height() * down
         )
-        # Past three times, show the real pixels and not a blur.
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, viewport.scale < 3)
-        if not seen.isEmpty():
+        if self.toned is not None:
+            image = self.toned.level(number, source)
+        if across * _REAL_PIXELS_FROM <= 1:
+            _paint_real_pixels(painter, image, whole, seen)
+        else:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             painter.drawImage(seen, image, source)
+
+
+def _paint_real_pixels(painter: QPainter, image: QImage, whole: QRectF, seen: QRectF) -> None:
+    """As sharp squares. Qt's own scaling steps in fixed point, and drifts at deep zoom."""
+    ratio = painter.device().devicePixelRatioF()
+
+    def under(start: float, end: float, origin: float, length: float, count: int) -> Ints:
+        centres = (np.arange(round(start * ratio), round(end * ratio)) + 0.5) / ratio
+        return ((centres - origin) * count / length).astype(np.int64).clip(0, count - 1)
+
+    columns = under(seen.left(), seen.right(), whole.left(), whole.width(), image.width())
+    rows = under(seen.top(), seen.bottom(), whole.top(), whole.height(), image.height())
+    if len(rows) and len(columns):
+        words = words_of(image)[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        words = words.take(columns - columns[0], axis=1).take(rows - rows[0], axis=0)
+        squares = image_on(words, image)
+        corner = QPointF(round(seen.left() * ratio), round(seen.top() * ratio)) / ratio
+        painter.drawImage(QRectF(corner, QSizeF(squares.size()) / ratio), squares)

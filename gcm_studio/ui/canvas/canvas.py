@@ -20,12 +20,17 @@ from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
+from gcm_studio.ui.canvas.image_notice import ImageNotice
 from gcm_studio.ui.canvas.loupe import paint_layers, paint_loupe
 from gcm_studio.ui.canvas.pictures import Pictures
+from gcm_studio.ui.canvas.pyramid import Picture
 from gcm_studio.ui.canvas.scale_bar import paint_scale_bar
+from gcm_studio.ui.canvas.tone import Tone, TonedPicture
 from gcm_studio.ui.canvas.tool import Layer, Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.dialogs.tone_popup import TonePopup
 from gcm_studio.ui.theme import colours
+from gcm_studio.ui.widgets.controls import column
 from gcm_studio.ui.workspace import Workspace
 
 _MARGIN = 36
@@ -44,6 +49,9 @@ class Canvas(QWidget):
         self.viewport = Viewport(self.width(), self.height())
         self.tool = Tool()
         self.marks_hidden = False
+        self.tone = Tone()
+        self.notice = ImageNotice(workspace)
+        self.setLayout(column(self.notice, None))
         self._workspace = workspace
         self._layers: Sequence[Layer] = ()
         self._backdrop = Backdrop()
@@ -115,6 +123,16 @@ class Canvas(QWidget):
         self._workspace.preferences.set("loupe", "on" if self._loupe_on else "off")
         self.update()
 
+    def adjust_tone(self) -> None:
+        if self._backdrop.picture and self._backdrop.picture.levels:
+            TonePopup(self, self.tone, self.set_tone).show()
+        else:
+            self._workspace.told.emit("Brightness and contrast need an image on the canvas.")
+
+    def set_tone(self, tone: Tone) -> None:
+        self.tone = tone
+        self._refresh()
+
     def _look(self, viewport: Viewport) -> None:
         self.viewport, self._follows_size = viewport, False
         self.redraw()
@@ -131,14 +149,30 @@ class Canvas(QWidget):
     def _refresh(self) -> None:
         study, before = self._workspace.study, self._backdrop
         item = study.pictured.get(self._workspace.item)
-        self._backdrop = Backdrop.of(study, item, self._pictures.get(item)) if item else Backdrop()
-        if item and item.id in study.items and self._backdrop.picture:
-            order = list(study.items)
-            self._pictures.get(study.items[order[(order.index(item.id) + 1) % len(order)]])
+        picture = self._pictures.get(item) if item else None
+        plain = Backdrop.of(study, item, picture) if item else Backdrop()
+        self._backdrop = replace(plain, toned=self._toned(picture))
+        self.notice.describe(item, picture)
+        if picture is not None and picture is not before.picture:
+            self._fetch_ahead()
         reshaped = (before.size, before.curves) != (self._backdrop.size, self._backdrop.curves)
         if reshaped and self._follows_size:
             self.fit()
         self.redraw()
+
+    def _toned(self, picture: Picture | None) -> TonedPicture | None:
+        if picture is None or self.tone == Tone():
+            return None
+        kept = self._backdrop.toned
+        fits = kept and kept.picture is picture and kept.tone == self.tone
+        return kept if fits else TonedPicture(picture, self.tone)
+
+    def _fetch_ahead(self) -> None:
+        """The next image on the user's list."""
+        turns, here = self._workspace.turns, self._workspace.turn
+        if here in turns:
+            following = turns[(turns.index(here) + 1) % len(turns)]
+            self._pictures.get(self._workspace.study.items[following.item])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         still = [self._backdrop, *(() if self.marks_hidden else self._layers)]
@@ -150,7 +184,6 @@ class Canvas(QWidget):
             self._cache.fill(QColor(colours().canvas))
             with QPainter(self._cache) as painter:
                 paint_layers(painter, self.viewport, still)
-                self._paint_problem(painter)
                 item = self._workspace.study.items.get(self._workspace.item)
                 if item and item.scale:
                     paint_scale_bar(painter, self.viewport, item.scale)
@@ -159,14 +192,6 @@ class Canvas(QWidget):
             paint_layers(painter, self.viewport, moving)
             if self._loupe_on and self.tool.magnified is not None:
                 paint_loupe(painter, self.viewport, self.tool.magnified, [*still, *moving])
-
-    def _paint_problem(self, painter: QPainter) -> None:
-        if self._backdrop.picture and self._backdrop.picture.problem:
-            painter.setPen(QColor(colours().warning))
-            flags = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter
-            text = f"The image cannot be shown. {self._backdrop.picture.problem}"
-            area = self.rect().adjusted(12, 0, -12, -6)
-            painter.drawText(area, flags | Qt.TextFlag.TextWordWrap, text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.viewport = replace(self.viewport, width=self.width(), height=self.height())

@@ -1,70 +1,53 @@
 """Items' images, loaded on demand and off the window's thread."""
 
 from collections import OrderedDict
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QObject, Signal
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.images import read_image, read_thumbnail
+from gcm_studio.formats.images import read_full_depth, read_thumbnail
 from gcm_studio.model.records import Item
+from gcm_studio.ui.canvas.pyramid import Picture, to_qimage
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
 
-_FORMATS = {
-    1: QImage.Format.Format_Grayscale8,
-    3: QImage.Format.Format_RGB888,
-    4: QImage.Format.Format_RGBA8888,
-}
-_SMALLEST_LEVEL = 512
+__all__ = ["GuidePictures", "Picture", "Pictures", "Thumbnails", "to_qimage"]
 
-
-@dataclass(frozen=True)
-class Picture:
-    levels: tuple[QImage, ...] = ()  # the image, then each half the size of the last
-    problem: str = ""  # why there are none
-
-
-def to_qimage(pixels: NDArray[Any]) -> QImage:
-    """Deep images are stretched from their darkest value to their brightest."""
-    if pixels.dtype != np.uint8:
-        values = np.nan_to_num(pixels.astype(np.float32))
-        pixels = ((values - values.min()) * (255 / (np.ptp(values) or 1.0))).astype(np.uint8)
-    pixels = np.ascontiguousarray(np.atleast_3d(pixels))
-    height, width, channels = pixels.shape
-    image = QImage(pixels.data, width, height, width * channels, _FORMATS[channels])
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+MOST_BYTES = 400_000_000  # on one shelf, unless the two pictures used last take more
 
 
 def _load(path: Path, side: int | None) -> tuple[Path, Picture]:
     try:
-        levels = [to_qimage(read_thumbnail(path, side) if side else read_image(path))]
+        if side:
+            return path, Picture((to_qimage(read_thumbnail(path, side)),))
+        return path, Picture.of(read_full_depth(path))
     except StudioError as error:
         return path, Picture(problem=str(error))
-    while min(levels[-1].width(), levels[-1].height()) > _SMALLEST_LEVEL:
-        half = levels[-1].width() // 2
-        levels.append(levels[-1].scaledToWidth(half, Qt.TransformationMode.SmoothTransformation))
-    return path, Picture(tuple(levels))
+    except MemoryError:
+        return path, Picture(problem=f"{path}: there is not enough memory for the image")
 
 
 class _Shelf(QObject):
-    """The pictures used last. Those asked for last are loaded first."""
+    """The pictures used last. Those asked for last are loaded first, and `backlog` may wait."""
 
     loaded = Signal()
 
-    def __init__(self, workspace: Workspace, *, capacity: int, side: int | None) -> None:
+    def __init__(
+        self, workspace: Workspace, *, capacity: int, side: int | None, backlog: int = 1
+    ) -> None:
         super().__init__(workspace)
         self._folder, self._capacity, self._side = workspace.project.folder, capacity, side
+        self._backlog = backlog
         self._pictures: OrderedDict[Path, Picture] = OrderedDict()
         self._wanted: list[Path] = []
         self._loader = Latest(self)
         self._loader.done.connect(self._keep)
+
+    @property
+    def bytes(self) -> int:
+        return sum(picture.bytes for picture in self._pictures.values())
 
     def get(self, item: Item) -> Picture | None:
         """None if the item has no image, or until `loaded` says that it has come."""
@@ -75,9 +58,15 @@ class _Shelf(QObject):
             self._pictures.move_to_end(path)
             return self._pictures[path]
         others = [other for other in self._wanted if other != path]
-        self._wanted = [*others, path][-min(self._capacity - 1, 40) :]
+        self._wanted = [*others, path][-self._backlog :]
         self._load_next()
         return None
+
+    def retry(self) -> None:
+        """Forget which files failed: a drive may have come back."""
+        for path in [path for path, picture in self._pictures.items() if picture.problem]:
+            del self._pictures[path]
+        self.loaded.emit()
 
     def _load_next(self) -> None:
         if self._wanted and not self._loader.busy:
@@ -86,21 +75,28 @@ class _Shelf(QObject):
     def _keep(self, result: tuple[Path, Picture]) -> None:
         path, picture = result
         self._pictures[path] = picture
-        self._wanted = [other for other in self._wanted if other != path]
-        if len(self._pictures) > self._capacity:
+        if path in self._wanted:
+            self._wanted.remove(path)
+        elif not self._side:  # paged past: it must not push out the one on the canvas
+            self._pictures.move_to_end(path, last=False)
+        while self._overfull():
             self._pictures.popitem(last=False)
         self._load_next()
         self.loaded.emit()
 
+    def _overfull(self) -> bool:
+        count = len(self._pictures)
+        return count > self._capacity or (not self._side and count > 2 and self.bytes > MOST_BYTES)
+
 
 class Pictures(_Shelf):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, capacity=4, side=None)
+        super().__init__(workspace, capacity=12, side=None)
 
 
 class Thumbnails(_Shelf):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, capacity=400, side=128)
+        super().__init__(workspace, capacity=400, side=128, backlog=40)
 
 
 class GuidePictures(_Shelf):

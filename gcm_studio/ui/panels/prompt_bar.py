@@ -23,7 +23,7 @@ class PromptBar(QFrame):
         self.remark = ElidedLabel(role="warning")
         self._timer = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
         self._timer.timeout.connect(self._end_remark)
-        commands = ("previous_item", "next_item", "fit", "keys")
+        commands = ("previous_item", "next_item", "fit", "tone", "keys")
         self.buttons = [action_button(actions, command) for command in commands]
         layout = row(
             column(self.title, self.hint, self.remark, spacing=1), *self.buttons, spacing=0

@@ -1,0 +1,76 @@
+"""Brightness and contrast. They change what is drawn, never a file."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage
+
+from gcm_studio.ui.canvas.pyramid import Picture, image_on, words_of
+
+_TILE = 256
+_GREATEST_GAIN = 16.0
+_ALPHA = np.uint32(0xFF000000)
+
+
+@dataclass(frozen=True)
+class Tone:
+    brightness: float = 0.0  # these two from -1 to 1
+    contrast: float = 0.0
+    automatic: bool = False  # first stretch each picture's usual values from black to white
+
+    def table(self, size: int, usual: tuple[float, float]) -> NDArray[np.uint32]:
+        """What each of `size` values is drawn as, from 0 to 255.
+
+        >>> Tone(contrast=0.25).table(9, (0.0, 1.0)).tolist()
+        [0, 0, 0, 64, 128, 191, 255, 255, 255]
+        """
+        low, high = usual if self.automatic else (0.0, 1.0)
+        shares = (np.linspace(0, 1, size) - low) / (high - low)
+        shares = (shares - 0.5 + self.brightness / 2) * _GREATEST_GAIN**self.contrast + 0.5
+        return np.asarray(np.rint(255 * shares.clip(0, 1)), dtype=np.uint32)
+
+
+class TonedPicture:
+    """A picture in one tone. Each tile of each level is worked out when it is first seen."""
+
+    def __init__(self, picture: Picture, tone: Tone) -> None:
+        self.picture, self.tone = picture, tone
+        self._levels: dict[int, NDArray[np.uint32]] = {}
+        self._done: set[tuple[int, int, int]] = set()
+        self._table = tone.table(65536 if picture.deep else 256, picture.usual)
+
+    def level(self, number: int, needed: QRectF) -> QImage:
+        """Only the part that is `needed`, in the level's pixels, is sure to be filled in."""
+        source = self.picture.levels[number]
+        width, height = source.width(), source.height()
+        if number not in self._levels:
+            self._levels[number] = np.zeros((height, width), np.uint32)
+        rows = _tiles(needed.top(), needed.bottom(), height)
+        for row, column in product(rows, _tiles(needed.left(), needed.right(), width)):
+            if (number, row, column) not in self._done:
+                self._done.add((number, row, column))
+                tile = np.s_[row : row + _TILE, column : column + _TILE]
+                self._levels[number][tile] = self._toned(number, tile)
+        return image_on(self._levels[number], source)
+
+    def _toned(self, number: int, tile: tuple[slice, slice]) -> NDArray[np.uint32]:
+        words = words_of(self.picture.levels[number])[tile]
+        if self.picture.deep:
+            shades = [self._table.take(plane[tile]) for plane in self.picture.deep[number]]
+            red, green, blue = shades * (3 // len(shades))
+            colour: NDArray[Any] = red << 16 | green << 8 | blue
+        else:
+            mapped = words.tobytes().translate(self._table.astype(np.uint8).tobytes())
+            colour = np.frombuffer(mapped, np.uint32).reshape(words.shape) & ~_ALPHA
+        return np.asarray(colour | words & _ALPHA, dtype=np.uint32)
+
+
+def _tiles(start: float, end: float, size: int) -> range:
+    """With a pixel to spare on each side, which smoothing reads."""
+    first = max(math.floor(start) - 1, 0)
+    return range(first - first % _TILE, min(math.ceil(end) + 1, size), _TILE)
