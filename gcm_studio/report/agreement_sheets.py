@@ -7,7 +7,7 @@ from gcm_studio.formats.naming import counted
 from gcm_studio.project.statistics.boxes import Agreement, BoxStatistics
 from gcm_studio.project.statistics.landmarks import LandmarkStatistics
 from gcm_studio.project.statistics.shape_anova import ShapeAnova
-from gcm_studio.report.sheets import COUNT, SHARE, Series, Sheet, measure, number
+from gcm_studio.report.sheets import COUNT, PROBABILITY, SHARE, Series, Sheet, measure, number
 
 _BETWEEN = "The SD of different people's places on one item, pooled over items."
 _WITHIN = "The SD of one person's repeated passes over one item, pooled."
@@ -148,7 +148,9 @@ def _anova(anova: ShapeAnova) -> Sheet:
         Series("SS", [r.sum_of_squares for r in rows], "{:.3e}", "Squared Procrustes distances."),
         Series("MS", [r.mean_square for r in rows], "{:.3e}", "SS over df."),
         Series("F", [r.f for r in rows], "{:,.2f}", "Goodall's F."),
-        Series("p", [r.p for r in rows], "{:.4f}", "It assumes equal, independent normal errors."),
+        Series(
+            "p", [r.p for r in rows], PROBABILITY, "It assumes equal, independent normal errors."
+        ),
     ]
     caption = (
         f"Model: {anova.model}, with all effects random, on "

@@ -65,7 +65,7 @@ class ProjectPage(QWidget):
         self.banner.refresh()
         self.items.picked.connect(self._focus_centre)
         workspace.view_requested.connect(self.show_view)
-        tasks, remembered = tasks_of(project.study), view_entry(place.view)
+        tasks, remembered = tasks_of(project.study, in_pack=in_pack), view_entry(place.view)
         known = (
             remembered is not None and remembered.task in tasks and remembered.is_open(workspace)
         )

@@ -1,10 +1,11 @@
 from PySide6.QtWidgets import QFileDialog
 
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Assignment, ItemCurve
+from gcm_studio.model.records import Assignment, BoxClass, Item, ItemCurve
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.packs.making import make_packs
 from gcm_studio.project.packs.working import open_pack, write_return
+from gcm_studio.ui.panels.class_list import ClassList
 from gcm_studio.ui.panels.packs_panel import PacksPanel
 from tests.landmark_studies import line, mark, shapes
 from tests.ui.dropping import drop
@@ -58,3 +59,14 @@ def test_work_on_a_changed_outline_waits_for_merge_anyway(launch, make_project, 
     assert lead.dialog.summary.text() == "1 file: 1 merged."
     assert [one.x for one in lead.study.data("s0").marks] == [50]
     lead.push(lead.dialog.close_button)
+
+
+def test_a_pack_of_boxes_offers_boxes_alone_under_the_leads_names(launch, make_project, tmp_path):
+    records = [Item("a", "a", image="a.png", width=200, height=200), BoxClass("cat", "cat")]
+    with OpenProject.open(make_project([*records, ItemCurve("a", "outline", line(9))])) as lead:
+        (pack,) = make_packs(lead.store, lead.study, ["ben"], tmp_path).files
+    ben = launch(open_pack(pack).folder)
+    assert not ben.page.header.tasks.isVisible()
+    assert not ben.page.findChild(ClassList).rename_button.isVisible()
+    ben.drag((10, 10), (90, 90))
+    assert [(one.annotator, one.label) for one in ben.study.data("a").boxes] == [("ben", "cat")]

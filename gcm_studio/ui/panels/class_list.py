@@ -73,6 +73,9 @@ class ClassList(Panel):
         self._controls = (self.earlier, self.later, self.rename_button, self.retire_button)
         for control in self._controls:
             self.header.addWidget(control)
+            control.setVisible(not self._workspace.in_pack)
+        if self._workspace.in_pack:  # the lead would get the boxes under the old name
+            self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.body.addWidget(self.list, 1)
         self.body.addWidget(self.new_name)
         view.refreshed.connect(self._refresh)

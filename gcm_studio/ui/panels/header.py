@@ -79,7 +79,8 @@ class Header(QFrame):
         self.person.setText(" " + menu_text(name))
         if project.study.catalogue is not self._catalogue:
             self._catalogue = project.study.catalogue
-            self.tasks.setVisible(len(tasks_of(project.study)) > 1 or self.tasks.isVisible())
+            tasks = tasks_of(project.study, in_pack=self._workspace.in_pack)
+            self.tasks.setVisible(len(tasks) > 1 or self.tasks.isVisible())
         count = len(self._workspace.conflicts)
         self.conflicts.setText(f"{count} conflict{'s' * (count != 1)}")
         self.conflicts.setVisible(count > 0)

@@ -63,8 +63,10 @@ def tabs_of(task: str, workspace: Workspace | None = None) -> dict[str, str]:
     return tabs
 
 
-def tasks_of(study: Study) -> list[str]:
+def tasks_of(study: Study, *, in_pack: bool = False) -> list[str]:
     """The kinds of marking that make sense in a study, the likeliest first."""
+    if in_pack and bool(study.landmarks) != bool(study.classes):
+        return ["landmarks" if study.landmarks else "boxes"]
     has_images = any(item.image for item in study.items.values())
     has_boxes = bool(study.classes or study.runs(Detections))
     if study.landmarks or study.curve_names:

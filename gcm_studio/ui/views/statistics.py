@@ -23,7 +23,7 @@ from gcm_studio.ui.workspace import Workspace
 
 
 class Statistics(View):
-    shows_items = False
+    shows_items = steps_items = False
     titles: tuple[str, ...] = ("By landmark", "By annotator", "Biases", "Procrustes ANOVA")
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
