@@ -4,6 +4,7 @@ Matching goes by falling score, so dropping the less confident changes no other 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,11 +34,11 @@ class Sweep:
     found: Ints  # (t)
     truths: int
 
-    @property
+    @cached_property
     def f1(self) -> Floats:
         return 2 * self.found / (self.kept + self.truths)
 
-    @property
+    @cached_property
     def best(self) -> OperatingPoint | None:
         """The highest F1 and, of equals, the highest confidence. None if nothing is ever found."""
         return self.at(float(self.confidence[self.f1.argmax()])) if self.found.any() else None

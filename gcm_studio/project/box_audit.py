@@ -46,6 +46,20 @@ def audit_run(scores: BoxScores) -> Audit:
     return Audit(scores, judged, counts, gains, overall, sweeps, overall.best)
 
 
+class Auditor:
+    """Audits successive scores, and skips the work where no true box has changed."""
+
+    def __init__(self) -> None:
+        self._last: Audit | None = None
+
+    def of(self, scores: BoxScores) -> Audit:
+        last = self._last
+        if last and scores.is_like(last.scores) and scores.truths == last.scores.truths:
+            return last
+        self._last = audit = audit_run(scores)
+        return audit
+
+
 @dataclass(frozen=True, eq=False)
 class RunComparison:
     """Two audits of one truth. Scores of two detectors are not alike, so each is cut at its best.
@@ -59,6 +73,7 @@ class RunComparison:
     only_by_class: Ints  # (2, classes)
     only_by_image: Ints  # (2, images)
     false_by_image: Ints  # (2, images)
+    difference: Ints  # (images) boxes that one run alone finds, plus the gap in false positives
     images: Ints  # those on which the runs differ, most first
 
 
@@ -77,6 +92,7 @@ def compare_runs(first: Audit, second: Audit) -> RunComparison:
         only_by_class=np.array([first.judged.by_class(boxes) for boxes in only]),
         only_by_image=by_image,
         false_by_image=false,
+        difference=difference,
         images=np.argsort(-difference, kind="stable")[: np.count_nonzero(difference)],
     )
 

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Bools, Ints
-from gcm_studio.geometry.boxes import Corners, areas
+from gcm_studio.geometry.boxes import Corners, areas, iou
 from gcm_studio.metrics.box_consensus import TrueBox
 from gcm_studio.metrics.box_errors import Judgement, Outcome, judge
 from gcm_studio.metrics.box_matching import match
@@ -16,9 +16,10 @@ from gcm_studio.metrics.box_thresholds import confusion_rows
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxRuling, DismissedCase
 from gcm_studio.model.study import Study
+from gcm_studio.project.box_audit import RunComparison
 from gcm_studio.project.box_changes import BoxState, add_true_box, correct_true_box
 from gcm_studio.project.box_scores import BoxScores, truth_table
-from gcm_studio.project.box_truth import box_truth
+from gcm_studio.project.box_truth import BoxTruth, box_truth
 
 Group = Outcome | Literal["false", "unfound", "cell"]
 
@@ -99,12 +100,12 @@ class Cases:
 def select(scores: BoxScores, judged: Judgement, what: Selection) -> Cases:
     group, classes = what.group, judged.ranking.classes
     if group == Outcome.MISSED:
-        return boxes_as_cases(scores, judged, judged.missed, what)
+        return _boxes_as_cases(scores, judged, judged.missed, what)
     if group == "unfound":
-        return boxes_as_cases(scores, judged, judged.unfound(what.confidence), what)
+        return _boxes_as_cases(scores, judged, judged.unfound(what.confidence), what)
     if group == "cell" and what.label == classes:
         unnamed = judged.unfound(what.confidence, excused=[Outcome.WRONG_CLASS])
-        return boxes_as_cases(scores, judged, unnamed, replace(what, label=what.true_label))
+        return _boxes_as_cases(scores, judged, unnamed, replace(what, label=what.true_label))
     if group == "cell":
         chosen = confusion_rows(judged) == what.true_label
     else:
@@ -114,7 +115,14 @@ def select(scores: BoxScores, judged: Judgement, what: Selection) -> Cases:
     return Cases(scores, judged, judged.counted[chosen[judged.counted]])
 
 
-def boxes_as_cases(scores: BoxScores, judged: Judgement, boxes: Bools, what: Selection) -> Cases:
+def found_only(both: RunComparison, which: int, within: Selection) -> Cases:
+    """The true positives of the first or second run whose boxes the other does not find."""
+    audit = both.audits[which]
+    true = select(audit.scores, audit.judged, replace(within, group=Outcome.TRUE))
+    return replace(true, rows=true.rows[both.only[which, audit.judged.box[true.rows]]])
+
+
+def _boxes_as_cases(scores: BoxScores, judged: Judgement, boxes: Bools, what: Selection) -> Cases:
     rows = np.flatnonzero(boxes & _within(judged.box_label, judged.box_image, what))
     order = np.argsort(-areas(judged.truth.corners[rows]), kind="stable")
     return Cases(scores, judged, rows[order], are_boxes=True)
@@ -126,6 +134,17 @@ def _within(label: Ints, image: Ints, what: Selection) -> Bools:
         if wanted is not None:
             within &= numbers == wanted
     return within
+
+
+def is_ruled_on(scores: BoxScores, truth: BoxTruth, case: Case) -> bool:
+    """Whether a missed box has changed since, or a ruling now agrees with a false detection."""
+    own = [box for box in truth.boxes if box.label == case.label]
+    if case.outcome == Outcome.MISSED:
+        return all(box.corners != case.corners for box in own)
+    before = (case.true_label, case.true_corners)
+    ruled = [box.corners for box in own if box.ruling and (box.label, box.corners) != before]
+    overlaps = iou(np.array(case.corners), np.reshape(ruled, (-1, 4)), pad=scores.scoring.pad)
+    return case.outcome != Outcome.TRUE and bool((overlaps >= scores.scoring.thresholds[-1]).any())
 
 
 def is_dismissed(study: Study, run: str, case: Case) -> bool:

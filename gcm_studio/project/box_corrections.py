@@ -43,7 +43,7 @@ def original_scores(scores: BoxScores, last: BoxScores | None = None) -> BoxScor
     study = original_study(scores.study)
     if study is scores.study:
         return scores
-    if last is None or last.joined is not scores.joined or last.scoring != scores.scoring:
+    if last is None or not last.is_like(scores):
         last = scores
     return score_boxes(study, scores.joined.run, scores.scoring, last)
 

@@ -104,6 +104,14 @@ def image_findings(scores: BoxScores, item: str) -> ImageFindings:
     return ImageFindings(tuple(findings), tuple(missed))
 
 
+def confident(image: ImageFindings, confidence: float) -> ImageFindings:
+    """Without the detections below a confidence. The boxes that those found are then missed."""
+    dropped = [each for each in image.findings if each.score < confidence]
+    lost = [each.partner for each in dropped if each.partner and each.verdict == Verdict.TRUE]
+    kept = tuple(each for each in image.findings if each.score >= confidence)
+    return ImageFindings(kept, (*image.missed, *lost))
+
+
 def image_tally(scores: BoxScores, item: str) -> tuple[int, int, int]:
     """An image's true positives, false positives and misses."""
     image = scores.joined.image_numbers[item]

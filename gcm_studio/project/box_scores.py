@@ -74,6 +74,10 @@ class BoxScores:
             counts[1] -= np.bincount(image[score.matches.matched[0, -1]], minlength=images)
         return counts
 
+    def is_like(self, other: "BoxScores") -> bool:
+        """Whether both score one run by the same rules, so that only their truths may differ."""
+        return self.joined is other.joined and self.scoring == other.scoring
+
     def notes(self) -> list[str]:
         """What a reader has to know before trusting the score."""
         notes = []

@@ -35,6 +35,7 @@ COMMANDS = (
     Command("open_pack", "Open pack…", "File", ("Ctrl+Shift+O",), "package"),
     Command("import", "Import…", "File", ("Ctrl+I",), "download-simple", starts_group=True),
     Command("export", "Export…", "File", ("Ctrl+E",), "export"),
+    Command("export_corrections", "Export corrected labels…", "File"),
     Command("report", "Save report…", "File", (), "article"),
     Command("relink", "Relink images…", "File", (), "link"),
     Command("benchmark", "Benchmark…", "File", ("Ctrl+B",), "chart-bar"),

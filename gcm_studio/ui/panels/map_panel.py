@@ -1,17 +1,24 @@
-"""The right-hand column of Evaluate: what is scored and how, the mAP, and AP by class."""
+"""The right-hand column of Evaluate: what is scored and how, the mAP, and its audit."""
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider, QTabWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider, QTabWidget, QWidget
 
 from gcm_studio.metrics.ap_protocols import ApProtocol
 from gcm_studio.model.runs import Detections
+from gcm_studio.project.box_cases import Selection
 from gcm_studio.project.box_scores import BoxScores
+from gcm_studio.ui.audit.confusion_page import ConfusionPage
+from gcm_studio.ui.audit.errors_page import ErrorsPage
+from gcm_studio.ui.audit.live_audit import LiveAudit
+from gcm_studio.ui.audit.original_line import OriginalLine
+from gcm_studio.ui.audit.page import CountTable
+from gcm_studio.ui.audit.runs_page import RunsPage
+from gcm_studio.ui.audit.threshold_page import COUNTED, ThresholdPage
 from gcm_studio.ui.live_map import LiveMap
 from gcm_studio.ui.panels.map_card import MapFigure
 from gcm_studio.ui.panels.precision_recall import PrecisionRecall
-from gcm_studio.ui.widgets.bar_table import BarTable
-from gcm_studio.ui.widgets.controls import frame, label, row, tooltip
+from gcm_studio.ui.widgets.controls import column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
@@ -40,17 +47,20 @@ _COCO_MEANINGS = {
 
 class MapPanel(Panel):
     class_chosen = Signal(str)
+    ranking_asked = Signal()  # by a click on a class, and not on one of its counts
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Run")
         self._workspace, self._live = workspace, workspace.shared(LiveMap)
+        self._audits = workspace.shared(LiveAudit)
         self.label = ""  # the class whose curve is shown
         self._labels: list[str] = []
         self._build_controls()
         self.value = MapFigure(self._live)
         self.notes = label(role="warning", wrap=True)
-        self.classes, self.figures, self.curve = BarTable(), Table(), PrecisionRecall()
+        self.classes, self.figures, self.curve = CountTable(), Table(), PrecisionRecall()
         self.classes.row_chosen.connect(self._choose_class)
+        self.classes.cell_clicked.connect(self._open_count)
         self.only_class = QCheckBox("Draw this class only")
         self.only_class.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs = QTabWidget(documentMode=True)
@@ -59,9 +69,49 @@ class MapPanel(Panel):
         self.tabs.addTab(self.figures, "COCO's 12")
         self.tabs.setCornerWidget(frame(row(self.only_class, margin=5)))
         self.body.addWidget(self.value)
+        self.original = OriginalLine(self._audits)
+        self.body.addWidget(self.original)
         self.body.addWidget(self.notes)
-        self.body.addWidget(self.tabs, 1)
-        self.body.addWidget(self.curve, 1)
+        self._build_pages()
+
+    @property
+    def page(self) -> QWidget:
+        return self.pages.currentWidget()
+
+    def _build_pages(self) -> None:
+        layout = column(self.tabs, self.curve, spacing=6)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.ap, audits = frame(layout), self._audits
+        self.errors, self.confusion = ErrorsPage(audits), ConfusionPage(audits)
+        self.threshold, self.two_runs = ThresholdPage(audits), RunsPage(audits)
+        pages = {
+            "AP": self.ap,
+            "Errors": self.errors,
+            "Confusion": self.confusion,
+            "Threshold": self.threshold,
+            "Runs": self.two_runs,
+        }
+        self.pages = QTabWidget(documentMode=True, usesScrollButtons=False)
+        self.pages.tabBar().setDrawBase(False)
+        self.pages.tabBar().setExpanding(True)
+        self.pages.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title, page in pages.items():
+            page.setContentsMargins(0, 6, 0, 0)
+            self.pages.addTab(page, title)
+        self.pages.currentChanged.connect(self._want_audit)
+        self.body.addWidget(self.pages, 1)
+
+    def _want_audit(self) -> None:
+        self._audits.want(audit=self.page is not self.ap, rival=self.page is self.two_runs)
+
+    def _open_count(self, index: int, title: str) -> None:
+        if title in COUNTED:
+            words, group = COUNTED[title]
+            name = self._workspace.study.classes[self._labels[index]].name
+            self._audits.open_cases(f"{words}: {name}", Selection(group, index))
+        else:
+            self.ranking_asked.emit()
 
     def _build_controls(self) -> None:
         live = self._live

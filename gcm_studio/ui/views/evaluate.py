@@ -3,45 +3,46 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStackedWidget
 
+from gcm_studio.errors import StudioError
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.box_consensus import TrueBox
+from gcm_studio.project.box_cases import Cases, accept_detection
+from gcm_studio.project.box_corrections import label_formats
 from gcm_studio.project.box_findings import (
     Finding,
     ImageFindings,
     Verdict,
+    confident,
     image_findings,
     image_tally,
 )
+from gcm_studio.project.box_scores import BoxScores
 from gcm_studio.project.box_truth import BoxTruth
 from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.audit.confidence_bar import confidence_text
+from gcm_studio.ui.audit.gallery import Gallery
+from gcm_studio.ui.audit.live_audit import LiveAudit
+from gcm_studio.ui.audit.looks import (
+    LEGEND,
+    LOOKS,
+    MISSED,
+    RUN_LEGEND,
+    RUN_LOOKS,
+    TRUTH,
+    case_boxes,
+)
 from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox, paint_spotlight
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.dialogs.corrections import CorrectionsDialog
 from gcm_studio.ui.panels.map_panel import MapPanel
 from gcm_studio.ui.panels.ranked_detections import VERDICT_WORDS, RankedDetections
 from gcm_studio.ui.views.truth_view import TruthView
 from gcm_studio.ui.views.view import ItemProgress, Prompt
 from gcm_studio.ui.workspace import Workspace
-
-_TRUTH = BoxLook("#ffffff", width=1, tag_below=True, quiet=True)
-_MISSED = BoxLook("#e879c6", line=Qt.PenStyle.DotLine, tag_below=True, quiet=True)
-_UNCOUNTED = BoxLook("#9aa3b4", line=Qt.PenStyle.DashDotLine, quiet=True)
-_LOOKS = {
-    Verdict.TRUE: BoxLook("#1fc2a0", quiet=True),
-    Verdict.FALSE: BoxLook("#ff7a45", line=Qt.PenStyle.DashLine, quiet=True),
-    Verdict.IGNORED: _UNCOUNTED,
-    Verdict.UNSCORED: _UNCOUNTED,
-}
-_LEGEND = {
-    "Truth": _TRUTH,
-    "True positive": _LOOKS[Verdict.TRUE],
-    "False positive": _LOOKS[Verdict.FALSE],
-    "Missed": _MISSED,
-    "Not counted": _UNCOUNTED,
-}
 
 
 class Evaluate(TruthView):
@@ -50,13 +51,27 @@ class Evaluate(TruthView):
         self.findings = ImageFindings((), ())
         self.spotlit: Finding | None = None  # the detection chosen in the ranked table
         self._missed: set[str] = set()
-        self.below = self.ranked = RankedDetections(self)
+        self._listed: BoxScores | None = None  # the live scores when the gallery was opened
+        self.audits = workspace.shared(LiveAudit)
+        self.ranked, self.gallery = RankedDetections(self), Gallery(self)
+        self.below = self._lists = QStackedWidget()
+        self._lists.addWidget(self.ranked)
+        self._lists.addWidget(self.gallery)
         self.side = self.panel = MapPanel(workspace)
         self.panel.class_chosen.connect(self._show_class)
         self.panel.only_class.toggled.connect(self.refresh)
         self.ranked.table_made.connect(self.panel.curve.show_table)
         self.ranked.detection_chosen.connect(self._show_detection)
         self.live.changed.connect(self._show_scores)
+        self.panel.ranking_asked.connect(self.gallery.close_cases)
+        self.panel.original.export_asked.connect(self._export_corrections)
+        self.panel.two_runs.image_chosen.connect(self._show_image)
+        self.audits.cases_opened.connect(self._open_cases)
+        self.gallery.case_chosen.connect(self._show_case)
+        self.gallery.closed.connect(self._show_ranking)
+        pages, audits = self.panel.pages, self.audits
+        for changed in (pages.currentChanged, audits.changed, audits.confidence_changed):
+            changed.connect(self._follow_page)
 
     def enter(self) -> None:
         super().enter()
@@ -65,15 +80,18 @@ class Evaluate(TruthView):
     def handlers(self) -> Handlers:
         return {
             **super().handlers(),
-            "next_flagged": partial(self._go_to_errors, 1),
-            "previous_flagged": partial(self._go_to_errors, -1),
+            "next_flagged": partial(self._step, 1),
+            "previous_flagged": partial(self._step, -1),
+            "confirm": self._accept,
+            "keep": self.gallery.dismiss,
+            "export_corrections": self._export_corrections,
         }
 
     def editable(self, truth: BoxTruth) -> tuple[TrueBox, ...]:
         return tuple(box for box in truth.boxes if self._shows(box.label))
 
     def look(self, box: str) -> BoxLook:
-        return _MISSED if box in self._missed else _TRUTH
+        return MISSED if box in self._missed else TRUTH
 
     def drawn(self, box: str) -> DrawnBox:
         plain = super().drawn(box)
@@ -83,9 +101,14 @@ class Evaluate(TruthView):
         scores, item = self.live.scores, self.workspace.item
         known = scores is not None and item in scores.truths
         self.findings = image_findings(scores, item) if scores and known else ImageFindings((), ())
+        if self.gallery.case and self.gallery.case.item != item:
+            self.gallery.leave_case()
         if lit := self.spotlit:  # its verdict may have changed, or its image or run have gone
             same = (f for f in self.findings.findings if f.detection == lit.detection)
             self.spotlit = next((f for f in same if f.corners == lit.corners), None)
+        if self._comparing:
+            return self._layer_of_two_runs()
+        self.findings = confident(self.findings, self._confidence)
         self._missed = {box.id for box in self.findings.missed}
         shown = [finding for finding in self.findings.findings if self._shows(finding.label)]
         found = {finding.partner.id for finding in shown if finding.partner}
@@ -93,21 +116,34 @@ class Evaluate(TruthView):
         truth = [self.drawn(box) for box in self.ids if box not in found]
         truth += [self.drawn(box)._replace(tag="") for box in self.ids if box in found]
         shown.sort(key=lambda finding: finding.score)
-        return BoxLayer([*truth, *map(self._drawn_detection, shown)], _LEGEND)
+        return BoxLayer([*truth, *map(self._drawn_detection, shown)], LEGEND)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         super().paint(painter, viewport)
+        if case := self.gallery.case:
+            paint_spotlight(painter, viewport, case.corners)
+            *others, own = case_boxes(case)
+            score = "" if case.score is None else f" {case.score:.2f}"
+            tag = f"Missed {self.class_name(case.label)}"
+            tag = tag if case.detection < 0 else self.class_name(case.label) + score
+            boxes = [box._replace(tag=f"True {self.class_name(case.true_label)}") for box in others]
+            boxes.append(DrawnBox(own.corners, own.look._replace(width=3, quiet=False), tag))
+            if not self.gallery.is_corrected(case):
+                BoxLayer(boxes, self.layer.legend).paint(painter, viewport)
         if lit := self.spotlit:
             paint_spotlight(painter, viewport, lit.corners)
             corners, look, tag = self._drawn_detection(lit)
-            boxes = [DrawnBox(lit.partner.corners, _TRUTH)] if lit.partner else []
+            boxes = [DrawnBox(lit.partner.corners, TRUTH)] if lit.partner else []
             look = look._replace(width=3, quiet=False)
             boxes.append(DrawnBox(corners, look, f"{tag} · IoU {lit.iou:.2f}"))
-            BoxLayer(boxes, _LEGEND).paint(painter, viewport)
+            BoxLayer(boxes, LEGEND).paint(painter, viewport)
 
     def select(self, box: str) -> None:
-        if self.spotlit:
+        case, state = self.gallery.case, self.states.get(box)
+        on_case = case and state and case.detection < 0 and state.corners == case.corners
+        if self.spotlit or (case and not on_case):
             self.spotlit = None
+            self.gallery.leave_case()
             self.canvas.redraw()
         super().select(box)
 
@@ -115,10 +151,13 @@ class Evaluate(TruthView):
         if not self._shows(self.label):
             self.panel.only_class.setChecked(False)
         self.spotlit = None
+        self.gallery.leave_case()
         super().draw(corners)
 
     def prompt(self) -> Prompt:
         scores, item = self.live.scores, self.workspace.item
+        if self.gallery.case:
+            return self.gallery.prompt()
         if self.selected:
             hint = "Drag it or its handles, relabel or delete it. The score follows at once."
             return Prompt(f"True box: {super().drawn(self.selected).tag}", hint)
@@ -128,11 +167,18 @@ class Evaluate(TruthView):
             return Prompt("Scoring…")
         if not scores.truths[item].scored:
             return Prompt("Not scored", "This image has no truth yet. Mark it, or drag a true box.")
-        true, false, missed = image_tally(scores, item)
+        if self._comparing:
+            hint = "Each run is drawn from the confidence of its best F1."
+            return self.gallery.prompt() if self.gallery.cases else Prompt("Runs A and B", hint)
+        verdicts = [finding.verdict for finding in self.findings.findings]
+        true, false = verdicts.count(Verdict.TRUE), verdicts.count(Verdict.FALSE)
+        missed = len(self.findings.missed)
         title = f"{true:,} TP, {false:,} FP, {missed:,} missed at IoU {scores.scoring.iou:.2f}"
-        return Prompt(
-            title, "Click a true box to correct it, or drag to add one. Space: next errors."
-        )
+        if np.isfinite(self._confidence):
+            title += f", from confidence {confidence_text(self._confidence)}"
+        following = "case" if self.gallery.cases else "errors"
+        hint = f"Click a true box to correct it, or drag to add one. Space: next {following}."
+        return Prompt(title, hint)
 
     def progress(self, item: str) -> ItemProgress:
         scores = self.live.scores
@@ -143,11 +189,35 @@ class Evaluate(TruthView):
             return ItemProgress(f"{false:,} FP, {missed:,} missed", 0.5)
         return ItemProgress("no errors", 1.0)
 
+    @property
+    def _confidence(self) -> float:
+        """The slider thins the picture only while it is in sight."""
+        slides = self.panel.page in (self.panel.confusion, self.panel.threshold)
+        has_scores = self.audits.audit and self.audits.audit.scores.joined.run.scored
+        return self.audits.confidence if slides and has_scores else -np.inf
+
+    @property
+    def _comparing(self) -> bool:
+        return self.panel.page is self.panel.two_runs and self.audits.comparison is not None
+
     def _shows(self, label: str) -> bool:
-        return not self.panel.only_class.isChecked() or label == self.panel.label
+        only = self.panel.page is self.panel.ap and self.panel.only_class.isChecked()
+        return not only or label == self.panel.label
+
+    def _layer_of_two_runs(self) -> BoxLayer:
+        both, item = self.audits.comparison, self.workspace.item
+        self._missed = set()
+        boxes = [self.drawn(box)._replace(tag="") for box in self.ids]
+        for name, audit, look in zip("AB", both.audits if both else (), RUN_LOOKS, strict=False):
+            if item in audit.scores.truths:
+                kept = confident(image_findings(audit.scores, item), audit.best_confidence)
+                for each in kept.findings:
+                    tag = f"{name}: {VERDICT_WORDS[each.verdict]} {self.class_name(each.label)}"
+                    boxes.append(DrawnBox(each.corners, look, tag))
+        return BoxLayer(boxes, RUN_LEGEND)
 
     def _drawn_detection(self, finding: Finding) -> DrawnBox:
-        look = _LOOKS[finding.verdict]
+        look = LOOKS[finding.verdict]
         tag = f"{VERDICT_WORDS[finding.verdict]} {self.class_name(finding.label)}"
         if self.live.scores and self.live.scores.joined.run.scored:
             tag += f" {finding.score:.2f}"
@@ -155,6 +225,10 @@ class Evaluate(TruthView):
 
     def _show_scores(self) -> None:
         if self.active:
+            scores = self.live.scores
+            if self._listed and not (scores and scores.is_like(self._listed)):
+                self.gallery.close_cases()
+            self.audits.refresh()
             self.panel.show_scores()
             self.ranked.show_class(self.live.scores, self.panel.label)
             self.refresh()
@@ -172,6 +246,60 @@ class Evaluate(TruthView):
         self.spotlit = finding
         self.canvas.zoom_to(np.reshape(finding.corners, (2, 2)))
 
-    def _go_to_errors(self, step: int) -> None:
-        if not self.go_to_next(step, lambda item: 0 < self.progress(item).done < 1):
+    def _follow_page(self) -> None:
+        self.refresh()
+        self.changed.emit()
+
+    def _show_image(self, item: str) -> None:
+        self.gallery.close_cases()
+        self.workspace.go_to(item)
+        self.canvas.fit()
+
+    def _open_cases(self, title: str, cases: Cases) -> None:
+        self._listed = self.live.scores
+        self._lists.setCurrentWidget(self.gallery)
+        self.gallery.open_cases(title, cases)
+
+    def _show_ranking(self) -> None:
+        self._listed = None
+        self._lists.setCurrentWidget(self.ranked)
+
+    def _show_case(self) -> None:
+        case, self.spotlit, missed = self.gallery.case, None, ""
+        if case:
+            corners = [case.corners, case.true_corners or case.corners]
+            self.canvas.zoom_to(np.reshape(corners, (-1, 2)))
+            self.canvas.setFocus()
+        if case and case.detection < 0:  # in hand at once, to be dragged or deleted
+            same = (b for b in self.boxes.values() if b.corners == case.corners)
+            missed = next((box.id for box in same if box.label == case.label), "")
+        super().select(missed)
+        self.canvas.redraw()
+
+    def _accept(self) -> None:
+        workspace, scores = self.workspace, self.live.scores
+        if not (self.spotlit and scores):
+            self.gallery.accept()
+            return
+        try:
+            detection, reviewer = self.spotlit.detection, workspace.annotator
+            workspace.apply(accept_detection(workspace.study, scores, detection, reviewer).change)
+        except StudioError as error:
+            workspace.told.emit(str(error))
+
+    def _export_corrections(self) -> None:
+        if label_formats(self.workspace.study):
+            CorrectionsDialog(self.panel.window(), self.workspace.project).open()
+        else:
+            self.workspace.told.emit("There are no true boxes to export yet.")
+
+    def _cancel(self) -> None:
+        if not (self.selected or self.gallery.case):
+            self.gallery.close_cases()
+        super()._cancel()
+
+    def _step(self, step: int) -> None:
+        if self.gallery.cases:
+            self.gallery.step(step)
+        elif not self.go_to_next(step, lambda item: 0 < self.progress(item).done < 1):
             self.workspace.told.emit("No other image has an error.")

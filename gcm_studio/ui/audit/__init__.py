@@ -1,0 +1,1 @@
+"""The pages of Evaluate that audit a detector, and the cases behind their counts."""

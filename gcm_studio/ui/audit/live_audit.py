@@ -1,0 +1,143 @@
+"""Keeps the audit in step with the live mAP, off the window's thread and only while it shows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from gcm_studio.model.runs import Detections
+from gcm_studio.project.box_audit import Audit, Auditor, RunComparison, compare_runs
+from gcm_studio.project.box_cases import Cases, Selection, select
+from gcm_studio.project.box_corrections import corrections, original_scores
+from gcm_studio.project.box_scores import BoxScorer, BoxScores
+from gcm_studio.ui.live_map import LiveMap
+from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.workspace import Workspace
+
+_PAUSE_MILLISECONDS = 250  # while edits come faster, the live mAP has the processor to itself
+_LARGE_RUN = 20_000  # detections; the audit of fewer is too quick to be in its way
+
+
+@dataclass(frozen=True)
+class Original:
+    scores: BoxScores  # against the labels before any ruling
+    changes: int
+
+
+class LiveAudit(QObject):
+    changed = Signal()  # `audit` and `comparison`
+    original_changed = Signal()
+    confidence_changed = Signal()
+    cases_opened = Signal(str, object)  # a title, and Cases
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace, self.live = workspace, workspace.shared(LiveMap)
+        self.audit: Audit | None = None
+        self.comparison: RunComparison | None = None
+        self.original: Original | None = None
+        self._chosen: dict[str, float] = {}  # confidences, by the id of their run
+        self._rival = ""
+        self._wants_audit = self._wants_rival = False
+        self._auditor, self._rival_auditor, self._rival_scorer = Auditor(), Auditor(), BoxScorer()
+        self._audits, self._originals, self._cases = Latest(self), Latest(self), Latest(self)
+        self._audits.done.connect(self._take_audit)
+        self._originals.done.connect(self._take_original)
+        self._cases.done.connect(self._take_cases)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._request)
+
+    @property
+    def confidence(self) -> float:
+        """The user's choice for this run, or else that of the best F1."""
+        if self.audit is None:
+            return 0.0
+        return self._chosen.get(self.audit.scores.joined.run.id, self.audit.best_confidence)
+
+    @property
+    def rivals(self) -> dict[str, Detections]:
+        runs = self._workspace.study.runs(Detections)
+        return {name: run for name, run in runs.items() if run is not self.live.run}
+
+    @property
+    def rival(self) -> Detections | None:
+        """The run to compare with: the chosen one, or else the newest other."""
+        return self.rivals.get(self._rival) or next(reversed(self.rivals.values()), None)
+
+    def choose_confidence(self, confidence: float | None) -> None:
+        """None follows the best F1."""
+        if self.audit:
+            run = self.audit.scores.joined.run.id
+            self._chosen.pop(run, None)
+            if confidence is not None:
+                self._chosen[run] = confidence
+            self.confidence_changed.emit()
+
+    def choose_rival(self, name: str) -> None:
+        self._rival = name
+        self._request()
+
+    def want(self, *, audit: bool, rival: bool) -> None:
+        self._wants_audit, self._wants_rival = audit, rival
+        self._request()
+
+    def refresh(self) -> None:
+        """Call it when the live scores have changed."""
+        scores = self.live.scores
+        if self.audit and (scores is None or scores.joined is not self.audit.scores.joined):
+            self._take_audit((None, None))
+        if self.original and (scores is None or not scores.is_like(self.original.scores)):
+            self._take_original(None)
+        if scores and len(scores.joined.ranking.score) > _LARGE_RUN:
+            self._pause.start()
+        else:
+            self._request()
+
+    def open_cases(self, title: str, what: Selection) -> None:
+        if scores := self.live.scores:
+            self.open_found(title, lambda: select(scores, self._auditor.of(scores).judged, what))
+
+    def open_found(self, title: str, find: Callable[[], Cases]) -> None:
+        if scores := self.live.scores:
+            self._cases.request(lambda: (scores, title, find()))
+
+    def _request(self) -> None:
+        if (scores := self.live.scores) is None:
+            self._audits.drop()
+            self._originals.drop()
+            return
+        self._originals.request(partial(_original, scores, self.original))
+        if self._wants_audit:
+            rival = self.rival if self._wants_rival else None
+            self._audits.request(partial(self._work, scores, rival))
+
+    def _work(
+        self, scores: BoxScores, rival: Detections | None
+    ) -> tuple[Audit, RunComparison | None]:
+        audit = self._auditor.of(scores)
+        if rival is None:
+            return audit, None
+        other = self._rival_scorer.score(scores.study, rival, scores.scoring)
+        return audit, compare_runs(audit, self._rival_auditor.of(other))
+
+    def _take_audit(self, result: tuple[Audit | None, RunComparison | None]) -> None:
+        audit, scores = result[0], self.live.scores
+        if audit is None or (scores and scores.joined is audit.scores.joined):
+            self.audit, self.comparison = result
+            self.changed.emit()
+
+    def _take_original(self, original: Original | None) -> None:
+        if original is None or (self.live.scores and self.live.scores.is_like(original.scores)):
+            self.original = original
+            self.original_changed.emit()
+
+    def _take_cases(self, result: tuple[BoxScores, str, Cases]) -> None:
+        asked_of, title, cases = result
+        if self.live.scores and self.live.scores.is_like(asked_of):
+            self.cases_opened.emit(title, cases)
+
+
+def _original(scores: BoxScores, last: Original | None) -> Original:
+    before = original_scores(scores, last.scores if last else None)
+    return Original(before, len(corrections(scores.study)))

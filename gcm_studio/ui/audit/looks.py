@@ -1,0 +1,39 @@
+"""How true boxes and detections are drawn, on the canvas and in thumbnails."""
+
+from PySide6.QtCore import Qt
+
+from gcm_studio.metrics.box_errors import Outcome
+from gcm_studio.project.box_cases import Case
+from gcm_studio.project.box_findings import Verdict
+from gcm_studio.ui.canvas.box_layer import BoxLook, DrawnBox
+
+TRUTH = BoxLook("#ffffff", width=1, tag_below=True, quiet=True)
+MISSED = BoxLook("#e879c6", line=Qt.PenStyle.DotLine, tag_below=True, quiet=True)
+_UNCOUNTED = BoxLook("#9aa3b4", line=Qt.PenStyle.DashDotLine, quiet=True)
+LOOKS = {
+    Verdict.TRUE: BoxLook("#1fc2a0", quiet=True),
+    Verdict.FALSE: BoxLook("#ff7a45", line=Qt.PenStyle.DashLine, quiet=True),
+    Verdict.IGNORED: _UNCOUNTED,
+    Verdict.UNSCORED: _UNCOUNTED,
+}
+LEGEND = {
+    "Truth": TRUTH,
+    "True positive": LOOKS[Verdict.TRUE],
+    "False positive": LOOKS[Verdict.FALSE],
+    "Missed": MISSED,
+    "Not counted": _UNCOUNTED,
+}
+RUN_LOOKS = (
+    BoxLook("#56b4e9", quiet=True),
+    BoxLook("#f0c93a", line=Qt.PenStyle.DashLine, tag_below=True, quiet=True),
+)
+RUN_LEGEND = {"Truth": TRUTH, "Run A": RUN_LOOKS[0], "Run B": RUN_LOOKS[1]}
+
+
+def case_boxes(case: Case) -> list[DrawnBox]:
+    """The case's own box comes last, so that it lies on top."""
+    if case.detection < 0:
+        return [DrawnBox(case.corners, MISSED)]
+    look = LOOKS[Verdict.TRUE if case.outcome == Outcome.TRUE else Verdict.FALSE]
+    truth = [DrawnBox(case.true_corners, TRUTH)] if case.true_corners else []
+    return [*truth, DrawnBox(case.corners, look)]

@@ -1,0 +1,35 @@
+"""The mAP against the original labels, once rulings have changed any."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from gcm_studio.formats.naming import counted
+from gcm_studio.ui.audit.live_audit import LiveAudit
+from gcm_studio.ui.panels.map_card import figure_text
+from gcm_studio.ui.widgets.controls import ElidedLabel, button, row, tooltip
+
+_MEANING = "The same run and rules, against the labels before any ruling in Review or Evaluate"
+
+
+class OriginalLine(QWidget):
+    export_asked = Signal()
+
+    def __init__(self, audits: LiveAudit) -> None:
+        super().__init__()
+        self._audits = audits
+        self.text = ElidedLabel()
+        self.text.setToolTip(tooltip(_MEANING))
+        tip = "List the changes, and export the corrected labels"
+        self.export = button("", self.export_asked.emit, role="flat", symbol="export", tip=tip)
+        self.setLayout(row(self.text, None, self.export, spacing=0))
+        audits.original_changed.connect(self._refresh)
+        self.hide()
+
+    def _refresh(self) -> None:
+        original = self._audits.original
+        if original is None:
+            self.text.setText("– on the original labels")
+        else:
+            self.text.setText(f"{figure_text(original.scores.map)} on the original labels")
+            self.export.setText(f"{counted(original.changes, 'change')}…")
+            self.setVisible(original.changes > 0)

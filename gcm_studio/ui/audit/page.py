@@ -1,0 +1,74 @@
+"""What the audit's pages share: when they refresh, their words, and tables of counts."""
+
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
+
+from gcm_studio.metrics.box_errors import Outcome
+from gcm_studio.project.box_audit import Audit
+from gcm_studio.ui.audit.live_audit import LiveAudit
+from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.ui.widgets.controls import frame
+from gcm_studio.ui.widgets.panel import EmptyState
+
+COUNT, SHARE = "{:,d}", "{:.3f}"
+OUTCOME_WORDS = {
+    Outcome.WRONG_CLASS: "Wrong class",
+    Outcome.POOR_FIT: "Poor fit",
+    Outcome.CLASS_AND_FIT: "Class and fit",
+    Outcome.DUPLICATE: "Duplicate",
+    Outcome.BACKGROUND: "Background",
+    Outcome.MISSED: "Missed",
+    Outcome.TRUE: "True positive",
+}
+
+
+class CountTable(BarTable):
+    cell_clicked = Signal(int, str)  # a row as given, and the title of the column
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.clicked.connect(self._announce_cell)
+
+    def fit_height(self, rows: int) -> None:
+        header = self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(header + rows * self.verticalHeader().defaultSectionSize() + 4)
+
+    def _announce_cell(self, index: QModelIndex) -> None:
+        title = self.model().headerData(index.column(), Qt.Orientation.Horizontal)
+        self.cell_clicked.emit(self.rows_as_shown[index.row()], title)
+
+
+class AuditPage(QWidget):
+    """Shows the latest audit, and does no work while it is hidden."""
+
+    def __init__(self, audits: LiveAudit) -> None:
+        super().__init__()
+        self.audits = audits
+        self._empty = EmptyState("magnifying-glass")
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(self._empty)
+        audits.changed.connect(self.refresh)
+
+    def set_content(self, layout: QLayout) -> None:
+        self._stack.addWidget(frame(layout))
+
+    def show_audit(self, audit: Audit) -> None:
+        raise NotImplementedError
+
+    def obstacle(self) -> str:
+        """Why there is nothing to show, if that is so."""
+        if self.audits.live.run is None:
+            return "No detections yet. Choose File > Import, and give a detector's boxes."
+        return "" if self.audits.audit else "Working…"
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            obstacle = self.obstacle()
+            self._empty.text.setText(obstacle)
+            self._stack.setCurrentIndex(0 if obstacle else 1)
+            if self.audits.audit and not obstacle:
+                self.show_audit(self.audits.audit)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()

@@ -1,0 +1,111 @@
+"""Two runs side by side: by class, and by the images on which they differ most."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox
+
+from gcm_studio.project.box_audit import Audit
+from gcm_studio.project.box_cases import Selection, found_only, select
+from gcm_studio.ui.audit.confidence_bar import confidence_text
+from gcm_studio.ui.audit.live_audit import LiveAudit
+from gcm_studio.ui.audit.page import COUNT, SHARE, AuditPage, CountTable
+from gcm_studio.ui.panels.map_card import figure_text
+from gcm_studio.ui.widgets.controls import ElidedLabel, column, label, row
+from gcm_studio.ui.widgets.table import Column
+
+_ONLY = {
+    "A only": "True boxes that A finds and B does not, each run at its best confidence",
+    "B only": "True boxes that B finds and A does not, each run at its best confidence",
+}
+_FALSE = ("A FP", "B FP")
+
+
+class RunsPage(AuditPage):
+    image_chosen = Signal(str)
+
+    def __init__(self, audits: LiveAudit) -> None:
+        super().__init__(audits)
+        self.first, self.rivals = ElidedLabel(), QComboBox(minimumContentsLength=8)
+        self.rivals.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.rivals.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.rivals.textActivated.connect(audits.choose_rival)
+        tip = "Its mAP, and the confidence of its best F1, from which its detections are counted"
+        self.maps = [label(tip=tip), label(tip=tip)]
+        self.classes, self.images = CountTable(), CountTable()
+        self.classes.cell_clicked.connect(self._open_class)
+        self.images.row_chosen.connect(self._go_to_image)
+        self.images.cell_clicked.connect(self._open_image)
+        first = row(label("A", "heading"), self.first, None, self.maps[0])
+        second = row(label("B", "heading"), self.rivals, self.maps[1])
+        second.setStretch(1, 1)
+        heading = label("Images on which they differ most", "heading")
+        self.set_content(column(first, second, self.classes, heading, self.images, spacing=4))
+
+    def obstacle(self) -> str:
+        if self.audits.live.run and not self.audits.rivals:
+            return "Import a second run of detections, to set it beside this one."
+        return super().obstacle() or ("" if self.audits.comparison else "Working…")
+
+    def show_audit(self, audit: Audit) -> None:
+        both = self.audits.comparison
+        assert both is not None
+        self.first.setText(audit.scores.joined.run.name)
+        if list(self.audits.rivals) != list(map(self.rivals.itemText, range(self.rivals.count()))):
+            self.rivals.clear()
+            self.rivals.addItems(list(self.audits.rivals))
+        self.rivals.setCurrentText(both.audits[1].scores.joined.run.name)
+        for shown, each in zip(self.maps, both.audits, strict=True):
+            cut = confidence_text(each.best_confidence)
+            shown.setText(f"mAP {figure_text(each.scores.map)}, from {cut}")
+        rules = f"Average precision ({audit.scores.scoring.describe()})"
+        lead = both.aps[0] - both.aps[1]
+        only = list(enumerate(_ONLY.items()))
+        classes = [
+            Column("Class", audit.class_names),
+            *(Column(name, ap, SHARE, rules) for name, ap in zip("AB", both.aps, strict=True)),
+            Column("A−B", lead, "{:+.3f}", "How far A's AP is above B's"),
+            *(Column(title, both.only_by_class[n], COUNT, tip) for n, (title, tip) in only),
+        ]
+        self.classes.show_bars(classes, np.abs(lead))
+        items, order = audit.scores.study.items, both.images
+        found, false = both.only_by_image[:, order], both.false_by_image[:, order]
+        tip = "Its false positives, at its best confidence"
+        images = [
+            Column("Image", [items[audit.scores.joined.items[n]].name for n in order.tolist()]),
+            *(Column(title, found[n], COUNT, tip) for n, (title, tip) in only),
+            *(Column(title, false[n], COUNT, tip) for n, title in enumerate(_FALSE)),
+        ]
+        self.images.show_bars(images, both.difference[order].astype(np.float64))
+
+    def _go_to_image(self, place: int) -> None:
+        if both := self.audits.comparison:
+            self.image_chosen.emit(both.audits[0].scores.joined.items[both.images[place]])
+
+    def _open_class(self, place: int, title: str) -> None:
+        if self.audits.audit:
+            self._open(title, self.audits.audit.class_names[place], Selection("false", place))
+
+    def _open_image(self, place: int, title: str) -> None:
+        if both := self.audits.comparison:
+            scores, image = both.audits[0].scores, int(both.images[place])
+            name = scores.study.items[scores.joined.items[image]].name
+            self._open(title, name, Selection("false", image=image))
+
+    def _open(self, title: str, name: str, within: Selection) -> None:
+        if (both := self.audits.comparison) is None or title not in (*_ONLY, *_FALSE):
+            return
+        which = "AB".index(title[0])
+        audit = both.audits[which]
+        run = audit.scores.joined.run.name
+        if title in _ONLY:
+            find = partial(found_only, both, which, within)
+            self.audits.open_found(f"Found only by {run}: {name}", find)
+        else:
+            what = replace(within, confidence=audit.best_confidence)
+            find = partial(select, audit.scores, audit.judged, what)
+            self.audits.open_found(f"False positives of {run}: {name}", find)

@@ -1,0 +1,92 @@
+"""Precision, recall and F1 against the confidence, and each class's best threshold."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.metrics.box_errors import Outcome
+from gcm_studio.project.box_audit import Audit
+from gcm_studio.project.box_cases import Group, Selection
+from gcm_studio.ui.audit.confidence_bar import ConfidenceBar, confidence_text
+from gcm_studio.ui.audit.live_audit import LiveAudit
+from gcm_studio.ui.audit.page import COUNT, SHARE, AuditPage, CountTable
+from gcm_studio.ui.theme import colours
+from gcm_studio.ui.widgets.controls import column, label, row
+from gcm_studio.ui.widgets.plot import new_plot
+from gcm_studio.ui.widgets.table import Column
+
+COUNTED: dict[str, tuple[str, Group]] = {
+    "TP": ("True positives", Outcome.TRUE),
+    "FP": ("False positives", "false"),
+    "Missed": ("Missed", "unfound"),
+}
+"""By a column's title: the words for its cases, and their group."""
+
+_POINTS = 300
+
+
+class ThresholdPage(AuditPage):
+    def __init__(self, audits: LiveAudit) -> None:
+        super().__init__(audits)
+        self.bar, self.classes, self.plot = ConfidenceBar(audits), CountTable(), new_plot()
+        self.plot.setFixedHeight(130)
+        self.plot.setYRange(0, 1, padding=0.06)
+        self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+        self._curves, keys = [], []
+        for text, colour, width, line in (
+            ("╌ precision", colours().good, 1, Qt.PenStyle.DashLine),
+            ("─ recall", colours().warning, 1, Qt.PenStyle.SolidLine),
+            ("▬ F1", colours().accent, 2, Qt.PenStyle.SolidLine),
+        ):
+            pen = pg.mkPen(colour, width=width, style=line)
+            self._curves.append(pg.PlotCurveItem(pen=pen, antialias=True))
+            self.plot.addItem(self._curves[-1])
+            keys.append(label(text))
+            keys[-1].setStyleSheet(f"color: {colour}; font-size: 11px")
+        self._line = self.plot.addLine(x=0, pen=pg.mkPen(colours().text))
+        legend = row(None, *keys, None, spacing=12)
+        self.set_content(column(self.bar, self.plot, legend, self.classes, spacing=4))
+        self.classes.cell_clicked.connect(self._open)
+        audits.confidence_changed.connect(self.refresh)
+
+    def show_audit(self, audit: Audit) -> None:
+        confidence, overall = self.audits.confidence, audit.overall
+        self.bar.show_audit(audit)
+        self._line.setValue(confidence)
+        steps = np.searchsorted(-overall.confidence, -_spread(overall.confidence))
+        found, kept = overall.found[steps], overall.kept[steps]
+        heights = (found / kept, found / max(overall.truths, 1), overall.f1[steps])
+        for curve, height in zip(self._curves, heights, strict=True):
+            curve.setData(overall.confidence[steps], height)
+        sweeps = (overall, *audit.sweeps)
+        points = [each.at(confidence) for each in sweeps]
+        f1 = np.array([point.f1 for point in points], dtype=float)
+        has_scores = audit.scores.joined.run.scored
+        best = [each.best.confidence if each.best and has_scores else np.nan for each in sweeps]
+        at = "at this confidence"
+        columns = [
+            Column("Class", ["All classes", *audit.class_names]),
+            Column("F1", f1, SHARE, f"F1 {at}"),
+            Column("TP", [p.true_positives for p in points], COUNT, f"True positives {at}"),
+            Column("FP", [p.false_positives for p in points], COUNT, f"False positives {at}"),
+            Column("Missed", [p.misses for p in points], COUNT, f"True boxes not found {at}"),
+            Column("Best", best, SHARE, "The confidence with the highest F1. Click to use it."),
+        ]
+        self.classes.show_bars(columns, f1)
+
+    def _open(self, place: int, title: str) -> None:
+        if (audit := self.audits.audit) is None:
+            return
+        if title == "Best" and (best := (audit.overall, *audit.sweeps)[place].best):
+            self.audits.choose_confidence(best.confidence)
+        elif title in COUNTED:
+            (words, group), confidence = COUNTED[title], self.audits.confidence
+            words += f": {audit.class_names[place - 1]}" if place else ""
+            what = Selection(group, place - 1 if place else None, confidence=confidence)
+            self.audits.open_cases(f"{words}, from {confidence_text(confidence)}", what)
+
+
+def _spread(falling: Floats) -> Floats:
+    """Evenly spaced confidences over the range of the scores."""
+    return np.linspace(falling[0], falling[-1], _POINTS) if len(falling) else falling
