@@ -47,7 +47,7 @@ class Shades:
 
     @cached_property
     def overview(self) -> Plane:
-        """Few enough pixels to divide as fast as a slider moves."""
+        """An even sample of the pixels."""
         height, width = self.values.shape
         step = -(-max(height, width) // _OVERVIEW_SIDE)
         rows, columns = (_spread(side, step) for side in (height, width))
@@ -81,8 +81,8 @@ class Shades:
             return light_corners == 4
         return bool((_border(self.values) > self.natural_level).mean() > 0.5)
 
-    def inside(self, threshold: Threshold, *, overview: bool = False) -> Bools:
-        values, level = self.overview if overview else self.values, self.level(threshold)
+    def inside(self, threshold: Threshold, window: tuple[slice, ...] = ()) -> Bools:
+        values, level = self.values[window], self.level(threshold)
         return values < level if self.is_dark(threshold) else values > level
 
 

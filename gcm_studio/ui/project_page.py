@@ -12,6 +12,7 @@ from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.tool import Tool
 from gcm_studio.ui.dialogs.protocol_files import reuse_protocol, save_protocol
 from gcm_studio.ui.dialogs.relink_dialog import RelinkDialog
+from gcm_studio.ui.panels.first_step import FirstStep
 from gcm_studio.ui.panels.header import Header
 from gcm_studio.ui.panels.item_list import ItemList
 from gcm_studio.ui.panels.prompt_bar import PromptBar, WarningBanner
@@ -60,6 +61,7 @@ class ProjectPage(QWidget):
         self.header = Header(workspace, actions, self.show_view)
         self.items = ItemList(workspace, self._progress)
         self.prompt_bar, self.banner = PromptBar(workspace, actions), WarningBanner(workspace)
+        self.first_step = FirstStep(workspace)
         self._centre, self._below, self._side = _Stack(), _Stack(), _Stack()
         self._lay_out()
         self.banner.refresh()
@@ -69,7 +71,7 @@ class ProjectPage(QWidget):
         known = (
             remembered is not None and remembered.task in tasks and remembered.is_open(workspace)
         )
-        self.show_view(place.view if known else tabs_of(tasks[0]).get("Mark", VIEWS[0].id))
+        self.show_view(place.view if known else tabs_of(tasks[0])["Mark"])
         if place.landmark and place.item == workspace.item:
             workspace.choose_landmark(place.landmark)
         workspace.study_changed.connect(self._show_prompt)
@@ -91,8 +93,8 @@ class ProjectPage(QWidget):
         self._columns.setSizes([216, 780, 370])
         self._columns.restoreState(self.workspace.preferences.state("columns"))
         self._columns.splitterMoved.connect(self._remember_columns)
-        layout = column(self.header, self.banner, self._columns, spacing=0)
-        layout.setStretch(2, 1)
+        layout = column(self.header, self.banner, self.first_step, self._columns, spacing=0)
+        layout.setStretch(3, 1)
         self.setLayout(layout)
 
     def show_view(self, view_id: str) -> None:
@@ -109,6 +111,7 @@ class ProjectPage(QWidget):
         view = self._views[view_id]
         if view is self.view:
             return
+        self.view.leave()
         self.view.active = False
         self.workspace.choose_turns(own_list=view.follows_own_list, with_guide=view.lists_guide)
         self.view, self.entry, view.active = view, entry, True
@@ -119,6 +122,7 @@ class ProjectPage(QWidget):
         self._below.setVisible(view.below is not None)
         self.items.setVisible(view.shows_items)
         self.header.show_view(entry)
+        self.first_step.show_view(entry)
         self.canvas.use(Tool())
         view.enter()
         self.items.filter()

@@ -99,6 +99,11 @@ class Thumbnails(_Shelf):
         super().__init__(workspace, capacity=400, side=128, backlog=40)
 
 
+class SheetPictures(_Shelf):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, capacity=200, side=448, backlog=100)
+
+
 class GuidePictures(_Shelf):
     """A shelf of its own, so that paging through items never pushes the guide out."""
 

@@ -7,19 +7,25 @@ from PySide6.QtGui import QColor, QPainter, QPixmap, QPixmapCache
 from gcm_studio.model.records import Item
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.drawing import pen, polygon
-from gcm_studio.ui.canvas.pictures import Thumbnails
+from gcm_studio.ui.canvas.pictures import SheetPictures, Thumbnails
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours, icon
 from gcm_studio.ui.workspace import Workspace
 
 
-def item_thumbnail(workspace: Workspace, item: Item, size: QSize, ratio: float) -> QPixmap:
+def item_thumbnail(
+    workspace: Workspace,
+    item: Item,
+    size: QSize,
+    ratio: float,
+    shelf: type[Thumbnails | SheetPictures] = Thumbnails,
+) -> QPixmap:
     """Its image and curves or, with neither, its marks. Ask again when `Thumbnails` has loaded.
 
     In a list with repeats they are all alike, since one that came twice would give a repeat away.
     """
     study = workspace.study
-    picture = None if workspace.has_repeats else workspace.shared(Thumbnails).get(item)
+    picture = None if workspace.has_repeats else workspace.shared(shelf).get(item)
     backdrop = Backdrop() if workspace.has_repeats else Backdrop.of(study, item, picture, line=1.0)
     image = picture.levels[0].cacheKey() if picture and picture.levels else None
     bare = image is None and not backdrop.curves

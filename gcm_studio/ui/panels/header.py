@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton
 from gcm_studio.ui.actions import Actions
 from gcm_studio.ui.dialogs.conflicts import ConflictsDialog
 from gcm_studio.ui.theme import colours, icon
-from gcm_studio.ui.views.registry import TASKS, ViewEntry, tabs_of, tasks_of
+from gcm_studio.ui.views.registry import TASKS, ViewEntry, first_view, tabs_of, tasks_of
 from gcm_studio.ui.widgets.controls import button, label, menu_text, row, tooltip
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.workspace import Workspace
@@ -32,7 +32,7 @@ class Header(QFrame):
         tip = "This pack was made for you" if workspace.in_pack else "Switch annotator"
         self.person = button("", actions["switch_annotator"].trigger, symbol="user", tip=tip)
         self.tasks = Segments(TASKS)
-        self.tasks.chosen.connect(lambda task: show(next(iter(tabs_of(task).values()))))
+        self.tasks.chosen.connect(lambda task: show(first_view(task, workspace)))
         self.tabs = {
             task: Segments({title: title for title in tabs})
             for task in TASKS

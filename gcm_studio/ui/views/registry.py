@@ -10,6 +10,7 @@ from gcm_studio.ui.views.view import View
 from gcm_studio.ui.workspace import Workspace
 
 TASKS = {"landmarks": "Landmarks", "boxes": "Boxes"}
+OUTLINE_TAB = "Outline"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class ViewEntry:
 
 
 VIEWS = (
+    ViewEntry("outline", "Outline", "landmarks", OUTLINE_TAB, in_packs=False),
+    ViewEntry("outline_sheet", "OutlineSheet", "landmarks", OUTLINE_TAB, in_packs=False),
     ViewEntry("mark_landmarks", "MarkLandmarks", "landmarks", "Mark", "open"),
     ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark", "open", in_packs=False),
     ViewEntry("propose", "Propose", "landmarks", "Propose", "closed"),
@@ -61,6 +64,19 @@ def tabs_of(task: str, workspace: Workspace | None = None) -> dict[str, str]:
         if entry.task == task and (workspace is None or entry.is_open(workspace)):
             tabs.setdefault(entry.tab, entry.id)
     return tabs
+
+
+def lacks_curves(workspace: Workspace) -> bool:
+    """Whether there are only pictures so far, and this user may outline them."""
+    study = workspace.study
+    if study.landmarks or study.curve_names or OUTLINE_TAB not in tabs_of("landmarks", workspace):
+        return False
+    return any(item.image for item in study.items.values())
+
+
+def first_view(task: str, workspace: Workspace) -> str:
+    """Where a task opens."""
+    return tabs_of(task)[OUTLINE_TAB if task == "landmarks" and lacks_curves(workspace) else "Mark"]
 
 
 def tasks_of(study: Study, *, in_pack: bool = False) -> list[str]:

@@ -49,6 +49,9 @@ class View(QObject):
     def enter(self) -> None:
         """It has become the active view: give the canvas its tool and layers."""
 
+    def leave(self) -> None:
+        """Another view is about to take its place."""
+
     def handlers(self) -> Handlers:
         """The commands of `ui/actions.py` that it answers."""
         return {}

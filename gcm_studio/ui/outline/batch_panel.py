@@ -1,0 +1,68 @@
+"""Outlining every picture in one step."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFileDialog
+
+from gcm_studio.formats.naming import counted
+from gcm_studio.model.change import Change
+from gcm_studio.project.outlines.batch import Outlines, Outlining, make_outlines
+from gcm_studio.ui.outline.desk import Desk
+from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.job_bar import JobBar
+from gcm_studio.ui.widgets.panel import Panel
+
+
+class BatchPanel(Panel):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("All pictures")
+        self._desk, self._workspace = desk, desk.workspace
+        self._how, self._before = Outlining(), self._workspace.study
+        tip = "Outline the largest object in each picture, with the threshold as it is set."
+        self.go = button("Outline all", self.start, role="primary", tip=tip)
+        tip = "Take the outlines from a folder of masks that are named as the pictures are."
+        self.masks = button("From masks…", self._choose_masks, tip=tip)
+        self.redo = QCheckBox("Replace the curves that are there")
+        self.job, self.outcome = JobBar(), label(role="muted", wrap=True)
+        self.body.addLayout(row(self.go, self.masks))
+        for part in (self.redo, self.job, self.outcome):
+            self.body.addWidget(part)
+        self.outcome.hide()
+        self.job.done.connect(self._keep)
+        self.job.failed.connect(self._say)
+
+    def start(self, masks: Path | None = None) -> None:
+        desk, self._before = self._desk, self._workspace.study
+        self._how = Outlining(desk.name, desk.threshold, self.redo.isChecked(), masks)
+        self._say("")
+        folder = self._workspace.project.folder
+        self.job.run("Outlining", partial(make_outlines, self._before, folder, self._how))
+
+    def _choose_masks(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "The folder of masks"):
+            self.start(Path(folder))
+
+    def _keep(self, made: Outlines) -> None:
+        name, study = self._how.curve, self._workspace.study
+        # A curve that was changed by hand while this ran stays.
+        fresh = tuple(
+            record
+            for record in made.curves
+            if study.data(record.item).curves.get(name)
+            == self._before.data(record.item).curves.get(name)
+            != record.curve
+        )
+        change = Change(f"outline {counted(len(fresh), 'picture')}", fresh)
+        self._desk.apply(change, partial(self._show, made))
+
+    def _show(self, made: Outlines) -> None:
+        self._desk.take_notes(self._how.curve, made)
+        self._say(made.summary)
+        if self.isVisible():
+            self._workspace.go_to(view="outline_sheet")
+        self._workspace.told.emit(made.summary)
+
+    def _say(self, text: str) -> None:
+        self.outcome.setText(text)
+        self.outcome.setVisible(bool(text))

@@ -1,0 +1,139 @@
+"""The named curves of the present item, and what can be done to the chosen one."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QWidget
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import unused
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.geometry.reshaping import closed_up, end_gaps, joined, smoothed
+from gcm_studio.project.outlines.changes import rename_curve
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.outline.desk import Desk
+from gcm_studio.ui.widgets.controls import button, icon_button, label, row
+from gcm_studio.ui.widgets.panel import Panel
+
+_SMOOTHING_PIXELS = 4.0  # on the screen, so that zooming in makes it gentler
+
+
+class NameDialog(Dialog):
+    """`take` gets the name and whether the box is ticked, and may raise StudioError."""
+
+    def __init__(
+        self, parent: QWidget, title: str, name: str, take: Callable[[str, bool], None]
+    ) -> None:
+        super().__init__(parent, title)
+        self._take = take
+        self.field = QLineEdit(name, maxLength=200)
+        self.field.setMinimumWidth(320)
+        self.field.selectAll()
+        self.everywhere = QCheckBox("On every item")
+        self.problem = label(role="error", wrap=True)
+        agree = button("OK", self._agree, role="primary")
+        for part in (self.field, self.everywhere, self.problem):
+            self.body.addWidget(part)
+        self.body.addLayout(row(None, button("Cancel", self.reject), agree))
+        agree.setDefault(True)
+
+    def _agree(self) -> None:
+        try:
+            if not (name := " ".join(self.field.text().split())):
+                raise StudioError("A curve needs a name.")
+            self._take(name, self.everywhere.isChecked())
+        except StudioError as error:
+            self.problem.setText(str(error))
+        else:
+            self.accept()
+
+
+class CurvesPanel(Panel):
+    def __init__(self, desk: Desk, canvas: Canvas) -> None:
+        super().__init__("Curves")
+        self._desk, self._canvas, self._workspace = desk, canvas, desk.workspace
+        self._names: list[str] = []
+        self.list = QListWidget()
+        self.list.setMinimumHeight(56)
+        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.list.currentRowChanged.connect(self._choose)
+        self.add = icon_button("plus", "Start a curve with another name", self._add)
+        self.rename = icon_button("pencil-simple", "Rename the curve", self._rename)
+        self.remove = icon_button("trash", "Delete the curve", self.delete)
+        self.smooth = button("Smooth", self._smooth, tip="Zoom in first to smooth less.")
+        self.join = button("Join", self._join, tip="Join it to the open curve that ends nearest.")
+        self.shut = button("Close", self._close, tip="Link its two ends.")
+        for small in (self.add, self.rename, self.remove):
+            self.header.addWidget(small)
+        self.body.addWidget(self.list, 1)
+        self.body.addLayout(row(self.smooth, self.join, self.shut))
+
+    def refresh(self) -> None:
+        curves, curve = self._workspace.data.curves, self._desk.curve
+        self._names = sorted({*self._workspace.study.curve_names, self._desk.name})
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            self.list.addItems([f"{n}  ·  {self._describe(curves.get(n))}" for n in self._names])
+            self.list.setCurrentRow(self._names.index(self._desk.name))
+        for control in (self.rename, self.remove, self.smooth):
+            control.setEnabled(curve is not None)
+        self.shut.setEnabled(curve is not None and not curve.closed and len(curve.vertices) > 2)
+        self.join.setEnabled(bool(self._partner()))
+
+    def delete(self) -> None:
+        self._desk.put("delete the curve", {self._desk.name: None})
+
+    def _describe(self, curve: Curve | None) -> str:
+        if curve is None:
+            return "not on this item"
+        item = self._workspace.study.items[self._workspace.item]
+        unit = "mm" if item.scale else "px" if item.image else "units"
+        length = curve.length * (item.scale or 1)
+        figure = np.format_float_positional(length, 4, fractional=False, trim="-")
+        return f"{'closed' if curve.closed else 'open'}, {figure} {unit}"
+
+    def _choose(self, index: int) -> None:
+        self._desk.choose(self._names[index])
+
+    def _add(self) -> None:
+        name = unused("curve", self._names)
+        dialog = NameDialog(self, "New curve", name, lambda name, _: self._desk.choose(name))
+        dialog.everywhere.hide()
+        dialog.open()
+
+    def _rename(self) -> None:
+        NameDialog(self, "Rename the curve", self._desk.name, self._take_name).open()
+
+    def _take_name(self, name: str, everywhere: bool) -> None:
+        study = self._workspace.study
+        items = list(study.items) if everywhere else [self._workspace.item]
+        change = rename_curve(study, items, self._desk.name, name)
+        self._desk.apply(change, partial(self._desk.choose, name))
+
+    def _smooth(self) -> None:
+        if curve := self._desk.curve:
+            width = _SMOOTHING_PIXELS / self._canvas.viewport.scale
+            self._desk.put("smooth the curve", {self._desk.name: smoothed(curve, width)})
+
+    def _close(self) -> None:
+        if curve := self._desk.curve:
+            self._desk.put("close the curve", {self._desk.name: closed_up(curve)})
+
+    def _partner(self) -> str:
+        """The other open curve whose end is nearest to one of the chosen curve's."""
+        curves = {n: c for n, c in self._workspace.data.curves.items() if not c.closed}
+        if (own := curves.pop(self._desk.name, None)) is None:
+            return ""
+        return min(curves, key=lambda name: end_gaps(own, curves[name]).min(), default="")
+
+    def _join(self) -> None:
+        """The name that stays is one that landmarks lie on, or else the shorter."""
+        curves = self._workspace.data.curves
+        marked = {landmark.curve for landmark in self._workspace.study.landmarks.values()}
+        both = (self._desk.name, self._partner())
+        kept, gone = sorted(both, key=lambda name: (name not in marked, len(name)))
+        self._desk.choose(kept)
+        self._desk.put("join the curves", {kept: joined(curves[kept], curves[gone]), gone: None})

@@ -1,0 +1,149 @@
+"""What the Outline tab's views, tools and panels share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from gcm_studio.errors import StudioError
+from gcm_studio.formats.images import read_image
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve
+from gcm_studio.project.outlines.batch import Outlines
+from gcm_studio.project.outlines.changes import consequences, set_curves
+from gcm_studio.project.outlines.frame import PixelFrame
+from gcm_studio.tracing.shades import Channel, Shades, Threshold
+from gcm_studio.ui.dialogs.messages import Message
+from gcm_studio.ui.views.view import ItemProgress
+from gcm_studio.ui.widgets.controls import button, row
+from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    pixels: NDArray[Any]
+    shades: Shades
+    frame: PixelFrame
+
+
+def _load(path: Path, item: Item, channel: Channel) -> Photo:
+    import skimage.graph  # noqa: F401  (here, so that the first trace does not wait for it)
+
+    pixels = read_image(path)
+    shades = Shades.of(pixels, channel)
+    shades.level(Threshold())  # cached, off the window's thread
+    return Photo(pixels, shades, PixelFrame.of(item, pixels.shape))
+
+
+class Desk(QObject):
+    """Get it with `workspace.shared(Desk)`."""
+
+    changed = Signal()  # the chosen name, the threshold, the photo or the notes
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.workspace = workspace
+        names = workspace.study.curve_names
+        self.name = names[0] if names and DEFAULT_CURVE not in names else DEFAULT_CURVE
+        self.threshold = Threshold()
+        self.photo: Photo | None = None
+        self._notes: dict[tuple[str, str], tuple[Curve | None, str]] = {}  # by item and name
+        self._agreed: set[tuple[str, str]] = set()  # likewise: the curves that may change unasked
+        self._wanted: object = None
+        self._loader = Latest(self, catch=StudioError)  # the canvas says why a picture fails
+        self._loader.done.connect(self._keep)
+        self._loader.failed.connect(self._forget)
+
+    @property
+    def curve(self) -> Curve | None:
+        return self.workspace.data.curves.get(self.name)
+
+    @property
+    def loading(self) -> bool:
+        return self.photo is None and self._loader.busy
+
+    def choose(self, name: str) -> None:
+        self.name = name
+        self.changed.emit()
+
+    def set_threshold(self, threshold: Threshold) -> None:
+        self.threshold = threshold
+        self.changed.emit()
+
+    def load_photo(self) -> None:
+        """Of the present item, unless it is there already."""
+        item, channel = self.workspace.study.items.get(self.workspace.item), self.threshold.channel
+        wanted = item and (item.image, item.width, item.height, item.y_up, channel)
+        if wanted != self._wanted:
+            self._wanted, self.photo = wanted, None
+            self._loader.drop()
+            if item is not None and item.image:
+                path = self.workspace.project.folder / item.image
+                self._loader.request(partial(_load, path, item, channel))
+
+    def take_notes(self, name: str, made: Outlines) -> None:
+        curves = {record.item: record.curve for record in made.curves}
+        for item, note in (made.failures | made.doubts).items():
+            shape = curves.get(item, self.workspace.study.data(item).curves.get(name))
+            self._notes[item, name] = (shape, note)
+        self.changed.emit()
+
+    def note(self, item: str) -> str:
+        """Why an item needs a look. It lapses when the curve is changed."""
+        curve, note = self._notes.get((item, self.name), (None, ""))
+        return note if curve == self.workspace.study.data(item).curves.get(self.name) else ""
+
+    def progress(self, item: str) -> ItemProgress:
+        curve, note = self.workspace.study.data(item).curves.get(self.name), self.note(item)
+        state = "no curve" if curve is None else "closed" if curve.closed else "open"
+        return ItemProgress(note or state, float(curve is not None and not note), bool(note))
+
+    def put(self, label: str, curves: Mapping[str, Curve | None]) -> None:
+        self.apply(set_curves(self.workspace.study, self.workspace.item, label, curves))
+
+    def apply(self, change: Change, then: Callable[[], object] = lambda: None) -> None:
+        """If marks would move, ask first. Further changes to that curve only say what moved."""
+        lines = consequences(self.workspace.study, change)
+        records = (*change.put, *change.delete)
+        touched = {(r.item, r.name) for r in records if isinstance(r, ItemCurve)}
+
+        def go() -> None:
+            self.workspace.apply(change)
+            then()
+
+        if not lines:
+            go()
+        elif len(touched) == 1 and touched <= self._agreed and not change.delete:
+            go()
+            self.workspace.told.emit(" ".join(lines).replace("will move", "moved"))
+        else:
+            question = self._question(change, lines)
+            question.accepted.connect(partial(self._agreed.update, touched))
+            question.accepted.connect(go)
+            question.open()
+
+    def _question(self, change: Change, lines: list[str]) -> Message:
+        page = self.workspace.parent()
+        assert isinstance(page, QWidget)
+        text = "\n\n".join([*lines, "Every click stays as it was made, and Undo takes this back."])
+        question = Message(page, f"{change.label[:1].upper()}{change.label[1:]}?", text)
+        agree = button("Change it", question.accept, role="primary")
+        question.body.addLayout(row(None, button("Cancel", question.reject), agree))
+        agree.setDefault(True)
+        agree.setFocus()
+        return question
+
+    def _keep(self, photo: Photo) -> None:
+        if not self._loader.superseded:
+            self.photo = photo
+            self.changed.emit()
+
+    def _forget(self) -> None:
+        self.changed.emit()

@@ -1,0 +1,92 @@
+"""The tint that shows a threshold, and the click that outlines a tinted object."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from gcm_studio.errors import StudioError
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.project.outlines.changes import set_curves
+from gcm_studio.tracing.shades import Threshold
+from gcm_studio.tracing.silhouette import find_silhouette
+from gcm_studio.ui.canvas.tool import Pointer, Tool
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.outline.desk import Desk, Photo
+from gcm_studio.ui.theme import translucent
+from gcm_studio.ui.workers import Latest
+
+_TINT = "#2f8bff"
+
+
+class Tint:
+    """Only the pixels on the screen are divided, so it keeps up with the slider at any size."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        if (photo := self._desk.photo) is None:
+            return
+        seen = photo.frame.to_pixels(viewport.to_item([(0, 0), (viewport.width, viewport.height)]))
+        size = photo.shades.values.shape[::-1]
+        left, top = np.clip(seen[0], 0, size).astype(int)
+        right, bottom = np.clip(seen[1] + 1, 0, size).astype(int)
+        step = max(1, round((seen[1, 0] - seen[0, 0]) / viewport.width))
+        window = np.s_[top + step // 2 : bottom : step, left + step // 2 : right : step]
+        inside = np.ascontiguousarray(photo.shades.inside(self._desk.threshold, window))
+        if inside.size:
+            rows, columns = inside.shape
+            image = QImage(inside.data, columns, rows, columns, QImage.Format.Format_Indexed8)
+            image.setColorTable([0, translucent(_TINT, 0.45).rgba()])
+            corners = np.array([[0.0, 0.0], [columns, rows]]) * step + (left, top)
+            first, second = viewport.to_screen(photo.frame.to_item(corners))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+            painter.drawImage(QRectF(QPointF(*first), QPointF(*second)), image)
+
+
+def _pick(photo: Photo, threshold: Threshold, point: Floats) -> Curve:
+    found = find_silhouette(photo.shades, threshold, photo.frame.to_pixels(point))
+    return photo.frame.curve(found.curve)
+
+
+class PickTool(QObject, Tool):
+    cursor = Qt.CursorShape.PointingHandCursor
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        self._early: Pointer | None = None  # a click that came before the picture
+        desk.changed.connect(self._catch_up)
+
+    def reset(self) -> None:
+        self._early = None
+
+    def release(self, pointer: Pointer) -> None:
+        desk = self._desk
+        if desk.loading:
+            self._early = pointer
+        elif desk.photo is None:
+            desk.workspace.told.emit("This item has no picture to pick from.")
+        else:
+            # A worker for each click, so that moving on to the next item loses none.
+            worker = Latest(self, catch=StudioError)
+            worker.done.connect(partial(self._put, desk.workspace.item, desk.name))
+            worker.failed.connect(self._tell)
+            for signal in (worker.done, worker.failed):
+                signal.connect(worker.deleteLater)
+            worker.request(partial(_pick, desk.photo, desk.threshold, pointer.point))
+
+    def _catch_up(self) -> None:
+        if self._early is not None and not self._desk.loading:
+            pointer, self._early = self._early, None
+            self.release(pointer)
+
+    def _put(self, item: str, name: str, curve: Curve) -> None:
+        study = self._desk.workspace.study
+        self._desk.apply(set_curves(study, item, "outline the object", {name: curve}))
+
+    def _tell(self, error: StudioError) -> None:
+        self._desk.workspace.told.emit(str(error))

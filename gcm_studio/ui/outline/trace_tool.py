@@ -1,0 +1,123 @@
+"""Tracing: clicks along an edge, joined by the livewire."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+
+from gcm_studio.formats.naming import unused
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.geometry.reshaping import closed_up, distance_to, joined, mended
+from gcm_studio.tracing.livewire import follow_edge, snap_to_edge
+from gcm_studio.ui.canvas.drawing import draw_dot, draw_ring
+from gcm_studio.ui.canvas.tool import Pointer, Tool
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.outline.curve_tools import GRAB_PIXELS, draw_stroke
+from gcm_studio.ui.outline.desk import Desk, Photo
+from gcm_studio.ui.theme import colours
+
+_SNAP_PIXELS = 7.0
+_ON_CURVE = 1e-6  # of its diagonal: clicks near the chosen curve are put exactly on it
+
+
+class TraceTool(Tool):
+    cursor = Qt.CursorShape.CrossCursor
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self.legs: list[Floats] = []  # each ends at a click; the first is that click alone
+        self._hover: Pointer | None = None
+        self._wire: Floats | None = None  # found when it is painted, so that moves never queue up
+
+    def move(self, pointer: Pointer) -> None:
+        self._hover, self._wire = pointer, None
+
+    def leave(self) -> None:
+        self._hover = self._wire = None
+
+    def reset(self) -> None:
+        self.legs = []
+        self.leave()
+
+    def release(self, pointer: Pointer) -> None:
+        leg = self._leg_to(pointer)
+        self.leave()
+        if self.legs and np.hypot(*(leg[-1] - leg[0])) * pointer.viewport.scale < 2:
+            self.finish()  # a double click
+            return
+        self.legs.append(leg)
+        if len(self.legs) > 2 and np.array_equal(leg[-1], self.legs[0][0]):
+            self.finish()
+        else:
+            self._desk.changed.emit()
+
+    def take_back(self) -> None:
+        del self.legs[-1:]
+        self._wire = None
+        self._desk.changed.emit()
+
+    def finish(self) -> None:
+        """Keep what is traced: as a new curve or, if it meets the chosen one, as part of that."""
+        if len(self.legs) < 2:
+            return
+        trace = Curve(self._vertices(), closed=False)
+        self.reset()
+        desk, old, ends = self._desk, self._desk.curve, trace.vertices[[0, -1]]
+        is_loop = np.array_equal(*ends)
+        if old is not None and not is_loop:
+            near = _ON_CURVE * old.diagonal
+            tips = np.empty((0, 2)) if old.closed else old.vertices[[0, -1]]
+            at_tips = sum(bool((np.hypot(*(tips - end).T) < near).any()) for end in ends)
+            if at_tips == 2:
+                desk.put("close the curve", {desk.name: closed_up(joined(old, trace))})
+                return
+            if all(distance_to(old, end) < near for end in ends):
+                desk.put("retrace a stretch", {desk.name: mended(old, trace.vertices)})
+                return
+            if at_tips:
+                desk.put("extend the curve", {desk.name: joined(old, trace)})
+                return
+        desk.choose(unused(desk.name, desk.workspace.data.curves))
+        desk.put("trace a curve", {desk.name: closed_up(trace) if is_loop else trace})
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        if self._wire is None and self._hover is not None:
+            self._wire = self._leg_to(self._hover)
+        if len(self.legs) > 1:
+            draw_stroke(painter, viewport.to_screen(self._vertices()))
+        if self._wire is not None:
+            if self.legs:
+                draw_stroke(painter, viewport.to_screen(self._wire))
+            draw_ring(painter, viewport.to_screen(self._wire[-1]), 5, colours().accent, 2)
+        for number, leg in enumerate(self.legs):
+            draw_dot(painter, viewport.to_screen(leg[-1]), 4 if number else 6, colours().accent)
+
+    def _vertices(self) -> Floats:
+        return np.vstack([self.legs[0], *(leg[1:] for leg in self.legs[1:])])
+
+    def _leg_to(self, pointer: Pointer) -> Floats:
+        straight = pointer.modifiers & Qt.KeyboardModifier.ShiftModifier
+        photo = None if straight else self._desk.photo
+        end = self._aim(pointer, photo)
+        if not self.legs:
+            return end[None]
+        start = self.legs[-1][-1]
+        if photo is None:
+            return np.array([start, end])
+        path = follow_edge(photo.pixels, *photo.frame.to_pixels(np.array([start, end])))
+        return np.vstack([start, photo.frame.to_item(path[1:-1]), end])
+
+    def _aim(self, pointer: Pointer, photo: Photo | None) -> Floats:
+        """The first click, an end of the chosen curve, that curve, an edge, or just the point."""
+        point, scale, curve = pointer.point, pointer.viewport.scale, self._desk.curve
+        magnets = [self.legs[0][0]] if len(self.legs) > 2 else []
+        if curve is not None:
+            magnets += [] if curve.closed else list(curve.vertices[[0, -1]])
+            magnets.append(curve.at(curve.project(point)))
+        for magnet in magnets:
+            if np.hypot(*(magnet - point)) * scale <= GRAB_PIXELS:
+                return np.array(magnet)
+        if photo is None:
+            return point
+        reach = _SNAP_PIXELS / scale / photo.frame.stretch[0]
+        return photo.frame.to_item(snap_to_edge(photo.pixels, photo.frame.to_pixels(point), reach))

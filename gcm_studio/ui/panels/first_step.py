@@ -1,0 +1,40 @@
+"""The bar that leads a project of bare pictures to the Outline tab."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QFrame
+
+from gcm_studio.model.runs import Detections
+from gcm_studio.ui.views.registry import OUTLINE_TAB, ViewEntry, lacks_curves
+from gcm_studio.ui.widgets.controls import ElidedLabel, button, icon_button, row
+from gcm_studio.ui.workspace import Workspace
+
+
+class FirstStep(QFrame):
+    """It goes once there is a curve, a landmark or a class of box."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self._workspace, self._tab, self._dismissed = workspace, "", False
+        self.go = button("Make outlines", partial(workspace.go_to, view="outline"), role="primary")
+        text = ElidedLabel("Studying shapes? Turn these pictures into outlines, then mark them.")
+        layout = row(text, self.go, None, icon_button("x", "Dismiss", self._dismiss), spacing=14)
+        layout.setContentsMargins(14, 6, 8, 6)
+        self.setLayout(layout)
+        workspace.study_changed.connect(self._refresh)
+
+    def show_view(self, entry: ViewEntry) -> None:
+        self._tab = entry.tab
+        self._refresh()
+
+    def _dismiss(self) -> None:
+        self._dismissed = True
+        self.hide()
+
+    def _refresh(self) -> None:
+        study = self._workspace.study
+        busy = (
+            self._dismissed or self._tab == OUTLINE_TAB or study.classes or study.runs(Detections)
+        )
+        self.setVisible(not busy and lacks_curves(self._workspace))

@@ -1,0 +1,155 @@
+"""Making and changing an item's curves."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSlider
+
+from gcm_studio.project.marking import Marking
+from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.canvas.drawing import Captions, draw_dot
+from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.outline.batch_panel import BatchPanel
+from gcm_studio.ui.outline.curve_tools import CutTool, PullTool
+from gcm_studio.ui.outline.curves_panel import CurvesPanel
+from gcm_studio.ui.outline.desk import Desk
+from gcm_studio.ui.outline.pick_tool import PickTool, Tint
+from gcm_studio.ui.outline.threshold_box import ThresholdBox
+from gcm_studio.ui.outline.trace_tool import TraceTool
+from gcm_studio.ui.theme import colours
+from gcm_studio.ui.views.view import ItemProgress, Prompt, View
+from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.segments import Segments
+from gcm_studio.ui.workspace import Workspace
+
+_TOOLS = {"pick": "Pick", "trace": "Trace", "pull": "Pull", "cut": "Cut"}
+_PROMPTS = {
+    "pick": Prompt("Click the object", "Move the level until the tint covers it and no more."),
+    "trace": Prompt("Click along the edge", "Start and end on a curve to redo that stretch."),
+    "pull": Prompt("Drag the curve", "Zoom in, or lessen the reach, for finer changes."),
+    "cut": Prompt("Click where to cut", "A closed curve opens. An open one falls in two."),
+}
+_TRACING = Prompt(
+    "Click further along the edge",
+    "The first point closes it, Enter ends it, Backspace steps back. Shift goes straight.",
+)
+
+
+class Outline(View):
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self.desk = desk = workspace.shared(Desk)
+        self.trace, self._pull = TraceTool(desk), PullTool(desk)
+        self._tools = {
+            "pick": PickTool(desk),
+            "trace": self.trace,
+            "pull": self._pull,
+            "cut": CutTool(desk),
+        }
+        self.batch, self.curves = BatchPanel(desk), CurvesPanel(desk, canvas)
+        self.sheet = button(
+            "Contact sheet", partial(workspace.go_to, view="outline_sheet"), symbol="squares-four"
+        )
+        self.batch.header.addWidget(self.sheet)
+        self.onward = button("Mark landmarks", partial(workspace.go_to, view="mark_landmarks"))
+        self.footer = row(self.onward)
+        self.footer.setContentsMargins(14, 4, 14, 12)
+        layout = column(self._tool_panel(), self.batch, self.curves, self.footer, spacing=0)
+        layout.setStretch(2, 1)
+        self.side = frame(layout, "panel")
+        if not any(item.image for item in workspace.study.items.values()):
+            self.tools.choose("pull")
+        for signal in (desk.changed, workspace.study_changed, workspace.item_changed):
+            signal.connect(self._refresh)
+        workspace.leaving_item.connect(self.trace.finish)
+
+    def _tool_panel(self) -> Panel:
+        self.tools, self.threshold = Segments(_TOOLS), ThresholdBox(self.desk)
+        self.tools.chosen.connect(self.use)
+        for key, (name, choice) in enumerate(self.tools.buttons.items(), start=1):
+            choice.setToolTip(tooltip(f"{_PROMPTS[name].title} ({key})"))
+        reach = QSlider(Qt.Orientation.Horizontal)
+        reach.setRange(6, 200)
+        reach.setValue(int(PullTool.reach))
+        reach.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        reach.valueChanged.connect(partial(setattr, self._pull, "reach"))
+        self._reach = frame(row(label("Reach", "muted", tip="How much follows a drag."), reach))
+        panel = Panel("This item")
+        for part in (self.tools, self.threshold, self._reach):
+            panel.body.addWidget(part)
+        return panel
+
+    def enter(self) -> None:
+        self.use(self.tools.choice)
+
+    def leave(self) -> None:
+        self.trace.finish()
+
+    def use(self, tool: str) -> None:
+        self.trace.finish()
+        self.tools.choose(tool)
+        self.threshold.setVisible(tool == "pick")
+        self._reach.setVisible(tool == "pull")
+        self.canvas.use(self._tools[tool], [Tint(self.desk), self] if tool == "pick" else [self])
+        self._refresh()
+
+    def handlers(self) -> Handlers:
+        return {
+            **{f"class_{key}": partial(self.use, tool) for key, tool in enumerate(_TOOLS, start=1)},
+            "confirm": self._confirm,
+            "cancel": self._cancel,
+            "delete": lambda: self.trace.take_back() if self.trace.legs else self.curves.delete(),
+            "undo": lambda: self.trace.take_back() if self.trace.legs else self.workspace.undo(),
+            "next_flagged": partial(self._go_on, 1),
+            "previous_flagged": partial(self._go_on, -1),
+        }
+
+    def prompt(self) -> Prompt:
+        prompt = _TRACING if self.trace.legs else _PROMPTS[self.tools.choice]
+        if self.tools.choice == "pick" and self.desk.photo is None and not self.desk.loading:
+            return Prompt("There is no picture to pick from", "Trace, Pull and Cut need none.")
+        if not self.trace.legs and (note := self.desk.note(self.workspace.item)):
+            return Prompt(prompt.title, note)
+        return prompt
+
+    def progress(self, item: str) -> ItemProgress:
+        return self.desk.progress(item)
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        """The ends of open curves, the names if there are several, and the user's own marks."""
+        workspace, curves = self.workspace, self.workspace.data.curves
+        captions = Captions(painter, viewport.rect, [])
+        for name, curve in curves.items():
+            colour = colours().accent if name == self.desk.name else colours().muted
+            for end in () if curve.closed else viewport.to_screen(curve.vertices[[0, -1]]):
+                draw_dot(painter, end, 4, colour)
+            if len(curves) > 1:
+                fill = colour if name == self.desk.name else ""
+                captions.draw(viewport.to_screen(curve.at(0.5)), name, fill=fill)
+        points = Marking(workspace.study, workspace.item, workspace.annotator).points()
+        paint_landmarks(painter, viewport, workspace.study.landmarks, points, "")
+
+    def _confirm(self) -> None:
+        if self.trace.legs:
+            self.trace.finish()
+        else:
+            self._go_on(1)
+
+    def _cancel(self) -> None:
+        self.canvas.tool.reset()
+        self._refresh()
+
+    def _go_on(self, step: int) -> None:
+        if not self.go_to_unfinished(step):
+            self.workspace.told.emit("Every other item has this curve.")
+
+    def _refresh(self) -> None:
+        if self.active:
+            self.desk.load_photo()
+            self.curves.refresh()
+            self.canvas.redraw()
+            self.changed.emit()

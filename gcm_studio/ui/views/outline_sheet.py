@@ -1,0 +1,132 @@
+"""The contact sheet: every item's curves over its picture."""
+
+from functools import partial
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from gcm_studio.formats.naming import counted
+from gcm_studio.model.records import Item
+from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.canvas.pictures import SheetPictures
+from gcm_studio.ui.canvas.thumbnail import item_thumbnail
+from gcm_studio.ui.outline.desk import Desk
+from gcm_studio.ui.theme import colours
+from gcm_studio.ui.views.view import Prompt, View
+from gcm_studio.ui.widgets.controls import button, label, tooltip
+from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.table import ROOT, Index
+from gcm_studio.ui.workspace import Workspace
+
+_PICTURE = QSize(224, 168)
+_GAP, _LINE = 8, 18
+
+
+class _Items(QAbstractListModel):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.desk = desk
+        self.items: list[Item] = []
+
+    def refresh(self) -> None:
+        """Those that need a look come first."""
+        study = self.desk.workspace.study
+        items = sorted(study.items.values(), key=lambda item: self.desk.progress(item.id).done)
+        if items != self.items:
+            self.beginResetModel()
+            self.items = items
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.items)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        item = self.items[index.row()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(f"{item.name}\n{self.desk.progress(item.id).text}")
+        return item.name if role == Qt.ItemDataRole.DisplayRole else None
+
+
+class _Cell(QStyledItemDelegate):
+    def __init__(self, model: _Items) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return _PICTURE + QSize(2 * _GAP, 2 * _GAP + 2 * _LINE)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        item, desk = self._model.items[index.row()], self._model.desk
+        progress = desk.progress(item.id)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        lit = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_Selected)
+        if lit or not progress.done:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours().accent_soft if lit else colours().warning_soft))
+            painter.drawRoundedRect(QRectF(option.rect).adjusted(2, 2, -2, -2), 7, 7)
+        left, top = option.rect.x() + _GAP, option.rect.y() + _GAP
+        ratio = painter.device().devicePixelRatioF()
+        picture = item_thumbnail(desk.workspace, item, _PICTURE, ratio, SheetPictures)
+        painter.drawPixmap(left, top, picture)
+        area = QRect(left, top + _PICTURE.height() + 2, _PICTURE.width(), _LINE)
+        remark = "" if progress.done else progress.text
+        for text, colour in ((item.name, colours().text), (remark, colours().warning)):
+            short = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+            painter.setPen(QColor(colour))
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, short)
+            area.translate(0, _LINE)
+        painter.restore()
+
+
+class OutlineSheet(View):
+    shows_items = steps_items = False
+
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self._desk = workspace.shared(Desk)
+        self._model = _Items(self._desk)
+        self.centre = self.grid = QListView(uniformItemSizes=True, isWrapping=True)
+        self.grid.setFlow(QListView.Flow.LeftToRight)
+        self.grid.setResizeMode(QListView.ResizeMode.Adjust)
+        self.grid.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.grid.setMouseTracking(True)
+        self.grid.setModel(self._model)
+        self.grid.setItemDelegate(_Cell(self._model))
+        self.grid.clicked.connect(self._open)
+        self.summary = label(wrap=True)
+        self.back = button("Back to the picture", self._back, symbol="arrow-left")
+        self.onward = button(
+            "Mark landmarks", partial(workspace.go_to, view="mark_landmarks"), role="primary"
+        )
+        self.side = panel = Panel("Contact sheet")
+        for part in (self.summary, self.back, self.onward):
+            panel.body.addWidget(part)
+        panel.body.addStretch(1)
+        workspace.shared(SheetPictures).loaded.connect(self.grid.viewport().update)
+        workspace.study_changed.connect(self.enter)
+
+    def enter(self) -> None:
+        if self.active:
+            self._model.refresh()
+            study, name = self.workspace.study, self._desk.name
+            have = sum(name in study.data(item).curves for item in study.items)
+            flagged = sum(bool(self._desk.note(item)) for item in study.items)
+            text = f"“{name}” is on {have:,} of {counted(len(study.items), 'item')}."
+            self.summary.setText(f"{text} Flagged for a look: {flagged:,}." if flagged else text)
+            self.grid.viewport().update()
+
+    def handlers(self) -> Handlers:
+        return {"cancel": self._back, "confirm": lambda: self._open(self.grid.currentIndex())}
+
+    def prompt(self) -> Prompt:
+        return Prompt("Check the outlines", "Doubtful ones come first. Click one to change it.")
+
+    def _open(self, index: QModelIndex) -> None:
+        item = self._model.items[index.row()].id if index.isValid() else ""
+        self.workspace.go_to(item, view="outline")
+
+    def _back(self) -> None:
+        self.workspace.go_to(view="outline")

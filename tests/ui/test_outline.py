@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
+from gcm_studio.project.marking import Marking
+from tests.discs import CENTRE, RADIUS, disc, off_circle, photograph, save
+
+SQUARE = Curve([[0, 0], [100, 0], [100, 100], [0, 100]], closed=True)
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def rim(degrees, out=0.0):
+    turn = np.radians(degrees)
+    return CENTRE + (RADIUS + out) * np.array([np.cos(turn), np.sin(turn)])
+
+
+@pytest.fixture
+def user(launch, make_project, tmp_path):
+    covers = {"a": disc(), "b": disc() + disc((20, 20), 14), "c": 0 * disc()}
+    for name, cover in covers.items():
+        save(tmp_path / f"{name}.png", photograph(cover, noise=3 * (name != "c")))
+    items = [Item(n, n, i, f"../{n}.png", 160, 120) for i, n in enumerate(covers)]
+    user = launch(make_project(items))
+    user.push(user.page.first_step.go)
+    user.settle()
+    return user
+
+
+@pytest.fixture
+def marked(launch, make_project):
+    mark = LandmarkMark("a", "bob", "tip", 50.0, 0.0, 0.125, SQUARE.version)
+    records = [Item("a", "a"), ItemCurve("a", "outline", SQUARE), mark]
+    user = launch(make_project([*records, Landmark("tip", "tip", curve="outline")]))
+    assert user.page.entry.tab == "Mark"
+    assert not user.page.first_step.isVisible()
+    user.open_tab("Outline")
+    return user
+
+
+def test_all_pictures_are_outlined_checked_on_the_sheet_and_undone_in_one_step(user):
+    user.push(user.view.batch.go)
+    user.settle()
+    assert off_circle(user.study.data("a").curves["outline"].vertices).max() < 0.25
+    model = user.view.grid.model()
+    assert [model.index(row, 0).data() for row in range(3)] == ["b", "c", "a"]
+    user.click_row(user.view.grid, 0)
+    assert user.view.prompt().hint == "The largest of 2 objects."
+    user.click(20, 20)  # before the picture has been read
+    user.settle()
+    assert off_circle(user.workspace.data.curves["outline"].vertices, (20, 20), 14).max() < 0.25
+    assert not user.view.progress("b").flagged
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert user.study.curve_names == []
+
+
+def test_the_tint_follows_the_threshold_and_a_pick_survives_moving_on(user):
+    canvas = user.page.canvas
+
+    def blue_at_centre():
+        return (
+            canvas.grab()
+            .toImage()
+            .pixelColor(*canvas.viewport.to_screen(CENTRE).astype(int))
+            .blue()
+        )
+
+    assert blue_at_centre() > 120
+    user.push(user.view.threshold.side.buttons["light"])
+    assert blue_at_centre() < 60
+    user.click(*CENTRE)
+    user.settle()
+    assert "background" in user.page.prompt_bar.remark.text()
+    user.push(user.view.threshold.side.buttons["dark"])
+    user.click(*CENTRE)
+    user.press("D")
+    user.settle()
+    assert (list(user.study.data("a").curves), user.workspace.data.curves) == (["outline"], {})
+
+
+def test_four_clicks_trace_a_disc_and_two_more_redo_a_stretch(user):
+    user.press("2")
+    user.click(*rim(0, 0.5))
+    user.click(10, 10)
+    user.press("Ctrl+Z")
+    for degrees in (90, 180, 270, 0):
+        user.click(*rim(degrees, 0.5))
+    curve = user.workspace.data.curves["outline"]
+    assert curve.closed
+    assert off_circle(curve.vertices).max() < 0.5
+    user.click(*rim(90), SHIFT)
+    user.click(*rim(180), SHIFT)
+    user.press("Return")
+    chord = RADIUS * (1.5 * np.pi + np.sqrt(2))
+    assert user.workspace.data.curves["outline"].length == pytest.approx(chord, rel=0.005)
+
+
+@pytest.mark.parametrize("key", ["D", "Ctrl+2", "3"])
+def test_a_trace_is_kept_on_leaving_and_can_be_closed_later(user, key):
+    user.press("2")
+    for degrees in (0, 90, 180):
+        user.click(*rim(degrees))
+    user.press(key)
+    assert user.study.data("a").curves["outline"].length == pytest.approx(np.pi * RADIUS, rel=0.01)
+    user.press("Ctrl+1", "A", "2")
+    user.settle()
+    for degrees in (180, 270, 0):
+        user.click(*rim(degrees))
+    user.press("Return")
+    curve = user.study.data("a").curves["outline"]
+    assert (curve.closed, curve.length) == (True, pytest.approx(2 * np.pi * RADIUS, rel=0.01))
+
+
+def test_pulling_a_marked_curve_asks_first_and_leaves_the_click_as_it_was(marked):
+    user, before = marked, marked.workspace.data.marks
+    user.view._pull.reach = 200
+    user.drag((50, 0), (50, 3))
+    assert "1 mark will move" in user.dialog.text.text()
+    assert "by up to 3 units: tip" in user.dialog.text.text()
+    user.press("Esc")
+    assert user.workspace.data.curves["outline"] == SQUARE
+    user.drag((50, 0), (50, 3))
+    user.press("Return")
+    assert Marking(user.study, "a", "bob").points()["tip"] == pytest.approx([50, 3], abs=0.05)
+    assert user.workspace.data.marks == before
+    user.press("Ctrl+Z")
+    assert Marking(user.study, "a", "bob").points()["tip"].tolist() == [50, 0]
+
+
+def test_cut_join_close_and_rename(marked):
+    user, panel = marked, marked.view.curves
+    user.press("4")
+    user.click(100, 30)
+    user.click(100, 80)
+    lengths = {name: curve.length for name, curve in user.workspace.data.curves.items()}
+    assert lengths == pytest.approx({"outline": 350, "outline (2)": 50})
+    user.push(panel.join)
+    user.push(panel.shut)
+    user.push(panel.rename)
+    user.type("margin")
+    user.press("Return")
+    ((name, curve),) = user.workspace.data.curves.items()
+    assert (name, curve.closed, curve.length) == ("margin", True, pytest.approx(400))
+    assert user.study.landmarks["tip"].curve == "margin"
+    user.press("Del")
+    assert "1 mark will be kept with no curve" in user.dialog.text.text()
+    user.press("Esc")
