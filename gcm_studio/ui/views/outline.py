@@ -56,9 +56,10 @@ class Outline(View):
         )
         self.batch.header.addWidget(self.sheet)
         self.onward = button("Mark landmarks", partial(workspace.go_to, view="mark_landmarks"))
-        self.footer = row(self.onward)
-        self.footer.setContentsMargins(14, 4, 14, 12)
-        layout = column(self._tool_panel(), self.batch, self.curves, self.footer, spacing=0)
+        self.scale = button("Set the scale", partial(workspace.go_to, view="scale"), symbol="ruler")
+        footer = row(self.scale, self.onward)
+        footer.setContentsMargins(14, 4, 14, 12)
+        layout = column(self._tool_panel(), self.batch, self.curves, footer, spacing=0)
         layout.setStretch(2, 1)
         self.side = frame(layout, "panel")
         if not any(item.image for item in workspace.study.items.values()):
