@@ -27,11 +27,25 @@ def import_command(
     size: Annotated[
         str | None, typer.Option(metavar="WxH", help="The size of images that are not at hand.")
     ] = None,
+    annotator_from: Annotated[
+        str | None,
+        typer.Option(
+            metavar="file|ending|folder",
+            help="What names each file's annotator. The ending of wings_AB.tps is AB.",
+        ),
+    ] = None,
+    points: Annotated[
+        str | None, typer.Option(metavar="landmarks|curves", help="What bare x y points are.")
+    ] = None,
+    y_up: Annotated[
+        bool | None, typer.Option("--y-up/--y-down", help="Overrules a shape format's direction.")
+    ] = None,
 ) -> None:
     """Import curves, marks, images, boxes and runs. Bad input changes nothing."""
     from gcm_studio.project.importing import ImportOptions, import_into
 
-    options = ImportOptions(closed, annotator, format, run, None if size is None else _size(size))
+    pixels = None if size is None else _size(size)
+    options = ImportOptions(closed, annotator, format, run, pixels, annotator_from, points, y_up)
     plan = import_into(project, paths, options)
     for warning in plan.warnings:
         typer.echo(f"Warning: {warning}", err=True)

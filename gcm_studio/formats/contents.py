@@ -21,6 +21,9 @@ class ItemEntry:
     height: int | None = None
     image: Path | None = None  # a file that is known to exist
     link: str = ""  # where the project has its image; written, never read
+    image_name: str = ""  # the image as the file names it; with no suffix, only a guess
+    scale: float | None = None  # millimetres a unit
+    y_up: bool | None = None  # whether the file counts y upward; None where it does not say
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,16 @@ class CurveEntry:
     vertices: Floats  # (n, 2)
     name: str = DEFAULT_CURVE
     closed: bool | None = None  # None where the file does not say
+    line: int | None = None
+    usually_open: bool = False  # in its format, so unclear ends need no question
+
+
+@dataclass(frozen=True, eq=False)
+class PointSet:
+    """Points in order, from a file that does not say if they are landmarks or a curve."""
+
+    item: str
+    points: Floats  # (n, 2), NaN where absent
     line: int | None = None
 
 
@@ -165,6 +178,8 @@ class Contents:
     items: Sequence[ItemEntry] = ()  # those that come with more than a name
     curves: Sequence[CurveEntry] = ()
     marks: Sequence[MarkEntry] = ()
+    numbered: bool = False  # the file gives its landmarks an order, but no names
+    point_sets: Sequence[PointSet] = ()  # read, never written
     means: Sequence[MeanEntry] = ()
     correspondence: Sequence[PointsEntry] = ()
     proposals: Sequence[ProposalEntry] = ()  # written, never read
@@ -180,8 +195,9 @@ class Contents:
 
     @property
     def is_empty(self) -> bool:
-        lists = (self.items, self.curves, self.marks, self.means, self.correspondence)
-        return not any(lists) and self.boxes is None and self.detections is None
+        lists = (self.items, self.curves, self.marks, self.point_sets, self.means)
+        tables = (self.boxes, self.detections)
+        return not any(lists) and not self.correspondence and tables == (None, None)
 
 
 def coded(values: Iterable[T]) -> tuple[list[T], Ints]:

@@ -7,10 +7,15 @@ from gcm_studio.formats import (
     csv_tables,
     cvat,
     image_files,
+    imagej,
     label_studio,
     labelme,
+    nts,
     open_images,
+    point_files,
+    stereomorph,
     text_boxes,
+    tps,
     voc,
     yolo,
 )
@@ -18,6 +23,12 @@ from gcm_studio.formats.format import Format
 
 FORMATS: tuple[Format, ...] = (
     csv_tables.CSV,
+    tps.TPS,
+    nts.NTS,
+    stereomorph.STEREOMORPH,
+    imagej.IMAGEJ,
+    point_files.PTS,
+    point_files.XY,
     coco.COCO,
     labelme.LABELME,
     label_studio.LABEL_STUDIO,

@@ -13,26 +13,40 @@ from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.naming import counted, listed, quoted
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
+from gcm_studio.project.importing.annotators import clash
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
 
+_FEWEST_IN_A_LOOP = 8  # vertices
+
 
 def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
-    read = [(file.path, entry) for file in files for entry in file.curves]
+    read = [(file, entry) for file in files for entry in file.curves]
     if not read:
         return
     ids = draft.items_named(entry.item for _, entry in read)
-    records: dict[tuple[str, str], tuple[Path, ItemCurve]] = {}
+    records: dict[tuple[str, str], tuple[Contents, ItemCurve]] = {}
     guessed: dict[str, bool] = {}  # by curve name
-    for path, entry in read:
-        item = ids[entry.item]
-        curve = _curve(path, entry, _closed(draft, path, entry, item, guessed))
-        first, same = records.setdefault(
-            (item, entry.name), (path, ItemCurve(item, entry.name, curve))
-        )
+    loops = _loops([entry for _, entry in read if entry.usually_open])
+    for file, entry in read:
+        item, name = ids[entry.item], entry.name
+        curve = _curve(file.path, entry, _closed(draft, file.path, entry, item, guessed, loops))
+        first = records.get((item, name))
+        present = first[1].curve if first else draft.study.data(item).curves.get(name)
+        if present not in (None, curve) and _is_second_trace(draft, file, item, first and first[0]):
+            name = f"{name} ({_tracer(draft, file)})"
+            draft.second_traces.add(name)
+        other, same = records.setdefault((item, name), (file, ItemCurve(item, name, curve)))
         if same.curve != curve:
-            cause = f"{quoted(entry.item)} has a different curve of the same name in {first}"
-            raise InputError(cause, file=path, line=entry.line)
+            cause = f"{quoted(entry.item)} has a different curve of the same name in {other.path}"
+            if file.marks and other.marks:
+                raise clash(cause, draft.options, (other.path, file.path), entry.line)
+            raise InputError(cause, file=file.path, line=entry.line)
+    if draft.second_traces:
+        draft.summary.append(
+            "Where annotators traced the same curve, landmarks lie on the first one's trace. "
+            "The others are kept under their annotators' names."
+        )
     _report(draft, [record for _, record in records.values()], guessed)
     asked = draft.options.closed
     if asked is not None and any(entry.closed == (not asked) for _, entry in read):
@@ -40,6 +54,30 @@ def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
     draft.put(
         r for _, r in records.values() if draft.study.data(r.item).curves.get(r.name) != r.curve
     )
+
+
+def _tracer(draft: Draft, file: Contents) -> str:
+    """Who drew a file's curves: the annotator of its marks, if it has any."""
+    return draft.options.annotator_for(file.marks[0].annotator) if file.marks else ""
+
+
+def _is_second_trace(draft: Draft, file: Contents, item: str, first: Contents | None) -> bool:
+    """Whether the curve that is there came with another annotator's marks."""
+    if first is not None:
+        others = {_tracer(draft, first)} - {""}
+    else:
+        others = {mark.annotator for mark in draft.study.data(item).marks}
+    return bool(file.marks and others - {_tracer(draft, file)})
+
+
+def _loops(entries: list[CurveEntry]) -> set[str]:
+    """The names whose curves all end within about a step of their start."""
+    ends_apart = set()
+    for entry in entries:
+        steps = np.hypot(*np.diff(entry.vertices, axis=0, append=entry.vertices[:1]).T)
+        if len(steps) < _FEWEST_IN_A_LOOP or steps[-1] > 1.5 * steps[:-1].max():
+            ends_apart.add(entry.name)
+    return {entry.name for entry in entries} - ends_apart
 
 
 def _curve(path: Path, entry: CurveEntry, closed: bool) -> Curve:
@@ -51,7 +89,12 @@ def _curve(path: Path, entry: CurveEntry, closed: bool) -> Curve:
 
 
 def _closed(
-    draft: Draft, path: Path, entry: CurveEntry, item: str, guessed: dict[str, bool]
+    draft: Draft,
+    path: Path,
+    entry: CurveEntry,
+    item: str,
+    guessed: dict[str, bool],
+    loops: set[str],
 ) -> bool:
     for stated in (entry.closed, draft.options.closed):
         if stated is not None:
@@ -59,6 +102,8 @@ def _closed(
     present = draft.study.data(item).curves.get(entry.name)
     if present is not None and np.array_equal(present.vertices, entry.vertices):
         return present.closed
+    if entry.usually_open:
+        return guessed.setdefault(entry.name, entry.name in loops)
     guess = looks_closed(_curve(path, entry, closed=False))
     if guess is None or guessed.setdefault(entry.name, guess) != guess:
         raise ChoiceNeeded(

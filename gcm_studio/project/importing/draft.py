@@ -25,6 +25,7 @@ class Draft:
         self.runs: list[Run] = []
         self.summary: list[str] = []
         self.warnings: list[str] = []
+        self.second_traces: set[str] = set()  # names of curves that another annotator also drew
         self._records: dict[object, Record] = {}
 
     @property

@@ -11,15 +11,19 @@ from msgspec.structs import replace
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, MarkEntry
 from gcm_studio.formats.naming import counted, listed, quoted
-from gcm_studio.model.records import Key, LandmarkMark
+from gcm_studio.model.records import Key, LandmarkMark, LandmarkRuling
 from gcm_studio.model.study import Study
+from gcm_studio.project.importing.annotators import clash
 from gcm_studio.project.importing.draft import MAX_MARKS, Draft
+from gcm_studio.project.importing.options import DEFAULT_ANNOTATOR
+from gcm_studio.project.importing.point_sets import in_protocol_names, landmark_counts, usual_count
 from gcm_studio.project.importing.protocol import ON_CURVE, choose_guide, settle_landmarks
 
 
 def add_marks(draft: Draft, files: Sequence[Contents]) -> None:
     """Call it after adding curves, even with no marks: earlier marks may have waited for those."""
-    marks, stated = _gather(draft, [file for file in files if file.marks])
+    marked = sorted((file for file in files if file.marks), key=lambda file: file.numbered)
+    marks, stated = _gather(draft, marked)
     fresh = [mark for mark in marks if not _is_present(draft.study, mark)]
     _report(draft, marks, fresh)
     draft.put(fresh)
@@ -27,6 +31,7 @@ def add_marks(draft: Draft, files: Sequence[Contents]) -> None:
     placed = {mark.key: mark for mark in _with_positions(draft.study, fresh)}
     draft.put(placed.values())
     _warn_of_misfits(draft, [placed.get(mark.key, mark) for mark in fresh])
+    _set_aside_miscounted(draft, marked, fresh)
     choose_guide(draft)
 
 
@@ -35,9 +40,11 @@ def _gather(draft: Draft, files: list[Contents]) -> tuple[list[LandmarkMark], di
     marks: dict[Key, LandmarkMark] = {}
     places: dict[Key, tuple[Contents, MarkEntry]] = {}
     stated = {}
-    for file in files:
-        if len(file.marks) > MAX_MARKS:
-            raise InputError(f"it is over the limit of {MAX_MARKS:,} marks", file=file.path)
+    count = usual_count(files)
+    for read in files:
+        if len(read.marks) > MAX_MARKS:
+            raise InputError(f"it is over the limit of {MAX_MARKS:,} marks", file=read.path)
+        file = in_protocol_names(draft, read, count)
         items = draft.items_named(entry.item for entry in file.marks)
         landmarks = draft.landmarks_named(_protocol_order(file.marks))
         for entry in file.marks:
@@ -48,21 +55,47 @@ def _gather(draft: Draft, files: list[Contents]) -> tuple[list[LandmarkMark], di
             )
             first = places.setdefault(mark.key, (file, entry))
             if marks.setdefault(mark.key, mark) != mark:
-                raise _placed_twice(file, entry, *first)
+                raise _placed_twice(draft, file, entry, *first)
             if entry.curve is not None:
                 stated[mark.landmark] = entry.curve
     return list(marks.values()), stated
 
 
 def _placed_twice(
-    file: Contents, entry: MarkEntry, other: Contents, first: MarkEntry
+    draft: Draft, file: Contents, entry: MarkEntry, other: Contents, first: MarkEntry
 ) -> InputError:
     place = f"line {first.line}" if other is file else f"{other.path}, line {first.line}"
-    advice = "Tell the two apart with an annotator or repeat column"
-    if other is not file:
-        advice += ", or import one file at a time, naming its --annotator"
     cause = f"{quoted(entry.landmark)} on {quoted(entry.item)} was placed elsewhere in {place}"
+    if other is not file and not (entry.annotator and draft.options.annotator_from is None):
+        return clash(cause, draft.options, (other.path, file.path), entry.line)
+    advice = "Tell the two apart with an annotator or repeat column"
     return InputError(f"{cause}. {advice}", file=file.path, line=entry.line)
+
+
+def _set_aside_miscounted(draft: Draft, files: list[Contents], fresh: list[LandmarkMark]) -> None:
+    """Where only order names the landmarks, one too few leaves all of a specimen's in doubt."""
+    usual, odd, names = usual_count(files), {}, []
+    for file in files:
+        counts = landmark_counts(file) if file.numbered else {}
+        for (name, annotator, repeat), count in counts.items():
+            if count != usual:
+                item = draft.items_named([name])[name]
+                odd[item, draft.options.annotator_for(annotator), repeat] = count
+                names.append(f"{name} ({count})")
+    draft.put(
+        LandmarkRuling(
+            *(m.item, m.landmark, "exclude", DEFAULT_ANNOTATOR, m.annotator, m.repeat, m.x, m.y),
+            reason=f"Its file numbers {counted(found, 'landmark')} here, and {usual} elsewhere",
+        )
+        for m in fresh
+        if (found := odd.get((m.item, m.annotator, m.repeat)))
+    )
+    if names:
+        draft.warnings.append(
+            f"Most specimens have {counted(usual, 'landmark')}, but not {listed(names)}. Nothing "
+            "shows which are missing, so those marks are imported in their order, and excluded "
+            "until you keep them in Review."
+        )
 
 
 def _protocol_order(entries: Sequence[MarkEntry]) -> list[str]:

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gcm_studio.errors import StudioError
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 
 DEFAULT_ANNOTATOR = "imported"
+ANNOTATOR_SOURCES = ("file", "ending", "folder")
+POINT_KINDS = ("landmarks", "curves")
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,14 @@ class ImportOptions:
     format: str | None = None
     run: str | None = None  # the name of the correspondence or detections
     size: tuple[int, int] | None = None  # width and height, for items whose size is unknown
+    annotator_from: str | None = None  # one of ANNOTATOR_SOURCES: what names a file's annotator
+    points: str | None = None  # one of POINT_KINDS, for points whose file does not say
+    y_up: bool | None = None  # overrules the direction of y in files of shapes
+
+    def __post_init__(self) -> None:
+        for value, known in ((self.annotator_from, ANNOTATOR_SOURCES), (self.points, POINT_KINDS)):
+            if value not in (None, *known):
+                raise StudioError(f"{value!r} is not one of {', '.join(known)}.")
 
     def answered(self, question: ChoiceNeeded, choice: Choice) -> "ImportOptions":
         answer: dict[str, Any] = {question.option: choice.value}

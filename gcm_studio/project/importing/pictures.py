@@ -26,8 +26,10 @@ def add_pictures(
     linked = {item.image for item in draft.study.items.values()}
     names = _names([path for path in entries if links[path] not in linked])
     found = match_names(names.values(), list(draft.study.items.values()))
+    found |= _awaited(draft, names, project)
     joined: dict[Path, Item] = {}
-    copies = len(entries) - len(names)
+    earlier = {item.image for item in draft.before.items.values()}
+    copies = sum(link in earlier for link in links.values())
     for path, name in list(names.items()):
         item = found.get(name)
         if item is None:
@@ -38,7 +40,8 @@ def add_pictures(
         elif filecmp.cmp(present, path, shallow=False):
             copies += 1
             del names[path]
-    strays = _strays(files, [path for path in names if path not in named], set(joined))
+    used = {path for path, link in links.items() if link in linked and link not in earlier}
+    strays = _strays(files, [path for path in names if path not in named], used | set(joined))
     new = _new_items(draft, {p: n for p, n in names.items() if p not in joined and p not in strays})
     _report(draft, {path: (item, entries[path]) for path, item in joined.items()}, copies, strays)
     draft.put(
@@ -48,6 +51,18 @@ def add_pictures(
     if new and len(draft.study.items) > len(new):
         unmatched = listed(item.name for item in new.values())
         draft.warnings.append(f"Images that matched no item became new ones: {unmatched}.")
+
+
+def _awaited(draft: Draft, names: dict[Path, str], project: Path) -> dict[str, Item]:
+    """Items by the name of their missing image, which need not be their own name."""
+    lost = [
+        replace(item, name=item.image.rpartition("/")[2])
+        for item in draft.study.items.values()
+        if item.image and not (project / item.image).resolve().is_file()
+    ]
+    uses = Counter(item.name for item in lost)
+    found = match_names(names.values(), [item for item in lost if uses[item.name] == 1])
+    return {name: draft.study.items[item.id] for name, item in found.items()}
 
 
 def link_to(image: Path, project: Path) -> str:

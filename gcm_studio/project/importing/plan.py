@@ -11,6 +11,7 @@ from gcm_studio.formats.naming import counted
 from gcm_studio.model.records import Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
+from gcm_studio.project.importing.annotators import with_annotators
 from gcm_studio.project.importing.box_classes import with_class_names
 from gcm_studio.project.importing.box_images import with_data_set, with_pictures
 from gcm_studio.project.importing.boxes import add_boxes
@@ -20,7 +21,9 @@ from gcm_studio.project.importing.files import read_files
 from gcm_studio.project.importing.marks import add_marks
 from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.project.importing.pictures import add_pictures
+from gcm_studio.project.importing.point_sets import settle_point_sets
 from gcm_studio.project.importing.runs import add_runs
+from gcm_studio.project.importing.specimens import add_specimens
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.storage.store import is_project
 
@@ -61,6 +64,8 @@ def plan_import(
     files = with_class_names(draft, files, paths)
     files = with_pictures(draft, files, Path(project_folder), paths)
 
+    files = with_annotators(settle_point_sets(draft, files), draft.options)
+    files = add_specimens(draft, files, Path(project_folder))
     add_curves(draft, files)
     add_marks(draft, files)
     add_boxes(draft, files)

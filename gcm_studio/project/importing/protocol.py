@@ -46,6 +46,7 @@ def settle_landmarks(draft: Draft, imported: set[str], stated: dict[str, str]) -
     settled = []
     for id in open_to_change:
         near = {name: away for name, away in distances.get(id, {}).items() if away < ON_CURVE}
+        near = {name: away for name, away in near.items() if name not in draft.second_traces}
         curve = min(near, key=near.__getitem__, default="")
         if id in stated and stated[id] in ("", *study.curve_names):
             curve = stated[id]

@@ -1,0 +1,148 @@
+"""ImageJ's regions of interest: a .roi file, or the ROI Manager's zip of them."""
+
+import logging
+import re
+import struct
+import zipfile
+import zlib
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, PointSet
+from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.naming import distinct, listed, quoted
+from gcm_studio.formats.point_rows import THREE_D, numbered_marks, unusable
+from gcm_studio.formats.source import Source
+from gcm_studio.geometry.arrays import Floats
+
+MAX_ROIS = 20_000
+MAX_MEGABYTES = 100  # unpacked
+
+_CLOSED = {"polygon": True, "freehand": True, "traced": True}
+_CLOSED |= {"polyline": False, "freeline": False, "line": False}
+_SET_IN_NAME = re.compile(r"[_ .-]*roi[_ -]?set[_ .-]*", re.IGNORECASE)
+_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+logging.getLogger("roifile").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True, eq=False)
+class _Region:
+    name: str
+    kind: str
+    points: Floats
+    plane: int  # the slice or frame of a stack; 0 for all
+
+
+def _is_roi(member: str) -> bool:
+    return member.lower().endswith(".roi") and not PurePosixPath(member).name.startswith(".")
+
+
+def _recognises(source: Source) -> bool:
+    if source.suffix == ".roi":
+        return True
+    try:
+        with zipfile.ZipFile(source.path) as archive:
+            return any(map(_is_roi, archive.namelist()))
+    except (OSError, *_BROKEN_ZIP):
+        return False
+
+
+def _members(source: Source) -> list[tuple[str, bytes]]:
+    too_large = source.error(f"it is over the limit of {MAX_ROIS:,} ROIs or {MAX_MEGABYTES} MB")
+    try:
+        if source.suffix != ".zip":
+            if source.path.stat().st_size > MAX_MEGABYTES * 1_000_000:
+                raise too_large
+            return [(source.path.stem, source.path.read_bytes())]
+        with zipfile.ZipFile(source.path) as archive:
+            members = [each for each in archive.infolist() if _is_roi(each.filename)]
+            size = sum(each.file_size for each in members)
+            if len(members) > MAX_ROIS or size > MAX_MEGABYTES * 1_000_000:
+                raise too_large
+            if any(
+                m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members
+            ):
+                raise source.error("it is not packed as ImageJ packs; unpack it, and import that")
+            return [(PurePosixPath(m.filename).stem, _unpacked(archive, m)) for m in members]
+    except OSError as error:
+        raise source.error(f"it cannot be read: {error.strerror}") from error
+    except _BROKEN_ZIP as error:
+        raise source.error("the zip is damaged, truncated or locked") from error
+
+
+def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    with archive.open(member) as file:
+        return file.read(member.file_size)  # and no more, if the stated size is false
+
+
+def _region(source: Source, name: str, content: bytes) -> _Region:
+    from roifile import ImagejRoi
+
+    try:
+        roi = ImagejRoi.frombytes(content)
+        kind = "composite" if roi.composite else roi.roitype.name.lower()
+        has_points = kind == "point" or kind in _CLOSED
+        points = np.array(roi.coordinates() if has_points else (), dtype=np.float64).reshape(-1, 2)
+    except (ValueError, TypeError, struct.error) as error:
+        raise source.error(f"{quoted(name)} is not an ImageJ ROI, or is truncated") from error
+    if unusable(points).size or np.isnan(points).any():
+        raise source.error(f"{quoted(name)} has coordinates that are not numbers")
+    if roi.counter_positions is not None and len(set(roi.counter_positions.tolist()) - {0}) > 1:
+        raise source.error(f"{THREE_D}: those of {quoted(name)} lie on several slices")
+    return _Region(name, kind, points, roi.position or roi.z_position or roi.t_position)
+
+
+def _as_items(picture: str, regions: list[_Region]) -> dict[str, list[_Region]]:
+    """A set is one specimen if it has landmarks, or one curve. Else each region is a specimen."""
+    lists = sum(region.kind == "point" and len(region.points) > 1 for region in regions)
+    has_points = any(region.kind == "point" for region in regions)
+    if len(regions) == 1 or (has_points and lists <= 1):
+        return {picture: regions}
+    names = distinct(f"{picture} {region.name}" for region in regions)
+    return {name: [region] for name, region in zip(names, regions, strict=True)}
+
+
+def _read(source: Source) -> Contents:
+    found = [_region(source, name, content) for name, content in _members(source)]
+    skipped = Counter(region.kind for region in found if not len(region.points))
+    kinds = listed(f"{kind} ({number})" for kind, number in skipped.items())
+    regions = [region for region in found if len(region.points)]
+    if not regions:
+        raise source.error(
+            f"it has no coordinates of curves or points{kinds and f', only {kinds}'}"
+        )
+    picture = _SET_IN_NAME.sub(" ", source.path.stem).strip() or source.path.absolute().parent.name
+    groups = {picture: regions}
+    if len(planes := sorted({region.plane for region in regions} - {0})) > 1:
+        groups = {f"{picture} {n}": [r for r in regions if r.plane in (0, n)] for n in planes}
+    items, curves, sets = [], [], []
+    for sheet, group in groups.items():
+        for item, own in _as_items(sheet, group).items():
+            items.append(ItemEntry(item, image_name=sheet, y_up=False))
+            traces = [region for region in own if region.kind != "point"]
+            for name, trace in zip(distinct(r.name for r in traces), traces, strict=True):
+                curve = CurveEntry(item, trace.points, closed=_CLOSED[trace.kind])
+                curves.append(replace(curve, name=name) if traces[1:] else curve)
+            if points := [region.points for region in own if region.kind == "point"]:
+                sets.append(PointSet(item, np.vstack(points)))
+    return Contents(
+        path=source.path,
+        items=items,
+        curves=curves,
+        marks=numbered_marks(sets),
+        numbered=True,
+        warnings=[f"Skipped in {source.path.name}, as no curves: {kinds}."] if skipped else [],
+    )
+
+
+IMAGEJ = Format(
+    name="imagej",
+    title="ImageJ ROI",
+    suffixes=(".roi", ".zip"),
+    recognises=_recognises,
+    read=one_by_one(_read),
+)

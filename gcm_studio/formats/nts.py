@@ -1,0 +1,102 @@
+"""NTSYS matrices: a header, perhaps labels, then a row of x1 y1 x2 y2 ... for each specimen."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.formats.contents import Contents, PointSet
+from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.naming import counted, distinct, quoted
+from gcm_studio.formats.numbers import NumberError, read_numbers
+from gcm_studio.formats.point_rows import THREE_D, Row, renamed_warning, rows_of, unusable
+from gcm_studio.formats.source import Source
+
+_HEADER = re.compile(
+    r"(?P<kind>\d)\s+(?P<rows>\d{1,9})(?P<labels>[LBE]?)\s+(?P<columns>\d{1,9})(?P<titles>L?)"
+    r"\s+(?P<has_code>[01])(\s+(?P<code>[-+.\d]\S*))?(\s+dim\s*=\s*(?P<dim>\d))?.*",
+    re.IGNORECASE,
+)
+_RUN_TOGETHER = re.compile(r"(?<=[\d.])(?=-[\d.])")  # as fixed-width columns do: -0.50-0.16
+
+
+@dataclass(frozen=True)
+class _Layout:
+    rows: int
+    columns: int
+    labels: str  # L: all first; B: at the beginning of each row; E: at its end; or none
+    titles: bool  # the columns have labels too
+    missing: str  # the code for a missing value
+
+
+def _layout(source: Source, row: Row) -> _Layout:
+    found = _HEADER.fullmatch(row.text)
+    if found is None:
+        raise source.error("expected an NTS header, such as 1 20L 36 0 dim=2", row.line)
+    columns = int(found["columns"])
+    if found["dim"] == "3":
+        raise source.error(THREE_D, row.line)
+    if found["kind"] != "1" or columns < 2 or found["dim"] not in (None, "2"):
+        raise source.error("it has no coordinates: its rows are not x y pairs", row.line)
+    if columns % 2:
+        cause = f"rows of {columns} values are not x y pairs: it is 3D, or has no coordinates"
+        raise source.error(cause, row.line)
+    missing = (found["code"] or "") if found["has_code"] == "1" else ""
+    return _Layout(
+        int(found["rows"]), columns, found["labels"].upper(), bool(found["titles"]), missing
+    )
+
+
+def _split(source: Source, layout: _Layout, body: list[Row]) -> tuple[list[str], list[Row]]:
+    """The labels of the rows, and every value with its line."""
+    words = [Row(row.line, word) for row in body for word in row.text.split()]
+    first = layout.rows if layout.labels == "L" else 0
+    labels, values = [word.text for word in words[:first]], []
+    for word in words[first + layout.columns * layout.titles :]:
+        rows_before_label = len(labels) + (layout.labels == "E")
+        if layout.labels in ("B", "E") and len(values) == rows_before_label * layout.columns:
+            labels.append(word.text)
+        else:
+            values += [Row(word.line, part) for part in _RUN_TOGETHER.split(word.text)]
+    wanted = layout.rows * layout.columns
+    if len(values) != wanted or (layout.labels and len(labels) != layout.rows):
+        cause = f"the header promises {counted(wanted, 'value')}, but there are {len(values):,}"
+        if len(values) <= wanted:
+            cause += f"; the file is truncated in row {len(values) // layout.columns + 1}"
+        raise source.error(cause, body[-1].line if body else None)
+    return labels, values
+
+
+def _read(source: Source) -> Contents:
+    rows = [row for row in rows_of(source) if not row.text.startswith(('"', "'"))]
+    if not rows:
+        raise source.error("the file is empty")
+    layout = _layout(source, rows[0])
+    labels, cells = _split(source, layout, rows[1:])
+    cells.insert(0, Row(rows[0].line, layout.missing))
+    try:
+        numbers = read_numbers([cell.text for cell in cells], comma_is_decimal=True)
+    except NumberError as error:
+        raise source.error(f"a value {error}", cells[error.index].line) from error
+    points = numbers[1:].reshape(-1, 2)
+    points[(points == numbers[0]).any(axis=1)] = np.nan
+    if (faulty := unusable(points)).size:
+        x, y = cells[1 + 2 * faulty[0] :][:2]
+        raise source.error(f"{quoted(f'{x.text} {y.text}')} is not a usable point", x.line)
+    given = labels or [f"specimen {number + 1}" for number in range(layout.rows)]
+    names, shapes = distinct(given), points.reshape(layout.rows, layout.columns // 2, 2)
+    sets = [
+        PointSet(name, shapes[row], cells[1 + row * layout.columns].line)
+        for row, name in enumerate(names)
+    ]
+    warnings = renamed_warning(source, given, names)
+    return Contents(path=source.path, point_sets=sets, warnings=warnings)
+
+
+NTS = Format(
+    name="nts",
+    title="NTS matrix",
+    suffixes=(".nts", ".dta"),
+    recognises=lambda source: source.suffix == ".nts" or bool(_HEADER.search(source.text[:9999])),
+    read=one_by_one(_read),
+)

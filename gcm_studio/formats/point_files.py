@@ -1,0 +1,80 @@
+"""Text files of one shape each: iBUG's .pts, and bare rows of x and y."""
+
+import re
+from itertools import islice
+
+from gcm_studio.formats.contents import Contents, ItemEntry, PointSet
+from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.naming import counted
+from gcm_studio.formats.numbers import MISSING
+from gcm_studio.formats.point_rows import Row, numbered_marks, read_points, rows_of
+from gcm_studio.formats.source import Source
+
+_NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE)
+_LONGEST_TITLE = 3  # lines
+
+
+def _read_pts(source: Source) -> Contents:
+    rows, item = list(rows_of(source)), source.path.stem
+    texts = [row.text for row in rows]
+    opening = texts.index("{") if "{" in texts else 0
+    declared = re.search(r"n_points\s*:\s*([0-9]{1,9})", " ".join(texts[:opening]), re.IGNORECASE)
+    if declared is None:  # other programs use the suffix for bare rows, often in 3D
+        return _read_xy(source)
+    closing = texts.index("}") if "}" in texts else len(rows)
+    points = read_points(source, rows[opening + 1 : closing], item)
+    if len(points) != int(declared[1]) or closing == len(rows):
+        cause = f"n_points: {declared[1]} is followed by {counted(len(points), 'row')}"
+        cut = " and no closing brace; the file is truncated" if closing == len(rows) else ""
+        raise source.error(cause + cut, rows[opening].line)
+    return Contents(
+        path=source.path,
+        items=[ItemEntry(item, image_name=item, y_up=False)],
+        marks=numbered_marks([PointSet(item, points, rows[opening].line)]),
+        numbered=True,
+    )
+
+
+def _is_point(row: Row) -> bool:
+    cells = row.cells
+    return len(cells) in (2, 3) and all(_NUMBER.fullmatch(c) or c.lower() in MISSING for c in cells)
+
+
+def _recognises_xy(source: Source) -> bool:
+    early = [_is_point(row) for row in islice(rows_of(source), 20)]
+    title = [*early, True].index(True)
+    return title <= _LONGEST_TITLE and sum(early) > max(1, len(early) / 2)
+
+
+def _read_xy(source: Source) -> Contents:
+    rows, item = list(rows_of(source)), source.path.stem
+    first = next((place for place, row in enumerate(rows) if _is_point(row)), len(rows))
+    if first > _LONGEST_TITLE or first == len(rows):
+        raise source.error("it has no coordinates: expected an x and a y on each line")
+    # A damaged first point must not pass for a title.
+    first = next(n for n, row in enumerate(rows) if n == first or _starts_as_a_point(row))
+    rows = rows[first:]
+    if all(len(row.cells) == 3 and row.cells[0] == str(n) for n, row in enumerate(rows, start=1)):
+        rows = [Row(row.line, " ".join(row.cells[1:])) for row in rows]
+    points = PointSet(item, read_points(source, rows, item), rows[0].line)
+    return Contents(path=source.path, point_sets=[points])
+
+
+def _starts_as_a_point(row: Row) -> bool:
+    return len(row.cells) == 2 and all(re.match(r"-?\d", cell) for cell in row.cells)
+
+
+PTS = Format(
+    name="pts",
+    title=".pts landmarks",
+    suffixes=(".pts",),
+    recognises=lambda source: bool(source.text),
+    read=one_by_one(_read_pts),
+)
+XY = Format(
+    name="xy",
+    title="Rows of x and y",
+    suffixes=(".txt", ".xy", ".csv", ".tsv", ".dat"),
+    recognises=_recognises_xy,
+    read=one_by_one(_read_xy),
+)

@@ -1,0 +1,104 @@
+"""Rows of coordinates in text files, and the landmarks that only their order names."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.formats.contents import MarkEntry, PointSet
+from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
+from gcm_studio.formats.source import Source
+from gcm_studio.formats.table import MAX_ROWS
+from gcm_studio.geometry.arrays import Floats
+
+THREE_D = "the points are 3D, and only 2D points can be read"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    text: str
+
+    @property
+    def cells(self) -> list[str]:
+        """
+        >>> [Row(1, text).cells for text in ("1,5 2,5", "1.5, 2.5", "1,2", '"1,5";2')]
+        [['1,5', '2,5'], ['1.5', '2.5'], ['1', '2'], ['1,5', '2']]
+        """
+        text = self.text.strip(",;")
+        cells = re.split(r'\s*;\s*|\s*,\s+|\s+|","', text)
+        return [cell.strip('"') for cell in (cells if len(cells) > 1 else text.split(","))]
+
+
+def rows_of(source: Source) -> Iterator[Row]:
+    """The lines that hold something, without `#` comments."""
+    if source.text.count("\n") > MAX_ROWS:
+        raise source.error(f"the file is over the limit of {MAX_ROWS:,} rows")
+    for line, text in enumerate(source.text.splitlines(), start=1):
+        if text.strip(" \t,;\xa0\x1a") and not text.lstrip().startswith(("#", "```")):
+            yield Row(line, text.strip())
+
+
+def read_points(source: Source, rows: Sequence[Row], item: str) -> Floats:
+    """The points (n, 2) of one item, with NaN for those written as missing."""
+
+    def error(index: int, cause: str) -> Exception:
+        return source.error(f"{cause} (in {quoted(item)})", rows[index].line)
+
+    cells = [row.cells for row in rows]
+    width = 3 if cells and all(len(own) == 3 for own in cells) else 2
+    for index, own in enumerate(cells):
+        if len(own) != width:
+            raise error(index, f"expected x and y, but found {quoted(rows[index].text)}")
+    try:
+        flat = read_numbers([cell for own in cells for cell in own], comma_is_decimal=True)
+    except NumberError as fault:
+        raise error(fault.index // width, f"a coordinate {fault}") from fault
+    values = flat.reshape(-1, width)
+    if np.nan_to_num(values[:, 2:]).any():
+        raise error(0, THREE_D)
+    points = np.ascontiguousarray(values[:, :2])
+    if (faulty := unusable(points)).size:
+        raise error(faulty[0], f"{quoted(rows[faulty[0]].text)} is not a usable point")
+    return points
+
+
+def unusable(points: Floats) -> np.ndarray:
+    """The rows that are neither a point nor wholly absent."""
+    return np.flatnonzero(~(np.abs(points) < LARGEST).all(axis=1) & ~np.isnan(points).all(axis=1))
+
+
+def landmark_name(index: int) -> str:
+    return f"LM{index + 1}"
+
+
+def numbered_marks(sets: Sequence[PointSet]) -> list[MarkEntry]:
+    return [
+        MarkEntry(
+            each.item, landmark_name(index), None if math.isnan(x) else (x, y), line=each.line
+        )
+        for each in sets
+        for index, (x, y) in enumerate(each.points.tolist())
+    ]
+
+
+def renamed_warning(source: Source, given: Sequence[str], kept: Sequence[str]) -> list[str]:
+    if later := [new for old, new in zip(given, kept, strict=True) if new != old]:
+        return [f"{source.path.name} uses names twice. The later shapes are {listed(later)}."]
+    return []
+
+
+def odd_counts(counts: dict[str, int], noun: str) -> str:
+    """Names the items whose count is not the usual one. Empty if there is none.
+
+    >>> odd_counts({"a": 3, "b": 3, "c": 2}, "landmark")
+    'Most specimens have 3 landmarks, but not c (2).'
+    """
+    uses = Counter(counts.values())
+    usual = max(uses, key=lambda number: (uses[number], number), default=0)
+    odd = [f"{item} ({number})" for item, number in counts.items() if number != usual]
+    return f"Most specimens have {counted(usual, noun)}, but not {listed(odd)}." if odd else ""

@@ -1,0 +1,114 @@
+"""StereoMorph's shape files: one specimen in tags that look like XML, but are not."""
+
+import math
+import re
+from dataclasses import dataclass, field
+
+from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry
+from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.naming import counted, quoted
+from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
+from gcm_studio.formats.point_rows import THREE_D, Row, read_points, rows_of
+from gcm_studio.formats.source import Source
+from gcm_studio.geometry.arrays import Floats
+
+_OPENING = re.compile(r"<([^/<>][^<>]*?)\s+(type=[^<>]*)>([^<]*)(</.*>)?")
+_MILLIMETRES = {"nm": 1e-6, "um": 1e-3, "μm": 1e-3, "mm": 1, "cm": 10, "m": 1e3, "in": 25.4}
+
+
+@dataclass
+class _Tag:
+    name: str
+    line: int = 0
+    attributes: str = ""
+    rows: list[Row] = field(default_factory=list)
+    children: dict[str, "_Tag"] = field(default_factory=dict)
+
+    def child(self, name: str) -> "_Tag":
+        return self.children.get(name) or _Tag(name)
+
+    @property
+    def text(self) -> str:
+        return self.rows[0].text if self.rows else ""
+
+
+def _parse(source: Source) -> _Tag:
+    stack = [_Tag("")]
+    for row in rows_of(source):
+        if found := _OPENING.fullmatch(row.text):
+            tag = _Tag(found[1], row.line, found[2])
+            if stack[-1].children.setdefault(tag.name, tag) is not tag:
+                raise source.error(f"{quoted(tag.name)} is given twice", row.line)
+            tag.rows += [Row(row.line, found[3].strip())] if found[3].strip() else []
+            stack += [] if found[4] else [tag]
+        elif row.text.startswith("</") and stack[1:]:
+            stack.pop()
+        else:
+            stack[-1].rows.append(row)
+    if stack[1:]:
+        cause = f"{quoted(stack[-1].name)} is never closed; the file may be truncated"
+        raise source.error(cause, stack[-1].line)
+    return stack[0].child("shapes")
+
+
+def _matrix(source: Source, tag: _Tag) -> tuple[list[str], Floats]:
+    """The names of the rows, if they have any, and their points."""
+    if "type=array" in tag.attributes or "ncol=3" in tag.attributes:
+        raise source.error(f"{THREE_D}; this file holds several views, or depths", tag.line)
+    declared = re.search(r"nrow=([0-9]{1,9})", tag.attributes)
+    if declared and int(declared[1]) != len(tag.rows):
+        cause = f"nrow={declared[1]} is followed by {counted(len(tag.rows), 'row')}"
+        raise source.error(cause, tag.line)
+    names, rows = [], tag.rows
+    if "rownames=TRUE" in tag.attributes:
+        parts = [row.text.rsplit(maxsplit=2) for row in rows]
+        names = [own[0] for own in parts]
+        rows = [Row(row.line, " ".join(own[1:])) for row, own in zip(rows, parts, strict=True)]
+    return names, read_points(source, rows, tag.name)
+
+
+def _scale(source: Source, shapes: _Tag) -> tuple[float | None, list[str]]:
+    try:
+        scale = float(read_numbers([shapes.child("scaling").text])[0])
+    except NumberError as error:
+        raise source.error(f"scaling {error}", shapes.child("scaling").line) from error
+    unit = shapes.child("scaling.units").text.casefold() or "mm"
+    if not 0 < scale < LARGEST:
+        return None, []
+    if unit not in _MILLIMETRES:
+        return None, [f"The scale of {source.path.name} is in an unknown unit, {quoted(unit)}."]
+    return scale * _MILLIMETRES[unit], []
+
+
+def _read(source: Source) -> Contents:
+    shapes, item = _parse(source), source.path.stem
+    for reconstructed in ("landmarks", "curves"):
+        if reconstructed in shapes.children:
+            raise source.error(THREE_D, shapes.child(reconstructed).line)
+    block = shapes.child("landmarks.pixel")
+    names, points = _matrix(source, block)
+    if len(names) != len(points):
+        raise source.error("the landmarks have no names", block.line)
+    marks = [
+        MarkEntry(item, name, None if math.isnan(x) else (x, y), line=row.line)
+        for name, (x, y), row in zip(names, points.tolist(), block.rows, strict=True)
+    ]
+    curves = [
+        CurveEntry(item, _matrix(source, tag)[1], name, line=tag.line, usually_open=True)
+        for name, tag in shapes.child("curves.pixel").children.items()
+        if tag.rows
+    ]
+    if not marks and not curves:  # a study's folder has such files for the specimens not done
+        return Contents(path=source.path, warnings=[f"{source.path.name} has no coordinates."])
+    scale, warnings = _scale(source, shapes)
+    entry = ItemEntry(item, image_name=item, scale=scale, y_up=False)
+    return Contents(path=source.path, items=[entry], curves=curves, marks=marks, warnings=warnings)
+
+
+STEREOMORPH = Format(
+    name="stereomorph",
+    title="StereoMorph shapes",
+    suffixes=(".txt",),
+    recognises=lambda source: "<shapes type=" in source.text[:1000],
+    read=one_by_one(_read),
+)

@@ -1,0 +1,196 @@
+"""Reading TPS, the format of tpsDig. It counts y upward from the image's bottom edge."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, PointSet
+from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.naming import counted, distinct, listed, path_parts, quoted
+from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
+from gcm_studio.formats.point_rows import (
+    THREE_D,
+    Row,
+    numbered_marks,
+    odd_counts,
+    read_points,
+    renamed_warning,
+    rows_of,
+)
+from gcm_studio.formats.source import Source
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.records import DEFAULT_CURVE
+
+_KEYWORD = re.compile(r"([A-Za-z][A-Za-z0-9]*)\s*=\s*(.*)")
+_COUNT = re.compile(r"([0-9]{1,9})(?:\s+(.*))?")
+_COUNTER = re.compile(r"0|[1-9][0-9]*")  # the ID that tpsDig gives when nobody types one
+
+
+@dataclass
+class _Block:
+    keyword: str  # LM, or the CURVES or OUTLINES that its POINTS belong to
+    declared: int
+    line: int
+    rows: list[Row] = field(default_factory=list)
+
+
+@dataclass
+class _Specimen:
+    landmarks: _Block
+    traces: list[_Block] = field(default_factory=list)
+    declared_traces: int = 0
+    fields: dict[str, Row] = field(default_factory=dict)
+
+    def text(self, keyword: str) -> str:
+        return self.fields[keyword].text if keyword in self.fields else ""
+
+
+def _count(source: Source, keyword: str, value: Row) -> tuple[int, str]:
+    """The number after a keyword, and any name that follows it."""
+    found = _COUNT.fullmatch(value.text)
+    if found is None:
+        raise source.error(f"{keyword}= needs a count, not {quoted(value.text)}", value.line)
+    return int(found[1]), found[2] or ""
+
+
+def _specimens(source: Source) -> list[_Specimen]:
+    specimens: list[_Specimen] = []
+    block: _Block | None = None
+    kind = "CURVES"
+    for row in rows_of(source):
+        found = _KEYWORD.fullmatch(row.text)
+        if found is None:
+            if block is not None:
+                block.rows.append(row)
+            elif specimens:
+                raise source.error(f"{quoted(row.text)} follows no LM= or POINTS=", row.line)
+            continue
+        keyword, value, block = found[1].upper(), Row(row.line, found[2]), None
+        if keyword == "LM3":
+            raise source.error(THREE_D, row.line)
+        if keyword in ("CHAIN", "RADII", "RADIIXY"):
+            raise source.error(f"outlines as {keyword} cannot be read; save x and y", row.line)
+        if keyword == "LM":
+            number, name = _count(source, keyword, value)
+            block, kind = _Block(keyword, number, row.line), "CURVES"
+            specimens.append(_Specimen(block, fields={"ID": Row(row.line, name)}))
+        elif not specimens:
+            if keyword != "COMMENT":
+                raise source.error(f"{keyword}= comes before the first LM=", row.line)
+        elif keyword in ("CURVES", "OUTLINES"):
+            kind = keyword
+            specimens[-1].declared_traces += _count(source, keyword, value)[0]
+        elif keyword == "POINTS":
+            block = _Block(kind, _count(source, keyword, value)[0], row.line)
+            specimens[-1].traces.append(block)
+        else:
+            specimens[-1].fields[keyword] = value
+    if not specimens:
+        raise source.error("it has no coordinates: no line starts with LM=")
+    return specimens
+
+
+def _name(specimen: _Specimen, fallback: str) -> str:
+    id, image = specimen.text("ID"), PureWindowsPath(specimen.text("IMAGE")).name
+    if image and (not id or (_COUNTER.fullmatch(id) and path_parts(image) != [id])):
+        return image
+    return id or fallback
+
+
+def _points(source: Source, block: _Block, item: str) -> Floats:
+    points = read_points(source, block.rows, item)
+    if len(points) != block.declared:
+        keyword = "LM" if block.keyword == "LM" else "POINTS"
+        cause = f"{keyword}={block.declared} is followed by {counted(len(points), 'row')}"
+        cut = "; the file may be truncated" if len(points) < block.declared else ""
+        raise source.error(f"{cause} (in {quoted(item)}){cut}", block.line)
+    return points
+
+
+def _scale(source: Source, specimen: _Specimen) -> float | None:
+    try:
+        scale = float(read_numbers([specimen.text("SCALE")], comma_is_decimal=True)[0])
+    except NumberError as error:
+        raise source.error(f"SCALE {error}", specimen.fields["SCALE"].line) from error
+    if scale < 0 or scale > LARGEST:
+        raise source.error("SCALE must be a length over 0", specimen.fields["SCALE"].line)
+    return None if math.isnan(scale) or scale == 0 else scale
+
+
+def _without_skipped(points: Floats, specimen: _Specimen) -> Floats:
+    """tpsDig writes -1 -1 for a skipped point. Among other negative values it is a real place."""
+    skipped = (points == -1).all(axis=1)
+    if not specimen.text("IMAGE") and (points[~skipped] < 0).any():
+        return points
+    return np.where(skipped[:, None], np.nan, points)
+
+
+def _curves(source: Source, specimen: _Specimen, item: str, several: bool) -> list[CurveEntry]:
+    curves = []
+    for keyword, noun in (("OUTLINES", "outline"), ("CURVES", "curve")):
+        blocks = [block for block in specimen.traces if block.keyword == keyword]
+        for number, block in enumerate(blocks, start=1):
+            points = _points(source, block, item)
+            if np.isnan(points).all() or (points == -1).all():
+                continue
+            name = f"{noun} {number}" if several else DEFAULT_CURVE
+            closed = True if keyword == "OUTLINES" else None
+            curves.append(CurveEntry(item, points, name, closed, block.line, usually_open=True))
+    return curves
+
+
+def _read(source: Source) -> Contents:
+    specimens, file = _specimens(source), source.path
+    given = [
+        _name(each, f"specimen {number}" if specimens[1:] else file.stem)
+        for number, each in enumerate(specimens, start=1)
+    ]
+    named = dict(zip(distinct(given), specimens, strict=True))
+    several = any(max(len(each.traces), each.declared_traces) > 1 for each in specimens)
+    items, sets, curves = [], [], []
+    for name, each in named.items():
+        points = _without_skipped(_points(source, each.landmarks, name), each)
+        sets.append(PointSet(name, points, each.landmarks.line))
+        curves += _curves(source, each, name, several)
+        image, scale = each.text("IMAGE"), _scale(source, each)
+        items.append(ItemEntry(name, each.text("ID"), image_name=image, scale=scale, y_up=True))
+    return Contents(
+        path=file,
+        items=items,
+        curves=curves,
+        marks=numbered_marks(sets),
+        numbered=True,
+        warnings=[*renamed_warning(source, given, list(named)), *_doubts(file.name, named, sets)],
+    )
+
+
+def _doubts(file: str, named: dict[str, _Specimen], sets: list[PointSet]) -> list[str]:
+    doubts = []
+    if miscounted := [
+        f"{name} ({len(each.traces)} of {each.declared_traces})"
+        for name, each in named.items()
+        if len(each.traces) != each.declared_traces
+    ]:
+        doubts.append(
+            f"{file} holds other numbers of curves than it declares: {listed(miscounted)}."
+        )
+    traced = {name: len(each.traces) for name, each in named.items() if each.traces}
+    if odd := odd_counts(traced, "curve"):
+        doubts.append(f"{odd} Curves are numbered in the order of {file}.")
+    if real := [each.item for each in sets if (each.points == -1).all(axis=1).any()]:
+        doubts.append(
+            f"-1 -1 was read as a place, beside other negative values, on {listed(real)}."
+        )
+    return doubts
+
+
+TPS = Format(
+    name="tps",
+    title="TPS",
+    suffixes=(".tps",),
+    recognises=lambda _: True,
+    read=one_by_one(_read),
+)

@@ -1,0 +1,64 @@
+"""Studies that come as a file, or a folder, for each annotator."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.format import Choice, ChoiceNeeded
+from gcm_studio.formats.naming import listed
+from gcm_studio.project.importing.options import ImportOptions
+from gcm_studio.project.importing.specimens import item_names, renamed
+
+_ENDING = re.compile(r"(.+)([_ -])([^_ -]+)")
+
+
+def annotator_of(path: Path, source: str) -> str:
+    """
+    >>> [annotator_of(Path("/ann/wings_AB.tps"), each) for each in ("file", "ending", "folder")]
+    ['wings_AB', 'AB', 'ann']
+    """
+    if source == "folder":
+        return path.absolute().parent.name
+    ending = _ENDING.fullmatch(path.stem)
+    return ending[3] if ending and source == "ending" else path.stem
+
+
+def with_annotators(files: Sequence[Contents], options: ImportOptions) -> list[Contents]:
+    source = options.annotator_from
+    return [_named(file, source) if source and file.marks else file for file in files]
+
+
+def _named(file: Contents, source: str) -> Contents:
+    person = annotator_of(file.path, source)
+    marks = [replace(mark, annotator=mark.annotator or person) for mark in file.marks]
+    file = replace(file, marks=marks)
+    if source != "ending":
+        return file
+    # A specimen that is named like its file, as skull_AB is, is the skull of every annotator.
+    endings = [_ENDING.fullmatch(name) for name in item_names(file)]
+    return renamed(file, {e[0]: e[1] for e in endings if e and e[3] == person})
+
+
+def clash(
+    cause: str, options: ImportOptions, files: tuple[Path, Path], line: int | None
+) -> InputError:
+    """Two files disagree. Where their names could tell two annotators apart, it is a question."""
+    choices = []
+    for source, title in (("file", "Files"), ("ending", "Name endings"), ("folder", "Folders")):
+        people = [annotator_of(path, source) for path in files]
+        is_new = source != "ending" or people != [path.stem for path in files]
+        if people[0] != people[1] and is_new and source != options.annotator_from:
+            label = f"{title}: {listed(person[:24] for person in people)}"
+            choices.append(Choice(label, source, f"--annotator-from {source}"))
+    if not choices:
+        return InputError(cause, file=files[1], line=line)
+    return ChoiceNeeded(
+        f"{cause}. If each file is one person's work, what names the annotators?",
+        option="annotator_from",
+        choices=choices,
+        file=files[1],
+        line=line,
+    )
