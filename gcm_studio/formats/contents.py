@@ -49,6 +49,7 @@ class PointSet:
     item: str
     points: Floats  # (n, 2), NaN where absent
     line: int | None = None
+    usually_landmarks: bool = False  # in its format, however closely they follow each other
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,8 @@ from gcm_studio.formats.source import Source
 from gcm_studio.formats.table import Table, find_header, table_bytes
 
 _EXPECTED = (
-    "no header names the columns. Expected shape,x,y or shape,landmark,x,y or "
+    "it has no coordinates, or no header names the columns. Expected shape,x,y or "
+    "shape,landmark,x,y or id,x1,y1,x2,y2,x3,y3 or "
     "shape,point,position or image,class,xmin,ymin,xmax,ymax"
 )
 
@@ -25,10 +26,14 @@ def _recognises(source: Source) -> bool:
 def _read(source: Source) -> Contents:
     header = find_header(source)
     if header is None:
+        if source.text.lstrip().lower().startswith("[individuals]"):
+            raise source.error("it is a Morphologika file. That format, usually 3D, is not read")
         raise source.error(_EXPECTED if source.text.strip() else "the file is empty")
     table = Table(source, header)
     if table.has("x3"):
-        raise table.header_error("numbered x and y columns cannot be read; give each point a row")
+        raise table.header_error(
+            "numbered x and y columns must come in pairs, as --format wide reads them"
+        )
     if not len(table):
         raise table.header_error("there are no rows below the header")
     contents = read_boxes(table) if holds_boxes(table) else read_shapes(table)

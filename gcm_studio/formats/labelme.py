@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
@@ -10,10 +10,12 @@ from gcm_studio.formats.box_list import ROTATED, BoxList, FoundBox, hull, sized_
 from gcm_studio.formats.contents import Contents, ItemEntry, Pass
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.json_text import decode_json
+from gcm_studio.formats.labelme_shapes import KINDS, Drawn, read_drawn
 from gcm_studio.formats.naming import counted, image_of, quoted
 from gcm_studio.formats.source import Source
 
 _UPRIGHT = "rectangle"
+_IGNORED = "__ignore__"  # labelme's own label for a region that is to be left out
 _BOX_KINDS = (_UPRIGHT, "oriented_rectangle", "rotation")
 
 
@@ -44,6 +46,7 @@ class Sheet:
     source: Source
     image: ItemEntry
     shapes: Sequence[Shape]
+    image_path: str  # as the file states it
 
 
 def _recognises(source: Source) -> bool:
@@ -54,7 +57,8 @@ def _recognises(source: Source) -> bool:
 def _sheet(source: Source) -> Sheet:
     file = decode_json(source, _File, "labelme")
     name = image_of(source.path.stem, file.image_path or "")
-    return Sheet(source, sized_image(name, file.image_width, file.image_height), file.shapes)
+    image = sized_image(name, file.image_width, file.image_height)
+    return Sheet(source, image, file.shapes, file.image_path or "")
 
 
 def _add_box(found: BoxList, sheet: Sheet, shape: Shape) -> None:
@@ -73,19 +77,29 @@ def _add_box(found: BoxList, sheet: Sheet, shape: Shape) -> None:
 
 def _read(sources: Sequence[Source]) -> Iterator[Contents]:
     sheets = [_sheet(source) for source in sources]
-    found = BoxList()
+    found, bare = BoxList(), []
     for sheet in sheets:
         found.add_image(sheet.image, Pass())
+        drawn = []
         for shape in sheet.shapes:
+            label = str(shape.label).strip()
             if shape.kind in _BOX_KINDS:
                 _add_box(found, sheet, shape)
+            elif shape.kind in KINDS and label != _IGNORED:
+                group = "" if shape.group_id is None else str(shape.group_id)
+                drawn.append(Drawn(shape.kind, label, shape.points, group))
             else:
-                found.skip(shape.kind)
+                found.skip(_IGNORED if shape.kind in KINDS else shape.kind)
+        if drawn:
+            image = replace(sheet.image, image_name=sheet.image_path or sheet.image.name)
+            yield read_drawn(sheet.source, image, drawn)
+        else:
+            bare.append(sheet.image)
     path = sources[0].path.parent if sources[1:] else sources[0].path
     is_for_boxes = found.boxes or not any(sheet.shapes for sheet in sheets)
     yield Contents(
         path=path,
-        items=[sheet.image for sheet in sheets],
+        items=bare,
         boxes=found.table() if is_for_boxes else None,
         warnings=found.warnings(path.absolute().name),
     )

@@ -51,7 +51,8 @@ def _split(source: Source, layout: _Layout, body: list[Row]) -> tuple[list[str],
     """The labels of the rows, and every value with its line."""
     words = [Row(row.line, word) for row in body for word in row.text.split()]
     first = layout.rows if layout.labels == "L" else 0
-    labels, values = [word.text for word in words[:first]], []
+    labels = [word.text for word in words[:first]]
+    values: list[Row] = []
     for word in words[first + layout.columns * layout.titles :]:
         rows_before_label = len(labels) + (layout.labels == "E")
         if layout.labels in ("B", "E") and len(values) == rows_before_label * layout.columns:

@@ -17,12 +17,14 @@ from gcm_studio.formats import (
     text_boxes,
     tps,
     voc,
+    wide_tables,
     yolo,
 )
 from gcm_studio.formats.format import Format
 
 FORMATS: tuple[Format, ...] = (
     csv_tables.CSV,
+    wide_tables.WIDE,
     tps.TPS,
     nts.NTS,
     stereomorph.STEREOMORPH,

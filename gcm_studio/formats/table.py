@@ -37,17 +37,23 @@ class Header:
     columns: dict[str, int]
 
 
-def find_header(source: Source) -> Header | None:
-    """The early line, and the delimiter, that name the most known columns: at least two."""
+def early_rows(source: Source) -> Iterator[tuple[int, str, list[str]]]:
+    """Each line that may be the header, split at each delimiter: its number, that, its cells."""
     lines = islice(io.StringIO(source.text[:100_000], newline=None), _HEADER_WITHIN)
-    headers = []
     for number, line in enumerate(lines, start=1):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            columns = find_columns(cells)
-            is_prose = delimiter == " " and 2 * len(columns) <= len(cells)
-            if len(columns) > 1 and not is_prose:
-                headers.append(Header(number, delimiter, [c.strip() for c in cells], columns))
+            yield number, delimiter, [cell.strip() for cell in cells]
+
+
+def find_header(source: Source) -> Header | None:
+    """The early line, and the delimiter, that name the most known columns: at least two."""
+    headers = []
+    for number, delimiter, cells in early_rows(source):
+        columns = find_columns(cells)
+        is_prose = delimiter == " " and 2 * len(columns) <= len(cells)
+        if len(columns) > 1 and not is_prose:
+            headers.append(Header(number, delimiter, cells, columns))
     return max(headers, key=lambda h: (h.delimiter != " ", len(h.columns)), default=None)
 
 

@@ -29,7 +29,7 @@ def settle_point_sets(draft: Draft, files: Sequence[Contents]) -> list[Contents]
         for kind, other in (("curves", "landmarks"), ("landmarks", "curves")):
             if names := [file.path.name for file in kinds if kinds[file] == kind]:
                 draft.summary.append(
-                    f"By their spacing, the points of {listed(names, 3)} are {kind}. "
+                    f"The points of {listed(names, 3)} are taken as {kind}. "
                     f"If they are {other}, say so (--points {other})."
                 )
     return [_read_as(file, asked or kinds[file]) if file in kinds else file for file in files]
@@ -41,10 +41,13 @@ def _kind(sets: Sequence[PointSet]) -> str:
 
 
 def _is_trace(each: PointSet) -> bool:
-    if len(each.points) < _FEWEST_IN_A_TRACE or np.isnan(each.points).any():
+    if each.usually_landmarks:
         return False
-    longest = np.hypot(*np.diff(each.points, axis=0).T).max()
-    return bool(longest < _LONGEST_STEP * np.hypot(*np.ptp(each.points, axis=0)))
+    points = _unpadded(each)
+    if len(points) < _FEWEST_IN_A_TRACE or np.isnan(points).any():
+        return False
+    longest = np.hypot(*np.diff(points, axis=0).T).max()
+    return bool(longest < _LONGEST_STEP * np.hypot(*np.ptp(points, axis=0)))
 
 
 def _read_as(file: Contents, kind: str) -> Contents:

@@ -1,0 +1,145 @@
+"""Reading MATLAB's .mat files, up to version 7. Only the arrays' sizes say what they hold."""
+
+import math
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry, PointSet
+from gcm_studio.formats.matlab_arrays import Depth, Shapes, shapes_in, shapes_in_matrix, texts
+from gcm_studio.formats.naming import counted, distinct, listed, quoted
+from gcm_studio.formats.numbers import LARGEST
+from gcm_studio.formats.point_rows import THREE_D, renamed_warning, unusable
+from gcm_studio.formats.source import Source
+from gcm_studio.model.records import DEFAULT_CURVE
+
+MAX_MEGABYTES = 200
+MAX_VALUES = 20_000_000
+
+_Variables = dict[str, NDArray[Any]]
+_CURVES = re.compile(r"(curve|outline|contour)s?", re.IGNORECASE)
+_LANDMARKS = re.compile(r"(all_?)?landmarks?", re.IGNORECASE)
+_ABOUT_SHAPES = ("names", "curve_names", "landmark_names", "closed", "scale", "sliders", "y_up")
+
+
+def _load(source: Source) -> _Variables:
+    from scipy.io import loadmat, whosmat
+
+    loaded = None
+    try:
+        with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            is_small = source.path.stat().st_size <= MAX_MEGABYTES * 1_000_000
+            if is_small and sum(math.prod(size) for _, size, _ in whosmat(file)) <= MAX_VALUES:
+                loaded = loadmat(file)
+    except NotImplementedError as error:
+        raise source.error("it is of version 7.3; save it again with -v7") from error
+    except PermissionError as error:
+        raise source.error(f"it cannot be read: {error.strerror}") from error
+    except Exception as error:  # scipy has no one class for a damaged file
+        raise source.error("it is truncated or damaged, or not a MATLAB file") from error
+    if loaded is None:
+        raise source.error(f"it is over the limit of {MAX_MEGABYTES} MB or {MAX_VALUES:,} values")
+    return {
+        name: value
+        for name, value in loaded.items()
+        if isinstance(value, np.ndarray) and not name.startswith("__")
+    }
+
+
+def _each(source: Source, variables: _Variables, name: str, count: int) -> list[Any]:
+    """The texts or numbers of a variable that has one for each of `count` things, if present."""
+    if name not in variables or not variables[name].size:
+        return []
+    array = variables[name]
+    values = array.ravel().tolist() if array.dtype.kind in "biuf" else texts(array)
+    if len(values) != count:
+        raise source.error(f"{name} holds {counted(len(values), 'value')}, where {count:,} fit")
+    return values
+
+
+def _found(source: Source, variables: _Variables) -> dict[str, Shapes]:
+    arrays = {name: array for name, array in variables.items() if name not in _ABOUT_SHAPES}
+    found, deep = {}, []
+    for name, array in arrays.items():
+        try:
+            if shapes := shapes_in(array, points_first=name == "landmarks"):
+                found[name] = shapes
+        except Depth:
+            deep.append(name)
+    if deep and not found:
+        raise source.error(f"{THREE_D} (in {listed(deep)})")
+    return found or {n: s for n, array in arrays.items() if (s := shapes_in_matrix(array))}
+
+
+def _read_variable(source: Source, variables: _Variables, name: str, shapes: Shapes) -> Contents:
+    count = len(shapes.points)
+    given = [_text(each) for each in _each(source, variables, "names", count)] or shapes.names
+    curve_names = [_text(each) for each in _each(source, variables, "curve_names", count)]
+    is_curves = bool(_CURVES.fullmatch(name))
+    items = given if is_curves and curve_names else distinct(given)
+    notes = renamed_warning(source, given, items)
+    notes += [f"{source.path.name}: {name} was read as {shapes.guess}."] if shapes.guess else []
+    for item, points in zip(items, shapes.points, strict=True):
+        if (faulty := unusable(points)).size:
+            raise source.error(f"point {faulty[0] + 1} of {quoted(item)} is not a usable point")
+    scales = [_scale(each) for each in _each(source, variables, "scale", count)] or [None] * count
+    upward = [bool(each) for each in _each(source, variables, "y_up", count)] or [None] * count
+    entries = {
+        item: ItemEntry(item, scale=scale, y_up=y_up)
+        for item, scale, y_up in zip(items, scales, upward, strict=True)
+    }
+    contents = Contents(path=source.path, items=list(entries.values()), warnings=notes)
+    named = list(zip(items, shapes.points, strict=True))
+    if is_curves:
+        closed = [bool(each) for each in _each(source, variables, "closed", count)]
+        about = zip(curve_names or [DEFAULT_CURVE] * count, closed or [None] * count, strict=True)
+        curves = [CurveEntry(*shape, *more) for shape, more in zip(named, about, strict=True)]
+        return replace(contents, curves=curves)
+    sets = [PointSet(*shape, usually_landmarks=bool(_LANDMARKS.fullmatch(name))) for shape in named]
+    if "landmark_names" in variables:
+        return replace(contents, marks=_marks(source, variables, sets))
+    return replace(contents, point_sets=sets)
+
+
+def _marks(source: Source, variables: _Variables, sets: list[PointSet]) -> list[MarkEntry]:
+    marks = []
+    for each in sets:
+        given = _each(source, variables, "landmark_names", len(each.points))
+        given += [""] * (len(each.points) - len(given))
+        names = distinct(_text(name) or f"LM{n + 1}" for n, name in enumerate(given))
+        for name, (x, y) in zip(names, each.points.tolist(), strict=True):
+            marks.append(MarkEntry(each.item, name, None if math.isnan(x) else (x, y)))
+    return marks
+
+
+def _text(value: str | float) -> str:
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
+def _scale(value: str | float) -> float | None:
+    return float(value) if not isinstance(value, str) and 0 < value < LARGEST else None
+
+
+def read_mat(sources: Sequence[Source]) -> Iterator[Contents]:
+    for source in sources:
+        variables, stem = _load(source), source.path.stem
+        found = _found(source, variables)
+        if not found:
+            held = f", only {listed(variables)}" if variables else ""
+            cause = f"{source.path.name} has no coordinates{held}."
+            yield Contents(path=source.path, warnings=[cause])
+        elif unread := [name for name in variables if name not in (*found, *_ABOUT_SHAPES)]:
+            cause = f"Skipped in {source.path.name}, as no 2D points: {listed(unread)}."
+            yield Contents(path=source.path, warnings=[cause])
+        for name, shapes in found.items():
+            # Curves and their landmarks belong to the same items. Other variables are kept apart.
+            has_role = _CURVES.fullmatch(name) or _LANDMARKS.fullmatch(name)
+            base = stem if has_role or len(found) == 1 else f"{stem} {name}"
+            if not shapes.has_names:
+                shapes = replace(shapes, names=[f"{base} {n}".strip() for n in shapes.names])
+            yield _read_variable(source, variables, name, shapes)
