@@ -10,6 +10,7 @@ from gcm_studio.formats.format import Format, Written, one_by_one
 from gcm_studio.formats.headers import COORDINATES
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.table import Table, find_header, table_bytes
+from gcm_studio.formats.wide_tables import WIDE
 
 _EXPECTED = (
     "it has no coordinates, or no header names the columns. Expected shape,x,y or "
@@ -20,7 +21,9 @@ _EXPECTED = (
 
 def _recognises(source: Source) -> bool:
     header = find_header(source)
-    return bool(header and COORDINATES & header.columns.keys() and "x3" not in header.columns)
+    if not header or not COORDINATES & header.columns.keys() or "x3" in header.columns:
+        return False
+    return "xmin" not in header.columns or not WIDE.recognises(source)
 
 
 def _read(source: Source) -> Contents:
@@ -31,9 +34,7 @@ def _read(source: Source) -> Contents:
         raise source.error(_EXPECTED if source.text.strip() else "the file is empty")
     table = Table(source, header)
     if table.has("x3"):
-        raise table.header_error(
-            "numbered x and y columns must come in pairs, as --format wide reads them"
-        )
+        raise table.header_error("numbered x and y columns are read by --format wide, in pairs")
     if not len(table):
         raise table.header_error("there are no rows below the header")
     contents = read_boxes(table) if holds_boxes(table) else read_shapes(table)

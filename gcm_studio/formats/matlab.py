@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry, PointSet
+from gcm_studio.formats.format import Format
 from gcm_studio.formats.matlab_arrays import Depth, Shapes, shapes_in, shapes_in_matrix, texts
 from gcm_studio.formats.naming import counted, distinct, listed, quoted
 from gcm_studio.formats.numbers import LARGEST
@@ -125,7 +126,7 @@ def _scale(value: str | float) -> float | None:
     return float(value) if not isinstance(value, str) and 0 < value < LARGEST else None
 
 
-def read_mat(sources: Sequence[Source]) -> Iterator[Contents]:
+def _read(sources: Sequence[Source]) -> Iterator[Contents]:
     for source in sources:
         variables, stem = _load(source), source.path.stem
         found = _found(source, variables)
@@ -143,3 +144,12 @@ def read_mat(sources: Sequence[Source]) -> Iterator[Contents]:
             if not shapes.has_names:
                 shapes = replace(shapes, names=[f"{base} {n}".strip() for n in shapes.names])
             yield _read_variable(source, variables, name, shapes)
+
+
+MAT = Format(
+    name="mat",
+    title="MATLAB .mat",
+    suffixes=(".mat",),
+    recognises=lambda _: True,
+    read=_read,
+)

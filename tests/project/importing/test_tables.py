@@ -66,7 +66,7 @@ def test_a_name_that_looks_like_a_number_stays_text(importer):
         ('shape,landmark,x,y / a,"tip,1,2 / a,base,3,4', "line 2: a quote"),
         ("shape,landmark,x,y,z / a,tip,1,2,3", "line 2: the points are 3D"),
         ("shape,landmark,repeat,x,y / a,tip,1.5,1,2", "line 2: repeat must count"),
-        ("id,x1,y1,x2,y2,x3,y3 / a,1,2,3,4,5,6", "give each point a row"),
+        ("id,x1,y1,x2,y2,x3 / a,1,2,3,4,5", "read by --format wide, in pairs"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_line_and_cause(importer, text, message):
