@@ -9,7 +9,7 @@ from pathlib import Path
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.naming import distinct
+from gcm_studio.formats.naming import distinct, plain_name
 from gcm_studio.formats.source import Source
 
 MAX_YAML_CHARACTERS = 1_000_000
@@ -38,7 +38,7 @@ def _from_yaml(source: Source) -> dict[str, str]:
         raise source.error(f"the YAML is over the limit of {MAX_YAML_CHARACTERS:,} characters")
     try:
         # This loader builds only text, lists and tables, and shares what an alias repeats.
-        data = yaml.load(source.text, yaml.BaseLoader)
+        data = yaml.load(source.text.replace("\xa0", " "), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise source.error(f"the YAML is damaged: {error.problem}", line) from error
@@ -63,11 +63,11 @@ def _read(source: Source) -> Contents:
         lines = [line for line in source.text.splitlines() if _OPEN_IMAGES_ID.match(line)]
         names = {row[0]: row[1] for line in lines for row in csv.reader([line[:1000]]) if row[1:]}
     else:
-        listed = [line for line in source.text.splitlines() if line.strip()]
+        listed = [line for line in source.text.splitlines() if plain_name(line)]
         names = {str(number): name for number, name in enumerate(listed)}
     if not names:
         raise source.error("it names no classes")
-    labels = distinct(name.strip() or key for key, name in names.items())
+    labels = distinct(plain_name(name) or key for key, name in names.items())
     return Contents(path=source.path, class_names=dict(zip(names, labels, strict=True)))
 
 

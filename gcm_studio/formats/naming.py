@@ -1,12 +1,16 @@
 """Names from files: telling them apart, and listing them in messages."""
 
 import re
+import unicodedata
 from collections.abc import Container, Iterable
 from itertools import count
 
 from gcm_studio.formats.images import IMAGE_SUFFIXES
 
 _QUOTED = 60  # characters
+_INVISIBLE = re.compile(
+    r"[\xad\u200b\u200e\u200f\u2060\ufeff]"
+)  # not joiners, which some scripts need
 
 
 def unused(name: str, taken: Container[str]) -> str:
@@ -32,6 +36,15 @@ def distinct(names: Iterable[str]) -> list[str]:
             taken.add(result[index])
         seen.add(name)
     return result
+
+
+def plain_name(name: str) -> str:
+    r"""A name as it reads: with ordinary spaces, composed accents and nothing invisible.
+
+    >>> plain_name(" stop\xa0 sign\u200b"), plain_name("cafe\u0301") == "caf\xe9"
+    ('stop sign', True)
+    """
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", name).split()))
 
 
 def path_parts(name: str) -> list[str]:

@@ -50,14 +50,14 @@ COMMANDS = (
     Command("redo", "Redo", "Edit", ("Ctrl+Shift+Z", "Ctrl+Y"), "arrow-u-up-right"),
     Command("delete", "Delete", "Edit", ("Del", "Backspace"), "trash", starts_group=True),
     Command("absent", "Landmark is absent", "Edit", ("M",), "prohibit"),
-    Command("keep", "Keep the chosen mark", "Edit", ("K",), starts_group=True),
+    Command("keep", "Keep the mark, or dismiss the case", "Edit", ("K",), starts_group=True),
     Command("exclude", "Exclude the chosen mark", "Edit", ("E",)),
     Command("swap", "Swap two marks", "Edit", ("S",)),
     Command("override", "Override the landmark", "Edit", ("O",)),
     Command("leave_out", "Leave out or count the annotator", "Edit", ("Shift+E",)),
     Command("difficult", "Box is difficult", "Edit", ("X",), starts_group=True),
     Command("crowd", "Box is a crowd", "Edit", ("C",)),
-    Command("confirm", "Finish this item", "Edit", ("Return", "Enter"), "check"),
+    Command("confirm", "Finish this item, or accept", "Edit", ("Return", "Enter"), "check"),
     Command("propose", "Propose the other landmarks", "Edit", ("Ctrl+R",), "magic-wand"),
     Command("accept_confident", "Accept the confident shapes", "Edit", ("Ctrl+Return",)),
     Command("cancel", "Cancel or deselect", "Edit", ("Esc",)),
@@ -115,7 +115,7 @@ class Actions(QObject):
         for command in COMMANDS:
             action = self._actions[command.id] = QAction(command.title, self)
             action.setShortcuts([QKeySequence(key) for key in command.keys])
-            action.setAutoRepeat(command.id != "confirm")  # a held Enter would accept unseen work
+            action.setAutoRepeat(command.id not in ("confirm", "keep"))  # would settle unseen work
             action.triggered.connect(partial(self._trigger, command.id))
             window.addAction(action)
             if command.menu:

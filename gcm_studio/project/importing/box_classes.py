@@ -1,4 +1,4 @@
-"""Gives names to the classes of box files that only number them."""
+"""Names the classes of box files: one spelling for each, and names for those that have numbers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 from gcm_studio.errors import InputError
 from gcm_studio.formats.class_names import names_near
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents
-from gcm_studio.formats.naming import counted, listed
+from gcm_studio.formats.naming import counted, listed, plain_name
 from gcm_studio.formats.yolo import class_numbers
 from gcm_studio.project.importing.draft import Draft
 
@@ -23,7 +23,11 @@ def with_class_names(
     for file in files:
         for part in ("boxes", "detections"):
             table: BoxTable | None = getattr(file, part)
-            if table is None or not _is_numbered(table):
+            if table is None:
+                continue
+            table = _plainly_named(table)
+            file = file.with_table(table, is_run=part == "detections")
+            if not _is_numbered(table):
                 continue
             chosen = _list_for(file, table, lists, named)
             if chosen and (table.in_fractions or not _are_names(draft, table, chosen)):
@@ -36,6 +40,12 @@ def with_class_names(
         names = listed(each.path.name for each in lists)
         draft.warnings.append(f"No boxes here have numbered classes, so {names} was not used.")
     return result
+
+
+def _plainly_named(table: BoxTable) -> BoxTable:
+    """Text from a web page or a Mac must not make a second class that looks like the first."""
+    classes = [replace(each, name=plain_name(each.name) or each.name) for each in table.classes]
+    return replace(table, classes=classes)
 
 
 def _is_numbered(table: BoxTable) -> bool:

@@ -35,6 +35,10 @@ class ConfidenceBar(QWidget):
         figures = row(precision, None, recall, None, f1)
         self.setLayout(column(row(self.value, self.slider, self.best), figures, spacing=4))
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        return self._low, self._high
+
     def show_audit(self, audit: Audit) -> None:
         confidence, scores = self._audits.confidence, audit.overall.confidence
         self._low, self._high = float(scores.min(initial=0.0)), float(scores.max(initial=1.0))

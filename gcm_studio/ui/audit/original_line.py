@@ -1,4 +1,4 @@
-"""The mAP against the original labels, once rulings have changed any."""
+"""The mAP against the original labels. It keeps its place, so no count moves under the cursor."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -23,13 +23,13 @@ class OriginalLine(QWidget):
         self.export = button("", self.export_asked.emit, role="flat", symbol="export", tip=tip)
         self.setLayout(row(self.text, None, self.export, spacing=0))
         audits.original_changed.connect(self._refresh)
-        self.hide()
+        self._refresh()
 
     def _refresh(self) -> None:
         original = self._audits.original
-        if original is None:
-            self.text.setText("– on the original labels")
-        else:
+        changes = original.changes if original else 0
+        if original and changes:
             self.text.setText(f"{figure_text(original.scores.map)} on the original labels")
-            self.export.setText(f"{counted(original.changes, 'change')}…")
-            self.setVisible(original.changes > 0)
+        else:
+            self.text.setText("No label has been corrected" if original else "")
+        self.export.setText(f"{counted(changes, 'change')}…" if changes else "Export…")

@@ -44,7 +44,12 @@ class ThresholdPage(AuditPage):
             self.plot.addItem(self._curves[-1])
             keys.append(label(text))
             keys[-1].setStyleSheet(f"color: {colour}; font-size: 11px")
-        self._line = self.plot.addLine(x=0, pen=pg.mkPen(colours().text))
+        pen, held = pg.mkPen(colours().text), pg.mkPen(colours().accent, width=3)
+        self._line = self.plot.addLine(x=0, pen=pen, hoverPen=held, movable=True)
+        self._line.setCursor(Qt.CursorShape.SizeHorCursor)
+        self._line.sigDragged.connect(self._follow_line)
+        keys.append(label("against confidence", "muted"))
+        keys[-1].setStyleSheet("font-size: 11px")
         legend = row(None, *keys, None, spacing=12)
         self.set_content(column(self.bar, self.plot, legend, self.classes, spacing=4))
         self.classes.cell_clicked.connect(self._open)
@@ -53,7 +58,9 @@ class ThresholdPage(AuditPage):
     def show_audit(self, audit: Audit) -> None:
         confidence, overall = self.audits.confidence, audit.overall
         self.bar.show_audit(audit)
+        self._line.setBounds(self.bar.limits)
         self._line.setValue(confidence)
+        self._line.setMovable(audit.scores.joined.run.scored)
         steps = np.searchsorted(-overall.confidence, -_spread(overall.confidence))
         found, kept = overall.found[steps], overall.kept[steps]
         heights = (found / kept, found / max(overall.truths, 1), overall.f1[steps])
@@ -74,6 +81,9 @@ class ThresholdPage(AuditPage):
             Column("Best", best, SHARE, "The confidence with the highest F1. Click to use it."),
         ]
         self.classes.show_bars(columns, f1)
+
+    def _follow_line(self) -> None:
+        self.audits.choose_confidence(round(self._line.value(), 3))
 
     def _open(self, place: int, title: str) -> None:
         if (audit := self.audits.audit) is None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.project.box_cases import Cases, accept_detection
+from gcm_studio.project.box_cases import Acceptance, Cases, accept_detection
 from gcm_studio.project.box_corrections import label_formats
 from gcm_studio.project.box_findings import (
     Finding,
@@ -22,24 +22,17 @@ from gcm_studio.project.box_findings import (
 from gcm_studio.project.box_scores import BoxScores
 from gcm_studio.project.box_truth import BoxTruth
 from gcm_studio.ui.actions import Handlers
+from gcm_studio.ui.audit import picture
 from gcm_studio.ui.audit.confidence_bar import confidence_text
 from gcm_studio.ui.audit.gallery import Gallery
 from gcm_studio.ui.audit.live_audit import LiveAudit
-from gcm_studio.ui.audit.looks import (
-    LEGEND,
-    LOOKS,
-    MISSED,
-    RUN_LEGEND,
-    RUN_LOOKS,
-    TRUTH,
-    case_boxes,
-)
-from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox, paint_spotlight
+from gcm_studio.ui.audit.looks import LEGEND, MISSED, RUN_LEGEND, TRUTH
+from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.dialogs.corrections import CorrectionsDialog
 from gcm_studio.ui.panels.map_panel import MapPanel
-from gcm_studio.ui.panels.ranked_detections import VERDICT_WORDS, RankedDetections
+from gcm_studio.ui.panels.ranked_detections import RankedDetections
 from gcm_studio.ui.views.truth_view import TruthView
 from gcm_studio.ui.views.view import ItemProgress, Prompt
 from gcm_studio.ui.workspace import Workspace
@@ -51,6 +44,7 @@ class Evaluate(TruthView):
         self.findings = ImageFindings((), ())
         self.spotlit: Finding | None = None  # the detection chosen in the ranked table
         self._missed: set[str] = set()
+        self._lit: list[DrawnBox] = []
         self._listed: BoxScores | None = None  # the live scores when the gallery was opened
         self.audits = workspace.shared(LiveAudit)
         self.ranked, self.gallery = RankedDetections(self), Gallery(self)
@@ -106,37 +100,27 @@ class Evaluate(TruthView):
         if lit := self.spotlit:  # its verdict may have changed, or its image or run have gone
             same = (f for f in self.findings.findings if f.detection == lit.detection)
             self.spotlit = next((f for f in same if f.corners == lit.corners), None)
-        if self._comparing:
-            return self._layer_of_two_runs()
+        self._lit = self._boxes_to_light()
+        both = self.audits.comparison if self._comparing else None
         self.findings = confident(self.findings, self._confidence)
-        self._missed = {box.id for box in self.findings.missed}
+        self._missed = set() if both else {box.id for box in self.findings.missed}
         shown = [finding for finding in self.findings.findings if self._shows(finding.label)]
-        found = {finding.partner.id for finding in shown if finding.partner}
-        # A found box needs no tag, as its detection names the class.
-        truth = [self.drawn(box) for box in self.ids if box not in found]
-        truth += [self.drawn(box)._replace(tag="") for box in self.ids if box in found]
         shown.sort(key=lambda finding: finding.score)
-        return BoxLayer([*truth, *map(self._drawn_detection, shown)], LEGEND)
+        found = [picture.detection_box(scores, finding) for finding in shown] if scores else []
+        found = picture.boxes_of_two_runs(both, item) if both else found
+        truth, legend = [self.drawn(box) for box in self.ids], RUN_LEGEND if both else LEGEND
+        if self._lit:
+            return BoxLayer(picture.surroundings(self._lit, truth, found), legend)
+        # A found box needs no tag, as its detection names the class.
+        named = set(self.ids) if both else {each.partner.id for each in shown if each.partner}
+        pairs = zip(self.ids, truth, strict=True)
+        truth = [drawn._replace(tag="") if box in named else drawn for box, drawn in pairs]
+        return BoxLayer([*truth, *found], legend)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         super().paint(painter, viewport)
-        if case := self.gallery.case:
-            paint_spotlight(painter, viewport, case.corners)
-            *others, own = case_boxes(case)
-            score = "" if case.score is None else f" {case.score:.2f}"
-            tag = f"Missed {self.class_name(case.label)}"
-            tag = tag if case.detection < 0 else self.class_name(case.label) + score
-            boxes = [box._replace(tag=f"True {self.class_name(case.true_label)}") for box in others]
-            boxes.append(DrawnBox(own.corners, own.look._replace(width=3, quiet=False), tag))
-            if not self.gallery.is_corrected(case):
-                BoxLayer(boxes, self.layer.legend).paint(painter, viewport)
-        if lit := self.spotlit:
-            paint_spotlight(painter, viewport, lit.corners)
-            corners, look, tag = self._drawn_detection(lit)
-            boxes = [DrawnBox(lit.partner.corners, TRUTH)] if lit.partner else []
-            look = look._replace(width=3, quiet=False)
-            boxes.append(DrawnBox(corners, look, f"{tag} · IoU {lit.iou:.2f}"))
-            BoxLayer(boxes, LEGEND).paint(painter, viewport)
+        if self._lit:
+            picture.paint_lit(painter, viewport, self._lit, self.layer.legend)
 
     def select(self, box: str) -> None:
         case, state = self.gallery.case, self.states.get(box)
@@ -144,7 +128,7 @@ class Evaluate(TruthView):
         if self.spotlit or (case and not on_case):
             self.spotlit = None
             self.gallery.leave_case()
-            self.canvas.redraw()
+            self.redraw()
         super().select(box)
 
     def draw(self, corners: Corners) -> None:
@@ -158,6 +142,8 @@ class Evaluate(TruthView):
         scores, item = self.live.scores, self.workspace.item
         if self.gallery.case:
             return self.gallery.prompt()
+        if self.spotlit and self._lit and scores:
+            return self._spotlight_prompt(self.spotlit)
         if self.selected:
             hint = "Drag it or its handles, relabel or delete it. The score follows at once."
             return Prompt(f"True box: {super().drawn(self.selected).tag}", hint)
@@ -204,24 +190,13 @@ class Evaluate(TruthView):
         only = self.panel.page is self.panel.ap and self.panel.only_class.isChecked()
         return not only or label == self.panel.label
 
-    def _layer_of_two_runs(self) -> BoxLayer:
-        both, item = self.audits.comparison, self.workspace.item
-        self._missed = set()
-        boxes = [self.drawn(box)._replace(tag="") for box in self.ids]
-        for name, audit, look in zip("AB", both.audits if both else (), RUN_LOOKS, strict=False):
-            if item in audit.scores.truths:
-                kept = confident(image_findings(audit.scores, item), audit.best_confidence)
-                for each in kept.findings:
-                    tag = f"{name}: {VERDICT_WORDS[each.verdict]} {self.class_name(each.label)}"
-                    boxes.append(DrawnBox(each.corners, look, tag))
-        return BoxLayer(boxes, RUN_LEGEND)
-
-    def _drawn_detection(self, finding: Finding) -> DrawnBox:
-        look = LOOKS[finding.verdict]
-        tag = f"{VERDICT_WORDS[finding.verdict]} {self.class_name(finding.label)}"
-        if self.live.scores and self.live.scores.joined.run.scored:
-            tag += f" {finding.score:.2f}"
-        return DrawnBox(finding.corners, look, tag)
+    def _boxes_to_light(self) -> list[DrawnBox]:
+        cases, case = self.gallery.cases, self.gallery.case
+        if cases and case and not self.gallery.is_corrected(case):
+            return picture.lit_case(cases.scores, case)
+        if self.spotlit and self.live.scores:
+            return picture.lit_finding(self.live.scores, self.spotlit)
+        return []
 
     def _show_scores(self) -> None:
         if self.active:
@@ -244,6 +219,8 @@ class Evaluate(TruthView):
         self.workspace.go_to(finding.item)
         self.select("")
         self.spotlit = finding
+        self.redraw()
+        self.changed.emit()
         self.canvas.zoom_to(np.reshape(finding.corners, (2, 2)))
 
     def _follow_page(self) -> None:
@@ -273,19 +250,29 @@ class Evaluate(TruthView):
         if case and case.detection < 0:  # in hand at once, to be dragged or deleted
             same = (b for b in self.boxes.values() if b.corners == case.corners)
             missed = next((box.id for box in same if box.label == case.label), "")
+        self.redraw()
         super().select(missed)
-        self.canvas.redraw()
+
+    def _acceptance(self, lit: Finding) -> Acceptance:
+        workspace, scores = self.workspace, self.live.scores
+        assert scores is not None
+        return accept_detection(workspace.study, scores, lit.detection, workspace.annotator)
 
     def _accept(self) -> None:
-        workspace, scores = self.workspace, self.live.scores
-        if not (self.spotlit and scores):
+        if self.spotlit is None:
             self.gallery.accept()
             return
         try:
-            detection, reviewer = self.spotlit.detection, workspace.annotator
-            workspace.apply(accept_detection(workspace.study, scores, detection, reviewer).change)
+            self.workspace.apply(self._acceptance(self.spotlit).change)
         except StudioError as error:
-            workspace.told.emit(str(error))
+            self.workspace.told.emit(str(error))
+
+    def _spotlight_prompt(self, lit: Finding) -> Prompt:
+        try:
+            hint = f"Enter {self._acceptance(lit).effect}."
+        except StudioError as error:
+            hint = str(error)
+        return Prompt(self._lit[-1].tag, f"{hint} Esc shows every box.")
 
     def _export_corrections(self) -> None:
         if label_formats(self.workspace.study):

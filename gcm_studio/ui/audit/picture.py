@@ -1,0 +1,75 @@
+"""The boxes that Evaluate draws on an image: one run, two runs, or one case in a spotlight."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from gcm_studio.geometry.boxes import iou
+from gcm_studio.metrics.box_errors import BACKGROUND_IOU
+from gcm_studio.project.box_audit import RunComparison
+from gcm_studio.project.box_cases import Case
+from gcm_studio.project.box_findings import Finding, confident, image_findings
+from gcm_studio.project.box_scores import BoxScores
+from gcm_studio.ui.audit.looks import LOOKS, RUN_LOOKS, TRUTH, case_boxes
+from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox, paint_spotlight
+from gcm_studio.ui.canvas.viewport import Viewport
+from gcm_studio.ui.panels.ranked_detections import VERDICT_WORDS
+
+_NEIGHBOURS = 3  # other detections that stay in sight beside a case
+_SURROUND = 0.25  # of a case's size: a fit cannot be judged without what lies just outside it
+
+
+def detection_box(scores: BoxScores, finding: Finding) -> DrawnBox:
+    tag = f"{VERDICT_WORDS[finding.verdict]} {scores.study.classes[finding.label].name}"
+    tag += f" {finding.score:.2f}" if scores.joined.run.scored else ""
+    return DrawnBox(finding.corners, LOOKS[finding.verdict], tag)
+
+
+def boxes_of_two_runs(both: RunComparison, item: str) -> list[DrawnBox]:
+    boxes = []
+    for letter, audit, look in zip("AB", both.audits, RUN_LOOKS, strict=True):
+        if item in audit.scores.truths:
+            kept = confident(image_findings(audit.scores, item), audit.best_confidence)
+            for finding in kept.findings:
+                tag = f"{letter}: {detection_box(audit.scores, finding).tag}"
+                boxes.append(DrawnBox(finding.corners, look, tag))
+    return boxes
+
+
+def lit_case(scores: BoxScores, case: Case) -> list[DrawnBox]:
+    """The true box that a case is about, if any, and then its own."""
+    classes, (*truth, own) = scores.study.classes, case_boxes(case)
+    tag = ("Missed " if case.detection < 0 else "") + classes[case.label].name
+    tag += "" if case.score is None else f" {case.score:.2f}"
+    named = [box._replace(tag=f"True {classes[case.true_label].name}") for box in truth]
+    return [*named, own._replace(tag=tag)]
+
+
+def lit_finding(scores: BoxScores, finding: Finding) -> list[DrawnBox]:
+    own = detection_box(scores, finding)
+    truth = [DrawnBox(finding.partner.corners, TRUTH)] if finding.partner else []
+    return [*truth, own._replace(tag=f"{own.tag} · IoU {finding.iou:.2f}")]
+
+
+def surroundings(
+    lit: Sequence[DrawnBox], truth: Sequence[DrawnBox], detections: Sequence[DrawnBox]
+) -> list[DrawnBox]:
+    """What stays under a spotlight: the other true boxes, and the last detections that touch it."""
+    taken = {box.corners for box in lit}
+    others = [box for box in detections if box.corners != lit[-1].corners]
+    overlaps = iou(np.array(lit[-1].corners), np.reshape([box.corners for box in others], (-1, 4)))
+    near = [others[place] for place in np.flatnonzero(overlaps >= BACKGROUND_IOU).tolist()]
+    return [*(box for box in truth if box.corners not in taken), *near[-_NEIGHBOURS:]]
+
+
+def paint_lit(
+    painter: QPainter, viewport: Viewport, lit: Sequence[DrawnBox], legend: Mapping[str, BoxLook]
+) -> None:
+    points = np.reshape([box.corners for box in lit], (-1, 2))
+    low, high = points.min(axis=0), points.max(axis=0)
+    margin = _SURROUND * (high - low).min()
+    paint_spotlight(painter, viewport, tuple(np.hstack([low - margin, high + margin]).tolist()))
+    *others, own = lit
+    bold = own._replace(look=own.look._replace(width=3, quiet=False))
+    BoxLayer([*others, bold], legend).paint(painter, viewport)
