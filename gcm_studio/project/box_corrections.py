@@ -115,9 +115,17 @@ def _correction(
 
 
 def label_formats(study: Study) -> tuple[ExportFormat, ...]:
-    """The formats that the corrected labels can be written in; none if there are no boxes."""
+    """The formats for the corrected labels, the likeliest first; none if there are no boxes."""
     choices = (c for c in export_choices(study) if (c.what, c.kind) == ("consensus", "boxes"))
-    return next((choice.formats for choice in choices), ())
+    formats, came_as = next((choice.formats for choice in choices), ()), _source_format(study)
+    return tuple(sorted(formats, key=lambda each: each.name != came_as))
+
+
+def _source_format(study: Study) -> str:
+    """COCO numbers its images, and YOLO only its classes. The other formats leave no trace."""
+    if any(item.source_id.isdecimal() for item in study.items.values()):
+        return "coco"
+    return "yolo" if any(label.source_id.isdecimal() for label in study.classes.values()) else ""
 
 
 def changes_path(out: Path) -> Path:

@@ -104,6 +104,23 @@ def image_findings(scores: BoxScores, item: str) -> ImageFindings:
     return ImageFindings(tuple(findings), tuple(missed))
 
 
+class FindingsCache:
+    """Each run's findings on the image last asked for, until that image's truth changes."""
+
+    def __init__(self) -> None:
+        self._last: dict[str, tuple[BoxScores, str, ImageFindings]] = {}
+
+    def get(self, scores: BoxScores, item: str) -> ImageFindings:
+        run = scores.joined.run.id
+        before, of, findings = self._last.pop(run, (scores, None, None))
+        same = of == item and scores.is_like(before) and before.truths[item] is scores.truths[item]
+        if findings is None or not same:
+            findings = image_findings(scores, item)
+        # Two runs are drawn at most.
+        self._last = dict([*self._last.items(), (run, (scores, item, findings))][-2:])
+        return findings
+
+
 def confident(image: ImageFindings, confidence: float) -> ImageFindings:
     """Without the detections below a confidence. The boxes that those found are then missed."""
     dropped = [each for each in image.findings if each.score < confidence]

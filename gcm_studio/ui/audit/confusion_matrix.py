@@ -103,19 +103,19 @@ class _Cells(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, rect = self._model, option.rect.adjusted(0, 0, -1, -1)
         true, found = model.cell(index)
-        count = int(model.matrix[true, found])
+        count, theme = int(model.matrix[true, found]), colours()
         painter.save()
-        painter.fillRect(rect, QColor(colours().window))
+        painter.fillRect(rect, QColor(theme.window))
         if count:
-            colour = colours().accent if true == found else colours().bad
-            colour = colours().muted if len(model.names) in (true, found) else colour
+            colour = theme.accent if true == found else theme.bad
+            colour = theme.muted if len(model.names) in (true, found) else colour
             depth = 0.12 + 0.43 * math.log1p(count) / math.log1p(model.most)
             painter.fillRect(rect, translucent(colour, depth))
-            _small_text(painter, colours().text)
+            _small_text(painter, theme.text)
             text = str(count) if count < 1000 else f"{count / 1000:.{int(count < 9950)}f}k"
             painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.setPen(QColor(colours().text))
+            painter.setPen(QColor(theme.text))
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         painter.restore()
 

@@ -18,6 +18,8 @@ class ConfusionPage(AuditPage):
         super().__init__(audits)
         self.bar, self.matrix, self.pairs = ConfidenceBar(audits), ConfusionMatrix(), CountTable()
         self._pairs: list[list[int]] = []
+        self._ordered: Audit | None = None
+        self._order: list[int] = []
         self.set_content(column(self.bar, self.matrix, self.pairs, spacing=4))
         self.matrix.cell_clicked.connect(self._open)
         self.pairs.row_chosen.connect(self._open_pair)
@@ -26,7 +28,7 @@ class ConfusionPage(AuditPage):
     def show_audit(self, audit: Audit) -> None:
         matrix, names = confusion(audit.judged, self.audits.confidence), audit.class_names
         self.bar.show_audit(audit)
-        self.matrix.show_matrix(matrix, names, confusion_order(matrix))
+        self.matrix.show_matrix(matrix, names, self._class_order(audit))
         pairs = confused_pairs(matrix)
         self._pairs, counts = pairs.tolist(), matrix[pairs[:, 0], pairs[:, 1]]
         columns = [
@@ -36,6 +38,16 @@ class ConfusionPage(AuditPage):
         ]
         self.pairs.show_bars(columns, counts.astype(np.float64))
         self.pairs.fit_height(4)
+
+    def _class_order(self, audit: Audit) -> list[int]:
+        """Set once for a run, so that no cell moves as the user slides or corrects."""
+        last, self._ordered = self._ordered, audit
+        if last is not audit:
+            if last is None or last.scores.joined is not audit.scores.joined:
+                self._order = confusion_order(confusion(audit.judged, audit.best_confidence))
+            used = [n for n, each in enumerate(audit.sweeps) if each.truths or len(each.kept)]
+            self._order = list(dict.fromkeys([*self._order, *used]))
+        return self._order
 
     def _open_pair(self, row: int) -> None:
         self.matrix.go_to(*self._pairs[row])

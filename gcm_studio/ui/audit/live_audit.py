@@ -123,6 +123,8 @@ class LiveAudit(QObject):
 
     def _take_audit(self, result: tuple[Audit | None, RunComparison | None]) -> None:
         audit, scores = result[0], self.live.scores
+        if audit is not None and result == (self.audit, self.comparison):
+            return  # the edit changed no true box
         if audit is None or (scores and scores.joined is audit.scores.joined):
             self.audit, self.comparison = result
             self.changed.emit()

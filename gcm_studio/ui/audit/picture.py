@@ -9,7 +9,7 @@ from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.box_errors import BACKGROUND_IOU
 from gcm_studio.project.box_audit import RunComparison
 from gcm_studio.project.box_cases import Case
-from gcm_studio.project.box_findings import Finding, confident, image_findings
+from gcm_studio.project.box_findings import Finding, FindingsCache, confident
 from gcm_studio.project.box_scores import BoxScores
 from gcm_studio.ui.audit.looks import LOOKS, RUN_LOOKS, TRUTH, case_boxes
 from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox, paint_spotlight
@@ -26,11 +26,11 @@ def detection_box(scores: BoxScores, finding: Finding) -> DrawnBox:
     return DrawnBox(finding.corners, LOOKS[finding.verdict], tag)
 
 
-def boxes_of_two_runs(both: RunComparison, item: str) -> list[DrawnBox]:
+def boxes_of_two_runs(both: RunComparison, item: str, cache: FindingsCache) -> list[DrawnBox]:
     boxes = []
     for letter, audit, look in zip("AB", both.audits, RUN_LOOKS, strict=True):
         if item in audit.scores.truths:
-            kept = confident(image_findings(audit.scores, item), audit.best_confidence)
+            kept = confident(cache.get(audit.scores, item), audit.best_confidence)
             for finding in kept.findings:
                 tag = f"{letter}: {detection_box(audit.scores, finding).tag}"
                 boxes.append(DrawnBox(finding.corners, look, tag))

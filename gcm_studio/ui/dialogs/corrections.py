@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QPushButton, QW
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.naming import counted
 from gcm_studio.project.box_corrections import (
+    Correction,
     changes_path,
     corrections,
     export_corrections,
-    label_formats,
 )
+from gcm_studio.project.exporting import ExportFormat
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.dialogs.messages import confirm
@@ -24,10 +25,12 @@ from gcm_studio.ui.workers import Latest
 
 
 class CorrectionsDialog(Dialog):
-    def __init__(self, parent: QWidget, project: OpenProject) -> None:
+    def __init__(
+        self, parent: QWidget, project: OpenProject, formats: tuple[ExportFormat, ...]
+    ) -> None:
         super().__init__(parent, "Export the corrected labels")
         self._study, self._folder = project.study, project.folder.parent
-        self._formats, changes = label_formats(self._study), corrections(self._study)
+        self._formats, changes = formats, corrections(self._study)
         self._worker = Latest(self, catch=Exception)
         self._worker.done.connect(self._was_written)
         self._worker.failed.connect(self._was_refused)
@@ -36,8 +39,7 @@ class CorrectionsDialog(Dialog):
             [
                 Column("Image", [change.image for change in changes]),
                 Column("Change", [change.change for change in changes]),
-                Column("Was", [change.old_class or "" for change in changes]),
-                Column("Is", [change.new_class or "" for change in changes]),
+                Column("Class", [_class_words(change) for change in changes]),
                 Column("Reviewer", [change.reviewer for change in changes]),
                 Column("Reason", [change.reason for change in changes]),
             ]
@@ -61,7 +63,7 @@ class CorrectionsDialog(Dialog):
         self.format.currentIndexChanged.connect(self._follow_format)
         self.path.textChanged.connect(self._follow_path)
         self.path.setFocus()
-        self.resize(860, 500)
+        self.resize(980, 500)
 
     @property
     def _suffix(self) -> str:
@@ -124,3 +126,7 @@ class CorrectionsDialog(Dialog):
         self.path.setReadOnly(self._worker.busy)
         self.format.setEnabled(not self._worker.busy)
         self.go.setEnabled(not self._worker.busy and bool(self.path.text().strip()))
+
+
+def _class_words(change: Correction) -> str:
+    return " → ".join(dict.fromkeys(filter(None, (change.old_class, change.new_class))))

@@ -13,10 +13,10 @@ from gcm_studio.project.box_cases import Acceptance, Cases, accept_detection
 from gcm_studio.project.box_corrections import label_formats
 from gcm_studio.project.box_findings import (
     Finding,
+    FindingsCache,
     ImageFindings,
     Verdict,
     confident,
-    image_findings,
     image_tally,
 )
 from gcm_studio.project.box_scores import BoxScores
@@ -45,6 +45,7 @@ class Evaluate(TruthView):
         self.spotlit: Finding | None = None  # the detection chosen in the ranked table
         self._missed: set[str] = set()
         self._lit: list[DrawnBox] = []
+        self._found = FindingsCache()
         self._listed: BoxScores | None = None  # the live scores when the gallery was opened
         self.audits = workspace.shared(LiveAudit)
         self.ranked, self.gallery = RankedDetections(self), Gallery(self)
@@ -93,8 +94,9 @@ class Evaluate(TruthView):
 
     def make_layer(self) -> BoxLayer:
         scores, item = self.live.scores, self.workspace.item
-        known = scores is not None and item in scores.truths
-        self.findings = image_findings(scores, item) if scores and known else ImageFindings((), ())
+        self.findings = ImageFindings((), ())
+        if scores and item in scores.truths:
+            self.findings = self._found.get(scores, item)
         if self.gallery.case and self.gallery.case.item != item:
             self.gallery.leave_case()
         if lit := self.spotlit:  # its verdict may have changed, or its image or run have gone
@@ -107,7 +109,7 @@ class Evaluate(TruthView):
         shown = [finding for finding in self.findings.findings if self._shows(finding.label)]
         shown.sort(key=lambda finding: finding.score)
         found = [picture.detection_box(scores, finding) for finding in shown] if scores else []
-        found = picture.boxes_of_two_runs(both, item) if both else found
+        found = picture.boxes_of_two_runs(both, item, self._found) if both else found
         truth, legend = [self.drawn(box) for box in self.ids], RUN_LEGEND if both else LEGEND
         if self._lit:
             return BoxLayer(picture.surroundings(self._lit, truth, found), legend)
@@ -275,8 +277,8 @@ class Evaluate(TruthView):
         return Prompt(self._lit[-1].tag, f"{hint} Esc shows every box.")
 
     def _export_corrections(self) -> None:
-        if label_formats(self.workspace.study):
-            CorrectionsDialog(self.panel.window(), self.workspace.project).open()
+        if formats := label_formats(self.workspace.study):
+            CorrectionsDialog(self.panel.window(), self.workspace.project, formats).open()
         else:
             self.workspace.told.emit("There are no true boxes to export yet.")
 

@@ -171,3 +171,16 @@ def test_open_images_with_confidences_is_a_run_sized_by_the_truth(importer):
     plan = importer(f"{OPEN_IMAGES} / z,cat,0.9,0,1,0,1, / a,cat,0.5,0.485,0.9,0.04,0.8,")
     assert importer.study.runs(Detections)["table"].corners.tolist() == [[48.5, 2, 90, 40]]
     assert plan.warnings == ("table.csv: skipped 1 box on 1 image with no known size: z.",)
+
+
+@pytest.mark.parametrize("name", ["café\xa0table", "cafe\u0301 table", "café  table\u200b"])
+def test_a_class_has_one_spelling_whatever_file_names_it(importer, name):
+    plain = f"<object><name>café table</name>{bndbox()}</object>"
+    importer(voc(f"<object><name>{name}</name>{bndbox('5')}</object>{plain}"), "a.xml")
+    assert [label.name for label in importer.study.classes.values()] == ["café table"]
+    assert len(boxes(importer)) == 2
+    for file, text in (("obj.names", name), ("data.yaml", f"names: / \xa0\xa00:\xa0{name}")):
+        other = importer.fresh()
+        labels = other.write("set/a.txt", "0 0.5 0.5 0.2 0.2")
+        other.files(labels, other.write(file, text), size=(10, 10))
+        assert [label.name for label in other.study.classes.values()] == ["café table"]
