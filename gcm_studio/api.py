@@ -54,9 +54,12 @@ class Project:
         format: str | None = None,
         run: str | None = None,
         size: tuple[int, int] | None = None,
+        annotator_from: str | None = None,
+        points: str | None = None,
+        y_up: bool | None = None,
     ) -> list[str]:
         """Import files or folders, making the project if need be. Returns a summary in lines."""
-        options = ImportOptions(closed, annotator, format, run, size)
+        options = ImportOptions(closed, annotator, format, run, size, annotator_from, points, y_up)
         plan = import_into(self.folder, [Path(path) for path in paths], options)
         _warn(plan.warnings)
         return list(plan.summary)

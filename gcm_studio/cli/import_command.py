@@ -1,6 +1,5 @@
 """`gcm-studio import`: bring files into a project."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -53,7 +52,8 @@ def import_command(
 
 
 def _size(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"\s*([1-9][0-9]{0,8})\s*[xX×]\s*([1-9][0-9]{0,8})\s*", text)
-    if found is None:
+    from gcm_studio.project.importing.options import size_in
+
+    if (size := size_in(text)) is None:
         raise StudioError(f"--size must be pixels across and down, such as 640x480, not {text!r}.")
-    return int(found[1]), int(found[2])
+    return size

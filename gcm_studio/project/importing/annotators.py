@@ -1,6 +1,7 @@
 """Studies that come as a file, or a folder, for each annotator."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.naming import listed
+from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.project.importing.specimens import item_names, renamed
 
@@ -26,9 +28,25 @@ def annotator_of(path: Path, source: str) -> str:
     return ending[3] if ending and source == "ending" else path.stem
 
 
-def with_annotators(files: Sequence[Contents], options: ImportOptions) -> list[Contents]:
-    source = options.annotator_from
+def with_annotators(draft: Draft, files: Sequence[Contents]) -> list[Contents]:
+    source = draft.options.annotator_from
+    if source is None and draft.options.annotator is None:
+        _point_out_endings(draft, files)
     return [_named(file, source) if source and file.marks else file for file in files]
+
+
+def _point_out_endings(draft: Draft, files: Sequence[Contents]) -> None:
+    """skull_AB and skull_CD may be two people's marks on one skull, or two skulls."""
+    endings = defaultdict(set)
+    for file in files:
+        found = _ENDING.fullmatch(file.path.stem)
+        if found and found[3].isalpha() and file.marks and not file.marks[0].annotator:
+            endings[found[1]].add(found[3])
+    if people := sorted({each for own in endings.values() if len(own) > 1 for each in own}):
+        draft.summary.append(
+            f"File names differ in their endings: {listed(people)}. If those are annotators, "
+            "say so (--annotator-from ending)."
+        )
 
 
 def _named(file: Contents, source: str) -> Contents:

@@ -1,5 +1,6 @@
 """What the user can tell an import that its files do not."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,16 @@ from gcm_studio.formats.format import Choice, ChoiceNeeded
 DEFAULT_ANNOTATOR = "imported"
 ANNOTATOR_SOURCES = ("file", "ending", "folder")
 POINT_KINDS = ("landmarks", "curves")
+SIZE_PATTERN = r"\s*([1-9][0-9]{0,8})\s*[xX×]\s*([1-9][0-9]{0,8})\s*"
+
+
+def size_in(text: str) -> tuple[int, int] | None:
+    """
+    >>> size_in("640 x 480"), size_in("640")
+    ((640, 480), None)
+    """
+    found = re.fullmatch(SIZE_PATTERN, text)
+    return (int(found[1]), int(found[2])) if found else None
 
 
 @dataclass(frozen=True)

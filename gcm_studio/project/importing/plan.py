@@ -64,7 +64,7 @@ def plan_import(
     files = with_class_names(draft, files, paths)
     files = with_pictures(draft, files, Path(project_folder), paths)
 
-    files = with_annotators(settle_point_sets(draft, files), draft.options)
+    files = with_annotators(draft, settle_point_sets(draft, files))
     files = add_specimens(draft, files, Path(project_folder))
     add_curves(draft, files)
     add_marks(draft, files)

@@ -19,7 +19,7 @@ from gcm_studio.ui.dialogs.import_outcome import ImportOutcome, Reading, read
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 from gcm_studio.ui.workers import Latest
 
-_SIZE = QSize(1060, 660)
+_SIZE = QSize(1100, 700)
 _TYPING_PAUSE = 200  # milliseconds before the files are read again
 
 
@@ -71,7 +71,7 @@ class ImportDialog(Dialog):
         self.files.add(paths)
 
     def _lay_out(self) -> None:
-        self._inputs = frame(column(self.files, self.fields, self.place, spacing=18))
+        self._inputs = frame(column(self.files, self.fields, self.place, spacing=12))
         self._inputs.setFixedWidth(330)
         self.place.setVisible(self._project is None)
         self.body.addLayout(row(self._inputs, self.outcome, spacing=22), 1)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QRegularExpression, Qt, Signal
+from PySide6.QtGui import QKeySequence, QRegularExpressionValidator, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
@@ -20,6 +20,7 @@ from gcm_studio.formats.naming import unused
 from gcm_studio.formats.registry import FORMATS, SUFFIXES
 from gcm_studio.locations import projects_folder
 from gcm_studio.project.importing import DEFAULT_ANNOTATOR, ImportOptions
+from gcm_studio.project.importing.options import SIZE_PATTERN, size_in
 from gcm_studio.ui.dialogs.typed_path import typed_path
 from gcm_studio.ui.theme import colours, icon
 from gcm_studio.ui.widgets.controls import button, column, frame, icon_button, label, row, tooltip
@@ -39,7 +40,7 @@ def _form() -> QFormLayout:
 
 def _caption(text: str, tip: str = "") -> QWidget:
     caption = label(text, tip=tip)
-    caption.setMinimumWidth(70)
+    caption.setMinimumWidth(76)
     return caption
 
 
@@ -101,33 +102,59 @@ class FileList(QWidget):
             self.add([Path(name)])
 
 
+def _choices(*entries: tuple[str, object]) -> QComboBox:
+    box = QComboBox()
+    box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    for title, value in entries:
+        box.addItem(title, value)
+    return box
+
+
 class OptionFields(QWidget):
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.format, self.closed = QComboBox(), QComboBox()
-        self.format.addItem("As the files show", None)
-        for each in FORMATS:
-            self.format.addItem(each.title, each.name)
-        for title, closed in (("As their ends show", None), ("Closed", True), ("Open", False)):
-            self.closed.addItem(title, closed)
+        formats = [(each.title, each.name) for each in FORMATS]
+        self.format = _choices(("As the files show", None), *formats)
+        self.closed = _choices(("As their ends show", None), ("Closed", True), ("Open", False))
+        self.points = _choices(
+            ("As their spacing shows", None), ("Landmarks", "landmarks"), ("Curves", "curves")
+        )
+        self.y_up = _choices(("As the format has it", None), ("Upward", True), ("Downward", False))
+        self.annotator_from = _choices(
+            ("One for all files", None),
+            ("Each file's name", "file"),
+            ("Its ending: AB in wings_AB", "ending"),
+            ("Each file's folder", "folder"),
+        )
         self.annotator = QLineEdit(placeholderText=f"As in the file, or “{DEFAULT_ANNOTATOR}”")
         self.run = QLineEdit(placeholderText="Named after its file")
+        self.pixels = QLineEdit(placeholderText="From the images, or 640x480")
+        self.pixels.setValidator(
+            QRegularExpressionValidator(QRegularExpression(SIZE_PATTERN), self)
+        )
         form = _form()
+        form.setVerticalSpacing(5)
         for title, field, tip in (
             ("Format", self.format, "Settles files that can be read in several ways."),
             ("Curves", self.closed, "A closed curve runs on from its last vertex to its first."),
+            ("Bare points", self.points, "For NTS, wide tables, x y files and MATLAB arrays."),
+            ("y runs", self.y_up, "Change it if the marks lie upside down on their image."),
+            ("Annotators", self.annotator_from, "For a study with a file or folder a person."),
             ("Annotator", self.annotator, "Who made the marks, where the file does not say."),
             ("Run name", self.run, "For a correspondence, or a detector's boxes."),
+            ("Image size", self.pixels, "In pixels, for images that are not at hand."),
         ):
             field.setToolTip(tooltip(tip))
             field.setAccessibleName(title)
             form.addRow(_caption(title, tip), field)
-        for box in (self.format, self.closed):
-            box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.annotator_from.currentIndexChanged.connect(
+            lambda index: self.annotator.setEnabled(index == 0)
+        )
+        for box in self.findChildren(QComboBox):
             box.currentIndexChanged.connect(self.changed)
-        for line in (self.annotator, self.run):
+        for line in (self.annotator, self.run, self.pixels):
             line.textChanged.connect(self.changed)
         self.setLayout(column(label("How to read them", "heading"), form))
 
@@ -138,10 +165,18 @@ class OptionFields(QWidget):
             annotator=self.annotator.text().strip() or None,
             format=self.format.currentData(),
             run=self.run.text().strip() or None,
+            size=size_in(self.pixels.text()),
+            annotator_from=self.annotator_from.currentData(),
+            points=self.points.currentData(),
+            y_up=self.y_up.currentData(),
         )
 
     def set_choices(self, options: ImportOptions) -> None:
-        for box, value in ((self.format, options.format), (self.closed, options.closed)):
+        for box, value in (
+            (self.format, options.format),
+            (self.closed, options.closed),
+            (self.annotator_from, options.annotator_from),
+        ):
             box.setCurrentIndex([box.itemData(row) for row in range(box.count())].index(value))
 
 

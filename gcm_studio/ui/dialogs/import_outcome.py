@@ -18,8 +18,8 @@ from gcm_studio.ui.widgets.drop_hint import DropHint
 from gcm_studio.ui.widgets.panel import EmptyState
 
 _WHAT_CAN_BE_READ = (
-    "Outlines, landmarks and correspondences as CSV tables.\n"
-    "Boxes and detections as CSV, COCO or text files.\n"
+    "Outlines and landmarks as CSV, TPS, NTS, StereoMorph, ImageJ, labelme or MATLAB files.\n"
+    "Boxes and detections as CSV, COCO, VOC, YOLO, CVAT or Label Studio files.\n"
     "Images, or a folder with any of these."
 )
 
@@ -41,6 +41,9 @@ def read(study: Study, folder: Path, paths: list[Path], options: ImportOptions) 
         if question.option == "closed":  # seeing the curves as they were traced helps to answer
             as_traced = next(choice for choice in question.choices if choice.value is False)
             plan = read(study, folder, paths, options.answered(question, as_traced)).plan
+            return Reading(study, folder, plan, question)
+        if question.option == "annotator_from":
+            plan = read(study, folder, paths, options.answered(question, question.choices[0])).plan
             return Reading(study, folder, plan, question)
         lines = Source(Path(question.file)).text.strip().splitlines()[:6]
         return Reading(study, folder, None, question, "\n".join(line[:64] for line in lines))

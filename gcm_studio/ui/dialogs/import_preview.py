@@ -10,16 +10,18 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.images import read_thumbnail
+from gcm_studio.formats.naming import listed
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import Item, ItemRecord
 from gcm_studio.model.runs import Correspondence, Detections
+from gcm_studio.model.study import Study
 from gcm_studio.project.importing import ImportPlan
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.drawing import draw_dot, pen
 from gcm_studio.ui.canvas.pictures import Picture, to_qimage
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours, series_colour
-from gcm_studio.ui.widgets.controls import ElidedLabel, column, icon_button, label, row
+from gcm_studio.ui.widgets.controls import ElidedLabel, column, frame, icon_button, label, row
 from gcm_studio.ui.workers import Latest
 
 _COLUMNS, _PAGE = 3, 6
@@ -36,6 +38,19 @@ def touched_items(plan: ImportPlan) -> list[Item]:
         ids.update(run.items if isinstance(run, Correspondence | Detections) else ())
     items = [item for item in plan.study.items.values() if item.id in ids]
     return sorted(items or plan.study.items.values(), key=lambda item: not item.image)
+
+
+def facts(study: Study, item: Item) -> str:
+    """What a look at the tile cannot tell. Empty for an item with no curves or landmarks."""
+    data = study.data(item.id)
+    if not data.curves and not data.marks:
+        return ""
+    parts = ["y up" if item.y_up else "y down"]
+    parts.append(f"{item.scale:.3g} mm a unit" if item.scale else "no scale")
+    absent = {mark.landmark for mark in data.marks if mark.point is None}
+    if names := [each.name for each in study.landmarks.values() if each.id in absent]:
+        parts.append(f"{len(names)} absent: {listed(names)}")
+    return " · ".join(parts)
 
 
 def _load(paths: list[Path]) -> dict[Path, Picture]:
@@ -113,12 +128,14 @@ class ImportPreview(QWidget):
         self._loader = Latest(self)
         self._loader.done.connect(self._keep)
         self.tiles = [_Tile() for _ in range(_PAGE)]
-        self.captions = [ElidedLabel("", "muted") for _ in range(_PAGE)]
-        grid = QGridLayout()
+        self.captions = [ElidedLabel("") for _ in range(_PAGE)]
+        self.facts = [ElidedLabel("", "muted") for _ in range(_PAGE)]
+        parts = zip(self.tiles, self.captions, self.facts, strict=True)
+        self._cells = [frame(column(*own, spacing=1)) for own in parts]
+        self._grid = grid = QGridLayout()
         grid.setSpacing(8)
-        for number, (tile, caption) in enumerate(zip(self.tiles, self.captions, strict=True)):
-            grid.addLayout(column(tile, caption, spacing=2), *divmod(number, _COLUMNS))
-            grid.setColumnStretch(number % _COLUMNS, 1)
+        for number, cell in enumerate(self._cells):
+            grid.addWidget(cell, *divmod(number, _COLUMNS))
         self.count, self._key = label("", "muted"), ElidedLabel("", "muted")
         self.earlier = icon_button("caret-left", "Earlier items", partial(self._turn, -_PAGE))
         self.later = icon_button("caret-right", "Later items", partial(self._turn, _PAGE))
@@ -131,6 +148,10 @@ class ImportPreview(QWidget):
         if [item.id for item in items] != [item.id for item in self.items]:
             self._first = 0
         self._plan, self._folder, self.items = plan, project_folder, items
+        for number, cell in enumerate(self._cells):  # a few items get all the room
+            cell.setVisible(number < len(items))
+        for number in range(_COLUMNS):
+            self._grid.setColumnStretch(number, int(number < len(items)))
         detects = any(isinstance(run, Detections) for run in plan.runs)
         self._key.setText("Dashed boxes are the best detections" if detects else "")
         self._turn(0)
@@ -157,9 +178,10 @@ class ImportPreview(QWidget):
 
     def _fill(self) -> None:
         page = iter(self.items[self._first :])
-        for tile, caption in zip(self.tiles, self.captions, strict=True):
+        for tile, caption, line in zip(self.tiles, self.captions, self.facts, strict=True):
             item = next(page, None)
             tile.shown = None
+            line.setText(facts(self._plan.study, item) if item and self._plan else "")
             if item and self._plan:
                 picture = self._pictures.get(self._path(item)) if item.image else None
                 tile.shown = (self._plan, item, picture)
