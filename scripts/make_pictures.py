@@ -27,6 +27,7 @@ from gcm_studio.project.team import add_people
 from gcm_studio.ui.compare.grid_page import ShapesPage
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.views.compare import Compare
+from gcm_studio.ui.views.evaluate import Evaluate
 from gcm_studio.ui.window import MainWindow
 from gcm_studio.ui.workers import Latest
 
@@ -103,6 +104,19 @@ def team(window: MainWindow) -> None:
     workspace.apply(Change("start blind marking", (setting("blind", True),)))
 
 
+def audit(window: MainWindow) -> None:
+    page = show(window, "fruit", "evaluate")
+    assert isinstance(page.view, Evaluate)
+    panel = page.view.panel
+    panel.pages.setCurrentWidget(panel.errors)
+    settle(window)
+    kinds = panel.errors.kinds
+    wrong_class = kinds.visualRect(kinds.model().index(0, 1)).center()
+    QTest.mouseClick(kinds.viewport(), Qt.MouseButton.LeftButton, pos=wrong_class)
+    settle(window)
+    page.handlers()["next_flagged"]()
+
+
 SCENES: dict[str, Callable[[MainWindow], object]] = {
     "mark": mark,
     "seeds": lambda window: propose(window, review=False),
@@ -112,6 +126,7 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "compare-errors": lambda window: compare(window, "Errors"),
     "team": team,
     "evaluate": lambda window: show(window, "fruit", "evaluate"),
+    "audit": audit,
 }
 
 

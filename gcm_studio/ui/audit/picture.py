@@ -1,6 +1,6 @@
 """The boxes that Evaluate draws on an image: one run, two runs, or one case in a spotlight."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtGui import QPainter
@@ -12,7 +12,7 @@ from gcm_studio.project.box_cases import Case
 from gcm_studio.project.box_findings import Finding, FindingsCache, confident
 from gcm_studio.project.box_scores import BoxScores
 from gcm_studio.ui.audit.looks import LOOKS, RUN_LOOKS, TRUTH, case_boxes
-from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox, paint_spotlight
+from gcm_studio.ui.canvas.box_layer import DrawnBox, paint_spotlight
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.panels.ranked_detections import VERDICT_WORDS
 
@@ -52,24 +52,21 @@ def lit_finding(scores: BoxScores, finding: Finding) -> list[DrawnBox]:
     return [*truth, own._replace(tag=f"{own.tag} · IoU {finding.iou:.2f}")]
 
 
-def surroundings(
+def close_up(
     lit: Sequence[DrawnBox], truth: Sequence[DrawnBox], detections: Sequence[DrawnBox]
 ) -> list[DrawnBox]:
-    """What stays under a spotlight: the other true boxes, and the last detections that touch it."""
+    """A case on top of the other true boxes, and of the last few detections that touch it."""
     taken = {box.corners for box in lit}
     others = [box for box in detections if box.corners != lit[-1].corners]
     overlaps = iou(np.array(lit[-1].corners), np.reshape([box.corners for box in others], (-1, 4)))
     near = [others[place] for place in np.flatnonzero(overlaps >= BACKGROUND_IOU).tolist()]
-    return [*(box for box in truth if box.corners not in taken), *near[-_NEIGHBOURS:]]
+    bold = lit[-1]._replace(look=lit[-1].look._replace(width=3, quiet=False))
+    rest = [box for box in truth if box.corners not in taken]
+    return [*rest, *near[-_NEIGHBOURS:], *lit[:-1], bold]
 
 
-def paint_lit(
-    painter: QPainter, viewport: Viewport, lit: Sequence[DrawnBox], legend: Mapping[str, BoxLook]
-) -> None:
+def dim_around(painter: QPainter, viewport: Viewport, lit: Sequence[DrawnBox]) -> None:
     points = np.reshape([box.corners for box in lit], (-1, 2))
     low, high = points.min(axis=0), points.max(axis=0)
     margin = _SURROUND * (high - low).min()
     paint_spotlight(painter, viewport, tuple(np.hstack([low - margin, high + margin]).tolist()))
-    *others, own = lit
-    bold = own._replace(look=own.look._replace(width=3, quiet=False))
-    BoxLayer([*others, bold], legend).paint(painter, viewport)

@@ -112,7 +112,7 @@ class Evaluate(TruthView):
         found = picture.boxes_of_two_runs(both, item, self._found) if both else found
         truth, legend = [self.drawn(box) for box in self.ids], RUN_LEGEND if both else LEGEND
         if self._lit:
-            return BoxLayer(picture.surroundings(self._lit, truth, found), legend)
+            return BoxLayer(picture.close_up(self._lit, truth, found), legend)
         # A found box needs no tag, as its detection names the class.
         named = set(self.ids) if both else {each.partner.id for each in shown if each.partner}
         pairs = zip(self.ids, truth, strict=True)
@@ -120,9 +120,9 @@ class Evaluate(TruthView):
         return BoxLayer([*truth, *found], legend)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
-        super().paint(painter, viewport)
         if self._lit:
-            picture.paint_lit(painter, viewport, self._lit, self.layer.legend)
+            picture.dim_around(painter, viewport, self._lit)
+        super().paint(painter, viewport)
 
     def select(self, box: str) -> None:
         case, state = self.gallery.case, self.states.get(box)
