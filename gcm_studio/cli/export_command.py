@@ -8,13 +8,17 @@ import typer
 
 def export_command(
     project: Annotated[Path, typer.Argument(help="The project's folder.")],
-    out: Annotated[Path, typer.Argument(help="A .csv, .json or .h5 file, or a folder for text.")],
+    out: Annotated[Path, typer.Argument(help="A file, or a folder for a file an image.")],
     what: Annotated[
         str, typer.Option(help="curves, marks, consensus, proposals, semilandmarks or run.")
     ] = "consensus",
     run: Annotated[str | None, typer.Option(help="The run, if there are several.")] = None,
     format: Annotated[
-        str | None, typer.Option(help="csv, coco, text-xyxy, text-xywh or h5. Default: by suffix.")
+        str | None,
+        typer.Option(
+            help="csv, tps, morphoj, mat, coco, voc, yolo, text-xyxy, text-xywh or h5. "
+            "Default: by suffix."
+        ),
     ] = None,
     kind: Annotated[
         str | None, typer.Option(help="landmarks or boxes, if the project has both.")

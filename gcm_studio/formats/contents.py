@@ -115,6 +115,7 @@ class PointsEntry:
     positions: Floats | None = None  # (m)
     points: Floats | None = None  # (m, 2)
     line: int | None = None
+    closed: bool = False  # written, never read
 
 
 @dataclass(frozen=True)
@@ -185,6 +186,7 @@ class Contents:
     correspondence: Sequence[PointsEntry] = ()
     proposals: Sequence[ProposalEntry] = ()  # written, never read
     configurations: Configurations | None = None  # likewise
+    protocol: Sequence[str] = ()  # likewise: every landmark's name, in order
     boxes: BoxTable | None = None
     detections: BoxTable | None = None
     run_name: str = ""  # where the file names its run

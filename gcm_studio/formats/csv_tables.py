@@ -57,5 +57,5 @@ CSV = Format(
     recognises=_recognises,
     read=one_by_one(_read),
     write=_write,
-    subjects=("shapes", "boxes"),
+    subjects=("curves", "landmarks", "proposals", "boxes"),
 )

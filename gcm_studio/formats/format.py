@@ -1,7 +1,7 @@
 """What a format provides, and how it asks the user to settle an ambiguity."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +9,7 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.source import Source
 
-Subject = Literal["shapes", "boxes"]
+Subject = Literal["curves", "landmarks", "proposals", "boxes"]  # a run's points are landmarks
 Reader = Callable[[Sequence[Source]], Iterable[Contents]]
 
 
@@ -19,6 +19,7 @@ class Written:
 
     content: bytes | Mapping[str, bytes]
     warnings: Sequence[str] = ()  # what the format could not hold
+    beside: Mapping[str, bytes] = field(default_factory=dict)  # more files, by their suffixes
 
 
 @dataclass(frozen=True, kw_only=True)

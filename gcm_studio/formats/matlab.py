@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry, PointSet
 from gcm_studio.formats.format import Format
+from gcm_studio.formats.mat_writing import write_mat
 from gcm_studio.formats.matlab_arrays import Depth, Shapes, shapes_in, shapes_in_matrix, texts
 from gcm_studio.formats.naming import counted, distinct, listed, quoted
 from gcm_studio.formats.numbers import LARGEST
@@ -152,4 +153,6 @@ MAT = Format(
     suffixes=(".mat",),
     recognises=lambda _: True,
     read=_read,
+    write=write_mat,
+    subjects=("curves", "landmarks"),
 )

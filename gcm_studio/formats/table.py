@@ -185,9 +185,13 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def as_text_cell(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
 def _cell(value: str | int | float | None) -> str | int | float | None:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value
+        return as_text_cell(value)
     return None if value != value else value
 
 

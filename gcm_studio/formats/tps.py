@@ -21,6 +21,7 @@ from gcm_studio.formats.point_rows import (
     rows_of,
 )
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.tps_writing import write_tps
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import DEFAULT_CURVE
 
@@ -193,4 +194,6 @@ TPS = Format(
     suffixes=(".tps",),
     recognises=lambda _: True,
     read=one_by_one(_read),
+    write=write_tps,
+    subjects=("curves", "landmarks"),
 )

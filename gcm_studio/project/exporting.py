@@ -18,7 +18,7 @@ from gcm_studio.project.correspondences import ARCLENGTH, find_run
 from gcm_studio.project.landmark_rulings import overrides
 from gcm_studio.project.proposing import exports
 from gcm_studio.project.proposing.propagation import stored_proposals
-from gcm_studio.storage.atomic import replace_file, replace_files
+from gcm_studio.storage.atomic import replace_files
 from gcm_studio.storage.flat import write_flat
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS
 from gcm_studio.storage.store import is_project
@@ -50,23 +50,23 @@ _FLAT_SUFFIXES = (".h5", ".hdf5")
 
 
 def export_choices(study: Study) -> list[ExportChoice]:
-    shapes, boxes = _formats_for("shapes"), _formats_for("boxes")
+    points, boxes = _formats_for("landmarks"), _formats_for("boxes")
     choices = []
     for kind in _marked_kinds(study):
-        noun, formats = ("Landmark", shapes) if kind == "landmarks" else ("Box", boxes)
+        noun, formats = ("Landmark", points) if kind == "landmarks" else ("Box", boxes)
         choices.append(ExportChoice(f"{noun} consensus", "consensus", (*formats, FLAT), kind=kind))
         # A folder of text files cannot say whose each box is.
         files = [each for each in formats if each.suffix]
         if kind in _marked_kinds(study, "marks"):
             choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
     if stored_proposals(study) is not None:
-        choices.append(ExportChoice("Proposals", "proposals", shapes))
+        choices.append(ExportChoice("Proposals", "proposals", _formats_for("proposals")))
     if study.curve_names and "landmarks" in _marked_kinds(study):
-        choices.append(ExportChoice("Landmarks with semilandmarks", "semilandmarks", shapes))
+        choices.append(ExportChoice("Landmarks with semilandmarks", "semilandmarks", points))
     if study.curve_names:
-        choices.append(ExportChoice("Curves", "curves", shapes))
+        choices.append(ExportChoice("Curves", "curves", _formats_for("curves")))
     for name in _correspondence_names(study):
-        choices.append(ExportChoice(f"Correspondence: {name}", "run", shapes, name, "landmarks"))
+        choices.append(ExportChoice(f"Correspondence: {name}", "run", points, name, "landmarks"))
     for name in study.runs(Detections):
         choices.append(ExportChoice(f"Detections: {name}", "run", boxes, name, "boxes"))
     return choices
@@ -103,13 +103,13 @@ def export(
             contents = exports.semilandmarks(study, out, points)
         else:
             contents = _contents(study, out, what, run, kind, curve)
-        holds_boxes = contents.boxes is not None or contents.detections is not None
-        chosen = _writer("boxes" if holds_boxes else "shapes", format, out)
+        chosen = _writer(_subject(contents), format, out)
         assert chosen.write is not None
         written = chosen.write(contents)
         if isinstance(written.content, bytes):
             out.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(out, written.content)
+            beside = {out.with_suffix(suffix): data for suffix, data in written.beside.items()}
+            replace_files({**beside, out: written.content})
         else:
             _write_folder(out, written.content, chosen)
     except OSError as error:
@@ -124,6 +124,14 @@ def _refuse_project_files(out: Path) -> None:
             raise StudioError(f"{out} is among a project's own files. Choose another place.")
 
 
+def _subject(contents: Contents) -> Subject:
+    if contents.boxes is not None or contents.detections is not None:
+        return "boxes"
+    if contents.proposals:
+        return "proposals"
+    return "curves" if contents.curves else "landmarks"
+
+
 def _writers(subject: Subject) -> list[Format]:
     return [each for each in FORMATS if each.write and subject in each.subjects]
 
@@ -136,9 +144,10 @@ def _formats_for(subject: Subject) -> tuple[ExportFormat, ...]:
 
 
 def _writer(subject: Subject, name: str | None, out: Path) -> Format:
-    writers = _writers(subject)
-    for each in writers:
-        by_suffix = out.suffix.lower() in each.suffixes and not each.file_per_image
+    """With no name, the format that has this suffix as its usual one comes first."""
+    suffix = out.suffix.lower()
+    for each in sorted(_writers(subject), key=lambda each: each.suffixes[0] != suffix):
+        by_suffix = suffix in each.suffixes and not each.file_per_image
         if each.name == name.lower() if name else by_suffix:
             return each
     fault = f"This cannot be written as {quoted(name)}" if name else f"{out.name} names no format"
@@ -185,7 +194,7 @@ def _contents(
     if what == "run":
         return _run_contents(study, out, run, kind, curve)
     contents = gather.BY_KIND[_only(_marked_kinds(study, what), kind, "marks"), what](study, out)
-    if contents.is_empty:
+    if not (contents.marks or contents.means or contents.boxes is not None):
         raise StudioError("There is no consensus, because no annotator's marks are counted.")
     return contents
 

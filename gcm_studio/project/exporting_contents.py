@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from gcm_studio.formats.headers import CORNERS
 from gcm_studio.formats.naming import distinct, listed, quoted
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.metrics.box_consensus import TrueBox, corners_of
-from gcm_studio.model.records import Box
+from gcm_studio.model.records import Box, Item
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.box_truth import box_truths
@@ -35,10 +35,23 @@ CONSENSUS = Pass("consensus")
 
 def item_entries(study: Study) -> dict[str, ItemEntry]:
     names = distinct(item.name for item in study.items.values())
-    return {
-        item.id: ItemEntry(name, item.source_id, item.width, item.height, link=item.image)
-        for item, name in zip(study.items.values(), names, strict=True)
-    }
+    pairs = zip(study.items.values(), names, strict=True)
+    return {item.id: _entry(item, name) for item, name in pairs}
+
+
+def _entry(item: Item, name: str) -> ItemEntry:
+    return ItemEntry(
+        *(name, item.source_id, item.width, item.height),
+        link=item.image,
+        image_name=PurePosixPath(item.image).name,
+        scale=item.scale,
+        y_up=item.y_up,
+    )
+
+
+def _of_shapes(study: Study, out: Path) -> Contents:
+    items, protocol = item_entries(study).values(), landmark_names(study).values()
+    return Contents(path=out, items=list(items), protocol=list(protocol))
 
 
 def _classes(study: Study) -> dict[str, ClassEntry]:
@@ -58,7 +71,7 @@ def curves(study: Study, out: Path) -> Contents:
         for id, item in item_entries(study).items()
         for name, curve in study.data(id).curves.items()
     ]
-    return Contents(path=out, curves=entries)
+    return replace(_of_shapes(study, out), curves=entries)
 
 
 def landmark_marks(study: Study, out: Path) -> Contents:
@@ -76,7 +89,7 @@ def landmark_marks(study: Study, out: Path) -> Contents:
                     position=mark.position_on(data.curves[on]) if on in data.curves else None,
                 )
             )
-    return Contents(path=out, marks=entries)
+    return replace(_of_shapes(study, out), marks=entries)
 
 
 def landmark_consensus(study: Study, out: Path) -> Contents:
@@ -87,7 +100,7 @@ def landmark_consensus(study: Study, out: Path) -> Contents:
         x, y, position, sd = (None if math.isnan(value) else value for value in values)
         item, landmark = items[truth.items[row]].name, names[truth.landmarks[column]]
         means.append(MeanEntry(item, landmark, int(truth.n[row, column]), x, y, position, sd))
-    return Contents(path=out, means=means)
+    return replace(_of_shapes(study, out), means=means)
 
 
 def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
@@ -95,15 +108,15 @@ def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
     if not fit.current:
         raise StudioError(f"Every curve has changed since the run {quoted(run.name)} was made.")
     rows = dict(zip(run.items, run.positions, strict=True))
+    traced = {id: study.data(id).curves[run.curve] for id in fit.current}
     entries = [
-        PointsEntry(
-            items[id].name, run.curve, rows[id], study.data(id).curves[run.curve].at(rows[id])
-        )
-        for id in fit.current
+        PointsEntry(items[id].name, run.curve, rows[id], curve.at(rows[id]), closed=curve.closed)
+        for id, curve in traced.items()
     ]
     changed = listed(items[id].name for id in fit.out_of_date)
     warnings = [f"Left out shapes whose curves have changed since the run: {changed}."]
-    return Contents(path=out, correspondence=entries, warnings=warnings if changed else [])
+    remarks = warnings if changed else []
+    return replace(_of_shapes(study, out), correspondence=entries, warnings=remarks)
 
 
 def _box_table(study: Study, by_item: dict[str, Sequence[Box | TrueBox]]) -> BoxTable:

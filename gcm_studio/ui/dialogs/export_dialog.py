@@ -26,17 +26,23 @@ from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.dialogs.typed_path import typed_path
 from gcm_studio.ui.theme import colours, icon
 from gcm_studio.ui.widgets.controls import button, column, frame, icon_button, label, row
+from gcm_studio.ui.widgets.option_boxes import option_box
 from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.workers import Latest
 
 _ROW_HEIGHT = 32
 _SYMBOLS = {"consensus": "target", "marks": "users", "curves": "polygon", "run": "cpu"}
 _MEANINGS = {
-    ("consensus", "landmarks"): "The mean, SD and n of each landmark on each item.",
+    ("consensus", "landmarks"): "Each landmark's mean on each item. CSV and HDF5 add SD and n.",
     ("consensus", "boxes"): "The ground truth: the consensus boxes, after rulings.",
     ("marks", "landmarks"): "Every annotator's landmarks, as they were placed.",
     ("marks", "boxes"): "Every annotator's boxes, as they were drawn.",
-    ("curves", None): "The vertices of every curve, as they were imported.",
+    ("curves", None): "The vertices of every curve.",
+    ("proposals", None): "Each proposed landmark, with its uncertainty.",
+    ("semilandmarks", None): (
+        "Corresponding points for Procrustes analysis: the landmarks, and points spaced equally "
+        "between them. A TPS file gets a table of sliders beside it."
+    ),
     ("run", "landmarks"): "The run's numbered points on each curve.",
     ("run", "boxes"): "The run's boxes, with their classes and scores.",
 }
@@ -83,6 +89,8 @@ class ExportDialog(Dialog):
         self._form.setSpacing(8)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._form.addRow("Curve", self.curve)
+        self.points = option_box("points")
+        self._form.addRow("Points", self.points)
         self._form.addRow("Format", self.format)
         browse = icon_button("folder-open", "Choose where to save", self._browse)
         self._form.addRow("Save as", row(self.path, browse, spacing=4))
@@ -132,6 +140,7 @@ class ExportDialog(Dialog):
         choice, before = self._choice, self.format.currentText()
         self._meaning.setText(_MEANINGS.get((choice.what, choice.kind), ""))
         self._form.setRowVisible(self.curve, choice.run == ARCLENGTH and self.curve.count() > 1)
+        self._form.setRowVisible(self.points, choice.what == "semilandmarks")
         self.format.clear()
         self.format.addItems([each.title for each in choice.formats])
         self.format.setCurrentIndex(max(self.format.findText(before), 0))
@@ -190,7 +199,9 @@ class ExportDialog(Dialog):
         choice, out = self._choice, self._out
         curve = self.curve.currentText() if choice.run == ARCLENGTH else None
         arguments = (self._project.study, out, choice.what, choice.run, self._format.name)
-        self._worker.request(partial(export, *arguments, kind=choice.kind, curve=curve))
+        points = self.points.value()
+        job = partial(export, *arguments, kind=choice.kind, curve=curve, points=points)
+        self._worker.request(job)
         self._tell("")
 
     def _was_written(self, warnings: list[str]) -> None:

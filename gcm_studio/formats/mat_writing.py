@@ -1,0 +1,43 @@
+"""Writes MATLAB .mat files, version 5."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcm_studio.formats.configurations import configurations_of, sliders
+from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.format import Written
+
+
+def write_mat(contents: Contents) -> Written:
+    from scipy.io import savemat
+
+    variables: dict[str, object]
+    if curves := contents.curves:
+        variables = {
+            "curves": _cells([curve.vertices for curve in curves]),
+            "names": _cells([curve.item for curve in curves]),
+            "curve_names": _cells([curve.name for curve in curves]),
+            "closed": np.array([bool(curve.closed) for curve in curves]),
+        }
+    else:
+        table = configurations_of(contents)
+        variables = {
+            "landmarks": table.points.transpose(1, 2, 0),
+            "names": _cells([item.name for item in table.items]),
+            "landmark_names": _cells([node.landmark for node in table.nodes]),
+            "scale": np.array([item.scale for item in table.items], dtype=np.float64),
+            "sliders": np.array(list(sliders(table.nodes).values()), dtype=np.float64).T,
+        }
+    file = io.BytesIO()
+    savemat(file, variables, oned_as="column")
+    return Written(file.getvalue())
+
+
+def _cells(values: Sequence[object]) -> NDArray[np.object_]:
+    cells = np.empty(len(values), dtype=np.object_)
+    for index, value in enumerate(values):
+        cells[index] = value
+    return cells

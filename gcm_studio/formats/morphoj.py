@@ -1,0 +1,43 @@
+"""Writes MorphoJ's row and column text: a specimen a line, with tabs between its coordinates."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from gcm_studio.formats.configurations import configurations_of, plain_number
+from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.format import Written
+from gcm_studio.formats.naming import counted, distinct, listed
+from gcm_studio.formats.table import as_text_cell
+from gcm_studio.formats.wide_tables import WIDE
+
+MISSING = 9999.0
+_SPLITS_A_NAME = re.compile(r'[,;"\x00-\x1f\x85\u2028\u2029]')  # MorphoJ knows no quoting
+
+
+def _write(contents: Contents) -> Written:
+    table, warnings = configurations_of(contents), []
+    given = [item.name for item in table.items]
+    names = distinct(_SPLITS_A_NAME.sub("_", name) for name in given)
+    if odd := [old for old, new in zip(given, names, strict=True) if old != new]:
+        warnings.append(f"MorphoJ splits names at commas and semicolons. Changed: {listed(odd)}.")
+    if missing := int(np.isnan(table.points[..., 0]).sum()):
+        warnings.append(f"{counted(missing, 'absent or unplaced landmark')} written as 9999.")
+    if any(item.scale for item in table.items):
+        warnings.append("This format holds no scale. MorphoJ also reads TPS, which does.")
+    rows = [["ID", *(f"{axis}{k + 1}" for k in range(len(table.nodes)) for axis in "xy")]]
+    for name, own in zip(names, np.nan_to_num(table.points, nan=MISSING), strict=True):
+        rows.append([as_text_cell(name), *map(plain_number, own.ravel().tolist())])
+    return Written("".join("\t".join(row) + "\r\n" for row in rows).encode(), warnings)
+
+
+MORPHOJ = replace(
+    WIDE,
+    name="morphoj",
+    title="MorphoJ text",
+    suffixes=(".txt",),
+    recognises=lambda _: False,  # it is recognised as the wide table that it is
+    write=_write,
+    subjects=("landmarks",),
+)
