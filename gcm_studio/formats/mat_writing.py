@@ -16,21 +16,26 @@ def write_mat(contents: Contents) -> Written:
 
     variables: dict[str, object]
     if curves := contents.curves:
+        by_name = {item.name: item for item in contents.items}
+        items = [by_name[curve.item] for curve in curves]
         variables = {
             "curves": _cells([curve.vertices for curve in curves]),
-            "names": _cells([curve.item for curve in curves]),
             "curve_names": _cells([curve.name for curve in curves]),
             "closed": np.array([bool(curve.closed) for curve in curves]),
         }
     else:
         table = configurations_of(contents)
+        items = list(table.items)
         variables = {
             "landmarks": table.points.transpose(1, 2, 0),
-            "names": _cells([item.name for item in table.items]),
             "landmark_names": _cells([node.landmark for node in table.nodes]),
-            "scale": np.array([item.scale for item in table.items], dtype=np.float64),
             "sliders": np.array(list(sliders(table.nodes).values()), dtype=np.float64).T,
         }
+    variables |= {
+        "names": _cells([item.name for item in items]),
+        "scale": np.array([item.scale for item in items], dtype=np.float64),
+        "y_up": np.array([bool(item.y_up) for item in items]),
+    }
     file = io.BytesIO()
     savemat(file, variables, oned_as="column")
     return Written(file.getvalue())

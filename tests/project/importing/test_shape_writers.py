@@ -135,6 +135,17 @@ def test_curves_come_back_unchanged(squares, tmp_path, name):
         assert other.study.data(after).curves == squares.study.data(before).curves
 
 
+@pytest.mark.parametrize("what", ["curves", "consensus"])
+def test_a_mat_file_keeps_the_scale_and_the_direction_of_y(squares, tmp_path, what):
+    first = next(iter(squares.study.items.values()))
+    study = squares.study.with_records({first.key: replace(first, scale=0.25, y_up=True)})
+    export(study, tmp_path / "out.mat", what)
+    other = squares.fresh()
+    other.files("out.mat")
+    read = [(item.scale, item.y_up) for item in other.study.items.values()]
+    assert read == [(0.25, True), (None, False)]
+
+
 def test_minus_one_is_not_used_for_absent_among_negative_coordinates(importer, tmp_path):
     importer("shape,landmark,x,y / a,tip,-1,-1 / a,eye,, / a,fin,-2,3")
     export(importer.study, tmp_path / "out.tps", "consensus")
