@@ -36,7 +36,7 @@ def outlines(
     from gcm_studio.project.importing import plan_import
     from gcm_studio.project.open_project import OpenProject
     from gcm_studio.project.outlines.batch import Outlining, make_outlines
-    from gcm_studio.project.outlines.changes import consequences
+    from gcm_studio.project.outlines.consequences import consequences
     from gcm_studio.report.contact_sheet import contact_sheet
     from gcm_studio.storage.store import is_project
     from gcm_studio.tracing.shades import Threshold
@@ -68,4 +68,4 @@ def outlines(
     fresh = [r for r in made.curves if study.data(r.item).curves.get(r.name) != r.curve]
     with (OpenProject.open if is_project(project) else OpenProject.create)(project) as opened:
         opened.add_import([*(plan.records if plan else ()), *fresh], plan.runs if plan else ())
-    typer.echo("\n".join([made.summary, *consequences(study, Change("", tuple(fresh)))]))
+    typer.echo("\n".join([made.summary, *consequences(study, Change("", tuple(fresh))).lines]))

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcm_studio.errors import InputError
+from gcm_studio.geometry.masks import is_class_mask
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -63,9 +64,18 @@ def read_thumbnail(path: Path, side: int) -> NDArray[np.uint8]:
         if pixels.dtype != np.uint8:
             step = max(1, max(pixels.shape) // (2 * side))
             pixels = _stretched(pixels[::step, ::step])
-        small = Image.fromarray(pixels)
+        small = Image.fromarray(lifted(pixels))
         small.thumbnail((side, side))
         return _upright(np.asarray(small), _orientation(image))
+
+
+def lifted(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """For drawing. A mask of class numbers, such as 0 and 1, would look black.
+
+    >>> lifted(np.array([[0, 1]], np.uint8)).tolist()
+    [[0, 255]]
+    """
+    return pixels * np.uint8(255 // int(pixels.max())) if is_class_mask(pixels) else pixels
 
 
 @contextmanager

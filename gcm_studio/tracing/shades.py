@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools
+from gcm_studio.geometry.masks import is_class_mask
 
 Channel = Literal["brightness", "colour"]
 Plane = NDArray[np.float32]
 
 _LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)
 _OVERVIEW_SIDE = 1200
+_LEAST_CLEAR = 0.02  # the transparent share of a cut-out; rounded corners take less
+_SIDE_A_BLUR = 2400  # pixels of the longer side for each of blur, lest grain fray the outline
 _ROWS_AT_ONCE = 64  # keeps the temporary arrays of a large photograph in the cache
 
 
@@ -33,17 +36,21 @@ class Shades:
     @classmethod
     def of(cls, pixels: NDArray[Any], channel: Channel = "brightness") -> "Shades":
         """`colour` is the distance from the border's median colour. A cut-out goes by opacity."""
-        if pixels.ndim == 2:
+        if is_class_mask(pixels):
+            values = np.atleast_3d(pixels).any(axis=2).astype(np.float32)
+        elif pixels.ndim == 2:
             values = pixels.astype(np.float32)
             if pixels.dtype.kind == "f":
                 np.nan_to_num(values, copy=False, posinf=0.0, neginf=0.0)
-        elif pixels.shape[2] == 4 and np.ptp(pixels[..., 3]) > 127:
+        elif pixels.shape[2] == 4 and _is_cut_out(pixels[..., 3]):
             values = pixels[..., 3].astype(np.float32)
         else:
             values = _from_colours(pixels[..., :3], channel)
-        values -= values.min()
-        values /= values.max() or 1.0
-        return cls(values)
+        shades = cls(_from_0_to_1(values))
+        reach = max(values.shape) // _SIDE_A_BLUR
+        if reach and not shades.two_toned:
+            return cls(_from_0_to_1(_box_sums(values, reach)))
+        return shades
 
     @cached_property
     def overview(self) -> Plane:
@@ -84,6 +91,28 @@ class Shades:
     def inside(self, threshold: Threshold, window: tuple[slice, ...] = ()) -> Bools:
         values, level = self.values[window], self.level(threshold)
         return values < level if self.is_dark(threshold) else values > level
+
+
+def _is_cut_out(opacity: NDArray[Any]) -> bool:
+    return bool(_LEAST_CLEAR <= (opacity < 128).mean() < 1)
+
+
+def _from_0_to_1(values: Plane) -> Plane:
+    """In place."""
+    values -= values.min()
+    values /= values.max() or 1.0
+    return values
+
+
+def _box_sums(values: Plane, reach: int) -> Plane:
+    """Over the square that reaches so far from each pixel. In bands, it is faster than scipy."""
+    padded, sums = np.pad(values, reach, mode="edge"), np.empty_like(values)
+    shifts = range(2 * reach + 1)
+    for top in range(0, len(values), _ROWS_AT_ONCE):
+        band = sums[top : top + _ROWS_AT_ONCE]
+        down = np.sum([padded[top + k : top + k + len(band)] for k in shifts], axis=0)
+        band[:] = sum(down[:, k : k + band.shape[1]] for k in shifts)
+    return sums
 
 
 def _spread(side: int, step: int) -> NDArray[np.intp]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcm_studio.errors import StudioError
-from gcm_studio.geometry.arrays import Bools, Floats
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.tracing.shades import Plane, Shades, Threshold
 
@@ -40,33 +40,44 @@ def find_silhouette(shades: Shades, threshold: Threshold, at: Floats | None = No
             raise StudioError("That is background. Click a tinted object, or move the threshold.")
     if not _FEWEST_PIXELS <= areas[chosen] < labels.size:
         raise StudioError("No object stands out from the background.")
-    own = labels == chosen
-    top, bottom = _span(own.any(axis=1))
-    left, right = _span(own.any(axis=0))
-    window = np.s_[top:bottom, left:right]
-    vertices = _edge(shades.values[window] - np.float32(shades.level(threshold)), own[window])
+    vertices = _edge(shades.values, shades.level(threshold), labels == chosen)
     if shades.two_toned:
         vertices = _without_stairs(vertices)
     rivals = int((areas >= _RIVAL_SHARE * areas[chosen]).sum()) - 1
-    return Silhouette(Curve(_tidied(vertices + np.array([left, top])), closed=True), rivals)
+    return Silhouette(Curve(_tidied(vertices), closed=True), rivals)
 
 
-def _span(filled: Bools) -> tuple[int, int]:
-    """With one spare pixel on each side, where the picture has one."""
-    indices = np.flatnonzero(filled)
-    return max(int(indices[0]) - 1, 0), int(indices[-1]) + 2
+def _edge(values: Plane, level: float, own: Bools) -> Floats:
+    """Where the shade crosses the level, between each pixel of the rim and the one outside it."""
+    pairs = _rim(own)
+    # Beyond the picture the shade is the border's, so an object that is cut off ends on the border.
+    columns, rows = np.moveaxis(pairs.clip(0, np.array(own.shape[::-1]) - 1), -1, 0)
+    inner, outer = np.maximum(np.abs(values[rows, columns].astype(np.float64) - level), 1e-6)
+    vertices: Floats = pairs[0] + 0.5 + (pairs[1] - pairs[0]) * (inner / (inner + outer))[:, None]
+    return vertices
 
 
-def _edge(from_level: Plane, own: Bools) -> Floats:
-    from scipy import ndimage
-    from skimage.measure import find_contours
+def _rim(own: Bools) -> Ints:
+    """Column and row (2, n, 2) of the pixels inside and outside each step of a clockwise walk.
 
-    # The padding mirrors the border's shades, so an object that is cut off ends on the border.
-    gaps, _ = ndimage.label(np.pad(~own, 1, constant_values=True))
-    field = np.pad(np.maximum(np.abs(from_level), 1e-6), 1, mode="edge")
-    np.negative(field, out=field, where=gaps == gaps[0, 0])
-    contour: Floats = max(find_contours(field, 0.0, fully_connected="high"), key=len)
-    return contour[:-1, ::-1] - 0.5
+    scikit-image's contours visit every pixel, and hold up the window's thread while they do.
+    """
+    filled, width = np.pad(own, 1).tobytes(), own.shape[1] + 2
+    turns = (-width, 1, width, -1)  # up, right, down, left
+    here = start = filled.index(1)
+    facing, pairs = 0, []
+    while True:
+        outward, onward = turns[facing], turns[(facing + 1) % 4]
+        pairs.append((here, here + outward))
+        if filled[here + onward + outward]:
+            here, facing = here + onward + outward, (facing - 1) % 4
+        elif filled[here + onward]:
+            here += onward
+        else:
+            facing = (facing + 1) % 4
+        if here == start and facing == 0:
+            rows, columns = np.divmod(np.array(pairs, dtype=np.int64).T, width)
+            return np.stack([columns, rows], axis=-1) - 1
 
 
 def _without_stairs(vertices: Floats) -> Floats:
@@ -79,16 +90,20 @@ def _without_stairs(vertices: Floats) -> Floats:
 
 
 def _tidied(vertices: Floats) -> Floats:
-    from skimage.measure import approximate_polygon
-
     vertices = vertices.round(3)
     vertices = vertices[(vertices != np.roll(vertices, 1, axis=0)).any(axis=1)]
     if len(vertices) < 3:
         raise StudioError("No object stands out from the background.")
-    x, y = vertices.T
-    if (x * np.roll(y, -1) - y * np.roll(x, -1)).sum() < 0:
-        vertices = vertices[::-1]
     vertices = np.roll(vertices, -np.lexsort(vertices.T)[0], axis=0)
-    if len(vertices) > _MANY_VERTICES:
-        vertices = approximate_polygon(vertices, _THINNING_PIXELS)
-    return vertices
+    return _thinned(vertices) if len(vertices) > _MANY_VERTICES else vertices
+
+
+def _thinned(vertices: Floats) -> Floats:
+    """Long chords, each halved until it is near enough to the vertices that it stands for."""
+    along, number = Curve(vertices, closed=False).knots, np.arange(len(vertices))
+    kept = (number % 64 == 0) | (number == number[-1])
+    for stride in (32, 16, 8, 4, 2, 1):
+        chords = [np.interp(along, along[kept], axis[kept]) for axis in vertices.T]
+        worst = np.maximum.reduceat(np.hypot(*(vertices.T - chords)), number[kept])
+        kept |= (worst > _THINNING_PIXELS)[kept.cumsum() - 1] & (number % stride == 0)
+    return vertices[kept]

@@ -111,6 +111,7 @@ class ProjectPage(QWidget):
         view = self._views[view_id]
         if view is self.view:
             return
+        view.came_from = self.entry.task if self.view.active else ""
         self.view.leave()
         self.view.active = False
         self.workspace.choose_turns(own_list=view.follows_own_list, with_guide=view.lists_guide)

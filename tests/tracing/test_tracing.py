@@ -31,7 +31,19 @@ def test_a_mask_gives_one_outline_however_it_is_stored():
     holed[2, 2] = 1
     cut_out = np.dstack([photograph(disc((9, 9))), 255 * mask])
     red = np.dstack([128 * mask, 0 * mask, 0 * mask])
-    forms = [255 * mask, 1 - mask, mask.astype(np.uint16) * 4000, holed, cut_out, red]
+    classes = mask + (disc(radius=30) > 0.5).astype(np.uint8) * 4
+    rounded = np.dstack([*[255 - 255 * mask] * 3, np.full_like(mask, 255)])
+    rounded[:2, :2, 3] = 0
+    forms = [
+        classes,
+        rounded,
+        255 * mask,
+        1 - mask,
+        mask.astype(np.uint16) * 4000,
+        holed,
+        cut_out,
+        red,
+    ]
     assert {outline(form) for form in forms} == {outline(mask)}
 
 

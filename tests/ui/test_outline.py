@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -5,6 +7,7 @@ from PySide6.QtCore import Qt
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
 from gcm_studio.project.marking import Marking
+from gcm_studio.ui.outline import pick_tool
 from tests.discs import CENTRE, RADIUS, disc, off_circle, photograph, save
 
 SQUARE = Curve([[0, 0], [100, 0], [100, 100], [0, 100]], closed=True)
@@ -46,7 +49,7 @@ def test_all_pictures_are_outlined_checked_on_the_sheet_and_undone_in_one_step(u
     model = user.view.grid.model()
     assert [model.index(row, 0).data() for row in range(3)] == ["b", "c", "a"]
     user.click_row(user.view.grid, 0)
-    assert user.view.prompt().hint == "The largest of 2 objects."
+    assert user.view.prompt().hint == "The largest of 2 objects. Enter accepts it."
     user.click(20, 20)  # before the picture has been read
     user.settle()
     assert off_circle(user.workspace.data.curves["outline"].vertices, (20, 20), 14).max() < 0.25
@@ -116,10 +119,12 @@ def test_pulling_a_marked_curve_asks_first_and_leaves_the_click_as_it_was(marked
     user, before = marked, marked.workspace.data.marks
     user.view._pull.reach = 200
     user.drag((50, 0), (50, 3))
-    assert "1 mark will move" in user.dialog.text.text()
+    assert "1 mark by bob will move" in user.dialog.text.text()
     assert "by up to 3 units: tip" in user.dialog.text.text()
+    (move,) = user.view.desk.pending.moves
+    assert [*move.start, *move.end] == pytest.approx([50, 0, 50, 3], abs=0.05)
     user.press("Esc")
-    assert user.workspace.data.curves["outline"] == SQUARE
+    assert (user.workspace.data.curves["outline"], user.view.desk.pending) == (SQUARE, None)
     user.drag((50, 0), (50, 3))
     user.press("Return")
     assert Marking(user.study, "a", "bob").points()["tip"] == pytest.approx([50, 3], abs=0.05)
@@ -146,3 +151,90 @@ def test_cut_join_close_and_rename(marked):
     user.press("Del")
     assert "1 mark will be kept with no curve" in user.dialog.text.text()
     user.press("Esc")
+
+
+def test_every_kind_of_edit_is_one_step_of_undo_and_redo(user):
+    panel, history = user.view.curves, [{}]
+
+    def trace(*degrees):
+        user.press("2")
+        for each in degrees:
+            user.click(*rim(each), SHIFT)
+        user.press("Return")
+
+    for edit in (
+        lambda: user.click(*CENTRE),
+        lambda: user.push(panel.smooth),
+        lambda: trace(10, 80),
+        lambda: (user.press("3"), user.drag(rim(180), rim(180, 6))),
+        lambda: (user.press("4"), user.click(*rim(250))),
+        lambda: user.click(*rim(300)),
+        lambda: user.push(panel.join),
+        lambda: user.push(panel.shut),
+        lambda: user.push(panel.remove),
+    ):
+        edit()
+        user.settle()
+        assert user.workspace.data.curves != history[-1]
+        history.append(user.workspace.data.curves)
+    for key, states in (("Ctrl+Z", history[-2::-1]), ("Ctrl+Y", history[1:])):
+        for state in states:
+            user.press(key)
+            assert user.workspace.data.curves == state
+
+
+def test_a_slow_pick_says_so_can_be_stopped_and_yields_to_the_next(user, monkeypatch):
+    gate, pick = threading.Event(), pick_tool._pick
+    monkeypatch.setattr(pick_tool, "_pick", lambda *args: gate.wait(20) and pick(*args))
+    user.click(*CENTRE)
+    assert user.view.prompt().title == "Finding its outline…"
+    user.press("Esc")
+    assert user.view.prompt().title == "Click the object"
+    user.press("D")
+    user.qtbot.waitUntil(lambda: user.view.desk.photo is not None)
+    user.click(*CENTRE)
+    user.click(20, 20)
+    gate.set()
+    user.settle()
+    assert off_circle(user.workspace.data.curves["outline"].vertices, (20, 20), 14).max() < 0.25
+    user.press("Ctrl+Z")
+    assert user.study.curve_names == []
+
+
+def test_a_traced_loop_replaces_the_outline_and_an_offcut_does_not_name_the_next(user):
+    user.click(*CENTRE)
+    user.settle()
+    user.press("2")
+    for point in ((5, 5), (30, 5), (30, 20), (5, 5)):
+        user.click(*point, SHIFT)
+    assert user.workspace.data.curves["outline"].length == pytest.approx(40 + np.hypot(25, 15))
+    user.click(100, 100, SHIFT)
+    user.click(140, 100, SHIFT)
+    user.press("Return")
+    assert user.view.desk.name == "outline (2)"
+    user.press("D", "1")
+    user.click(*CENTRE)
+    user.settle()
+    assert list(user.workspace.data.curves) == ["outline"]
+
+
+def test_enter_accepts_a_doubtful_outline_and_goes_to_the_next_that_needs_one(user):
+    user.push(user.view.batch.go)
+    user.settle()
+    user.click_row(user.view.grid, 0)
+    user.press("Return")
+    assert (user.view.progress("b").done, user.workspace.item) == (1, "c")
+    assert "No object stands out" in user.view.prompt().hint
+
+
+def test_from_pictures_alone_the_scale_leads_on_to_landmarks_and_not_to_boxes(user):
+    user.push(user.view.scale)
+    user.click(10, 10)
+    user.click(110, 10)
+    user.type("50")
+    user.press("Return")
+    user.view._finish()
+    assert (user.page.entry.id, user.study.items["a"].scale) == (
+        "mark_landmarks",
+        pytest.approx(0.5),
+    )

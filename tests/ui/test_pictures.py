@@ -130,3 +130,10 @@ def test_a_broken_or_resized_image_is_explained(show, tmp_path):
     assert "2 images" in settled(user).dialog.summary.text()
     user.press("Esc", "D")
     assert "may have been turned" in settled(user).page.canvas.notice.text.text()
+
+
+def test_a_mask_of_0_and_1_can_be_seen(show):
+    mask = grey(0)
+    mask[10:20, 10:30] = 1
+    user = show({"mask.png": mask})()
+    assert (shade(user, 20, 15), shade(user, 3, 3)) == (255, 0)

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
 
+from gcm_studio.formats.images import lifted
+
 _FORMATS = {
     1: QImage.Format.Format_Grayscale8,
     3: QImage.Format.Format_RGB888,
@@ -31,7 +33,9 @@ class Picture:
         """Deep images are stretched from their darkest value to their brightest."""
         pixels = np.atleast_3d(pixels)
         deep: list[tuple[Plane, ...]] = []
-        if pixels.dtype != np.uint8:
+        if pixels.dtype == np.uint8:
+            pixels = lifted(pixels)
+        else:
             pixels = _stretched(pixels)
             deep.append(tuple(np.ascontiguousarray(np.moveaxis(pixels[..., :3], 2, 0))))
         step = max(1, min(pixels.shape[:2]) // 256)

@@ -58,7 +58,6 @@ class BatchPanel(Panel):
 
     def _show(self, made: Outlines) -> None:
         self._desk.take_notes(self._how.curve, made)
-        self._say(made.summary)
         if self.isVisible():
             self._workspace.go_to(view="outline_sheet")
         self._workspace.told.emit(made.summary)

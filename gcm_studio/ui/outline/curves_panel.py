@@ -11,7 +11,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.naming import unused
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.geometry.reshaping import closed_up, end_gaps, joined, smoothed
-from gcm_studio.project.outlines.changes import rename_curve
+from gcm_studio.project.outlines.changes import rename_curve, set_curves
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.outline.desk import Desk
@@ -84,7 +84,9 @@ class CurvesPanel(Panel):
         self.join.setEnabled(bool(self._partner()))
 
     def delete(self) -> None:
-        self._desk.put("delete the curve", {self._desk.name: None})
+        study, item = self._workspace.study, self._workspace.item
+        change = set_curves(study, item, "delete the curve", {self._desk.name: None})
+        self._desk.apply(change, self._desk.forget_unused_name)
 
     def _describe(self, curve: Curve | None) -> str:
         if curve is None:
@@ -96,11 +98,12 @@ class CurvesPanel(Panel):
         return f"{'closed' if curve.closed else 'open'}, {figure} {unit}"
 
     def _choose(self, index: int) -> None:
-        self._desk.choose(self._names[index])
+        self._desk.choose(self._names[index], lasting=True)
 
     def _add(self) -> None:
         name = unused("curve", self._names)
-        dialog = NameDialog(self, "New curve", name, lambda name, _: self._desk.choose(name))
+        choose = partial(self._desk.choose, lasting=True)
+        dialog = NameDialog(self, "New curve", name, lambda name, _: choose(name))
         dialog.everywhere.hide()
         dialog.open()
 
@@ -111,7 +114,7 @@ class CurvesPanel(Panel):
         study = self._workspace.study
         items = list(study.items) if everywhere else [self._workspace.item]
         change = rename_curve(study, items, self._desk.name, name)
-        self._desk.apply(change, partial(self._desk.choose, name))
+        self._desk.apply(change, partial(self._desk.choose, name, lasting=True))
 
     def _smooth(self) -> None:
         if curve := self._desk.curve:

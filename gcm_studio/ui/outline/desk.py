@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.errors import StudioError
@@ -16,7 +16,8 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve
 from gcm_studio.project.outlines.batch import Outlines
-from gcm_studio.project.outlines.changes import consequences, set_curves
+from gcm_studio.project.outlines.changes import set_curves
+from gcm_studio.project.outlines.consequences import Move, consequences, touched_curves
 from gcm_studio.project.outlines.frame import PixelFrame
 from gcm_studio.tracing.shades import Channel, Shades, Threshold
 from gcm_studio.ui.dialogs.messages import Message
@@ -33,6 +34,14 @@ class Photo:
     frame: PixelFrame
 
 
+@dataclass(frozen=True)
+class Pending:
+    """What the canvas shows of a change while the user is asked about it."""
+
+    curves: list[Curve]
+    moves: list[Move]
+
+
 def _load(path: Path, item: Item, channel: Channel) -> Photo:
     import skimage.graph  # noqa: F401  (here, so that the first trace does not wait for it)
 
@@ -40,6 +49,13 @@ def _load(path: Path, item: Item, channel: Channel) -> Photo:
     shades = Shades.of(pixels, channel)
     shades.level(Threshold())  # cached, off the window's thread
     return Photo(pixels, shades, PixelFrame.of(item, pixels.shape))
+
+
+def _put_aside(question: QWidget) -> None:
+    """Over the side panel, so that the canvas can show what would move."""
+    if page := question.parentWidget():
+        corner = page.mapToGlobal(page.rect().bottomRight())
+        question.move(corner - QPoint(question.width() + 12, question.height() + 40))
 
 
 class Desk(QObject):
@@ -50,8 +66,8 @@ class Desk(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.workspace = workspace
-        names = workspace.study.curve_names
-        self.name = names[0] if names and DEFAULT_CURVE not in names else DEFAULT_CURVE
+        self.name = self._lasting = self._usual_name()
+        self.pending: Pending | None = None
         self.threshold = Threshold()
         self.photo: Photo | None = None
         self._notes: dict[tuple[str, str], tuple[Curve | None, str]] = {}  # by item and name
@@ -60,6 +76,7 @@ class Desk(QObject):
         self._loader = Latest(self, catch=StudioError)  # the canvas says why a picture fails
         self._loader.done.connect(self._keep)
         self._loader.failed.connect(self._forget)
+        workspace.item_changed.connect(self.choose_usual)
 
     @property
     def curve(self) -> Curve | None:
@@ -69,9 +86,20 @@ class Desk(QObject):
     def loading(self) -> bool:
         return self.photo is None and self._loader.busy
 
-    def choose(self, name: str) -> None:
+    def choose(self, name: str, *, lasting: bool = False) -> None:
+        """Unless it is `lasting`, only for this item: an offcut must not name the next outline."""
         self.name = name
+        if lasting:
+            self._lasting = name
         self.changed.emit()
+
+    def choose_usual(self) -> None:
+        self.choose(self._lasting)
+
+    def forget_unused_name(self) -> None:
+        if self._lasting not in self.workspace.study.curve_names:
+            self._lasting = self._usual_name()
+        self.choose_usual()
 
     def set_threshold(self, threshold: Threshold) -> None:
         self.threshold = threshold
@@ -100,19 +128,26 @@ class Desk(QObject):
         curve, note = self._notes.get((item, self.name), (None, ""))
         return note if curve == self.workspace.study.data(item).curves.get(self.name) else ""
 
+    def dismiss_note(self) -> None:
+        self._notes.pop((self.workspace.item, self.name), None)
+        self.changed.emit()
+
     def progress(self, item: str) -> ItemProgress:
         curve, note = self.workspace.study.data(item).curves.get(self.name), self.note(item)
         state = "no curve" if curve is None else "closed" if curve.closed else "open"
-        return ItemProgress(note or state, float(curve is not None and not note), bool(note))
+        return ItemProgress(
+            "look at it" if note and curve else state,
+            float(curve is not None and not note),
+            bool(note),
+        )
 
     def put(self, label: str, curves: Mapping[str, Curve | None]) -> None:
         self.apply(set_curves(self.workspace.study, self.workspace.item, label, curves))
 
     def apply(self, change: Change, then: Callable[[], object] = lambda: None) -> None:
         """If marks would move, ask first. Further changes to that curve only say what moved."""
-        lines = consequences(self.workspace.study, change)
-        records = (*change.put, *change.delete)
-        touched = {(r.item, r.name) for r in records if isinstance(r, ItemCurve)}
+        found, touched = consequences(self.workspace.study, change), touched_curves(change)
+        lines, here = found.lines, self.workspace.item
 
         def go() -> None:
             self.workspace.apply(change)
@@ -127,13 +162,27 @@ class Desk(QObject):
             question = self._question(change, lines)
             question.accepted.connect(partial(self._agreed.update, touched))
             question.accepted.connect(go)
+            question.finished.connect(lambda _: self._show_pending(None))
+            curves = [r.curve for r in change.put if isinstance(r, ItemCurve) and r.item == here]
+            self._show_pending(Pending(curves, [m for m in found.moves if m.mark.item == here]))
             question.open()
+            _put_aside(question)
+
+    def _usual_name(self) -> str:
+        names = self.workspace.study.curve_names
+        return names[0] if names and DEFAULT_CURVE not in names else DEFAULT_CURVE
+
+    def _show_pending(self, pending: Pending | None) -> None:
+        self.pending = pending
+        self.changed.emit()
 
     def _question(self, change: Change, lines: list[str]) -> Message:
         page = self.workspace.parent()
         assert isinstance(page, QWidget)
-        text = "\n\n".join([*lines, "Every click stays as it was made, and Undo takes this back."])
+        text = "\n\n".join([*lines, "No click is lost: Undo puts everything back."])
         question = Message(page, f"{change.label[:1].upper()}{change.label[1:]}?", text)
+        question.text.setMinimumWidth(300)
+        question.setMaximumWidth(350)
         agree = button("Change it", question.accept, role="primary")
         question.body.addLayout(row(None, button("Cancel", question.reject), agree))
         agree.setDefault(True)

@@ -59,7 +59,21 @@ class PickTool(QObject, Tool):
         super().__init__(desk)
         self._desk = desk
         self._early: Pointer | None = None  # a click that came before the picture
+        self._workers: dict[tuple[str, str], Latest] = {}  # by item and name
         desk.changed.connect(self._catch_up)
+
+    @property
+    def busy(self) -> bool:
+        """With a click on the present item."""
+        return self._early is not None or self._place in self._workers
+
+    @property
+    def _place(self) -> tuple[str, str]:
+        return self._desk.workspace.item, self._desk.name
+
+    def cancel(self) -> None:
+        self._early = None
+        self._end(self._place)
 
     def reset(self) -> None:
         self._early = None
@@ -71,22 +85,31 @@ class PickTool(QObject, Tool):
         elif desk.photo is None:
             desk.workspace.told.emit("This item has no picture to pick from.")
         else:
-            # A worker for each click, so that moving on to the next item loses none.
-            worker = Latest(self, catch=StudioError)
-            worker.done.connect(partial(self._put, desk.workspace.item, desk.name))
-            worker.failed.connect(self._tell)
-            for signal in (worker.done, worker.failed):
-                signal.connect(worker.deleteLater)
-            worker.request(partial(_pick, desk.photo, desk.threshold, pointer.point))
+            # A worker for each item, so that moving on loses no click, and the last on one wins.
+            place = self._place
+            if place not in self._workers:
+                self._workers[place] = worker = Latest(self, catch=StudioError)
+                worker.done.connect(partial(self._take, place))
+                worker.failed.connect(partial(self._take, place))
+            self._workers[place].drop()
+            self._workers[place].request(partial(_pick, desk.photo, desk.threshold, pointer.point))
+        desk.changed.emit()
 
     def _catch_up(self) -> None:
         if self._early is not None and not self._desk.loading:
             pointer, self._early = self._early, None
             self.release(pointer)
 
-    def _put(self, item: str, name: str, curve: Curve) -> None:
-        study = self._desk.workspace.study
-        self._desk.apply(set_curves(study, item, "outline the object", {name: curve}))
+    def _take(self, place: tuple[str, str], result: Curve | StudioError) -> None:
+        self._end(place)
+        desk, (item, name) = self._desk, place
+        if isinstance(result, StudioError):
+            desk.workspace.told.emit(str(result))
+        else:
+            desk.apply(set_curves(desk.workspace.study, item, "outline the object", {name: result}))
 
-    def _tell(self, error: StudioError) -> None:
-        self._desk.workspace.told.emit(str(error))
+    def _end(self, place: tuple[str, str]) -> None:
+        if worker := self._workers.pop(place, None):
+            worker.drop()
+            worker.deleteLater()
+        self._desk.changed.emit()

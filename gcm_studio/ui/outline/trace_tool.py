@@ -57,14 +57,17 @@ class TraceTool(Tool):
         self._desk.changed.emit()
 
     def finish(self) -> None:
-        """Keep what is traced: as a new curve or, if it meets the chosen one, as part of that."""
+        """A loop replaces the chosen curve. Any other trace joins it, or else is a new curve."""
         if len(self.legs) < 2:
             return
         trace = Curve(self._vertices(), closed=False)
         self.reset()
         desk, old, ends = self._desk, self._desk.curve, trace.vertices[[0, -1]]
         is_loop = np.array_equal(*ends)
-        if old is not None and not is_loop:
+        if is_loop:
+            desk.put("trace the outline", {desk.name: closed_up(trace)})
+            return
+        if old is not None:
             near = _ON_CURVE * old.diagonal
             tips = np.empty((0, 2)) if old.closed else old.vertices[[0, -1]]
             at_tips = sum(bool((np.hypot(*(tips - end).T) < near).any()) for end in ends)
@@ -78,7 +81,7 @@ class TraceTool(Tool):
                 desk.put("extend the curve", {desk.name: joined(old, trace)})
                 return
         desk.choose(unused(desk.name, desk.workspace.data.curves))
-        desk.put("trace a curve", {desk.name: closed_up(trace) if is_loop else trace})
+        desk.put("trace a curve", {desk.name: trace})
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self._wire is None and self._hover is not None:

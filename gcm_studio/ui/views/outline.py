@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider
@@ -9,13 +10,13 @@ from PySide6.QtWidgets import QSlider
 from gcm_studio.project.marking import Marking
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.canvas.drawing import Captions, draw_dot
+from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_polyline, draw_ring
 from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.outline.batch_panel import BatchPanel
-from gcm_studio.ui.outline.curve_tools import CutTool, PullTool
+from gcm_studio.ui.outline.curve_tools import CutTool, PullTool, draw_stroke
 from gcm_studio.ui.outline.curves_panel import CurvesPanel
-from gcm_studio.ui.outline.desk import Desk
+from gcm_studio.ui.outline.desk import Desk, Pending
 from gcm_studio.ui.outline.pick_tool import PickTool, Tint
 from gcm_studio.ui.outline.threshold_box import ThresholdBox
 from gcm_studio.ui.outline.trace_tool import TraceTool
@@ -26,6 +27,7 @@ from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.workspace import Workspace
 
+_MOVED = "#f06a1d"
 _TOOLS = {"pick": "Pick", "trace": "Trace", "pull": "Pull", "cut": "Cut"}
 _PROMPTS = {
     "pick": Prompt("Click the object", "Move the level until the tint covers it and no more."),
@@ -39,13 +41,25 @@ _TRACING = Prompt(
 )
 
 
+def _paint_pending(painter: QPainter, viewport: Viewport, pending: Pending) -> None:
+    for curve in pending.curves:
+        draw_stroke(painter, viewport.to_screen(curve.path))
+    for move in pending.moves:
+        start = viewport.to_screen(move.start)
+        draw_ring(painter, start, 4, _MOVED, 2)
+        if move.end is not None:
+            end = viewport.to_screen(move.end)
+            draw_polyline(painter, np.array([start, end]), _MOVED, 2)
+            draw_dot(painter, end, 4, _MOVED)
+
+
 class Outline(View):
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.desk = desk = workspace.shared(Desk)
-        self.trace, self._pull = TraceTool(desk), PullTool(desk)
+        self._pick, self.trace, self._pull = PickTool(desk), TraceTool(desk), PullTool(desk)
         self._tools = {
-            "pick": PickTool(desk),
+            "pick": self._pick,
             "trace": self.trace,
             "pull": self._pull,
             "cut": CutTool(desk),
@@ -104,18 +118,31 @@ class Outline(View):
             "confirm": self._confirm,
             "cancel": self._cancel,
             "delete": lambda: self.trace.take_back() if self.trace.legs else self.curves.delete(),
-            "undo": lambda: self.trace.take_back() if self.trace.legs else self.workspace.undo(),
+            "undo": self._undo,
             "next_flagged": partial(self._go_on, 1),
             "previous_flagged": partial(self._go_on, -1),
         }
 
     def prompt(self) -> Prompt:
-        prompt = _TRACING if self.trace.legs else _PROMPTS[self.tools.choice]
-        if self.tools.choice == "pick" and self.desk.photo is None and not self.desk.loading:
+        desk, tool = self.desk, self.tools.choice
+        title = _PROMPTS[tool].title
+        if desk.pending is not None:
+            return Prompt("This is what would change", "Marks would go from the rings to the dots.")
+        if self.trace.legs:
+            return _TRACING
+        if self._pick.busy:
+            return Prompt("Finding its outline…", "Esc stops it. You can go on to the next item.")
+        if tool == "pick" and desk.photo is None and not desk.loading:
             return Prompt("There is no picture to pick from", "Trace, Pull and Cut need none.")
-        if not self.trace.legs and (note := self.desk.note(self.workspace.item)):
-            return Prompt(prompt.title, note)
-        return prompt
+        if note := desk.note(self.workspace.item):
+            return Prompt(title, f"{note} Enter accepts it." if desk.curve else note)
+        if tool in ("pick", "trace") and desk.loading:
+            return Prompt(title, "Reading the picture…")
+        if tool == "pick" and desk.curve is not None:
+            return Prompt("It has an outline", "Click an object to replace it. Enter goes on.")
+        if tool == "pick" and desk.photo and desk.photo.shades.two_toned:
+            return Prompt("This is a mask", "Choose Outline all, or click one object.")
+        return _PROMPTS[tool]
 
     def progress(self, item: str) -> ItemProgress:
         return self.desk.progress(item)
@@ -133,20 +160,31 @@ class Outline(View):
                 captions.draw(viewport.to_screen(curve.at(0.5)), name, fill=fill)
         points = Marking(workspace.study, workspace.item, workspace.annotator).points()
         paint_landmarks(painter, viewport, workspace.study.landmarks, points, "")
+        if self.desk.pending is not None:
+            _paint_pending(painter, viewport, self.desk.pending)
+
+    def _undo(self) -> None:
+        if self.trace.legs:
+            self.trace.take_back()
+        elif self._pick.busy:
+            self._pick.cancel()
+        else:
+            self.workspace.undo()
 
     def _confirm(self) -> None:
         if self.trace.legs:
             self.trace.finish()
         else:
+            self.desk.dismiss_note()
             self._go_on(1)
 
     def _cancel(self) -> None:
         self.canvas.tool.reset()
-        self._refresh()
+        self._pick.cancel()
 
     def _go_on(self, step: int) -> None:
         if not self.go_to_unfinished(step):
-            self.workspace.told.emit("Every other item has this curve.")
+            self.workspace.told.emit("No other item needs this curve, or a look.")
 
     def _refresh(self) -> None:
         if self.active:

@@ -45,7 +45,7 @@ class _Items(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         item = self.items[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(f"{item.name}\n{self.desk.progress(item.id).text}")
+            return tooltip(f"{item.name}\n{self.desk.note(item.id)}".strip())
         return item.name if role == Qt.ItemDataRole.DisplayRole else None
 
 
@@ -72,7 +72,7 @@ class _Cell(QStyledItemDelegate):
         picture = item_thumbnail(desk.workspace, item, _PICTURE, ratio, SheetPictures)
         painter.drawPixmap(left, top, picture)
         area = QRect(left, top + _PICTURE.height() + 2, _PICTURE.width(), _LINE)
-        remark = "" if progress.done else progress.text
+        remark = "" if progress.done else desk.note(item.id) or progress.text
         for text, colour in ((item.name, colours().text), (remark, colours().warning)):
             short = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
             painter.setPen(QColor(colour))
@@ -98,11 +98,12 @@ class OutlineSheet(View):
         self.grid.clicked.connect(self._open)
         self.summary = label(wrap=True)
         self.back = button("Back to the picture", self._back, symbol="arrow-left")
+        self.scale = button("Set the scale", partial(workspace.go_to, view="scale"), symbol="ruler")
         self.onward = button(
             "Mark landmarks", partial(workspace.go_to, view="mark_landmarks"), role="primary"
         )
         self.side = panel = Panel("Contact sheet")
-        for part in (self.summary, self.back, self.onward):
+        for part in (self.summary, self.back, self.scale, self.onward):
             panel.body.addWidget(part)
         panel.body.addStretch(1)
         workspace.shared(SheetPictures).loaded.connect(self.grid.viewport().update)

@@ -121,4 +121,5 @@ class Scale(View):
             self.changed.emit()
 
     def _finish(self) -> None:
-        self.workspace.go_to(view=tabs_of(tasks_of(self.workspace.study)[0])["Mark"])
+        task = self.came_from or tasks_of(self.workspace.study)[0]
+        self.workspace.go_to(view=tabs_of(task)["Mark"])

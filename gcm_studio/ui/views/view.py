@@ -39,6 +39,7 @@ class View(QObject):
     shows_items = True
     steps_items = True  # whether the keys for the next and previous item work
     follows_own_list = False  # a person who was given items goes through those, in their order
+    came_from = ""  # the task of the view that was shown before it
     lists_guide = False  # a guide that is none of the items comes before them
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
