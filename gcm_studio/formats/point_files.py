@@ -5,12 +5,12 @@ from itertools import islice
 
 from gcm_studio.formats.contents import Contents, ItemEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.naming import counted
+from gcm_studio.formats.naming import counted, quoted
 from gcm_studio.formats.numbers import MISSING
-from gcm_studio.formats.point_rows import Row, numbered_marks, read_points, rows_of
+from gcm_studio.formats.point_rows import SHEET_ERROR, Row, numbered_marks, read_points, rows_of
 from gcm_studio.formats.source import Source
 
-_NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE)
+_NUMBER = re.compile(r"[+\-−]?(\d[\d.,\s]*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE)
 _LONGEST_TITLE = 3  # lines
 
 
@@ -51,17 +51,27 @@ def _read_xy(source: Source) -> Contents:
     first = next((place for place, row in enumerate(rows) if _is_point(row)), len(rows))
     if first > _LONGEST_TITLE or first == len(rows):
         raise source.error("it has no coordinates: expected an x and a y on each line")
-    # A damaged first point must not pass for a title.
-    first = next(n for n, row in enumerate(rows) if n == first or _starts_as_a_point(row))
-    rows = rows[first:]
+    # A damaged first point must not pass for a title: every landmark would move up by one.
+    titles = [row for row in rows[:first] if row.text != str(len(rows) - first)]  # not their count
+    rows = [row for row in titles if _is_damaged_point(row)] + rows[first:]
+    warnings = [
+        f"Line {row.line} of {source.path.name} was skipped as a title: {quoted(row.text)}."
+        for row in titles
+        if any(map(_NUMBER.fullmatch, row.cells))
+    ]
     if all(len(row.cells) == 3 and row.cells[0] == str(n) for n, row in enumerate(rows, start=1)):
         rows = [Row(row.line, " ".join(row.cells[1:])) for row in rows]
     points = PointSet(item, read_points(source, rows, item), rows[0].line)
-    return Contents(path=source.path, point_sets=[points])
+    return Contents(path=source.path, point_sets=[points], warnings=warnings)
 
 
-def _starts_as_a_point(row: Row) -> bool:
-    return len(row.cells) == 2 and all(re.match(r"-?\d", cell) for cell in row.cells)
+def _is_damaged_point(row: Row) -> bool:
+    """
+    >>> [_is_damaged_point(Row(1, text)) for text in ("1 2x", "about 1 2", "1.5", "Leaf 12")]
+    [True, True, True, False]
+    """
+    numeric = [bool(re.match(r"-?\d", cell) or SHEET_ERROR.match(cell)) for cell in row.cells]
+    return len(numeric) <= 3 and 2 * sum(numeric) > len(numeric)
 
 
 PTS = Format(

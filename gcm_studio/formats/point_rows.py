@@ -16,6 +16,8 @@ from gcm_studio.formats.table import MAX_ROWS
 from gcm_studio.geometry.arrays import Floats
 
 THREE_D = "the points are 3D, and only 2D points can be read"
+SHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]{3,}[!?])")  # as #DIV/0!, which is not a comment
+_SEPARATOR = r'\s*;\s*|\s*,\s+|\s+|","'
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +32,10 @@ class Row:
         [['1,5', '2,5'], ['1.5', '2.5'], ['1', '2'], ['1,5', '2']]
         """
         text = self.text.strip(",;")
-        cells = re.split(r'\s*;\s*|\s*,\s+|\s+|","', text)
-        return [cell.strip('"') for cell in (cells if len(cells) > 1 else text.split(","))]
+        cells = re.split(_SEPARATOR, text, flags=re.ASCII)  # a no-break space may part thousands
+        if len(cells) == 1:
+            cells = text.split() if text.split()[1:] else text.split(",")
+        return [cell.strip().strip('"') for cell in cells]
 
 
 def rows_of(source: Source) -> Iterator[Row]:
@@ -39,8 +43,10 @@ def rows_of(source: Source) -> Iterator[Row]:
     if source.text.count("\n") > MAX_ROWS:
         raise source.error(f"the file is over the limit of {MAX_ROWS:,} rows")
     for line, text in enumerate(source.text.splitlines(), start=1):
-        if text.strip(" \t,;\xa0\x1a") and not text.lstrip().startswith(("#", "```")):
-            yield Row(line, text.strip())
+        text = text.strip()
+        is_comment = text.startswith(("#", "```")) and not SHEET_ERROR.match(text)
+        if text.strip(" \t,;\xa0\x1a") and not is_comment:
+            yield Row(line, text)
 
 
 def read_points(source: Source, rows: Sequence[Row], item: str) -> Floats:

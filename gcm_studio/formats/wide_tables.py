@@ -28,6 +28,7 @@ _SPELLINGS = [
         r"(?P<axis>[xyz])[ _.-]+(?P<point>.+)",
     )
 ]
+_SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average", re.IGNORECASE)
 _UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$")
 
 
@@ -106,7 +107,7 @@ def _table(source: Source, layout: _Layout, names: list[str]) -> Table:
         columns |= {f"{axis} {name}": places[0] for axis, places in axes.items()}
     columns["y"] = max(columns[f"y {name}"] for name in names)  # so that a short row is refused
     if "item" in columns:  # MorphoJ writes both Id and ID, and R leaves the names' header empty
-        cells[columns["item"]] = f"{cells[columns['item']]} name".strip()
+        cells[columns["item"]] = "the specimen's name"
     return Table(source, replace(header, cells=cells, columns=columns))
 
 
@@ -145,7 +146,13 @@ def _read(source: Source) -> Contents:
     given = table.names("item") if table.has("item") else [f"specimen {row + 1}" for row in rows]
     passes = list(zip(table.names("annotator", ""), table.repeats(), strict=True))
     items = _distinct_within(given, passes)
-    contents = Contents(path=source.path, warnings=renamed_warning(source, given, items))
+    warnings = renamed_warning(source, given, items)
+    if given[1:] and _SUMMARY.fullmatch(last := given[-1].rstrip(":")):
+        warnings.append(
+            f"The last row of {source.path.name}, {quoted(last)}, was read as a specimen. "
+            "If it sums up the others, delete it first."
+        )
+    contents = Contents(path=source.path, warnings=warnings)
     numbered = layout.is_numbered and int(columns[-1]) - int(columns[0]) == len(columns) - 1
     if numbered and not table.has("annotator") and not table.has("repeat"):
         sets = [PointSet(items[r], points[r], table.lines[r], layout.is_morphoj) for r in rows]

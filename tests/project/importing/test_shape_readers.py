@@ -64,12 +64,29 @@ def test_a_wide_table_may_name_annotators(importer):
         ("a.pts", "version: 1 / n_points:  3 / { / 1 2 / 3 4 / 5 6 / }"),
         ("a.txt", "1\t2 / 3\t4 / 5\t6"),
         ("a.xy", "A title / 1,0 2,0 / 3,0 4,0 / 5,0 6,0"),
+        ("a.txt", "# from a scanner / 3 / 1 2 / 3 4 / 5 6"),
         ("land_a.csv", "1,2 / 3,4 / 5,6"),
     ],
 )
 def test_a_file_for_each_specimen(importer, name, text):
     importer(text, name)
     assert marks(importer.study) == {"a": A}
+
+
+def test_a_spreadsheets_rows_keep_their_places(importer):
+    importer("1\xa0234,5\t2 / #N/A\t#N/A / 5\t6", "a.txt")
+    assert marks(importer.study) == {"a": [(1234.5, 2), None, (5, 6)]}
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("Leaf 12 / 1,2 / 3,4 / 5,6", "skipped as a title: 'Leaf 12'"),
+        ("id,x1,y1,x2,y2,x3,y3 / a,1,2,3,4,5,6 / Total,1,2,3,4,5,6", "'Total', was read as a"),
+    ],
+)
+def test_a_doubtful_first_or_last_row_is_pointed_out(importer, text, warning):
+    assert warning in importer(text, "a.csv").warnings[0]
 
 
 def test_close_points_are_a_curve_unless_the_user_says_otherwise(importer):
@@ -106,6 +123,10 @@ def test_stereomorph_has_names_and_a_scale_with_a_unit(importer):
         ("x.pts", "n_points: 3 / { / 1 2 / 3 4", "truncated"),
         ("x.txt", "1 2 9 / 3 4 9 / 5 6 9", "3D"),
         ("x.txt", "1 2 / 3 4 / 5 / 7 8", "line 3: expected x and y"),
+        ("x.txt", "\t2 / 3\t4 / 5\t6 / 7\t8", "line 1: expected x and y"),
+        ("x.txt", "about 1\t2 / 3\t4 / 5\t6 / 7\t8", "line 1: expected x and y"),
+        ("x.txt", "#DIV/0!\t2 / 3\t4 / 5\t6 / 7\t8", "line 1: .*not a number"),
+        ("x.txt", "1\t2 / #REF!\t4 / 5\t6 / 7\t8", "line 2: .*not a number"),
         ("x.csv", "id,x1,y1,z1,x2,y2,z2,x3,y3,z3 / a,1,2,3,4,5,6,7,8,9", "3D"),
         ("x.csv", "id,x1,y1,x2,y2,x3,y3 / a,1,2,3,,5,6", "line 2: point '2'"),
         ("x.txt", STEREOMORPH[: STEREOMORPH.index(" / </back>")], "'back' is never closed"),
