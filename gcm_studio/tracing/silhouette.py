@@ -11,6 +11,7 @@ from gcm_studio.tracing.shades import Plane, Shades, Threshold
 
 _FEWEST_PIXELS = 4
 _RIVAL_SHARE = 0.1  # another object counts if it has this share of the chosen one's area
+_LONGEST_RIM = 200_000  # sides of pixels; a level within the grain gives millions
 _MANY_VERTICES = 2000
 _THINNING_PIXELS = 0.1
 _STAIR_SIGMA = 1.5  # vertices
@@ -37,7 +38,7 @@ def find_silhouette(shades: Shades, threshold: Threshold, at: Floats | None = No
         on_picture = 0 <= row < labels.shape[0] and 0 <= column < labels.shape[1]
         chosen = int(labels[row, column]) if on_picture else 0
         if not chosen:
-            raise StudioError("That is background. Click a tinted object, or move the threshold.")
+            raise StudioError("That is background. Click a tinted object, or move the level.")
     if not _FEWEST_PIXELS <= areas[chosen] < labels.size:
         raise StudioError("No object stands out from the background.")
     vertices = _edge(shades.values, shades.level(threshold), labels == chosen)
@@ -66,7 +67,7 @@ def _rim(own: Bools) -> Ints:
     turns = (-width, 1, width, -1)  # up, right, down, left
     here = start = filled.index(1)
     facing, pairs = 0, []
-    while True:
+    while len(pairs) < _LONGEST_RIM:
         outward, onward = turns[facing], turns[(facing + 1) % 4]
         pairs.append((here, here + outward))
         if filled[here + onward + outward]:
@@ -78,6 +79,7 @@ def _rim(own: Bools) -> Ints:
         if here == start and facing == 0:
             rows, columns = np.divmod(np.array(pairs, dtype=np.int64).T, width)
             return np.stack([columns, rows], axis=-1) - 1
+    raise StudioError(f"Its edge is too ragged: over {_LONGEST_RIM:,} pixels. Move the level.")
 
 
 def _without_stairs(vertices: Floats) -> Floats:

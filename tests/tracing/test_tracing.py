@@ -83,3 +83,14 @@ def test_on_flat_ground_or_off_the_picture_the_livewire_is_straight():
     flat, ends = np.full((50, 50), 7, np.uint8), np.array([[-90.0, 5], [-30, 400]])
     assert snap_to_edge(flat, ends[0], 5).tolist() == ends[0].tolist()
     assert follow_edge(flat, *ends).tolist() == ends.tolist()
+
+
+def test_a_level_within_the_grain_is_refused_and_a_long_true_edge_is_not():
+    grain = np.random.default_rng(0).integers(0, 256, (2000, 2000), dtype=np.uint8)
+    with pytest.raises(StudioError, match="too ragged"):
+        find_silhouette(Shades.of(grain), Threshold(level=0.412, dark=True))
+    comb = np.zeros((1200, 1200), np.uint8)
+    comb[10:30, 10:1190] = 255
+    comb[10:1190, 10:1190][:, np.arange(1180) % 20 < 10] = 255
+    teeth = find_silhouette(Shades.of(comb), Threshold()).curve
+    assert teeth.length == pytest.approx(59 * 2 * 1160 + 2 * 1200, rel=0.01)

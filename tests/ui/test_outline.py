@@ -238,3 +238,12 @@ def test_from_pictures_alone_the_scale_leads_on_to_landmarks_and_not_to_boxes(us
         "mark_landmarks",
         pytest.approx(0.5),
     )
+
+
+def test_outlining_again_with_nothing_to_do_says_how_to_replace(user):
+    user.workspace.project.add_import([ItemCurve(item, "outline", SQUARE) for item in "abc"])
+    user.settle()
+    user.push(user.view.batch.go)
+    user.settle()
+    assert user.page.entry.id == "outline"
+    assert "tick the box" in user.view.batch.outcome.text()

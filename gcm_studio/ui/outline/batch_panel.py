@@ -19,7 +19,7 @@ class BatchPanel(Panel):
         super().__init__("All pictures")
         self._desk, self._workspace = desk, desk.workspace
         self._how, self._before = Outlining(), self._workspace.study
-        tip = "Outline the largest object in each picture, with the threshold as it is set."
+        tip = "Outline the largest object in each picture, with the settings of Pick."
         self.go = button("Outline all", self.start, role="primary", tip=tip)
         tip = "Take the outlines from a folder of masks that are named as the pictures are."
         self.masks = button("From masks…", self._choose_masks, tip=tip)
@@ -44,6 +44,9 @@ class BatchPanel(Panel):
             self.start(Path(folder))
 
     def _keep(self, made: Outlines) -> None:
+        if not (made.curves or made.failures):
+            self._say("Every picture has this curve. To make them again, tick the box above.")
+            return
         name, study = self._how.curve, self._workspace.study
         # A curve that was changed by hand while this ran stays.
         fresh = tuple(

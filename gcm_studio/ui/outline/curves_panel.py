@@ -65,7 +65,7 @@ class CurvesPanel(Panel):
         self.remove = icon_button("trash", "Delete the curve", self.delete)
         self.smooth = button("Smooth", self._smooth, tip="Zoom in first to smooth less.")
         self.join = button("Join", self._join, tip="Join it to the open curve that ends nearest.")
-        self.shut = button("Close", self._close, tip="Link its two ends.")
+        self.shut = button("Close up", self._close, tip="Link its two ends.")
         for small in (self.add, self.rename, self.remove):
             self.header.addWidget(small)
         self.body.addWidget(self.list, 1)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider
 
 from gcm_studio.project.marking import Marking
+from gcm_studio.project.outlines.consequences import Move
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_polyline, draw_ring
@@ -41,10 +42,8 @@ _TRACING = Prompt(
 )
 
 
-def _paint_pending(painter: QPainter, viewport: Viewport, pending: Pending) -> None:
-    for curve in pending.curves:
-        draw_stroke(painter, viewport.to_screen(curve.path))
-    for move in pending.moves:
+def _paint_moves(painter: QPainter, viewport: Viewport, moves: list[Move]) -> None:
+    for move in moves:
         start = viewport.to_screen(move.start)
         draw_ring(painter, start, 4, _MOVED, 2)
         if move.end is not None:
@@ -158,10 +157,12 @@ class Outline(View):
             if len(curves) > 1:
                 fill = colour if name == self.desk.name else ""
                 captions.draw(viewport.to_screen(curve.at(0.5)), name, fill=fill)
+        pending = self.desk.pending or Pending([], [])
+        for curve in pending.curves:
+            draw_stroke(painter, viewport.to_screen(curve.path))
         points = Marking(workspace.study, workspace.item, workspace.annotator).points()
         paint_landmarks(painter, viewport, workspace.study.landmarks, points, "")
-        if self.desk.pending is not None:
-            _paint_pending(painter, viewport, self.desk.pending)
+        _paint_moves(painter, viewport, pending.moves)
 
     def _undo(self) -> None:
         if self.trace.legs:
