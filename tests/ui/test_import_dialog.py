@@ -9,6 +9,7 @@ from gcm_studio.model.records import Item
 from gcm_studio.model.runs import Detections
 from gcm_studio.project.importing import ImportOptions, import_into
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.ui.theme import series_colour
 from tests.ui.dropping import drop
 
 CORNERS = ((0, 0), (4, 0), (4, 4), (0, 4))
@@ -177,3 +178,33 @@ def test_a_project_that_cannot_be_stored_leaves_no_folder(launch, tmp_path, monk
     assert read(user).problem.text() == "The disk is full."
     assert user.dialog.go.isEnabled()
     assert not list(projects_folder().iterdir())
+
+
+def test_a_tps_file_for_each_annotator_is_previewed_on_its_image(launch, tmp_path):
+    source = tmp_path / "wings"
+    source.mkdir()
+    Image.new("RGB", (100, 100), "black").save(source / "a.png")
+    for person, x in (("AB", 20), ("C&D", 80)):
+        text = f"LM=2\n{x} 10\n-1 -1\nIMAGE=a.png\nSCALE=0.5"
+        (source / f"wings_{person}.tps").write_text(text)
+    user = launch()
+    drop(user.window, source)
+    outcome = read(user).outcome
+    assert outcome.question.text().startswith("wings_AB.tps and wings_C&D.tps differ on 'LM1'")
+    user.push(outcome.answers[1])
+    read(user)
+    assert "by 2 annotators: AB, C&D" in outcome.summary.toPlainText()
+    assert "C&amp;D" in outcome.preview.people.text()
+    assert outcome.preview.facts[0].text() == "y up · 0.5 mm/px · 1 absent: LM2"
+
+    tile = outcome.preview.tiles[0].grab().toImage()
+    side = min(tile.width(), tile.height()) - 14  # of the picture, inside its margins
+    lower_left = (round(tile.width() / 2 - 0.3 * side), round(tile.height() / 2 + 0.4 * side))
+    assert tile.pixelColor(*lower_left) == series_colour(0)
+
+
+def test_advice_names_fields_and_not_flags(launch, tmp_path):
+    (tmp_path / "leaf.txt").write_text("1 2\n3 4\n5 6\n")
+    user = launch()
+    drop(user.window, tmp_path / "leaf.txt")
+    assert "say so under “Bare points”" in read(user).outcome.summary.toPlainText()

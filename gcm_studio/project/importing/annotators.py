@@ -15,6 +15,7 @@ from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.project.importing.specimens import item_names, renamed
 
 _ENDING = re.compile(r"(.+)([_ -])([^_ -]+)")
+_SOURCE_TITLES = {"file": "File names", "ending": "Name endings", "folder": "Folders"}
 
 
 def annotator_of(path: Path, source: str) -> str:
@@ -61,15 +62,18 @@ def _named(file: Contents, source: str) -> Contents:
 
 
 def clash(
-    cause: str, options: ImportOptions, files: tuple[Path, Path], line: int | None
+    subject: str, options: ImportOptions, files: tuple[Path, Path], line: int | None
 ) -> InputError:
     """Two files disagree. Where their names could tell two annotators apart, it is a question."""
+    depth = 1 if files[0].name != files[1].name else 2
+    first, second = (Path(*path.absolute().parts[-depth:]) for path in files)
+    cause = f"{first} and {second} differ on {subject}"
     choices = []
-    for source, title in (("file", "Files"), ("ending", "Name endings"), ("folder", "Folders")):
+    for source, title in _SOURCE_TITLES.items():
         people = [annotator_of(path, source) for path in files]
         is_new = source != "ending" or people != [path.stem for path in files]
         if people[0] != people[1] and is_new and source != options.annotator_from:
-            label = f"{title}: {listed(person[:24] for person in people)}"
+            label = f"{title}, such as {listed([people[0][:24]])}"
             choices.append(Choice(label, source, f"--annotator-from {source}"))
     if not choices:
         return InputError(cause, file=files[1], line=line)

@@ -38,9 +38,10 @@ def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
             draft.second_traces.add(name)
         other, same = records.setdefault((item, name), (file, ItemCurve(item, name, curve)))
         if same.curve != curve:
-            cause = f"{quoted(entry.item)} has a different curve of the same name in {other.path}"
             if file.marks and other.marks:
-                raise clash(cause, draft.options, (other.path, file.path), entry.line)
+                subject = f"the curve of {quoted(entry.item)}"
+                raise clash(subject, draft.options, (other.path, file.path), entry.line)
+            cause = f"{quoted(entry.item)} has a different curve of the same name in {other.path}"
             raise InputError(cause, file=file.path, line=entry.line)
     if draft.second_traces:
         draft.summary.append(
@@ -142,7 +143,7 @@ def _report(draft: Draft, records: list[ItemCurve], guessed: dict[str, bool]) ->
             replaced.append(draft.study.items[record.item].name)
             marked += replaced[-1:] if data.marks else []
     for (name, closed), number in kinds.items():
-        how = ", as their ends show" if name in guessed else ""
+        how = f", as {'its' if number == 1 else 'their'} ends show" if name in guessed else ""
         kind = "closed curve" if closed else "open curve"
         draft.summary.append(f"{counted(number, kind)} named {quoted(name)}{how}.")
     if same := len(records) - kinds.total():

@@ -67,7 +67,8 @@ def _placed_twice(
     place = f"line {first.line}" if other is file else f"{other.path}, line {first.line}"
     cause = f"{quoted(entry.landmark)} on {quoted(entry.item)} was placed elsewhere in {place}"
     if other is not file and not (entry.annotator and draft.options.annotator_from is None):
-        return clash(cause, draft.options, (other.path, file.path), entry.line)
+        subject = f"{quoted(entry.landmark)} of {quoted(entry.item)}"
+        return clash(subject, draft.options, (other.path, file.path), entry.line)
     advice = "Tell the two apart with an annotator or repeat column"
     return InputError(f"{cause}. {advice}", file=file.path, line=entry.line)
 

@@ -60,7 +60,7 @@ def _report_landmarks(draft: Draft, landmarks: list[Landmark]) -> None:
     by_curve = defaultdict(list)
     for landmark in landmarks:
         by_curve[landmark.curve].append(landmark.name)
-    for curve, names in sorted(by_curve.items(), reverse=True):
+    for curve, names in sorted(by_curve.items(), key=lambda pair: (not pair[0], pair[0])):
         where = f"on the curve {quoted(curve)}" if curve else "free, so outside gcm"
         if not draft.study.curve_names:
             where = "free, as there are no curves"

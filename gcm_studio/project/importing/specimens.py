@@ -223,8 +223,8 @@ def _scales(items: list[Item]) -> list[str]:
     if not scales:
         return ["No scale: lengths are in the file's own units."]
     low, high = f"{min(scales):.4g}", f"{max(scales):.4g}"
-    line = f"Scale on {counted(len(scales), 'item')}, taken as mm a unit: "
-    line += f"{low}." if low == high else f"{low} to {high}."
+    span = low if low == high else f"{low} to {high}"
+    line = f"Scale on {counted(len(scales), 'item')}: one unit is taken as {span} mm."
     bare = [item.name for item in items if not item.scale]
     return [f"{line} None on {listed(bare, 3)}." if bare else line]
 

@@ -125,10 +125,10 @@ class OptionFields(QWidget):
         self.annotator_from = _choices(
             ("One for all files", None),
             ("Each file's name", "file"),
-            ("Its ending: AB in wings_AB", "ending"),
+            ("Name endings: AB in wings_AB", "ending"),
             ("Each file's folder", "folder"),
         )
-        self.annotator = QLineEdit(placeholderText=f"As in the file, or “{DEFAULT_ANNOTATOR}”")
+        self.annotator = QLineEdit()
         self.run = QLineEdit(placeholderText="Named after its file")
         self.pixels = QLineEdit(placeholderText="From the images, or 640x480")
         self.pixels.setValidator(
@@ -149,14 +149,18 @@ class OptionFields(QWidget):
             field.setToolTip(tooltip(tip))
             field.setAccessibleName(title)
             form.addRow(_caption(title, tip), field)
-        self.annotator_from.currentIndexChanged.connect(
-            lambda index: self.annotator.setEnabled(index == 0)
-        )
+        self.annotator_from.currentIndexChanged.connect(self._show_who_names)
+        self._show_who_names(0)
         for box in self.findChildren(QComboBox):
             box.currentIndexChanged.connect(self.changed)
         for line in (self.annotator, self.run, self.pixels):
             line.textChanged.connect(self.changed)
         self.setLayout(column(label("How to read them", "heading"), form))
+
+    def _show_who_names(self, source: int) -> None:
+        self.annotator.setEnabled(source == 0)
+        usual = f"As in the file, or “{DEFAULT_ANNOTATOR}”"
+        self.annotator.setPlaceholderText("Named as chosen above" if source else usual)
 
     @property
     def options(self) -> ImportOptions:

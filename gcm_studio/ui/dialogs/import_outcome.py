@@ -23,6 +23,23 @@ _WHAT_CAN_BE_READ = (
     "Images, or a folder with any of these."
 )
 
+_FIELD_OF_FLAG = {
+    "(--points curves)": "under “Bare points”",
+    "(--points landmarks)": "under “Bare points”",
+    "(--annotator-from ending)": "under “Annotators”",
+    "(--y-up)": "under “y runs”",
+    "(--y-down)": "under “y runs”",
+    "(--size WxH)": "under “Image size”",
+    "add --size WxH": "fill in “Image size”",
+}
+
+
+def _with_fields(message: str) -> str:
+    """An import's messages name the command line's flags. Here, those are fields."""
+    for flag, field in _FIELD_OF_FLAG.items():
+        message = message.replace(flag, field)
+    return message
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -110,7 +127,7 @@ class ImportOutcome(QStackedWidget):
             self.setCurrentWidget(self._waiting)
 
     def show_error(self, message: str) -> None:
-        self.error.setText(message)
+        self.error.setText(_with_fields(message))
         self.setCurrentWidget(self._failure)
 
     def show_reading(self, reading: Reading) -> None:
@@ -133,7 +150,7 @@ class ImportOutcome(QStackedWidget):
         block.setBottomMargin(3)
         cursor.setBlockFormat(block)
         lines = [(f"Warning: {line}", colours().warning) for line in plan.warnings]
-        lines += [(line, colours().text) for line in plan.summary]
+        lines += [(_with_fields(line), colours().text) for line in plan.summary]
         for number, (line, colour) in enumerate(lines):
             look = QTextCharFormat()
             look.setForeground(QColor(colour))
@@ -142,8 +159,9 @@ class ImportOutcome(QStackedWidget):
 
     def _ask(self, question: ChoiceNeeded) -> None:
         self.question.setText(question.question)
-        name = Path(question.file).name
-        self._asked_of.setText(f"{name} does not say. You can change your answer on the left.")
+        silent = f"{Path(question.file).name} does not say. "
+        lead = "" if question.option == "annotator_from" else silent
+        self._asked_of.setText(f"{lead}You can change your answer on the left.")
         for old in self.answers:
             old.hide()
             old.deleteLater()

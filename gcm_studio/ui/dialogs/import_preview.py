@@ -1,18 +1,19 @@
 """A few items at a time, drawn as they will be after an import."""
 
+import html
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.images import read_thumbnail
 from gcm_studio.formats.naming import listed
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.model.records import Item, ItemRecord
+from gcm_studio.model.records import Item, ItemRecord, LandmarkMark
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing import ImportPlan
@@ -21,12 +22,22 @@ from gcm_studio.ui.canvas.drawing import draw_dot, pen
 from gcm_studio.ui.canvas.pictures import Picture, to_qimage
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours, series_colour
-from gcm_studio.ui.widgets.controls import ElidedLabel, column, frame, icon_button, label, row
+from gcm_studio.ui.widgets.controls import (
+    ElidedLabel,
+    column,
+    frame,
+    icon_button,
+    label,
+    row,
+    tooltip,
+)
 from gcm_studio.ui.workers import Latest
 
 _COLUMNS, _PAGE = 3, 6
 _MOST_DRAWN = 300  # marks or boxes on one tile
 _MOST_DETECTIONS = 12  # of a run on one tile, best first
+_MOST_IN_KEY = 5  # annotators
+_KEY_NAME_WIDTH = 72  # pixels
 _THUMBNAIL_SIDE = 480
 
 
@@ -46,11 +57,25 @@ def facts(study: Study, item: Item) -> str:
     if not data.curves and not data.marks:
         return ""
     parts = ["y up" if item.y_up else "y down"]
-    parts.append(f"{item.scale:.3g} mm a unit" if item.scale else "no scale")
+    unit = "px" if item.image else "unit"
+    parts.append(f"{item.scale:.3g} mm/{unit}" if item.scale else "no scale")
     absent = {mark.landmark for mark in data.marks if mark.point is None}
     if names := [each.name for each in study.landmarks.values() if each.id in absent]:
         parts.append(f"{len(names)} absent: {listed(names)}")
     return " · ".join(parts)
+
+
+def _annotator_key(plan: ImportPlan, font: QFontMetrics) -> str:
+    """Rich text that gives each imported annotator's colour, if there are several."""
+    marked = {record.annotator for record in plan.records if isinstance(record, LandmarkMark)}
+    entries = [
+        f'<span style="color: {series_colour(index).name()}">●</span> '
+        + html.escape(font.elidedText(name, Qt.TextElideMode.ElideMiddle, _KEY_NAME_WIDTH))
+        for index, name in enumerate(plan.study.annotators)
+        if name in marked
+    ]
+    rest = ["…"] if entries[_MOST_IN_KEY:] else []
+    return " &nbsp; ".join(entries[:_MOST_IN_KEY] + rest) if entries[1:] else ""
 
 
 def _load(paths: list[Path]) -> dict[Path, Picture]:
@@ -97,10 +122,12 @@ class _Tile(QWidget):
             for curve in data.curves.values():
                 for end in () if curve.closed else view.to_screen(curve.at([0.0, 1.0])):
                     painter.fillRect(QRectF(end[0] - 2, end[1] - 2, 4, 4), QColor(colours().curve))
-            for mark in data.marks[:_MOST_DRAWN]:
-                if mark.point:
-                    colour = series_colour(plan.study.annotators.index(mark.annotator))
-                    draw_dot(painter, view.to_screen(mark.point), 3.2, colour)
+            dots = [(m, view.to_screen(m.point)) for m in data.marks[:_MOST_DRAWN] if m.point]
+            for _, pixel in dots:  # all rims first, or they would hide other people's marks
+                draw_dot(painter, pixel, 3, colours().surface)
+            for mark, pixel in dots:
+                colour = series_colour(plan.study.annotators.index(mark.annotator))
+                draw_dot(painter, pixel, 1.8, colour, colour)
 
 
 def _on_screen(view: Viewport, corners: Floats) -> QRectF:
@@ -140,7 +167,10 @@ class ImportPreview(QWidget):
         self.earlier = icon_button("caret-left", "Earlier items", partial(self._turn, -_PAGE))
         self.later = icon_button("caret-right", "Later items", partial(self._turn, _PAGE))
         heading = label("Preview", "heading")
-        bar = row(heading, self._key, None, self.count, self.earlier, self.later)
+        self.people = label("", "muted")
+        self.people.setTextFormat(Qt.TextFormat.RichText)
+        self.people.setMinimumWidth(1)  # so that long names do not widen the dialog
+        bar = row(heading, self.people, self._key, None, self.count, self.earlier, self.later)
         self.setLayout(column(bar, grid, spacing=4))
 
     def show_plan(self, plan: ImportPlan, project_folder: Path) -> None:
@@ -154,6 +184,8 @@ class ImportPreview(QWidget):
             self._grid.setColumnStretch(number, int(number < len(items)))
         detects = any(isinstance(run, Detections) for run in plan.runs)
         self._key.setText("Dashed boxes are the best detections" if detects else "")
+        self.people.setText(_annotator_key(plan, self.fontMetrics()))
+        self.people.setVisible(bool(self.people.text()))
         self._turn(0)
 
     def _path(self, item: Item) -> Path:
@@ -182,6 +214,7 @@ class ImportPreview(QWidget):
             item = next(page, None)
             tile.shown = None
             line.setText(facts(self._plan.study, item) if item and self._plan else "")
+            line.setToolTip(tooltip(line.text()))
             if item and self._plan:
                 picture = self._pictures.get(self._path(item)) if item.image else None
                 tile.shown = (self._plan, item, picture)
