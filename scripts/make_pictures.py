@@ -28,6 +28,7 @@ from gcm_studio.ui.compare.grid_page import ShapesPage
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.views.compare import Compare
 from gcm_studio.ui.views.evaluate import Evaluate
+from gcm_studio.ui.views.outline import Outline
 from gcm_studio.ui.window import MainWindow
 from gcm_studio.ui.workers import Latest
 
@@ -117,8 +118,21 @@ def audit(window: MainWindow) -> None:
     page.handlers()["next_flagged"]()
 
 
+def outline(window: MainWindow) -> None:
+    """The topmost fruit of a picture, picked by its colour."""
+    page = show(window, "fruit", "outline")
+    assert isinstance(page.view, Outline)
+    page.view.threshold.channel.buttons["colour"].click()
+    settle(window)
+    page.view.threshold.level.setValue(470)
+    box = min(page.workspace.data.boxes, key=lambda box: box.ymin)
+    middle = page.canvas.viewport.to_screen(((box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2))
+    QTest.mouseClick(page.canvas, Qt.MouseButton.LeftButton, pos=QPoint(*middle.astype(int)))
+
+
 SCENES: dict[str, Callable[[MainWindow], object]] = {
     "mark": mark,
+    "outline": outline,
     "seeds": lambda window: propose(window, review=False),
     "proposals": lambda window: propose(window, review=True),
     "review": review,

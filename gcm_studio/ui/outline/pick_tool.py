@@ -18,7 +18,7 @@ from gcm_studio.ui.outline.desk import Desk, Photo
 from gcm_studio.ui.theme import translucent
 from gcm_studio.ui.workers import Latest
 
-_TINT = "#2f8bff"
+_TINT = "#2f8bff"  # laid on thickly, or it would turn an orange object grey
 
 
 class Tint:
@@ -40,7 +40,7 @@ class Tint:
         if inside.size:
             rows, columns = inside.shape
             image = QImage(inside.data, columns, rows, columns, QImage.Format.Format_Indexed8)
-            image.setColorTable([0, translucent(_TINT, 0.45).rgba()])
+            image.setColorTable([0, translucent(_TINT, 0.65).rgba()])
             corners = np.array([[0.0, 0.0], [columns, rows]]) * step + (left, top)
             first, second = viewport.to_screen(photo.frame.to_item(corners))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
