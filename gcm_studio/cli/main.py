@@ -15,6 +15,7 @@ from gcm_studio.cli.export_command import export_command
 from gcm_studio.cli.gcm_command import gcm
 from gcm_studio.cli.import_command import import_command
 from gcm_studio.cli.info_command import info_command
+from gcm_studio.cli.launcher_command import launcher
 from gcm_studio.cli.map_command import map_command
 from gcm_studio.cli.open_command import open_project
 from gcm_studio.cli.outlines_command import outlines
@@ -51,6 +52,7 @@ app.command("map")(map_command)
 app.command("audit")(audit)
 app.command("statistics")(statistics)
 app.command("report")(report)
+app.command("launcher")(launcher)
 
 
 def _print_version(asked: bool) -> None:

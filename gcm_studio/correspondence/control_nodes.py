@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy  # which loads its parts on first use
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.metrics.parameterisation import Parameterisation
@@ -37,7 +37,7 @@ class ControlNodes:
 
     def place(self, variables: Floats) -> "Placement":
         rows = np.vstack([np.zeros((self.held, self.nodes + 2)), self._free(variables)])
-        gaps = softmax(rows[:, 1:], axis=1)
+        gaps = scipy.special.softmax(rows[:, 1:], axis=1)
         warped = rows[:, :1] / (self.nodes + 1) + gaps @ self._passed
         rising, slope = interpolate(self.start.rising, warped, self.start.closed)
         if self.start.closed:

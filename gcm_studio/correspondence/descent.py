@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize
+import scipy  # which loads its parts on first use
 
 from gcm_studio.correspondence.arclength import arclength
 from gcm_studio.correspondence.control_nodes import ControlNodes
@@ -98,14 +98,15 @@ def _run_stage(
         problem.report(Step(share()))
         return objective(trial, nodes, traces, stage)
 
-    def after_step(intermediate_result: OptimizeResult) -> None:  # scipy goes by this name
+    # scipy goes by the name of this parameter.
+    def after_step(intermediate_result: "scipy.optimize.OptimizeResult") -> None:
         nonlocal steps
         steps += 1
         if steps % STEPS_PER_ITERATION == 0:
             problem.report(Step(share(), _positions(nodes, intermediate_result.x)))
 
     limits = {"maxiter": len(iterations) * STEPS_PER_ITERATION, "ftol": 1e-7, "gtol": 1e-9}
-    result = minimize(
+    result = scipy.optimize.minimize(
         evaluate, variables, jac=True, method="L-BFGS-B", callback=after_step, options=limits
     )
     found: Floats = result.x

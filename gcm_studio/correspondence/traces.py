@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy  # which loads its parts on first use
 
 from gcm_studio.correspondence.control_nodes import interpolate
 from gcm_studio.geometry.arrays import Bools, Floats
@@ -71,5 +71,5 @@ def _bends(points: Complexes, reach: int, closed: bool) -> Floats:
         longer = np.pad(points, ((0, 0), (margin, margin)), "reflect", reflect_type="odd")
     chords = longer[:, reach:] - longer[:, :-reach]
     angles = np.angle(chords[:, reach:] * chords[:, :-reach].conj())
-    smooth: Floats = gaussian_filter1d(angles, reach / 4, axis=1)
+    smooth: Floats = scipy.ndimage.gaussian_filter1d(angles, reach / 4, axis=1)
     return np.ascontiguousarray(smooth[:, 2 * reach : -2 * reach])

@@ -82,6 +82,7 @@ COMMANDS = (
     Command("theme_light", "Light theme", "View", symbol="sun"),
     Command("theme_dark", "Dark theme", "View", symbol="moon"),
     Command("keys", "Keys and mouse", "Help", ("F1", "?"), "keyboard"),
+    Command("launcher", "Add to the menu of applications", "Help", symbol="app-window"),
     Command("about", "About GCM Studio", "Help", symbol="info"),
     *(Command(f"nudge_{key.lower()}", "Nudge", keys=(key,)) for key in _ARROWS),
     *(Command(f"nudge_{key.lower()}_far", "Nudge far", keys=(f"Shift+{key}",)) for key in _ARROWS),

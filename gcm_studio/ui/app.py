@@ -1,5 +1,6 @@
 """Starts the application, and catches what nothing else did."""
 
+import ctypes
 import signal
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.fault_log import log_fault
+from gcm_studio.launcher import APP_ID, NAME
 from gcm_studio.locations import bundled
 from gcm_studio.ui.dialogs.messages import Message, show_message
 from gcm_studio.ui.window import MainWindow
@@ -20,7 +22,10 @@ _ROOMY_SCREEN = 940  # pixels high; on a lower one the window starts maximised
 def run(project_folder: Path | None) -> int:
     """Show the window until the user closes it."""
     app = QApplication(sys.argv[:1])
-    app.setApplicationName("GCM Studio")
+    app.setApplicationName(NAME)
+    app.setDesktopFileName(APP_ID)  # Wayland takes the icon from the launcher
+    if sys.platform == "win32":  # or the taskbar shows Python's icon
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APP_ID)
     app.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "app.svg")))
     # Left to itself, Python collects on whichever thread allocates, and Qt objects must not be
     # destroyed on a worker.

@@ -21,7 +21,7 @@ from gcm_studio.ui.actions import Actions, Handlers
 from gcm_studio.ui.dialogs.annotator import AnnotatorDialog
 from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
 from gcm_studio.ui.dialogs.export_dialog import ExportDialog
-from gcm_studio.ui.dialogs.help import KeysDialog, show_about
+from gcm_studio.ui.dialogs.help import KeysDialog, make_launcher, show_about
 from gcm_studio.ui.dialogs.import_dialog import ImportDialog
 from gcm_studio.ui.dialogs.merge_dialog import MergeDialog, choose_returns
 from gcm_studio.ui.dialogs.messages import confirm, show_message
@@ -249,6 +249,7 @@ class MainWindow(QMainWindow):
             ),
             "quit": self.close,
             "keys": lambda: KeysDialog(self).open(),
+            "launcher": partial(make_launcher, self),
             "about": partial(show_about, self),
             **{f"theme_{t}": partial(self._choose_theme, t) for t in ("system", "light", "dark")},
         }

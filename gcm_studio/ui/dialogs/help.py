@@ -1,9 +1,10 @@
-"""The list of keys, and the About box."""
+"""What the Help menu opens."""
 
 from importlib.metadata import version
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from gcm_studio.launcher import add_launcher
 from gcm_studio.locations import app_data
 from gcm_studio.ui.actions import COMMANDS, key_names
 from gcm_studio.ui.dialogs.dialog import Dialog
@@ -43,6 +44,11 @@ class KeysDialog(Dialog):
             one.addStretch(1)
         self.body.addLayout(row(*columns, spacing=36))
         self.body.addLayout(row(None, button("Close", self.accept, role="primary")))
+
+
+def make_launcher(parent: QWidget) -> None:
+    text = f"To take it out again, delete {add_launcher()}"
+    show_message(parent, "GCM Studio is in your menu of applications", text)
 
 
 def show_about(parent: QWidget) -> None:
