@@ -6,13 +6,15 @@ alone. That keeps the work in step with the true boxes, however many false detec
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.boxes import areas
 from gcm_studio.metrics.ap_protocols import COCO_CAPS, ApProtocol, Scoring
-from gcm_studio.metrics.box_matching import Matches
+from gcm_studio.metrics.box_matching import Matches, TruthTable
 from gcm_studio.metrics.ranking import Ranking
 
 ELEVEN_RECALLS = np.arange(11) / 10
@@ -42,6 +44,7 @@ class ClassScore:
     """One class's figures. A size with no true box has NaN."""
 
     entrants: Entrants
+    truth: TruthTable  # in the order of its cells
     matches: Matches
     wanted: Ints  # (sizes) true boxes to find
     aps: Floats  # (sizes, thresholds)
@@ -62,7 +65,7 @@ class ClassScore:
     def ap_at_iou(self) -> float | None:
         return float(self.aps[0, -1]) if self.truths else None
 
-    @property
+    @cached_property
     def ap(self) -> float | None:
         """The protocol's own figure: under COCO, the mean over its ten thresholds."""
         if self.aps.shape[1] == 1 or not self.truths:
@@ -80,9 +83,14 @@ def interpolate(precision: Floats) -> Floats:
 
 
 def precision_at(recalls: Floats, precision: Floats, truths: int) -> Floats:
-    """Interpolated precision at `recalls`, given the precision at each true positive."""
-    reached = np.arange(1, len(precision) + 1) / truths
-    return np.append(interpolate(precision), 0.0)[np.searchsorted(reached, recalls)]
+    """Interpolated precision at rising `recalls`, given the precision at each true positive."""
+    # The nearest whole number is the count of hits that reaches a recall, or one short of it.
+    hits = np.rint(recalls * truths).astype(np.int64)
+    first = np.maximum(hits - (hits / truths >= recalls), 0)
+    first = first[first < len(precision)]
+    at_recalls = np.zeros(len(recalls))
+    at_recalls[: len(first)] = interpolate(np.maximum.reduceat(precision, first))
+    return at_recalls
 
 
 def average_precision(precision: Floats, truths: int, protocol: ApProtocol) -> float:
@@ -98,28 +106,28 @@ def average_precision(precision: Floats, truths: int, protocol: ApProtocol) -> f
 
 
 def score_class(
-    ranking: Ranking, entrants: Entrants, matches: Matches, wanted: Ints, scoring: Scoring
+    ranking: Ranking, entrants: Entrants, truth: TruthTable, matches: Matches, scoring: Scoring
 ) -> ClassScore:
-    rank = matches.detection - entrants.span.start
-    aps = np.full(matches.true.shape[:2], np.nan)
+    rank, wanted = matches.detection - entrants.span.start, truth.wanted(scoring).sum(axis=1)
+    aps, found = np.full(matches.true.shape[:2], np.nan), np.zeros(matches.true.shape[:2], int)
     for size in np.flatnonzero(wanted):
-        so_far, in_size = entrants.so_far[size, rank], entrants.in_size[size, rank]
+        so_far, in_size = entrants.so_far[size].take(rank), entrants.in_size[size].take(rank)
+        # `so_far` counts the entrants of this size. A true one counts whatever its size, and one
+        # that took an ignored box does not.
+        counted = matches.true[size] | (in_size & ~matches.matched[size])
+        gained = counted.view(np.int8) - in_size.view(np.int8)
         for threshold, true in enumerate(matches.true[size]):
-            hits = np.flatnonzero(true)
-            # An entrant is false unless it took a box, and an ignored box makes it neither.
-            not_false = np.flatnonzero(matches.matched[size, threshold] & in_size)
-            false = so_far[hits] - np.searchsorted(not_false, hits, side="right")
-            found = np.arange(1, len(hits) + 1)
-            precision = found / (found + false)
+            precision = _precision_at_hits(true, gained[threshold], so_far)
             aps[size, threshold] = average_precision(precision, wanted[size], scoring.protocol)
+            found[size, threshold] = len(precision)
 
     to_find = np.where(wanted > 0, wanted, np.nan)
-    found = np.count_nonzero(matches.true, axis=-1)
     depth = ranking.depth[matches.detection]
-    within_caps = [np.count_nonzero(matches.true[0] & (depth < cap), axis=-1) for cap in COCO_CAPS]
+    within_caps = [list(map(np.count_nonzero, matches.true[0] & (depth < n))) for n in COCO_CAPS]
     entered = int(entrants.so_far[0, -1:].sum())
     return ClassScore(
         entrants,
+        truth,
         matches,
         wanted,
         aps,
@@ -128,6 +136,14 @@ def score_class(
         true_positives=int(found[0, -1]),
         false_positives=entered - int(matches.matched[0, -1].sum()),
     )
+
+
+def _precision_at_hits(true: Bools, gained: NDArray[np.int8], so_far: Ints) -> Floats:
+    (steps,) = (true | (gained != 0)).nonzero()
+    detections = so_far.take(steps) + gained.take(steps).astype(np.int64).cumsum()
+    at_hits = detections.compress(true.take(steps))
+    precision: Floats = np.arange(1.0, len(at_hits) + 1) / at_hits
+    return precision
 
 
 def mean_of_defined(values: Sequence[float | None] | Floats) -> float | None:

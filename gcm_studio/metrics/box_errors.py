@@ -61,8 +61,8 @@ class Judgement:
     @cached_property
     def counted(self) -> Ints:
         """The true and false positives of every class, most confident first."""
-        counted = np.flatnonzero(self.outcome != Outcome.UNCOUNTED)
-        return counted[np.lexsort((self.ranking.image[counted], -self.ranking.score[counted]))]
+        order = self.ranking.by_score
+        return np.asarray(order[(self.outcome != Outcome.UNCOUNTED)[order]])
 
     def above(self, confidence: float) -> Bools:
         """(n): the true and false positives whose score is at least `confidence`."""

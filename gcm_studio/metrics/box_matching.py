@@ -1,8 +1,11 @@
 """Which detection takes which true box, for any number of images and classes in one call."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.boxes import iou
@@ -23,6 +26,19 @@ class TruthTable:
     difficult: Bools  # (g)
     crowd: Bools  # (g)
 
+    @classmethod
+    def joined(cls, tables: Sequence["TruthTable"]) -> "TruthTable":
+        """One or more tables, end to end."""
+        return cls(*(np.concatenate([getattr(t, f.name) for t in tables]) for f in fields(cls)))
+
+    def take(self, rows: Ints) -> "TruthTable":
+        return TruthTable(*(getattr(self, f.name).take(rows, axis=0) for f in fields(self)))
+
+    def replaced(self, stale: Bools, fresh: "TruthTable") -> "TruthTable":
+        """These boxes, less the stale ones and with the fresh ones, in the order of their cells."""
+        both = TruthTable.joined([self, fresh])
+        return both.take(_standing_in_order(both.cell, stale))
+
     def wanted(self, scoring: Scoring) -> Bools:
         """(sizes, g): the boxes that a detector has to find. The others are ignored."""
         ignored = self.crowd if scoring.is_coco else self.crowd | self.difficult
@@ -38,24 +54,28 @@ class Matches:
     true: Bools  # (sizes, thresholds, m) it took a wanted one
     partner: Ints  # (m) the `place` of the box taken at the last threshold in all sizes, or -1
 
-    def take(self, which: Ints | slice) -> "Matches":
-        return Matches(*(getattr(self, field.name)[..., which] for field in fields(self)))
-
     def within(self, detections: slice) -> "Matches":
-        return self.take(
-            slice(*np.searchsorted(self.detection, [detections.start, detections.stop]))
-        )
+        part = slice(*np.searchsorted(self.detection, [detections.start, detections.stop]))
+        return Matches(*(getattr(self, field.name)[..., part] for field in fields(self)))
 
     def replaced(self, stale: Bools, fresh: "Matches") -> "Matches":
         """These matches, less the stale ones and with the fresh ones, in rank order."""
-        both = Matches(
-            *(
-                np.concatenate([getattr(self, field.name), getattr(fresh, field.name)], axis=-1)
-                for field in fields(self)
-            )
-        )
-        kept = np.flatnonzero(np.append(~stale, np.ones(len(fresh.detection), dtype=bool)))
-        return both.take(kept[np.argsort(both.detection[kept], kind="stable")])
+        rows = _standing_in_order(np.append(self.detection, fresh.detection), stale)
+        # An edit leaves long stretches, and copying those whole is several times faster.
+        stretches = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
+        parts = [slice(stretch[0], stretch[-1] + 1) for stretch in stretches if len(stretch)]
+
+        def spliced(name: str) -> NDArray[Any]:
+            both = np.concatenate([getattr(self, name), getattr(fresh, name)], axis=-1)
+            return np.concatenate([both[..., part] for part in parts or [slice(0)]], axis=-1)
+
+        return Matches(*(spliced(field.name) for field in fields(self)))
+
+
+def _standing_in_order(keys: Ints, stale: Bools) -> Ints:
+    """The rows by rising key, without those of the first that are `stale`."""
+    kept = np.flatnonzero(np.append(~stale, np.ones(len(keys) - len(stale), dtype=bool)))
+    return kept[np.argsort(keys[kept], kind="stable")]
 
 
 def match(ranking: Ranking, truth: TruthTable, scoring: Scoring) -> Matches:
@@ -102,7 +122,7 @@ def _near_pairs(
         box = np.repeat(boxes, count[boxes])
         detection = ranking.by_cell[first[box] + place_among_equals(box)]
         crowd = truth.crowd[box] if scoring.is_coco else None
-        found, true = ranking.corners[detection], truth.corners[box]
+        found, true = ranking.corners.take(detection, axis=0), truth.corners.take(box, axis=0)
         overlap = iou(found, true, pad=scoring.pad, b_is_crowd=crowd)
         near = overlap >= least
         parts.append((detection[near], box[near], overlap[near]))
@@ -123,26 +143,32 @@ def _take_best_free(
 ) -> Ints:
     """COCO: a detection takes its best free box, a wanted one first. A crowd is never used up.
 
-    Only the detections of one cell wait for each other, so each turn serves one detection of
-    every cell, at every size and threshold. Returns the box taken, or -1, for each of them.
+    Returns the box that each detection takes at every size and threshold, or -1.
     """
-    pairs, lanes = len(owner), (len(wanted), len(reaches))
-    cell = truth.cell[box[starts_of_equals(owner)]]
-    by_cell = np.argsort(cell, kind="stable")
-    turn = np.empty_like(cell)
-    turn[by_cell] = place_among_equals(cell[by_cell])
-    by_turn = np.argsort(turn[owner], kind="stable")
-
-    taken = np.full((*lanes, len(cell)), -1)
+    lanes = (len(wanted), len(reaches))
+    taken = np.full((*lanes, owner.max(initial=-1) + 1), -1, dtype=np.int32)
     free = np.ones((*lanes, len(truth.cell)), dtype=bool)
-    for pair in np.split(by_turn, starts_of_equals(turn[owner][by_turn]))[1:]:
-        liking = pair + pairs * wanted[:, None, box[pair]]
-        possible = reaches[:, pair] & free[..., box[pair]]
-        starts = starts_of_equals(owner[pair])
+    for pair in _turns(owner, box, truth.crowd):
+        boxes, starts = box[pair], starts_of_equals(owner[pair])
+        liking = (np.arange(len(pair)) + len(pair) * wanted[:, None, boxes]).astype(np.int32)
+        possible = reaches.take(pair, axis=-1) & free.take(boxes, axis=-1)
         best = np.maximum.reduceat(np.where(possible, liking, -1), starts, axis=-1)
-        chosen = np.where(best >= 0, box[best % pairs], -1)
+        chosen = np.concatenate([boxes, boxes, [-1]], dtype=np.int32).take(best)
         taken[..., owner[pair[starts]]] = chosen
         size, threshold, which = np.nonzero(chosen >= 0)
         used = chosen[size, threshold, which]
         free[size, threshold, used] = truth.crowd[used]
     return taken
+
+
+def _turns(owner: Ints, box: Ints, crowd: Bools) -> Iterator[Ints]:
+    """The pairs, in batches. A detection waits only for better ones that may use up its boxes."""
+    waiting = np.arange(len(owner))
+    while len(waiting):
+        owners, boxes = owner[waiting], box[waiting]
+        first_in_line = np.full(len(crowd), len(owner))
+        np.minimum.at(first_in_line, boxes, owners)
+        waits = np.zeros(len(owner), dtype=bool)
+        waits[owners[(first_in_line[boxes] < owners) & ~crowd[boxes]]] = True
+        yield waiting[~waits[owners]]
+        waiting = waiting[waits[owners]]

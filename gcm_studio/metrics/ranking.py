@@ -1,6 +1,7 @@
 """A detector's boxes, sorted once so that any image or class can be looked up at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,7 +36,13 @@ class Ranking:
         cells = cell[by_cell]
         depth = np.empty_like(by_cell)
         depth[by_cell] = place_among_equals(cells)
-        return cls(classes, image, label, corners[order], score[order], depth, by_cell, cells)
+        corners = corners.take(order, axis=0)
+        return cls(classes, image, label, corners, score[order], depth, by_cell, cells)
+
+    @cached_property
+    def by_score(self) -> Ints:
+        """(n) the detections of all classes together, best first."""
+        return self.by_cell[np.argsort(-self.score[self.by_cell], kind="stable")]
 
     def of_class(self, label: int) -> slice:
         return slice(*np.searchsorted(self.label, [label, label + 1]).tolist())
@@ -46,8 +53,10 @@ class Ranking:
 
 
 def starts_of_equals(values: Ints) -> Ints:
-    """Where each stretch of equal neighbours begins, in values that are not negative."""
-    return np.flatnonzero(np.diff(values, prepend=-1))
+    """Where each stretch of equal neighbours begins."""
+    starts = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return np.flatnonzero(starts)
 
 
 def place_among_equals(values: Ints) -> Ints:

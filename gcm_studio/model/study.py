@@ -172,6 +172,10 @@ class Study:
     def data(self, item: str) -> ItemData:
         return self.by_item.get(item, _NO_DATA)
 
+    def touched_since(self, earlier: "Study") -> set[str]:
+        """The items whose data is not that of another study, with no loop in Python."""
+        return {item for item, _ in self.by_item.items() ^ earlier.by_item.items()}
+
     @cached_property
     def annotators(self) -> list[str]:
         """Everyone who has marked something, by name."""

@@ -8,7 +8,7 @@ import numpy as np
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.metrics.box_errors import Judgement, Outcome, error_counts, judge, map_gains
 from gcm_studio.metrics.box_thresholds import OperatingPoint, Sweep, sweep
-from gcm_studio.project.box_scores import BoxScores, truth_table
+from gcm_studio.project.box_scores import BoxScores
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ def audit_run(scores: BoxScores) -> Audit:
     ranking, scoring = scores.joined.ranking, scores.scoring
     entered = scores.scored[ranking.image] & (ranking.depth < scoring.cap)
     matches = [score.matches for score in scores.per_class.values()]
-    judged = judge(ranking, truth_table(scores.truths, scores.joined), matches, entered, scoring)
+    judged = judge(ranking, scores.truth, matches, entered, scoring)
     overall = sweep(judged)
     sweeps = tuple(sweep(judged, label) for label in range(ranking.classes))
     counts, gains = error_counts(judged), map_gains(judged)

@@ -10,7 +10,7 @@ from gcm_studio.geometry.boxes import Corners, iou
 from gcm_studio.metrics.average_precision import ELEVEN_RECALLS, interpolate, precision_at
 from gcm_studio.metrics.box_consensus import TrueBox
 from gcm_studio.metrics.box_matching import overlaps
-from gcm_studio.project.box_scores import BoxScores, truth_table
+from gcm_studio.project.box_scores import BoxScores
 
 
 class Verdict(IntEnum):
@@ -71,13 +71,12 @@ def ranked_table(scores: BoxScores, label: str) -> RankedTable:
     # A false positive has the recall of the true positive before it, and so shares its envelope.
     envelope = np.append(interpolate(precision[true]), 0.0)
     detection = entered + entrants.span.start
-    truth = truth_table(scores.truths, scores.joined, only=label)
     return RankedTable(
         scores,
         label,
         detection,
         verdict,
-        iou=overlaps(scores.joined.ranking, truth, matches, scores.scoring)[detection],
+        iou=overlaps(scores.joined.ranking, score.truth, matches, scores.scoring)[detection],
         precision=precision,
         recall=found / (score.truths or np.nan),
         interpolated=envelope[np.maximum(found - 1, 0)],

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,7 +22,7 @@ from gcm_studio.metrics.box_consensus import TrueBox
 from gcm_studio.metrics.box_matching import Matches, TruthTable, match
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_truth import BoxTruth, box_truths
+from gcm_studio.project.box_truth import BoxTruth, box_truths, revised_truths
 from gcm_studio.project.detection_join import JoinedRun, join_run
 from gcm_studio.project.run_misfit import RARE, misfit
 
@@ -37,6 +37,13 @@ class BoxScores:
     truths: Mapping[str, BoxTruth]  # by item id
     scored: Bools  # by image number
     per_class: Mapping[str, ClassScore]  # by class id
+    verdicts_by_image: Ints  # (2, images): the counts of true and of false positives
+
+    @property
+    def truth(self) -> TruthTable:
+        """The true boxes of every class."""
+        tables = [score.truth for score in self.per_class.values()]
+        return TruthTable.joined(tables or [truth_table({}, self.joined)])
 
     @property
     def map(self) -> float | None:
@@ -60,19 +67,7 @@ class BoxScores:
     @property
     def unscored(self) -> int:
         """How many detections lie on images that have no truth yet."""
-        return int(np.count_nonzero(~self.scored[self.joined.ranking.image]))
-
-    @cached_property
-    def verdicts_by_image(self) -> Ints:
-        """(2, images): the counts of true and of false positives."""
-        ranking, images = self.joined.ranking, len(self.scored)
-        entered = np.bincount(ranking.image[ranking.depth < self.scoring.cap], minlength=images)
-        counts = np.array([np.zeros_like(entered), entered * self.scored])
-        for score in self.per_class.values():
-            image = ranking.image[score.matches.detection]
-            counts[0] += np.bincount(image[score.matches.true[0, -1]], minlength=images)
-            counts[1] -= np.bincount(image[score.matches.matched[0, -1]], minlength=images)
-        return counts
+        return int(self.joined.per_image[~self.scored].sum())
 
     def is_like(self, other: "BoxScores") -> bool:
         """Whether both score one run by the same rules, so that only their truths may differ."""
@@ -80,6 +75,10 @@ class BoxScores:
 
     def notes(self) -> list[str]:
         """What a reader has to know before trusting the score."""
+        return list(self._notes)
+
+    @cached_property
+    def _notes(self) -> list[str]:
         notes = []
         unmatched = {"image": self.joined.unmatched_images, "class": self.joined.unmatched_classes}
         for kind, names in unmatched.items():
@@ -120,59 +119,75 @@ def score_boxes(
     study: Study, run: Detections, scoring: Scoring, last: BoxScores | None = None
 ) -> BoxScores:
     """Score a run. Any `last` gives the same result; a recent one gives it sooner."""
-    truths = box_truths(study, last.study, last.truths) if last else box_truths(study)
-    if last and (last.study.items != study.items or last.study.classes != study.classes):
-        last = None
+    changed = revised_truths(study, last.study) if last else box_truths(study)
+    truths = {**last.truths, **changed} if last else changed
+    if last and not _same_names(study, last.study):
+        truths, last = {item: truths[item] for item in study.items}, None
     joined = last.joined if last and last.joined.run is run else join_run(study, run)
     if last and (last.joined is not joined or last.scoring != scoring):
         last = None
-
-    before = last.truths if last else dict.fromkeys(truths, BoxTruth())
-    changed = {item: truth for item, truth in truths.items() if truth is not before[item]}
-    images = [joined.image_numbers[item] for item in changed]
-    scored = last.scored.copy() if last else np.zeros(len(truths), dtype=bool)
-    scored[images] = [truth.scored for truth in changed.values()]
-    table = truth_table(changed, joined)
-    fresh, wanted = match(joined.ranking, table, scoring), _wanted(table, joined, scoring)
-    if last:
-        per_class = _rescored(last, changed, scored, fresh, wanted)
-    else:
-        per_class = {}
-        for label, number in joined.class_numbers.items():
-            entrants = Entrants.of(joined.ranking, number, scored, scoring)
-            own = fresh.within(entrants.span)
-            per_class[label] = score_class(joined.ranking, entrants, own, wanted[number], scoring)
-    return BoxScores(study, joined, scoring, truths, scored, per_class)
+    if last is None:
+        last, changed = _with_no_truth(study, joined, scoring), truths
+    return replace(_revised(last, changed), study=study, truths=truths)
 
 
-def _rescored(
-    last: BoxScores, changed: Mapping[str, BoxTruth], scored: Bools, fresh: Matches, wanted: Ints
-) -> dict[str, ClassScore]:
-    """The classes' scores, given the `fresh` matches and `wanted` boxes of the changed images."""
+def _same_names(study: Study, other: Study) -> bool:
+    same = study.catalogue is other.catalogue
+    return same or (study.items == other.items and study.classes == other.classes)
+
+
+def _with_no_truth(study: Study, joined: JoinedRun, scoring: Scoring) -> BoxScores:
+    """What a first score revises. It has no class yet."""
+    truths, images = dict.fromkeys(study.items, BoxTruth()), len(joined.items)
+    scored, verdicts = np.zeros(images, dtype=bool), np.zeros((2, images), dtype=np.int64)
+    return BoxScores(study, joined, scoring, truths, scored, {}, verdicts)
+
+
+def _revised(last: BoxScores, changed: Mapping[str, BoxTruth]) -> BoxScores:
+    """Match the changed images again, and score again the classes that differ on them."""
     joined, ranking, scoring = last.joined, last.joined.ranking, last.scoring
-    before = {item: last.truths[item] for item in changed}
-    gained = wanted - _wanted(truth_table(before, joined), joined, scoring)
-    touched = {label for item in changed for label in _changed_classes(before[item], changed[item])}
-    is_changed = np.zeros(len(scored), dtype=bool)
-    is_changed[[joined.image_numbers[item] for item in changed]] = True
+    images = [joined.image_numbers[item] for item in changed]
+    is_changed, scored = np.zeros_like(last.scored), last.scored.copy()
+    is_changed[images], scored[images] = True, [truth.scored for truth in changed.values()]
+    table = truth_table(changed, joined)
+    fresh = match(ranking, table, scoring)
+    table = table.take(np.argsort(table.cell, kind="stable"))
+    labels = table.cell % ranking.classes
     # An image that gains or loses its truth brings in or takes out all its detections.
-    recount = {
-        number
-        for image in np.flatnonzero(scored != last.scored).tolist()
-        for number in ranking.label[ranking.on_image(image)].tolist()
-    }
+    recount, touched = np.zeros(ranking.classes, dtype=bool), set[str]()
+    if (scored != last.scored).any():
+        recount[ranking.label[(scored != last.scored)[ranking.image]]] = True
+    for item in changed if last.per_class else ():
+        touched |= _changed_classes(last.truths[item], changed[item])
+
     per_class = dict(last.per_class)
     for label, number in joined.class_numbers.items():
-        if label in touched or number in recount:
-            old = per_class[label]
-            entrants = (
-                Entrants.of(ranking, number, scored, scoring) if number in recount else old.entrants
-            )
+        old = per_class.get(label)
+        if old and label not in touched and not recount[number]:
+            continue
+        if old and not recount[number]:
+            entrants = old.entrants
+        else:
+            entrants = Entrants.of(ranking, number, scored, scoring)
+        truth, matches = table.take(np.flatnonzero(labels == number)), fresh.within(entrants.span)
+        if old:
+            truth = old.truth.replaced(is_changed[old.truth.cell // ranking.classes], truth)
             stale = is_changed[ranking.image[old.matches.detection]]
-            matches = old.matches.replaced(stale, fresh.within(entrants.span))
-            to_find = old.wanted + gained[number]
-            per_class[label] = score_class(ranking, entrants, matches, to_find, scoring)
-    return per_class
+            matches = old.matches.replaced(stale, matches)
+        per_class[label] = score_class(ranking, entrants, truth, matches, scoring)
+    verdicts = np.where(
+        is_changed, _verdicts(joined, fresh, scored, scoring), last.verdicts_by_image
+    )
+    return replace(last, scored=scored, per_class=per_class, verdicts_by_image=verdicts)
+
+
+def _verdicts(joined: JoinedRun, matches: Matches, scored: Bools, scoring: Scoring) -> Ints:
+    """(2, images): true and false positives, for the images that `matches` are of."""
+    image = joined.ranking.image[matches.detection]
+    true = np.bincount(image[matches.true[0, -1]], minlength=len(scored))
+    matched = np.bincount(image[matches.matched[0, -1]], minlength=len(scored))
+    entered = joined.per_image - joined.past_coco_cap if scoring.is_coco else joined.per_image
+    return np.array([true, entered * scored - matched])
 
 
 def _changed_classes(before: BoxTruth, after: BoxTruth) -> set[str]:
@@ -185,15 +200,14 @@ def _changed_classes(before: BoxTruth, after: BoxTruth) -> set[str]:
     return {label for label in was.keys() | now.keys() if was[label] != now[label]}
 
 
-def truth_table(truths: Mapping[str, BoxTruth], joined: JoinedRun, only: str = "") -> TruthTable:
-    """The true boxes of these items, in every class or `only` one."""
-    labels = {only} if only else joined.class_numbers
+def truth_table(truths: Mapping[str, BoxTruth], joined: JoinedRun) -> TruthTable:
+    """The true boxes of these items, in order."""
     boxes, cells, places = [], [], []
     for item, truth in truths.items():
         first_cell = joined.image_numbers[item] * joined.ranking.classes
         seen: defaultdict[str, int] = defaultdict(int)
         for box in truth.boxes:
-            if box.label in labels:
+            if box.label in joined.class_numbers:
                 boxes.append(box)
                 cells.append(first_cell + joined.class_numbers[box.label])
                 places.append(seen[box.label])
@@ -208,10 +222,3 @@ def truth_table(truths: Mapping[str, BoxTruth], joined: JoinedRun, only: str = "
         difficult=np.array([box.difficult for box in boxes], dtype=bool),
         crowd=np.array([box.crowd for box in boxes], dtype=bool),
     )
-
-
-def _wanted(table: TruthTable, joined: JoinedRun, scoring: Scoring) -> Ints:
-    """(classes, sizes): how many boxes of the table a detector has to find."""
-    classes = joined.ranking.classes
-    by_size = [table.cell[wanted] % classes for wanted in table.wanted(scoring)]
-    return np.array([np.bincount(labels, minlength=classes) for labels in by_size]).T

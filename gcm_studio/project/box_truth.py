@@ -1,6 +1,6 @@
 """The ground truth of one image: the consensus of its boxes, after rulings."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -68,19 +68,18 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
     )
 
 
-def box_truths(
-    study: Study, earlier: Study | None = None, known: Mapping[str, BoxTruth] | None = None
-) -> dict[str, BoxTruth]:
-    """The truth of every item. What was `known` of an `earlier` study is kept where it holds."""
-    if earlier is None or known is None or _consensus_rules(earlier) != _consensus_rules(study):
-        return {item: box_truth(study, item) for item in study.items}
-    now, then = study.by_item, earlier.by_item
-    return {
-        item: known[item]
-        if now.get(item) is then.get(item) and item in known
-        else box_truth(study, item)
-        for item in study.items
-    }
+def box_truths(study: Study) -> dict[str, BoxTruth]:
+    return {item: box_truth(study, item) for item in study.items}
+
+
+def revised_truths(study: Study, earlier: Study) -> dict[str, BoxTruth]:
+    """The truth of each item on which it may differ from that of an `earlier` study."""
+    if _consensus_rules(earlier) != _consensus_rules(study):
+        return box_truths(study)
+    items = study.touched_since(earlier)
+    if study.catalogue is not earlier.catalogue:
+        items |= study.items.keys() - earlier.items.keys()
+    return {item: box_truth(study, item) for item in items if item in study.items}
 
 
 class TruthCache:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gcm_studio.formats.naming import path_parts
 from gcm_studio.geometry.arrays import Ints
+from gcm_studio.metrics.ap_protocols import COCO_CAPS
 from gcm_studio.metrics.ranking import Ranking
 from gcm_studio.model.records import BoxClass, Item
 from gcm_studio.model.runs import Detections
@@ -23,6 +24,8 @@ class JoinedRun:
     class_numbers: Mapping[str, int]
     unmatched_images: Mapping[str, int]  # names in the run, with their counts of detections
     unmatched_classes: Mapping[str, int]
+    per_image: Ints  # (images) how many detections each has
+    past_coco_cap: Ints  # (images) how many of those COCO drops
 
 
 def join_run(study: Study, run: Detections) -> JoinedRun:
@@ -32,9 +35,11 @@ def join_run(study: Study, run: Detections) -> JoinedRun:
     image = _numbers(run.items, items, _stem)[run.item_index]
     label = _numbers(run.labels, classes, str.casefold)[run.label_index]
     known = (image >= 0) & (label >= 0)
+    rows = slice(None) if known.all() else known  # a slice makes no copy
     ranking = Ranking.of(
-        image[known], label[known], run.corners[known], run.scores[known], len(classes)
+        image[rows], label[rows], run.corners[rows], run.scores[rows], len(classes)
     )
+    capped = ranking.image[ranking.depth >= COCO_CAPS[-1]]
     return JoinedRun(
         run,
         ranking,
@@ -43,6 +48,8 @@ def join_run(study: Study, run: Detections) -> JoinedRun:
         class_numbers={label.id: number for number, label in enumerate(classes)},
         unmatched_images=Counter(run.items[i] for i in run.item_index[image < 0].tolist()),
         unmatched_classes=Counter(run.labels[i] for i in run.label_index[label < 0].tolist()),
+        per_image=np.bincount(ranking.image, minlength=len(items)),
+        past_coco_cap=np.bincount(capped, minlength=len(items)),
     )
 
 
@@ -59,6 +66,9 @@ def _numbers(
     names: Sequence[str], records: Sequence[Item | BoxClass], loosen: Callable[[str], str]
 ) -> Ints:
     """The record that each name means, or -1 if none or several fit it equally well."""
+    by_id = {record.id: number for number, record in enumerate(records)}
+    if all(name in by_id for name in names):
+        return np.array([by_id[name] for name in names], dtype=np.int64)
     fits: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for number, record in enumerate(records):
         fits["id", record.id].append(number)

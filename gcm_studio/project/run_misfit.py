@@ -21,10 +21,10 @@ def misfit(study: Study, joined: JoinedRun) -> str:
     if not len(ranking.image):
         return ""
     drawn = [study.data(item).boxes for item in joined.items]
-    rows = np.flatnonzero(np.array([bool(boxes) for boxes in drawn])[ranking.image])
+    has_boxes = np.array([bool(boxes) for boxes in drawn])
+    rows = ranking.by_score[has_boxes[ranking.image][ranking.by_score]][:SAMPLE]
     if not len(rows):
         return "None of the run's images has a true box."
-    rows = rows[np.argsort(-ranking.score[rows], kind="stable")[:SAMPLE]]
     right, wrong = 0, Counter[tuple[str, str]]()
     for row in rows.tolist():
         boxes, label = drawn[ranking.image[row]], labels[ranking.label[row]]
