@@ -208,3 +208,22 @@ def test_advice_names_fields_and_not_flags(launch, tmp_path):
     user = launch()
     drop(user.window, tmp_path / "leaf.txt")
     assert "say so under “Bare points”" in read(user).outcome.summary.toPlainText()
+
+
+@pytest.mark.parametrize(
+    ("field", "index", "line"),
+    [
+        ("y_up", 1, "y runs upward"),
+        ("points", 2, "1 open curve"),
+        ("closed", 1, "1 closed curve"),
+        ("annotator_from", 1, "annotator: leaf"),
+    ],
+)
+def test_a_choice_from_a_list_reads_the_files_again(launch, tmp_path, field, index, line):
+    (tmp_path / "leaf.txt").write_text("".join(f"{x} {x % 2}\n" for x in range(20)))
+    user = launch()
+    drop(user.window, tmp_path / "leaf.txt")
+    dialog = read(user)
+    assert line not in dialog.outcome.summary.toPlainText()
+    getattr(dialog.fields, field).setCurrentIndex(index)
+    assert line in read(user).outcome.summary.toPlainText()

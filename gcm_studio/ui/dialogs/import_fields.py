@@ -151,11 +151,11 @@ class OptionFields(QWidget):
             form.addRow(_caption(title, tip), field)
         self.annotator_from.currentIndexChanged.connect(self._show_who_names)
         self._show_who_names(0)
-        for box in self.findChildren(QComboBox):
+        self.setLayout(column(label("How to read them", "heading"), form))
+        for box in self.findChildren(QComboBox):  # which the layout has made its children
             box.currentIndexChanged.connect(self.changed)
         for line in (self.annotator, self.run, self.pixels):
             line.textChanged.connect(self.changed)
-        self.setLayout(column(label("How to read them", "heading"), form))
 
     def _show_who_names(self, source: int) -> None:
         self.annotator.setEnabled(source == 0)
