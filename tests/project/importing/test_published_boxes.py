@@ -33,7 +33,8 @@ def test_each_sample_is_read_as_expected(real_data, importer, format):
     folder = real_data / "formats" / "boxes" / format
     expected = json.loads((folder / "expected.json").read_text("utf-8"))
     sizes = expected.pop("image_sizes", {})
-    assert expected
+    samples = {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")}
+    assert set(expected) == {n for n in samples if not n.startswith(("LIC", "expected", "coco8"))}
     for name, boxes in expected.items():
         importer, path = importer.fresh(), folder / name
         size = (1, 1) if format == "open_images" else sizes.get(path.stem)
@@ -46,6 +47,15 @@ def test_each_sample_is_read_as_expected(real_data, importer, format):
             [(b["label"], b.get("xyxy") or b["xyxy_fraction"]) for b in boxes],
             tolerance=1e-5,
         )
+
+
+def test_the_samples_keep_their_flags_and_annotators(real_data, importer):
+    folder, other = real_data / "formats" / "boxes", importer.fresh()
+    importer.files(folder / "pascal_voc/2007_000129.xml")
+    assert sum(box.difficult for box in boxes_of(importer.study)) == 3
+    other.files(folder / "label_studio/data.json")
+    first = other.study.data(next(iter(other.study.items)))
+    assert len({box.annotator for box in first.boxes}) == 2
 
 
 @pytest.fixture
