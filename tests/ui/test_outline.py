@@ -247,3 +247,10 @@ def test_outlining_again_with_nothing_to_do_says_how_to_replace(user):
     user.settle()
     assert user.page.entry.id == "outline"
     assert "tick the box" in user.view.batch.outcome.text()
+
+
+def test_the_note_on_a_missing_picture_gives_the_cause_and_no_path(user):
+    (user.workspace.project.folder / user.study.items["a"].image).unlink()
+    user.push(user.view.batch.go)
+    user.settle()
+    assert user.view._desk.note("a").startswith("Its file: the image cannot be read")

@@ -63,6 +63,9 @@ def make_outlines(
         try:
             path = (folder / item.image).resolve() if masks is None else _mask_of(item, masks)
             curve, rivals = _outline(item, path, how.threshold, is_mask=masks is not None)
+        except InputError as error:  # with no path, which would crowd out the cause
+            made.failures[item.id] = f"{'Its mask' if masks else 'Its file'}: {error.cause}"
+            continue
         except StudioError as error:
             made.failures[item.id] = str(error)
             continue

@@ -55,7 +55,7 @@ class _Cell(QStyledItemDelegate):
         self._model = model
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return _PICTURE + QSize(2 * _GAP, 2 * _GAP + 2 * _LINE)
+        return _PICTURE + QSize(2 * _GAP, _GAP + 4 + 3 * _LINE)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         item, desk = self._model.items[index.row()], self._model.desk
@@ -72,12 +72,15 @@ class _Cell(QStyledItemDelegate):
         picture = item_thumbnail(desk.workspace, item, _PICTURE, ratio, SheetPictures)
         painter.drawPixmap(left, top, picture)
         area = QRect(left, top + _PICTURE.height() + 2, _PICTURE.width(), _LINE)
-        remark = "" if progress.done else desk.note(item.id) or progress.text
-        for text, colour in ((item.name, colours().text), (remark, colours().warning)):
-            short = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
-            painter.setPen(QColor(colour))
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, short)
-            area.translate(0, _LINE)
+        name = option.fontMetrics.elidedText(item.name, Qt.TextElideMode.ElideMiddle, area.width())
+        painter.setPen(QColor(colours().text))
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, name)
+        if not progress.done:
+            painter.setPen(QColor(colours().warning))
+            flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+            below = area.translated(0, _LINE)
+            below.setHeight(2 * option.fontMetrics.lineSpacing())
+            painter.drawText(below, flags, desk.note(item.id) or progress.text)
         painter.restore()
 
 
