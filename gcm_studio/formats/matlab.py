@@ -64,6 +64,11 @@ def _each(source: Source, variables: _Variables, name: str, count: int) -> list[
     return values
 
 
+def _flags(source: Source, variables: _Variables, name: str, count: int) -> list[bool | None]:
+    values = _each(source, variables, name, count)
+    return [bool(value) for value in values] if values else [None] * count
+
+
 def _found(source: Source, variables: _Variables) -> dict[str, Shapes]:
     arrays = {name: array for name, array in variables.items() if name not in _ABOUT_SHAPES}
     found, deep = {}, []
@@ -90,7 +95,7 @@ def _read_variable(source: Source, variables: _Variables, name: str, shapes: Sha
         if (faulty := unusable(points)).size:
             raise source.error(f"point {faulty[0] + 1} of {quoted(item)} is not a usable point")
     scales = [_scale(each) for each in _each(source, variables, "scale", count)] or [None] * count
-    upward = [bool(each) for each in _each(source, variables, "y_up", count)] or [None] * count
+    upward = _flags(source, variables, "y_up", count)
     entries = {
         item: ItemEntry(item, scale=scale, y_up=y_up)
         for item, scale, y_up in zip(items, scales, upward, strict=True)
@@ -98,8 +103,8 @@ def _read_variable(source: Source, variables: _Variables, name: str, shapes: Sha
     contents = Contents(path=source.path, items=list(entries.values()), warnings=notes)
     named = list(zip(items, shapes.points, strict=True))
     if is_curves:
-        closed = [bool(each) for each in _each(source, variables, "closed", count)]
-        about = zip(curve_names or [DEFAULT_CURVE] * count, closed or [None] * count, strict=True)
+        closed = _flags(source, variables, "closed", count)
+        about = zip(curve_names or [DEFAULT_CURVE] * count, closed, strict=True)
         curves = [CurveEntry(*shape, *more) for shape, more in zip(named, about, strict=True)]
         return replace(contents, curves=curves)
     sets = [PointSet(*shape, usually_landmarks=bool(_LANDMARKS.fullmatch(name))) for shape in named]

@@ -68,7 +68,7 @@ def _layout_of(line: int, delimiter: str, cells: list[str]) -> _Layout:
     kept = {name: dict(axes) for name, axes in points.items() if len(axes) > 1 or name.isdigit()}
     taken = {place for axes in kept.values() for places in axes.values() for place in places}
     known = find_columns(["" if place in taken else cell for place, cell in enumerate(cells)])
-    columns = {name: known[name] for name in ("item", "annotator", "repeat") if name in known}
+    columns = {name: at for name, at in known.items() if name in ("item", "annotator", "repeat")}
     if cells and 0 not in taken and 0 not in columns.values():
         columns.setdefault("item", 0)
     return _Layout(Header(line, delimiter, cells, columns), kept, len(unnamed))
@@ -125,7 +125,7 @@ def _values(table: Table, columns: list[str]) -> Floats:
 def _points(table: Table, names: list[str]) -> Floats:
     """(rows, points, 2)"""
     depths = _values(table, [f"z {name}" for name in names if table.has(f"z {name}")])
-    table.refuse(np.nan_to_num(depths).any(axis=1), THREE_D)
+    table.refuse(np.count_nonzero(np.nan_to_num(depths), axis=1) > 0, THREE_D)
     points = _values(table, [f"{axis} {name}" for name in names for axis in "xy"]).reshape(-1, 2)
     points[(np.abs(points) == _ABSENT).all(axis=1)] = np.nan
     if (faulty := unusable(points)).size:
