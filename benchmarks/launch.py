@@ -7,7 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-FIRST_WINDOW = Path(__file__).resolve().parents[1] / "scripts" / "first_window.py"
+from gcm_studio.project.samples import find_sample, sample_project
+
+FIRST_WINDOW = str(Path(__file__).resolve().parents[1] / "scripts" / "first_window.py")
 ROUNDS = 5
 BARE = """
 import json, time
@@ -21,18 +23,12 @@ while not plot.windowHandle().isExposed():
 plot.repaint()
 print(json.dumps({"usable": time.process_time(), "scored": time.process_time()}))
 """
-LAUNCHES = {
-    "bare script": ["-c", BARE],
-    "start page": [str(FIRST_WINDOW)],
-    "sharks": [str(FIRST_WINDOW), "demo", "sharks"],
-    "fruit": [str(FIRST_WINDOW), "demo", "fruit"],
-}
 
 
 def launch(arguments: list[str], home: str) -> dict[str, float]:
     # An installed program starts from compiled files, whatever this shell says about them.
     compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(Path(home, "compiled"))}
-    environment = os.environ | compiled | {"GCM_STUDIO_HOME": home}
+    environment = os.environ | compiled
     output = subprocess.check_output([sys.executable, *arguments], env=environment)
     times: dict[str, float] = json.loads(output)
     return times
@@ -40,13 +36,17 @@ def launch(arguments: list[str], home: str) -> dict[str, float]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
+        os.environ["GCM_STUDIO_HOME"] = home
+        launches = {"bare script": ["-c", BARE], "start page": [FIRST_WINDOW]}
+        for name in ("sharks", "fruit"):
+            launches[name] = [FIRST_WINDOW, str(sample_project(find_sample(name)))]
         rounds = [
-            {name: launch(arguments, home) for name, arguments in LAUNCHES.items()}
+            {name: launch(arguments, home) for name, arguments in launches.items()}
             for _ in range(ROUNDS + 1)
-        ][1:]  # the first round compiles, and makes the samples' copies
+        ][1:]  # the first round compiles
     bare = min(times["bare script"]["usable"] for times in rounds)
     print(f"{'':12} {'usable':>16} {'with all scores':>16}")
-    for name in LAUNCHES:
+    for name in launches:
         best = [min(times[name][moment] for times in rounds) for moment in ("usable", "scored")]
         print(f"{name:12}", *(f"{seconds:6.2f} s, {seconds / bare:4.2f} ×" for seconds in best))
 

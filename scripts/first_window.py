@@ -8,20 +8,16 @@ import sys
 import time
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QMainWindow
-
 import gcm_studio
 from gcm_studio.cli.main import main
 
 PATIENCE = 120  # seconds
 
 
-def is_shown(window: QMainWindow) -> bool:
-    return window.isVisible() and window.windowHandle().isExposed()
-
-
 def until_ready() -> int:
     """Takes the place of Qt's event loop."""
+    from PySide6.QtWidgets import QApplication, QMainWindow
+
     from gcm_studio.ui.dialogs.messages import Message
     from gcm_studio.ui.workers import Latest
 
@@ -32,7 +28,7 @@ def until_ready() -> int:
             sys.exit("The window did not get ready.")
         time.sleep(0.005)
         QApplication.processEvents()
-        if usable is None and is_shown(window):
+        if usable is None and window.windowHandle().isExposed():
             window.repaint()
             usable = time.process_time()
     faults = [message.text.text() for message in window.findChildren(Message)]
@@ -43,6 +39,12 @@ def until_ready() -> int:
     return 0
 
 
+def replace_event_loop(event: str, arguments: tuple[object, ...]) -> None:
+    """Waits until the program has loaded Qt, because loading it earlier would change the time."""
+    if event == "import" and arguments[0] == "gcm_studio.ui.window":
+        sys.modules["PySide6.QtWidgets"].QApplication.exec = staticmethod(until_ready)
+
+
 if __name__ == "__main__":
-    QApplication.exec = staticmethod(until_ready)  # type: ignore[method-assign, assignment]
+    sys.addaudithook(replace_event_loop)
     main()

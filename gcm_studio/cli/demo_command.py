@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.display import NoDisplayError, prepare_display
+from gcm_studio.cli.display import NoDisplayError
 from gcm_studio.cli.gcm_command import describe_gcm
 from gcm_studio.cli.map_command import map_text
-from gcm_studio.cli.open_command import show_window
+from gcm_studio.cli.window import open_window
 
 
 def demo(
@@ -23,13 +23,11 @@ def demo(
     chosen = find_sample(sample)
     folder = sample_project(chosen)
     try:
-        prepare_display()
+        raise typer.Exit(open_window(folder))
     except NoDisplayError as error:
         typer.echo(f"{error} Here are the sample's scores instead.", err=True)
         typer.echo(f"{chosen.about.title}: {chosen.about.description}\nYour copy is {folder}")
         _print_scores(folder)
-    else:
-        show_window(folder)
 
 
 def _print_scores(folder: Path) -> None:

@@ -1,83 +1,24 @@
-"""The `gcm-studio` command: its table of subcommands, and how errors end it."""
+"""Where `gcm-studio` starts, and how errors end it."""
 
 import io
 import sys
-from typing import Annotated
+from pathlib import Path
 
-import typer
-
-from gcm_studio.cli.audit_command import audit
-from gcm_studio.cli.benchmark_command import benchmark
-from gcm_studio.cli.correspond_command import correspond
-from gcm_studio.cli.demo_command import demo
-from gcm_studio.cli.experiments_command import experiments
-from gcm_studio.cli.export_command import export_command
-from gcm_studio.cli.gcm_command import gcm
-from gcm_studio.cli.import_command import import_command
-from gcm_studio.cli.info_command import info_command
-from gcm_studio.cli.launcher_command import launcher
-from gcm_studio.cli.map_command import map_command
-from gcm_studio.cli.open_command import open_project
-from gcm_studio.cli.outlines_command import outlines
-from gcm_studio.cli.pack_commands import merge, pack
-from gcm_studio.cli.propagate_command import propagate
-from gcm_studio.cli.report_command import report
-from gcm_studio.cli.statistics_command import statistics
-from gcm_studio.cli.suspects_command import suspects
+from gcm_studio.cli.window import open_window
 from gcm_studio.errors import StudioError
 from gcm_studio.fault_log import log_fault
 
-app = typer.Typer(
-    help="Mark landmarks and boxes as a team, and score correspondences and detectors.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command("open")(open_project)
-app.command("import")(import_command)
-app.command("outlines")(outlines)
-app.command("info")(info_command)
-app.command("export")(export_command)
-app.command("pack")(pack)
-app.command("merge")(merge)
-app.command("demo")(demo)
-app.command("correspond")(correspond)
-app.command("propagate")(propagate)
-app.command("suspects")(suspects)
-app.command("gcm")(gcm)
-app.command("experiments")(experiments)
-app.command("benchmark")(benchmark)
-app.command("map")(map_command)
-app.command("audit")(audit)
-app.command("statistics")(statistics)
-app.command("report")(report)
-app.command("launcher")(launcher)
 
+def _run(arguments: list[str]) -> None:
+    # No command has a suffix. These two forms skip the commands, which take 0.1 s to load.
+    if not arguments:
+        sys.exit(open_window(None))
+    first, *rest = arguments
+    if not rest and Path(first).suffix and not first.startswith("-"):
+        sys.exit(open_window(Path(first)))
+    from gcm_studio.cli.commands import app, with_command
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"GCM Studio {version('gcm-studio')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _group(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    pass
-
-
-def _with_command(arguments: list[str]) -> list[str]:
-    """`gcm-studio` and `gcm-studio PROJECT` are short for `gcm-studio open ...`."""
-    commands = {command.name for command in app.registered_commands}
-    named = arguments and (arguments[0] in commands or arguments[0].startswith("-"))
-    return arguments if named else ["open", *arguments]
+    app(with_command(arguments), prog_name="gcm-studio")
 
 
 def main() -> None:
@@ -86,7 +27,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(_with_command(sys.argv[1:]), prog_name="gcm-studio")
+        _run(sys.argv[1:])
     except StudioError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)

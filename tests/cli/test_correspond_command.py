@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gcm_studio import Project, StudioError
-from gcm_studio.cli.main import app
+from gcm_studio.cli.commands import app
 from gcm_studio.correspondence.registry import METHODS
 from gcm_studio.project.open_project import OpenProject
 from tests.landmark_studies import line, mark, shapes

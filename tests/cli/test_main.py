@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from gcm_studio.cli import demo_command, open_command
+from gcm_studio.cli import window
 from gcm_studio.cli.main import main
 from gcm_studio.locations import app_data
 from gcm_studio.project import samples
@@ -24,14 +24,19 @@ def command(monkeypatch, capsys):
 @pytest.fixture
 def windows(monkeypatch):
     opened = []
-    for module in (open_command, demo_command):
-        monkeypatch.setattr(module, "show_window", opened.append)
+    monkeypatch.setattr(window, "show_window", lambda project: opened.append(project) or 0)
     return opened
 
 
 def test_with_no_command_the_window_opens(command, windows, tmp_path):
     assert [command()[0], command(tmp_path)[0], command("demo", "profiles")[0]] == [0, 0, 0]
     assert windows == [None, tmp_path, samples.find_sample("profiles").project_folder]
+
+
+def test_a_project_opens_with_or_without_the_word_open(command, windows, tmp_path):
+    (folder := tmp_path / "a.gcm").mkdir()
+    assert [command(folder)[0], command("open", folder)[0]] == [0, 0]
+    assert windows == [folder, folder]
 
 
 def test_a_mistyped_command_opens_no_window(command, windows):

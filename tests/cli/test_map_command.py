@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.main import app
+from gcm_studio.cli.commands import app
 from gcm_studio.project.open_project import OpenProject
 from tests.box_studies import A, B, box, run_of, study_of
 

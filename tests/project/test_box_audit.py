@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.main import app
+from gcm_studio.cli.commands import app
 from gcm_studio.errors import StudioError
 from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
 from gcm_studio.metrics.box_errors import ERRORS, Outcome, mended_map

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 from typer.testing import CliRunner
 
-from gcm_studio.cli.main import app
+from gcm_studio.cli.commands import app
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import projects_folder
 from gcm_studio.model.change import Change

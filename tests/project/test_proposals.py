@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.main import app
+from gcm_studio.cli.commands import app
 from gcm_studio.correspondence.seeded.settling import settled
 from gcm_studio.correspondence.seeded.shapes import Estimate
 from gcm_studio.errors import StudioError

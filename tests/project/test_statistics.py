@@ -78,7 +78,7 @@ def test_box_agreement_by_hand():
 def test_agreement_on_lvis_equals_the_reference(real_data, tmp_path):
     from typer.testing import CliRunner
 
-    from gcm_studio.cli.main import app
+    from gcm_studio.cli.commands import app
 
     folder, project = real_data / "boxes/lvis_double_200", str(tmp_path / "lvis.gcm")
     CliRunner().invoke(app, ["import", project, str(next(folder.glob("lvis*.json")))])

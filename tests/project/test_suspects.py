@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.main import app
+from gcm_studio.cli.commands import app
 from tests.planted_errors import rates
 
 
