@@ -1,0 +1,67 @@
+"""The real window on a project, and how long it takes to answer."""
+
+import contextlib
+import os
+import statistics
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, SignalInstance
+from PySide6.QtWidgets import QApplication
+
+from gcm_studio.ui.project_page import ProjectPage
+from gcm_studio.ui.window import MainWindow
+from gcm_studio.ui.workers import Latest
+
+FRAME = 1 / 60
+_QUIET_SECONDS = 0.35  # some work starts only after a pause between edits
+
+
+@contextlib.contextmanager
+def opened(project: Path, annotator: str) -> Iterator[ProjectPage]:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application, window = QApplication([]), MainWindow()
+    window.preferences.set("annotator", annotator)
+    window.resize(1366, 768)
+    window.show()
+    window.open_project(project)
+    assert window.page is not None
+    yield window.page
+    window.close()
+    application.quit()
+
+
+def longest_pause(page: ProjectPage, step: Callable[[], object] = lambda: None) -> float:
+    """Seconds on the clock between two turns of the event loop, until all work has ended."""
+    last = busy = time.perf_counter()
+    longest = 0.0
+    step()
+    while last - busy < _QUIET_SECONDS:
+        QApplication.processEvents()
+        longest, last = max(longest, time.perf_counter() - last), time.perf_counter()
+        if any(worker.busy for worker in page.findChildren(Latest)):
+            busy = last
+        time.sleep(0.002)
+    return longest
+
+
+def report_pauses(page: ProjectPage, title: str, steps: Iterable[Callable[[], object]]) -> None:
+    pauses = [longest_pause(page, step) / FRAME for step in steps]
+    print(f"  {title:<44}{statistics.median(pauses):6.1f}{max(pauses):6.1f}", flush=True)
+
+
+def seconds_until(signal: SignalInstance, step: Callable[[], object]) -> float:
+    """On the clock. The panels connected to the signal earlier, so they have had it by then."""
+    loop, ends = QEventLoop(), []
+
+    def end() -> None:
+        ends.append(time.perf_counter())
+        loop.quit()
+
+    signal.connect(end)
+    began = time.perf_counter()
+    step()
+    loop.exec()
+    signal.disconnect(end)
+    return ends[0] - began
