@@ -2,9 +2,11 @@ import threading
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
 from gcm_studio.project.marking import Marking
 from gcm_studio.ui.outline import pick_tool
@@ -249,8 +251,11 @@ def test_outlining_again_with_nothing_to_do_says_how_to_replace(user):
     assert "tick the box" in user.view.batch.outcome.text()
 
 
-def test_the_note_on_a_missing_picture_gives_the_cause_and_no_path(user):
+def test_the_note_on_a_missing_picture_gives_the_cause_until_it_is_relinked(user):
     (user.workspace.project.folder / user.study.items["a"].image).unlink()
     user.push(user.view.batch.go)
     user.settle()
     assert user.view._desk.note("a").startswith("Its file: the image cannot be read")
+    relinked = replace(user.study.items["a"], image=user.study.items["b"].image)
+    user.workspace.apply(Change("relink", (relinked,)))
+    assert user.view._desk.note("a") == ""

@@ -70,7 +70,7 @@ class Desk(QObject):
         self.pending: Pending | None = None
         self.threshold = Threshold()
         self.photo: Photo | None = None
-        self._notes: dict[tuple[str, str], tuple[Curve | None, str]] = {}  # by item and name
+        self._notes: dict[tuple[str, str], tuple[object, str]] = {}  # by item and name
         self._agreed: set[tuple[str, str]] = set()  # likewise: the curves that may change unasked
         self._wanted: object = None
         self._loader = Latest(self, catch=StudioError)  # the canvas says why a picture fails
@@ -117,16 +117,21 @@ class Desk(QObject):
                 self._loader.request(partial(_load, path, item, channel))
 
     def take_notes(self, name: str, made: Outlines) -> None:
-        curves = {record.item: record.curve for record in made.curves}
+        study, curves = self.workspace.study, {r.item: r.curve for r in made.curves}
         for item, note in (made.failures | made.doubts).items():
-            shape = curves.get(item, self.workspace.study.data(item).curves.get(name))
-            self._notes[item, name] = (shape, note)
+            if item in study.items:
+                shape = curves.get(item, study.data(item).curves.get(name))
+                self._notes[item, name] = ((shape, study.items[item].image), note)
         self.changed.emit()
 
     def note(self, item: str) -> str:
-        """Why an item needs a look. It lapses when the curve is changed."""
-        curve, note = self._notes.get((item, self.name), (None, ""))
-        return note if curve == self.workspace.study.data(item).curves.get(self.name) else ""
+        """Why to look at it. That lapses when its curve changes, or its picture is relinked."""
+        study = self.workspace.study
+        grounds, note = self._notes.get((item, self.name), (None, ""))
+        if not note or item not in study.items:
+            return ""
+        now = (study.data(item).curves.get(self.name), study.items[item].image)
+        return note if grounds == now else ""
 
     def dismiss_note(self) -> None:
         self._notes.pop((self.workspace.item, self.name), None)
