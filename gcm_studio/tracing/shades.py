@@ -37,7 +37,7 @@ class Shades:
     def of(cls, pixels: NDArray[Any], channel: Channel = "brightness") -> "Shades":
         """`colour` is the distance from the border's median colour. A cut-out goes by opacity."""
         if is_class_mask(pixels):
-            values = np.atleast_3d(pixels).any(axis=2).astype(np.float32)
+            values = np.asarray(np.atleast_3d(pixels).any(axis=2), dtype=np.float32)
         elif pixels.ndim == 2:
             values = pixels.astype(np.float32)
             if pixels.dtype.kind == "f":

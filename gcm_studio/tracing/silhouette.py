@@ -66,7 +66,8 @@ def _rim(own: Bools) -> Ints:
     filled, width = np.pad(own, 1).tobytes(), own.shape[1] + 2
     turns = (-width, 1, width, -1)  # up, right, down, left
     here = start = filled.index(1)
-    facing, pairs = 0, []
+    facing = 0
+    pairs: list[tuple[int, int]] = []
     while len(pairs) < _LONGEST_RIM:
         outward, onward = turns[facing], turns[(facing + 1) % 4]
         pairs.append((here, here + outward))
@@ -78,7 +79,7 @@ def _rim(own: Bools) -> Ints:
             facing = (facing + 1) % 4
         if here == start and facing == 0:
             rows, columns = np.divmod(np.array(pairs, dtype=np.int64).T, width)
-            return np.stack([columns, rows], axis=-1) - 1
+            return np.stack([columns - 1, rows - 1], axis=-1)
     raise StudioError(f"Its edge is too ragged: over {_LONGEST_RIM:,} pixels. Move the level.")
 
 
@@ -108,4 +109,4 @@ def _thinned(vertices: Floats) -> Floats:
         chords = [np.interp(along, along[kept], axis[kept]) for axis in vertices.T]
         worst = np.maximum.reduceat(np.hypot(*(vertices.T - chords)), number[kept])
         kept |= (worst > _THINNING_PIXELS)[kept.cumsum() - 1] & (number % stride == 0)
-    return vertices[kept]
+    return np.compress(kept, vertices, axis=0)
