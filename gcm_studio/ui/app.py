@@ -31,7 +31,7 @@ def run(project_folder: Path | None) -> int:
     # destroyed on a worker.
     collector = GarbageCollector(interval=1.0)
     collector.timer.setParent(app)
-    window = MainWindow()
+    window = MainWindow(blank=project_folder is not None)
     sys.excepthook = lambda _kind, error, _trace: report_error(window, error)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: window.close())

@@ -17,7 +17,7 @@ from gcm_studio.ui.panels.header import Header
 from gcm_studio.ui.panels.item_list import ItemList
 from gcm_studio.ui.panels.prompt_bar import PromptBar, WarningBanner
 from gcm_studio.ui.preferences import Place, Preferences
-from gcm_studio.ui.views.registry import VIEWS, tabs_of, tasks_of, view_entry
+from gcm_studio.ui.views.registry import VIEWS, first_view, tabs_of, tasks_of, view_entry
 from gcm_studio.ui.views.view import ItemProgress, Prompt, View
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.job_bar import JobBar
@@ -71,7 +71,7 @@ class ProjectPage(QWidget):
         known = (
             remembered is not None and remembered.task in tasks and remembered.is_open(workspace)
         )
-        self.show_view(place.view if known else tabs_of(tasks[0])["Mark"])
+        self.show_view(place.view if known else first_view(tasks[0], workspace))
         if place.landmark and place.item == workspace.item:
             workspace.choose_landmark(place.landmark)
         workspace.study_changed.connect(self._show_prompt)

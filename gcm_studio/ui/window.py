@@ -1,4 +1,7 @@
-"""The main window: it shows the start page or one project, and routes commands to them."""
+"""The main window: it shows the start page or one project, and routes commands to them.
+
+What needs the formats or the methods is imported on first use, to keep the launch short.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,10 +22,7 @@ from gcm_studio.storage.parcel import PACK_SUFFIX, Label, is_pack, is_parcel
 from gcm_studio.storage.store import is_project
 from gcm_studio.ui.actions import Actions, Handlers
 from gcm_studio.ui.dialogs.annotator import AnnotatorDialog
-from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
-from gcm_studio.ui.dialogs.export_dialog import ExportDialog
 from gcm_studio.ui.dialogs.help import KeysDialog, make_launcher, show_about
-from gcm_studio.ui.dialogs.import_dialog import ImportDialog
 from gcm_studio.ui.dialogs.merge_dialog import MergeDialog, choose_returns
 from gcm_studio.ui.dialogs.messages import confirm, show_message
 from gcm_studio.ui.dialogs.opening_pack import OpeningPack
@@ -31,7 +31,6 @@ from gcm_studio.ui.panels.packs_panel import show_packs
 from gcm_studio.ui.panels.report_panel import show_report
 from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.project_page import ProjectPage
-from gcm_studio.ui.start_page import StartPage
 from gcm_studio.ui.theme import apply_theme
 
 _FIRST_SIZE = QSize(1440, 880)
@@ -53,7 +52,8 @@ _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, *, blank: bool = False) -> None:
+        """A blank window has no start page, and waits for `open_path`."""
         super().__init__()
         self.preferences = Preferences()
         self.commands = Actions(self)
@@ -67,7 +67,9 @@ class MainWindow(QMainWindow):
         self._restyle_later = QTimer(self, singleShot=True, interval=_RESTYLE_RETRY_MILLISECONDS)
         self._restyle_later.timeout.connect(self._restyle)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
-        self._restyle()
+        self._apply_theme()
+        if not blank:
+            self._build_page()
 
     def open_path(self, path: Path) -> None:
         """Open a project's folder or a pack."""
@@ -75,6 +77,8 @@ class MainWindow(QMainWindow):
             self._receive([path])
         else:
             self.open_project(path)
+        if self.centralWidget() is None:
+            self._build_page()
 
     def open_project(self, folder: Path) -> None:
         """Open a project, first asking who the user is if that is not known yet."""
@@ -117,10 +121,23 @@ class MainWindow(QMainWindow):
         return True
 
     def import_files(self, paths: Sequence[Path] = (), *, as_new: bool = False) -> None:
+        from gcm_studio.ui.dialogs.import_dialog import ImportDialog
+
         dialog = ImportDialog(self, paths, None if as_new else self.project)
         dialog.project_created.connect(self.open_project)
         dialog.accepted.connect(self._after_import)
         dialog.open()
+
+    def _export(self) -> None:
+        from gcm_studio.ui.dialogs.export_dialog import ExportDialog
+
+        assert self.project is not None
+        ExportDialog(self, self.project).open()
+
+    def _benchmark(self) -> None:
+        from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
+
+        open_benchmark(self, self.page.workspace if self.page and not self._blinded else None)
 
     def _receive(self, paths: Sequence[Path]) -> None:
         """Open a pack, or merge returned files."""
@@ -206,9 +223,12 @@ class MainWindow(QMainWindow):
             self._restyle_later.start()
             return
         self._restyle_later.stop()
+        self._apply_theme()
+        self._build_page()
+
+    def _apply_theme(self) -> None:
         apply_theme(self.preferences.text("theme"))
         self.commands.paint_icons()
-        self._build_page()
 
     def _drop_page(self) -> None:
         if self.page is not None:
@@ -218,6 +238,8 @@ class MainWindow(QMainWindow):
     def _build_page(self) -> None:
         self._drop_page()
         if self.project is None:
+            from gcm_studio.ui.start_page import StartPage
+
             start = StartPage(self.preferences)
             start.open_requested.connect(self.open_project)
             start.browse_requested.connect(self._choose_project)
@@ -244,9 +266,7 @@ class MainWindow(QMainWindow):
             "new_project": partial(self.import_files, as_new=True),
             "open_project": self._choose_project,
             "open_pack": self._choose_pack,
-            "benchmark": lambda: open_benchmark(
-                self, self.page.workspace if self.page and not self._blinded else None
-            ),
+            "benchmark": self._benchmark,
             "quit": self.close,
             "keys": lambda: KeysDialog(self).open(),
             "launcher": partial(make_launcher, self),
@@ -257,9 +277,7 @@ class MainWindow(QMainWindow):
             handlers = {
                 **handlers,
                 "import": self.import_files,
-                "export": partial(
-                    self._unless_blinded, lambda: ExportDialog(self, page.workspace.project).open()
-                ),
+                "export": partial(self._unless_blinded, self._export),
                 "report": partial(self._unless_blinded, partial(show_report, self, page.workspace)),
                 "make_packs": partial(show_packs, self, page.workspace),
                 "merge": lambda: choose_returns(self, page.workspace.project),

@@ -1,7 +1,5 @@
 """What the Help menu opens."""
 
-from importlib.metadata import version
-
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from gcm_studio.launcher import add_launcher
@@ -52,6 +50,8 @@ def make_launcher(parent: QWidget) -> None:
 
 
 def show_about(parent: QWidget) -> None:
+    from importlib.metadata import version
+
     text = (
         f"Version {version('gcm-studio')}, under the MIT licence.\n\n"
         "gcm is the measure of A. Ericsson and J. Karlsson, "

@@ -6,6 +6,7 @@ from typing import Literal
 
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
+from gcm_studio.project.assignments import team_of
 from gcm_studio.ui.views.view import View
 from gcm_studio.ui.workspace import Workspace
 
@@ -75,8 +76,12 @@ def lacks_curves(workspace: Workspace) -> bool:
 
 
 def first_view(task: str, workspace: Workspace) -> str:
-    """Where a task opens."""
-    return tabs_of(task)[OUTLINE_TAB if task == "landmarks" and lacks_curves(workspace) else "Mark"]
+    """Where a task opens. Detections, with one set of labels or none, are there to be audited."""
+    study, tabs = workspace.study, tabs_of(task, workspace)
+    if task == "landmarks":
+        return tabs[OUTLINE_TAB if lacks_curves(workspace) else "Mark"]
+    is_audit = study.runs(Detections) and len(team_of(study)) <= 1 and "Evaluate" in tabs
+    return tabs["Evaluate" if is_audit else "Mark"]
 
 
 def tasks_of(study: Study, *, in_pack: bool = False) -> list[str]:
