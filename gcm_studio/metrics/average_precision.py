@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.boxes import areas
@@ -79,30 +78,29 @@ def interpolate(precision: Floats) -> Floats:
     >>> interpolate(np.array([1.0, 0.5, 0.75, 0.6])).tolist()
     [1.0, 0.75, 0.75, 0.6]
     """
-    return np.maximum.accumulate(precision[::-1])[::-1]
+    return np.maximum.accumulate(precision[..., ::-1], axis=-1)[..., ::-1]
 
 
-def precision_at(recalls: Floats, precision: Floats, truths: int) -> Floats:
-    """Interpolated precision at rising `recalls`, given the precision at each true positive."""
-    # The nearest whole number is the count of hits that reaches a recall, or one short of it.
-    hits = np.rint(recalls * truths).astype(np.int64)
-    first = np.maximum(hits - (hits / truths >= recalls), 0)
-    first = first[first < len(precision)]
-    at_recalls = np.zeros(len(recalls))
-    at_recalls[: len(first)] = interpolate(np.maximum.reduceat(precision, first))
-    return at_recalls
+def precision_at(recalls: Floats, curves: Sequence[Floats], truths: int) -> Floats:
+    """Interpolated precision (curves, rising recalls). A curve is the precision at each hit."""
+    first_hit = np.searchsorted(np.arange(1, truths + 1) / truths, recalls)
+    highest = np.zeros((len(curves), len(recalls)))  # from each recall to the next
+    for row, precision in zip(highest, curves, strict=True):
+        reached = first_hit[first_hit < len(precision)]
+        np.maximum.reduceat(precision, reached, out=row[: len(reached)])
+    return interpolate(highest)
 
 
-def average_precision(precision: Floats, truths: int, protocol: ApProtocol) -> float:
-    """AP, given the precision at each true positive in rank order.
+def average_precision(curves: Sequence[Floats], truths: int, protocol: ApProtocol) -> Floats:
+    """The AP of each curve, which is the precision at each true positive in rank order.
 
-    >>> [round(average_precision(np.ones(1), 2, protocol), 5) for protocol in ApProtocol]
+    >>> [average_precision([np.ones(1)], 2, protocol).round(5).item() for protocol in ApProtocol]
     [0.54545, 0.5, 0.50495]
     """
     if protocol == ApProtocol.VOC12:
-        return float(interpolate(precision).sum() / truths)
+        return np.array([interpolate(precision).sum() / truths for precision in curves])
     recalls = ELEVEN_RECALLS if protocol == ApProtocol.VOC07 else _COCO_RECALLS
-    return float(precision_at(recalls, precision, truths).mean())
+    return np.asarray(precision_at(recalls, curves, truths).mean(axis=-1))
 
 
 def score_class(
@@ -111,15 +109,14 @@ def score_class(
     rank, wanted = matches.detection - entrants.span.start, truth.wanted(scoring).sum(axis=1)
     aps, found = np.full(matches.true.shape[:2], np.nan), np.zeros(matches.true.shape[:2], int)
     for size in np.flatnonzero(wanted):
-        so_far, in_size = entrants.so_far[size].take(rank), entrants.in_size[size].take(rank)
-        # `so_far` counts the entrants of this size. A true one counts whatever its size, and one
-        # that took an ignored box does not.
-        counted = matches.true[size] | (in_size & ~matches.matched[size])
-        gained = counted.view(np.int8) - in_size.view(np.int8)
-        for threshold, true in enumerate(matches.true[size]):
-            precision = _precision_at_hits(true, gained[threshold], so_far)
-            aps[size, threshold] = average_precision(precision, wanted[size], scoring.protocol)
-            found[size, threshold] = len(precision)
+        curves = _precision_at_hits(
+            matches.true[size],
+            matches.matched[size],
+            entrants.in_size[size].take(rank),
+            entrants.so_far[size].take(rank),
+        )
+        aps[size] = average_precision(curves, wanted[size], scoring.protocol)
+        found[size] = [len(curve) for curve in curves]
 
     to_find = np.where(wanted > 0, wanted, np.nan)
     depth = ranking.depth[matches.detection]
@@ -138,12 +135,19 @@ def score_class(
     )
 
 
-def _precision_at_hits(true: Bools, gained: NDArray[np.int8], so_far: Ints) -> Floats:
-    (steps,) = (true | (gained != 0)).nonzero()
-    detections = so_far.take(steps) + gained.take(steps).astype(np.int64).cumsum()
-    at_hits = detections.compress(true.take(steps))
-    precision: Floats = np.arange(1.0, len(at_hits) + 1) / at_hits
-    return precision
+def _precision_at_hits(true: Bools, matched: Bools, in_size: Bools, so_far: Ints) -> list[Floats]:
+    """A curve for each threshold, from the matches (thresholds, m) at one size."""
+    # `so_far` counts the entrants of this size. But a true one counts whatever its size, and one
+    # that took an ignored box does not. So only those that took a box need looking at.
+    not_false = matched & in_size
+    found = np.arange(1.0, len(so_far) + 1)
+    curves = []
+    for hit, excused, either in zip(true, not_false, true | not_false, strict=True):
+        (rows,) = either.nonzero()
+        (hits,) = hit.take(rows).nonzero()
+        false = so_far.take(rows) - excused.take(rows).astype(so_far.dtype).cumsum()
+        curves.append(found[: len(hits)] / (found[: len(hits)] + false.take(hits)))
+    return curves
 
 
 def mean_of_defined(values: Sequence[float | None] | Floats) -> float | None:

@@ -18,7 +18,8 @@ from gcm_studio.metrics.box_matching import Matches, TruthTable
 from gcm_studio.metrics.ranking import Ranking, place_among_equals, starts_of_equals
 
 BACKGROUND_IOU = 0.1  # with less overlap than this, a detection is not about that box
-_PAIRS_AT_ONCE = 100_000
+_DETECTIONS_AT_ONCE = 50_000
+_PAIRS_AT_ONCE = 30_000
 
 
 class Outcome(IntEnum):
@@ -71,7 +72,8 @@ class Judgement:
     def unfound(self, confidence: float = -np.inf, *, excused: Iterable[Outcome] = ()) -> Bools:
         """(g): the wanted boxes with no true positive, nor an error of an `excused` kind."""
         left = self.wanted.copy()
-        about = np.isin(self.outcome, [Outcome.TRUE, *excused]) & (self.ranking.score >= confidence)
+        finds = np.isin(list(Outcome), [Outcome.TRUE, *excused])
+        about = finds[self.outcome] & (self.ranking.score >= confidence)
         left[self.box[about]] = False
         return left
 
@@ -102,14 +104,15 @@ def judge(
         first = np.searchsorted(cells, ranking.image[true] * ranking.classes + ranking.label[true])
         outcome[true], box[true] = Outcome.TRUE, by_cell[first + part.partner[part.true[0, -1]]]
 
-    false = np.flatnonzero(outcome == Outcome.BACKGROUND)
     wanted = by_cell[truth.wanted(scoring)[0, by_cell]]
-    (own_box, other_box), (own, other) = _nearest(ranking, false, truth, wanted, scoring)
     needed = scoring.thresholds[-1]
-    tests = [(other >= needed) & (other > own), own >= needed, own_box >= 0, other_box >= 0]
     kinds = [Outcome.WRONG_CLASS, Outcome.DUPLICATE, Outcome.POOR_FIT, Outcome.CLASS_AND_FIT]
-    outcome[false] = np.select(tests, kinds, Outcome.BACKGROUND)
-    box[false] = np.select(tests, [other_box, own_box, own_box, other_box], -1)
+    all_false = ranking.by_cell[(outcome == Outcome.BACKGROUND)[ranking.by_cell]]
+    for false in np.array_split(all_false, len(all_false) // _DETECTIONS_AT_ONCE + 1):
+        (own_box, other_box), (own, other) = _nearest(ranking, false, truth, wanted, scoring)
+        tests = [(other >= needed) & (other > own), own >= needed, own_box >= 0, other_box >= 0]
+        outcome[false] = np.select(tests, kinds, Outcome.BACKGROUND)
+        box[false] = np.select(tests, [other_box, own_box, own_box, other_box], -1)
     return Judgement(ranking, truth, scoring, outcome, box)
 
 
@@ -128,7 +131,7 @@ def _nearest(
     for batch in np.split(np.arange(len(count)), batches):
         owner = np.repeat(batch, count[batch])
         box = boxes[first[owner] + place_among_equals(owner)]
-        found = ranking.corners[detections[batch]].repeat(count[batch], axis=0)
+        found = ranking.corners.take(detections[batch], axis=0).repeat(count[batch], axis=0)
         overlap = iou(found, truth.corners.take(box, axis=0), pad=scoring.pad)
         near = np.flatnonzero(overlap >= min(BACKGROUND_IOU, scoring.iou))
         near = near[np.argsort(-overlap[near], kind="stable")]
@@ -154,22 +157,24 @@ def mended_map(judged: Judgement, kind: Outcome | None = None) -> float | None:
     positive. Other detections of the kind are dropped, as are boxes missed outright.
     """
     order = judged.counted
-    outcome, label, box = judged.outcome[order], judged.ranking.label[order], judged.box[order]
+    outcome = judged.outcome.astype(np.int8)[order]  # small integers move and sort faster
+    label = judged.ranking.label.astype(np.min_scalar_type(judged.ranking.classes))[order]
     true, kept = outcome == Outcome.TRUE, outcome != (-1 if kind is None else kind)
     if kind in _MENDABLE:
         hopeful = np.flatnonzero(~kept)
-        hopeful = hopeful[judged.unfound()[box[hopeful]]]
-        mended = hopeful[np.unique(box[hopeful], return_index=True)[1]]
-        true[mended], kept[mended], label[mended] = True, True, judged.box_label[box[mended]]
+        hopeful = hopeful[judged.unfound()[judged.box[order[hopeful]]]]
+        boxes, first = np.unique(judged.box[order[hopeful]], return_index=True)
+        mended = hopeful[first]
+        true[mended], kept[mended], label[mended] = True, True, judged.box_label[boxes]
     truths = judged.by_class(judged.wanted & ~(judged.missed & (kind == Outcome.MISSED)))
-    label = label[kept].astype(np.min_scalar_type(len(truths)))  # small integers sort faster
+    label = label[kept]
     ends = np.cumsum(np.bincount(label, minlength=len(truths)))
     by_class = np.split(true[kept][np.argsort(label, kind="stable")], ends)
-    aps = []
+    aps: list[float] = []
     for number in np.flatnonzero(truths):
         ranks = np.flatnonzero(by_class[number]) + 1
         precision = np.arange(1, len(ranks) + 1) / ranks
-        aps.append(average_precision(precision, truths[number], judged.scoring.protocol))
+        aps.extend(average_precision([precision], truths[number], judged.scoring.protocol))
     return mean_of_defined(aps)
 
 

@@ -12,7 +12,8 @@ from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.ap_protocols import Scoring
 from gcm_studio.metrics.ranking import Ranking, place_among_equals, starts_of_equals
 
-_PAIRS_AT_ONCE = 200_000  # bounds the memory that crowded images take
+_PAIRS_AT_ONCE = 30_000  # these two bound the memory that matching takes
+_DETECTIONS_AT_ONCE = 4_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def match(ranking: Ranking, truth: TruthTable, scoring: Scoring) -> Matches:
     else:
         taken = _take_best_or_none(owner, box, wanted[0])
     matched = taken >= 0
-    true = matched & wanted[np.arange(len(wanted))[:, None, None], taken]
+    true = matched & np.array([one.take(boxes) for one, boxes in zip(wanted, taken, strict=True)])
     partner = np.where(matched[0, -1], truth.place[taken[0, -1]], -1)
     return Matches(near, matched, true, partner)
 
@@ -170,5 +171,6 @@ def _turns(owner: Ints, box: Ints, crowd: Bools) -> Iterator[Ints]:
         np.minimum.at(first_in_line, boxes, owners)
         waits = np.zeros(len(owner), dtype=bool)
         waits[owners[(first_in_line[boxes] < owners) & ~crowd[boxes]]] = True
-        yield waiting[~waits[owners]]
+        ready = waiting[~waits[owners]]
+        yield from np.split(ready, starts_of_equals(owner[ready] // _DETECTIONS_AT_ONCE)[1:])
         waiting = waiting[waits[owners]]

@@ -1,5 +1,6 @@
 """What lies behind a mAP: each detection's verdict, by class in rank order or by image."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -7,7 +8,12 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.boxes import Corners, iou
-from gcm_studio.metrics.average_precision import ELEVEN_RECALLS, interpolate, precision_at
+from gcm_studio.metrics.average_precision import (
+    ELEVEN_RECALLS,
+    ClassScore,
+    interpolate,
+    precision_at,
+)
 from gcm_studio.metrics.box_consensus import TrueBox
 from gcm_studio.metrics.box_matching import overlaps
 from gcm_studio.project.box_scores import BoxScores
@@ -80,7 +86,7 @@ def ranked_table(scores: BoxScores, label: str) -> RankedTable:
         precision=precision,
         recall=found / (score.truths or np.nan),
         interpolated=envelope[np.maximum(found - 1, 0)],
-        eleven_points=precision_at(ELEVEN_RECALLS, precision[true], max(score.truths, 1)),
+        eleven_points=precision_at(ELEVEN_RECALLS, [precision[true]], max(score.truths, 1))[0],
     )
 
 
@@ -88,12 +94,7 @@ def image_findings(scores: BoxScores, item: str) -> ImageFindings:
     """Every detection on one image, and the true boxes that none of them found."""
     ranking = scores.joined.ranking
     detections = ranking.on_image(scores.joined.image_numbers[item])
-    labels = ranking.label[detections]
-    findings = [
-        finding
-        for label in np.unique(labels)
-        for finding in cell_findings(scores, detections[labels == label])
-    ]
+    findings = findings_on_image(scores, detections) if len(detections) else []
     taken = {finding.partner.id for finding in findings if finding.partner}
     missed = [
         box
@@ -140,27 +141,23 @@ def is_ignored(box: TrueBox, scores: BoxScores) -> bool:
     return box.crowd or (box.difficult and not scores.scoring.is_coco)
 
 
-def cell_findings(scores: BoxScores, detections: Ints) -> list[Finding]:
-    """Judge one or more detections that share an image and a class."""
-    ranking, scoring = scores.joined.ranking, scores.scoring
+def findings_on_image(scores: BoxScores, detections: Ints) -> list[Finding]:
+    """Judge one or more detections that share an image."""
+    ranking, scoring, labels = scores.joined.ranking, scores.scoring, list(scores.per_class)
     item = scores.joined.items[ranking.image[detections[0]]]
-    label = list(scores.per_class)[ranking.label[detections[0]]]
-    entrants, matches = scores.per_class[label].entrants, scores.per_class[label].matches
-    boxes = [box for box in scores.truths[item].boxes if box.label == label]
+    boxes = scores.truths[item].boxes
+    columns: defaultdict[str, list[int]] = defaultdict(list)
+    for column, box in enumerate(boxes):
+        columns[box.label].append(column)
     corners = np.array([box.corners for box in boxes], dtype=float).reshape(-1, 4)
     crowd = np.array([box.crowd and scoring.is_coco for box in boxes], dtype=bool)
     overlaps = iou(ranking.corners[detections, None], corners, pad=scoring.pad, b_is_crowd=crowd)
 
     findings = []
-    rows = np.searchsorted(matches.detection, detections).tolist()
-    for detection, row, overlap in zip(detections.tolist(), rows, overlaps, strict=True):
-        near = row < len(matches.detection) and matches.detection[row] == detection
-        place = int(matches.partner[row]) if near else -1
-        if place >= 0:
-            verdict = Verdict.TRUE if matches.true[0, -1, row] else Verdict.IGNORED
-        else:
-            entered = entrants.in_size[0, detection - entrants.span.start]
-            verdict = Verdict.FALSE if entered else Verdict.UNSCORED
+    for detection, overlap in zip(detections.tolist(), overlaps, strict=True):
+        label = labels[ranking.label[detection]]
+        verdict, place = _verdict(scores.per_class[label], detection)
+        own = columns[label] if place < 0 else [columns[label][place]]
         finding = Finding(
             detection,
             item,
@@ -168,8 +165,19 @@ def cell_findings(scores: BoxScores, detections: Ints) -> list[Finding]:
             corners=tuple(ranking.corners[detection].tolist()),
             score=float(ranking.score[detection]),
             verdict=verdict,
-            iou=float(overlap[place] if place >= 0 else overlap.max(initial=0.0)),
-            partner=boxes[place] if place >= 0 else None,
+            iou=float(overlap[own].max()) if own else 0.0,
+            partner=boxes[own[0]] if place >= 0 else None,
         )
         findings.append(finding)
     return findings
+
+
+def _verdict(score: ClassScore, detection: int) -> tuple[Verdict, int]:
+    """With the place, in its cell, of the box that it took, or -1."""
+    matches, entrants = score.matches, score.entrants
+    row = matches.detection.searchsorted(detection)
+    near = row < len(matches.detection) and matches.detection[row] == detection
+    if near and (place := int(matches.partner[row])) >= 0:
+        return Verdict.TRUE if matches.true[0, -1, row] else Verdict.IGNORED, place
+    entered = entrants.in_size[0, detection - entrants.span.start]
+    return Verdict.FALSE if entered else Verdict.UNSCORED, -1

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
 from gcm_studio.model.runs import Detections
+from gcm_studio.model.study import Study
 from gcm_studio.project.box_scores import BoxScorer, BoxScores
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
@@ -54,7 +55,7 @@ class LiveMap(QObject):
             return
         self._asked = (study, run, self.scoring)
         if run is not None:
-            self._worker.request(partial(self._scorer.score, study, run, self.scoring))
+            self._worker.request(partial(_score, self._scorer, study, run, self.scoring))
         elif self.scores is not None or self._worker.busy:
             self._worker.drop()
             self._deliver(None)
@@ -62,3 +63,9 @@ class LiveMap(QObject):
     def _deliver(self, scores: BoxScores | None) -> None:
         self.scores = scores
         self.changed.emit()
+
+
+def _score(scorer: BoxScorer, study: Study, run: Detections, scoring: Scoring) -> BoxScores:
+    scores = scorer.score(study, run, scoring)
+    scores.notes()  # they are kept, and finding why a score is low takes a while
+    return scores

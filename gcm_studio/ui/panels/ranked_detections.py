@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Signal
 
-from gcm_studio.project.box_findings import RankedTable, Verdict, cell_findings, ranked_table
+from gcm_studio.project.box_findings import RankedTable, Verdict, findings_on_image, ranked_table
 from gcm_studio.project.box_scores import BoxScores
 from gcm_studio.ui.panels.box_inspector import BoxInspector
 from gcm_studio.ui.views.box_view import BoxView
@@ -59,7 +59,7 @@ class RankedDetections(Panel):
 
     def _choose(self, row: int) -> None:
         if ranked := self._ranked:
-            self.detection_chosen.emit(cell_findings(ranked.scores, ranked.detection[[row]])[0])
+            self.detection_chosen.emit(findings_on_image(ranked.scores, ranked.detection[[row]])[0])
 
 
 def _columns(ranked: RankedTable) -> list[Column]:
