@@ -12,9 +12,8 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +21,7 @@ import numpy as np
 
 from benchmarks.live_window import longest_pause, opened, report_pauses, seconds_until
 from benchmarks.real_sets import tools_folder
-from benchmarks.timing import peak_megabytes
+from benchmarks.timing import Times, peak_megabytes
 from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.metrics.ap_protocols import Scoring
 from gcm_studio.metrics.box_errors import ERRORS
@@ -40,25 +39,6 @@ REVIEWER = "you"
 ROUNDS = 15
 
 random = np.random.default_rng(0)
-
-
-@dataclass(frozen=True)
-class Times:
-    cpu: float  # of all threads
-    clock: float
-
-    @classmethod
-    def of(cls, work: Callable[[], object]) -> "Times":
-        cpu, clock = time.process_time(), time.perf_counter()
-        work()
-        return cls(time.process_time() - cpu, time.perf_counter() - clock)
-
-    @classmethod
-    def median(cls, times: list["Times"]) -> "Times":
-        return cls(*np.median([(one.cpu, one.clock) for one in times], axis=0).tolist())
-
-    def over(self, other: "Times") -> str:
-        return f"{self.cpu / other.cpu:7.1f}{self.clock / other.clock:7.1f}"
 
 
 def random_edit(scores: BoxScores, kind: str, *, largest: bool) -> Change:

@@ -90,7 +90,7 @@ class LiveGcm(QObject):
         self.marks_requested.emit()
 
     def _request(self) -> None:
-        self._worker.request(partial(_snapshot, self._scorer, self._workspace.study, self._curve))
+        self._worker.request(partial(snapshot_of, self._scorer, self._workspace.study, self._curve))
 
     def _take_snapshot(self, snapshot: Snapshot) -> None:
         self.snapshot, self.ready = snapshot, True
@@ -107,7 +107,7 @@ class LiveGcm(QObject):
         self.changed.emit()
 
 
-def _snapshot(scorer: GcmScorer, study: Study, curve: str) -> Snapshot:
+def snapshot_of(scorer: GcmScorer, study: Study, curve: str) -> Snapshot:
     in_protocol = {landmark.curve for landmark in study.landmarks.values()}
     curves = [name for name in study.curve_names if name in in_protocol] or study.curve_names
     curve = curve if curve in curves else next(iter(curves), "")
