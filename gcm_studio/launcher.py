@@ -86,7 +86,9 @@ def _add_shortcut(python: Path) -> Path:
         "GCM_ICON": str(_save_icon(app_data() / "app.ico")),
     }
     command = ["powershell", "-NoProfile", "-NonInteractive", "-Command", _MAKE_SHORTCUT]
-    subprocess.run(command, env=os.environ | values, check=True, capture_output=True, timeout=60)
+    hidden = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    environment = os.environ | values
+    subprocess.run(command, env=environment, check=True, capture_output=True, creationflags=hidden)
     return link
 
 

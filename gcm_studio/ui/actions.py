@@ -28,6 +28,8 @@ class Command:
 
 MOST_TABS = 7
 _ARROWS = ("Left", "Right", "Up", "Down")
+# Left to itself, macOS moves entries to the application's menu by their words, a user's too.
+_MAC_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
 
 COMMANDS = (
     Command("new_project", "New project…", "File", ("Ctrl+N",), "plus"),
@@ -105,6 +107,11 @@ def key_names(command: Command) -> str:
     return ", ".join(QKeySequence(key).toString(native) for key in command.keys)
 
 
+def key_of(command: str) -> str:
+    """Its first key as this system writes it, such as ⌘Z on macOS."""
+    return key_names(next(each for each in COMMANDS if each.id == command)).split(", ")[0]
+
+
 class Actions(QObject):
     """The window's QActions. One is enabled while something answers its command."""
 
@@ -115,6 +122,7 @@ class Actions(QObject):
         menus: dict[str, QMenu] = {}
         for command in COMMANDS:
             action = self._actions[command.id] = QAction(command.title, self)
+            action.setMenuRole(_MAC_ROLES.get(command.id, QAction.MenuRole.NoRole))
             action.setShortcuts([QKeySequence(key) for key in command.keys])
             action.setAutoRepeat(command.id not in ("confirm", "keep"))  # would settle unseen work
             action.triggered.connect(partial(self._trigger, command.id))

@@ -71,6 +71,12 @@ def listed(user):
     return [(case.item, case.score) for case in map(cases.at, range(len(cases)))]
 
 
+def test_one_set_of_labels_with_detections_opens_on_evaluate(launch, make_project):
+    records = [Item("a", "a", 0, width=200, height=100), BoxClass("cat", "cat", 0), *TRUTH[:3]]
+    assert launch(make_project(records, [RIVAL])).page.entry.id == "evaluate"
+    assert launch(make_project(records, name="plain.gcm")).page.entry.id == "mark_boxes"
+
+
 @pytest.fixture
 def user(launch, make_project):
     records = [Item(name, name, order, width=200, height=100) for order, name in enumerate("ab")]

@@ -81,7 +81,8 @@ def _stem(image: ItemEntry) -> str:
 def _tail(folder: Path, among: Sequence[Path]) -> list[str]:
     """The end of the path of a folder's images that tells it from the others."""
     parts = _place(folder).parts
-    shared = len(Path(os.path.commonpath([_place(each) for each in among])).parts)
+    # Unlike commonpath, it takes folders on different drives.
+    shared = len(os.path.commonprefix([_place(each).parts for each in among]))  # noqa: RUF071
     own = list(parts[min(shared, len(parts) - 1) :])
     return swapped(own, "labels", "images") or own
 

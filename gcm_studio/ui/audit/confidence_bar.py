@@ -21,7 +21,9 @@ class ConfidenceBar(QWidget):
         self._audits, self._low, self._high = audits, 0.0, 1.0
         self.value = label(tip="Detections with a lower score are left out, here and on the image")
         self.value.setMinimumWidth(self.fontMetrics().horizontalAdvance("Confidence 0.0000"))
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_STEPS, pageStep=_STEPS // 20)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(_STEPS)
+        self.slider.setPageStep(_STEPS // 20)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.setAccessibleName("Confidence")
         self.slider.valueChanged.connect(self._choose)

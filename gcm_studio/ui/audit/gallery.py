@@ -15,6 +15,7 @@ from gcm_studio.project.box_cases import (
     is_ruled_on,
     toggle_dismissed,
 )
+from gcm_studio.ui.actions import key_of
 from gcm_studio.ui.audit.case_tiles import CaseTiles, captions
 from gcm_studio.ui.panels.box_inspector import BoxInspector
 from gcm_studio.ui.views.truth_view import TruthView
@@ -113,7 +114,7 @@ class Gallery(Panel):
         if status == "Dismissed":
             return Prompt(f"{title} · dismissed", "K brings it back. Space: next.")
         if status:
-            return Prompt(f"{title} · {status}", "Ctrl+Z undoes the last change. Space: next.")
+            return Prompt(f"{title} · {status}", f"{key_of('undo')} undoes that. Space: next.")
         try:
             hint = f"Enter {self._acceptance().effect}."
         except StudioError as error:

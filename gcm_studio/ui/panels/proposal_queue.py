@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from gcm_studio.project.proposing.accepting import CONFIDENT, is_confident
 from gcm_studio.project.proposing.proposals import ItemProposals
+from gcm_studio.ui.actions import key_of
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
 from gcm_studio.ui.widgets.table import Column, Table
 from gcm_studio.ui.workspace import Workspace
@@ -31,7 +32,9 @@ class ProposalQueue(QWidget):
         self.limit_box.setToolTip(tooltip(f"{_DOUBT}. A mirror image is never confident."))
         self.limit_box.valueChanged.connect(self.limit_changed)
         self.accept = button("Accept shape", accept, role="primary", symbol="check", tip="Enter")
-        self.accept_all = button("", accept_all, tip="Ctrl+Enter. One undo takes them all back.")
+        self.accept_all = button(
+            "", accept_all, tip=f"{key_of('accept_confident')}. One undo takes them all back."
+        )
         limit = row(label("Confident up to a doubt of", "muted"), None, self.limit_box)
         self.setLayout(
             column(self.table, limit, row(self.accept_all, None, self.accept), spacing=6)

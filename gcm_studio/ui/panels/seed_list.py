@@ -14,6 +14,7 @@ from gcm_studio.project.proposing.seed_choice import (
     decided,
     suggest_seeds,
 )
+from gcm_studio.ui.actions import key_of
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
 from gcm_studio.ui.widgets.table import Column, Table
 from gcm_studio.ui.workers import Latest
@@ -52,7 +53,11 @@ class SeedList(QWidget):
             )
         )
         self.propose = button(
-            "Propose the rest", self.asked.emit, role="primary", symbol="magic-wand", tip="Ctrl+R"
+            "Propose the rest",
+            self.asked.emit,
+            role="primary",
+            symbol="magic-wand",
+            tip=key_of("propose"),
         )
         go = row(label("Method", "muted"), self.method, None, self.propose)
         self.setLayout(column(row(self.count, None, self.toggle), self.table, go, spacing=6))
