@@ -85,8 +85,9 @@ class OpenProject:
 
     def take_in(self, arrivals: Arrivals) -> None:
         """The second half of `refresh`, for callers that poll the store on another thread."""
+        self.warnings[:] = [one for one in self.warnings if one not in arrivals.withdrawn]
         self.warnings.extend(arrivals.warnings)
-        if arrivals.edits or arrivals.runs or arrivals.warnings:
+        if arrivals.edits or arrivals.runs or arrivals.warnings or arrivals.withdrawn:
             self._announce(arrivals.edits, arrivals.runs)
 
     @property

@@ -11,13 +11,16 @@ from pathlib import Path
 _RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
-def replace_file(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes) -> os.stat_result:
     """Give `path` this content, durably. Its folder must exist. Raises OSError."""
-    replace_files({path: content})
+    return replace_files({path: content})[path]
 
 
-def replace_files(contents: Mapping[Path, bytes]) -> None:
-    """Replace several files in order, but none until all of the content is on the disk."""
+def replace_files(contents: Mapping[Path, bytes]) -> dict[Path, os.stat_result]:
+    """Replace several files in order, but none until all of the content is on the disk.
+
+    Each status is taken before the rename, so it cannot be that of someone else's later file.
+    """
     temporary = {p: p.with_name(f"{_prefix(p)}{secrets.token_hex(4)}.tmp") for p in contents}
     try:
         for path, content in contents.items():
@@ -25,6 +28,7 @@ def replace_files(contents: Mapping[Path, bytes]) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+        written = {path: draft.stat() for path, draft in temporary.items()}
         for path in contents:
             rename(temporary[path], path)
     except BaseException:
@@ -34,6 +38,7 @@ def replace_files(contents: Mapping[Path, bytes]) -> None:
         raise
     for folder in {path.parent for path in contents}:
         _sync_folder(folder)
+    return written
 
 
 def rename(source: Path, target: Path) -> None:

@@ -39,6 +39,7 @@ class Backlog:
         self._folder, self._safety = folder, safety
         self._edits: deque[tuple[str, Tables]] = deque()
         self._recoveries: deque[tuple[Path, bytes]] = deque()
+        self._renewals: deque[tuple[Path, bytes]] = deque()
         self._journals: dict[str, Journal] = {}
         self._drive = PatientCaller()
 
@@ -46,10 +47,30 @@ class Backlog:
         self._edits.append((author, tables))
 
     def add_recoveries(self, sources: Mapping[Path, bytes]) -> None:
+        """Files of the safety copy that the folder needs."""
         self._recoveries.extend(sources.items())
+
+    def add_renewals(self, sources: Mapping[Path, bytes]) -> None:
+        """Files of the folder that the safety copy needs."""
+        self._renewals.extend(sources.items())
 
     def save(self) -> SaveState:
         """Try once to bring both places up to date. Where they are, this only compares stamps."""
+        while self._renewals:
+            _attempt(partial(recover, *self._renewals.popleft(), self._safety))
+        state = self._write()
+        if state is SAVED and self._tidy() and (state := self._write()) is SAVED:
+            self._tidy()
+        return state
+
+    def close(self) -> None:
+        if self._drive.stuck:
+            return  # a write may yet go through, so its file stays claimed
+        for journal in self._journals.values():
+            journal.close()
+        self._journals.clear()
+
+    def _write(self) -> SaveState:
         if problem := _attempt(self._build_files):
             return _failed(problem)
         files = [(journal, journal.edition()) for journal in self._journals.values()]
@@ -67,12 +88,17 @@ class Backlog:
             )
         return SAVED
 
-    def close(self) -> None:
-        if self._drive.stuck:
-            return  # a write may yet go through, so its file stays claimed
+    def _tidy(self) -> bool:
+        """Clear away spare files. Returns whether some held edits, which are now to be saved."""
+        took_in = False
         for journal in self._journals.values():
-            journal.close()
-        self._journals.clear()
+            if journal.may_have_spares:
+                found: list[Tables] = []
+                step = partial(journal.tidy, journal.edition(), found.append)
+                if not self._on_drive(step) and found:
+                    journal.add(found[0])
+                    took_in = True
+        return took_in
 
     def _on_drive(self, step: Callable[[], None]) -> str:
         return _attempt(partial(self._drive.call, step))

@@ -1,11 +1,9 @@
 """Finding the files of a project's folder, or of its safety copy, and noticing their changes."""
 
 import os
-import time
 from pathlib import Path
 from typing import NamedTuple
 
-from gcm_studio.storage.atomic import rename
 from gcm_studio.storage.names import EDITS, RUNS
 
 
@@ -16,14 +14,17 @@ class Stamp(NamedTuple):
     modified: int
     inode: int
 
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Stamp":
+        return cls(status.st_size, status.st_mtime_ns, status.st_ino)
+
 
 def stamp(path: Path) -> Stamp | None:
     """None if the file is not there, or cannot be reached."""
     try:
-        status = path.stat()
+        return Stamp.of(path.stat())
     except OSError:
         return None
-    return Stamp(status.st_size, status.st_mtime_ns, status.st_ino)
 
 
 def stored_files(folder: Path) -> list[Path]:
@@ -37,12 +38,6 @@ def stored_files(folder: Path) -> list[Path]:
         # macOS puts a "._" companion beside each file on a foreign drive.
         if path.suffix.lower() == ".h5" and not path.name.startswith("._")
     ]
-
-
-def set_aside(path: Path) -> None:
-    """Keep an unreadable file under a name that is no longer read."""
-    when = time.strftime("%Y%m%d-%H%M%S")
-    rename(path, path.with_name(f"{path.name}.{when}-{os.urandom(2).hex()}.damaged"))
 
 
 def reason(error: Exception) -> str:

@@ -17,8 +17,9 @@ from gcm_studio.storage.document import (
     read_bytes,
     to_bytes,
 )
-from gcm_studio.storage.folder import reason, set_aside, stored_files
+from gcm_studio.storage.folder import reason, stored_files
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS, digest
+from gcm_studio.storage.spares import set_aside
 
 _LITTER = {".DS_Store", "desktop.ini", "Thumbs.db"}  # left in empty folders by file managers
 
@@ -27,12 +28,15 @@ _LITTER = {".DS_Store", "desktop.ini", "Thumbs.db"}  # left in empty folders by 
 class Identity:
     project: str
     fault: str = ""  # what is wrong with the project file, if the id had to be found elsewhere
+    to_mend: bool = False  # false if the file may be sound, and only cannot be read just now
 
 
 def is_project(folder: Path) -> bool:
     """Whether a folder holds a project, even one whose project file is lost."""
     try:
         return (folder / PROJECT_FILE).is_file() or bool(_named_by_files(folder, enough=1))
+    except InputError:
+        return True
     except OSError:
         return False
 
@@ -64,13 +68,14 @@ def identify(folder: Path) -> Identity:
     except NewerFormat as error:
         raise InputError(str(error), file=path) from error
     except BadContent as error:
-        fault = str(error)
+        fault, to_mend = str(error), True
         project = _named_by_files(folder) or _last_kept(folder)
     except OSError as error:
         fault = f"cannot be read ({reason(error)})"
+        to_mend = isinstance(error, FileNotFoundError)
         project = _named_by_files(folder)
     if project:
-        return Identity(project, fault)
+        return Identity(project, fault, to_mend)
     if is_project(folder):
         raise InputError(fault, file=path)
     raise StudioError(f"There is no GCM Studio project at {folder}.")
@@ -81,11 +86,11 @@ def require_project(folder: Path, project: str) -> None:
     identity = identify(folder)
     if identity.project != project:
         raise StudioError(f"{folder} now holds another project.")
-    if identity.fault:
+    if identity.to_mend:
         # The id can be found again, so a failure here is no reason to hold up a save.
         with suppress(OSError):
             if (folder / PROJECT_FILE).exists():
-                set_aside(folder / PROJECT_FILE)
+                set_aside(folder / PROJECT_FILE, restored=True)
             _write_project_file(folder, project)
 
 
@@ -94,12 +99,19 @@ def _write_project_file(folder: Path, project: str) -> None:
 
 
 def _named_by_files(folder: Path, enough: int | None = None) -> str:
-    """The id that most files name; a stray one from another project is outvoted."""
+    """The id that most files name; a stray one from another project is outvoted.
+
+    Raises InputError for a file of a newer format, as the whole project may be in that format.
+    """
     votes: Counter[str] = Counter()
     with suppress(OSError):
         for path in stored_files(folder):
-            with suppress(OSError, BadContent):
+            try:
                 votes[from_bytes(read_bytes(path)).project] += 1
+            except NewerFormat as error:
+                raise InputError(str(error), file=path) from error
+            except (OSError, BadContent):
+                continue
             if votes.total() == enough:
                 break
     return votes.most_common(1)[0][0] if votes else ""

@@ -1,5 +1,7 @@
 """One person's growing file of edits."""
 
+from collections.abc import Callable
+
 from gcm_studio.storage.claim import claim_file
 from gcm_studio.storage.document import BadContent, Document, to_bytes
 from gcm_studio.storage.edit_tables import Tables, decode_edits, encode_edits, joined
@@ -29,6 +31,16 @@ class Journal:
             self._edition = Edition(tables, to_bytes(Document(self._project, "edits", tables)))
         return self._edition
 
+    @property
+    def may_have_spares(self) -> bool:
+        return self.in_folder.may_have_spares or self.in_safety.may_have_spares
+
+    def tidy(self, edition: Edition, hand_over: Callable[[Tables], None]) -> None:
+        """Delete needless spares of the file, and hand over the edits that only the rest hold."""
+        strays = [*self.in_safety.tidy(edition), *self.in_folder.tidy(edition)]
+        if strays:
+            hand_over(encode_edits({edit.id: edit for edit in strays}.values()))
+
     def close(self) -> None:
         self._claim.release()
 
@@ -36,6 +48,6 @@ class Journal:
 def _earlier_edits(safety: Place, name: str) -> Tables:
     """The file as this computer left it. Whatever else either copy holds, `Copy.write` keeps."""
     try:
-        return encode_edits(decode_edits(safety.continuable(name) or {}))
+        return encode_edits(decode_edits(safety.continuable(safety.root / name) or {}))
     except (OSError, BadContent):
         return {}

@@ -13,11 +13,18 @@ from gcm_studio.locations import projects_folder
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import Key, PersonalRecord
 from gcm_studio.storage.atomic import rename, replace_files
-from gcm_studio.storage.document import Document, to_bytes
+from gcm_studio.storage.document import (
+    BadContent,
+    Document,
+    NewerFormat,
+    from_bytes,
+    read_bytes,
+    to_bytes,
+)
 from gcm_studio.storage.edit_tables import encode_edits
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, digest
-from gcm_studio.storage.parcel import Label, Parcel, Progress, extract_images
+from gcm_studio.storage.parcel import Label, Parcel, Progress, extract_images, read_label
 from gcm_studio.storage.watcher import Watcher
 
 _LABEL_FILE = "pack.json"
@@ -28,7 +35,9 @@ def pack_label(folder: Path) -> Label | None:
     """The label of the pack that a project came from. None for an ordinary project."""
     path = folder / _LABEL_FILE
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Label) if path.is_file() else None
+        return read_label(path.read_bytes()) if path.is_file() else None
+    except NewerFormat as error:
+        raise InputError(f"it {error}.", file=path) from error
     except (OSError, ValueError, msgspec.DecodeError) as error:
         raise InputError("it cannot be read. Open the pack again.", file=path) from error
 
@@ -52,6 +61,7 @@ def holds_newer(folder: Path, pack: Parcel) -> bool:
 
 def unpack(path: Path, pack: Parcel, folder: Path, progress: Progress) -> None:
     """Make the project or bring it up to date. The person's own files are never touched."""
+    _refuse_newer(folder)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as staging:
@@ -63,6 +73,18 @@ def unpack(path: Path, pack: Parcel, folder: Path, progress: Progress) -> None:
         replace_files({folder / name: content for name, content in _files(pack, folder).items()})
     except OSError as error:
         raise StudioError(f"The pack cannot be unpacked to {folder}: {reason(error)}.") from error
+
+
+def _refuse_newer(folder: Path) -> None:
+    """Raises InputError if a file that a pack replaces is in a newer format."""
+    readers = {_LABEL_FILE: read_label, PROJECT_FILE: from_bytes, _SHARED_FILE: from_bytes}
+    for name, read in readers.items():
+        try:
+            read(read_bytes(folder / name))
+        except NewerFormat as error:
+            raise InputError(f"it {error}.", file=folder / name) from error
+        except (OSError, BadContent, ValueError, msgspec.DecodeError):
+            continue
 
 
 def _files(pack: Parcel, folder: Path) -> dict[str, bytes]:

@@ -18,7 +18,14 @@ from msgspec import Meta, Struct
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.model.edits import Edit
 from gcm_studio.storage.atomic import rename
-from gcm_studio.storage.document import MAX_FILE_BYTES, BadContent, Document, from_bytes, to_bytes
+from gcm_studio.storage.document import (
+    MAX_FILE_BYTES,
+    BadContent,
+    Document,
+    NewerFormat,
+    from_bytes,
+    to_bytes,
+)
 from gcm_studio.storage.edit_tables import decode_edits, encode_edits, understood
 from gcm_studio.storage.folder import reason
 
@@ -73,7 +80,7 @@ def is_pack(path: Path) -> bool:
     """By its label or, if it is too damaged for that, by its suffix."""
     try:
         with _vetted(path) as archive:
-            return _label(archive).content == "pack"
+            return read_label(archive.read(_LABEL)).content == "pack"
     except InputError:
         return path.suffix.lower() == PACK_SUFFIX
 
@@ -82,6 +89,7 @@ def write_parcel(
     path: Path, parcel: Parcel, images: Mapping[str, Path], progress: Progress = lambda _: None
 ) -> None:
     """`images` go by their names inside. A failure leaves any earlier file as it was."""
+    _refuse_newer(path)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         _require_bounds(len(images), sum(image.stat().st_size for image in images.values()))
@@ -109,7 +117,7 @@ def write_parcel(
 def read_parcel(path: Path) -> Parcel:
     """All but the images. Raises InputError."""
     with _vetted(path) as archive:
-        label = _label(archive)
+        label = read_label(archive.read(_LABEL))
         document = from_bytes(archive.read(_EDITS))
         if not understood(document.tables):
             raise BadContent("holds kinds of record that need a newer GCM Studio")
@@ -134,11 +142,20 @@ def extract_images(path: Path, folder: Path, progress: Progress) -> None:
                 shutil.copyfileobj(source, copy)
 
 
-def _label(archive: zipfile.ZipFile) -> Label:
-    content = archive.read(_LABEL)
+def read_label(content: bytes) -> Label:
+    """Raises NewerFormat or msgspec.DecodeError."""
     if (version := msgspec.json.decode(content, type=_Versioned).format) > FORMAT:
-        raise BadContent(f"is in format {version}, which needs a newer GCM Studio")
+        raise NewerFormat(f"is in format {version}, which needs a newer GCM Studio")
     return msgspec.json.decode(content, type=Label)
+
+
+def _refuse_newer(path: Path) -> None:
+    try:
+        with _vetted(path):
+            pass
+    except InputError as error:
+        if isinstance(error.__cause__, NewerFormat):
+            raise InputError(f"{error.cause} It was not replaced.", file=path) from error
 
 
 @contextmanager
@@ -173,7 +190,7 @@ def _vet(archive: zipfile.ZipFile, size: int) -> None:
         raise BadContent("declares more data than it holds")
     if archive.getinfo(_LABEL).file_size > MAX_LABEL_BYTES:
         raise BadContent(f"has a label over the limit of {MAX_LABEL_BYTES // 2**20} MiB")
-    _label(archive)  # a newer format is named as such, whatever else it holds
+    read_label(archive.read(_LABEL))  # a newer format is named as such, whatever else it holds
     for name in names - {_LABEL, _EDITS}:
         if not IMAGE_NAME.fullmatch(name):
             raise BadContent(f"holds {name[:60]!r}, which has no place in it")

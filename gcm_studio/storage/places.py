@@ -1,15 +1,16 @@
 """The two places that files are written to, and the rule that replacing a file loses nothing."""
 
-from collections.abc import Set
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from gcm_studio.model.edits import Edit
 from gcm_studio.storage.atomic import remove_leftovers, rename, replace_file
 from gcm_studio.storage.document import BadContent, NewerFormat, from_bytes, read_bytes
 from gcm_studio.storage.edit_tables import Tables, decode_edits, edit_ids, understood
-from gcm_studio.storage.folder import Stamp, set_aside, stamp
+from gcm_studio.storage.folder import Stamp, stamp
 from gcm_studio.storage.identity import require_project
-from gcm_studio.storage.names import digest
+from gcm_studio.storage.spares import copies_of, set_aside, spare_path, sweep
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,13 @@ class Place:
         path.parent.mkdir(parents=self.is_safety_copy, exist_ok=True)
         return path
 
-    def continuable(self, name: str) -> Tables | None:
+    def continuable(self, path: Path) -> Tables | None:
         """A file's tables, or None if they are another project's or version's.
 
         Raises OSError, or BadContent if the file is damaged.
         """
         try:
-            document = from_bytes(read_bytes(self.root / name))
+            document = from_bytes(read_bytes(path))
         except NewerFormat:
             return None
         ours = (document.project, document.content) == (self.project, "edits")
@@ -54,32 +55,53 @@ class Copy:
     """One place's copy of a file of edits that this program writes."""
 
     def __init__(self, place: Place, name: str) -> None:
-        self._place, self._name = place, name
+        self.may_have_spares = True
+        self._place, self._name, self._path = place, name, place.root / name
         self._written: Stamp | None = None
         self._edition: Edition | None = None
 
     def write(self, edition: Edition) -> None:
         """Store an edition, unless it is there. Raises OSError or StudioError."""
-        untouched = self._untouched()
+        present = stamp(self._path)
+        untouched = present is not None and present == self._written
         if untouched and edition is self._edition:
             return
-        path = self._place.prepare(self._name)
+        self._place.prepare(self._name)
         if not untouched:
-            remove_leftovers(path)
-            self._make_way(path, edit_ids(edition.tables))
-        replace_file(path, edition.content)
-        self._written, self._edition = stamp(path), edition
+            remove_leftovers(self._path)
+        if untouched or self._make_way(edition):
+            present = Stamp.of(replace_file(self._path, edition.content))
+        self._written, self._edition = present, edition
 
-    def _untouched(self) -> bool:
-        return self._written is not None and stamp(self._place.root / self._name) == self._written
+    def tidy(self, edition: Edition) -> list[Edit]:
+        """Delete the spares that a stored edition makes needless. Gives what the others add."""
+        if not self.may_have_spares or edition is not self._edition:
+            return []
+        sweep(self._place.root)
+        ids, strays = edit_ids(edition.tables), []
+        for spare in set(copies_of(self._path)) - {self._path}:
+            with suppress(OSError, BadContent):
+                if (tables := self._place.continuable(spare)) is not None:
+                    strays += (more := decode_edits(tables, known=ids))
+                    if not more:
+                        spare.unlink()
+        self.may_have_spares = bool(strays)
+        return strays
 
-    def _make_way(self, path: Path, ids: Set[int]) -> None:
-        """Move the present file to another name, unless its edits are all among `ids`."""
+    def _make_way(self, edition: Edition) -> bool:
+        """Move the present file to another name if it holds more than the edition.
+
+        Returns False if it holds just the same: a sync tool may only have touched it.
+        """
+        path, ids = self._path, edit_ids(edition.tables)
         try:
-            tables = self._place.continuable(self._name)
-            if tables is None or decode_edits(tables, known=ids):
-                rename(path, path.with_suffix(f".kept-{digest(read_bytes(path))}.h5"))
+            tables = self._place.continuable(path)
+            if tables is not None and not decode_edits(tables, known=ids):
+                return edit_ids(tables) != ids
+            rename(path, spare_path(path, "kept", read_bytes(path)))
+            self.may_have_spares = True
         except FileNotFoundError:
             pass
         except BadContent:
-            set_aside(path)
+            set_aside(path, restored=self._written is not None)
+        return True

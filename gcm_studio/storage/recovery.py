@@ -1,24 +1,45 @@
-"""Giving a project's folder what only its safety copy holds."""
+"""Giving a project's folder what only its safety copy holds, and the other way round."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.document import BadContent, NewerFormat, from_bytes, read_bytes
-from gcm_studio.storage.folder import set_aside
-from gcm_studio.storage.names import digest
 from gcm_studio.storage.places import Place
+from gcm_studio.storage.spares import copies_of, set_aside, spare_path
 
 
-def recover(source: Path, content: bytes, folder: Place) -> None:
-    """Copy one file of the safety copy into the folder. Raises if that fails.
+def stand_ins(path: Path, other: Place) -> dict[Path, bytes]:
+    """The sound copies that the other place has of a file, if that file is damaged."""
+    sound = {}
+    for copy in copies_of(other.root / _name(path)) if _is_damaged(path) else ():
+        with suppress(OSError, BadContent):
+            if from_bytes(content := read_bytes(copy)).project == other.project:
+                sound[copy] = content
+    return sound
+
+
+def recover(source: Path, content: bytes, target: Place) -> None:
+    """Copy one file of the other place into `target`. Raises if that fails.
 
     It takes a name of its own, because a running copy of the program may be writing the original.
     """
-    original = folder.prepare(f"{source.parent.name}/{source.name}")
-    replace_file(original.with_suffix(f".recovered-{digest(content)}.h5"), content)
+    original = target.prepare(_name(source))
+    replace_file(spare_path(original, "recovered", content), content)
+    for copy in copies_of(original):
+        if _is_damaged(copy):
+            set_aside(copy, restored=True)
+
+
+def _name(path: Path) -> str:
+    return f"{path.parent.name}/{path.name}"
+
+
+def _is_damaged(path: Path) -> bool:
     try:
-        from_bytes(read_bytes(original))
+        from_bytes(read_bytes(path))
     except (OSError, NewerFormat):
-        pass
+        return False
     except BadContent:
-        set_aside(original)
+        return True
+    return False

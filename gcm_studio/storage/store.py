@@ -22,10 +22,17 @@ from gcm_studio.storage.identity import (
 from gcm_studio.storage.imports import write_import
 from gcm_studio.storage.names import PROJECT_FILE
 from gcm_studio.storage.places import Place
+from gcm_studio.storage.recovery import stand_ins
 from gcm_studio.storage.saver import CLOSING_SECONDS, Saver
 from gcm_studio.storage.watcher import Finds, Watcher
 
 __all__ = ["Arrivals", "ProjectStore", "SaveState", "is_project"]
+
+_RESTORED = "was damaged. Its content is back from the safety copy on this computer."
+_RENEWED = (
+    "was a safety copy, and was damaged. It is made again from the project's folder. Edits that "
+    "had not reached the folder are missing."
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,7 @@ class Arrivals:
     edits: tuple[Edit, ...] = ()
     runs: tuple[Run, ...] = ()
     warnings: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()  # earlier warnings whose cause has passed
 
 
 class ProjectStore:
@@ -76,7 +84,8 @@ class ProjectStore:
             if not self._polled:
                 self._polled = True
                 self._add_opening_finds(finds)
-        return Arrivals(tuple(finds.edits), tuple(finds.runs), tuple(finds.warnings))
+        edits, runs = tuple(finds.edits), tuple(finds.runs)
+        return Arrivals(edits, runs, finds.warnings, tuple(finds.withdrawn))
 
     def history(self) -> Arrivals:
         """Every edit there is, replaced ones too, read afresh. It does not disturb `poll`."""
@@ -87,7 +96,7 @@ class ProjectStore:
         finds = watcher.look(self.folder)
         if stamp(self._safety.root) is not None:
             finds.edits += watcher.look(self._safety.root, finds.sources.values()).edits
-        return Arrivals(tuple(finds.edits), warnings=tuple(finds.warnings))
+        return Arrivals(tuple(finds.edits), warnings=finds.warnings)
 
     def append(self, author: str, edits: Iterable[Edit]) -> None:
         """Have edits saved in the background. Raises StudioError for values that cannot be."""
@@ -131,15 +140,18 @@ class ProjectStore:
     def _add_opening_finds(self, finds: Finds) -> None:
         if self._fault:
             path = self.folder / PROJECT_FILE
-            finds.warnings.append(f"{path} {self._fault}. It holds no marks; saving mends it.")
+            finds.problems[path] = f"{path} {self._fault}. It holds no marks; saving mends it."
         if stamp(self._safety.root) is None:
             return
         kept = self._watcher.look(self._safety.root, already_read=finds.sources.values())
         finds.edits += kept.edits
         finds.runs += kept.runs
-        finds.warnings += kept.warnings
-        if kept.sources and not self._closed:
-            self._backlog.add_recoveries(kept.sources)
+        recoveries = kept.sources | _mend(finds, self._safety, _RESTORED)
+        renewals = _mend(kept, self._home, _RENEWED)
+        finds.problems |= kept.problems
+        if (recoveries or renewals) and not self._closed:
+            self._backlog.add_recoveries(recoveries)
+            self._backlog.add_renewals(renewals)
             self._saver.request()
 
     def _require_open(self) -> None:
@@ -149,3 +161,13 @@ class ProjectStore:
     def _announce(self) -> None:
         if callback := self.on_save_state:
             callback()
+
+
+def _mend(finds: Finds, other: Place, outcome: str) -> dict[Path, bytes]:
+    """The files of `other` that stand in for damaged ones, whose warnings then say so."""
+    sources: dict[Path, bytes] = {}
+    for path in finds.problems:
+        if sound := stand_ins(path, other):
+            finds.problems[path] = f"{path} {outcome}"
+            sources |= sound
+    return sources

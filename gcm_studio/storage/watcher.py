@@ -10,6 +10,9 @@ from gcm_studio.storage.document import BadContent, NewerFormat, from_bytes, rea
 from gcm_studio.storage.edit_tables import KINDS, decode_edits
 from gcm_studio.storage.folder import Stamp, reason, stamp, stored_files
 from gcm_studio.storage.run_tables import decode_run
+from gcm_studio.storage.spares import awaits_rescue
+
+_MOST_LISTINGS = 4
 
 
 @dataclass
@@ -18,8 +21,13 @@ class Finds:
 
     edits: list[Edit] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    problems: dict[Path, str] = field(default_factory=dict)  # a warning for each
+    withdrawn: list[str] = field(default_factory=list)  # earlier warnings that hold no longer
     sources: dict[Path, bytes] = field(default_factory=dict)  # the files that held something new
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self.problems.values())
 
 
 class Watcher:
@@ -40,17 +48,26 @@ class Watcher:
     def look(self, folder: Path, already_read: Collection[bytes] = ()) -> Finds:
         """Files whose content is among `already_read` are passed over."""
         finds = Finds()
-        try:
-            paths = stored_files(folder)
-        except OSError as error:
-            problem = f"cannot be reached ({reason(error)}). Work saved there shows when it is back"
-            self._report(folder, problem, finds)
-            return finds
-        self._problems.pop(folder, None)
-        for path in paths:
-            present = stamp(path)
-            if present is None or present != self._stamps.get(path):
-                self._visit(path, present, finds, already_read)
+        listed: list[Path] | None = None
+        # Edits can move from one file to another during a look, so one pass could miss them.
+        for _ in range(_MOST_LISTINGS):
+            try:
+                paths = stored_files(folder)
+            except OSError as error:
+                problem = f"cannot be reached ({reason(error)})"
+                self._report(folder, f"{problem}. Work saved there shows when it is back", finds)
+                return finds
+            for path in paths:
+                present = stamp(path)
+                if present is None or present != self._stamps.get(path):
+                    self._visit(path, present, finds, already_read)
+            if paths == listed:
+                break
+            listed = paths
+        for path in self._problems.keys() - set(paths):
+            if path.is_relative_to(folder):
+                self._stamps.pop(path, None)
+                self._withdraw(path, finds)
         return finds
 
     def _visit(
@@ -70,7 +87,7 @@ class Watcher:
         except BadContent as error:
             self._report(path, f"{error}, so it was not read", finds)
         else:
-            self._problems.pop(path, None)
+            self._withdraw(path, finds)
         if present is not None:
             self._stamps[path] = present
 
@@ -90,6 +107,11 @@ class Watcher:
             raise NewerFormat("also holds kinds of record that only a newer GCM Studio shows")
 
     def _report(self, path: Path, problem: str, finds: Finds) -> None:
-        if self._problems.get(path) != problem:
-            self._problems[path] = problem
-            finds.warnings.append(f"{path} {problem}.")
+        if self._problems.get(path) != (warning := f"{path} {problem}."):
+            self._withdraw(path, finds)
+            self._problems[path] = finds.problems[path] = warning
+
+    def _withdraw(self, path: Path, finds: Finds) -> None:
+        warning = self._problems.pop(path, None)
+        if warning and not awaits_rescue(path) and not finds.problems.pop(path, None):
+            finds.withdrawn.append(warning)

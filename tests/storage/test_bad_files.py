@@ -205,7 +205,7 @@ def test_a_file_damaged_while_the_project_is_open_is_written_again(folder, move_
     assert read(folder).edits == (edit,)
 
 
-@pytest.mark.parametrize("unknown", ["assignment/who", "landmark_mark/confidence"])
+@pytest.mark.parametrize("unknown", ["remark/who", "landmark_mark/confidence"])
 def test_what_a_newer_version_added_to_ones_own_file_is_kept(folder, move_to, unknown):
     save(folder, first := click(1))
     (path,) = edit_files(folder)

@@ -73,8 +73,8 @@ def test_a_burst_is_merged_and_is_not_called_saved_until_it_is(folder, monkeypat
     def slow_replace(path, content):
         entered.set()
         proceed.wait(30)
-        atomic.replace_file(path, content)
         writes.append(path)
+        return atomic.replace_file(path, content)
 
     monkeypatch.setattr(places, "replace_file", slow_replace)
     with closing(ProjectStore.open(folder)) as store:
@@ -150,7 +150,7 @@ def test_a_drive_that_hangs_does_not_hold_up_the_safety_copy(folder, monkeypatch
     def hanging_replace(path, content):
         if path.is_relative_to(folder):
             answering.wait(30)
-        atomic.replace_file(path, content)
+        return atomic.replace_file(path, content)
 
     monkeypatch.setattr(places, "replace_file", hanging_replace)
     monkeypatch.setattr(patience, "PATIENCE_SECONDS", 0.05)

@@ -118,7 +118,7 @@ def _judge(
     if changed and not accept_changed:
         return Verdict(path, "held", f"It brings {count_marks(arrived)}. {changed}", person)
     classes = {
-        edit.record.name: Ledger().next_edit(edit.record, person)
+        edit.record: Ledger().next_edit(edit.record, person)
         for edit in fresh
         if isinstance(edit.record, BoxClass) and edit.record.id not in study.classes
     }
@@ -133,7 +133,7 @@ def _judge(
     notes = [f"{count_marks(arrived).capitalize()}."]
     notes += [f"{what}: {count:,}." for what, count in counts.items() if count > 0]
     if classes:
-        notes.append(f"Classes that they added: {listed(sorted(classes))}.")
+        notes.append(f"Classes that they added: {listed(sorted(one.name for one in classes))}.")
     if changed:
         notes.append("Some were made on an outline or image that has changed since.")
     return Verdict(path, "merged", " ".join(notes), person, [*own, *classes.values()])

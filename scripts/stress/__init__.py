@@ -1,0 +1,1 @@
+"""Puts storage through kills, bad disks, damage and crowds. See docs/storage.md."""

@@ -1,0 +1,44 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scripts.stress.promises import Click, Promises
+
+ROOT = Path(__file__).parents[2]
+needs_fork = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and SIGKILL")
+
+
+def stress(root, *words):
+    command = [sys.executable, "-m", "scripts.stress", "--quick", *words]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
+
+
+@needs_fork
+def test_nothing_is_lost_in_a_quick_run():
+    run = stress(ROOT)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert run.stdout.count("none lost") == 11
+
+
+@needs_fork
+def test_a_product_that_says_saved_without_saving_is_caught(tmp_path):
+    for package in ("gcm_studio", "scripts"):
+        shutil.copytree(ROOT / package, tmp_path / package)
+    with (tmp_path / "gcm_studio/storage/places.py").open("a") as source:
+        source.write("\nCopy.write = lambda self, edition: None\n")
+    run = stress(tmp_path, "--only", "kills")
+    assert run.returncode == 1
+    assert "lost on the computer" in run.stdout
+
+
+def test_a_mark_must_be_as_promised_or_as_a_later_click_left_it():
+    promises, key = Promises("office"), ("tip",)
+    for point, status in [(1, "saved"), (2, "saved"), (3, "safety_only"), (4, "failed")]:
+        promises.clicks.append(Click(key, point))
+        promises.note(status)
+    for computer, allowed in [("visitor", [2, 3, 4]), ("office", [3, 4])]:
+        assert [p for p in range(6) if not promises.broken({key: {p}}, computer)] == allowed
+        assert promises.broken({}, computer) == [key]
