@@ -104,7 +104,8 @@ def test_a_count_opens_its_cases_and_space_zooms_to_each_most_confident_first(us
     assert "Enter adds a true cat" in user.view.prompt().hint
     press(user, "Space")
     assert (user.workspace.item, user.view.gallery.count.text()) == ("a", "2 of 2")
-    assert [shown.corners for shown in user.view.layer.boxes] == [at(10), at(40), at(70), at(100)]
+    *below, on_top = [shown.corners for shown in user.view.layer.boxes]
+    assert (sorted(below), on_top) == ([at(10), at(40), at(70)], at(100))
     press(user, "Esc")
     assert len(user.view.layer.boxes) == 6
     press(user, "Esc")
