@@ -76,11 +76,12 @@ class Backlog:
         files = [(journal, journal.edition()) for journal in self._journals.values()]
         # The safety copy goes first: it is local, and the folder may be slow to answer.
         not_kept = [_attempt(partial(file.in_safety.write, now)) for file, now in files]
+        not_recovered = self._on_drive(self._recover) if self._recoveries else ""
         not_saved = [self._on_drive(partial(file.in_folder.write, now)) for file, now in files]
         for in_folder, in_safety in zip(not_saved, not_kept, strict=True):
             if in_folder and in_safety:
                 return _failed(f"project folder: {in_folder}; safety copy: {in_safety}")
-        if problem := next(filter(None, not_saved), "") or self._on_drive(self._recover):
+        if problem := next(filter(None, not_saved), not_recovered):
             return SaveState(
                 "safety_only",
                 f"The project folder cannot be written ({problem}). Your edits are safe on this "
