@@ -16,11 +16,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from gcm_studio.locations import HOME_VARIABLE
+from gcm_studio.locations import HOME_VARIABLE, projects_folder
 from gcm_studio.model.change import Change
 from gcm_studio.model.settings import setting
 from gcm_studio.project.assignments import team_of
 from gcm_studio.project.dealing import Deal, give_out
+from gcm_studio.project.importing import import_into
 from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.samples import find_sample, sample_project
 from gcm_studio.project.team import add_people
@@ -60,6 +61,22 @@ def mark(window: MainWindow) -> None:
     for click in clicks:
         QTest.mouseClick(page.canvas, Qt.MouseButton.LeftButton, pos=click)
     QTest.mouseMove(page.canvas, aim + QPoint(4, 5))
+
+
+def protocol(window: MainWindow) -> None:
+    """The first study's second step. The sample's marks say where to click."""
+    truth = landmark_truth(show(window, "hands", "mark_landmarks").workspace.study)
+    folder = projects_folder() / "hands.gcm"
+    import_into(folder, [find_sample("hands").folder / "curves.csv"])
+    window.open_project(folder)
+    settle(window)
+    assert window.page is not None
+    canvas = window.page.canvas
+    for name, column in {"thumb": 9, "index": 7, "middle": 5, "ring": 3, "little": 1}.items():
+        place = canvas.viewport.to_screen((truth.x[0, column], truth.y[0, column]))
+        QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=QPoint(*place.astype(int)))
+        QTest.keyClicks(window.focusWidget(), name)
+    canvas.setFocus()
 
 
 def propose(window: MainWindow, *, review: bool) -> None:
@@ -131,6 +148,7 @@ def outline(window: MainWindow) -> None:
 
 
 SCENES: dict[str, Callable[[MainWindow], object]] = {
+    "protocol": protocol,
     "mark": mark,
     "outline": outline,
     "seeds": lambda window: propose(window, review=False),

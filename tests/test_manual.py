@@ -1,0 +1,44 @@
+"""The manual's links, pictures and list of commands."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from gcm_studio.cli.commands import app
+from scripts.make_pictures import SCENES
+
+ROOT = Path(__file__).parent.parent
+README, PAGES = ROOT / "README.md", sorted((ROOT / "docs").glob("*.md"))
+
+
+def links(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in targets]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for file, anchor in links(page):
+        assert file.exists()
+        assert not anchor or anchor in anchors(file)
+
+
+def test_the_readme_lists_every_page():
+    assert {page.resolve() for page in PAGES} <= {file for file, _ in links(README)}
+
+
+def test_every_picture_is_shown_and_made_by_the_script():
+    shown = {file.stem for page in PAGES for file, _ in links(page) if file.suffix == ".png"}
+    assert shown == set(SCENES) == {file.stem for file in (ROOT / "docs" / "images").iterdir()}
+
+
+def test_every_command_is_listed():
+    page = (ROOT / "docs" / "command-line.md").read_text("utf-8")
+    names = {command.name for command in app.registered_commands} - {"open"}
+    assert names <= set(re.findall(r"^\| `(\w+)", page, re.MULTILINE))
