@@ -26,6 +26,7 @@ from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.samples import find_sample, sample_project
 from gcm_studio.project.team import add_people
 from gcm_studio.ui.compare.grid_page import ShapesPage
+from gcm_studio.ui.dialogs.import_dialog import ImportDialog
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.views.compare import Compare
 from gcm_studio.ui.views.evaluate import Evaluate
@@ -147,7 +148,17 @@ def outline(window: MainWindow) -> None:
     QTest.mouseClick(page.canvas, Qt.MouseButton.LeftButton, pos=QPoint(*middle.astype(int)))
 
 
+def importing(window: MainWindow) -> None:
+    fruit = find_sample("fruit").folder
+    window.import_files([fruit / name for name in ("images", "truth.csv", "colour_regions.csv")])
+    settle(window)
+    (dialog,) = window.findChildren(ImportDialog)
+    dialog.resize(1100, 700)
+    dialog.place.place.setText("~/Documents/GCM Studio")
+
+
 SCENES: dict[str, Callable[[MainWindow], object]] = {
+    "import": importing,
     "protocol": protocol,
     "mark": mark,
     "outline": outline,
@@ -157,6 +168,8 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "compare": lambda window: compare(window, "Shapes"),
     "compare-errors": lambda window: compare(window, "Errors"),
     "team": team,
+    "statistics": lambda window: show(window, "sharks", "statistics"),
+    "boxes": lambda window: show(window, "fruit", "review_boxes"),
     "evaluate": lambda window: show(window, "fruit", "evaluate"),
     "audit": audit,
 }
@@ -176,8 +189,10 @@ def main() -> None:
             SCENES[name](window)
             settle(window)
             path = FOLDER / f"{name}.png"
-            (app.activeModalWidget() or window).grab().save(str(path))
+            front = app.activeModalWidget() or window
+            front.grab().save(str(path))
             Image.open(path).convert("RGB").save(path, optimize=True)
+            front.close()
             window.close()
             del window.preferences
 
