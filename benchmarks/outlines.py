@@ -13,7 +13,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.canvas_pictures import FRAME, HEIGHT, WIDTH
+from benchmarks.canvas import HEIGHT, WIDTH
+from benchmarks.live_window import FRAME
 from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.model.records import Item
 from gcm_studio.project.open_project import OpenProject
