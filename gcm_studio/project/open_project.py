@@ -16,7 +16,7 @@ from gcm_studio.storage.store import Arrivals, ProjectStore
 @dataclass(frozen=True)
 class _Step:
     done: Change
-    opposite: Change
+    opposite: Change  # of the latest doing or undoing of it
 
 
 class OpenProject:
@@ -102,20 +102,22 @@ class OpenProject:
 
     def undo(self) -> Change | None:
         """Take back the present annotator's last change, and return it."""
-        if not self._steps(self._undo):
-            return None
-        step = self._steps(self._undo).pop()
-        self._steps(self._redo).append(step)
-        self._announce(self._save(step.opposite), ())
-        return step.done
+        return self._reverse(self._steps(self._undo), self._steps(self._redo))
 
     def redo(self) -> Change | None:
-        if not self._steps(self._redo):
+        return self._reverse(self._steps(self._redo), self._steps(self._undo))
+
+    def _reverse(self, source: list[_Step], target: list[_Step]) -> Change | None:
+        if not source:
             return None
-        change = self._steps(self._redo).pop().done
-        self._steps(self._undo).append(_Step(change, self._opposite(change)))
-        self._announce(self._save(change), ())
-        return change
+        step = source[-1]
+        # Taken from the present, so that what others have changed since can be had back too.
+        way_back = self._opposite(step.opposite)
+        edits = self._save(step.opposite)
+        source.pop()
+        target.append(_Step(step.done, way_back))
+        self._announce(edits, ())
+        return step.done
 
     def _steps(self, history: dict[str, list[_Step]]) -> list[_Step]:
         return history.setdefault(self.annotator, [])

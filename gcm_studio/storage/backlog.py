@@ -85,7 +85,7 @@ class Backlog:
             return SaveState(
                 "safety_only",
                 f"The project folder cannot be written ({problem}). Your edits are safe on this "
-                "computer, and go to the folder as soon as it can take them.",
+                "computer. They go to the folder when it can take them, now or at a later opening.",
             )
         return SAVED
 

@@ -75,7 +75,7 @@ def from_bytes(content: bytes) -> Document:
                 raise NewerFormat(f"is in format {version}, which needs a newer GCM Studio")
             project = _attribute(file, "project", kinds="S") or b""
             kind = _attribute(file, "content", kinds="S")
-            if version != FORMAT or not kind or not re.fullmatch(b"[0-9a-f]{8,64}", project):
+            if (version or 0) < 1 or not kind or not re.fullmatch(b"[0-9a-f]{8,64}", project):
                 raise BadContent("is not a GCM Studio file")
             return Document(project.decode(), kind.decode(), _Reader(len(content)).tables(file))
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:

@@ -1,5 +1,6 @@
 """Which project a folder holds, and where this computer keeps its safety copy."""
 
+import errno
 import secrets
 from collections import Counter
 from contextlib import suppress
@@ -83,6 +84,8 @@ def identify(folder: Path) -> Identity:
 
 def require_project(folder: Path, project: str) -> None:
     """Make sure, before writing, that the project is still there, and mend its project file."""
+    if not is_project(folder):
+        raise OSError(errno.ENOENT, "It has been moved, or its drive is not connected")
     identity = identify(folder)
     if identity.project != project:
         raise StudioError(f"{folder} now holds another project.")

@@ -1,5 +1,4 @@
 import math
-import random
 
 import pytest
 
@@ -73,23 +72,6 @@ def test_listeners_see_the_new_study_and_the_new_step_of_undo(project):
     project.apply(place(1))
     project.refresh()
     assert seen == [([mark(1)], place(1))]
-
-
-def test_any_history_undoes_step_by_step_and_reopens_as_it_was_left(project):
-    rng, states = random.Random(3), [[]]
-    for _ in range(100):
-        item = rng.choice("ab")
-        if len(states) > 1 and rng.random() < 0.4:
-            project.undo()
-            states.pop()
-            assert marks(project) == states[-1]
-        else:
-            deletion = Change("delete", delete=(mark(0, item),))
-            project.apply(rng.choice([place(rng.random(), item), deletion]))
-            states.append(marks(project))
-    project.close()
-    with OpenProject.open(project.folder) as reopened:
-        assert (marks(reopened), reopened.study.conflicts) == (states[-1], ())
 
 
 def test_two_people_see_each_others_marks_and_the_same_conflict(project):

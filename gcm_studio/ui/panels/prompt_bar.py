@@ -59,6 +59,7 @@ class WarningBanner(QFrame):
         super().__init__()
         self.setProperty("role", "banner")
         self._project = workspace.project
+        self._trouble = ""
         self.text = label(wrap=True)
         self._close = icon_button("x", "Dismiss", self._dismiss)
         layout = row(self.text, self._close)
@@ -69,7 +70,10 @@ class WarningBanner(QFrame):
 
     def refresh(self) -> None:
         state, warnings = self._project.store.save_state, self._project.warnings
-        lines = [state.message] if state.status in ("safety_only", "failed") else []
+        # The banner stays while a save is tried, or the canvas would jump at each click.
+        if state.status != "saving":
+            self._trouble = "" if state.status == "saved" else state.message
+        lines = [self._trouble] if self._trouble else []
         lines += warnings[:_WARNINGS_SHOWN]
         if len(warnings) > _WARNINGS_SHOWN:
             lines.append(f"{len(warnings) - _WARNINGS_SHOWN} more follow.")
