@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from gcm_studio.errors import InputError
+from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.naming import distinct, plain_name
 from gcm_studio.formats.source import Source
 
-MAX_YAML_CHARACTERS = 1_000_000
 FOLDERS_UP = 3  # from labels/train, or runs/detect/predict, to the top of a data set
 
 _YAML = (".yaml", ".yml")
@@ -34,8 +34,7 @@ def _recognises(source: Source) -> bool:
 def _from_yaml(source: Source) -> dict[str, str]:
     import yaml
 
-    if len(source.text) > MAX_YAML_CHARACTERS:
-        raise source.error(f"the YAML is over the limit of {MAX_YAML_CHARACTERS:,} characters")
+    limits.YAML_LENGTH.check(len(source.text), source.path)
     try:
         # This loader builds only text, lists and tables, and shares what an alias repeats.
         data = yaml.load(source.text.replace("\xa0", " "), yaml.BaseLoader)
@@ -67,6 +66,8 @@ def _read(source: Source) -> Contents:
         names = {str(number): name for number, name in enumerate(listed)}
     if not names:
         raise source.error("it names no classes")
+    limits.CLASSES.check(len(names), source.path)
+    limits.check_names(names.values(), source.path)
     labels = distinct(plain_name(name) or key for key, name in names.items())
     return Contents(path=source.path, class_names=dict(zip(names, labels, strict=True)))
 

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from gcm_studio.errors import InputError
+from gcm_studio.formats import limits
 from gcm_studio.formats.box_rules import check_corners, check_pixels, corners_from_sizes
 from gcm_studio.formats.coco_writing import write_coco
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
@@ -17,6 +18,7 @@ from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.json_text import decode_json
 from gcm_studio.formats.naming import counted, distinct, listed
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.table import MAX_REPEAT
 from gcm_studio.geometry.arrays import Floats
 
@@ -154,6 +156,7 @@ def _data_set(source: Source, data: _DataSet) -> Contents:
     if data.annotations is None:
         return Contents(path=source.path, items=images, warnings=warnings)
 
+    limits.CLASSES.check(len(data.categories), source.path)
     image_places = _places(source, [image.source_id for image in images], "images")
     corners, scores = _corners(source, data.annotations), _scores(source, data.annotations)
     places = [image_places.get(_text(box.image_id), -1) for box in data.annotations]
@@ -196,7 +199,7 @@ def _truth(table: BoxTable, images: list[_Image], boxes: list[_Annotation]) -> B
         difficult=np.array([box.difficult for box in boxes], dtype=bool),
         crowd=np.array([box.iscrowd for box in boxes], dtype=bool),
         area=np.array([box.area for box in boxes], dtype=np.float64),
-        passes=[Pass(_text(box.rater_id), box.repeat) for box in boxes],
+        passes=[Pass(_text(box.rater_id), box.repeat) for box in stoppable(boxes)],
         finished=finished,
     )
 

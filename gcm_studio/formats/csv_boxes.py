@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from gcm_studio.errors import InputError
+from gcm_studio.formats import limits
 from gcm_studio.formats.box_rules import check_corners, check_pixels, corners_from_sizes
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
 from gcm_studio.formats.headers import CORNERS, PREDICTED_CORNERS, plain
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.table import Header, Table
 from gcm_studio.geometry.arrays import Floats, Ints
 
@@ -116,7 +118,8 @@ def _detections(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
 
 def _truth(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
     boxes, rows, image_of_row = _boxes(table, corners, labels)
-    passes = list(map(Pass, table.names("annotator", ""), table.repeats()))
+    limits.TRUE_BOXES.check(len(boxes), table.source.path)
+    passes = list(map(Pass, stoppable(table.names("annotator", "")), table.repeats()))
     return replace(
         boxes,
         images=_with_sizes(table, list(boxes.images), image_of_row),

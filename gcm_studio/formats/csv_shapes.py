@@ -6,8 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
+from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, MarkEntry, PointsEntry
 from gcm_studio.formats.naming import distinct, listed, quoted
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.table import Table
 from gcm_studio.model.records import DEFAULT_CURVE
 
@@ -39,6 +41,7 @@ def _landmark_column(table: Table, items: list[str]) -> str | None:
 
 
 def _marks(table: Table, items: list[str], landmark_column: str) -> Contents:
+    limits.MARKS.check(len(table), table.source.path)
     points = table.numbers("x", "y", optional=True).tolist()
     landmarks, repeats = table.names(landmark_column), table.repeats()
     annotators, curves = table.names("annotator", ""), table.names("curve", "")
@@ -52,7 +55,7 @@ def _marks(table: Table, items: list[str], landmark_column: str) -> Contents:
             "" if curves[row] == FREE else curves[row] or None,
             line=table.lines[row],
         )
-        for row, (x, y) in enumerate(points)
+        for row, (x, y) in enumerate(stoppable(points))
     ]
     return Contents(path=table.source.path, marks=marks)
 
@@ -69,7 +72,7 @@ def _curves(table: Table, items: list[str]) -> Contents:
     tracers = list(zip(table.names("annotator", ""), table.repeats(), strict=True))
     traces: dict[str, list[list[int]]] = {}
     for (_, name), rows in _rows_by_curve(items, table.names("curve", DEFAULT_CURVE)).items():
-        for row in rows:
+        for row in stoppable(rows):
             if tracers[row] != tracers[rows[0]]:
                 cause = (
                     "several annotators' or passes' rows would join into one curve; give each "
@@ -78,7 +81,7 @@ def _curves(table: Table, items: list[str]) -> Contents:
                 raise table.error(row, cause)
         traces.setdefault(name, []).extend(_traces(table, rows))
     curves, renamed = [], []
-    for name, blocks in traces.items():
+    for name, blocks in stoppable(traces.items()):
         for item, rows in zip(distinct(items[rows[0]] for rows in blocks), blocks, strict=True):
             stated = {closed[row] for row in rows} - {None}
             if len(stated) > 1:

@@ -7,11 +7,12 @@ from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.images import IMAGE_SUFFIXES, image_size
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
 
 
 def _read(sources: Sequence[Source]) -> Iterator[Contents]:
     items, warnings = [], []
-    for source in sources:
+    for source in stoppable(sources):
         try:
             width, height = image_size(source.path)
         except InputError as error:

@@ -1,5 +1,6 @@
 """ImageJ's regions of interest: a .roi file, or the ROI Manager's zip of them."""
 
+import io
 import logging
 import re
 import struct
@@ -11,20 +12,19 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.naming import distinct, listed, quoted
 from gcm_studio.formats.point_rows import THREE_D, numbered_marks, unusable
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
-
-MAX_ROIS = 20_000
-MAX_MEGABYTES = 100  # unpacked
 
 _CLOSED = {"polygon": True, "freehand": True, "traced": True}
 _CLOSED |= {"polyline": False, "freeline": False, "line": False}
 _SET_IN_NAME = re.compile(r"[_ .-]*roi[_ -]?set[_ .-]*", re.IGNORECASE)
-_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 
 logging.getLogger("roifile").addHandler(logging.NullHandler())
 
@@ -52,24 +52,20 @@ def _recognises(source: Source) -> bool:
 
 
 def _members(source: Source) -> list[tuple[str, bytes]]:
-    too_large = source.error(f"it is over the limit of {MAX_ROIS:,} ROIs or {MAX_MEGABYTES} MB")
+    content = source.read_bytes()
+    if source.suffix != ".zip":
+        return [(source.path.stem, content)]
     try:
-        if source.suffix != ".zip":
-            if source.path.stat().st_size > MAX_MEGABYTES * 1_000_000:
-                raise too_large
-            return [(source.path.stem, source.path.read_bytes())]
-        with zipfile.ZipFile(source.path) as archive:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = [each for each in archive.infolist() if _is_roi(each.filename)]
             size = sum(each.file_size for each in members)
-            if len(members) > MAX_ROIS or size > MAX_MEGABYTES * 1_000_000:
-                raise too_large
+            limits.ROIS.check(len(members), source.path)
+            limits.UNPACKED_SIZE.check(size / limits.MEGABYTE, source.path)
             if any(
                 m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members
             ):
                 raise source.error("it is not packed as ImageJ packs; unpack it, and import that")
             return [(PurePosixPath(m.filename).stem, _unpacked(archive, m)) for m in members]
-    except OSError as error:
-        raise source.error(f"it cannot be read: {error.strerror}") from error
     except _BROKEN_ZIP as error:
         raise source.error("the zip is damaged, truncated or locked") from error
 
@@ -106,8 +102,20 @@ def _as_items(picture: str, regions: list[_Region]) -> dict[str, list[_Region]]:
     return {name: [region] for name, region in zip(names, regions, strict=True)}
 
 
+def _sheets(source: Source, picture: str, regions: list[_Region]) -> dict[str, list[_Region]]:
+    """The regions of each plane of a stack, with those that lie on all planes."""
+    planes: dict[int, list[_Region]] = {n: [] for n in sorted({r.plane for r in regions} - {0})}
+    if len(planes) < 2:
+        return {picture: regions}
+    limits.ROIS.check(sum(1 if r.plane else len(planes) for r in regions), source.path)
+    for region in regions:
+        for plane in [region.plane] if region.plane else planes:
+            planes[plane].append(region)
+    return {f"{picture} {plane}": own for plane, own in planes.items()}
+
+
 def _read(source: Source) -> Contents:
-    found = [_region(source, name, content) for name, content in _members(source)]
+    found = [_region(source, name, content) for name, content in stoppable(_members(source))]
     skipped = Counter(region.kind for region in found if not len(region.points))
     kinds = listed(f"{kind} ({number})" for kind, number in skipped.items())
     regions = [region for region in found if len(region.points)]
@@ -116,24 +124,21 @@ def _read(source: Source) -> Contents:
             f"it has no coordinates of curves or points{kinds and f', only {kinds}'}"
         )
     picture = _SET_IN_NAME.sub(" ", source.path.stem).strip() or source.path.absolute().parent.name
-    groups = {picture: regions}
-    if len(planes := sorted({region.plane for region in regions} - {0})) > 1:
-        groups = {f"{picture} {n}": [r for r in regions if r.plane in (0, n)] for n in planes}
     items, curves, sets = [], [], []
-    for sheet, group in groups.items():
+    for sheet, group in _sheets(source, picture, regions).items():
         for item, own in _as_items(sheet, group).items():
             items.append(ItemEntry(item, image_name=sheet, y_up=False))
             traces = [region for region in own if region.kind != "point"]
             for name, trace in zip(distinct(r.name for r in traces), traces, strict=True):
                 curve = CurveEntry(item, trace.points, closed=_CLOSED[trace.kind])
-                curves.append(replace(curve, name=name) if traces[1:] else curve)
+                curves.append(replace(curve, name=name) if len(traces) > 1 else curve)
             if points := [region.points for region in own if region.kind == "point"]:
                 sets.append(PointSet(item, np.vstack(points)))
     return Contents(
         path=source.path,
         items=items,
         curves=curves,
-        marks=numbered_marks(sets),
+        marks=numbered_marks(sets, source.path),
         numbered=True,
         warnings=[f"Skipped in {source.path.name}, as no curves: {kinds}."] if skipped else [],
     )

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcm_studio.errors import InputError
+from gcm_studio.formats.limits import IMAGE_SIDE, MEGAPIXELS
 from gcm_studio.geometry.masks import is_class_mask
 
 if TYPE_CHECKING:
@@ -18,10 +19,9 @@ if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif"})
-MOST_PIXELS = 120_000_000
-LONGEST_SIDE = 32_000  # Qt draws no more
 
-_TOO_LARGE = f"the limit is {MOST_PIXELS // 10**6} megapixels, and {LONGEST_SIDE:,} pixels a side"
+_MOST_PIXELS = MEGAPIXELS.most * 10**6
+_TOO_LARGE = f"the limit is {MEGAPIXELS}, and {IMAGE_SIDE}"
 _DEEP_COLOUR = re.compile(r"(RGB[AX]?;16)([BLN])")
 _DECODERS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "GIF")
 _ORIENTATION_TAG = 0x0112
@@ -83,11 +83,11 @@ def _opened(path: Path) -> Iterator["ImageFile"]:
     from PIL import Image, UnidentifiedImageError
 
     if Image.MAX_IMAGE_PIXELS:  # or Pillow would warn of sizes that are within the limit
-        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MOST_PIXELS)
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, _MOST_PIXELS)
     try:
         with Path(path).open("rb") as file, Image.open(file, formats=_DECODERS) as image:
             width, height = image.size
-            if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
+            if width * height > _MOST_PIXELS or max(width, height) > IMAGE_SIDE.most:
                 size = f"{width:,} × {height:,}"
                 raise InputError(f"the image is too large, at {size}: {_TOO_LARGE}", file=path)
             yield image

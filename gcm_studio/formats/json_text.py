@@ -6,11 +6,13 @@ from typing import TypeVar
 import msgspec
 
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stop_if_asked
 
 T = TypeVar("T")
 
 
 def decode_json(source: Source, shape: type[T], title: str) -> T:
+    stop_if_asked()
     if not source.text or source.text.isspace():
         raise source.error("the file is empty")
     try:

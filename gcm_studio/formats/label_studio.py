@@ -17,6 +17,7 @@ from gcm_studio.formats.images import IMAGE_SUFFIXES
 from gcm_studio.formats.json_text import decode_json
 from gcm_studio.formats.naming import quoted
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
 
 _TITLE = "Label Studio JSON"
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-(?![0-9a-f]{4}-[0-9a-f]{4}-)")
@@ -156,7 +157,7 @@ def _read_file(source: Source) -> Iterator[Contents]:
     names = _image_names([_address(source, task, n) for n, task in enumerate(tasks, start=1)])
     truth, looks = BoxList(), Counter[tuple[str, str]]()
     models: defaultdict[str, BoxList] = defaultdict(BoxList)
-    for image, task in zip(names, tasks, strict=True):
+    for image, task in stoppable(zip(names, tasks, strict=True)):
         truth.add_image(ItemEntry(image))
         for answer in (*task.annotations, *task.completions):
             if answer.was_cancelled:

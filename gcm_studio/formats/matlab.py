@@ -1,27 +1,28 @@
 """Reading MATLAB's .mat files, up to version 7. Only the arrays' sizes say what they hold."""
 
+import io
 import math
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry, PointSet
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.mat_writing import write_mat
 from gcm_studio.formats.matlab_arrays import Depth, Shapes, shapes_in, shapes_in_matrix, texts
+from gcm_studio.formats.matlab_vetting import vet_version_5
 from gcm_studio.formats.naming import counted, distinct, listed, quoted
 from gcm_studio.formats.numbers import LARGEST
-from gcm_studio.formats.point_rows import THREE_D, renamed_warning, unusable
+from gcm_studio.formats.point_rows import THREE_D, check_landmarks, renamed_warning, unusable
 from gcm_studio.formats.source import Source
 from gcm_studio.model.records import DEFAULT_CURVE
-
-MAX_MEGABYTES = 200
-MAX_VALUES = 20_000_000
 
 _Variables = dict[str, NDArray[Any]]
 _CURVES = re.compile(r"(curve|outline|contour)s?", re.IGNORECASE)
@@ -30,22 +31,20 @@ _ABOUT_SHAPES = ("names", "curve_names", "landmark_names", "closed", "scale", "s
 
 
 def _load(source: Source) -> _Variables:
-    from scipy.io import loadmat, whosmat
+    from scipy.io.matlab import loadmat, matfile_version
 
-    loaded = None
+    content = source.read_bytes()
     try:
-        with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            is_small = source.path.stat().st_size <= MAX_MEGABYTES * 1_000_000
-            if is_small and sum(math.prod(size) for _, size, _ in whosmat(file)) <= MAX_VALUES:
-                loaded = loadmat(file)
+        with io.BytesIO(content) as file, warnings.catch_warnings(action="ignore"):
+            if matfile_version(file)[0] == 1:
+                vet_version_5(content, source.path)
+            loaded = loadmat(file)
     except NotImplementedError as error:
         raise source.error("it is of version 7.3; save it again with -v7") from error
-    except PermissionError as error:
-        raise source.error(f"it cannot be read: {error.strerror}") from error
+    except (InputError, CancelledError):
+        raise
     except Exception as error:  # scipy has no one class for a damaged file
         raise source.error("it is truncated or damaged, or not a MATLAB file") from error
-    if loaded is None:
-        raise source.error(f"it is over the limit of {MAX_MEGABYTES} MB or {MAX_VALUES:,} values")
     return {
         name: value
         for name, value in loaded.items()
@@ -114,6 +113,7 @@ def _read_variable(source: Source, variables: _Variables, name: str, shapes: Sha
 
 
 def _marks(source: Source, variables: _Variables, sets: list[PointSet]) -> list[MarkEntry]:
+    check_landmarks([len(each.points) for each in sets], source.path)
     marks = []
     for each in sets:
         given = _each(source, variables, "landmark_names", len(each.points))

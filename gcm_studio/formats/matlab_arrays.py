@@ -103,11 +103,13 @@ def _in_stack(stack: _Array, points_first: bool) -> Shapes | None:
 
 def shapes_in(array: _Array, *, points_first: bool) -> Shapes | None:
     """The shapes of a variable whose size shows its layout. Raises Depth for 3D points."""
+    if not array.size:
+        return None
     if array.dtype.names:
         return _in_structs(array)
     if array.dtype.kind == "O":
         return _in_cells(array)
-    if array.ndim == 3 and array.size and array.dtype.kind in "iuf":
+    if array.ndim == 3 and array.dtype.kind in "iuf":
         return _in_stack(array, points_first)
     if array.size <= 2 and not points_first:  # a size or a range, more likely than a shape
         return None

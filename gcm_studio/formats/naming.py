@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from itertools import count
 
 from gcm_studio.formats.images import IMAGE_SUFFIXES
 
-_QUOTED = 60  # characters
+_QUOTED, _LISTED = 60, 200  # characters
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _INVISIBLE = re.compile(
     r"[\xad\u200b\u200e\u200f\u2060\ufeff]"
 )  # not joiners, which some scripts need
@@ -18,9 +19,11 @@ def unused(name: str, taken: Container[str]) -> str:
     >>> unused("a", {"a", "a (2)"})
     'a (3)'
     """
-    if name not in taken:
-        return name
-    return next(new for number in count(2) if (new := f"{name} ({number})") not in taken)
+    return _numbered(name, count(2), taken) if name in taken else name
+
+
+def _numbered(name: str, numbers: Iterator[int], taken: Container[str]) -> str:
+    return next(new for number in numbers if (new := f"{name} ({number})") not in taken)
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -29,12 +32,14 @@ def distinct(names: Iterable[str]) -> list[str]:
     ['a', 'a (3)', 'a (2)']
     """
     result = list(names)
-    taken, seen = set(result), set()
+    taken = set(result)
+    numbers: dict[str, Iterator[int]] = {}  # those yet to be tried, for each name seen so far
     for index, name in enumerate(result):
-        if name in seen:
-            result[index] = unused(name, taken)
+        if name in numbers:
+            result[index] = _numbered(name, numbers[name], taken)
             taken.add(result[index])
-        seen.add(name)
+        else:
+            numbers[name] = count(2)
     return result
 
 
@@ -45,6 +50,16 @@ def plain_name(name: str) -> str:
     ('stop sign', True)
     """
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", name).split()))
+
+
+def as_text(name: str) -> str:
+    r"""A name that can be written out. Python gives the bytes of a file's name that are not UTF-8
+    as lone surrogates, which no encoding takes.
+
+    >>> as_text("caf\udce9.png")
+    'caf%E9.png'
+    """
+    return _SURROGATE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)
 
 
 def path_parts(name: str) -> list[str]:
@@ -78,7 +93,7 @@ def listed(names: Iterable[str], most: int = 8) -> str:
     >>> listed("abcdefghij")
     'a, b, c, d, e, f, g, h and 2 more'
     """
-    shown = [name if name.isprintable() else quoted(name) for name in names]
+    shown = [n if n.isprintable() and len(n) <= _LISTED else quoted(n) for n in names]
     rest = len(shown) - most
     return ", ".join(shown[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 

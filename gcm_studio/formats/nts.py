@@ -11,6 +11,7 @@ from gcm_studio.formats.naming import counted, distinct, quoted
 from gcm_studio.formats.numbers import NumberError, read_numbers
 from gcm_studio.formats.point_rows import THREE_D, Row, renamed_warning, rows_of, unusable
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
 
 _HEADER = re.compile(
     r"(?P<kind>\d)\s+(?P<rows>\d{1,9})(?P<labels>[LBE]?)\s+(?P<columns>\d{1,9})(?P<titles>L?)"
@@ -49,11 +50,11 @@ def _layout(source: Source, row: Row) -> _Layout:
 
 def _split(source: Source, layout: _Layout, body: list[Row]) -> tuple[list[str], list[Row]]:
     """The labels of the rows, and every value with its line."""
-    words = [Row(row.line, word) for row in body for word in row.text.split()]
+    words = [Row(row.line, word) for row in stoppable(body) for word in row.text.split()]
     first = layout.rows if layout.labels == "L" else 0
     labels = [word.text for word in words[:first]]
     values: list[Row] = []
-    for word in words[first + layout.columns * layout.titles :]:
+    for word in stoppable(words[first + layout.columns * layout.titles :]):
         rows_before_label = len(labels) + (layout.labels == "E")
         if layout.labels in ("B", "E") and len(values) == rows_before_label * layout.columns:
             labels.append(word.text)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcm_studio.formats.naming import quoted
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
@@ -43,7 +44,7 @@ def read_numbers(cells: Sequence[str], *, comma_is_decimal: bool = False) -> Flo
     decimals = {mark for mark in ",." if any(_shows_decimal(mark, cell) for cell in cells)}
     if not decimals and ("," not in joined or comma_is_decimal):
         decimals = {"," if "," in joined else "."}
-    return np.array([_number(index, cell, decimals) for index, cell in enumerate(cells)])
+    return np.array([_number(index, cell, decimals) for index, cell in enumerate(stoppable(cells))])
 
 
 def _shows_decimal(mark: str, cell: str) -> bool:

@@ -30,7 +30,7 @@ def _read_pts(source: Source) -> Contents:
     return Contents(
         path=source.path,
         items=[ItemEntry(item, image_name=item, y_up=False)],
-        marks=numbered_marks([PointSet(item, points, rows[opening].line)]),
+        marks=numbered_marks([PointSet(item, points, rows[opening].line)], source.path),
         numbered=True,
     )
 

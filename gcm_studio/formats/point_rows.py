@@ -5,14 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
+from gcm_studio.formats import limits
 from gcm_studio.formats.contents import MarkEntry, PointSet
 from gcm_studio.formats.naming import counted, listed, quoted
 from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.table import MAX_ROWS
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
 
 THREE_D = "the points are 3D, and only 2D points can be read"
@@ -40,9 +42,7 @@ class Row:
 
 def rows_of(source: Source) -> Iterator[Row]:
     """The lines that hold something, without `#` comments."""
-    if source.text.count("\n") > MAX_ROWS:
-        raise source.error(f"the file is over the limit of {MAX_ROWS:,} rows")
-    for line, text in enumerate(source.text.splitlines(), start=1):
+    for line, text in enumerate(stoppable(source.text.splitlines()), start=1):
         text = text.strip()
         is_comment = text.startswith(("#", "```")) and not SHEET_ERROR.match(text)
         if text.strip(" \t,;\xa0\x1a") and not is_comment:
@@ -55,7 +55,7 @@ def read_points(source: Source, rows: Sequence[Row], item: str) -> Floats:
     def error(index: int, cause: str) -> Exception:
         return source.error(f"{cause} (in {quoted(item)})", rows[index].line)
 
-    cells = [row.cells for row in rows]
+    cells = [row.cells for row in stoppable(rows)]
     width = 3 if cells and all(len(own) == 3 for own in cells) else 2
     for index, own in enumerate(cells):
         if len(own) != width:
@@ -82,12 +82,19 @@ def landmark_name(index: int) -> str:
     return f"LM{index + 1}"
 
 
-def numbered_marks(sets: Sequence[PointSet]) -> list[MarkEntry]:
+def check_landmarks(counts: Sequence[int], file: Path) -> None:
+    """Of each specimen, before a mark is made for each point."""
+    limits.LANDMARKS.check(max(counts, default=0), file)
+    limits.MARKS.check(sum(counts), file)
+
+
+def numbered_marks(sets: Sequence[PointSet], file: Path) -> list[MarkEntry]:
+    check_landmarks([len(each.points) for each in sets], file)
     return [
         MarkEntry(
             each.item, landmark_name(index), None if math.isnan(x) else (x, y), line=each.line
         )
-        for each in sets
+        for each in stoppable(sets)
         for index, (x, y) in enumerate(each.points.tolist())
     ]
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from gcm_studio.formats import limits
 from gcm_studio.formats.images import IMAGE_SUFFIXES
 from gcm_studio.formats.json_text import decode_json
 from gcm_studio.formats.source import Source
@@ -60,6 +61,7 @@ def read_protocol(path: Path) -> SavedProtocol:
     if decode_json(source, _Versioned, title).gcm_studio_protocol > VERSION:
         raise source.error("it was saved by a newer GCM Studio")
     protocol = decode_json(source, SavedProtocol, title)
+    _check_limits(protocol, path)
     pairs = {one.name: one.pair for one in protocol.landmarks}
     if len(pairs) < len(protocol.landmarks) or len(set(protocol.classes)) < len(protocol.classes):
         raise source.error("two of its landmarks, or two of its classes, have the same name")
@@ -70,3 +72,14 @@ def read_protocol(path: Path) -> SavedProtocol:
     if guide and guide.image and guide.image_suffix not in IMAGE_SUFFIXES:
         raise source.error("its guide picture is not of a known kind of image")
     return protocol
+
+
+def _check_limits(protocol: SavedProtocol, path: Path) -> None:
+    limits.LANDMARKS.check(len(protocol.landmarks), path)
+    limits.CLASSES.check(len(protocol.classes), path)
+    names = [name for one in protocol.landmarks for name in (one.name, one.curve, one.pair)]
+    if guide := protocol.guide:
+        limits.GUIDE_SIZE.check(len(guide.image) / limits.MEGABYTE, path)
+        limits.VERTICES.check(max((len(c.vertices) for c in guide.curves), default=0), path)
+        names += [guide.name, *(curve.name for curve in guide.curves)]
+    limits.check_names([*names, *protocol.classes], path)

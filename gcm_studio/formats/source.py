@@ -6,12 +6,14 @@ from functools import cached_property
 from pathlib import Path
 
 from gcm_studio.errors import InputError
-
-MAX_TEXT_MEGABYTES = 200
-MAX_JSON_MEGABYTES = 600  # most of a large COCO file is masks, which are never built
+from gcm_studio.formats import limits
+from gcm_studio.formats.stopping import stop_if_asked
 
 CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
 """What a spreadsheet on this machine saves in, when it is not told to use Unicode."""
+
+_MARKUP = (".json", ".xml", ".gcmprotocol")  # in which lines mean nothing
+_LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # those of `str.splitlines`
 
 
 class Source:
@@ -23,25 +25,35 @@ class Source:
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, file=self.path, line=line)
 
+    def read_bytes(self) -> bytes:
+        """Raises InputError if the file is too large or unreadable."""
+        stop_if_asked()
+        limit = limits.JSON_SIZE if self.suffix == ".json" else limits.FILE_SIZE
+        try:
+            limit.check(self.path.stat().st_size / limits.MEGABYTE, self.path)
+            return self.path.read_bytes()
+        except OSError as error:
+            raise self.error(f"it cannot be read: {error.strerror}") from error
+
     @cached_property
     def text(self) -> str:
         """The whole file. Raises InputError if it is too large, unreadable or not text."""
         from charset_normalizer import from_bytes
 
-        limit = MAX_JSON_MEGABYTES if self.suffix == ".json" else MAX_TEXT_MEGABYTES
-        try:
-            if self.path.stat().st_size > limit * 1_000_000:
-                raise self.error(f"the file is over the limit of {limit} MB")
-            content = self.path.read_bytes()
-        except OSError as error:
-            raise self.error(f"it cannot be read: {error.strerror}") from error
         # A few names among numbers are too little to judge a language by: left to do so, the
         # library takes good UTF-8 for Korean. So it goes by what decodes, with next to no sample.
         encodings = ["utf_8", "utf_16", "utf_32", CODE_PAGE]
         decoded = from_bytes(
-            content, steps=1, chunk_size=1, threshold=10, cp_isolation=encodings
+            self.read_bytes(), steps=1, chunk_size=1, threshold=10, cp_isolation=encodings
         ).best()
         if decoded is None:
             raise self.error("it is not text; save it as UTF-8")
         self.used_code_page = not decoded.encoding.startswith("utf")
-        return str(decoded).removeprefix("\ufeff")
+        text = str(decoded).removeprefix("\ufeff")
+        if self.suffix not in _MARKUP and len(text) > limits.LINE_LENGTH.most:
+            self._check_lines(text)
+        return text
+
+    def _check_lines(self, text: str) -> None:
+        limits.LINES.check(sum(map(text.count, _LINE_ENDS)) - text.count("\r\n"), self.path)
+        limits.LINE_LENGTH.check(max(map(len, text.splitlines())), self.path)

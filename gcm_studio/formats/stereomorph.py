@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 
+from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.naming import counted, quoted
@@ -12,7 +13,7 @@ from gcm_studio.formats.point_rows import THREE_D, Row, read_points, rows_of
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
 
-_OPENING = re.compile(r"<([^/<>][^<>]*?)\s+(type=[^<>]*)>([^<]*)(</.*>)?")
+_OPENING = re.compile(r"<(?>([^/<>][^<>]*?)(?<!\s)\s+(type=[^<>]*))>([^<]*)(</.*>)?")
 _MILLIMETRES = {"nm": 1e-6, "um": 1e-3, "μm": 1e-3, "mm": 1, "cm": 10, "m": 1e3, "in": 25.4}
 
 
@@ -41,7 +42,8 @@ def _parse(source: Source) -> _Tag:
                 raise source.error(f"{quoted(tag.name)} is given twice", row.line)
             tag.rows += [Row(row.line, found[3].strip())] if found[3].strip() else []
             stack += [] if found[4] else [tag]
-        elif row.text.startswith("</") and stack[1:]:
+            limits.NESTING.check(len(stack) - 1, source.path, row.line)
+        elif row.text.startswith("</") and len(stack) > 1:
             stack.pop()
         else:
             stack[-1].rows.append(row)

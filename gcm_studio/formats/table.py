@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -14,11 +15,11 @@ from gcm_studio.formats.headers import COORDINATES, find_columns, plain
 from gcm_studio.formats.naming import counted, quoted
 from gcm_studio.formats.numbers import LARGEST, MISSING, NumberError, read_numbers
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stop_if_asked, stoppable
 from gcm_studio.geometry.arrays import Bools, Floats
 
 Columns = Mapping[str, Sequence[str | int | float | None]]
 
-MAX_ROWS = 3_000_000
 MAX_REPEAT = 1_000_000
 
 _HEADER_WITHIN = 50  # lines
@@ -63,11 +64,10 @@ class Table:
     def __init__(self, source: Source, header: Header) -> None:
         self.source, self.header = source, header
         spellings = [plain(cell) for cell in header.cells]
+        uses = Counter(spellings)
         for place in header.columns.values():
-            if spellings.count(spellings[place]) > 1:
+            if uses[spellings[place]] > 1:
                 raise self.header_error(f"two columns are named {quoted(header.cells[place])}")
-        if source.text.count("\n") > MAX_ROWS + _HEADER_WITHIN:
-            raise source.error(f"the table is over the limit of {MAX_ROWS:,} rows")
         self.lines: list[int] = []
         self._cells: dict[str, list[str]] = {column: [] for column in header.columns}
         targets = [(self._cells[column], place) for column, place in header.columns.items()]
@@ -83,7 +83,7 @@ class Table:
         needed = 1 + max(header.columns.get(column, 0) for column in COORDINATES)
         line = header.line + 1
         try:
-            for cells in reader:
+            for cells in stoppable(reader):
                 row = list(map(str.strip, cells))
                 is_comment = row and row[0].startswith(("#", "```")) and not any(row[1:])
                 if any(row) and row != header.cells and not is_comment:
@@ -144,6 +144,7 @@ class Table:
 
     def numbers(self, *columns: str, optional: bool = False) -> Floats:
         """Values (rows, columns). If `optional`, a row may lack all of them, and is then NaN."""
+        stop_if_asked()
         self.require(*columns)
         cells = [cell for column in columns for cell in self._cells[column]]
         try:

@@ -20,6 +20,7 @@ from gcm_studio.formats.format import Format, Written
 from gcm_studio.formats.naming import counted, quoted
 from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.yolo_lines import looks_like_yolo
 
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?|[+-]?(nan|inf)", re.IGNORECASE)
@@ -46,7 +47,7 @@ def _split(image: int, number: int, text: str) -> _Line:
 
 
 def _lines(source: Source, image: int = 0) -> Iterator[_Line]:
-    for number, text in enumerate(source.text.splitlines(), start=1):
+    for number, text in enumerate(stoppable(source.text.splitlines()), start=1):
         if text.strip() and not text.lstrip().startswith("#"):
             yield _split(image, number, text)
 

@@ -146,7 +146,7 @@ def _curves(source: Source, specimen: _Specimen, item: str, several: bool) -> li
 def _read(source: Source) -> Contents:
     specimens, file = _specimens(source), source.path
     given = [
-        _name(each, f"specimen {number}" if specimens[1:] else file.stem)
+        _name(each, f"specimen {number}" if len(specimens) > 1 else file.stem)
         for number, each in enumerate(specimens, start=1)
     ]
     named = dict(zip(distinct(given), specimens, strict=True))
@@ -162,7 +162,7 @@ def _read(source: Source) -> Contents:
         path=file,
         items=items,
         curves=curves,
-        marks=numbered_marks(sets),
+        marks=numbered_marks(sets, file),
         numbered=True,
         warnings=[*renamed_warning(source, given, list(named)), *_doubts(file.name, named, sets)],
     )

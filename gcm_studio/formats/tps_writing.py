@@ -80,4 +80,4 @@ def _remarks(items: list[ItemEntry]) -> list[str]:
 
 
 def _encoded(lines: list[str]) -> bytes:
-    return "".join(f"{line}\r\n" for line in lines).encode()
+    return "".join(f"{line}\r\n" for line in lines).encode(errors="surrogateescape")

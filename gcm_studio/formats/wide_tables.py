@@ -13,7 +13,13 @@ from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.headers import COORDINATES, find_columns, plain
 from gcm_studio.formats.naming import distinct, quoted
 from gcm_studio.formats.numbers import NumberError, read_numbers
-from gcm_studio.formats.point_rows import THREE_D, landmark_name, renamed_warning, unusable
+from gcm_studio.formats.point_rows import (
+    THREE_D,
+    check_landmarks,
+    landmark_name,
+    renamed_warning,
+    unusable,
+)
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.table import Header, Table, early_rows
 from gcm_studio.geometry.arrays import Floats
@@ -29,7 +35,7 @@ _SPELLINGS = [
     )
 ]
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average", re.IGNORECASE)
-_UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$")
+_UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]$")
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class _Layout:
 def _layout_of(line: int, delimiter: str, cells: list[str]) -> _Layout:
     points: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for place, cell in enumerate(cells):
-        matches = (spelling.fullmatch(_UNIT.sub("", cell)) for spelling in _SPELLINGS)
+        matches = (spelling.fullmatch(_UNIT.sub("", cell).rstrip()) for spelling in _SPELLINGS)
         if found := next(filter(None, matches), None):
             points[found["point"]][found["axis"].lower()].append(place)
     unnamed: list[int] = []
@@ -157,6 +163,7 @@ def _read(source: Source) -> Contents:
     if numbered and not table.has("annotator") and not table.has("repeat"):
         sets = [PointSet(items[r], points[r], table.lines[r], layout.is_morphoj) for r in rows]
         return replace(contents, point_sets=sets)
+    check_landmarks([len(columns)] * len(table), source.path)
     names = columns
     if layout.is_numbered:
         names = [landmark_name(n if numbered else int(c) - 1) for n, c in enumerate(columns)]

@@ -8,11 +8,12 @@ from xml.parsers.expat import ErrorString
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
+from gcm_studio.formats import limits
 from gcm_studio.formats.naming import quoted
 from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
 
-MAX_DEPTH = 32
 _CUT_SHORT = ("no element found", "unclosed token")
 
 
@@ -28,12 +29,14 @@ def parse_xml(source: Source, root: str, title: str) -> Element:
     text = source.text.lstrip()
     if not text:
         raise source.error("the file is empty")
+    limits.XML_TAGS.check(text.count("<"), source.path)
+    if "<!ATTLIST" in text:  # a long default would be copied to every element
+        raise source.error("the XML declares attributes, which are not read")
     depth = 0
     try:
-        for event, element in iterparse(io.StringIO(text), events=("start", "end")):
+        for event, element in stoppable(iterparse(io.StringIO(text), events=("start", "end"))):
             depth += 1 if event == "start" else -1
-            if depth > MAX_DEPTH:
-                raise source.error(f"the XML is nested over the limit of {MAX_DEPTH} levels")
+            limits.NESTING.check(depth, source.path)
             element.tag = element.tag.rpartition("}")[2]
     except DefusedXmlException as error:
         raise source.error("the XML defines entities, which are not read") from error

@@ -16,6 +16,7 @@ from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntr
 from gcm_studio.formats.naming import counted, quoted
 from gcm_studio.formats.numbers import NumberError, read_numbers
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
 
 _CLASS = re.compile(r"([0-9]{1,5})(\.0*)?")
@@ -32,7 +33,7 @@ class _Line:
 
 
 def _lines(text: str, image: int = 0) -> Iterator[_Line]:
-    for number, line in enumerate(text.splitlines(), start=1):
+    for number, line in enumerate(stoppable(text.splitlines()), start=1):
         if words := line.partition("#")[0].split():
             yield _Line(image, number, words)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats import protocol_file
+from gcm_studio.formats import limits, protocol_file
 from gcm_studio.formats.images import image_size
 from gcm_studio.formats.protocol_file import SavedCurve, SavedGuide, SavedLandmark, SavedProtocol
 from gcm_studio.geometry.curve import Curve
@@ -18,8 +18,6 @@ from gcm_studio.project.box_changes import offered_classes
 from gcm_studio.project.protocol import find_guide
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.names import digest
-
-_MOST_IMAGE_MEGABYTES = 100
 
 
 def write_protocol(study: Study, folder: Path, out: Path) -> None:
@@ -68,8 +66,7 @@ def _saved_guide(study: Study, item: Item, folder: Path) -> SavedGuide:
     if not item.image:
         return SavedGuide(item.name, curves, item.y_up)
     image = folder / item.image
-    if image.stat().st_size > _MOST_IMAGE_MEGABYTES * 1_000_000:
-        raise StudioError(f"The guide's image is over the limit of {_MOST_IMAGE_MEGABYTES} MB.")
+    limits.GUIDE_SIZE.check(image.stat().st_size / limits.MEGABYTE, image)
     return SavedGuide(item.name, curves, item.y_up, image.suffix.lower(), image.read_bytes())
 
 

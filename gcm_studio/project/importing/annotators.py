@@ -9,7 +9,7 @@ from pathlib import Path
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded
-from gcm_studio.formats.naming import listed
+from gcm_studio.formats.naming import as_text, listed
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.project.importing.specimens import item_names, renamed
@@ -51,7 +51,7 @@ def _point_out_endings(draft: Draft, files: Sequence[Contents]) -> None:
 
 
 def _named(file: Contents, source: str) -> Contents:
-    person = annotator_of(file.path, source)
+    person = as_text(annotator_of(file.path, source))
     marks = [replace(mark, annotator=mark.annotator or person) for mark in file.marks]
     file = replace(file, marks=marks)
     if source != "ending":

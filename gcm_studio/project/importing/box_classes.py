@@ -115,7 +115,8 @@ def as_the_project_numbers(draft: Draft, table: BoxTable, path: Path) -> BoxTabl
     """YOLO's numbers with no names mean what they mean in the project's own YOLO export."""
     if not _is_yolo(table, path) or any(each.name != each.source_id for each in table.classes):
         return table
-    classes = [ClassEntry(each.name, each.source_id) for each in draft.study.classes.values()]
+    known = sorted(draft.classes.records.values(), key=lambda each: (each.order, each.id))
+    classes = [ClassEntry(each.name, each.source_id) for each in known]
     name = path.absolute().name
     if not any(entry.source_id.isdecimal() for entry in classes):
         draft.warnings.append(

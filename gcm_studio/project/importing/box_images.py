@@ -12,12 +12,13 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry, Pass
 from gcm_studio.formats.image_files import IMAGES
 from gcm_studio.formats.images import IMAGE_SUFFIXES
-from gcm_studio.formats.naming import counted, listed, path_parts
+from gcm_studio.formats.naming import as_text, counted, listed, path_parts
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.yolo import swapped
 from gcm_studio.model.records import Item
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.matching import match_names
+from gcm_studio.project.importing.matching import NameIndex, match_names
 from gcm_studio.project.importing.pictures import add_pictures, link_to
 
 _DECIMALS = 9  # of a pixel: so that a box written as fractions comes back where it was
@@ -47,11 +48,17 @@ def with_pictures(
         if table.in_fractions or any(uses[image.name] > 1 for image in table.images)
     }
     known = {_place(e.image): e for file in files for e in file.items if e.image is not None}
-    pairs = {file: _pictures_of(draft, file, known, named) for file in labels}
+    given = {_place(path) for path in named}
+    pairs = {file: _pictures_of(draft, file, known, given) for file in stoppable(labels)}
     taken = {_place(e.image): e for own in pairs.values() for e in own.values() if e.image}
     add_pictures(draft, [Contents(path=project, items=list(taken.values()))], project, named)
     linked = {item.image: item.name for item in draft.study.items.values()}
     dropped = taken.keys() | _drawn_over(draft, files, list(known))
+    top = (
+        Path(os.path.commonpath([_place(f.path) for f in labels]))
+        if uses.total() > len(uses) and labels
+        else None
+    )
     result = []
     for file in files:
         if (table := labels.get(file)) is not None:
@@ -61,7 +68,7 @@ def with_pictures(
                 if entry.image
             }
             if table.in_fractions:
-                folder = "/".join(_tail(file.path, [each.path for each in labels]))
+                folder = "/".join(_tail(file.path, shared))
                 unpaired = [image.name for image in table.images if _stem(image) not in names]
                 names |= {stem: f"{folder}/{stem}" for stem in unpaired if uses[stem] > 1}
             file = replace(file, boxes=_renamed(draft, table, names))
@@ -78,24 +85,23 @@ def _stem(image: ItemEntry) -> str:
     return path_parts(image.name)[-1]
 
 
-def _tail(folder: Path, among: Sequence[Path]) -> list[str]:
-    """The end of the path of a folder's images that tells it from the others."""
+def _tail(folder: Path, shared: int) -> list[str]:
+    """The end of the path of a folder's images that tells it from the others, past `shared` parts."""
     parts = _place(folder).parts
     # Unlike commonpath, it takes folders on different drives.
-    shared = len(os.path.commonprefix([_place(each).parts for each in among]))  # noqa: RUF071
     own = list(parts[min(shared, len(parts) - 1) :])
     return swapped(own, "labels", "images") or own
 
 
 def _pictures_of(
-    draft: Draft, file: Contents, known: dict[Path, ItemEntry], named: Sequence[Path]
+    draft: Draft, file: Contents, known: dict[Path, ItemEntry], given: set[Path]
 ) -> dict[str, ItemEntry]:
     """By stem. In an images/ tree, those with no file of labels count too: they show nothing."""
     assert file.boxes is not None
     folder, stems = _place(file.path), {_stem(image) for image in file.boxes.images}
     parts = swapped(folder.parts, "labels", "images") if file.boxes.in_fractions else None
     twin = Path(*parts) if parts and Path(*parts).is_dir() else folder
-    is_whole = twin != folder and any(folder.is_relative_to(_place(path)) for path in named)
+    is_whole = twin != folder and not given.isdisjoint((folder, *folder.parents))
     try:
         paths = [path for path in sorted(twin.iterdir()) if path.suffix.lower() in IMAGE_SUFFIXES]
     except OSError:
@@ -140,18 +146,22 @@ def _drawn_over(draft: Draft, files: Sequence[Contents], pictures: list[Path]) -
     return copies
 
 
-def in_pixels(draft: Draft, table: BoxTable, path: Path, files: Sequence[Contents]) -> BoxTable:
+def sized_in(files: Sequence[Contents]) -> NameIndex[Item]:
+    """The images that are being imported, and are not items yet."""
+    return NameIndex(
+        Item(str(order), as_text(entry.name), order, width=entry.width, height=entry.height)
+        for order, entry in enumerate(entry for file in files for entry in file.items)
+    )
+
+
+def in_pixels(draft: Draft, table: BoxTable, path: Path, sized: NameIndex[Item]) -> BoxTable:
     """Sizes come from the project's items, the images being imported, or the size option."""
     if not table.in_fractions:
         return table
     names = [image.name for image in table.images]
-    offered = [
-        Item(str(order), entry.name, order, width=entry.width, height=entry.height)
-        for order, entry in enumerate(entry for file in files for entry in file.items)
-    ]
     sizes = dict.fromkeys(names, draft.options.size)
-    for items in (offered, list(draft.study.items.values())):
-        for name, item in match_names(names, items).items():
+    for items in (sized, draft.items):
+        for name, item in items.match(names).items():
             if item.width and item.height:
                 sizes[name] = (item.width, item.height)
     sides = np.array([sizes[name] or (np.nan, np.nan) for name in names], np.float64).reshape(-1, 2)

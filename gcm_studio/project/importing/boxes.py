@@ -9,15 +9,16 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec.structs import replace
 
-from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import BoxTable, Contents
 from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.box_consensus import corners_of
-from gcm_studio.model.records import Box, Finished
+from gcm_studio.model.records import Box, Finished, Item
 from gcm_studio.project.importing.box_classes import as_the_project_numbers
 from gcm_studio.project.importing.box_images import in_pixels
-from gcm_studio.project.importing.draft import MAX_MARKS, Draft
+from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.matching import NameIndex
 
 CORRECTION_IOU = 0.5  # a box this close to an earlier one of its class is a correction of it
 
@@ -31,27 +32,28 @@ class _Tally:
     kept: Counter[str] = field(default_factory=Counter)
 
 
-def add_boxes(draft: Draft, files: Sequence[Contents]) -> None:
+def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -> None:
     tally = _Tally()
+    passes: dict[Finished, dict[str, Box]] = {}  # the boxes of each, by id, as the files leave them
     # Those in pixels go first, since they may give the sizes that the others need.
     for file in sorted(files, key=lambda f: f.boxes is not None and f.boxes.in_fractions):
         if file.boxes is None:
             continue
-        if len(file.boxes) > MAX_MARKS:
-            raise InputError(f"it is over the limit of {MAX_MARKS:,} true boxes", file=file.path)
-        first, finished = len(tally.fresh), []
         table = as_the_project_numbers(draft, file.boxes, file.path)
-        table = in_pixels(draft, table, file.path, files)
-        for done, boxes in _by_pass(draft, table).items():
-            data = draft.study.data(done.item)
-            own = (done.annotator, done.repeat)
-            present = [box for box in data.boxes if (box.annotator, box.repeat) == own]
+        table = in_pixels(draft, table, file.path, sized)
+        for done, boxes in stoppable(_by_pass(draft, table).items()):
+            data, own = draft.before.data(done.item), (done.annotator, done.repeat)
+            is_first = done not in passes
+            if is_first:
+                passes[done] = {b.id: b for b in data.boxes if (b.annotator, b.repeat) == own}
+            present = list(passes[done].values())
             fresh = _merge(boxes, present, tally)
+            passes[done] |= {box.id: box for box in fresh}
             tally.fresh += fresh
-            if done.key not in data.records and (fresh or not present):
-                finished.append(done)
+            draft.put(fresh)
+            if done.key not in data.records and (fresh or (is_first and not present)):
+                draft.put([done])
                 tally.empty += not boxes
-        draft.put([*tally.fresh[first:], *finished])
     _report(draft, tally)
 
 
@@ -64,7 +66,7 @@ def _by_pass(draft: Draft, table: BoxTable) -> dict[Finished, list[Box]]:
     groups: defaultdict[Finished, list[Box]] = defaultdict(list)
     for image, seen in table.finished:
         groups[Finished(items[image], annotator_for(seen.annotator), seen.repeat)] = []
-    for row, (xmin, ymin, xmax, ymax) in enumerate(table.corners.tolist()):
+    for row, (xmin, ymin, xmax, ymax) in enumerate(stoppable(table.corners.tolist())):
         seen = table.pass_of(row)
         done = Finished(items[table.image_index[row]], annotator_for(seen.annotator), seen.repeat)
         area = math.nan if table.area is None else float(table.area[row])
@@ -108,7 +110,7 @@ def _merge(boxes: list[Box], present: list[Box], tally: _Tally) -> list[Box]:
     unclaimed = [box for alike in twins.values() for box in alike]
     order = max((box.order for box in present), default=-1)
     fresh = []
-    for box in changed:
+    for box in stoppable(changed):
         if old := _corrected_by(box, unclaimed):
             unclaimed.remove(old)
             fresh.append(replace(box, id=old.id, order=old.order))

@@ -11,11 +11,11 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, CurveEntry
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
 from gcm_studio.project.importing.annotators import clash
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.matching import match_names
 
 _FEWEST_IN_A_LOOP = 8  # vertices
 
@@ -28,7 +28,7 @@ def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
     records: dict[tuple[str, str], tuple[Contents, ItemCurve]] = {}
     guessed: dict[str, bool] = {}  # by curve name
     loops = _loops([entry for _, entry in read if entry.usually_open])
-    for file, entry in read:
+    for file, entry in stoppable(read):
         item, name = ids[entry.item], entry.name
         curve = _curve(file.path, entry, _closed(draft, file.path, entry, item, guessed, loops))
         first = records.get((item, name))
@@ -164,7 +164,7 @@ def numbered_points_as_curves(draft: Draft, file: Contents, others: Sequence[Con
     entries = file.correspondence
     if not entries or draft.options.run or any(other.curves for other in others):
         return file
-    items = match_names((entry.item for entry in entries), list(draft.study.items.values()))
+    items = draft.items.match(entry.item for entry in entries)
     curves = []
     for entry in entries:
         if entry.points is None:

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gcm_studio.errors import InputError
+from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded, Format
 from gcm_studio.formats.naming import counted, listed
 from gcm_studio.formats.registry import FORMATS, format_named
 from gcm_studio.formats.source import CODE_PAGE, Source
+from gcm_studio.formats.stopping import stoppable
+from gcm_studio.project.importing.vetting import vetted
 from gcm_studio.storage.store import is_project
-
-MAX_FILES = 200_000
 
 
 def read_files(paths: Sequence[Path], format_name: str | None) -> tuple[list[Contents], list[str]]:
@@ -22,7 +23,7 @@ def read_files(paths: Sequence[Path], format_name: str | None) -> tuple[list[Con
     groups: dict[tuple[Path, Format], list[Source]] = {}
     unknown: list[Source] = []
     warnings = []
-    for path, was_named in _files(paths).items():
+    for path, was_named in stoppable(_files(paths).items()):
         source = Source(path)
         try:
             fitting = [each for each in FORMATS if _fits(each, source)]
@@ -41,7 +42,8 @@ def read_files(paths: Sequence[Path], format_name: str | None) -> tuple[list[Con
         warnings.append(f"Skipped {counted(len(skipped), 'file')} of no known kind: {names}.")
     contents: list[Contents] = []
     for (_, found), sources in groups.items():
-        contents += found.read(sorted(sources, key=lambda source: _natural(source.path.name)))
+        sources.sort(key=lambda source: _natural(source.path.name))
+        contents += map(vetted, found.read(sources))
     if old := [s.path.name for sources in groups.values() for s in sources if s.used_code_page]:
         warnings.append(
             f"Not in UTF-8, so read as {CODE_PAGE}: {listed(old)}. "
@@ -102,11 +104,10 @@ def _files(paths: Sequence[Path]) -> dict[Path, bool]:
             raise InputError("it is not an ordinary file", file=path)
         if path.is_dir() and is_project(path):
             raise InputError("it is a project; export from it, and import that", file=path)
-        for file in _walk(path) if path.is_dir() else [path]:
+        for file in stoppable(_walk(path)) if path.is_dir() else [path]:
             first = places.setdefault(os.path.abspath(file), file)  # noqa: PTH100 - keeps links
             found[first] = found.get(first, False) or file is path
-            if len(found) > MAX_FILES:
-                raise InputError(f"the import is over the limit of {MAX_FILES:,} files", file=path)
+            limits.FILES.check(len(found), path, what="the import")
     return found
 
 

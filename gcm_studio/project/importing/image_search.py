@@ -51,7 +51,8 @@ class ImageSearch:
             if not paths and entry.image_name:
                 paths = self._beside(folder, written).get(stem, [])
             ranks = {path: _likeness(written, folder, path) for path in paths}
-            best = [path for path, rank in ranks.items() if rank == max(ranks.values())]
+            highest = max(ranks.values(), default=None)
+            best = [path for path, rank in ranks.items() if rank == highest]
             if len(best) == 1:
                 try:
                     return ItemEntry(best[0].name, "", *image_size(best[0]), best[0])

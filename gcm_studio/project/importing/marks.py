@@ -11,10 +11,11 @@ from msgspec.structs import replace
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, MarkEntry
 from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Key, LandmarkMark, LandmarkRuling
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.annotators import clash
-from gcm_studio.project.importing.draft import MAX_MARKS, Draft
+from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.options import DEFAULT_ANNOTATOR
 from gcm_studio.project.importing.point_sets import in_protocol_names, landmark_counts, usual_count
 from gcm_studio.project.importing.protocol import ON_CURVE, choose_guide, settle_landmarks
@@ -24,7 +25,7 @@ def add_marks(draft: Draft, files: Sequence[Contents]) -> None:
     """Call it after adding curves, even with no marks: earlier marks may have waited for those."""
     marked = sorted((file for file in files if file.marks), key=lambda file: file.numbered)
     marks, stated = _gather(draft, marked)
-    fresh = [mark for mark in marks if not _is_present(draft.study, mark)]
+    fresh = [mark for mark in stoppable(marks) if not _is_present(draft.study, mark)]
     _report(draft, marks, fresh)
     draft.put(fresh)
     settle_landmarks(draft, {mark.landmark for mark in marks}, stated)
@@ -42,12 +43,10 @@ def _gather(draft: Draft, files: list[Contents]) -> tuple[list[LandmarkMark], di
     stated = {}
     count = usual_count(files)
     for read in files:
-        if len(read.marks) > MAX_MARKS:
-            raise InputError(f"it is over the limit of {MAX_MARKS:,} marks", file=read.path)
         file = in_protocol_names(draft, read, count)
         items = draft.items_named(entry.item for entry in file.marks)
         landmarks = draft.landmarks_named(_protocol_order(file.marks))
-        for entry in file.marks:
+        for entry in stoppable(file.marks):
             x, y = entry.point or (None, None)
             who = (items[entry.item], draft.options.annotator_for(entry.annotator))
             mark = LandmarkMark(
@@ -137,7 +136,7 @@ def _with_positions(study: Study, marks: list[LandmarkMark]) -> list[LandmarkMar
         if mark.point is not None and mark.landmark in study.landmarks:
             groups[mark.item, study.landmarks[mark.landmark].curve].append(mark)
     placed = []
-    for (item, name), group in groups.items():
+    for (item, name), group in stoppable(groups.items()):
         if (curve := study.data(item).curves.get(name)) is not None:
             positions = curve.project(np.array([mark.point for mark in group])).tolist()
             for mark, position in zip(group, positions, strict=True):
@@ -150,7 +149,7 @@ def _warn_of_misfits(draft: Draft, marks: list[LandmarkMark]) -> None:
     study = draft.study
     bare: dict[str, None] = {}
     distances = defaultdict(list)
-    for mark in marks:
+    for mark in stoppable(marks):
         landmark = study.landmarks.get(mark.landmark)
         if landmark is None or not landmark.curve or mark.point is None:
             continue

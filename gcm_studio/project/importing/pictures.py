@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gcm_studio.formats.contents import Contents, ItemEntry
-from gcm_studio.formats.naming import counted, listed, unused
+from gcm_studio.formats.naming import as_text, counted, listed, unused
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
@@ -22,26 +23,25 @@ def add_pictures(
     entries = {e.image: e for file in files for e in file.items if e.image is not None}
     if not entries:
         return
-    links = {path: link_to(path, project) for path in entries}
+    links = {path: link_to(path, project) for path in stoppable(entries)}
     linked = {item.image for item in draft.study.items.values()}
     names = _names([path for path in entries if links[path] not in linked])
-    found = match_names(names.values(), list(draft.study.items.values()))
+    found = draft.items.match(names.values())
     found |= _awaited(draft, names, project)
     joined: dict[Path, Item] = {}
     earlier = {item.image for item in draft.before.items.values()}
     copies = sum(link in earlier for link in links.values())
-    for path, name in list(names.items()):
+    for path, name in stoppable(list(names.items())):
         item = found.get(name)
         if item is None:
             continue
-        present = (project / item.image).resolve()
-        if not item.image or not present.is_file():
+        if not is_there(item, project):
             joined[path] = item
-        elif filecmp.cmp(present, path, shallow=False):
+        elif filecmp.cmp((project / item.image).resolve(), path, shallow=False):
             copies += 1
             del names[path]
     used = {path for path, link in links.items() if link in linked and link not in earlier}
-    strays = _strays(files, [path for path in names if path not in named], used | set(joined))
+    strays = _strays(files, list(names.keys() - set(named)), used | set(joined))
     new = _new_items(draft, {p: n for p, n in names.items() if p not in joined and p not in strays})
     _report(draft, {path: (item, entries[path]) for path, item in joined.items()}, copies, strays)
     draft.put(
@@ -57,12 +57,17 @@ def _awaited(draft: Draft, names: dict[Path, str], project: Path) -> dict[str, I
     """Items by the name of their missing image, which need not be their own name."""
     lost = [
         replace(item, name=item.image.rpartition("/")[2])
-        for item in draft.study.items.values()
-        if item.image and not (project / item.image).resolve().is_file()
+        for item in stoppable(draft.study.items.values())
+        if item.image and not is_there(item, project)
     ]
     uses = Counter(item.name for item in lost)
     found = match_names(names.values(), [item for item in lost if uses[item.name] == 1])
     return {name: draft.study.items[item.id] for name, item in found.items()}
+
+
+def is_there(item: Item, project: Path) -> bool:
+    """Resolved, as the project's folder may not exist yet. Unlike `Path`, it takes any name."""
+    return bool(item.image) and os.path.isfile(os.path.realpath(project / item.image))  # noqa: PTH113
 
 
 def link_to(image: Path, project: Path) -> str:
@@ -97,9 +102,8 @@ def _new_items(draft: Draft, names: dict[Path, str]) -> dict[Path, Item]:
     first = max((item.order for item in items), default=-1) + 1
     new = {}
     for order, (path, name) in enumerate(names.items(), start=first):
-        free = unused(
-            f"{path.absolute().parent.name}/{path.name}" if name in taken else name, taken
-        )
+        longer = f"{path.absolute().parent.name}/{path.name}"
+        free = unused(as_text(longer if as_text(name) in taken else name), taken)
         taken.add(free)
         new[path] = Item(free, free, order)
     return new

@@ -13,7 +13,7 @@ from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.annotators import with_annotators
 from gcm_studio.project.importing.box_classes import with_class_names
-from gcm_studio.project.importing.box_images import with_data_set, with_pictures
+from gcm_studio.project.importing.box_images import sized_in, with_data_set, with_pictures
 from gcm_studio.project.importing.boxes import add_boxes
 from gcm_studio.project.importing.curves import add_curves, numbered_points_as_curves
 from gcm_studio.project.importing.draft import Draft
@@ -68,10 +68,11 @@ def plan_import(
     files = add_specimens(draft, files, Path(project_folder))
     add_curves(draft, files)
     add_marks(draft, files)
-    add_boxes(draft, files)
+    sized = sized_in(files)
+    add_boxes(draft, files, sized)
     draft.items_for([item for file in files for item in file.items if item.image is None])
     add_pictures(draft, files, Path(project_folder), paths)
-    add_runs(draft, files)
+    add_runs(draft, files, sized)
 
     if draft.study.annotators != study.annotators:
         draft.warn_of_lookalikes(draft.study.annotators)

@@ -13,6 +13,7 @@ from gcm_studio.formats.point_rows import landmark_name, numbered_marks
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
 from gcm_studio.project.importing.specimens import renamed
+from gcm_studio.project.importing.vetting import vetted
 
 _FEWEST_IN_A_TRACE = 30
 _LONGEST_STEP = 0.2  # of the bounding box's diagonal
@@ -54,9 +55,9 @@ def _read_as(file: Contents, kind: str) -> Contents:
     sets = file.point_sets
     if kind == "curves":
         curves = [CurveEntry(s.item, _unpadded(s), line=s.line) for s in sets]
-        file = replace(file, point_sets=(), curves=[*file.curves, *curves])
+        file = vetted(replace(file, point_sets=(), curves=[*file.curves, *curves]))
     else:
-        file = replace(file, point_sets=(), marks=numbered_marks(sets), numbered=True)
+        file = replace(file, point_sets=(), marks=numbered_marks(sets, file.path), numbered=True)
     # So that out_leaf.txt and land_leaf.txt are one leaf.
     stem, role = file.path.stem, _ROLES[kind]
     bare = re.sub(rf"^({role})[_ -]|[_ .-]({role})$", "", stem, count=1, flags=re.IGNORECASE)
@@ -82,9 +83,11 @@ def usual_count(files: Sequence[Contents]) -> int:
 
 def in_protocol_names(draft: Draft, file: Contents, count: int) -> Contents:
     """Numbered landmarks are those of the protocol, in its order, if there are as many."""
-    protocol = list(draft.study.landmarks.values())
+    if not file.numbered:
+        return file
+    protocol = [each for each in draft.landmarks.records.values() if not each.retired]
     numbered = [landmark_name(index) for index in range(count)]
-    if not file.numbered or not protocol or match_names(numbered, protocol):
+    if not protocol or match_names(numbered, protocol):
         return file
     if len(protocol) != count:
         draft.warnings.append(

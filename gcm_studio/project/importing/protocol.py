@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Landmark
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
@@ -17,7 +18,7 @@ ON_CURVE = 0.03  # of the curve's diagonal: the median distance under which a la
 def _distances(study: Study, landmarks: set[str]) -> dict[str, dict[str, float]]:
     """By landmark and curve name: the median distance of imported marks, over the diagonal."""
     found: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for data in study.by_item.values() if landmarks else ():
+    for data in stoppable(study.by_item.values() if landmarks else ()):
         own = [m for m in data.marks if m.landmark in landmarks and m.origin == "imported"]
         placed = [mark for mark in own if mark.point is not None]
         points = np.array([mark.point for mark in placed])
@@ -73,7 +74,7 @@ def choose_guide(draft: Draft) -> None:
     if study.settings.guide_item or draft.before.landmarks or not study.landmarks:
         return
     passes = defaultdict(list)
-    for item in study.items:
+    for item in stoppable(study.items):
         for mark in study.data(item).marks:
             if mark.point is not None and mark.landmark in study.landmarks:
                 passes[item, mark.annotator, mark.repeat].append(mark)

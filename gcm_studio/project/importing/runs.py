@@ -1,7 +1,7 @@
 """Importing runs: correspondences and detections."""
 
 import dataclasses
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -18,7 +18,8 @@ from gcm_studio.formats.contents import (
     PointsEntry,
     coded,
 )
-from gcm_studio.formats.naming import counted, listed, quoted, unused
+from gcm_studio.formats.naming import as_text, counted, listed, quoted, unused
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.curve import Curve, geodesic_offset
 from gcm_studio.metrics.parameterisation import unwrap
@@ -29,7 +30,7 @@ from gcm_studio.project.detection_join import join_run
 from gcm_studio.project.importing.box_classes import as_the_project_numbers
 from gcm_studio.project.importing.box_images import in_pixels
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.matching import by_source_id, match_names
+from gcm_studio.project.importing.matching import NameIndex, by_source_id, match_names
 from gcm_studio.project.importing.protocol import ON_CURVE
 from gcm_studio.project.run_misfit import misfit
 
@@ -38,7 +39,7 @@ _Numbered = TypeVar("_Numbered", Item, BoxClass)
 _BOOKKEEPING = ("id", "created", "method", "options", "used_items", "used_annotators")
 
 
-def add_runs(draft: Draft, files: Sequence[Contents]) -> None:
+def add_runs(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -> None:
     holders = [file for file in files if file.correspondence or file.detections is not None]
     given = (draft.options.run or "").strip()
     if given and len(holders) > 1:
@@ -48,13 +49,15 @@ def add_runs(draft: Draft, files: Sequence[Contents]) -> None:
         draft.warnings.append(f"No file holds a run, so the name {quoted(given)} was not used.")
     names = [given or file.run_name or _own_name(file.path) for file in holders]
     taken: set[str] = set()
-    for file, name in zip(holders, names, strict=True):
-        if names.count(name) > 1:
+    uses = Counter(names)
+    for file, name in stoppable(zip(holders, names, strict=True)):
+        if uses[name] > 1:
             name = unused(f"{file.path.resolve().parent.name} {name}", taken)
         taken.add(name)
+        name = as_text(name)
         if file.detections is not None:
             table = as_the_project_numbers(draft, file.detections, file.path)
-            _add_detections(draft, in_pixels(draft, table, file.path, files), name)
+            _add_detections(draft, in_pixels(draft, table, file.path, sized), name)
         if file.correspondence:
             _add_correspondences(draft, file, f"{name} (imported)" if name == ARCLENGTH else name)
 
@@ -132,7 +135,7 @@ def _join(
         id = (by_name or own_id) if entry.name else (own_id or by_name)
         if id is None and (id := numbered.get(name)):
             by_number.append(name)
-        ids.append(id or name)
+        ids.append(id or as_text(name))
         missing += [] if id else [name]
     if missing:
         lost = int(np.isin(index, used[np.isin(names, missing)]).sum())
@@ -161,7 +164,7 @@ def _as_exported(records: Sequence[_Numbered], used: list[str]) -> dict[str, str
 
 
 def _add_correspondences(draft: Draft, file: Contents, name: str) -> None:
-    items = match_names((e.item for e in file.correspondence), list(draft.study.items.values()))
+    items = draft.items.match(entry.item for entry in file.correspondence)
     by_curve: defaultdict[str, dict[str, tuple[PointsEntry, Curve]]] = defaultdict(dict)
     missing = []
     for entry in file.correspondence:
@@ -197,7 +200,7 @@ def _add_correspondences(draft: Draft, file: Contents, name: str) -> None:
 def _positions(path: Path, shapes: list[tuple[PointsEntry, Curve]]) -> Floats:
     rows: list[Floats] = []
     first, first_curve = shapes[0]
-    for entry, curve in shapes:
+    for entry, curve in stoppable(shapes):
         try:
             row = _on_curve(entry, curve)
             if rows and len(row) != len(rows[0]):

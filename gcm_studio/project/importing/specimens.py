@@ -11,11 +11,12 @@ from msgspec import structs
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.image_search import ImageSearch, file_name, is_image_name
-from gcm_studio.project.importing.matching import match_names
-from gcm_studio.project.importing.pictures import link_to
+from gcm_studio.project.importing.matching import NameIndex
+from gcm_studio.project.importing.pictures import is_there, link_to
 
 _SAME_SCALE = 1e-3  # relative; tpsDig rounds its scales to six decimals
 
@@ -79,13 +80,15 @@ class _Items:
         """Finds or makes the file's items, and returns it in their names."""
         stated = {entry.name: entry for entry in file.items}
         entries = [stated.get(name) or ItemEntry(name) for name in item_names(file)]
-        images = {entry.name: self.search.find(entry, file.path.parent) for entry in entries}
+        images = {
+            entry.name: self.search.find(entry, file.path.parent) for entry in stoppable(entries)
+        }
         names = self._existing(file, entries, images)
         new = [entry for entry in entries if entry.name not in names]
         for name, id in (self.draft.items_for(new) if new else {}).items():
-            item = self.draft.study.items[id]
+            item = self.draft.items.records[id]
             names[name] = self.by_name.setdefault(item.name, item).name
-        for entry in entries:
+        for entry in stoppable(entries):
             item = self._with_image(
                 self.by_name[names[entry.name]], entry, images[entry.name], file
             )
@@ -106,7 +109,7 @@ class _Items:
         names = {entry.name: entry.name for entry in entries if entry.name in self.by_name}
         if len(names) == len(entries):
             return names
-        found = match_names((entry.name for entry in entries), list(self.by_name.values()))
+        found = self.draft.items.match(entry.name for entry in entries)
         names = {name: item.name for name, item in found.items()}
         links = {
             name: link_to(image.image, self.project)
@@ -125,7 +128,7 @@ class _Items:
     def _with_image(
         self, item: Item, entry: ItemEntry, image: ItemEntry | None, file: Contents
     ) -> Item:
-        if item.image and (self.project / item.image).resolve().is_file():
+        if is_there(item, self.project):
             return item
         if image and image.image:
             link = link_to(image.image, self.project)
@@ -230,11 +233,11 @@ def _scales(items: list[Item]) -> list[str]:
 
 
 def _note_unstated(draft: Draft, files: list[Contents]) -> None:
-    upward = [item for item in draft.study.items.values() if item.y_up]
+    upward = NameIndex(item for item in draft.study.items.values() if item.y_up)
     if silent := [
         file.path.name
-        for file in (files if upward else ())
-        if all(entry.y_up is None for entry in file.items) and match_names(item_names(file), upward)
+        for file in (files if upward.records else ())
+        if all(entry.y_up is None for entry in file.items) and upward.match(item_names(file))
     ]:
         draft.summary.append(
             f"No direction of y is stated in {listed(silent)}, so it runs upward, as on its items."

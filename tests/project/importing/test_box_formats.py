@@ -69,7 +69,7 @@ def test_voc_files_of_one_name_go_with_the_images_beside_them(importer):
         (voc(f"<object><name>a</name>{bndbox('nan')}</object>"), "not a usable number"),
         (voc(f"<object><name>a</name>{bndbox('95')}</object>"), "negative width"),
         (voc(f"<object>{bndbox()}</object>"), "no class"),
-        (voc("<a>" * 99 + "</a>" * 99), "nested over the limit"),
+        (voc("<a>" * 99 + "</a>" * 99), "32 levels of nesting"),
         ('<!DOCTYPE annotation [<!ENTITY e "x">]>' + voc("&e;"), "entities"),
         ("<svg/>", "root is 'svg'"),
         ("<annotations><version>1.1</version></annotations>", "no images"),

@@ -1,7 +1,6 @@
 import pytest
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats import source, table
 
 
 def points(importer):
@@ -72,16 +71,6 @@ def test_a_name_that_looks_like_a_number_stays_text(importer):
 def test_a_bad_table_is_refused_with_its_line_and_cause(importer, text, message):
     with pytest.raises(InputError, match=message):
         importer(text, closed=False)
-
-
-def test_a_file_past_a_limit_is_refused(importer, monkeypatch):
-    monkeypatch.setattr(table, "MAX_ROWS", 10)
-    with pytest.raises(InputError, match="over the limit of 10 rows"):
-        importer("shape,x,y" + " / a,1,2" * 100)
-    with importer.write("huge.csv", "").open("wb") as file:
-        file.truncate(source.MAX_TEXT_MEGABYTES * 1_000_000 + 1)
-    with pytest.raises(InputError, match="over the limit of 200 MB"):
-        importer.files("huge.csv")
 
 
 @pytest.mark.parametrize("name", ["Mië Gümö-Veçnôvä", "吵贾岗捶", "Иванов", "fish 🐟", "é"])
