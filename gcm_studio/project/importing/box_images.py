@@ -54,11 +54,7 @@ def with_pictures(
     add_pictures(draft, [Contents(path=project, items=list(taken.values()))], project, named)
     linked = {item.image: item.name for item in draft.study.items.values()}
     dropped = taken.keys() | _drawn_over(draft, files, list(known))
-    top = (
-        Path(os.path.commonpath([_place(f.path) for f in labels]))
-        if uses.total() > len(uses) and labels
-        else None
-    )
+    shared = len(os.path.commonprefix([_place(file.path).parts for file in labels]))  # noqa: RUF071
     result = []
     for file in files:
         if (table := labels.get(file)) is not None:
@@ -86,7 +82,7 @@ def _stem(image: ItemEntry) -> str:
 
 
 def _tail(folder: Path, shared: int) -> list[str]:
-    """The end of the path of a folder's images that tells it from the others, past `shared` parts."""
+    """The path of a folder's images, without the parts that all such folders share."""
     parts = _place(folder).parts
     # Unlike commonpath, it takes folders on different drives.
     own = list(parts[min(shared, len(parts) - 1) :])
