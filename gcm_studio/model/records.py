@@ -1,7 +1,7 @@
 """The kinds of record that edits carry.
 
 Each class is one stored table, named by `kind`, and each field is one column. So a kind or a
-field is never renamed or removed, and a new field has a default.
+field is never renamed or removed, and a new one needs a default and a new storage format.
 """
 
 import secrets

@@ -1,6 +1,6 @@
 """Algorithms' outputs. They are columnar, and never change once made.
 
-As with records, each field is stored under its name, and a new field has a default.
+As with records, each field is stored under its name, and a new one needs a new storage format.
 """
 
 import time
