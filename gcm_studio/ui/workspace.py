@@ -52,6 +52,7 @@ class Workspace(QObject):
         self.has_repeats = False  # whether `turns` holds any
         self._wants_own_list = self._on_own_list = self._wants_guide = self._unblinded = False
         self._blind = project.study.settings.blind
+        self._listed = project.study  # what `turns` is true of
         self._list_turns()
         self._shared: dict[object, object] = {}
         project.listeners.append(self._announce)
@@ -211,10 +212,19 @@ class Workspace(QObject):
         self.sight_changed.emit()
         return self.turn != before
 
+    def _may_alter_turns(self, earlier: Study) -> bool:
+        """A mark does not, so that placing one costs the same however long the list is."""
+        study, me = self.study, self.annotator
+        return study.catalogue is not earlier.catalogue or any(
+            study.data(item).assignments.get(me) != earlier.data(item).assignments.get(me)
+            for item in (study.touched_since(earlier) if self._wants_own_list else ())
+        )
+
     def _announce(self) -> None:
         if self.landmark not in self.study.landmarks:
             self.landmark = ""
-        moved = self._list_turns()
+        earlier, self._listed = self._listed, self.study
+        moved = self._may_alter_turns(earlier) and self._list_turns()
         self.study_changed.emit()
         if moved:
             self.item_changed.emit()

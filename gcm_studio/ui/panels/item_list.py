@@ -1,9 +1,10 @@
 """The left column: every item, or a person's own list, with a thumbnail and its progress."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 
-from PySide6.QtCore import QAbstractListModel, QEvent, QObject, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtCore import QEvent, QObject, QRect, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QStandardItemModel
 from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
@@ -20,21 +21,32 @@ from gcm_studio.ui.views.view import ItemProgress
 from gcm_studio.ui.widgets.controls import label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.widgets.table import ROOT, Index
+from gcm_studio.ui.widgets.table import Index
 from gcm_studio.ui.workspace import Workspace
 
 _ROW_HEIGHT = 56
 _THUMBNAIL = 44
+_SIFTING_SECONDS = 0.006  # at a time, with the window's events in between
+_LEAST_SIFTED = 16  # so that what fits the column comes at once
 
 
-class _Items(QAbstractListModel):
+class _Items(QStandardItemModel):
+    """Qt keeps the count of rows, since a list asks for it once for each row that it lays out."""
+
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+        super().__init__(0, 1, parent)
         self.names: dict[Turn, str] = {}
         self.turns: list[Turn] = []
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.turns)
+    def replace(self, turns: list[Turn], names: dict[Turn, str]) -> None:
+        self.clear()
+        self.turns, self.names = [], names
+        self.setColumnCount(1)
+        self.extend(turns)
+
+    def extend(self, turns: list[Turn]) -> None:
+        self.turns += turns
+        self.setRowCount(len(self.turns))
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         name = self.names[self.turns[index.row()]]
@@ -95,6 +107,11 @@ class ItemList(Panel):
         super().__init__("Items")
         self._workspace, self.progress = workspace, progress
         self._catalogue: object = None
+        self._names: dict[Turn, str] = {}
+        self._folded: list[str] = []  # the names, as Find compares them
+        self._unsifted: Iterator[Turn] = iter(())  # not yet known to be done or to do
+        self._sifter = QTimer(self, singleShot=True, interval=0)
+        self._sifter.timeout.connect(self._list_more)
         self._count = label(role="muted")
         self.header.addWidget(self._count)
         self.search = QLineEdit(placeholderText="Find", clearButtonEnabled=True)
@@ -108,6 +125,7 @@ class ItemList(Panel):
         self.list = QListView(uniformItemSizes=True)
         self.list.setModel(self._model)
         self.list.setItemDelegate(_Row(workspace, self))
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setMouseTracking(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
@@ -129,30 +147,32 @@ class ItemList(Panel):
 
     def step(self, step: int) -> None:
         """Go to the next or previous item that the filter shows."""
-        here = self._workspace.turn
-        wanted = {*self.shown, here}
-        order = [turn for turn in self._workspace.turns if turn in wanted]
-        there = order.index(here) + step if order else -1
-        if 0 <= there < len(order):
-            self._workspace.go_to_turn(order[there])
+        turns, here = self._workspace.turns, self._workspace.turn
+        beyond = turns[turns.index(here) :: step][1:] if here in turns else []
+        shown = set(self.shown)
+        there = next((turn for turn in beyond if turn in shown or self._comes(turn)), None)
+        if there:
+            self._workspace.go_to_turn(there)
         else:
             self._workspace.told.emit(f"This is the {'last' if step > 0 else 'first'} item.")
 
     def filter(self) -> None:
-        """An item stays listed while it is worked on, even once it no longer passes the filter."""
-        names, words = self._names(), self.search.text().casefold()
-        turns = [turn for turn, name in names.items() if words in name.casefold()]
+        """An item stays listed while it is worked on, even once it no longer passes the filter.
+
+        Which items are done may take long to work out, so a long list fills in bit by bit.
+        """
+        if self._workspace.study.catalogue is not self._catalogue:
+            self._name_turns()
+        names, words = self._names, self.search.text().casefold()
+        turns = [turn for turn, name in zip(names, self._folded, strict=True) if words in name]
+        self._sifter.stop()
         if self.state.choice != "all":
-            done = self.state.choice == "done"
-            turns = [turn for turn in turns if (self.progress(turn).done >= 1) == done]
-        self._catalogue = self._workspace.study.catalogue
-        if turns != self.shown or names != self._model.names:
-            self._model.beginResetModel()
-            self._model.turns, self._model.names = turns, names
-            self._model.endResetModel()
+            self._unsifted = iter(turns)
+            turns = self._sift()
+        if turns != self.shown or names is not self._model.names:
+            self._model.replace(turns, names)
             self._follow()
-        count, total = len(turns), len(names)
-        self._count.setText(f"{total:,}" if count == total else f"{count:,} of {total:,}")
+        self._show_count()
 
     def refresh(self) -> None:
         if self._workspace.study.catalogue is not self._catalogue:
@@ -172,14 +192,51 @@ class ItemList(Panel):
             return True
         return False
 
-    def _names(self) -> dict[Turn, str]:
+    def _name_turns(self) -> None:
         """Numbers, where a name that came twice would give a repeat away."""
-        workspace = self._workspace
+        workspace, pictured = self._workspace, self._workspace.study.pictured
         if workspace.has_repeats:
-            return {turn: f"Item {n}" for n, turn in enumerate(workspace.turns, start=1)}
-        return {turn: workspace.study.pictured[turn.item].name for turn in workspace.turns}
+            names = {turn: f"Item {n}" for n, turn in enumerate(workspace.turns, start=1)}
+        else:
+            names = {turn: pictured[turn.item].name for turn in workspace.turns}
+        self._catalogue = workspace.study.catalogue
+        if list(names) != list(self._names) or names != self._names:
+            self._names, self._folded = names, list(map(str.casefold, names.values()))
+
+    def _is_in_state(self, turn: Turn) -> bool:
+        return (self.progress(turn).done >= 1) == (self.state.choice == "done")
+
+    def _comes(self, turn: Turn) -> bool:
+        """Whether it will be listed once the list has filled in."""
+        if not self._sifter.isActive():
+            return False
+        found = self.search.text().casefold() in self._names[turn].casefold()
+        return found and self._is_in_state(turn)
+
+    def _sift(self) -> list[Turn]:
+        passed, until = [], time.perf_counter() + _SIFTING_SECONDS
+        for count, turn in enumerate(self._unsifted, start=1):
+            if self._is_in_state(turn):
+                passed.append(turn)
+            if count >= _LEAST_SIFTED and time.perf_counter() > until:
+                self._sifter.start()
+                break
+        return passed
+
+    def _list_more(self) -> None:
+        more = self._sift()
+        self._model.extend(more)
+        if self._workspace.turn in more:
+            self._follow()
+        self._show_count()
+
+    def _show_count(self) -> None:
+        count, total = len(self.shown), len(self._names)
+        text = f"{total:,}" if count == total else f"{count:,} of {total:,}"
+        self._count.setText(text + "…" * self._sifter.isActive())
 
     def _forget_list(self) -> None:
+        self._sifter.stop()
         self._catalogue = None
 
     def _go(self, index: Index) -> None:
