@@ -57,9 +57,12 @@ class Project:
         annotator_from: str | None = None,
         points: str | None = None,
         y_up: bool | None = None,
+        scale_unit: str | None = None,
     ) -> list[str]:
         """Import files or folders, making the project if need be. Returns a summary in lines."""
-        options = ImportOptions(closed, annotator, format, run, size, annotator_from, points, y_up)
+        options = ImportOptions(
+            closed, annotator, format, run, size, annotator_from, points, y_up, scale_unit
+        )
         plan = import_into(self.folder, [Path(path) for path in paths], options)
         _warn(plan.warnings)
         return list(plan.summary)

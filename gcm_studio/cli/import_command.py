@@ -39,12 +39,18 @@ def import_command(
     y_up: Annotated[
         bool | None, typer.Option("--y-up/--y-down", help="Overrules a shape format's direction.")
     ] = None,
+    scale_unit: Annotated[
+        str | None,
+        typer.Option(metavar="mm|cm|m|um|nm|in", help="The unit of TPS's SCALE. Default: mm."),
+    ] = None,
 ) -> None:
     """Import curves, marks, images, boxes and runs. Bad input changes nothing."""
     from gcm_studio.project.importing import ImportOptions, import_into
 
     pixels = None if size is None else _size(size)
-    options = ImportOptions(closed, annotator, format, run, pixels, annotator_from, points, y_up)
+    options = ImportOptions(
+        closed, annotator, format, run, pixels, annotator_from, points, y_up, scale_unit
+    )
     plan = import_into(project, paths, options)
     for warning in plan.warnings:
         typer.echo(f"Warning: {warning}", err=True)

@@ -133,7 +133,7 @@ def _describe_closed(curves: Sequence[Curve]) -> tuple[Complexes, Floats, Floats
 def _fourier(curve: Curve) -> Complexes:
     """Exact for the polyline, so that no sampling depends on which vertex is the first."""
     steps = np.diff(as_complex(curve.path))
-    moving = steps != 0
+    moving = np.abs(steps) > 1e-300  # dividing by less overflows
     tangents = steps[moving] / np.abs(steps[moving])
     bends = tangents - np.roll(tangents, 1)
     waves = np.empty((_HARMONICS, len(bends)), dtype=np.complex128)

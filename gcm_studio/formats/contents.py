@@ -181,6 +181,7 @@ class Contents:
     curves: Sequence[CurveEntry] = ()
     marks: Sequence[MarkEntry] = ()
     numbered: bool = False  # the file gives its landmarks an order, but no names
+    scales_lack_unit: bool = False  # so its items' scales are millimetres only by custom
     point_sets: Sequence[PointSet] = ()  # read, never written
     means: Sequence[MeanEntry] = ()
     correspondence: Sequence[PointsEntry] = ()

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -82,6 +83,8 @@ def lifted(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
 def _opened(path: Path) -> Iterator["ImageFile"]:
     from PIL import Image, UnidentifiedImageError
 
+    # Of damaged tags, which Pillow then skips. `catch_warnings` is not safe among threads.
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
     if Image.MAX_IMAGE_PIXELS:  # or Pillow would warn of sizes that are within the limit
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, _MOST_PIXELS)
     try:
@@ -143,6 +146,6 @@ def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
 
 
 def _stretched(pixels: NDArray[Any]) -> NDArray[np.uint8]:
-    values = np.nan_to_num(pixels.astype(np.float64), posinf=0.0, neginf=0.0)
+    values = np.where(np.isfinite(pixels), pixels, 0).astype(np.float64)
     shares = (values - values.min()) / (np.ptp(values) or 1.0)
     return np.asarray(np.rint(255 * shares), dtype=np.uint8)

@@ -8,13 +8,12 @@ from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.naming import counted, quoted
-from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
+from gcm_studio.formats.numbers import LARGEST, MILLIMETRES_IN, NumberError, read_numbers
 from gcm_studio.formats.point_rows import THREE_D, Row, read_points, rows_of
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
 
 _OPENING = re.compile(r"<(?>([^/<>][^<>]*?)(?<!\s)\s+(type=[^<>]*))>([^<]*)(</.*>)?")
-_MILLIMETRES = {"nm": 1e-6, "um": 1e-3, "μm": 1e-3, "mm": 1, "cm": 10, "m": 1e3, "in": 25.4}
 
 
 @dataclass
@@ -74,12 +73,12 @@ def _scale(source: Source, shapes: _Tag) -> tuple[float | None, list[str]]:
         scale = float(read_numbers([shapes.child("scaling").text])[0])
     except NumberError as error:
         raise source.error(f"scaling {error}", shapes.child("scaling").line) from error
-    unit = shapes.child("scaling.units").text.casefold() or "mm"
+    unit = shapes.child("scaling.units").text.casefold().replace("μ", "u") or "mm"
     if not 0 < scale < LARGEST:
         return None, []
-    if unit not in _MILLIMETRES:
+    if unit not in MILLIMETRES_IN:
         return None, [f"The scale of {source.path.name} is in an unknown unit, {quoted(unit)}."]
-    return scale * _MILLIMETRES[unit], []
+    return scale * MILLIMETRES_IN[unit], []
 
 
 def _read(source: Source) -> Contents:

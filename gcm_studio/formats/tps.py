@@ -164,6 +164,7 @@ def _read(source: Source) -> Contents:
         curves=curves,
         marks=numbered_marks(sets, file),
         numbered=True,
+        scales_lack_unit=any(item.scale for item in items),
         warnings=[*renamed_warning(source, given, list(named)), *_doubts(file.name, named, sets)],
     )
 

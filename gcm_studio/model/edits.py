@@ -44,6 +44,12 @@ class Ledger:
         self._replaced: set[tuple[Key, int]] = set()
         self._contested: set[Key] = set()
 
+    def copy(self) -> "Ledger":
+        twin = Ledger()
+        twin._heads, twin._replaced = self._heads.copy(), self._replaced.copy()
+        twin._contested = self._contested.copy()
+        return twin
+
     def add(self, edits: Iterable[Edit]) -> dict[Key, Record | None]:
         """Merge edits in. Returns the present state of each record that they may have changed."""
         touched: dict[Key, Record | None] = {}

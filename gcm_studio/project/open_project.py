@@ -69,11 +69,25 @@ class OpenProject:
 
     def add_import(self, records: Sequence[Record], runs: Sequence[Run] = ()) -> None:
         """Store what an import read, on behalf of the annotators it names, before returning."""
-        last = {record.key: record for record in records}
-        fresh = [record for key, record in last.items() if self._ledger.current(key) != record]
-        edits = [self._ledger.next_edit(record, self._author_of(record)) for record in fresh]
+        edits = self._import_edits(self._ledger, records)
         self.store.add_import(edits, runs)
         self._announce(edits, runs)
+
+    def store_import(self, records: Iterable[Record], runs: Sequence[Run]) -> Callable[[], None]:
+        """`add_import` for another thread. Call what it returns on the project's own."""
+        before, ledger = self.study, self._ledger.copy()
+        edits = self._import_edits(ledger, records)
+        self.store.add_import(edits, runs)
+        after = before.with_records(ledger.add(edits)).with_runs(runs)
+
+        def take_in() -> None:
+            if self.study is before:
+                self._ledger, self.study = ledger, after
+                self._announce((), ())
+            else:  # a colleague's edits came in meanwhile
+                self._announce(edits, runs)
+
+        return take_in
 
     def add_run(self, run: Run) -> None:
         """Store a run before returning."""
@@ -121,6 +135,11 @@ class OpenProject:
 
     def _steps(self, history: dict[str, list[_Step]]) -> list[_Step]:
         return history.setdefault(self.annotator, [])
+
+    def _import_edits(self, ledger: Ledger, records: Iterable[Record]) -> list[Edit]:
+        last = {record.key: record for record in records}
+        fresh = [record for key, record in last.items() if ledger.current(key) != record]
+        return [ledger.next_edit(record, self._author_of(record)) for record in fresh]
 
     def _author_of(self, record: Record) -> str:
         return record.annotator if isinstance(record, PersonalRecord) else self.annotator

@@ -1,14 +1,19 @@
+from contextlib import suppress
+from threading import Event
+
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import projects_folder
 from gcm_studio.model.records import Item
 from gcm_studio.model.runs import Detections
-from gcm_studio.project.importing import ImportOptions, import_into
+from gcm_studio.project.importing import ImportOptions, import_into, plan_import
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.ui.dialogs import import_outcome
 from gcm_studio.ui.theme import series_colour
 from tests.ui.dropping import drop
 
@@ -134,6 +139,7 @@ def test_detections_take_the_typed_run_name(launch, project, tmp_path):
     retype(user, read(user).fields.run, "night")
     assert "Warning:" in read(user).outcome.summary.toPlainText()  # there is no such class
     user.push(user.dialog.go)
+    user.qtbot.waitUntil(lambda: user.dialog is None)
     assert list(user.study.runs(Detections)) == ["night"]
 
 
@@ -227,3 +233,66 @@ def test_a_choice_from_a_list_reads_the_files_again(launch, tmp_path, field, ind
     assert line not in dialog.outcome.summary.toPlainText()
     getattr(dialog.fields, field).setCurrentIndex(index)
     assert line in read(user).outcome.summary.toPlainText()
+
+
+def test_only_the_fields_that_bear_on_the_files_are_shown(launch, project, tmp_path):
+    def shown():
+        fields = read(user).fields.findChildren(QWidget)
+        return {field.accessibleName() for field in fields if field.isVisible()} - {""}
+
+    (tmp_path / "a.tps").write_text("LM=1\n2 0\nID=z\nSCALE=0.5")
+    user = launch(project)
+    drop(user.window, tmp_path / "a.tps")
+    assert shown() == {"Format", "y runs", "Scale unit", "Annotators", "Annotator", "Image size"}
+    user.dialog.fields.scale_unit.setCurrentText("Centimetres")
+    assert "one unit is taken as 5 mm" in read(user).outcome.summary.toPlainText()
+
+    user.click_row(user.dialog.files.list, 0)
+    user.press("Del")
+    Image.new("RGB", (8, 6)).save(tmp_path / "a.png")
+    drop(user.dialog, tmp_path / "a.png")
+    assert shown() == {"Format", "Scale unit"}
+
+
+def test_cancel_stops_the_reading_itself(launch, squares, monkeypatch):
+    begun, cancelled, ran_on, ended = (Event() for _ in range(4))
+
+    def slow_plan(*arguments):
+        begun.set()
+        cancelled.wait(20)
+        try:
+            with suppress(StudioError):
+                plan_import(*arguments)
+            ran_on.set()
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(import_outcome, "plan_import", slow_plan)
+    user = launch()
+    drop(user.window, squares)
+    assert begun.wait(20)
+    user.dialog.cancel.click()
+    cancelled.set()
+    assert ended.wait(20)
+    assert not ran_on.is_set()
+
+
+@pytest.mark.parametrize("colleague", [[], [Item("new", "new", 99)]])
+def test_the_window_lives_on_while_an_import_is_stored(
+    launch, project, tmp_path, monkeypatch, colleague
+):
+    user, go_on = launch(project), Event()
+    store = user.window.project.store
+    write = store.add_import
+    monkeypatch.setattr(store, "add_import", lambda *what: go_on.wait(20) and write(*what))
+    drop(user.window, marks_file(tmp_path))
+    read(user).go.click()
+    assert not user.study.data("a").marks
+    assert not user.dialog.cancel.isEnabled()
+    with OpenProject.open(project, "Bo") as other:
+        other.add_import(colleague)
+    user.window.project.refresh()
+    go_on.set()
+    user.qtbot.waitUntil(lambda: user.dialog is None)
+    assert [mark.x for mark in user.study.data("a").marks] == [2]
+    assert len(user.study.items) == 8 + len(colleague)

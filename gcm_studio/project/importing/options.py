@@ -2,10 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.format import Choice, ChoiceNeeded
+from gcm_studio.formats.limits import NAME_LENGTH
+from gcm_studio.formats.naming import as_text, quoted
+from gcm_studio.formats.numbers import MILLIMETRES_IN
 
 DEFAULT_ANNOTATOR = "imported"
 ANNOTATOR_SOURCES = ("file", "ending", "folder")
@@ -32,15 +36,27 @@ class ImportOptions:
     annotator_from: str | None = None  # one of ANNOTATOR_SOURCES: what names a file's annotator
     points: str | None = None  # one of POINT_KINDS, for points whose file does not say
     y_up: bool | None = None  # overrules the direction of y in files of shapes
+    scale_unit: str | None = None  # a key of MILLIMETRES_IN: that of TPS's SCALE
 
     def __post_init__(self) -> None:
-        for value, known in ((self.annotator_from, ANNOTATOR_SOURCES), (self.points, POINT_KINDS)):
+        for value, known in (
+            (self.annotator_from, ANNOTATOR_SOURCES),
+            (self.points, POINT_KINDS),
+            (self.scale_unit, tuple(MILLIMETRES_IN)),
+        ):
             if value not in (None, *known):
                 raise StudioError(f"{value!r} is not one of {', '.join(known)}.")
+        for name in (self.annotator or "", self.run or ""):
+            if len(name) > NAME_LENGTH.most:
+                raise StudioError(f"{quoted(name)} is over the limit of {NAME_LENGTH}.")
 
     def answered(self, question: ChoiceNeeded, choice: Choice) -> "ImportOptions":
         answer: dict[str, Any] = {question.option: choice.value}
         return replace(self, **answer)
 
     def annotator_for(self, named: str) -> str:
-        return named or (self.annotator or "").strip() or DEFAULT_ANNOTATOR
+        return named or self._annotator
+
+    @cached_property
+    def _annotator(self) -> str:
+        return as_text(self.annotator or "").strip() or DEFAULT_ANNOTATOR

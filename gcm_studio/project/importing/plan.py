@@ -22,6 +22,7 @@ from gcm_studio.project.importing.marks import add_marks
 from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.project.importing.pictures import add_pictures
 from gcm_studio.project.importing.point_sets import settle_point_sets
+from gcm_studio.project.importing.relevance import relevant_options
 from gcm_studio.project.importing.runs import add_runs
 from gcm_studio.project.importing.specimens import add_specimens
 from gcm_studio.project.open_project import OpenProject
@@ -37,6 +38,7 @@ class ImportPlan:
     summary: tuple[str, ...]  # lines of plain text
     warnings: tuple[str, ...]
     study: Study  # as it will be, for a preview
+    relevant: frozenset[str]  # the options that bear on these files
 
 
 def plan_import(
@@ -49,22 +51,30 @@ def plan_import(
     paths = [Path(path) for path in paths]
     if not paths:
         raise StudioError("Choose the files or folders to import.")
-    paths = with_data_set(paths)
-    draft = Draft(study, options or ImportOptions())
+    try:
+        return _plan(Draft(study, options or ImportOptions()), project_folder, with_data_set(paths))
+    except MemoryError:
+        pass  # leaving the handler frees what was read
+    raise InputError("there is not enough memory to import it", file=paths[0])
+
+
+def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
+    study = draft.before
     files, draft.warnings = read_files(paths, draft.options.format)
     draft.warnings += [warning for file in files for warning in file.warnings]
     if all(file.is_empty for file in files):
         raise InputError(
             " ".join(["nothing here can be imported.", *draft.warnings]), file=paths[0]
         )
-    files = [numbered_points_as_curves(draft, file, files) for file in files]
+    files = read = [numbered_points_as_curves(draft, file, files) for file in files]
     if draft.options.run:
         files = _with_a_run(files)
 
     files = with_class_names(draft, files, paths)
     files = with_pictures(draft, files, Path(project_folder), paths)
 
-    files = with_annotators(draft, settle_point_sets(draft, files))
+    settled = settle_point_sets(draft, files)
+    files = with_annotators(draft, settled)
     files = add_specimens(draft, files, Path(project_folder))
     add_curves(draft, files)
     add_marks(draft, files)
@@ -81,7 +91,9 @@ def plan_import(
     if not draft.records and not draft.runs:
         draft.summary.append("Nothing is new.")
     runs, after = tuple(draft.runs), draft.study.with_runs(draft.runs)
-    return ImportPlan(draft.records, runs, tuple(draft.summary), tuple(draft.warnings), after)
+    summary, warnings = tuple(draft.summary), tuple(draft.warnings)
+    relevant = relevant_options(read, settled, after)
+    return ImportPlan(draft.records, runs, summary, warnings, after, relevant)
 
 
 def _with_a_run(files: list[Contents]) -> list[Contents]:

@@ -11,6 +11,7 @@ from msgspec import structs
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.formats.numbers import MILLIMETRES_IN
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
 from gcm_studio.project.importing.draft import Draft
@@ -33,6 +34,10 @@ def add_specimens(draft: Draft, files: Sequence[Contents], project: Path) -> lis
     described = [items.describe(file) for file in shapes]
     turned = dict(zip(shapes, map(items.in_their_direction, described), strict=True))
     items.finish()
+    if draft.options.scale_unit is None and any(file.scales_lack_unit for file in files):
+        draft.summary.append(
+            "TPS names no unit for SCALE. If the ruler was not read in mm, say so (--scale-unit)."
+        )
     if draft.options.y_up is None:
         _note_unstated(draft, list(turned.values()))
     return [turned.get(file, file) for file in files]
@@ -73,6 +78,8 @@ class _Items:
         self.marked: set[tuple[str, str]] = set()  # item and annotator, in this import
         self.directed: set[str] = set()
         self.lost: dict[str, None] = {}
+        self.scaled: set[str] = set()
+        self.corrected = 0  # scales
         self.rescaled: dict[str, None] = {}
         self.turned: dict[str, None] = {}
 
@@ -92,15 +99,27 @@ class _Items:
             item = self._with_image(
                 self.by_name[names[entry.name]], entry, images[entry.name], file
             )
-            if item.scale and entry.scale:
-                if not math.isclose(item.scale, entry.scale, rel_tol=_SAME_SCALE):
-                    self.rescaled[f"{item.name} ({item.scale:g}, not {entry.scale:g})"] = None
-            elif entry.scale:
-                item = structs.replace(item, scale=entry.scale)
+            item = self._with_scale(item, entry, file)
             self.by_name[item.name], self.touched[item.name] = item, None
         file = renamed(replace(file, items=entries), names)
         self.marked |= {(mark.item, mark.annotator) for mark in file.marks}
         return file
+
+    def _with_scale(self, item: Item, entry: ItemEntry, file: Contents) -> Item:
+        """The first scale stands, unless the user names a unit to correct an earlier import."""
+        if not entry.scale:
+            return item
+        unit = self.draft.options.scale_unit if file.scales_lack_unit else None
+        scale = entry.scale * MILLIMETRES_IN[unit or "mm"]
+        is_first = item.name not in self.scaled
+        self.scaled.add(item.name)
+        if item.scale and math.isclose(item.scale, scale, rel_tol=_SAME_SCALE):
+            return item
+        if item.scale and not (unit and is_first):
+            self.rescaled[f"{item.name} ({item.scale:g}, not {scale:g})"] = None
+            return item
+        self.corrected += bool(item.scale)
+        return structs.replace(item, scale=scale)
 
     def _existing(
         self, file: Contents, entries: list[ItemEntry], images: dict[str, ItemEntry | None]
@@ -175,6 +194,8 @@ class _Items:
         ):
             draft.summary.append(f"Found the image of {counted(shown, 'item')}.")
         draft.summary += _directions([i for i in items if i.name in self.directed]) + _scales(items)
+        if self.corrected:
+            draft.summary.append(f"Replaces the scale of {counted(self.corrected, 'item')}.")
         if self.turned:
             draft.summary.append(
                 f"Turned over by the image's height, to count y as their items do: "

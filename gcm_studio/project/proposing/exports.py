@@ -49,7 +49,8 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
     parts, warnings = [], []
     for curve in guiding_curves(study):
         columns = [k for k, mark in enumerate(study.landmarks.values()) if mark.curve == curve]
-        if np.isnan(places[:, columns, 2]).all():
+        rows, _ = aligned(study, curve)  # which has only the open curves, or only the closed
+        if np.isnan(places[[item in rows for item in study.items]][:, columns, 2]).all():
             continue
         total = points if len(columns) <= points else 2 * len(columns)
         if total != points:
@@ -61,16 +62,16 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
         usable &= ~np.isnan(part[..., 0]).all(axis=1)
         nodes += own
         parts.append(part)
-    if not usable.any():
-        raise StudioError(
-            "Semilandmarks need landmarks on each curve of a shape, and none has them."
-        )
-    if not parts:
+    if not parts and usable.any():
         curve = guiding_curves(study)[0]
         nodes, part = _matched(study, curve, points)
         usable &= ~np.isnan(part[..., 0]).all(axis=1)
         parts.append(part)
         warnings.append(f"No landmark lies on {quoted(curve)}, so its points are those of elastic.")
+    if not usable.any():
+        raise StudioError(
+            "Semilandmarks need landmarks on each curve of a shape, and none has them."
+        )
     free = [k for k, mark in enumerate(study.landmarks.values()) if not mark.curve]
     nodes += [Node(names[k]) for k in free]
     table = np.hstack([*parts, places[:, free]])[usable]

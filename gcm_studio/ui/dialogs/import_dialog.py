@@ -1,17 +1,18 @@
 """Previews files, then imports them into the open project or a new one."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from threading import Event
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QPushButton, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
-from gcm_studio.project.importing import Choice, ChoiceNeeded, ImportPlan
+from gcm_studio.project.importing import Choice, ChoiceNeeded, ImportPlan, stopped_by
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.dialogs.import_fields import FileList, OptionFields, PlaceFields
@@ -35,6 +36,11 @@ def _create(folder: Path, plan: ImportPlan) -> Path:
     return folder
 
 
+def _until(stop: Event, work: Callable[[], Reading]) -> Reading:
+    with stopped_by(stop):
+        return work()
+
+
 class ImportDialog(Dialog):
     project_created = Signal(object)  # the Path of the new project, which is closed again
 
@@ -45,17 +51,19 @@ class ImportDialog(Dialog):
         self._confirmed = False  # the user has pressed the button, and a reading is awaited
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         self._pause.timeout.connect(self._read)
+        self._stop = Event()  # of the reading that is under way
         self._reader = Latest(self, catch=Exception)
         self._reader.done.connect(self._was_read)
         self._reader.failed.connect(self._was_refused)
         self._writer = Latest(self, catch=Exception)
-        self._writer.done.connect(self._was_created)
+        self._writer.done.connect(self._was_stored if project else self._was_created)
         self._writer.failed.connect(self._was_not_stored)
 
         self.files, self.fields, self.place = FileList(), OptionFields(), PlaceFields()
         self.outcome = ImportOutcome()
         self.problem = label("", "error", wrap=True)
         self.go = button("Import" if project else "Create project", self._confirm, role="primary")
+        self.cancel = button("Cancel", self.reject)
         self._progress = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self._progress.setFixedWidth(160)
         self._lay_out()
@@ -75,7 +83,7 @@ class ImportDialog(Dialog):
         self._inputs.setFixedWidth(330)
         self.place.setVisible(self._project is None)
         self.body.addLayout(row(self._inputs, self.outcome, spacing=22), 1)
-        footer = row(self._progress, self.problem, button("Cancel", self.reject), self.go)
+        footer = row(self._progress, self.problem, self.cancel, self.go)
         footer.setStretch(1, 1)
         self.body.addLayout(footer)
         for each in self.findChildren(QPushButton):
@@ -100,7 +108,7 @@ class ImportDialog(Dialog):
     def reject(self) -> None:
         if not self._writer.busy:
             self._pause.stop()
-            self._reader.drop()
+            self._stop_reading()
             super().reject()
 
     def _files_changed(self) -> None:
@@ -114,21 +122,27 @@ class ImportDialog(Dialog):
         self.fields.set_choices(self.fields.options.answered(question, choice))
         self._read()
 
+    def _stop_reading(self) -> None:
+        self._reader.drop()
+        self._stop.set()
+        self._stop = Event()
+
     def _read_soon(self) -> None:
         self._confirmed = False
-        self._reader.drop()
+        self._stop_reading()
         self._pause.start()
         self._update()
 
     def _read(self) -> None:
         self._pause.stop()
-        self._reader.drop()
+        self._stop_reading()
         if self.files.paths:
             study = self._project.study if self._project else Study()
             # A new project's links are the same whatever its name, so renaming reads nothing.
             folder = self._project.folder if self._project else self.place.parent_folder / "_.gcm"
             paths = list(self.files.paths)
-            self._reader.request(partial(read, study, folder, paths, self.fields.options))
+            work = partial(read, study, folder, paths, self.fields.options)
+            self._reader.request(partial(_until, self._stop, work))
             self.outcome.wait()
         self._update()
 
@@ -136,6 +150,7 @@ class ImportDialog(Dialog):
         seen, confirmed = self._shown, self._confirmed
         self._shown, self._confirmed = (None if reading.question else reading), False
         self.outcome.show_reading(reading)
+        self.fields.show_only(reading.relevant)
         self._update()
         if confirmed and seen and self._shown and _holds_no_news(reading, seen):
             self._confirm()
@@ -143,6 +158,7 @@ class ImportDialog(Dialog):
     def _was_refused(self, error: Exception) -> None:
         self._shown, self._confirmed = None, False
         self.outcome.show_error(str(error))
+        self.fields.show_all()  # any of them may be the cure
         self._update()
         if not isinstance(error, StudioError):
             raise error
@@ -155,6 +171,7 @@ class ImportDialog(Dialog):
         self.go.setEnabled(has_news and not problem and not self._writer.busy)
         self._progress.setVisible(self.reading or self._writer.busy)
         self._inputs.setEnabled(not self._writer.busy)
+        self.cancel.setEnabled(not self._writer.busy)
 
     def _confirm(self) -> None:
         self._update()
@@ -167,20 +184,13 @@ class ImportDialog(Dialog):
             self._confirmed = True
         elif self._project is None:
             self._writer.request(partial(_create, self.place.folder, plan))
-            self._update()
         else:
-            self._add_to(self._project, plan)
+            self._writer.request(partial(self._project.store_import, plan.records, plan.runs))
+        self._update()
 
-    def _add_to(self, project: OpenProject, plan: ImportPlan) -> None:
-        QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-        try:
-            project.add_import(plan.records, plan.runs)
-        except StudioError as error:
-            self._was_not_stored(error)
-        else:
-            self.accept()
-        finally:
-            QGuiApplication.restoreOverrideCursor()
+    def _was_stored(self, take_in: Callable[[], None]) -> None:
+        take_in()
+        self.accept()
 
     def _was_created(self, folder: Path) -> None:
         self.accept()

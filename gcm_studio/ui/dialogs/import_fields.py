@@ -1,7 +1,7 @@
 """What the user tells an import: the files, how to read them, and where a new project goes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QRegularExpression, Qt, Signal
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gcm_studio.formats.limits import NAME_LENGTH
 from gcm_studio.formats.naming import unused
 from gcm_studio.formats.registry import FORMATS, SUFFIXES
 from gcm_studio.locations import projects_folder
@@ -110,6 +111,19 @@ def _choices(*entries: tuple[str, object]) -> QComboBox:
     return box
 
 
+_TITLES_AND_TIPS = {
+    "format": ("Format", "Settles files that can be read in several ways."),
+    "closed": ("Curves", "A closed curve runs on from its last vertex to its first."),
+    "points": ("Bare points", "For NTS, wide tables, x y files and MATLAB arrays."),
+    "y_up": ("y runs", "Change it if the marks lie upside down on their image."),
+    "scale_unit": ("Scale unit", "The unit in which the ruler was read, for TPS's SCALE."),
+    "annotator_from": ("Annotators", "For a study with a file or folder a person."),
+    "annotator": ("Annotator", "Who made the marks, where the file does not say."),
+    "run": ("Run name", "For a correspondence, or a detector's boxes."),
+    "size": ("Image size", "In pixels, for images that are not at hand."),
+}
+
+
 class OptionFields(QWidget):
     changed = Signal()
 
@@ -128,24 +142,32 @@ class OptionFields(QWidget):
             ("Name endings: AB in wings_AB", "ending"),
             ("Each file's folder", "folder"),
         )
-        self.annotator = QLineEdit()
-        self.run = QLineEdit(placeholderText="Named after its file")
+        self.scale_unit = _choices(
+            ("Not known: taken as mm", None),
+            *(("Millimetres", "mm"), ("Centimetres", "cm"), ("Metres", "m")),
+            *(("Micrometres", "um"), ("Nanometres", "nm"), ("Inches", "in")),
+        )
+        self.annotator = QLineEdit(maxLength=NAME_LENGTH.most)
+        self.run = QLineEdit(placeholderText="Named after its file", maxLength=NAME_LENGTH.most)
         self.pixels = QLineEdit(placeholderText="From the images, or 640x480")
         self.pixels.setValidator(
             QRegularExpressionValidator(QRegularExpression(SIZE_PATTERN), self)
         )
-        form = _form()
+        self._form = form = _form()
         form.setVerticalSpacing(5)
-        for title, field, tip in (
-            ("Format", self.format, "Settles files that can be read in several ways."),
-            ("Curves", self.closed, "A closed curve runs on from its last vertex to its first."),
-            ("Bare points", self.points, "For NTS, wide tables, x y files and MATLAB arrays."),
-            ("y runs", self.y_up, "Change it if the marks lie upside down on their image."),
-            ("Annotators", self.annotator_from, "For a study with a file or folder a person."),
-            ("Annotator", self.annotator, "Who made the marks, where the file does not say."),
-            ("Run name", self.run, "For a correspondence, or a detector's boxes."),
-            ("Image size", self.pixels, "In pixels, for images that are not at hand."),
-        ):
+        self._by_option: dict[str, QComboBox | QLineEdit] = {
+            "format": self.format,
+            "closed": self.closed,
+            "points": self.points,
+            "y_up": self.y_up,
+            "scale_unit": self.scale_unit,
+            "annotator_from": self.annotator_from,
+            "annotator": self.annotator,
+            "run": self.run,
+            "size": self.pixels,
+        }
+        for option, field in self._by_option.items():
+            title, tip = _TITLES_AND_TIPS[option]
             field.setToolTip(tooltip(tip))
             field.setAccessibleName(title)
             form.addRow(_caption(title, tip), field)
@@ -156,6 +178,19 @@ class OptionFields(QWidget):
             box.currentIndexChanged.connect(self.changed)
         for line in (self.annotator, self.run, self.pixels):
             line.textChanged.connect(self.changed)
+        self.show_only({"annotator"})
+
+    def show_only(self, options: Container[str]) -> None:
+        """A field that is filled in stays, so that nothing hidden steers the import."""
+        for option, field in self._by_option.items():
+            if isinstance(field, QComboBox):
+                in_use = field.currentIndex() > 0
+            else:
+                in_use = bool(field.text()) or field.isModified()
+            self._form.setRowVisible(field, option == "format" or option in options or in_use)
+
+    def show_all(self) -> None:
+        self.show_only(self._by_option)
 
     def _show_who_names(self, source: int) -> None:
         self.annotator.setEnabled(source == 0)
@@ -173,6 +208,7 @@ class OptionFields(QWidget):
             annotator_from=self.annotator_from.currentData(),
             points=self.points.currentData(),
             y_up=self.y_up.currentData(),
+            scale_unit=self.scale_unit.currentData(),
         )
 
     def set_choices(self, options: ImportOptions) -> None:

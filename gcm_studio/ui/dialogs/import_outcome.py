@@ -29,6 +29,7 @@ _FIELD_OF_FLAG = {
     "(--annotator-from ending)": "under “Annotators”",
     "(--y-up)": "under “y runs”",
     "(--y-down)": "under “y runs”",
+    "(--scale-unit)": "under “Scale unit”",
     "(--size WxH)": "under “Image size”",
     "add --size WxH": "fill in “Image size”",
 }
@@ -48,6 +49,12 @@ class Reading:
     plan: ImportPlan | None  # beside a question, it is only something to look at
     question: ChoiceNeeded | None = None
     excerpt: str = ""  # the first lines of the file in question, where there is no plan
+
+    @property
+    def relevant(self) -> set[str]:
+        """The options that bear on the files."""
+        asked = {self.question.option} if self.question else set()
+        return asked | set(self.plan.relevant if self.plan else ())
 
 
 def read(study: Study, folder: Path, paths: list[Path], options: ImportOptions) -> Reading:

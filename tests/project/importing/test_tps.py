@@ -4,6 +4,7 @@ from PIL import Image
 from gcm_studio.errors import InputError
 from gcm_studio.model.records import LandmarkRuling
 from gcm_studio.project.importing import ChoiceNeeded
+from tests.fuzzing.seeds import STEREOMORPH
 
 PTS = "version: 1 / n_points: 1 / { / 10 90 / }"
 
@@ -151,3 +152,20 @@ def test_a_second_annotators_trace_is_kept_beside_the_first(importer):
     importer.files("ann.tps", "bob.tps", annotator_from="file")
     assert list(importer.study.data("a").curves) == ["outline", "outline (bob)"]
     assert importer.study.landmarks["LM1"].curve == "outline"
+
+
+def test_naming_the_unit_corrects_the_scale_of_an_earlier_import(importer):
+    text = "LM=1 / 10 20 / ID=a / SCALE=0.002"
+    assert "--scale-unit" in " ".join(importer(text, "a.tps").summary)
+    assert importer.study.items["a"].scale == 0.002
+    assert "Replaces the scale of 1 item." in importer(text, "a.tps", scale_unit="cm").summary
+    assert importer.study.items["a"].scale == 0.02
+    assert importer(text, "a.tps").warnings == (
+        "Scales differ; the first is kept: a (0.02, not 0.002).",
+    )
+
+
+def test_the_scale_unit_leaves_a_file_that_names_its_own(importer):
+    importer.write("a.txt", STEREOMORPH.decode())
+    importer.files("a.txt", scale_unit="in")
+    assert importer.study.items["a"].scale == 5

@@ -1,0 +1,34 @@
+"""Which options could change what comes of the files at hand. A dialog hides the others."""
+
+from collections.abc import Sequence
+
+from gcm_studio.formats.contents import BoxTable, Contents
+from gcm_studio.model.study import Study
+
+
+def relevant_options(
+    read: Sequence[Contents], settled: Sequence[Contents], after: Study
+) -> frozenset[str]:
+    """Fields of `ImportOptions`. In `settled`, bare points have become curves or marks."""
+    boxes = [file.boxes for file in read if file.boxes is not None]
+    runs = [file.detections for file in read if file.detections is not None]
+    has_shapes = any(file.curves or file.marks for file in settled)
+    has_unsigned = any(not mark.annotator for file in settled for mark in file.marks)
+    states_y = any(item.y_up is not None for file in read for item in file.items)
+    lacks_sizes = any(item.width is None for item in after.items.values())
+    matters = {
+        "closed": any(curve.closed is None for file in settled for curve in file.curves),
+        "points": any(file.point_sets for file in read),
+        "y_up": has_shapes,
+        "scale_unit": any(file.scales_lack_unit for file in read),
+        "annotator_from": has_unsigned,
+        "annotator": has_unsigned or any(map(_is_unsigned, boxes)),
+        "run": bool(boxes or runs) or any(file.correspondence for file in read),
+        "size": lacks_sizes and bool(boxes or states_y or any(run.in_fractions for run in runs)),
+    }
+    return frozenset(option for option, does in matters.items() if does)
+
+
+def _is_unsigned(boxes: BoxTable) -> bool:
+    passes = (*(boxes.passes or ()), *(seen for _, seen in boxes.finished))
+    return any(not seen.annotator for seen in passes)
