@@ -245,5 +245,5 @@ class ItemList(Panel):
 
     def _follow(self) -> None:
         if self._workspace.turn in self.shown:
-            self.list.setCurrentIndex(self._model.index(self.shown.index(self._workspace.turn)))
+            self.list.setCurrentIndex(self._model.index(self.shown.index(self._workspace.turn), 0))
         self.list.viewport().update()
