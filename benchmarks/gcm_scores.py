@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.live_window import longest_pause, opened, report_pauses, seconds_until
 from benchmarks.real_sets import tools_folder
-from benchmarks.timing import Times, peak_megabytes
+from benchmarks.timing import Times
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.model.change import Change
@@ -145,7 +145,6 @@ def use_window(page: ProjectPage) -> float:
     report_pauses(page, "A mark moves", (move() for _ in range(3)))
     tabs = [partial(scores.choose_breakdown, one) for one in ("shapes", "runs", "landmarks")]
     report_pauses(page, "Change the gcm panel's table", tabs)
-    print(f"Peak memory: {peak_megabytes():.0f} MB")
     return wait
 
 

@@ -33,16 +33,19 @@ def opened(project: Path, annotator: str) -> Iterator[ProjectPage]:
 
 
 def longest_pause(page: ProjectPage, step: Callable[[], object] = lambda: None) -> float:
-    """Seconds on the clock between two turns of the event loop, until all work has ended."""
-    last = busy = time.perf_counter()
-    longest = 0.0
+    """The most CPU seconds between two turns of the event loop, until all work has ended.
+
+    Every thread counts, since the window waits while another runs Python.
+    """
+    began, busy, longest = time.process_time(), time.perf_counter(), 0.0
     step()
-    while last - busy < _QUIET_SECONDS:
+    while time.perf_counter() - busy < _QUIET_SECONDS:
         QApplication.processEvents()
-        longest, last = max(longest, time.perf_counter() - last), time.perf_counter()
+        longest = max(longest, time.process_time() - began)
         if any(worker.busy for worker in page.findChildren(Latest)):
-            busy = last
+            busy = time.perf_counter()
         time.sleep(0.002)
+        began = time.process_time()
     return longest
 
 

@@ -54,7 +54,7 @@ def read_order(marks: Floats, alignment: Alignment, closed: bool) -> LandmarkOrd
     start = (alignment.start + way * shift) % 1.0 if closed else (way < 0).astype(np.float64)
     order = np.argsort(t, kind="stable")
     along = along[:, order]
-    in_order = np.array([_ordered(row, closed) for row in along])
+    in_order = _ordered_rows(along, closed)
     read = replace(alignment, start=start, way=way)
     return LandmarkOrder(read, landmarks[order], t[order], along, in_order)
 
@@ -64,19 +64,32 @@ def _turns(along: Floats, t: Floats, closed: bool) -> Bools:
     order = np.argsort(t % 1.0 if closed else t, kind="stable")
     order = order[~np.isnan(t[order])]
 
-    def count(row: Floats) -> int:
+    def count(rows: Floats) -> Ints:
         if closed:
-            shift = _circular_mean(row[order] - t[order], axis=0)
-            row = t % 1.0 + geodesic_offset(row - shift, t, closed=True)
-        return int(_ordered(row[order], closed).sum())
+            shift = _circular_mean(rows[:, order] - t[order], axis=1)
+            rows = t % 1.0 + geodesic_offset(rows - shift[:, None], t, closed=True)
+        return np.asarray(_ordered_rows(rows[:, order], closed).sum(axis=1))
 
-    least = 3 if closed else 2
-    telling = (~np.isnan(along[:, order])).sum(axis=1) >= least
-    return np.asarray(telling & [count(1.0 - row) > count(row) for row in along])
+    marked, forward = (~np.isnan(along[:, order])).sum(axis=1), count(along)
+    doubtful = (marked >= (3 if closed else 2)) & (forward < marked)
+    turns = np.zeros(len(along), dtype=np.bool_)
+    turns[doubtful] = count(1.0 - along[doubtful]) > forward[doubtful]
+    return turns
 
 
 def _circular_mean(values: Floats, axis: int) -> Floats:
     return np.asarray(np.angle(np.nansum(np.exp(2j * np.pi * values), axis=axis)) / (2 * np.pi))
+
+
+def _ordered_rows(rows: Floats, closed: bool) -> Bools:
+    """`_ordered` of each row. Most are in order as they stand, and need no search."""
+    kept = ~np.isnan(rows)
+    faults = rows < np.fmax.accumulate(rows, axis=1)
+    if closed:
+        faults |= rows > np.fmin.accumulate(rows, axis=1) + 1.0
+    for row in np.flatnonzero(faults.any(axis=1)):
+        kept[row] = _ordered(rows[row], closed)
+    return kept
 
 
 def _ordered(row: Floats, closed: bool) -> Bools:

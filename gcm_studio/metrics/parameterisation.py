@@ -11,7 +11,7 @@ _ROUNDING = 1e-9  # of the length: a step back no longer than this is two coinci
 
 
 def unwrap(positions: ArrayLike, closed: bool) -> Floats:
-    """One shape's m positions as values that only rise or only fall.
+    """Each shape's positions (..., m) as values that only rise or only fall.
 
     A closed curve gives m + 1 values: the last is the first again, one lap on. Raises
     ValueError, with a cause that can follow the shape's name, if there are no such values.
@@ -21,33 +21,32 @@ def unwrap(positions: ArrayLike, closed: bool) -> Floats:
     >>> unwrap([0.25, 0.125, 0.375], closed=True).tolist()
     [0.25, 0.125, -0.625, -0.75]
     """
-    row = np.asarray(positions, dtype=np.float64)
-    if len(row) < 2:
+    rows = np.asarray(positions, dtype=np.float64)
+    if rows.shape[-1] < 2:
         raise ValueError("has fewer than two points")
-    if not np.isfinite(row).all():
+    if not np.isfinite(rows).all():
         raise ValueError("has a position that is not a finite number")
-    values = _once_round(row) if closed else row
-    if abs(values[-1] - values[0]) <= _ROUNDING and np.ptp(values) <= _ROUNDING:
+    values = _once_round(rows) if closed else rows
+    if (np.ptp(values, axis=-1) <= _ROUNDING).any():
         raise ValueError("has all its points in one place")
-    way = 1.0 if values[-1] >= values[0] else -1.0
-    furthest = np.maximum.accumulate(way * values)
+    way = np.where(values[..., -1:] >= values[..., :1], 1.0, -1.0)
+    furthest: Floats = np.maximum.accumulate(way * values, axis=-1)
     if (furthest - way * values > _ROUNDING).any():
         raise ValueError("doubles back")
     return way * furthest
 
 
-def _once_round(row: Floats) -> Floats:
-    ring = np.append(row, row[0])
-    readings: list[Floats] = []
-    for way in (1.0, -1.0):
-        laps = np.concatenate([[0.0], np.cumsum(-np.floor(way * np.diff(ring) + _ROUNDING))])
-        if laps[-1] == 0:
-            raise ValueError("has all its points in one place")
-        if laps[-1] == 1:
-            readings.append(ring + way * laps)
-    if not readings:
+def _once_round(rows: Floats) -> Floats:
+    ring = np.concatenate([rows, rows[..., :1]], axis=-1)
+    steps = np.diff(ring, prepend=ring[..., :1])
+    forward, backward = (np.cumsum(-np.floor(way * steps + _ROUNDING), axis=-1) for way in (1, -1))
+    laps = np.stack([forward[..., -1:], backward[..., -1:]])
+    if (laps == 0).any():
+        raise ValueError("has all its points in one place")
+    if not (laps == 1).any(axis=0).all():
         raise ValueError("doubles back")
-    return readings[0]  # both ways fit only when the points lie in just two places
+    # Both ways fit only when the points lie in just two places.
+    return np.asarray(ring + np.where(laps[0] == 1, forward, -backward))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +65,7 @@ class Parameterisation:
     @classmethod
     def of(cls, positions: ArrayLike, closed: bool) -> "Parameterisation":
         """From the (n, m) positions of a correspondence, with n at least 1."""
-        values = np.array([unwrap(row, closed) for row in np.asarray(positions)])
+        values = unwrap(positions, closed)
         way = np.sign(values[:, -1] - values[:, 0])
         return cls(values * way[:, None], way, closed)
 

@@ -92,6 +92,11 @@ class ItemData(_Records):
     def annotators(self) -> frozenset[str]:
         return frozenset(record.annotator for record in self.all(PersonalRecord))
 
+    @cached_property
+    def before_box_rulings(self) -> "ItemData":
+        """The same object every time, so that caches know it."""
+        return ItemData(self.merged({ruling.key: None for ruling in self.box_rulings}))
+
     def marks_by(self, annotator: str, repeat: int = 1) -> dict[str, LandmarkMark]:
         """One pass of one person, by landmark id."""
         own = (m for m in self.marks if m.annotator == annotator and m.repeat == repeat)

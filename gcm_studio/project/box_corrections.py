@@ -1,7 +1,7 @@
 """The labels before any ruling, what the rulings changed, and the export of both."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gcm_studio.errors import StudioError
@@ -34,8 +34,8 @@ class Correction:
 
 def original_study(study: Study) -> Study:
     """The study with no ruling on any box."""
-    keys = [ruling.key for data in study.by_item.values() for ruling in data.box_rulings]
-    return study.with_records(dict.fromkeys(keys)) if keys else study
+    ruled = {item: d.before_box_rulings for item, d in study.by_item.items() if d.box_rulings}
+    return replace(study, by_item={**study.by_item, **ruled}) if ruled else study
 
 
 def original_scores(scores: BoxScores, last: BoxScores | None = None) -> BoxScores:
@@ -59,17 +59,23 @@ def corrections(study: Study) -> list[Correction]:
     ]
 
 
+def count_corrections(original: BoxScores, now: BoxScores) -> int:
+    """How many `corrections` there are, from truths that are already worked out."""
+    ruled = now.study.touched_since(original.study) & now.truths.keys()
+    boxes = ((original.truths[item].boxes, now.truths[item].boxes) for item in ruled)
+    return sum(bool(_change(*pair)) for both in boxes for pair in _paired(*both))
+
+
 def _paired(
     before: tuple[TrueBox, ...], after: tuple[TrueBox, ...]
 ) -> Iterator[tuple[TrueBox | None, TrueBox | None]]:
     """Two true boxes are one object if someone's box stands behind both."""
-    left = list(before)
+    left = dict(enumerate(before))
+    place_of = {member: place for place, box in left.items() for member in box.members}
     for new in after:
-        old = next((box for box in left if set(box.members) & set(new.members)), None)
-        if old:
-            left.remove(old)
-        yield old, new
-    yield from ((old, None) for old in left)
+        places = (place_of.get(member, -1) for member in new.members)
+        yield left.pop(min(filter(left.__contains__, places), default=-1), None), new
+    yield from ((old, None) for old in left.values())
 
 
 def _flags(box: TrueBox | None) -> str:
@@ -79,6 +85,8 @@ def _flags(box: TrueBox | None) -> str:
 def _change(old: TrueBox | None, new: TrueBox | None) -> str:
     if old is None or new is None:
         return "added" if new else "removed"
+    if old == new:
+        return ""
     differs = {
         "relabelled": old.label != new.label,
         "moved": old.corners != new.corners,

@@ -11,6 +11,7 @@ from gcm_studio.metrics import gcm
 from gcm_studio.metrics.euclidean_gcm import Carried, ChordSums, chord_sums
 from gcm_studio.metrics.gcm import Figure
 from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import (
@@ -67,12 +68,15 @@ class GcmScorer:
     def __init__(self) -> None:
         self.truth = LandmarkTruthCache()
         self._sums: dict[tuple[Correspondence, tuple[str, ...]], _RunSums] = {}
+        self._fits: _Fits | None = None
 
     def score(self, study: Study, curve: str) -> dict[str, RunScore]:
         """The score of every run on one curve name, by the run's name."""
-        truth, runs = self.truth.of(study), list_runs(study, curve)
+        if self._fits is None or not self._fits.hold_for(study, curve):
+            self._fits = _Fits.of(study, curve)
+        self._fits = fits = replace(self._fits, study=study)
+        truth, runs = self.truth.of(study), fits.runs
         landmarks = tuple(m.id for m in study.landmarks.values() if m.curve == curve)
-        usable = of_commoner_kind(curves_named(study, curve))
         kept, self._sums = self._sums, {}
 
         def sums_of(run: Correspondence, items: tuple[str, ...]) -> _RunSums:
@@ -88,10 +92,7 @@ class GcmScorer:
 
         scores = {}
         for name, run in runs.items():
-            fit = coverage(study, run)
-            items = tuple(item for item in fit.current if item in usable)
-            missing = len(fit.missing) + len(fit.current) - len(items)
-            notes = _coverage_notes(len(fit.out_of_date), missing)
+            items, notes = fits.items[name], list(fits.notes[name])
             try:
                 sums = sums_of(run, items)
             except ValueError as error:  # a run file from elsewhere must not stop the other scores
@@ -133,6 +134,41 @@ def figures_by_name(score: RunScore, euclidean: Figure | None) -> dict[str, Figu
     }
 
 
+@dataclass(frozen=True, eq=False)
+class _Fits:
+    """The runs on one curve name, and the shapes that each fits. No mark changes these."""
+
+    study: Study
+    curve: str
+    runs: dict[str, Correspondence]  # all three by the run's name
+    items: dict[str, tuple[str, ...]]
+    notes: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, study: Study, curve: str) -> "_Fits":
+        runs, usable = list_runs(study, curve), of_commoner_kind(curves_named(study, curve))
+        items, notes = {}, {}
+        for name, run in runs.items():
+            fit = coverage(study, run)
+            items[name] = tuple(item for item in fit.current if item in usable)
+            missing = len(fit.missing) + len(fit.current) - len(items[name])
+            notes[name] = _coverage_notes(len(fit.out_of_date), missing)
+        return cls(study, curve, runs, items, notes)
+
+    def hold_for(self, study: Study, curve: str) -> bool:
+        before = self.study
+        same = study.catalogue is before.catalogue and study.stored_runs is before.stored_runs
+        pairs = ((study.data(item), before.data(item)) for item in study.touched_since(before))
+        return (
+            same
+            and curve == self.curve
+            and all(
+                now.curves == then.curves and now.all(Orientation) == then.all(Orientation)
+                for now, then in pairs
+            )
+        )
+
+
 class _RunSums:
     """One run on some of its shapes, with the geodesic sums of the truth last seen."""
 
@@ -140,6 +176,7 @@ class _RunSums:
         self.run, self.items = run, items
         self.landmarks: tuple[str, ...] = ()
         self.carried: Carried | None = None
+        self._rows: tuple[tuple[str, ...] | None, Ints] = (None, np.arange(0))  # of those items
         curves = tuple(study.data(item).curves[run.curve] for item in items)
         self.lengths = np.array([curve.length for curve in curves])
         none = np.empty((len(items), 0))
@@ -153,8 +190,10 @@ class _RunSums:
 
     def cells(self, truth: LandmarkTruth) -> tuple[Ints, Ints]:
         """The index of this run's shapes and landmarks in the truth's arrays."""
-        rows = np.array([truth.row[item] for item in self.items], dtype=np.int64)
-        return rows[:, None], np.array([truth.column[m] for m in self.landmarks], dtype=np.int64)
+        if self._rows[0] != truth.items:
+            rows = np.array([truth.row[item] for item in self.items], dtype=np.int64)
+            self._rows = (truth.items, rows[:, None])
+        return self._rows[1], np.array([truth.column[m] for m in self.landmarks], dtype=np.int64)
 
     def update(self, truth: LandmarkTruth, landmarks: tuple[str, ...]) -> None:
         known = {landmark: column for column, landmark in enumerate(self.landmarks)}

@@ -1,8 +1,9 @@
 """How well people themselves do by gcm: each one's `handmade` run, against the others' marks."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -14,9 +15,10 @@ from gcm_studio.model.records import Annotator, Record
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import curves_named, fixes_of, of_commoner_kind
-from gcm_studio.project.corresponding import marked_positions
+from gcm_studio.project.corresponding import as_marked_by
 from gcm_studio.project.gcm_scores import GcmScorer, RunScore
 from gcm_studio.project.landmark_rulings import overrides
+from gcm_studio.project.landmark_truth import LandmarkTruthCache
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,21 @@ class PersonScore:
     percent_of_arclength: float
 
 
+@dataclass
+class BaselineCache:
+    """Each annotator's own truth, and their scorer against the others. For one thread at a time."""
+
+    own: defaultdict[str, LandmarkTruthCache] = field(
+        default_factory=lambda: defaultdict(LandmarkTruthCache)
+    )
+    others: defaultdict[str, GcmScorer] = field(default_factory=lambda: defaultdict(GcmScorer))
+
+
 def human_baseline(
-    study: Study, curve: str, progress: Callable[[float], None] = lambda _: None
+    study: Study,
+    curve: str,
+    progress: Callable[[float], None] = lambda _: None,
+    cache: BaselineCache | None = None,
 ) -> list[PersonScore]:
     """The best first, of those who count and share two shapes. `progress` may raise to stop."""
     people = [name for name in study.annotators if name not in study.catalogue.left_out]
@@ -47,7 +62,10 @@ def human_baseline(
         progress(number / len(people))
         if name not in by_hand.annotators:
             continue
-        marks = marked_positions(by_hand, curve, items, name)
+        kept = cache or BaselineCache()
+        own = kept.own[name].of(as_marked_by(by_hand, name), items)
+        marks = own.position[:, [m.curve == curve for m in study.landmarks.values()]]
+        progress((number + 0.3) / len(people))
         marked = (~np.isnan(marks)).sum(axis=1) > 0
         if marked.sum() < 2:
             continue
@@ -62,7 +80,7 @@ def human_baseline(
         progress((number + 0.5) / len(people))
         without = Annotator(name, counted=False)
         others = replace(study.with_records({without.key: without}), stored_runs={run.id: run})
-        score = GcmScorer().score(others, curve)[run.name]
+        score = kept.others[name].score(others, curve)[run.name]
         if score.terms:
             scores.append(plain_score(name, score))
     return sorted(scores, key=lambda one: one.geodesic_fraction)

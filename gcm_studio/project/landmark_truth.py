@@ -92,6 +92,7 @@ class LandmarkTruthCache:
     def __init__(self) -> None:
         self._rules: object = None
         self._rows: dict[str, tuple[ItemData, _Table]] = {}
+        self._study = Study()  # that the table is of
         self._table: _Table = np.empty((0, 0), _ROW)
         self._truth: LandmarkTruth | None = None
 
@@ -101,29 +102,30 @@ class LandmarkTruthCache:
         if rules != self._rules:
             self._rules, self._rows, self._truth = rules, {}, None
         items = tuple(study.items if items is None else items)
-        changed = []
-        for row, item in enumerate(items):
-            data = study.data(item)
-            if item not in self._rows or self._rows[item][0] is not data:
-                marks = counted_marks(data, study.catalogue)
-                of_item = _item_truth(marks, study.landmarks, data.curves)
-                _override(of_item, data, study.landmarks)
-                self._rows[item] = (data, of_item)
-                changed.append(row)
-        if self._truth is None or self._truth.items != items:
-            table: _Table = np.empty((len(items), len(study.landmarks)), _ROW)
-            changed = list(range(len(items)))
-        elif changed:
-            table = self._table.copy()
+        if self._truth is not None and self._truth.items == items:
+            rows = self._truth.row
+            changed = {item: rows[item] for item in study.touched_since(self._study) & rows.keys()}
+            if not changed:
+                return self._truth
+            table = self._table.view(np.uint8).copy().view(_ROW)  # as bytes, it is ten times faster
         else:
-            return self._truth
-        for row in changed:
-            table[row] = self._rows[items[row]][1]
+            table = np.empty((len(items), len(study.landmarks)), _ROW)
+            changed = {item: row for row, item in enumerate(items)}
+        for item, row in changed.items():
+            table[row] = self._row_of(study, item)
         table.flags.writeable = False
         columns = {name: table[name] for name in _ROW.names or ()}
-        self._table = table
+        self._table, self._study = table, study
         self._truth = LandmarkTruth(items, tuple(study.landmarks), **columns)
         return self._truth
+
+    def _row_of(self, study: Study, item: str) -> _Table:
+        data = study.data(item)
+        if item not in self._rows or self._rows[item][0] is not data:
+            row = _item_truth(counted_marks(data, study.catalogue), study.landmarks, data.curves)
+            _override(row, data, study.landmarks)
+            self._rows[item] = (data, row)
+        return self._rows[item][1]
 
 
 def _item_truth(

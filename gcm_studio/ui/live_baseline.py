@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.model.study import Study
-from gcm_studio.project.human_baseline import PersonScore, human_baseline
+from gcm_studio.project.human_baseline import BaselineCache, PersonScore, human_baseline
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
 
@@ -23,6 +23,7 @@ class LiveBaseline(QObject):
         super().__init__(workspace)
         self.people: list[PersonScore] = []
         self.fresh = False
+        self._cache = BaselineCache()
         self._wanted: tuple[Study, str] | None = None
         self._stops = stops = [threading.Event()]
         self.destroyed.connect(lambda: stops[0].set())
@@ -52,7 +53,7 @@ class LiveBaseline(QObject):
             if stop.is_set():
                 raise CancelledError
 
-        self._worker.request(partial(human_baseline, *self._wanted, check))
+        self._worker.request(partial(human_baseline, *self._wanted, check, self._cache))
 
     def _take(self, people: list[PersonScore]) -> None:
         self.people, self.fresh = people, True

@@ -58,7 +58,8 @@ class _Check:
 
     def suspects(self) -> Iterator[Suspect]:
         far = self.explained & self.open
-        doubtful = (self.excess > 0.25) & self.open
+        least = [0.25 if landmark.pair else 0.5 for landmark in self.landmarks]
+        doubtful = (self.excess > least) & self.open
         for row in np.flatnonzero(doubtful.sum(axis=1) > 1).tolist():
             for pair in self._swaps(row, np.flatnonzero(doubtful[row])):
                 far[row, pair] = False
@@ -118,6 +119,8 @@ class _Check:
 
     def _votes(self) -> Iterator[Suspect]:
         passes, placed = self.passes, ~np.isnan(self.passes.points)
+        if not (passes.absent | passes.lacking).any():
+            return
         absent = passes.absent.sum(axis=0)
         outvoted = np.where(absent > self.count, placed, passes.absent)
         outvoted &= self.open & ~passes.overridden & ~self.explained

@@ -19,7 +19,7 @@ def out_of_order(positions: Floats, closed: bool) -> Bools:
     spread = telling[:: len(telling) // (4 * _SAMPLE) + 1]
     sample = positions[spread[np.argsort(-count[spread], kind="stable")[:_SAMPLE]]]
     order = _read(sample, closed).landmarks
-    broken = [row for row in telling if not _follows(positions[row, order], closed)]
+    broken = telling[~_follows(positions[np.ix_(telling, order)], closed)].tolist()
     if broken:
         # Twice the sample, so that it outvotes the broken passes.
         for start in range(0, len(broken), _SAMPLE):
@@ -35,7 +35,12 @@ def _read(positions: Floats, closed: bool) -> LandmarkOrder:
     return read_order(positions, as_given, closed)
 
 
-def _follows(positions: Floats, closed: bool) -> bool:
-    placed = positions[~np.isnan(positions)]
-    steps = np.diff(placed, append=placed[:1]) if closed else np.diff(placed)
-    return bool(min((steps < 0).sum(), (steps > 0).sum()) <= closed)
+def _follows(positions: Floats, closed: bool) -> Bools:
+    """Which passes only rise or only fall, but for one step over the start of a closed curve."""
+    placed_first = np.argsort(np.isnan(positions), axis=1, kind="stable")
+    placed = np.take_along_axis(positions, placed_first, axis=1)
+    if closed:
+        placed = np.column_stack([placed, placed[:, :1]])
+        placed = np.where(np.isnan(placed), placed[:, :1], placed)
+    steps = np.diff(placed, axis=1)
+    return np.asarray(np.minimum((steps < 0).sum(axis=1), (steps > 0).sum(axis=1)) <= closed)

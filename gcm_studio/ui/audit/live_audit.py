@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from gcm_studio.model.runs import Detections
 from gcm_studio.project.box_audit import Audit, Auditor, RunComparison, compare_runs
 from gcm_studio.project.box_cases import Cases, Selection, select
-from gcm_studio.project.box_corrections import corrections, original_scores
+from gcm_studio.project.box_corrections import count_corrections, original_scores
 from gcm_studio.project.box_scores import BoxScorer, BoxScores
 from gcm_studio.ui.live_map import LiveMap
 from gcm_studio.ui.workers import Latest
@@ -142,4 +142,4 @@ class LiveAudit(QObject):
 
 def _original(scores: BoxScores, last: Original | None) -> Original:
     before = original_scores(scores, last.scores if last else None)
-    return Original(before, len(corrections(scores.study)))
+    return Original(before, count_corrections(before, scores))
