@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
 
 from benchmarks.frames import Mouse, aftermath, blank_window
 from benchmarks.timing import peak_megabytes
@@ -88,6 +89,10 @@ def drag(page: ProjectPage, tally: Tally, name: str, points: Floats) -> None:
     tally[name] += [mouse.move(pixel) for pixel in others]
     tally["release, with its edit"].append(mouse.release())
     tally["as fresh figures arrive"].append(aftermath(page))
+    for question in page.window().findChildren(QDialog):  # the first pull asks about the marks
+        if question.isVisible():
+            question.accept()
+            aftermath(page)
     assert page.workspace.data is not before
 
 

@@ -27,6 +27,7 @@ _NONE, _PLAIN = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 def blank_window(home: Path, annotator: str) -> Iterator[MainWindow]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ[HOME_VARIABLE] = str(home)
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of having no screen
     gc.disable()  # as in the program, which collects on a timer
     application, window = QApplication([]), MainWindow(blank=True)
     window.preferences.set("annotator", annotator)

@@ -1,5 +1,8 @@
 """Upright boxes, as arrays whose last axis is xmin, ymin, xmax, ymax."""
 
+from collections.abc import Iterable
+from itertools import chain
+
 import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats
@@ -14,6 +17,11 @@ def between(x0: float, y0: float, x1: float, y1: float) -> Corners:
     (2, 1, 4, 3)
     """
     return (min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+
+
+def as_array(boxes: Iterable[Corners]) -> Floats:
+    """(n, 4), also where n is 0."""
+    return np.fromiter(chain.from_iterable(boxes), np.float64).reshape(-1, 4)
 
 
 def areas(boxes: Floats, pad: float = 0.0) -> Floats:

@@ -96,14 +96,25 @@ def fuse(group: Sequence[Box], class_rank: Callable[[str], int]) -> TrueBox:
     if len(group) == 1:
         flags = (first.difficult, first.crowd)
         return TrueBox(first.id, first.label, corners_of(first), *flags, first.area, (first.id,))
-    edges = np.array([corners_of(box) for box in group], dtype=float)
+    edges: list[Sequence[float]] = list(zip(*map(corners_of, group), strict=True))
     votes = Counter(box.label for box in group)
     return TrueBox(
         id=first.id,
         label=min(votes, key=lambda label: (-votes[label], class_rank(label), label)),
-        corners=tuple(np.median(edges, axis=0).tolist()),
+        corners=_of_each(statistics.median, edges),
         difficult=2 * sum(box.difficult for box in group) > len(group),
         crowd=2 * sum(box.crowd for box in group) > len(group),
         members=tuple(box.id for box in group),
-        sd=tuple(edges.std(axis=0, ddof=1).tolist()),
+        sd=_of_each(_sample_sd, edges),
     )
+
+
+def _of_each(figure: Callable[[Sequence[float]], float], edges: list[Sequence[float]]) -> Corners:
+    left, top, right, bottom = (float(figure(edge)) for edge in edges)
+    return (left, top, right, bottom)
+
+
+def _sample_sd(values: Sequence[float]) -> float:
+    """For a handful of values, numpy and `statistics` take ten times as long."""
+    mean = sum(values) / len(values)
+    return math.sqrt(sum([(value - mean) ** 2 for value in values]) / (len(values) - 1))

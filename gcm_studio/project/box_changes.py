@@ -1,5 +1,6 @@
 """The changes that box tools make: to a person's own boxes, to the truth, and to the classes."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
 
@@ -28,6 +29,22 @@ class BoxState:
     def of(cls, box: Box | TrueBox) -> "BoxState":
         corners = corners_of(box) if isinstance(box, Box) else box.corners
         return cls(box.label, corners, box.difficult, box.crowd)
+
+
+class BoxStates(Mapping[str, BoxState]):
+    """By id. A state is made when it is asked for, since an image may have thousands."""
+
+    def __init__(self, boxes: Mapping[str, Box | TrueBox]) -> None:
+        self._boxes = boxes
+
+    def __getitem__(self, box: str) -> BoxState:
+        return BoxState.of(self._boxes[box])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._boxes)
+
+    def __len__(self) -> int:
+        return len(self._boxes)
 
 
 def offered_classes(study: Study) -> list[BoxClass]:

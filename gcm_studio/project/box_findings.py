@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+from msgspec import Struct
 
 from gcm_studio.geometry.arrays import Floats, Ints
-from gcm_studio.geometry.boxes import Corners, iou
+from gcm_studio.geometry.boxes import Corners, as_array, iou
 from gcm_studio.metrics.average_precision import (
     ELEVEN_RECALLS,
     ClassScore,
@@ -26,8 +27,7 @@ class Verdict(IntEnum):
     UNSCORED = 3  # its image has no truth yet, or the cap dropped it
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True, gc=False):
     """One detection, judged at the scoring's IoU."""
 
     detection: int  # its index in the ranking
@@ -36,7 +36,6 @@ class Finding:
     corners: Corners
     score: float
     verdict: Verdict
-    iou: float  # with the box that it took or else the nearest of its class
     partner: TrueBox | None  # the box that it took
 
 
@@ -54,7 +53,7 @@ class RankedTable:
     label: str
     detection: Ints  # (k)
     verdict: Ints  # (k)
-    iou: Floats  # (k) as in `Finding`
+    iou: Floats  # (k) as from `overlap_of`
     precision: Floats  # (k)
     recall: Floats  # (k)
     interpolated: Floats  # (k) the highest precision at this recall or beyond
@@ -143,41 +142,51 @@ def is_ignored(box: TrueBox, scores: BoxScores) -> bool:
 
 def findings_on_image(scores: BoxScores, detections: Ints) -> list[Finding]:
     """Judge one or more detections that share an image."""
-    ranking, scoring, labels = scores.joined.ranking, scores.scoring, list(scores.per_class)
+    ranking, labels = scores.joined.ranking, list(scores.per_class)
     item = scores.joined.items[ranking.image[detections[0]]]
-    boxes = scores.truths[item].boxes
-    columns: defaultdict[str, list[int]] = defaultdict(list)
-    for column, box in enumerate(boxes):
-        columns[box.label].append(column)
-    corners = np.array([box.corners for box in boxes], dtype=float).reshape(-1, 4)
-    crowd = np.array([box.crowd and scoring.is_coco for box in boxes], dtype=bool)
-    overlaps = iou(ranking.corners[detections, None], corners, pad=scoring.pad, b_is_crowd=crowd)
-
-    findings = []
-    for detection, overlap in zip(detections.tolist(), overlaps, strict=True):
-        label = labels[ranking.label[detection]]
-        verdict, place = _verdict(scores.per_class[label], detection)
-        own = columns[label] if place < 0 else [columns[label][place]]
-        finding = Finding(
+    cells: defaultdict[str, list[TrueBox]] = defaultdict(list)
+    for box in scores.truths[item].boxes:
+        cells[box.label].append(box)
+    classes = ranking.label[detections]
+    verdicts, places = np.empty((2, len(detections)), dtype=np.int64)
+    for number in np.unique(classes).tolist():
+        own = classes == number
+        verdicts[own], places[own] = _verdicts(scores.per_class[labels[number]], detections[own])
+    columns = (detections, classes, ranking.corners[detections], ranking.score[detections])
+    rows = zip(*(column.tolist() for column in (*columns, verdicts, places)), strict=True)
+    named = list(Verdict)
+    return [
+        Finding(
             detection,
             item,
-            label,
-            corners=tuple(ranking.corners[detection].tolist()),
-            score=float(ranking.score[detection]),
-            verdict=verdict,
-            iou=float(overlap[own].max()) if own else 0.0,
-            partner=boxes[own[0]] if place >= 0 else None,
+            labels[number],
+            tuple(corners),
+            score,
+            named[verdict],
+            partner=cells[labels[number]][place] if place >= 0 else None,
         )
-        findings.append(finding)
-    return findings
+        for detection, number, corners, score, verdict, place in rows
+    ]
 
 
-def _verdict(score: ClassScore, detection: int) -> tuple[Verdict, int]:
-    """With the place, in its cell, of the box that it took, or -1."""
+def overlap_of(scores: BoxScores, finding: Finding) -> float:
+    """Its IoU with the box that it took, or else with the nearest of its class."""
+    boxes = [box for box in scores.truths[finding.item].boxes if box.label == finding.label]
+    boxes = [finding.partner] if finding.partner else boxes
+    crowd = np.array([box.crowd and scores.scoring.is_coco for box in boxes], dtype=bool)
+    own, true = np.array(finding.corners), as_array(box.corners for box in boxes)
+    return float(iou(own, true, pad=scores.scoring.pad, b_is_crowd=crowd).max(initial=0.0))
+
+
+def _verdicts(score: ClassScore, detections: Ints) -> tuple[Ints, Ints]:
+    """With the place, in its cell, of the box that each took, or -1."""
     matches, entrants = score.matches, score.entrants
-    row = matches.detection.searchsorted(detection)
-    near = row < len(matches.detection) and matches.detection[row] == detection
-    if near and (place := int(matches.partner[row])) >= 0:
-        return Verdict.TRUE if matches.true[0, -1, row] else Verdict.IGNORED, place
-    entered = entrants.in_size[0, detection - entrants.span.start]
-    return Verdict.FALSE if entered else Verdict.UNSCORED, -1
+    entered = entrants.in_size[0, detections - entrants.span.start]
+    verdicts = np.where(entered, Verdict.FALSE, Verdict.UNSCORED)
+    places = np.full(len(detections), -1)
+    if len(matches.detection):
+        rows = matches.detection.searchsorted(detections).clip(max=len(matches.detection) - 1)
+        places = np.where(matches.detection[rows] == detections, matches.partner[rows], -1)
+        if_matched = np.where(matches.true[0, -1, rows], Verdict.TRUE, Verdict.IGNORED)
+        verdicts = np.where(places >= 0, if_matched, verdicts)
+    return verdicts, places

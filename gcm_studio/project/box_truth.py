@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -12,8 +13,10 @@ from gcm_studio.metrics.box_consensus import (
     group_boxes,
     votes_needed,
 )
-from gcm_studio.model.records import BoxRuling
+from gcm_studio.model.records import Box, BoxRuling
 from gcm_studio.model.study import ItemData, Study
+
+_CROWDED = 100  # boxes on one image
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
     """
     data, settings = study.data(item_id), study.settings
     people = counting_annotators(data, study.catalogue.left_out)
-    drawn = [box for box in data.boxes if box.repeat == 1 and box.annotator in people]
+    drawn = tuple([box for box in data.boxes if box.repeat == 1 and box.annotator in people])
     needed = votes_needed(len(people), settings.box_min_share)
     set_aside = {box for ruling in data.box_rulings for box in ruling.set_aside}
     given = {ruling.id: _given_by(ruling) for ruling in data.box_rulings if ruling.label}
@@ -42,9 +45,18 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
     def class_rank(label: str) -> int:
         return study.classes[label].order if label in study.classes else len(study.classes)
 
+    ranks = frozenset((label, class_rank(label)) for label in {box.label for box in drawn})
+    consensus = _remembered_consensus if len(drawn) > _CROWDED else _consensus
+
     true: dict[str, TrueBox] = {}
     disputed = []
-    for group in group_boxes(drawn, settings.box_group_iou):
+    for group, fused in consensus(drawn, settings.box_group_iou, ranks):
+        if set_aside.isdisjoint(fused.members):
+            if len(group) >= needed:
+                true[fused.id] = fused
+            else:
+                disputed.append(fused)
+            continue
         ruled = [replacement[box.id] for box in group if box.id in replacement]
         standing = [box for box in group if box.id not in set_aside]
         if ruled:
@@ -66,6 +78,18 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
         scored=bool(people or given),
         rejected=tuple(rejected),
     )
+
+
+def _consensus(
+    drawn: tuple[Box, ...], min_iou: float, class_ranks: frozenset[tuple[str, int]]
+) -> list[tuple[list[Box], TrueBox]]:
+    """Each group, and what it adds up to before any ruling."""
+    rank = dict(class_ranks).__getitem__
+    return [(group, fuse(group, rank)) for group in group_boxes(drawn, min_iou)]
+
+
+# So that a ruling on a crowded image does not have all its boxes grouped again.
+_remembered_consensus = lru_cache(maxsize=4)(_consensus)
 
 
 def box_truths(study: Study) -> dict[str, BoxTruth]:

@@ -95,7 +95,7 @@ class _Tile(QStyledItemDelegate):
         crop = self._owner.crops.get(item, viewport, painter.device().devicePixelRatioF())
         if crop is not None:
             painter.drawImage(0, 0, crop)
-        BoxLayer(case_boxes(case)).paint(painter, viewport)
+        BoxLayer.of(case_boxes(case)).paint(painter, viewport)
         if status:
             painter.fillRect(_CROP, translucent(colours().surface, 0.55))
         painter.restore()

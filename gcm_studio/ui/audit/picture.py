@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from gcm_studio.geometry.boxes import iou
+from gcm_studio.geometry.boxes import as_array, iou
 from gcm_studio.metrics.box_errors import BACKGROUND_IOU
 from gcm_studio.project.box_audit import RunComparison
 from gcm_studio.project.box_cases import Case
-from gcm_studio.project.box_findings import Finding, FindingsCache, confident
+from gcm_studio.project.box_findings import Finding, FindingsCache, confident, overlap_of
 from gcm_studio.project.box_scores import BoxScores
 from gcm_studio.ui.audit.looks import LOOKS, RUN_LOOKS, TRUTH, case_boxes
-from gcm_studio.ui.canvas.box_layer import DrawnBox, paint_spotlight
+from gcm_studio.ui.canvas.box_batch import BoxBatch, DrawnBox
+from gcm_studio.ui.canvas.box_layer import paint_spotlight
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.panels.ranked_detections import VERDICT_WORDS
 
@@ -24,6 +25,14 @@ def detection_box(scores: BoxScores, finding: Finding) -> DrawnBox:
     tag = f"{VERDICT_WORDS[finding.verdict]} {scores.study.classes[finding.label].name}"
     tag += f" {finding.score:.2f}" if scores.joined.run.scored else ""
     return DrawnBox(finding.corners, LOOKS[finding.verdict], tag)
+
+
+def detection_boxes(scores: BoxScores, findings: Sequence[Finding]) -> BoxBatch:
+    return BoxBatch(
+        as_array([finding.corners for finding in findings]),
+        [LOOKS[finding.verdict] for finding in findings],
+        lambda index: detection_box(scores, findings[index]).tag,
+    )
 
 
 def boxes_of_two_runs(both: RunComparison, item: str, cache: FindingsCache) -> list[DrawnBox]:
@@ -49,7 +58,7 @@ def lit_case(scores: BoxScores, case: Case) -> list[DrawnBox]:
 def lit_finding(scores: BoxScores, finding: Finding) -> list[DrawnBox]:
     own = detection_box(scores, finding)
     truth = [DrawnBox(finding.partner.corners, TRUTH)] if finding.partner else []
-    return [*truth, own._replace(tag=f"{own.tag} · IoU {finding.iou:.2f}")]
+    return [*truth, own._replace(tag=f"{own.tag} · IoU {overlap_of(scores, finding):.2f}")]
 
 
 def close_up(

@@ -1,16 +1,15 @@
 """Draws any number of boxes, with their tags and a key to their looks."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.boxes import Corners
+from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
 from gcm_studio.ui.canvas.symbols import draw_symbol
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours, translucent
@@ -23,48 +22,39 @@ _SHEET = QColor("#39404d")  # the same in both themes, as are the colours of box
 _LOUPE_WIDTH = 300  # a narrower viewport is the loupe's, and gets no text
 
 
-class BoxLook(NamedTuple):
-    colour: str
-    width: float = 2.0
-    line: Qt.PenStyle = Qt.PenStyle.SolidLine
-    filled: bool = False
-    tag_below: bool = False
-    quiet: bool = False  # its tag is dark, with coloured text
-    person: int | None = None  # whose symbol stands on its corner
-
-
-class DrawnBox(NamedTuple):
-    corners: Corners
-    look: BoxLook
-    tag: str = ""
-
-
 class BoxLayer:
     """Later boxes lie on top, and have first choice of a place for their tag."""
 
     def __init__(
-        self, boxes: Iterable[DrawnBox] = (), legend: Mapping[str, BoxLook] | None = None
+        self, batches: Sequence[BoxBatch] = (), legend: Mapping[str, BoxLook] | None = None
     ) -> None:
-        self.boxes, self.legend = list(boxes), legend or {}
-        self._corners = np.array([box.corners for box in self.boxes], dtype=float).reshape(-1, 4)
-        self._by_look: defaultdict[BoxLook, list[int]] = defaultdict(list)
-        for index, box in enumerate(self.boxes):
-            self._by_look[box.look].append(index)
+        self._batches, self.legend = batches, legend or {}
+
+    @classmethod
+    def of(cls, boxes: Iterable[DrawnBox]) -> "BoxLayer":
+        return cls([BoxBatch.of(boxes)])
+
+    @property
+    def boxes(self) -> list[DrawnBox]:
+        return [box for batch in self._batches for box in batch]
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
-        rects = _on_screen(self._corners, viewport)
-        size = (viewport.width, viewport.height)
-        seen = np.all((rects[:, :2] <= size) & (rects[:, :2] + rects[:, 2:] >= 0), axis=1)
+        parts = [(batch, *_in_sight(batch.corners, viewport)) for batch in self._batches]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         font = painter.font()
         font.setPixelSize(11)
         painter.setFont(font)
-        if seen.sum() > _MANY:
-            for look, members in self._by_look.items():
-                _paint_thin(painter, look, rects[members][seen[members]])
+        if sum(seen.sum() for _, _, seen in parts) > _MANY:
+            for batch, rects, seen in parts:
+                for look, members in batch.by_look:
+                    _paint_thin(painter, look, rects[members[seen[members]]])
         else:
-            placed = [(self.boxes[i], QRectF(*rects[i])) for i in np.flatnonzero(seen)]
+            placed = [
+                (batch[index], QRectF(*rects[index]))
+                for batch, rects, seen in parts
+                for index in np.flatnonzero(seen).tolist()
+            ]
             for box, rect in placed:
                 _paint_outline(painter, box.look, rect)
             for box, rect in placed:
@@ -101,8 +91,16 @@ def _on_screen(corners: Floats, viewport: Viewport) -> Floats:
     """Boxes (n, 4) as left, top, width and height in pixels."""
     far = (viewport.width + _OVERHANG, viewport.height + _OVERHANG)
     pixels = viewport.to_screen(corners.reshape(-1, 2, 2)).clip(-_OVERHANG, far).round()
-    low, high = pixels.min(axis=1), pixels.max(axis=1)
-    return np.hstack([low, high - low])
+    first, second = pixels[:, 0], pixels[:, 1]
+    return np.hstack([np.minimum(first, second), np.abs(second - first)])
+
+
+def _in_sight(corners: Floats, viewport: Viewport) -> tuple[Floats, Bools]:
+    """`_on_screen`, and which of the boxes can be seen."""
+    rects = _on_screen(corners, viewport)
+    left, top, width, height = rects.T
+    across = (left <= viewport.width) & (left + width >= 0)
+    return rects, across & (top <= viewport.height) & (top + height >= 0)
 
 
 def _pen(colour: str | QColor, width: float, line: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:

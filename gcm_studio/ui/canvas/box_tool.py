@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QPainter
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.box_grips import WHOLE, Grip, box_at, dragged, grip_at
 from gcm_studio.geometry.boxes import Corners, between
-from gcm_studio.ui.canvas.box_layer import BoxLayer, DrawnBox
+from gcm_studio.ui.canvas.box_batch import DrawnBox
+from gcm_studio.ui.canvas.box_layer import BoxLayer
 from gcm_studio.ui.canvas.drawing import pen
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -127,7 +128,7 @@ class BoxTool(Tool):
             style, unit = (number_style(sides), "mm") if editor.scale else ("{:.0f}", "px")
             size = f"{' × '.join(map(style.format, sides))} {unit}"
             shown.append(DrawnBox(self.draft, new.look, f"{new.tag}  {size}"))
-        BoxLayer(box._replace(look=box.look._replace(filled=True)) for box in shown).paint(
+        BoxLayer.of(box._replace(look=box.look._replace(filled=True)) for box in shown).paint(
             painter, viewport
         )
         if selected:
@@ -145,7 +146,7 @@ class BoxTool(Tool):
         self.cursor = _cursor_for(self._grip, pointer.viewport)
 
     def _corners_of(self, box: str) -> Corners | None:
-        return self._editor.drawn(box).corners if box in self._editor.ids else None
+        return self._editor.drawn(box).corners if box and box in self._editor.ids else None
 
     def _inside(self, point: Floats) -> list[float]:
         bounds = self._editor.bounds

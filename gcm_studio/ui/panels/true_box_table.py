@@ -4,16 +4,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gcm_studio.geometry.boxes import as_array
+from gcm_studio.metrics.box_consensus import TrueBox
 from gcm_studio.ui.panels.box_inspector import BoxInspector
 from gcm_studio.ui.widgets.controls import button, icon_button
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.widgets.table import Column, Table
+from gcm_studio.ui.widgets.table import Column, Table, Worded
 
 if TYPE_CHECKING:
     from gcm_studio.ui.views.review_boxes import ReviewBoxes
 
 _EDGES = ("left", "top", "right", "bottom")
+_NO_SD = (np.nan, np.nan, np.nan, np.nan)
 
 
 class TrueBoxTable(Panel):
@@ -50,19 +53,22 @@ class TrueBoxTable(Panel):
         view = self._view
         boxes = list(view.boxes.values())
         who = {box.id: box.annotator for box in view.workspace.data.boxes}
-        people = [", ".join(sorted(who[m] for m in box.members if m in who)) for box in boxes]
-        standings = [
-            view.standings[box.id] + (f" by {box.ruling.reviewer}" if box.ruling else "")
-            for box in boxes
-        ]
-        sds = np.array([box.sd or (np.nan,) * 4 for box in boxes]).reshape(-1, 4)
+        standings = view.standings
+
+        def people(box: TrueBox) -> str:
+            return ", ".join(sorted(who[member] for member in box.members if member in who))
+
+        def standing(box: TrueBox) -> str:
+            return standings[box.id] + (f" by {box.ruling.reviewer}" if box.ruling else "")
+
+        sds = as_array([box.sd or _NO_SD for box in boxes])
         style = f"{number_style(sds * view.scale)} mm" if view.scale else "{:.1f} px"
         tip = "The sample SD of the {} edge. It needs two people."
         return [
-            Column("Class", [view.class_name(box.label) for box in boxes]),
-            Column("Standing", standings),
-            Column("Drawn by", people),
-            Column("n", [box.n for box in boxes], "{:d}", "How many people drew it"),
+            Column("Class", Worded(boxes, lambda box: view.class_name(box.label))),
+            Column("Standing", Worded(boxes, standing)),
+            Column("Drawn by", Worded(boxes, people)),
+            Column("n", [len(box.members) for box in boxes], "{:d}", "How many people drew it"),
             *(
                 Column(f"SD {edge}", sd * (view.scale or 1.0), style, tip.format(edge))
                 for edge, sd in zip(_EDGES, sds.T, strict=True)

@@ -1,6 +1,6 @@
 """What the views of boxes share: one selection, one tool, and the keys that edit a box."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -9,13 +9,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.box_grips import WHOLE, dragged
-from gcm_studio.geometry.boxes import Corners
+from gcm_studio.geometry.boxes import Corners, as_array
+from gcm_studio.metrics.box_consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box, BoxRuling
-from gcm_studio.project.box_changes import FIRST_CLASS, BoxState, offered_classes
+from gcm_studio.project.box_changes import FIRST_CLASS, BoxState, BoxStates, offered_classes
 from gcm_studio.ui.actions import Handlers, nudge_handlers
 from gcm_studio.ui.canvas.backdrop import extent
-from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox, paint_blank_sheet
+from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.canvas.box_layer import BoxLayer, paint_blank_sheet
 from gcm_studio.ui.canvas.box_tool import BoxTool
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -32,7 +34,7 @@ class BoxView(View):
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.live = workspace.shared(LiveMap)
-        self.states: dict[str, BoxState] = {}
+        self.states = BoxStates({})
         self.ids: list[str] = []
         self.corners = np.empty((0, 4))
         self.selected = ""
@@ -43,12 +45,21 @@ class BoxView(View):
         workspace.study_changed.connect(self.refresh)
         workspace.item_changed.connect(self.refresh)
 
-    def read_boxes(self) -> dict[str, BoxState]:
+    def read_boxes(self) -> Mapping[str, Box | TrueBox]:
         """The present item's boxes that can be edited here, by id."""
         raise NotImplementedError
 
     def make_layer(self) -> BoxLayer:
-        return BoxLayer(map(self.drawn, self.ids))
+        return BoxLayer([self.batch()])
+
+    def batch(self, *, step: int = 1, untagged: Container[str] = ()) -> BoxBatch:
+        """The boxes that can be edited, in reverse with a `step` of -1."""
+        ids = self.ids[::step]
+        return BoxBatch(
+            self.corners[::step],
+            list(map(self.look, ids)),
+            lambda index: "" if ids[index] in untagged else self.drawn(ids[index]).tag,
+        )
 
     def look(self, box: str) -> BoxLook:
         raise NotImplementedError
@@ -82,9 +93,11 @@ class BoxView(View):
         if not self.active:
             return
         self.live.refresh()
-        self.states = self.read_boxes()
-        self.ids = list(self.states)
-        self.corners = np.array([s.corners for s in self.states.values()], float).reshape(-1, 4)
+        boxes = self.read_boxes()
+        self.states, self.ids = BoxStates(boxes), list(boxes)
+        self.corners = as_array(
+            [corners_of(box) if isinstance(box, Box) else box.corners for box in boxes.values()]
+        )
         if self.selected not in self.states:
             self.selected = ""
         self.redraw()

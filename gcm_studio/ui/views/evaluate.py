@@ -1,6 +1,7 @@
 """Evaluate: a detector's mAP, and every detection behind it."""
 
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 from PySide6.QtGui import QPainter
@@ -27,7 +28,8 @@ from gcm_studio.ui.audit.confidence_bar import confidence_text
 from gcm_studio.ui.audit.gallery import Gallery
 from gcm_studio.ui.audit.live_audit import LiveAudit
 from gcm_studio.ui.audit.looks import LEGEND, MISSED, RUN_LEGEND, TRUTH
-from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox
+from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.canvas.box_layer import BoxLayer
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.dialogs.corrections import CorrectionsDialog
@@ -83,7 +85,8 @@ class Evaluate(TruthView):
         }
 
     def editable(self, truth: BoxTruth) -> tuple[TrueBox, ...]:
-        return tuple(box for box in truth.boxes if self._shows(box.label))
+        only = self._only_class
+        return truth.boxes if only is None else tuple(b for b in truth.boxes if b.label == only)
 
     def look(self, box: str) -> BoxLook:
         return MISSED if box in self._missed else TRUTH
@@ -106,18 +109,17 @@ class Evaluate(TruthView):
         both = self.audits.comparison if self._comparing else None
         self.findings = confident(self.findings, self._confidence)
         self._missed = set() if both else {box.id for box in self.findings.missed}
-        shown = [finding for finding in self.findings.findings if self._shows(finding.label)]
-        shown.sort(key=lambda finding: finding.score)
-        found = [picture.detection_box(scores, finding) for finding in shown] if scores else []
-        found = picture.boxes_of_two_runs(both, item, self._found) if both else found
-        truth, legend = [self.drawn(box) for box in self.ids], RUN_LEGEND if both else LEGEND
+        only, legend = self._only_class, RUN_LEGEND if both else LEGEND
+        shown = [finding for finding in self.findings.findings if only in (None, finding.label)]
+        shown.sort(key=attrgetter("score"))
+        found = picture.detection_boxes(scores, shown) if scores else BoxBatch.of(())
+        found = BoxBatch.of(picture.boxes_of_two_runs(both, item, self._found)) if both else found
         if self._lit:
-            return BoxLayer(picture.close_up(self._lit, truth, found), legend)
+            close_up = picture.close_up(self._lit, list(self.batch()), list(found))
+            return BoxLayer([BoxBatch.of(close_up)], legend)
         # A found box needs no tag, as its detection names the class.
         named = set(self.ids) if both else {each.partner.id for each in shown if each.partner}
-        pairs = zip(self.ids, truth, strict=True)
-        truth = [drawn._replace(tag="") if box in named else drawn for box, drawn in pairs]
-        return BoxLayer([*truth, *found], legend)
+        return BoxLayer([self.batch(untagged=named), found], legend)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self._lit:
@@ -134,7 +136,7 @@ class Evaluate(TruthView):
         super().select(box)
 
     def draw(self, corners: Corners) -> None:
-        if not self._shows(self.label):
+        if self._only_class not in (None, self.label):
             self.panel.only_class.setChecked(False)
         self.spotlit = None
         self.gallery.leave_case()
@@ -188,9 +190,11 @@ class Evaluate(TruthView):
     def _comparing(self) -> bool:
         return self.panel.page is self.panel.two_runs and self.audits.comparison is not None
 
-    def _shows(self, label: str) -> bool:
+    @property
+    def _only_class(self) -> str | None:
+        """None while every class is shown."""
         only = self.panel.page is self.panel.ap and self.panel.only_class.isChecked()
-        return not only or label == self.panel.label
+        return self.panel.label if only else None
 
     def _boxes_to_light(self) -> list[DrawnBox]:
         cases, case = self.gallery.cases, self.gallery.case

@@ -1,6 +1,6 @@
 """Mark, for boxes: a person draws their own."""
 
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import Qt
 
@@ -11,7 +11,7 @@ from gcm_studio.project import box_changes
 from gcm_studio.project.assignments import Turn
 from gcm_studio.project.box_changes import BoxState
 from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.canvas.box_layer import BoxLook
+from gcm_studio.ui.canvas.box_batch import BoxLook
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.panels.box_inspector import BoxInspector
 from gcm_studio.ui.panels.class_list import ClassList, class_colours
@@ -52,16 +52,15 @@ class MarkBoxes(BoxView):
     def finished(self) -> bool:
         return self._is_finished(self.workspace.turn)
 
-    def read_boxes(self) -> dict[str, BoxState]:
+    def read_boxes(self) -> dict[str, Box]:
         self._own = {box.id: box for box in self._boxes_on(self.workspace.turn)}
         self._colours = class_colours(self.workspace.study)
-        return {box.id: BoxState.of(box) for box in self._own.values()}
+        return self._own
 
     def look(self, box: str) -> BoxLook:
-        state = self.states.get(box)
-        colour = self._colours.get(state.label if state else self.label) or series_colour(0).name()
-        flagged = state is not None and (state.difficult or state.crowd)
-        return BoxLook(colour, line=Qt.PenStyle.DashLine if flagged else Qt.PenStyle.SolidLine)
+        if (own := self._own.get(box)) is None:
+            return _look(self._colours.get(self.label), False)
+        return _look(self._colours.get(own.label), own.difficult or own.crowd)
 
     def adding(self, state: BoxState) -> Change:
         workspace = self.workspace
@@ -145,3 +144,9 @@ class MarkBoxes(BoxView):
             self._standing.setText("Your boxes join the others' once you finish.")
         else:
             self._standing.setText("Nobody has finished this image yet.")
+
+
+@cache
+def _look(colour: str | None, flagged: bool) -> BoxLook:
+    line = Qt.PenStyle.DashLine if flagged else Qt.PenStyle.SolidLine
+    return BoxLook(colour or series_colour(0).name(), line=line)

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import structs
 from PySide6.QtCore import Qt
 
+from gcm_studio.geometry.boxes import as_array
 from gcm_studio.metrics.box_consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxRuling
@@ -16,7 +17,8 @@ from gcm_studio.project.ruling_list import ListedRuling
 from gcm_studio.project.suspects.boxes import rule_on_boxes
 from gcm_studio.project.suspects.suspect import TITLES, Suspect
 from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.canvas.box_layer import BoxLayer, BoxLook, DrawnBox
+from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.canvas.box_layer import BoxLayer
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.panels.box_team import BoxTeam, ConsensusSettings
 from gcm_studio.ui.panels.map_card import MapCard
@@ -40,6 +42,8 @@ class ReviewBoxes(TruthView):
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.standings: dict[str, str] = {}  # by box, a key of `_LOOKS`
+        self._marks = BoxBatch.of(())  # everyone's own boxes, which a ruling leaves as they are
+        self._drawn: object = None  # what that was made from
         self.team, self.settings = BoxTeam(self), ConsensusSettings(self)
         self.score = MapCard(workspace)
         self.side = stacked(self.team, self.settings, self.score, sizes=(10, 0, 0))
@@ -96,12 +100,11 @@ class ReviewBoxes(TruthView):
             for person, name in enumerate(self.workspace.study.annotators)
         }
         left_out = self.workspace.study.catalogue.left_out
-        marks = [
-            DrawnBox(corners_of(box), looks[box.annotator])
-            for box in self.workspace.data.boxes
-            if box.repeat == 1 and box.annotator not in left_out
-        ]
-        fused = [self.drawn(box) for box in reversed(self.ids)]
+        drawn = (self.workspace.data.boxes, left_out, looks)
+        if drawn != self._drawn:
+            marks = [box for box in drawn[0] if box.repeat == 1 and box.annotator not in left_out]
+            corners = as_array(map(corners_of, marks))
+            self._drawn, self._marks = drawn, BoxBatch(corners, [looks[m.annotator] for m in marks])
         suspect = self.queue.current
         suspected = suspect.boxes if suspect and suspect.kind != "disputed" else ()
         held = [
@@ -113,7 +116,7 @@ class ReviewBoxes(TruthView):
             for box in self.workspace.data.boxes
             if box.id in suspected
         ]
-        return BoxLayer([*marks, *fused, *held], _LOOKS)
+        return BoxLayer([self._marks, self.batch(step=-1), BoxBatch.of(held)], _LOOKS)
 
     def handlers(self) -> Handlers:
         return {

@@ -22,9 +22,9 @@ class TruthView(BoxView):
     def editable(self, truth: BoxTruth) -> tuple[TrueBox, ...]:
         return truth.boxes
 
-    def read_boxes(self) -> dict[str, BoxState]:
+    def read_boxes(self) -> dict[str, TrueBox]:
         self.boxes = {box.id: box for box in self.editable(self.truth_of(self.workspace.item))}
-        return {box.id: BoxState.of(box) for box in self.boxes.values()}
+        return self.boxes
 
     def adding(self, state: BoxState) -> Change:
         workspace = self.workspace

@@ -1,6 +1,6 @@
 """A sortable table over whole columns. Only the rows in sight are ever formatted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,9 +20,23 @@ _Role = Qt.ItemDataRole
 
 
 @dataclass(frozen=True)
+class Worded:
+    """A column's texts, each made from its row's subject when it is needed."""
+
+    subjects: Sequence[Any]
+    word: Callable[[Any], str]
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    def __getitem__(self, row: int) -> str:
+        return self.word(self.subjects[row])
+
+
+@dataclass(frozen=True)
 class Column:
     title: str
-    values: Sequence[Any] | NDArray[Any]
+    values: Sequence[Any] | NDArray[Any] | Worded
     style: str = ""  # a format such as "{:.2f}" for numbers, where NaN is undefined; none for text
     tip: str = ""
 

@@ -1,0 +1,56 @@
+"""Boxes as they are to be drawn: one by one, or as columns where there may be thousands."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from gcm_studio.geometry.arrays import Floats, Ints
+from gcm_studio.geometry.boxes import Corners, as_array
+
+
+class BoxLook(NamedTuple):
+    colour: str
+    width: float = 2.0
+    line: Qt.PenStyle = Qt.PenStyle.SolidLine
+    filled: bool = False
+    tag_below: bool = False
+    quiet: bool = False  # its tag is dark, with coloured text
+    person: int | None = None  # whose symbol stands on its corner
+
+
+class DrawnBox(NamedTuple):
+    corners: Corners
+    look: BoxLook
+    tag: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class BoxBatch:
+    """A tag is worded only when it is drawn. Boxes that look alike should share one `BoxLook`."""
+
+    corners: Floats  # (n, 4)
+    looks: Sequence[BoxLook]  # (n)
+    tag: Callable[[int], str] = lambda _: ""
+
+    @classmethod
+    def of(cls, boxes: Iterable[DrawnBox]) -> "BoxBatch":
+        boxes = list(boxes)
+        corners = as_array([box.corners for box in boxes])
+        return cls(corners, [box.look for box in boxes], lambda index: boxes[index].tag)
+
+    def __getitem__(self, index: int) -> DrawnBox:
+        return DrawnBox(tuple(self.corners[index].tolist()), self.looks[index], self.tag(index))
+
+    def __iter__(self) -> Iterator[DrawnBox]:
+        return map(self.__getitem__, range(len(self.looks)))
+
+    @cached_property
+    def by_look(self) -> list[tuple[BoxLook, Ints]]:
+        """In the order in which the looks first come."""
+        identities = np.fromiter(map(id, self.looks), np.uint64)
+        distinct = dict(zip(identities.tolist(), self.looks, strict=True))
+        return [(look, np.flatnonzero(identities == key)) for key, look in distinct.items()]
