@@ -15,7 +15,8 @@ from benchmarks.timing import cpu_seconds
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import choose_curve, curves_named
+from gcm_studio.project import curve_sets
+from gcm_studio.project.curve_sets import choose_curve, curves_named
 from gcm_studio.project.proposing import seed_choice
 from gcm_studio.project.proposing.accepting import accept
 from gcm_studio.project.proposing.propagation import follow, propagate
@@ -60,7 +61,7 @@ def corrections(full: Study) -> int:
 
 
 def propose_afresh(study: Study) -> None:
-    seed_choice.align_once.cache_clear()
+    curve_sets.align_once.cache_clear()
     propagate(study)
 
 

@@ -13,6 +13,7 @@ from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
 from gcm_studio.correspondence.seeded.curve_model import DEFAULT_FINDER
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.corresponding import (
     Request,
     check_run_name,
@@ -21,12 +22,13 @@ from gcm_studio.project.corresponding import (
     unheeded_options,
 )
 from gcm_studio.project.exporting import export
-from gcm_studio.project.gcm_summary import gcm_summary
+from gcm_studio.project.exporting_contents import landmark_names
+from gcm_studio.project.gcm_summary import gcm_summary, with_sigma
 from gcm_studio.project.importing import ImportOptions, import_into
 from gcm_studio.project.map_summary import summarise_map
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.own_method import OwnFunction, own_method
-from gcm_studio.project.proposing.propagation import propagate
+from gcm_studio.project.proposing import propagation
 from gcm_studio.project.proposing.seed_choice import items_named
 from gcm_studio.project.statistics.summary import as_plain, statistics_of
 from gcm_studio.project.study_summary import count_contents
@@ -55,13 +57,21 @@ class Project:
         run: str | None = None,
         size: tuple[int, int] | None = None,
         annotator_from: str | None = None,
-        points: str | None = None,
+        points_are: str | None = None,
         y_up: bool | None = None,
         scale_unit: str | None = None,
     ) -> list[str]:
         """Import files or folders, making the project if need be. Returns a summary in lines."""
         options = ImportOptions(
-            closed, annotator, format, run, size, annotator_from, points, y_up, scale_unit
+            closed=closed,
+            annotator=annotator,
+            format=format,
+            run=run,
+            size=size,
+            annotator_from=annotator_from,
+            points=points_are,
+            y_up=y_up,
+            scale_unit=scale_unit,
         )
         plan = import_into(self.folder, [Path(path) for path in paths], options)
         _warn(plan.warnings)
@@ -70,7 +80,7 @@ class Project:
     def export(
         self,
         out: StrPath,
-        what: str = "consensus",
+        what: str | None = None,
         *,
         run: str | None = None,
         format: str | None = None,
@@ -79,7 +89,7 @@ class Project:
         points: int = Options.points,
     ) -> None:
         """Write part of the project, as `gcm-studio export` does."""
-        study = self._read()
+        study, points = self._read(), _whole(points, "points")
         _warn(export(study, Path(out), what, run, format, kind=kind, curve=curve, points=points))
 
     def info(self) -> dict[str, int]:
@@ -106,10 +116,9 @@ class Project:
         chosen = own_method(method) if callable(method) else method_named(method)
         name = (run or "").strip() or getattr(method, "__name__", chosen.name).strip("<>")
         check_run_name(name)
-        try:
-            options = Options(*map(operator.index, (points, nodes, iterations)))
-        except TypeError:
-            raise StudioError("Points, nodes and iterations must be whole numbers.") from None
+        options = Options(
+            _whole(points, "points"), _whole(nodes, "nodes"), _whole(iterations, "iterations")
+        )
         request = Request(chosen, name, curve, options, annotator, start_from)
         with OpenProject.open(self.folder) as project:
             made = correspond(project.study, request)
@@ -124,18 +133,27 @@ class Project:
 
         Returns the error to expect by landmark, as a fraction of the length. None is unknown.
         """
+        if isinstance(seeds, str):
+            raise StudioError("The seeds are a list of the shapes' names, not one string.")
         with OpenProject.open(self.folder) as project:
             study = project.study
             chosen = None if seeds is None else items_named(study, list(seeds))
-            outlook, runs = propagate(study, chosen, method)
-            _warn([*project.warnings, *outlook.warnings])
+            outlook, runs = propagation.propagate(study, chosen, method)
+            _warn([*project.warnings, *propagation.remarks_on(study, outlook)])
             project.add_import((), runs)
-        errors = zip(study.landmarks.values(), outlook.run.expected.tolist(), strict=True)
-        return {landmark.name: error if error >= 0 else None for landmark, error in errors}
+        errors = zip(landmark_names(study).values(), outlook.run.expected.tolist(), strict=True)
+        return {name: error if error >= 0 else None for name, error in errors}
 
-    def gcm(self, run: str = "arclength", *, curve: str | None = None) -> dict[str, Any]:
+    def gcm(
+        self,
+        run: str = ARCLENGTH,
+        *,
+        curve: str | None = None,
+        sigma_floor: float | None = None,
+        pooled_sigma: bool | None = None,
+    ) -> dict[str, Any]:
         """What `gcm-studio gcm --json` prints. An undefined figure is None."""
-        return gcm_summary(self._read(), run, curve)
+        return gcm_summary(with_sigma(self._read(), sigma_floor, pooled_sigma), run, curve)
 
     def map(
         self, run: str | None = None, *, protocol: str = "coco", iou: float | None = None
@@ -163,10 +181,19 @@ class Project:
 
     def _read(self) -> Study:
         with OpenProject.open(self.folder) as project:
-            _warn(project.warnings)
+            _warn(project.warnings, depth=2)
             return project.study
 
 
-def _warn(messages: Iterable[str]) -> None:
+def _warn(messages: Iterable[str], depth: int = 1) -> None:
+    """`depth` counts the calls from the user's line, which each warning names, to the caller."""
     for message in messages:
-        warnings.warn(message, UserWarning, stacklevel=3)
+        warnings.warn(message, UserWarning, stacklevel=2 + depth)
+
+
+def _whole(number: int, name: str) -> int:
+    """numpy's integers too, as plain ones."""
+    try:
+        return operator.index(number)
+    except TypeError:
+        raise StudioError(f"The number of {name} must be a whole number.") from None

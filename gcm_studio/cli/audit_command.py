@@ -1,13 +1,15 @@
 """`gcm-studio audit`: what a detector gets wrong, and the corrected labels."""
 
 import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gcm_studio.cli.map_command import ap_text
+from gcm_studio.cli.parameters import AsJson, DetectionsName, ProjectFolder, ProtocolName
+from gcm_studio.cli.warning_lines import read_and_warn, warn
 from gcm_studio.errors import StudioError
 
 if TYPE_CHECKING:
@@ -18,11 +20,9 @@ _MOST_ROWS = 10
 
 
 def audit(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
-    run: Annotated[
-        str | None, typer.Option(help="The detections to audit, if there are several runs.")
-    ] = None,
-    protocol: Annotated[str, typer.Option(help="voc07, voc12 or coco.")] = "coco",
+    project: ProjectFolder,
+    run: DetectionsName = None,
+    protocol: ProtocolName = "coco",
     iou: Annotated[
         float | None, typer.Option(help="The IoU that a match needs. Default: 0.5.")
     ] = None,
@@ -38,42 +38,38 @@ def audit(
     format: Annotated[
         str | None, typer.Option(help="The box format of --export. Default: by suffix.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Sort a detector's errors by kind, compare two runs, and export corrected labels."""
     from gcm_studio.project.audit_summary import summarise_audit
     from gcm_studio.project.box_corrections import changes_path, export_corrections
-    from gcm_studio.project.open_project import OpenProject
 
     if format and export is None:
         raise StudioError("--format is that of the corrected labels. Add --export OUT.")
-    with OpenProject.open(project) as opened:
-        study, warnings = opened.study, opened.warnings
+    study = read_and_warn(project)
     summary = summarise_audit(study, run, protocol, iou, confidence, against)
-    remarks = [*warnings, *summary.notes]
+    warn(summary.notes)
     if export is not None:
-        remarks += [f"Warning: {line}" for line in export_corrections(study, export, format)]
-        remarks.append(f"Wrote {export} and {changes_path(export)}.")
-    for remark in remarks:
-        print(remark, file=sys.stderr)
-    print(json.dumps(asdict(summary)) if as_json else audit_text(summary))
+        warn(export_corrections(study, export, format))
+        typer.echo(f"Wrote {export} and {changes_path(export)}.", err=True)
+    typer.echo(json.dumps(asdict(summary)) if as_json else _audit_text(summary))
 
 
-def audit_text(summary: "AuditSummary") -> str:
+def _audit_text(summary: "AuditSummary") -> str:
     import numpy as np
 
     from gcm_studio.metrics.box_thresholds import confused_pairs
     from gcm_studio.report.plain_text import aligned
 
-    lines = [f"mAP {_figure(summary.map)} ({summary.description}) for {summary.run}"]
+    lines = [f"mAP {ap_text(summary.map)} ({summary.description}) for {summary.run}"]
     if summary.changes:
-        original = _figure(summary.original_map)
+        original = ap_text(summary.original_map)
         lines.append(f"mAP {original} on the original labels; changes: {len(summary.changes):,}")
     kinds = [
-        [name.replace("_", " "), f"{kind.count:,}", _figure(kind.map_gain, "+")]
+        [name.replace("_", " "), f"{kind.count:,}", ap_text(kind.map_gain, "+")]
         for name, kind in summary.errors.items()
     ]
-    lines += ["", f"Errors at IoU {summary.iou:g}, where the mAP is {_figure(summary.map_at_iou)}"]
+    lines += ["", f"Errors at IoU {summary.iou:g}, where the mAP is {ap_text(summary.map_at_iou)}"]
     lines += [*aligned([["Kind", "Count", "mAP gain"], *kinds]), ""]
     if summary.best:
         lines.append(f"Best F1 at {_point(summary.best)}")
@@ -96,9 +92,9 @@ def _comparison_lines(both: "Comparison") -> list[str]:
 
     lines = [""]
     for letter, run, value, cut in zip("AB", both.runs, both.map, both.confidence, strict=True):
-        lines.append(f"{letter}: {run}, mAP {_figure(value)}, counted from confidence {cut:g}")
+        lines.append(f"{letter}: {run}, mAP {ap_text(value)}, counted from confidence {cut:g}")
     classes = [
-        [name, *map(_figure, aps), *map(str, both.found_only[name])]
+        [name, *map(ap_text, aps), *map(str, both.found_only[name])]
         for name, aps in both.per_class.items()
     ]
     images = [
@@ -111,10 +107,6 @@ def _comparison_lines(both: "Comparison") -> list[str]:
 
 def _point(point: "OperatingPoint") -> str:
     return (
-        f"confidence {point.confidence:g}: precision {_figure(point.precision)}, "
-        f"recall {_figure(point.recall)}, F1 {_figure(point.f1)}"
+        f"confidence {point.confidence:g}: precision {ap_text(point.precision)}, "
+        f"recall {ap_text(point.recall)}, F1 {ap_text(point.f1)}"
     )
-
-
-def _figure(value: float | None, sign: str = "") -> str:
-    return "undefined" if value is None else f"{value:{sign}.4f}"

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.parameters import AsJson
 from gcm_studio.cli.progress import progress_bar
+from gcm_studio.cli.warning_lines import warn
 from gcm_studio.errors import StudioError
 
 
@@ -29,14 +31,13 @@ def benchmark(
         str | None, typer.Option(help="Whose marks handmade follows. Default: who marked most.")
     ] = None,
     curve: Annotated[str | None, typer.Option(help="One curve. Default: each marked one.")] = None,
-    seed: Annotated[int, typer.Option(help="Of the bootstrap.")] = 0,
+    random_seed: Annotated[int, typer.Option(help="Of the bootstrap.")] = 0,
     form: Annotated[str | None, typer.Option("--format", help="text, csv, latex or json.")] = None,
     out: Annotated[Path | None, typer.Option(help="A file; its suffix gives the format.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Rank correspondence methods by the gcm that they leave. Nothing is stored in the projects."""
-    from gcm_studio.correspondence.registry import method_named
-    from gcm_studio.project.benchmark.plan import Plan, read_numbers, usual_methods
+    from gcm_studio.project.benchmark.plan import Plan, methods_named, read_numbers
     from gcm_studio.project.benchmark.running import run_benchmark
     from gcm_studio.project.benchmark.scoring import FIGURES
     from gcm_studio.project.benchmark.sources import read_project, read_sample, shape_samples
@@ -47,28 +48,26 @@ def benchmark(
         raise StudioError(f"The figure is {' or '.join(FIGURES)}, not “{figure}”.")
     if not projects and not samples:
         raise StudioError("Name one or more projects, or add --samples.")
-    names = ",".join(method or ([] if run or all_runs else ["all"])).replace(",", " ").split()
     plan = Plan(
-        methods=tuple(
-            m for n in names for m in (usual_methods() if n == "all" else [method_named(n)])
-        ),
+        methods=methods_named(method or ([] if run or all_runs else ["all"])),
         runs=None if all_runs else tuple(run or ()),
         points=read_numbers(points, "points"),
         nodes=read_numbers(nodes, "nodes"),
         iterations=iterations,
         annotator=annotator,
         curve=curve,
-        seed=seed,
+        seed=random_seed,
     )
     with progress_bar("benchmark") as show:
-        sources = [read_project(one) for one in dict.fromkeys(p.resolve() for p in projects or ())]
-        sources += [read_sample(sample) for sample in shape_samples() if samples]
+        folders = dict.fromkeys(folder.resolve() for folder in projects or ())
+        sources = [read_project(folder) for folder in folders]
+        if samples:
+            sources += map(read_sample, shape_samples())
         table = run_benchmark(sources, plan, show, [figure])[figure]
-    printed = "json" if as_json else None if out else form
-    for note in table.notes if printed != "text" else ():
-        typer.echo(f"Warning: {note}", err=True)
-    if printed:
-        sys.stdout.buffer.write(FORMS[printed].write(table).encode())
+    if out or form != "text":  # printed text holds its own notes
+        warn(table.notes)
+    if as_json or not out:
+        sys.stdout.buffer.write(FORMS["json" if as_json else form].write(table).encode())
     if out:
         save_table(table, out, form)
 
@@ -79,7 +78,11 @@ def _choose_form(form: str | None, out: Path | None, as_json: bool) -> str:
 
     if out and (out.is_dir() or not out.parent.is_dir()):
         raise StudioError(f"{out} cannot be written: name a file in a folder that exists.")
-    chosen = form.lower() if form else form_of(out) if out else "json" if as_json else "text"
+    chosen: str | None = "json" if as_json else "text"
+    if form:
+        chosen = form.lower()
+    elif out:
+        chosen = form_of(out)
     if chosen is None or chosen not in FORMS:
         raise StudioError(f"Choose a format with --format: {', '.join(FORMS)}.")
     if as_json and not out and chosen != "json":

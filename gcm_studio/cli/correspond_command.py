@@ -1,15 +1,16 @@
 """`gcm-studio correspond`: run a correspondence method, and store its result as a run."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.parameters import CurveName, ProjectFolder
 from gcm_studio.cli.progress import progress_bar
+from gcm_studio.cli.warning_lines import warn
 
 
 def correspond(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    project: ProjectFolder,
     run: Annotated[str, typer.Option(help="A name for the run. Default: the method's.")] = "",
     method: Annotated[
         str,
@@ -21,7 +22,7 @@ def correspond(
     points: Annotated[int, typer.Option(help="Points on each curve.")] = 128,
     nodes: Annotated[int, typer.Option(help="Control nodes, for the paper's methods.")] = 7,
     iterations: Annotated[int, typer.Option(help="The most iterations.")] = 40,
-    curve: Annotated[str | None, typer.Option(help="The curve, if items have several.")] = None,
+    curve: CurveName = None,
     annotator: Annotated[
         str | None, typer.Option(help="Whose marks handmade follows. Default: the ground truth.")
     ] = None,
@@ -39,11 +40,9 @@ def correspond(
     )
     corresponding.check_run_name(run.strip() or request.method.name)
     with OpenProject.open(project) as opened, progress_bar(request.method.name) as show:
-        for warning in opened.warnings:
-            typer.echo(f"Warning: {warning}", err=True)
+        warn(opened.warnings)
         made = corresponding.correspond(opened.study, request, lambda share, _: show(share))
         remarks = corresponding.remarks_on(opened.study, made)
         opened.add_run(made)
-    for remark in (*corresponding.unheeded_options(request), *remarks):
-        typer.echo(f"Warning: {remark}", err=True)
+    warn([*corresponding.unheeded_options(request), *remarks])
     typer.echo(f"Stored the run “{made.name}”: {points} points on {len(made.items):,} shapes.")

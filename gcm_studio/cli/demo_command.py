@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from gcm_studio.cli.display import NoDisplayError
-from gcm_studio.cli.gcm_command import describe_gcm
+from gcm_studio.cli.gcm_command import gcm_text
 from gcm_studio.cli.map_command import map_text
+from gcm_studio.cli.warning_lines import read_and_warn
 from gcm_studio.cli.window import open_window
 
 
@@ -35,14 +36,10 @@ def _print_scores(folder: Path) -> None:
     from gcm_studio.project.correspondences import ARCLENGTH
     from gcm_studio.project.gcm_summary import gcm_summary
     from gcm_studio.project.map_summary import summarise_map
-    from gcm_studio.project.open_project import OpenProject
 
-    with OpenProject.open(folder) as project:
-        study = project.study
-        for warning in project.warnings:
-            typer.echo(f"Warning: {warning}", err=True)
+    study = read_and_warn(folder)
     if study.curve_names:
         for run in (ARCLENGTH, *study.runs(Correspondence)):
-            typer.echo(f"\n{describe_gcm(gcm_summary(study, run))}")
+            typer.echo(f"\n{gcm_text(gcm_summary(study, run))}")
     for run in study.runs(Detections):
         typer.echo(f"\n{map_text(summarise_map(study, run, 'voc12'))}")

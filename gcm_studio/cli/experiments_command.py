@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
+from gcm_studio.cli.parameters import AsJson
 from gcm_studio.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ _SHOWN_MODES = (1, 3, 10)
 
 
 def experiments(
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Repeat the paper's two experiments on the synthetic samples. Nothing is stored."""
     from gcm_studio.project.experiments import box_bump_experiment, profile_experiment
@@ -28,10 +29,13 @@ def experiments(
     if as_json:
         typer.echo(json.dumps({"experiments": [asdict(result) for result in results]}))
     else:
-        typer.echo("\n\n".join(map(_describe, results)))
+        typer.echo("\n\n".join(map(_experiment_text, results)))
 
 
-def _describe(experiment: "Experiment") -> str:
+def _experiment_text(experiment: "Experiment") -> str:
+    from gcm_studio.formats.naming import counted
+    from gcm_studio.report.plain_text import aligned
+
     runs = experiment.runs
     rows = {
         "gcm, % of outline": [100 * run.geodesic_fraction for run in runs],
@@ -39,19 +43,10 @@ def _describe(experiment: "Experiment") -> str:
     }
     for measure in ("compactness", "specificity", "generality"):
         for modes in _SHOWN_MODES:
-            label = f"{measure}, {modes} mode{'s' * (modes > 1)}"
+            label = f"{measure}, {counted(modes, 'mode')}"
             rows[label] = [getattr(run, measure)[modes - 1] for run in runs]
-    widths = [max(len(run.run), 9) + 2 for run in runs]
-
-    def line(label: str, cells: list[str], last: str) -> str:
-        columns = "".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
-        return f"  {label:<22}{columns}  {last}"
-
-    lines = [
-        f"{experiment.sample}: {experiment.title}",
-        line("", [run.run for run in runs], "prefers"),
-    ]
+    table = [["", *(run.run for run in runs), "prefers"]]
     for label, values in rows.items():
         best = runs[values.index(min(values))].run
-        lines.append(line(label, [f"{value:.5f}" for value in values], best))
-    return "\n".join(lines)
+        table.append([label, *(f"{value:.5f}" for value in values), best])
+    return "\n".join([f"{experiment.sample}: {experiment.title}", *aligned(table)])

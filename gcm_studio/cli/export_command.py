@@ -5,13 +5,20 @@ from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.parameters import ProjectFolder
+from gcm_studio.cli.warning_lines import read_and_warn, warn
+
 
 def export_command(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    project: ProjectFolder,
     out: Annotated[Path, typer.Argument(help="A file, or a folder for a file an image.")],
     what: Annotated[
-        str, typer.Option(help="curves, marks, consensus, proposals, semilandmarks or run.")
-    ] = "consensus",
+        str | None,
+        typer.Option(
+            help="curves, marks, consensus, proposals, semilandmarks or run. "
+            "Default: consensus or, with --run, run."
+        ),
+    ] = None,
     run: Annotated[str | None, typer.Option(help="The run, if there are several.")] = None,
     format: Annotated[
         str | None,
@@ -30,11 +37,7 @@ def export_command(
 ) -> None:
     """Export curves, marks, their consensus, proposals, semilandmarks or a run."""
     from gcm_studio.project.exporting import export
-    from gcm_studio.project.open_project import OpenProject
 
-    with OpenProject.open(project) as opened:
-        study, warnings = opened.study, opened.warnings
-    remarks = export(study, out, what, run, format, kind=kind, curve=curve, points=points)
-    for warning in (*warnings, *remarks):
-        typer.echo(f"Warning: {warning}", err=True)
+    study = read_and_warn(project)
+    warn(export(study, out, what, run, format, kind=kind, curve=curve, points=points))
     typer.echo(f"Wrote {out}.")

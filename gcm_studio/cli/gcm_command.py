@@ -1,16 +1,18 @@
 """`gcm-studio gcm`: score a correspondence against the marks."""
 
 import json
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from gcm_studio.cli.parameters import AsJson, CurveName, ProjectFolder
+from gcm_studio.cli.warning_lines import read_and_warn, warn
+
 
 def gcm(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    project: ProjectFolder,
     run: Annotated[str, typer.Option(help="The correspondence to score.")] = "arclength",
-    curve: Annotated[str | None, typer.Option(help="The curve, if items have several.")] = None,
+    curve: CurveName = None,
     sigma_floor: Annotated[
         float | None,
         typer.Option(help="The least σ, as a fraction of the curve's length, such as 0.0005."),
@@ -19,21 +21,18 @@ def gcm(
         bool | None,
         typer.Option("--pooled-sigma/--no-pooled-sigma", help="Pool each σ over the shapes."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Score a correspondence by gcm. The σ options default to the project's settings."""
     from gcm_studio.project.gcm_summary import gcm_summary, with_sigma
-    from gcm_studio.project.open_project import OpenProject
 
-    with OpenProject.open(project) as opened:
-        study, warnings = opened.study, opened.warnings
+    study = read_and_warn(project)
     summary = gcm_summary(with_sigma(study, sigma_floor, pooled_sigma), run, curve)
-    for warning in (*warnings, *summary["notes"]):
-        typer.echo(f"Warning: {warning}", err=True)
-    typer.echo(json.dumps(summary) if as_json else describe_gcm(summary))
+    warn(summary["notes"])
+    typer.echo(json.dumps(summary) if as_json else gcm_text(summary))
 
 
-def describe_gcm(summary: dict[str, Any]) -> str:
+def gcm_text(summary: dict[str, Any]) -> str:
     """A result of `gcm_summary` as lines of text."""
 
     def line(label: str, name: str, unit: str, factor: float = 1.0) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.warning_lines import warn
 from gcm_studio.errors import StudioError
 
 
@@ -33,7 +34,7 @@ def import_command(
             help="What names each file's annotator. The ending of wings_AB.tps is AB.",
         ),
     ] = None,
-    points: Annotated[
+    points_are: Annotated[
         str | None, typer.Option(metavar="landmarks|curves", help="What bare x y points are.")
     ] = None,
     y_up: Annotated[
@@ -49,11 +50,18 @@ def import_command(
 
     pixels = None if size is None else _size(size)
     options = ImportOptions(
-        closed, annotator, format, run, pixels, annotator_from, points, y_up, scale_unit
+        closed=closed,
+        annotator=annotator,
+        format=format,
+        run=run,
+        size=pixels,
+        annotator_from=annotator_from,
+        points=points_are,
+        y_up=y_up,
+        scale_unit=scale_unit,
     )
     plan = import_into(project, paths, options)
-    for warning in plan.warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+    warn(plan.warnings)
     typer.echo("\n".join(plan.summary))
 
 

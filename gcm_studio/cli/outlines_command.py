@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.parameters import ProjectFolder
 from gcm_studio.cli.progress import progress_bar
+from gcm_studio.cli.warning_lines import read_and_warn, warn
 from gcm_studio.errors import InputError, StudioError
 
 
 def outlines(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    project: ProjectFolder,
     paths: Annotated[
         list[Path] | None, typer.Argument(help="Pictures or folders to import first.")
     ] = None,
@@ -43,20 +45,17 @@ def outlines(
 
     if sheet is not None and sheet.suffix.lower() != ".png":
         raise InputError("the contact sheet is a PNG, so its name must end in .png", file=sheet)
-    study, warnings = Study(), []
-    if is_project(project) or not paths:
-        with OpenProject.open(project) as opened:
-            study, warnings = opened.study, opened.warnings
+    study = read_and_warn(project) if is_project(project) or not paths else Study()
     plan = plan_import(study, project, paths) if paths else None
     if plan is not None:
-        study, warnings = plan.study, [*warnings, *plan.warnings]
+        study = plan.study
+        warn(plan.warnings)
     division = Threshold("colour" if colour else "brightness", threshold, dark)
     with progress_bar("Outlining") as show:
         how = Outlining(curve.strip(), division, replace, masks)
         made = make_outlines(study, project, how, show)
     notes = made.failures | made.doubts
-    for warning in [*warnings, *(f"{study.items[i].name}: {note}" for i, note in notes.items())]:
-        typer.echo(f"Warning: {warning}", err=True)
+    warn(f"{study.items[item].name}: {note}" for item, note in notes.items())
     if not made.curves and not made.kept:
         raise StudioError("No picture gave an outline, so nothing was changed.")
     if sheet is not None:
@@ -66,6 +65,8 @@ def outlines(
         except OSError as error:
             raise InputError(f"it cannot be written: {error.strerror}", file=sheet) from error
     fresh = [r for r in made.curves if study.data(r.item).curves.get(r.name) != r.curve]
-    with (OpenProject.open if is_project(project) else OpenProject.create)(project) as opened:
-        opened.add_import([*(plan.records if plan else ()), *fresh], plan.runs if plan else ())
+    imported, runs = (plan.records, plan.runs) if plan else ((), ())
+    open_or_create = OpenProject.open if is_project(project) else OpenProject.create
+    with open_or_create(project) as opened:
+        opened.add_import([*imported, *fresh], runs)
     typer.echo("\n".join([made.summary, *consequences(study, Change("", tuple(fresh))).lines]))

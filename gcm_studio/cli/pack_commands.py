@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.parameters import ProjectFolder
 from gcm_studio.cli.progress import progress_bar
+from gcm_studio.cli.warning_lines import warn
 from gcm_studio.errors import StudioError
 
 
 def pack(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    project: ProjectFolder,
     folder: Annotated[Path, typer.Argument(help="Where to write the packs.")],
     annotator: Annotated[
         list[str] | None, typer.Option(help="Who it is for; may be repeated. Default: everyone.")
@@ -33,13 +35,12 @@ def pack(
         made = make_packs(
             opened.store, opened.study, people, folder, show, guide_from_marks=guide_from_marks
         )
-    for warning in made.warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+    warn([*opened.warnings, *made.warnings])
     typer.echo("\n".join(made.lines))
 
 
 def merge(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    project: ProjectFolder,
     files: Annotated[list[Path], typer.Argument(help="Returned files, or folders of them.")],
     accept_changed: Annotated[
         bool,
@@ -62,7 +63,6 @@ def merge(
                 lines.append("To merge such marks all the same, add --accept-changed.")
             raise StudioError("\n".join(["Nothing was merged.", *lines]))
         merging.merge(opened, verdicts)
-    for warning in opened.warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+    warn(opened.warnings)
     for verdict in verdicts:
         typer.echo(f"{verdict.path.name}, from {verdict.annotator}: {verdict.text}")

@@ -1,16 +1,17 @@
 """`gcm-studio propagate`: propose the landmarks of all shapes from a few marked ones."""
 
 import csv
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.parameters import ProjectFolder
 from gcm_studio.cli.progress import progress_bar
+from gcm_studio.cli.warning_lines import warn
 
 
 def propagate(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    project: ProjectFolder,
     seeds: Annotated[
         str | None,
         typer.Option(help="Names of shapes, with commas between. Default: the marked ones."),
@@ -20,20 +21,17 @@ def propagate(
     """Propose the landmarks that are not marked yet. Earlier proposals are replaced."""
     from gcm_studio.project.open_project import OpenProject
     from gcm_studio.project.proposing import propagation
-    from gcm_studio.project.proposing.seed_choice import items_named, names_of
+    from gcm_studio.project.proposing.seed_choice import items_named
 
     with OpenProject.open(project) as opened, progress_bar("Proposing") as show:
         study, chosen = opened.study, None
         if seeds is not None:
             (names,) = csv.reader([" ".join(seeds.splitlines())], skipinitialspace=True)
             chosen = items_named(study, [name.strip() for name in names if name.strip()])
-        outlook, runs = propagation.propagate(study, chosen, method.lower(), show)
+        outlook, runs = propagation.propagate(study, chosen, method, show)
         opened.add_import((), runs)
-    run, warnings = outlook.run, [*opened.warnings, *outlook.warnings]
-    if run.mirrored:
-        warnings.append(f"Taken for mirror images: {names_of(study, run.mirrored)}.")
-    for warning in warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+    run = outlook.run
+    warn([*opened.warnings, *propagation.remarks_on(study, outlook)])
     typer.echo(
         f"Proposed {len(run.positions):,} landmarks on {len(run.items):,} shapes, "
         f"from {len(run.seeds):,} seeds."

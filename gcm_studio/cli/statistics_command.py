@@ -1,29 +1,26 @@
 """`gcm-studio statistics`: how well the annotators agree."""
 
 import json
-from pathlib import Path
-from typing import Annotated
 
 import typer
+
+from gcm_studio.cli.parameters import AsJson, ProjectFolder
+from gcm_studio.cli.warning_lines import read_and_warn
 
 _MOST_ROWS = 30
 
 
 def statistics(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    project: ProjectFolder,
+    as_json: AsJson = False,
 ) -> None:
     """Measure observer error: by landmark, by annotator, Procrustes ANOVA, and boxes."""
-    from gcm_studio.project.open_project import OpenProject
     from gcm_studio.project.statistics.summary import as_plain, statistics_of
     from gcm_studio.report.agreement_sheets import box_findings, landmark_findings
     from gcm_studio.report.plain_text import aligned, one_line
     from gcm_studio.report.sheets import sheet_text
 
-    with OpenProject.open(project) as opened:
-        study, warnings = opened.study, opened.warnings
-    for warning in warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+    study = read_and_warn(project)
     found = statistics_of(study)
     if as_json:
         typer.echo(json.dumps(as_plain(found)))

@@ -1,38 +1,35 @@
 """`gcm-studio suspects`: the marks that a reviewer should look at."""
 
 import json
-from pathlib import Path
+from collections import Counter
 from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.parameters import AsJson, ProjectFolder
+from gcm_studio.cli.warning_lines import read_and_warn
+
 
 def suspects(
-    project: Annotated[Path, typer.Argument(help="The project's folder.")],
+    project: ProjectFolder,
     top: Annotated[int | None, typer.Option(min=1, help="List only this many.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """List the marks and boxes that look wrong and have no ruling yet, worst first."""
-    from collections import Counter
-
     from gcm_studio.formats.naming import counted
-    from gcm_studio.project.open_project import OpenProject
-    from gcm_studio.project.suspects.finder import SuspectFinder, summary
+    from gcm_studio.project.suspects.finder import SuspectFinder, as_plain
     from gcm_studio.project.suspects.suspect import TITLES
+    from gcm_studio.report.plain_text import one_line
 
-    with OpenProject.open(project) as opened:
-        study, warnings = opened.study, opened.warnings
-    for warning in warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+    study = read_and_warn(project)
     found = SuspectFinder().find(study)
-    listed = [summary(study, suspect) for suspect in found[:top]]
+    entries = [as_plain(study, suspect) for suspect in found[:top]]
     if as_json:
         by_kind = Counter(suspect.kind for suspect in found)
-        typer.echo(json.dumps({"count": len(found), "by_kind": by_kind, "suspects": listed}))
+        typer.echo(json.dumps({"count": len(found), "by_kind": by_kind, "suspects": entries}))
         return
-    for suspect, entry in zip(found, listed, strict=False):
-        where = " · ".join(
-            filter(None, (str(entry["item"] or ""), suspect.annotator, suspect.what))
-        )
-        typer.echo(f"{TITLES[suspect.kind]:<21}{where}: {suspect.why}")
+    for suspect, entry in zip(found[:top], entries, strict=True):
+        parts = (entry["item"], suspect.annotator, suspect.what)
+        where = " · ".join(str(part) for part in parts if part)
+        typer.echo(one_line(f"{TITLES[suspect.kind]:<21}{where}: {suspect.why}"))
     typer.echo(counted(len(found), "suspect"))

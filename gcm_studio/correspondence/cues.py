@@ -87,7 +87,7 @@ def between(values: NDArray[Any], along: Floats, closed: bool) -> NDArray[Any]:
     return np.asarray(low + (high - low) * (scaled - first)[..., None]).swapaxes(1, 2)
 
 
-def mean_shape(shapes: Complexes, previous: Complexes | None = None) -> Complexes:
+def towards_mean(shapes: Complexes, previous: Complexes | None = None) -> Complexes:
     """One step towards the Procrustes mean of shapes (n, m), centred and of RMS size 1."""
     shapes = _rms_one(shapes)
     target = shapes[0] if previous is None else previous

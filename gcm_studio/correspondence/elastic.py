@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcm_studio.correspondence import soft_match
-from gcm_studio.correspondence.cues import PLACE_CUES, Outlines, Singles, between, mean_shape
+from gcm_studio.correspondence.cues import PLACE_CUES, Outlines, Singles, between, towards_mean
 from gcm_studio.correspondence.method import Method, Problem, Step
 from gcm_studio.geometry.arrays import Bools, Floats
 
@@ -19,10 +19,10 @@ def elastic(problem: Problem) -> Floats:
     outlines = Outlines.of(problem.curves, alignment, soft_match.FINE * cells_of(closed))
     along = np.tile(t, (len(problem.curves), 1))
     batches = [slice(first, first + BATCH) for first in range(0, len(along), BATCH)]
-    mean = mean_shape(outlines.points_at(along))
+    mean = towards_mean(outlines.points_at(along))
     share = 0.0
     for iteration in range(problem.options.iterations):
-        mean = mean_shape(outlines.points_at(along), mean)
+        mean = towards_mean(outlines.points_at(along), mean)
         cues = [outlines.part(batch).cues(along[batch], mean) for batch in batches]
         matched = [between(own, along[b], closed) for own, b in zip(cues, batches, strict=True)]
         every = np.concatenate(matched)

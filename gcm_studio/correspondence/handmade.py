@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gcm_studio.correspondence.landmark_order import read_order
+from gcm_studio.correspondence.landmark_order import LandmarkOrder, read_order
 from gcm_studio.correspondence.method import Method, Problem
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
@@ -14,12 +14,16 @@ def handmade(problem: Problem) -> Floats:
     if marks is None or np.isnan(marks).all():
         raise StudioError("The method “handmade” needs landmarks that are marked on this curve.")
     order = read_order(marks, problem.alignment, closed)
-    knots = on_points(order.t, problem.options.points, closed)
-    along = [
-        through(knots[kept], row[kept], problem.t, closed)
-        for row, kept in zip(order.along, order.in_order, strict=True)
-    ]
-    return order.alignment.positions(np.array(along), closed)
+    _, along = spaced_between(order, problem.options.points, closed)
+    return order.alignment.positions(along, closed)
+
+
+def spaced_between(order: LandmarkOrder, points: int, closed: bool) -> tuple[Floats, Floats]:
+    """The parameter (L) of each landmark, and fractions of length (n, points) through the marks."""
+    knots = on_points(order.t, points, closed)
+    t = np.linspace(0.0, 1.0, points, endpoint=not closed)
+    pairs = zip(order.along, order.in_order, strict=True)
+    return knots, np.array([through(knots[kept], row[kept], t, closed) for row, kept in pairs])
 
 
 def on_points(t: Floats, points: int, closed: bool) -> Floats:

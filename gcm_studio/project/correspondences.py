@@ -1,19 +1,19 @@
 """The correspondences of a study: the stored ones, and `arclength`, which is always there."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import compress
 
-from gcm_studio.correspondence.alignment import Fix, align
+import numpy as np
+
 from gcm_studio.correspondence.arclength import arclength
 from gcm_studio.correspondence.method import Problem
 from gcm_studio.errors import StudioError
-from gcm_studio.geometry.curve import Curve
-from gcm_studio.model.records import Orientation
+from gcm_studio.geometry.procrustes import as_complex, mean_shape, preshapes
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
+from gcm_studio.project.curve_sets import CurveSet, choose_curve, curve_set, curves_named
 
 ARCLENGTH = "arclength"
 SEMI_AUTOMATIC = "semi-automatic"  # the method of the dense run that comes with proposals
@@ -26,33 +26,6 @@ class Coverage:
     current: tuple[str, ...]
     out_of_date: tuple[str, ...]  # the curve has changed since the run was made
     missing: tuple[str, ...]  # they have the curve, and the run does not have them
-
-
-def curves_named(study: Study, curve: str) -> dict[str, Curve]:
-    """The curves of one name, by item id."""
-    found = ((item, study.data(item).curves.get(curve)) for item in study.items)
-    return {item: shape for item, shape in found if shape is not None}
-
-
-def of_commoner_kind(curves: Mapping[str, Curve]) -> dict[str, Curve]:
-    """Open curves cannot correspond to closed ones: this keeps whichever are more."""
-    closed = 2 * sum(curve.closed for curve in curves.values()) >= len(curves)
-    return {item: curve for item, curve in curves.items() if curve.closed == closed}
-
-
-def choose_curve(study: Study, curve: str | None = None) -> str:
-    """The curve name asked for or, with none, the only one that can be meant."""
-    names = study.curve_names
-    if not names:
-        raise StudioError("The project has no curves.")
-    if curve is None:
-        marked = [name for name in names if any(m.curve == name for m in study.landmarks.values())]
-        if len(marked or names) > 1:
-            raise StudioError(f"Choose a curve with --curve: {', '.join(marked or names)}.")
-        return (marked or names)[0]
-    if curve not in names:
-        raise StudioError(f"There is no curve named “{curve}”. The curves: {', '.join(names)}.")
-    return curve
 
 
 def list_runs(study: Study, curve: str) -> dict[str, Correspondence]:
@@ -93,39 +66,38 @@ def coverage(study: Study, run: Correspondence) -> Coverage:
 
 def arclength_run(study: Study, curve: str) -> Correspondence | None:
     """It is the same object while the curves stay the same, and None if there are none."""
-    curves = of_commoner_kind(curves_named(study, curve))
-    fixes = tuple(fixes_of(study, curve, curves).items())
-    return _arclength_run(curve, tuple(curves), tuple(curves.values()), fixes) if curves else None
-
-
-def fixes_of(study: Study, curve: str, curves: Mapping[str, Curve]) -> dict[int, Fix]:
-    """The orientations that users have fixed and that still hold, by index in `curves`."""
-    fixes = {}
-    for index, (item, shape) in enumerate(curves.items()):
-        fixed = study.data(item).records.get((Orientation.kind, item, curve))
-        if isinstance(fixed, Orientation) and fixed.curve_version == shape.version:
-            fixes[index] = Fix(fixed.start, fixed.forward, fixed.mirrored)
-    return fixes
+    return _arclength_run(curve_set(study, curve)) if curve in study.curve_names else None
 
 
 @lru_cache(maxsize=8)
-def _arclength_run(
-    name: str, items: tuple[str, ...], curves: tuple[Curve, ...], fixes: tuple[tuple[int, Fix], ...]
-) -> Correspondence:
-    versions = tuple(curve.version for curve in curves)
-    alignment = align(curves, dict(fixes))
-    positions = arclength(Problem(curves, alignment))
+def _arclength_run(shapes: CurveSet) -> Correspondence:
+    positions = arclength(Problem(shapes.curves, shapes.alignment))
     positions.flags.writeable = False
+    content = repr((shapes.name, shapes.items, shapes.versions, shapes.fixes))
     return Correspondence(
         name=ARCLENGTH,
-        id=hashlib.blake2b(
-            repr((name, items, versions, fixes)).encode(), digest_size=8
-        ).hexdigest(),
+        id=hashlib.blake2b(content.encode(), digest_size=8).hexdigest(),
         created=0.0,
         method=ARCLENGTH,
-        curve=name,
-        items=items,
-        curve_versions=versions,
+        curve=shapes.name,
+        items=shapes.items,
+        curve_versions=shapes.versions,
         positions=positions,
-        mirrored=tuple(compress(items, alignment.mirrored)),
+        mirrored=shapes.mirrored,
     )
+
+
+def with_mirroring(study: Study, run: Correspondence) -> Correspondence:
+    """For a run from a file, which cannot say what it took for mirror images.
+
+    They are the mirror images whose points fit the other shapes' better once they are flipped.
+    """
+    candidates = np.isin(run.items, curve_set(study, run.curve).mirrored)
+    if candidates.all() or not candidates.any():
+        return run
+    pairs = zip(run.items, run.positions, strict=True)
+    points = np.array([study.data(item).curves[run.curve].at(row) for item, row in pairs])
+    shapes = preshapes(as_complex(points))
+    mean = mean_shape(shapes[~candidates])
+    better_flipped = np.abs(shapes @ mean) > np.abs(shapes @ mean.conj())
+    return replace(run, mirrored=tuple(compress(run.items, candidates & better_flipped)))

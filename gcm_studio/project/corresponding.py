@@ -1,32 +1,24 @@
 """Runs a correspondence method on a study. Any thread may call it, and it writes nothing."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 
-from gcm_studio.correspondence.alignment import align
 from gcm_studio.correspondence.method import LIMITS, Method, Options, Problem, Step
 from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import listed
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.parameterisation import unwrap
 from gcm_studio.model.records import Annotator
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import (
-    ARCLENGTH,
-    choose_curve,
-    coverage,
-    curves_named,
-    find_run,
-    fixes_of,
-    of_commoner_kind,
-)
+from gcm_studio.project.correspondences import ARCLENGTH, coverage, find_run
+from gcm_studio.project.curve_sets import choose_curve, columns_on, curve_set, curves_named
+from gcm_studio.project.landmark_rulings import overrides
 from gcm_studio.project.landmark_truth import landmark_truth
-
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -46,30 +38,29 @@ Watcher = Callable[[float, Correspondence | None], None]
 def correspond(study: Study, request: Request, watch: Watcher | None = None) -> Correspondence:
     """The run, which is not stored yet."""
     method, curve = request.method, choose_curve(study, request.curve)
-    curves = of_commoner_kind(curves_named(study, curve))
-    if len(curves) < 2:
+    shapes = curve_set(study, curve)
+    items = shapes.items
+    if len(items) < 2:
         raise StudioError(f"A correspondence needs two shapes with the curve “{curve}”.")
     if request.annotator is not None and not method.reads_marks:
         raise StudioError(f"The method “{method.name}” reads no marks, so it takes no annotator.")
     if request.start_from is not None and not method.refines:
         raise StudioError(f"The method “{method.name}” cannot start from another run.")
-    items, shapes = tuple(curves), tuple(curves.values())
-    alignment = align(shapes, fixes_of(study, curve, curves))
-    problem = Problem(shapes, alignment, request.options)
+    problem = Problem(shapes.curves, shapes.alignment, request.options)
     used: dict[str, object] = {name: getattr(request.options, name) for name in method.options}
     run = Correspondence(
         name=request.name.strip() or method.name,
         method=method.name,
         curve=curve,
         items=items,
-        curve_versions=tuple(shape.version for shape in shapes),
+        curve_versions=shapes.versions,
         positions=np.empty((len(items), 0)),
-        mirrored=tuple(compress(items, alignment.mirrored)),
+        mirrored=shapes.mirrored,
     )
     if method.reads_marks:
         marks = marked_positions(study, curve, items, request.annotator)
         problem = replace(problem, landmarks=marks)
-        marked = tuple(compress(items, (~np.isnan(marks)).sum(axis=1)))
+        marked = tuple(compress(items, ~np.isnan(marks).all(axis=1)))
         people = () if request.annotator is None else (request.annotator,)
         run = replace(run, used_items=marked, used_annotators=people)
     if request.start_from is not None:
@@ -108,14 +99,16 @@ def remarks_on(study: Study, run: Correspondence) -> list[str]:
     remarks = []
     if left_out := len(curves_named(study, run.curve)) - len(run.items):
         remarks.append(f"Open and closed curves cannot correspond. Shapes left out: {left_out:,}.")
-    if run.mirrored:
-        names = ", ".join(study.items[item].name for item in run.mirrored[:_MOST_NAMED])
-        more = f" and {len(run.mirrored) - _MOST_NAMED:,} more" * (len(run.mirrored) > _MOST_NAMED)
-        remarks.append(f"Taken for mirror images: {names}{more}.")
+    remarks += mirror_remarks(study, run.mirrored)
     earlier = study.runs(Correspondence).get(run.name)
     if earlier is not None and earlier.curve != run.curve:
         remarks.append(f"This replaces the run “{run.name}” on the curve “{earlier.curve}”.")
     return remarks
+
+
+def mirror_remarks(study: Study, mirrored: Sequence[str]) -> list[str]:
+    names = listed(study.items[item].name for item in mirrored)
+    return [f"Taken for mirror images: {names}."] if mirrored else []
 
 
 def marked_positions(
@@ -128,14 +121,14 @@ def marked_positions(
             raise StudioError(f"“{annotator}” has marked nothing. The annotators: {people}.")
         study = as_marked_by(study, annotator)
     truth = landmark_truth(study)
-    columns = [truth.column[m.id] for m in study.landmarks.values() if m.curve == curve]
-    return truth.position[[truth.row[item] for item in items]][:, columns]
+    return truth.position[[truth.row[item] for item in items]][:, columns_on(study, curve)]
 
 
 def as_marked_by(study: Study, annotator: str) -> Study:
-    """The study with only one person counted."""
+    """The study with only one person counted, and no reviewer's places in place of theirs."""
     people = [Annotator(name, counted=name == annotator) for name in study.annotators]
-    return study.with_records({person.key: person for person in people})
+    ruled = (ruling for data in study.by_item.values() for ruling in overrides(data).values())
+    return study.with_records({one.key: one for one in people} | {one.key: None for one in ruled})
 
 
 def positions_on(study: Study, run: Correspondence, items: tuple[str, ...]) -> Floats:

@@ -7,15 +7,14 @@ import numpy as np
 
 from gcm_studio.correspondence.mdl import MDL, MDL_CURVATURE
 from gcm_studio.correspondence.method import Options
-from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics import shape_model
 from gcm_studio.metrics.parameterisation import Parameterisation
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import ARCLENGTH, find_run
 from gcm_studio.project.corresponding import Request, correspond
-from gcm_studio.project.gcm_scores import GcmScorer
 from gcm_studio.project.importing import ImportOptions, plan_import
+from gcm_studio.project.run_trace import RunMeter
 from gcm_studio.project.samples import find_sample
 
 MODES = 10
@@ -85,32 +84,26 @@ def _with_exact_truth(name: str) -> Study:
 def _optimise(
     study: Study, request: Request, progress: Progress
 ) -> tuple[Correspondence, Measured]:
-    iterations, scorer = [], GcmScorer()
+    steps: list[Correspondence] = []
 
     def watch(share: float, so_far: Correspondence | None) -> None:
         progress(share)
         if so_far is not None:
-            iterations.append(_score(study, so_far, scorer))
+            steps.append(so_far)
 
     run = correspond(study, request, watch)
-    return run, _measure(study, run, iterations)
+    return run, _measure(study, run, steps)
 
 
-def _aligned(study: Study, run: Correspondence) -> Floats:
-    pairs = zip(run.items, run.positions, strict=True)
-    points = np.array([study.data(item).curves[run.curve].at(row) for item, row in pairs])
-    return shape_model.procrustes_align(points, np.isin(run.items, run.mirrored))
+def _score(meter: RunMeter, run: Correspondence) -> Iteration:
+    point = meter.point(0, run.positions)
+    return Iteration(point.description_length, point.gcm)
 
 
-def _score(study: Study, run: Correspondence, scorer: GcmScorer) -> Iteration:
-    variances = shape_model.ShapeModel.of(_aligned(study, run)).variances
-    score = scorer.score(study.with_runs([run]), run.curve)[run.name]
-    assert score.geodesic_fraction.value is not None  # every shape of a sample has its truth
-    return Iteration(shape_model.description_length(variances), score.geodesic_fraction.value)
-
-
-def _measure(study: Study, run: Correspondence, iterations: list[Iteration]) -> Measured:
-    aligned, score = _aligned(study, run), _score(study, run, GcmScorer())
+def _measure(study: Study, run: Correspondence, steps: list[Correspondence]) -> Measured:
+    """`steps` are the iterations that led to the run."""
+    meter = RunMeter(study, run)
+    aligned, score = meter.aligned(run.positions), _score(meter, run)
     return Measured(
         run=run.name,
         description_length=score.description_length,
@@ -118,5 +111,5 @@ def _measure(study: Study, run: Correspondence, iterations: list[Iteration]) -> 
         compactness=shape_model.compactness(aligned, MODES).tolist(),
         specificity=shape_model.specificity(aligned, MODES).tolist(),
         generality=shape_model.generality(aligned, MODES).tolist(),
-        iterations=iterations,
+        iterations=[_score(meter, step) for step in steps],
     )

@@ -75,7 +75,7 @@ def export_choices(study: Study) -> list[ExportChoice]:
 def export(
     study: Study,
     out: Path,
-    what: str,
+    what: str | None = None,
     run: str | None = None,
     format: str | None = None,
     *,
@@ -85,20 +85,23 @@ def export(
 ) -> list[str]:
     """Write `out` whole or not at all, and return warnings. Raises StudioError.
 
-    `kind` chooses landmarks or boxes where a project has both. `curve` is that of `arclength`.
-    `points` is the number on each curve, for semilandmarks.
+    `what` is the consensus by default or, if one is named, the run. `kind` chooses landmarks or
+    boxes where a project has both. `curve` is that of `arclength`. `points` is the number on each
+    curve, for semilandmarks.
     """
-    out = Path(out)
+    what = (what or ("run" if run else "consensus")).lower()
+    kind = kind.lower() if kind else None
     if what not in WHATS:
         raise StudioError(f"Cannot export {quoted(what)}. Choose from {', '.join(WHATS)}.")
     if kind not in (None, *KINDS):
         raise StudioError(f"There is no kind {quoted(kind or '')}. Choose {' or '.join(KINDS)}.")
     _refuse_project_files(out)
+    unheeded = _unheeded(what, run, curve, points)
     is_flat = format.lower() == FLAT.name if format else out.suffix.lower() in _FLAT_SUFFIXES
     try:
         if is_flat:
             _export_flat(study, out, what)
-            return []
+            return unheeded
         if what == "semilandmarks":
             contents = exports.semilandmarks(study, out, points)
         else:
@@ -114,7 +117,17 @@ def export(
             _write_folder(out, written.content, chosen)
     except OSError as error:
         raise StudioError(f"{out} cannot be written: {error.strerror or error}.") from error
-    return [*contents.warnings, *written.warnings]
+    return [*unheeded, *contents.warnings, *written.warnings]
+
+
+def _unheeded(what: str, run: str | None, curve: str | None, points: int) -> list[str]:
+    """A warning for each option that was set, and makes no difference."""
+    options = {
+        "--run": run is not None and what != "run",
+        "--curve": curve is not None and what != "run",
+        "--points": points != Options.points and what != "semilandmarks",
+    }
+    return [f"--what {what} does not use {name}." for name, idle in options.items() if idle]
 
 
 def _refuse_project_files(out: Path) -> None:

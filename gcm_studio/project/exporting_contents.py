@@ -41,7 +41,10 @@ def item_entries(study: Study) -> dict[str, ItemEntry]:
 
 def _entry(item: Item, name: str) -> ItemEntry:
     return ItemEntry(
-        *(name, item.source_id, item.width, item.height),
+        name,
+        item.source_id,
+        item.width,
+        item.height,
         link=item.image,
         image_name=PurePosixPath(item.image).name,
         scale=item.scale,
@@ -84,7 +87,11 @@ def landmark_marks(study: Study, out: Path) -> Contents:
             on = study.landmarks[mark.landmark].curve
             entries.append(
                 MarkEntry(
-                    *(item.name, names[mark.landmark], mark.point, mark.annotator, mark.repeat),
+                    item.name,
+                    names[mark.landmark],
+                    mark.point,
+                    mark.annotator,
+                    mark.repeat,
                     curve=on if study.curve_names else None,
                     position=mark.position_on(data.curves[on]) if on in data.curves else None,
                 )
@@ -114,8 +121,8 @@ def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
         for id, curve in traced.items()
     ]
     changed = listed(items[id].name for id in fit.out_of_date)
-    warnings = [f"Left out shapes whose curves have changed since the run: {changed}."]
-    remarks = warnings if changed else []
+    warning = f"Left out shapes whose curves have changed since the run: {changed}."
+    remarks = [warning] if changed else []
     return replace(_of_shapes(study, out), correspondence=entries, warnings=remarks)
 
 

@@ -14,14 +14,8 @@ from gcm_studio.metrics.parameterisation import Parameterisation
 from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import (
-    ARCLENGTH,
-    SEMI_AUTOMATIC,
-    coverage,
-    curves_named,
-    list_runs,
-    of_commoner_kind,
-)
+from gcm_studio.project.correspondences import ARCLENGTH, SEMI_AUTOMATIC, coverage, list_runs
+from gcm_studio.project.curve_sets import curves_named, of_commoner_kind
 from gcm_studio.project.landmark_truth import LandmarkTruth, LandmarkTruthCache, counted_marks
 
 FIGURES = ("geodesic_fraction", "geodesic", "euclidean", "mahalanobis", "percent_of_arclength")

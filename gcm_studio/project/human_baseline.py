@@ -8,16 +8,14 @@ from itertools import compress
 
 import numpy as np
 
-from gcm_studio.correspondence.alignment import align
 from gcm_studio.correspondence.handmade import HANDMADE
 from gcm_studio.correspondence.method import Problem
-from gcm_studio.model.records import Annotator, Record
+from gcm_studio.model.records import Annotator
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import curves_named, fixes_of, of_commoner_kind
 from gcm_studio.project.corresponding import as_marked_by
+from gcm_studio.project.curve_sets import columns_on, curve_set
 from gcm_studio.project.gcm_scores import GcmScorer, RunScore
-from gcm_studio.project.landmark_rulings import overrides
 from gcm_studio.project.landmark_truth import LandmarkTruthCache
 
 
@@ -51,11 +49,10 @@ def human_baseline(
 ) -> list[PersonScore]:
     """The best first, of those who count and share two shapes. `progress` may raise to stop."""
     people = [name for name in study.annotators if name not in study.catalogue.left_out]
-    curves = of_commoner_kind(curves_named(study, curve))
-    if len(people) < 2 or len(curves) < 2:
+    if len(people) < 2 or curve not in study.curve_names:
         return []
-    items, shapes = tuple(curves), tuple(curves.values())
-    problem = Problem(shapes, align(shapes, fixes_of(study, curve, curves)))
+    shapes = curve_set(study, curve)
+    items, problem = shapes.items, Problem(shapes.curves, shapes.alignment)
     by_hand = _by_hand(study)
     scores = []
     for number, name in enumerate(people):
@@ -64,17 +61,17 @@ def human_baseline(
             continue
         kept = cache or BaselineCache()
         own = kept.own[name].of(as_marked_by(by_hand, name), items)
-        marks = own.position[:, [m.curve == curve for m in study.landmarks.values()]]
+        marks = own.position[:, columns_on(study, curve)]
         progress((number + 0.3) / len(people))
-        marked = (~np.isnan(marks)).sum(axis=1) > 0
+        marked = ~np.isnan(marks).all(axis=1)
         if marked.sum() < 2:
             continue
-        positions = shapes[0].wrap(HANDMADE.solve(replace(problem, landmarks=marks)))
+        positions = shapes.curves[0].wrap(HANDMADE.solve(replace(problem, landmarks=marks)))
         run = Correspondence(
             name=HANDMADE.name,
             curve=curve,
             items=tuple(compress(items, marked)),
-            curve_versions=tuple(shape.version for shape in compress(shapes, marked)),
+            curve_versions=tuple(compress(shapes.versions, marked)),
             positions=positions[marked],
         )
         progress((number + 0.5) / len(people))
@@ -87,16 +84,20 @@ def human_baseline(
 
 
 def plain_score(name: str, score: RunScore) -> PersonScore:
-    figures = (score.geodesic_fraction.value, score.mahalanobis.value, score.percent_of_arclength)
-    known = (math.nan if figure is None else figure for figure in figures)
-    scored = int(score.geodesic.counts.any(axis=1).sum())
-    return PersonScore(name, scored, score.terms, *known)
+    def or_nan(figure: float | None) -> float:
+        return math.nan if figure is None else figure
+
+    return PersonScore(
+        annotator=name,
+        shapes=int(score.geodesic.counts.any(axis=1).sum()),
+        terms=score.terms,
+        geodesic_fraction=or_nan(score.geodesic_fraction.value),
+        mahalanobis=or_nan(score.mahalanobis.value),
+        percent_of_arclength=or_nan(score.percent_of_arclength),
+    )
 
 
 def _by_hand(study: Study) -> Study:
-    """Without reviewers' overrides and unmoved proposals, which are no annotator's work."""
-    foreign: list[Record] = []
-    for data in study.by_item.values():
-        foreign += overrides(data).values()
-        foreign += (mark for mark in data.marks if mark.origin == "proposal")
-    return study.with_records({record.key: None for record in foreign})
+    """Without proposals that were accepted unmoved, which are no annotator's work."""
+    marks = (mark for data in study.by_item.values() for mark in data.marks)
+    return study.with_records({mark.key: None for mark in marks if mark.origin == "proposal"})

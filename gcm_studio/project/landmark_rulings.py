@@ -109,13 +109,13 @@ class Reviewing:
             self.item,
             landmark,
             action,
-            self.reviewer,
-            annotator,
-            repeat,
-            x,
-            y,
-            partner,
-            self.reason,
+            reviewer=self.reviewer,
+            annotator=annotator,
+            repeat=repeat,
+            x=x,
+            y=y,
+            partner=partner,
+            reason=self.reason,
         )
 
     def _name(self, landmark: str) -> str:

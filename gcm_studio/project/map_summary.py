@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import distinct
 from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
@@ -42,10 +43,11 @@ def summarise_map(
     scoring = scoring_named(protocol, iou)
     scores = score_boxes(study, run_named(study, run), scoring)
     one_iou = iou is not None or not scoring.is_coco
-    named = {study.classes[label].name: score for label, score in scores.per_class.items()}
+    names = distinct(study.classes[label].name for label in scores.per_class)
+    named = dict(zip(names, scores.per_class.values(), strict=True))
     return MapSummary(
         run=scores.joined.run.name,
-        protocol=str(protocol),
+        protocol=str(scoring.protocol),
         iou=scoring.iou if one_iou else None,
         description=scoring.describe(at_iou=one_iou),
         map=scores.map_at_iou if one_iou else scores.map,
@@ -61,11 +63,11 @@ def summarise_map(
 
 
 def scoring_named(protocol: str, iou: float | None) -> Scoring:
-    if protocol not in list(ApProtocol):
+    if protocol.lower() not in list(ApProtocol):
         raise StudioError(f"The protocol must be one of {', '.join(ApProtocol)}, not {protocol}.")
     if iou is not None and not 0 < iou <= 1:
         raise StudioError(f"The IoU threshold must be above 0 and at most 1, not {iou:g}.")
-    return Scoring(ApProtocol(protocol), iou or 0.5)
+    return Scoring(ApProtocol(protocol.lower()), iou or 0.5)
 
 
 def run_named(study: Study, name: str | None) -> Detections:

@@ -7,12 +7,19 @@ from gcm_studio.model.records import Orientation
 from gcm_studio.model.study import Study
 
 
+def stored_orientation(study: Study, item: str, curve: str) -> Orientation | None:
+    """None unless a user has fixed something on the curve as it is now."""
+    data = study.data(item)
+    stored = data.records.get((Orientation.kind, item, curve))
+    if not isinstance(stored, Orientation) or curve not in data.curves:
+        return None
+    return stored if stored.curve_version == data.curves[curve].version else None
+
+
 def orientation_of(study: Study, item: str, curve: str) -> Orientation:
     """What is fixed on the curve as it is now, which may be nothing."""
     blank = Orientation(item, curve, study.data(item).curves[curve].version)
-    stored = study.data(item).records.get(blank.key)
-    holds = isinstance(stored, Orientation) and stored.curve_version == blank.curve_version
-    return stored if holds and isinstance(stored, Orientation) else blank
+    return stored_orientation(study, item, curve) or blank
 
 
 def is_fixed(orientation: Orientation) -> bool:

@@ -33,7 +33,7 @@ def correspond_traced(
     progress: Callable[[float], None] = lambda _: None,
 ) -> Correspondence:
     """As `correspond`. On a large set some iterations go unmeasured, but never the last."""
-    meter: _Meter | None = None
+    meter: RunMeter | None = None
     iterations, iteration = count(1), 0
     began, spent = time.monotonic(), 0.0
     measured: Correspondence | None = None
@@ -42,7 +42,7 @@ def correspond_traced(
         nonlocal meter, spent, measured
         before = time.monotonic()
         if meter is None:
-            meter = _Meter(study, run)
+            meter = RunMeter(study, run)
             start = find_run(study, request.start_from or ARCLENGTH, run.curve)
             note(meter.point(0, positions_on(study, start, run.items)))
         note(meter.point(max(iteration, 1), run.positions))
@@ -62,17 +62,23 @@ def correspond_traced(
     return run
 
 
-class _Meter:
+class RunMeter:
+    """Measures any positions (n, m) on the curves of one run."""
+
     def __init__(self, study: Study, run: Correspondence) -> None:
         self._curves = [study.data(item).curves[run.curve] for item in run.items]
         self._mirrored = np.isin(run.items, run.mirrored)
         self._truth = marked_positions(study, run.curve, run.items)
         self._terms = int(gcm.count_terms(self._truth).sum())
 
+    def aligned(self, positions: Floats) -> Floats:
+        """The points (n, m, 2), superimposed."""
+        points = np.array([c.at(row) for c, row in zip(self._curves, positions, strict=True)])
+        return procrustes_align(points, self._mirrored)
+
     def point(self, iteration: int, positions: Floats) -> TracePoint:
         gamma = Parameterisation.of(positions, self._curves[0].closed)
         total = sum(gcm.carry_landmark(gamma, column)[1].sum() for column in self._truth.T)
-        points = np.array([c.at(row) for c, row in zip(self._curves, positions, strict=True)])
-        model = ShapeModel.of(procrustes_align(points, self._mirrored))
+        model = ShapeModel.of(self.aligned(positions))
         error = float(total) / self._terms if self._terms else np.nan
         return TracePoint(iteration, error, description_length(model.variances))

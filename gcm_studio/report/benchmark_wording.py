@@ -16,7 +16,7 @@ def title(table: BenchmarkTable) -> str:
 
 
 def about_intervals(table: BenchmarkTable) -> str:
-    return f"95% intervals, from {DRAWS:,} draws of the shapes (seed {table.seed})"
+    return f"95% intervals, from {DRAWS:,} draws of the shapes (random seed {table.seed})"
 
 
 def percent_text(cell: Cell) -> str:

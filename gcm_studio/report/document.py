@@ -10,8 +10,8 @@ import jinja2
 
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import bundled
-from gcm_studio.metrics.ap_protocols import ApProtocol
 from gcm_studio.model.study import Study
+from gcm_studio.project.map_summary import scoring_named
 from gcm_studio.project.statistics.summary import statistics_of
 from gcm_studio.report.agreement_sheets import Headline, box_findings, landmark_findings
 from gcm_studio.report.figures import chart_of
@@ -50,8 +50,7 @@ def save_report(
     """
     if out.suffix.lower() not in SUFFIXES:
         raise StudioError(f"The report is a web page, so {out} must end in .html.")
-    if protocol not in list(ApProtocol):
-        raise StudioError(f"The protocol must be one of {', '.join(ApProtocol)}, not {protocol}.")
+    scoring_named(protocol, iou)  # refused now, and whether or not there are detections
     if not out.parent.is_dir():
         raise StudioError(f"{out} cannot be written: there is no folder {out.parent}.")
     sections, methods = _gather(study, protocol, iou, lambda share: progress(0.1 + 0.4 * share))

@@ -1,10 +1,11 @@
 """The report's tables of the protocol, the team and the scores."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
+from gcm_studio.project.curve_sets import marked_curves
 from gcm_studio.project.gcm_scores import GcmScorer
 from gcm_studio.project.human_baseline import PersonScore, human_baseline, plain_score
 from gcm_studio.project.map_summary import summarise_map
@@ -51,15 +52,14 @@ def team_sheet(team: list[Member]) -> Sheet:
 def gcm_sheets(study: Study, progress: Callable[[float], None]) -> list[Sheet]:
     """For each marked curve name, the runs and then the people."""
     sheets = []
-    curves = [c for c in study.curve_names if any(m.curve == c for m in study.landmarks.values())]
+    curves = marked_curves(study)
     for number, curve in enumerate(curves, start=1):
         scores = GcmScorer().score(study, curve)
         if not any(score.terms for score in scores.values()):
             continue
         suffix = f"-{number}" if len(curves) > 1 else ""
         rows = [plain_score(name, score) for name, score in scores.items()]
-        notes = Series("Note", [" ".join(score.notes) for score in scores.values()])
-        columns = _gcm_columns("Run", rows) + [notes] * any(notes.values)
+        columns = _gcm_columns("Run", rows) + _notes([one.notes for one in scores.values()])
         caption = "Against the ground truth. Lower is better."
         sheets.append(Sheet(f"gcm{suffix}", f"gcm on “{curve}”", caption, columns))
         if people := human_baseline(study, curve, progress):
@@ -67,6 +67,11 @@ def gcm_sheets(study: Study, progress: Callable[[float], None]) -> list[Sheet]:
             columns = _gcm_columns("Annotator", people)
             sheets.append(Sheet(f"gcm-people{suffix}", f"People on “{curve}”", caption, columns))
     return sheets
+
+
+def _notes(by_row: Sequence[Sequence[str]]) -> list[Series]:
+    """A column, or none if no row has a note."""
+    return [Series("Note", [" ".join(notes) for notes in by_row])] if any(by_row) else []
 
 
 def _gcm_columns(title: str, rows: list[PersonScore]) -> list[Series]:
@@ -88,13 +93,12 @@ def map_sheets(study: Study, protocol: str, iou: float | None) -> list[Sheet]:
     def figures(title: str, values: list[float | None]) -> Series:
         return Series(title, [math.nan if value is None else value for value in values], SHARE)
 
-    notes = Series("Note", [" ".join(run.notes) for run in runs])
     columns = [
         Series("Run", [run.run for run in runs]),
         figures("mAP", [run.map for run in runs]),
         *(figures(n, [run.coco[n] for run in runs]) for n in ("AP50", "AP75") if n in runs[0].coco),
         Series("Images", [run.images for run in runs], COUNT),
-        *[notes] * any(notes.values),
+        *_notes([run.notes for run in runs]),
     ]
     cells = [(run, name) for run in runs for name in run.per_class]
     by_class = [

@@ -79,7 +79,7 @@ def test_the_samples_need_no_project():
         (("--points", "64,1.5"), "whole numbers"),
         (("--points", "64,2"), "points must be from 4"),
         (("--nodes", ",".join(map(str, range(1, 27)))), "at most 25"),
-        (("--seed", "-1"), "0 or more"),
+        (("--random-seed", "-1"), "0 or more"),
         (("--annotator", "z"), "The annotators: a"),
         (("--curve", "vein"), "no landmarks on a curve named “vein”"),
         (("--format", "xlsx"), "text, csv, latex, json"),

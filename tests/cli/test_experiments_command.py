@@ -34,7 +34,7 @@ def test_the_command_prints_tables_or_json(results, monkeypatch):
     monkeypatch.setattr(experiments, "box_bump_experiment", lambda _: results[0])
     monkeypatch.setattr(experiments, "profile_experiment", lambda _: results[1])
     lines = CliRunner().invoke(app, ["experiments"]).stdout.splitlines()
-    preferred = [line.split("  ")[-1] for line in lines if line.startswith("  gcm")]
+    preferred = [line.split("  ")[-1] for line in lines if line.startswith("gcm")]
     assert preferred == ["true correspondence", "mdl-curvature"]
     found = json.loads(CliRunner().invoke(app, ["experiments", "--json"]).stdout)["experiments"]
     assert [run["run"] for run in found[1]["runs"]] == ["arclength", "mdl", "mdl-curvature"]

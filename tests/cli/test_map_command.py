@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from gcm_studio.cli.commands import app
@@ -34,3 +35,14 @@ def test_text_keeps_the_protocol_and_threshold_beside_the_score(run_map):
     text = run_map("--protocol", "voc12", "--iou", "0.3").stdout
     assert text.startswith("mAP 0.5000 (voc12, IoU 0.30)")
     assert "undefined" in text
+
+
+def test_the_protocol_may_be_typed_in_capitals(run_map):
+    assert json.loads(run_map("--protocol", "VOC07", "--json").stdout)["protocol"] == "voc07"
+
+
+def test_two_classes_of_one_name_keep_a_row_each(run_map, tmp_path):
+    with OpenProject.open(tmp_path / "pets.gcm") as project:
+        project.add_import([replace(one, name="pet") for one in project.study.classes.values()])
+    summary = json.loads(run_map("--protocol", "voc07", "--json").stdout)
+    assert summary["per_class"] == {"pet": pytest.approx(6 / 11), "pet (2)": None}

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from gcm_studio.cli.main import app
+from gcm_studio.cli.commands import app
 from gcm_studio.project.open_project import OpenProject
 from tests.discs import disc, off_circle, photograph, save
 

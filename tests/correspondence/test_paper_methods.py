@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from gcm_studio.correspondence import aias, euclidean, mdl
-from gcm_studio.correspondence.against_seeds import against_seeds
 from gcm_studio.correspondence.alignment import Fix, align
 from gcm_studio.correspondence.arclength import arclength
 from gcm_studio.correspondence.control_nodes import ControlNodes
@@ -12,6 +11,7 @@ from gcm_studio.correspondence.descent import FINE, Stage, objective
 from gcm_studio.correspondence.mdl_invariant import mdl_invariant_cost
 from gcm_studio.correspondence.method import Options, Problem
 from gcm_studio.correspondence.registry import method_named
+from gcm_studio.correspondence.seeded.against_seeds import against_seeds
 from gcm_studio.correspondence.traces import Traces
 from gcm_studio.geometry.curve import Curve, geodesic_offset
 from gcm_studio.metrics.gcm import carry_landmark

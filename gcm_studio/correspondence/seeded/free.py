@@ -30,7 +30,8 @@ class FreeModel:
                 if key not in self._weights:
                     places = np.nan_to_num(self._marks[seed])
                     self._weights[key] = spline_weights(own[shared], places)
-                carried[seed] = self._weights[key] @ known[shared] + 0 * self._marks[seed]
+                carried[seed] = self._weights[key] @ known[shared]
+        carried[np.isnan(self._marks)] = np.nan
         points, spread = np.full((len(marks), 2), np.nan), np.full(len(marks), np.nan)
         any_seed = ~np.isnan(carried).all(axis=(0, 2))
         carried = carried[:, any_seed]

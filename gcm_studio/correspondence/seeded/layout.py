@@ -59,6 +59,8 @@ class Layout:
         first, second = np.triu_indices(places.shape[1], 1)
         bases = places[:, second] - places[:, first]
         apart = (np.abs(bases) > _SHORTEST_BASE * outlines.points.std(axis=1)[:, None]).all(axis=0)
+        if not apart.any():
+            return cls(anchors, [])
         first, second = np.tile(first[apart], 2), np.tile(second[apart], 2)
         turn = np.repeat([1, -1j], apart.sum())
         frames = turn / (places[:, second] - places[:, first])  # (S, cues)
@@ -68,14 +70,13 @@ class Layout:
         points = outlines.points_at(around.reshape(len(true), -1)).reshape(around.shape)
 
         rules = []
-        for column in np.flatnonzero(counts >= _LEAST_SEEDS).tolist() if apart.any() else ():
+        for column in np.flatnonzero(counts >= _LEAST_SEEDS).tolist():
             has = ~np.isnan(true[:, column])
             at, behind, ahead = points[has, column].T[..., None]
             values = ((at - places[has][:, first]) * frames[has]).real
             slopes = ((ahead - behind) * frames[has]).real / (2 * _SLOPE_STEP)
-            usable = ((slopes > 0).all(axis=0) | (slopes < 0).all(axis=0)) & (
-                (owners[first] != column) & (owners[second] != column)
-            )
+            one_way = (slopes > 0).all(axis=0) | (slopes < 0).all(axis=0)
+            usable = one_way & (owners[first] != column) & (owners[second] != column)
             slope = np.exp(np.log(np.abs(slopes) + 1e-12).mean(axis=0))
             variance = values.var(axis=0, ddof=1) * (1 + 1 / has.sum()) / slope**2
             error = np.sqrt(variance + LEAST_ERROR**2)
@@ -85,10 +86,18 @@ class Layout:
             if share > _LEAST_SHARE:
                 best = np.argsort(-odds)[:_MOST_CUES]
                 width = 1.5 * np.sqrt(np.mean(misses[has, column] ** 2))
-                frame = (first[best], second[best], turn[best])
-                fitted = (values.mean(axis=0)[best], (error * slope)[best])
-                weight = odds[best] / odds[best].sum()
-                rules.append(_Rule(column, share, width, *frame, *fitted, weight))
+                rule = _Rule(
+                    column=column,
+                    share=share,
+                    width=width,
+                    first=first[best],
+                    second=second[best],
+                    turn=turn[best],
+                    mean=values.mean(axis=0)[best],
+                    scale=(error * slope)[best],
+                    weight=odds[best] / odds[best].sum(),
+                )
+                rules.append(rule)
         return cls(anchors, rules)
 
     def apply(self, outlines: Outlines, matched: Floats) -> Floats:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gcm_studio.correspondence.against_seeds import against_seeds
 from gcm_studio.correspondence.elastic import resampled
 from gcm_studio.correspondence.handmade import through
+from gcm_studio.correspondence.seeded.against_seeds import against_seeds
 from gcm_studio.correspondence.seeded.layout import LEAST_ERROR
 from gcm_studio.correspondence.seeded.seeds import Seeds
 from gcm_studio.correspondence.seeded.settling import rms_by_landmark, settled

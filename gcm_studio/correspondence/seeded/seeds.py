@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gcm_studio.correspondence.cues import mean_shape
-from gcm_studio.correspondence.handmade import on_points, through
+from gcm_studio.correspondence.cues import towards_mean
+from gcm_studio.correspondence.handmade import spaced_between
 from gcm_studio.correspondence.landmark_order import read_order
 from gcm_studio.correspondence.seeded.shapes import Shapes
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
@@ -34,9 +34,7 @@ class Seeds:
         """From positions (S, landmarks), with NaN for no mark. Each seed has at least one."""
         closed = shapes.closed
         order = read_order(marks, shapes.alignment, closed)
-        knots = on_points(order.t, len(shapes.t), closed)
-        pairs = zip(order.along, order.in_order, strict=True)
-        dense = np.array([through(knots[kept], row[kept], shapes.t, closed) for row, kept in pairs])
+        knots, dense = spaced_between(order, len(shapes.t), closed)
         misplaced = _misplaced(order.along, order.in_order, closed)
         turned = order.alignment.way != shapes.alignment.way
         shapes = replace(shapes, alignment=order.alignment)
@@ -44,7 +42,7 @@ class Seeds:
             shapes = _mirrored_as_marked(shapes, dense, turned)
         points = shapes.outlines.points_at(dense)
         along = np.where(misplaced, np.nan, order.along)
-        mean = mean_shape(points, mean_shape(points))
+        mean = towards_mean(points, towards_mean(points))
         return cls(shapes, order.landmarks, order.t, knots, along, misplaced, dense, mean)
 
 
@@ -73,7 +71,7 @@ def room_for(column: int, settled: Floats, closed: bool) -> tuple[Floats, Floats
 def _mirrored_as_marked(shapes: Shapes, dense: Floats, turned: Bools) -> Shapes:
     """Seeds whose marks run against their alignment may be mirror images after all, or not."""
     points = preshapes(shapes.outlines.points_at(dense))
-    mean = mean_shape(points[~turned])
+    mean = towards_mean(points[~turned])
     flip = turned & (np.abs(points @ mean) > np.abs(points @ mean.conj()))
     mirrored = shapes.alignment.mirrored ^ flip
     return replace(shapes, alignment=replace(shapes.alignment, mirrored=mirrored))

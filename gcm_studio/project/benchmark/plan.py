@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from gcm_studio.correspondence.method import Method, Options
-from gcm_studio.correspondence.registry import METHODS
+from gcm_studio.correspondence.registry import METHODS, method_named
 from gcm_studio.errors import StudioError
+from gcm_studio.formats.naming import unused
 from gcm_studio.model.runs import Correspondence
-from gcm_studio.project.benchmark.sources import ShapeSet, unused
+from gcm_studio.project.benchmark.sources import ShapeSet
 from gcm_studio.project.correspondences import ARCLENGTH
 
 MOST_SETTINGS = 25  # pairs of points and nodes in a sweep
@@ -48,7 +49,7 @@ class Plan:
         for points, nodes in product(self.points, self.nodes):
             Options(points, nodes, self.iterations)
         if self.seed < 0:
-            raise StudioError("The seed must be 0 or more.")
+            raise StudioError("The random seed must be 0 or more.")
 
     def entries(self, sets: Sequence[ShapeSet]) -> list[Entry]:
         """A method is swept only over the options that it heeds."""
@@ -79,6 +80,18 @@ def usual_methods() -> tuple[Method, ...]:
     """All but `arclength`, which leaves 100% by definition. Those that read marks come last."""
     others = (method for method in METHODS if method.name != ARCLENGTH)
     return tuple(sorted(others, key=lambda method: method.reads_marks))
+
+
+def methods_named(lists: Sequence[str]) -> tuple[Method, ...]:
+    """From names with commas between. `all` stands for the usual methods.
+
+    >>> [method.name for method in methods_named(["mdl, aias", "elastic"])]
+    ['mdl', 'aias', 'elastic']
+    """
+    methods: list[Method] = []
+    for name in " ".join(lists).replace(",", " ").split():
+        methods += usual_methods() if name.lower() == "all" else [method_named(name)]
+    return tuple(methods)
 
 
 def read_numbers(text: str, what: str) -> tuple[int, ...]:

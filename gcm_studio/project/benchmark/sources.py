@@ -1,11 +1,12 @@
 """What a benchmark runs on: projects and samples, and the sets of shapes in them."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, count
 from pathlib import Path
 
+from gcm_studio.formats.naming import unused
 from gcm_studio.model.study import Study
+from gcm_studio.project.curve_sets import marked_curves
 from gcm_studio.project.importing import ImportOptions, plan_import
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.samples import Sample, list_samples
@@ -59,8 +60,7 @@ def shape_sets(sources: Iterable[Source], curve: str | None) -> tuple[list[Shape
     notes: list[str] = []
     for source in sources:
         notes += [f"{source.name}: {warning}" for warning in source.warnings]
-        marked = {landmark.curve for landmark in source.study.landmarks.values()}
-        curves = [c for c in source.study.curve_names if c in marked and curve in (None, c)]
+        curves = [name for name in marked_curves(source.study) if curve in (None, name)]
         if not curves:
             wanted = "a curve" if curve is None else f"a curve named “{curve}”"
             notes.append(f"{source.name} is left out. It has no landmarks on {wanted}.")
@@ -69,12 +69,3 @@ def shape_sets(sources: Iterable[Source], curve: str | None) -> tuple[list[Shape
             taken = {MEAN, MEDIAN, *(earlier.name for earlier in sets)}
             sets.append(ShapeSet(unused(name, taken), source.study, one))
     return sets, notes
-
-
-def unused(name: str, taken: Container[str]) -> str:
-    """
-    >>> unused("a", {"b"}), unused("a", {"a", "a 2"})
-    ('a', 'a 3')
-    """
-    names = chain([name], (f"{name} {number}" for number in count(2)))
-    return next(one for one in names if one not in taken)

@@ -31,7 +31,7 @@ def settle_point_sets(draft: Draft, files: Sequence[Contents]) -> list[Contents]
             if names := [file.path.name for file in kinds if kinds[file] == kind]:
                 draft.summary.append(
                     f"The points of {listed(names, 3)} are taken as {kind}. "
-                    f"If they are {other}, say so (--points {other})."
+                    f"If they are {other}, say so (--points-are {other})."
                 )
     return [_read_as(file, asked or kinds[file]) if file in kinds else file for file in files]
 

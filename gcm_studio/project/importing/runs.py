@@ -25,7 +25,7 @@ from gcm_studio.geometry.curve import Curve, geodesic_offset
 from gcm_studio.metrics.parameterisation import unwrap
 from gcm_studio.model.records import DEFAULT_CURVE, BoxClass, Item
 from gcm_studio.model.runs import Correspondence, Detections, Run
-from gcm_studio.project.correspondences import ARCLENGTH
+from gcm_studio.project.correspondences import ARCLENGTH, with_mirroring
 from gcm_studio.project.detection_join import join_run
 from gcm_studio.project.importing.box_classes import as_the_project_numbers
 from gcm_studio.project.importing.box_images import in_pixels
@@ -194,6 +194,7 @@ def _add_correspondences(draft: Draft, file: Contents, name: str) -> None:
             positions=positions,
         )
         points = counted(positions.shape[1], "point")
+        run = with_mirroring(draft.study, run)
         _add(draft, run, f"a correspondence of {points} on {counted(len(shapes), 'curve')}")
 
 

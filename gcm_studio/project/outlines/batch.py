@@ -16,6 +16,7 @@ from gcm_studio.tracing.shades import Shades, Threshold
 from gcm_studio.tracing.silhouette import find_silhouette
 
 _MASK_ENDING = re.compile(r"[-_. ](mask|seg|silhouette)$")
+_BORDER = 0.45  # pixels: an object that stops one pixel short keeps at least half of it clear
 _SHAPE_TOLERANCE = 0.02  # of the ratio of width to height
 
 
@@ -81,7 +82,7 @@ def touches_border(item: Item, curve: Curve) -> bool:
     if not (item.width and item.height):
         return False
     spare = (item.width, item.height) - curve.vertices.max(axis=0)
-    return bool(min(curve.vertices.min(), spare.min()) < 0.45)
+    return bool(min(curve.vertices.min(), spare.min()) < _BORDER)
 
 
 def _outline(item: Item, path: Path, threshold: Threshold, *, is_mask: bool) -> tuple[Curve, int]:

@@ -8,7 +8,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.naming import listed
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import ItemCurve, Record
+from gcm_studio.model.records import ItemCurve, Landmark, Record
 from gcm_studio.model.study import Study
 
 
@@ -30,5 +30,6 @@ def rename_curve(study: Study, items: list[str], old: str, new: str) -> Change:
     gone = [ItemCurve(item, old, study.data(item).curves[old]) for item in items]
     put: list[Record] = [replace(record, name=new) for record in gone]
     if not any(old in study.data(item).curves for item in study.items.keys() - items):
-        put += [replace(one, curve=new) for one in study.landmarks.values() if one.curve == old]
+        landmarks = study.catalogue.all(Landmark)  # retired ones too, which may come back
+        put += [replace(one, curve=new) for one in landmarks if one.curve == old]
     return Change("rename the curve", tuple(put), tuple(gone), items[0] if len(items) == 1 else "")

@@ -9,9 +9,11 @@ from gcm_studio.formats.naming import counted, listed
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import ItemCurve, LandmarkMark, Orientation
+from gcm_studio.model.records import ItemCurve, LandmarkMark
 from gcm_studio.model.runs import Correspondence, Proposals
 from gcm_studio.model.study import Study
+from gcm_studio.project.landmark_rulings import overrides
+from gcm_studio.project.orienting import stored_orientation
 
 _STILL = 1e-5  # of the curve's diagonal: a mark that moves less has not moved
 
@@ -49,7 +51,7 @@ def consequences(study: Study, change: Change) -> Consequences:
     runs = study.runs(Correspondence)
     if stale := [name for name, run in runs.items() if _uses(study, run, touched)]:
         lines.append(f"{counted(len(stale), 'run')} will be out of date: {listed(stale)}.")
-    if any(_is_oriented(study, *place) for place in touched):
+    if any(stored_orientation(study, item, name) for item, name in touched):
         lines.append("The orientation that was fixed in Compare will lapse.")
     if lines and any(set(run.items) & set(items) for run in study.runs(Proposals).values()):
         lines.append("Proposals will be made again.")
@@ -64,12 +66,11 @@ def touched_curves(change: Change) -> set[tuple[str, str]]:
 def _moves(study: Study, after: Study, item: str) -> Iterator[Move]:
     """Of everyone's marks, and of the places that reviewers gave."""
     data = study.data(item)
-    overrides = [
+    ruled = [
         LandmarkMark(item, ruling.reviewer, ruling.landmark, ruling.x, ruling.y)
-        for ruling in data.landmark_rulings
-        if ruling.action == "override"
+        for ruling in overrides(data).values()
     ]
-    for mark in (*data.marks, *overrides):
+    for mark in (*data.marks, *ruled):
         if mark.point is None or mark.landmark not in study.landmarks:
             continue
         old = data.curves.get(study.landmarks[mark.landmark].curve)
@@ -108,14 +109,6 @@ def _opened_or_closed(study: Study, after: Study, touched: set[tuple[str, str]])
                 own, others = ("closed", "open") if new.closed else ("open", "closed")
                 return [f"While it is {own} and most others are {others}, gcm will leave it out."]
     return []
-
-
-def _is_oriented(study: Study, item: str, name: str) -> bool:
-    data = study.data(item)
-    return name in data.curves and any(
-        (fixed.curve, fixed.curve_version) == (name, data.curves[name].version)
-        for fixed in data.all(Orientation)
-    )
 
 
 def _uses(study: Study, run: Correspondence, touched: set[tuple[str, str]]) -> bool:

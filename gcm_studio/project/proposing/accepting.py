@@ -7,6 +7,7 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
+from gcm_studio.project.landmark_rulings import overrides
 from gcm_studio.project.landmark_truth import counted_marks
 from gcm_studio.project.proposing.proposals import ItemProposals, Proposal
 
@@ -20,7 +21,7 @@ def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str
     if untouched and proposals.landmarks.keys() <= study.landmarks.keys():
         return proposals
     taken = {mark.landmark for mark in counted_marks(data, study.catalogue)}
-    taken |= {ruling.landmark for ruling in data.landmark_rulings if ruling.action == "override"}
+    taken |= overrides(data).keys()
     taken |= data.marks_by(annotator).keys()
     landmarks = proposals.landmarks.items()
     left = {id: each for id, each in landmarks if id in study.landmarks and id not in taken}
@@ -45,13 +46,17 @@ def accept(study: Study, annotator: str, proposals: Mapping[str, ItemProposals])
             curve = curves.get(name)
             if name and not _lies_on(each, curve):
                 continue
-            place = (
-                each.x,
-                each.y,
-                each.position if name else None,
-                curve.version if curve else "",
+            mark = LandmarkMark(
+                item,
+                annotator,
+                landmark,
+                x=each.x,
+                y=each.y,
+                position=each.position if name else None,
+                curve_version=curve.version if curve else "",
+                origin="proposal",
             )
-            marks.append(LandmarkMark(item, annotator, landmark, *place, origin="proposal"))
+            marks.append(mark)
     first = next(iter(proposals), "")
     if len(proposals) == 1:
         return Change(f"accept {study.items[first].name}", tuple(marks), item=first)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gcm_studio.correspondence.handmade import on_points, through
+from gcm_studio.correspondence.handmade import spaced_between
 from gcm_studio.correspondence.landmark_order import read_order
 from gcm_studio.correspondence.method import Options
 from gcm_studio.errors import StudioError
@@ -12,6 +12,7 @@ from gcm_studio.formats.contents import Configurations, Contents, Node, Proposal
 from gcm_studio.formats.naming import quoted
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.model.study import Study
+from gcm_studio.project.curve_sets import columns_on
 from gcm_studio.project.exporting_contents import item_entries, landmark_names
 from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.proposing.propagation import standing_proposals
@@ -41,14 +42,14 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
 
     Free landmarks follow. A proposal stands in where nobody has decided a landmark.
     """
-    Options(points=points)
+    Options(points=points)  # refuses a number out of range
     places, proposed = _landmarks(study)
     names = list(landmark_names(study).values())
     usable = ~np.isnan(places[..., 0]).all(axis=1)
     nodes: list[Node] = []
     parts, warnings = [], []
     for curve in guiding_curves(study):
-        columns = [k for k, mark in enumerate(study.landmarks.values()) if mark.curve == curve]
+        columns = columns_on(study, curve)
         rows, _ = aligned(study, curve)  # which has only the open curves, or only the closed
         if np.isnan(places[[item in rows for item in study.items]][:, columns, 2]).all():
             continue
@@ -72,7 +73,7 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
         raise StudioError(
             "Semilandmarks need landmarks on each curve of a shape, and none has them."
         )
-    free = [k for k, mark in enumerate(study.landmarks.values()) if not mark.curve]
+    free = columns_on(study, "")
     nodes += [Node(names[k]) for k in free]
     table = np.hstack([*parts, places[:, free]])[usable]
 
@@ -116,10 +117,7 @@ def _along(
     rows, shapes = aligned(study, curve)
     closed, having = shapes.closed, np.array([item in rows for item in study.items])
     order = read_order(places[having, :, 2], shapes.alignment, closed)
-    knots = on_points(order.t, points, closed)
-    t = np.linspace(0.0, 1.0, points, endpoint=not closed)
-    pairs = zip(order.along, order.in_order, strict=True)
-    along = np.array([through(knots[kept], row[kept], t, closed) for row, kept in pairs])
+    knots, along = spaced_between(order, points, closed)
     positions = order.alignment.positions(along, closed)
     at = np.array([own.at(row) for own, row in zip(shapes.curves, positions, strict=True)])
     found = np.dstack([at, positions])

@@ -18,15 +18,11 @@ from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence, Proposals, Run
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.correspondences import SEMI_AUTOMATIC
+from gcm_studio.project.corresponding import mirror_remarks
 from gcm_studio.project.landmark_truth import LandmarkTruth, counted_marks, landmark_truth
 from gcm_studio.project.proposing.proposals import ItemProposals, by_item, from_run, into_run
 from gcm_studio.project.proposing.proposer import Placed, Proposer
-from gcm_studio.project.proposing.seed_choice import (
-    check_seeds,
-    decided,
-    finished,
-    marked_items,
-)
+from gcm_studio.project.proposing.seed_choice import check_seeds, decided, finished, marked_items
 
 PROPOSALS = "proposals"
 _MOST_JOINED = 40  # accepted shapes that are learnt from: more would only slow each update
@@ -75,6 +71,7 @@ def propagate(
     A shape that is fully marked by hand, and no seed, is held out: its marks are not read, so
     they can score the result.
     """
+    method = method.lower()
     if method not in FINDERS:
         raise StudioError(f"There is no method named {quoted(method)}. Use {' or '.join(FINDERS)}.")
     truth = landmark_truth(study)
@@ -106,6 +103,11 @@ def propagate(
     run = into_run(blank, proposals)
     outlook = Outlook(run, proposals, proposer, seeds, tuple(proposer.warnings))
     return outlook, [run, *_dense_runs(study, truth, run, placed)]
+
+
+def remarks_on(study: Study, outlook: Outlook) -> list[str]:
+    """What the user should know about new proposals."""
+    return [*outlook.warnings, *mirror_remarks(study, outlook.run.mirrored)]
 
 
 def stored_proposals(study: Study) -> Proposals | None:

@@ -13,6 +13,7 @@ from gcm_studio.formats.naming import listed, quoted
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.model.study import Study
+from gcm_studio.project.curve_sets import columns_on
 from gcm_studio.project.landmark_truth import LandmarkTruth
 from gcm_studio.project.proposing.seed_choice import (
     LEAST_SEEDS,
@@ -45,10 +46,13 @@ class _Guide:
     shapes: Shapes
     columns: list[int]  # of its landmarks in the protocol
     seeds: list[str]
-    model: (
-        CurveModel | None
-    )  # none if too few seeds are marked on it: then `dense` is all that is known
-    dense: Floats | None = None
+    model: CurveModel | None  # none if too few seeds are marked on it
+    dense: Floats | None = None  # with no model, all that is known
+
+    @classmethod
+    def unmarked(cls, rows: Mapping[str, int], shapes: Shapes, seeds: list[str]) -> "_Guide":
+        """It places no landmarks of its own, but can still carry the free ones."""
+        return cls(rows, shapes, [], seeds, model=None, dense=unguided(shapes, len(shapes.t)))
 
     def find(self, items: Sequence[str], marks: Floats) -> Found:
         rows = [self.rows[item] for item in items]
@@ -67,7 +71,7 @@ class Proposer:
         self.warnings: list[str] = []
         self.study, self._truth, self._seeds = study, truth, list(seeds)
         self._guides = {name: self._guide(name, method) for name in guiding_curves(study)}
-        self._free = [k for k, mark in enumerate(study.landmarks.values()) if not mark.curve]
+        self._free = columns_on(study, "")
         counts = (truth.n[[truth.row[item] for item in seeds]] > 0).sum(axis=0)
         if not counts[self._free].any() and not any(g.model for g in self._guides.values()):
             raise StudioError(" ".join(self.warnings) or "No seed has a landmark on a curve.")
@@ -121,13 +125,15 @@ class Proposer:
             self._enter(placed, name, rows, own, found)
             off = geodesic_offset(found.positions, marks[cells], closed=guide.shapes.closed)
             taught = guide.model.seeds
-            off[:, taught.columns] += 0 * taught.along[among]  # a misplaced mark is no test
+            misplaced = taught.misplaced[among]  # such a mark is no test
+            off[:, taught.columns] = np.where(misplaced, np.nan, off[:, taught.columns])
             alone = (~np.isnan(taught.along)).sum(axis=0) < 2
             off[:, taught.columns[alone]] = np.nan
             errors[cells] = np.abs(off)
         free = self._free_marks(self._truth, seeds)
         for row, item in enumerate(seeds if self._free else ()):
-            self._carry(placed, row, item, free[row] * np.nan, without=self._seeds.index(item))
+            unmarked = np.full_like(free[row], np.nan)
+            self._carry(placed, row, item, unmarked, without=self._seeds.index(item))
             misses = np.linalg.norm(placed.points[row, self._free] - free[row], axis=1)
             errors[row, self._free] = misses / self._length(item)
         counts = (~np.isnan(errors)).sum(axis=0)
@@ -141,10 +147,10 @@ class Proposer:
                 f"Nothing was proposed on the curve {quoted(name)} of {names_of(study, lacking)}: "
                 "it is missing, or is not open or closed as most are."
             )
-        columns = [k for k, mark in enumerate(study.landmarks.values()) if mark.curve == name]
+        columns = columns_on(study, name)
         seeds = [item for item in self._seeds if item in rows]
         if not columns:
-            return _Guide(rows, shapes, [], seeds, None, unguided(shapes, CONTROLS * 4))
+            return _Guide.unmarked(rows, shapes, seeds)
         marks = self._marks(self._truth, seeds)[:, columns]
         marked = ~np.isnan(marks).all(axis=1)
         having, seeds = seeds, [seeds[row] for row in np.flatnonzero(marked)]
@@ -153,7 +159,7 @@ class Proposer:
                 f"Too few seeds have landmarks on the curve {quoted(name)}: "
                 f"{names_of(study, seeds) or 'none'}. At least {LEAST_SEEDS} are needed."
             )
-            return _Guide(rows, shapes, [], having, None, unguided(shapes, CONTROLS * 4))
+            return _Guide.unmarked(rows, shapes, having)
         model = CurveModel(shapes, [rows[item] for item in seeds], marks[marked], method)
         guide = _Guide(rows, shapes, columns, seeds, model)
         self._check_order(guide, model)
@@ -196,7 +202,13 @@ class Proposer:
     def _empty(self, count: int) -> Placed:
         blank = np.full((count, len(self.study.landmarks)), np.nan)
         dense: dict[str, dict[str, Floats]] = {name: {} for name in self._guides}
-        return Placed(np.dstack([blank] * 2), blank, blank.copy(), np.zeros(count, np.bool_), dense)
+        return Placed(
+            points=np.dstack([blank, blank]),
+            positions=blank,
+            uncertainty=blank.copy(),
+            mirrored=np.zeros(count, np.bool_),
+            dense=dense,
+        )
 
     def _enter(
         self, placed: Placed, name: str, rows: list[int], items: list[str], found: Found
@@ -211,6 +223,7 @@ class Proposer:
             placed.dense[name][item] = found.dense[k]
 
     def _carry(self, placed: Placed, row: int, item: str, marks: Floats, without: int = -1) -> None:
+        """Enters one item's free landmarks, from the points on its curves."""
         assert self._free_model is not None
         points, spread = self._free_model.carry(self._controls(item, placed), marks, without)
         on_curves = np.nan_to_num(placed.uncertainty[row]).sum() / max(1, len(placed.points[row]))

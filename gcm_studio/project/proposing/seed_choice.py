@@ -5,17 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from gcm_studio.correspondence.alignment import Fix, align
 from gcm_studio.correspondence.elastic import elastic
 from gcm_studio.correspondence.method import Options, Problem
 from gcm_studio.correspondence.seeded.seeds import spanning
 from gcm_studio.correspondence.seeded.shapes import Shapes
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import listed, quoted
+from gcm_studio.formats.naming import distinct, listed, quoted
 from gcm_studio.geometry.arrays import Bools, Floats
-from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import curves_named, fixes_of, of_commoner_kind
+from gcm_studio.project.curve_sets import CurveSet, columns_on, curve_set, marked_curves
 from gcm_studio.project.landmark_truth import LandmarkTruth, landmark_truth
 
 USUAL_SEEDS = 5
@@ -31,20 +29,19 @@ def guiding_curves(study: Study) -> list[str]:
     """The names of the curves that carry landmarks or, if all landmarks are free, of the first."""
     if not study.curve_names:
         raise StudioError("Proposals follow curves, and the project has none.")
-    carrying = {landmark.curve for landmark in study.landmarks.values()}
-    return [name for name in study.curve_names if name in carrying] or study.curve_names[:1]
+    return marked_curves(study) or study.curve_names[:1]
 
 
 def aligned(study: Study, curve: str) -> tuple[Mapping[str, int], Shapes]:
     """The curves of one name, and the row of each item among them."""
-    curves = of_commoner_kind(curves_named(study, curve))
-    fixes = tuple(fixes_of(study, curve, curves).items())
-    return {item: row for row, item in enumerate(curves)}, align_once(tuple(curves.values()), fixes)
+    found = curve_set(study, curve)
+    return {item: row for row, item in enumerate(found.items)}, _shapes_of(found)
 
 
 @lru_cache(maxsize=4)
-def align_once(curves: tuple[Curve, ...], fixes: tuple[tuple[int, Fix], ...]) -> Shapes:
-    return Shapes(curves, align(curves, dict(fixes)))
+def _shapes_of(found: CurveSet) -> Shapes:
+    """One object for a set, so that its samples are taken once."""
+    return Shapes(found.curves, found.alignment)
 
 
 @lru_cache(maxsize=4)
@@ -58,7 +55,7 @@ def finished(study: Study, truth: LandmarkTruth, seeds: Sequence[str]) -> list[s
     taught = truth.n[[truth.row[item] for item in seeds]] > 0
     left = ~decided(truth) & taught.any(axis=0)
     for name in guiding_curves(study):
-        on_it = np.array([mark.curve == name for mark in study.landmarks.values()], np.bool_)
+        on_it = np.array(columns_on(study, name), np.int64)
         enough = taught[:, on_it].any(axis=1).sum() >= LEAST_SEEDS
         having = aligned(study, name)[0] if enough else {}
         left[np.ix_(np.array([item not in having for item in truth.items]), on_it)] = False
@@ -86,7 +83,8 @@ def suggest_seeds(study: Study, count: int = USUAL_SEEDS) -> list[str]:
 
 
 def items_named(study: Study, names: Sequence[str]) -> list[str]:
-    ids = {item.name: item.id for item in study.items.values()}
+    """Items of one name go by the names that exports give them."""
+    ids = dict(zip(distinct(item.name for item in study.items.values()), study.items, strict=True))
     if unknown := [name for name in names if name not in ids]:
         raise StudioError(f"There is no shape named {listed(map(quoted, unknown))}.")
     return list(dict.fromkeys(ids[name] for name in names))

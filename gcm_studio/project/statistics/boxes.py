@@ -8,6 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
+from gcm_studio.formats.headers import CORNERS
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.box_agreement import matched_overlaps
@@ -20,7 +21,6 @@ from gcm_studio.project.scales import length_unit
 from gcm_studio.project.statistics.landmarks import Spot, falling
 
 LOOSE, STRICT = 0.5, 0.75
-EDGES = ("xmin", "ymin", "xmax", "ymax")
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ def _edges(study: Study, groups: list[list[Box]]) -> list[EdgeRow]:
     lengths, shares = pooled_sd(sd * unit.factors, people), pooled_sd(sd / sides, people)
     return [
         EdgeRow(edge, float(lengths[k]), 100 * float(shares[k]), unit.name)
-        for k, edge in enumerate(EDGES)
+        for k, edge in enumerate(CORNERS)
     ]
 
 

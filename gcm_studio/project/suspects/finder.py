@@ -65,7 +65,7 @@ class SuspectFinder:
             )
 
 
-def summary(study: Study, suspect: Suspect) -> dict[str, object]:
+def as_plain(study: Study, suspect: Suspect) -> dict[str, object]:
     """With names in place of ids, for JSON."""
     names = {landmark.id: landmark.name for landmark in study.landmarks.values()}
     data = study.data(suspect.item)

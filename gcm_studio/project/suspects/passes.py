@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.geometry.arrays import Bools, Floats
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.geometry.procrustes import Complexes, as_complex
 from gcm_studio.metrics.robust import NO_POINT, diameter, median_point, median_position
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmark_rulings import Slot, overrides, rulings_in_force, slot_of
+from gcm_studio.project.landmark_rulings import Slot, as_ruled, overrides, rulings_in_force, slot_of
 
 _MOST_PARTNERS = 6  # other passes that each is compared with, to learn the usual gap
 
@@ -59,7 +59,7 @@ def read_passes(study: Study, item: str) -> Passes | None:
             settled[rows[annotator, repeat], columns[landmark]] = True
     for mark in marks:
         ruling = holding.get(slot_of(mark))
-        column = columns.get(ruling.partner if ruling and ruling.partner else mark.landmark)
+        column = columns.get(as_ruled(mark, ruling).landmark)
         if column is None or (ruling and ruling.action == "exclude"):
             continue
         row, curve = rows[mark.annotator, mark.repeat], curves[column]
@@ -75,9 +75,7 @@ def read_passes(study: Study, item: str) -> Passes | None:
     voices = _voices(who)
     centre = median_point(_by_voice(points, voices))
     from_centre = np.abs(points - centre)
-    steps = np.unique(np.linspace(1, max(len(who) // 2, 1), _MOST_PARTNERS).astype(int))
-    first = np.tile(np.arange(len(who) if len(who) > 2 else len(who) - 1), len(steps))
-    second = (first + np.repeat(steps, len(first) // len(steps))) % len(who)
+    first, second = _partners(len(who))
     gaps = np.abs(points[first] - points[second])
     sizes = []
     for curve in data.curves.values():
@@ -96,9 +94,28 @@ def read_passes(study: Study, item: str) -> Passes | None:
         sizes.append(curve.diagonal)
     if not sizes and np.count_nonzero(~np.isnan(centre)) > 2:
         sizes.append(diameter(centre))
-    states = (absent, lacking, settled, overridden)
-    spread = (centre, from_centre, gaps, max(sizes, default=0.0))
-    return Passes(item, who, list(columns), points, positions, *states, *spread)
+    return Passes(
+        item=item,
+        who=who,
+        landmarks=list(columns),
+        points=points,
+        positions=positions,
+        absent=absent,
+        lacking=lacking,
+        settled=settled,
+        overridden=overridden,
+        centre=centre,
+        from_centre=from_centre,
+        gaps=gaps,
+        size=max(sizes, default=0.0),
+    )
+
+
+def _partners(count: int) -> tuple[Ints, Ints]:
+    """Pairs of rows: each with a few that follow it, going round, so that a crowd costs little."""
+    steps = np.unique(np.linspace(1, max(count // 2, 1), _MOST_PARTNERS).astype(int))
+    first = np.tile(np.arange(count if count > 2 else count - 1), len(steps))
+    return first, (first + np.repeat(steps, len(first) // len(steps))) % count
 
 
 def _voices(who: list[tuple[str, int]]) -> list[list[int]]:

@@ -59,10 +59,8 @@ def measure(items: Sequence[Passes], *, mirrors: bool) -> list[Measured]:
         expected = np.where(count == 2, np.nansum(points, axis=0) - points, one.centre)
         distance = np.where(count == 2, 2.0, 1.0) * one.from_centre
         if alone.any():
-            expected, distance = (
-                np.where(alone, shape, expected),
-                np.where(alone, from_shape, distance),
-            )
+            expected = np.where(alone, shape, expected)
+            distance = np.where(alone, from_shape, distance)
             size = diameter(shape[np.isnan(shape).sum(axis=1).argmin()])
             limit = np.where(alone, size * np.maximum(_USUAL_MISFITS * misfit, _LEAST), limit)
         measured.append(

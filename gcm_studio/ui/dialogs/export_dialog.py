@@ -199,8 +199,9 @@ class ExportDialog(Dialog):
         choice, out = self._choice, self._out
         curve = self.curve.currentText() if choice.run == ARCLENGTH else None
         arguments = (self._project.study, out, choice.what, choice.run, self._format.name)
-        points = self.points.value()
-        job = partial(export, *arguments, kind=choice.kind, curve=curve, points=points)
+        job = partial(export, *arguments, kind=choice.kind, curve=curve)
+        if choice.what == "semilandmarks":
+            job = partial(job, points=self.points.value())
         self._worker.request(job)
         self._tell("")
 

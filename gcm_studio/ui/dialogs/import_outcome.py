@@ -24,8 +24,8 @@ _WHAT_CAN_BE_READ = (
 )
 
 _FIELD_OF_FLAG = {
-    "(--points curves)": "under “Bare points”",
-    "(--points landmarks)": "under “Bare points”",
+    "(--points-are curves)": "under “Bare points”",
+    "(--points-are landmarks)": "under “Bare points”",
     "(--annotator-from ending)": "under “Annotators”",
     "(--y-up)": "under “y runs”",
     "(--y-down)": "under “y runs”",

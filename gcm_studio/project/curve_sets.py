@@ -1,0 +1,91 @@
+"""The curves of one name across a study, with their starts and directions agreed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress
+
+from gcm_studio.correspondence.alignment import Alignment, Fix, align
+from gcm_studio.errors import StudioError
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.study import Study
+from gcm_studio.project.orienting import stored_orientation
+
+Fixes = tuple[tuple[int, Fix], ...]
+"""What users have fixed, by index among the curves."""
+
+
+@dataclass(frozen=True, eq=False)
+class CurveSet:
+    """One or more curves, all open or all closed. It is shared, so nothing may write to it."""
+
+    name: str
+    items: tuple[str, ...]
+    curves: tuple[Curve, ...]
+    fixes: Fixes
+    alignment: Alignment
+
+    @property
+    def versions(self) -> tuple[str, ...]:
+        return tuple(curve.version for curve in self.curves)
+
+    @property
+    def mirrored(self) -> tuple[str, ...]:
+        """The items that are taken for mirror images."""
+        return tuple(compress(self.items, self.alignment.mirrored))
+
+
+def curve_set(study: Study, name: str) -> CurveSet:
+    """Of one of `study.curve_names`. It is the same object while the curves stay the same."""
+    curves = of_commoner_kind(curves_named(study, name))
+    fixes = tuple(
+        (index, Fix(fixed.start, fixed.forward, fixed.mirrored))
+        for index, item in enumerate(curves)
+        if (fixed := stored_orientation(study, item, name))
+    )
+    return align_once(name, tuple(curves), tuple(curves.values()), fixes)
+
+
+@lru_cache(maxsize=8)
+def align_once(
+    name: str, items: tuple[str, ...], curves: tuple[Curve, ...], fixes: Fixes
+) -> CurveSet:
+    return CurveSet(name, items, curves, fixes, align(curves, dict(fixes)))
+
+
+def curves_named(study: Study, curve: str) -> dict[str, Curve]:
+    """The curves of one name, by item id."""
+    found = ((item, study.data(item).curves.get(curve)) for item in study.items)
+    return {item: shape for item, shape in found if shape is not None}
+
+
+def of_commoner_kind(curves: Mapping[str, Curve]) -> dict[str, Curve]:
+    """Open curves cannot correspond to closed ones: this keeps whichever are more."""
+    closed = 2 * sum(curve.closed for curve in curves.values()) >= len(curves)
+    return {item: curve for item, curve in curves.items() if curve.closed == closed}
+
+
+def marked_curves(study: Study) -> list[str]:
+    """The names of the curves that landmarks of the protocol lie on."""
+    carrying = {landmark.curve for landmark in study.landmarks.values()}
+    return [name for name in study.curve_names if name in carrying]
+
+
+def columns_on(study: Study, curve: str) -> list[int]:
+    """The places in the protocol of one curve's landmarks or, for "", of the free ones."""
+    return [k for k, landmark in enumerate(study.landmarks.values()) if landmark.curve == curve]
+
+
+def choose_curve(study: Study, curve: str | None = None) -> str:
+    """The curve name asked for or, with none, the only one that can be meant."""
+    names = study.curve_names
+    if not names:
+        raise StudioError("The project has no curves.")
+    if curve is None:
+        choices = marked_curves(study) or names
+        if len(choices) > 1:
+            raise StudioError(f"Choose a curve with --curve: {', '.join(choices)}.")
+        return choices[0]
+    if curve not in names:
+        raise StudioError(f"There is no curve named “{curve}”. The curves: {', '.join(names)}.")
+    return curve
