@@ -180,7 +180,6 @@ def test_against_seeds_finds_the_corners_of_each_shape_alone(closed):
         start = (start - start[:, :1] + truth[:, :1] + 0.02) % 1
     else:
         start = np.abs(truth[:, :1] - problem.t)
-    shares = []
 
     def fit(rows):
         return against_seeds(
@@ -190,7 +189,6 @@ def test_against_seeds_finds_the_corners_of_each_shape_alone(closed):
             start[rows],
             seeds_mirrored=mirrored[:5],
             others_mirrored=mirrored[rows],
-            progress=shares.append,
         )
 
     def error(positions):
@@ -199,7 +197,5 @@ def test_against_seeds_finds_the_corners_of_each_shape_alone(closed):
         return np.abs(geodesic_offset(at, truth[5:], closed=closed)).mean()
 
     found = fit(slice(5, None))
-    assert shares == sorted(shares)
-    assert shares[-1] == pytest.approx(1, abs=0.1)
     assert error(found) < 0.4 * error(start[5:])
     assert (fit(slice(7, 8))[0] == found[2]).all()

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,13 +7,15 @@ import pytest
 from gcm_studio import Project, StudioError
 from gcm_studio.correspondence.method import Options
 from gcm_studio.correspondence.registry import method_named
-from gcm_studio.model.records import Annotator, ItemCurve
+from gcm_studio.model.records import Annotator, ItemCurve, LandmarkRuling
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import find_run, with_mirroring
 from gcm_studio.project.corresponding import Request, correspond, remarks_on
 from gcm_studio.project.gcm_summary import gcm_summary
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.own_method import own_method
+from tests.cornered_shapes import cornered
 from tests.landmark_studies import blob, changed, line, mark, run_on, shapes
 
 LINES = [line(100)] * 4
@@ -124,9 +127,35 @@ def test_a_functions_own_error_reaches_its_author(project):
 
 
 def test_a_named_method_takes_whole_numbers_and_warns_of_one_that_it_ignores(project):
-    with pytest.raises(StudioError, match="whole numbers"):
+    with pytest.raises(StudioError, match="points must be a whole number"):
         project.correspond(points=64.5)
     with pytest.warns(UserWarning, match="does not use the number of nodes"):
         assert project.correspond("handmade", nodes=3, points=9) == "handmade"
     with OpenProject.open(project.folder) as opened:
         assert opened.study.runs(Correspondence)["handmade"].positions.shape == (4, 9)
+
+
+def test_handmade_follows_a_persons_mark_and_not_a_reviewers_place():
+    study = changed(STUDY, [LandmarkRuling("s0", "tip", "override", "rev", x=90.0, y=0.0)])
+    request = Request(method_named("handmade"), options=Options(points=5), annotator="a")
+    assert correspond(study, request).positions[0].tolist() == [0, 0.125, 0.25, 0.625, 1]
+    assert 0.9 in correspond(study, replace(request, annotator=None)).positions[0]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_run_from_a_file_knows_its_mirror_images(tmp_path, closed):
+    with OpenProject.create(tmp_path / "p.gcm") as opened:
+        opened.add_import(shapes(cornered(7, closed=closed, mirrored=[1, 4])[0]))
+    project = Project(tmp_path / "p.gcm")
+    project.export(tmp_path / "run.csv", run="arclength")
+    project.import_files(tmp_path / "run.csv", run="again")
+    with OpenProject.open(project.folder) as opened:
+        assert opened.study.runs(Correspondence)["again"].mirrored == ("s1", "s4")
+
+
+def test_a_mirror_image_that_a_run_read_as_it_lies_is_not_flipped():
+    curves = cornered(7, closed=True, mirrored=[1, 4])[0]
+    study = Study.of(shapes(curves))
+    positions = find_run(study, "arclength").positions.copy()
+    positions[4] = positions[4, ::-1]
+    assert with_mirroring(study, run_on(curves, positions)).mirrored == ("s1",)

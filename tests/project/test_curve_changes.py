@@ -11,11 +11,13 @@ from gcm_studio.model.records import (
     Orientation,
 )
 from gcm_studio.model.runs import Correspondence
+from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import coverage, find_run
 from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.outlines.changes import set_curves
+from gcm_studio.project.outlines.changes import rename_curve, set_curves
 from gcm_studio.project.outlines.consequences import consequences
+from tests.landmark_studies import line, shapes
 
 SQUARE = Curve([[0, 0], [100, 0], [100, 100], [0, 100]], closed=True)
 # Its top is 4 higher, and it starts elsewhere and runs the other way.
@@ -76,3 +78,10 @@ def test_opening_a_marked_curve_warns_and_an_unmarked_one_does_not(project):
     )
     assert marked[0] == "While it is open and most others are closed, gcm will leave it out."
     assert unmarked == []
+
+
+def test_a_retired_landmark_follows_its_curve_to_a_new_name():
+    study = Study.of([*shapes([line(1)]), Landmark("old", "old", 1, "outline", retired=True)])
+    put = rename_curve(study, ["s0"], "outline", "rim").put
+    landmarks = [one for one in put if isinstance(one, Landmark)]
+    assert {one.id: one.curve for one in landmarks} == {"tip": "rim", "old": "rim"}

@@ -1,7 +1,6 @@
 """The paper's semi-automatic method: each shape is fitted alone to seeds that stay fixed."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from gcm_studio.correspondence.alignment import Alignment
 from gcm_studio.correspondence.descent import coarse_to_fine, descend
 from gcm_studio.correspondence.mdl import mdl_curvature_cost
-from gcm_studio.correspondence.method import Options, Problem, Step
+from gcm_studio.correspondence.method import Options, Problem
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.metrics.parameterisation import Parameterisation
@@ -23,30 +22,22 @@ def against_seeds(
     others: Sequence[Curve],
     start: Floats,
     *,
-    seeds_mirrored: Bools | None = None,
-    others_mirrored: Bools | None = None,
-    options: Options | None = None,
-    progress: Callable[[float], None] = lambda _: None,
+    seeds_mirrored: Bools,
+    others_mirrored: Bools,
 ) -> Floats:
     """Positions (others, points) by description length with a curvature cost.
 
-    `seed_positions` (seeds, points) sets the number of points, whatever `options` says. `start`
-    (others, points) gives each other shape its direction and first guess. `progress` is told the
-    share done, and may raise to stop the work.
+    `seed_positions` (seeds, points) sets the number of points. `start` (others, points) gives each
+    other shape its direction and first guess.
     """
-    options = replace(options or Options(), points=seed_positions.shape[1])
-    flipped = np.zeros(len(seeds), np.bool_) if seeds_mirrored is None else seeds_mirrored
+    options = Options(points=seed_positions.shape[1])
     stages = coarse_to_fine(partial(mdl_curvature_cost, weight=_CURVATURE_WEIGHT))
     found = np.empty((len(others), options.points))
     for k, curve in enumerate(others):
-
-        def report(step: Step, done: int = k) -> None:
-            progress((done + step.share) / len(others))
-
         first = np.vstack([seed_positions, start[k]])
-        mirrored = np.append(flipped, others_mirrored is not None and others_mirrored[k])
+        mirrored = np.append(seeds_mirrored, others_mirrored[k])
         way = Parameterisation.of(first, curve.closed).way
         alignment = Alignment(first[:, 0], way, mirrored, np.zeros_like(mirrored))
-        problem = Problem([*seeds, curve], alignment, options, report, first)
+        problem = Problem([*seeds, curve], alignment, options, start=first)
         found[k] = descend(problem, stages, held=len(seeds))[-1]
     return found
