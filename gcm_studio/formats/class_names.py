@@ -40,7 +40,9 @@ def _from_yaml(source: Source) -> dict[str, str]:
         data = yaml.load(source.text.replace("\xa0", " "), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise source.error(f"the YAML is damaged: {error.problem!s:.200}", line) from error
+        cause = f"the YAML is damaged: {error.problem!s:.200}"
+        advice = "; indent with spaces, not tabs" if r"character '\t'" in cause else ""
+        raise source.error(cause + advice, line) from error
     except yaml.YAMLError as error:
         raise source.error("the YAML holds a control character") from error
     except RecursionError as error:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
+from gcm_studio.formats.naming import quoted
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.stopping import stop_if_asked
 
@@ -22,7 +23,11 @@ def decode_json(source: Source, shape: type[T], title: str) -> T:
     except msgspec.DecodeError as error:
         content = source.text.encode()
         place = re.search(r" \(byte (\d+)\)", str(error))
-        line = content.count(b"\n", 0, int(place[1]) if place else len(content.rstrip())) + 1
-        raise source.error(str(error) if place else "the JSON is cut short", line) from error
+        at = int(place[1]) if place else len(content.rstrip())
+        cause = "the JSON is cut short"
+        if place:  # what stands there names the usual causes: NaN, a comment, a stray comma
+            found = content[at : at + 20].decode(errors="ignore").partition("\n")[0]
+            cause = f"{error}, at {quoted(found)}"
+        raise source.error(cause, content.count(b"\n", 0, at) + 1) from error
     except RecursionError as error:
         raise source.error("the JSON is nested too deeply") from error

@@ -10,8 +10,8 @@ from gcm_studio.formats.images import IMAGE_SUFFIXES
 _QUOTED, _LISTED = 60, 200  # characters
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _INVISIBLE = re.compile(
-    r"[\xad\u200b\u200e\u200f\u2060\ufeff]"
-)  # not joiners, which some scripts need
+    r"\x1b\[[0-9;]*m|[\xad\u200b\u200e\u200f\u2060\ufeff]"
+)  # with a terminal's colour codes, but not joiners, which some scripts need
 
 
 def unused(name: str, taken: Container[str]) -> str:

@@ -17,6 +17,7 @@ _GROUPED_BY = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?")
     for mark, other in (",.", ".,")
 }
+_TYPOGRAPHIC = str.maketrans("−－．", "--.")  # a true minus, and what East Asian keyboards type
 _SPACED = re.compile(r"[+-]?\d{1,3}([\s'’]\d{3})+([.,]\d*)?")
 
 
@@ -55,7 +56,7 @@ def _shows_decimal(mark: str, cell: str) -> bool:
 def _number(index: int, cell: str, decimals: set[str]) -> float:
     if cell.lower() in MISSING:
         return np.nan
-    text = cell.replace("\N{MINUS SIGN}", "-")
+    text = cell.translate(_TYPOGRAPHIC)
     if _SPACED.fullmatch(text):
         text = re.sub(r"[\s'’]", "", text)
     for mark, other in (",.", ".,"):
