@@ -22,7 +22,7 @@ from gcm_studio.project.corresponding import (
     unheeded_options,
 )
 from gcm_studio.project.exporting import export
-from gcm_studio.project.exporting_contents import landmark_names
+from gcm_studio.project.exporting.contents import landmark_names
 from gcm_studio.project.gcm_summary import gcm_summary, with_sigma
 from gcm_studio.project.importing import ImportOptions, import_into
 from gcm_studio.project.map_summary import summarise_map

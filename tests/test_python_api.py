@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import gcm_studio
@@ -59,7 +60,8 @@ def lines(tmp_path):
 
 def test_gcm_takes_the_commands_sigma_options(lines):
     assert lines.gcm()["mahalanobis"] == pytest.approx(0.1 / 0.02**0.5)
-    assert lines.gcm(sigma_floor=0.5, pooled_sigma=True)["mahalanobis"] == pytest.approx(0.2)
+    floored = lines.gcm(sigma_floor=np.float32(0.5), pooled_sigma=True)
+    assert floored["mahalanobis"] == pytest.approx(0.2)
 
 
 def test_propagate_tells_landmarks_of_one_name_apart(lines):

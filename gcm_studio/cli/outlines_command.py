@@ -39,7 +39,6 @@ def outlines(
     from gcm_studio.project.open_project import OpenProject
     from gcm_studio.project.outlines.batch import Outlining, make_outlines
     from gcm_studio.project.outlines.consequences import consequences
-    from gcm_studio.report.contact_sheet import contact_sheet
     from gcm_studio.storage.store import is_project
     from gcm_studio.tracing.shades import Threshold
 
@@ -59,6 +58,8 @@ def outlines(
     if not made.curves and not made.kept:
         raise StudioError("No picture gave an outline, so nothing was changed.")
     if sheet is not None:
+        from gcm_studio.report.contact_sheet import contact_sheet
+
         after = study.with_records({record.key: record for record in made.curves})
         try:
             sheet.write_bytes(contact_sheet(after, project, how.curve, notes))

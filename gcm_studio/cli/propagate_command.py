@@ -19,6 +19,7 @@ def propagate(
     method: Annotated[str, typer.Option(help="learned or paper.")] = "learned",
 ) -> None:
     """Propose the landmarks that are not marked yet. Earlier proposals are replaced."""
+    from gcm_studio.formats.naming import counted
     from gcm_studio.project.open_project import OpenProject
     from gcm_studio.project.proposing import propagation
     from gcm_studio.project.proposing.seed_choice import items_named
@@ -32,10 +33,8 @@ def propagate(
         opened.add_import((), runs)
     run = outlook.run
     warn([*opened.warnings, *propagation.remarks_on(study, outlook)])
-    typer.echo(
-        f"Proposed {len(run.positions):,} landmarks on {len(run.items):,} shapes, "
-        f"from {len(run.seeds):,} seeds."
-    )
+    landmarks, shapes = counted(len(run.positions), "landmark"), counted(len(run.items), "shape")
+    typer.echo(f"Proposed {landmarks} on {shapes}, from {len(run.seeds):,} seeds.")
     typer.echo("The error to expect, from leaving out one seed at a time, in % of the length:")
     for landmark, error in zip(run.landmarks, run.expected.tolist(), strict=True):
         figure = f"{100 * error:.2f}" if error >= 0 else "unknown"

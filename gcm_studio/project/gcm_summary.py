@@ -15,8 +15,11 @@ from gcm_studio.project.gcm_scores import EuclideanScorer, GcmScorer, RunScore, 
 
 def with_sigma(study: Study, floor: float | None, pooled: bool | None) -> Study:
     """The study with other σ settings, which are not stored. None keeps the project's."""
-    given = {"sigma_floor": floor, "pooled_sigma": pooled}
-    given = {name: value for name, value in given.items() if value is not None}
+    given: dict[str, float | bool] = {}
+    if floor is not None:
+        given["sigma_floor"] = float(floor)  # which may be one of numpy's
+    if pooled is not None:
+        given["pooled_sigma"] = bool(pooled)
     try:
         msgspec.convert(given, Settings)
     except msgspec.ValidationError as error:

@@ -7,7 +7,16 @@ from gcm_studio.formats.naming import counted
 from gcm_studio.project.statistics.boxes import Agreement, BoxStatistics
 from gcm_studio.project.statistics.landmarks import LandmarkStatistics
 from gcm_studio.project.statistics.shape_anova import ShapeAnova
-from gcm_studio.report.sheets import COUNT, PROBABILITY, SHARE, Series, Sheet, measure, number
+from gcm_studio.report.sheets import (
+    COUNT,
+    PROBABILITY,
+    SHARE,
+    Series,
+    Sheet,
+    measure,
+    number,
+    style_for,
+)
 
 _BETWEEN = "The SD of different people's places on one item, pooled over items."
 _WITHIN = "The SD of one person's repeated passes over one item, pooled."
@@ -38,7 +47,7 @@ def landmark_findings(found: LandmarkStatistics) -> Findings:
     def typical(values: list[float]) -> str:
         known = [value**2 for value in values if not math.isnan(value)]
         rms = math.sqrt(sum(known) / len(known)) if known else math.nan
-        return number(rms, f"{measure('', [rms]).style} {found.unit}")
+        return number(rms, f"{style_for([rms])} {found.unit}")
 
     overall = " This is its RMS over the landmarks."
     headlines = [
@@ -165,7 +174,7 @@ def box_findings(found: BoxStatistics) -> Findings:
     overall, edges, classes = found.overall, found.edges, found.class_disagreements
     edge_sd = math.sqrt(sum(row.sd**2 for row in edges) / len(edges)) if edges else math.nan
     unit = edges[0].unit if edges else "px"
-    edge_style = f"{measure('', [edge_sd]).style} mm" if unit == "mm" else "{:,.2f} px"
+    edge_style = f"{style_for([edge_sd])} mm" if unit == "mm" else "{:,.2f} px"
     about_edges = "The SD of an edge between the people who drew one object, pooled over objects."
     headlines = [
         Headline("F1 at IoU 0.5", number(overall.f1, SHARE), _F1.format("0.5 or more")),

@@ -2,8 +2,8 @@
 
 from gcm_studio.project.benchmark.scoring import DRAWS, FIGURES, Estimate
 from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
+from gcm_studio.report.sheets import UNDEFINED
 
-UNDEFINED = "–"
 TIED, FROM_MARKS = "*", "†"
 SIGNS = {
     TIED: "cannot be told from the best: the 95% interval of their difference holds 0.",

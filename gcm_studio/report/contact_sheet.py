@@ -1,25 +1,28 @@
 """All outlines over their pictures, on one page."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.images import read_thumbnail
 from gcm_studio.model.study import Study
+from gcm_studio.report.figure_style import COLOURS, figure_style
 
 MOST_ITEMS = 400
 _INCHES = 1.8
 
 
+@figure_style()
 def contact_sheet(study: Study, folder: Path, curve: str, notes: Mapping[str, str]) -> bytes:
     """A PNG of the first `MOST_ITEMS` items, with those that have a note first."""
-    from matplotlib.figure import Figure
-
     items = sorted(study.items.values(), key=lambda item: item.id not in notes)[:MOST_ITEMS]
     columns = max(1, round(len(items) ** 0.5))
-    rows = -(-len(items) // columns)
+    rows = math.ceil(len(items) / columns)
     figure = Figure((columns * _INCHES, rows * _INCHES))
     for index, item in enumerate(items):
         row, column = divmod(index, columns)
@@ -33,10 +36,10 @@ def contact_sheet(study: Study, folder: Path, curve: str, notes: Mapping[str, st
                 pixels = read_thumbnail((folder / item.image).resolve(), 200)
                 axes.imshow(pixels, cmap="gray", extent=(0, item.width, *heights))
         if shape := study.data(item.id).curves.get(curve):
-            axes.plot(*shape.path.T, color="#e69f00", linewidth=1, clip_on=False)
+            axes.plot(*shape.path.T, color=COLOURS[1], linewidth=1, clip_on=False)
         title = f"{item.name[-30:]}\n{notes.get(item.id, '')[:32]}".strip()
         colour = "#c4420a" if item.id in notes else "black"
-        axes.set_title(title, fontsize=7, color=colour, pad=2, parse_math=False)
+        axes.set_title(title, fontsize=7, color=colour, pad=2)
     page = BytesIO()
     figure.savefig(page, format="png", dpi=110)
     return page.getvalue()

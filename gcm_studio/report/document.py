@@ -16,7 +16,7 @@ from gcm_studio.project.statistics.summary import statistics_of
 from gcm_studio.report.agreement_sheets import Headline, box_findings, landmark_findings
 from gcm_studio.report.figures import chart_of
 from gcm_studio.report.guide_figure import guide_chart
-from gcm_studio.report.methods import methods_paragraph
+from gcm_studio.report.methods_paragraph import methods_paragraph
 from gcm_studio.report.sheets import Sheet, sheet_csv, sheet_latex
 from gcm_studio.report.study_sheets import gcm_sheets, map_sheets, protocol_sheets, team_sheet
 from gcm_studio.storage.atomic import replace_files

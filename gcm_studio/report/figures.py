@@ -2,33 +2,18 @@
 
 import io
 import math
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gcm_studio.report.figure_style import COLOURS, figure_style
 from gcm_studio.report.plain_text import one_line
 from gcm_studio.report.sheets import Series, Sheet
 
 _MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 30, 12, 32
-COLOURS = ("#2563d9", "#e69f00")
-_STYLE = {
-    "text.parse_math": False,  # a name with two dollar signs is not a formula
-    "svg.fonttype": "none",  # text stays text, in the reader's own fonts
-    "svg.hashsalt": "gcm-studio",
-    "font.family": ["DejaVu Sans", "sans-serif"],
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": "#9aa3b4",
-    "axes.axisbelow": True,
-    "grid.color": "#e6e9ef",
-    "legend.frameon": False,
-}
 
 
 @dataclass(frozen=True)
@@ -40,8 +25,7 @@ class Chart:
     def render(self, form: str) -> bytes:
         """As "svg" or "png"."""
         out = io.BytesIO()
-        with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+        with figure_style():
             figure = Figure(figsize=(7.5, self.height), layout="constrained")
             self.draw(figure.add_subplot())
             unsigned = {"Date": None, "Creator": None} if form == "svg" else None
@@ -57,7 +41,8 @@ def chart_of(sheet: Sheet) -> Chart | None:
     if sheet.key == "landmarks":
         return _bars("The SD of each landmark", names, columns[1:3], "SD")
     if sheet.key == "annotators":
-        return _bias_and_scatter(names, columns[2], columns[3])
+        by_title = {column.title: column for column in columns}
+        return _bias_and_scatter(names, by_title["Bias"], by_title["Scatter"])
     if sheet.key == "box-annotators":
         return _bars("Each annotator's agreement with the others", names, columns[1:3], "F1")
     if sheet.key == "map" or sheet.key.startswith("gcm"):

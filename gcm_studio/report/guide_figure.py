@@ -9,7 +9,8 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats.images import image_size, read_thumbnail
 from gcm_studio.model.study import Study
 from gcm_studio.project.protocol import find_guide
-from gcm_studio.report.figures import COLOURS, Chart
+from gcm_studio.report.figure_style import COLOURS
+from gcm_studio.report.figures import Chart
 
 _IMAGE_SIDE = 800
 _BADGE = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}

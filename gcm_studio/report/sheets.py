@@ -70,12 +70,21 @@ def number(value: float, style: str) -> str:
     return UNDEFINED if math.isnan(value) else style.format(value)
 
 
-def measure(title: str, values: Sequence[float], meaning: str = "", sign: str = "") -> Series:
-    """A column whose middle value has three significant digits."""
+def style_for(values: Sequence[float], sign: str = "") -> str:
+    """The format that gives the middle value three significant digits.
+
+    >>> style_for([0.01234, math.nan]).format(0.01234)
+    '0.0123'
+    """
     sizes = sorted(abs(value) for value in values if abs(value) > 0)
     middle = sizes[len(sizes) // 2] if sizes else 1.0
     places = min(max(2 - math.floor(math.log10(middle)), 0), 6)
-    return Series(title, values, f"{{:{sign},.{places}f}}", meaning)
+    return f"{{:{sign},.{places}f}}"
+
+
+def measure(title: str, values: Sequence[float], meaning: str = "", sign: str = "") -> Series:
+    """A column of lengths or the like, whose size is not known beforehand."""
+    return Series(title, values, style_for(values, sign), meaning)
 
 
 def sheet_text(sheet: Sheet, most: int) -> str:

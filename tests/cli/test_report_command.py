@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 from gcm_studio.cli.commands import app
 from gcm_studio.model.records import Item
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.report.figure_style import fallback_fonts
+from gcm_studio.report.figures import Chart
 from tests.landmark_studies import line, mark, shapes
 
 NAMES = ["=1+1", "'@a", '<i>"b", $c$ 鮫']
@@ -51,3 +53,13 @@ def test_the_report_shows_the_guide_and_counts_only_scored_shapes(tmp_path, imag
     (row,) = csv.DictReader((tmp_path / "gcm.csv").read_text("utf-8-sig").splitlines())
     assert (row["Shapes"], row["Terms"]) == ("2", "2")
     assert float(row["gcm (% of outline)"]) == pytest.approx(10)
+
+
+def test_a_png_draws_chinese_names_and_not_empty_boxes():
+    if not fallback_fonts():
+        pytest.skip("no font with Chinese letters is installed")
+
+    def picture(name):
+        return Chart("", 1.0, lambda axes: axes.set_title(name)).render("png")
+
+    assert picture("魚") != picture("鳥")

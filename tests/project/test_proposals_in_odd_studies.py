@@ -4,8 +4,8 @@ import pytest
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import ItemCurve, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
+from gcm_studio.project.exporting.semilandmarks import semilandmarks
 from gcm_studio.project.proposing.accepting import accept, is_confident
-from gcm_studio.project.proposing.exports import semilandmarks
 from gcm_studio.project.proposing.propagation import follow, propagate
 from gcm_studio.project.proposing.seed_choice import suggest_seeds
 from tests.landmark_studies import changed, mark, shapes

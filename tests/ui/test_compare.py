@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Item, Landmark
 from gcm_studio.project.correspondences import arclength_run
+from gcm_studio.project.gcm_terms import Term
 from gcm_studio.project.orienting import is_fixed, orientation_of
-from gcm_studio.project.terms import Term
 from tests.landmark_studies import blob, mark, run_on, shapes
 from tests.ui.user import LEFT, NONE, PLAIN
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.pair_errors import landing, pair_errors
-from gcm_studio.project.terms import Term, largest_term, ranked_term, term_error
+from gcm_studio.project.gcm_terms import Term, largest_term, ranked_term, term_error
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.compare.comparison import Comparison, ShownRun
 from gcm_studio.ui.compare.error_map import ErrorMap, Matrix

@@ -1,4 +1,4 @@
-"""Proposals and semilandmarks as `Contents`."""
+"""The same points on every shape, through its landmarks, as `Contents`."""
 
 from pathlib import Path
 
@@ -8,12 +8,12 @@ from gcm_studio.correspondence.handmade import spaced_between
 from gcm_studio.correspondence.landmark_order import read_order
 from gcm_studio.correspondence.method import Options
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.contents import Configurations, Contents, Node, ProposalEntry
+from gcm_studio.formats.contents import Configurations, Contents, Node
 from gcm_studio.formats.naming import quoted
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.model.study import Study
 from gcm_studio.project.curve_sets import columns_on
-from gcm_studio.project.exporting_contents import item_entries, landmark_names
+from gcm_studio.project.exporting.contents import item_entries, landmark_names
 from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.proposing.propagation import standing_proposals
 from gcm_studio.project.proposing.seed_choice import (
@@ -23,18 +23,6 @@ from gcm_studio.project.proposing.seed_choice import (
     names_of,
     unguided,
 )
-
-
-def proposals(study: Study, out: Path) -> Contents:
-    items, names = item_entries(study), landmark_names(study)
-    entries = [
-        ProposalEntry(items[item].name, names[id], each.x, each.y, each.position, each.uncertainty)
-        for item, own in standing_proposals(study).items()
-        for id, each in own.landmarks.items()
-    ]
-    if not entries:
-        raise StudioError("There are no proposals to export. Mark a few shapes, and propose.")
-    return Contents(path=out, proposals=entries)
 
 
 def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Contents:

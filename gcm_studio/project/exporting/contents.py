@@ -18,6 +18,7 @@ from gcm_studio.formats.contents import (
     MeanEntry,
     Pass,
     PointsEntry,
+    ProposalEntry,
 )
 from gcm_studio.formats.headers import CORNERS
 from gcm_studio.formats.naming import distinct, listed, quoted
@@ -29,6 +30,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.box_truth import box_truths
 from gcm_studio.project.correspondences import coverage
 from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.proposing.propagation import standing_proposals
 
 CONSENSUS = Pass("consensus")
 
@@ -108,6 +110,18 @@ def landmark_consensus(study: Study, out: Path) -> Contents:
         item, landmark = items[truth.items[row]].name, names[truth.landmarks[column]]
         means.append(MeanEntry(item, landmark, int(truth.n[row, column]), x, y, position, sd))
     return replace(_of_shapes(study, out), means=means)
+
+
+def proposals(study: Study, out: Path) -> Contents:
+    items, names = item_entries(study), landmark_names(study)
+    entries = [
+        ProposalEntry(items[item].name, names[id], each.x, each.y, each.position, each.uncertainty)
+        for item, own in standing_proposals(study).items()
+        for id, each in own.landmarks.items()
+    ]
+    if not entries:
+        raise StudioError("There are no proposals to export. Mark a few shapes, and propose.")
+    return Contents(path=out, proposals=entries)
 
 
 def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:

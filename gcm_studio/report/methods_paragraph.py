@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from gcm_studio.formats.naming import counted
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmark_rulings import rulings_in_force
+from gcm_studio.project.landmark_rulings import overrides, rulings_in_force
 from gcm_studio.project.statistics.landmarks import LandmarkStatistics
 from gcm_studio.project.statistics.summary import Statistics
 from gcm_studio.report.sheets import Sheet
@@ -51,7 +51,7 @@ def methods_paragraph(
 def _landmarks(study: Study, found: LandmarkStatistics) -> list[str]:
     data = [study.data(item) for item in study.items]
     actions = Counter[str](r.action for one in data for r in rulings_in_force(one).values())
-    overridden = sum(r.action == "override" for one in data for r in one.landmark_rulings)
+    overridden = sum(len(overrides(one)) for one in data)
     sentences = [
         f"Reviewers excluded {counted(actions['exclude'], 'mark')}, swapped {actions['swap']:,} "
         f"and overrode {counted(overridden, 'place')}."

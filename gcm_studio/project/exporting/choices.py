@@ -1,0 +1,84 @@
+"""What a study has to export, and the formats that can hold each part."""
+
+from dataclasses import dataclass
+
+from gcm_studio.formats.format import Format, Subject
+from gcm_studio.formats.registry import FORMATS
+from gcm_studio.model.runs import Correspondence, Detections
+from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences import ARCLENGTH
+from gcm_studio.project.landmark_rulings import overrides
+from gcm_studio.project.proposing.propagation import stored_proposals
+
+KINDS = ("landmarks", "boxes")
+
+
+@dataclass(frozen=True)
+class ExportFormat:
+    name: str
+    title: str
+    suffix: str  # empty if the export is a folder
+
+
+@dataclass(frozen=True)
+class ExportChoice:
+    """Something that a study can export. `what`, `run` and `kind` are arguments of `export`."""
+
+    title: str
+    what: str
+    formats: tuple[ExportFormat, ...]
+    run: str | None = None
+    kind: str | None = None
+
+
+FLAT = ExportFormat("h5", "HDF5, with both consensus and marks", ".h5")
+
+
+def export_choices(study: Study) -> list[ExportChoice]:
+    points, boxes = formats_for("landmarks"), formats_for("boxes")
+    choices = []
+    for kind in marked_kinds(study):
+        noun, formats = ("Landmark", points) if kind == "landmarks" else ("Box", boxes)
+        choices.append(ExportChoice(f"{noun} consensus", "consensus", (*formats, FLAT), kind=kind))
+        # A folder of text files cannot say whose each box is.
+        files = [each for each in formats if each.suffix]
+        if kind in marked_kinds(study, "marks"):
+            choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
+    if stored_proposals(study) is not None:
+        choices.append(ExportChoice("Proposals", "proposals", formats_for("proposals")))
+    if study.curve_names and "landmarks" in marked_kinds(study):
+        choices.append(ExportChoice("Landmarks with semilandmarks", "semilandmarks", points))
+    if study.curve_names:
+        choices.append(ExportChoice("Curves", "curves", formats_for("curves")))
+    for name in correspondence_names(study):
+        choices.append(ExportChoice(f"Correspondence: {name}", "run", points, name, "landmarks"))
+    for name in study.runs(Detections):
+        choices.append(ExportChoice(f"Detections: {name}", "run", boxes, name, "boxes"))
+    return choices
+
+
+def writers(subject: Subject) -> list[Format]:
+    return [each for each in FORMATS if each.write and subject in each.subjects]
+
+
+def formats_for(subject: Subject) -> tuple[ExportFormat, ...]:
+    return tuple(
+        ExportFormat(each.name, each.title, "" if each.file_per_image else each.suffixes[0])
+        for each in writers(subject)
+    )
+
+
+def marked_kinds(study: Study, what: str = "consensus") -> list[str]:
+    """A reviewer's own landmark or box is part of the consensus, and is nobody's mark."""
+    data = [study.data(item) for item in study.items]
+    has_marks = any(mark.landmark in study.landmarks for each in data for mark in each.marks)
+    has_boxes = any(each.boxes or each.finished for each in data)
+    if what == "consensus":
+        has_marks |= any(one in study.landmarks for each in data for one in overrides(each))
+        has_boxes |= any(each.box_rulings for each in data)
+    return [kind for kind, has in zip(KINDS, (has_marks, has_boxes), strict=True) if has]
+
+
+def correspondence_names(study: Study) -> list[str]:
+    baseline = [ARCLENGTH] if study.curve_names else []
+    return list(dict.fromkeys([*baseline, *study.runs(Correspondence)]))
