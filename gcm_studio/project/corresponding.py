@@ -60,7 +60,7 @@ def correspond(study: Study, request: Request, watch: Watcher | None = None) -> 
     if method.reads_marks:
         marks = marked_positions(study, curve, items, request.annotator)
         problem = replace(problem, landmarks=marks)
-        marked = tuple(compress(items, ~np.isnan(marks).all(axis=1)))
+        marked = tuple(compress(items, (~np.isnan(marks)).sum(axis=1)))
         people = () if request.annotator is None else (request.annotator,)
         run = replace(run, used_items=marked, used_annotators=people)
     if request.start_from is not None:

@@ -63,7 +63,7 @@ def human_baseline(
         own = kept.own[name].of(as_marked_by(by_hand, name), items)
         marks = own.position[:, columns_on(study, curve)]
         progress((number + 0.3) / len(people))
-        marked = ~np.isnan(marks).all(axis=1)
+        marked = (~np.isnan(marks)).sum(axis=1) > 0
         if marked.sum() < 2:
             continue
         positions = shapes.curves[0].wrap(HANDMADE.solve(replace(problem, landmarks=marks)))

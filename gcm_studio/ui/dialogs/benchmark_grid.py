@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTab
 
 from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
 from gcm_studio.report import benchmark_wording as words
+from gcm_studio.report.sheets import UNDEFINED
 from gcm_studio.ui.theme import colours
 from gcm_studio.ui.widgets.controls import tooltip
 
@@ -66,7 +67,7 @@ def _item(text: str, tip: str) -> QTableWidgetItem:
 
 def _figure(cell: Cell) -> QTableWidgetItem:
     if cell.percent is None:
-        return _item(words.UNDEFINED, "There is no result. The notes say why.")
+        return _item(UNDEFINED, "There is no result. The notes say why.")
     number, sign = words.percent_text(cell), words.sign(cell)
     tip = [f"{number}% of arclength's gcm is left."]
     tip += [f"95% interval: {words.interval_text(cell.percent)}."] * bool(cell.percent.interval)
