@@ -1,12 +1,14 @@
 """The real window on a project, and how long it takes to answer."""
 
 import contextlib
+import gc
 import os
 import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEventLoop, SignalInstance
 from PySide6.QtWidgets import QApplication
 
@@ -22,6 +24,7 @@ _QUIET_SECONDS = 0.35  # some work starts only after a pause between edits
 def opened(project: Path, annotator: str) -> Iterator[ProjectPage]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application, window = QApplication([]), MainWindow()
+    GarbageCollector().timer.setParent(application)  # as in the program
     window.preferences.set("annotator", annotator)
     window.resize(1366, 768)
     window.show()
@@ -30,6 +33,7 @@ def opened(project: Path, annotator: str) -> Iterator[ProjectPage]:
     yield window.page
     window.close()
     application.quit()
+    gc.enable()
 
 
 def longest_pause(page: ProjectPage, step: Callable[[], object] = lambda: None) -> float:
