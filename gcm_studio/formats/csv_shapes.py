@@ -62,7 +62,7 @@ def _marks(table: Table, items: list[str], landmark_column: str) -> Contents:
 
 def _rows_by_curve(items: list[str], curves: list[str]) -> dict[tuple[str, str], list[int]]:
     groups: dict[tuple[str, str], list[int]] = {}
-    for row, key in enumerate(zip(items, curves, strict=True)):
+    for row, key in enumerate(stoppable(zip(items, curves, strict=True))):
         groups.setdefault(key, []).append(row)
     return groups
 
@@ -81,8 +81,9 @@ def _curves(table: Table, items: list[str]) -> Contents:
                 raise table.error(row, cause)
         traces.setdefault(name, []).extend(_traces(table, rows))
     curves, renamed = [], []
-    for name, blocks in stoppable(traces.items()):
-        for item, rows in zip(distinct(items[rows[0]] for rows in blocks), blocks, strict=True):
+    for name, blocks in traces.items():
+        names = distinct(items[rows[0]] for rows in blocks)
+        for item, rows in stoppable(zip(names, blocks, strict=True)):
             stated = {closed[row] for row in rows} - {None}
             if len(stated) > 1:
                 raise table.error(rows[0], "the curve is given as both open and closed")

@@ -27,7 +27,13 @@ def stop_if_asked() -> None:
         raise CancelledError
 
 
-def stoppable(values: Iterable[T]) -> Iterator[T]:
+def stoppable(values: Iterable[T]) -> Iterable[T]:
+    stop = _stop.get()
+    return values if stop is None else _until(stop, values)
+
+
+def _until(stop: Event, values: Iterable[T]) -> Iterator[T]:
     for value in values:
-        stop_if_asked()
+        if stop.is_set():
+            raise CancelledError
         yield value

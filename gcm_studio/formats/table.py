@@ -126,6 +126,7 @@ class Table:
 
     def names(self, column: str, default: str | None = None) -> list[str]:
         """Text cells. With no default, none may be empty."""
+        stop_if_asked()
         cells = self._cells.get(column, [""] * len(self))
         if default is None and "" in cells:
             raise self.error(cells.index(""), f"{self.title(column)} is empty")
@@ -169,7 +170,9 @@ class Table:
             if cell.lower() not in _YES | _NO | MISSING:
                 cause = f"{self.title(column)} is {quoted(cell)}, but must be 1 or 0"
                 raise self.error(cells.index(cell), cause)
-        return [None if cell.lower() in MISSING else cell.lower() in _YES for cell in cells]
+        return [
+            None if cell.lower() in MISSING else cell.lower() in _YES for cell in stoppable(cells)
+        ]
 
     def repeats(self) -> list[int]:
         """The pass of each row, from 1, even if the file counts from 0."""

@@ -25,7 +25,7 @@ from gcm_studio.formats.tps_writing import write_tps
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import DEFAULT_CURVE
 
-_KEYWORD = re.compile(r"([A-Za-z][A-Za-z0-9]*)\s*=\s*(.*)")
+_KEYWORD = re.compile(r"([A-Za-z][A-Za-z0-9]{0,40})\s*=\s*(.*)")
 _COUNT = re.compile(r"([0-9]{1,9})(?:\s+(.*))?")
 _COUNTER = re.compile(r"0|[1-9][0-9]*")  # the ID that tpsDig gives when nobody types one
 
