@@ -62,10 +62,7 @@ def _live_through(outage: Outage, trial: Trial, program: Program) -> None:
         require(not warnings, f"Warnings outlive the outage: {warnings}")
         trial.close(program)
     trial.check_afresh()
-    again = trial.open(OFFICE)
-    trial.check(again)
-    again.do(Marker.mark, 1, trial.new_pass())
-    trial.close(again)
+    trial.visit(OFFICE)
     # All that was safe on the computer has now been shown as saved.
     program.promises.in_folder = program.promises.on_computer
     trial.check_afresh()

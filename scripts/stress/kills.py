@@ -13,15 +13,12 @@ def kills(trial: Trial, rounds: int) -> str:
         program = trial.open(OFFICE)
         trial.check(program)
         before = set(trial.root.rglob("*.tmp"))
-        program.begin(Marker.mark, _WITHOUT_END, trial.new_pass())
-        program.kill_after(trial.rng.uniform(0, 0.4))
+        program.do(Marker.mark, trial.rng.randrange(6), repeat := trial.new_pass())
+        program.begin(Marker.mark, _WITHOUT_END, repeat)
+        program.kill_after(trial.rng.uniform(0, 0.2))
         in_mid_file += bool(set(trial.root.rglob("*.tmp")) - before)
         trial.check_afresh()
-    last = trial.open(OFFICE)
-    last.do(Marker.mark, 1, trial.new_pass())
-    trial.close(last)
-    trial.check_afresh()
-    trial.require_tidy()
+    _end_quietly(trial)
     return f"{in_mid_file} of them with a file half written"
 
 
@@ -39,4 +36,11 @@ def kills_in_recovery(trial: Trial, rounds: int) -> str:
         program.kill_after(trial.rng.expovariate(1 / 0.04))
         trial.check_afresh()
         trial.check_afresh(OFFICE)
+    _end_quietly(trial)
     return ""
+
+
+def _end_quietly(trial: Trial) -> None:
+    trial.visit(OFFICE)
+    trial.check_afresh()
+    trial.require_tidy()

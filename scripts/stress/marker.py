@@ -59,6 +59,9 @@ class Marker:
         for _ in range(clicks):
             self._click(repeat)
             self._watch(self._rng.uniform(0, _LONGEST_PAUSE))
+            if self._rng.random() < 0.4:  # or a busy machine would seldom get to promise anything
+                while self._watch(0.002) == "saving":
+                    pass
             if self._rng.random() < 0.1:
                 self._project.refresh()
 
@@ -85,7 +88,7 @@ class Marker:
                 if isinstance(edit.record, LandmarkMark):
                     marks[edit.record.key].add(None if edit.deleted else edit.record.point)
         counts = len(study.items), len(study.stored_runs), len(study.conflicts)
-        return Survey(dict(marks), *counts, self._project.warnings)
+        return Survey(dict(marks), *counts, list(self._project.warnings))
 
     def close(self) -> bool:
         """Whether the project let itself be closed."""

@@ -63,9 +63,7 @@ def two_computers(trial: Trial, rounds: int) -> str:
 
 def cloned_computer(trial: Trial, rounds: int) -> str:
     """Two computers with one name and a copied app-data folder write the same file at once."""
-    first = trial.open(OFFICE)
-    first.do(Marker.mark, 1, trial.new_pass())
-    trial.close(first)
+    trial.visit(OFFICE)
     shutil.copytree(trial.home(OFFICE), trial.home("clone"))
     for _ in range(rounds):
         programs = [trial.open(OFFICE), trial.open("clone")]

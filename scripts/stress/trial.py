@@ -63,6 +63,14 @@ class Trial:
         require(program.do(Marker.close), "The project would not close.")
         program.kill()
 
+    def visit(self, computer: str) -> Survey:
+        """Open the project, check it, make one click and close it."""
+        program = self.open(computer)
+        survey = self.check(program)
+        program.do(Marker.mark, 1, self.new_pass())
+        self.close(program)
+        return survey
+
     def losses(self, survey: Survey, computer: str) -> list[str]:
         """What a computer should have found, and did not."""
         lost = [
