@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.arrays import Bools, Floats
 
 _PAIRS_AT_ONCE = 250_000  # points times segments: bounds the memory that `project` takes
+_BLOCK = 64  # segments that `project` rules out at a stroke, on a curve of many such blocks
 
 
 def geodesic_offset(to: ArrayLike, start: ArrayLike, *, closed: bool) -> Floats:
@@ -90,8 +91,11 @@ class Curve:
 
     def at(self, positions: ArrayLike) -> Floats:
         """The points (..., 2) at positions (...)."""
-        wrapped = self.wrap(positions)
-        return np.stack([np.interp(wrapped, self.knots, axis) for axis in self.path.T], axis=-1)
+        wrapped, knots, path = self.wrap(positions), self.knots, self.path
+        if wrapped.ndim == 0:  # `interp` would copy every vertex for the one segment
+            end = int(knots.searchsorted(wrapped, "right"))
+            knots, path = knots[end - 1 : end + 1], path[end - 1 : end + 1]
+        return np.stack([np.interp(wrapped, knots, axis) for axis in path.T], axis=-1)
 
     def project(self, points: ArrayLike) -> Floats:
         """The positions (...) nearest to points (..., 2)."""
@@ -104,15 +108,27 @@ class Curve:
         return positions.reshape(targets.shape[:-1])
 
     def _nearest(self, points: Floats) -> Floats:
-        step_x, step_y = np.diff(self.path, axis=0).T
-        x = points[:, :1] - self.path[:-1, 0]
-        y = points[:, 1:] - self.path[:-1, 1]
+        first, last = self.path[:-1].T, self.path[1:].T
+        segments = np.arange(len(self.path) - 1)
+        if len(segments) > 16 * _BLOCK:
+            segments = np.flatnonzero(self._blocks_near(points).repeat(_BLOCK)[: len(segments)])
+            first, last = first[:, segments], last[:, segments]
+        step_x, step_y = last - first
+        x, y = points[:, :1] - first[0], points[:, 1:] - first[1]
         squared_steps = np.maximum(step_x**2 + step_y**2, 1e-300)
         share = np.clip((x * step_x + y * step_y) / squared_steps, 0.0, 1.0)
         best = ((share * step_x - x) ** 2 + (share * step_y - y) ** 2).argmin(axis=1)
-        start, end = self.knots[best], self.knots[best + 1]
+        start, end = self.knots[segments[best]], self.knots[segments[best] + 1]
         positions: Floats = start + share[np.arange(len(points)), best] * (end - start)
         return positions
+
+    def _blocks_near(self, points: Floats) -> Bools:
+        """No place in a block is further from its first vertex than the block is long."""
+        x, y = self.path[:-1:_BLOCK].T
+        gaps = np.hypot(points[:, :1] - x, points[:, 1:] - y)
+        lengths = np.diff(self._along[:-1:_BLOCK], append=self.length) + 1e-9 * self.length
+        too_far: Bools = (gaps - lengths > gaps.min(axis=1, keepdims=True)).all(axis=0)
+        return ~too_far
 
     def stretch(self, start: float, end: float) -> Floats:
         """The polyline between two positions, lower first. If closed, they may lie outside 0..1."""

@@ -15,15 +15,28 @@ def distance_to(curve: Curve, point: Floats) -> float:
 
 def pulled(curve: Curve, position: float, shift: Floats, reach: float) -> Curve:
     """One place moved by `shift`. The curve follows, less and less, for `reach` each way."""
+    return Curve(_pull(curve, position, shift, reach)[0], closed=curve.closed)
+
+
+def pulled_part(curve: Curve, position: float, shift: Floats, reach: float) -> Floats:
+    """The vertices (n, 2) of `pulled` that have moved, in their order along it."""
+    points, away = _pull(curve, position, shift, reach)
+    moved = np.flatnonzero(np.abs(away) <= 1 + 1e-9)
+    return points[moved[away[moved].argsort()]]
+
+
+def _pull(curve: Curve, position: float, shift: Floats, reach: float) -> tuple[Floats, Floats]:
+    """The new vertices, and how many reaches each lies after `position`."""
     share = min(reach / curve.length, 0.5)
     knots = curve.knots[: len(curve.vertices)]
     added = curve.wrap(position + np.linspace(-share, share, _PULL_VERTICES))
     # Only where vertices are sparse, or each pull would add more of them.
-    gaps = np.abs(added[:, None] - curve.knots).min(axis=1)
+    after = curve.knots.searchsorted(added).clip(1, len(curve.knots) - 1)
+    gaps = np.abs(added - curve.knots[[after - 1, after]]).min(axis=0)
     positions = np.union1d(knots, added[gaps > share / _PULL_VERTICES])
-    away = np.abs(geodesic_offset(positions, position, closed=curve.closed)) / share
-    weights = np.where(away < 1, (1 + np.cos(np.pi * away)) / 2, 0.0)
-    return Curve(curve.at(positions) + weights[:, None] * shift, closed=curve.closed)
+    away = geodesic_offset(positions, position, closed=curve.closed) / share
+    weights = np.where(np.abs(away) < 1, (1 + np.cos(np.pi * away)) / 2, 0.0)
+    return curve.at(positions) + weights[:, None] * shift, away
 
 
 def smoothed(curve: Curve, width: float) -> Curve:

@@ -95,11 +95,7 @@ def image_findings(scores: BoxScores, item: str) -> ImageFindings:
     detections = ranking.on_image(scores.joined.image_numbers[item])
     findings = findings_on_image(scores, detections) if len(detections) else []
     taken = {finding.partner.id for finding in findings if finding.partner}
-    missed = [
-        box
-        for box in scores.truths[item].boxes
-        if box.id not in taken and not is_ignored(box, scores)
-    ]
+    missed = [box for box in _wanted(scores, item) if box.id not in taken]
     return ImageFindings(tuple(findings), tuple(missed))
 
 
@@ -123,6 +119,8 @@ class FindingsCache:
 def confident(image: ImageFindings, confidence: float) -> ImageFindings:
     """Without the detections below a confidence. The boxes that those found are then missed."""
     dropped = [each for each in image.findings if each.score < confidence]
+    if not dropped:
+        return image
     lost = [each.partner for each in dropped if each.partner and each.verdict == Verdict.TRUE]
     kept = tuple(each for each in image.findings if each.score >= confidence)
     return ImageFindings(kept, (*image.missed, *lost))
@@ -132,12 +130,17 @@ def image_tally(scores: BoxScores, item: str) -> tuple[int, int, int]:
     """An image's true positives, false positives and misses."""
     image = scores.joined.image_numbers[item]
     true, false = scores.verdicts_by_image[:, image].tolist()
-    wanted = sum(not is_ignored(box, scores) for box in scores.truths[item].boxes)
-    return true, false, wanted - true
+    return true, false, len(_wanted(scores, item)) - true
 
 
 def is_ignored(box: TrueBox, scores: BoxScores) -> bool:
     return box.crowd or (box.difficult and not scores.scoring.is_coco)
+
+
+def _wanted(scores: BoxScores, item: str) -> list[TrueBox]:
+    """The true boxes that a detector should find."""
+    boxes = scores.truths[item].boxes
+    return [b for b in boxes if not ((b.crowd or b.difficult) and is_ignored(b, scores))]
 
 
 def findings_on_image(scores: BoxScores, detections: Ints) -> list[Finding]:

@@ -71,3 +71,21 @@ def test_the_version_keeps_its_recipe_because_stored_marks_name_it():
 def test_unusable_vertices_are_refused_with_the_cause(vertices, cause):
     with pytest.raises(ValueError, match=cause):
         Curve(vertices, closed=False)
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_long_curve_is_projected_onto_as_if_every_segment_were_tried(closed):
+    random = np.random.default_rng(0)
+    steps = random.normal(size=(3000, 2)) * random.choice([0, 0.1, 1, 30], (3000, 1))
+    curve = Curve(steps.cumsum(axis=0), closed=closed)
+    starts, ways = curve.path[:-1], np.diff(curve.path, axis=0)
+    for point in curve.vertices[::50] + random.normal(0, 20, (60, 2)):
+        shares = ((point - starts) * ways).sum(axis=1) / np.maximum((ways**2).sum(axis=1), 1e-30)
+        least = np.hypot(*(starts + shares.clip(0, 1)[:, None] * ways - point).T).min()
+        assert np.hypot(*(curve.at(curve.project(point)) - point)) == pytest.approx(least)
+
+
+def test_one_position_gives_the_point_that_it_gives_among_many():
+    curve = Curve([[0, 0], [0, 0], [3, 4], [3, 4], [3, 9], [3, 9]], closed=False)
+    positions = [0, 0.2, 0.5, 0.7, 1, np.nan]
+    np.testing.assert_array_equal([curve.at(one) for one in positions], curve.at(positions))

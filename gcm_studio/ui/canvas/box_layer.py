@@ -90,8 +90,10 @@ def paint_spotlight(painter: QPainter, viewport: Viewport, corners: Corners) -> 
 def _on_screen(corners: Floats, viewport: Viewport) -> Floats:
     """Boxes (n, 4) as left, top, width and height in pixels."""
     far = (viewport.width + _OVERHANG, viewport.height + _OVERHANG)
-    pixels = viewport.to_screen(corners.reshape(-1, 2, 2)).clip(-_OVERHANG, far).round()
-    first, second = pixels[:, 0], pixels[:, 1]
+    first, second = (
+        viewport.to_screen(corner).clip(-_OVERHANG, far).round()
+        for corner in (corners[:, :2], corners[:, 2:])
+    )
     return np.hstack([np.minimum(first, second), np.abs(second - first)])
 
 

@@ -26,10 +26,11 @@ def polygon(pixels: Floats) -> QPolygonF:
 
 def thinned(pixels: Floats, spacing: float = 1.5) -> Floats:
     """A polyline with no more vertices than the eye can tell apart."""
-    cells = np.floor(np.cumsum(np.hypot(*np.diff(pixels, axis=0).T)) / spacing)
+    across, down = np.diff(pixels.T)
+    cells = np.floor(np.cumsum(np.sqrt(across * across + down * down)) / spacing)
     keep = np.concatenate([[True], np.diff(cells, prepend=0.0) > 0])
     keep[-1] = True
-    return np.compress(keep, pixels, axis=0)
+    return np.compress(keep, pixels.T, axis=1).T
 
 
 def draw_polyline(painter: QPainter, pixels: Floats, colour: QColor | str, width: float) -> None:

@@ -44,7 +44,9 @@ class Viewport:
 
     def to_screen(self, points: ArrayLike) -> Floats:
         """Points (..., 2) in the item's coordinates, as pixels."""
-        return (np.asarray(points, dtype=np.float64) - self.centre) * self._stretch + self._middle
+        # With each axis whole in memory, sums on many points are several times faster.
+        offsets = np.array(points, dtype=np.float64, order="F") - self.centre
+        return offsets * self._stretch + self._middle
 
     def to_item(self, pixels: ArrayLike) -> Floats:
         return (np.asarray(pixels, dtype=np.float64) - self._middle) / self._stretch + self.centre

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from gcm_studio.formats.naming import unused
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.geometry.reshaping import cut, distance_to, pulled
+from gcm_studio.geometry.reshaping import cut, distance_to, pulled, pulled_part
 from gcm_studio.ui.canvas.drawing import draw_dot, draw_polyline
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -69,7 +69,8 @@ class PullTool(_CurveTool):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._from: Pointer | None = None
-        self._draft: Curve | None = None
+        self._pull: tuple[Floats, float] | None = None  # its shift and its reach
+        self._draft: Floats | None = None  # the part that has moved
 
     def press(self, pointer: Pointer) -> None:
         self._grip = grip_at(self._desk, pointer)
@@ -82,21 +83,22 @@ class PullTool(_CurveTool):
             super().move(pointer)
         elif self._draft is not None or pointer.dragged_from(self._from):
             shift, reach = pointer.point - self._from.point, self.reach / self._from.viewport.scale
-            self._draft = pulled(self._grip.curve, self._grip.position, shift, reach)
+            self._pull = (shift, reach)
+            self._draft = pulled_part(self._grip.curve, self._grip.position, shift, reach)
             self.magnified = self._grip.point + shift
 
     def release(self, pointer: Pointer) -> None:
-        grip, draft = self._grip, self._draft
+        grip, pull = self._grip, self._pull
         self.reset()
-        if grip is not None and draft is not None:
-            self._desk.put("pull the curve", {grip.name: draft})
+        if grip is not None and pull is not None:
+            self._desk.put("pull the curve", {grip.name: pulled(grip.curve, grip.position, *pull)})
 
     def reset(self) -> None:
-        self._grip = self._from = self._draft = self.magnified = None
+        self._grip = self._from = self._pull = self._draft = self.magnified = None
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self._draft is not None:
-            draw_stroke(painter, viewport.to_screen(self._draft.path))
+            draw_stroke(painter, viewport.to_screen(self._draft))
         elif (grip := self._grip) is not None:
             share = min(self.reach / viewport.scale / grip.curve.length, 0.5)
             stretch = grip.curve.stretch(grip.position - share, grip.position + share)

@@ -22,7 +22,7 @@ from gcm_studio.ui.widgets.controls import column, frame, icon_button, label, to
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.widgets.table import Column
+from gcm_studio.ui.widgets.table import Column, Worded
 from gcm_studio.ui.workspace import Workspace
 
 _ABOUT_PEOPLE = (
@@ -87,7 +87,7 @@ class GcmPanel(Panel):
         if score is None or not has_terms:
             self.empty.text.setText(self._what_to_do())
             return
-        lengths = length_unit(snapshot.study.items[item] for item in score.items)
+        lengths = length_unit(map(snapshot.study.items.__getitem__, score.items))
         self.figures.show_score(score, live.euclidean, lengths, fresh=live.euclidean_is_fresh)
         self.tabs.choose(live.breakdown)
         self._show_baseline()
@@ -137,7 +137,7 @@ class GcmPanel(Panel):
         study = self._live.snapshot.study
         fraction, in_sds = score.geodesic_fraction, score.mahalanobis
         if self._live.breakdown == "shapes":
-            names = Column("Shape", [study.items[item].name for item in score.items])
+            names = Column("Shape", Worded(score.items, lambda item: study.items[item].name))
             errors, sds, terms = fraction.by_shape, in_sds.by_shape, fraction.counts.sum(axis=1)
         else:
             names = Column("Landmark", [study.landmarks[one].name for one in score.landmarks])

@@ -178,7 +178,9 @@ class SuspectQueue(Panel):
         page = self.pages.choice
         self.pages.buttons["queue"].setText(f"Suspects {len(self.suspects):,}")
         self.pages.buttons["rulings"].setText(f"Rulings {len(self.rulings):,}")
-        names = {item.id: item.name for item in self._workspace.study.items.values()}
+        items = self._workspace.study.items
+        listed = {one.item for one in self.suspects} | {one.first.item for one in self.rulings}
+        names = {item: items[item].name for item in listed if item in items}
         item, what = _NOUNS[self._task]
         titles: tuple[str, ...] = ()
         rows: list[tuple[str, ...]] = []

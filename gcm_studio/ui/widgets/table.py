@@ -16,7 +16,11 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 UNDEFINED = "–"
 
-_Role = Qt.ItemDataRole
+# Looked up once: a table asks for seven roles of each cell that it paints.
+_TEXT, _TIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
+_ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
@@ -67,30 +71,29 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.columns)
 
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+    def data(self, index: Index, role: int = _TEXT) -> object:
+        if role not in (_TEXT, _TIP, _ALIGNMENT):
+            return None
         column = self.columns[index.column()]
-        if role == _Role.DisplayRole:
+        if role == _TEXT:
             return column.text(int(self.order[index.row()]))
-        if role == _Role.ToolTipRole:
+        if role == _TIP:
             return tooltip(column.tip if column.style else str(self.data(index)))
-        return _alignment(column) if role == _Role.TextAlignmentRole else None
+        return _alignment(column)
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
-    ) -> object:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> object:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
             return None
         column = self.columns[section]
-        if role == _Role.DisplayRole:
+        if role == _TEXT:
             return column.title
-        if role == _Role.ToolTipRole:
+        if role == _TIP:
             return tooltip(column.tip)
-        return _alignment(column) if role == _Role.TextAlignmentRole else None
+        return _alignment(column) if role == _ALIGNMENT else None
 
 
 def _alignment(column: Column) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if column.style else Qt.AlignmentFlag.AlignLeft
-    return side | Qt.AlignmentFlag.AlignVCenter
+    return _RIGHT if column.style else _LEFT
 
 
 class Table(QTableView):
