@@ -93,7 +93,7 @@ class Curve:
         """The points (..., 2) at positions (...)."""
         wrapped, knots, path = self.wrap(positions), self.knots, self.path
         if wrapped.ndim == 0:  # `interp` would copy every vertex for the one segment
-            end = int(knots.searchsorted(wrapped, "right"))
+            end = min(int(knots.searchsorted(wrapped, "right")), len(knots) - 1)
             knots, path = knots[end - 1 : end + 1], path[end - 1 : end + 1]
         return np.stack([np.interp(wrapped, knots, axis) for axis in path.T], axis=-1)
 
