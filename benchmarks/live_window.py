@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEventLoop, SignalInstance
 from PySide6.QtWidgets import QApplication
 
+from gcm_studio.ui.memory import tend_memory
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.window import MainWindow
 from gcm_studio.ui.workers import Latest
@@ -24,7 +24,7 @@ _QUIET_SECONDS = 0.35  # some work starts only after a pause between edits
 def opened(project: Path, annotator: str) -> Iterator[ProjectPage]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application, window = QApplication([]), MainWindow()
-    GarbageCollector().timer.setParent(application)  # as in the program
+    collector = tend_memory()  # as in the program
     window.preferences.set("annotator", annotator)
     window.resize(1366, 768)
     window.show()
@@ -33,6 +33,7 @@ def opened(project: Path, annotator: str) -> Iterator[ProjectPage]:
     yield window.page
     window.close()
     application.quit()
+    collector.timer.stop()
     gc.enable()
 
 

@@ -5,7 +5,6 @@ import signal
 import sys
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -14,6 +13,7 @@ from gcm_studio.fault_log import log_fault
 from gcm_studio.launcher import APP_ID, NAME
 from gcm_studio.locations import bundled
 from gcm_studio.ui.dialogs.messages import Message, show_message
+from gcm_studio.ui.memory import tend_memory
 from gcm_studio.ui.window import MainWindow
 
 _ROOMY_SCREEN = 940  # pixels high; on a lower one the window starts maximised
@@ -27,9 +27,7 @@ def run(project_folder: Path | None) -> int:
     if sys.platform == "win32":  # or the taskbar shows Python's icon
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APP_ID)
     app.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "app.svg")))
-    # Left to itself, Python collects on whichever thread allocates, and Qt objects must not be
-    # destroyed on a worker.
-    collector = GarbageCollector(interval=1.0)
+    collector = tend_memory()
     collector.timer.setParent(app)
     window = MainWindow(blank=project_folder is not None)
     sys.excepthook = lambda _kind, error, _trace: report_error(window, error)
