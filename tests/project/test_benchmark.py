@@ -111,7 +111,7 @@ def test_ranks_mean_and_median_and_a_row_that_lacks_a_set():
         on_lines(truth, {"a": exact, "b": none}, "x"),
         on_lines(truth, {"a": none, "b": none}, "x"),
     )
-    assert table.columns == ("mean 2", "x", "x 2", "mean", "median")
+    assert table.columns == ("mean (2)", "x", "x (2)", "mean", "median")
     a, b, c = (row.cells for row in table.rows)
     assert [cell.percent.value for cell in a] == pytest.approx([0, 0, 100, 100 / 3, 0])
     assert [cell.rank for cell in b] == [3, 2, 1, 2, 2]
