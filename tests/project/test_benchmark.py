@@ -116,7 +116,7 @@ def test_ranks_mean_and_median_and_a_row_that_lacks_a_set():
     assert [cell.percent.value for cell in a] == pytest.approx([0, 0, 100, 100 / 3, 0])
     assert [cell.rank for cell in b] == [3, 2, 1, 2, 2]
     assert [cell.rank for cell in c] == [1, None, None, None, None]
-    assert "c on x, x 2: No such run is stored." in table.notes
+    assert "c on x, x (2): No such run is stored." in table.notes
 
 
 def test_a_seeded_run_is_not_ranked_and_gets_a_row_without_its_seeds():
