@@ -100,8 +100,10 @@ def _opened(path: Path) -> Iterator["ImageFile"]:
         raise InputError("there is not enough memory for the image", file=path) from error
     except UnidentifiedImageError as error:
         raise InputError("it is not an image, or it is damaged", file=path) from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        cause = getattr(error, "strerror", None) or error
+    except InputError:
+        raise
+    except Exception as error:  # Pillow has no one class for a damaged file
+        cause = getattr(error, "strerror", None) or str(error) or "it is damaged"
         raise InputError(f"the image cannot be read: {cause}", file=path) from error
 
 

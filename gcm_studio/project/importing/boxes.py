@@ -3,8 +3,9 @@
 import hashlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 from msgspec.structs import replace
@@ -107,12 +108,11 @@ def _merge(boxes: list[Box], present: list[Box], tally: _Tally) -> list[Box]:
             tally.same += 1
         else:
             changed.append(box)
-    unclaimed = [box for alike in twins.values() for box in alike]
+    unclaimed = _Earlier([box for alike in twins.values() for box in alike])
     order = max((box.order for box in present), default=-1)
     fresh = []
     for box in stoppable(changed):
-        if old := _corrected_by(box, unclaimed):
-            unclaimed.remove(old)
+        if old := unclaimed.claim(box):
             fresh.append(replace(box, id=old.id, order=old.order))
             tally.replaced[box.annotator] += 1
         else:
@@ -120,20 +120,33 @@ def _merge(boxes: list[Box], present: list[Box], tally: _Tally) -> list[Box]:
             recipe = repr((box.item, box.annotator, box.repeat, order, corners_of(box)))
             id = hashlib.blake2b(recipe.encode(), digest_size=8).hexdigest()
             fresh.append(replace(box, id=id, order=order))
-    tally.kept.update(box.annotator for box in unclaimed)
+    tally.kept.update(box.annotator for box in unclaimed.left())
     return fresh
 
 
-def _corrected_by(box: Box, earlier: list[Box]) -> Box | None:
-    own = corners_of(box)
-    for old in earlier:
-        if corners_of(old) == own:
-            return old
-    alike = [old for old in earlier if old.label == box.label]
-    if not alike:
-        return None
-    overlaps = iou(np.array([corners_of(old) for old in alike]), np.array(own))
-    return alike[int(overlaps.argmax())] if overlaps.max() >= CORRECTION_IOU else None
+class _Earlier:
+    """The boxes of a pass that a new box may correct. An image may have thousands."""
+
+    def __init__(self, boxes: list[Box]) -> None:
+        self._boxes = boxes
+        self._corners = np.array([corners_of(box) for box in boxes])
+        self._labels = np.array([box.label for box in boxes], dtype=object)
+        self._free = np.ones(len(boxes), dtype=bool)
+
+    def claim(self, box: Box) -> Box | None:
+        """The box with the same corners, or else the nearest of the same class."""
+        if not self._boxes:
+            return None
+        own = np.array(corners_of(box))
+        overlaps = np.where(self._labels == box.label, iou(self._corners, own), 0.0)
+        fits = np.where((self._corners == own).all(axis=1), 2.0, overlaps) * self._free
+        if fits[best := int(fits.argmax())] < CORRECTION_IOU:
+            return None
+        self._free[best] = False
+        return self._boxes[best]
+
+    def left(self) -> Iterator[Box]:
+        return compress(self._boxes, self._free)
 
 
 def _report(draft: Draft, tally: _Tally) -> None:

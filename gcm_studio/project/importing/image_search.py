@@ -2,7 +2,9 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import product
 from pathlib import Path, PureWindowsPath
 
 from gcm_studio.errors import InputError
@@ -27,46 +29,68 @@ def _parts(name: str) -> list[str]:
     return path_parts(unicodedata.normalize("NFKC", name).casefold())
 
 
-def _likeness(written: str, folder: Path, image: Path) -> tuple[int, bool, bool]:
-    """More folders in common are better; then the same suffix; then lying beside the file."""
-    pairs = zip(reversed(_parts(written)), reversed(_parts(str(image.absolute()))), strict=False)
-    shared = [*(ours == theirs for ours, theirs in pairs), False].index(False)
-    return shared, written.lower().endswith(image.suffix.lower()), image.parent == folder
+def _traits(parts: list[str], suffix: str, folder: Path) -> Iterator[object]:
+    """What an image and a name may share, best first: folders, then the suffix, then the place."""
+    for start in range(len(parts)):
+        yield from product([tuple(parts[start:])], (suffix.lower(), None), (folder, None))
+
+
+class _Namesakes:
+    """Images of one stem. There are thousands where each specimen has a folder."""
+
+    def __init__(self) -> None:
+        self._paths: list[Path] = []
+
+    def add(self, path: Path) -> None:
+        self._paths.append(path)
+
+    def best(self, written: str, folder: Path) -> Path | None:
+        """None if several fit equally well."""
+        if len(self._paths) == 1:
+            return self._paths[0]
+        traits = _traits(_parts(written), PureWindowsPath(written).suffix, folder)
+        fitting = next(filter(None, map(self._by_trait.get, traits)), [])
+        return fitting[0] if len(fitting) == 1 else None
+
+    @cached_property
+    def _by_trait(self) -> dict[object, list[Path]]:
+        found = defaultdict(list)
+        for path in dict.fromkeys(self._paths):
+            for trait in _traits(_parts(str(path.absolute())), path.suffix, path.parent):
+                found[trait].append(path)
+        return found
 
 
 class ImageSearch:
     def __init__(self, files: Sequence[Contents]) -> None:
-        self._imported: defaultdict[str, list[Path]] = defaultdict(list)
-        self._folders: dict[Path, dict[str, list[Path]]] = {}
+        self._imported: defaultdict[str, _Namesakes] = defaultdict(_Namesakes)
+        self._folders: dict[Path, dict[str, _Namesakes]] = {}
         for file in files:
             for entry in file.items:
                 if entry.image is not None:
-                    self._imported[_parts(entry.image.name)[-1]].append(entry.image)
+                    self._imported[_parts(entry.image.name)[-1]].add(entry.image)
 
     def find(self, entry: ItemEntry, folder: Path) -> ItemEntry | None:
         """The one image that fits best, with its size."""
         for written in filter(None, (entry.image_name, entry.name)):
             stem = _parts(written)[-1]
-            paths = self._imported.get(stem, [])
-            if not paths and entry.image_name:
-                paths = self._beside(folder, written).get(stem, [])
-            ranks = {path: _likeness(written, folder, path) for path in paths}
-            highest = max(ranks.values(), default=None)
-            best = [path for path, rank in ranks.items() if rank == highest]
-            if len(best) == 1:
+            images = self._imported.get(stem)
+            if not images and entry.image_name:
+                images = self._beside(folder, written).get(stem)
+            if best := images and images.best(written, folder):
                 try:
-                    return ItemEntry(best[0].name, "", *image_size(best[0]), best[0])
+                    return ItemEntry(best.name, "", *image_size(best), best)
                 except InputError:
                     return None
         return None
 
-    def _beside(self, folder: Path, written: str) -> dict[str, list[Path]]:
+    def _beside(self, folder: Path, written: str) -> dict[str, _Namesakes]:
         """An absolute path is that of another machine, so only its file name counts."""
         path = PureWindowsPath(written)
         below = folder if path.anchor else folder.joinpath(*path.parts[:-1])
         return self._images_in(below) or self._images_in(folder)
 
-    def _images_in(self, folder: Path) -> dict[str, list[Path]]:
+    def _images_in(self, folder: Path) -> dict[str, _Namesakes]:
         if folder not in self._folders:
             found = self._folders[folder] = {}
             try:
@@ -75,5 +99,5 @@ class ImageSearch:
                 paths = []
             for path in paths:
                 if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file():
-                    found.setdefault(_parts(path.name)[-1], []).append(path)
+                    found.setdefault(_parts(path.name)[-1], _Namesakes()).add(path)
         return self._folders[folder]
