@@ -35,6 +35,8 @@ from gcm_studio.model.records import (
 )
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.team import add_people
+from gcm_studio.ui.dialogs.give_out import GiveOutDialog
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.views.registry import tabs_of
 
@@ -144,6 +146,21 @@ def use_tab(page: ProjectPage, title: str, view: str) -> Figures:
     return {f"{title}: {name}": frames for name, frames in figures.items()}
 
 
+def give_out(page: ProjectPage) -> Figures:
+    """Every item to nine people, with a tenth of them twice."""
+    page.workspace.apply(add_people(page.workspace.study, "a, b, c, d, e, f, g"))
+    aftermath(page)
+    dialog = GiveOutDialog(page.workspace, page)
+    dialog.open()
+    aftermath(page)
+    figures = {"Team: give out every item to nine": max(frame(dialog.go.click), aftermath(page))}
+    page.show_view(tabs_of(page.entry.task)["Mark"])
+    aftermath(page)
+    assert page.workspace.has_repeats
+    clicks = [mark(page) for _ in range(ROUNDS)]
+    return figures | {"Mark: place a mark on one's own list": statistics.median(clicks)}
+
+
 def measure(folder: Path) -> Figures:
     with blank_window(folder, PEOPLE[0]) as window:
         bare, began = peak_megabytes(), time.process_time()
@@ -157,6 +174,7 @@ def measure(folder: Path) -> Figures:
         for title, view in tabs_of(page.entry.task, page.workspace).items():
             figures |= use_tab(page, title, view)
         figures["memory after every tab, MB"] = peak_megabytes() - bare
+        figures |= give_out(page)
     return figures
 
 

@@ -5,7 +5,8 @@ an `ItemData`, or a `Catalogue`, by identity to learn what an edit touched.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
@@ -149,6 +150,8 @@ class Study:
     by_item: Mapping[str, ItemData] = field(default_factory=dict)  # also of items yet to arrive
     stored_runs: Mapping[str, Run] = field(default_factory=dict)  # by id
     conflicts: tuple[Conflict, ...] = ()
+    # Handed on from study to study: the last answer of `_gathered`, and the study that gave it.
+    _last: dict[str, tuple["Study", set[str]]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, records: Iterable[Record], runs: Iterable[Run] = ()) -> "Study":
@@ -184,11 +187,11 @@ class Study:
     @cached_property
     def annotators(self) -> list[str]:
         """Everyone who has marked something, by name."""
-        return sorted({name for item in self.items for name in self.data(item).annotators})
+        return self._gathered("annotators", lambda data: data.annotators)
 
     @cached_property
     def curve_names(self) -> list[str]:
-        return sorted({name for item in self.items for name in self.data(item).curves})
+        return self._gathered("curves", lambda data: data.curves.keys())
 
     def runs(self, kind: type[AnyRun]) -> dict[str, AnyRun]:
         """The standing runs of one kind, by name, oldest first."""
@@ -210,3 +213,16 @@ class Study:
     def with_runs(self, runs: Iterable[Run]) -> "Study":
         added = {run.id: run for run in runs}
         return replace(self, stored_runs={**self.stored_runs, **added}) if added else self
+
+    def _gathered(self, what: str, names_on: Callable[[ItemData], AbstractSet[str]]) -> list[str]:
+        """The names on all items. Unless one was taken off, only the edited items are read."""
+        items: Iterable[str] = self.items
+        names: set[str] = set()
+        earlier, known = self._last.get(what, (None, names))
+        if earlier is not None and earlier.catalogue is self.catalogue:
+            touched = self.items.keys() & self.touched_since(earlier)
+            if all(names_on(earlier.data(item)) <= names_on(self.data(item)) for item in touched):
+                items, names = touched, known
+        names = names.union(*(names_on(self.data(item)) for item in items))
+        self._last[what] = (Study(self.catalogue, self.by_item), names)
+        return sorted(names)

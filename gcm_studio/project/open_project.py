@@ -19,6 +19,12 @@ class _Step:
     opposite: Change  # of the latest doing or undoing of it
 
 
+@dataclass(frozen=True)
+class PreparedChange:
+    study: Study  # as it will be
+    commit: Callable[[], bool]  # on the project's thread; false, with no effect, if out of date
+
+
 class OpenProject:
     """Applies changes, has them saved, and announces each new `study`. Use it from one thread."""
 
@@ -57,15 +63,33 @@ class OpenProject:
 
     def apply(self, change: Change) -> None:
         """Make a change as the present annotator. It is saved in the background."""
-        for record in (*change.put, *change.delete):
-            if isinstance(record, PersonalRecord) and record.annotator != self.annotator:
-                raise StudioError(f"Only {record.annotator} can change their own marks.")
+        self._require_own(change)
         if change.put or change.delete:
-            step = _Step(change, self._opposite(change))
+            step = _Step(change, _opposite(self._ledger, change))
             edits = self._save(change)
-            self._steps(self._undo).append(step)
-            self._steps(self._redo).clear()
+            self._remember(step)
             self._announce(edits, ())
+
+    def prepare(self, make: Callable[[Study], Change]) -> PreparedChange:
+        """The long part of `apply`, for another thread. It changes nothing."""
+        before, ledger = self.study, self._ledger.copy()
+        change = make(before)
+        self._require_own(change)
+        step, edits = _Step(change, _opposite(ledger, change)), self._edits(ledger, change)
+        save = self.store.prepare(self.annotator, edits)
+        after = before.with_records(ledger.add(edits))
+
+        def commit() -> bool:
+            if self.study is not before:
+                return False
+            if edits:
+                save()
+                self._remember(step)
+                self._ledger, self.study = ledger, after
+                self._announce((), ())
+            return True
+
+        return PreparedChange(after, commit)
 
     def add_import(self, records: Sequence[Record], runs: Sequence[Run] = ()) -> None:
         """Store what an import read, on behalf of the annotators it names, before returning."""
@@ -126,7 +150,7 @@ class OpenProject:
             return None
         step = source[-1]
         # Taken from the present, so that what others have changed since can be had back too.
-        way_back = self._opposite(step.opposite)
+        way_back = _opposite(self._ledger, step.opposite)
         edits = self._save(step.opposite)
         source.pop()
         target.append(_Step(step.done, way_back))
@@ -144,20 +168,23 @@ class OpenProject:
     def _author_of(self, record: Record) -> str:
         return record.annotator if isinstance(record, PersonalRecord) else self.annotator
 
-    def _opposite(self, change: Change) -> Change:
-        touched: dict[Key, Record] = {r.key: r for r in (*change.delete, *change.put)}
-        before = {key: self._ledger.current(key) for key in touched}
-        return replace(
-            change,
-            put=tuple(record for record in before.values() if record is not None),
-            delete=tuple(touched[key] for key, record in before.items() if record is None),
-        )
+    def _require_own(self, change: Change) -> None:
+        for record in (*change.put, *change.delete):
+            if isinstance(record, PersonalRecord) and record.annotator != self.annotator:
+                raise StudioError(f"Only {record.annotator} can change their own marks.")
 
-    def _save(self, change: Change) -> list[Edit]:
+    def _remember(self, step: _Step) -> None:
+        self._steps(self._undo).append(step)
+        self._steps(self._redo).clear()
+
+    def _edits(self, ledger: Ledger, change: Change) -> list[Edit]:
         put = {record.key: record for record in change.put}
         delete = {record.key: record for record in change.delete if record.key not in put}
-        edits = [self._ledger.next_edit(r, self.annotator) for r in put.values()]
-        edits += [self._ledger.next_edit(r, self.annotator, deleted=True) for r in delete.values()]
+        edits = [ledger.next_edit(r, self.annotator) for r in put.values()]
+        return edits + [ledger.next_edit(r, self.annotator, deleted=True) for r in delete.values()]
+
+    def _save(self, change: Change) -> list[Edit]:
+        edits = self._edits(self._ledger, change)
         self.store.append(self.annotator, edits)
         return edits
 
@@ -166,3 +193,13 @@ class OpenProject:
         self.study = replace(study, conflicts=self._ledger.conflicts())
         for listener in self.listeners:
             listener()
+
+
+def _opposite(ledger: Ledger, change: Change) -> Change:
+    touched: dict[Key, Record] = {r.key: r for r in (*change.delete, *change.put)}
+    before = {key: ledger.current(key) for key in touched}
+    return replace(
+        change,
+        put=tuple(record for record in before.values() if record is not None),
+        delete=tuple(touched[key] for key, record in before.items() if record is None),
+    )

@@ -100,15 +100,24 @@ class ProjectStore:
 
     def append(self, author: str, edits: Iterable[Edit]) -> None:
         """Have edits saved in the background. Raises StudioError for values that cannot be."""
-        self._require_open()
-        if edits := list(edits):
-            try:
-                tables = encode_edits(edits)
-            except BadContent as error:
-                raise StudioError(f"The change was not made, because it {error}.") from error
-            self._watcher.know(edits)
-            self._backlog.add_edits(author, tables)
-            self._saver.request()
+        self.prepare(author, edits)()
+
+    def prepare(self, author: str, edits: Iterable[Edit]) -> Callable[[], None]:
+        """The long part of `append`, for any thread. Nothing is saved until the result is run."""
+        edits = list(edits)
+        try:
+            tables = encode_edits(edits)
+        except BadContent as error:
+            raise StudioError(f"The change was not made, because it {error}.") from error
+
+        def append() -> None:
+            self._require_open()
+            if edits:
+                self._watcher.know(edits)
+                self._backlog.add_edits(author, tables)
+                self._saver.request()
+
+        return append
 
     def add_import(self, edits: Iterable[Edit], runs: Iterable[Run] = ()) -> None:
         """Store edits and runs before returning: all of them, or else raise StudioError."""

@@ -45,12 +45,20 @@ class LiveProposals(QObject):
 
     def of(self, item: str) -> ItemProposals:
         """The item's proposals that are still open."""
-        workspace, given = self._workspace, self._proposals.get(item)
-        if given is None:
+        return self._open_in(self._workspace.study, item)
+
+    def read_ahead(self, study: Study) -> None:
+        """Work out what will be open in a study to come. Any thread may call this."""
+        for item in list(self._proposals):
+            self._open_in(study, item)
+            _ = study.data(item).curves
+
+    def _open_in(self, study: Study, item: str) -> ItemProposals:
+        if (given := self._proposals.get(item)) is None:
             return ItemProposals()
-        data, known = workspace.study.data(item), self._open.get(item)
+        data, known = study.data(item), self._open.get(item)
         if known is None or known[0] is not data or known[1] is not given:
-            left = still_open(workspace.study, item, given, workspace.annotator)
+            left = still_open(study, item, given, self._workspace.annotator)
             known = self._open[item] = (data, given, left)
         return known[2]
 
@@ -89,7 +97,7 @@ class LiveProposals(QObject):
             self.outlook, self._proposals, self._run = None, from_run(run), run.id
             self._learner.request(partial(_followed, study))
         else:
-            touched = {item for item in study.items if study.data(item) is not before.data(item)}
+            touched = study.items.keys() & study.touched_since(before)
             for item in touched:
                 if not same_curves(study.data(item), before.data(item)):
                     self._proposals.pop(item, None)

@@ -1,7 +1,9 @@
+from random import Random
+
 import numpy as np
 
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.model.records import Annotator, Item, Landmark, LandmarkMark, RemovedRun
+from gcm_studio.model.records import Annotator, Finished, Item, Landmark, LandmarkMark, RemovedRun
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import Study
 
@@ -61,3 +63,16 @@ def test_a_mark_is_projected_again_once_its_curve_has_changed():
     mark = LandmarkMark("a", "ana", "tip", 1.0, 0.5, 0.4, short.version)
     assert (mark.position_on(short), mark.position_on(long)) == (0.4, 0.25)
     assert LandmarkMark("a", "ana", "tip").position_on(short) is None
+
+
+def test_the_annotators_follow_any_run_of_edits_also_back_and_on_a_branch():
+    random, studies = Random(0), [Study.of([Item("a", "a"), Item("b", "b")])]
+    for _ in range(300):
+        done = Finished(random.choice("abc"), random.choice("xyz"))
+        record = Item("c", "c") if random.random() < 0.1 else done
+        study = random.choice(studies[-3:]).with_records(
+            {record.key: random.choice([record, None])}
+        )
+        people = {one.annotator for item in study.items for one in study.data(item).finished}
+        assert study.annotators == sorted(people)
+        studies.append(study)

@@ -64,7 +64,8 @@ def recipients(study: Study) -> list[str]:
 
 def borrowed_guide(study: Study) -> str:
     """The item whose marks the window shows as a guide while none is chosen. Empty if none."""
-    guide = None if study.settings.guide_item in study.pictured else find_guide(study)
+    chosen = study.settings.guide_item in study.pictured
+    guide = find_guide(study) if study.landmarks and not chosen else None
     return guide.item if guide is not None and guide.points else ""
 
 

@@ -18,15 +18,16 @@ __all__ = ["GuidePictures", "Picture", "Pictures", "Thumbnails", "to_qimage"]
 MOST_BYTES = 400_000_000  # on one shelf, unless the two pictures used last take more
 
 
-def _load(path: Path, side: int | None) -> tuple[Path, Picture]:
+def _load(folder: Path, image: str, side: int | None) -> tuple[str, Picture]:
+    path = folder / image
     try:
         if side:
-            return path, Picture((to_qimage(read_thumbnail(path, side)),))
-        return path, Picture.of(read_full_depth(path))
+            return image, Picture((to_qimage(read_thumbnail(path, side)),))
+        return image, Picture.of(read_full_depth(path))
     except StudioError as error:
-        return path, Picture(problem=str(error))
+        return image, Picture(problem=str(error))
     except MemoryError:
-        return path, Picture(problem=f"{path}: there is not enough memory for the image")
+        return image, Picture(problem=f"{path}: there is not enough memory for the image")
 
 
 class _Shelf(QObject):
@@ -40,8 +41,8 @@ class _Shelf(QObject):
         super().__init__(workspace)
         self._folder, self._capacity, self._side = workspace.project.folder, capacity, side
         self._backlog = backlog
-        self._pictures: OrderedDict[Path, Picture] = OrderedDict()
-        self._wanted: list[Path] = []
+        self._pictures: OrderedDict[str, Picture] = OrderedDict()  # by `Item.image`
+        self._wanted: list[str] = []
         self._loader = Latest(self)
         self._loader.done.connect(self._keep)
 
@@ -51,9 +52,8 @@ class _Shelf(QObject):
 
     def get(self, item: Item) -> Picture | None:
         """None if the item has no image, or until `loaded` says that it has come."""
-        if not item.image:
+        if not (path := item.image):
             return None
-        path = self._folder / item.image
         if path in self._pictures:
             self._pictures.move_to_end(path)
             return self._pictures[path]
@@ -70,9 +70,9 @@ class _Shelf(QObject):
 
     def _load_next(self) -> None:
         if self._wanted and not self._loader.busy:
-            self._loader.request(partial(_load, self._wanted[-1], self._side))
+            self._loader.request(partial(_load, self._folder, self._wanted[-1], self._side))
 
-    def _keep(self, result: tuple[Path, Picture]) -> None:
+    def _keep(self, result: tuple[str, Picture]) -> None:
         path, picture = result
         self._pictures[path] = picture
         if path in self._wanted:

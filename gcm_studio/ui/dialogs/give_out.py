@@ -20,6 +20,7 @@ from gcm_studio.project.dealing import Deal, give_out
 from gcm_studio.project.protocol import find_guide
 from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.edit_bar import EditBar
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.workspace import Workspace
 
@@ -51,6 +52,10 @@ class GiveOutDialog(Dialog):
         self.skip_guide.setChecked(study.settings.blind)
         self.summary = label(wrap=True)
         self.go = button("Give out", self._give, role="primary")
+        self.job = EditBar(workspace)
+        self.job.cancel_button.hide()
+        self.job.failed.connect(self.summary.setText)
+        self.finished.connect(self.job.cancel)
         self._lay_out()
         for changed in (
             self.people.itemChanged,
@@ -85,6 +90,7 @@ class GiveOutDialog(Dialog):
             form.addRow("", self.skip_guide)
         choices = column(form, self.summary, label(_KEPT, "muted", wrap=True), None, spacing=14)
         self.body.addLayout(row(people, choices, spacing=20), 1)
+        self.body.addWidget(self.job)
         self.body.addLayout(row(None, button("Cancel", self.reject), self.go))
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)
@@ -120,8 +126,15 @@ class GiveOutDialog(Dialog):
             self.go.setEnabled(True)
 
     def _give(self) -> None:
-        self._workspace.apply(give_out(self._workspace.study, self.deal))
-        self.accept()
+        deal = self.deal
+        records = len(deal.items) * deal.people_each
+        self.job.apply(
+            "Giving out",
+            partial(give_out, deal=deal),
+            records=records,
+            then=self.accept,
+            read_ahead=team_of,
+        )
 
 
 def _describe(deal: Deal) -> str:

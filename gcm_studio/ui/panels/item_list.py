@@ -26,6 +26,7 @@ from gcm_studio.ui.workspace import Workspace
 
 _ROW_HEIGHT = 56
 _THUMBNAIL = 44
+_AHEAD = 3  # rows
 _SIFTING_SECONDS = 0.006  # at a time, with the window's events in between
 _LEAST_SIFTED = 16  # so that what fits the column comes at once
 
@@ -71,6 +72,8 @@ class _Row(QStyledItemDelegate):
         if item is None:
             return
         area, progress = option.rect, self._owner.progress(turn)
+        if area.bottom() >= self._owner.list.viewport().rect().bottom():
+            self._fetch_ahead(index.row() + 1)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         chosen = turn == self._workspace.turn
@@ -92,6 +95,13 @@ class _Row(QStyledItemDelegate):
             text.setLeft(text.left() + 18)
         self._line(painter, text, progress.text, colours().muted)
         painter.restore()
+
+    def _fetch_ahead(self, row: int) -> None:
+        """The thumbnails that a notch of the wheel will bring into sight."""
+        workspace = self._workspace
+        for turn in () if workspace.has_repeats else self._owner.shown[row : row + _AHEAD]:
+            if item := workspace.study.pictured.get(turn.item):
+                workspace.shared(Thumbnails).get(item)
 
     @staticmethod
     def _line(painter: QPainter, area: QRect, text: str, colour: str) -> None:

@@ -10,6 +10,7 @@ from gcm_studio.ui.live_proposals import LiveProposals
 from gcm_studio.ui.panels.proposal_queue import ProposalQueue
 from gcm_studio.ui.panels.seed_list import SeedList
 from gcm_studio.ui.widgets.controls import label
+from gcm_studio.ui.widgets.edit_bar import EditBar
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
@@ -37,9 +38,10 @@ class ProposePanel(Panel):
             label(role="muted", wrap=True),
             label(role="warning", wrap=True),
         )
-        self.job = JobBar()
+        self.job, self.accepting = JobBar(), EditBar(workspace)
         for part in (self.summary, self.message, self.seed_list, self.queue, self.job):
             self.body.addWidget(part)
+        self.body.addWidget(self.accepting)
         self.steps.chosen.connect(self.refresh)
         self.seed_list.asked.connect(self.propose)
         self.seed_list.failed.connect(self._fail)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
 from gcm_studio.errors import StudioError
@@ -15,12 +16,16 @@ from gcm_studio.ui.widgets.bar_table import BarTable
 from gcm_studio.ui.widgets.controls import button, icon_button, row
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.table import Column
+from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
 
 _COUNT = "{:,.0f}"
+_AT_ONCE = 100  # items; more are counted off the window's thread
 
 
 class TeamTable(Panel):
+    changed = Signal()
+
     def __init__(self, workspace: Workspace, task: str) -> None:
         super().__init__("People")
         self._workspace, self._task = workspace, task
@@ -43,16 +48,33 @@ class TeamTable(Panel):
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self._empty, 1)
         self.body.addLayout(row(self.names, self.add, self.give))
+        self._counter = Latest(self)
+        self._counter.done.connect(self._take)
         self.names.returnPressed.connect(self._add)
         self.search.textChanged.connect(self._show)
         self.table.row_chosen.connect(self._enable)
 
     def refresh(self) -> None:
-        self.team = standings(self._workspace.study, self._task)
+        study = self._workspace.study
+        if len(study.items) > _AT_ONCE:
+            self._counter.request(partial(standings, study, self._task))
+            self.table.show()
+            self._empty.hide()
+        else:
+            self._counter.drop()
+            self._take(standings(study, self._task))
+
+    @property
+    def counting(self) -> bool:
+        return self._counter.busy
+
+    def _take(self, team: list[Standing]) -> None:
+        self.team = team
         self.table.setVisible(bool(self.team))
         self._empty.setVisible(not self.team)
         self.give.setEnabled(bool(self.team))
         self._show()
+        self.changed.emit()
 
     def to_do(self, person: Standing) -> int:
         return person.given or len(self._workspace.study.items)

@@ -213,10 +213,18 @@ class Propose(MarkLandmarks):
         if not confident:
             workspace.told.emit("No shape has confident proposals.")
             return
-        workspace.apply(accept(workspace.study, workspace.annotator, confident))
-        if workspace.item in confident:
+        self.panel.accepting.apply(
+            "Accepting",
+            partial(accept, annotator=workspace.annotator, proposals=confident),
+            records=sum(len(own.landmarks) for own in confident.values()),
+            then=partial(self._move_past, set(confident)),
+            read_ahead=self.live.read_ahead,
+        )
+
+    def _move_past(self, accepted: set[str]) -> None:
+        if self.workspace.item in accepted:
             self._go_to_first()
-        workspace.told.emit(f"Accepted {len(confident):,} shape{'s' * (len(confident) != 1)}.")
+        self.workspace.told.emit(f"Accepted {len(accepted):,} shape{'s' * (len(accepted) != 1)}.")
 
     def _to_do(self) -> list[str]:
         return list(self.live.queue()) if self.reviewing else self.seed_list.unfinished

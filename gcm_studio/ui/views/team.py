@@ -26,6 +26,7 @@ class Team(View):
         protocol.header.addWidget(self.protocol_files)
         self.packs = PacksPanel(workspace)
         self.side = frame(column(protocol, self.blind, self.packs, None, spacing=1), "panel")
+        self.people.changed.connect(self.changed)
         workspace.study_changed.connect(self._refresh)
 
     def enter(self) -> None:
@@ -36,6 +37,8 @@ class Team(View):
 
     def prompt(self) -> Prompt:
         team = self.people.team
+        if not team and self.people.counting:
+            return Prompt("Counting…")
         if not team:
             return Prompt("Nobody is on the team yet", "Type their names below.")
         listed = [one for one in team if one.given]
@@ -50,4 +53,3 @@ class Team(View):
     def _refresh(self) -> None:
         if self.active:
             self.people.refresh()
-            self.changed.emit()
