@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import Qt
 
 from benchmarks.live_window import longest_pause, opened, report_pauses, seconds_until
 from benchmarks.real_sets import tools_folder
@@ -94,7 +95,8 @@ def use_window(page: ProjectPage) -> dict[str, float]:
     report_pauses(page, "Edit a box of the largest class", map(edit, EDITS))
     for kind in EDITS:
         waits[kind] = statistics.median(seconds_until(view.live.changed, edit(kind)) for _ in "123")
-    print(f"Peak memory so far: {peak_megabytes():.0f} MB")
+    sort = partial(view.ranked.table.sortByColumn, order=Qt.SortOrder.AscendingOrder)
+    report_pauses(page, "Sort its detections", [partial(sort, column) for column in (1, 4, -1)])
     report_pauses(page, "Move the IoU slider", [partial(panel.iou.setValue, n) for n in (95, 50)])
     for title, audit in (
         ("Errors", panel.errors),
@@ -109,7 +111,7 @@ def use_window(page: ProjectPage) -> dict[str, float]:
     cases = [partial(view.audits.open_cases, "", Selection(kind)) for kind in ERRORS]
     report_pauses(page, "Open the cases of an error", cases)
     report_pauses(page, "Go to the next case", [partial(view.gallery.step, 1)] * 5)
-    print(f"Peak memory after the audit: {peak_megabytes():.0f} MB")
+    print(f"Peak memory: {peak_megabytes():.0f} MB")
     return waits
 
 
@@ -149,11 +151,9 @@ def from_cold(project: Path, rival: Hotcoco) -> None:
     steps = (read, score, rival.load, rival.evaluate)
     rounds = [[Times.of(step) for step in steps] for _ in range(5)]
     reading, scoring, loading, evaluating = map(Times.median, zip(*rounds, strict=True))
-    ours = Times(reading.cpu + scoring.cpu, reading.clock + scoring.clock)
-    theirs = Times(loading.cpu + evaluating.cpu, loading.clock + evaluating.clock)
     print("From cold, over hotcoco's time: CPU and clock")
     print(f"  {'Scoring alone':<32}{scoring.over(evaluating)}")
-    print(f"  {'With the reading of files':<32}{ours.over(theirs)}")
+    print(f"  {'With the reading of files':<32}{(reading + scoring).over(loading + evaluating)}")
     print(f"  Its 12 figures differ by {largest_gap(results[0][:12], rival.figures):.0e} at most")
 
 
@@ -165,7 +165,7 @@ def live(project: OpenProject, rival: Hotcoco, window_waits: dict[str, float]) -
         project.apply(change)
         shown(score(project.study))
 
-    print("Live, hotcoco's time over ours: CPU, clock, clock in the window; gap to a fresh score")
+    print("Live, hotcoco's time over ours: CPU, CPU with the save, clock, clock in the window")
     for largest in (False, True):
         for kind in EDITS:
             ours, theirs = [], []
@@ -180,8 +180,9 @@ def live(project: OpenProject, rival: Hotcoco, window_waits: dict[str, float]) -
             gap = largest_gap(shown(score(project.study)), shown(fresh))
             title = f"{kind}, {'largest' if largest else 'any'} class"
             in_window = f"{other.clock / window_waits[kind]:7.1f}" if largest else ""
-            took = f"({1000 * own.cpu:.1f} ms against {1000 * other.cpu:.0f})"
-            print(f"  {title:<32}{other.over(own)}{in_window:7}  {gap:.0e}  {took}", flush=True)
+            ratios = f"{other.cpu / own.thread:7.1f}{other.over(own)}{in_window:7}"
+            took = f"{1000 * own.thread:.1f} ms against {1000 * other.cpu:.0f}"
+            print(f"  {title:<32}{ratios}  {took}, {gap:.0e} from a fresh score", flush=True)
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 
 @dataclass(frozen=True)
@@ -14,17 +14,21 @@ class Times:
 
     cpu: float  # of all threads
     clock: float
+    thread: float  # the CPU time of this thread alone
 
     @classmethod
     def of(cls, work: Callable[[], object]) -> "Times":
-        cpu, clock = time.process_time(), time.perf_counter()
+        clocks = (time.process_time, time.perf_counter, time.thread_time)
+        began = [clock() for clock in clocks]
         work()
-        return cls(time.process_time() - cpu, time.perf_counter() - clock)
+        return cls(*(clock() - start for clock, start in zip(clocks, began, strict=True)))
 
     @classmethod
     def median(cls, times: Sequence["Times"]) -> "Times":
-        cpu, clock = [one.cpu for one in times], [one.clock for one in times]
-        return cls(statistics.median(cpu), statistics.median(clock))
+        return cls(*map(statistics.median, zip(*map(astuple, times), strict=True)))
+
+    def __add__(self, other: "Times") -> "Times":
+        return Times(self.cpu + other.cpu, self.clock + other.clock, self.thread + other.thread)
 
     def over(self, other: "Times") -> str:
         return f"{self.cpu / other.cpu:7.1f}{self.clock / other.clock:7.1f}"

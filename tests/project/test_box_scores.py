@@ -4,16 +4,20 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from gcm_studio.errors import StudioError
+from gcm_studio.metrics import box_errors, box_matching
 from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
 from gcm_studio.model.records import Annotator, BoxClass, Finished, Item
 from gcm_studio.model.settings import setting
 from gcm_studio.project import box_changes
+from gcm_studio.project.box_audit import audit_run
 from gcm_studio.project.box_changes import BoxState
+from gcm_studio.project.box_corrections import corrections, count_corrections, original_scores
 from gcm_studio.project.box_findings import Verdict, image_findings, ranked_table
 from gcm_studio.project.box_scores import BoxScorer, score_boxes
 from gcm_studio.project.box_truth import box_truth
 from gcm_studio.project.map_summary import summarise_map
 from tests.box_studies import A, B, applied, box, run_of, study_of
+from tests.undoing import undone
 
 VOC07, VOC12, COCO_RULES = (Scoring(protocol) for protocol in ApProtocol)
 ROW = [(20 * n, 0, 20 * n + 10, 10) for n in range(150)]
@@ -186,9 +190,26 @@ def test_all_twelve_figures_equal_those_of_pycocotools(seed):
     assert list(figures.values()) == pytest.approx(pycocotools_figures(truth, found), abs=1e-12)
 
 
+@pytest.mark.parametrize("scoring", [VOC12, COCO_RULES], ids=["voc12", "coco"])
+def test_the_size_of_a_batch_changes_no_result(scoring, monkeypatch):
+    truth, found = random_case(np.random.default_rng(3))
+    study, run = study_of(*truth, items=ITEMS, classes=CLASSES), run_of(*found)
+    whole = audit_run(score_boxes(study, run, scoring))
+    for module in (box_matching, box_errors):
+        monkeypatch.setattr(module, "_PAIRS_AT_ONCE", 7)
+        monkeypatch.setattr(module, "_DETECTIONS_AT_ONCE", 3)
+    batched = audit_run(score_boxes(study, run, scoring))
+    assert len(np.unique(whole.judged.outcome)) > 3
+    assert (batched.scores.map, batched.scores.figures) == (whole.scores.map, whole.scores.figures)
+    assert np.array_equal(batched.judged.outcome, whole.judged.outcome)
+    assert np.array_equal(batched.judged.box, whole.judged.box)
+
+
 def random_edit(random, study):
     item, who = str(random.choice(ITEMS)), str(random.choice(["ann", "bob"]))
-    state = BoxState(str(random.choice(CLASSES)), random_corners(random), *random.random(2) < 0.1)
+    state = BoxState(
+        str(random.choice(CLASSES)), random_corners(random), *(random.random(2) < 0.1).tolist()
+    )
     changes = [
         box_changes.draw_box(study, item, who, state),
         box_changes.set_finished(item, who, random.random() < 0.5),
@@ -199,26 +220,38 @@ def random_edit(random, study):
     for true in box_truth(study, item).boxes[-1:]:
         changes.append(box_changes.correct_true_box(study, item, "lead", true, state))
         changes.append(box_changes.reject_true_box(study, item, "lead", true))
-    if random.random() < 0.85:
+    if random.random() < 0.8:
         return applied(study, changes[random.integers(len(changes))])
     shared = [
         Annotator(who, bool(random.random() < 0.5)),
         setting("box_group_iou", random.random()),
+        Item(item, item, source_id=str(random.integers(9))),
+        Item("late", "late"),
+        BoxClass("late", "late"),
     ]
-    return study.with_records({record.key: record for record in shared[random.integers(2) :][:1]})
+    record = shared[random.integers(len(shared))]
+    return study.with_records({record.key: record})
 
 
 @pytest.mark.parametrize("scoring", [VOC07, COCO_RULES], ids=["voc07", "coco"])
 @pytest.mark.parametrize("seed", range(4))
-def test_a_live_score_equals_a_fresh_one_after_any_edits(seed, scoring):
+def test_a_live_score_equals_a_fresh_one_after_any_edits_and_undos(seed, scoring):
     random = np.random.default_rng(seed)
     truth, found = random_case(random)
     study, run, scorer = study_of(*truth, items=ITEMS, classes=CLASSES), run_of(*found), BoxScorer()
+    earlier = []
     for _ in range(30):
         live, fresh = scorer.score(study, run, scoring), score_boxes(study, run, scoring)
+        assert np.array_equal(live.verdicts_by_image, fresh.verdicts_by_image)
+        assert np.array_equal(audit_run(live).judged.box, audit_run(fresh).judged.box)
         assert (live.map, live.figures, live.notes()) == (fresh.map, fresh.figures, fresh.notes())
+        assert count_corrections(original_scores(live), live) == len(corrections(study))
         assert all(image_findings(live, item) == image_findings(fresh, item) for item in ITEMS)
-        study = random_edit(random, study)
+        if earlier and random.random() < 0.3:
+            study = undone(study, earlier.pop())
+        else:
+            earlier.append(study)
+            study = random_edit(random, study)
 
 
 def test_an_edit_leaves_the_other_classes_and_the_earlier_score_alone():

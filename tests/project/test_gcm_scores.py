@@ -5,14 +5,16 @@ import pytest
 
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.model.records import Annotator, ItemCurve, Landmark
+from gcm_studio.model.records import Annotator, ItemCurve, Landmark, Orientation
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import coverage, find_run
 from gcm_studio.project.gcm_scores import FIGURES, EuclideanScorer, GcmScorer
 from gcm_studio.project.gcm_summary import gcm_summary, with_sigma
+from gcm_studio.project.human_baseline import BaselineCache, human_baseline
 from gcm_studio.project.landmark_truth import landmark_truth
 from tests.landmark_studies import blob, changed, line, mark, run_on, shapes
+from tests.undoing import undone
 
 LINES = [line(100), line(200)]
 BOTH = pytest.mark.parametrize("closed", [False, True])
@@ -117,23 +119,32 @@ def test_gcm_is_unchanged_by_moving_rotating_restarting_or_reversing_curves(clos
 
 
 @BOTH
-def test_a_live_score_equals_a_fresh_one_after_any_edits(closed):
+@pytest.mark.parametrize("seed", range(2))
+def test_a_live_score_equals_a_fresh_one_after_any_edits_and_undos(seed, closed):
     curves, rows, marks = simulated(2, closed)
-    study, random = study_of(curves, rows, marks), np.random.default_rng(0)
-    scorer, chords = GcmScorer(), EuclideanScorer()
+    study, random = study_of(curves, rows, marks), np.random.default_rng(seed)
+    scorer, chords, people, earlier = GcmScorer(), EuclideanScorer(), BaselineCache(), []
     for step in range(50):
         k, name = random.integers(8), str(random.choice(NAMES))
         edit = mark(curves, k, str(random.choice(["a", "b"])), random.random(), name)
         rare = {
             10: Annotator("b", False),
             20: Landmark("q", "q", -1, "outline"),
+            25: Orientation("s1", "outline", curves[1].version, 0.3 if closed else None, False),
             30: ItemCurve("s2", "outline", blob(random, closed=closed)),
             35: setting("pooled_sigma", True),
             36: Annotator("b", True),
             40: Landmark("r", "r", 2, "outline", retired=True),
         }
-        study = changed(study, delete=[edit]) if step % 3 else changed(study, [edit])
-        study = changed(study, [rare[step]] if step in rare else [])
+        if step not in rare and earlier and random.random() < 0.3:
+            study = undone(study, earlier.pop())
+        else:
+            earlier.append(study)
+            study = changed(study, delete=[edit]) if step % 3 else changed(study, [edit])
+            study = changed(study, [rare[step]] if step in rare else [])
+        if step % 8 == 0:
+            kept = human_baseline(study, "outline", cache=people)
+            assert repr(kept) == repr(human_baseline(study, "outline"))  # NaN equals itself so
         for run, live in scorer.score(study, "outline").items():
             fresh = gcm_summary(study, run)
             assert live.geodesic.value == fresh["geodesic"]

@@ -1,8 +1,10 @@
 """What the audit's pages share: when they refresh, their words, and tables of counts."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QLayout, QStackedLayout, QWidget
 
 from gcm_studio.metrics.box_errors import Outcome
 from gcm_studio.project.box_audit import Audit
@@ -10,6 +12,7 @@ from gcm_studio.ui.audit.live_audit import LiveAudit
 from gcm_studio.ui.widgets.bar_table import BarTable
 from gcm_studio.ui.widgets.controls import frame
 from gcm_studio.ui.widgets.panel import EmptyState
+from gcm_studio.ui.widgets.table import Column
 
 COUNT, SHARE = "{:,d}", "{:.3f}"
 OUTCOME_WORDS = {
@@ -28,11 +31,28 @@ class CountTable(BarTable):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.clicked.connect(self._announce_cell)
+
+    def show_columns(self, columns: Sequence[Column]) -> None:
+        super().show_columns(columns)
+        self._keep_names_readable()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._keep_names_readable()
 
     def fit_height(self, rows: int) -> None:
         header = self.horizontalHeader().sizeHint().height()
         self.setFixedHeight(header + rows * self.verticalHeader().defaultSectionSize() + 4)
+
+    def _keep_names_readable(self) -> None:
+        """Where large counts leave the names no room, the table scrolls sideways instead."""
+        header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
+        if header.count() > 1 and header.sectionResizeMode(1) == modes.Fixed:
+            room = self.viewport().width() - (header.length() - header.sectionSize(0))
+            header.setSectionResizeMode(0, modes.Fixed)
+            header.resizeSection(0, max(room, self.fontMetrics().horizontalAdvance("n" * 9)))
 
     def _announce_cell(self, index: QModelIndex) -> None:
         title = self.model().headerData(index.column(), Qt.Orientation.Horizontal)

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Signal
 
+from gcm_studio.geometry.arrays import Ints
 from gcm_studio.project.box_findings import RankedTable, Verdict, findings_on_image, ranked_table
 from gcm_studio.project.box_scores import BoxScores
 from gcm_studio.ui.panels.box_inspector import BoxInspector
@@ -43,15 +44,16 @@ class RankedDetections(Panel):
 
     def show_class(self, scores: BoxScores | None, class_id: str) -> None:
         if scores is not None and class_id in scores.per_class:
-            self._worker.request(partial(ranked_table, scores, class_id))
+            self._worker.request(partial(_tabulate, scores, class_id))
         else:
             self._worker.drop()
-            self._show(None)
+            self._show((None, []))
 
-    def _show(self, ranked: RankedTable | None) -> None:
+    def _show(self, made: tuple[RankedTable | None, list[Column]]) -> None:
+        ranked, columns = made
         before, self._ranked = self._ranked, ranked
         self._class.setText(ranked.scores.study.classes[ranked.label].name if ranked else "")
-        self.table.show_columns(_columns(ranked) if ranked else ())
+        self.table.show_columns(columns)
         if before and ranked and before.label != ranked.label:
             self.table.choose_row(None)
             self.table.scrollToTop()
@@ -62,16 +64,27 @@ class RankedDetections(Panel):
             self.detection_chosen.emit(findings_on_image(ranked.scores, ranked.detection[[row]])[0])
 
 
+def _tabulate(scores: BoxScores, class_id: str) -> tuple[RankedTable, list[Column]]:
+    ranked = ranked_table(scores, class_id)
+    return ranked, _columns(ranked)
+
+
+def _texts(title: str, texts: list[str], chosen: Ints, tip: str = "") -> Column:
+    """Many rows that each show one of a few texts."""
+    keys = np.unique(texts, return_inverse=True)[1].astype(np.min_scalar_type(len(texts)))
+    return Column(title, np.array(texts, dtype=object)[chosen], tip=tip, keys=keys[chosen])
+
+
 def _columns(ranked: RankedTable) -> list[Column]:
     joined, items = ranked.scores.joined, ranked.scores.study.items
-    names = np.array([items[item].name for item in joined.items], dtype=object)
-    words = np.array([VERDICT_WORDS[verdict] for verdict in Verdict], dtype=object)
+    names = [items[item].name for item in joined.items]
+    words = [VERDICT_WORDS[verdict] for verdict in Verdict]
     confidence = np.where(joined.run.scored, joined.ranking.score[ranked.detection], np.nan)
     three = "{:.3f}"
     return [
         Column("Rank", np.arange(len(confidence)) + 1, "{:,d}", "Its place by falling score"),
-        Column("Image", names[joined.ranking.image[ranked.detection]]),
-        Column("Verdict", words[ranked.verdict], tip="True positive, false positive or ignored"),
+        _texts("Image", names, joined.ranking.image[ranked.detection]),
+        _texts("Verdict", words, ranked.verdict, "True positive, false positive or ignored"),
         Column("Score", confidence, three, "The detector's confidence"),
         Column("IoU", ranked.iou, three, "With the true box that it took, or else the nearest"),
         Column("Precision", ranked.precision, three, "The share of those so far that are true"),

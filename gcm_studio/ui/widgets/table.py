@@ -43,6 +43,7 @@ class Column:
     values: Sequence[Any] | NDArray[Any] | Worded
     style: str = ""  # a format such as "{:.2f}" for numbers, where NaN is undefined; none for text
     tip: str = ""
+    keys: NDArray[np.integer[Any]] | None = None  # that sort as the texts do, and much faster
 
     def text(self, row: int) -> str:
         value = self.values[row]
@@ -55,7 +56,8 @@ class Column:
         if self.style:
             numbers = np.asarray(self.values, dtype=np.float64)
             return np.argsort(-numbers if falling else numbers, kind="stable")
-        rising = np.argsort(np.asarray(self.values, dtype=str), kind="stable")
+        keys = np.asarray(self.values, dtype=str) if self.keys is None else self.keys
+        rising = np.argsort(keys, kind="stable")
         return rising[::-1] if falling else rising
 
 
