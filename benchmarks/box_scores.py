@@ -95,8 +95,8 @@ def use_window(page: ProjectPage) -> dict[str, float]:
     report_pauses(page, "Edit a box of the largest class", map(edit, EDITS))
     for kind in EDITS:
         waits[kind] = statistics.median(seconds_until(view.live.changed, edit(kind)) for _ in "123")
-    sort = partial(view.ranked.table.sortByColumn, order=Qt.SortOrder.AscendingOrder)
-    report_pauses(page, "Sort its detections", [partial(sort, column) for column in (1, 4, -1)])
+    sort, rising = view.ranked.table.sortByColumn, Qt.SortOrder.AscendingOrder
+    report_pauses(page, "Sort its detections", [partial(sort, n, rising) for n in (1, 4, -1)])
     report_pauses(page, "Move the IoU slider", [partial(panel.iou.setValue, n) for n in (95, 50)])
     for title, audit in (
         ("Errors", panel.errors),
