@@ -10,7 +10,7 @@ HOME_VARIABLE = "GCM_STUDIO_HOME"
 
 
 def bundled(name: str) -> Path:
-    """The folder `resources` or `sample_projects`: inside a wheel, or else beside the package."""
+    """`docs`, `resources` or `sample_projects`: inside a wheel, or else beside the package."""
     package = Path(__file__).resolve().parent
     return package / name if (package / name).is_dir() else package.parent / name
 

@@ -53,7 +53,8 @@ def lost_images(
                 read_thumbnail(project / item.image, 8)
         except InputError as error:
             gone = isinstance(error.__cause__, FileNotFoundError | NotADirectoryError)
-            lost[item.id] = f"Not at {item.image}" if gone else _sentence(error.cause)
+            where = (project / item.image).resolve()
+            lost[item.id] = f"Not at {where}" if gone else _sentence(error.cause)
     return lost
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from gcm_studio.ui.theme import icon
@@ -25,8 +24,14 @@ class Command:
     symbol: str = ""
     starts_group: bool = False
 
+    @property
+    def hides(self) -> bool:
+        """Whether it leaves its menu while nothing answers it. Others are greyed out."""
+        return self.menu in ("Edit", "Go") or self.id in _OF_ONE_VIEW
+
 
 MOST_TABS = 7
+_OF_ONE_VIEW = ("export_corrections", "send_back")
 _ARROWS = ("Left", "Right", "Up", "Down")
 # Left to itself, macOS moves entries to the application's menu by their words, a user's too.
 _MAC_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
@@ -37,7 +42,7 @@ COMMANDS = (
     Command("open_pack", "Open pack…", "File", ("Ctrl+Shift+O",), "package"),
     Command("import", "Import…", "File", ("Ctrl+I",), "download-simple", starts_group=True),
     Command("export", "Export…", "File", ("Ctrl+E",), "export"),
-    Command("export_corrections", "Export corrected labels…", "File"),
+    Command("export_corrections", "Export corrected labels…", "File", (), "export"),
     Command("report", "Save report…", "File", (), "article"),
     Command("relink", "Relink images…", "File", (), "link"),
     Command("benchmark", "Benchmark…", "File", ("Ctrl+B",), "chart-bar"),
@@ -50,16 +55,17 @@ COMMANDS = (
     Command("quit", "Quit", "File", ("Ctrl+Q",)),
     Command("undo", "Undo", "Edit", ("Ctrl+Z",), "arrow-u-up-left"),
     Command("redo", "Redo", "Edit", ("Ctrl+Shift+Z", "Ctrl+Y"), "arrow-u-up-right"),
-    Command("delete", "Delete", "Edit", ("Del", "Backspace"), "trash", starts_group=True),
+    Command("pointer", "Point with the keys", "Edit", ("G",), "cursor", starts_group=True),
+    Command("delete", "Delete", "Edit", ("Del", "Backspace"), "trash"),
     Command("absent", "Landmark is absent", "Edit", ("M",), "prohibit"),
-    Command("keep", "Keep the mark, or dismiss the case", "Edit", ("K",), starts_group=True),
+    Command("keep", "Keep the chosen mark", "Edit", ("K",), starts_group=True),
     Command("exclude", "Exclude the chosen mark", "Edit", ("E",)),
     Command("swap", "Swap two marks", "Edit", ("S",)),
     Command("override", "Override the landmark", "Edit", ("O",)),
     Command("leave_out", "Leave out or count the annotator", "Edit", ("Shift+E",)),
     Command("difficult", "Box is difficult", "Edit", ("X",), starts_group=True),
     Command("crowd", "Box is a crowd", "Edit", ("C",)),
-    Command("confirm", "Finish this item, or accept", "Edit", ("Return", "Enter"), "check"),
+    Command("confirm", "Finish or accept", "Edit", ("Return", "Enter"), "check"),
     Command("propose", "Propose the other landmarks", "Edit", ("Ctrl+R",), "magic-wand"),
     Command("accept_confident", "Accept the confident shapes", "Edit", ("Ctrl+Return",)),
     Command("cancel", "Cancel or deselect", "Edit", ("Esc",)),
@@ -81,22 +87,27 @@ COMMANDS = (
     Command("loupe", "Hide or show the loupe", "View", ("L",), "crosshair"),
     Command("tone", "Brightness and contrast…", "View", ("Ctrl+L",), "circle-half"),
     Command("theme_system", "Follow the system's theme", "View", starts_group=True),
-    Command("theme_light", "Light theme", "View", symbol="sun"),
-    Command("theme_dark", "Dark theme", "View", symbol="moon"),
+    Command("theme_light", "Light theme", "View"),
+    Command("theme_dark", "Dark theme", "View"),
+    Command("manual", "First steps and manual", "Help", ("Shift+F1",), "book-open"),
     Command("keys", "Keys and mouse", "Help", ("F1", "?"), "keyboard"),
     Command("launcher", "Add to the menu of applications", "Help", symbol="app-window"),
     Command("about", "About GCM Studio", "Help", symbol="info"),
-    *(Command(f"nudge_{key.lower()}", "Nudge", keys=(key,)) for key in _ARROWS),
-    *(Command(f"nudge_{key.lower()}_far", "Nudge far", keys=(f"Shift+{key}",)) for key in _ARROWS),
+    *(
+        Command(f"{verb}_{key.lower()}{far}", verb.title(), keys=(f"{held}{shift}{key}",))
+        for verb, held in (("nudge", ""), ("resize", "Ctrl+"))
+        for far, shift in (("", ""), ("_far", "Shift+"))
+        for key in _ARROWS
+    ),
     *(Command(f"class_{digit}", "Box class", keys=(str(digit),)) for digit in range(1, 10)),
 )
 
 
-def nudge_handlers(nudge: Callable[[int, int], object]) -> Handlers:
-    """Binds the arrow keys to `nudge(right, down)`, in steps on the screen."""
+def nudge_handlers(nudge: Callable[[int, int], object], verb: str = "nudge") -> Handlers:
+    """Binds the arrow keys to `nudge(right, down)`, in screen steps. "resize" is with Ctrl."""
     ways = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
     return {
-        f"nudge_{name}{suffix}": partial(nudge, right * size, down * size)
+        f"{verb}_{name}{suffix}": partial(nudge, right * size, down * size)
         for name, (right, down) in ways.items()
         for suffix, size in (("", 1), ("_far", 10))
     }
@@ -119,14 +130,20 @@ class Actions(QObject):
         super().__init__(window)
         self._handlers: Handlers = {}
         self._actions: dict[str, QAction] = {}
-        menus: dict[str, QMenu] = {}
+        self._menus: dict[str, QMenu] = {}
+        self._idle: set[str] = set()
+        menus, themes = self._menus, QActionGroup(self)
         for command in COMMANDS:
             action = self._actions[command.id] = QAction(command.title, self)
             action.setMenuRole(_MAC_ROLES.get(command.id, QAction.MenuRole.NoRole))
             action.setShortcuts([QKeySequence(key) for key in command.keys])
+            action.setToolTip(f"{command.title} ({key_names(command)})" if command.keys else "")
             action.setAutoRepeat(command.id not in ("confirm", "keep"))  # would settle unseen work
             action.triggered.connect(partial(self._trigger, command.id))
             window.addAction(action)
+            if command.id.startswith("theme_"):
+                action.setCheckable(True)
+                themes.addAction(action)
             if command.menu:
                 if command.menu not in menus:
                     menus[command.menu] = window.menuBar().addMenu(f"&{command.menu}")
@@ -137,18 +154,34 @@ class Actions(QObject):
     def __getitem__(self, command: str) -> QAction:
         return self._actions[command]
 
-    def bind(self, handlers: Handlers) -> None:
+    def bind(self, handlers: Handlers, titles: Mapping[str, str]) -> None:
+        """`titles` says what commands are called for now, where that differs from the table."""
         self._handlers = handlers
-        for command, action in self._actions.items():
-            action.setEnabled(command in handlers)
+        for command in COMMANDS:
+            action, answered = self._actions[command.id], command.id in handlers
+            if command.hides or command.id.startswith("tab_"):
+                action.setVisible(answered)
+            if command.hides and command.id not in ("undo", "redo"):
+                action.setText(titles.get(command.id, command.title))
+            action.setEnabled(answered and command.id not in self._idle)
+        for title, menu in self._menus.items():
+            in_use = any(one.menu == title and one.id in handlers for one in COMMANDS)
+            menu.menuAction().setVisible(in_use)
+
+    def set_idle(self, command: str, idle: bool) -> None:
+        """Grey out a command that is answered, but has nothing to act on."""
+        self._idle = self._idle | {command} if idle else self._idle - {command}
+        self._actions[command].setEnabled(command in self._handlers and not idle)
+
+    def tick_theme(self, theme: str) -> None:
+        self._actions.get(f"theme_{theme}", self._actions["theme_system"]).setChecked(True)
 
     def retitle(self, command: str, title: str) -> None:
         self._actions[command].setText(menu_text(title))
 
     def name_tabs(self, titles: Sequence[str]) -> None:
-        for number, title in zip_longest(range(1, MOST_TABS + 1), titles, fillvalue=""):
+        for number, title in enumerate(titles, start=1):
             self._actions[f"tab_{number}"].setText(title)
-            self._actions[f"tab_{number}"].setVisible(bool(title))
 
     def paint_icons(self) -> None:
         for command in COMMANDS:

@@ -9,11 +9,13 @@ from gcm_studio.project.assignments import Turn
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.actions import Actions, Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.canvas.key_pointer import KeyPointer
 from gcm_studio.ui.canvas.tool import Tool
 from gcm_studio.ui.dialogs.protocol_files import reuse_protocol, save_protocol
 from gcm_studio.ui.dialogs.relink_dialog import RelinkDialog
 from gcm_studio.ui.panels.first_step import FirstStep
 from gcm_studio.ui.panels.header import Header
+from gcm_studio.ui.panels.invitation import Invitation
 from gcm_studio.ui.panels.item_list import ItemList
 from gcm_studio.ui.panels.prompt_bar import PromptBar, WarningBanner
 from gcm_studio.ui.preferences import Place, Preferences
@@ -21,7 +23,7 @@ from gcm_studio.ui.views.registry import VIEWS, first_view, tabs_of, tasks_of, v
 from gcm_studio.ui.views.view import ItemProgress, Prompt, View
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.job_bar import JobBar
-from gcm_studio.ui.widgets.panel import stacked
+from gcm_studio.ui.widgets.panel import remember_shares, stacked
 from gcm_studio.ui.workspace import Workspace
 
 _ZOOM_STEP = 1.5
@@ -39,6 +41,7 @@ class _Stack(QStackedWidget):
 
 class ProjectPage(QWidget):
     view_changed = Signal()
+    import_requested = Signal()
 
     def __init__(
         self,
@@ -56,12 +59,15 @@ class ProjectPage(QWidget):
         workspace.own_turn = Turn(place.turn_item, repeat)
         workspace.set_unblinded(bool(place.unblinded))
         self.canvas = Canvas(workspace)
+        self.canvas.setAccessibleName("Canvas")
+        self.pointer = KeyPointer(self.canvas)
         self.view, self.entry = View(workspace, self.canvas), VIEWS[0]
         self._views: dict[str, View] = {}
         self.header = Header(workspace, actions, self.show_view)
         self.items = ItemList(workspace, self._progress)
         self.prompt_bar, self.banner = PromptBar(workspace, actions), WarningBanner(workspace)
         self.first_step = FirstStep(workspace)
+        self.invitation = Invitation(self.import_requested.emit)
         self._centre, self._below, self._side = _Stack(), _Stack(), _Stack()
         self._lay_out()
         self.banner.refresh()
@@ -75,6 +81,8 @@ class ProjectPage(QWidget):
         if place.landmark and place.item == workspace.item:
             workspace.choose_landmark(place.landmark)
         workspace.study_changed.connect(self._show_prompt)
+        workspace.item_changed.connect(self._show_centre)
+        workspace.item_changed.connect(self.pointer.aim)
         workspace.sight_changed.connect(self._follow_sight, Qt.ConnectionType.QueuedConnection)
         for moved in (workspace.item_changed, workspace.landmark_changed, self.view_changed):
             moved.connect(self._show_prompt)
@@ -82,6 +90,8 @@ class ProjectPage(QWidget):
 
     def _lay_out(self) -> None:
         self._centre.show_widget(self.canvas)
+        self.invitation.setParent(self._centre)
+        self.invitation.hide()
         middle = stacked(self._centre, self._below, sizes=(2, 1))
         self._columns = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
         self._columns.setChildrenCollapsible(False)
@@ -93,6 +103,7 @@ class ProjectPage(QWidget):
         self._columns.setSizes([216, 780, 370])
         self._columns.restoreState(self.workspace.preferences.state("columns"))
         self._columns.splitterMoved.connect(self._remember_columns)
+        remember_shares(middle, self.workspace.preferences, "below")
         layout = column(self.header, self.banner, self.first_step, self._columns, spacing=0)
         layout.setStretch(3, 1)
         self.setLayout(layout)
@@ -108,6 +119,8 @@ class ProjectPage(QWidget):
             self._views[view_id] = entry.load()(self.workspace, self.canvas)
             self._views[view_id].changed.connect(self._show_prompt)
             self._views[view_id].changed.connect(self.items.refresh)
+            if isinstance(side := self._views[view_id].side, QSplitter):
+                remember_shares(side, self.workspace.preferences, f"side/{view_id}")
         view = self._views[view_id]
         if view is self.view:
             return
@@ -117,10 +130,9 @@ class ProjectPage(QWidget):
         self.workspace.choose_turns(own_list=view.follows_own_list, with_guide=view.lists_guide)
         self.view, self.entry, view.active = view, entry, True
         self._side.show_widget(view.side)
-        self._centre.show_widget(view.centre or self.canvas)
         if view.below is not None:
             self._below.show_widget(view.below)
-        self._below.setVisible(view.below is not None)
+        self._show_centre()
         self.items.setVisible(view.shows_items)
         self.header.show_view(entry)
         self.first_step.show_view(entry)
@@ -159,9 +171,10 @@ class ProjectPage(QWidget):
         canvas, workspace = self.canvas, self.workspace
         tabs = enumerate(tabs_of(self.entry.task, workspace).values(), start=1)
         of_canvas: Handlers = {
+            "pointer": self.pointer.toggle,
             "fit": canvas.fit,
-            "zoom_in": partial(canvas.zoom, _ZOOM_STEP),
-            "zoom_out": partial(canvas.zoom, 1 / _ZOOM_STEP),
+            "zoom_in": partial(self._zoom, _ZOOM_STEP),
+            "zoom_out": partial(self._zoom, 1 / _ZOOM_STEP),
             "hide_marks": canvas.toggle_marks,
             "tone": canvas.adjust_tone,
             "loupe": canvas.toggle_loupe,
@@ -178,7 +191,7 @@ class ProjectPage(QWidget):
             "reuse_protocol": partial(reuse_protocol, workspace, self),
             "relink": lambda: RelinkDialog(self, workspace).open(),
             "set_scale": partial(self.show_view, "scale"),
-            "find_item": self.items.search.setFocus,
+            **({"find_item": self.items.search.setFocus} if self.view.shows_items else {}),
             **{f"tab_{number}": partial(self.show_view, view) for number, view in tabs},
             **(of_canvas if self.view.centre is None else {}),
             **self.view.handlers(),
@@ -186,7 +199,15 @@ class ProjectPage(QWidget):
 
     @property
     def centre(self) -> QWidget:
-        return self.view.centre or self.canvas
+        return self.view.centre or (self.canvas if self.workspace.item else self.invitation)
+
+    def _show_centre(self) -> None:
+        self._centre.show_widget(self.centre)
+        self._below.setVisible(self.view.below is not None and bool(self.workspace.item))
+
+    def _zoom(self, factor: float) -> None:
+        self.canvas.zoom(factor, self.pointer.pixel)
+        self.pointer.aim()
 
     def _focus_centre(self) -> None:
         self.centre.setFocus()

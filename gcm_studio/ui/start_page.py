@@ -42,7 +42,7 @@ class StartPage(QWidget):
         centred = row(None, gallery, None, spacing=0, margin=36)
         centred.setStretch(1, 100)
         self.setLayout(row(self._side(), centred, spacing=0))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
     def _side(self) -> QFrame:
         logo = label()

@@ -92,7 +92,9 @@ def translucent(colour: QColor | str, opacity: float) -> QColor:
 def icon(name: str, colour: str = "") -> QIcon:
     """A Phosphor icon, such as "arrow-left"."""
     result: QIcon = qtawesome.icon(
-        f"ph.{name}", color=colour or colours().text, color_disabled=colours().border
+        f"ph.{name}",
+        color=colour or colours().text,
+        color_disabled=translucent(colours().muted, 0.45),
     )
     return result
 
@@ -104,9 +106,6 @@ def apply_theme(choice: str) -> None:
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     chosen = {"light": LIGHT, "dark": DARK}.get(choice, DARK if system_is_dark else LIGHT)
     template = Template((bundled("resources") / "style.qss").read_text(encoding="utf-8"))
-    sheet = template.substitute(asdict(chosen), icons=(bundled("resources") / "icons").as_posix())
-    if app.styleSheet() == sheet:
-        return
     if not app.styleSheet():
         app.setStyle("Fusion")
         font = app.font()
@@ -114,10 +113,14 @@ def apply_theme(choice: str) -> None:
             font.setFamilies(["Inter", "Noto Sans", "Ubuntu", "Liberation Sans", font.family()])
         font.setPixelSize(13)
         app.setFont(font)
-        for widget in ("QMenuBar", "QMenu", "QToolTip", "QHeaderView"):
-            app.setFont(font, widget)  # type: ignore[arg-type]  # the stub asks for bytes
-    app.setPalette(_palette(chosen))
-    app.setStyleSheet(sheet)
+    sheet = template.substitute(
+        asdict(chosen),
+        icons=(bundled("resources") / "icons").as_posix(),
+        font=", ".join(f'"{family}"' for family in app.font().families()),
+    )
+    if app.styleSheet() != sheet:
+        app.setPalette(_palette(chosen))
+        app.setStyleSheet(sheet)
 
 
 def _palette(chosen: Colours) -> QPalette:

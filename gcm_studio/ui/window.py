@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QMainWindow
+from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow
 
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import projects_folder
@@ -24,7 +24,7 @@ from gcm_studio.ui.actions import Actions, Handlers
 from gcm_studio.ui.dialogs.annotator import AnnotatorDialog
 from gcm_studio.ui.dialogs.help import KeysDialog, make_launcher, show_about
 from gcm_studio.ui.dialogs.merge_dialog import MergeDialog, choose_returns
-from gcm_studio.ui.dialogs.messages import confirm, show_message
+from gcm_studio.ui.dialogs.messages import confirm, may_stop_jobs, show_message
 from gcm_studio.ui.dialogs.opening_pack import OpeningPack
 from gcm_studio.ui.panels.pack_bar import PackBar
 from gcm_studio.ui.panels.packs_panel import show_packs
@@ -32,6 +32,7 @@ from gcm_studio.ui.panels.report_panel import show_report
 from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.theme import apply_theme
+from gcm_studio.ui.widgets.keyboard import ARROWS, ENTER, is_ringed, move_focus, uses_space
 
 _FIRST_SIZE = QSize(1440, 880)
 _NOT_IN_A_PACK = (
@@ -47,8 +48,6 @@ _NOT_IN_A_PACK = (
 )
 _BLIND = "That would show everyone's marks. First press “Review as lead” on the Team tab."
 _RESTYLE_RETRY_MILLISECONDS = 200
-_ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class MainWindow(QMainWindow):
@@ -139,6 +138,11 @@ class MainWindow(QMainWindow):
 
         open_benchmark(self, self.page.workspace if self.page and not self._blinded else None)
 
+    def _show_manual(self) -> None:
+        from gcm_studio.ui.dialogs.manual import show_manual
+
+        show_manual(self)
+
     def _receive(self, paths: Sequence[Path]) -> None:
         """Open a pack, or merge returned files."""
         if len(paths) == 1 and is_pack(paths[0]):
@@ -156,7 +160,7 @@ class MainWindow(QMainWindow):
     def _enter_pack(self, pack: OpenedPack) -> None:
         self.open_project(pack.folder)
         if self.page is not None and pack.remark:
-            self.page.workspace.told.emit(pack.remark)
+            self.page.workspace.confirmed.emit(pack.remark)
         if pack.warning:
             show_message(self, "Some items have changed", pack.warning)
 
@@ -196,8 +200,7 @@ class MainWindow(QMainWindow):
             self.page.take_over(before)
 
     def _may_stop_job(self) -> bool:
-        job = self.page.running_job if self.page is not None else None
-        return job is None or confirm(self, f"This has not finished: {job.title}", "Stop it")
+        return self.page is None or may_stop_jobs(self.page)
 
     def _unless_blinded(self, act: Callable[[], object]) -> None:
         """A pack holds nobody else's marks, so it has nothing to hide."""
@@ -218,7 +221,7 @@ class MainWindow(QMainWindow):
 
     def _restyle(self) -> None:
         """It rebuilds the page, so it waits for the jobs and dialogs that depend on that."""
-        asking = any(dialog.isVisible() for dialog in self.findChildren(QDialog))
+        asking = any(one.isVisible() and one.isModal() for one in self.findChildren(QDialog))
         if self.page is not None and (asking or self.page.running_job is not None):
             self._restyle_later.start()
             return
@@ -227,7 +230,9 @@ class MainWindow(QMainWindow):
         self._build_page()
 
     def _apply_theme(self) -> None:
-        apply_theme(self.preferences.text("theme"))
+        theme = self.preferences.text("theme")
+        apply_theme(theme)
+        self.commands.tick_theme(theme)
         self.commands.paint_icons()
 
     def _drop_page(self) -> None:
@@ -246,12 +251,14 @@ class MainWindow(QMainWindow):
             start.pack_requested.connect(self._choose_pack)
             start.new_requested.connect(self.import_files)
             self.setCentralWidget(start)
+            start.setFocus()
             self.setWindowTitle("GCM Studio")
         else:
             self.page = ProjectPage(
                 self.project, self.preferences, self.commands, in_pack=self._pack is not None
             )
             self.page.view_changed.connect(self._bind)
+            self.page.import_requested.connect(self.import_files)
             self.setCentralWidget(self.page)
             if self._pack is not None and (layout := self.page.layout()) is not None:
                 self.pack_bar = PackBar(self.page.workspace, self._pack)
@@ -268,6 +275,7 @@ class MainWindow(QMainWindow):
             "open_pack": self._choose_pack,
             "benchmark": self._benchmark,
             "quit": self.close,
+            "manual": self._show_manual,
             "keys": lambda: KeysDialog(self).open(),
             "launcher": partial(make_launcher, self),
             "about": partial(show_about, self),
@@ -288,7 +296,7 @@ class MainWindow(QMainWindow):
         if self.pack_bar is not None:
             handlers = {name: act for name, act in handlers.items() if name not in _NOT_IN_A_PACK}
             handlers = {**handlers, "send_back": self.pack_bar.send}
-        self.commands.bind(handlers)
+        self.commands.bind(handlers, self.page.view.titles_of_commands if self.page else {})
 
     def event(self, event: QEvent) -> bool:
         offered = event.type() == QEvent.Type.ShortcutOverride
@@ -303,9 +311,20 @@ class MainWindow(QMainWindow):
         if self.page is None or focus is None or focus is self.page.centre:
             return False
         if key == Qt.Key.Key_Space:
-            return isinstance(focus, QAbstractButton)
+            return is_ringed(focus) and uses_space(focus)
+        if is_ringed(focus) and key in (*ENTER, Qt.Key.Key_Escape):
+            return True
         typing = focus.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
-        return key in _ARROWS or (typing and key in _ENTER)
+        return key in ARROWS or (typing and key in ENTER)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.page is not None:
+            self.page.centre.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward=forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -31,7 +31,8 @@ class Workspace(QObject):
     history_moved = Signal()  # by undo or redo, after the user has been taken to the change
     view_requested = Signal(str)
     save_state_changed = Signal()
-    told = Signal(str)  # a passing remark for the user
+    told = Signal(str)  # a passing remark: why nothing happened, or what to beware of
+    confirmed = Signal(str)  # likewise, that something went well
 
     def __init__(
         self,
@@ -183,7 +184,7 @@ class Workspace(QObject):
         if change.landmark:
             self.choose_landmark(change.landmark)
         self.history_moved.emit()
-        self.told.emit(f"{verb}: {change.label}")
+        self.confirmed.emit(f"{verb}: {change.label}")
 
     def _show(self, turn: Turn) -> None:
         self._stand_at(turn)

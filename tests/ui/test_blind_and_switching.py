@@ -7,7 +7,7 @@ from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import Assignment, Item, LandmarkMark
 from gcm_studio.model.settings import setting
 from gcm_studio.storage.store import Arrivals
-from gcm_studio.ui import window
+from gcm_studio.ui.dialogs import messages
 from gcm_studio.ui.dialogs.export_dialog import ExportDialog
 from gcm_studio.ui.panels.report_panel import ReportPanel
 from gcm_studio.ui.theme import colours
@@ -83,7 +83,7 @@ def test_no_job_is_dropped_unasked(launch, make_project, monkeypatch, qtbot):
     user = launch(make_project(SHAPES))
     user.open_tab("Statistics")
     asked, results, release, light = [], [], threading.Event(), colours()
-    monkeypatch.setattr(window, "confirm", lambda _, text, verb: asked.append(text))
+    monkeypatch.setattr(messages, "confirm", lambda _, text, verb: asked.append(text))
     job = user.view.report.job
     job.done.connect(results.append)
     job.run("Waiting…", lambda _: release.wait(20))

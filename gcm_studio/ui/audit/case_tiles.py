@@ -112,7 +112,7 @@ class CaseTiles(QListView):
         self.setWrapping(True)
         self.setUniformItemSizes(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumHeight(_TILE.height() + 2)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.crops.loaded.connect(self.redraw)

@@ -98,6 +98,9 @@ class Canvas(QWidget):
         factor = min(max(factor, low), high)
         self._look(self.viewport.zoomed(factor, middle if about is None else about))
 
+    def pan(self, pixels: Floats) -> None:
+        self._look(self.viewport.panned(pixels))
+
     def zoom_to(self, points: Floats) -> None:
         """Show points (n, 2) with their surroundings."""
         margin = 0.3 * min(self.width(), self.height())

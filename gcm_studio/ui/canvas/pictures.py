@@ -19,7 +19,7 @@ MOST_BYTES = 400_000_000  # on one shelf, unless the two pictures used last take
 
 
 def _load(folder: Path, image: str, side: int | None) -> tuple[str, Picture]:
-    path = folder / image
+    path = (folder / image).resolve()  # messages name it
     try:
         if side:
             return image, Picture((to_qimage(read_thumbnail(path, side)),))

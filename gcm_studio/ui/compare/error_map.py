@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import pen
 from gcm_studio.ui.compare.picture import Picture
 from gcm_studio.ui.compare.strokes import CENTRE, LEFT, RIGHT, ramp, write
 from gcm_studio.ui.theme import DARK, colours
+from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
 
 _ON_LIGHT = ("#eef2fa", "#fbd98f", "#ee7a32", "#8c1d40")
 _ON_DARK = ("#272d3d", "#7a2f5c", "#e2663a", "#ffe9a8")
@@ -41,6 +42,8 @@ class ErrorMap(Picture):
         self.hover: Place | None = None
         self.chosen: Place | None = None
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName("Map of errors")
 
     def show_matrix(self, matrix: Matrix | None) -> None:
         self.matrix, self.hover = matrix, None
@@ -108,6 +111,20 @@ class ErrorMap(Picture):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (place := self._place(event.position())):
             self.clicked.emit(*place)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        place = self.hover or self.chosen or (0, 0)
+        if self.matrix is not None and (step := arrow_step(event)):
+            last = np.subtract(self.matrix.errors.shape, 1)
+            row, column = np.add(place, step[::-1]).clip(0, last).tolist()
+            self._hover_over((row, column))
+        elif self.matrix is not None and event.key() in ENTER:
+            self.clicked.emit(*place)
+        else:
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QEvent) -> None:
+        self._hover_over(None)
 
     def _hover_over(self, place: Place | None) -> None:
         if place != self.hover:

@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from gcm_studio.geometry.arrays import Floats
@@ -16,6 +16,7 @@ from gcm_studio.ui.compare.comparison import ShownRun
 from gcm_studio.ui.compare.picture import nearest, pixel_of
 from gcm_studio.ui.compare.strokes import write
 from gcm_studio.ui.theme import colours
+from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
 
 _GAP, _HEADING = 8, 26
 _NARROWEST = 140  # pixels, of a cell, until the user zooms
@@ -30,13 +31,14 @@ class Hover:
 
 class ShapeGrid(QAbstractScrollArea):
     clicked = Signal(str)
-    opened = Signal(str)  # by a double click
+    opened = Signal(str)  # by a double click, or Enter
     hovered = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Shapes")
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setStyleSheet(f"QScrollBar {{ background: {colours().canvas}; }}")
         self.viewport().setMouseTracking(True)
@@ -199,6 +201,16 @@ class ShapeGrid(QAbstractScrollArea):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (found := self._under(event)):
             self.opened.emit(found[1])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        here = self.items.index(self._chosen) if self._chosen in self.items else 0
+        if self.items and (step := arrow_step(event)):
+            there = here + step[0] + step[1] * self._columns
+            self.clicked.emit(self.items[min(max(there, 0), len(self.items) - 1)])
+        elif self.items and event.key() in ENTER:
+            self.opened.emit(self.items[here])
+        else:
+            super().keyPressEvent(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:

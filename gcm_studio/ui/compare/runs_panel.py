@@ -81,4 +81,4 @@ class RunsPanel(Panel):
         if (score := self._live.score) is not None:
             name, workspace = score.run.name, self._comparison.workspace
             workspace.apply(Change(f"remove the run {name}", (RemovedRun(score.run.id),)))
-            workspace.told.emit(f"Removed the run {name}. Undo brings it back.")
+            workspace.confirmed.emit(f"Removed the run {name}. Undo brings it back.")

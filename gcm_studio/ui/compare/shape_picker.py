@@ -1,7 +1,7 @@
 """One shape, large, on which the user points at a place."""
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import draw_dot, draw_polyline, draw_ring
@@ -11,6 +11,9 @@ from gcm_studio.ui.compare.cell import Stretch
 from gcm_studio.ui.compare.comparison import ShownRun
 from gcm_studio.ui.compare.picture import Picture, pixel_of
 from gcm_studio.ui.theme import colours
+from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
+
+_KEY_STEP = 0.002  # of the length, and ten times that with Shift
 
 
 class ShapePicker(Picture):
@@ -26,6 +29,8 @@ class ShapePicker(Picture):
         self._stretch: Stretch | None = None
         self._hover: float | None = None
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName("A place on the shape")
 
     def show_shape(self, run: ShownRun, item: str, stretch: Stretch | None = None) -> None:
         """An item that the run lacks shows its first shape."""
@@ -65,6 +70,18 @@ class ShapePicker(Picture):
         position = self._position(event)
         if position is not None and event.button() == Qt.MouseButton.LeftButton:
             self.pressed.emit(position)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows walk the dot along the curve, and Enter picks its place."""
+        if self.run is not None and (step := arrow_step(event)):
+            far = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            there = (self._hover or 0.0) + sum(step) * _KEY_STEP * (10 if far else 1)
+            self._hover = there % 1 if self.run.aligned.closed else min(max(there, 0.0), 1.0)
+            self.update()
+        elif self._hover is not None and event.key() in ENTER:
+            self.pressed.emit(self._hover)
+        else:
+            super().keyPressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover = None

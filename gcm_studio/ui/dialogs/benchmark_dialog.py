@@ -16,6 +16,7 @@ from gcm_studio.report.benchmark_files import FORMS, form_of, save_table
 from gcm_studio.ui.dialogs.benchmark_choices import BenchmarkChoices, Reader
 from gcm_studio.ui.dialogs.benchmark_results import BenchmarkResults
 from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.dialogs.messages import may_stop_jobs
 from gcm_studio.ui.theme import colours
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 from gcm_studio.ui.widgets.job_bar import JobBar, Progress
@@ -71,8 +72,9 @@ class BenchmarkDialog(Dialog):
         self.job.failed.connect(self._refuse)
 
     def reject(self) -> None:
-        self.job.cancel()
-        super().reject()
+        if may_stop_jobs(self):
+            self.job.cancel()
+            super().reject()
 
     def _run(self) -> None:
         try:

@@ -8,8 +8,9 @@ from gcm_studio.project.benchmark.table import BenchmarkTable
 from gcm_studio.report import benchmark_wording as words
 from gcm_studio.ui.dialogs.benchmark_grid import BenchmarkGrid
 from gcm_studio.ui.dialogs.benchmark_sweep import SweepPlots
+from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, frame, label, row, tooltip
-from gcm_studio.ui.widgets.panel import stacked
+from gcm_studio.ui.widgets.panel import remember_shares, stacked
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
 
@@ -33,7 +34,9 @@ class BenchmarkResults(QWidget):
         heading = ElidedLabel("Percent of arclength's gcm that is left", "heading")
         above = column(row(heading, None, self.figure), self.grid, self._signs, margin=6)
         below = column(row(self.chosen, None, self.tabs), self._details, margin=6)
-        self.setLayout(column(stacked(frame(above), frame(below), sizes=(3, 2))))
+        splitter = stacked(frame(above), frame(below), sizes=(3, 2))
+        remember_shares(splitter, Preferences(), "benchmark")
+        self.setLayout(column(splitter))
         self.figure.chosen.connect(self._show_figure)
         self.tabs.chosen.connect(self._show_page)
         self.grid.currentCellChanged.connect(self._show_details)

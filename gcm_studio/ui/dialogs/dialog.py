@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from gcm_studio.ui.widgets.controls import column, label
+from gcm_studio.ui.widgets.keyboard import move_focus
 
 
 class Dialog(QDialog):
@@ -15,3 +16,6 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.body = column(label(title, "title"), spacing=12, margin=22)
         self.setLayout(self.body)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward=forward)

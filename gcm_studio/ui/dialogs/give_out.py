@@ -45,7 +45,7 @@ class GiveOutDialog(Dialog):
         self.mode = Segments({"everyone": "Everyone", "some": "Some people"})
         self.each = QSpinBox(minimum=1, suffix=" an item", value=2)
         self.each.setAccessibleName("People an item")
-        self.repeats = QSpinBox(minimum=0, maximum=100, singleStep=5, suffix=" %", value=10)
+        self.repeats = QSpinBox(minimum=0, maximum=100, singleStep=5, suffix="%", value=10)
         tip = "The share of a person's items that come again unannounced, to measure their scatter."
         self.repeats.setToolTip(tooltip(tip))
         self.skip_guide = QCheckBox("Leave out the guide item")

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.job_bar import JobBar
 
 
 class Message(Dialog):
@@ -30,3 +31,9 @@ def confirm(parent: QWidget, text: str, verb: str) -> bool:
     cancel.setDefault(True)
     cancel.setFocus()
     return message.exec() == QDialog.DialogCode.Accepted
+
+
+def may_stop_jobs(holder: QWidget) -> bool:
+    """Asks the user, if closing `holder` would cancel running work."""
+    job = next((job for job in holder.findChildren(JobBar) if job.running), None)
+    return job is None or confirm(holder, f"This has not finished: {job.title}", "Stop it")

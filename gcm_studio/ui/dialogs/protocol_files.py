@@ -28,7 +28,7 @@ def save_protocol(workspace: Workspace, parent: QWidget) -> None:
         except StudioError as error:
             show_message(parent, "The protocol was not saved", str(error))
         else:
-            workspace.told.emit(f"Saved {out.name}.")
+            workspace.confirmed.emit(f"Saved {out.name}.")
 
 
 def reuse_protocol(workspace: Workspace, parent: QWidget) -> None:

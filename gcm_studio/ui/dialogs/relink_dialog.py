@@ -67,4 +67,5 @@ class RelinkDialog(Dialog):
         names = [items[item].name if item in items else item for item in self._lost]
         self.summary.setText(summary)
         self.table.show_columns([Column("Item", names), Column("Why", list(self._lost.values()))])
+        self.table.horizontalHeader().setVisible(bool(self._lost))
         self.choose.setEnabled(bool(self._lost))

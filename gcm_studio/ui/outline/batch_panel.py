@@ -31,6 +31,11 @@ class BatchPanel(Panel):
         self.outcome.hide()
         self.job.done.connect(self._keep)
         self.job.failed.connect(self._say)
+        self._workspace.study_changed.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.go.setEnabled(any(item.image for item in self._workspace.study.items.values()))
 
     def start(self, masks: Path | None = None) -> None:
         desk, self._before = self._desk, self._workspace.study
@@ -63,7 +68,8 @@ class BatchPanel(Panel):
         self._desk.take_notes(self._how.curve, made)
         if self.isVisible():
             self._workspace.go_to(view="outline_sheet")
-        self._workspace.told.emit(made.summary)
+        remark = self._workspace.told if made.failures else self._workspace.confirmed
+        remark.emit(made.summary)
 
     def _say(self, text: str) -> None:
         self.outcome.setText(text)

@@ -113,7 +113,7 @@ class Desk(QObject):
             self._wanted, self.photo = wanted, None
             self._loader.drop()
             if item is not None and item.image:
-                path = self.workspace.project.folder / item.image
+                path = (self.workspace.project.folder / item.image).resolve()
                 self._loader.request(partial(_load, path, item, channel))
 
     def take_notes(self, name: str, made: Outlines) -> None:

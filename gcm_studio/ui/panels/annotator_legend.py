@@ -32,7 +32,6 @@ class AnnotatorLegend(Panel):
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.list.setMinimumHeight(26)
         self.list.itemClicked.connect(self._toggle)
-        self.list.itemActivated.connect(self._single_out)
         self.body.addWidget(self.list, 1)
 
     def show_people(self, people: Mapping[str, int], left_out: frozenset[str]) -> None:
@@ -82,6 +81,3 @@ class AnnotatorLegend(Panel):
 
     def _toggle(self, entry: QListWidgetItem) -> None:
         self.choose("" if entry.text() == self.singled_out else entry.text())
-
-    def _single_out(self, entry: QListWidgetItem) -> None:
-        self.choose(entry.text())

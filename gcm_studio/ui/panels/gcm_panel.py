@@ -199,7 +199,7 @@ class GcmPanel(Panel):
         if (score := self._live.score) is not None:
             name = score.run.name
             self._workspace.apply(Change(f"remove the run {name}", (RemovedRun(score.run.id),)))
-            self._workspace.told.emit(f"Removed the run {name}. Undo brings it back.")
+            self._workspace.confirmed.emit(f"Removed the run {name}. Undo brings it back.")
 
     def _open_settings(self) -> None:
         SigmaSettings(self, self._workspace).open()

@@ -18,6 +18,7 @@ from gcm_studio.ui.workspace import Workspace
 def action_button(actions: Actions, command: str) -> QToolButton:
     result = QToolButton()
     result.setDefaultAction(actions[command])
+    result.setAccessibleName(actions[command].iconText())
     result.setIconSize(QSize(18, 18))
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return result
@@ -87,6 +88,7 @@ class Header(QFrame):
         for command, change in (("undo", project.next_undo), ("redo", project.next_redo)):
             title = f"{command.title()} {change.label if change else ''}".strip()
             self._actions.retitle(command, title)
+            self._actions.set_idle(command, change is None)
             self._actions[command].setToolTip(tooltip(title))
         self._show_save_state()
 

@@ -14,8 +14,8 @@ from gcm_studio.project.packs.making import (
     people_with_work,
     recipients,
 )
-from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.dialogs.merge_dialog import choose_returns
+from gcm_studio.ui.dialogs.panel_dialog import PanelDialog
 from gcm_studio.ui.dialogs.saved_files import SavedFiles
 from gcm_studio.ui.widgets.controls import button, label, row, tooltip
 from gcm_studio.ui.widgets.job_bar import JobBar
@@ -119,8 +119,4 @@ class PacksPanel(Panel):
 
 
 def show_packs(parent: QWidget, workspace: Workspace) -> None:
-    dialog = Dialog(parent, "Send work out")
-    dialog.setMinimumWidth(440)
-    dialog.body.addWidget(PacksPanel(workspace))
-    dialog.body.addLayout(row(None, button("Close", dialog.accept)))
-    dialog.open()
+    PanelDialog(parent, "Make packs", PacksPanel(workspace)).open()

@@ -6,7 +6,15 @@ from PySide6.QtWidgets import QFrame
 from gcm_studio.ui.actions import Actions
 from gcm_studio.ui.panels.header import action_button
 from gcm_studio.ui.views.view import Prompt
-from gcm_studio.ui.widgets.controls import ElidedLabel, column, icon_button, label, row, tooltip
+from gcm_studio.ui.widgets.controls import (
+    ElidedLabel,
+    column,
+    icon_button,
+    label,
+    row,
+    set_role,
+    tooltip,
+)
 from gcm_studio.ui.workspace import Workspace
 
 _REMARK_MILLISECONDS = 3500
@@ -31,8 +39,12 @@ class PromptBar(QFrame):
         layout.setStretch(0, 1)
         layout.setContentsMargins(14, 6, 8, 7)
         self.setLayout(layout)
+        for one in self.buttons:
+            one.defaultAction().enabledChanged.connect(one.setVisible)
+            one.setVisible(one.isEnabled())
         self._end_remark()
         workspace.told.connect(self._tell)
+        workspace.confirmed.connect(self._confirm)
         workspace.item_changed.connect(self._end_remark)
         workspace.study_changed.connect(self._end_remark)
 
@@ -41,7 +53,12 @@ class PromptBar(QFrame):
         self.hint.setText(prompt.hint)
         self.hint.setToolTip(tooltip(prompt.hint))
 
+    def _confirm(self, remark: str) -> None:
+        self._tell(remark)
+        set_role(self.remark, "good")
+
     def _tell(self, remark: str) -> None:
+        set_role(self.remark, "warning")
         self.remark.setText(remark)
         self.hint.hide()
         self.remark.show()

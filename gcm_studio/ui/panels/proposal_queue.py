@@ -27,7 +27,7 @@ class ProposalQueue(QWidget):
         self._shown: tuple[object, float] = (None, 0.0)
         self.table = Table()
         self.table.row_chosen.connect(lambda at: workspace.go_to(self._items[at]))
-        self.limit_box = QDoubleSpinBox(minimum=0.01, maximum=10, singleStep=0.1, suffix=" %")
+        self.limit_box = QDoubleSpinBox(minimum=0.01, maximum=10, singleStep=0.1, suffix="%")
         self.limit_box.setValue(100 * CONFIDENT)
         self.limit_box.setToolTip(tooltip(f"{_DOUBT}. A mirror image is never confident."))
         self.limit_box.valueChanged.connect(self.limit_changed)
@@ -57,7 +57,7 @@ class ProposalQueue(QWidget):
         names = [items[item].name + "  (mirrored)" * own.mirrored for item, own in queue.items()]
         doubts = [100 * own.doubt for own in queue.values()]
         self.table.show_columns(
-            [Column("Shape", names), Column("Doubt", doubts, "{:.2f} %", _DOUBT)]
+            [Column("Shape", names), Column("Doubt", doubts, "{:.2f}%", _DOUBT)]
         )
         confident = sum(is_confident(own, self._shown[1]) for own in queue.values())
         self.accept_all.setText(f"Accept {confident:,} confident")

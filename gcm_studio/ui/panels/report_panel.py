@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
 from gcm_studio.metrics.ap_protocols import ApProtocol
 from gcm_studio.model.runs import Detections
-from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.dialogs.messages import show_message
+from gcm_studio.ui.dialogs.panel_dialog import PanelDialog
 from gcm_studio.ui.widgets.controls import button, column, label, row
 from gcm_studio.ui.widgets.job_bar import JobBar, Progress
 from gcm_studio.ui.widgets.panel import Panel
@@ -58,7 +58,7 @@ class ReportPanel(Panel):
     def _announce(self, out: Path) -> None:
         self._saved = out
         self.open.show()
-        self._workspace.told.emit(f"Saved {out}")
+        self._workspace.confirmed.emit(f"Saved {out}")
 
     def _explain(self, message: str) -> None:
         show_message(self, "The report was not saved", message)
@@ -68,9 +68,6 @@ class ReportPanel(Panel):
 
 
 def show_report(parent: QWidget, workspace: Workspace) -> None:
-    dialog, panel = Dialog(parent, "Write up the study"), ReportPanel(workspace)
+    panel = ReportPanel(workspace)
     panel.refresh()
-    dialog.setMinimumWidth(440)
-    dialog.body.addWidget(panel)
-    dialog.body.addLayout(row(None, button("Close", dialog.accept)))
-    dialog.open()
+    PanelDialog(parent, "Save a report", panel).open()

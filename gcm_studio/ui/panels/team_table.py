@@ -94,7 +94,7 @@ class TeamTable(Panel):
         columns = [
             Column("Person", names),
             Column(
-                "Progress", 100 * shares, "{:.0f} %", "Of their list or, with none, of all items"
+                "Progress", 100 * shares, "{:.0f}%", "Of their list or, with none, of all items"
             ),
             Column("Done", [one.done for one in shown], _COUNT, "Items and repeats finished"),
             Column("Begun", [one.begun for one in shown], _COUNT, "Started, and not finished"),

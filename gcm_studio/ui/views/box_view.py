@@ -3,12 +3,13 @@
 from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter
 
-from gcm_studio.geometry.box_grips import WHOLE, dragged
+from gcm_studio.geometry.box_grips import WHOLE, Grip, dragged
 from gcm_studio.geometry.boxes import Corners, as_array
 from gcm_studio.metrics.box_consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
@@ -30,6 +31,11 @@ class BoxView(View):
     """A subclass says which boxes can be edited, how they look, and what an edit stores."""
 
     refreshed = Signal()  # the boxes, the selection or the chosen class changed
+
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "next_landmark": "Next box",
+        "previous_landmark": "Previous box",
+    }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
@@ -86,7 +92,8 @@ class BoxView(View):
             "next_landmark": partial(self._step_selection, 1),
             "previous_landmark": partial(self._step_selection, -1),
             **{f"class_{n + 1}": partial(self._choose_nth_class, n) for n in range(9)},
-            **nudge_handlers(self._nudge),
+            **nudge_handlers(partial(self._nudge, WHOLE)),
+            **nudge_handlers(self._resize, "resize"),
         }
 
     def refresh(self) -> None:
@@ -204,12 +211,18 @@ class BoxView(View):
         elif (state := alter(self.states[box])) != self.states[box]:
             self.store(self.editing(box, state))
 
-    def _nudge(self, right: int, down: int) -> None:
+    def _nudge(self, grip: Grip, right: int, down: int) -> None:
         """By the image's own pixels."""
         if self.subject:
             down = -down if self.canvas.viewport.y_up else down
             corners = self.states[self.subject].corners
-            self.reshape(dragged(corners, WHOLE, right, down, self.bounds))
+            moved = dragged(corners, grip, right, down, self.bounds)
+            if grip == WHOLE or all(np.subtract(moved[2:], moved[:2]) > 0):
+                self.reshape(moved)
+
+    def _resize(self, right: int, down: int) -> None:
+        """Moves the corner at the bottom right of the screen."""
+        self._nudge(Grip(1, -1 if self.canvas.viewport.y_up else 1), right, down)
 
     def _choose_nth_class(self, index: int) -> None:
         for label in offered_classes(self.workspace.study)[index : index + 1]:

@@ -1,7 +1,8 @@
 """Compare: where a correspondence goes wrong, and why one run beats another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QStackedWidget
@@ -39,6 +40,11 @@ _PAGES: dict[str, type[Page]] = {
 
 class Compare(View):
     shows_items = False
+
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "next_flagged": "Next worst error",
+        "previous_flagged": "Previous worst error",
+    }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)

@@ -1,6 +1,8 @@
 """Making the protocol: each click on the guide item adds a landmark, ready to be named."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -25,6 +27,11 @@ _SNAP_PIXELS = 24.0  # a new landmark clicked further than this from every curve
 class EditProtocol(View):
     must_place = False
     lists_guide = True
+
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "delete": "Retire the landmark",
+        "confirm": "Done",
+    }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)

@@ -1,7 +1,9 @@
 """Evaluate: a detector's mAP, and every detection behind it."""
 
+from collections.abc import Mapping
 from functools import partial
 from operator import attrgetter
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtGui import QPainter
@@ -41,6 +43,14 @@ from gcm_studio.ui.workspace import Workspace
 
 
 class Evaluate(TruthView):
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        **TruthView.titles_of_commands,
+        "confirm": "Accept the detection",
+        "keep": "Dismiss the case",
+        "next_flagged": "Next error",
+        "previous_flagged": "Previous error",
+    }
+
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.findings = ImageFindings((), ())

@@ -1,6 +1,8 @@
 """Mark, for boxes: a person draws their own."""
 
+from collections.abc import Mapping
 from functools import cache, partial
+from typing import ClassVar
 
 from PySide6.QtCore import Qt
 
@@ -29,6 +31,13 @@ _FINISH = "You have drawn every box on this image, even if that is none (Enter)"
 
 class MarkBoxes(BoxView):
     follows_own_list = True
+
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        **BoxView.titles_of_commands,
+        "confirm": "Finish this image",
+        "next_flagged": "Next unfinished image",
+        "previous_flagged": "Previous unfinished image",
+    }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
@@ -128,7 +137,7 @@ class MarkBoxes(BoxView):
 
     def _go_to_unfinished(self, step: int) -> None:
         if not self.go_to_unfinished(step):
-            self.workspace.told.emit("No other image is left to mark.")
+            self.workspace.confirmed.emit("No other image is left to mark.")
 
     def _show_standing(self) -> None:
         finished = self.finished

@@ -1,6 +1,8 @@
 """Mark, for landmarks: one click places the current landmark and moves on to the next."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtGui import QPainter
@@ -25,6 +27,11 @@ from gcm_studio.ui.workspace import Workspace
 
 class MarkLandmarks(View):
     follows_own_list = True
+
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "next_flagged": "Next unfinished item",
+        "previous_flagged": "Previous unfinished item",
+    }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
@@ -67,7 +74,10 @@ class MarkLandmarks(View):
         if not landmarks:
             hint = "" if self.workspace.in_pack else "Click the first one on a typical shape."
             return Prompt("No landmarks yet", hint)
-        marks = self.marking.marks
+        marks, item = self.marking.marks, self.workspace.study.items.get(self.workspace.item)
+        if item and not (item.image or self.workspace.data.curves or marks):
+            hint = "File > Import adds one. Imported marks are shown in Review."
+            return Prompt("This item has no picture or curve to mark", hint)
         if not current:
             if len(marks) < len(landmarks):
                 return Prompt(f"{len(marks)} of {len(landmarks)} marked", "Click to go on.")
@@ -114,8 +124,9 @@ class MarkLandmarks(View):
             self.workspace.told.emit("Only the study's lead can add landmarks.")
         elif not self.workspace.study.landmarks:
             self._edit_protocol()
-            self.canvas.tool.press(pointer)
-            self.canvas.tool.release(pointer)
+            if self.canvas.tool is not self.tool:  # the editor has opened
+                self.canvas.tool.press(pointer)
+                self.canvas.tool.release(pointer)
         elif not landmark:
             self.workspace.told.emit("Every landmark is marked. Press D for the next item.")
         else:
@@ -187,7 +198,7 @@ class MarkLandmarks(View):
 
     def _go_to_unfinished(self, step: int) -> None:
         if not self.go_to_unfinished(step):
-            self.workspace.told.emit("No other item is left to mark.")
+            self.workspace.confirmed.emit("No other item is left to mark.")
 
     def _edit_protocol(self) -> None:
         self.workspace.go_to(view="edit_protocol")

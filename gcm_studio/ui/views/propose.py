@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from gcm_studio.formats.naming import counted
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.project.landmark_truth import landmark_truth
 from gcm_studio.project.proposing.accepting import accept, is_confident
@@ -130,7 +131,7 @@ class Propose(MarkLandmarks):
         landmarks = workspace.study.landmarks
         paint_proposals(painter, viewport, landmarks, workspace.data.curves, proposals, limit)
         remarks = {
-            landmark: f"  ±{100 * each.uncertainty:.1f} %" if each.uncertainty > limit else ""
+            landmark: f"  ±{100 * each.uncertainty:.1f}%" if each.uncertainty > limit else ""
             for landmark, each in proposals.landmarks.items()
         }
         points = self.points()
@@ -224,7 +225,7 @@ class Propose(MarkLandmarks):
     def _move_past(self, accepted: set[str]) -> None:
         if self.workspace.item in accepted:
             self._go_to_first()
-        self.workspace.told.emit(f"Accepted {len(accepted):,} shape{'s' * (len(accepted) != 1)}.")
+        self.workspace.confirmed.emit(f"Accepted {counted(len(accepted), 'shape')}.")
 
     def _to_do(self) -> list[str]:
         return list(self.live.queue()) if self.reviewing else self.seed_list.unfinished

@@ -1,7 +1,9 @@
 """Review, for boxes: everyone's boxes, their consensus, and the suspects to settle."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from msgspec import structs
@@ -39,6 +41,15 @@ _LOOKS = {
 
 
 class ReviewBoxes(TruthView):
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        **TruthView.titles_of_commands,
+        "confirm": "Accept the chosen box",
+        "keep": "Keep the chosen box",
+        "exclude": "Exclude the chosen box",
+        "next_flagged": "Next suspect",
+        "previous_flagged": "Previous suspect",
+    }
+
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.standings: dict[str, str] = {}  # by box, a key of `_LOOKS`

@@ -1,7 +1,9 @@
 """Review, for landmarks: everyone's marks, their consensus, and the scores that they give."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -29,6 +31,11 @@ from gcm_studio.ui.workspace import Workspace
 
 
 class ReviewLandmarks(View):
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "next_flagged": "Next suspect",
+        "previous_flagged": "Previous suspect",
+    }
+
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self._live = workspace.shared(LiveGcm)
@@ -180,6 +187,8 @@ class ReviewLandmarks(View):
 
     def _share_the_side(self) -> None:
         """The legend gets the room that it needs, up to what the scores can spare."""
+        if self.workspace.preferences.text("side/review_landmarks"):
+            return  # the user has chosen
         total = self._panels.height()
         spare = total // 4 if self._live.snapshot.curves else 2 * total // 3
         height = min(self.legend.full_height(), spare)

@@ -1,5 +1,8 @@
 """Setting a scale: two clicks on something of known length, and that length."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Item
 from gcm_studio.project.scales import scale_between, set_scale, typed_millimetres
@@ -14,6 +17,11 @@ from gcm_studio.ui.workspace import Workspace
 
 
 class Scale(View):
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "delete": "Remove the scale",
+        "confirm": "Set for this item",
+    }
+
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.tool = RulerTool(self._take_points, self._describe)

@@ -1,6 +1,8 @@
 """What the project page asks of a view."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -40,6 +42,7 @@ class View(QObject):
     steps_items = True  # whether the keys for the next and previous item work
     follows_own_list = False  # a person who was given items goes through those, in their order
     came_from = ""  # the task of the view that was shown before it
+    titles_of_commands: ClassVar[Mapping[str, str]] = {}  # where it has better words for them
     lists_guide = False  # a guide that is none of the items comes before them
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:

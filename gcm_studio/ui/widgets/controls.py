@@ -35,7 +35,7 @@ def menu_text(text: str) -> str:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False, tip: str = "") -> QLabel:
-    """Roles: muted, warning, error, heading, title, figure, prompt."""
+    """Roles: muted, good, warning, error, heading, title, figure, prompt."""
     result = QLabel()
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setText(text)
@@ -43,6 +43,13 @@ def label(text: str = "", role: str = "", *, wrap: bool = False, tip: str = "") 
     result.setWordWrap(wrap)
     result.setToolTip(tooltip(tip))
     return result
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Change the look of a widget that may be on show."""
+    widget.setProperty("role", role)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
 
 
 class ElidedLabel(QLabel):

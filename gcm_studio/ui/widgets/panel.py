@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
+from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.theme import colours, icon
 from gcm_studio.ui.widgets.controls import column, label, row
 
@@ -41,5 +42,20 @@ def stacked(*panels: QWidget, sizes: tuple[int, ...] = ()) -> QSplitter:
     splitter.setChildrenCollapsible(False)
     for panel in panels:
         splitter.addWidget(panel)
-    splitter.setSizes([1000 * size for size in sizes or (1,) * len(panels)])
+    _share(splitter, sizes or (1,) * len(panels))
     return splitter
+
+
+def remember_shares(splitter: QSplitter, preferences: Preferences, key: str) -> None:
+    """Divide `stacked` panels as the user last did, and store each drag from now on."""
+    sizes = preferences.text(key).split()
+    if len(sizes) == splitter.count() and all(map(str.isdecimal, sizes)):
+        _share(splitter, tuple(map(int, sizes)))
+    splitter.splitterMoved.connect(
+        lambda: preferences.set(key, " ".join(map(str, splitter.sizes())))
+    )
+
+
+def _share(splitter: QSplitter, sizes: tuple[int, ...]) -> None:
+    """Qt raises a size to the panel's minimum, which large numbers are safe from."""
+    splitter.setSizes([1000 * size for size in sizes])

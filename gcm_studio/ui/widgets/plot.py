@@ -3,6 +3,7 @@
 from typing import Any
 
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 
 from gcm_studio.ui.theme import colours
 
@@ -13,6 +14,7 @@ def new_plot(x_label: str = "", y_label: str = "") -> Any:
     plot.setAntialiasing(True)
     plot.setMouseEnabled(x=False, y=False)
     plot.hideButtons()
+    plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     for side, text in (("bottom", x_label), ("left", y_label)):
         axis = plot.getAxis(side)
         axis.setPen(colours().border)

@@ -21,6 +21,10 @@ _TEXT, _TIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.val
 _ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_SORTS: dict[int, Qt.SortOrder] = {
+    Qt.Key.Key_Up: Qt.SortOrder.AscendingOrder,
+    Qt.Key.Key_Down: Qt.SortOrder.DescendingOrder,
+}
 
 
 @dataclass(frozen=True)
@@ -152,10 +156,15 @@ class Table(QTableView):
     def choose_row(self, row: int | None) -> None:
         """Highlight a row, without announcing it."""
         places = np.flatnonzero(self._model.order == row)
-        self.setCurrentIndex(self._model.index(int(places[0]), 0) if len(places) else ROOT)
+        column = min(max(self.currentIndex().column(), 0), self._model.columnCount() - 1)
+        self.setCurrentIndex(self._model.index(int(places[0]), column) if len(places) else ROOT)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        before = self.chosen_row
+        before, index = self.chosen_row, self.currentIndex()
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.key() in _SORTS:
+            self.horizontalHeader().setSortIndicator(max(index.column(), 0), _SORTS[event.key()])
+            self.setCurrentIndex(self.currentIndex().siblingAtColumn(index.column()))
+            return
         super().keyPressEvent(event)
         if self.chosen_row != before:
             self._announce()
