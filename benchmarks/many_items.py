@@ -1,6 +1,6 @@
-"""The real window on 10,000 items against 1,000: shapes with marks, and images with boxes.
+"""The real window on 10,000 items against 1,000: marked shapes, images with boxes, and proposals.
 
-    python -m benchmarks.many_items [shapes] [images]
+    python -m benchmarks.many_items [shapes] [images] [proposals]
 
 Each project is opened in a process of its own. All marks are simulated.
 """
@@ -33,25 +33,27 @@ from gcm_studio.model.records import (
     LandmarkMark,
     Record,
 )
-from gcm_studio.model.runs import Correspondence, Detections
+from gcm_studio.model.runs import Correspondence, Detections, Proposals
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.proposing.propagation import propagate
 from gcm_studio.project.team import add_people
 from gcm_studio.ui.dialogs.give_out import GiveOutDialog
 from gcm_studio.ui.project_page import ProjectPage
+from gcm_studio.ui.views.propose import Propose
 from gcm_studio.ui.views.registry import tabs_of
 
 FEW, MANY = 1000, 10_000
 PEOPLE = ("you", "other")
 VERTICES, LANDMARKS, POINTS = 200, 8, 64
 BOXES, DETECTIONS, CLASSES = 5, 10, 5  # the first two on each image
-ROUNDS = 7
+SEEDS, ROUNDS = 5, 7
 
 Figures = dict[str, float]
 
 random = np.random.default_rng(0)
 
 
-def shapes(project: OpenProject, count: int) -> None:
+def shapes(project: OpenProject, count: int, marked: int = MANY) -> None:
     turn = np.linspace(0, 2 * np.pi, VERTICES, endpoint=False)
     circle = np.column_stack([np.cos(turn), np.sin(turn)])
     records: list[Record] = [
@@ -63,13 +65,18 @@ def shapes(project: OpenProject, count: int) -> None:
         curve = Curve(radius[:, None] * circle, closed=True)
         versions.append(curve.version)
         records += [Item(item, item, order), ItemCurve(item, DEFAULT_CURVE, curve)]
-        for person in PEOPLE:
+        for person in PEOPLE if order < marked else ():
             positions = random.normal((np.arange(LANDMARKS) + 0.5) / LANDMARKS, 0.004)
             places = enumerate(np.column_stack([curve.at(positions), positions]).tolist())
             records += [LandmarkMark(item, person, str(k), *at, curve.version) for k, at in places]
     even = np.tile(np.arange(POINTS) / POINTS, (count, 1))
     run = Correspondence(name="even", items=items, curve_versions=tuple(versions), positions=even)
     project.add_import(records, [run])
+
+
+def proposals(project: OpenProject, count: int) -> None:
+    shapes(project, count, marked=SEEDS)
+    project.add_import((), propagate(project.study, list(project.study.items)[:SEEDS])[1])
 
 
 def images(project: OpenProject, count: int) -> None:
@@ -139,11 +146,25 @@ def use_tab(page: ProjectPage, title: str, view: str) -> Figures:
         figures["list what is to do"] = frame(page.items.state.buttons["to do"].click)
         page.items.state.buttons["all"].click()
         aftermath(page)
-    if view in ("mark_landmarks", "mark_boxes", "review_boxes", "evaluate"):
+    if view in ("mark_landmarks", "propose", "mark_boxes", "review_boxes", "evaluate"):
         clicks, later = zip(*((mark(page), aftermath(page)) for _ in range(ROUNDS)), strict=True)
         figures["place a mark"] = statistics.median(clicks)
         figures["as its figures arrive"] = statistics.median(later)
     return {f"{title}: {name}": frames for name, frames in figures.items()}
+
+
+def review_proposals(page: ProjectPage) -> Figures:
+    figures = use_tab(page, "Propose", "propose")
+    assert isinstance(page.view, Propose)
+    handlers, queue = page.handlers(), page.view.live.queue
+    accepts = [frame(handlers["confirm"]) for _ in range(ROUNDS)]
+    figures["Propose: accept a shape"] = statistics.median(accepts)
+    figures["Propose: as it is learnt from"] = aftermath(page)
+    page.view.panel.queue.limit_box.setValue(10)
+    before = len(queue())
+    figures["Propose: accept all"] = max(frame(handlers["accept_confident"]), aftermath(page))
+    assert len(queue()) < before / 2
+    return figures
 
 
 def give_out(page: ProjectPage) -> Figures:
@@ -170,6 +191,8 @@ def measure(folder: Path) -> Figures:
         figures["memory once scored, MB"] = peak_megabytes() - bare
         page = window.page
         assert page is not None
+        if page.workspace.study.runs(Proposals):
+            return review_proposals(page)
         figures |= use_list(page)
         for title, view in tabs_of(page.entry.task, page.workspace).items():
             figures |= use_tab(page, title, view)
@@ -186,7 +209,7 @@ def measure_apart(fill: Callable[[OpenProject, int], None], count: int) -> Figur
 
 
 def main() -> None:
-    kinds = {fill.__name__: fill for fill in (shapes, images)}
+    kinds = {fill.__name__: fill for fill in (shapes, images, proposals)}
     print("CPU time of the window's thread in 60 Hz frames, unless a unit is given")
     for kind in sys.argv[1:] or kinds:
         few, many = (measure_apart(kinds[kind], count) for count in (FEW, MANY))

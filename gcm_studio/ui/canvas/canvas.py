@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QMouseEvent,
@@ -31,6 +32,7 @@ from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.dialogs.tone_popup import TonePopup
 from gcm_studio.ui.theme import colours
 from gcm_studio.ui.widgets.controls import column
+from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
 
 _MARGIN = 36
@@ -60,6 +62,8 @@ class Canvas(QWidget):
         self._pan_from: Floats | None = None
         self._loupe_on = workspace.preferences.text("loupe") != "off"
         self._pictures = workspace.shared(Pictures)
+        self._toner = Latest(self)
+        self._toned_part = (0, QRectF())  # the level and the area that were last drawn
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -138,6 +142,8 @@ class Canvas(QWidget):
 
     def _look(self, viewport: Viewport) -> None:
         self.viewport, self._follows_size = viewport, False
+        if toned := self._backdrop.toned:
+            self._toner.request(partial(toned.fill_around, *self._toned_part))
         self.redraw()
 
     def _refit(self) -> None:
@@ -187,6 +193,8 @@ class Canvas(QWidget):
             self._cache.fill(QColor(colours().canvas))
             with QPainter(self._cache) as painter:
                 paint_layers(painter, self.viewport, still)
+                if toned := self._backdrop.toned:
+                    self._toned_part = toned.last_seen
                 item = self._workspace.study.items.get(self._workspace.item)
                 if item and item.scale:
                     paint_scale_bar(painter, self.viewport, item.scale)

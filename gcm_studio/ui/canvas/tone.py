@@ -43,20 +43,32 @@ class TonedPicture:
         self._levels: dict[int, NDArray[np.uint32]] = {}
         self._done: set[tuple[int, int, int]] = set()
         self._table = tone.table(65536 if picture.deep else 256, picture.usual)
+        self.last_seen = (0, QRectF())  # the arguments of the last `level`
 
     def level(self, number: int, needed: QRectF) -> QImage:
         """Only the part that is `needed`, in the level's pixels, is sure to be filled in."""
-        source = self.picture.levels[number]
-        width, height = source.width(), source.height()
-        if number not in self._levels:
-            self._levels[number] = np.zeros((height, width), np.uint32)
+        self.last_seen = (number, needed)
+        return image_on(self._fill(number, needed), self.picture.levels[number])
+
+    def fill_around(self, number: int, seen: QRectF) -> None:
+        """What a zoom in or out from here will need. Any thread may call this."""
+        width, height = seen.width(), seen.height()
+        wider = seen.adjusted(-width, -height, width, height)
+        for other, area, factor in ((number - 1, seen, 2.0), (number + 1, wider, 0.5)):
+            if 0 <= other < len(self.picture.levels):
+                self._fill(other, QRectF(area.topLeft() * factor, area.size() * factor))
+
+    def _fill(self, number: int, needed: QRectF) -> NDArray[np.uint32]:
+        width, height = self.picture.levels[number].size().toTuple()
+        if number not in self._levels:  # `setdefault`, since two threads may both get here
+            self._levels.setdefault(number, np.zeros((height, width), np.uint32))
         rows = _tiles(needed.top(), needed.bottom(), height)
         for row, column in product(rows, _tiles(needed.left(), needed.right(), width)):
             if (number, row, column) not in self._done:
-                self._done.add((number, row, column))
                 tile = np.s_[row : row + _TILE, column : column + _TILE]
                 self._levels[number][tile] = self._toned(number, tile)
-        return image_on(self._levels[number], source)
+                self._done.add((number, row, column))
+        return self._levels[number]
 
     def _toned(self, number: int, tile: tuple[slice, slice]) -> NDArray[np.uint32]:
         words = words_of(self.picture.levels[number])[tile]
