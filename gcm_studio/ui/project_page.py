@@ -224,6 +224,7 @@ class ProjectPage(QWidget):
     def _show_prompt(self) -> None:
         empty = Prompt("This project is empty", "Drop files here, or choose File > Import.")
         self.prompt_bar.show_prompt(self.view.prompt() if self.workspace.item else empty)
+        self.header.show_step_in_hand(self.view.step_in_hand())
 
     def _remember_place(self) -> None:
         workspace = self.workspace

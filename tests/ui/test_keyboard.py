@@ -213,4 +213,5 @@ def test_a_table_is_sorted_and_a_cell_of_the_matrix_opened_by_keys(launch):
     user.settle()
     tab_to(user, matrix := user.view.side.findChild(ConfusionMatrix))
     user.press("Down", "Return")
+    user.settle()
     assert len(user.view.gallery.cases) == int(matrix.currentIndex().data())

@@ -62,8 +62,8 @@ def test_the_lead_adds_people_gives_out_items_and_sees_progress(launch, make_pro
     user.click(30, 0)
     user.open_tab("Team")
     assert cells(people.table, 7) == [
-        ["<b>bo", "0 %", "0", "0", "3", "1", "0"],
-        ["ann", "33 %", "1", "0", "3", "1", "1"],
+        ["<b>bo", "0%", "0", "0", "3", "1", "0"],
+        ["ann", "33%", "1", "0", "3", "1", "1"],
     ]
     user.click_row(people.table, 1)
     user.push(people.take_back)
@@ -116,7 +116,7 @@ def test_boxes_of_a_repeat_are_drawn_and_finished_apart(launch, make_project):
     assert sorted((box.repeat, box.xmin) for box in data.boxes) == [(1, 20), (2, 22)]
     assert [done.repeat for done in data.finished] == [1, 2]
     user.open_tab("Team")
-    assert cells(user.view.people.table, 7) == [["ann", "67 %", "2", "0", "3", "1", "2"]]
+    assert cells(user.view.people.table, 7) == [["ann", "67%", "2", "0", "3", "1", "2"]]
 
 
 def test_blind_marking_hides_all_else_until_the_lead_asks(launch, make_project):

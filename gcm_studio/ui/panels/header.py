@@ -30,6 +30,7 @@ class Header(QFrame):
         self.setProperty("role", "bar")
         self._workspace, self._actions = workspace, actions
         self._catalogue: object = None
+        self._in_hand = ""
         tip = "This pack was made for you" if workspace.in_pack else "Switch annotator"
         self.person = button("", actions["switch_annotator"].trigger, symbol="user", tip=tip)
         self.tasks = Segments(TASKS)
@@ -74,6 +75,11 @@ class Header(QFrame):
             segments.setVisible(task == entry.task)
         self.tabs[entry.task].choose(entry.tab)
 
+    def show_step_in_hand(self, step: str) -> None:
+        """Undo takes back a view's unfinished step before any change to the project."""
+        self._in_hand, change = step, self._workspace.project.next_undo
+        self._name_step("undo", step or (change.label if change else ""))
+
     def _refresh(self) -> None:
         project = self._workspace.project
         name = self.fontMetrics().elidedText(project.annotator, Qt.TextElideMode.ElideRight, 160)
@@ -85,12 +91,15 @@ class Header(QFrame):
         count = len(self._workspace.conflicts)
         self.conflicts.setText(f"{count} conflict{'s' * (count != 1)}")
         self.conflicts.setVisible(count > 0)
-        for command, change in (("undo", project.next_undo), ("redo", project.next_redo)):
-            title = f"{command.title()} {change.label if change else ''}".strip()
-            self._actions.retitle(command, title)
-            self._actions.set_idle(command, change is None)
-            self._actions[command].setToolTip(tooltip(title))
+        self.show_step_in_hand(self._in_hand)
+        self._name_step("redo", project.next_redo.label if project.next_redo else "")
         self._show_save_state()
+
+    def _name_step(self, command: str, step: str) -> None:
+        title = f"{command.title()} {step}".strip()
+        self._actions.retitle(command, title)
+        self._actions.set_idle(command, not step)
+        self._actions[command].setToolTip(tooltip(title))
 
     def _show_save_state(self) -> None:
         state, palette = self._workspace.project.store.save_state, colours()

@@ -143,6 +143,11 @@ class Outline(View):
             return Prompt("This is a mask", "Choose Outline all, or click one object.")
         return _PROMPTS[tool]
 
+    def step_in_hand(self) -> str:
+        if self.trace.legs:
+            return "the trace's last click"
+        return "the pick" if self._pick.busy else ""
+
     def progress(self, item: str) -> ItemProgress:
         return self.desk.progress(item)
 

@@ -63,6 +63,10 @@ class View(QObject):
     def prompt(self) -> Prompt:
         return Prompt("")
 
+    def step_in_hand(self) -> str:
+        """What its own handler of `undo` would take back, that is not yet in the project."""
+        return ""
+
     def progress(self, item: str) -> ItemProgress:
         return ItemProgress()
 

@@ -1,6 +1,6 @@
 """A sortable table over whole columns. Only the rows in sight are ever formatted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +39,9 @@ class Worded:
 
     def __getitem__(self, row: int) -> str:
         return self.word(self.subjects[row])
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.word, self.subjects)
 
 
 @dataclass(frozen=True)
