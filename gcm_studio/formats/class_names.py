@@ -17,7 +17,8 @@ FOLDERS_UP = 3  # from labels/train, or runs/detect/predict, to the top of a dat
 
 _YAML = (".yaml", ".yml")
 _LISTS = ("classes.txt", "predefined_classes.txt", "class_names.txt", "names.txt", "labels.txt")
-_OPEN_IMAGES_ID = re.compile(r'^"?/[mg]/\w+"?,', re.MULTILINE)
+_OPEN_IMAGES_ID = re.compile(r'^ *"?/[mg]/\w+"? *(?P<delimiter>[,;\t])', re.MULTILINE)
+_KEYPOINT_SHAPE = re.compile(r"""\bkpt_shape["']?\s*:[\s\[-]*[0-9]+[\s,-]+([23])""")
 
 
 def _recognises(source: Source) -> bool:
@@ -57,12 +58,21 @@ def _from_yaml(source: Source) -> dict[str, str]:
     return {str(int(key)): names[key] for key in sorted(names, key=int)}
 
 
+def _from_open_images(source: Source) -> dict[str, str]:
+    names = {}
+    for line in source.text.splitlines():
+        if found := _OPEN_IMAGES_ID.match(line):
+            (row,) = csv.reader([line[:1000]], delimiter=found["delimiter"], skipinitialspace=True)
+            if len(row) > 1:
+                names[row[0].strip()] = row[1]
+    return names
+
+
 def _read(source: Source) -> Contents:
     if source.suffix in _YAML:
         names = _from_yaml(source)
     elif source.suffix == ".csv":
-        lines = [line for line in source.text.splitlines() if _OPEN_IMAGES_ID.match(line)]
-        names = {row[0]: row[1] for line in lines for row in csv.reader([line[:1000]]) if row[1:]}
+        names = _from_open_images(source)
     else:
         listed = [line for line in source.text.splitlines() if plain_name(line)]
         names = {str(number): name for number, name in enumerate(listed)}
@@ -95,18 +105,21 @@ def names_near(folder: Path) -> list[Contents]:
         found = []
         for source in sources:
             with suppress(InputError):
-                found += [_read(source)] if _recognises(source) else []
+                if _recognises(source):
+                    found.append(_read(source))
         if found:
             return found
     return []
 
 
-def has_keypoints(folder: Path) -> bool:
+def keypoint_width(folder: Path) -> int:
+    """How many numbers the nearest data.yaml gives each keypoint of a pose. 0 if there are none."""
     for sources in _near(folder):
         with suppress(InputError):
-            if described := [source for source in sources if _recognises(source)]:
-                return any("kpt_shape" in source.text for source in described)
-    return False
+            if described := [source.text for source in sources if _recognises(source)]:
+                found = _KEYPOINT_SHAPE.search("\n".join(described))
+                return int(found[1]) if found else 0
+    return 0
 
 
 CLASS_NAMES = Format(

@@ -48,7 +48,7 @@ class _Annotation(_Box, gc=False):
 
 class _Image(Struct):
     id: _Id
-    file_name: str = ""
+    file_name: str | None = None
     coco_url: str | None = None
     width: _Side | None = None
     height: _Side | None = None
@@ -141,7 +141,8 @@ def _places(source: Source, ids: Sequence[str], noun: str) -> dict[str, int]:
 
 
 def _image_name(image: _Image) -> str:
-    return image.file_name.strip() or (image.coco_url or "").rpartition("/")[2] or _text(image.id)
+    in_address = (image.coco_url or "").rpartition("/")[2]
+    return _text(image.file_name) or in_address or _text(image.id)
 
 
 def _data_set(source: Source, data: _DataSet) -> Contents:

@@ -16,9 +16,7 @@ from gcm_studio.formats.contents import (
 )
 from gcm_studio.formats.csv_shapes import FREE
 from gcm_studio.formats.headers import CORNERS
-from gcm_studio.formats.table import Columns
-
-_Cell = str | int | float | None
+from gcm_studio.formats.table_writing import Cell, Columns
 
 
 def columns_of(contents: Contents) -> Columns:
@@ -43,7 +41,7 @@ def columns_of(contents: Contents) -> Columns:
     return _transposed("shape landmark n x y position sd", rows)
 
 
-def _transposed(header: str, rows: Sequence[Sequence[_Cell]]) -> Columns:
+def _transposed(header: str, rows: Sequence[Sequence[Cell]]) -> Columns:
     return {name: [row[place] for row in rows] for place, name in enumerate(header.split())}
 
 
@@ -85,7 +83,7 @@ def _configurations(table: Configurations) -> Columns:
     return _transposed("shape point x y position curve at_landmark", rows)
 
 
-def _boxes(boxes: BoxTable) -> dict[str, list[_Cell]]:
+def _boxes(boxes: BoxTable) -> dict[str, list[Cell]]:
     return {
         "image": [boxes.images[index].name for index in boxes.image_index.tolist()],
         "annotator": [boxes.pass_of(row).annotator for row in range(len(boxes))],
@@ -107,7 +105,7 @@ def _true_boxes(boxes: BoxTable) -> Columns:
     images = boxes.image_index.tolist()
     for image, done in boxes.finished:
         if (image, done) not in drawn:  # a row with no box says "no objects"
-            row: dict[str, _Cell] = {"image": boxes.images[image].name, "class": ""}
+            row: dict[str, Cell] = {"image": boxes.images[image].name, "class": ""}
             row |= {"annotator": done.annotator, "repeat": done.repeat}
             row |= {"n": 0, "difficult": 0, "crowd": 0}
             images.append(image)

@@ -7,9 +7,8 @@ import numpy as np
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
 from gcm_studio.formats.box_rules import check_corners, check_pixels, corners_from_sizes
-from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
+from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, coded
 from gcm_studio.formats.headers import CORNERS, PREDICTED_CORNERS, plain
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.table import Header, Table
 from gcm_studio.geometry.arrays import Floats, Ints
 
@@ -119,7 +118,7 @@ def _detections(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
 def _truth(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
     boxes, rows, image_of_row = _boxes(table, corners, labels)
     limits.TRUE_BOXES.check(len(boxes), table.source.path)
-    passes = list(map(Pass, stoppable(table.names("annotator", "")), table.repeats()))
+    passes = table.passes()
     return replace(
         boxes,
         images=_with_sizes(table, list(boxes.images), image_of_row),
@@ -142,6 +141,6 @@ def _with_sizes(table: Table, images: list[ItemEntry], image_of_row: Ints) -> li
     if are_the_boxes or not np.array_equal(of_image[image_of_row], sizes, equal_nan=True):
         return images
     return [
-        replace(image, width=int(width), height=int(height)) if width >= 1 <= height else image
+        replace(image, width=int(width), height=int(height)) if min(width, height) >= 1 else image
         for image, (width, height) in zip(images, of_image.tolist(), strict=True)
     ]

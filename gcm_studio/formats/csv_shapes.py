@@ -1,6 +1,5 @@
 """Reading the tables of curves, landmark marks and correspondences."""
 
-import math
 from collections import Counter
 from itertools import groupby
 
@@ -8,7 +7,8 @@ import numpy as np
 
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, MarkEntry, PointsEntry
-from gcm_studio.formats.naming import distinct, listed, quoted
+from gcm_studio.formats.naming import distinct, quoted
+from gcm_studio.formats.point_rows import THREE_D, point_or_none, renamed_warning
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.table import Table
 from gcm_studio.model.records import DEFAULT_CURVE
@@ -21,7 +21,7 @@ def read_shapes(table: Table) -> Contents:
     items = table.item_names("shape")
     if table.has("z"):
         depths = np.nan_to_num(table.numbers("z", optional=True)[:, 0])
-        table.refuse(depths != 0, "the points are 3D, and only 2D points can be read")
+        table.refuse(depths != 0, THREE_D)
     if column := _landmark_column(table, items):
         return _marks(table, items, column)
     if table.has("point"):
@@ -43,19 +43,19 @@ def _landmark_column(table: Table, items: list[str]) -> str | None:
 def _marks(table: Table, items: list[str], landmark_column: str) -> Contents:
     limits.MARKS.check(len(table), table.source.path)
     points = table.numbers("x", "y", optional=True).tolist()
-    landmarks, repeats = table.names(landmark_column), table.repeats()
-    annotators, curves = table.names("annotator", ""), table.names("curve", "")
+    landmarks, curves = table.names(landmark_column), table.names("curve", "")
+    passes = table.passes()
     marks = [
         MarkEntry(
             items[row],
             landmarks[row],
-            None if math.isnan(x) else (x, y),
-            annotators[row],
-            repeats[row],
+            point_or_none(place),
+            passes[row].annotator,
+            passes[row].repeat,
             "" if curves[row] == FREE else curves[row] or None,
             line=table.lines[row],
         )
-        for row, (x, y) in enumerate(stoppable(points))
+        for row, place in enumerate(stoppable(points))
     ]
     return Contents(path=table.source.path, marks=marks)
 
@@ -69,18 +69,18 @@ def _rows_by_curve(items: list[str], curves: list[str]) -> dict[tuple[str, str],
 
 def _curves(table: Table, items: list[str]) -> Contents:
     vertices, closed = table.numbers("x", "y"), table.flags("closed")
-    tracers = list(zip(table.names("annotator", ""), table.repeats(), strict=True))
+    tracers = table.passes()
     traces: dict[str, list[list[int]]] = {}
     for (_, name), rows in _rows_by_curve(items, table.names("curve", DEFAULT_CURVE)).items():
         for row in stoppable(rows):
-            if tracers[row] != tracers[rows[0]]:
+            if tracers[row] is not tracers[rows[0]]:
                 cause = (
                     "several annotators' or passes' rows would join into one curve; give each "
                     "trace its own name in a curve column or, for marks, add a landmark column"
                 )
                 raise table.error(row, cause)
         traces.setdefault(name, []).extend(_traces(table, rows))
-    curves, renamed = [], []
+    curves, given = [], []
     for name, blocks in traces.items():
         names = distinct(items[rows[0]] for rows in blocks)
         for item, rows in stoppable(zip(names, blocks, strict=True)):
@@ -89,10 +89,10 @@ def _curves(table: Table, items: list[str]) -> Contents:
                 raise table.error(rows[0], "the curve is given as both open and closed")
             line = table.lines[rows[0]]
             curves.append(CurveEntry(item, vertices[rows], name, next(iter(stated), None), line))
-            renamed += [item] if item != items[rows[0]] else []
+            given.append(items[rows[0]])
+    warnings = renamed_warning(table.source, given, [curve.item for curve in curves])
     curves.sort(key=lambda curve: curve.line or 0)
-    warning = f"{table.source.path.name} uses names twice. The later shapes are {listed(renamed)}."
-    return Contents(path=table.source.path, curves=curves, warnings=[warning] if renamed else [])
+    return Contents(path=table.source.path, curves=curves, warnings=warnings)
 
 
 def _traces(table: Table, rows: list[int]) -> list[list[int]]:

@@ -9,7 +9,8 @@ from gcm_studio.formats.csv_shapes import read_shapes
 from gcm_studio.formats.format import Format, Written, one_by_one
 from gcm_studio.formats.headers import COORDINATES
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.table import Table, find_header, table_bytes
+from gcm_studio.formats.table import Table, find_header
+from gcm_studio.formats.table_writing import table_bytes
 from gcm_studio.formats.wide_tables import WIDE
 
 _EXPECTED = (
@@ -38,11 +39,11 @@ def _read(source: Source) -> Contents:
     if not len(table):
         raise table.header_error("there are no rows below the header")
     contents = read_boxes(table) if holds_boxes(table) else read_shapes(table)
+    warnings = [*table.warnings, *contents.warnings]
     if table.has("sd") or (table.has("uncertainty") and table.has("position")):
         kind = "is a consensus" if table.has("sd") else "holds proposals"
-        note = f"{source.path.name} {kind}. It was read as the marks of one annotator."
-        return replace(contents, warnings=[*contents.warnings, note])
-    return contents
+        warnings.append(f"{source.path.name} {kind}. It was read as the marks of one annotator.")
+    return replace(contents, warnings=warnings)
 
 
 def _write(contents: Contents) -> Written:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 PREDICTED_CORNERS = tuple(f"{corner}_pred" for corner in CORNERS)
 COORDINATES = frozenset({"x", "y", "position", *CORNERS, *PREDICTED_CORNERS})
+NAMES = frozenset({"item", "annotator", "curve", "landmark", "class", "class_pred"})
 
 # Without case, spaces or punctuation. Where a table has several, the earliest counts.
 _SPELLINGS = {
@@ -19,8 +20,8 @@ _SPELLINGS = {
     "landmark": "landmark landmarkname landmarkid lm keypoint",
     "point": "point pointid",
     "position": "position",
-    "x": "x xcoord xcoordinate xpx",
-    "y": "y ycoord ycoordinate ypx",
+    "x": "x xcoord xcoordinate xpx bboxx",
+    "y": "y ycoord ycoordinate ypx bboxy",
     "z": "z zcoord zcoordinate",
     "sd": "sd sdxmin",
     "uncertainty": "uncertainty",
@@ -30,8 +31,8 @@ _SPELLINGS = {
     "xmax": "xmax x2 right maxx xbr",
     "ymax": "ymax y2 bottom maxy ybr",
     "x3": "x3",  # then x1 and x2 are not a box's left and right
-    "width": "width w",
-    "height": "height h",
+    "width": "width w bboxwidth",
+    "height": "height h bboxheight",
     "score": "score confidence conf probability prob",
     "difficult": "difficult isdifficult",
     "crowd": "crowd iscrowd isgroupof",

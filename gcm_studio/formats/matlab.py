@@ -1,7 +1,6 @@
 """Reading MATLAB's .mat files, up to version 7. Only the arrays' sizes say what they hold."""
 
 import io
-import math
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -20,7 +19,14 @@ from gcm_studio.formats.matlab_arrays import Depth, Shapes, shapes_in, shapes_in
 from gcm_studio.formats.matlab_vetting import vet_version_5
 from gcm_studio.formats.naming import counted, distinct, listed, quoted
 from gcm_studio.formats.numbers import LARGEST
-from gcm_studio.formats.point_rows import THREE_D, check_landmarks, renamed_warning, unusable
+from gcm_studio.formats.point_rows import (
+    THREE_D,
+    check_landmarks,
+    landmark_name,
+    point_or_none,
+    renamed_warning,
+    unusable,
+)
 from gcm_studio.formats.source import Source
 from gcm_studio.model.records import DEFAULT_CURVE
 
@@ -118,9 +124,9 @@ def _marks(source: Source, variables: _Variables, sets: list[PointSet]) -> list[
     for each in sets:
         given = _each(source, variables, "landmark_names", len(each.points))
         given += [""] * (len(each.points) - len(given))
-        names = distinct(_text(name) or f"LM{n + 1}" for n, name in enumerate(given))
-        for name, (x, y) in zip(names, each.points.tolist(), strict=True):
-            marks.append(MarkEntry(each.item, name, None if math.isnan(x) else (x, y)))
+        names = distinct(_text(name) or landmark_name(n) for n, name in enumerate(given))
+        for name, place in zip(names, each.points.tolist(), strict=True):
+            marks.append(MarkEntry(each.item, name, point_or_none(place)))
     return marks
 
 

@@ -9,7 +9,7 @@ from gcm_studio.formats.configurations import configurations_of, plain_number
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Written
 from gcm_studio.formats.naming import counted, distinct, listed
-from gcm_studio.formats.table import as_text_cell
+from gcm_studio.formats.table_writing import as_text_cell
 from gcm_studio.formats.wide_tables import WIDE
 
 MISSING = 9999.0

@@ -1,7 +1,7 @@
 """Numbers as people and spreadsheets write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import numpy as np
 
@@ -29,31 +29,53 @@ class NumberError(ValueError):
         self.index = index
 
 
-def read_numbers(cells: Sequence[str], *, comma_is_decimal: bool = False) -> Floats:
+def read_numbers(
+    cells: Sequence[str], *, comma_is_decimal: bool = False, nearby: Set[str] = frozenset()
+) -> Floats:
     """The values of cells from one file, with NaN for the missing ones.
 
-    What 1,234 means is learnt from the other cells, or else from `comma_is_decimal`.
+    What 1,234 means is learnt from the other cells, or from the decimal marks `nearby` in their
+    file, or else from `comma_is_decimal`.
 
     >>> read_numbers(["1,234", "0,5", "NA"]).tolist(), read_numbers(["1,234", "0.5"]).tolist()
     ([1.234, 0.5, nan], [1234.0, 0.5])
     """
     joined = "".join(cells)
-    if "," not in joined and "_" not in joined:
+    may_group = "," in joined or "_" in joined or ("." in joined and nearby == {","})
+    if not may_group:
         try:
             return np.array(cells, dtype=np.float64)
         except ValueError:
             pass  # some cell needs a closer look
-    decimals = {mark for mark in ",." if any(_shows_decimal(mark, cell) for cell in cells)}
+    decimals = decimal_marks(cells) or nearby
     if not decimals and ("," not in joined or comma_is_decimal):
         decimals = {"," if "," in joined else "."}
     return np.array([_number(index, cell, decimals) for index, cell in enumerate(stoppable(cells))])
+
+
+def decimal_marks(cells: Sequence[str]) -> set[str]:
+    """The marks that some cell uses where they cannot part thousands."""
+    joined = "".join(cells)
+    present = (mark for mark in ",." if mark in joined)
+    return {mark for mark in present if any(_shows_decimal(mark, cell) for cell in cells)}
+
+
+def refuse_doubtful_points(cells: Sequence[str]) -> None:
+    """For a file that shows no decimal mark, and may come from where that is a comma.
+
+    Beside whole numbers, 1.200 is as likely to be 1200. Raises NumberError.
+    """
+    index = next((index for index, cell in enumerate(cells) if "." in cell[1:]), None)
+    if index is not None and any(cell.lstrip("-").isdecimal() for cell in cells):
+        cause = "may hold a decimal point or thousands; save numbers with no thousands mark"
+        raise NumberError(index, cells[index], f"{cause}, and with commas between the cells")
 
 
 def _shows_decimal(mark: str, cell: str) -> bool:
     return mark in cell and cell != mark and not _GROUPED_BY[mark].fullmatch(cell)
 
 
-def _number(index: int, cell: str, decimals: set[str]) -> float:
+def _number(index: int, cell: str, decimals: Set[str]) -> float:
     if cell.lower() in MISSING:
         return np.nan
     text = cell.translate(_TYPOGRAPHIC)

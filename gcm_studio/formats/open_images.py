@@ -1,5 +1,7 @@
 """Open Images: a table of boxes as fractions of their images."""
 
+from dataclasses import replace
+
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.csv_boxes import is_open_images, read_fractions
 from gcm_studio.formats.format import Format, one_by_one
@@ -16,7 +18,8 @@ def _read(source: Source) -> Contents:
     header = find_header(source)
     if header is None:
         raise source.error("no header names the columns ImageID,LabelName,XMin,XMax,YMin,YMax")
-    return read_fractions(Table(source, header))
+    table = Table(source, header)
+    return replace(read_fractions(table), warnings=table.warnings)
 
 
 OPEN_IMAGES = Format(

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -78,6 +78,11 @@ def unusable(points: Floats) -> np.ndarray:
     return np.flatnonzero(~(np.abs(points) < LARGEST).all(axis=1) & ~np.isnan(points).all(axis=1))
 
 
+def point_or_none(place: Sequence[float]) -> tuple[float, float] | None:
+    x, y = place
+    return None if math.isnan(x) else (x, y)
+
+
 def landmark_name(index: int) -> str:
     return f"LM{index + 1}"
 
@@ -91,11 +96,9 @@ def check_landmarks(counts: Sequence[int], file: Path) -> None:
 def numbered_marks(sets: Sequence[PointSet], file: Path) -> list[MarkEntry]:
     check_landmarks([len(each.points) for each in sets], file)
     return [
-        MarkEntry(
-            each.item, landmark_name(index), None if math.isnan(x) else (x, y), line=each.line
-        )
+        MarkEntry(each.item, landmark_name(index), point_or_none(place), line=each.line)
         for each in stoppable(sets)
-        for index, (x, y) in enumerate(each.points.tolist())
+        for index, place in enumerate(each.points.tolist())
     ]
 
 
@@ -105,13 +108,18 @@ def renamed_warning(source: Source, given: Sequence[str], kept: Sequence[str]) -
     return []
 
 
+def commonest(counts: Iterable[int]) -> int:
+    """Of several as common, the largest. 0 if there is none."""
+    uses = Counter(counts)
+    return max(uses, key=lambda number: (uses[number], number), default=0)
+
+
 def odd_counts(counts: dict[str, int], noun: str) -> str:
     """Names the items whose count is not the usual one. Empty if there is none.
 
     >>> odd_counts({"a": 3, "b": 3, "c": 2}, "landmark")
     'Most specimens have 3 landmarks, but not c (2).'
     """
-    uses = Counter(counts.values())
-    usual = max(uses, key=lambda number: (uses[number], number), default=0)
+    usual = commonest(counts.values())
     odd = [f"{item} ({number})" for item, number in counts.items() if number != usual]
     return f"Most specimens have {counted(usual, noun)}, but not {listed(odd)}." if odd else ""

@@ -1,6 +1,5 @@
 """StereoMorph's shape files: one specimen in tags that look like XML, but are not."""
 
-import math
 import re
 from dataclasses import dataclass, field
 
@@ -9,7 +8,7 @@ from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEnt
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.naming import counted, quoted
 from gcm_studio.formats.numbers import LARGEST, MILLIMETRES_IN, NumberError, read_numbers
-from gcm_studio.formats.point_rows import THREE_D, Row, read_points, rows_of
+from gcm_studio.formats.point_rows import THREE_D, Row, point_or_none, read_points, rows_of
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
 
@@ -91,8 +90,8 @@ def _read(source: Source) -> Contents:
     if len(names) != len(points):
         raise source.error("the landmarks have no names", block.line)
     marks = [
-        MarkEntry(item, name, None if math.isnan(x) else (x, y), line=row.line)
-        for name, (x, y), row in zip(names, points.tolist(), block.rows, strict=True)
+        MarkEntry(item, name, point_or_none(place), line=row.line)
+        for name, place, row in zip(names, points.tolist(), block.rows, strict=True)
     ]
     curves = [
         CurveEntry(item, _matrix(source, tag)[1], name, line=tag.line, usually_open=True)

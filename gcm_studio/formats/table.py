@@ -1,24 +1,33 @@
-"""Delimited text with a header: reading it as people save it, and writing it safely."""
+"""Delimited text with a header, read as people save it."""
 
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.headers import COORDINATES, find_columns, plain
+from gcm_studio.formats.contents import Pass
+from gcm_studio.formats.headers import COORDINATES, NAMES, find_columns, plain
 from gcm_studio.formats.naming import counted, quoted
-from gcm_studio.formats.numbers import LARGEST, MISSING, NumberError, read_numbers
+from gcm_studio.formats.numbers import (
+    LARGEST,
+    MISSING,
+    NumberError,
+    decimal_marks,
+    read_numbers,
+    refuse_doubtful_points,
+)
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.stopping import stop_if_asked, stoppable
+from gcm_studio.formats.table_writing import unguarded
 from gcm_studio.geometry.arrays import Bools, Floats
-
-Columns = Mapping[str, Sequence[str | int | float | None]]
 
 MAX_REPEAT = 1_000_000
 
@@ -26,8 +35,9 @@ _HEADER_WITHIN = 50  # lines
 _DELIMITERS = ",;\t| "
 _YES = frozenset({"1", "1.0", "true", "t", "yes", "y", "closed"})
 _NO = frozenset({"0", "0.0", "false", "f", "no", "n", "open"})
-# A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe leads.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NO_NAME = re.compile(r"|-|units?", re.IGNORECASE)
+_UNIT = re.compile(r"|-|px|pixels?|[mcnuµμ]m|%|[(\[]\D*[)\]]", re.IGNORECASE)
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,34 @@ class Table:
             self.lines.append(line)
             for cells, place in targets:
                 cells.append(row[place])
+        self.warnings: list[str] = []
+        if self._starts_with_units():
+            self._drop(0)
+        while self._ends_in_a_summary():
+            self.warnings.append(
+                f"Line {self.lines[-1]} of {source.path.name}, {quoted(self._cells['item'][-1])}, "
+                "was skipped as a summary of the others. If it is none, rename it."
+            )
+            self._drop(-1)
+
+    def _starts_with_units(self) -> bool:
+        return len(self) > 1 and all(
+            (_NO_NAME if column in NAMES else _UNIT).fullmatch(cells[0])
+            for column, cells in self._cells.items()
+        )
+
+    def _ends_in_a_summary(self) -> bool:
+        """A spreadsheet's last row of totals has a name of its own, and no other words."""
+        items = self._cells.get("item", [])
+        if len(items) < 2 or not _SUMMARY.fullmatch(items[-1]) or items.count(items[-1]) > 1:
+            return False
+        others = "".join(self._cells[column][-1] for column in NAMES - {"item"} if self.has(column))
+        return not any(map(str.isalpha, others))
+
+    def _drop(self, row: int) -> None:
+        del self.lines[row]
+        for cells in self._cells.values():
+            del cells[row]
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         header, width = self.header, len(self.header.cells)
@@ -130,9 +168,7 @@ class Table:
         cells = self._cells.get(column, [""] * len(self))
         if default is None and "" in cells:
             raise self.error(cells.index(""), f"{self.title(column)} is empty")
-        meant = {
-            cell: _unguarded(cell).replace("\xa0", " ") or default or "" for cell in set(cells)
-        }
+        meant = {cell: _as_meant(cell) or default or "" for cell in set(cells)}
         return [meant[cell] for cell in cells]
 
     def item_names(self, usual_header: str) -> list[str]:
@@ -143,17 +179,29 @@ class Table:
             raise self.header_error(f"the header has no column named {usual_header}")
         return [self.source.path.stem] * len(self)
 
-    def numbers(self, *columns: str, optional: bool = False) -> Floats:
-        """Values (rows, columns). If `optional`, a row may lack all of them, and is then NaN."""
+    def values(self, *columns: str) -> Floats:
+        """(rows, columns), with NaN for the missing ones."""
         stop_if_asked()
         self.require(*columns)
         cells = [cell for column in columns for cell in self._cells[column]]
+        has_semicolons = self.header.delimiter == ";"
         try:
-            flat = read_numbers(cells, comma_is_decimal=self.header.delimiter == ";")
+            if has_semicolons and not self._decimal_marks:
+                refuse_doubtful_points(cells)
+            flat = read_numbers(cells, comma_is_decimal=has_semicolons, nearby=self._decimal_marks)
         except NumberError as error:
             column, row = divmod(error.index, len(self))
             raise self.error(row, f"{self.title(columns[column])} {error}") from error
-        values = np.ascontiguousarray(flat.reshape(len(columns), len(self)).T)
+        return np.ascontiguousarray(flat.reshape(len(columns), len(self)).T)
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        numeric = (cells for column, cells in self._cells.items() if column not in NAMES)
+        return {mark for cells in numeric for mark in decimal_marks(cells)}
+
+    def numbers(self, *columns: str, optional: bool = False) -> Floats:
+        """Usable values. If `optional`, a row may lack all of them, and is then NaN."""
+        values = self.values(*columns)
         faulty = ~(np.abs(values) < LARGEST)
         if optional:
             faulty[np.isnan(values).all(axis=1)] = False
@@ -174,8 +222,14 @@ class Table:
             None if cell.lower() in MISSING else cell.lower() in _YES for cell in stoppable(cells)
         ]
 
-    def repeats(self) -> list[int]:
-        """The pass of each row, from 1, even if the file counts from 0."""
+    def passes(self) -> list[Pass]:
+        """Whose look each row is from. Equal passes are one object."""
+        keys = list(zip(self.names("annotator", ""), self._repeats(), strict=True))
+        shared = {key: Pass(*key) for key in set(keys)}
+        return [shared[key] for key in stoppable(keys)]
+
+    def _repeats(self) -> list[int]:
+        """From 1, even if the file counts from 0."""
         if not self.has("repeat"):
             return [1] * len(self)
         values = self.numbers("repeat", optional=True)[:, 0]
@@ -185,28 +239,6 @@ class Table:
         return [int(value) for value in values.tolist()]
 
 
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def as_text_cell(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def _cell(value: str | int | float | None) -> str | int | float | None:
-    if isinstance(value, str):
-        return as_text_cell(value)
-    return None if value != value else value
-
-
-def table_bytes(columns: Columns, delimiter: str = ",") -> bytes:
-    r"""UTF-8 text in full precision. None and NaN are empty, and no name can run as a formula.
-
-    >>> table_bytes({"shape": ["=1+1", "b"], "x": [-0.1, None]})
-    b"shape,x\r\n'=1+1,-0.1\r\nb,\r\n"
-    """
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=delimiter)
-    writer.writerow(columns)
-    writer.writerows(zip(*(map(_cell, column) for column in columns.values()), strict=True))
-    return text.getvalue().encode()
+def _as_meant(cell: str) -> str:
+    """Text from a web page or a Mac must not make a second name that looks like the first."""
+    return unicodedata.normalize("NFC", unguarded(cell).replace("\xa0", " "))

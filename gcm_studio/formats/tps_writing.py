@@ -9,7 +9,7 @@ from gcm_studio.formats.configurations import configurations_of, plain_number, s
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry
 from gcm_studio.formats.format import Written
 from gcm_studio.formats.naming import counted, listed
-from gcm_studio.formats.table import table_bytes
+from gcm_studio.formats.table_writing import table_bytes
 from gcm_studio.geometry.arrays import Floats
 
 _BREAKS_A_LINE = re.compile(r"[=\x00-\x1f\x85\u2028\u2029]")

@@ -1,6 +1,5 @@
 """Tables with a row for each specimen: id, x1, y1, x2, y2 and so on. MorphoJ's text is one."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,15 +7,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gcm_studio.formats.contents import Contents, MarkEntry, PointSet
+from gcm_studio.formats.contents import Contents, MarkEntry, Pass, PointSet
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.headers import COORDINATES, find_columns, plain
 from gcm_studio.formats.naming import distinct, quoted
-from gcm_studio.formats.numbers import NumberError, read_numbers
 from gcm_studio.formats.point_rows import (
     THREE_D,
     check_landmarks,
     landmark_name,
+    point_or_none,
     renamed_warning,
     unusable,
 )
@@ -34,7 +33,6 @@ _SPELLINGS = [
         r"(?P<axis>[xyz])[ _.-]+(?P<point>.+)",
     )
 ]
-_SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]$")
 
 
@@ -96,7 +94,7 @@ def _recognises(source: Source) -> bool:
     if layout is None:
         return False
     if layout.is_numbered:
-        return layout.pairs > 2 or layout.is_morphoj
+        return layout.pairs > 2 or "x" in layout.points.get("3", ()) or layout.is_morphoj
     return layout.pairs > 1 and not COORDINATES & find_columns(layout.header.cells).keys()
 
 
@@ -117,22 +115,11 @@ def _table(source: Source, layout: _Layout, names: list[str]) -> Table:
     return Table(source, replace(header, cells=cells, columns=columns))
 
 
-def _values(table: Table, columns: list[str]) -> Floats:
-    """(rows, columns)"""
-    cells = [cell for column in columns for cell in table.names(column, "")]
-    try:
-        flat = read_numbers(cells, comma_is_decimal=table.header.delimiter == ";")
-    except NumberError as error:
-        column, row = divmod(error.index, len(table))
-        raise table.error(row, f"{table.title(columns[column])} {error}") from error
-    return flat.reshape(len(columns), len(table)).T
-
-
 def _points(table: Table, names: list[str]) -> Floats:
     """(rows, points, 2)"""
-    depths = _values(table, [f"z {name}" for name in names if table.has(f"z {name}")])
+    depths = table.values(*(f"z {name}" for name in names if table.has(f"z {name}")))
     table.refuse(np.count_nonzero(np.nan_to_num(depths), axis=1) > 0, THREE_D)
-    points = _values(table, [f"{axis} {name}" for name in names for axis in "xy"]).reshape(-1, 2)
+    points = table.values(*(f"{axis} {name}" for name in names for axis in "xy")).reshape(-1, 2)
     points[(np.abs(points) == _ABSENT).all(axis=1)] = np.nan
     if (faulty := unusable(points)).size:
         row, point = divmod(int(faulty[0]), len(names))
@@ -150,14 +137,9 @@ def _read(source: Source) -> Contents:
         raise table.header_error("there are no rows below the header")
     points, rows = _points(table, columns), range(len(table))
     given = table.names("item") if table.has("item") else [f"specimen {row + 1}" for row in rows]
-    passes = list(zip(table.names("annotator", ""), table.repeats(), strict=True))
+    passes = table.passes()
     items = _distinct_within(given, passes)
-    warnings = renamed_warning(source, given, items)
-    if given[1:] and _SUMMARY.fullmatch(last := given[-1].rstrip(":")):
-        warnings.append(
-            f"The last row of {source.path.name}, {quoted(last)}, was read as a specimen. "
-            "If it sums up the others, delete it first."
-        )
+    warnings = [*table.warnings, *renamed_warning(source, given, items)]
     contents = Contents(path=source.path, warnings=warnings)
     numbered = layout.is_numbered and int(columns[-1]) - int(columns[0]) == len(columns) - 1
     if numbered and not table.has("annotator") and not table.has("repeat"):
@@ -168,14 +150,14 @@ def _read(source: Source) -> Contents:
     if layout.is_numbered:
         names = [landmark_name(n if numbered else int(c) - 1) for n, c in enumerate(columns)]
     marks = [
-        MarkEntry(items[r], name, None if math.isnan(x) else (x, y), *passes[r], line=line)
-        for r, line in enumerate(table.lines)
-        for name, (x, y) in zip(names, points[r].tolist(), strict=True)
+        MarkEntry(item, name, point_or_none(place), by.annotator, by.repeat, line=line)
+        for item, by, line, own in zip(items, passes, table.lines, points, strict=True)
+        for name, place in zip(names, own.tolist(), strict=True)
     ]
     return replace(contents, marks=marks, numbered=numbered)
 
 
-def _distinct_within(names: list[str], passes: list[tuple[str, int]]) -> list[str]:
+def _distinct_within(names: list[str], passes: list[Pass]) -> list[str]:
     """Each annotator's pass may name a specimen once."""
     groups = defaultdict(list)
     for name, key in zip(names, passes, strict=True):

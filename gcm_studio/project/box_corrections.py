@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.headers import CORNERS
-from gcm_studio.formats.table import table_bytes
+from gcm_studio.formats.table_writing import table_bytes
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.box_consensus import TrueBox
 from gcm_studio.model.study import Study

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.contents import Contents, Pass
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.naming import as_text, listed
 from gcm_studio.project.importing.draft import Draft
@@ -23,17 +23,33 @@ def annotator_of(path: Path, source: str) -> str:
     >>> [annotator_of(Path("/ann/wings_AB.tps"), each) for each in ("file", "ending", "folder")]
     ['wings_AB', 'AB', 'ann']
     """
-    if source == "folder":
-        return path.absolute().parent.name
-    ending = _ENDING.fullmatch(path.stem)
-    return ending[3] if ending and source == "ending" else path.stem
+    if path.is_dir():
+        name = _owner_of_labels(path)
+    else:
+        name = path.absolute().parent.name if source == "folder" else path.stem
+    ending = _ENDING.fullmatch(name)
+    return ending[3] if ending and source == "ending" else name
+
+
+def _owner_of_labels(folder: Path) -> str:
+    """
+    >>> [_owner_of_labels(Path(each)) for each in ("/ann", "/ann/Annotations", "/ann/labels/val")]
+    ['ann', 'ann', 'ann']
+    """
+    place = folder.resolve()
+    for own in (place, place.parent):
+        if own.name.lower() in ("labels", "annotations"):
+            return own.parent.name
+    return place.name
 
 
 def with_annotators(draft: Draft, files: Sequence[Contents]) -> list[Contents]:
     source = draft.options.annotator_from
     if source is None and draft.options.annotator is None:
         _point_out_endings(draft, files)
-    return [_named(file, source) if source and file.marks else file for file in files]
+    if source is None:
+        return list(files)
+    return [_with_boxes_signed(_with_marks_signed(file, source), source) for file in files]
 
 
 def _point_out_endings(draft: Draft, files: Sequence[Contents]) -> None:
@@ -50,7 +66,22 @@ def _point_out_endings(draft: Draft, files: Sequence[Contents]) -> None:
         )
 
 
-def _named(file: Contents, source: str) -> Contents:
+def _with_boxes_signed(file: Contents, source: str) -> Contents:
+    if file.boxes is None:
+        return file
+    person, table = as_text(annotator_of(file.path, source)), file.boxes
+
+    def signed(by: Pass) -> Pass:
+        return Pass(by.annotator or person, by.repeat)
+
+    passes = [signed(table.pass_of(row)) for row in range(len(table))]
+    finished = [(image, signed(by)) for image, by in table.finished]
+    return replace(file, boxes=replace(table, passes=passes, finished=finished))
+
+
+def _with_marks_signed(file: Contents, source: str) -> Contents:
+    if not file.marks:
+        return file
     person = as_text(annotator_of(file.path, source))
     marks = [replace(mark, annotator=mark.annotator or person) for mark in file.marks]
     file = replace(file, marks=marks)

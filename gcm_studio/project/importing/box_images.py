@@ -17,6 +17,7 @@ from gcm_studio.formats.source import Source
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.yolo import swapped
 from gcm_studio.model.records import Item
+from gcm_studio.project.importing.annotators import annotator_of
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex, match_names
 from gcm_studio.project.importing.pictures import add_pictures, link_to
@@ -41,11 +42,11 @@ def with_pictures(
     Labels in pixels need this only where a name comes twice.
     """
     folders = {f: f.boxes for f in files if f.boxes is not None and f.path.is_dir() and not f.items}
-    uses = Counter(image.name for table in folders.values() for image in table.images)
+    repeated = _repeated_names(folders, draft.options.annotator_from)
     labels = {
         file: table
         for file, table in folders.items()
-        if table.in_fractions or any(uses[image.name] > 1 for image in table.images)
+        if table.in_fractions or any(image.name in repeated for image in table.images)
     }
     known = {_place(e.image): e for file in files for e in file.items if e.image is not None}
     given = {_place(path) for path in named}
@@ -66,11 +67,20 @@ def with_pictures(
             if table.in_fractions:
                 folder = "/".join(_tail(file.path, shared))
                 unpaired = [image.name for image in table.images if _stem(image) not in names]
-                names |= {stem: f"{folder}/{stem}" for stem in unpaired if uses[stem] > 1}
+                names |= {stem: f"{folder}/{stem}" for stem in unpaired if stem in repeated}
             file = replace(file, boxes=_renamed(draft, table, names))
         kept = [e for e in file.items if e.image is None or _place(e.image) not in dropped]
         result.append(replace(file, items=kept))
     return result
+
+
+def _repeated_names(folders: dict[Contents, BoxTable], annotator_from: str | None) -> set[str]:
+    """The images that one person's folders name twice. Two people's folders mean the same one."""
+    uses: Counter[tuple[str, str]] = Counter()
+    for file, table in folders.items():
+        person = annotator_of(file.path, annotator_from) if annotator_from else ""
+        uses.update((person, image.name) for image in table.images)
+    return {name for (_, name), number in uses.items() if number > 1}
 
 
 def _place(path: Path) -> Path:

@@ -1,12 +1,13 @@
 """An import in the making: what it has gathered, and the study as it would then be."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import msgspec
 
 from gcm_studio.formats.contents import ClassEntry, ItemEntry
-from gcm_studio.formats.naming import as_text, listed, quoted, unused
+from gcm_studio.formats.naming import as_text, listed, plain_name, quoted, unused
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import BoxClass, Item, Key, Landmark, Record
 from gcm_studio.model.runs import Run
@@ -96,7 +97,8 @@ class Draft:
     def warn_of_lookalikes(self, names: Iterable[str]) -> None:
         spellings = defaultdict(list)
         for name in dict.fromkeys(names):
-            spellings[" ".join(name.casefold().split()).rstrip(".")].append(name)
+            loose = unicodedata.normalize("NFKC", plain_name(name)).casefold()
+            spellings[loose.rstrip(".")].append(name)
         if alike := [quoted(name) for same in spellings.values() if same[1:] for name in same]:
             self.warnings.append(f"These names look alike, but are kept apart: {listed(alike)}.")
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gcm_studio.formats.contents import Contents, CurveEntry, PointSet
 from gcm_studio.formats.naming import counted, listed
-from gcm_studio.formats.point_rows import landmark_name, numbered_marks
+from gcm_studio.formats.point_rows import commonest, landmark_name, numbered_marks
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
 from gcm_studio.project.importing.specimens import renamed
@@ -77,8 +77,7 @@ def landmark_counts(file: Contents) -> dict[tuple[str, str, int], int]:
 
 def usual_count(files: Sequence[Contents]) -> int:
     """How many landmarks most specimens have, in the files that only number them."""
-    uses = Counter(n for file in files if file.numbered for n in landmark_counts(file).values())
-    return max(uses, key=lambda number: (uses[number], number), default=0)
+    return commonest(n for file in files if file.numbered for n in landmark_counts(file).values())
 
 
 def in_protocol_names(draft: Draft, file: Contents, count: int) -> Contents:
@@ -96,7 +95,8 @@ def in_protocol_names(draft: Draft, file: Contents, count: int) -> Contents:
         )
         return file
     line = "Numbered landmarks are taken as those of the protocol, in its order."
-    draft.summary += [] if line in draft.summary else [line]
+    if line not in draft.summary:
+        draft.summary.append(line)
     names = {old: landmark.name for old, landmark in zip(numbered, protocol, strict=True)}
     marks = [replace(m, landmark=names.get(m.landmark, m.landmark)) for m in file.marks]
     return replace(file, marks=marks)

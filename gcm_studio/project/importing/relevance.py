@@ -14,6 +14,7 @@ def relevant_options(
     runs = [file.detections for file in read if file.detections is not None]
     has_shapes = any(file.curves or file.marks for file in settled)
     has_unsigned = any(not mark.annotator for file in settled for mark in file.marks)
+    unsigned_boxes = sum(map(_is_unsigned, boxes))
     states_y = any(item.y_up is not None for file in read for item in file.items)
     lacks_sizes = any(item.width is None for item in after.items.values())
     matters = {
@@ -21,8 +22,8 @@ def relevant_options(
         "points": any(file.point_sets for file in read),
         "y_up": has_shapes,
         "scale_unit": any(file.scales_lack_unit for file in read),
-        "annotator_from": has_unsigned,
-        "annotator": has_unsigned or any(map(_is_unsigned, boxes)),
+        "annotator_from": has_unsigned or unsigned_boxes > 1,
+        "annotator": has_unsigned or unsigned_boxes > 0,
         "run": bool(boxes or runs) or any(file.correspondence for file in read),
         "size": lacks_sizes and bool(boxes or states_y or any(run.in_fractions for run in runs)),
     }

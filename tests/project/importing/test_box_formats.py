@@ -184,3 +184,40 @@ def test_a_class_has_one_spelling_whatever_file_names_it(importer, name):
         labels = other.write("set/a.txt", "0 0.5 0.5 0.2 0.2")
         other.files(labels, other.write(file, text), size=(10, 10))
         assert [label.name for label in other.study.classes.values()] == ["café table"]
+
+
+@pytest.mark.parametrize("row", ["/m/01;Cat, wild", "/m/01\tCat, wild", ' /m/01 , "Cat, wild"'])
+def test_open_images_class_names_survive_a_spreadsheet(importer, row):
+    boxes = importer.write("boxes.csv", f"{OPEN_IMAGES} / a,/m/01,1,0,1,0,1,0")
+    importer.files(boxes, importer.write("classes.csv", row), size=(20, 10))
+    assert drawn(importer) == [("a", "Cat, wild", 0, 0, 20, 10)]
+
+
+def test_a_table_may_prefix_the_columns_of_a_box(importer):
+    importer("label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name / cat,1,2,10,20,a")
+    assert drawn(importer) == [("a", "cat", 1, 2, 11, 22)]
+
+
+def test_a_coco_image_with_a_null_file_name_goes_by_its_id(importer):
+    box = {"image_id": 7, "category_id": 1, "bbox": [1, 2, 3, 4]}
+    data = {"images": [{"id": 7, "file_name": None}], "annotations": [box]}
+    importer(json.dumps(data), "a.json")
+    assert drawn(importer) == [("7", "1", 1, 2, 4, 6)]
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "text"),
+    [
+        ("file", "{}.csv", "image,xmin,ymin,xmax,ymax / a,48.5,2,90,40"),
+        ("ending", "boxes_{}.csv", "image,xmin,ymin,xmax,ymax / a,48.5,2,90,40"),
+        ("folder", "{}/Annotations/a.xml", voc(f"<object><name>cat</name>{bndbox()}</object>")),
+        ("folder", "{}/labels/val/a.txt", "0 0.5 0.5 0.2 0.2"),
+    ],
+)
+def test_boxes_may_come_as_a_file_or_folder_for_each_annotator(importer, source, name, text):
+    paths = [importer.write(name.format(person), text) for person in ("ann", "bob")]
+    plan = importer.files(*paths, annotator_from=source, size=(100, 50))
+    (item,) = importer.study.items
+    assert [box.annotator for box in boxes(importer)] == ["ann", "bob"]
+    assert [done.annotator for done in importer.study.data(item).finished] == ["ann", "bob"]
+    assert "annotator_from" in plan.relevant

@@ -78,15 +78,9 @@ def test_a_spreadsheets_rows_keep_their_places(importer):
     assert marks(importer.study) == {"a": [(1234.5, 2), None, (5, 6)]}
 
 
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        ("Leaf 12 / 1,2 / 3,4 / 5,6", "skipped as a title: 'Leaf 12'"),
-        ("id,x1,y1,x2,y2,x3,y3 / a,1,2,3,4,5,6 / Total,1,2,3,4,5,6", "'Total', was read as a"),
-    ],
-)
-def test_a_doubtful_first_or_last_row_is_pointed_out(importer, text, warning):
-    assert warning in importer(text, "a.csv").warnings[0]
+def test_a_title_that_holds_a_number_is_pointed_out(importer):
+    plan = importer("Leaf 12 / 1,2 / 3,4 / 5,6", "a.csv")
+    assert "skipped as a title: 'Leaf 12'" in plan.warnings[0]
 
 
 def test_close_points_are_a_curve_unless_the_user_says_otherwise(importer):

@@ -140,6 +140,17 @@ def test_outlines_and_poses_give_their_boxes(importer, line, yaml):
 
 
 @pytest.mark.parametrize(
+    ("keypoints", "shape"),
+    [("0.1 0.1 0.8 0.2 0.2 0.7", "[2, 3]"), ("0.1 0.1 0.2 0.2", " / - 2 / - 2")],
+)
+def test_predicted_poses_keep_their_scores_and_are_no_truth(importer, keypoints, shape):
+    importer.write("data.yaml", f"names: [cat] / kpt_shape: {shape}")
+    (run,) = importer(f"0 {BOX} {keypoints} 0.9", "a.txt", size=SIZE).runs
+    assert (run.corners.tolist(), run.scores.tolist()) == ([[25, 20, 75, 30]], [0.9])
+    assert drawn(importer) == []
+
+
+@pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("a.txt", f"0 {BOX} / 0 0.5 0.5", "line 2.*it has 2 numbers"),

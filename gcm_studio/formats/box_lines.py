@@ -1,0 +1,62 @@
+"""What the formats with a text file an image, and a line a box, have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.box_rules import check_corners
+from gcm_studio.formats.contents import BoxTable, ClassEntry, ItemEntry, Pass
+from gcm_studio.formats.source import Source
+from gcm_studio.formats.stopping import stoppable
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    image: int
+    number: int
+    text: str
+
+
+class BoxLines:
+    """The lines of one folder's files, without blanks and `#` comments. A row is one of them."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = sources
+        self.folder = sources[0].path.parent
+        self._lines = [
+            _Line(image, number, text)
+            for image, source in enumerate(sources)
+            for number, text in enumerate(stoppable(source.text.splitlines()), start=1)
+            if is_content(text)
+        ]
+        self.texts = [line.text for line in self._lines]
+
+    def error(self, row: int, cause: str) -> InputError:
+        line = self._lines[row]
+        return self._sources[line.image].error(cause, line.number)
+
+    def require_alike(self, scored: Bools) -> None:
+        """Either every row has a score, or none has."""
+        if (odd := scored != scored[:1]).any():
+            has = "has no score" if scored[0] else "has a score"
+            first = self._sources[self._lines[0].image].path.name
+            raise self.error(int(odd.argmax()), f"this box {has}, unlike the first in {first}")
+
+    def table(self, classes: Sequence[ClassEntry], class_index: Ints, corners: Floats) -> BoxTable:
+        """Each file is a finished image, even an empty one."""
+        check_corners(corners, self.error)
+        return BoxTable(
+            images=[ItemEntry(source.path.stem) for source in self._sources],
+            classes=classes,
+            image_index=np.array([line.image for line in self._lines], dtype=np.int64),
+            class_index=class_index,
+            corners=corners,
+            finished=[(image, Pass()) for image in range(len(self._sources))],
+        )
+
+
+def is_content(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "#")
