@@ -13,8 +13,9 @@ from gcm_studio.formats.box_rules import check_corners
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
 from gcm_studio.formats.naming import counted, listed, quoted
 from gcm_studio.formats.source import Source
+from gcm_studio.geometry.boxes import Corners
 
-Corners = tuple[float, float, float, float]
+ROTATED = "rotated, so read as the upright box around each"
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +124,3 @@ def turned(corners: Corners, degrees: float, about: tuple[float, float]) -> Corn
     offsets = [(x - about[0], y - about[1]) for x in corners[::2] for y in corners[1::2]]
     points = [(about[0] + x * cos - y * sin, about[1] + x * sin + y * cos) for x, y in offsets]
     return hull([(round(x, 9), round(y, 9)) for x, y in points])
-
-
-ROTATED = "rotated, so read as the upright box around each"

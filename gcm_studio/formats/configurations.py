@@ -27,7 +27,9 @@ def configurations_of(contents: Contents) -> Configurations:
     several = len({mark.annotator for mark in contents.marks}) > 1
     repeated = any(mark.repeat != 1 for mark in contents.marks)
     for mark in contents.marks:
-        suffix = f"_{mark.annotator}" * several + f"_{mark.repeat}" * repeated
+        suffix = f"_{mark.annotator}" if several else ""
+        if repeated:
+            suffix += f"_{mark.repeat}"
         specimens.setdefault((mark.item, suffix), {})[mark.landmark] = mark.point
     if not specimens:
         raise StudioError("This format holds landmarks. Export these as CSV.")

@@ -198,6 +198,23 @@ class Contents:
         return replace(self, detections=table) if is_run else replace(self, boxes=table)
 
     @property
+    def shape_names(self) -> list[str]:
+        """The items that it describes, or has curves or marks on."""
+        names = [entry.name for entry in self.items]
+        names += [entry.item for entry in self.curves] + [entry.item for entry in self.marks]
+        return list(dict.fromkeys(names))
+
+    def with_shapes_renamed(self, names: Mapping[str, str]) -> "Contents":
+        if all(old == new for old, new in names.items()):
+            return self
+        return replace(
+            self,
+            items=[replace(e, name=names.get(e.name, e.name)) for e in self.items],
+            curves=[replace(e, item=names.get(e.item, e.item)) for e in self.curves],
+            marks=[replace(e, item=names.get(e.item, e.item)) for e in self.marks],
+        )
+
+    @property
     def is_empty(self) -> bool:
         lists = (self.items, self.curves, self.marks, self.point_sets, self.means)
         tables = (self.boxes, self.detections)

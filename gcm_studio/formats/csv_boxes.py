@@ -11,8 +11,7 @@ from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntr
 from gcm_studio.formats.headers import CORNERS, PREDICTED_CORNERS, plain
 from gcm_studio.formats.table import Header, Table
 from gcm_studio.geometry.arrays import Floats, Ints
-
-DEFAULT_CLASS = "object"
+from gcm_studio.model.records import DEFAULT_CLASS
 
 
 def holds_boxes(table: Table) -> bool:

@@ -120,9 +120,8 @@ def _read(source: Source) -> Contents:
     kinds = listed(f"{kind} ({number})" for kind, number in skipped.items())
     regions = [region for region in found if len(region.points)]
     if not regions:
-        raise source.error(
-            f"it has no coordinates of curves or points{kinds and f', only {kinds}'}"
-        )
+        only = f", only {kinds}" if kinds else ""
+        raise source.error(f"it has no coordinates of curves or points{only}")
     picture = _SET_IN_NAME.sub(" ", source.path.stem).strip() or source.path.absolute().parent.name
     items, curves, sets = [], [], []
     for sheet, group in _sheets(source, picture, regions).items():

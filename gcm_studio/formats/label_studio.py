@@ -18,6 +18,7 @@ from gcm_studio.formats.json_text import decode_json
 from gcm_studio.formats.naming import quoted
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.stopping import stoppable
+from gcm_studio.model.records import DEFAULT_CLASS
 
 _TITLE = "Label Studio JSON"
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-(?![0-9a-f]{4}-[0-9a-f]{4}-)")
@@ -138,7 +139,7 @@ def _add_answer(found: BoxList, source: Source, image: str, answer: _Answer, by:
         if (angle := (value.rotation or 0) % 360) > 0:
             corners = turned(corners, angle, about=(left, top))
             found.note(ROTATED, image)
-        labels = value.rectanglelabels or classes.get(region.id) or ["object"]
+        labels = value.rectanglelabels or classes.get(region.id) or [DEFAULT_CLASS]
         if labels[1:]:
             found.note("with several classes, of which the first was taken", image)
         score = answer.score if region.score is None else region.score

@@ -49,7 +49,8 @@ def read_drawn(source: Source, image: ItemEntry, shapes: Sequence[Drawn]) -> Con
         for group, unnamed in ((traces, DEFAULT_CURVE), (points, "point")):
             labels = [shape.label or unnamed for shape in group]
             for shape, label, name in zip(group, labels, distinct(labels), strict=True):
-                repeated += [name] if name != label else []
+                if name != label:
+                    repeated.append(name)
                 if shape.kind == "point":
                     marks.append(MarkEntry(item, name, shape.points[0]))
                 else:

@@ -95,7 +95,8 @@ def _read_variable(source: Source, variables: _Variables, name: str, shapes: Sha
     is_curves = bool(_CURVES.fullmatch(name))
     items = given if is_curves and curve_names else distinct(given)
     notes = renamed_warning(source, given, items)
-    notes += [f"{source.path.name}: {name} was read as {shapes.guess}."] if shapes.guess else []
+    if shapes.guess:
+        notes.append(f"{source.path.name}: {name} was read as {shapes.guess}.")
     for item, points in zip(items, shapes.points, strict=True):
         if (faulty := unusable(points)).size:
             raise source.error(f"point {faulty[0] + 1} of {quoted(item)} is not a usable point")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcm_studio.formats.naming import counted
+from gcm_studio.formats.numbers import LARGEST
 from gcm_studio.geometry.arrays import Floats
 
 _Array = NDArray[Any]
@@ -126,7 +127,7 @@ def shapes_in_matrix(matrix: _Array) -> Shapes | None:
     if matrix.dtype.kind not in "iuf" or matrix.ndim != 2 or min(matrix.shape) < 4:
         return None
     values = matrix.astype(np.float64)
-    known = np.ma.masked_invalid(values).clip(-1e15, 1e15)
+    known = np.ma.masked_invalid(values).clip(-LARGEST, LARGEST)
     by_column = bool(known.var(axis=1).mean() <= known.var(axis=0).mean())
     rows = values.T if by_column else values
     if rows.shape[1] % 2:
@@ -142,5 +143,5 @@ def shapes_in_matrix(matrix: _Array) -> Shapes | None:
 
 
 def _path_length(shapes: Floats) -> float:
-    steps = np.diff(np.where(np.abs(shapes) < 1e15, shapes, np.nan), axis=1)
+    steps = np.diff(np.where(np.abs(shapes) < LARGEST, shapes, np.nan), axis=1)
     return float(np.nansum(np.hypot(steps[..., 0], steps[..., 1])))

@@ -9,13 +9,14 @@ from msgspec import Meta, Struct
 from gcm_studio.formats import limits
 from gcm_studio.formats.images import IMAGE_SUFFIXES
 from gcm_studio.formats.json_text import decode_json
+from gcm_studio.formats.numbers import LARGEST
 from gcm_studio.formats.source import Source
 
 SUFFIX = ".gcmprotocol"
 VERSION = 1
 
 _Name = Annotated[str, Meta(min_length=1)]
-_Coordinate = Annotated[float, Meta(ge=-1e15, le=1e15)]
+_Coordinate = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 _Point = tuple[_Coordinate, _Coordinate]
 
 

@@ -12,7 +12,10 @@ from gcm_studio.formats.point_rows import THREE_D, Row, point_or_none, read_poin
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
 
-_OPENING = re.compile(r"<(?>([^/<>][^<>]*?)(?<!\s)\s+(type=[^<>]*))>([^<]*)(</.*>)?")
+_OPENING = re.compile(
+    r"<(?>(?P<name>[^/<>][^<>]*?)(?<!\s)\s+(?P<attributes>type=[^<>]*))>"
+    r"(?P<text>[^<]*)(?P<closing></.*>)?"
+)
 
 
 @dataclass
@@ -35,11 +38,13 @@ def _parse(source: Source) -> _Tag:
     stack = [_Tag("")]
     for row in rows_of(source):
         if found := _OPENING.fullmatch(row.text):
-            tag = _Tag(found[1], row.line, found[2])
+            tag = _Tag(found["name"], row.line, found["attributes"])
             if stack[-1].children.setdefault(tag.name, tag) is not tag:
                 raise source.error(f"{quoted(tag.name)} is given twice", row.line)
-            tag.rows += [Row(row.line, found[3].strip())] if found[3].strip() else []
-            stack += [] if found[4] else [tag]
+            if text := found["text"].strip():
+                tag.rows.append(Row(row.line, text))
+            if not found["closing"]:
+                stack.append(tag)
             limits.NESTING.check(len(stack) - 1, source.path, row.line)
         elif row.text.startswith("</") and len(stack) > 1:
             stack.pop()

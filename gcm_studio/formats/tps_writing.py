@@ -45,7 +45,8 @@ def _curves(contents: Contents) -> Written:
         lines.append("LM=0")
         for key, closed in (("CURVES", False), ("OUTLINES", True)):
             curves = [curve for curve in by_item[item.name] if bool(curve.closed) == closed]
-            lines += [f"{key}={len(curves)}"] if curves else []
+            if curves:
+                lines.append(f"{key}={len(curves)}")
             for curve in curves:
                 lines += [f"POINTS={len(curve.vertices)}", *_rows(_upward(curve.vertices, item))]
         lines += _fields(item)

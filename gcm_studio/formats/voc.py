@@ -42,7 +42,10 @@ def _add_file(found: BoxList, source: Source) -> None:
         score = text_of(each, "score") or text_of(each, "confidence")
         found.boxes.append(
             FoundBox(
-                *(source, name, text_of(each, "name"), (xmin, ymin, xmax, ymax)),
+                source,
+                image=name,
+                label=text_of(each, "name"),
+                corners=(xmin, ymin, xmax, ymax),
                 difficult=is_set(each.findtext("difficult")),
                 score=number(source, score, f"the score of object {place}") if score else None,
             )

@@ -20,6 +20,7 @@ Origin = Literal["clicked", "imported", "proposal"]
 RulingAction = Literal["keep", "exclude", "swap", "override"]
 
 DEFAULT_CURVE = "outline"
+DEFAULT_CLASS = "object"
 
 
 def new_id() -> str:

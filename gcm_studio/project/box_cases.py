@@ -1,25 +1,20 @@
-"""The cases behind a count of the audit, and the changes that settle one."""
+"""The cases behind a count of the audit, and whether each has been settled."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from msgspec import structs
 
-from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Bools, Ints
 from gcm_studio.geometry.boxes import Corners, areas, iou
-from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.metrics.box_errors import Judgement, Outcome, judge
-from gcm_studio.metrics.box_matching import match
+from gcm_studio.metrics.box_errors import Judgement, Outcome
 from gcm_studio.metrics.box_thresholds import confusion_rows
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import BoxRuling, DismissedCase
+from gcm_studio.model.records import DismissedCase
 from gcm_studio.model.study import Study
 from gcm_studio.project.box_audit import RunComparison
-from gcm_studio.project.box_changes import BoxState, add_true_box, correct_true_box
-from gcm_studio.project.box_scores import BoxScores, truth_table
-from gcm_studio.project.box_truth import BoxTruth, box_truth
+from gcm_studio.project.box_scores import BoxScores
+from gcm_studio.project.box_truth import BoxTruth
 
 Group = Outcome | Literal["false", "unfound", "cell"]
 
@@ -156,63 +151,3 @@ def toggle_dismissed(study: Study, run: str, case: Case, reviewer: str) -> Chang
     if stored := study.data(case.item).records.get(record.key):
         return Change("bring the case back", delete=(stored,), item=case.item)
     return Change("dismiss the case", put=(record,), item=case.item)
-
-
-@dataclass(frozen=True)
-class Acceptance:
-    change: Change
-    effect: str  # completes "Enter ..."
-
-
-def accept_detection(study: Study, scores: BoxScores, detection: int, reviewer: str) -> Acceptance:
-    """Make the truth agree with a detection. Raises StudioError if there is nothing to accept.
-
-    Its image is judged afresh against `study`, since `scores` may lag behind the last edit.
-    """
-    joined, ranking, scoring = scores.joined, scores.joined.ranking, scores.scoring
-    item = joined.items[ranking.image[detection]]
-    label = list(scores.per_class)[ranking.label[detection]]
-    truth = box_truth(study, item)
-    if not truth.scored:
-        raise StudioError("This image has no truth yet. Mark it first.")
-    table, entered = truth_table({item: truth}, joined), np.zeros(len(ranking.score), dtype=bool)
-    entered[detection] = True
-    judged = judge(ranking, table, [match(ranking, table, scoring)], entered, scoring)
-    outcome, row = judged.outcome[detection], judged.box[detection]
-    boxes = [box for box in truth.boxes if box.label in joined.class_numbers]
-    box: TrueBox | None = boxes[row] if row >= 0 else None
-    if outcome == Outcome.UNCOUNTED:
-        raise StudioError("This detection lies on a crowd or a difficult box.")
-    if outcome == Outcome.TRUE or (outcome == Outcome.DUPLICATE and box and box.ruling):
-        raise StudioError("The truth already has this object.")
-    corners = _inside(study, item, tuple(ranking.corners[detection].tolist()))
-    name = study.classes[label].name
-    if box and outcome == Outcome.WRONG_CLASS:
-        state = replace(BoxState.of(box), label=label)
-        change = correct_true_box(study, item, reviewer, box, state)
-        effect = f"relabels the true {study.classes[box.label].name} as {name}"
-    elif (
-        box
-        and outcome == Outcome.POOR_FIT
-        and row not in judged.box[judged.outcome == Outcome.TRUE]
-    ):
-        state = replace(BoxState.of(box), corners=corners)
-        change = correct_true_box(study, item, reviewer, box, state)
-        effect = f"moves the true {name} here"
-    else:
-        change = add_true_box(study, item, reviewer, BoxState(label, corners))
-        effect = f"adds a true {name}"
-    (ruling,) = change.put
-    assert isinstance(ruling, BoxRuling)
-    ruling = structs.replace(ruling, reason=f"accepted from {joined.run.name}")
-    return Acceptance(Change("accept the detection", put=(ruling,), item=item), effect)
-
-
-def _inside(study: Study, item: str, corners: Corners) -> Corners:
-    """Detectors often overshoot the image's edge, which a label must not."""
-    width, height = study.items[item].width, study.items[item].height
-    if width and height:
-        corners = tuple(np.clip(corners, 0, [width, height] * 2).tolist())
-    if corners[0] >= corners[2] or corners[1] >= corners[3]:
-        raise StudioError("This detection covers none of the image.")
-    return corners

@@ -1,4 +1,4 @@
-"""The changes that box tools make: to a person's own boxes, to the truth, and to the classes."""
+"""The changes that box tools make: to a person's own boxes, and to the truth."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -6,14 +6,12 @@ from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
 
-from gcm_studio.errors import StudioError
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.box_consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Box, BoxClass, BoxRuling, Finished, Record, new_id
+from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxRuling, Finished, Record, new_id
 from gcm_studio.model.study import Study
-
-FIRST_CLASS = "object"
+from gcm_studio.project.class_changes import class_named, offered_classes
 
 
 @dataclass(frozen=True)
@@ -45,10 +43,6 @@ class BoxStates(Mapping[str, BoxState]):
 
     def __len__(self) -> int:
         return len(self._boxes)
-
-
-def offered_classes(study: Study) -> list[BoxClass]:
-    return [label for label in study.classes.values() if not label.retired]
 
 
 def own_boxes(study: Study, item: str, annotator: str, repeat: int = 1) -> list[Box]:
@@ -112,52 +106,12 @@ def withdraw_rulings(item: str, *rulings: BoxRuling) -> Change:
     return Change("withdraw ruling", delete=rulings, item=item)
 
 
-def add_class(study: Study, name: str) -> Change:
-    """A new class, or the retired one of that name brought back."""
-    label = _class_named(study, name)
-    if label.id in study.classes and not study.classes[label.id].retired:
-        raise StudioError(f"There is already a class named “{label.name}”.")
-    return Change(f"add class {label.name}", put=(label,))
-
-
-def rename_class(study: Study, label: BoxClass, name: str) -> Change:
-    namesake = _class_named(study, name)
-    if namesake.id in study.classes and namesake.id != label.id:
-        raise StudioError(f"There is already a class named “{namesake.name}”.")
-    return Change(f"rename class {label.name}", put=(replace(label, name=namesake.name),))
-
-
-def retire_class(label: BoxClass) -> Change:
-    return Change(f"retire class {label.name}", put=(replace(label, retired=True),))
-
-
-def reorder_class(study: Study, label: BoxClass, step: int) -> Change:
-    """Swap a class with the offered one before or after it, and so their digit keys."""
-    offered, ordered = offered_classes(study), list(study.classes.values())
-    there = min(max(offered.index(label) + step, 0), len(offered) - 1)
-    one, other = ordered.index(label), ordered.index(offered[there])
-    ordered[one], ordered[other] = ordered[other], ordered[one]
-    moved = [replace(each, order=n) for n, each in enumerate(ordered) if each.order != n]
-    return Change("reorder the classes", put=tuple(moved))
-
-
-def _class_named(study: Study, name: str) -> BoxClass:
-    name = name.strip()
-    if not name:
-        raise StudioError("A class needs a name.")
-    for label in study.classes.values():
-        if label.name == name:
-            return replace(label, retired=False)
-    order = max((label.order for label in study.classes.values()), default=-1) + 1
-    return BoxClass(new_id(), name, order)
-
-
 def _with_class(study: Study, state: BoxState) -> tuple[BoxState, tuple[Record, ...]]:
     if state.label in study.classes:
         return state, ()
     if offered := offered_classes(study):
         return with_fields(state, label=offered[0].id), ()
-    made = _class_named(study, FIRST_CLASS)
+    made = class_named(study, DEFAULT_CLASS)
     return with_fields(state, label=made.id), (made,)
 
 

@@ -14,6 +14,7 @@ from gcm_studio.project.box_scores import BoxScores, score_boxes
 from gcm_studio.project.box_truth import box_truth
 from gcm_studio.project.exporting import ExportFormat, export, export_choices
 from gcm_studio.storage.atomic import replace_file
+from gcm_studio.storage.folder import reason
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,14 @@ def _paired(
     left = dict(enumerate(before))
     place_of = {member: place for place, box in left.items() for member in box.members}
     for new in after:
-        places = (place_of.get(member, -1) for member in new.members)
-        yield left.pop(min(filter(left.__contains__, places), default=-1), None), new
+        places = [place_of[member] for member in new.members if place_of.get(member) in left]
+        yield (left.pop(min(places)) if places else None), new
     yield from ((old, None) for old in left.values())
 
 
 def _flags(box: TrueBox | None) -> str:
-    return " ".join(["difficult"] * box.difficult + ["crowd"] * box.crowd) if box else ""
+    flags = {"difficult": box.difficult, "crowd": box.crowd} if box else {}
+    return " ".join(name for name, is_set in flags.items() if is_set)
 
 
 def _change(old: TrueBox | None, new: TrueBox | None) -> str:
@@ -99,8 +101,9 @@ def _correction(
     study: Study, item: str, old: TrueBox | None, new: TrueBox | None, change: str
 ) -> Correction:
     def name(box: TrueBox | None) -> str | None:
-        known = study.classes.get(box.label) if box else None
-        return known.name if known else box.label if box else None
+        if box is None:
+            return None
+        return study.classes[box.label].name if box.label in study.classes else box.label
 
     members = set(old.members if old else ())
     rulings = [
@@ -157,6 +160,5 @@ def export_corrections(study: Study, out: Path, format: str | None = None) -> li
     try:
         replace_file(changes_path(out), table_bytes(columns))
     except OSError as error:
-        cause = error.strerror or error
-        raise StudioError(f"{changes_path(out)} cannot be written: {cause}.") from error
+        raise StudioError(f"{changes_path(out)} cannot be written: {reason(error)}.") from error
     return warnings

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -18,6 +19,8 @@ from gcm_studio.metrics.average_precision import (
 from gcm_studio.metrics.box_consensus import TrueBox
 from gcm_studio.metrics.box_matching import overlaps
 from gcm_studio.project.box_scores import BoxScores
+
+_RUNS_DRAWN = 2  # at most, at once
 
 
 class Verdict(IntEnum):
@@ -99,20 +102,33 @@ def image_findings(scores: BoxScores, item: str) -> ImageFindings:
     return ImageFindings(tuple(findings), tuple(missed))
 
 
+@dataclass(frozen=True)
+class _Cached:
+    scores: BoxScores
+    item: str
+    findings: ImageFindings
+
+    def holds_for(self, scores: BoxScores, item: str) -> bool:
+        is_like = item == self.item and scores.is_like(self.scores)
+        return is_like and self.scores.truths[item] is scores.truths[item]
+
+
 class FindingsCache:
     """Each run's findings on the image last asked for, until that image's truth changes."""
 
     def __init__(self) -> None:
-        self._last: dict[str, tuple[BoxScores, str, ImageFindings]] = {}
+        self._last: dict[str, _Cached] = {}  # by run id, the oldest first
 
     def get(self, scores: BoxScores, item: str) -> ImageFindings:
         run = scores.joined.run.id
-        before, of, findings = self._last.pop(run, (scores, None, None))
-        same = of == item and scores.is_like(before) and before.truths[item] is scores.truths[item]
-        if findings is None or not same:
+        last = self._last.pop(run, None)
+        if last and last.holds_for(scores, item):
+            findings = last.findings
+        else:
             findings = image_findings(scores, item)
-        # Two runs are drawn at most.
-        self._last = dict([*self._last.items(), (run, (scores, item, findings))][-2:])
+        self._last[run] = _Cached(scores, item, findings)
+        if len(self._last) > _RUNS_DRAWN:
+            del self._last[next(iter(self._last))]
         return findings
 
 
@@ -126,11 +142,16 @@ def confident(image: ImageFindings, confidence: float) -> ImageFindings:
     return ImageFindings(kept, (*image.missed, *lost))
 
 
-def image_tally(scores: BoxScores, item: str) -> tuple[int, int, int]:
-    """An image's true positives, false positives and misses."""
+class Tally(NamedTuple):
+    true: int
+    false: int
+    missed: int
+
+
+def image_tally(scores: BoxScores, item: str) -> Tally:
     image = scores.joined.image_numbers[item]
     true, false = scores.verdicts_by_image[:, image].tolist()
-    return true, false, len(_wanted(scores, item)) - true
+    return Tally(true, false, missed=len(_wanted(scores, item)) - true)
 
 
 def is_ignored(box: TrueBox, scores: BoxScores) -> bool:

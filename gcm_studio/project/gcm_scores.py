@@ -6,17 +6,17 @@ from itertools import compress
 
 import numpy as np
 
+from gcm_studio.formats.naming import counted
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.metrics import gcm
 from gcm_studio.metrics.euclidean_gcm import Carried, ChordSums, chord_sums
 from gcm_studio.metrics.gcm import Figure
 from gcm_studio.metrics.parameterisation import Parameterisation
-from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH, SEMI_AUTOMATIC, coverage, list_runs
-from gcm_studio.project.curve_sets import curves_named, of_commoner_kind
+from gcm_studio.project.correspondences import ARCLENGTH, SEMI_AUTOMATIC
 from gcm_studio.project.landmark_truth import LandmarkTruth, LandmarkTruthCache, counted_marks
+from gcm_studio.project.run_fits import RunFits
 
 FIGURES = ("geodesic_fraction", "geodesic", "euclidean", "mahalanobis", "percent_of_arclength")
 
@@ -40,9 +40,7 @@ class RunScore:
     notes: tuple[str, ...]  # what a reader of these figures must know
     carried: Carried | None  # None if the run fits no shape
     seeds: tuple[str, ...] = ()  # the items on which it was built from marks that also score it
-    without_seeds: "RunScore | None" = (
-        None  # among the other marked shapes alone, if they give terms
-    )
+    without_seeds: "RunScore | None" = None  # among the other marked shapes, if they give terms
 
     @property
     def terms(self) -> int:
@@ -62,12 +60,12 @@ class GcmScorer:
     def __init__(self) -> None:
         self.truth = LandmarkTruthCache()
         self._sums: dict[tuple[Correspondence, tuple[str, ...]], _RunSums] = {}
-        self._fits: _Fits | None = None
+        self._fits: RunFits | None = None
 
     def score(self, study: Study, curve: str) -> dict[str, RunScore]:
         """The score of every run on one curve name, by the run's name."""
         if self._fits is None or not self._fits.hold_for(study, curve):
-            self._fits = _Fits.of(study, curve)
+            self._fits = RunFits.of(study, curve)
         self._fits = fits = replace(self._fits, study=study)
         truth, runs = self.truth.of(study), fits.runs
         landmarks = tuple(m.id for m in study.landmarks.values() if m.curve == curve)
@@ -97,7 +95,7 @@ class GcmScorer:
             if seeds:
                 fair = score_of(sums_of(run, others), [])
                 fair = fair if fair.terms else None
-                which = f"marks on {_shapes(len(seeds))}" if fair else "marks"
+                which = f"marks on {counted(len(seeds), 'shape')}" if fair else "marks"
                 notes.append(f"Built from {which} that also score it, so this is not a fair test.")
             scores[name] = replace(score_of(sums, notes), seeds=seeds, without_seeds=fair)
         return scores
@@ -126,41 +124,6 @@ def figures_by_name(score: RunScore, euclidean: Figure | None) -> dict[str, Figu
         "euclidean": euclidean,
         "mahalanobis": score.mahalanobis,
     }
-
-
-@dataclass(frozen=True, eq=False)
-class _Fits:
-    """The runs on one curve name, and the shapes that each fits. No mark changes these."""
-
-    study: Study
-    curve: str
-    runs: dict[str, Correspondence]  # all three by the run's name
-    items: dict[str, tuple[str, ...]]
-    notes: dict[str, list[str]]
-
-    @classmethod
-    def of(cls, study: Study, curve: str) -> "_Fits":
-        runs, usable = list_runs(study, curve), of_commoner_kind(curves_named(study, curve))
-        items, notes = {}, {}
-        for name, run in runs.items():
-            fit = coverage(study, run)
-            items[name] = tuple(item for item in fit.current if item in usable)
-            missing = len(fit.missing) + len(fit.current) - len(items[name])
-            notes[name] = _coverage_notes(len(fit.out_of_date), missing)
-        return cls(study, curve, runs, items, notes)
-
-    def hold_for(self, study: Study, curve: str) -> bool:
-        before = self.study
-        same = study.catalogue is before.catalogue and study.stored_runs is before.stored_runs
-        pairs = ((study.data(item), before.data(item)) for item in study.touched_since(before))
-        return (
-            same
-            and curve == self.curve
-            and all(
-                now.curves == then.curves and now.all(Orientation) == then.all(Orientation)
-                for now, then in pairs
-            )
-        )
 
 
 class _RunSums:
@@ -239,19 +202,6 @@ def _run_score(
         notes=tuple(notes),
         carried=sums.carried,
     )
-
-
-def _shapes(count: int) -> str:
-    return "1 shape" if count == 1 else f"{count:,} shapes"
-
-
-def _coverage_notes(out_of_date: int, missing: int) -> list[str]:
-    notes = []
-    if out_of_date:
-        notes.append(f"Out of date: it leaves out {_shapes(out_of_date)} whose curve has changed.")
-    if missing:
-        notes.append(f"It has no points on {_shapes(missing)}.")
-    return notes
 
 
 def _seeds_and_others(

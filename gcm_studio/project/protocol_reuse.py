@@ -14,7 +14,7 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass, Item, ItemCurve, Landmark, Record, new_id
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_changes import offered_classes
+from gcm_studio.project.class_changes import offered_classes
 from gcm_studio.project.protocol import find_guide
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.names import digest

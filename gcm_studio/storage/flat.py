@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gcm_studio.errors import StudioError
 from gcm_studio.storage.atomic import replace_file
+from gcm_studio.storage.folder import reason
 
 Column = Sequence[Any] | NDArray[Any]
 
@@ -37,7 +38,7 @@ def write_flat(
     try:
         replace_file(path, buffer.getvalue())
     except OSError as error:
-        raise StudioError(f"{path} cannot be written: {error.strerror}.") from error
+        raise StudioError(f"{path} cannot be written: {reason(error)}.") from error
 
 
 def _plain(values: Column) -> NDArray[Any]:

@@ -12,8 +12,9 @@ from gcm_studio.errors import StudioError
 from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
 from gcm_studio.metrics.box_errors import ERRORS, Outcome, mended_map
 from gcm_studio.metrics.box_thresholds import confusion
+from gcm_studio.project.box_acceptance import accept_detection
 from gcm_studio.project.box_audit import audit_run, compare_runs
-from gcm_studio.project.box_cases import Selection, accept_detection, select, toggle_dismissed
+from gcm_studio.project.box_cases import Selection, select, toggle_dismissed
 from gcm_studio.project.box_changes import reject_true_box
 from gcm_studio.project.box_corrections import corrections, original_scores
 from gcm_studio.project.box_scores import score_boxes

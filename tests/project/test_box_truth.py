@@ -6,7 +6,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator, Finished
 from gcm_studio.model.settings import setting
-from gcm_studio.project import box_changes
+from gcm_studio.project import box_changes, class_changes
 from gcm_studio.project.box_changes import BoxState
 from gcm_studio.project.box_truth import box_truth
 from tests.box_studies import A, B, applied, box, study_of
@@ -104,8 +104,8 @@ def test_the_first_box_of_a_project_with_no_class_brings_one():
 def test_class_names_stay_distinct_and_a_retired_class_comes_back_with_its_id():
     study = study_of()
     with pytest.raises(StudioError, match="already"):
-        box_changes.rename_class(study, study.classes["cat"], " dog ")
-    study = applied(study, box_changes.retire_class(study.classes["cat"]))
-    assert [label.id for label in box_changes.offered_classes(study)] == ["dog"]
-    study = applied(study, box_changes.add_class(study, "cat"))
-    assert [label.id for label in box_changes.offered_classes(study)] == ["cat", "dog"]
+        class_changes.rename_class(study, study.classes["cat"], " dog ")
+    study = applied(study, class_changes.retire_class(study.classes["cat"]))
+    assert [label.id for label in class_changes.offered_classes(study)] == ["dog"]
+    study = applied(study, class_changes.add_class(study, "cat"))
+    assert [label.id for label in class_changes.offered_classes(study)] == ["cat", "dog"]

@@ -24,6 +24,7 @@ from gcm_studio.project.exporting.choices import (
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
 from gcm_studio.storage.atomic import replace_files
 from gcm_studio.storage.flat import write_flat
+from gcm_studio.storage.folder import reason
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS
 from gcm_studio.storage.store import is_project
 
@@ -75,7 +76,7 @@ def export(
         else:
             _write_folder(out, written.content, chosen)
     except OSError as error:
-        raise StudioError(f"{out} cannot be written: {error.strerror or error}.") from error
+        raise StudioError(f"{out} cannot be written: {reason(error)}.") from error
     return [*unheeded, *contents.warnings, *written.warnings]
 
 

@@ -12,7 +12,6 @@ from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.naming import as_text, listed
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.options import ImportOptions
-from gcm_studio.project.importing.specimens import item_names, renamed
 
 _ENDING = re.compile(r"(.+)([_ -])([^_ -]+)")
 _SOURCE_TITLES = {"file": "File names", "ending": "Name endings", "folder": "Folders"}
@@ -88,8 +87,8 @@ def _with_marks_signed(file: Contents, source: str) -> Contents:
     if source != "ending":
         return file
     # A specimen that is named like its file, as skull_AB is, is the skull of every annotator.
-    endings = [_ENDING.fullmatch(name) for name in item_names(file)]
-    return renamed(file, {e[0]: e[1] for e in endings if e and e[3] == person})
+    endings = [_ENDING.fullmatch(name) for name in file.shape_names]
+    return file.with_shapes_renamed({e[0]: e[1] for e in endings if e and e[3] == person})
 
 
 def clash(

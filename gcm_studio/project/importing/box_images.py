@@ -1,4 +1,4 @@
-"""Finds the images of box files, and turns fractions of an image into pixels."""
+"""Pairs folders of labels with their images."""
 
 import os
 from collections import Counter
@@ -6,23 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry, Pass
 from gcm_studio.formats.image_files import IMAGES
 from gcm_studio.formats.images import IMAGE_SUFFIXES
-from gcm_studio.formats.naming import as_text, counted, listed, path_parts
+from gcm_studio.formats.naming import counted, listed, path_parts
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.yolo import swapped
-from gcm_studio.model.records import Item
 from gcm_studio.project.importing.annotators import annotator_of
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.matching import NameIndex, match_names
+from gcm_studio.project.importing.matching import match_names
 from gcm_studio.project.importing.pictures import add_pictures, link_to
-
-_DECIMALS = 9  # of a pixel: so that a box written as fractions comes back where it was
 
 
 def with_data_set(paths: list[Path]) -> list[Path]:
@@ -55,6 +49,7 @@ def with_pictures(
     add_pictures(draft, [Contents(path=project, items=list(taken.values()))], project, named)
     linked = {item.image: item.name for item in draft.study.items.values()}
     dropped = taken.keys() | _drawn_over(draft, files, list(known))
+    # Unlike commonpath, it takes folders on different drives.
     shared = len(os.path.commonprefix([_place(file.path).parts for file in labels]))  # noqa: RUF071
     result = []
     for file in files:
@@ -94,7 +89,6 @@ def _stem(image: ItemEntry) -> str:
 def _tail(folder: Path, shared: int) -> list[str]:
     """The path of a folder's images, without the parts that all such folders share."""
     parts = _place(folder).parts
-    # Unlike commonpath, it takes folders on different drives.
     own = list(parts[min(shared, len(parts) - 1) :])
     return swapped(own, "labels", "images") or own
 
@@ -150,40 +144,3 @@ def _drawn_over(draft: Draft, files: Sequence[Contents], pictures: list[Path]) -
     if copies:
         draft.summary.append(f"Skipped the run's copies of {counted(len(copies), 'image')}.")
     return copies
-
-
-def sized_in(files: Sequence[Contents]) -> NameIndex[Item]:
-    """The images that are being imported, and are not items yet."""
-    return NameIndex(
-        Item(str(order), as_text(entry.name), order, width=entry.width, height=entry.height)
-        for order, entry in enumerate(entry for file in files for entry in file.items)
-    )
-
-
-def in_pixels(draft: Draft, table: BoxTable, path: Path, sized: NameIndex[Item]) -> BoxTable:
-    """Sizes come from the project's items, the images being imported, or the size option."""
-    if not table.in_fractions:
-        return table
-    names = [image.name for image in table.images]
-    sizes = dict.fromkeys(names, draft.options.size)
-    for items in (sized, draft.items):
-        for name, item in items.match(names).items():
-            if item.width and item.height:
-                sizes[name] = (item.width, item.height)
-    sides = np.array([sizes[name] or (np.nan, np.nan) for name in names], np.float64).reshape(-1, 2)
-    kept = ~np.isnan(sides[table.image_index, 0])
-    lost = [names[place] for place in np.unique(table.image_index[~kept]).tolist()]
-    if lost and not kept.any():
-        raise InputError(
-            "its boxes are fractions of the image, and no image size is known for "
-            f"{listed(lost, 3)}; import the images or the truth with it, or add --size WxH",
-            file=path,
-        )
-    if lost:
-        draft.warnings.append(
-            f"{path.absolute().name}: skipped {counted(int((~kept).sum()), 'box')} on "
-            f"{counted(len(lost), 'image')} with no known size: {listed(lost)}."
-        )
-    corners = (table.corners * np.tile(sides, 2)[table.image_index]).round(_DECIMALS) + 0.0
-    scaled = replace(table, corners=corners, in_fractions=False)
-    return scaled.without_images(set(lost)) if lost else scaled

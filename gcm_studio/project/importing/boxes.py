@@ -17,7 +17,7 @@ from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.box_consensus import corners_of
 from gcm_studio.model.records import Box, Finished, Item
 from gcm_studio.project.importing.box_classes import as_the_project_numbers
-from gcm_studio.project.importing.box_images import in_pixels
+from gcm_studio.project.importing.box_sizes import in_pixels
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
 
@@ -72,8 +72,14 @@ def _by_pass(draft: Draft, table: BoxTable) -> dict[Finished, list[Box]]:
         done = Finished(items[table.image_index[row]], annotator_for(seen.annotator), seen.repeat)
         area = math.nan if table.area is None else float(table.area[row])
         box = Box(
-            *(done.item, done.annotator, "", labels[table.class_index[row]]),
-            *(xmin, ymin, xmax, ymax),
+            item=done.item,
+            annotator=done.annotator,
+            id="",
+            label=labels[table.class_index[row]],
+            xmin=xmin,
+            ymin=ymin,
+            xmax=xmax,
+            ymax=ymax,
             difficult=table.difficult is not None and bool(table.difficult[row]),
             crowd=table.crowd is not None and bool(table.crowd[row]),
             area=area if math.isfinite(area) else None,

@@ -1,23 +1,19 @@
-"""Importing curves, and deciding whether they are open or closed."""
+"""Importing curves."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, CurveEntry
-from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.naming import counted, listed, quoted
 from gcm_studio.formats.stopping import stoppable
-from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
 from gcm_studio.project.importing.annotators import clash
+from gcm_studio.project.importing.closure import Closure
 from gcm_studio.project.importing.draft import Draft
-
-_FEWEST_IN_A_LOOP = 8  # vertices
 
 
 def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
@@ -26,11 +22,10 @@ def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
         return
     ids = draft.items_named(entry.item for _, entry in read)
     records: dict[tuple[str, str], tuple[Contents, ItemCurve]] = {}
-    guessed: dict[str, bool] = {}  # by curve name
-    loops = _loops([entry for _, entry in read if entry.usually_open])
+    closure = Closure(draft, [entry for _, entry in read])
     for file, entry in stoppable(read):
         item, name = ids[entry.item], entry.name
-        curve = _curve(file.path, entry, _closed(draft, file.path, entry, item, guessed, loops))
+        curve = closure.curve(file.path, entry, item)
         first = records.get((item, name))
         present = first[1].curve if first else draft.study.data(item).curves.get(name)
         if present not in (None, curve) and _is_second_trace(draft, file, item, first and first[0]):
@@ -48,7 +43,7 @@ def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
             "Where annotators traced the same curve, landmarks lie on the first one's trace. "
             "The others are kept under their annotators' names."
         )
-    _report(draft, [record for _, record in records.values()], guessed)
+    _report(draft, [record for _, record in records.values()], closure.guessed)
     asked = draft.options.closed
     if asked is not None and any(entry.closed == (not asked) for _, entry in read):
         draft.warnings.append("Curves whose file says if they are closed were read as it says.")
@@ -71,66 +66,6 @@ def _is_second_trace(draft: Draft, file: Contents, item: str, first: Contents | 
     return bool(file.marks and others - {_tracer(draft, file)})
 
 
-def _loops(entries: list[CurveEntry]) -> set[str]:
-    """The names whose curves all end within about a step of their start."""
-    ends_apart = set()
-    for entry in entries:
-        steps = np.hypot(*np.diff(entry.vertices, axis=0, append=entry.vertices[:1]).T)
-        if len(steps) < _FEWEST_IN_A_LOOP or steps[-1] > 1.5 * steps[:-1].max():
-            ends_apart.add(entry.name)
-    return {entry.name for entry in entries} - ends_apart
-
-
-def _curve(path: Path, entry: CurveEntry, closed: bool) -> Curve:
-    try:
-        return Curve(entry.vertices, closed=closed)
-    except ValueError as error:
-        cause = f"the curve of {quoted(entry.item)} {error}"
-        raise InputError(cause, file=path, line=entry.line) from error
-
-
-def _closed(
-    draft: Draft,
-    path: Path,
-    entry: CurveEntry,
-    item: str,
-    guessed: dict[str, bool],
-    loops: set[str],
-) -> bool:
-    for stated in (entry.closed, draft.options.closed):
-        if stated is not None:
-            return stated
-    present = draft.study.data(item).curves.get(entry.name)
-    if present is not None and np.array_equal(present.vertices, entry.vertices):
-        return present.closed
-    if entry.usually_open:
-        return guessed.setdefault(entry.name, entry.name in loops)
-    guess = looks_closed(_curve(path, entry, closed=False))
-    if guess is None or guessed.setdefault(entry.name, guess) != guess:
-        raise ChoiceNeeded(
-            f"Are these curves open or closed? The ends of {quoted(entry.item)} leave it unclear.",
-            option="closed",
-            choices=[
-                Choice("Closed outlines", True, "--closed"),
-                Choice("Open curves with two ends", False, "--open"),
-            ],
-            file=path,
-            line=entry.line,
-        )
-    return guess
-
-
-def looks_closed(trace: Curve) -> bool | None:
-    """Whether the ends of an open trace meet, or lie far apart. None if neither is clear."""
-    steps = np.diff(trace.knots) * trace.length
-    gap = float(np.hypot(*(trace.vertices[0] - trace.vertices[-1])))
-    if gap <= 1.5 * steps.max() and gap <= 0.02 * trace.length:
-        return True
-    if len(steps) == 1 or (gap > 10 * steps.max() and gap > 0.25 * trace.diagonal):
-        return False
-    return None
-
-
 def _report(draft: Draft, records: list[ItemCurve], guessed: dict[str, bool]) -> None:
     kinds: Counter[tuple[str, bool]] = Counter()
     replaced, marked = [], []
@@ -141,7 +76,8 @@ def _report(draft: Draft, records: list[ItemCurve], guessed: dict[str, bool]) ->
         kinds[record.name, record.curve.closed] += 1
         if record.name in data.curves:
             replaced.append(draft.study.items[record.item].name)
-            marked += replaced[-1:] if data.marks else []
+            if data.marks:
+                marked.append(replaced[-1])
     for (name, closed), number in kinds.items():
         how = f", as {'its' if number == 1 else 'their'} ends show" if name in guessed else ""
         kind = "closed curve" if closed else "open curve"

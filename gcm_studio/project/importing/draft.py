@@ -1,10 +1,12 @@
 """An import in the making: what it has gathered, and the study as it would then be."""
 
+import dataclasses
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import msgspec
+import numpy as np
 
 from gcm_studio.formats.contents import ClassEntry, ItemEntry
 from gcm_studio.formats.naming import as_text, listed, plain_name, quoted, unused
@@ -14,6 +16,8 @@ from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.matching import Named, NameIndex
 from gcm_studio.project.importing.options import ImportOptions
+
+_BOOKKEEPING = ("id", "created", "method", "options", "used_items", "used_annotators")
 
 
 class Draft:
@@ -54,6 +58,16 @@ class Draft:
                 self.landmarks.put(record)
             elif isinstance(record, BoxClass):
                 self.classes.put(record)
+
+    def add_run(self, run: Run, description: str) -> None:
+        present = self.study.runs(type(run)).get(run.name)
+        if present and _say_the_same(run, present):
+            self.summary.append(f"Already in the project: the run {quoted(run.name)}.")
+            return
+        self.runs.append(run)
+        self.summary.append(f"The run {quoted(run.name)}: {description}.")
+        if present:
+            self.summary.append(f"Replaces the earlier run {quoted(run.name)}.")
 
     def items_for(self, entries: Sequence[ItemEntry]) -> dict[str, str]:
         """The id of each entry's item, by name. Items are made, or filled in, as needed."""
@@ -105,6 +119,11 @@ class Draft:
     def _put_changed(self, index: NameIndex[Named], by_name: dict[str, Named]) -> dict[str, str]:
         self.put(record for record in by_name.values() if index.records[record.id] != record)
         return {name: record.id for name, record in by_name.items()}
+
+
+def _say_the_same(run: Run, other: Run) -> bool:
+    names = [each.name for each in dataclasses.fields(run) if each.name not in _BOOKKEEPING]
+    return all(np.array_equal(getattr(run, name), getattr(other, name)) for name in names)
 
 
 def _precedence(record: Landmark | BoxClass) -> tuple[bool, int, str]:

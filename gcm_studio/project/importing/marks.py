@@ -48,9 +48,10 @@ def _gather(draft: Draft, files: list[Contents]) -> tuple[list[LandmarkMark], di
         landmarks = draft.landmarks_named(_protocol_order(file.marks))
         for entry in stoppable(file.marks):
             x, y = entry.point or (None, None)
-            who = (items[entry.item], draft.options.annotator_for(entry.annotator))
+            item, landmark = items[entry.item], landmarks[entry.landmark]
+            person = draft.options.annotator_for(entry.annotator)
             mark = LandmarkMark(
-                *who, landmarks[entry.landmark], x, y, repeat=entry.repeat, origin="imported"
+                item, person, landmark, x, y, repeat=entry.repeat, origin="imported"
             )
             first = places.setdefault(mark.key, (file, entry))
             if marks.setdefault(mark.key, mark) != mark:
@@ -84,7 +85,14 @@ def _set_aside_miscounted(draft: Draft, files: list[Contents], fresh: list[Landm
                 names.append(f"{name} ({count})")
     draft.put(
         LandmarkRuling(
-            *(m.item, m.landmark, "exclude", DEFAULT_ANNOTATOR, m.annotator, m.repeat, m.x, m.y),
+            item=m.item,
+            landmark=m.landmark,
+            action="exclude",
+            reviewer=DEFAULT_ANNOTATOR,
+            annotator=m.annotator,
+            repeat=m.repeat,
+            x=m.x,
+            y=m.y,
             reason=f"Its file numbers {counted(found, 'landmark')} here, and {usual} elsewhere",
         )
         for m in fresh

@@ -13,7 +13,8 @@ from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.annotators import with_annotators
 from gcm_studio.project.importing.box_classes import with_class_names
-from gcm_studio.project.importing.box_images import sized_in, with_data_set, with_pictures
+from gcm_studio.project.importing.box_images import with_data_set, with_pictures
+from gcm_studio.project.importing.box_sizes import sized_in
 from gcm_studio.project.importing.boxes import add_boxes
 from gcm_studio.project.importing.curves import add_curves, numbered_points_as_curves
 from gcm_studio.project.importing.draft import Draft

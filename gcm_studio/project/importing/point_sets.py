@@ -12,7 +12,6 @@ from gcm_studio.formats.naming import counted, listed
 from gcm_studio.formats.point_rows import commonest, landmark_name, numbered_marks
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
-from gcm_studio.project.importing.specimens import renamed
 from gcm_studio.project.importing.vetting import vetted
 
 _FEWEST_IN_A_TRACE = 30
@@ -61,7 +60,7 @@ def _read_as(file: Contents, kind: str) -> Contents:
     # So that out_leaf.txt and land_leaf.txt are one leaf.
     stem, role = file.path.stem, _ROLES[kind]
     bare = re.sub(rf"^({role})[_ -]|[_ .-]({role})$", "", stem, count=1, flags=re.IGNORECASE)
-    return renamed(file, {stem: bare or stem}) if len(sets) == 1 else file
+    return file.with_shapes_renamed({stem: bare or stem}) if len(sets) == 1 else file
 
 
 def _unpadded(each: PointSet) -> np.ndarray:

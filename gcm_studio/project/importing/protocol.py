@@ -51,7 +51,8 @@ def settle_landmarks(draft: Draft, imported: set[str], stated: dict[str, str]) -
         curve = min(near, key=near.__getitem__, default="")
         if id in stated and stated[id] in ("", *study.curve_names):
             curve = stated[id]
-        settled += [replace(study.landmarks[id], curve=curve)] if curve else []
+        if curve:
+            settled.append(replace(study.landmarks[id], curve=curve))
     draft.put(sorted(settled, key=lambda landmark: landmark.order))
     shown = imported | distances.keys()
     _report_landmarks(draft, [each for each in draft.study.landmarks.values() if each.id in shown])

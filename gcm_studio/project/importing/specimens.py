@@ -8,15 +8,14 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import structs
 
-from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, ItemEntry
-from gcm_studio.formats.naming import counted, listed, quoted
+from gcm_studio.formats.naming import counted, listed
 from gcm_studio.formats.numbers import MILLIMETRES_IN
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
+from gcm_studio.project.importing.directions import Directions, note_unstated
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.image_search import ImageSearch, file_name, is_image_name
-from gcm_studio.project.importing.matching import NameIndex
 from gcm_studio.project.importing.pictures import is_there, link_to
 
 _SAME_SCALE = 1e-3  # relative; tpsDig rounds its scales to six decimals
@@ -26,42 +25,26 @@ def add_specimens(draft: Draft, files: Sequence[Contents], project: Path) -> lis
     """Makes the items of curves and marks. Returns the files, with y as their items count it."""
     shapes = [file for file in files if file.curves or file.marks or _describes(file)]
     if not any(map(_describes, shapes)) and draft.options.y_up is None:
-        _note_unstated(draft, shapes)
+        note_unstated(draft, shapes)
         return list(files)
     items = _Items(draft, project, ImageSearch(files))
     # Files that state a direction come first, since the others follow their items.
     shapes.sort(key=lambda file: not any(entry.y_up is not None for entry in file.items))
     described = [items.describe(file) for file in shapes]
-    turned = dict(zip(shapes, map(items.in_their_direction, described), strict=True))
-    items.finish()
+    directions = Directions(draft, items.by_name)
+    turned = dict(zip(shapes, map(directions.settle, described), strict=True))
+    items.finish(directions.summary())
     if draft.options.scale_unit is None and any(file.scales_lack_unit for file in files):
         draft.summary.append(
             "TPS names no unit for SCALE. If the ruler was not read in mm, say so (--scale-unit)."
         )
     if draft.options.y_up is None:
-        _note_unstated(draft, list(turned.values()))
+        note_unstated(draft, list(turned.values()))
     return [turned.get(file, file) for file in files]
 
 
 def _describes(file: Contents) -> bool:
     return any(e.y_up is not None or e.scale or e.image_name for e in file.items)
-
-
-def renamed(file: Contents, names: dict[str, str]) -> Contents:
-    if all(old == new for old, new in names.items()):
-        return file
-    return replace(
-        file,
-        items=[replace(e, name=names.get(e.name, e.name)) for e in file.items],
-        curves=[replace(e, item=names.get(e.item, e.item)) for e in file.curves],
-        marks=[replace(e, item=names.get(e.item, e.item)) for e in file.marks],
-    )
-
-
-def item_names(file: Contents) -> list[str]:
-    names = [entry.name for entry in file.items]
-    names += [entry.item for entry in file.curves] + [entry.item for entry in file.marks]
-    return list(dict.fromkeys(names))
 
 
 class _Items:
@@ -76,17 +59,15 @@ class _Items:
             self.by_image[item.image].append(item.name)
         self.touched: dict[str, None] = {}
         self.marked: set[tuple[str, str]] = set()  # item and annotator, in this import
-        self.directed: set[str] = set()
         self.lost: dict[str, None] = {}
         self.scaled: set[str] = set()
         self.corrected = 0  # scales
         self.rescaled: dict[str, None] = {}
-        self.turned: dict[str, None] = {}
 
     def describe(self, file: Contents) -> Contents:
         """Finds or makes the file's items, and returns it in their names."""
         stated = {entry.name: entry for entry in file.items}
-        entries = [stated.get(name) or ItemEntry(name) for name in item_names(file)]
+        entries = [stated.get(name) or ItemEntry(name) for name in file.shape_names]
         images = {
             entry.name: self.search.find(entry, file.path.parent) for entry in stoppable(entries)
         }
@@ -100,8 +81,9 @@ class _Items:
                 self.by_name[names[entry.name]], entry, images[entry.name], file
             )
             item = self._with_scale(item, entry, file)
-            self.by_name[item.name], self.touched[item.name] = item, None
-        file = renamed(replace(file, items=entries), names)
+            self.by_name[item.name] = item
+            self.touched[item.name] = None
+        file = replace(file, items=entries).with_shapes_renamed(names)
         self.marked |= {(mark.item, mark.annotator) for mark in file.marks}
         return file
 
@@ -163,26 +145,7 @@ class _Items:
             item = structs.replace(item, width=size[0], height=size[1])
         return item
 
-    def in_their_direction(self, file: Contents) -> Contents:
-        """An item takes the direction of its first coordinates. Later ones are turned to it."""
-        heights: dict[str, int] = {}
-        asked = self.draft.options.y_up
-        placed = {e.item for e in file.curves} | {e.item for e in file.marks}
-        for entry in file.items:
-            item, y_up = self.by_name[entry.name], entry.y_up if asked is None else asked
-            if y_up is None:
-                continue
-            data = self.draft.before.data(item.id)
-            if not (item.name in self.directed or data.curves or data.marks or data.boxes):
-                self.by_name[item.name] = structs.replace(item, y_up=y_up)
-            elif y_up != item.y_up and item.name in placed:
-                if item.height is None:
-                    raise _no_height(file, item)
-                heights[item.name], self.turned[file.path.name] = item.height, None
-            self.directed |= {item.name} & placed
-        return _turned(file, heights) if heights else file
-
-    def finish(self) -> None:
+    def finish(self, directions: list[str]) -> None:
         draft, items = self.draft, [self.by_name[name] for name in self.touched]
         draft.put([item for item in items if draft.study.items[item.id] != item])
         before = draft.before.items
@@ -193,14 +156,9 @@ class _Items:
             for item in items
         ):
             draft.summary.append(f"Found the image of {counted(shown, 'item')}.")
-        draft.summary += _directions([i for i in items if i.name in self.directed]) + _scales(items)
+        draft.summary += directions + _scales(items)
         if self.corrected:
             draft.summary.append(f"Replaces the scale of {counted(self.corrected, 'item')}.")
-        if self.turned:
-            draft.summary.append(
-                f"Turned over by the image's height, to count y as their items do: "
-                f"{listed(self.turned)}."
-            )
         if self.lost:
             names = dict.fromkeys(PurePosixPath(self.by_name[n].image).name for n in self.lost)
             draft.warnings.append(
@@ -209,37 +167,6 @@ class _Items:
             )
         if self.rescaled:
             draft.warnings.append(f"Scales differ; the first is kept: {listed(self.rescaled)}.")
-
-
-def _no_height(file: Contents, item: Item) -> InputError:
-    theirs, ours = ("upward", "downward") if item.y_up else ("downward", "upward")
-    return InputError(
-        f"it counts y {ours}, but {quoted(item.name)} has coordinates that count y {theirs}, and "
-        "there is no image size to turn them over by. Import the image too, or give its size "
-        f"(--size WxH). If both count alike, say that y runs {theirs} "
-        f"({'--y-up' if item.y_up else '--y-down'})",
-        file=file.path,
-    )
-
-
-def _turned(file: Contents, heights: dict[str, int]) -> Contents:
-    curves = [
-        replace(e, vertices=e.vertices * (1, -1) + (0, heights[e.item])) if e.item in heights else e
-        for e in file.curves
-    ]
-    marks = [
-        replace(e, point=(e.point[0], heights[e.item] - e.point[1]))
-        if e.point and e.item in heights
-        else e
-        for e in file.marks
-    ]
-    return replace(file, curves=curves, marks=marks)
-
-
-def _directions(items: list[Item]) -> list[str]:
-    ways = {True: "upward from the bottom edge", False: "downward from the top edge"}
-    uses = Counter(item.y_up for item in items)
-    return [f"y runs {ways[y_up]} on {counted(number, 'item')}." for y_up, number in uses.items()]
 
 
 def _scales(items: list[Item]) -> list[str]:
@@ -251,15 +178,3 @@ def _scales(items: list[Item]) -> list[str]:
     line = f"Scale on {counted(len(scales), 'item')}: one unit is taken as {span} mm."
     bare = [item.name for item in items if not item.scale]
     return [f"{line} None on {listed(bare, 3)}." if bare else line]
-
-
-def _note_unstated(draft: Draft, files: list[Contents]) -> None:
-    upward = NameIndex(item for item in draft.study.items.values() if item.y_up)
-    if silent := [
-        file.path.name
-        for file in (files if upward.records else ())
-        if all(entry.y_up is None for entry in file.items) and upward.match(item_names(file))
-    ]:
-        draft.summary.append(
-            f"No direction of y is stated in {listed(silent)}, so it runs upward, as on its items."
-        )

@@ -6,15 +6,8 @@ from PySide6.QtWidgets import QCheckBox
 from gcm_studio.errors import StudioError
 from gcm_studio.metrics.box_errors import Outcome
 from gcm_studio.model.change import Change
-from gcm_studio.project.box_cases import (
-    Acceptance,
-    Case,
-    Cases,
-    accept_detection,
-    is_dismissed,
-    is_ruled_on,
-    toggle_dismissed,
-)
+from gcm_studio.project.box_acceptance import Acceptance, accept_detection
+from gcm_studio.project.box_cases import Case, Cases, is_dismissed, is_ruled_on, toggle_dismissed
 from gcm_studio.ui.actions import key_of
 from gcm_studio.ui.audit.case_tiles import CaseTiles, captions
 from gcm_studio.ui.panels.box_inspector import BoxInspector

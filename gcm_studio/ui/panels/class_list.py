@@ -11,7 +11,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_changes import (
+from gcm_studio.project.class_changes import (
     add_class,
     offered_classes,
     rename_class,

@@ -13,8 +13,9 @@ from gcm_studio.geometry.box_grips import WHOLE, Grip, dragged
 from gcm_studio.geometry.boxes import Corners, as_array
 from gcm_studio.metrics.box_consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Box, BoxRuling
-from gcm_studio.project.box_changes import FIRST_CLASS, BoxState, BoxStates, offered_classes
+from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxRuling
+from gcm_studio.project.box_changes import BoxState, BoxStates
+from gcm_studio.project.class_changes import offered_classes
 from gcm_studio.ui.actions import Handlers, nudge_handlers
 from gcm_studio.ui.canvas.backdrop import extent
 from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
@@ -145,7 +146,7 @@ class BoxView(View):
 
     def class_name(self, label: str) -> str:
         known = self.workspace.study.classes.get(label)
-        return known.name if known else "unknown class" if label else FIRST_CLASS
+        return known.name if known else "unknown class" if label else DEFAULT_CLASS
 
     def drawn(self, box: str) -> DrawnBox:
         state = self.states.get(box) or BoxState(self.label, (0, 0, 0, 0))

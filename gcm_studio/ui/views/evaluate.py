@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QStackedWidget
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.project.box_cases import Acceptance, Cases, accept_detection
+from gcm_studio.project.box_acceptance import Acceptance, accept_detection
+from gcm_studio.project.box_cases import Cases
 from gcm_studio.project.box_corrections import label_formats
 from gcm_studio.project.box_findings import (
     Finding,

@@ -1,0 +1,53 @@
+"""Turns boxes that are fractions of an image into pixels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gcm_studio.errors import InputError
+from gcm_studio.formats.contents import BoxTable, Contents
+from gcm_studio.formats.naming import as_text, counted, listed
+from gcm_studio.model.records import Item
+from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.matching import NameIndex
+
+_DECIMALS = 9  # of a pixel: so that a box written as fractions comes back where it was
+
+
+def sized_in(files: Sequence[Contents]) -> NameIndex[Item]:
+    """The images that are being imported, and are not items yet."""
+    return NameIndex(
+        Item(str(order), as_text(entry.name), order, width=entry.width, height=entry.height)
+        for order, entry in enumerate(entry for file in files for entry in file.items)
+    )
+
+
+def in_pixels(draft: Draft, table: BoxTable, path: Path, sized: NameIndex[Item]) -> BoxTable:
+    """Sizes come from the project's items, the images being imported, or the size option."""
+    if not table.in_fractions:
+        return table
+    names = [image.name for image in table.images]
+    sizes = dict.fromkeys(names, draft.options.size)
+    for items in (sized, draft.items):
+        for name, item in items.match(names).items():
+            if item.width and item.height:
+                sizes[name] = (item.width, item.height)
+    sides = np.array([sizes[name] or (np.nan, np.nan) for name in names], np.float64).reshape(-1, 2)
+    kept = ~np.isnan(sides[table.image_index, 0])
+    lost = [names[place] for place in np.unique(table.image_index[~kept]).tolist()]
+    if lost and not kept.any():
+        raise InputError(
+            "its boxes are fractions of the image, and no image size is known for "
+            f"{listed(lost, 3)}; import the images or the truth with it, or add --size WxH",
+            file=path,
+        )
+    if lost:
+        draft.warnings.append(
+            f"{path.absolute().name}: skipped {counted(int((~kept).sum()), 'box')} on "
+            f"{counted(len(lost), 'image')} with no known size: {listed(lost)}."
+        )
+    corners = (table.corners * np.tile(sides, 2)[table.image_index]).round(_DECIMALS) + 0.0
+    scaled = replace(table, corners=corners, in_fractions=False)
+    return scaled.without_images(set(lost)) if lost else scaled
