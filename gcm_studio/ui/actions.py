@@ -1,6 +1,7 @@
 """Every command of the window, in one table: menus, keys and the list of keys come from it."""
 
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -33,8 +34,19 @@ class Command:
 MOST_TABS = 7
 _OF_ONE_VIEW = ("export_corrections", "send_back")
 _ARROWS = ("Left", "Right", "Up", "Down")
+# The main key and the keypad's. A menu shows the first, so that is the name on the keyboard.
+_ENTER = ("Return", "Enter") if sys.platform == "darwin" else ("Enter", "Return")
+_CTRL_ENTER = tuple(f"Ctrl+{key}" for key in _ENTER)
 # Left to itself, macOS moves entries to the application's menu by their words, a user's too.
 _MAC_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
+
+
+def _arrow_commands(verb: str, held: str = "") -> Iterator[Command]:
+    for key in _ARROWS:
+        name = f"{verb}_{key.lower()}"
+        yield Command(name, verb.title(), keys=(f"{held}{key}",))
+        yield Command(f"{name}_far", verb.title(), keys=(f"{held}Shift+{key}",))
+
 
 COMMANDS = (
     Command("new_project", "New project…", "File", ("Ctrl+N",), "plus"),
@@ -65,9 +77,9 @@ COMMANDS = (
     Command("leave_out", "Leave out or count the annotator", "Edit", ("Shift+E",)),
     Command("difficult", "Box is difficult", "Edit", ("X",), starts_group=True),
     Command("crowd", "Box is a crowd", "Edit", ("C",)),
-    Command("confirm", "Finish or accept", "Edit", ("Return", "Enter"), "check"),
+    Command("confirm", "Finish or accept", "Edit", _ENTER, "check"),
     Command("propose", "Propose the other landmarks", "Edit", ("Ctrl+R",), "magic-wand"),
-    Command("accept_confident", "Accept the confident shapes", "Edit", ("Ctrl+Return",)),
+    Command("accept_confident", "Accept the confident shapes", "Edit", _CTRL_ENTER),
     Command("cancel", "Cancel or deselect", "Edit", ("Esc",)),
     Command("edit_protocol", "Edit protocol", "Edit", (), "pencil-simple", starts_group=True),
     Command("set_scale", "Set scale…", "Edit", (), "ruler"),
@@ -93,12 +105,8 @@ COMMANDS = (
     Command("keys", "Keys and mouse", "Help", ("F1", "?"), "keyboard"),
     Command("launcher", "Add to the menu of applications", "Help", symbol="app-window"),
     Command("about", "About GCM Studio", "Help", symbol="info"),
-    *(
-        Command(f"{verb}_{key.lower()}{far}", verb.title(), keys=(f"{held}{shift}{key}",))
-        for verb, held in (("nudge", ""), ("resize", "Ctrl+"))
-        for far, shift in (("", ""), ("_far", "Shift+"))
-        for key in _ARROWS
-    ),
+    *_arrow_commands("nudge"),
+    *_arrow_commands("resize", held="Ctrl+"),
     *(Command(f"class_{digit}", "Box class", keys=(str(digit),)) for digit in range(1, 10)),
 )
 
@@ -106,21 +114,21 @@ COMMANDS = (
 def nudge_handlers(nudge: Callable[[int, int], object], verb: str = "nudge") -> Handlers:
     """Binds the arrow keys to `nudge(right, down)`, in screen steps. "resize" is with Ctrl."""
     ways = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
-    return {
-        f"{verb}_{name}{suffix}": partial(nudge, right * size, down * size)
-        for name, (right, down) in ways.items()
-        for suffix, size in (("", 1), ("_far", 10))
-    }
+    handlers = {}
+    for name, (right, down) in ways.items():
+        handlers[f"{verb}_{name}"] = partial(nudge, right, down)
+        handlers[f"{verb}_{name}_far"] = partial(nudge, 10 * right, 10 * down)
+    return handlers
 
 
-def key_names(command: Command) -> str:
-    native = QKeySequence.SequenceFormat.NativeText
-    return ", ".join(QKeySequence(key).toString(native) for key in command.keys)
+def key_names(command: Command) -> list[str]:
+    """As this system writes them, such as ⌘Z on macOS. The keypad's Enter goes without saying."""
+    keys = [key for key in command.keys if not key.endswith(_ENTER[1])]
+    return [QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys]
 
 
 def key_of(command: str) -> str:
-    """Its first key as this system writes it, such as ⌘Z on macOS."""
-    return key_names(next(each for each in COMMANDS if each.id == command)).split(", ")[0]
+    return key_names(next(each for each in COMMANDS if each.id == command))[0]
 
 
 class Actions(QObject):
@@ -132,24 +140,19 @@ class Actions(QObject):
         self._actions: dict[str, QAction] = {}
         self._menus: dict[str, QMenu] = {}
         self._idle: set[str] = set()
-        menus, themes = self._menus, QActionGroup(self)
+        themes = QActionGroup(self)
         for command in COMMANDS:
-            action = self._actions[command.id] = QAction(command.title, self)
-            action.setMenuRole(_MAC_ROLES.get(command.id, QAction.MenuRole.NoRole))
-            action.setShortcuts([QKeySequence(key) for key in command.keys])
-            action.setToolTip(f"{command.title} ({key_names(command)})" if command.keys else "")
-            action.setAutoRepeat(command.id not in ("confirm", "keep"))  # would settle unseen work
-            action.triggered.connect(partial(self._trigger, command.id))
+            action = self._actions[command.id] = self._action_for(command)
             window.addAction(action)
             if command.id.startswith("theme_"):
                 action.setCheckable(True)
                 themes.addAction(action)
             if command.menu:
-                if command.menu not in menus:
-                    menus[command.menu] = window.menuBar().addMenu(f"&{command.menu}")
+                if command.menu not in self._menus:
+                    self._menus[command.menu] = window.menuBar().addMenu(f"&{command.menu}")
                 if command.starts_group:
-                    menus[command.menu].addSeparator()
-                menus[command.menu].addAction(action)
+                    self._menus[command.menu].addSeparator()
+                self._menus[command.menu].addAction(action)
 
     def __getitem__(self, command: str) -> QAction:
         return self._actions[command]
@@ -187,6 +190,16 @@ class Actions(QObject):
         for command in COMMANDS:
             if command.symbol:
                 self._actions[command.id].setIcon(icon(command.symbol))
+
+    def _action_for(self, command: Command) -> QAction:
+        action = QAction(command.title, self)
+        action.setMenuRole(_MAC_ROLES.get(command.id, QAction.MenuRole.NoRole))
+        action.setShortcuts([QKeySequence(key) for key in command.keys])
+        if command.keys:
+            action.setToolTip(f"{command.title} ({', '.join(key_names(command))})")
+        action.setAutoRepeat(command.id not in ("confirm", "keep"))  # would settle unseen work
+        action.triggered.connect(partial(self._trigger, command.id))
+        return action
 
     def _trigger(self, command: str, _checked: bool = False) -> None:
         self._handlers[command]()

@@ -53,9 +53,7 @@ class StartPage(QWidget):
             row(logo, label("GCM Studio", "figure"), None, spacing=12),
             label(_TAGLINE, "muted", wrap=True),
             column(row(self.new_button, self.open_button), self.pack_button),
-            DropHint(
-                "Drop files or folders anywhere", "Outlines, landmarks, boxes, images or a pack"
-            ),
+            DropHint("Drop files or folders anywhere", "Images, outlines, marks or a pack"),
             column(label("Recent projects", "heading"), self.recent),
             spacing=20,
         )

@@ -6,7 +6,7 @@ from string import Template
 
 import qtawesome
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from gcm_studio.locations import bundled
@@ -97,6 +97,17 @@ def icon(name: str, colour: str = "") -> QIcon:
         color_disabled=translucent(colours().muted, 0.45),
     )
     return result
+
+
+@dataclass(frozen=True)
+class Sign:
+    """An icon that tells a state, in whichever theme."""
+
+    symbol: str
+    colour: str  # a field of `Colours`
+
+    def pixmap(self, side: int) -> QPixmap:
+        return icon(self.symbol, getattr(colours(), self.colour)).pixmap(side, side)
 
 
 def apply_theme(choice: str) -> None:

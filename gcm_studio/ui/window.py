@@ -128,10 +128,10 @@ class MainWindow(QMainWindow):
         dialog.open()
 
     def _export(self) -> None:
-        from gcm_studio.ui.dialogs.export_dialog import ExportDialog
+        from gcm_studio.ui.dialogs.export_dialog import show_export
 
         assert self.project is not None
-        ExportDialog(self, self.project).open()
+        show_export(self, self.project)
 
     def _benchmark(self) -> None:
         from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark

@@ -110,6 +110,16 @@ def test_tab_reaches_every_control_of_every_dialog(launch, make_project):
         assert user.dialog is None
 
 
+def test_enter_on_a_dialogs_close_button_does_not_export(launch, make_project, tmp_path):
+    user = launch(make_project(squares()))
+    user.press("Ctrl+E")
+    tab_to(user, user.dialog.go)
+    user.press("Shift+Tab", "Return")
+    user.settle()
+    assert user.dialog is None
+    assert not list(tmp_path.glob("*.csv"))
+
+
 def test_a_sample_opens_from_the_start_page(launch):
     user = launch()
     check_controls(user, "start page")

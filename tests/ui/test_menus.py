@@ -3,6 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QUrl
 
+from gcm_studio.locations import bundled
 from gcm_studio.model.records import Item, Landmark
 from gcm_studio.ui.dialogs import messages
 from gcm_studio.ui.widgets.job_bar import JobBar
@@ -59,10 +60,26 @@ def test_help_opens_the_first_steps_and_follows_links(launch):
     user = launch()
     user.press("Shift+F1")
     manual = user.dialog
-    assert "first study" in manual.text.toPlainText()
+    assert manual.text.toPlainText().startswith("A first study")
     manual.text.setSource(QUrl("team.md"))
     assert manual.text.toPlainText().startswith(manual.contents.currentItem().text())
-    assert manual.contents.currentRow() > 0
+    assert manual.text.verticalScrollBar().value() == 0
+    manual.text.setSource(QUrl("audit.md#kinds-of-error"))
+    heading = manual.text.document().find("The kinds follow")
+    assert 0 < manual.text.cursorRect(heading).top() < 100
+    user.push(manual.back)
+    assert manual.contents.currentItem().text() == "Running a team"
+
+
+def test_the_manual_lists_every_page_and_none_is_too_wide(launch):
+    user = launch()
+    user.press("Shift+F1")
+    manual, seen = user.dialog, set()
+    for place in range(manual.contents.count()):
+        manual.contents.setCurrentRow(place)
+        seen.add(manual.text.source().fileName())
+        assert manual.text.document().size().width() <= manual.text.viewport().width(), place
+    assert seen == {page.name for page in bundled("docs").glob("*.md")}
 
 
 def test_a_missing_image_is_named_by_its_plain_path(launch, make_project, tmp_path):

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.controls import boxed, button, label, row
 
 
 class AnnotatorDialog(Dialog):
@@ -24,14 +24,15 @@ class AnnotatorDialog(Dialog):
         self.body.addWidget(self.name)
         if known:
             people = QListWidget()
+            people.setAccessibleName("Already in this project")
             people.addItems(known)
             people.setFixedHeight(min(len(known), 6) * people.sizeHintForRow(0) + 6)
             people.itemClicked.connect(lambda entry: self.name.setText(entry.text()))
-            self.body.addWidget(label("Already in this project", "muted"))
-            self.body.addWidget(people)
+            people.itemDoubleClicked.connect(self._answer)
+            self.body.addWidget(label("Or choose someone who is already in this project", "muted"))
+            self.body.addWidget(boxed(people))
         self._go = button("Continue", self._answer, role="primary")
         self.body.addLayout(row(None, button("Cancel", self.reject), self._go))
-        self._go.setDefault(True)
         self.name.textChanged.connect(self._check)
         self._check()
 
@@ -42,5 +43,6 @@ class AnnotatorDialog(Dialog):
         """A known name typed in other letter case is the same person, not a second annotator."""
         typed = unicodedata.normalize("NFC", " ".join(self.name.text().split()))
         alike = [name for name in self._known if name.casefold() == typed.casefold()]
+        is_respelt = bool(alike) and typed not in alike
         self.accept()
-        self.named.emit(typed if typed in alike or not alike else alike[0])
+        self.named.emit(alike[0] if is_respelt else typed)

@@ -9,9 +9,11 @@ from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import ItemRecord, PersonalRecord
 from gcm_studio.project.conflicts import describe_subject, describe_version
 from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.widgets.controls import button, label, row
-from gcm_studio.ui.widgets.table import Column, Table
+from gcm_studio.ui.widgets.controls import boxed, button, label, row
+from gcm_studio.ui.widgets.table import Column, TextTable
 from gcm_studio.ui.workspace import Workspace
+
+_SETTLING = "settle a conflict"
 
 
 class ConflictsDialog(Dialog):
@@ -24,10 +26,10 @@ class ConflictsDialog(Dialog):
             "These were changed in two places, neither knowing of the other. One version is in "
             "use, the same for everyone. Only its annotator can settle a mark."
         )
-        self.table = Table()
+        self.table = TextTable("No conflict is left.")
         self.keep = button("Keep this version", self._keep, role="primary")
         self.body.addWidget(label(why, "muted", wrap=True))
-        self.body.addWidget(self.table)
+        self.body.addWidget(boxed(self.table), 1)
         self.body.addLayout(row(None, button("Close", self.accept), self.keep))
         self.table.row_chosen.connect(self._show)
         workspace.study_changed.connect(self._refresh)
@@ -35,15 +37,16 @@ class ConflictsDialog(Dialog):
 
     def _refresh(self) -> None:
         study, conflicts = self._workspace.study, self._workspace.conflicts
-        self._edits = edits = [e for c in conflicts for e in (c.shown, *c.others)]
         in_use = {conflict.shown.id for conflict in conflicts}
-        sides = {e.id: (c.shown, *c.others) for c in conflicts for e in (c.shown, *c.others)}
+        versions = [(conflict.shown, *conflict.others) for conflict in conflicts]
+        sides = {edit.id: rivals for rivals in versions for edit in rivals}
+        self._edits = edits = [edit for rivals in versions for edit in rivals]
         self.table.show_columns(
             [
                 Column("What", [describe_subject(study, edit.record) for edit in edits]),
                 Column("Version", [describe_version(edit, sides[edit.id]) for edit in edits]),
                 Column("Made by", [f"{edit.author or 'import'}, {_when(edit)}" for edit in edits]),
-                Column("", ["in use" if edit.id in in_use else "" for edit in edits]),
+                Column("In use", ["✓" if edit.id in in_use else "" for edit in edits]),
             ]
         )
         self.table.choose_row(None)
@@ -61,9 +64,12 @@ class ConflictsDialog(Dialog):
     def _keep(self) -> None:
         if self.table.chosen_row is not None:
             edit = self._edits[self.table.chosen_row]
-            put, delete = ((), (edit.record,)) if edit.deleted else ((edit.record,), ())
-            self._workspace.apply(Change("settle a conflict", put, delete))
+            if edit.deleted:
+                self._workspace.apply(Change(_SETTLING, delete=(edit.record,)))
+            else:
+                self._workspace.apply(Change(_SETTLING, put=(edit.record,)))
 
 
 def _when(edit: Edit) -> str:
-    return f"{datetime.fromtimestamp(min(max(edit.time, 1e5), 1e10)):%Y-%m-%d %H:%M}"
+    time = min(max(edit.time, 1e5), 1e10)  # what every system can convert, whatever a clock said
+    return f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}"

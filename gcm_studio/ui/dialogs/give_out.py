@@ -2,13 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QFormLayout,
     QListWidget,
     QListWidgetItem,
-    QPushButton,
     QSpinBox,
     QWidget,
 )
@@ -19,7 +17,7 @@ from gcm_studio.project.assignments import team_of
 from gcm_studio.project.dealing import Deal, give_out
 from gcm_studio.project.protocol import find_guide
 from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.controls import button, column, form, frame, label, row, tooltip
 from gcm_studio.ui.widgets.edit_bar import EditBar
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.workspace import Workspace
@@ -43,9 +41,11 @@ class GiveOutDialog(Dialog):
         for name in team_of(study):
             QListWidgetItem(name, self.people).setCheckState(_TICKED)
         self.mode = Segments({"everyone": "Everyone", "some": "Some people"})
-        self.each = QSpinBox(minimum=1, suffix=" an item", value=2)
-        self.each.setAccessibleName("People an item")
-        self.repeats = QSpinBox(minimum=0, maximum=100, singleStep=5, suffix="%", value=10)
+        self.each = QSpinBox(minimum=1, suffix=" people", value=2)
+        self.each.setAccessibleName("How many people get each item")
+        self.repeats = QSpinBox(
+            minimum=0, maximum=100, singleStep=5, suffix="% of a list", value=10
+        )
         tip = "The share of a person's items that come again unannounced, to measure their scatter."
         self.repeats.setToolTip(tooltip(tip))
         self.skip_guide = QCheckBox("Leave out the guide item")
@@ -68,7 +68,7 @@ class GiveOutDialog(Dialog):
         self._refresh()
 
     def _lay_out(self) -> None:
-        self.resize(720, 440)
+        self.resize(760, 400)
         everyone = button("All", partial(self._tick_all, _TICKED), role="flat")
         nobody = button("None", partial(self._tick_all, _CLEAR), role="flat")
         people = frame(
@@ -81,20 +81,15 @@ class GiveOutDialog(Dialog):
             "card",
         )
         people.setFixedWidth(240)
-        form = QFormLayout()
-        form.setSpacing(10)
-        form.addRow(label("Each item to", "muted"), row(self.mode, None))
-        form.addRow(label("People", "muted"), row(self.each, None))
-        form.addRow(label("Repeats", "muted"), row(self.repeats, None))
+        fields = form()
+        fields.addRow("Each item to", row(self.mode, self.each, None))
+        fields.addRow("Repeats", row(self.repeats, None))
         if self._guide:
-            form.addRow("", self.skip_guide)
-        choices = column(form, self.summary, label(_KEPT, "muted", wrap=True), None, spacing=14)
+            fields.addRow("", self.skip_guide)
+        choices = column(fields, self.summary, label(_KEPT, "muted", wrap=True), None, spacing=14)
         self.body.addLayout(row(people, choices, spacing=20), 1)
         self.body.addWidget(self.job)
         self.body.addLayout(row(None, button("Cancel", self.reject), self.go))
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)
-        self.go.setDefault(True)
 
     @property
     def deal(self) -> Deal:
@@ -106,15 +101,15 @@ class GiveOutDialog(Dialog):
         return Deal(people, items, each, self.repeats.value() / 100)
 
     def _tick_all(self, state: Qt.CheckState) -> None:
-        self.people.blockSignals(True)
-        for index in range(self.people.count()):
-            self.people.item(index).setCheckState(state)
-        self.people.blockSignals(False)
+        with QSignalBlocker(self.people):
+            for index in range(self.people.count()):
+                self.people.item(index).setCheckState(state)
         self._refresh()
 
     def _refresh(self) -> None:
         self.each.setMaximum(max(self.people.count(), 1))
-        self.each.setEnabled(self.mode.choice == "some")
+        self.each.setSuffix(" person" if self.each.value() == 1 else " people")
+        self.each.setVisible(self.mode.choice == "some")
         deal = self.deal
         try:
             deal.check()
@@ -142,7 +137,7 @@ def _describe(deal: Deal) -> str:
     if not least:
         idle = len(deal.people) - spare
         return f"There are too few items: {idle:,} of them get no list, and so see every item."
-    most = least + bool(spare)
-    items = f"{least:,} or " * bool(spare) + counted(most, "item")
+    most = least + 1 if spare else least
+    items = f"{least:,} or {most:,} items" if spare else counted(least, "item")
     repeats = counted(deal.repeats_among(most), "repeat") if deal.repeat_share else "no repeats"
     return f"{len(deal.people):,} ticked. Each gets {items}, and {repeats}."

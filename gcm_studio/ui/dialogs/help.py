@@ -1,6 +1,7 @@
 """What the Help menu opens."""
 
 import sys
+from collections.abc import Sequence
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
@@ -9,61 +10,67 @@ from gcm_studio.locations import app_data
 from gcm_studio.ui.actions import COMMANDS, MOST_TABS, key_names
 from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.dialogs.messages import show_message
-from gcm_studio.ui.widgets.controls import button, column, label, row
+from gcm_studio.ui.widgets.controls import button, label, row
 
 _CTRL = "⌘" if sys.platform == "darwin" else "Ctrl+"
-_CANVAS = (
-    ("Place or draw", "Click, drag"),
-    ("Zoom at the cursor", "Wheel, pinch"),
-    ("Pan", "Middle or right drag"),
-    ("Nudge", "Arrows"),
-    ("Nudge ten times as far", "Shift+arrows"),
-    ("Resize a box", f"{_CTRL}arrows"),
-    ("Box class", "1 to 9"),
-)
-_POINTER = (
-    ("Show or hide the crosshair", "G"),
-    ("Move it; faster", "Arrows; with Shift"),
-    ("Click", "Enter"),
-    ("Hold, then let go", "Space"),
-)
-_CONTROLS = (
-    ("Next, previous control", "Tab, Shift+Tab"),
-    ("Move within it", "Arrows"),
-    ("Press or open", "Enter"),
-    ("Sort by this column", f"{_CTRL}Up, {_CTRL}Down"),
-    ("Back to the canvas", "Esc"),
-)
+_NOT_COMMANDS = {
+    "Canvas": {
+        "Place or draw": "Click, drag",
+        "Zoom at the cursor": "Wheel, pinch",
+        "Pan": "Middle or right drag",
+        "Nudge": "Arrows",
+        "Nudge ten times as far": "Shift+arrows",
+        "Resize a box": f"{_CTRL}arrows",
+        "Box class": "1 to 9",
+    },
+    "Marking with no mouse": {
+        "Show or hide the crosshair": "G",
+        "Move it; faster": "Arrows; with Shift",
+        "Click": "Enter",
+        "Hold, then let go": "Space",
+    },
+    "Panels": {
+        "Next, previous control": "Tab, Shift+Tab",
+        "Move within it": "Arrows",
+        "Press or open": "Enter",
+        "Sort by this column": f"{_CTRL}Up, {_CTRL}Down",
+        "Back to the canvas": "Esc",
+    },
+    "View": {"Go to a tab": f"{_CTRL}1 to {MOST_TABS}"},
+}
+_COLUMNS = (("Canvas", "Marking with no mouse", "Go"), ("Edit", "Panels"), ("View", "File", "Help"))
+_FOR_BOTH_TASKS = {
+    "next_landmark": "Next landmark or box",
+    "previous_landmark": "Previous landmark or box",
+}
 
 
 class KeysDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Keys and mouse")
-        groups = {
-            "Canvas": list(_CANVAS),
-            "Marking with no mouse": list(_POINTER),
-            "Panels": list(_CONTROLS),
-            "View": [("Go to a tab", f"{_CTRL}1 to {MOST_TABS}")],
-        }
-        for command in COMMANDS:
-            if command.menu and command.keys and not command.id.startswith(("tab_", "pointer")):
-                entry = (command.title.rstrip("…"), key_names(command))
-                groups.setdefault(command.menu, []).append(entry)
-        columns = [column(spacing=6) for _ in range(3)]
-        heights = [0] * len(columns)
-        for title, entries in sorted(groups.items(), key=lambda group: -len(group[1])):
-            shortest = heights.index(min(heights))
-            heights[shortest] += len(entries) + 2
-            form = QFormLayout(horizontalSpacing=18, verticalSpacing=4)
-            for what, keys in entries:
-                form.addRow(label(what), label(keys, "muted"))
-            columns[shortest].addWidget(label(title, "heading"))
-            columns[shortest].addLayout(form)
-            columns[shortest].addSpacing(10)
-        for one in columns:
-            one.addStretch(1)
-        self.body.addLayout(row(*columns, spacing=36))
+        self.body.addLayout(row(*map(_column_of, _COLUMNS), spacing=36))
         self.body.addLayout(row(None, button("Close", self.accept, role="primary")))
+
+
+def _column_of(groups: Sequence[str]) -> QFormLayout:
+    layout = QFormLayout(horizontalSpacing=18, verticalSpacing=4)
+    for group in groups:
+        heading = label(group, "heading")
+        heading.setContentsMargins(0, 12 if layout.rowCount() else 0, 0, 2)
+        layout.addRow(heading)
+        for what, keys in _keys_in(group).items():
+            layout.addRow(label(what), label(keys, "muted"))
+    return layout
+
+
+def _keys_in(group: str) -> dict[str, str]:
+    keys = dict(_NOT_COMMANDS.get(group, {}))
+    for command in COMMANDS:
+        told_above = command.id.startswith(("tab_", "pointer"))
+        if command.menu == group and command.keys and not told_above:
+            title = _FOR_BOTH_TASKS.get(command.id, command.title.rstrip("…"))
+            keys[title] = ", ".join(key_names(command))
+    return keys
 
 
 def make_launcher(parent: QWidget) -> None:

@@ -8,7 +8,7 @@ from threading import Event
 
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLineEdit, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
@@ -75,7 +75,7 @@ class ImportDialog(Dialog):
         self.place.moved.connect(self._read_soon)  # images are linked relative to the project
         self.place.renamed.connect(self._update)
         self.outcome.answered.connect(self._answer)
-        self.outcome.again.clicked.connect(self._read)
+        self.outcome.retried.connect(self._read)
         self.files.add(paths)
 
     def _lay_out(self) -> None:
@@ -86,11 +86,8 @@ class ImportDialog(Dialog):
         footer = row(self._progress, self.problem, self.cancel, self.go)
         footer.setStretch(1, 1)
         self.body.addLayout(footer)
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)
         for field in self.findChildren(QLineEdit):
             field.setAcceptDrops(False)  # or a dropped file would become its address, as text
-        self.go.setDefault(True)
         (self.fields.annotator if self._project else self.place.name).setFocus()
 
     @property

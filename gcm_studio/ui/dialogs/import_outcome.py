@@ -75,6 +75,7 @@ def read(study: Study, folder: Path, paths: list[Path], options: ImportOptions) 
 
 class ImportOutcome(QStackedWidget):
     answered = Signal(object, object)  # a ChoiceNeeded, and the Choice
+    retried = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -116,8 +117,7 @@ class ImportOutcome(QStackedWidget):
         parts = (symbol, label("This cannot be imported", "prompt"), self.error, advice)
         for part in parts:
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.again = QPushButton("Read again")
-        self.again.setAutoDefault(False)
+        self.again = button("Read again", self.retried.emit)
         failure = column(None, *parts, row(None, self.again, None), None, spacing=10, margin=30)
         self._failure = frame(failure, "card")
 
@@ -177,5 +177,4 @@ class ImportOutcome(QStackedWidget):
             for choice in question.choices
         ]
         for place, answer in enumerate(self.answers):
-            answer.setAutoDefault(False)
             self._answer_row.insertWidget(place, answer)

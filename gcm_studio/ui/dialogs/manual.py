@@ -2,71 +2,77 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QTextCursor, QTextFrame, QTextTable
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTextBrowser, QWidget
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from gcm_studio.locations import bundled
 from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.theme import colours
-from gcm_studio.ui.widgets.controls import button, column, frame, row
+from gcm_studio.ui.widgets.controls import boxed, button, row
+from gcm_studio.ui.widgets.markdown_page import MarkdownPage
 
-FIRST_PAGE = "marking.md"
-_PICTURE_WIDTH = 640
+PARTS = {
+    "First steps": ("first-study", "samples", "projects"),
+    "Landmarks": ("marking", "outlines", "pictures", "proposals", "compare", "benchmark"),
+    "Boxes": ("boxes", "audit"),
+    "Teams": ("team", "packs", "review", "statistics"),
+}
+"""The pages to read in order. All others follow as the reference."""
+
+_ROW_HEIGHT = 26
 
 
 class Manual(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Manual")
-        titles = {page: _title(page) for page in bundled("docs").glob("*.md")}
-        self._pages = sorted(titles, key=lambda page: (page.name != FIRST_PAGE, titles[page]))
-        self.contents, self.text = QListWidget(), QTextBrowser(openExternalLinks=True)
+        self._pages: dict[int, Path] = {}  # by row of the contents
+        self.contents, self.text = QListWidget(), MarkdownPage()
         self.contents.setAccessibleName("Pages")
-        self.contents.setFixedWidth(230)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for page in self._pages:
-            QListWidgetItem(titles[page], self.contents)
-        self.text.setFrameShape(QTextBrowser.Shape.NoFrame)
-        self.text.document().setDocumentMargin(14)
-        cards = [frame(column(part, margin=6), "card") for part in (self.contents, self.text)]
-        self.body.addLayout(row(*cards, spacing=12), 1)
-        self.body.addLayout(row(None, button("Close", self.accept)))
-        self.resize(1020, min(self.screen().availableSize().height() - 60, 860))
+        self._list_pages()
+        contents = boxed(self.contents)
+        contents.setFixedWidth(290)
+        self.back = button("Back", self.text.backward, symbol="arrow-left")
+        self.back.setEnabled(False)
+        self.body.addLayout(row(contents, boxed(self.text), spacing=12), 1)
+        self.body.addLayout(row(self.back, None, button("Close", self.accept)))
+        self.resize(0, min(self.screen().availableSize().height() - 60, 900))
+        self.text.backwardAvailable.connect(self.back.setEnabled)
         self.text.sourceChanged.connect(self._follow)
         self.contents.currentRowChanged.connect(self._open)
-        self.contents.setCurrentRow(0)
+        self.contents.setCurrentRow(min(self._pages))
 
-    def _open(self, index: int) -> None:
-        if Path(self.text.source().toLocalFile()) != self._pages[index]:
-            self.text.setSource(QUrl.fromLocalFile(self._pages[index]))
+    def _list_pages(self) -> None:
+        unlisted = {page.stem: page for page in bundled("docs").glob("*.md")}
+        parts = {title: [unlisted.pop(name) for name in names] for title, names in PARTS.items()}
+        parts["Reference"] = sorted(unlisted.values(), key=_title)
+        bold = QFont(self.font())
+        bold.setWeight(QFont.Weight.DemiBold)
+        for title, pages in parts.items():
+            heading = self._add_row(title)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            heading.setFont(bold)
+            for page in pages:
+                self._pages[self.contents.row(self._add_row(_title(page)))] = page
+
+    def _add_row(self, text: str) -> QListWidgetItem:
+        entry = QListWidgetItem(text, self.contents)
+        entry.setSizeHint(QSize(0, _ROW_HEIGHT))
+        return entry
+
+    def _open(self, place: int) -> None:
+        page = self._pages.get(place)
+        if page is not None and page.name != self.text.source().fileName():
+            self.text.setSource(QUrl.fromLocalFile(page))
 
     def _follow(self, source: QUrl) -> None:
-        names = [page.name for page in self._pages]
-        if source.fileName() in names:
-            self.contents.setCurrentRow(names.index(source.fileName()))
-        self._shrink_pictures()
-        for child in self.text.document().rootFrame().childFrames():
-            _rule(child)
-
-    def _shrink_pictures(self) -> None:
-        document = self.text.document()
-        cursor = QTextCursor(document)
-        while not (cursor := document.find("\N{OBJECT REPLACEMENT CHARACTER}", cursor)).isNull():
-            picture = cursor.charFormat().toImageFormat()
-            picture.setWidth(_PICTURE_WIDTH)
-            cursor.setCharFormat(picture)
+        for place, page in self._pages.items():
+            if page.name == source.fileName():
+                self.contents.setCurrentRow(place)
 
 
 def _title(page: Path) -> str:
     return page.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
-
-
-def _rule(table: QTextFrame) -> None:
-    if isinstance(table, QTextTable):
-        style = table.format()
-        style.setCellPadding(5)
-        style.setBorderBrush(QColor(colours().border))
-        table.setFormat(style)
 
 
 def show_manual(parent: QWidget) -> None:

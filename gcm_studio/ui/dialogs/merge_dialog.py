@@ -1,6 +1,8 @@
 """Merges returned files, and says what each brought or why it was left out."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -13,11 +15,24 @@ from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.packs.merging import Verdict, judge_returns, merge
 from gcm_studio.storage.parcel import RETURN_SUFFIX
 from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.theme import Sign
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row
 from gcm_studio.ui.widgets.job_bar import JobBar
 
-_WORDS = {"merged": "merged", "unchanged": "with nothing new", "held": "held back"}
+
+@dataclass(frozen=True)
+class _Outcome:
+    title: str
+    in_summary: str
+    sign: Sign
+
+
+_OUTCOMES = {
+    "merged": _Outcome("Merged", "merged", Sign("check-circle", "good")),
+    "unchanged": _Outcome("Nothing new", "with nothing new", Sign("check-circle", "muted")),
+    "held": _Outcome("Held back", "held back", Sign("warning", "warning")),
+    "refused": _Outcome("Not merged", "refused", Sign("warning-octagon", "bad")),
+}
 _TROUBLE = ("held", "refused")
 
 
@@ -42,20 +57,20 @@ class MergeDialog(Dialog):
         self._job.failed.connect(self.summary.setText)
         self._job.cancel_button.clicked.connect(self.reject)
         self.anyway = button("Merge the held files anyway", self._merge_held)
-        self.anyway.setAutoDefault(False)
         self.anyway.hide()
         self.close_button = button("Close", self.accept, role="primary")
-        self.close_button.setDefault(True)
         self.body.addWidget(self.summary)
         self.body.addWidget(self._list, 1)
         self.body.addWidget(self._job)
         self.body.addLayout(row(self.anyway, None, self.close_button))
-        self.close_button.setFocus()
+        self._job.ended.connect(self.close_button.show)
+        self._job.ended.connect(self.close_button.setFocus)
         self._judge(paths, accept_changed=False)
 
     def _judge(self, paths: Sequence[Path], *, accept_changed: bool) -> None:
         store, study = self._project.store, self._project.study
         work = partial(judge_returns, store, study, paths, accept_changed=accept_changed)
+        self.close_button.hide()  # it would look like an end, and merge nothing
         self._job.run("Reading the files…", work)
 
     def _held(self) -> list[Path]:
@@ -72,25 +87,19 @@ class MergeDialog(Dialog):
             self.summary.setText(str(error))
             return
         self.verdicts |= {verdict.path: verdict for verdict in verdicts}
-        statuses = [verdict.status for verdict in self.verdicts.values()]
-        parts = [f"{statuses.count(s)} {_WORDS.get(s, s)}" for s in dict.fromkeys(statuses)]
-        self.summary.setText(f"{counted(len(statuses), 'file')}: {', '.join(parts)}.")
+        counts = Counter(verdict.status for verdict in self.verdicts.values())
+        parts = [f"{count} {_OUTCOMES[status].in_summary}" for status, count in counts.items()]
+        self.summary.setText(f"{counted(counts.total(), 'file')}: {', '.join(parts)}.")
         troubles_first = sorted(self.verdicts.values(), key=lambda v: v.status not in _TROUBLE)
         self._list.setWidget(frame(column(*map(_card, troubles_first), None)))
         self.anyway.setVisible(bool(self._held()))
 
 
 def _card(verdict: Verdict) -> QFrame:
-    palette = colours()
-    outcome, symbol, colour = {
-        "merged": ("Merged", "check-circle", palette.good),
-        "unchanged": ("Nothing new", "check-circle", palette.muted),
-        "held": ("Held back", "warning", palette.warning),
-        "refused": ("Not merged", "warning-octagon", palette.bad),
-    }[verdict.status]
+    outcome = _OUTCOMES[verdict.status]
     picture, text = label(), label(verdict.text, wrap=True)
-    picture.setPixmap(icon(symbol, colour).pixmap(20, 20))
+    picture.setPixmap(outcome.sign.pixmap(20))
     text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    title = ElidedLabel(" · ".join(filter(None, [outcome, verdict.annotator])), "heading")
+    title = ElidedLabel(" · ".join(filter(None, [outcome.title, verdict.annotator])), "heading")
     heading = row(picture, title, None, ElidedLabel(verdict.path.name, "muted"))
     return frame(column(heading, text, spacing=4, margin=12), "card")

@@ -28,7 +28,6 @@ def confirm(parent: QWidget, text: str, verb: str) -> bool:
     message = Message(parent, "Are you sure?", text)
     cancel = button("Cancel", message.reject, role="primary")
     message.body.addLayout(row(None, button(verb, message.accept), cancel))
-    cancel.setDefault(True)
     cancel.setFocus()
     return message.exec() == QDialog.DialogCode.Accepted
 

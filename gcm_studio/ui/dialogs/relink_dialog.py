@@ -9,9 +9,9 @@ from gcm_studio.formats.naming import counted
 from gcm_studio.project.relinking import Search, lost_images, relink, search_folder
 from gcm_studio.ui.canvas.pictures import GuidePictures, Pictures, Thumbnails
 from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.controls import boxed, button, label, row
 from gcm_studio.ui.widgets.job_bar import JobBar
-from gcm_studio.ui.widgets.table import Column, Table
+from gcm_studio.ui.widgets.table import Column, TextTable
 from gcm_studio.ui.workspace import Workspace
 
 _ADVICE = "Choose the folder where they are now. The folders inside it are searched too."
@@ -22,18 +22,17 @@ class RelinkDialog(Dialog):
         super().__init__(parent, "Relink images")
         self._workspace, self._project = workspace, workspace.project.folder
         self._lost: dict[str, str] = {}
-        self.summary, self.table = label(wrap=True), Table()
+        self.summary, self.table = label(wrap=True), TextTable()
         self.table.setWordWrap(True)
         self.table.verticalHeader().setDefaultSectionSize(42)
         self._check, self._search = JobBar(), JobBar()
         self.choose = button("Choose folder…", self._choose, role="primary", symbol="folder-open")
         self.choose.setEnabled(False)
         self.body.addWidget(self.summary)
-        self.body.addWidget(self.table, 1)
+        self.body.addWidget(boxed(self.table), 1)
         self.body.addWidget(self._check)
         self.body.addWidget(self._search)
         self.body.addLayout(row(None, button("Close", self.accept), self.choose))
-        self.choose.setDefault(True)
         self.resize(760, 440)
         self._check.done.connect(self._take_lost)
         self._search.done.connect(self._take_search)
@@ -66,6 +65,7 @@ class RelinkDialog(Dialog):
         items = self._workspace.study.items
         names = [items[item].name if item in items else item for item in self._lost]
         self.summary.setText(summary)
+        self.table.if_empty = "There is nothing to relink."
         self.table.show_columns([Column("Item", names), Column("Why", list(self._lost.values()))])
         self.table.horizontalHeader().setVisible(bool(self._lost))
         self.choose.setEnabled(bool(self._lost))

@@ -1,18 +1,31 @@
 """The bar above a project: who is marking, the tabs, and whether all is saved."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton
 
+from gcm_studio.formats.naming import counted
 from gcm_studio.ui.actions import Actions
 from gcm_studio.ui.dialogs.conflicts import ConflictsDialog
-from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.theme import Sign
 from gcm_studio.ui.views.registry import TASKS, ViewEntry, first_view, tabs_of, tasks_of
 from gcm_studio.ui.widgets.controls import button, label, menu_text, row, tooltip
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.workspace import Workspace
+
+_SAVE_WORDS = {
+    "saved": "Saved",
+    "saving": "Saving…",
+    "safety_only": "Kept on this computer only",
+    "failed": "Not saved",
+}
+_SAVE_SIGNS = {
+    "saved": Sign("check-circle", "good"),
+    "saving": Sign("circle-dashed", "muted"),
+    "safety_only": Sign("warning", "warning"),
+    "failed": Sign("warning-octagon", "bad"),
+}
 
 
 def action_button(actions: Actions, command: str) -> QToolButton:
@@ -22,6 +35,13 @@ def action_button(actions: Actions, command: str) -> QToolButton:
     result.setIconSize(QSize(18, 18))
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return result
+
+
+def _tab_row(task: str, show: Callable[[str], None]) -> Segments:
+    views = tabs_of(task)
+    segments = Segments({title: title for title in views})
+    segments.chosen.connect(lambda title: show(views[title]))
+    return segments
 
 
 class Header(QFrame):
@@ -35,13 +55,7 @@ class Header(QFrame):
         self.person = button("", actions["switch_annotator"].trigger, symbol="user", tip=tip)
         self.tasks = Segments(TASKS)
         self.tasks.chosen.connect(lambda task: show(first_view(task, workspace)))
-        self.tabs = {
-            task: Segments({title: title for title in tabs})
-            for task in TASKS
-            if (tabs := tabs_of(task))
-        }
-        for task, segments in self.tabs.items():
-            segments.chosen.connect(partial(lambda tabs, title: show(tabs[title]), tabs_of(task)))
+        self.tabs = {task: _tab_row(task, show) for task in TASKS}
         self.conflicts = button(
             "",
             lambda: ConflictsDialog(workspace, self).open(),
@@ -89,7 +103,7 @@ class Header(QFrame):
             tasks = tasks_of(project.study, in_pack=self._workspace.in_pack)
             self.tasks.setVisible(len(tasks) > 1 or self.tasks.isVisible())
         count = len(self._workspace.conflicts)
-        self.conflicts.setText(f"{count} conflict{'s' * (count != 1)}")
+        self.conflicts.setText(counted(count, "conflict"))
         self.conflicts.setVisible(count > 0)
         self.show_step_in_hand(self._in_hand)
         self._name_step("redo", project.next_redo.label if project.next_redo else "")
@@ -102,13 +116,7 @@ class Header(QFrame):
         self._actions[command].setToolTip(tooltip(title))
 
     def _show_save_state(self) -> None:
-        state, palette = self._workspace.project.store.save_state, colours()
-        text, symbol, colour = {
-            "saved": ("Saved", "check-circle", palette.good),
-            "saving": ("Saving…", "circle-dashed", palette.muted),
-            "safety_only": ("Kept on this computer only", "warning", palette.warning),
-            "failed": ("Not saved", "warning-octagon", palette.bad),
-        }[state.status]
-        self.saved.setText(text)
+        state = self._workspace.project.store.save_state
+        self.saved.setText(_SAVE_WORDS[state.status])
         self.saved.setToolTip(tooltip(state.message or "Every edit is saved as you make it."))
-        self._saved_icon.setPixmap(icon(symbol, colour).pixmap(18, 18))
+        self._saved_icon.setPixmap(_SAVE_SIGNS[state.status].pixmap(18))

@@ -17,7 +17,7 @@ from gcm_studio.project.packs.making import (
 from gcm_studio.ui.dialogs.merge_dialog import choose_returns
 from gcm_studio.ui.dialogs.panel_dialog import PanelDialog
 from gcm_studio.ui.dialogs.saved_files import SavedFiles
-from gcm_studio.ui.widgets.controls import button, label, row, tooltip
+from gcm_studio.ui.widgets.controls import button, label, narrow_combo, row, tooltip
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.workspace import Workspace
@@ -34,11 +34,8 @@ class PacksPanel(Panel):
         super().__init__("Packs")
         self._workspace = workspace
         self._team: list[str] = []
-        self.person = QComboBox()
+        self.person = narrow_combo()
         self.person.setAccessibleName("Who the packs are for")
-        self.person.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
         self.person.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.guide = QCheckBox("Use one item's marks as the guide")
         self.guide.setToolTip(tooltip(_BORROWED))
@@ -55,8 +52,8 @@ class PacksPanel(Panel):
         self._job.done.connect(self._show_made)
         self._job.failed.connect(self._show_problem)
         self._job.ended.connect(self._refresh)
-        choice = row(self.person, self.make_button)
-        choice.setStretch(0, 1)
+        choice = row(label("For"), self.person, self.make_button)
+        choice.setStretch(1, 1)
         self.body.addWidget(label(_ABOUT, "muted", wrap=True))
         self.body.addLayout(choice)
         for part in (self.guide, self._job, self.problem, self.merge_button):
@@ -119,4 +116,6 @@ class PacksPanel(Panel):
 
 
 def show_packs(parent: QWidget, workspace: Workspace) -> None:
-    PanelDialog(parent, "Make packs", PacksPanel(workspace)).open()
+    panel = PacksPanel(workspace)
+    panel.merge_button.hide()  # it has a menu entry of its own
+    PanelDialog(parent, "Make packs", panel, panel.make_button).open()

@@ -1,12 +1,14 @@
 """Labels, buttons and rows in the window's style. Text given to them is never read as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -35,7 +37,7 @@ def menu_text(text: str) -> str:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False, tip: str = "") -> QLabel:
-    """Roles: muted, good, warning, error, heading, title, figure, prompt."""
+    """Roles: muted, good, warning, error, heading, title, figure, prompt, small."""
     result = QLabel()
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setText(text)
@@ -76,8 +78,13 @@ class ElidedLabel(QLabel):
 def button(
     text: str, act: Callable[[], object], *, role: str = "", symbol: str = "", tip: str = ""
 ) -> QPushButton:
-    """Roles: primary, flat. A click leaves the keyboard where it was."""
+    """Roles: primary, flat. A click leaves the keyboard where it was.
+
+    In a dialog, Enter presses the primary button, unless Tab has led to another.
+    """
     result = QPushButton(menu_text(text))
+    result.setAutoDefault(False)
+    result.setDefault(role == "primary")
     result.setProperty("role", role)
     if symbol:
         result.setIcon(icon(symbol, colours().on_accent if role == "primary" else ""))
@@ -98,6 +105,20 @@ def icon_button(symbol: str, tip: str, act: Callable[[], object]) -> QToolButton
     return result
 
 
+def narrow_combo() -> QComboBox:
+    """One that a long entry does not widen."""
+    result = QComboBox(minimumContentsLength=8)
+    result.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return result
+
+
+def set_entries(combo: QComboBox, entries: Sequence[str]) -> None:
+    """An open list is left alone unless its entries differ."""
+    if list(entries) != [combo.itemText(index) for index in range(combo.count())]:
+        combo.clear()
+        combo.addItems(entries)
+
+
 def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
     layout = QHBoxLayout()
     _fill(layout, parts, spacing, margin)
@@ -110,12 +131,26 @@ def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
     return layout
 
 
+def form() -> QFormLayout:
+    """Its fields fill the width, on macOS too."""
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
 def frame(layout: QLayout, role: str = "") -> QFrame:
     """Roles: panel, bar, banner, card."""
     result = QFrame()
     result.setProperty("role", role)
     result.setLayout(layout)
     return result
+
+
+def boxed(view: QWidget) -> QFrame:
+    """A list or table with a rounded edge, for a dialog."""
+    return frame(column(view, margin=5), "card")
 
 
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> None:

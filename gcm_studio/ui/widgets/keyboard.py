@@ -83,15 +83,15 @@ class FocusRing(QWidget):
         return False
 
     def _click(self, control: QObject) -> bool:
-        """In a dialog, Enter goes on to its default button as well."""
+        """Whether that uses the key up. In a dialog, choices leave it to the primary button."""
         in_dialog = isinstance(self.window(), QDialog)
-        if isinstance(control, QAbstractButton) and not in_dialog:
+        if isinstance(control, QAbstractButton) and not (in_dialog and control.isCheckable()):
             control.click()
-        elif isinstance(control, QAbstractItemView) and control.currentIndex().isValid():
+            return True
+        if isinstance(control, QAbstractItemView) and control.currentIndex().isValid():
             control.clicked.emit(control.currentIndex())
-        else:
-            return False
-        return not in_dialog
+            return not in_dialog
+        return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
         control = self.parentWidget()

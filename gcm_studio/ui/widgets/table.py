@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
+from gcm_studio.ui.theme import colours
 from gcm_studio.ui.widgets.controls import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 UNDEFINED = "–"
+_PADDING, _WIDEST_TEXT = 14, 280  # pixels
 
 # Looked up once: a table asks for seven roles of each cell that it paints.
 _TEXT, _TIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
@@ -110,8 +112,9 @@ class Table(QTableView):
 
     row_chosen = Signal(int)  # by a click or an arrow key
 
-    def __init__(self) -> None:
+    def __init__(self, if_empty: str = "") -> None:
         super().__init__()
+        self.if_empty = if_empty  # shown in place of rows
         self._model = _Model(self)
         self.setModel(self._model)
         self.setShowGrid(False)
@@ -172,6 +175,14 @@ class Table(QTableView):
         if self.chosen_row != before:
             self._announce()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.if_empty and not self._model.rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colours().muted))
+                centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect(), centred, self.if_empty)
+
     def _announce(self) -> None:
         if self.chosen_row is not None:
             self.row_chosen.emit(self.chosen_row)
@@ -188,6 +199,16 @@ class Table(QTableView):
             sample = column.style.format(int(widest) if "d}" in column.style else widest)
             arrow = 12 if section == header.sortIndicatorSection() else 0
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
-            header.resizeSection(
-                section, max(width_of(column.title) + arrow, width_of(sample)) + 14
-            )
+            width = max(width_of(column.title) + arrow, width_of(sample))
+            header.resizeSection(section, width + _PADDING)
+
+
+class TextTable(Table):
+    """Each column is as wide as its texts, up to a limit, and the last takes the rest."""
+
+    def _size_columns(self, columns: Sequence[Column]) -> None:
+        header = self.horizontalHeader()
+        header.setStretchLastSection(True)
+        for section in range(len(columns) - 1):
+            needed = max(self.sizeHintForColumn(section), header.sectionSizeHint(section))
+            header.resizeSection(section, min(needed + _PADDING, _WIDEST_TEXT))

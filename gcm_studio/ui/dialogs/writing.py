@@ -1,0 +1,191 @@
+"""What the dialogs that export share: the format, the path, and the writing off the thread."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLayout, QLineEdit, QProgressBar, QWidget
+
+from gcm_studio.errors import StudioError
+from gcm_studio.project.exporting import ExportFormat
+from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.dialogs.saved_files import folder_button
+from gcm_studio.ui.dialogs.typed_path import typed_path
+from gcm_studio.ui.widgets.controls import (
+    button,
+    column,
+    form,
+    frame,
+    icon_button,
+    label,
+    row,
+    set_role,
+)
+from gcm_studio.ui.workers import Latest
+
+Writing = Callable[[], list[str]]
+"""Writes on a worker, and returns its warnings."""
+
+
+class WritingDialog(Dialog):
+    """It stays open after an export, to show the outcome and to allow another.
+
+    A subclass calls `lay_out` and `offer`, and says in `writing` what is written.
+    """
+
+    def __init__(self, parent: QWidget, title: str, project_folder: Path) -> None:
+        super().__init__(parent, title)
+        self._project_name, self._folder = project_folder.stem, project_folder.parent
+        self._formats: Sequence[ExportFormat] = ()
+        self._subject = self._suggested = ""
+        self._may_replace: Path | None = None
+        self._focus_before: QWidget | None = None  # the fields were disabled for the writing
+        self._worker = Latest(self, catch=Exception)
+        self._worker.done.connect(self._was_written)
+        self._worker.failed.connect(self._was_refused)
+
+        self.format, self.path = QComboBox(), QLineEdit()
+        self.path.setAccessibleName("Save as")
+        self.format.activated.connect(self._follow_format)
+        self.path.textChanged.connect(self._follow_path)
+        browse = icon_button("folder-open", "Choose where to save", self._browse)
+        self.form = form()
+        self.form.addRow("Format", self.format)
+        self.form.addRow("Save as", row(self.path, browse, spacing=4))
+
+        self.status = label(wrap=True)
+        self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.status.setMinimumHeight(2 * self.status.fontMetrics().lineSpacing())
+        self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._progress = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self._reveal = folder_button(lambda: self._out if self._out.is_dir() else self._out.parent)
+        # A button of its own, or a double click on Export would overwrite.
+        self.replace = button("Replace", self._write)
+        self._close = button("Close", self.reject)
+        self.go = button("Export", self._export, role="primary")
+
+    def lay_out(self, subject: QLayout) -> None:
+        """`subject` shows what is exported, above the fields."""
+        self._inputs = frame(column(subject, self.form, spacing=12))
+        self.body.addWidget(self._inputs, 1)
+        self.body.addWidget(self.status)
+        footer = row(self._progress, self._reveal, self.replace, None, self._close, self.go)
+        self.body.addLayout(footer)
+
+    def offer(self, subject: str, formats: Sequence[ExportFormat]) -> None:
+        """Suggest a name for the subject. The format and the folder stay if they can."""
+        if self.path.text().strip():
+            self._folder = self._out.parent
+        self._subject, self._formats, before = subject, formats, self.format.currentText()
+        self.format.clear()
+        self.format.addItems([each.title for each in formats])
+        self.format.setCurrentIndex(max(self.format.findText(before), 0))
+        self._suggest_name()
+
+    def writing(self, out: Path, format_name: str) -> Writing:
+        raise NotImplementedError
+
+    def companions(self, out: Path) -> list[Path]:
+        """The files that are written beside `out`."""
+        return []
+
+    def reject(self) -> None:
+        if not self._worker.busy:
+            super().reject()
+
+    @property
+    def _format(self) -> ExportFormat:
+        return self._formats[self.format.currentIndex()]
+
+    @property
+    def _out(self) -> Path:
+        """A bare name goes in the folder used last, and gets its format's suffix if it has none."""
+        out = self._folder / typed_path(self.path.text())
+        return out if out.suffix or out.is_dir() else out.with_suffix(self._format.suffix)
+
+    def _suggest_name(self) -> None:
+        """A folder has no suffix to tell its format by, so its name does."""
+        name = re.sub(r"\W+", "_", f"{self._project_name} {self._subject}").strip("_")
+        ending = self._format.suffix or f"_{self._format.name}"
+        self._suggested = str(self._folder / f"{name.lower()}{ending}")
+        self.path.setText(self._suggested)
+
+    def _follow_format(self) -> None:
+        if self.path.text().strip() in (self._suggested, ""):
+            self._suggest_name()
+        elif self._out.name:
+            self.path.setText(str(self._out.with_suffix(self._format.suffix)))
+
+    def _follow_path(self) -> None:
+        """A typed suffix chooses its format."""
+        suffix = typed_path(self.path.text()).suffix.lower()
+        suffixes = [each.suffix for each in self._formats]
+        if suffix and suffix != self._format.suffix and suffix in suffixes:
+            self.format.setCurrentIndex(suffixes.index(suffix))
+        self._may_replace = None
+        self._tell("")
+
+    def _browse(self) -> None:
+        suffix = self._format.suffix
+        if suffix:
+            kind = f"{suffix[1:].upper()} files (*{suffix})"
+            name = QFileDialog.getSaveFileName(self, "Export", str(self._out), kind)[0]
+        else:
+            name = QFileDialog.getExistingDirectory(self, "Export into", str(self._out.parent))
+        if name:
+            self.path.setText(str(Path(name)))
+            self._may_replace = Path(name) if suffix else None  # the file dialog has asked
+
+    def _in_the_way(self) -> list[Path]:
+        out = self._out
+        if out.is_dir() and not self._format.suffix and any(out.iterdir()):
+            return [out]
+        files = (out, *self.companions(out))
+        return [file for file in files if file.is_file() and file != self._may_replace]
+
+    def _export(self) -> None:
+        try:
+            taken = self._in_the_way()
+        except OSError as error:
+            self._tell(f"That place cannot be used: {error.strerror}.", "error")
+            return
+        if taken:
+            advice = "Replace it, or type another name."
+            self._tell(f"{taken[0].name} is already there. {advice}", "warning")
+            self.replace.show()
+        else:
+            self._write()
+
+    def _write(self) -> None:
+        self._focus_before = self.focusWidget()
+        self._worker.request(self.writing(self._out, self._format.name))
+        self._tell("")
+
+    def _was_written(self, warnings: list[str]) -> None:
+        self._may_replace = None
+        names = " and ".join(path.name for path in (self._out, *self.companions(self._out)))
+        lines = [f"Saved {names}.", *(f"Warning: {line}" for line in warnings)]
+        self._end_writing("\n".join(lines), "warning" if warnings else "good")
+        self._reveal.show()
+
+    def _was_refused(self, error: Exception) -> None:
+        self._end_writing(str(error), "error")
+        if not isinstance(error, StudioError):
+            raise error
+
+    def _end_writing(self, text: str, role: str) -> None:
+        self._tell(text, role)
+        before = self._focus_before
+        (before if before and before.isVisible() else self.path).setFocus()
+
+    def _tell(self, text: str, role: str = "") -> None:
+        busy = self._worker.busy
+        self.status.setText(text)
+        set_role(self.status, role)
+        self.go.setEnabled(not busy and bool(self.path.text().strip()))
+        self._close.setEnabled(not busy)
+        self._inputs.setEnabled(not busy)
+        self._progress.setVisible(busy)
+        self._reveal.hide()
+        self.replace.hide()
