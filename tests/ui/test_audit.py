@@ -222,7 +222,7 @@ def test_from_a_yolo_folder_to_corrected_yolo_labels(launch, tmp_path):
         (change,) = csv.DictReader(file)
     assert (change["change"], change["new_class"], change["reviewer"]) == ("added", "cat", "ann")
     assert user.dialog.status.text().startswith("Saved fixed and fixed_changes.csv.")
-    user.dialog.path.setText("fixed.json")  # its list of changes has the same name
+    user.dialog.path.setText(str(tmp_path / "fixed.json"))  # with the same list of changes
     press(user, "Return")
     assert user.dialog.status.text().startswith("fixed_changes.csv is already there")
     assert not (tmp_path / "fixed.json").exists()

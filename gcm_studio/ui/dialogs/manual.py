@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QUrl
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -61,14 +61,14 @@ class Manual(Dialog):
         return entry
 
     def _open(self, place: int) -> None:
-        page = self._pages.get(place)
-        if page is not None and page.name != self.text.source().fileName():
-            self.text.setSource(QUrl.fromLocalFile(page))
+        if place in self._pages:
+            self.text.setSource(QUrl.fromLocalFile(self._pages[place]))
 
     def _follow(self, source: QUrl) -> None:
         for place, page in self._pages.items():
             if page.name == source.fileName():
-                self.contents.setCurrentRow(place)
+                with QSignalBlocker(self.contents):  # or the page would open again, at its top
+                    self.contents.setCurrentRow(place)
 
 
 def _title(page: Path) -> str:
