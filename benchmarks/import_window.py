@@ -39,7 +39,7 @@ def import_many(window: MainWindow, folder: Path) -> None:
     write("tables", MANY, folder / "many")
     dialog, closed = dialog_on(window, folder / "many"), threading.Event()
     dialog.finished.connect(closed.set)
-    dialog.fields.closed.setCurrentText("Closed")
+    dialog.fields.boxes["closed"].setCurrentText("Closed")
     print(f"Longest pause while reading: {longest_pause(lambda: dialog.reading):.0f} frames")
     dialog.go.click()
     print(f"Longest pause while storing: {longest_pause(lambda: not closed.is_set()):.0f} frames")

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QByteArray, QSettings
 
@@ -19,8 +20,8 @@ class Place:
     item: str = ""
     landmark: str = ""
     turn_item: str = ""  # their place in their own list, which other views leave alone
-    turn_repeat: str = ""
-    unblinded: str = ""  # "yes" once they have chosen to see past blind marking
+    turn_repeat: int = 1
+    unblinded: bool = False  # they have chosen to see past blind marking
 
 
 class Preferences:
@@ -53,11 +54,16 @@ class Preferences:
 
     def place(self, folder: Path, annotator: str) -> Place:
         group = _place_group(folder, annotator)
-        return Place(*(self.text(f"{group}/{name}") for name in vars(Place())))
+        stored: dict[str, Any] = {
+            name: self._settings.value(f"{group}/{name}", usual, type=type(usual))
+            for name, usual in vars(Place()).items()
+        }
+        return Place(**stored)
 
     def set_place(self, folder: Path, annotator: str, place: Place) -> None:
+        group = _place_group(folder, annotator)
         for name, value in vars(place).items():
-            self.set(f"{_place_group(folder, annotator)}/{name}", value)
+            self._settings.setValue(f"{group}/{name}", value)
 
 
 def _place_group(folder: Path, annotator: str) -> str:

@@ -19,10 +19,10 @@ from gcm_studio.ui.panels.invitation import Invitation
 from gcm_studio.ui.panels.item_list import ItemList
 from gcm_studio.ui.panels.prompt_bar import PromptBar, WarningBanner
 from gcm_studio.ui.preferences import Place, Preferences
-from gcm_studio.ui.views.registry import VIEWS, first_view, tabs_of, tasks_of, view_entry
+from gcm_studio.ui.views.registry import VIEWS, ViewEntry, first_view, tabs_of, tasks_of, view_entry
 from gcm_studio.ui.views.view import ItemProgress, Prompt, View
 from gcm_studio.ui.widgets.controls import column, frame
-from gcm_studio.ui.widgets.job_bar import JobBar
+from gcm_studio.ui.widgets.job_bar import JobBar, running_job
 from gcm_studio.ui.widgets.panel import remember_shares, stacked
 from gcm_studio.ui.workspace import Workspace
 
@@ -55,9 +55,8 @@ class ProjectPage(QWidget):
         self.workspace = workspace = Workspace(project, preferences, self, in_pack=in_pack)
         place = preferences.place(project.folder, project.annotator)
         workspace.go_to(place.item)
-        repeat = int(place.turn_repeat) if place.turn_repeat.isdecimal() else 1
-        workspace.own_turn = Turn(place.turn_item, repeat)
-        workspace.set_unblinded(bool(place.unblinded))
+        workspace.own_turn = Turn(place.turn_item, place.turn_repeat)
+        workspace.set_unblinded(place.unblinded)
         self.canvas = Canvas(workspace)
         self.canvas.setAccessibleName("Canvas")
         self.pointer = KeyPointer(self.canvas)
@@ -104,9 +103,9 @@ class ProjectPage(QWidget):
         self._columns.restoreState(self.workspace.preferences.state("columns"))
         self._columns.splitterMoved.connect(self._remember_columns)
         remember_shares(middle, self.workspace.preferences, "below")
-        layout = column(self.header, self.banner, self.first_step, self._columns, spacing=0)
-        layout.setStretch(3, 1)
-        self.setLayout(layout)
+        self.rows = column(self.header, self.banner, self.first_step, spacing=0)
+        self.rows.addWidget(self._columns, 1)
+        self.setLayout(self.rows)
 
     def show_view(self, view_id: str) -> None:
         entry = view_entry(view_id)
@@ -115,13 +114,7 @@ class ProjectPage(QWidget):
             why = "in a pack" if self.workspace.in_pack else "because marking is blind. See Team"
             self.workspace.told.emit(f"That view is hidden {why}.")
             return
-        if view_id not in self._views:
-            self._views[view_id] = entry.load()(self.workspace, self.canvas)
-            self._views[view_id].changed.connect(self._show_prompt)
-            self._views[view_id].changed.connect(self.items.refresh)
-            if isinstance(side := self._views[view_id].side, QSplitter):
-                remember_shares(side, self.workspace.preferences, f"side/{view_id}")
-        view = self._views[view_id]
+        view = self._views.get(view_id) or self._make_view(entry)
         if view is self.view:
             return
         view.came_from = self.entry.task if self.view.active else ""
@@ -144,18 +137,30 @@ class ProjectPage(QWidget):
         self._focus_centre()
         self.view_changed.emit()
 
+    def _make_view(self, entry: ViewEntry) -> View:
+        view = self._views[entry.id] = entry.load()(self.workspace, self.canvas)
+        view.changed.connect(self._show_prompt)
+        view.changed.connect(self.items.refresh)
+        if isinstance(view.side, QSplitter):
+            remember_shares(view.side, self.workspace.preferences, f"side/{entry.id}")
+        return view
+
     @property
     def place(self) -> Place:
         workspace = self.workspace
-        own, unblinded = workspace.own_turn, "yes" if workspace.unblinded else ""
         return Place(
-            self.entry.id, workspace.item, workspace.landmark, own.item, str(own.repeat), unblinded
+            view=self.entry.id,
+            item=workspace.item,
+            landmark=workspace.landmark,
+            turn_item=workspace.own_turn.item,
+            turn_repeat=workspace.own_turn.repeat,
+            unblinded=workspace.unblinded,
         )
 
     @property
     def running_job(self) -> JobBar | None:
         """Work that would be lost with this page."""
-        return next((job for job in self.findChildren(JobBar) if job.running), None)
+        return running_job(self)
 
     def take_over(self, place: Place) -> None:
         """Go where the annotator before was, as far as this one may."""

@@ -18,21 +18,26 @@ from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.packs.merging import returned_files
 from gcm_studio.project.packs.working import OpenedPack
 from gcm_studio.storage.pack_folder import pack_label
-from gcm_studio.storage.parcel import PACK_SUFFIX, Label, is_pack, is_parcel
+from gcm_studio.storage.parcel import PACK_SUFFIX, Label, is_parcel
 from gcm_studio.storage.store import is_project
 from gcm_studio.ui.actions import Actions, Handlers
 from gcm_studio.ui.dialogs.annotator import AnnotatorDialog
 from gcm_studio.ui.dialogs.help import KeysDialog, make_launcher, show_about
-from gcm_studio.ui.dialogs.merge_dialog import MergeDialog, choose_returns
+from gcm_studio.ui.dialogs.merge_dialog import choose_returns
 from gcm_studio.ui.dialogs.messages import confirm, may_stop_jobs, show_message
-from gcm_studio.ui.dialogs.opening_pack import OpeningPack
+from gcm_studio.ui.dialogs.opening_pack import receive_parcels
 from gcm_studio.ui.panels.pack_bar import PackBar
 from gcm_studio.ui.panels.packs_panel import show_packs
 from gcm_studio.ui.panels.report_panel import show_report
 from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.theme import apply_theme
-from gcm_studio.ui.widgets.keyboard import ARROWS, ENTER, is_ringed, move_focus, uses_space
+from gcm_studio.ui.widgets.drop_hint import dropped_paths
+from gcm_studio.ui.widgets.keyboard import (
+    keeps_key,
+    move_focus,
+)
+from gcm_studio.ui.workspace import Workspace
 
 _FIRST_SIZE = QSize(1440, 880)
 _NOT_IN_A_PACK = (
@@ -105,15 +110,16 @@ class MainWindow(QMainWindow):
             return False
         self.setFocus()  # ends the typing of a name, which is an edit
         state = self.project.store.flush()
+        unsaved = state.status in ("failed", "saving")
         question = f"{state.message}\n\nIf you close now, your latest edits are lost."
-        if state.status in ("failed", "saving") and not confirm(self, question, "Close anyway"):
+        if unsaved and not confirm(self, question, "Close anyway"):
             return False
         self._drop_page()
         project, self.project = self.project, None
         try:
             project.close()
         except StudioError:
-            if state.status not in ("failed", "saving"):  # otherwise the user has just agreed
+            if not unsaved:  # otherwise the user has just agreed
                 raise
         if show_start:
             self._build_page()
@@ -144,18 +150,7 @@ class MainWindow(QMainWindow):
         show_manual(self)
 
     def _receive(self, paths: Sequence[Path]) -> None:
-        """Open a pack, or merge returned files."""
-        if len(paths) == 1 and is_pack(paths[0]):
-            dialog = OpeningPack(self, paths[0])
-            dialog.opened.connect(self._enter_pack)
-            dialog.open()
-        elif self.project is not None:
-            MergeDialog(self, self.project, paths).open()
-        elif all(map(is_pack, paths)):
-            show_message(self, "One pack at a time", "Drop only the pack that is meant for you.")
-        else:
-            advice = "Open the project that the packs were made from, and drop the files on it."
-            show_message(self, "Returned work needs its project", advice)
+        receive_parcels(self, self.project, paths, self._enter_pack)
 
     def _enter_pack(self, pack: OpenedPack) -> None:
         self.open_project(pack.folder)
@@ -243,33 +238,46 @@ class MainWindow(QMainWindow):
     def _build_page(self) -> None:
         self._drop_page()
         if self.project is None:
-            from gcm_studio.ui.start_page import StartPage
-
-            start = StartPage(self.preferences)
-            start.open_requested.connect(self.open_project)
-            start.browse_requested.connect(self._choose_project)
-            start.pack_requested.connect(self._choose_pack)
-            start.new_requested.connect(self.import_files)
-            self.setCentralWidget(start)
-            start.setFocus()
-            self.setWindowTitle("GCM Studio")
+            self._show_start_page()
         else:
-            self.page = ProjectPage(
-                self.project, self.preferences, self.commands, in_pack=self._pack is not None
-            )
-            self.page.view_changed.connect(self._bind)
-            self.page.import_requested.connect(self.import_files)
-            self.setCentralWidget(self.page)
-            if self._pack is not None and (layout := self.page.layout()) is not None:
-                self.pack_bar = PackBar(self.page.workspace, self._pack)
-                layout.addWidget(self.pack_bar)
-            name = self._pack.study if self._pack else self.project.folder.stem
-            self.setWindowTitle(f"{name} – GCM Studio")
-            self.page.centre.setFocus()
+            self._show_project_page(self.project)
         self._bind()
 
+    def _show_start_page(self) -> None:
+        from gcm_studio.ui.start_page import StartPage
+
+        start = StartPage(self.preferences)
+        start.open_requested.connect(self.open_project)
+        start.browse_requested.connect(self._choose_project)
+        start.pack_requested.connect(self._choose_pack)
+        start.new_requested.connect(self.import_files)
+        self.setCentralWidget(start)
+        self.setWindowTitle("GCM Studio")
+        start.setFocus()
+
+    def _show_project_page(self, project: OpenProject) -> None:
+        pack = self._pack
+        self.page = ProjectPage(project, self.preferences, self.commands, in_pack=pack is not None)
+        self.page.view_changed.connect(self._bind)
+        self.page.import_requested.connect(self.import_files)
+        self.setCentralWidget(self.page)
+        if pack is not None:
+            self.pack_bar = PackBar(self.page.workspace, pack)
+            self.page.rows.addWidget(self.pack_bar)
+        self.setWindowTitle(f"{pack.study if pack else project.folder.stem} – GCM Studio")
+        self.page.centre.setFocus()
+
     def _bind(self) -> None:
-        handlers: Handlers = {
+        handlers = dict(self._own_handlers())
+        if self.page is not None:
+            handlers |= {**self._project_handlers(self.page.workspace), **self.page.handlers()}
+        if self.pack_bar is not None:
+            handlers = {name: act for name, act in handlers.items() if name not in _NOT_IN_A_PACK}
+            handlers["send_back"] = self.pack_bar.send
+        self.commands.bind(handlers, self.page.view.titles_of_commands if self.page else {})
+
+    def _own_handlers(self) -> Handlers:
+        return {
             "new_project": partial(self.import_files, as_new=True),
             "open_project": self._choose_project,
             "open_pack": self._choose_pack,
@@ -279,24 +287,21 @@ class MainWindow(QMainWindow):
             "keys": lambda: KeysDialog(self).open(),
             "launcher": partial(make_launcher, self),
             "about": partial(show_about, self),
-            **{f"theme_{t}": partial(self._choose_theme, t) for t in ("system", "light", "dark")},
+            "theme_system": partial(self._choose_theme, "system"),
+            "theme_light": partial(self._choose_theme, "light"),
+            "theme_dark": partial(self._choose_theme, "dark"),
         }
-        if (page := self.page) is not None:
-            handlers = {
-                **handlers,
-                "import": self.import_files,
-                "export": partial(self._unless_blinded, self._export),
-                "report": partial(self._unless_blinded, partial(show_report, self, page.workspace)),
-                "make_packs": partial(show_packs, self, page.workspace),
-                "merge": lambda: choose_returns(self, page.workspace.project),
-                "close_project": self.close_project,
-                "switch_annotator": self._ask_annotator,
-                **page.handlers(),
-            }
-        if self.pack_bar is not None:
-            handlers = {name: act for name, act in handlers.items() if name not in _NOT_IN_A_PACK}
-            handlers = {**handlers, "send_back": self.pack_bar.send}
-        self.commands.bind(handlers, self.page.view.titles_of_commands if self.page else {})
+
+    def _project_handlers(self, workspace: Workspace) -> Handlers:
+        return {
+            "import": self.import_files,
+            "export": partial(self._unless_blinded, self._export),
+            "report": partial(self._unless_blinded, partial(show_report, self, workspace)),
+            "make_packs": partial(show_packs, self, workspace),
+            "merge": partial(choose_returns, self, workspace.project),
+            "close_project": self.close_project,
+            "switch_annotator": self._ask_annotator,
+        }
 
     def event(self, event: QEvent) -> bool:
         offered = event.type() == QEvent.Type.ShortcutOverride
@@ -306,16 +311,10 @@ class MainWindow(QMainWindow):
         return super().event(event)
 
     def _belongs_to_focus(self, key: int) -> bool:
-        """Arrows, Space and Enter keep their usual meaning in lists, fields and buttons."""
         focus = self.focusWidget()
         if self.page is None or focus is None or focus is self.page.centre:
             return False
-        if key == Qt.Key.Key_Space:
-            return is_ringed(focus) and uses_space(focus)
-        if is_ringed(focus) and key in (*ENTER, Qt.Key.Key_Escape):
-            return True
-        typing = focus.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
-        return key in ARROWS or (typing and key in ENTER)
+        return keeps_key(focus, key)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.page is not None:
@@ -327,11 +326,11 @@ class MainWindow(QMainWindow):
         return move_focus(self, forward=forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if dropped_paths(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        paths = dropped_paths(event)
         if len(paths) == 1 and is_project(paths[0]):
             self.open_project(paths[0])
         elif any(map(is_parcel, returned_files(paths))):

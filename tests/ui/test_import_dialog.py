@@ -231,7 +231,7 @@ def test_a_choice_from_a_list_reads_the_files_again(launch, tmp_path, field, ind
     drop(user.window, tmp_path / "leaf.txt")
     dialog = read(user)
     assert line not in dialog.outcome.summary.toPlainText()
-    getattr(dialog.fields, field).setCurrentIndex(index)
+    dialog.fields.boxes[field].setCurrentIndex(index)
     assert line in read(user).outcome.summary.toPlainText()
 
 
@@ -244,7 +244,7 @@ def test_only_the_fields_that_bear_on_the_files_are_shown(launch, project, tmp_p
     user = launch(project)
     drop(user.window, tmp_path / "a.tps")
     assert shown() == {"Format", "y runs", "Scale unit", "Annotators", "Annotator", "Image size"}
-    user.dialog.fields.scale_unit.setCurrentText("Centimetres")
+    user.dialog.fields.boxes["scale_unit"].setCurrentText("Centimetres")
     assert "one unit is taken as 5 mm" in read(user).outcome.summary.toPlainText()
 
     user.click_row(user.dialog.files.list, 0)

@@ -59,6 +59,13 @@ def captions(cases: Cases, case: Case) -> tuple[str, str]:
     return name if case.score is None else f"{case.score:.2f} {name}", words
 
 
+def _caption(painter: QPainter, line: int, text: str, colour: str) -> None:
+    area = QRect(1, _CROP.height() + 3 + line * _LINE, _CROP.width() - 1, _LINE)
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+    painter.setPen(QColor(colour))
+    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+
+
 class _Tile(QStyledItemDelegate):
     def __init__(self, owner: "CaseTiles", model: _Model) -> None:
         super().__init__(owner)
@@ -79,16 +86,12 @@ class _Tile(QStyledItemDelegate):
             painter.setBrush(QColor(colours().accent_soft))
             painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
         painter.translate(option.rect.x() + 4, option.rect.y() + 4)
-        first, second = captions(cases, case)
+        detected, wrong = captions(cases, case)
         font = painter.font()
         font.setPixelSize(12)
         painter.setFont(font)
-        lines = (first, colours().text), (status or second, colours().good if status else None)
-        for number, (text, colour) in enumerate(lines):
-            painter.setPen(QColor(colour or colours().muted))
-            area = QRect(1, _CROP.height() + 3 + number * _LINE, _CROP.width() - 1, _LINE)
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+        _caption(painter, 0, detected, colours().text)
+        _caption(painter, 1, status or wrong, colours().good if status else colours().muted)
         painter.setClipRect(_CROP, Qt.ClipOperation.IntersectClip)
         painter.fillRect(_CROP, QColor(SHEET))
         viewport = close_view(case, item, _CROP)

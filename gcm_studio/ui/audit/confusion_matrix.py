@@ -107,17 +107,28 @@ class _Cells(QStyledItemDelegate):
         painter.save()
         painter.fillRect(rect, QColor(theme.window))
         if count:
-            colour = theme.accent if true == found else theme.bad
-            colour = theme.muted if len(model.names) in (true, found) else colour
+            if len(model.names) in (true, found):
+                colour = theme.muted
+            else:
+                colour = theme.accent if true == found else theme.bad
             depth = 0.12 + 0.43 * math.log1p(count) / math.log1p(model.most)
             painter.fillRect(rect, translucent(colour, depth))
             _small_text(painter, theme.text)
-            text = str(count) if count < 1000 else f"{count / 1000:.{int(count < 9950)}f}k"
-            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, _short(count))
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setPen(QColor(theme.text))
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         painter.restore()
+
+
+def _short(count: int) -> str:
+    """
+    >>> _short(999), _short(1240), _short(9960)
+    ('999', '1.2k', '10k')
+    """
+    if count < 1000:
+        return str(count)
+    return f"{count / 1000:.1f}k" if count < 9950 else f"{count / 1000:.0f}k"
 
 
 def _small_text(painter: QPainter, colour: str) -> None:
@@ -142,9 +153,9 @@ class ConfusionMatrix(QTableView):
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        corner = label("detected →\n\ntrue ↓", "muted")
+        corner = label("detected →\n\ntrue ↓", "small")
         corner.setParent(self)
-        corner.setStyleSheet(f"font-size: 11px; background: {colours().surface}")
+        corner.setStyleSheet(f"background: {colours().surface}")
         corner.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom)
         corner.setContentsMargins(0, 0, 4, 3)
         corner.setGeometry(0, 0, _NAME_WIDTH, _NAME_HEIGHT)

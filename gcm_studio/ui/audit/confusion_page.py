@@ -17,6 +17,7 @@ class ConfusionPage(AuditPage):
     def __init__(self, audits: LiveAudit) -> None:
         super().__init__(audits)
         self.bar, self.matrix, self.pairs = ConfidenceBar(audits), ConfusionMatrix(), CountTable()
+        self.pairs.if_empty = "No class is taken for another."
         self._pairs: list[list[int]] = []
         self._ordered: Audit | None = None
         self._order: list[int] = []

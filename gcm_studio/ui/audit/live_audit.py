@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -23,6 +24,17 @@ _LARGE_RUN = 20_000  # detections; the audit of fewer is too quick to be in its 
 class Original:
     scores: BoxScores  # against the labels before any ruling
     changes: int
+
+
+class _Audits(NamedTuple):
+    audit: Audit | None = None
+    comparison: RunComparison | None = None
+
+
+class _Found(NamedTuple):
+    asked_of: BoxScores
+    title: str
+    cases: Cases
 
 
 class LiveAudit(QObject):
@@ -86,7 +98,7 @@ class LiveAudit(QObject):
         """Call it when the live scores have changed."""
         scores = self.live.scores
         if self.audit and (scores is None or scores.joined is not self.audit.scores.joined):
-            self._take_audit((None, None))
+            self._take_audit(_Audits())
         if self.original and (scores is None or not scores.is_like(self.original.scores)):
             self._take_original(None)
         if scores and len(scores.joined.ranking.score) > _LARGE_RUN:
@@ -100,7 +112,7 @@ class LiveAudit(QObject):
 
     def open_found(self, title: str, find: Callable[[], Cases]) -> None:
         if scores := self.live.scores:
-            self._cases.request(lambda: (scores, title, find()))
+            self._cases.request(lambda: _Found(scores, title, find()))
 
     def _request(self) -> None:
         if (scores := self.live.scores) is None:
@@ -112,17 +124,15 @@ class LiveAudit(QObject):
             rival = self.rival if self._wants_rival else None
             self._audits.request(partial(self._work, scores, rival))
 
-    def _work(
-        self, scores: BoxScores, rival: Detections | None
-    ) -> tuple[Audit, RunComparison | None]:
+    def _work(self, scores: BoxScores, rival: Detections | None) -> _Audits:
         audit = self._auditor.of(scores)
         if rival is None:
-            return audit, None
+            return _Audits(audit)
         other = self._rival_scorer.score(scores.study, rival, scores.scoring)
-        return audit, compare_runs(audit, self._rival_auditor.of(other))
+        return _Audits(audit, compare_runs(audit, self._rival_auditor.of(other)))
 
-    def _take_audit(self, result: tuple[Audit | None, RunComparison | None]) -> None:
-        audit, scores = result[0], self.live.scores
+    def _take_audit(self, result: _Audits) -> None:
+        audit, scores = result.audit, self.live.scores
         if audit is not None and result == (self.audit, self.comparison):
             return  # the edit changed no true box
         if audit is None or (scores and scores.joined is audit.scores.joined):
@@ -134,10 +144,9 @@ class LiveAudit(QObject):
             self.original = original
             self.original_changed.emit()
 
-    def _take_cases(self, result: tuple[BoxScores, str, Cases]) -> None:
-        asked_of, title, cases = result
-        if self.live.scores and self.live.scores.is_like(asked_of):
-            self.cases_opened.emit(title, cases)
+    def _take_cases(self, found: _Found) -> None:
+        if self.live.scores and self.live.scores.is_like(found.asked_of):
+            self.cases_opened.emit(found.title, found.cases)
 
 
 def _original(scores: BoxScores, last: Original | None) -> Original:

@@ -1,6 +1,7 @@
 """What the audit's pages share: when they refresh, their words, and tables of counts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, Protocol
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QLayout, QStackedLayout, QWidget
 
 from gcm_studio.metrics.box_errors import Outcome
 from gcm_studio.project.box_audit import Audit
+from gcm_studio.project.box_cases import Group
 from gcm_studio.ui.audit.live_audit import LiveAudit
 from gcm_studio.ui.widgets.bar_table import BarTable
 from gcm_studio.ui.widgets.controls import frame
@@ -24,6 +26,36 @@ OUTCOME_WORDS = {
     Outcome.MISSED: "Missed",
     Outcome.TRUE: "True positive",
 }
+
+
+class Counted(NamedTuple):
+    words: str  # for its cases
+    group: Group
+
+
+COUNTED = {
+    "TP": Counted("True positives", Outcome.TRUE),
+    "FP": Counted("False positives", "false"),
+    "Missed": Counted("Missed", "unfound"),
+}
+"""By the title of a column of `count_columns`."""
+
+
+class Counts(Protocol):
+    @property
+    def true_positives(self) -> int: ...
+    @property
+    def false_positives(self) -> int: ...
+    @property
+    def misses(self) -> int: ...
+
+
+def count_columns(rows: Collection[Counts], where: str) -> list[Column]:
+    return [
+        Column("TP", [each.true_positives for each in rows], COUNT, f"True positives {where}"),
+        Column("FP", [each.false_positives for each in rows], COUNT, f"False positives {where}"),
+        Column("Missed", [each.misses for each in rows], COUNT, f"True boxes not found {where}"),
+    ]
 
 
 class CountTable(BarTable):

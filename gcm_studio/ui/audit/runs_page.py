@@ -5,22 +5,35 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox
 
+from gcm_studio.geometry.arrays import Ints
 from gcm_studio.project.box_audit import Audit
 from gcm_studio.project.box_cases import Selection, found_only, select
 from gcm_studio.ui.audit.confidence_bar import confidence_text
 from gcm_studio.ui.audit.live_audit import LiveAudit
 from gcm_studio.ui.audit.page import COUNT, SHARE, AuditPage, CountTable
 from gcm_studio.ui.panels.map_card import figure_text
-from gcm_studio.ui.widgets.controls import ElidedLabel, column, label, row
+from gcm_studio.ui.widgets.controls import (
+    ElidedLabel,
+    column,
+    label,
+    narrow_combo,
+    row,
+    set_entries,
+)
 from gcm_studio.ui.widgets.table import Column
 
 _ONLY = {
     "A only": "True boxes that A finds and B does not, each run at its best confidence",
     "B only": "True boxes that B finds and A does not, each run at its best confidence",
 }
-_FALSE = ("A FP", "B FP")
+_FALSE = dict.fromkeys(("A FP", "B FP"), "Its false positives, at its best confidence")
+
+
+def _pair_of_columns(tips: dict[str, str], counts: Ints) -> list[Column]:
+    """`counts` has a row for each run."""
+    titles = zip(tips, counts, strict=True)
+    return [Column(title, of_run, COUNT, tips[title]) for title, of_run in titles]
 
 
 class RunsPage(AuditPage):
@@ -28,10 +41,8 @@ class RunsPage(AuditPage):
 
     def __init__(self, audits: LiveAudit) -> None:
         super().__init__(audits)
-        self.first, self.rivals = ElidedLabel(), QComboBox(minimumContentsLength=8)
-        self.rivals.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.first, self.rivals = ElidedLabel(), narrow_combo()
+        self.rivals.setAccessibleName("Run B")
         self.rivals.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.rivals.textActivated.connect(audits.choose_rival)
         tip = "Its mAP, and the confidence of its best F1, from which its detections are counted"
@@ -55,30 +66,25 @@ class RunsPage(AuditPage):
         both = self.audits.comparison
         assert both is not None
         self.first.setText(audit.scores.joined.run.name)
-        if list(self.audits.rivals) != list(map(self.rivals.itemText, range(self.rivals.count()))):
-            self.rivals.clear()
-            self.rivals.addItems(list(self.audits.rivals))
+        set_entries(self.rivals, list(self.audits.rivals))
         self.rivals.setCurrentText(both.audits[1].scores.joined.run.name)
         for shown, each in zip(self.maps, both.audits, strict=True):
             cut = confidence_text(each.best_confidence)
             shown.setText(f"mAP {figure_text(each.scores.map)}, from {cut}")
         rules = f"Average precision ({audit.scores.scoring.describe()})"
         lead = both.aps[0] - both.aps[1]
-        only = list(enumerate(_ONLY.items()))
         classes = [
             Column("Class", audit.class_names),
             *(Column(name, ap, SHARE, rules) for name, ap in zip("AB", both.aps, strict=True)),
             Column("A−B", lead, "{:+.3f}", "How far A's AP is above B's"),
-            *(Column(title, both.only_by_class[n], COUNT, tip) for n, (title, tip) in only),
+            *_pair_of_columns(_ONLY, both.only_by_class),
         ]
         self.classes.show_bars(classes, np.abs(lead))
         items, order = audit.scores.study.items, both.images
-        found, false = both.only_by_image[:, order], both.false_by_image[:, order]
-        tip = "Its false positives, at its best confidence"
         images = [
             Column("Image", [items[audit.scores.joined.items[n]].name for n in order.tolist()]),
-            *(Column(title, found[n], COUNT, tip) for n, (title, tip) in only),
-            *(Column(title, false[n], COUNT, tip) for n, title in enumerate(_FALSE)),
+            *_pair_of_columns(_ONLY, both.only_by_image[:, order]),
+            *_pair_of_columns(_FALSE, both.false_by_image[:, order]),
         ]
         self.images.show_bars(images, both.difference[order].astype(np.float64))
 

@@ -1,27 +1,21 @@
 """Precision, recall and F1 against the confidence, and each class's best threshold."""
 
+from typing import Any
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.box_errors import Outcome
 from gcm_studio.project.box_audit import Audit
-from gcm_studio.project.box_cases import Group, Selection
+from gcm_studio.project.box_cases import Selection
 from gcm_studio.ui.audit.confidence_bar import ConfidenceBar, confidence_text
 from gcm_studio.ui.audit.live_audit import LiveAudit
-from gcm_studio.ui.audit.page import COUNT, SHARE, AuditPage, CountTable
+from gcm_studio.ui.audit.page import COUNTED, SHARE, AuditPage, CountTable, count_columns
 from gcm_studio.ui.theme import colours
-from gcm_studio.ui.widgets.controls import column, label, row
-from gcm_studio.ui.widgets.plot import new_plot
+from gcm_studio.ui.widgets.controls import column, label
+from gcm_studio.ui.widgets.plot import key_row, new_plot, plot_key
 from gcm_studio.ui.widgets.table import Column
-
-COUNTED: dict[str, tuple[str, Group]] = {
-    "TP": ("True positives", Outcome.TRUE),
-    "FP": ("False positives", "false"),
-    "Missed": ("Missed", "unfound"),
-}
-"""By a column's title: the words for its cases, and their group."""
 
 _POINTS = 300
 
@@ -33,24 +27,21 @@ class ThresholdPage(AuditPage):
         self.plot.setFixedHeight(130)
         self.plot.setYRange(0, 1, padding=0.06)
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
-        self._curves, keys = [], []
-        for text, colour, width, line in (
-            ("╌ precision", colours().good, 1, Qt.PenStyle.DashLine),
-            ("─ recall", colours().warning, 1, Qt.PenStyle.SolidLine),
-            ("▬ F1", colours().accent, 2, Qt.PenStyle.SolidLine),
-        ):
-            pen = pg.mkPen(colour, width=width, style=line)
-            self._curves.append(pg.PlotCurveItem(pen=pen, antialias=True))
-            self.plot.addItem(self._curves[-1])
-            keys.append(label(text))
-            keys[-1].setStyleSheet(f"color: {colour}; font-size: 11px")
+        self._curves = [
+            self._add_curve(colours().good, line=Qt.PenStyle.DashLine),
+            self._add_curve(colours().warning),
+            self._add_curve(colours().accent, width=2),
+        ]
         pen, held = pg.mkPen(colours().text), pg.mkPen(colours().accent, width=3)
         self._line = self.plot.addLine(x=0, pen=pen, hoverPen=held, movable=True)
         self._line.setCursor(Qt.CursorShape.SizeHorCursor)
         self._line.sigDragged.connect(self._follow_line)
-        keys.append(label("against confidence", "muted"))
-        keys[-1].setStyleSheet("font-size: 11px")
-        legend = row(None, *keys, None, spacing=12)
+        legend = key_row(
+            plot_key("╌ precision", colours().good),
+            plot_key("─ recall", colours().warning),
+            plot_key("▬ F1", colours().accent),
+            label("against confidence", "small"),
+        )
         self.set_content(column(self.bar, self.plot, legend, self.classes, spacing=4))
         self.classes.cell_clicked.connect(self._open)
         audits.confidence_changed.connect(self.refresh)
@@ -75,12 +66,17 @@ class ThresholdPage(AuditPage):
         columns = [
             Column("Class", ["All classes", *audit.class_names]),
             Column("F1", f1, SHARE, f"F1 {at}"),
-            Column("TP", [p.true_positives for p in points], COUNT, f"True positives {at}"),
-            Column("FP", [p.false_positives for p in points], COUNT, f"False positives {at}"),
-            Column("Missed", [p.misses for p in points], COUNT, f"True boxes not found {at}"),
+            *count_columns(points, at),
             Column("Best", best, SHARE, "The confidence with the highest F1. Click to use it."),
         ]
         self.classes.show_bars(columns, f1)
+
+    def _add_curve(
+        self, colour: str, *, width: int = 1, line: Qt.PenStyle = Qt.PenStyle.SolidLine
+    ) -> Any:
+        curve = pg.PlotCurveItem(pen=pg.mkPen(colour, width=width, style=line), antialias=True)
+        self.plot.addItem(curve)
+        return curve
 
     def _follow_line(self) -> None:
         self.audits.choose_confidence(round(self._line.value(), 3))
@@ -91,9 +87,10 @@ class ThresholdPage(AuditPage):
         if title == "Best" and (best := (audit.overall, *audit.sweeps)[place].best):
             self.audits.choose_confidence(best.confidence)
         elif title in COUNTED:
-            (words, group), confidence = COUNTED[title], self.audits.confidence
-            words += f": {audit.class_names[place - 1]}" if place else ""
-            what = Selection(group, place - 1 if place else None, confidence=confidence)
+            count, confidence = COUNTED[title], self.audits.confidence
+            number = place - 1 if place else None  # the first row is of all classes
+            words = count.words if number is None else f"{count.words}: {audit.class_names[number]}"
+            what = Selection(count.group, number, confidence=confidence)
             self.audits.open_cases(f"{words}, from {confidence_text(confidence)}", what)
 
 

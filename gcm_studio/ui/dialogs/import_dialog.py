@@ -15,9 +15,12 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.importing import Choice, ChoiceNeeded, ImportPlan, stopped_by
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.dialogs.import_fields import FileList, OptionFields, PlaceFields
+from gcm_studio.ui.dialogs.import_fields import OptionFields
+from gcm_studio.ui.dialogs.import_files import FileList
 from gcm_studio.ui.dialogs.import_outcome import ImportOutcome, Reading, read
+from gcm_studio.ui.dialogs.import_place import PlaceFields
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
+from gcm_studio.ui.widgets.drop_hint import dropped_paths
 from gcm_studio.ui.workers import Latest
 
 _SIZE = QSize(1100, 700)
@@ -95,12 +98,11 @@ class ImportDialog(Dialog):
         return self._pause.isActive() or (self._reader.busy and bool(self.files.paths))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if not self._writer.busy and any(url.isLocalFile() for url in event.mimeData().urls()):
+        if not self._writer.busy and dropped_paths(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        urls = event.mimeData().urls()
-        self.files.add(Path(url.toLocalFile()) for url in urls if url.isLocalFile())
+        self.files.add(dropped_paths(event))
 
     def reject(self) -> None:
         if not self._writer.busy:

@@ -31,6 +31,7 @@ _FIELD_OF_FLAG = {
     "(--y-down)": "under “y runs”",
     "(--scale-unit)": "under “Scale unit”",
     "(--size WxH)": "under “Image size”",
+    "by --format wide": "as a wide table, chosen under “Format”",
     "add --size WxH": "fill in “Image size”",
 }
 
@@ -96,11 +97,7 @@ class ImportOutcome(QStackedWidget):
         self.excerpt.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.excerpt.setMargin(6)
         asking = column(self.question, self._asked_of, self.excerpt, self._answer_row, margin=14)
-        self._asking = frame(asking)
-        self._asking.setObjectName("asking")
-        self._asking.setStyleSheet(
-            f"#asking {{ background: {colours().accent_soft}; border-radius: 8px; }}"
-        )
+        self._asking = frame(asking, "question")
         layout = column(None, self.preview, self._report, self._asking, None, margin=14)
         layout.setSpacing(14)
         layout.setContentsMargins(14, 10, 14, 14)
@@ -156,7 +153,7 @@ class ImportOutcome(QStackedWidget):
         block = cursor.blockFormat()
         block.setBottomMargin(3)
         cursor.setBlockFormat(block)
-        lines = [(f"Warning: {line}", colours().warning) for line in plan.warnings]
+        lines = [(f"Warning: {_with_fields(line)}", colours().warning) for line in plan.warnings]
         lines += [(_with_fields(line), colours().text) for line in plan.summary]
         for number, (line, colour) in enumerate(lines):
             look = QTextCharFormat()

@@ -1,6 +1,8 @@
 """A few items at a time, drawn as they will be after an import."""
 
 import html
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +17,7 @@ from gcm_studio.formats.naming import listed
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import Item, ItemRecord, LandmarkMark
 from gcm_studio.model.runs import Correspondence, Detections
-from gcm_studio.model.study import Study
+from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.importing import ImportPlan
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.drawing import draw_dot, pen
@@ -74,8 +76,9 @@ def _annotator_key(plan: ImportPlan, font: QFontMetrics) -> str:
         for index, name in enumerate(plan.study.annotators)
         if name in marked
     ]
-    rest = ["…"] if entries[_MOST_IN_KEY:] else []
-    return " &nbsp; ".join(entries[:_MOST_IN_KEY] + rest) if entries[1:] else ""
+    if len(entries) > _MOST_IN_KEY:
+        entries[_MOST_IN_KEY:] = ["…"]
+    return " &nbsp; ".join(entries) if len(entries) > 1 else ""
 
 
 def _load(paths: list[Path]) -> dict[Path, Picture]:
@@ -88,17 +91,24 @@ def _load(paths: list[Path]) -> dict[Path, Picture]:
     return pictures
 
 
+@dataclass(frozen=True)
+class _Shown:
+    plan: ImportPlan
+    item: Item
+    picture: Picture | None
+
+
 class _Tile(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.shown: tuple[ImportPlan, Item, Picture | None] | None = None
+        self.shown: _Shown | None = None
         self.setMinimumSize(110, 80)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.shown is None:
             return
-        plan, item, picture = self.shown
+        plan, item, picture = self.shown.plan, self.shown.item, self.shown.picture
         data = plan.study.data(item.id)
         detections = _best_detections(plan, item)
         seen = extent(plan.study, item)
@@ -119,15 +129,24 @@ class _Tile(QWidget):
                 painter.setPen(pen(series_colour(plan.study.classes[box.label].order), 1.5))
                 corners = np.array([box.xmin, box.ymin, box.xmax, box.ymax])
                 painter.drawRect(_on_screen(view, corners))
-            for curve in data.curves.values():
-                for end in () if curve.closed else view.to_screen(curve.at([0.0, 1.0])):
-                    painter.fillRect(QRectF(end[0] - 2, end[1] - 2, 4, 4), QColor(colours().curve))
-            dots = [(m, view.to_screen(m.point)) for m in data.marks[:_MOST_DRAWN] if m.point]
-            for _, pixel in dots:  # all rims first, or they would hide other people's marks
-                draw_dot(painter, pixel, 3, colours().surface)
-            for mark, pixel in dots:
-                colour = series_colour(plan.study.annotators.index(mark.annotator))
-                draw_dot(painter, pixel, 1.8, colour, colour)
+            _draw_open_ends(painter, view, data)
+            _draw_marks(painter, view, data, plan.study.annotators)
+
+
+def _draw_open_ends(painter: QPainter, view: Viewport, data: ItemData) -> None:
+    for curve in data.curves.values():
+        if not curve.closed:
+            for x, y in view.to_screen(curve.at([0.0, 1.0])):
+                painter.fillRect(QRectF(x - 2, y - 2, 4, 4), QColor(colours().curve))
+
+
+def _draw_marks(painter: QPainter, view: Viewport, data: ItemData, people: Sequence[str]) -> None:
+    dots = [(mark, view.to_screen(mark.point)) for mark in data.marks[:_MOST_DRAWN] if mark.point]
+    for _, pixel in dots:  # all rims first, or they would hide other people's marks
+        draw_dot(painter, pixel, 3, colours().surface)
+    for mark, pixel in dots:
+        colour = series_colour(people.index(mark.annotator))
+        draw_dot(painter, pixel, 1.8, colour, colour)
 
 
 def _on_screen(view: Viewport, corners: Floats) -> QRectF:
@@ -217,6 +236,6 @@ class ImportPreview(QWidget):
             line.setToolTip(tooltip(line.text()))
             if item and self._plan:
                 picture = self._pictures.get(self._path(item)) if item.image else None
-                tile.shown = (self._plan, item, picture)
+                tile.shown = _Shown(self._plan, item, picture)
             caption.setText(item.name if item else "")
             tile.update()

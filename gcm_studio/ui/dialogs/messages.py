@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.controls import button, label, row
-from gcm_studio.ui.widgets.job_bar import JobBar
+from gcm_studio.ui.widgets.job_bar import running_job
 
 
 class Message(Dialog):
@@ -34,5 +34,5 @@ def confirm(parent: QWidget, text: str, verb: str) -> bool:
 
 def may_stop_jobs(holder: QWidget) -> bool:
     """Asks the user, if closing `holder` would cancel running work."""
-    job = next((job for job in holder.findChildren(JobBar) if job.running), None)
+    job = running_job(holder)
     return job is None or confirm(holder, f"This has not finished: {job.title}", "Stop it")

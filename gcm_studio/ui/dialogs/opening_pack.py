@@ -1,15 +1,38 @@
-"""Unpacks a pack, with progress."""
+"""Takes in a file that was sent: a pack is opened, with progress, and returned work is merged."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.packs.working import OpenedPack, open_pack
+from gcm_studio.storage.parcel import is_pack
 from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.dialogs.merge_dialog import MergeDialog
 from gcm_studio.ui.dialogs.messages import show_message
 from gcm_studio.ui.widgets.job_bar import JobBar
+
+
+def receive_parcels(
+    parent: QWidget,
+    project: OpenProject | None,
+    paths: Sequence[Path],
+    enter: Callable[[OpenedPack], None],
+) -> None:
+    if len(paths) == 1 and is_pack(paths[0]):
+        dialog = OpeningPack(parent, paths[0])
+        dialog.opened.connect(enter)
+        dialog.open()
+    elif project is not None:
+        MergeDialog(parent, project, paths).open()
+    elif all(map(is_pack, paths)):
+        show_message(parent, "One pack at a time", "Drop only the pack that is meant for you.")
+    else:
+        advice = "Open the project that the packs were made from, and drop the files on it."
+        show_message(parent, "Returned work needs its project", advice)
 
 
 class OpeningPack(Dialog):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from gcm_studio.project.class_changes import offered_classes
 from gcm_studio.ui.views.box_view import BoxView
-from gcm_studio.ui.widgets.controls import icon_button, row, tooltip
+from gcm_studio.ui.widgets.controls import icon_button, row, set_entries, tooltip
 
 
 class BoxInspector(QWidget):
@@ -39,11 +39,10 @@ class BoxInspector(QWidget):
             control.setEnabled(state is not None)
         self.difficult.setChecked(state is not None and state.difficult)
         self.crowd.setChecked(state is not None and state.crowd)
-        label = view.states[view.selected].label if view.selected else view.label
+        label = view.shown_label
         names = {offered.id: offered.name for offered in offered_classes(view.workspace.study)}
         names.setdefault(label, view.class_name(label))
         if names != self._names:
             self._names = names
-            self.classes.clear()
-            self.classes.addItems(list(names.values()))
+            set_entries(self.classes, list(names.values()))
         self.classes.setCurrentIndex(list(self._names).index(label))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox
 
@@ -40,22 +40,25 @@ class BoxTeam(Panel):
         self._shown, self._people = (study, data), sorted(data.annotators)
         counting = self._view.truth_of(self._workspace.item).annotators
         counts = Counter(box.annotator for box in data.boxes if box.repeat == 1)
-        self.list.blockSignals(True)
+        with QSignalBlocker(self.list):
+            self._resize_list()
+            for index, name in enumerate(self._people):
+                left_out = name in study.catalogue.left_out
+                text = f"{name}  ·  {counted(counts[name], 'box')}"
+                if name not in counting:
+                    text += ", left out" if left_out else ", not finished"
+                sign = symbol(study.annotators.index(name), 5.0, self.devicePixelRatioF())
+                entry = self.list.item(index)
+                entry.setText(text)
+                entry.setIcon(QIcon(sign))
+                entry.setCheckState(Qt.CheckState.Unchecked if left_out else Qt.CheckState.Checked)
+
+    def _resize_list(self) -> None:
+        """Entries are kept, since one of them may be in the middle of its tick."""
         while self.list.count() > len(self._people):
             self.list.takeItem(self.list.count() - 1)
         while self.list.count() < len(self._people):
             self.list.addItem(QListWidgetItem())
-        for index, name in enumerate(self._people):
-            left_out = name in study.catalogue.left_out
-            state = "" if name in counting else ", left out" if left_out else ", not finished"
-            boxes = counted(counts[name], "box")
-            entry = self.list.item(index)
-            entry.setText(f"{name}  ·  {boxes}{state}")
-            entry.setIcon(
-                QIcon(symbol(study.annotators.index(name), 5.0, self.devicePixelRatioF()))
-            )
-            entry.setCheckState(Qt.CheckState.Unchecked if left_out else Qt.CheckState.Checked)
-        self.list.blockSignals(False)
 
     def _count(self, entry: QListWidgetItem) -> None:
         name = self._people[self.list.row(entry)]
@@ -72,11 +75,11 @@ class ConsensusSettings(Panel):
         self.iou.setToolTip(tooltip("Different people's boxes that overlap this much are grouped."))
         self.share = QSpinBox(maximum=100, singleStep=5, suffix="%")
         self.share.setToolTip(
-            tooltip("A group that fewer drew is disputed. One of two never does.")
+            tooltip("Of the people who finished the image. A box that fewer drew is disputed.")
         )
         for text, field in (
             ("One object from an IoU of", self.iou),
-            ("True if drawn by", self.share),
+            ("True if drawn by at least", self.share),
         ):
             field.setKeyboardTracking(False)
             field.setFixedWidth(84)
@@ -92,12 +95,12 @@ class ConsensusSettings(Panel):
 
     def _refresh(self) -> None:
         settings = self._workspace.study.settings
-        for field in (self.iou, self.share):
-            field.blockSignals(True)
-        self.iou.setValue(settings.box_group_iou)
-        self.share.setValue(round(100 * settings.box_min_share))
-        for field in (self.iou, self.share):
-            field.blockSignals(False)
+        with QSignalBlocker(self.iou), QSignalBlocker(self.share):
+            self.iou.setValue(settings.box_group_iou)
+            self.share.setValue(round(100 * settings.box_min_share))
         people = len(self._view.truth_of(self._workspace.item).annotators)
         needed = votes_needed(people, settings.box_min_share)
-        self._needed.setText(f"Here a box needs {needed} of {people}." if people else "")
+        text = f"Here that is {needed} of {people}." if people else ""
+        if needed > 1 and settings.box_min_share * people <= 1:
+            text = f"Here a box needs {needed} of {people}, as one alone is too few."
+        self._needed.setText(text)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListWidget, QListWidgetItem
 
@@ -81,23 +81,24 @@ class ClassList(Panel):
         view.refreshed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        view, classes = self._view, offered_classes(self._workspace.study)
-        self.list.blockSignals(True)
-        if classes != self._classes:
-            self._classes, colours = classes, class_colours(self._workspace.study)
-            self.list.clear()
-            for digit, label in enumerate(classes, start=1):
-                key = str(digit) if digit <= 9 else ""
-                entry = QListWidgetItem(_swatch(colours[label.id], key), label.name)
-                entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsEditable)
-                entry.setToolTip(tooltip(f"{label.name} (key {key})" if key else label.name))
-                self.list.addItem(entry)
-        chosen = view.states[view.selected].label if view.selected else view.label
+        classes, chosen = offered_classes(self._workspace.study), self._view.shown_label
         ids = [label.id for label in classes]
-        self.list.setCurrentRow(ids.index(chosen) if chosen in ids else -1)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            if classes != self._classes:
+                self._list(classes)
+            self.list.setCurrentRow(ids.index(chosen) if chosen in ids else -1)
         for control in self._controls:
             control.setEnabled(chosen in ids)
+
+    def _list(self, classes: list[BoxClass]) -> None:
+        self._classes, colours = classes, class_colours(self._workspace.study)
+        self.list.clear()
+        for digit, label in enumerate(classes, start=1):
+            key = str(digit) if digit <= 9 else ""
+            entry = QListWidgetItem(_swatch(colours[label.id], key), label.name)
+            entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsEditable)
+            entry.setToolTip(tooltip(f"{label.name} (key {key})" if key else label.name))
+            self.list.addItem(entry)
 
     def _choose(self, row: int) -> None:
         if row >= 0:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QSlider, QTabWidget, QWidget
 
 from gcm_studio.metrics.ap_protocols import ApProtocol
 from gcm_studio.model.runs import Detections
@@ -12,13 +12,21 @@ from gcm_studio.ui.audit.confusion_page import ConfusionPage
 from gcm_studio.ui.audit.errors_page import ErrorsPage
 from gcm_studio.ui.audit.live_audit import LiveAudit
 from gcm_studio.ui.audit.original_line import OriginalLine
-from gcm_studio.ui.audit.page import CountTable
+from gcm_studio.ui.audit.page import COUNTED, CountTable, count_columns
 from gcm_studio.ui.audit.runs_page import RunsPage
-from gcm_studio.ui.audit.threshold_page import COUNTED, ThresholdPage
+from gcm_studio.ui.audit.threshold_page import ThresholdPage
 from gcm_studio.ui.live_map import LiveMap
 from gcm_studio.ui.panels.map_card import MapFigure
 from gcm_studio.ui.panels.precision_recall import PrecisionRecall
-from gcm_studio.ui.widgets.controls import column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.controls import (
+    column,
+    frame,
+    label,
+    narrow_combo,
+    row,
+    set_entries,
+    tooltip,
+)
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
@@ -107,18 +115,17 @@ class MapPanel(Panel):
 
     def _open_count(self, index: int, title: str) -> None:
         if title in COUNTED:
-            words, group = COUNTED[title]
+            count = COUNTED[title]
             name = self._workspace.study.classes[self._labels[index]].name
-            self._audits.open_cases(f"{words}: {name}", Selection(group, index))
+            self._audits.open_cases(f"{count.words}: {name}", Selection(count.group, index))
         else:
             self.ranking_asked.emit()
 
     def _build_controls(self) -> None:
         live = self._live
-        self.runs = QComboBox(placeholderText="None yet", minimumContentsLength=8)
-        self.runs.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.runs = narrow_combo()
+        self.runs.setPlaceholderText("None yet")
+        self.runs.setAccessibleName("Run")
         self.runs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.runs.textActivated.connect(live.choose_run)
         self.header.addWidget(self.runs, 8)
@@ -128,6 +135,7 @@ class MapPanel(Panel):
         self.protocols.choose(live.scoring.protocol)
         self.protocols.chosen.connect(live.choose_protocol)
         self.iou = QSlider(Qt.Orientation.Horizontal)
+        self.iou.setAccessibleName("IoU")
         self.iou.setRange(5, 100)
         self.iou.setPageStep(5)
         self.iou.setValue(round(100 * live.scoring.iou))
@@ -141,9 +149,7 @@ class MapPanel(Panel):
     def show_scores(self) -> None:
         scores, run = self._live.scores, self._live.run
         names = list(self._workspace.study.runs(Detections))
-        if names != [self.runs.itemText(index) for index in range(self.runs.count())]:
-            self.runs.clear()
-            self.runs.addItems(names)
+        set_entries(self.runs, names)
         self.runs.setCurrentIndex(names.index(run.name) if run else -1)
         notes = scores.notes() if scores else []
         self.notes.setText("\n".join(notes))
@@ -154,7 +160,8 @@ class MapPanel(Panel):
         self.classes.show_bars(_class_columns(scores) if scores else (), np.array(aps, dtype=float))
         if scores and self._labels:
             if self.label not in self._labels:
-                self._choose_class(np.argmax([s.truths for s in scores.per_class.values()]).item())
+                truths = [score.truths for score in scores.per_class.values()]
+                self._choose_class(truths.index(max(truths)))
             if self.classes.chosen_row != self._labels.index(self.label):
                 self.classes.choose_row(self._labels.index(self.label))
             self.figures.show_columns(_figure_columns(scores.figures))
@@ -169,7 +176,7 @@ class MapPanel(Panel):
 
 
 def _class_columns(scores: BoxScores) -> list[Column]:
-    each, count = scores.per_class.values(), "{:,d}"
+    each = scores.per_class.values()
     at_iou = f"at IoU {scores.scoring.iou:.2f}"
     meaning = f"Average precision ({scores.scoring.describe()}). A class with no truth has none."
     at_one = np.array([score.ap_at_iou for score in each], dtype=float)
@@ -178,9 +185,7 @@ def _class_columns(scores: BoxScores) -> list[Column]:
         Column("Class", [scores.study.classes[one].name for one in scores.per_class]),
         Column("AP", np.array([score.ap for score in each], dtype=float), "{:.3f}", meaning),
         *([one_iou] if scores.scoring.is_coco else []),
-        Column("TP", [score.true_positives for score in each], count, f"True positives {at_iou}"),
-        Column("FP", [score.false_positives for score in each], count, f"False positives {at_iou}"),
-        Column("Missed", [score.misses for score in each], count, f"True boxes not found {at_iou}"),
+        *count_columns(each, at_iou),
     ]
 
 

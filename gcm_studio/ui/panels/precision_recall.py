@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from gcm_studio.metrics.average_precision import ELEVEN_RECALLS
 from gcm_studio.project.box_findings import RankedTable, Verdict
 from gcm_studio.ui.theme import colours, translucent
-from gcm_studio.ui.widgets.controls import ElidedLabel, column, label, row
-from gcm_studio.ui.widgets.plot import new_plot
+from gcm_studio.ui.widgets.controls import ElidedLabel, column
+from gcm_studio.ui.widgets.plot import key_row, new_plot, plot_key
 
 _MOST_STEPS = 600  # more than the plot has pixels across
 
@@ -33,17 +33,12 @@ class PrecisionRecall(QWidget):
         self.points = pg.ScatterPlotItem(size=7, pen=colours().surface, brush=colours().warning)
         for item in (self.envelope, self.measured, self.points):
             self.plot.addItem(item)
-        keys = []
-        for text, colour, tip in (
-            ("─ measured", colours().muted, "Precision and recall after each detection"),
-            ("▬ interpolated", accent, "The best precision at this recall or beyond"),
-            ("● 11 points", colours().warning, "Their mean is the AP of voc07"),
-        ):
-            keys.append(label(text, tip=tip))
-            keys[-1].setStyleSheet(f"color: {colour}; font-size: 11px")
-        self.setLayout(
-            column(self.caption, self.plot, row(None, *keys, None, spacing=12), spacing=2)
+        keys = key_row(
+            plot_key("─ measured", colours().muted, "Precision and recall after each detection"),
+            plot_key("▬ interpolated", accent, "The best precision at this recall or beyond"),
+            plot_key("● 11 points", colours().warning, "Their mean is the AP of voc07"),
         )
+        self.setLayout(column(self.caption, self.plot, keys, spacing=2))
 
     def show_table(self, ranked: RankedTable | None) -> None:
         for item in (self.envelope, self.measured, self.points):

@@ -1,5 +1,7 @@
 """One class's detections from the most confident down: the table behind its AP."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -21,6 +23,12 @@ VERDICT_WORDS = {
     Verdict.IGNORED: "Ignored",
     Verdict.UNSCORED: "Unscored",
 }
+
+
+@dataclass(frozen=True)
+class _Tabulated:
+    ranked: RankedTable | None = None
+    columns: Sequence[Column] = ()
 
 
 class RankedDetections(Panel):
@@ -47,13 +55,14 @@ class RankedDetections(Panel):
             self._worker.request(partial(_tabulate, scores, class_id))
         else:
             self._worker.drop()
-            self._show((None, []))
+            self._show(_Tabulated())
 
-    def _show(self, made: tuple[RankedTable | None, list[Column]]) -> None:
-        ranked, columns = made
-        before, self._ranked = self._ranked, ranked
+    def _show(self, made: _Tabulated) -> None:
+        ranked, before = made.ranked, self._ranked
+        self._ranked = ranked
+        self.table.if_empty = "The run has no detection of this class." if ranked else ""
         self._class.setText(ranked.scores.study.classes[ranked.label].name if ranked else "")
-        self.table.show_columns(columns)
+        self.table.show_columns(made.columns)
         if before and ranked and before.label != ranked.label:
             self.table.choose_row(None)
             self.table.scrollToTop()
@@ -64,9 +73,9 @@ class RankedDetections(Panel):
             self.detection_chosen.emit(findings_on_image(ranked.scores, ranked.detection[[row]])[0])
 
 
-def _tabulate(scores: BoxScores, class_id: str) -> tuple[RankedTable, list[Column]]:
+def _tabulate(scores: BoxScores, class_id: str) -> _Tabulated:
     ranked = ranked_table(scores, class_id)
-    return ranked, _columns(ranked)
+    return _Tabulated(ranked, _columns(ranked))
 
 
 def _texts(title: str, texts: list[str], chosen: Ints, tip: str = "") -> Column:

@@ -24,7 +24,7 @@ class TrueBoxTable(Panel):
         super().__init__("Boxes")
         self._view, self._scale = view, view.scale
         self._shown: object = None
-        self.inspector, self.table = BoxInspector(view), Table()
+        self.inspector, self.table = BoxInspector(view), Table("This image has no box.")
         self.accept = button("Accept", view.accept, symbol="check", tip="Make it true (Enter)")
         self.withdraw = icon_button(
             "arrow-counter-clockwise", "Withdraw the ruling on this box", view.withdraw

@@ -140,21 +140,32 @@ class BoxView(View):
         return self._label if self._label in offered else next(iter(offered), "")
 
     @property
+    def shown_label(self) -> str:
+        """The class that the panels show as chosen."""
+        return self.states[self.selected].label if self.selected else self.label
+
+    @property
     def subject(self) -> str:
         """The box that the arrows, the flags and Delete act on."""
         return self.selected or (self._just_drawn if self._just_drawn in self.states else "")
 
     def class_name(self, label: str) -> str:
-        known = self.workspace.study.classes.get(label)
-        return known.name if known else "unknown class" if label else DEFAULT_CLASS
+        if known := self.workspace.study.classes.get(label):
+            return known.name
+        return "unknown class" if label else DEFAULT_CLASS
 
     def drawn(self, box: str) -> DrawnBox:
         state = self.states.get(box) or BoxState(self.label, (0, 0, 0, 0))
-        words = [self.class_name(state.label), *["difficult"] * state.difficult]
-        return DrawnBox(state.corners, self.look(box), " · ".join(words + ["crowd"] * state.crowd))
+        tag = self.class_name(state.label)
+        if state.difficult:
+            tag += " · difficult"
+        if state.crowd:
+            tag += " · crowd"
+        return DrawnBox(state.corners, self.look(box), tag)
 
     def select(self, box: str) -> None:
-        self.selected, self._just_drawn = box if box in self.states else "", ""
+        self.selected = box if box in self.states else ""
+        self._just_drawn = ""
         self.canvas.update()
         self.refreshed.emit()
         self.changed.emit()
@@ -195,16 +206,10 @@ class BoxView(View):
         """Apply a change whose first record is a box, and keep that box in hand."""
         record = change.put[0]
         assert isinstance(record, Box | BoxRuling)
-        self.selected, self._just_drawn = record.id if self.selected else "", record.id
+        self._just_drawn = record.id
+        if self.selected:
+            self.selected = record.id
         self.workspace.apply(change)
-
-    def go_to_next(self, step: int, wanted: Callable[[str], bool]) -> bool:
-        """Go to the nearest other item that is wanted, round the end if need be."""
-        order = list(self.workspace.study.items)[::step]
-        here = order.index(self.workspace.item) if order else 0
-        item = next(filter(wanted, order[here + 1 :] + order[:here]), "")
-        self.workspace.go_to(item)
-        return bool(item)
 
     def _edit(self, alter: Callable[[BoxState], BoxState]) -> None:
         if not (box := self.subject):
@@ -226,8 +231,9 @@ class BoxView(View):
         self._nudge(Grip(1, -1 if self.canvas.viewport.y_up else 1), right, down)
 
     def _choose_nth_class(self, index: int) -> None:
-        for label in offered_classes(self.workspace.study)[index : index + 1]:
-            self.choose_class(label.id)
+        offered = offered_classes(self.workspace.study)
+        if index < len(offered):
+            self.choose_class(offered[index].id)
 
     def _step_selection(self, step: int) -> None:
         if self.ids:

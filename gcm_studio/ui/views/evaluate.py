@@ -107,30 +107,38 @@ class Evaluate(TruthView):
         return plain._replace(tag=f"Missed {plain.tag}") if box in self._missed else plain
 
     def make_layer(self) -> BoxLayer:
-        scores, item = self.live.scores, self.workspace.item
-        self.findings = ImageFindings((), ())
-        if scores and item in scores.truths:
-            self.findings = self._found.get(scores, item)
-        if self.gallery.case and self.gallery.case.item != item:
-            self.gallery.leave_case()
-        if lit := self.spotlit:  # its verdict may have changed, or its image or run have gone
-            same = (f for f in self.findings.findings if f.detection == lit.detection)
-            self.spotlit = next((f for f in same if f.corners == lit.corners), None)
-        self._lit = self._boxes_to_light()
-        both = self.audits.comparison if self._comparing else None
-        self.findings = confident(self.findings, self._confidence)
-        self._missed = set() if both else {box.id for box in self.findings.missed}
-        only, legend = self._only_class, RUN_LEGEND if both else LEGEND
-        shown = [finding for finding in self.findings.findings if only in (None, finding.label)]
+        self._follow_findings()
+        only = self._only_class
+        shown = [each for each in self.findings.findings if only in (None, each.label)]
         shown.sort(key=attrgetter("score"))
-        found = picture.detection_boxes(scores, shown) if scores else BoxBatch.of(())
-        found = BoxBatch.of(picture.boxes_of_two_runs(both, item, self._found)) if both else found
+        both = self.audits.comparison if self._comparing else None
+        if both:
+            found = BoxBatch.of(picture.boxes_of_two_runs(both, self.workspace.item, self._found))
+            legend, untagged = RUN_LEGEND, set(self.ids)
+        else:
+            scores = self.live.scores
+            found = picture.detection_boxes(scores, shown) if scores else BoxBatch.of(())
+            # A found box needs no tag, as its detection names the class.
+            legend, untagged = LEGEND, {each.partner.id for each in shown if each.partner}
         if self._lit:
             close_up = picture.close_up(self._lit, list(self.batch()), list(found))
             return BoxLayer([BoxBatch.of(close_up)], legend)
-        # A found box needs no tag, as its detection names the class.
-        named = set(self.ids) if both else {each.partner.id for each in shown if each.partner}
-        return BoxLayer([self.batch(untagged=named), found], legend)
+        return BoxLayer([self.batch(untagged=untagged), found], legend)
+
+    def _follow_findings(self) -> None:
+        """Bring the findings on this image, and what is lit among them, up to date."""
+        scores, item = self.live.scores, self.workspace.item
+        every = ImageFindings((), ())
+        if scores and item in scores.truths:
+            every = self._found.get(scores, item)
+        if self.gallery.case and self.gallery.case.item != item:
+            self.gallery.leave_case()
+        if lit := self.spotlit:  # its verdict may have changed, or its image or run have gone
+            same = (each for each in every.findings if each.detection == lit.detection)
+            self.spotlit = next((each for each in same if each.corners == lit.corners), None)
+        self._lit = self._boxes_to_light()
+        self.findings = confident(every, self._confidence)
+        self._missed = set() if self._comparing else {box.id for box in self.findings.missed}
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self._lit:
@@ -177,7 +185,7 @@ class Evaluate(TruthView):
         title = f"{true:,} TP, {false:,} FP, {missed:,} missed at IoU {scores.scoring.iou:.2f}"
         if np.isfinite(self._confidence):
             title += f", from confidence {confidence_text(self._confidence)}"
-        following = "case" if self.gallery.cases else "errors"
+        following = "case" if self.gallery.cases else "error"
         hint = f"Click a true box to correct it, or drag to add one. Space: next {following}."
         return Prompt(title, hint)
 
@@ -305,5 +313,5 @@ class Evaluate(TruthView):
     def _step(self, step: int) -> None:
         if self.gallery.cases:
             self.gallery.step(step)
-        elif not self.go_to_next(step, lambda item: 0 < self.progress(item).done < 1):
+        elif not self.go_to_next(step, lambda progress: 0 < progress.done < 1):
             self.workspace.told.emit("No other image has an error.")

@@ -50,7 +50,7 @@ VIEWS = (
     ViewEntry("box_statistics", "BoxStatistics", "boxes", "Statistics"),
     ViewEntry("team", "Team", "landmarks", "Team", "open", in_packs=False),
     ViewEntry("team_boxes", "TeamBoxes", "boxes", "Team", "open", in_packs=False),
-    ViewEntry("scale", "Scale", "landmarks", "Outline", in_packs=False),
+    ViewEntry("scale", "Scale", "landmarks", OUTLINE_TAB, in_packs=False),
 )
 
 

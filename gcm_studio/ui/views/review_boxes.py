@@ -110,12 +110,12 @@ class ReviewBoxes(TruthView):
             name: BoxLook(series_colour(person).name(), width=1.5, person=person)
             for person, name in enumerate(self.workspace.study.annotators)
         }
-        left_out = self.workspace.study.catalogue.left_out
-        drawn = (self.workspace.data.boxes, left_out, looks)
-        if drawn != self._drawn:
-            marks = [box for box in drawn[0] if box.repeat == 1 and box.annotator not in left_out]
+        boxes, left_out = self.workspace.data.boxes, self.workspace.study.catalogue.left_out
+        if self._drawn != (boxes, left_out, looks):
+            self._drawn = (boxes, left_out, looks)
+            marks = [box for box in boxes if box.repeat == 1 and box.annotator not in left_out]
             corners = as_array(map(corners_of, marks))
-            self._drawn, self._marks = drawn, BoxBatch(corners, [looks[m.annotator] for m in marks])
+            self._marks = BoxBatch(corners, [looks[box.annotator] for box in marks])
         suspect = self.queue.current
         suspected = suspect.boxes if suspect and suspect.kind != "disputed" else ()
         held = [
@@ -124,7 +124,7 @@ class ReviewBoxes(TruthView):
                 looks[box.annotator]._replace(width=4),
                 f"{box.annotator}: {self.class_name(box.label)}",
             )
-            for box in self.workspace.data.boxes
+            for box in boxes
             if box.id in suspected
         ]
         return BoxLayer([self._marks, self.batch(step=-1), BoxBatch.of(held)], _LOOKS)

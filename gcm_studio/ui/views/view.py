@@ -1,6 +1,6 @@
 """What the project page asks of a view."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -75,11 +75,14 @@ class View(QObject):
         return self.progress(turn.item)
 
     def go_to_unfinished(self, step: int) -> bool:
-        """Go to the nearest other turn that is not done, round the end if need be."""
+        return self.go_to_next(step, lambda progress: progress.done < 1)
+
+    def go_to_next(self, step: int, wanted: Callable[[ItemProgress], bool]) -> bool:
+        """Go to the nearest other turn that is wanted, round the end if need be."""
         order, here = self.workspace.turns[::step], self.workspace.turn
         at = order.index(here) if here in order else 0
         for turn in order[at + 1 :] + order[:at]:
-            if self.turn_progress(turn).done < 1:
+            if wanted(self.turn_progress(turn)):
                 self.workspace.go_to_turn(turn)
                 return True
         return False

@@ -141,7 +141,7 @@ def form() -> QFormLayout:
 
 
 def frame(layout: QLayout, role: str = "") -> QFrame:
-    """Roles: panel, bar, banner, card."""
+    """Roles: panel, bar, banner, card, question."""
     result = QFrame()
     result.setProperty("role", role)
     result.setLayout(layout)

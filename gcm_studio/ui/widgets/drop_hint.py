@@ -1,12 +1,18 @@
 """A dashed outline that invites a drop. The window or dialog around it takes the files."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QDropEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.ui.theme import colours, icon, translucent
 from gcm_studio.ui.widgets.card import RADIUS
 from gcm_studio.ui.widgets.controls import column, label
+
+
+def dropped_paths(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
 
 
 class DropHint(QWidget):

@@ -37,7 +37,7 @@ class JobBar(QWidget):
         self._bar.setFixedHeight(6)
         self.cancel_button = button("Cancel", self.cancel)
         self.setLayout(row(column(self._title, self._bar, spacing=4), self.cancel_button))
-        self._stops = stops = [threading.Event()]
+        self._stops = stops = [threading.Event()]  # a list, which outlives the bar
         self.destroyed.connect(lambda: stops[0].set())
         self._worker = Latest(self, catch=Exception)
         self._worker.done.connect(self._finish)
@@ -91,3 +91,7 @@ class JobBar(QWidget):
         if not isinstance(error, StudioError):
             raise error
         self.failed.emit(str(error))
+
+
+def running_job(holder: QWidget) -> JobBar | None:
+    return next((job for job in holder.findChildren(JobBar) if job.running), None)

@@ -55,7 +55,17 @@ def is_ringed(widget: QWidget) -> bool:
     return any(ring.isVisible() for ring in widget.findChildren(FocusRing, options=_OWN_CHILDREN))
 
 
-def uses_space(widget: QWidget) -> bool:
+def keeps_key(control: QWidget, key: int) -> bool:
+    """Arrows, Space and Enter keep their usual meaning in lists, fields and buttons."""
+    if key == Qt.Key.Key_Space:
+        return is_ringed(control) and _uses_space(control)
+    if is_ringed(control) and key in (*ENTER, Qt.Key.Key_Escape):
+        return True
+    typing = control.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
+    return key in ARROWS or (typing and key in ENTER)
+
+
+def _uses_space(widget: QWidget) -> bool:
     if isinstance(widget, QAbstractItemView):
         return widget.currentIndex().data(Qt.ItemDataRole.CheckStateRole) is not None
     return isinstance(widget, QAbstractButton | QComboBox)

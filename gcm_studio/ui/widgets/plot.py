@@ -4,8 +4,10 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QLayout
 
 from gcm_studio.ui.theme import colours
+from gcm_studio.ui.widgets.controls import label, row
 
 
 def new_plot(x_label: str = "", y_label: str = "") -> Any:
@@ -24,3 +26,14 @@ def new_plot(x_label: str = "", y_label: str = "") -> Any:
         if text:
             axis.setLabel(text, color=colours().muted)
     return plot
+
+
+def plot_key(text: str, colour: str, tip: str = "") -> QLabel:
+    result = label(text, "small", tip=tip)
+    result.setStyleSheet(f"color: {colour}")
+    return result
+
+
+def key_row(*keys: QLabel) -> QLayout:
+    """To go under a plot."""
+    return row(None, *keys, None, spacing=12)

@@ -1,0 +1,83 @@
+"""The name and the place of a new project."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QLineEdit,
+    QWidget,
+)
+
+from gcm_studio.formats.naming import unused
+from gcm_studio.locations import projects_folder
+from gcm_studio.ui.dialogs.import_fields import caption
+from gcm_studio.ui.dialogs.typed_path import typed_path
+from gcm_studio.ui.widgets.controls import (
+    column,
+    form,
+    icon_button,
+    label,
+    row,
+)
+
+_SUFFIX = ".gcm"
+# Those of Windows, on every system, because projects travel.
+_FORBIDDEN = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
+
+
+class PlaceFields(QWidget):
+    renamed = Signal()
+    moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = QLineEdit(maxLength=100)
+        self.name.setAccessibleName("Project name")
+        self.place = QLineEdit(str(projects_folder()))
+        self.place.setAccessibleName("Place")
+        self.name.textChanged.connect(self.renamed)
+        self.place.textChanged.connect(self.moved)
+        browse = icon_button("folder-open", "Choose where the project goes", self._browse)
+        fields = form()
+        fields.addRow(caption("Name"), self.name)
+        shared = "For a team, choose a network drive or a synced folder."
+        fields.addRow(caption("Place", shared), row(self.place, browse, spacing=4))
+        self.setLayout(column(label("Project", "heading"), fields))
+
+    @property
+    def parent_folder(self) -> Path:
+        return typed_path(self.place.text())
+
+    @property
+    def folder(self) -> Path:
+        return self.parent_folder / (self.name.text().strip().removesuffix(_SUFFIX) + _SUFFIX)
+
+    def problem(self) -> str:
+        """Why a project cannot be made here; empty if nothing is known against it."""
+        name = self.name.text().strip().removesuffix(_SUFFIX)
+        if not name:
+            return "Give the project a name."
+        if found := _FORBIDDEN.search(name):
+            return f"A project's name cannot contain {found.group()}"
+        if not self.parent_folder.is_absolute():
+            return "Give the whole path of the project's place, or choose it."
+        try:
+            taken = self.folder.exists()
+        except OSError as error:
+            return f"That place cannot be used: {error.strerror}."
+        return f"{self.folder.name} is already there. Choose another name." if taken else ""
+
+    def suggest_name(self, paths: list[Path]) -> None:
+        """After a single file or folder, or else after the folder that holds them."""
+        if self.name.isModified() or not paths:
+            return
+        source = paths[0] if len(paths) == 1 else paths[0].parent
+        name = _FORBIDDEN.sub(" ", source.name if source.is_dir() else source.stem).strip()
+        taken = {path.stem for path in self.parent_folder.glob(f"*{_SUFFIX}")}
+        self.name.setText(unused(name or "Study", taken))
+
+    def _browse(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Place", str(self.parent_folder)):
+            self.place.setText(str(Path(name)))
