@@ -6,10 +6,12 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.locations import app_data
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
 from gcm_studio.project.marking import Marking
 from gcm_studio.ui.outline import pick_tool
+from gcm_studio.ui.outline.flags import Flags
 from tests.discs import CENTRE, RADIUS, disc, off_circle, photograph, save
 
 SQUARE = Curve([[0, 0], [100, 0], [100, 100], [0, 100]], closed=True)
@@ -259,3 +261,21 @@ def test_the_note_on_a_missing_picture_gives_the_cause_until_it_is_relinked(user
     relinked = replace(user.study.items["a"], image=user.study.items["b"].image)
     user.workspace.apply(Change("relink", (relinked,)))
     assert user.view._desk.note("a") == ""
+
+
+def test_flags_outlast_closing_the_project_until_they_are_accepted(user, launch):
+    folder = user.workspace.project.folder
+    user.push(user.view.batch.go)
+    user.settle()
+    user.quit()
+    user = launch(folder)
+    assert user.view.summary.text().endswith("Flagged for a look: 2.")
+    user.click_row(user.view.grid, 0)
+    assert user.view.prompt().hint == "The largest of 2 objects. Enter accepts it."
+    user.press("Return")
+    study = user.study
+    assert Flags(folder).note(study, "outline", "b") == ""
+    assert Flags(folder).note(study, "outline", "c") != ""
+    (stored,) = (app_data() / "outline-flags").iterdir()
+    stored.write_text('{"outline": [')
+    assert Flags(folder).note(study, "outline", "c") == ""

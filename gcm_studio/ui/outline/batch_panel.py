@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog
 
 from gcm_studio.formats.naming import counted
 from gcm_studio.model.change import Change
+from gcm_studio.model.records import ItemCurve
 from gcm_studio.project.outlines.batch import Outlines, Outlining, make_outlines
 from gcm_studio.ui.outline.desk import Desk
 from gcm_studio.ui.widgets.controls import button, label, row
@@ -53,14 +54,13 @@ class BatchPanel(Panel):
             self._say("Every picture has this curve. To make them again, tick the box above.")
             return
         name, study = self._how.curve, self._workspace.study
-        # A curve that was changed by hand while this ran stays.
-        fresh = tuple(
-            record
-            for record in made.curves
-            if study.data(record.item).curves.get(name)
-            == self._before.data(record.item).curves.get(name)
-            != record.curve
-        )
+
+        def is_news(record: ItemCurve) -> bool:
+            """A curve that was changed by hand while this ran stays."""
+            now = study.data(record.item).curves.get(name)
+            return now == self._before.data(record.item).curves.get(name) and now != record.curve
+
+        fresh = tuple(filter(is_news, made.curves))
         change = Change(f"outline {counted(len(fresh), 'picture')}", fresh)
         self._desk.apply(change, partial(self._show, made))
 

@@ -32,7 +32,9 @@ class Grip:
 def grip_at(desk: Desk, pointer: Pointer) -> Grip | None:
     """The nearest curve within reach. Where two coincide, the chosen one."""
     curves, scale = desk.workspace.data.curves, pointer.viewport.scale
-    gaps = {n: distance_to(c, pointer.point) * scale - (n == desk.name) for n, c in curves.items()}
+    gaps = {name: distance_to(curve, pointer.point) * scale for name, curve in curves.items()}
+    if desk.name in gaps:
+        gaps[desk.name] -= 1  # pixel
     name = min(gaps, key=gaps.__getitem__, default=None)
     if name is None or gaps[name] > GRAB_PIXELS:
         return None

@@ -1,54 +1,22 @@
 """The named curves of the present item, and what can be done to the chosen one."""
 
-from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget
 
-from gcm_studio.errors import StudioError
 from gcm_studio.formats.naming import unused
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.geometry.reshaping import closed_up, end_gaps, joined, smoothed
 from gcm_studio.project.outlines.changes import rename_curve, set_curves
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.outline.desk import Desk
-from gcm_studio.ui.widgets.controls import button, icon_button, label, row
+from gcm_studio.ui.outline.name_dialog import NameDialog
+from gcm_studio.ui.widgets.controls import button, icon_button, row
+from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import Panel
 
 _SMOOTHING_PIXELS = 4.0  # on the screen, so that zooming in makes it gentler
-
-
-class NameDialog(Dialog):
-    """`take` gets the name and whether the box is ticked, and may raise StudioError."""
-
-    def __init__(
-        self, parent: QWidget, title: str, name: str, take: Callable[[str, bool], None]
-    ) -> None:
-        super().__init__(parent, title)
-        self._take = take
-        self.field = QLineEdit(name, maxLength=200)
-        self.field.setMinimumWidth(320)
-        self.field.selectAll()
-        self.everywhere = QCheckBox("On every item")
-        self.problem = label(role="error", wrap=True)
-        agree = button("OK", self._agree, role="primary")
-        for part in (self.field, self.everywhere, self.problem):
-            self.body.addWidget(part)
-        self.body.addLayout(row(None, button("Cancel", self.reject), agree))
-        agree.setDefault(True)
-
-    def _agree(self) -> None:
-        try:
-            if not (name := " ".join(self.field.text().split())):
-                raise StudioError("A curve needs a name.")
-            self._take(name, self.everywhere.isChecked())
-        except StudioError as error:
-            self.problem.setText(str(error))
-        else:
-            self.accept()
 
 
 class CurvesPanel(Panel):
@@ -92,9 +60,10 @@ class CurvesPanel(Panel):
         if curve is None:
             return "not on this item"
         item = self._workspace.study.items[self._workspace.item]
-        unit = "mm" if item.scale else "px" if item.image else "units"
+        own_unit = "px" if item.image else "units"
         length = curve.length * (item.scale or 1)
-        figure = np.format_float_positional(length, 4, fractional=False, trim="-")
+        figure = number_style(length, 4).format(length)
+        unit = "mm" if item.scale else own_unit
         return f"{'closed' if curve.closed else 'open'}, {figure} {unit}"
 
     def _choose(self, index: int) -> None:

@@ -3,35 +3,24 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import Any
 
-from numpy.typing import NDArray
-from PySide6.QtCore import QObject, QPoint, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.images import read_image
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve
+from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
 from gcm_studio.project.outlines.batch import Outlines
 from gcm_studio.project.outlines.changes import set_curves
 from gcm_studio.project.outlines.consequences import Move, consequences, touched_curves
-from gcm_studio.project.outlines.frame import PixelFrame
-from gcm_studio.tracing.shades import Channel, Shades, Threshold
-from gcm_studio.ui.dialogs.messages import Message
+from gcm_studio.tracing.shades import Threshold
+from gcm_studio.ui.outline.change_question import ChangeQuestion
+from gcm_studio.ui.outline.flags import Flags
+from gcm_studio.ui.outline.photo import Photo, read_photo
 from gcm_studio.ui.views.view import ItemProgress
-from gcm_studio.ui.widgets.controls import button, row
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
-
-
-@dataclass(frozen=True, eq=False)
-class Photo:
-    pixels: NDArray[Any]
-    shades: Shades
-    frame: PixelFrame
 
 
 @dataclass(frozen=True)
@@ -40,22 +29,6 @@ class Pending:
 
     curves: list[Curve]
     moves: list[Move]
-
-
-def _load(path: Path, item: Item, channel: Channel) -> Photo:
-    import skimage.graph  # noqa: F401  (here, so that the first trace does not wait for it)
-
-    pixels = read_image(path)
-    shades = Shades.of(pixels, channel)
-    shades.level(Threshold())  # cached, off the window's thread
-    return Photo(pixels, shades, PixelFrame.of(item, pixels.shape))
-
-
-def _put_aside(question: QWidget) -> None:
-    """Over the side panel, so that the canvas can show what would move."""
-    if page := question.parentWidget():
-        corner = page.mapToGlobal(page.rect().bottomRight())
-        question.move(corner - QPoint(question.width() + 12, question.height() + 40))
 
 
 class Desk(QObject):
@@ -70,12 +43,12 @@ class Desk(QObject):
         self.pending: Pending | None = None
         self.threshold = Threshold()
         self.photo: Photo | None = None
-        self._notes: dict[tuple[str, str], tuple[object, str]] = {}  # by item and name
-        self._agreed: set[tuple[str, str]] = set()  # likewise: the curves that may change unasked
+        self._flags = Flags(workspace.project.folder)
+        self._agreed: set[tuple[str, str]] = set()  # by item and name: curves that change unasked
         self._wanted: object = None
         self._loader = Latest(self, catch=StudioError)  # the canvas says why a picture fails
         self._loader.done.connect(self._keep)
-        self._loader.failed.connect(self._forget)
+        self._loader.failed.connect(self.changed)
         workspace.item_changed.connect(self.choose_usual)
 
     @property
@@ -114,37 +87,30 @@ class Desk(QObject):
             self._loader.drop()
             if item is not None and item.image:
                 path = (self.workspace.project.folder / item.image).resolve()
-                self._loader.request(partial(_load, path, item, channel))
+                self._loader.request(partial(read_photo, path, item, channel))
 
     def take_notes(self, name: str, made: Outlines) -> None:
-        study, curves = self.workspace.study, {r.item: r.curve for r in made.curves}
-        for item, note in (made.failures | made.doubts).items():
-            if item in study.items:
-                shape = curves.get(item, study.data(item).curves.get(name))
-                self._notes[item, name] = ((shape, study.items[item].image), note)
+        self._flags.add(self.workspace.study, name, made)
         self.changed.emit()
 
     def note(self, item: str) -> str:
-        """Why to look at it. That lapses when its curve changes, or its picture is relinked."""
-        study = self.workspace.study
-        grounds, note = self._notes.get((item, self.name), (None, ""))
-        if not note or item not in study.items:
-            return ""
-        now = (study.data(item).curves.get(self.name), study.items[item].image)
-        return note if grounds == now else ""
+        """Why to look at it, if there is a reason."""
+        return self._flags.note(self.workspace.study, self.name, item)
 
     def dismiss_note(self) -> None:
-        self._notes.pop((self.workspace.item, self.name), None)
+        self._flags.dismiss(self.name, self.workspace.item)
         self.changed.emit()
 
     def progress(self, item: str) -> ItemProgress:
-        curve, note = self.workspace.study.data(item).curves.get(self.name), self.note(item)
-        state = "no curve" if curve is None else "closed" if curve.closed else "open"
-        return ItemProgress(
-            "look at it" if note and curve else state,
-            float(curve is not None and not note),
-            bool(note),
+        curve, flagged = (
+            self.workspace.study.data(item).curves.get(self.name),
+            bool(self.note(item)),
         )
+        if curve is None:
+            return ItemProgress("no curve", flagged=flagged)
+        if flagged:
+            return ItemProgress("look at it", flagged=True)
+        return ItemProgress("closed" if curve.closed else "open", 1.0)
 
     def put(self, label: str, curves: Mapping[str, Curve | None]) -> None:
         self.apply(set_curves(self.workspace.study, self.workspace.item, label, curves))
@@ -164,14 +130,15 @@ class Desk(QObject):
             go()
             self.workspace.told.emit(" ".join(lines).replace("will move", "moved"))
         else:
-            question = self._question(change, lines)
+            page = self.workspace.parent()
+            assert isinstance(page, QWidget)
+            question = ChangeQuestion(page, change, lines)
             question.accepted.connect(partial(self._agreed.update, touched))
             question.accepted.connect(go)
             question.finished.connect(lambda _: self._show_pending(None))
             curves = [r.curve for r in change.put if isinstance(r, ItemCurve) and r.item == here]
             self._show_pending(Pending(curves, [m for m in found.moves if m.mark.item == here]))
-            question.open()
-            _put_aside(question)
+            question.open_aside()
 
     def _usual_name(self) -> str:
         names = self.workspace.study.curve_names
@@ -181,23 +148,7 @@ class Desk(QObject):
         self.pending = pending
         self.changed.emit()
 
-    def _question(self, change: Change, lines: list[str]) -> Message:
-        page = self.workspace.parent()
-        assert isinstance(page, QWidget)
-        text = "\n\n".join([*lines, "No click is lost: Undo puts everything back."])
-        question = Message(page, f"{change.label[:1].upper()}{change.label[1:]}?", text)
-        question.text.setMinimumWidth(300)
-        question.setMaximumWidth(350)
-        agree = button("Change it", question.accept, role="primary")
-        question.body.addLayout(row(None, button("Cancel", question.reject), agree))
-        agree.setDefault(True)
-        agree.setFocus()
-        return question
-
     def _keep(self, photo: Photo) -> None:
         if not self._loader.superseded:
             self.photo = photo
             self.changed.emit()
-
-    def _forget(self) -> None:
-        self.changed.emit()

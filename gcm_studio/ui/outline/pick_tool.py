@@ -14,7 +14,8 @@ from gcm_studio.tracing.shades import Threshold
 from gcm_studio.tracing.silhouette import find_silhouette
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.outline.desk import Desk, Photo
+from gcm_studio.ui.outline.desk import Desk
+from gcm_studio.ui.outline.photo import Photo
 from gcm_studio.ui.theme import translucent
 from gcm_studio.ui.workers import Latest
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
+from gcm_studio.tracing.shades import Threshold
 from gcm_studio.ui.outline.desk import Desk
 from gcm_studio.ui.widgets.controls import column, label, row, tooltip
 from gcm_studio.ui.widgets.segments import Segments
@@ -50,10 +51,7 @@ class ThresholdBox(QWidget):
         self._refresh()
 
     def _set_channel(self, name: str) -> None:
-        threshold = replace(self._desk.threshold, channel="brightness", level=None, dark=None)
-        self._desk.set_threshold(
-            replace(threshold, channel="colour") if name == "colour" else threshold
-        )
+        self._desk.set_threshold(Threshold(channel="colour" if name == "colour" else "brightness"))
 
     def _set_side(self, name: str) -> None:
         self._desk.set_threshold(replace(self._desk.threshold, dark=_SIDES[name]))

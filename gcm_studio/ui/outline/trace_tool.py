@@ -13,7 +13,8 @@ from gcm_studio.ui.canvas.drawing import draw_dot, draw_ring
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.outline.curve_tools import GRAB_PIXELS, draw_stroke
-from gcm_studio.ui.outline.desk import Desk, Photo
+from gcm_studio.ui.outline.desk import Desk
+from gcm_studio.ui.outline.photo import Photo
 from gcm_studio.ui.theme import colours
 
 _SNAP_PIXELS = 7.0

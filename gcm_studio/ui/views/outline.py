@@ -1,6 +1,8 @@
 """Making and changing an item's curves."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -53,6 +55,13 @@ def _paint_moves(painter: QPainter, viewport: Viewport, moves: list[Move]) -> No
 
 
 class Outline(View):
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "delete": "Delete the curve, or the last click",
+        "confirm": "End the trace, or accept the outline",
+        "next_flagged": "Next item to outline",
+        "previous_flagged": "Previous item to outline",
+    }
+
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.desk = desk = workspace.shared(Desk)
@@ -89,6 +98,7 @@ class Outline(View):
         reach = QSlider(Qt.Orientation.Horizontal)
         reach.setRange(6, 200)
         reach.setValue(int(PullTool.reach))
+        reach.setAccessibleName("Reach")
         reach.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         reach.valueChanged.connect(partial(setattr, self._pull, "reach"))
         self._reach = frame(row(label("Reach", "muted", tip="How much follows a drag."), reach))
@@ -131,6 +141,8 @@ class Outline(View):
             return _TRACING
         if self._pick.busy:
             return Prompt("Finding its outline…", "Esc stops it. You can go on to the next item.")
+        if tool in ("pull", "cut") and not self.workspace.data.curves:
+            return Prompt("This item has no curve yet", "Pick or Trace makes one.")
         if tool == "pick" and desk.photo is None and not desk.loading:
             return Prompt("There is no picture to pick from", "Trace, Pull and Cut need none.")
         if note := desk.note(self.workspace.item):

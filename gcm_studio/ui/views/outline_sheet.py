@@ -1,6 +1,8 @@
 """The contact sheet: every item's curves over its picture."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import ClassVar
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -86,6 +88,10 @@ class _Cell(QStyledItemDelegate):
 
 class OutlineSheet(View):
     shows_items = steps_items = False
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "confirm": "Open the picture",
+        "cancel": "Close the contact sheet",
+    }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)

@@ -1,0 +1,28 @@
+"""An item's picture, ready for the tools that find edges in it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from gcm_studio.formats.images import read_image
+from gcm_studio.model.records import Item
+from gcm_studio.project.outlines.frame import PixelFrame
+from gcm_studio.tracing.shades import Channel, Shades, Threshold
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    pixels: NDArray[Any]
+    shades: Shades
+    frame: PixelFrame
+
+
+def read_photo(path: Path, item: Item, channel: Channel) -> Photo:
+    import skimage.graph  # noqa: F401  (here, so that the first trace does not wait for it)
+
+    pixels = read_image(path)
+    shades = Shades.of(pixels, channel)
+    shades.level(Threshold())  # cached, off the window's thread
+    return Photo(pixels, shades, PixelFrame.of(item, pixels.shape))
