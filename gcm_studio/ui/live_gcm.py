@@ -8,6 +8,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from gcm_studio.metrics.gcm import Figure
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import RemovedRun
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.gcm_scores import EuclideanScorer, GcmScorer, RunScore
@@ -30,6 +32,12 @@ class Snapshot:
     scores: dict[str, RunScore] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class _Euclidean:
+    score: RunScore  # that it belongs to
+    figure: Figure
+
+
 class LiveGcm(QObject):
     """Get it by `workspace.shared(LiveGcm)`. It also holds what the gcm panels have chosen."""
 
@@ -45,7 +53,7 @@ class LiveGcm(QObject):
         self.breakdown = "landmarks"
         self._curve, self._run = "", ARCLENGTH
         self._scorer, self._chords = GcmScorer(), EuclideanScorer()
-        self._euclidean: tuple[RunScore, Figure] | None = None
+        self._euclidean: _Euclidean | None = None
         self._closed = closed = threading.Event()
         self.destroyed.connect(lambda: closed.set())
         self._worker, self._chord_worker = Latest(self), Latest(self, catch=CancelledError)
@@ -63,13 +71,24 @@ class LiveGcm(QObject):
     @property
     def euclidean(self) -> Figure | None:
         """The chosen run's latest Euclidean figure. It can lag: see `euclidean_is_fresh`."""
-        if self._euclidean and self.score and self._euclidean[0].run is self.score.run:
-            return self._euclidean[1]
+        if self._euclidean and self.score and self._euclidean.score.run is self.score.run:
+            return self._euclidean.figure
         return None
 
     @property
     def euclidean_is_fresh(self) -> bool:
-        return self._euclidean is not None and self._euclidean[0] is self.score
+        return self._euclidean is not None and self._euclidean.score is self.score
+
+    @property
+    def run_is_stored(self) -> bool:
+        """Whether the chosen run can be removed."""
+        return self.score is not None and self.score.run.name != ARCLENGTH
+
+    def remove_run(self) -> None:
+        if self.score is not None and self.run_is_stored:
+            run = self.score.run
+            self._workspace.apply(Change(f"remove the run {run.name}", (RemovedRun(run.id),)))
+            self._workspace.confirmed.emit(f"Removed the run {run.name}. Undo brings it back.")
 
     def choose_run(self, name: str) -> None:
         self._run = name
@@ -100,9 +119,10 @@ class LiveGcm(QObject):
 
     def _request_euclidean(self) -> None:
         if self.score is not None:
-            self._chord_worker.request(partial(_euclidean, self._chords, self.score, self._closed))
+            work = partial(_score_chords, self._chords, self.score, self._closed)
+            self._chord_worker.request(work)
 
-    def _take_euclidean(self, result: tuple[RunScore, Figure]) -> None:
+    def _take_euclidean(self, result: _Euclidean) -> None:
         self._euclidean = result
         self.changed.emit()
 
@@ -115,11 +135,9 @@ def snapshot_of(scorer: GcmScorer, study: Study, curve: str) -> Snapshot:
     return Snapshot(study, scorer.truth.of(study), study.annotators, curves, curve, scores)
 
 
-def _euclidean(
-    scorer: EuclideanScorer, score: RunScore, closed: threading.Event
-) -> tuple[RunScore, Figure]:
+def _score_chords(scorer: EuclideanScorer, score: RunScore, closed: threading.Event) -> _Euclidean:
     def stop_if_closed(_done: float) -> None:
         if closed.is_set():
             raise CancelledError
 
-    return score, scorer.score(score, stop_if_closed)
+    return _Euclidean(score, scorer.score(score, stop_if_closed))

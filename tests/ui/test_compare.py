@@ -109,7 +109,7 @@ def test_space_steps_through_the_worst_and_a_click_opens_a_pair(user):
     assert page.term == Term("s0", "s2", "base")
     assert page.targets[0].side.reach == pytest.approx(0.06)
 
-    by_shape, by_landmark = page.by_shape[0], page.by_landmark[0]
+    by_shape, by_landmark = page.maps.by_shape[0], page.maps.by_landmark[0]
     assert by_shape.matrix.errors[2, :2] == pytest.approx([0.07, 0.05])
     click(user, by_shape, by_shape.cell(2, 1).center().toTuple())
     assert page.term == Term("s1", "s2", "tip")
@@ -119,9 +119,9 @@ def test_space_steps_through_the_worst_and_a_click_opens_a_pair(user):
     put_beside(user, 2)
     assert title(user) == "base lands off by 4.00% in even, 6.00% in true"
     assert by_landmark.matrix.largest == pytest.approx(0.09)
-    assert page.by_landmark[1].matrix.largest == pytest.approx(0.09)
+    assert page.maps.by_landmark[1].matrix.largest == pytest.approx(0.09)
     user.push(page.one_scale)
-    assert page.by_landmark[1].matrix.largest == pytest.approx(0.06)
+    assert page.maps.by_landmark[1].matrix.largest == pytest.approx(0.06)
     user.push(page.marks)
     assert (user.page.entry.tab, user.workspace.item) == ("Review", "s0")
 
@@ -258,3 +258,18 @@ def test_a_project_with_no_curves_says_what_to_do(compare):
     user = compare([Item("a", "a"), Landmark("tip", "tip")])
     user.press("Space")
     assert "Import outlines" in user.view.empty.text.text()
+
+
+def test_rounding_errors_stay_pale_and_runs_of_few_points_are_drawn_as_large(compare):
+    curves = [OUTLINE] * 3
+    marks = [mark(curves, k, "ann", 0.3 + k * 1e-9) for k in range(3)]
+    user = compare([*shapes(curves), *marks], [run_on(curves, [EVEN] * 3, "even")])
+    choose_run(user, 1)
+    matrix = open_page(user, "Errors").maps.by_landmark[0].matrix
+    assert 0 < matrix.errors.max() < matrix.largest / 1000
+
+    overlays = open_page(user, "Model").overlays
+    put_beside(user, 1)
+    assert [one.run.aligned.count for one in overlays] == [32, 128]
+    few, many = (np.ptp(one.pixels(one.run, one.run.aligned.model.mean)[:, 0]) for one in overlays)
+    assert few == pytest.approx(many, rel=0.05)

@@ -204,7 +204,7 @@ def test_the_grid_the_error_map_and_the_start_point_answer_to_keys(launch):
     assert user.window.project.next_undo.item == items[1]
     user.view.open_page("Errors")
     user.settle()
-    errors = user.view.page.by_landmark[0]
+    errors = user.view.page.maps.by_landmark[0]
     tab_to(user, errors)
     user.press(*["Up", "Left"] * 20, "Down", "Down", "Right", "Return")
     assert errors.chosen == (2, 1)

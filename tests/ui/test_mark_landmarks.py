@@ -171,3 +171,10 @@ def test_two_windows_see_each_others_marks(launch, make_project, qtbot):
     for user in (first, second):
         qtbot.waitUntil(lambda user=user: user.study.annotators == ["ann", "bo"])
         qtbot.waitUntil(lambda user=user: user.page.header.saved.text() == "Saved")
+
+
+def test_a_click_on_an_item_with_nothing_to_see_places_no_mark(launch, make_project):
+    user = launch(make_project([Item("a", "a"), Landmark("tip", "tip", curve="")]))
+    user.open_tab("Mark")
+    user.click(0, 0)
+    assert not user.workspace.data.marks

@@ -96,7 +96,7 @@ def test_sorted_rows_lead_to_their_marks(user):
     place = header.rect().center()
     place.setX(header.sectionViewportPosition(7) + 20)
     QTest.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=place)
-    assert cells(table, "SD, units") == ["1.4", "2.8", "7.1", "28.3"]
+    assert cells(table, "SD, units") == ["1.41", "2.83", "7.07", "28.28"]
     user.click_row(table, 1)
     assert (user.workspace.item, user.workspace.landmark) == ("s1", "base")
     assert user.page.canvas.viewport.centre == pytest.approx((182, 0))
@@ -123,7 +123,7 @@ def test_a_run_can_be_chosen_removed_and_brought_back(user):
     panel = user.view.gcm
     user.push(panel.tabs.buttons["runs"])
     user.click_row(panel.table, 1)
-    assert figures(user) == ["0.00%", "0.00 units", "0.00 units", "0.00 σ", "0.00%"]
+    assert figures(user) == ["0.000%", "0.000 units", "0.000 units", "0.000 σ", "0.000%"]
     user.push(panel.remove)
     assert figures(user)[0] == "17.5%"
     assert cells(panel.table, "Run") == ["arclength"]
@@ -196,3 +196,16 @@ def test_an_override_and_leaving_someone_out_move_the_consensus(user):
     user.press("Shift+E")
     user.settle()
     assert list(map(float, cells(user.view.consensus.table, "Mean x"))) == [40, 80]
+
+
+def test_one_of_many_annotators_is_found_by_name(launch, make_project):
+    marks = [mark(LINES, 0, f"person {number}", 0.2) for number in range(30)]
+    user = launch(make_project([*shapes(LINES), *marks]))
+    legend = review(user).legend
+    legend.search.setFocus()
+    user.type("N 27")
+    user.press("Return")
+    assert legend.singled_out == "person 27"
+    assert sum(not legend.list.isRowHidden(row) for row in range(30)) == 1
+    user.press("Shift+E")
+    assert user.study.catalogue.left_out == {"person 27"}

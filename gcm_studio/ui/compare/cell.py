@@ -39,7 +39,7 @@ def make_cell(
     trace = aligned.trace(shape, *(stretch or (0.0, 1.0)), samples=2 * width)
     if stretch is None:
         extent = aligned.turned(shape, aligned.curves[shape].vertices)
-        indices = strokes.spread_indices(aligned, 4 if width < 110 else 8 if width < 300 else 16)
+        indices = strokes.spread_indices(aligned, _numbers_that_fit(width))
     else:
         extent = trace.points
         low, high = np.multiply(stretch, aligned.gamma.cells)
@@ -65,10 +65,16 @@ def make_cell(
                 strokes.draw_cross(painter, pixel)
         painter.setClipping(False)
         _draw_caption(painter, QRectF(8, height, width - 16, CAPTION - 2), run, shape)
-        tags = ["mirrored"] * bool(aligned.mirrored[shape]) + ["fixed"] * fixed
-        _draw_tag(painter, " · ".join(tags))
+        tags = {"mirrored": aligned.mirrored[shape], "fixed": fixed}
+        _draw_tag(painter, " · ".join(tag for tag, holds in tags.items() if holds))
 
     return Cell(painted(widget, size, paint), viewport, trace, pixels)
+
+
+def _numbers_that_fit(width: int) -> int:
+    if width < 110:
+        return 4
+    return 8 if width < 300 else 16
 
 
 def _draw_caption(painter: QPainter, area: QRectF, run: ShownRun, shape: int) -> None:

@@ -14,6 +14,8 @@ from gcm_studio.ui.theme import series_colour
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
 
+LANES = 2  # the most runs that stand side by side
+
 
 @dataclass(frozen=True, eq=False)
 class ShownRun:

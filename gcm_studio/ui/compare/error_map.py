@@ -13,10 +13,12 @@ from gcm_studio.ui.compare.picture import Picture
 from gcm_studio.ui.compare.strokes import CENTRE, LEFT, RIGHT, ramp, write
 from gcm_studio.ui.theme import DARK, colours
 from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
+from gcm_studio.ui.widgets.numbers import number_style
 
 _ON_LIGHT = ("#eef2fa", "#fbd98f", "#ee7a32", "#8c1d40")
 _ON_DARK = ("#272d3d", "#7a2f5c", "#e2663a", "#ffe9a8")
 _NAMES, _NUMBERS = 84, 26  # pixels left of the map, as it has room for one or the other
+_TITLE, _RUN, _FOOT = 24, 14, 38  # pixels above and below it
 _LINE = 11  # pixels that a name needs
 
 Place = tuple[int, int]
@@ -26,6 +28,7 @@ Place = tuple[int, int]
 @dataclass(frozen=True, eq=False)
 class Matrix:
     title: str
+    run: str  # named under the title, where there are two
     errors: Floats  # as fractions of length; NaN is left blank
     rows: Sequence[str]
     column_word: str  # what the columns are
@@ -61,7 +64,8 @@ class ErrorMap(Picture):
 
     def _area(self) -> QRectF:
         names = _NAMES if self.width() > 330 else _NUMBERS
-        return QRectF(self.rect()).adjusted(names, 24, -4, -38)
+        top = _TITLE + _RUN if self.matrix and self.matrix.run else _TITLE
+        return QRectF(self.rect()).adjusted(names, top, -4, -_FOOT)
 
     def paint_still(self, painter: QPainter) -> None:
         if (matrix := self.matrix) is None:
@@ -69,6 +73,7 @@ class ErrorMap(Picture):
             return
         area, muted = self._area(), colours().muted
         write(painter, QRectF(area.x(), 0, area.width(), 22), matrix.title, bold=True)
+        write(painter, QRectF(area.x(), 20, area.width(), _RUN + 2), matrix.run, LEFT, muted)
         shares = matrix.errors / matrix.largest
         ratio = self.devicePixelRatioF()
         for axis, pixels in enumerate((area.height() * ratio, area.width() * ratio)):
@@ -78,6 +83,11 @@ class ErrorMap(Picture):
         _draw_shares(painter, area, shares)
         painter.setPen(pen(colours().border))
         painter.drawRect(area)
+        self._number_the_sides(painter, matrix)
+        _draw_foot(painter, QRectF(area.x(), area.bottom() + 18, area.width(), 16), matrix)
+
+    def _number_the_sides(self, painter: QPainter, matrix: Matrix) -> None:
+        area, muted = self._area(), colours().muted
         rows, columns = matrix.errors.shape
         for row in range(0, rows, int(np.ceil(_LINE * rows / area.height()))):
             y = self.cell(row, 0).center().y()
@@ -87,12 +97,6 @@ class ErrorMap(Picture):
         for column in range(0, columns, int(np.ceil(22 * columns / area.width()))):
             spot = QRectF(self.cell(0, column).center().x() - 15, area.bottom() + 1, 30, 13)
             write(painter, spot, str(column + 1), CENTRE, muted, size=9)
-        foot = QRectF(area.x(), area.bottom() + 18, area.width(), 16)
-        write(painter, foot.adjusted(0, 0, -112, 0), matrix.column_word, LEFT, muted, size=11)
-        write(painter, foot, f"{matrix.largest:.1%}", RIGHT, muted, size=10)
-        write(painter, foot.adjusted(0, 0, -102, 0), "0", RIGHT, muted, size=10)
-        scale = QRectF(foot.right() - 98, foot.y() + 4, 62, 8)
-        _draw_shares(painter, scale, np.linspace(0, 1, 62)[None])
 
     def paint_moving(self, painter: QPainter) -> None:
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -140,6 +144,16 @@ class ErrorMap(Picture):
         row = int((point.y() - area.y()) / area.height() * rows)
         column = int((point.x() - area.x()) / area.width() * columns)
         return min(row, rows - 1), min(column, columns - 1)
+
+
+def _draw_foot(painter: QPainter, foot: QRectF, matrix: Matrix) -> None:
+    """What the columns are, and the colour scale."""
+    muted, top = colours().muted, 100 * matrix.largest
+    write(painter, foot.adjusted(0, 0, -112, 0), matrix.column_word, LEFT, muted, size=11)
+    write(painter, foot.adjusted(0, 0, -102, 0), "0", RIGHT, muted, size=10)
+    scale = QRectF(foot.right() - 98, foot.y() + 4, 62, 8)
+    _draw_shares(painter, scale, np.linspace(0, 1, 62)[None])
+    write(painter, foot, f"{number_style(top, 2).format(top)}%", RIGHT, muted, size=10)
 
 
 def _draw_shares(painter: QPainter, area: QRectF, shares: Floats) -> None:

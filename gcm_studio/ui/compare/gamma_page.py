@@ -7,12 +7,14 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.ui.compare.comparison import Comparison, ShownRun
+from gcm_studio.project.correspondences import ARCLENGTH
+from gcm_studio.ui.compare.comparison import LANES, Comparison, ShownRun
 from gcm_studio.ui.compare.page import Page
 from gcm_studio.ui.theme import colours, translucent
 from gcm_studio.ui.views.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, label, row
 from gcm_studio.ui.widgets.plot import new_plot
+from gcm_studio.ui.widgets.plot_series import line_pen
 from gcm_studio.ui.widgets.segments import Segments
 
 _FORMS = {"departure": "γ(t) − t", "gamma": "γ(t)"}
@@ -27,7 +29,7 @@ class GammaPlot(QWidget):
         self._values: Floats = np.empty((0, 0))
         self.heading = ElidedLabel(role="heading")
         self.plot = new_plot("t, the shared parameter", "% of outline")
-        self.plot.setXRange(0, 1, padding=0.01)
+        self.plot.setXRange(0, 1, padding=0.02)
         self.all, self.chosen = pg.PlotCurveItem(), pg.PlotCurveItem()
         self.all.setSegmentedLineMode("on")
         self.all.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -52,7 +54,7 @@ class GammaPlot(QWidget):
         shape = self._run.aligned.row.get(self._workspace.item) if self._run else None
         self.chosen.setVisible(shape is not None)
         if shape is not None:
-            stroke = pg.mkPen(colours().accent, width=2.5)
+            stroke = line_pen(self, colours().accent, 2.5)
             self.chosen.setData(self._t, self._values[shape], pen=stroke, antialias=True)
 
     def _pick(self, event: Any) -> None:
@@ -65,7 +67,7 @@ class GammaPlot(QWidget):
 class GammaPage(Page):
     def __init__(self, comparison: Comparison) -> None:
         super().__init__(comparison)
-        self.plots = [GammaPlot(self), GammaPlot(self)]
+        self.plots = [GammaPlot(self) for _ in range(LANES)]
         self.form = Segments(_FORMS)
         self.form.chosen.connect(self.refresh)
         key = "One line a shape. Where it climbs fastest, the points lie furthest apart."
@@ -90,6 +92,9 @@ class GammaPage(Page):
             plot.highlight()
 
     def prompt(self) -> Prompt:
+        if [run.name for run in self.comparison.shown] == [ARCLENGTH]:
+            hint = "Choose another run, or run a method, to see how it spaces its points."
+            return Prompt("In arclength every shape has γ(t) = t, so all lines coincide", hint)
         name = self.workspace.study.items[self.workspace.item].name
         hint = (
             "γ is the way covered since point 1; arclength has γ(t) = t. Click a line to pick it."

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
@@ -20,6 +21,7 @@ from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
 
 _GAP, _HEADING = 8, 26
 _NARROWEST = 140  # pixels, of a cell, until the user zooms
+_SMALLEST = 80  # likewise: zooming out stops below this
 _CELLS_KEPT = 240
 
 
@@ -27,6 +29,14 @@ _CELLS_KEPT = 240
 class Hover:
     item: str
     t: tuple[float, ...]  # of the hovered place, under each lane's run; NaN if that lacks the item
+
+
+class _Tile(NamedTuple):
+    """Where a cell is in the viewport."""
+
+    lane: int
+    item: str
+    area: QRect
 
 
 class ShapeGrid(QAbstractScrollArea):
@@ -77,10 +87,12 @@ class ShapeGrid(QAbstractScrollArea):
 
     def zoom(self, step: int) -> None:
         """One column fewer, or with -1 more. 0 goes back to the automatic size."""
-        if step <= 0 or self._columns > 1:
-            self._more_columns = self._more_columns - step if step else 0
-        if self._size.width() < 80 and step < 0:
+        if step == 0:
+            self._more_columns = 0
+        elif step > 0 and self._columns > 1:
             self._more_columns -= 1
+        elif step < 0 and self._size.width() >= _SMALLEST:
+            self._more_columns += 1
         self._lay_out()
 
     def area(self, lane: int, index: int) -> QRect:
@@ -129,14 +141,14 @@ class ShapeGrid(QAbstractScrollArea):
         bar.setSingleStep(30)
         self.viewport().update()
 
-    def _in_sight(self) -> Iterator[tuple[int, str, QRect]]:
+    def _in_sight(self) -> Iterator[_Tile]:
         top, pitch = self.verticalScrollBar().value(), self._size.height() + _GAP
         first = top // pitch * self._columns
         end = ceil((top + self.viewport().height() - _HEADING) / pitch) * self._columns
         for lane, run in enumerate(self.runs):
             for index, item in enumerate(self.items[first:end], start=first):
                 if item in run.aligned.row:
-                    yield lane, item, self.area(lane, index)
+                    yield _Tile(lane, item, self.area(lane, index))
 
     def _cell(self, lane: int, item: str) -> Cell:
         cell = self.cells.pop((lane, item), None)  # put back last, so that the oldest come first
@@ -146,9 +158,9 @@ class ShapeGrid(QAbstractScrollArea):
         self.cells[lane, item] = cell
         return cell
 
-    def _under(self, event: QMouseEvent) -> tuple[int, str, QRect] | None:
+    def _under(self, event: QMouseEvent) -> _Tile | None:
         point = event.position().toPoint()
-        found = (cell for cell in self._in_sight() if cell[2].contains(point))
+        found = (tile for tile in self._in_sight() if tile.area.contains(point))
         return next(found, None) if point.y() >= _HEADING else None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -171,15 +183,19 @@ class ShapeGrid(QAbstractScrollArea):
                 if pixel is not None and QRectF(area).contains(*pixel):
                     draw_ring(painter, pixel, 7.5, theme.text)
                     draw_dot(painter, pixel, 4.5, theme.text)
-            painter.fillRect(0, 0, self.width(), _HEADING - 1, QColor(theme.canvas))
-            for lane, run in enumerate(self.runs):
-                left = lane * self._lane_width
-                heading = QRectF(left + _GAP + 6, 0, self._lane_width - 3 * _GAP, _HEADING)
-                write(painter, heading, run.heading, bold=True)
-                if lane:
-                    painter.fillRect(left - 1, 0, 2, self.height(), QColor(theme.border))
+            self._paint_headings(painter)
         for key in list(self.cells)[: -max(_CELLS_KEPT, len(in_sight))]:
             del self.cells[key]
+
+    def _paint_headings(self, painter: QPainter) -> None:
+        theme = colours()
+        painter.fillRect(0, 0, self.width(), _HEADING - 1, QColor(theme.canvas))
+        for lane, run in enumerate(self.runs):
+            left = lane * self._lane_width
+            heading = QRectF(left + _GAP + 6, 0, self._lane_width - 3 * _GAP, _HEADING)
+            write(painter, heading, run.heading, bold=True)
+            if lane:
+                painter.fillRect(left - 1, 0, 2, self.height(), QColor(theme.border))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if (found := self._under(event)) is None:
@@ -195,12 +211,12 @@ class ShapeGrid(QAbstractScrollArea):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (found := self._under(event)):
-            self._chosen = found[1]  # so that nothing scrolls away under a double click
-            self.clicked.emit(found[1])
+            self._chosen = found.item  # so that nothing scrolls away under a double click
+            self.clicked.emit(found.item)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (found := self._under(event)):
-            self.opened.emit(found[1])
+            self.opened.emit(found.item)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         here = self.items.index(self._chosen) if self._chosen in self.items else 0

@@ -60,8 +60,10 @@ class ShapesPage(GridPage):
             label(key, "muted"),
             None,
             self.worst_first,
-            icon_button("magnifying-glass-minus", "Smaller shapes", partial(self.grid.zoom, -1)),
-            icon_button("magnifying-glass-plus", "Larger shapes", partial(self.grid.zoom, 1)),
+            icon_button(
+                "magnifying-glass-minus", "Smaller shapes (-)", partial(self.grid.zoom, -1)
+            ),
+            icon_button("magnifying-glass-plus", "Larger shapes (+)", partial(self.grid.zoom, 1)),
             spacing=4,
         )
         footer.setContentsMargins(14, 2, 8, 2)
@@ -77,7 +79,8 @@ class ShapesPage(GridPage):
 
     def prompt(self) -> Prompt:
         run = self.comparison.shown[0].aligned
-        title = f"Shapes: {len(run.curves):,}, with {run.count:,} points each"
+        counts = dict.fromkeys(f"{one.aligned.count:,}" for one in self.comparison.shown)
+        title = f"Shapes: {len(run.curves):,}, with {' or '.join(counts)} points each"
         if mirrored := int(run.mirrored.sum()):
             title += f", {mirrored:,} taken as mirrored"
         hint = "Hover over a shape to find that point on the others. Double-click one to orient it."

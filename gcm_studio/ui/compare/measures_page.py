@@ -9,15 +9,16 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSpinBox, QStyledItemDelegate, QStyleOptionViewItem
 
-from gcm_studio.project.aligned_runs import Measures
 from gcm_studio.ui.compare.comparison import Comparison, ShownRun
 from gcm_studio.ui.compare.page import Page
-from gcm_studio.ui.compare.runs_panel import ABOUT_STARS, DESCRIPTION_LENGTH, starred
-from gcm_studio.ui.panels.gcm_figures import MEANINGS
+from gcm_studio.ui.compare.runs_panel import DESCRIPTION_LENGTH
+from gcm_studio.ui.panels.gcm_columns import run_gcm, run_names
+from gcm_studio.ui.panels.gcm_figures import MEANINGS, figure_style
 from gcm_studio.ui.views.view import Prompt
 from gcm_studio.ui.widgets.controls import column, label, row
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.plot import new_plot
+from gcm_studio.ui.widgets.plot_series import plot_series, series_symbol
 from gcm_studio.ui.widgets.table import Column, Index, Table
 from gcm_studio.ui.workers import Latest
 
@@ -32,15 +33,12 @@ _MEASURES = {
         "shape's radius."
     ),
 }
-_SYMBOLS = ("o", "s", "t1", "d", "t", "star", "p")
-
-Measured = list[tuple[ShownRun, Measures]]
 
 
 class MeasuresPage(Page):
     def __init__(self, comparison: Comparison) -> None:
         super().__init__(comparison)
-        self.measured: Measured = []
+        self.runs: list[ShownRun] = []  # whose measures have been worked out
         self.plots = {name: new_plot("modes") for name in _MEASURES}
         plots = row(spacing=14)
         for name, meaning in _MEASURES.items():
@@ -60,18 +58,18 @@ class MeasuresPage(Page):
         self._worker.done.connect(self._take)
 
     def refresh(self) -> None:
-        self._worker.request(partial(_measured, list(self.comparison.runs.values())))
+        self._worker.request(partial(_measure, list(self.comparison.runs.values())))
 
     def prompt(self) -> Prompt:
         hint = "Lower is better in each. Only gcm reads the landmarks, so the others can disagree."
-        if not self.measured:
+        if not self.runs:
             return Prompt("Measuring…", hint)
-        if len(self.measured) == 1:
+        if len(self.runs) == 1:
             return Prompt("The measures of arclength", "Run a method to compare it with another.")
-        runs = [run for run, _ in self.measured if not run.score.notes]
+        runs = [run for run in self.runs if not run.score.notes]
         if not runs:
             return Prompt("The measures of every run", hint)
-        if len(runs) < len(self.measured):
+        if len(runs) < len(self.runs):
             hint += " Runs with * are not ranked."
         shortest = min(runs, key=lambda run: run.aligned.description_length).name
         title = f"Shortest description: {shortest}"
@@ -80,49 +78,41 @@ class MeasuresPage(Page):
             title = f"Lowest gcm: {best}. {title}"
         return Prompt(title, hint)
 
-    def _take(self, measured: Measured) -> None:
-        self.measured = measured
-        most = max(len(measures.compactness) for _, measures in measured)
+    def _take(self, runs: list[ShownRun]) -> None:
+        self.runs = runs
+        most = max(len(run.aligned.measures.compactness) for run in runs)
+        ticks = [(modes, str(modes)) for modes in range(1, most + 1, 2 if most > 8 else 1)]
         for name, plot in self.plots.items():
             plot.clear()
-            ticks = [(k, str(k)) for k in range(1, most + 1, 1 + (most > 8))]
             plot.getAxis("bottom").setTicks([ticks])
-            for run, measures in measured:
-                values = getattr(measures, name)
-                plot.plot(
-                    np.arange(1, len(values) + 1),
-                    values,
-                    pen=pg.mkPen(run.colour, width=2.8 if run in self.comparison.shown else 1.2),
-                    antialias=True,
-                    symbol=_SYMBOLS[run.order % len(_SYMBOLS)],
-                    symbolSize=7,
-                    symbolBrush=run.colour,
-                    symbolPen=None,
-                )
+            for run in runs:
+                values = getattr(run.aligned.measures, name)
+                width = 2.8 if run in self.comparison.shown else 1.2
+                plot_series(plot, run.order, np.arange(1, len(values) + 1), values, width=width)
         self.modes.setMaximum(most)
         self._fill_table()
         self.changed.emit()
 
     def _fill_table(self) -> None:
-        runs = [run for run, _ in self.measured]
-        gcm = np.array([run.score.geodesic_fraction.value for run in runs], dtype=np.float64)
-        in_sds = np.array([run.score.mahalanobis.value for run in runs], dtype=np.float64)
+        runs, modes = self.runs, self.modes.value()
+        scores = [run.score for run in runs]
+        in_sds = np.array([score.mahalanobis.value for score in scores], dtype=np.float64)
         lengths = [run.aligned.description_length for run in runs]
         columns = [
-            Column("Run", [starred(run.score) for run in runs], tip=ABOUT_STARS),
-            Column("gcm", gcm, "{:.2%}", MEANINGS["geodesic_fraction"]),
-            Column("Mahalanobis", in_sds, number_style(in_sds) + " σ", MEANINGS["mahalanobis"]),
+            run_names(scores),
+            run_gcm(scores),
+            Column("Mahalanobis", in_sds, figure_style(in_sds) + " σ", MEANINGS["mahalanobis"]),
             Column("Description length", lengths, "{:,.1f}", DESCRIPTION_LENGTH),
         ]
         for name, meaning in _MEASURES.items():
-            values = [getattr(one, name)[: self.modes.value()][-1] for _, one in self.measured]
+            values = [getattr(run.aligned.measures, name)[:modes][-1] for run in runs]
             columns.append(Column(name.capitalize(), values, number_style(values), meaning))
         self.table.show_columns(columns)
         first = self.comparison.shown[:1]
         self.table.choose_row(next((k for k, run in enumerate(runs) if run in first), None))
 
     def _choose(self, row: int) -> None:
-        self.comparison.choose(self.measured[row][0].name)
+        self.comparison.choose(self.runs[row].name)
 
 
 class _Swatches(QStyledItemDelegate):
@@ -133,17 +123,18 @@ class _Swatches(QStyledItemDelegate):
         self._page = page
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        run, _ = self._page.measured[self._page.table.rows_as_shown[index.row()]]
+        run = self._page.runs[self._page.table.rows_as_shown[index.row()]]
         area, indented = QRectF(option.rect), QStyleOptionViewItem(option)
         indented.rect = option.rect.adjusted(22, 0, 0, 0)
         super().paint(painter, indented, index)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(area.x() + 11, area.center().y())
-        symbol = _SYMBOLS[run.order % len(_SYMBOLS)]
-        drawSymbol(painter, symbol, 11, pg.mkPen(None), pg.mkBrush(run.colour))
+        drawSymbol(painter, series_symbol(run.order), 11, pg.mkPen(None), pg.mkBrush(run.colour))
         painter.restore()
 
 
-def _measured(runs: list[ShownRun]) -> Measured:
-    return [(run, run.aligned.measures) for run in runs]
+def _measure(runs: list[ShownRun]) -> list[ShownRun]:
+    for run in runs:
+        _ = run.aligned.measures  # it is cached, and too slow for the window's thread
+    return runs

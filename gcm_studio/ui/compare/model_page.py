@@ -1,15 +1,15 @@
 """The Procrustes overlay, and the shape model with a slider for each mode."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider, QWidget
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import draw_polyline, pen, polygon
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare import strokes
-from gcm_studio.ui.compare.comparison import Comparison, ShownRun
+from gcm_studio.ui.compare.comparison import LANES, Comparison, ShownRun
 from gcm_studio.ui.compare.page import Page
 from gcm_studio.ui.compare.picture import Picture
 from gcm_studio.ui.theme import colours, translucent
@@ -22,21 +22,21 @@ _STEPS = 20  # of a slider, in one SD
 
 
 class _ModelPicture(Picture):
+    room = 1.0  # in sight, as a multiple of the shapes' extent
+
     def __init__(self) -> None:
         super().__init__()
         self.run: ShownRun | None = None
         self._extent: Floats = np.zeros((1, 2))
 
-    def show_run(self, run: ShownRun | None, extent: Floats) -> None:
-        self.run, self._extent = run, extent
+    def show_run(self, run: ShownRun | None) -> None:
+        """Each run is fitted by itself, since its shapes' size goes by its number of points."""
+        self.run = run
+        if run is not None:
+            points = run.aligned.points.reshape(-1, 2)
+            self._extent = self.room * np.array([points.min(axis=0), points.max(axis=0)])
         self.setVisible(run is not None)
         self.redraw()
-
-    def paint_card(self, painter: QPainter, title: str) -> None:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours().canvas))
-        painter.drawRoundedRect(QRectF(self.rect()), 8, 8)
-        strokes.write(painter, QRectF(10, 2, self.width() - 20, 26), title, bold=True)
 
     def pixels(self, run: ShownRun, points: Floats) -> Floats:
         """Of a shape's points, with the first repeated if it is closed."""
@@ -58,7 +58,7 @@ class Overlay(_ModelPicture):
     def paint_still(self, painter: QPainter) -> None:
         if (run := self.run) is None:
             return
-        self.paint_card(painter, f"Procrustes overlay: {run.name}")
+        strokes.draw_card(painter, self.rect(), f"Procrustes overlay: {run.name}")
         shapes = run.aligned.points
         opacity = float(np.clip(1.6 / np.sqrt(len(shapes)), 0.06, 0.5))
         stroke = pen(translucent(colours().muted, opacity), 0)  # hairlines are much the fastest
@@ -74,6 +74,7 @@ class Overlay(_ModelPicture):
 
 
 class ModeShape(_ModelPicture):
+    room = 1.08
     deviations: Floats = np.zeros(_MODES)
 
     def points(self) -> Floats:
@@ -83,7 +84,7 @@ class ModeShape(_ModelPicture):
 
     def paint_still(self, painter: QPainter) -> None:
         if run := self.run:
-            self.paint_card(painter, f"Shape model: {run.name}")
+            strokes.draw_card(painter, self.rect(), f"Shape model: {run.name}")
             mean = self.pixels(run, run.aligned.model.mean)
             draw_polyline(painter, mean, translucent(colours().muted, 0.6), 1.0)
 
@@ -108,7 +109,8 @@ class _Mode(QWidget):
 class ModelPage(Page):
     def __init__(self, comparison: Comparison) -> None:
         super().__init__(comparison)
-        self.overlays, self.shapes = [Overlay(), Overlay()], [ModeShape(), ModeShape()]
+        self.overlays = [Overlay() for _ in range(LANES)]
+        self.shapes = [ModeShape() for _ in range(LANES)]
         self.modes = [_Mode(number + 1) for number in range(_MODES)]
         for mode in self.modes:
             mode.slider.valueChanged.connect(self._slide)
@@ -122,11 +124,10 @@ class ModelPage(Page):
 
     def refresh(self) -> None:
         shown = self.comparison.shown
-        corners = [f(run.aligned.points, axis=(0, 1)) for run in shown for f in (np.min, np.max)]
-        for lane in range(len(self.overlays)):
+        for lane in range(LANES):
             run = shown[lane] if lane < len(shown) else None
-            self.overlays[lane].show_run(run, np.array(corners))
-            self.shapes[lane].show_run(run, 1.08 * np.array(corners))
+            self.overlays[lane].show_run(run)
+            self.shapes[lane].show_run(run)
         variances = shown[0].aligned.model.variances
         for index, mode in enumerate(self.modes):
             mode.setVisible(index < len(variances))

@@ -8,6 +8,7 @@ from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.compare.comparison import Comparison, ShownRun
 from gcm_studio.ui.compare.grid_page import GridPage
+from gcm_studio.ui.compare.page import onward
 from gcm_studio.ui.compare.shape_picker import ShapePicker
 from gcm_studio.ui.views.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row
@@ -86,14 +87,17 @@ class OrientPage(GridPage):
         return found if fix.mirrored is None else fix.mirrored
 
     def _facts(self, fix: Orientation) -> str:
-        facts = [
-            (f"Runs {'with' if self._forward(fix) else 'against'} its vertices", fix.forward),
-            ("Mirrored" if self._mirrored(fix) else "Not mirrored", fix.mirrored),
-        ]
+        way = "with" if self._forward(fix) else "against"
+        facts: dict[str, object] = {
+            f"Runs {way} the order of its vertices": fix.forward,
+            "Mirrored" if self._mirrored(fix) else "Not mirrored": fix.mirrored,
+        }
         if self._run.aligned.closed:
             start = float(self._run.aligned.position(self.picker.shape, 0.0)) % 1.0
-            facts.insert(0, (f"Starts at {start:.1%}", None if fix.start is None else True))
-        return "\n".join(f"{text} ({'automatic' if by is None else 'fixed'})" for text, by in facts)
+            facts = {f"Starts {start:.1%} of the way round": fix.start, **facts}
+        return "\n".join(
+            f"{text} ({'automatic' if fixed is None else 'fixed'})" for text, fixed in facts.items()
+        )
 
     def _fix_start(self, position: float) -> None:
         if not self._run.aligned.closed:
@@ -114,9 +118,8 @@ class OrientPage(GridPage):
             self.workspace.apply(orienting.release(fix))
 
     def _step(self, step: int) -> None:
-        items, here = self._run.score.items, self.picker.shape
-        onward = (items[(here + step * k) % len(items)] for k in range(1, len(items) + 1))
-        if item := next((item for item in onward if item in self._flagged), None):
+        items = onward(self._run.score.items, self.picker.shape, step)
+        if item := next((item for item in items if item in self._flagged), None):
             self.workspace.go_to(item)
         else:
             self.workspace.told.emit("No shape is mirrored or fixed.")

@@ -1,5 +1,7 @@
 """What the Compare view asks of each of its pages."""
 
+from collections.abc import Iterator, Sequence
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
@@ -29,3 +31,13 @@ class Page(QFrame):
 
     def prompt(self) -> Prompt:
         raise NotImplementedError
+
+
+def onward(ids: Sequence[str], here: int, step: int) -> Iterator[str]:
+    """Round a list from one place, either way, ending on that place.
+
+    >>> list(onward("abc", 0, -1))
+    ['c', 'b', 'a']
+    """
+    for count in range(1, len(ids) + 1):
+        yield ids[(here + step * count) % len(ids)]

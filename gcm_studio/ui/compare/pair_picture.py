@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_polyline
@@ -14,7 +14,8 @@ from gcm_studio.ui.compare.comparison import ShownRun
 from gcm_studio.ui.compare.picture import Picture, nearest, pixel_of
 from gcm_studio.ui.theme import colours
 
-_TITLE = 26
+_TITLE = strokes.CARD_TITLE
+_OTHER_ERRORS = "#e6a23c"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,43 +43,32 @@ class PairPicture(Picture):
     def paint_still(self, painter: QPainter) -> None:
         if (side := self.side) is None:
             return
-        theme, run, viewport = colours(), side.run.aligned, self._viewport(side)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.canvas))
-        painter.drawRoundedRect(QRectF(self.rect()), 8, 8)
-        strokes.write(painter, QRectF(10, 2, self.width() - 20, _TITLE), side.title, bold=True)
-        painter.setClipRect(self.rect().adjusted(3, _TITLE, -3, -3))
-        strokes.draw_outline(painter, viewport, run, side.shape, strong=True)
-        truth, pixels = side.run.carried.truth[side.shape], self._true_pixels(side)
-        marked = np.flatnonzero(~np.isnan(truth)).tolist()
-        marked.sort(key=lambda landmark: landmark == side.landmark)
+        viewport, pixels = self._viewport(side), self._true_pixels(side)
+        inside = self.rect().adjusted(3, _TITLE, -3, -3)
+        strokes.draw_card(painter, self.rect(), side.title)
+        painter.setClipRect(inside)
+        strokes.draw_outline(painter, viewport, side.run.aligned, side.shape, strong=True)
+        marked = np.flatnonzero(~np.isnan(side.run.carried.truth[side.shape])).tolist()
+        marked.sort(key=lambda landmark: landmark == side.landmark)  # so that it lies on top
         taken = list(pixels[marked])
         for landmark in marked:
-            chosen = landmark == side.landmark
+            radius = 6 if landmark == side.landmark else 4
             if side.offsets is None:
-                draw_dot(painter, pixels[landmark], 6 if chosen else 4, theme.accent)
+                draw_dot(painter, pixels[landmark], radius, colours().accent)
             elif not np.isnan(offset := side.offsets[landmark]):
-                landed = truth[landmark] - offset
-                way = run.turned(
-                    side.shape, run.curves[side.shape].stretch(landed, truth[landmark])
-                )
-                colour = theme.bad if chosen else "#e6a23c"
-                draw_polyline(painter, viewport.to_screen(way), colour, 6 if chosen else 3.5)
-                dot = viewport.to_screen(run.place(side.shape, landed))
-                taken.append(dot)
-                draw_dot(painter, dot, 6 if chosen else 4, theme.accent)
+                taken.append(_draw_error(painter, viewport, side, landmark, offset))
+                draw_dot(painter, taken[-1], radius, colours().accent)
         if side.offsets is not None:
             for landmark in marked:
                 strokes.draw_cross(painter, pixels[landmark], 7 if landmark == side.landmark else 4)
         font = painter.font()
         font.setPixelSize(11)
         painter.setFont(font)
-        captions = Captions(painter, viewport.rect.adjusted(0, _TITLE, 0, 0), taken)
+        captions = Captions(painter, QRectF(inside), taken)
         for landmark in reversed(marked):
             if landmark == side.landmark:
-                captions.draw(
-                    pixels[landmark], side.run.landmark_names[landmark], fill=theme.accent
-                )
+                name = side.run.landmark_names[landmark]
+                captions.draw(pixels[landmark], name, fill=colours().accent)
             else:
                 captions.draw(pixels[landmark], str(landmark + 1))
 
@@ -99,3 +89,16 @@ class PairPicture(Picture):
             outline = run.place(side.shape, truth + side.reach * np.linspace(-1, 1, 101))
         fitted = Viewport.fitting(outline, self.width(), height, margin=24, y_up=side.run.y_up)
         return replace(fitted, height=self.height()).panned((0, _TITLE / 2 - 4))
+
+
+def _draw_error(
+    painter: QPainter, viewport: Viewport, side: Side, landmark: int, offset: float
+) -> Floats:
+    """The band from where a landmark lands to its true place. Returns the pixel of the landing."""
+    run, truth = side.run.aligned, side.run.carried.truth[side.shape, landmark]
+    way = run.turned(side.shape, run.curves[side.shape].stretch(truth - offset, truth))
+    if landmark == side.landmark:
+        draw_polyline(painter, viewport.to_screen(way), colours().bad, 6)
+    else:
+        draw_polyline(painter, viewport.to_screen(way), _OTHER_ERRORS, 3.5)
+    return viewport.to_screen(run.place(side.shape, truth - offset))

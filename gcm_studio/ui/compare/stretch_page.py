@@ -1,6 +1,7 @@
 """The same stretch of points, enlarged on every shape: the paper's figure 3."""
 
 import numpy as np
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
 from gcm_studio.project.aligned_runs import AlignedRun
@@ -27,6 +28,8 @@ class StretchPage(GridPage):
         self.picker.pressed.connect(self._start_drag)
         self.picker.dragged.connect(self._drag)
         points = row(label("Points"), self.first, label("to"), self.last)
+        for box in (self.first, self.last):
+            points.setStretchFactor(box, 1)
         key = (
             "A cross is a landmark's true place. A good run puts the same number beside it on "
             "every shape."
@@ -65,11 +68,10 @@ class StretchPage(GridPage):
 
     def _set(self, first: int, last: int) -> None:
         for box, number in ((self.first, first), (self.last, last)):
-            box.blockSignals(True)
-            box.setRange(1, self._count)
-            box.setWrapping(self._run.closed)
-            box.setValue((number - 1) % self._count + 1 if self._run.closed else number)
-            box.blockSignals(False)
+            with QSignalBlocker(box):
+                box.setRange(1, self._count)
+                box.setWrapping(self._run.closed)
+                box.setValue((number - 1) % self._count + 1 if self._run.closed else number)
         self._show_stretch()
 
     def _ends(self) -> tuple[int, int]:

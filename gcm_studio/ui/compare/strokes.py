@@ -4,7 +4,7 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from gcm_studio.geometry.arrays import Floats, Ints
@@ -15,6 +15,7 @@ from gcm_studio.ui.theme import colours, translucent
 
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 CENTRE = Qt.AlignmentFlag.AlignHCenter
+CARD_TITLE = 26  # pixels
 
 _BANDS = 48
 # From the series of colours for colour-blind readers, in the order of their hues.
@@ -75,19 +76,15 @@ def draw_numbered(
     """Points by their index from 0. A number is left out where it would cover another."""
     t = indices / run.gamma.cells
     positions = run.position(shape, t)
-    places = run.place(shape, positions + np.array([[0.0], [-0.004], [0.004]]))
-    pixels, before, after = viewport.to_screen(places)
-    ring = viewport.to_screen(run.points[shape])
-    area = np.sum(ring[:, 0] * np.roll(ring[:, 1], -1) - ring[:, 1] * np.roll(ring[:, 0], -1))
-    outward = (after - before)[:, ::-1] * (1, -1) * np.copysign(1, area) * run.gamma.way[shape]
-    outward /= np.maximum(np.hypot(*outward.T), 1e-9)[:, None]
+    pixels = viewport.to_screen(run.place(shape, positions))
+    outward = _outward(viewport, run, shape, positions)
     for index, pixel, at in zip(indices, pixels, t, strict=True):
         draw_dot(painter, pixel, 3.4 if index % run.count else 4.8, colour_at(at, run.closed))
     taken: list[QRectF] = []
     for index, pixel, way in zip(indices, pixels, outward, strict=True):
         number = str(index % run.count + 1)
         half = np.array([3.2 * len(number) + 1, 6.0])
-        x, y = pixel + way * (half + 5) - half
+        x, y = pixel + way * (half + (5 if index % run.count else 9)) - half  # point 1 is larger
         spot = QRectF(x, y, *(2 * half))
         if viewport.rect.contains(spot) and not any(map(spot.intersects, taken)):
             taken.append(spot)
@@ -95,6 +92,17 @@ def draw_numbered(
             painter.setBrush(translucent(colours().surface, 0.8))
             painter.drawRoundedRect(spot.adjusted(0, 1, 0, -1), 3, 3)
             write(painter, spot.adjusted(-4, -2, 4, 2), number, CENTRE, colours().muted, size=10)
+
+
+def _outward(viewport: Viewport, run: AlignedRun, shape: int, positions: Floats) -> Floats:
+    """The directions on the screen, of length 1, that lead off the outside of a curve."""
+    before, after = (viewport.to_screen(run.place(shape, positions + d)) for d in (-0.004, 0.004))
+    x, y = viewport.to_screen(run.points[shape]).T
+    signed_area = np.sum(x * np.roll(y, -1) - y * np.roll(x, -1))
+    normals = (
+        (after - before)[:, ::-1] * (1, -1) * np.copysign(1, signed_area) * run.gamma.way[shape]
+    )
+    return np.asarray(normals / np.maximum(np.hypot(*normals.T), 1e-9)[:, None])
 
 
 def spread_indices(run: AlignedRun, count: int) -> Ints:
@@ -109,6 +117,13 @@ def draw_cross(painter: QPainter, pixel: Floats, radius: float = 4.0) -> None:
         painter.setPen(pen(colour, width))
         for arm in radius * np.eye(2):
             painter.drawPolyline(polygon(np.array([pixel - arm, pixel + arm])))
+
+
+def draw_card(painter: QPainter, area: QRect, title: str) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colours().canvas))
+    painter.drawRoundedRect(QRectF(area), 8, 8)
+    write(painter, QRectF(10, 2, area.width() - 20, CARD_TITLE), title, bold=True)
 
 
 def write(

@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QFileDialog,
     QLineEdit,
     QScrollArea,
@@ -27,6 +26,7 @@ from gcm_studio.project.benchmark.sources import (
 )
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.storage.store import is_project
+from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import button, column, frame, label, menu_text, row, tooltip
 from gcm_studio.ui.widgets.option_boxes import OPTION_TIPS, option_box
 
@@ -60,14 +60,10 @@ class BenchmarkChoices(QWidget):
         self.stored = _tick(methods, "Stored runs", _STORED_TIP)
         self.stored.setChecked(False)
         self.all_or_none = button("All or none", self._tick_all, role="flat")
-        self.annotator = QComboBox()
-        self.annotator.setAccessibleName("Whose marks handmade follows")
-        self.annotator.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        self.annotator = Chooser("Whose marks the method handmade follows")
+        self.annotator.offer(
+            project.study.annotators if project else (), none="Whoever marked most"
         )
-        self.annotator.addItem("Whoever marked most")
-        for name in project.study.annotators if project else ():
-            self.annotator.addItem(name, name)
         self.annotator.setEnabled(self.annotator.count() > 1)
 
         self.sweeps = {name: QLineEdit(str(getattr(Options(), name))) for name in SWEPT}
@@ -102,7 +98,7 @@ class BenchmarkChoices(QWidget):
             points=read_numbers(self.sweeps["points"].text(), "points"),
             nodes=read_numbers(self.sweeps["nodes"].text(), "nodes"),
             iterations=self.iterations.value(),
-            annotator=self.annotator.currentData(),
+            annotator=self.annotator.choice or None,
         )
 
     def readers(self) -> list[Reader]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QComboBox, QFileDialog, QPushButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QPushButton, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import projects_folder
@@ -17,8 +17,8 @@ from gcm_studio.ui.dialogs.benchmark_choices import BenchmarkChoices, Reader
 from gcm_studio.ui.dialogs.benchmark_results import BenchmarkResults
 from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.dialogs.messages import may_stop_jobs
-from gcm_studio.ui.theme import colours
-from gcm_studio.ui.widgets.controls import button, column, frame, label, row
+from gcm_studio.ui.widgets.chooser import Chooser
+from gcm_studio.ui.widgets.controls import button, column, frame, label, row, set_role
 from gcm_studio.ui.widgets.job_bar import JobBar, Progress
 from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.workspace import Workspace
@@ -45,10 +45,8 @@ class BenchmarkDialog(Dialog):
         self.choices = BenchmarkChoices(project, self._refuse)
         self.results, self._empty = BenchmarkResults(), EmptyState("chart-bar", _INVITATION)
         self.job, self.status = JobBar(), label(wrap=True)
-        self.form = QComboBox()
-        self.form.setAccessibleName("The format to copy or save")
-        for name, form in FORMS.items():
-            self.form.addItem(form.title, name)
+        self.form = Chooser("The format to copy or save", compact=True)
+        self.form.offer_titled({name: form.title for name, form in FORMS.items()})
         self.copy = button("Copy", self._copy, symbol="copy")
         self.save = button("Save…", self._save, symbol="export")
         self._outputs = frame(row(self.form, self.copy, self.save))
@@ -98,18 +96,18 @@ class BenchmarkDialog(Dialog):
         self._tell("Click a figure to see which methods really differ from it.")
 
     def _copy(self) -> None:
-        form = FORMS[self.form.currentData()]
+        form = FORMS[self.form.choice]
         QGuiApplication.clipboard().setText(form.write(self.results.table))
         self._tell(f"Copied the table as {form.title}.", "good")
 
     def _save(self) -> None:
-        form = FORMS[self.form.currentData()]
+        form = FORMS[self.form.choice]
         offered = str(self._folder / f"benchmark{form.suffix}")
         kind = f"{form.title} (*{form.suffix})"
         if name := QFileDialog.getSaveFileName(self, "Save the table", offered, kind)[0]:
             path = Path(name)
             try:
-                save_table(self.results.table, path, form_of(path) or self.form.currentData())
+                save_table(self.results.table, path, form_of(path) or self.form.choice)
             except StudioError as error:
                 self._refuse(str(error))
                 return
@@ -117,11 +115,11 @@ class BenchmarkDialog(Dialog):
             self._tell(f"Saved {path.name}.", "good")
 
     def _refuse(self, message: str) -> None:
-        self._tell(message, "bad")
+        self._tell(message, "error")
 
-    def _tell(self, text: str, colour: str = "muted") -> None:
+    def _tell(self, text: str, role: str = "muted") -> None:
         self.status.setText(text)
-        self.status.setStyleSheet(f"color: {getattr(colours(), colour)};")
+        set_role(self.status, role)
         self.status.setVisible(not self.job.running)
         for part in (self.choices, self.go, self._outputs):
             part.setEnabled(not self.job.running)

@@ -11,6 +11,7 @@ from gcm_studio.ui.theme import colours
 from gcm_studio.ui.widgets.controls import tooltip
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_DIGIT_SPACE = "\N{FIGURE SPACE}"
 _WIDEST_NAME = 320  # pixels
 
 
@@ -70,11 +71,13 @@ def _figure(cell: Cell) -> QTableWidgetItem:
         return _item(UNDEFINED, "There is no result. The notes say why.")
     number, sign = words.percent_text(cell), words.sign(cell)
     tip = [f"{number}% of arclength's gcm is left."]
-    tip += [f"95% interval: {words.interval_text(cell.percent)}."] * bool(cell.percent.interval)
-    tip += [f"Rank {cell.rank}." if cell.rank else "Not ranked."]
-    tip += [f"{sign} {words.SIGNS[sign]}"] if sign else []
+    if cell.percent.interval:
+        tip.append(f"95% interval: {words.interval_text(cell.percent)}.")
+    tip.append(f"Rank {cell.rank}." if cell.rank else "Not ranked.")
+    if sign:
+        tip.append(f"{sign} {words.SIGNS[sign]}")
     rank = str(cell.rank or "").translate(_RAISED)
-    item = _item(f"{number.rjust(5, chr(0x2007))}% {rank}{sign}", "\n".join(tip))  # a digit's width
+    item = _item(f"{number.rjust(5, _DIGIT_SPACE)}% {rank}{sign}", "\n".join(tip))
     if cell.rank == 1:
         font = item.font()
         font.setBold(True)

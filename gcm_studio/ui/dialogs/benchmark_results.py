@@ -77,31 +77,21 @@ class BenchmarkResults(QWidget):
         spread = f" ({words.interval_text(own.percent)})" if own.percent else ""
         figure = f"{words.percent_text(own)}%{spread}" if own.percent else "no result"
         self.chosen.setText(f"{name}, {table.columns[shown]}: {figure}")
-        others = table.differences(shown, chosen)
-        about = words.about_intervals(table)
-        self.differences.show_columns(
-            [
-                Column("Method", [words.name_in(table, k, shown) for k in others]),
-                Column(
-                    "Against the chosen one",
-                    [words.verdict(one) for one in others.values()],
-                    tip=about,
-                ),
-                Column(
-                    "Difference", [d.value for d in others.values()], "{:+.1f}", _ABOUT_DIFFERENCE
-                ),
-                *(
-                    Column(
-                        title,
-                        [(d.interval or (np.nan,) * 2)[end] for d in others.values()],
-                        "{:+.1f}",
-                        about,
-                    )
-                    for end, title in enumerate(("95% from", "95% to"))
-                ),
-            ]
-        )
+        self.differences.show_columns(_difference_columns(table, shown, chosen))
         swept = self.sweep.show_column(table, shown)
         self.tabs.buttons["sweep"].setVisible(swept)
         if not swept and self.tabs.choice == "sweep":
             self._show_page("differences")
+
+
+def _difference_columns(table: BenchmarkTable, shown: int, chosen: int) -> list[Column]:
+    """Every other row against the `chosen` one, in the table's column `shown`."""
+    others, about = table.differences(shown, chosen), words.about_intervals(table)
+    intervals = [one.interval or (np.nan, np.nan) for one in others.values()]
+    return [
+        Column("Method", [words.name_in(table, other, shown) for other in others]),
+        Column("Against the chosen one", list(map(words.verdict, others.values())), tip=about),
+        Column("Difference", [one.value for one in others.values()], "{:+.1f}", _ABOUT_DIFFERENCE),
+        Column("95% from", [low for low, _ in intervals], "{:+.1f}", about),
+        Column("95% to", [high for _, high in intervals], "{:+.1f}", about),
+    ]

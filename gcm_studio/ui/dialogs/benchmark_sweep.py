@@ -10,8 +10,7 @@ from gcm_studio.project.benchmark.table import BenchmarkTable
 from gcm_studio.ui.theme import series_colour
 from gcm_studio.ui.widgets.controls import label, row
 from gcm_studio.ui.widgets.plot import new_plot
-
-_SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "star": "★"}
+from gcm_studio.ui.widgets.plot_series import plot_series, series_character
 
 
 class SweepPlots(QWidget):
@@ -27,21 +26,18 @@ class SweepPlots(QWidget):
         """Returns whether anything was swept."""
         sweeps = {option: table.sweep(column, option) for option in SWEPT}
         names = list(dict.fromkeys(name for lines in sweeps.values() for name in lines))
-        symbols = {name: list(_SYMBOLS)[k % len(_SYMBOLS)] for k, name in enumerate(names)}
-        colours = {name: series_colour(k) for k, name in enumerate(names)}
         for option, plot in self.plots.items():
             plot.clear()
             plot.setVisible(bool(sweeps[option]))
             settings = sorted({setting for line in sweeps[option].values() for setting in line})
             plot.getAxis("bottom").setTicks([[(k, str(one)) for k, one in enumerate(settings)]])
             for name, line in sweeps[option].items():
-                look = {"pen": colours[name], "symbolBrush": colours[name], "symbolPen": None}
                 x = [settings.index(setting) for setting in line]
-                plot.plot(x, list(line.values()), symbol=symbols[name], symbolSize=8, **look)
-        keys = (
-            f'<span style="color: {colours[name].name()}">{_SYMBOLS[symbols[name]]}</span> '
-            + html.escape(name)
-            for name in names
-        )
-        self._legend.setText("<br>".join(keys))
+                plot_series(plot, names.index(name), x, list(line.values()))
+        self._legend.setText("<br>".join(_key(index, name) for index, name in enumerate(names)))
         return bool(names)
+
+
+def _key(index: int, name: str) -> str:
+    colour, symbol = series_colour(index).name(), series_character(index)
+    return f'<span style="color: {colour}">{symbol}</span> {html.escape(name)}'

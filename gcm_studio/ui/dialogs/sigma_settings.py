@@ -14,8 +14,8 @@ class SigmaSettings(Dialog):
         super().__init__(parent, "Mahalanobis σ")
         self._workspace = workspace
         self.floor = QDoubleSpinBox(decimals=3, minimum=0.001, maximum=100.0, singleStep=0.01)
-        self.floor.setSuffix(" % of outline")
-        self.floor.setAccessibleName("Least σ")
+        self.floor.setSuffix("% of outline")
+        self.floor.setAccessibleName("σ floor")
         self.floor.setValue(100 * workspace.study.settings.sigma_floor)
         self.pooled = QCheckBox("Pool each landmark's σ over all shapes")
         self.pooled.setChecked(workspace.study.settings.pooled_sigma)
@@ -30,8 +30,8 @@ class SigmaSettings(Dialog):
             "Each error is divided by σ, the SD of the annotators' marks of that landmark on "
             "that shape. These settings hold for everyone on the project."
         )
-        self.body.addLayout(row(label("Least σ"), self.floor, None))
-        explain("Keeps marks that agree by chance from outweighing all the others.")
+        self.body.addLayout(row(label("σ floor"), self.floor, None))
+        explain("The least σ, so that marks that agree by chance do not outweigh the others.")
         self.body.addWidget(self.pooled)
         explain("Steadier for small teams. It also gives a σ to shapes that one person marked.")
         self.body.addLayout(row(None, button("Cancel", self.reject), self.apply))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QCheckBox, QFrame, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QSlider, QWidget
 
 from gcm_studio.ui.canvas.tone import Tone
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
@@ -30,9 +30,10 @@ class TonePopup(QFrame):
         for title, slider in (("Brightness", self.brightness), ("Contrast", self.contrast)):
             slider.setAccessibleName(title)
             slider.valueChanged.connect(self._announce)
-            layout.addWidget(label(title))
+            layout.addLayout(row(label(title), None, _reading(slider)))
             layout.addWidget(slider)
         layout.addLayout(row(self.automatic, None, self.reset))
+        layout.addWidget(label("For every picture. No file is changed.", "muted"))
         self.automatic.toggled.connect(self._announce)
         self.setLayout(layout)
         self.setFixedWidth(280)
@@ -55,3 +56,14 @@ def _slider(value: float) -> QSlider:
     slider.setPageStep(_STEPS // 10)
     slider.setValue(round(value * _STEPS))
     return slider
+
+
+def _reading(slider: QSlider) -> QLabel:
+    reading = label(role="muted")
+
+    def follow(value: int) -> None:
+        reading.setText(f"{100 * value / _STEPS:+.0f}" if abs(value) > 1 else "0")
+
+    slider.valueChanged.connect(follow)
+    follow(slider.value())
+    return reading

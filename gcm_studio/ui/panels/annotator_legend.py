@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QLineEdit, QListView, QListWidget, QListWidgetItem
 
 from gcm_studio.ui.canvas.symbols import symbol
 from gcm_studio.ui.widgets.controls import button, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 
 _BESIDE_LIST, _AROUND_LIST = 42, 56  # pixels: margins, scroll bar and heading
+_FEW = 24  # names: more get a field to find one by
 
 
 class AnnotatorLegend(Panel):
@@ -21,11 +22,20 @@ class AnnotatorLegend(Panel):
     def __init__(self, toggle_counted: Callable[[], None]) -> None:
         super().__init__("Annotators")
         self.leave_out = button("Leave out", toggle_counted)
+        self.search = QLineEdit(placeholderText="Find", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find an annotator")
+        self.search.setMaximumWidth(110)
+        self.search.hide()
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._choose_first_found)
+        self.header.addWidget(self.search)
+        self.header.addSpacing(4)
         self.header.addWidget(self.leave_out)
         self.singled_out = ""
         self._shown: tuple[object, ...] = ()
         self.list = QListWidget()
         self.list.setFlow(QListView.Flow.LeftToRight)
+        self.list.setIconSize(QSize(17, 17))  # or a 2x screen's symbols count double
         self.list.setWrapping(True)
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -42,7 +52,7 @@ class AnnotatorLegend(Panel):
         self.title.setText(f"Annotators ({len(people)})")
         self.list.clear()
         longest = max(map(self.fontMetrics().horizontalAdvance, people), default=0)
-        size = QSize(min(longest + 40, 150), 24)
+        size = QSize(min(longest + 44, 150), 24)
         for name, person in people.items():
             picture, icon = symbol(person, 5.0, self.devicePixelRatioF()), QIcon()
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
@@ -54,6 +64,8 @@ class AnnotatorLegend(Panel):
             entry.setFont(font)
             state = " is left out of the consensus" if name in left_out else ""
             entry.setToolTip(tooltip(f"{name}{state}. Click to single out their marks."))
+        self.search.setVisible(len(people) > _FEW)
+        self._filter()
         if self.singled_out:
             self.choose(self.singled_out if self.singled_out in people else "")
         self.filled.emit()
@@ -73,11 +85,23 @@ class AnnotatorLegend(Panel):
 
     def choose(self, name: str) -> None:
         self.singled_out = name
-        for index in range(self.list.count()):
-            self.list.item(index).setSelected(self.list.item(index).text() == name)
+        for entry in self._entries():
+            entry.setSelected(entry.text() == name)
         for entry in self.list.selectedItems():
             self.list.scrollToItem(entry)
         self.changed.emit()
 
     def _toggle(self, entry: QListWidgetItem) -> None:
         self.choose("" if entry.text() == self.singled_out else entry.text())
+
+    def _entries(self) -> list[QListWidgetItem]:
+        return [self.list.item(index) for index in range(self.list.count())]
+
+    def _filter(self) -> None:
+        words = "" if self.search.isHidden() else self.search.text().strip().casefold()
+        for entry in self._entries():
+            entry.setHidden(words not in entry.text().casefold())
+
+    def _choose_first_found(self) -> None:
+        self.choose(next((entry.text() for entry in self._entries() if not entry.isHidden()), ""))
+        self.search.clearFocus()  # so that the keys rule again

@@ -5,6 +5,7 @@ from PySide6.QtGui import QShowEvent
 
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.project.scales import length_unit
+from gcm_studio.report.sheets import style_for
 from gcm_studio.ui.live_gcm import LiveGcm
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
@@ -68,7 +69,7 @@ class ConsensusTable(Panel):
             Column(
                 f"SD, {unit.name}",
                 sd,
-                number_style(sd),
+                style_for(sd.tolist()),
                 "The SD of the marks along the curve; for a free landmark, their RMS distance "
                 f"from the mean. It needs two people. {unit.remark}".strip(),
             ),

@@ -38,7 +38,7 @@ class ExpectedError(Panel):
         columns = [Column("Landmark", names), Column("%", errors, "{:.2f}", _MEANING)]
         self.table.show_bars(columns, errors)
         self.table.choose_row(list(landmarks).index(chosen) if chosen else None)
-        self.mean.setText("" if np.isnan(errors).all() else f"{np.nanmean(errors):.2f}% of length")
+        self.mean.setText("" if np.isnan(errors).all() else f"{np.nanmean(errors):.2f}% of outline")
 
     def _choose(self, at: int) -> None:
         self._workspace.choose_landmark(list(self._workspace.study.landmarks)[at])

@@ -34,7 +34,6 @@ class FirstStep(QFrame):
 
     def _refresh(self) -> None:
         study = self._workspace.study
-        busy = (
-            self._dismissed or self._tab == OUTLINE_TAB or study.classes or study.runs(Detections)
-        )
-        self.setVisible(not busy and lacks_curves(self._workspace))
+        is_about_boxes = study.classes or study.runs(Detections)
+        unwanted = self._dismissed or self._tab == OUTLINE_TAB or is_about_boxes
+        self.setVisible(not unwanted and lacks_curves(self._workspace))

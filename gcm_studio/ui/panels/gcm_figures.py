@@ -1,5 +1,7 @@
 """The five figures of one run, and what each means."""
 
+import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -40,6 +42,16 @@ _CAPTIONS = {
     "mahalanobis": "Mahalanobis",
     "percent_of_arclength": "of arclength",
 }
+_LEAST_FIGURE = 0.1  # in % or σ: a smaller one gets no more decimals than this does
+
+
+def figure_style(values: ArrayLike, least: float = _LEAST_FIGURE) -> str:
+    """Three significant digits, but never the rounding errors of a perfect run.
+
+    >>> [figure_style(value).format(value) for value in (1.234, 0.0856, 4e-9)]
+    ['1.23', '0.086', '0.000']
+    """
+    return number_style(np.append(values, least))
 
 
 class GcmFigures(QWidget):
@@ -67,32 +79,26 @@ class GcmFigures(QWidget):
         self, score: RunScore, euclidean: Figure | None, lengths: LengthUnit, *, fresh: bool
     ) -> None:
         """`fresh` says whether the Euclidean figure has caught up; until then it is greyed."""
-        fraction = score.geodesic_fraction.value
         if euclidean and len(euclidean.sums) != len(score.items):  # it is of other shapes
             euclidean = None
-        sigma_counts = (
-            f"{score.mahalanobis.terms:,} terms, {score.floored_terms:,} of them at the σ floor. "
-            f"{score.terms_without_sigma:,} more have no σ and are left out."
-        )
-        for name, value, unit in (
-            ("geodesic_fraction", None if fraction is None else 100 * fraction, "%"),
-            ("geodesic", lengths.of_figure(score.geodesic), f" {lengths.name}"),
-            ("euclidean", lengths.of_figure(euclidean) if euclidean else None, f" {lengths.name}"),
-            ("mahalanobis", score.mahalanobis.value, " σ"),
-            ("percent_of_arclength", score.percent_of_arclength, "%"),
-        ):
-            text = UNDEFINED if value is None else number_style(value).format(value) + unit
-            tip = [MEANINGS[name]]
-            if name in score.undefined:
-                tip.append(f"Undefined. {score.undefined[name]}")
-            elif name == "mahalanobis":
-                tip.append(sigma_counts)
-            elif value is None:
-                text = "…"
-            elif name in ("geodesic", "euclidean") and lengths.remark:
-                tip.append(lengths.remark)
+        fraction = score.geodesic_fraction.value
+        percent = None if fraction is None else 100 * fraction
+        along = lengths.of_figure(score.geodesic)
+        straight = lengths.of_figure(euclidean) if euclidean else None
+        least = _LEAST_FIGURE * along / percent if along and percent else _LEAST_FIGURE
+        texts = {
+            "geodesic_fraction": _text(percent, "%"),
+            "geodesic": _text(along, f" {lengths.name}", least),
+            "euclidean": _text(straight, f" {lengths.name}", least),
+            "mahalanobis": _text(score.mahalanobis.value, " σ"),
+            "percent_of_arclength": _text(score.percent_of_arclength, "%"),
+        }
+        if straight is None and "euclidean" not in score.undefined:
+            texts["euclidean"] = "…"
+        for name, text in texts.items():
+            tip = f"{MEANINGS[name]}\n\n{_detail(name, score, lengths)}".strip()
             self.values[name].setText(text)
-            self.values[name].setToolTip(tooltip("\n\n".join(tip)))
+            self.values[name].setToolTip(tooltip(tip))
         self.values["euclidean"].setEnabled(fresh)
         self.terms.setText(f"{score.terms:,} terms")
         self.terms.setToolTip(tooltip("A term is one landmark carried from one shape to another."))
@@ -109,16 +115,29 @@ class GcmFigures(QWidget):
 def seeds_remark(fair: RunScore | None) -> str:
     if fair is None:
         return ""
-    figures = [
-        number_style(value).format(value) + unit
-        for value, unit in (
-            (100 * (fair.geodesic_fraction.value or 0.0), "% of outline"),
-            (fair.mahalanobis.value, " σ"),
-            (fair.percent_of_arclength, "% of arclength"),
+    figures = {
+        "% of outline": 100 * (fair.geodesic_fraction.value or 0.0),
+        " σ": fair.mahalanobis.value,
+        "% of arclength": fair.percent_of_arclength,
+    }
+    texts = [_text(value, unit) for unit, value in figures.items() if value is not None]
+    return f"On the other {len(fair.items):,} marked shapes: {', '.join(texts)}."
+
+
+def _text(value: float | None, unit: str, least: float = _LEAST_FIGURE) -> str:
+    return UNDEFINED if value is None else figure_style(value, least).format(value) + unit
+
+
+def _detail(figure: str, score: RunScore, lengths: LengthUnit) -> str:
+    """What a figure's tooltip adds to its meaning."""
+    if figure in score.undefined:
+        return f"Undefined. {score.undefined[figure]}"
+    if figure == "mahalanobis":
+        return (
+            f"{score.mahalanobis.terms:,} terms, {score.floored_terms:,} of them at the σ floor. "
+            f"{score.terms_without_sigma:,} more have no σ and are left out."
         )
-        if value is not None
-    ]
-    return f"On the other {len(fair.items):,} marked shapes: {', '.join(figures)}."
+    return lengths.remark if figure in ("geodesic", "euclidean") else ""
 
 
 def _sigma_remark(score: RunScore) -> str:

@@ -1,7 +1,7 @@
 """The guide item in small, with the landmark to place picked out."""
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -18,6 +18,8 @@ _COVERED = "The guide is hidden while you mark the item that it shows."
 
 
 class GuidePicture(QWidget):
+    changed = Signal()  # to another guide
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -42,6 +44,10 @@ class GuidePicture(QWidget):
         on_it = self.guide is not None and self.guide.item == self._workspace.item
         return on_it and self._workspace.discreet
 
+    def scale_within(self, width: int, height: int) -> float:
+        """How large the guide would be drawn, were the picture of this size."""
+        return 0.0 if self.guide is None else self._fitted(self.guide, width, height).scale
+
     def _redraw(self) -> None:
         self.update()
 
@@ -52,16 +58,20 @@ class GuidePicture(QWidget):
             self.guide = find_guide(study)
             self._basis = self._present_basis()
             self.update()
+            self.changed.emit()
 
     def _present_basis(self) -> tuple[object, ...]:
         study = self._workspace.study
         return (study.catalogue, study.data(self.guide.item if self.guide else ""))
 
     def _viewport(self, guide: Guide) -> Viewport:
+        return self._fitted(guide, self.width(), self.height())
+
+    def _fitted(self, guide: Guide, width: int, height: int) -> Viewport:
         study = self._workspace.study
         item = study.pictured[guide.item]
         corners = extent(study, item, lambda _: False, guide.points.values())
-        return Viewport.fitting(corners, self.width(), self.height(), margin=14, y_up=item.y_up)
+        return Viewport.fitting(corners, width, height, margin=14, y_up=item.y_up)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         workspace, study, guide = self._workspace, self._workspace.study, self.guide

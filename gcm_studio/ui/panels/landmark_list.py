@@ -1,17 +1,18 @@
 """The protocol's landmarks as a list, with how far the present item has come."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
+from gcm_studio.model.records import LandmarkMark
 from gcm_studio.ui.theme import colours, icon
 from gcm_studio.ui.widgets.controls import tooltip
 from gcm_studio.ui.workspace import Workspace
 
 
 class LandmarkList(QListWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, with_states: bool = True) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._with_states = workspace, with_states
         self._icons = {
             "placed": icon("check-circle-fill", colours().accent),
             "absent": icon("prohibit", colours().warning),
@@ -34,17 +35,24 @@ class LandmarkList(QListWidget):
         workspace = self._workspace
         landmarks = workspace.study.landmarks
         marks = workspace.data.marks_by(workspace.annotator, workspace.repeat)
-        self.blockSignals(True)
-        while self.count() > len(landmarks):
-            self.takeItem(self.count() - 1)
-        while self.count() < len(landmarks):
-            self.addItem(QListWidgetItem())
-        for row, landmark in enumerate(landmarks.values()):
-            mark = marks.get(landmark.id)
-            state = "not placed yet" if mark is None else "placed" if mark.point else "absent"
-            entry = self.item(row)
-            entry.setText(f"{row + 1}  {landmark.name}")
-            entry.setIcon(self._icons[state])
-            entry.setToolTip(tooltip(f"{landmark.name}: {state}\n{landmark.instruction}".strip()))
-        self.setCurrentRow(list(landmarks).index(workspace.landmark) if workspace.landmark else -1)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            while self.count() > len(landmarks):
+                self.takeItem(self.count() - 1)
+            while self.count() < len(landmarks):
+                self.addItem(QListWidgetItem())
+            for row, landmark in enumerate(landmarks.values()):
+                entry, about = self.item(row), landmark.name
+                entry.setText(f"{row + 1}  {landmark.name}")
+                if self._with_states:
+                    state = _state(marks.get(landmark.id))
+                    entry.setIcon(self._icons[state])
+                    about += f": {state}"
+                entry.setToolTip(tooltip(f"{about}\n{landmark.instruction}".strip()))
+            current = workspace.landmark
+            self.setCurrentRow(list(landmarks).index(current) if current else -1)
+
+
+def _state(mark: LandmarkMark | None) -> str:
+    if mark is None:
+        return "not placed yet"
+    return "placed" if mark.point else "absent"

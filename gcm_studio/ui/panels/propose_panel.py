@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 
+from gcm_studio.formats.naming import counted
 from gcm_studio.model.runs import Run
 from gcm_studio.project.proposing.propagation import Outlook, propagate
 from gcm_studio.ui.live_proposals import LiveProposals
@@ -34,10 +35,8 @@ class ProposePanel(Panel):
         self.header.addWidget(self.steps)
         self.seed_list = SeedList(workspace)
         self.queue = ProposalQueue(workspace, accept, accept_all)
-        self.summary, self.message = (
-            label(role="muted", wrap=True),
-            label(role="warning", wrap=True),
-        )
+        self.summary = label(role="muted", wrap=True)
+        self.message = label(role="warning", wrap=True)
         self.job, self.accepting = JobBar(), EditBar(workspace)
         for part in (self.summary, self.message, self.seed_list, self.queue, self.job):
             self.body.addWidget(part)
@@ -78,7 +77,7 @@ class ProposePanel(Panel):
         if not left:
             return "No proposal is left to review." if outlook else "Mark the seeds, and propose."
         learnt = f", proposed from {len(outlook.seeds)} seeds" if outlook else ""
-        return f"{left:,} shape{'s' * (left != 1)} to review{learnt}."
+        return f"{counted(left, 'shape')} to review{learnt}."
 
     def _store(self, result: tuple[Outlook, list[Run]]) -> None:
         outlook, runs = result

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QMenu
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu
 
 from gcm_studio.model.records import Landmark
 from gcm_studio.project.protocol import choose_guide, edit_landmark, find_guide, reorder, set_pair
 from gcm_studio.ui.dialogs.protocol_files import ProtocolFileButtons
 from gcm_studio.ui.panels.landmark_list import LandmarkList
+from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import (
     button,
     frame,
@@ -17,7 +18,6 @@ from gcm_studio.ui.widgets.controls import (
     label,
     menu_text,
     row,
-    tooltip,
 )
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.workspace import Workspace
@@ -30,21 +30,17 @@ class ProtocolEditor(Panel):
         super().__init__("Edit protocol")
         self._workspace = workspace
         self._shown: Landmark | None = None
-        self._partners: list[tuple[str, str]] = []
         self.earlier = icon_button("arrow-up", "Move earlier", partial(self._reorder, -1))
         self.later = icon_button("arrow-down", "Move later", partial(self._reorder, 1))
         self.remove = icon_button("trash", "Retire this landmark. Its marks are kept.", self.retire)
         self.restore = icon_button("clock-counter-clockwise", "Bring one back", self._offer_retired)
         for one in (self.earlier, self.later, self.remove, self.restore):
             self.header.addWidget(one)
-        self.list = LandmarkList(workspace)
+        self.list = LandmarkList(workspace, with_states=False)
         self.name = QLineEdit(maxLength=200)
         self.instruction = QLineEdit(placeholderText="One sentence for the annotators")
-        self.curve, self.pair = QComboBox(), QComboBox()
-        self.pair.setToolTip(tooltip("Its left-right partner. Review looks for swapped pairs."))
-        self.pair.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.curve = Chooser("The curve that marks snap to. A free landmark takes no part in gcm.")
+        self.pair = Chooser("Its left-right partner. Review looks for swapped pairs.")
         self.form = QFormLayout()
         self.form.setContentsMargins(0, 6, 0, 6)
         self.form.addRow(label("Name", "muted"), self.name)
@@ -62,8 +58,8 @@ class ProtocolEditor(Panel):
         for field in (self.name, self.instruction):
             field.editingFinished.connect(self.keep_typing)
             field.returnPressed.connect(self.typed)
-        self.curve.activated.connect(self._set_curve)
-        self.pair.activated.connect(self._set_pair)
+        self.curve.chosen.connect(self._set_curve)
+        self.pair.chosen.connect(self._set_pair)
         for signal in (workspace.study_changed, workspace.item_changed, workspace.landmark_changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -114,13 +110,11 @@ class ProtocolEditor(Panel):
         if landmark := self._current():
             self._workspace.apply(reorder(self._workspace.study, landmark.id, step))
 
-    def _set_curve(self) -> None:
-        curve = self.curve.currentData()
+    def _set_curve(self, curve: str) -> None:
         if landmark := self._current():
             self._workspace.apply(edit_landmark(landmark, f"edit {landmark.name}", curve=curve))
 
-    def _set_pair(self) -> None:
-        partner = self.pair.currentData()
+    def _set_pair(self, partner: str) -> None:
         if landmark := self._current():
             self._workspace.apply(set_pair(self._workspace.study, landmark.id, partner))
 
@@ -129,12 +123,17 @@ class ProtocolEditor(Panel):
         for other in self._workspace.study.landmarks.values():
             if other is not landmark:
                 partners[other.id] = other.name
-        if list(partners.items()) != self._partners:
-            self._partners = list(partners.items())
-            self.pair.clear()
-            for partner, name in self._partners:
-                self.pair.addItem(name, partner)
-        self.pair.setCurrentIndex(max(self.pair.findData(landmark.pair if landmark else ""), 0))
+        self.pair.offer_titled(partners)
+        self.pair.choose(landmark.pair if landmark else "")
+
+    def _offer_curves(self, landmark: Landmark | None) -> None:
+        if landmark is None:
+            self.curve.offer(())
+            return
+        names = sorted({*self._workspace.study.curve_names, landmark.curve} - {""})
+        curves = {name: f"The curve “{name}”" for name in names}
+        self.curve.offer_titled({**curves, "": "No curve: it is free"})
+        self.curve.choose(landmark.curve)
 
     def _choose_guide(self) -> None:
         self._workspace.apply(choose_guide(self._workspace.study, self._workspace.item))
@@ -149,15 +148,10 @@ class ProtocolEditor(Panel):
         for part in (self._fields, self.earlier, self.later, self.remove):
             part.setEnabled(landmark is not None)
         self._offer_partners(landmark)
+        self._offer_curves(landmark)
         if landmark == self._shown:
             return
         self._shown = landmark
         self.name.setText(landmark.name if landmark else "")
         self.instruction.setText(landmark.instruction if landmark else "")
         self.instruction.setCursorPosition(0)
-        self.curve.clear()
-        if landmark is not None:
-            for curve in sorted({*study.curve_names, landmark.curve} - {""}):
-                self.curve.addItem(f"The curve “{curve}”", curve)
-            self.curve.addItem("No curve: it is free", "")
-            self.curve.setCurrentIndex(self.curve.findData(landmark.curve))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
@@ -16,6 +17,9 @@ _NONE_YET = (
     "That shape becomes the guide picture for everyone."
 )
 _NONE_IN_PACK = "This pack asks for no landmarks."
+_AROUND = QSize(28, 52)  # margins and heading
+_LEAST_TO_STACK = 260  # pixels, which leave the list six rows
+_GAIN = 1.5
 
 
 class ProtocolPanel(Panel):
@@ -35,15 +39,24 @@ class ProtocolPanel(Panel):
         self._empty = EmptyState("map-pin", _NONE_IN_PACK if workspace.in_pack else _NONE_YET)
         self.body.addWidget(self._content, 1)
         self.body.addWidget(self._empty, 1)
+        self.guide.changed.connect(self._arrange)
         workspace.study_changed.connect(self._refresh)
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """With a whole column to itself, as in blind marking, the guide takes the full width."""
-        ways, tall = QBoxLayout.Direction, self.height() > 1.3 * self.width()
-        self._both.setDirection(ways.TopToBottom if tall else ways.LeftToRight)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """The guide goes above the list if that makes it much larger, as it does a wide shape."""
+        width, height = self.width() - _AROUND.width(), self.height() - _AROUND.height()
+        beside = self.guide.scale_within(width // 2, height)
+        above = self.guide.scale_within(width, 2 * height // 5)
+        stack = height >= _LEAST_TO_STACK and above > _GAIN * beside
+        stack = stack or self.height() > 1.3 * self.width()  # a whole column, as in blind marking
+        ways = QBoxLayout.Direction
+        self._both.setDirection(ways.TopToBottom if stack else ways.LeftToRight)
         self._both.setStretch(0, 2)
-        self._both.setStretch(1, 3 if tall else 2)
+        self._both.setStretch(1, 3 if stack else 2)
 
     def _refresh(self) -> None:
         has_landmarks = bool(self._workspace.study.landmarks)

@@ -1,12 +1,11 @@
 """Runs a correspondence method, shows how it fares, and stores its result."""
 
-from collections.abc import Sequence
 from functools import partial
 from itertools import chain, count
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
+from PySide6.QtWidgets import QFormLayout, QLineEdit
 
 from gcm_studio.correspondence.method import LIMITS, Method, Options
 from gcm_studio.correspondence.registry import DEFAULT_METHOD, METHODS, method_named
@@ -16,8 +15,8 @@ from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.corresponding import Request, check_run_name, remarks_on
 from gcm_studio.project.run_trace import TracePoint, correspond_traced
 from gcm_studio.ui.panels.trace_plots import TracePlots
-from gcm_studio.ui.theme import colours
-from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.chooser import Chooser
+from gcm_studio.ui.widgets.controls import button, column, frame, label, row, set_role, tooltip
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.option_boxes import option_box
 from gcm_studio.ui.widgets.panel import Panel
@@ -33,15 +32,15 @@ class RunMethodPanel(Panel):
         super().__init__("Run a method")
         self._workspace = workspace
         self._trace: list[TracePoint] = []  # the worker appends to it
-        self.method = _chooser("The correspondence method")
+        self.method = Chooser("The correspondence method")
+        self.method.offer(method.name for method in METHODS)
         for index, method in enumerate(METHODS):
-            self.method.addItem(method.name)
             self.method.setItemData(index, tooltip(method.summary), Qt.ItemDataRole.ToolTipRole)
-        self.method.setCurrentText(DEFAULT_METHOD)
+        self.method.choose(DEFAULT_METHOD)
         self.method.setMaxVisibleItems(len(METHODS))
-        self.curve = _chooser("The curve to run it on")
-        self.annotator = _chooser("Whose landmarks the points pass through")
-        self.start = _chooser("A run for the method to refine")
+        self.curve = Chooser("The curve to run it on")
+        self.annotator = Chooser("Whose landmarks the points pass through")
+        self.start = Chooser("A run for the method to refine")
         self.numbers = {name: option_box(name) for name in LIMITS}
         self.name = QLineEdit()
         self.name.setAccessibleName("The run's name")
@@ -91,18 +90,18 @@ class RunMethodPanel(Panel):
 
     @property
     def _method(self) -> Method:
-        return method_named(self.method.currentText())
+        return method_named(self.method.choice)
 
     def _refresh(self) -> None:
         if not self.isVisible():
             return
         study, method = self._workspace.study, self._method
         marked = {landmark.curve for landmark in study.landmarks.values()}
-        _offer(self.curve, None, sorted(study.curve_names, key=lambda name: name not in marked))
+        self.curve.offer(sorted(study.curve_names, key=lambda name: name not in marked))
         runs = study.runs(Correspondence).values()
-        on_curve = [run.name for run in runs if run.curve == self.curve.currentData()]
-        _offer(self.start, "The method's own start", [ARCLENGTH, *on_curve])
-        _offer(self.annotator, "The ground truth", study.annotators)
+        on_curve = [run.name for run in runs if run.curve == self.curve.choice]
+        self.start.offer([ARCLENGTH, *on_curve], none="The method's own start")
+        self.annotator.offer(study.annotators, none="The ground truth")
         self._summary.setText(method.summary)
         for name, field in self._number_fields.items():
             field.setVisible(name in method.options)
@@ -123,10 +122,10 @@ class RunMethodPanel(Panel):
         request = Request(
             method,
             self.name.text().strip() or self.name.placeholderText(),
-            self.curve.currentData(),
+            self.curve.choice or None,
             Options(**{name: box.value() for name, box in self.numbers.items()}),
-            self.annotator.currentData() if method.reads_marks else None,
-            self.start.currentData() if method.refines else None,
+            (self.annotator.choice or None) if method.reads_marks else None,
+            (self.start.choice or None) if method.refines else None,
         )
         try:
             check_run_name(request.name)
@@ -164,29 +163,9 @@ class RunMethodPanel(Panel):
         self.made.emit(run.name)
 
     def _refuse(self, message: str) -> None:
-        self._tell(message, "bad")
+        self._tell(message, "error")
 
-    def _tell(self, text: str, colour: str = "muted") -> None:
+    def _tell(self, text: str, role: str = "muted") -> None:
         self.status.setText(text)
-        self.status.setStyleSheet(f"color: {getattr(colours(), colour)};")
+        set_role(self.status, role)
         self.status.setVisible(bool(text))
-
-
-def _chooser(tip: str) -> QComboBox:
-    box = QComboBox()
-    box.setToolTip(tooltip(tip))
-    box.setAccessibleName(tip)
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return box
-
-
-def _offer(box: QComboBox, default: str | None, names: Sequence[str]) -> None:
-    """Each entry's data is its name, and that of the `default` entry None. The choice stays."""
-    wanted: list[str | None] = [*names] if default is None else [None, *names]
-    if wanted != [box.itemData(index) for index in range(box.count())]:
-        chosen = box.currentData()
-        box.clear()
-        for name in wanted:
-            box.addItem(name or default or "", name)
-        box.setCurrentIndex(wanted.index(chosen) if chosen in wanted else 0)

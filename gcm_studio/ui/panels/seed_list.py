@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from gcm_studio.correspondence.seeded.curve_model import FINDERS
@@ -41,10 +41,11 @@ class SeedList(QWidget):
             tooltip("How many seeds to suggest. They are chosen to span the set.")
         )
         self.count.valueChanged.connect(self.suggest)
-        self.toggle = button("Add this shape", self._toggle, tip="Choose seeds of your own")
+        self.toggle = button("Add to the seeds", self._toggle, tip="The shape that is in view")
         self.table = Table()
         self.table.row_chosen.connect(lambda at: workspace.go_to(self.seeds[at]))
         self.method = QComboBox()
+        self.method.setAccessibleName("Method")
         self.method.addItems(list(FINDERS))
         self.method.setToolTip(
             tooltip(
@@ -78,9 +79,8 @@ class SeedList(QWidget):
     def choose(self, seeds: list[str]) -> None:
         self._chooser.drop()
         self.seeds = seeds
-        self.count.blockSignals(True)
-        self.count.setValue(len(seeds))
-        self.count.blockSignals(False)
+        with QSignalBlocker(self.count):
+            self.count.setValue(len(seeds))
         self.changed.emit()
 
     def refresh(self) -> None:
@@ -93,7 +93,7 @@ class SeedList(QWidget):
         marked = Column("Marked", counts, f"{{:d}} of {total}" if total else "", tip)
         self.table.show_columns([Column("Seed", names), marked])
         self.table.choose_row(self.seeds.index(here) if here in self.seeds else None)
-        self.toggle.setText("Remove this shape" if here in self.seeds else "Add this shape")
+        self.toggle.setText("Drop from the seeds" if here in self.seeds else "Add to the seeds")
 
     def _toggle(self) -> None:
         here = self._workspace.item

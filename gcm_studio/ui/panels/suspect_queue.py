@@ -1,38 +1,30 @@
 """What lies under Review's canvas: the suspects, the rulings so far, and the buttons that rule."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.study import Study
 from gcm_studio.project.ruling_list import ListedRuling, list_rulings
 from gcm_studio.project.suspects.finder import SuspectFinder
-from gcm_studio.project.suspects.suspect import TITLES, Suspect
+from gcm_studio.project.suspects.suspect import Suspect
 from gcm_studio.ui.dialogs.conflicts import ConflictsDialog
+from gcm_studio.ui.panels.suspect_table import SuspectTable
 from gcm_studio.ui.widgets.controls import button, row, tooltip
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.widgets.table import Column, Table
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
 
-_NOUNS = {"landmarks": ("Shape", "Landmark"), "boxes": ("Image", "Class")}
-_WIDEST_COLUMN = 140  # pixels
 
-
-class _WordsTable(Table):
-    """The last column holds a sentence, and gets the room that the others can spare."""
-
-    def show_columns(self, columns: Sequence[Column]) -> None:
-        super().show_columns(columns)
-        header, width_of = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
-        for section, column in enumerate(columns[:-1]):
-            width = max(width_of(max(column.values, key=len, default="")), width_of(column.title))
-            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
-            header.resizeSection(section, min(width + 20, _WIDEST_COLUMN))
+@dataclass(frozen=True)
+class _Found:
+    suspects: list[Suspect]
+    rulings: list[ListedRuling]
 
 
 class SuspectQueue(Panel):
@@ -58,7 +50,8 @@ class SuspectQueue(Panel):
         self._waiting: Callable[[], None] | None = None  # a step asked for before the queue came
         self._finder, self._worker = SuspectFinder(task), Latest(self)
         titles = {"queue": "Suspects", "rulings": "Rulings", "details": details.title.text()}
-        self.pages, self.table, self._empty = Segments(titles), _WordsTable(), EmptyState("check")
+        self.pages, self.table = Segments(titles), SuspectTable(task)
+        self._empty = EmptyState("check")
         self.reason = QLineEdit(placeholderText="Reason…")
         self.reason.setMinimumWidth(70)
         self.reason.setToolTip(tooltip("Optional. It is stored with your next ruling."))
@@ -109,7 +102,9 @@ class SuspectQueue(Panel):
         if self.pages.choice != "queue":
             self.open_page("queue")
         order = self.table.rows_as_shown
-        self._choose(order[(self._place + (step if self.current or step < 0 else 0)) % len(order)])
+        if self.current is None and step > 0:
+            step = 0  # the last one was settled, and the next has moved up into its place
+        self._choose(order[(self._place + step) % len(order)])
 
     def let_go(self) -> None:
         if self.current:
@@ -143,11 +138,11 @@ class SuspectQueue(Panel):
             self.open_page("rulings")
             self._workspace.apply(ruling.withdrawal())
 
-    def _take(self, found: tuple[list[Suspect], list[ListedRuling]]) -> None:
+    def _take(self, found: _Found) -> None:
         held = self.current.identity if self.current else None
-        if self.pages.choice == "rulings" and found[1] != self.rulings:
+        if self.pages.choice == "rulings" and found.rulings != self.rulings:
             self.table.choose_row(None)
-        self.suspects, self.rulings = found
+        self.suspects, self.rulings = found.suspects, found.rulings
         self.current = next((one for one in self.suspects if one.identity == held), None)
         if self.suspects and not self._opened:
             self.pages.choose("queue")
@@ -178,29 +173,17 @@ class SuspectQueue(Panel):
         page = self.pages.choice
         self.pages.buttons["queue"].setText(f"Suspects {len(self.suspects):,}")
         self.pages.buttons["rulings"].setText(f"Rulings {len(self.rulings):,}")
-        items = self._workspace.study.items
-        listed = {one.item for one in self.suspects} | {one.first.item for one in self.rulings}
-        names = {item: items[item].name for item in listed if item in items}
-        item, what = _NOUNS[self._task]
-        titles: tuple[str, ...] = ()
-        rows: list[tuple[str, ...]] = []
-        if page == "queue":
-            titles = ("Suspicion", item, "Annotator", what, "Why")
-            rows = [
-                (TITLES[s.kind], names.get(s.item, ""), s.annotator, s.what, s.why)
-                for s in self.suspects
-            ]
-            self._empty.text.setText("Nothing looks wrong. You can still click and rule on a mark.")
-        elif page == "rulings":
-            titles = ("Ruling", item, "Annotator", what, "By", "Reason")
-            rows = [
-                (r.verdict, names.get(f.item, ""), r.annotator, r.what, f.reviewer, f.reason)
-                for r, f in ((ruling, ruling.first) for ruling in self.rulings)
-            ]
+        if page == "rulings":
+            self.table.show_rulings(self._workspace.study, self.rulings)
             self._empty.text.setText("No rulings yet. Choose a suspect, then Keep or Exclude.")
-        self.table.show_columns([Column(t, [r[n] for r in rows]) for n, t in enumerate(titles)])
-        self.table.setVisible(bool(rows))
-        self._empty.setVisible(not rows and page != "details")
+        else:
+            self.table.show_suspects(
+                self._workspace.study, self.suspects if page == "queue" else []
+            )
+            self._empty.text.setText("Nothing looks wrong. You can still click and rule on a mark.")
+        filled = self.table.model().rowCount() > 0
+        self.table.setVisible(filled)
+        self._empty.setVisible(not filled and page != "details")
         self._details.setVisible(page == "details")
         for control in (self.reason, *self.buttons.values()):
             control.setVisible(page != "rulings")
@@ -208,7 +191,5 @@ class SuspectQueue(Panel):
         self._highlight()
 
 
-def _read(
-    finder: SuspectFinder, study: Study, task: str
-) -> tuple[list[Suspect], list[ListedRuling]]:
-    return finder.find(study), list_rulings(study, task)
+def _read(finder: SuspectFinder, study: Study, task: str) -> _Found:
+    return _Found(finder.find(study), list_rulings(study, task))

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from gcm_studio.project.run_trace import TracePoint
 from gcm_studio.ui.panels.gcm_figures import MEANINGS
-from gcm_studio.ui.theme import series_colour
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, label, row, tooltip
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.plot import new_plot
+from gcm_studio.ui.widgets.plot_series import plot_series
 
 _START = " Iteration 0 is arclength, or the run that the method starts from."
 _ABOUT_LENGTH = (
@@ -33,17 +33,14 @@ class TracePlots(QWidget):
 
 
 class _Trace(QWidget):
-    def __init__(self, title: str, tip: str, colour: int) -> None:
+    def __init__(self, title: str, tip: str, series: int) -> None:
         super().__init__()
         self.setToolTip(tooltip(tip))
         self.figure = ElidedLabel(role="heading")
         self._plot = new_plot("iteration")
         self._plot.setMinimumSize(120, 110)
         self._plot.setMaximumHeight(150)
-        self.line = self._plot.plot(
-            pen=series_colour(colour), symbolBrush=series_colour(colour), symbolPen=None
-        )
-        self.line.setSymbolSize(4)
+        self.line = plot_series(self._plot, series, [], [], size=4)
         self.setLayout(column(label(title, "muted"), self.figure, self._plot, spacing=2))
 
     def show_values(self, iterations: list[int], values: list[float]) -> None:

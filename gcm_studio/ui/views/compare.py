@@ -1,11 +1,11 @@
 """Compare: where a correspondence goes wrong, and why one run beats another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.ui.actions import Handlers
@@ -22,7 +22,8 @@ from gcm_studio.ui.compare.runs_panel import RunsPanel
 from gcm_studio.ui.compare.stretch_page import StretchPage
 from gcm_studio.ui.panels.run_method import RunMethodPanel
 from gcm_studio.ui.views.view import Prompt, View
-from gcm_studio.ui.widgets.controls import column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.chooser import Chooser
+from gcm_studio.ui.widgets.controls import column, frame, label, row
 from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.workspace import Workspace
@@ -36,6 +37,15 @@ _PAGES: dict[str, type[Page]] = {
     "Measures": MeasuresPage,
     "Orient": OrientPage,
 }
+_COMMANDS = (
+    "fit",
+    "zoom_in",
+    "zoom_out",
+    "next_landmark",
+    "previous_landmark",
+    "next_flagged",
+    "previous_flagged",
+)
 
 
 class Compare(View):
@@ -52,8 +62,8 @@ class Compare(View):
         self._live = self.comparison.live
         self._pages: dict[str, Page] = {}
         self.tabs = Segments({title: title for title in _PAGES})
-        self.curves = _choice("The curve to compare")
-        self.beside = _choice("A second run, to stand beside the one chosen under Runs")
+        self.curves = Chooser("The curve to compare", compact=True)
+        self.beside = Chooser("A second run, to stand beside the one under Runs", compact=True)
         self.empty, self._stack = EmptyState("intersect"), QStackedWidget()
         self._stack.addWidget(self.empty)
         bar = row(self.tabs, None, self.curves, label("Beside", "muted"), self.beside)
@@ -70,8 +80,8 @@ class Compare(View):
         self.side = frame(side, "panel")
         self.method.made.connect(self._show_new_run)
         self.tabs.chosen.connect(self.open_page)
-        self.curves.textActivated.connect(self._live.choose_curve)
-        self.beside.activated.connect(self._put_beside)
+        self.curves.chosen.connect(self._live.choose_curve)
+        self.beside.chosen.connect(self.comparison.put_beside)
         self._live.changed.connect(self._catch_up)
         self.comparison.changed.connect(self._refresh)
         workspace.item_changed.connect(self._follow_item)
@@ -92,9 +102,7 @@ class Compare(View):
 
     def handlers(self) -> Handlers:
         """They are bound once for the view, so each asks the page in sight when it is called."""
-        commands = ("fit", "zoom_in", "zoom_out", "next_landmark", "previous_landmark")
-        flagged = ("next_flagged", "previous_flagged")
-        return {command: partial(self._pass_on, command) for command in (*commands, *flagged)}
+        return {command: partial(self._pass_on, command) for command in _COMMANDS}
 
     def prompt(self) -> Prompt:
         return self.page.prompt() if self.page else Prompt("Compare correspondences")
@@ -117,12 +125,13 @@ class Compare(View):
             return
         snapshot, shown = self._live.snapshot, self.comparison.shown
         others = [name for name, run in self.comparison.runs.items() if run not in shown[:1]]
-        second = others.index(shown[1].name) + 1 if shown[1:] and shown[1].name in others else 0
-        _offer(self.beside, ["No second run", *others], second)
+        self.beside.offer(others, none="No second run")
+        self.beside.choose(shown[1].name if len(shown) > 1 else "")
         self.beside.setEnabled(bool(others) and self.tabs.choice != "Orient")
         self.curves.setVisible(len(snapshot.curves) > 1)
-        if snapshot.curves:
-            _offer(self.curves, snapshot.curves, snapshot.curves.index(snapshot.curve))
+        self.curves.offer(snapshot.curves)
+        self.curves.choose(snapshot.curve)
+        self.method.setEnabled(bool(snapshot.curves) or not self._live.ready)
         self.runs.refresh()
         if shown and self.comparison.runs:
             page = self._page(self.tabs.choice)
@@ -156,27 +165,6 @@ class Compare(View):
     def _orient(self) -> None:
         self.open_page("Orient")
 
-    def _put_beside(self, index: int) -> None:
-        self.comparison.put_beside(self.beside.itemText(index) if index else "")
-
     def _follow_item(self) -> None:
         if self.active and self.page:
             self.page.follow_item()
-
-
-def _choice(tip: str) -> QComboBox:
-    box = QComboBox()
-    box.setToolTip(tooltip(tip))
-    box.setAccessibleName(tip)
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-    box.setMinimumWidth(80)
-    box.setMaximumWidth(180)
-    return box
-
-
-def _offer(box: QComboBox, names: Sequence[str], chosen: int) -> None:
-    if list(names) != [box.itemText(index) for index in range(box.count())]:
-        box.clear()
-        box.addItems(names)
-    box.setCurrentIndex(chosen)

@@ -39,7 +39,8 @@ class MarkLandmarks(View):
         self.protocol = ProtocolPanel(workspace, self._edit_protocol)
         self.side = self._build_side()
         self._just_placed = ""  # what the arrows and Delete act on while the next one is to do
-        self._nudging: tuple[object, bool] = (None, True)
+        self._last_nudge: object = None  # its item, landmark and key
+        self._forward = True  # the way that it went along the curve
         workspace.item_changed.connect(self._start_item)
         workspace.landmark_changed.connect(self._follow_landmark)
         workspace.history_moved.connect(self._resume)
@@ -74,8 +75,8 @@ class MarkLandmarks(View):
         if not landmarks:
             hint = "" if self.workspace.in_pack else "Click the first one on a typical shape."
             return Prompt("No landmarks yet", hint)
-        marks, item = self.marking.marks, self.workspace.study.items.get(self.workspace.item)
-        if item and not (item.image or self.workspace.data.curves or marks):
+        marks = self.marking.marks
+        if self._is_blank:
             hint = "File > Import adds one. Imported marks are shown in Review."
             return Prompt("This item has no picture or curve to mark", hint)
         if not current:
@@ -110,9 +111,7 @@ class MarkLandmarks(View):
         return bool(self.workspace.landmark) and self.workspace.landmark not in self.marking.marks
 
     def points(self) -> dict[str, Floats]:
-        """The current landmark comes first, so that it is the one grabbed where two coincide."""
-        points = self.marking.points().items()
-        return dict(sorted(points, key=lambda entry: entry[0] != self.workspace.landmark))
+        return self._current_first(self.marking.points())
 
     def aim(self, pointer: Pointer, grabbed: str) -> Floats | None:
         landmark = self._target(grabbed)
@@ -127,6 +126,8 @@ class MarkLandmarks(View):
             if self.canvas.tool is not self.tool:  # the editor has opened
                 self.canvas.tool.press(pointer)
                 self.canvas.tool.release(pointer)
+        elif self._is_blank:
+            self.workspace.told.emit("There is no picture or curve here to put a mark on.")
         elif not landmark:
             self.workspace.told.emit("Every landmark is marked. Press D for the next item.")
         else:
@@ -135,6 +136,19 @@ class MarkLandmarks(View):
 
     def select(self, landmark: str) -> None:
         self.workspace.choose_landmark(landmark)
+
+    def _current_first(self, points: dict[str, Floats]) -> dict[str, Floats]:
+        """So that the current landmark is the one grabbed where two coincide."""
+        current = self.workspace.landmark
+        return {current: points[current], **points} if current in points else points
+
+    @property
+    def _is_blank(self) -> bool:
+        """Whether a click would have nothing to go by."""
+        item = self.workspace.study.items.get(self.workspace.item)
+        return item is not None and not (
+            item.image or self.workspace.data.curves or self.marking.marks
+        )
 
     def _marking_of(self, turn: Turn) -> Marking:
         workspace = self.workspace
@@ -186,9 +200,9 @@ class MarkLandmarks(View):
         step = np.diff(viewport.to_item([(0, 0), (right, down)]), axis=0)[0]
         # Pressing one key again keeps the direction, so that a mark can be walked round a tip.
         key = (marking.item, landmark, np.sign(right), np.sign(down))
-        if self._nudging[0] != key:
-            self._nudging = (key, marking.leads_forward(landmark, step))
-        self.workspace.apply(marking.nudge(landmark, step, forward=self._nudging[1]))
+        if self._last_nudge != key:
+            self._last_nudge, self._forward = key, marking.leads_forward(landmark, step)
+        self.workspace.apply(marking.nudge(landmark, step, forward=self._forward))
         self.tool.leave()
         self.tool.magnified = self.points()[landmark]
 

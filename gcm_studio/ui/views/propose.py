@@ -1,6 +1,8 @@
 """Propose: mark a few seeds as in Mark, and then review what the program makes of the rest."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtGui import QPainter
@@ -28,6 +30,12 @@ from gcm_studio.ui.widgets.panel import stacked
 
 class Propose(MarkLandmarks):
     follows_own_list = False
+
+    titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "confirm": "Go on, or accept the shape",
+        "next_flagged": "Next shape to do",
+        "previous_flagged": "Previous shape to do",
+    }
 
     def _build_side(self) -> QWidget:
         workspace = self.workspace
@@ -117,14 +125,17 @@ class Propose(MarkLandmarks):
         proposals = self.live.of(item)
         if self.reviewing and proposals.landmarks:
             doubtful = not is_confident(proposals, self.panel.queue.limit)
-            text = "mirrored" if proposals.mirrored else "doubtful" if doubtful else "proposed"
-            return ItemProgress(text, 0.0, doubtful)
+            text = "doubtful" if doubtful else "proposed"
+            return ItemProgress("mirrored" if proposals.mirrored else text, 0.0, doubtful)
         marked = {mark.landmark for mark in self.workspace.study.data(item).marks}
         total = len(self.workspace.study.landmarks)
         done = len(marked & self.workspace.study.landmarks.keys())
-        text = "marked" if done >= max(total, 1) else f"{done} of {total}" if done else "not marked"
-        seed = "seed, " * (item in self.seed_list.seeds)
-        return ItemProgress(seed + text, done / max(total, 1))
+        text = "not marked"
+        if done:
+            text = "marked" if done == total else f"{done} of {total}"
+        if item in self.seed_list.seeds:
+            text = f"seed, {text}"
+        return ItemProgress(text, done / max(total, 1))
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         workspace, proposals, limit = self.workspace, self.proposals, self.panel.queue.limit
@@ -143,14 +154,14 @@ class Propose(MarkLandmarks):
 
     def points(self) -> dict[str, Floats]:
         """Colleagues' marks show where the user has none, since they teach and pin too."""
-        points = super().points()
+        points, own = super().points(), self.marking.marks
         if self.workspace.item:
             truth = landmark_truth(self.workspace.study, [self.workspace.item])
             for landmark, x, y in zip(truth.landmarks, truth.x[0], truth.y[0], strict=True):
-                if not np.isnan(x) and landmark not in self.marking.marks:
+                if not np.isnan(x) and landmark not in own:
                     points[landmark] = np.array([x, y])
             points |= {id: np.array([p.x, p.y]) for id, p in self.proposals.landmarks.items()}
-        return dict(sorted(points.items(), key=lambda entry: entry[0] != self.workspace.landmark))
+        return self._current_first(points)
 
     def put(self, pointer: Pointer, grabbed: str) -> None:
         if self.reviewing and not self._target(grabbed):
@@ -159,7 +170,9 @@ class Propose(MarkLandmarks):
             super().put(pointer, grabbed)
 
     def _target(self, grabbed: str) -> str:
-        return grabbed or self.workspace.landmark if self.reviewing else super()._target(grabbed)
+        if self.reviewing:
+            return grabbed or self.workspace.landmark
+        return super()._target(grabbed)
 
     def _move_on(self, marked: str) -> None:
         if self.reviewing:

@@ -35,7 +35,7 @@ class LandmarkJudge:
 
     @property
     def person(self) -> str:
-        return self._view.legend.singled_out or next((slot[0] for slot in self.picked), "")
+        return self._view.legend.singled_out or next((who for who, _, _ in self.picked), "")
 
     def keep(self) -> None:
         if self._ready("keep"):
@@ -45,7 +45,8 @@ class LandmarkJudge:
         if self._ready("exclude"):
             reviewing, slots, suspect = self._reviewing(), self.slots, self._view.queue.current
             if suspect and suspect.kind == "incomplete":
-                slots += tuple(reviewing.slots_of(suspect.annotator, slots[0][2]))
+                _, _, repeat = slots[0]
+                slots += tuple(reviewing.slots_of(suspect.annotator, repeat))
             self._view.queue.settle(reviewing.exclude(slots))
 
     def swap(self) -> None:
@@ -53,11 +54,13 @@ class LandmarkJudge:
             return
         view, slot, suspect = self._view, self.slots[0], self._view.queue.current
         if suspect and suspect.kind == "swap":
-            self._swap(slot, self.slots[1][1])
+            _, partner, _ = self.slots[1]
+            self._swap(slot, partner)
             return
-        view.hold("", (slot,), slot[0])
+        person, _, _ = slot
+        view.hold("", (slot,), person)
         view.canvas.fit()
-        self._ask(f"Click the mark of {slot[0]} to swap it with", partial(self._swap_at, slot))
+        self._ask(f"Click the mark of {person} to swap it with", partial(self._swap_at, slot))
 
     def override(self) -> None:
         if landmark := self._landmark():
@@ -101,16 +104,15 @@ class LandmarkJudge:
         self._workspace.apply(self._reviewing().override(landmark, point))
 
     def _swap_at(self, slot: Slot, point: Floats) -> None:
-        view = self._view
-        pixels = np.hypot(*(view.layer.points - point).T) * view.canvas.viewport.scale
-        near = [
-            view.layer.review.marks[i] for i in np.argsort(pixels) if pixels[i] < _PARTNER_PIXELS
-        ]
-        own = (one.slot for one in near if one.slot[::2] == slot[::2] and one.slot != slot)
-        if other := next(own, None):
-            self._swap(slot, other[1])
-        else:
-            self._ask(f"Click another mark of {slot[0]}", partial(self._swap_at, slot))
+        person, landmark, repeat = slot
+        layer, scale = self._view.layer, self._view.canvas.viewport.scale
+        pixels = np.hypot(*(layer.points - point).T) * scale
+        for index in np.argsort(pixels)[: np.count_nonzero(pixels < _PARTNER_PIXELS)]:
+            owner, partner, its_repeat = layer.review.marks[index].slot
+            if (owner, its_repeat) == (person, repeat) and partner != landmark:
+                self._swap(slot, partner)
+                return
+        self._ask(f"Click another mark of {person}", partial(self._swap_at, slot))
 
     def _swap(self, slot: Slot, partner: str) -> None:
         try:

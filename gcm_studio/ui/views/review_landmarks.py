@@ -1,7 +1,7 @@
 """Review, for landmarks: everyone's marks, their consensus, and the scores that they give."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
@@ -30,10 +30,20 @@ from gcm_studio.ui.widgets.panel import stacked
 from gcm_studio.ui.workspace import Workspace
 
 
+@dataclass(frozen=True)
+class _Stop:
+    """Where Space last went, on its way through the widest SDs."""
+
+    item: str
+    landmark: str
+    rank: int
+
+
 class ReviewLandmarks(View):
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         "next_flagged": "Next suspect",
         "previous_flagged": "Previous suspect",
+        "cancel": "Show the whole item",
     }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
@@ -52,7 +62,7 @@ class ReviewLandmarks(View):
         }
         self.below = self.queue = SuspectQueue(workspace, "landmarks", self.consensus, commands)
         self.side = self._panels = stacked(self.legend, self.gcm)
-        self._toured: tuple[tuple[str, str], int] | None = None  # the last place, and its SD rank
+        self._toured: _Stop | None = None
         self._live.scored.connect(self._take_snapshot)
         self._live.marks_requested.connect(self._zoom_to_marks)
         self.queue.suspect_chosen.connect(self._show_suspect)
@@ -88,16 +98,13 @@ class ReviewLandmarks(View):
         self.layer.paint(painter, viewport)
 
     def prompt(self) -> Prompt:
-        snapshot, workspace = self._live.snapshot, self.workspace
-        truth = snapshot.truth
+        truth, workspace = self._live.snapshot.truth, self.workspace
         if workspace.item not in truth.row:
             return Prompt("Reading the marks…")
         if self.tool.place:
             return self.judge.asking
         if suspect := self.queue.current:
-            title = f"{TITLES[suspect.kind]}: {suspect.what} by {suspect.annotator}"
-            keys = "K keeps, E excludes" + (", S swaps" if suspect.kind == "swap" else "")
-            return Prompt(title, f"{suspect.why}. {'K opens it' if suspect.conflict else keys}.")
+            return _suspect_prompt(suspect)
         row = truth.row[workspace.item]
         if not (truth.n[row] + truth.absent[row]).any():
             return Prompt("No marks on this item yet", "Place its landmarks in Mark.")
@@ -108,8 +115,11 @@ class ReviewLandmarks(View):
         if workspace.landmark not in truth.column:
             hint = "+ is the mean, shading 1 SD. Click a mark to rule on it. Space: next suspect."
             return Prompt(f"Marked by {_people(len(people))}", hint)
-        column = truth.column[workspace.landmark]
-        name, sd = snapshot.study.landmarks[workspace.landmark].name, truth.sd[row, column]
+        return self._landmark_prompt(row, truth.column[workspace.landmark])
+
+    def _landmark_prompt(self, row: int, column: int) -> Prompt:
+        study, truth = self._live.snapshot.study, self._live.snapshot.truth
+        name, sd = study.landmarks[self.workspace.landmark].name, truth.sd[row, column]
         facts = [f"Placed by {_people(truth.n[row, column])}"]
         if truth.absent[row, column]:
             facts.append(f"absent for {truth.absent[row, column]}")
@@ -190,7 +200,7 @@ class ReviewLandmarks(View):
         if self.workspace.preferences.text("side/review_landmarks"):
             return  # the user has chosen
         total = self._panels.height()
-        spare = total // 4 if self._live.snapshot.curves else 2 * total // 3
+        spare = total // 3 if self._live.snapshot.curves else 2 * total // 3
         height = min(self.legend.full_height(), spare)
         self._panels.setSizes([height, total - height])
 
@@ -217,8 +227,10 @@ class ReviewLandmarks(View):
     def _show_marks(self, item: str, slots: tuple[Slot, ...]) -> None:
         """An override's slot names no annotator."""
         self.workspace.go_to(item)
-        own = tuple(slot for slot in slots if slot[0])
-        self.hold(slots[0][1] if len(slots) == 1 else "", own, own[0][0] if own else "")
+        own = tuple((person, landmark, repeat) for person, landmark, repeat in slots if person)
+        landmarks = [landmark for _, landmark, _ in slots]
+        person = next((person for person, _, _ in own), "")
+        self.hold(landmarks[0] if len(landmarks) == 1 else "", own, person)
         held, spreads = self.layer.in_hand, self.layer.review.spreads
         means = [spreads[one.mark.landmark].mean for one in held if one.mark.landmark in spreads]
         if held:
@@ -237,16 +249,22 @@ class ReviewLandmarks(View):
             workspace.told.emit("No landmark has an SD yet: that takes two annotators.")
             return
         rows, columns = np.unravel_index(order, truth.sd.shape)
-        rank = 0
-        if self._toured is not None and self._toured[0] == (workspace.item, workspace.landmark):
-            rank = (self._toured[1] + step) % len(order)
-        place = (truth.items[rows[rank]], truth.landmarks[columns[rank]])
-        self._toured = (place, rank)
-        self._live.lead_to(*place)
+        last, rank = self._toured, 0
+        if last and (last.item, last.landmark) == (workspace.item, workspace.landmark):
+            rank = (last.rank + step) % len(order)
+        self._toured = _Stop(truth.items[rows[rank]], truth.landmarks[columns[rank]], rank)
+        self._live.lead_to(self._toured.item, self._toured.landmark)
 
     def _show_everything(self) -> None:
         self.hold("", (), "")
         self.canvas.fit()
+
+
+def _suspect_prompt(suspect: Suspect) -> Prompt:
+    what = "the pass" if suspect.kind == "incomplete" else suspect.what  # a long list of names
+    keys = "K keeps, E excludes, S swaps" if suspect.kind == "swap" else "K keeps, E excludes"
+    title = f"{TITLES[suspect.kind]}: {what} by {suspect.annotator}"
+    return Prompt(title, f"{suspect.why}. {'K opens it' if suspect.conflict else keys}.")
 
 
 def _people(count: int) -> str:

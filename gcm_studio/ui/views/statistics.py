@@ -67,7 +67,7 @@ class Statistics(View):
             self._worker.request(partial(self.measure, self._asked))
 
     def prompt(self) -> Prompt:
-        leads = self.sheet is not None and bool(self.sheet.spots)
+        leads = self.sheet is not None and any(self.sheet.spots)
         hint = "Click a row to see the marks where people differ most." if leads else ""
         return Prompt("How well people agree", hint)
 
@@ -92,7 +92,9 @@ class Statistics(View):
         if sheet is not None and filled:
             self.caption.setText(sheet.caption)
             columns = [Column(c.title, c.values, c.style, c.meaning) for c in sheet.columns]
-            self.table.show_bars(columns, sheet.main_figures())
+            bars = sheet.main_figures()
+            all_alike = bool((bars == bars[0]).all())  # such as counts, before there is an SD
+            self.table.show_bars(columns, 0 * bars if all_alike else bars)
         self.changed.emit()
 
     def _follow(self, index: QModelIndex) -> None:

@@ -9,7 +9,7 @@ from gcm_studio.ui.panels.packs_panel import PacksPanel
 from gcm_studio.ui.panels.team_table import TeamTable
 from gcm_studio.ui.views.registry import tabs_of
 from gcm_studio.ui.views.view import Prompt, View
-from gcm_studio.ui.widgets.controls import column, frame
+from gcm_studio.ui.widgets.controls import column, frame, label
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.workspace import Workspace
 
@@ -24,6 +24,9 @@ class Team(View):
         self.blind = BlindPanel(workspace, tabs_of(self.task)["Review"])
         protocol, self.protocol_files = Panel("Protocol"), ProtocolFileButtons(workspace)
         protocol.header.addWidget(self.protocol_files)
+        protocol.body.addWidget(
+            label("Save it as a file, or take in another project's.", "muted", wrap=True)
+        )
         self.packs = PacksPanel(workspace)
         self.side = frame(column(protocol, self.blind, self.packs, None, spacing=1), "panel")
         self.people.changed.connect(self.changed)

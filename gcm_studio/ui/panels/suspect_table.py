@@ -1,0 +1,61 @@
+"""The suspects, or the rulings so far, as a table of words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QHeaderView
+
+from gcm_studio.model.study import Study
+from gcm_studio.project.ruling_list import ListedRuling
+from gcm_studio.project.suspects.suspect import TITLES, Suspect
+from gcm_studio.ui.widgets.table import Column, Table
+
+_WIDEST_COLUMN = 140  # pixels
+
+
+@dataclass(frozen=True)
+class _Nouns:
+    item: str
+    what: str
+
+
+_NOUNS = {"landmarks": _Nouns("Shape", "Landmark"), "boxes": _Nouns("Image", "Class")}
+
+
+class SuspectTable(Table):
+    def __init__(self, task: str) -> None:
+        super().__init__()
+        self._nouns = _NOUNS[task]
+
+    def show_suspects(self, study: Study, suspects: Sequence[Suspect]) -> None:
+        self._show_words(
+            Column("Suspicion", [TITLES[one.kind] for one in suspects]),
+            Column(self._nouns.item, [_name(study, one.item) for one in suspects]),
+            Column("Annotator", [one.annotator for one in suspects]),
+            Column(self._nouns.what, [one.what for one in suspects]),
+            Column("Why", [one.why for one in suspects]),
+        )
+
+    def show_rulings(self, study: Study, rulings: Sequence[ListedRuling]) -> None:
+        self._show_words(
+            Column("Ruling", [one.verdict for one in rulings]),
+            Column(self._nouns.item, [_name(study, one.first.item) for one in rulings]),
+            Column("Annotator", [one.annotator for one in rulings]),
+            Column(self._nouns.what, [one.what for one in rulings]),
+            Column("By", [one.first.reviewer for one in rulings]),
+            Column("Reason", [one.first.reason for one in rulings]),
+        )
+
+    def _show_words(self, *columns: Column) -> None:
+        """The last column holds a sentence, and gets the room that the others can spare."""
+        self.show_columns(columns)
+        header, width_of = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        for section, column in enumerate(columns[:-1]):
+            longest = max(column.values, key=len, default="")
+            width = max(width_of(longest), width_of(column.title))
+            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
+            header.resizeSection(section, min(width + 20, _WIDEST_COLUMN))
+
+
+def _name(study: Study, item: str) -> str:
+    return study.items[item].name if item in study.items else ""

@@ -1,0 +1,42 @@
+"""The n-th line of a plot: a colour and a symbol, so that colour is never the only cue."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from numpy.typing import ArrayLike
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QWidget
+
+from gcm_studio.ui.theme import series_colour
+
+_CHARACTERS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "star": "★", "+": "✚"}
+
+
+def series_symbol(index: int) -> str:
+    """By its name in pyqtgraph."""
+    return list(_CHARACTERS)[index % len(_CHARACTERS)]
+
+
+def series_character(index: int) -> str:
+    return _CHARACTERS[series_symbol(index)]
+
+
+def line_pen(plot: QWidget, colour: QColor | str, width: float) -> Any:
+    """pyqtgraph's own widths are in device pixels, and so halve on a 2x screen."""
+    return pg.mkPen(colour, width=width * plot.devicePixelRatioF())
+
+
+def plot_series(
+    plot: Any, index: int, x: ArrayLike, y: ArrayLike, *, width: float = 1.2, size: int = 7
+) -> Any:
+    """Returns the `pyqtgraph.PlotDataItem`."""
+    return plot.plot(
+        x,
+        y,
+        pen=line_pen(plot, series_colour(index), width),
+        antialias=True,
+        symbol=series_symbol(index),
+        symbolSize=size,
+        symbolBrush=series_colour(index),
+        symbolPen=None,
+    )
