@@ -28,6 +28,7 @@ from gcm_studio.model.records import (
     Landmark,
     LandmarkMark,
     LandmarkRuling,
+    Orientation,
     PersonalRecord,
     Record,
     RemovedRun,
@@ -50,8 +51,13 @@ class _Records:
         return [record for record in self.records.values() if isinstance(record, kind)]
 
     def merged(self, updates: Mapping[Key, Record | None]) -> dict[Key, Record]:
-        both = {**self.records, **updates}
-        return {key: record for key, record in both.items() if record is not None}
+        both = dict(self.records)
+        for key, record in updates.items():
+            if record is None:
+                both.pop(key, None)
+            else:
+                both[key] = record
+        return both
 
 
 class ItemData(_Records):
@@ -60,6 +66,10 @@ class ItemData(_Records):
     @cached_property
     def curves(self) -> dict[str, Curve]:
         return {r.name: r.curve for r in sorted(self.all(ItemCurve), key=lambda r: r.name)}
+
+    @cached_property
+    def orientations(self) -> frozenset[Orientation]:
+        return frozenset(self.all(Orientation))
 
     @cached_property
     def marks(self) -> list[LandmarkMark]:
@@ -97,6 +107,12 @@ class ItemData(_Records):
     def before_box_rulings(self) -> "ItemData":
         """The same object every time, so that caches know it."""
         return ItemData(self.merged({ruling.key: None for ruling in self.box_rulings}))
+
+    def after(self, updates: Mapping[Key, Record | None]) -> "ItemData":
+        data = ItemData(self.merged(updates))
+        if "boxes" in vars(self) and all(key[0] != Box.kind for key in updates):
+            vars(data)["boxes"] = self.boxes  # a ruling need not have thousands sorted again
+        return data
 
     def marks_by(self, annotator: str, repeat: int = 1) -> dict[str, LandmarkMark]:
         """One pass of one person, by landmark id."""
@@ -206,7 +222,7 @@ class Study:
         of_item: defaultdict[str, dict[Key, Record | None]] = defaultdict(dict)
         for key, record in updates.items():
             (of_item[str(key[1])] if key[0] in _ITEM_KINDS else shared)[key] = record
-        changed = {item: ItemData(self.data(item).merged(new)) for item, new in of_item.items()}
+        changed = {item: self.data(item).after(new) for item, new in of_item.items()}
         catalogue = Catalogue(self.catalogue.merged(shared)) if shared else self.catalogue
         return replace(self, catalogue=catalogue, by_item={**self.by_item, **changed})
 

@@ -1,6 +1,8 @@
 """Keeps the proposals up with the marks, off the window's thread."""
 
-from collections.abc import Callable
+from bisect import insort
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -18,6 +20,15 @@ from gcm_studio.project.proposing.proposals import ItemProposals, from_run
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
 
+Queue = dict[str, ItemProposals]
+
+
+@dataclass(frozen=True)
+class _Learnt:
+    basis: Study
+    outlook: Outlook
+    queue: Queue  # as it was in `basis`
+
 
 class LiveProposals(QObject):
     """An edit of the shape in sight refits it. Any other change has all be learnt again.
@@ -34,7 +45,8 @@ class LiveProposals(QObject):
         self.problem = ""
         self._proposals: dict[str, ItemProposals] = {}
         self._open: dict[str, tuple[ItemData, ItemProposals, ItemProposals]] = {}
-        self._queue: dict[str, ItemProposals] | None = None
+        self._queue: Queue | None = None
+        self._stale: set[str] = set()  # the items whose place in the queue may have changed
         self._seen, self._annotator = Study(), workspace.annotator
         self._run = ""
         self._learner, self._refitter = Latest(self, catch=StudioError), Latest(self)
@@ -51,7 +63,7 @@ class LiveProposals(QObject):
         """Work out what will be open in a study to come. Any thread may call this."""
         for item in list(self._proposals):
             self._open_in(study, item)
-            _ = study.data(item).curves
+            same_curves(study.data(item), self._seen.data(item))
 
     def _open_in(self, study: Study, item: str) -> ItemProposals:
         if (given := self._proposals.get(item)) is None:
@@ -62,13 +74,18 @@ class LiveProposals(QObject):
             known = self._open[item] = (data, given, left)
         return known[2]
 
-    def queue(self) -> dict[str, ItemProposals]:
+    def queue(self) -> Queue:
         """The items to review: mirror images, and then the most doubtful first."""
+        workspace = self._workspace
+        stale, self._stale = self._stale, set()
         if self._queue is None:
-            items = self._workspace.study.items
-            left = {item: self.of(item) for item in self._proposals if item in items}
-            order = sorted(left, key=lambda item: (not left[item].mirrored, -left[item].doubt))
-            self._queue = {item: left[item] for item in order if left[item].landmarks}
+            self._queue = _queue_of(workspace.study, self._proposals, workspace.annotator)
+        elif stale:
+            entries = [entry for entry in self._queue.items() if entry[0] not in stale]
+            for item in sorted(stale):
+                if (left := self.of(item)).landmarks and item in workspace.study.items:
+                    insort(entries, (item, left), key=_urgency)
+            self._queue = dict(entries)
         return self._queue
 
     def adopt(self, outlook: Outlook, study: Study) -> None:
@@ -80,24 +97,25 @@ class LiveProposals(QObject):
 
     def refresh(self) -> None:
         study, here = self._workspace.study, self._workspace.item
-        self._queue = None
         if not self._wanted():
+            self._queue = None
             return
         before, self._seen = self._seen, study
         if study.catalogue is not before.catalogue or self._annotator != self._workspace.annotator:
-            self._open, self._annotator = {}, self._workspace.annotator
+            self._open, self._annotator, self._queue = {}, self._workspace.annotator, None
         run = stored_proposals(study)
         if run is None or run.id != self._run:
             self._learner.drop()
             self._refitter.drop()
-            self.problem = ""
+            self.problem, self._queue = "", None
         if run is None:
             self.outlook, self._proposals, self._run = None, {}, ""
         elif run.id != self._run:
             self.outlook, self._proposals, self._run = None, from_run(run), run.id
-            self._learner.request(partial(_followed, study))
+            self._learner.request(partial(_followed, study, self._annotator))
         else:
             touched = study.items.keys() & study.touched_since(before)
+            self._stale |= touched
             for item in touched:
                 if not same_curves(study.data(item), before.data(item)):
                     self._proposals.pop(item, None)
@@ -107,23 +125,20 @@ class LiveProposals(QObject):
             if under_review and self.of(here).landmarks:
                 touched.discard(here)
             if touched or study.catalogue is not before.catalogue:
-                self._learner.request(partial(_followed, study))
-        self._announce()
-
-    def _announce(self) -> None:
-        self._queue = None
+                self._learner.request(partial(_followed, study, self._annotator))
         self.changed.emit()
 
-    def _take_outlook(self, result: tuple[Study, Outlook]) -> None:
-        (basis, outlook), study, here = result, self._workspace.study, self._workspace.item
-        fresh = {
-            item: own
-            for item, own in outlook.proposals.items()
-            if same_curves(study.data(item), basis.data(item))
-        }
+    def _take_outlook(self, learnt: _Learnt) -> None:
+        basis, outlook = learnt.basis, learnt.outlook
+        study, here = self._workspace.study, self._workspace.item
+        fresh, touched = dict(outlook.proposals), study.touched_since(basis)
+        for item in touched:
+            if not same_curves(study.data(item), basis.data(item)):
+                fresh.pop(item, None)
         steady = self.outlook is not None and self.outlook.covers(study, here)
-        for item, shown in self._proposals.items():
-            edited = study.data(item) is not basis.data(item)
+        known = self._proposals.keys()
+        for item in (known - fresh.keys()) | (known & {*touched, here}):
+            shown, edited = self._proposals[item], item in touched
             # A shape that is finished keeps its last proposals, for when that is undone.
             finished = item not in fresh and not self.of(item).landmarks
             if (
@@ -133,9 +148,11 @@ class LiveProposals(QObject):
             ):
                 fresh[item] = shown
         self.outlook, self.problem, self._proposals = outlook, "", fresh
+        self._queue = learnt.queue if study.catalogue is basis.catalogue else None
+        self._stale = {*touched, here}
         if study.data(here) is not basis.data(here):
             self._refitter.request(partial(_refitted, outlook, study, here))
-        self._announce()
+        self.changed.emit()
 
     def _same_landmarks(self, item: str, fresh: dict[str, ItemProposals]) -> bool:
         return self.of(item).landmarks.keys() == fresh.get(item, ItemProposals()).landmarks.keys()
@@ -144,20 +161,29 @@ class LiveProposals(QObject):
         item, proposals = result
         if proposals is not None and proposals.landmarks:
             self._proposals[item] = proposals
-            self._announce()
+            self._stale.add(item)
+            self.changed.emit()
 
     def _fail(self, error: StudioError) -> None:
         self.problem = str(error)
         self.changed.emit()
 
 
-def _followed(study: Study) -> tuple[Study, Outlook]:
+def _urgency(entry: tuple[str, ItemProposals]) -> tuple[bool, float]:
+    return (not entry[1].mirrored, -entry[1].doubt)
+
+
+def _queue_of(study: Study, proposals: Mapping[str, ItemProposals], annotator: str) -> Queue:
+    given = ((item, own) for item, own in proposals.items() if item in study.items)
+    left = ((item, still_open(study, item, own, annotator)) for item, own in given)
+    return dict(sorted(((item, own) for item, own in left if own.landmarks), key=_urgency))
+
+
+def _followed(study: Study, annotator: str) -> _Learnt:
     run = stored_proposals(study)
     assert run is not None
     outlook = follow(study, run)
-    for own in outlook.proposals.values():
-        _ = own.doubt  # worked out here, and not on the window's thread
-    return study, outlook
+    return _Learnt(study, outlook, _queue_of(study, outlook.proposals, annotator))
 
 
 def _refitted(outlook: Outlook, study: Study, item: str) -> tuple[str, ItemProposals | None]:

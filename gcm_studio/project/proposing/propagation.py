@@ -55,9 +55,7 @@ class Outlook:
 
 def same_curves(one: ItemData, other: ItemData) -> bool:
     """Whether an item has the same curves in both, read the same way."""
-    return one is other or (
-        one.curves == other.curves and set(one.all(Orientation)) == set(other.all(Orientation))
-    )
+    return one is other or (one.curves == other.curves and one.orientations == other.orientations)
 
 
 def propagate(

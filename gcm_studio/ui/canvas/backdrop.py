@@ -41,7 +41,7 @@ def extent(
         also = [np.array(place) for place in places if None not in place]
     if points := [*(mark.point for mark in data.marks if mark.point and sees(mark)), *also]:
         parts.append(np.array(points))
-    everything = np.vstack(parts or [_BLANK_SHEET])
+    everything = np.asfortranarray(np.vstack(parts or [_BLANK_SHEET]))  # for a quick minimum
     return np.array([everything.min(axis=0), everything.max(axis=0)])
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import (
     QColor,
     QMouseEvent,
@@ -58,12 +58,13 @@ class Canvas(QWidget):
         self._layers: Sequence[Layer] = ()
         self._backdrop = Backdrop()
         self._cache: QPixmap | None = None
+        self._bare = QPixmap()
+        self._bare_shows: object = None
         self._fitted_scale, self._follows_size = 1.0, True
         self._pan_from: Floats | None = None
         self._loupe_on = workspace.preferences.text("loupe") != "off"
         self._pictures = workspace.shared(Pictures)
         self._toner = Latest(self)
-        self._toned_part = (0, QRectF())  # the level and the area that were last drawn
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -142,8 +143,6 @@ class Canvas(QWidget):
 
     def _look(self, viewport: Viewport) -> None:
         self.viewport, self._follows_size = viewport, False
-        if toned := self._backdrop.toned:
-            self._toner.request(partial(toned.fill_around, *self._toned_part))
         self.redraw()
 
     def _refit(self) -> None:
@@ -184,17 +183,13 @@ class Canvas(QWidget):
             self._pictures.get(self._workspace.study.items[following.item])
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        still = [self._backdrop, *(() if self.marks_hidden else self._layers)]
+        marks = () if self.marks_hidden else self._layers
         moving = [] if self.marks_hidden else [self.tool]
         ratio = self.devicePixelRatioF()
         if self._cache is None or self._cache.devicePixelRatio() != ratio:
-            self._cache = QPixmap(self.size() * ratio)
-            self._cache.setDevicePixelRatio(ratio)
-            self._cache.fill(QColor(colours().canvas))
+            self._cache = self._bare_picture(ratio).copy()
             with QPainter(self._cache) as painter:
-                paint_layers(painter, self.viewport, still)
-                if toned := self._backdrop.toned:
-                    self._toned_part = toned.last_seen
+                paint_layers(painter, self.viewport, marks)
                 item = self._workspace.study.items.get(self._workspace.item)
                 if item and item.scale:
                     paint_scale_bar(painter, self.viewport, item.scale)
@@ -202,7 +197,21 @@ class Canvas(QWidget):
             painter.drawPixmap(0, 0, self._cache)
             paint_layers(painter, self.viewport, moving)
             if self._loupe_on and self.tool.magnified is not None:
-                paint_loupe(painter, self.viewport, self.tool.magnified, [*still, *moving])
+                everything = [self._backdrop, *marks, *moving]
+                paint_loupe(painter, self.viewport, self.tool.magnified, everything)
+
+    def _bare_picture(self, ratio: float) -> QPixmap:
+        """The backdrop alone, which an edit of marks leaves as it is."""
+        wanted = (self._backdrop, self.viewport, self.size(), ratio, colours())
+        if wanted != self._bare_shows:
+            self._bare, self._bare_shows = QPixmap(self.size() * ratio), wanted
+            self._bare.setDevicePixelRatio(ratio)
+            self._bare.fill(QColor(colours().canvas))
+            with QPainter(self._bare) as painter:
+                paint_layers(painter, self.viewport, [self._backdrop])
+            if toned := self._backdrop.toned:
+                self._toner.request(partial(toned.fill_around, *toned.last_seen))
+        return self._bare
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.viewport = replace(self.viewport, width=self.width(), height=self.height())

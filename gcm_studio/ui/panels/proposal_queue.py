@@ -1,7 +1,9 @@
 """The shapes whose proposals wait for a look, most doubtful first."""
 
 from collections.abc import Callable, Mapping
+from itertools import repeat
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
@@ -9,7 +11,7 @@ from gcm_studio.project.proposing.accepting import CONFIDENT, is_confident
 from gcm_studio.project.proposing.proposals import ItemProposals
 from gcm_studio.ui.actions import key_of
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
-from gcm_studio.ui.widgets.table import Column, Table
+from gcm_studio.ui.widgets.table import Column, Table, Worded
 from gcm_studio.ui.workspace import Workspace
 
 _DOUBT = "The error to expect on the shape's least certain landmark, in % of the curve's length"
@@ -54,11 +56,13 @@ class ProposalQueue(QWidget):
     def _fill(self, queue: Mapping[str, ItemProposals]) -> None:
         items, self._shown = self._workspace.study.items, (queue, self.limit)
         self._items = list(queue)
-        names = [items[item].name + "  (mirrored)" * own.mirrored for item, own in queue.items()]
-        doubts = [100 * own.doubt for own in queue.values()]
+        names = Worded(
+            self._items, lambda item: items[item].name + "  (mirrored)" * queue[item].mirrored
+        )
+        doubts = 100 * np.array([own.doubt for own in queue.values()])
         self.table.show_columns(
             [Column("Shape", names), Column("Doubt", doubts, "{:.2f}%", _DOUBT)]
         )
-        confident = sum(is_confident(own, self._shown[1]) for own in queue.values())
+        confident = sum(map(is_confident, queue.values(), repeat(self.limit)))
         self.accept_all.setText(f"Accept {confident:,} confident")
         self.accept_all.setEnabled(confident > 0)
