@@ -1,7 +1,8 @@
 """What the formats with a text file an image, and a line a box, have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class BoxLines:
             _Line(image, number, text)
             for image, source in enumerate(sources)
             for number, text in enumerate(stoppable(source.text.splitlines()), start=1)
-            if is_content(text)
+            if _is_content(text)
         ]
         self.texts = [line.text for line in self._lines]
 
@@ -58,5 +59,12 @@ class BoxLines:
         )
 
 
-def is_content(line: str) -> bool:
+def mostly(fits: Callable[[str], bool], source: Source) -> bool:
+    """Whether half of a file's first lines fit a format."""
+    lines = filter(_is_content, source.text[:4000].splitlines())
+    early = [fits(line) for line in islice(lines, 6)]
+    return any(early) and 2 * sum(early) >= len(early)
+
+
+def _is_content(line: str) -> bool:
     return line.lstrip()[:1] not in ("", "#")

@@ -29,7 +29,7 @@ def _recognises(source: Source) -> bool:
 
 def _read(source: Source) -> Contents:
     header = find_header(source)
-    if header is None:
+    if header is None or COORDINATES.isdisjoint(header.columns):
         if source.text.lstrip().lower().startswith("[individuals]"):
             raise source.error("it is a Morphologika file. That format, usually 3D, is not read")
         raise source.error(_EXPECTED if source.text.strip() else "the file is empty")

@@ -33,6 +33,7 @@ MAX_REPEAT = 1_000_000
 
 _HEADER_WITHIN = 50  # lines
 _DELIMITERS = ",;\t| "
+_LETTER = re.compile(r"[a-df-z]", re.IGNORECASE)  # an e may be an exponent
 _YES = frozenset({"1", "1.0", "true", "t", "yes", "y", "closed"})
 _NO = frozenset({"0", "0.0", "false", "f", "no", "n", "open"})
 _NO_NAME = re.compile(r"|-|units?", re.IGNORECASE)
@@ -48,23 +49,35 @@ class Header:
     columns: dict[str, int]
 
 
-def early_rows(source: Source) -> Iterator[tuple[int, str, list[str]]]:
-    """Each line that may be the header, split at each delimiter: its number, that, its cells."""
+@dataclass(frozen=True)
+class EarlyRow:
+    line: int
+    delimiter: str
+    cells: list[str]
+
+
+def early_rows(source: Source) -> Iterator[EarlyRow]:
+    """Each line that may be the header, split at each delimiter that it has.
+
+    Every file in a folder of labels comes through here, so rows of numbers are passed over.
+    """
     lines = islice(io.StringIO(source.text[:100_000], newline=None), _HEADER_WITHIN)
     for number, line in enumerate(lines, start=1):
-        for delimiter in _DELIMITERS:
+        if not _LETTER.search(line):
+            continue
+        for delimiter in filter(line.__contains__, _DELIMITERS):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            yield number, delimiter, [cell.strip() for cell in cells]
+            yield EarlyRow(number, delimiter, [cell.strip() for cell in cells])
 
 
 def find_header(source: Source) -> Header | None:
     """The early line, and the delimiter, that name the most known columns: at least two."""
     headers = []
-    for number, delimiter, cells in early_rows(source):
-        columns = find_columns(cells)
-        is_prose = delimiter == " " and 2 * len(columns) <= len(cells)
+    for row in early_rows(source):
+        columns = find_columns(row.cells)
+        is_prose = row.delimiter == " " and 2 * len(columns) <= len(row.cells)
         if len(columns) > 1 and not is_prose:
-            headers.append(Header(number, delimiter, cells, columns))
+            headers.append(Header(row.line, row.delimiter, row.cells, columns))
     return max(headers, key=lambda h: (h.delimiter != " ", len(h.columns)), default=None)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.box_folders import file_names, lost_flags, one_set, stems
-from gcm_studio.formats.box_lines import BoxLines, is_content
+from gcm_studio.formats.box_lines import BoxLines, mostly
 from gcm_studio.formats.box_rules import (
     check_pixels,
     corners_from_sizes,
@@ -50,8 +50,7 @@ def _recognises(source: Source) -> bool:
         last_words = line.split()[1:][-5:]
         return sum(bool(_NUMBER.fullmatch(word)) for word in last_words) > 2
 
-    early = [fits(line) for line in source.text[:4000].splitlines() if is_content(line)][:6]
-    return any(early) and 2 * sum(early) >= len(early) and not looks_like_yolo(source)
+    return mostly(fits, source) and not looks_like_yolo(source)
 
 
 def _values(lines: BoxLines, rows: list[_Parts]) -> Floats:

@@ -20,7 +20,7 @@ from gcm_studio.formats.point_rows import (
     unusable,
 )
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.table import Header, Table, early_rows
+from gcm_studio.formats.table import EarlyRow, Header, Table, early_rows
 from gcm_studio.geometry.arrays import Floats
 
 _ABSENT = 9999  # in both x and y, as MorphoJ has it
@@ -57,7 +57,8 @@ class _Layout:
         return is_plain or bool(self.axes_unnamed)
 
 
-def _layout_of(line: int, delimiter: str, cells: list[str]) -> _Layout:
+def _layout_of(row: EarlyRow) -> _Layout:
+    cells = row.cells
     points: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for place, cell in enumerate(cells):
         matches = (spelling.fullmatch(_UNIT.sub("", cell).rstrip()) for spelling in _SPELLINGS)
@@ -75,11 +76,11 @@ def _layout_of(line: int, delimiter: str, cells: list[str]) -> _Layout:
     columns = {name: at for name, at in known.items() if name in ("item", "annotator", "repeat")}
     if cells and 0 not in taken and 0 not in columns.values():
         columns.setdefault("item", 0)
-    return _Layout(Header(line, delimiter, cells, columns), kept, len(unnamed))
+    return _Layout(Header(row.line, row.delimiter, cells, columns), kept, len(unnamed))
 
 
 def _layout(source: Source) -> _Layout | None:
-    layouts = [_layout_of(*row) for row in early_rows(source) if _may_be_a_header(row[2])]
+    layouts = [_layout_of(row) for row in early_rows(source) if _may_be_a_header(row.cells)]
     paired = [layout for layout in layouts if layout.pairs]
     return max(paired, key=lambda each: (each.header.delimiter != " ", each.pairs), default=None)
 

@@ -3,6 +3,7 @@
 The numbers are fractions of the image, and x, y is the box's centre.
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.box_lines import BoxLines, is_content
+from gcm_studio.formats import limits
+from gcm_studio.formats.box_lines import BoxLines, mostly
 from gcm_studio.formats.class_names import keypoint_width
 from gcm_studio.formats.contents import ClassEntry, Contents
 from gcm_studio.formats.naming import counted, quoted
@@ -20,8 +22,7 @@ from gcm_studio.formats.source import Source
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
 
-_CLASS = re.compile(r"([0-9]{1,5})(\.0*)?")
-_FRACTION = re.compile(r"[+-]?([01]?[.,][0-9]+(e-[0-9]+)?|[01]|[0-9][.0-9]*e-[0-9]+)", re.I)
+_DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
 _FAR_OUTSIDE = 2.0  # a fraction over this is taken for pixels
 _VISIBLE = 2.0  # a keypoint's flag, which no outline has
 _OVERHANG = 0.02  # how far rounding may put a box past the image's edge
@@ -31,16 +32,28 @@ def _words(line: str) -> list[str]:
     return line.partition("#")[0].split()
 
 
-def looks_like_yolo(source: Source) -> bool:
-    def fits(words: list[str]) -> bool:
-        fractions = [word for word in words[1:5] if _FRACTION.fullmatch(word)]
-        has_decimals = any(len(word) > 1 for word in fractions)
-        are_all = len(fractions) == len(words[1:5]) > 2
-        return bool(_CLASS.fullmatch(words[0])) and are_all and has_decimals
+def _value(word: str) -> float:
+    """NaN unless it is a number."""
+    return float(word.replace(",", ".")) if _DECIMAL.fullmatch(word) else math.nan
 
-    lines = filter(is_content, source.text[:2000].splitlines())
-    early = [fits(_words(line)) for line in lines][:6]
-    return any(early) and 2 * sum(early) >= len(early)
+
+def _is_class(word: str) -> bool:
+    """`numpy.savetxt` writes even the class with decimals and an exponent.
+
+    >>> [_is_class(word) for word in ("12", "1.2e+01", "1.2", "-1", "cat")]
+    [True, True, False, False, False]
+    """
+    number = _value(word)
+    return number.is_integer() and 0 <= number < limits.CLASSES.most
+
+
+def looks_like_yolo(source: Source) -> bool:
+    def fits(line: str) -> bool:
+        label, *box = _words(line)[:5]
+        are_fractions = len(box) > 2 and all(abs(_value(word)) < _FAR_OUTSIDE for word in box)
+        return _is_class(label) and are_fractions and any(len(word) > 1 for word in box)
+
+    return mostly(fits, source)
 
 
 def _corners(boxes: Floats) -> Floats:
@@ -72,7 +85,7 @@ def _box_and_score(values: Floats, keypoint: int) -> list[float]:
 def _fractions(lines: BoxLines, rows: list[list[str]]) -> list[Floats]:
     """The numbers after each row's class."""
     for row, words in enumerate(stoppable(rows)):
-        if not _CLASS.fullmatch(words[0]):
+        if not _is_class(words[0]):
             cause = f"the class is {quoted(words[0])}, but must be a number from 0"
             raise lines.error(row, cause)
         if len(words) < 5:
@@ -118,7 +131,7 @@ def read_yolo(sources: Sequence[Source]) -> Iterator[Contents]:
             f"{name}: the score was taken to come before each box, "
             "because the boxes would otherwise leave their images."
         )
-    numbers = np.array([int(float(words[0])) for words in rows], dtype=np.int64)
+    numbers = np.array([int(_value(words[0])) for words in rows], dtype=np.int64)
     used, class_index = np.unique(numbers, return_inverse=True)
     classes = [ClassEntry(str(number), str(number)) for number in used.tolist()]
     table = lines.table(classes, class_index, _corners(values))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -169,3 +170,9 @@ def test_bad_yolo_is_refused_with_its_cause(importer, name, text, message):
     importer.write(f"set/{name}", text)
     with pytest.raises(InputError, match=message):
         importer.files("set", size=SIZE)
+
+
+def test_labels_that_numpy_saved_are_read(importer):
+    np.savetxt(importer.folder / "a.txt", [[12, 0.5, 0.5, 1, 0.2]])
+    importer.files("a.txt", size=SIZE)
+    assert drawn(importer) == [("a", "12", 0, 20, 100, 30)]
