@@ -52,8 +52,8 @@ class SuspectQueue(Panel):
         titles = {"queue": "Suspects", "rulings": "Rulings", "details": details.title.text()}
         self.pages, self.table = Segments(titles), SuspectTable(task)
         self._empty = EmptyState("check")
-        self.reason = QLineEdit(placeholderText="Reason…")
-        self.reason.setMinimumWidth(70)
+        self.reason = QLineEdit(placeholderText="Reason")
+        self.reason.setMinimumWidth(72)
         self.reason.setToolTip(tooltip("Optional. It is stored with your next ruling."))
         self.buttons = {
             name: button(name.title(), act, tip=tip) for name, (act, tip) in commands.items()

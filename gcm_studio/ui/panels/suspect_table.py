@@ -11,6 +11,7 @@ from gcm_studio.project.suspects.suspect import TITLES, Suspect
 from gcm_studio.ui.widgets.table import Column, Table
 
 _WIDEST_COLUMN = 140  # pixels
+_WHAT = 3  # the column of landmarks or classes
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class SuspectTable(Table):
             Column(self._nouns.what, [one.what for one in suspects]),
             Column("Why", [one.why for one in suspects]),
         )
+        # An incomplete pass lists many landmarks, and would take the room of every row's reason.
+        if single := [one.what for one in suspects if one.kind != "incomplete"]:
+            self._fit(_WHAT, Column(self._nouns.what, single))
 
     def show_rulings(self, study: Study, rulings: Sequence[ListedRuling]) -> None:
         self._show_words(
@@ -49,12 +53,15 @@ class SuspectTable(Table):
     def _show_words(self, *columns: Column) -> None:
         """The last column holds a sentence, and gets the room that the others can spare."""
         self.show_columns(columns)
-        header, width_of = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
         for section, column in enumerate(columns[:-1]):
-            longest = max(column.values, key=len, default="")
-            width = max(width_of(longest), width_of(column.title))
-            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
-            header.resizeSection(section, min(width + 20, _WIDEST_COLUMN))
+            self._fit(section, column)
+
+    def _fit(self, section: int, column: Column) -> None:
+        header, width_of = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        longest = max(column.values, key=len, default="")
+        width = max(width_of(longest), width_of(column.title))
+        header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
+        header.resizeSection(section, min(width + 20, _WIDEST_COLUMN))
 
 
 def _name(study: Study, item: str) -> str:
