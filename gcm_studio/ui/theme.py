@@ -127,6 +127,7 @@ def apply_theme(choice: str) -> None:
     sheet = template.substitute(
         asdict(chosen),
         icons=(bundled("resources") / "icons").as_posix(),
+        tick="tick-dark.svg" if chosen is DARK else "tick.svg",
         font=", ".join(f'"{family}"' for family in app.font().families()),
     )
     if app.styleSheet() != sheet:

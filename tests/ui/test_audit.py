@@ -149,6 +149,12 @@ def test_a_dismissed_case_changes_no_label_and_stays_off_the_list_until_asked_fo
     assert not gallery.dismissed.isVisible()
 
 
+def test_the_list_under_the_picture_needs_no_more_room_before_any_case_is_opened(user):
+    at_first = user.view.below.minimumSizeHint().height()
+    open_errors(user, BACKGROUND)
+    assert at_first <= user.view.below.minimumSizeHint().height()
+
+
 def test_the_slider_sets_the_figures_the_matrix_and_the_picture(user):
     page = turn_to(user, "Confusion")
     assert page.bar.value.text() == "Confidence 0.800"

@@ -57,6 +57,13 @@ def test_a_file_is_replaced_only_when_the_user_says_so(user, tmp_path):
     assert right_edges(tmp_path / "old.csv") == [11]
 
 
+def test_the_dialog_grows_to_show_a_long_message(user):
+    status = user.dialog.status
+    status.setText("A warning that goes on. " * 30)
+    user.settle()
+    assert status.height() >= status.heightForWidth(status.width())
+
+
 def test_a_place_that_cannot_be_written_is_explained(user):
     save_as(user, "boxes.csv/inside.csv")
     assert "cannot be written" in user.dialog.status.text()

@@ -67,6 +67,9 @@ def test_a_pack_of_boxes_offers_boxes_alone_under_the_leads_names(launch, make_p
         (pack,) = make_packs(lead.store, lead.study, ["ben"], tmp_path).files
     ben = launch(open_pack(pack).folder)
     assert not ben.page.header.tasks.isVisible()
+    tabs = ben.page.header.tabs["boxes"].buttons
+    assert [title for title, tab in tabs.items() if tab.isVisible()] == ["Mark", "Review"]
+    assert not ben.view.score.isVisible()
     assert not ben.page.findChild(ClassList).rename_button.isVisible()
     ben.drag((10, 10), (90, 90))
     assert [(one.annotator, one.label) for one in ben.study.data("a").boxes] == [("ben", "cat")]

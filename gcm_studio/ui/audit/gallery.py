@@ -53,6 +53,7 @@ class Gallery(Panel):
         self._empty = EmptyState("check-circle", "No case is left here. Click another count.")
         self.body.addWidget(self.tiles, 1)
         self.body.addWidget(self._empty, 1)
+        self._empty.hide()  # or its height would be taken from the picture, even unseen
         self.tiles.clicked.connect(self._choose)
         view.refreshed.connect(self._refresh)
         view.workspace.history_moved.connect(self._follow_undo)

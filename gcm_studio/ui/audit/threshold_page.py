@@ -1,7 +1,5 @@
 """Precision, recall and F1 against the confidence, and each class's best threshold."""
 
-from typing import Any
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -14,7 +12,7 @@ from gcm_studio.ui.audit.live_audit import LiveAudit
 from gcm_studio.ui.audit.page import COUNTED, SHARE, AuditPage, CountTable, count_columns
 from gcm_studio.ui.theme import colours
 from gcm_studio.ui.widgets.controls import column, label
-from gcm_studio.ui.widgets.plot import key_row, new_plot, plot_key
+from gcm_studio.ui.widgets.plot import key_row, new_plot, plot_key, plot_pen
 from gcm_studio.ui.widgets.table import Column
 
 _POINTS = 300
@@ -27,12 +25,15 @@ class ThresholdPage(AuditPage):
         self.plot.setFixedHeight(130)
         self.plot.setYRange(0, 1, padding=0.06)
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
-        self._curves = [
-            self._add_curve(colours().good, line=Qt.PenStyle.DashLine),
-            self._add_curve(colours().warning),
-            self._add_curve(colours().accent, width=2),
-        ]
-        pen, held = pg.mkPen(colours().text), pg.mkPen(colours().accent, width=3)
+        pens = (
+            plot_pen(colours().good, line=Qt.PenStyle.DashLine),
+            plot_pen(colours().warning),
+            plot_pen(colours().accent, 2),
+        )
+        self._curves = [pg.PlotCurveItem(pen=pen, antialias=True) for pen in pens]
+        for curve in self._curves:
+            self.plot.addItem(curve)
+        pen, held = plot_pen(colours().text), plot_pen(colours().accent, 3)
         self._line = self.plot.addLine(x=0, pen=pen, hoverPen=held, movable=True)
         self._line.setCursor(Qt.CursorShape.SizeHorCursor)
         self._line.sigDragged.connect(self._follow_line)
@@ -70,13 +71,6 @@ class ThresholdPage(AuditPage):
             Column("Best", best, SHARE, "The confidence with the highest F1. Click to use it."),
         ]
         self.classes.show_bars(columns, f1)
-
-    def _add_curve(
-        self, colour: str, *, width: int = 1, line: Qt.PenStyle = Qt.PenStyle.SolidLine
-    ) -> Any:
-        curve = pg.PlotCurveItem(pen=pg.mkPen(colour, width=width, style=line), antialias=True)
-        self.plot.addItem(curve)
-        return curve
 
     def _follow_line(self) -> None:
         self.audits.choose_confidence(round(self._line.value(), 3))

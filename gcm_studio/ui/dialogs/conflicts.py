@@ -39,11 +39,12 @@ class ConflictsDialog(Dialog):
         study, conflicts = self._workspace.study, self._workspace.conflicts
         in_use = {conflict.shown.id for conflict in conflicts}
         versions = [(conflict.shown, *conflict.others) for conflict in conflicts]
+        # The one in use comes first, and gives the name by which the user knows the thing.
         sides = {edit.id: rivals for rivals in versions for edit in rivals}
         self._edits = edits = [edit for rivals in versions for edit in rivals]
         self.table.show_columns(
             [
-                Column("What", [describe_subject(study, edit.record) for edit in edits]),
+                Column("What", [describe_subject(study, sides[one.id][0].record) for one in edits]),
                 Column("Version", [describe_version(edit, sides[edit.id]) for edit in edits]),
                 Column("Made by", [f"{edit.author or 'import'}, {_when(edit)}" for edit in edits]),
                 Column("In use", ["✓" if edit.id in in_use else "" for edit in edits]),

@@ -33,10 +33,11 @@ class SavedFiles(Message):
         warnings: Sequence[str] = (),
     ) -> None:
         super().__init__(parent, title, advice)
-        self.setFixedWidth(600)
+        self.setFixedWidth(680)
         place = ElidedLabel(f"In {folder}", "muted")
         place.setToolTip(tooltip(str(folder)))
-        listing = column(*map(ElidedLabel, _first_few(lines)), place, spacing=4, margin=12)
+        files = [label(line, wrap=True) for line in _first_few(lines)]
+        listing = column(*files, place, spacing=4, margin=12)
         self.body.addWidget(frame(listing, "card"))
         for warning in _first_few(warnings):
             self.body.addWidget(label(warning, "warning", wrap=True))

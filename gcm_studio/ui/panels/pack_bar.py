@@ -23,7 +23,7 @@ _ADVICE = (
 class PackBar(QFrame):
     def __init__(self, workspace: Workspace, pack: Label) -> None:
         super().__init__()
-        self.setProperty("role", "bar")
+        self.setProperty("role", "footer")
         self._workspace, self._pack, self._path = workspace, pack, Path()
         text = f"{pack.annotator}'s pack of “{pack.study}”. "
         text += "Your work stays on this computer until you send it back."

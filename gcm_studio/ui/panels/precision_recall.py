@@ -8,7 +8,7 @@ from gcm_studio.metrics.average_precision import ELEVEN_RECALLS
 from gcm_studio.project.box_findings import RankedTable, Verdict
 from gcm_studio.ui.theme import colours, translucent
 from gcm_studio.ui.widgets.controls import ElidedLabel, column
-from gcm_studio.ui.widgets.plot import key_row, new_plot, plot_key
+from gcm_studio.ui.widgets.plot import key_row, new_plot, plot_key, plot_pen
 
 _MOST_STEPS = 600  # more than the plot has pixels across
 
@@ -24,12 +24,12 @@ class PrecisionRecall(QWidget):
             self.plot.getAxis(side).setTicks([[(n / 5, f"{n / 5:g}") for n in range(6)]])
         accent = colours().accent
         self.envelope = pg.PlotCurveItem(
-            pen=pg.mkPen(accent, width=2),
+            pen=plot_pen(accent, 2),
             fillLevel=0,
             brush=translucent(accent, 0.1),
             antialias=True,
         )
-        self.measured = pg.PlotCurveItem(pen=pg.mkPen(colours().muted), antialias=True)
+        self.measured = pg.PlotCurveItem(pen=plot_pen(colours().muted), antialias=True)
         self.points = pg.ScatterPlotItem(size=7, pen=colours().surface, brush=colours().warning)
         for item in (self.envelope, self.measured, self.points):
             self.plot.addItem(item)

@@ -54,6 +54,8 @@ class MarkBoxes(BoxView):
         self.score = MapCard(workspace)
         self.scores = UnlessDiscreet(workspace, self.score)
         self.side = stacked(self.classes, in_hand, image, self.scores, sizes=(10, 0, 0, 0))
+        if workspace.in_pack:  # which holds no run
+            self.scores.hide()
         self.refreshed.connect(self._show_standing)
         workspace.leaving_item.connect(self._finish_if_drawn_on)
 

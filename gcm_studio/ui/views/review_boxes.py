@@ -58,6 +58,8 @@ class ReviewBoxes(TruthView):
         self.team, self.settings = BoxTeam(self), ConsensusSettings(self)
         self.score = MapCard(workspace)
         self.side = stacked(self.team, self.settings, self.score, sizes=(10, 0, 0))
+        if workspace.in_pack:  # which holds no run
+            self.score.hide()
         self.table = TrueBoxTable(self)
         commands = {
             "keep": (partial(self.rule, keep=True), "The chosen box is right (K)."),
