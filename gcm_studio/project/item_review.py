@@ -1,5 +1,6 @@
 """One item's landmark marks beside their consensus, as places that can be drawn."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,17 +53,16 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
         return ItemReview((), {})
     data, row = study.data(item), truth.row[item]
     curves = {one.id: data.curves.get(one.curve) for one in study.landmarks.values()}
-    means = np.column_stack([truth.x[row], truth.y[row]])
+    means = np.column_stack([truth.x[row], truth.y[row]]).tolist()
     holding, marks = rulings_in_force(data), []
     for made in data.marks:
         ruling = holding.get(slot := slot_of(made))
         mark = as_ruled(made, ruling)
-        if mark.point is None or mark.landmark not in curves:
+        if (clicked := mark.point) is None or mark.landmark not in curves:
             continue
         curve, column = curves[mark.landmark], truth.column[mark.landmark]
         if curve is None or (position := mark.position_on(curve)) is None:
-            point = np.array(mark.point)
-            distance = float(np.hypot(*(point - means[column])))
+            point, distance = np.array(clicked), math.dist(clicked, means[column])
         else:
             point = curve.at(position)
             way = geodesic_offset(position, truth.position[row, column], closed=curve.closed)
@@ -73,7 +73,7 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
 
     spreads = {}
     for column in np.flatnonzero(truth.n[row]).tolist():
-        landmark, mean = truth.landmarks[column], means[column]
+        landmark, mean = truth.landmarks[column], np.array(means[column])
         band = ellipse = None
         if not np.isnan(truth.sd[row, column]):
             if (curve := curves[landmark]) is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,12 +12,17 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import LandmarkMark, LandmarkRuling, RulingAction
 from gcm_studio.model.study import ItemData, Study
 
-Slot = tuple[str, str, int]
-"""An annotator, a landmark and a pass: the place of one mark on an item."""
+
+class Slot(NamedTuple):
+    """The place of one mark on an item."""
+
+    annotator: str
+    landmark: str
+    repeat: int
 
 
 def slot_of(record: LandmarkMark | LandmarkRuling) -> Slot:
-    return (record.annotator, record.landmark, record.repeat)
+    return Slot(record.annotator, record.landmark, record.repeat)
 
 
 def rulings_in_force(data: ItemData) -> dict[Slot, LandmarkRuling]:
@@ -31,7 +37,7 @@ def rulings_in_force(data: ItemData) -> dict[Slot, LandmarkRuling]:
     }
     holding = {}
     for slot, ruling in unmoved.items():
-        other = unmoved.get((ruling.annotator, ruling.partner, ruling.repeat))
+        other = unmoved.get(slot._replace(landmark=ruling.partner))
         if not ruling.partner or (other is not None and other.partner == ruling.landmark):
             holding[slot] = ruling
         elif ruling.action == "exclude":
@@ -71,7 +77,7 @@ class Reviewing:
 
     def swap(self, slot: Slot, partner: str) -> Change:
         annotator, landmark, repeat = slot
-        other = (annotator, partner, repeat)
+        other = Slot(annotator, partner, repeat)
         holding = rulings_in_force(self.study.data(self.item))
         if partner == landmark:
             raise StudioError("A swap needs two different landmarks.")
@@ -96,9 +102,10 @@ class Reviewing:
             partner = holding[slot].partner if slot in holding else ""
             stays_swapped = partner and action == "keep"
             rulings.append(self._ruling(slot, "swap" if stays_swapped else action, partner))
-        landmark = slots[0][1] if len(slots) == 1 else ""
+        landmark = slots[0].landmark if len(slots) == 1 else ""
         what = self._name(landmark) if landmark else f"{len(slots)} marks"
-        whose = f" of {slots[0][0]}" if len({slot[0] for slot in slots}) == 1 else ""
+        people = {slot.annotator for slot in slots}
+        whose = f" of {slots[0].annotator}" if len(people) == 1 else ""
         return Change(f"{action} {what}{whose}", tuple(rulings), (), self.item, landmark)
 
     def _ruling(self, slot: Slot, action: RulingAction, partner: str) -> LandmarkRuling:
@@ -124,6 +131,6 @@ class Reviewing:
 
 def with_partner(study: Study, ruling: LandmarkRuling) -> tuple[LandmarkRuling, ...]:
     """A ruling and, if it is half of a swap, the other half."""
-    wanted = (ruling.annotator, ruling.partner, ruling.repeat)
+    wanted = Slot(ruling.annotator, ruling.partner, ruling.repeat)
     others = study.data(ruling.item).landmark_rulings
     return (ruling, *(r for r in others if slot_of(r) == wanted and r.partner == ruling.landmark))

@@ -21,6 +21,7 @@ class Colours:
     hover: str
     text: str
     muted: str
+    faint: str  # of what is disabled
     curve: str
     accent: str
     accent_soft: str
@@ -39,6 +40,7 @@ LIGHT = Colours(
     hover="#eceef3",
     text="#1c2230",
     muted="#626b7d",
+    faint="#a1a6b1",
     curve="#3b4558",
     accent="#2563d9",
     accent_soft="#e2ebfc",
@@ -56,6 +58,7 @@ DARK = Colours(
     hover="#2a2f3a",
     text="#e6e9ef",
     muted="#9aa3b4",
+    faint="#686f7d",
     curve="#c2cad8",
     accent="#6aa1ff",
     accent_soft="#24344f",
@@ -94,7 +97,7 @@ def icon(name: str, colour: str = "") -> QIcon:
     result: QIcon = qtawesome.icon(
         f"ph.{name}",
         color=colour or colours().text,
-        color_disabled=translucent(colours().muted, 0.45),
+        color_disabled=colours().faint,
     )
     return result
 
@@ -149,5 +152,5 @@ def _palette(chosen: Colours) -> QPalette:
         for one in roles:
             palette.setColor(one, QColor(colour))
     for one in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, one, translucent(chosen.muted, 0.6))
+        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(chosen.faint))
     return palette

@@ -7,7 +7,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Annotator, Box, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import export, export_choices
-from gcm_studio.project.landmark_rulings import Reviewing
+from gcm_studio.project.landmark_rulings import Reviewing, Slot
 from gcm_studio.project.ruling_list import list_rulings
 from gcm_studio.project.suspects.boxes import rule_on_boxes
 from gcm_studio.project.suspects.finder import SuspectFinder
@@ -68,7 +68,7 @@ def test_box_suspects_come_worst_first_and_leave_once_ruled_on():
 
 def test_a_ruling_lapses_when_its_mark_is_moved():
     study = team()
-    study = applied(study, Reviewing(study, "s0", "lead").exclude([("a", "p", 1)]))
+    study = applied(study, Reviewing(study, "s0", "lead").exclude([Slot("a", "p", 1)]))
     study = changed(study, [mark(LINE, 0, "a", 0.101, "p")])
     assert [one.verdict for one in list_rulings(study, "landmarks")] == ["Lapsed: mark changed"]
 
@@ -76,7 +76,7 @@ def test_a_ruling_lapses_when_its_mark_is_moved():
 def test_the_exported_consensus_follows_rulings_and_the_marks_stay_as_made(tmp_path):
     study = team(d=(0.94, 0.7, 0.505, 0.14))
     before, judge = exported(study, tmp_path, "marks", "x"), Reviewing(study, "s0", "lead")
-    swap, exclude = judge.swap(("d", "p", 1), "s"), judge.exclude([("d", "q", 1)])
+    swap, exclude = judge.swap(Slot("d", "p", 1), "s"), judge.exclude([Slot("d", "q", 1)])
     for change in (swap, exclude, judge.override("r", LINE[0].at(0.6))):
         study = applied(study, change)
     consensus = exported(study, tmp_path, "consensus", "n", "x")

@@ -5,6 +5,9 @@ import pytest
 from typer.testing import CliRunner
 
 from gcm_studio.cli.commands import app
+from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.samples import find_sample, sample_project
+from gcm_studio.project.suspects.finder import SuspectFinder
 from tests.planted_errors import rates
 
 
@@ -14,6 +17,11 @@ def test_planted_errors_are_flagged_and_clean_marks_are_not(people, on_curve):
     caught, false = rates(range(100, 108 if people < 4 else 101), people, on_curve=on_curve)
     assert caught >= 0.95
     assert false <= 0.02
+
+
+def test_a_bump_that_slides_along_a_rigid_box_is_no_suspect():
+    with OpenProject.open(sample_project(find_sample("box-bumps"))) as project:
+        assert SuspectFinder().find(project.study) == []
 
 
 def test_the_queue_holds_every_fish_mark_a_quarter_of_a_length_out(real_data, tmp_path):

@@ -209,3 +209,8 @@ def test_one_of_many_annotators_is_found_by_name(launch, make_project):
     assert sum(not legend.list.isRowHidden(row) for row in range(30)) == 1
     user.press("Shift+E")
     assert user.study.catalogue.left_out == {"person 27"}
+
+
+def test_marks_with_no_picture_or_curve_open_in_review(launch, make_project):
+    records = [Item("a", "a"), Landmark("eye", "eye"), LandmarkMark("a", "bob", "eye", 1.0, 2.0)]
+    assert launch(make_project(records)).page.entry.tab == "Review"

@@ -110,7 +110,7 @@ class _Check:
         if count == 1:
             origin = "where the other shapes have it"
         else:
-            origin = "the other mark" if count == 2 else f"the median of {count}"
+            origin = "the other mark" if count == 2 else f"the median of {count} marks"
         distance, unit = (distance * self.scale, "mm") if self.scale else (distance, "units")
         figure = f"{distance:,.0f}" if distance >= 100 else f"{distance:.3g}"
         kind: Kind = "shape" if count == 1 else "far"

@@ -38,7 +38,7 @@ class Passes:
 
     def slot(self, row: int, column: int) -> Slot:
         annotator, repeat = self.who[row]
-        return (annotator, self.landmarks[column], repeat)
+        return Slot(annotator, self.landmarks[column], repeat)
 
 
 def read_passes(study: Study, item: str) -> Passes | None:

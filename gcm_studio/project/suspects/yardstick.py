@@ -95,4 +95,6 @@ def _fit_shapes(items: Sequence[Passes], mirrors: bool) -> tuple[list[Complexes]
     ends = np.cumsum([len(items[k].who) for k in needy])
     for k, shape in zip(needy, np.split(on_passes, ends[:-1]), strict=True):
         shapes[k] = shape
-    return shapes, _usual(np.abs(centres - on_centres) / sizes)
+    misfits = np.abs(centres - on_centres) / sizes
+    # A landmark that really moves from shape to shape is not held to those that stand still.
+    return shapes, np.fmax(_usual(misfits), median(misfits) / 2)

@@ -1,5 +1,6 @@
 """Everyone's marks with their mean and SD, and the tool that says whose a mark is."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +17,7 @@ from gcm_studio.project.ruling_list import VERDICTS
 from gcm_studio.ui.canvas import loupe
 from gcm_studio.ui.canvas.drawing import Captions, draw_ring, pen, polygon
 from gcm_studio.ui.canvas.ruling_signs import draw_ruling
-from gcm_studio.ui.canvas.symbols import draw_symbol
+from gcm_studio.ui.canvas.symbols import draw_symbol, draw_symbols
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.theme import colours, translucent
@@ -73,20 +74,26 @@ class ConsensusLayer:
         marks, pixels = self.review.marks, viewport.to_screen(self.points)
         crowded = len(marks) > _CROWD * max(len(self.review.spreads), 1)
         seen = ((pixels > -8) & (pixels < (viewport.width + 8, viewport.height + 8))).all(axis=1)
-        for index in sorted(np.flatnonzero(seen), key=lambda i: self.in_focus(marks[i])):
+        alike: defaultdict[tuple[bool, float], list[int]] = defaultdict(list)
+        for index in np.flatnonzero(seen).tolist():
             placed = marks[index]
-            in_focus = self.in_focus(placed)
-            radius = (3.0 if crowded else 4.5) + (
-                in_focus and bool(self.chosen or self.singled_out)
-            )
-            related = placed.mark.landmark == self.chosen
-            opacity = 1.0 if in_focus else _HALF_FADED if related else _FADED
-            painter.setOpacity(opacity if placed.counted else _FADED)
-            draw_symbol(painter, pixels[index], self.people[placed.mark.annotator], radius)
+            opacity = self._opacity(placed) if placed.counted else _FADED
+            alike[self.in_focus(placed), opacity].append(index)
+        for (in_focus, opacity), members in sorted(alike.items()):
+            stands_out = in_focus and bool(self.chosen or self.singled_out)
+            people = [self.people[marks[index].mark.annotator] for index in members]
+            painter.setOpacity(opacity)
+            draw_symbols(painter, pixels[members], people, (3.0 if crowded else 4.5) + stands_out)
+        for placed, pixel in zip(marks, pixels, strict=True):
             if placed.ruling:
-                painter.setOpacity(opacity)
-                draw_ruling(painter, pixels[index], placed.ruling.action)
+                painter.setOpacity(self._opacity(placed))
+                draw_ruling(painter, pixel, placed.ruling.action)
         painter.setOpacity(1.0)
+
+    def _opacity(self, placed: PlacedMark) -> float:
+        if self.in_focus(placed):
+            return 1.0
+        return _HALF_FADED if placed.mark.landmark == self.chosen else _FADED
 
     def _paint_held(
         self, painter: QPainter, pixel: Floats, placed: PlacedMark, means: Mapping[str, Floats]

@@ -1,5 +1,6 @@
 """Each annotator's symbol: a colour and an outline, so that colour is never the only cue."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -49,6 +50,12 @@ def _symbol(person: int, radius: float, ratio: float, rim: str) -> QPixmap:
 
 
 def draw_symbol(painter: QPainter, pixel: Floats, person: int, radius: float) -> None:
-    picture = symbol(person, radius, painter.device().devicePixelRatioF())
-    half = picture.deviceIndependentSize().width() / 2
-    painter.drawPixmap(QPointF(pixel[0] - half, pixel[1] - half), picture)
+    draw_symbols(painter, pixel[None], [person], radius)
+
+
+def draw_symbols(painter: QPainter, pixels: Floats, people: Sequence[int], radius: float) -> None:
+    """At pixels (n, 2), each person's own."""
+    ratio, rim = painter.device().devicePixelRatioF(), colours().surface
+    half = _symbol(0, radius, ratio, rim).deviceIndependentSize().width() / 2
+    for (x, y), person in zip((pixels - half).tolist(), people, strict=True):
+        painter.drawPixmap(QPointF(x, y), _symbol(person, radius, ratio, rim))

@@ -1,10 +1,13 @@
 """Small cached pictures of items."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap, QPixmapCache
 
 from gcm_studio.model.records import Item
+from gcm_studio.model.study import ItemData
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.drawing import pen, polygon
 from gcm_studio.ui.canvas.pictures import SheetPictures, Thumbnails
@@ -29,9 +32,8 @@ def item_thumbnail(
     backdrop = Backdrop() if workspace.has_repeats else Backdrop.of(study, item, picture, line=1.0)
     image = picture.levels[0].cacheKey() if picture and picture.levels else None
     bare = image is None and not backdrop.curves
-    marks = study.data(item.id).marks if bare and not workspace.discreet else []
-    points = [mark.point for mark in marks if mark.point]
-    key = str(hash((image, backdrop.curves, *points, item, colours(), size.toTuple(), ratio)))
+    points = _marked_points(study.data(item.id)) if bare and not workspace.discreet else ()
+    key = str(hash((image, backdrop.curves, points, item, colours(), size.toTuple(), ratio)))
     thumbnail = QPixmap()
     if QPixmapCache.find(key, thumbnail):
         return thumbnail
@@ -58,3 +60,8 @@ def item_thumbnail(
             icon("image", colours().muted).paint(painter, middle)
     QPixmapCache.insert(key, thumbnail)
     return thumbnail
+
+
+@lru_cache(maxsize=64)
+def _marked_points(data: ItemData) -> tuple[tuple[float, float], ...]:
+    return tuple(filter(None, (mark.point for mark in data.marks)))

@@ -13,8 +13,7 @@ from gcm_studio.ui.compare.page import Page
 from gcm_studio.ui.theme import colours, translucent
 from gcm_studio.ui.views.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, label, row
-from gcm_studio.ui.widgets.plot import new_plot
-from gcm_studio.ui.widgets.plot_series import line_pen
+from gcm_studio.ui.widgets.plot import new_plot, plot_pen
 from gcm_studio.ui.widgets.segments import Segments
 
 _FORMS = {"departure": "γ(t) − t", "gamma": "γ(t)"}
@@ -54,7 +53,7 @@ class GammaPlot(QWidget):
         shape = self._run.aligned.row.get(self._workspace.item) if self._run else None
         self.chosen.setVisible(shape is not None)
         if shape is not None:
-            stroke = line_pen(self, colours().accent, 2.5)
+            stroke = plot_pen(colours().accent, 2.5)
             self.chosen.setData(self._t, self._values[shape], pen=stroke, antialias=True)
 
     def _pick(self, event: Any) -> None:

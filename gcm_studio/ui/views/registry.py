@@ -76,9 +76,16 @@ def lacks_curves(workspace: Workspace) -> bool:
 
 
 def first_view(task: str, workspace: Workspace) -> str:
-    """Where a task opens. Detections, with one set of labels or none, are there to be audited."""
+    """Where a task opens.
+
+    Marks with nothing under them can only be reviewed. Detections, with one set of labels or
+    none, are there to be audited.
+    """
     study, tabs = workspace.study, tabs_of(task, workspace)
     if task == "landmarks":
+        can_be_marked = study.curve_names or any(item.image for item in study.items.values())
+        if study.annotators and not can_be_marked and "Review" in tabs:
+            return tabs["Review"]
         return tabs[OUTLINE_TAB if lacks_curves(workspace) else "Mark"]
     is_audit = study.runs(Detections) and len(team_of(study)) <= 1 and "Evaluate" in tabs
     return tabs["Evaluate" if is_audit else "Mark"]

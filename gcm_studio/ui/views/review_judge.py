@@ -45,8 +45,7 @@ class LandmarkJudge:
         if self._ready("exclude"):
             reviewing, slots, suspect = self._reviewing(), self.slots, self._view.queue.current
             if suspect and suspect.kind == "incomplete":
-                _, _, repeat = slots[0]
-                slots += tuple(reviewing.slots_of(suspect.annotator, repeat))
+                slots += tuple(reviewing.slots_of(suspect.annotator, slots[0].repeat))
             self._view.queue.settle(reviewing.exclude(slots))
 
     def swap(self) -> None:
@@ -54,10 +53,9 @@ class LandmarkJudge:
             return
         view, slot, suspect = self._view, self.slots[0], self._view.queue.current
         if suspect and suspect.kind == "swap":
-            _, partner, _ = self.slots[1]
-            self._swap(slot, partner)
+            self._swap(slot, self.slots[1].landmark)
             return
-        person, _, _ = slot
+        person = slot.annotator
         view.hold("", (slot,), person)
         view.canvas.fit()
         self._ask(f"Click the mark of {person} to swap it with", partial(self._swap_at, slot))

@@ -227,8 +227,8 @@ class ReviewLandmarks(View):
     def _show_marks(self, item: str, slots: tuple[Slot, ...]) -> None:
         """An override's slot names no annotator."""
         self.workspace.go_to(item)
-        own = tuple((person, landmark, repeat) for person, landmark, repeat in slots if person)
-        landmarks = [landmark for _, landmark, _ in slots]
+        own = tuple(slot for slot in slots if slot.annotator)
+        landmarks = [slot.landmark for slot in slots]
         person = next((person for person, _, _ in own), "")
         self.hold(landmarks[0] if len(landmarks) == 1 else "", own, person)
         held, spreads = self.layer.in_hand, self.layer.review.spreads

@@ -4,7 +4,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QPen
+from PySide6.QtGui import QColor, QGuiApplication, QPen
 from PySide6.QtWidgets import QLabel, QLayout
 
 from gcm_studio.ui.theme import colours
@@ -29,7 +29,9 @@ def new_plot(x_label: str = "", y_label: str = "") -> Any:
     return plot
 
 
-def plot_pen(colour: str, width: float = 1, line: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+def plot_pen(
+    colour: QColor | str, width: float = 1, line: Qt.PenStyle = Qt.PenStyle.SolidLine
+) -> QPen:
     """pyqtgraph counts the screen's own pixels, which would make hairs of lines at 2x."""
     ratio = QGuiApplication.primaryScreen().devicePixelRatio()
     pen: QPen = pg.mkPen(colour, width=width * ratio, style=line)

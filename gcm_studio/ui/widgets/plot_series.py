@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QWidget
 
 from gcm_studio.ui.theme import series_colour
+from gcm_studio.ui.widgets.plot import plot_pen
 
 _CHARACTERS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "star": "★", "+": "✚"}
 
@@ -21,11 +19,6 @@ def series_character(index: int) -> str:
     return _CHARACTERS[series_symbol(index)]
 
 
-def line_pen(plot: QWidget, colour: QColor | str, width: float) -> Any:
-    """pyqtgraph's own widths are in device pixels, and so halve on a 2x screen."""
-    return pg.mkPen(colour, width=width * plot.devicePixelRatioF())
-
-
 def plot_series(
     plot: Any, index: int, x: ArrayLike, y: ArrayLike, *, width: float = 1.2, size: int = 7
 ) -> Any:
@@ -33,7 +26,7 @@ def plot_series(
     return plot.plot(
         x,
         y,
-        pen=line_pen(plot, series_colour(index), width),
+        pen=plot_pen(series_colour(index), width),
         antialias=True,
         symbol=series_symbol(index),
         symbolSize=size,
