@@ -8,10 +8,12 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
 from gcm_studio.formats.box_rules import check_corners, check_pixels, corners_from_sizes
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, coded
-from gcm_studio.formats.headers import CORNERS, PREDICTED_CORNERS, plain
+from gcm_studio.formats.headers import CENTRE, CORNERS, PREDICTED_CORNERS, plain
 from gcm_studio.formats.table import Header, Table
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.model.records import DEFAULT_CLASS
+
+_PAST_ANY_FRACTION = 2
 
 
 def holds_boxes(table: Table) -> bool:
@@ -20,7 +22,7 @@ def holds_boxes(table: Table) -> bool:
     has_corner = any(table.has(column) for column in (*CORNERS, *PREDICTED_CORNERS))
     if table.has("x", "y"):
         return table.has(*CORNERS) or table.has("width", "height", "class")
-    return has_corner
+    return has_corner or table.has(*CENTRE)
 
 
 def is_open_images(header: Header) -> bool:
@@ -50,7 +52,7 @@ def read_boxes(table: Table) -> Contents:
         labels = labels if table.has("class") else predicted
         corners = table.numbers(*PREDICTED_CORNERS, optional=True)
         contents = replace(contents, detections=_detections(table, corners, predicted))
-        if any(table.has(column) for column in CORNERS):
+        if any(table.has(column) for column in (*CORNERS, *CENTRE)):
             contents = replace(contents, boxes=_truth(table, _corners(table), labels))
         return contents
     if not table.has("xmin") and table.has("x"):
@@ -67,10 +69,27 @@ def _gives_sizes(table: Table) -> bool:
 
 
 def _corners(table: Table) -> Floats:
+    if table.has(*CENTRE):
+        return _corners_from_centres(table)
     if not _gives_sizes(table):
         return table.numbers(*CORNERS, optional=True)
     left_top = ("xmin", "ymin") if table.has("xmin") else ("x", "y")
     return corners_from_sizes(table.numbers(*left_top, "width", "height", optional=True))
+
+
+def _corners_from_centres(table: Table) -> Floats:
+    if table.has("xcentre_pred"):
+        raise table.header_error("predicted boxes beside true ones need corners, such as xmin_pred")
+    if table.has("angle"):
+        is_turned = np.nan_to_num(table.values("angle")[:, 0]) != 0
+        table.refuse(is_turned, "the box is rotated, and a table does not say in what unit or way")
+    centres, sizes = np.hsplit(table.numbers(*CENTRE, "width", "height", optional=True), 2)
+    return np.hstack([centres - sizes / 2, centres + sizes / 2])
+
+
+def _are_centred_fractions(table: Table, corners: Floats) -> bool:
+    """A detector's box may reach past the image's edge, and so a little past 1."""
+    return table.has(*CENTRE) and 0 < np.abs(corners).max(initial=0) < _PAST_ANY_FRACTION
 
 
 def _has_scores(table: Table) -> bool:
@@ -85,18 +104,20 @@ def _boxes(table: Table, corners: Floats, labels: list[str]) -> tuple[BoxTable, 
         return table.error(int(rows[index]), cause)
 
     check_corners(corners[rows], error)
-    if not is_open_images(table.header):
+    in_fractions = _are_centred_fractions(table, corners[rows])
+    if not in_fractions and not is_open_images(table.header):
         check_pixels(corners[rows], error)
     images, image_of_row = coded(table.item_names("image"))
     classes, class_index = coded(labels[row] for row in rows.tolist())
     if "" in classes:
         raise error(int((class_index == classes.index("")).argmax()), "the box has no class")
     boxes = BoxTable(
-        images=[ItemEntry(name) for name in images],
+        images=_with_sizes(table, [ItemEntry(name) for name in images], image_of_row),
         classes=[ClassEntry(name) for name in classes],
         image_index=image_of_row[rows],
         class_index=class_index,
         corners=corners[rows],
+        in_fractions=in_fractions,
     )
     return boxes, rows, image_of_row
 
@@ -118,26 +139,30 @@ def _truth(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
     boxes, rows, image_of_row = _boxes(table, corners, labels)
     limits.TRUE_BOXES.check(len(boxes), table.source.path)
     passes = table.passes()
+    has_areas = table.has("area") and not boxes.in_fractions
     return replace(
         boxes,
-        images=_with_sizes(table, list(boxes.images), image_of_row),
         difficult=np.array(table.flags("difficult"), dtype=bool)[rows],
         crowd=np.array(table.flags("crowd"), dtype=bool)[rows],
-        area=table.numbers("area", optional=True)[rows, 0] if table.has("area") else None,
+        area=table.numbers("area", optional=True)[rows, 0] if has_areas else None,
         passes=[passes[row] for row in rows.tolist()],
         finished=list(dict.fromkeys(zip(image_of_row.tolist(), passes, strict=True))),
     )
 
 
 def _with_sizes(table: Table, images: list[ItemEntry], image_of_row: Ints) -> list[ItemEntry]:
-    if not table.has("width", "height") or _gives_sizes(table):
+    if table.has("image_width", "image_height"):
+        sizes = table.numbers("image_width", "image_height", optional=True)
+    elif table.has("width", "height", *CORNERS):
+        sizes = table.numbers("width", "height", optional=True)
+        corners = table.numbers(*CORNERS, optional=True)
+        if np.allclose(sizes, corners[:, 2:] - corners[:, :2], atol=1, equal_nan=True):
+            return images  # they are the boxes' own
+    else:
         return images
-    sizes = table.numbers("width", "height", optional=True)
-    corners = table.numbers(*CORNERS, optional=True)
     of_image = np.full((len(images), 2), np.nan)
     of_image[image_of_row] = sizes
-    are_the_boxes = np.allclose(sizes, corners[:, 2:] - corners[:, :2], atol=1, equal_nan=True)
-    if are_the_boxes or not np.array_equal(of_image[image_of_row], sizes, equal_nan=True):
+    if not np.array_equal(of_image[image_of_row], sizes, equal_nan=True):
         return images
     return [
         replace(image, width=int(width), height=int(height)) if min(width, height) >= 1 else image

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from gcm_studio.formats.class_columns import with_named_classes
 from gcm_studio.formats.columns import columns_of
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.csv_boxes import holds_boxes, read_boxes
@@ -16,7 +17,7 @@ from gcm_studio.formats.wide_tables import WIDE
 _EXPECTED = (
     "it has no coordinates, or no header names the columns. Expected shape,x,y or "
     "shape,landmark,x,y or id,x1,y1,x2,y2,x3,y3 or "
-    "shape,point,position or image,class,xmin,ymin,xmax,ymax"
+    "shape,point,position or image,class,xmin,ymin,xmax,ymax or image,class,cx,cy,w,h"
 )
 
 
@@ -24,7 +25,7 @@ def _recognises(source: Source) -> bool:
     header = find_header(source)
     if not header or not COORDINATES & header.columns.keys() or "x3" in header.columns:
         return False
-    return "xmin" not in header.columns or not WIDE.recognises(source)
+    return not {"xmin", "xcentre"} & header.columns.keys() or not WIDE.recognises(source)
 
 
 def _read(source: Source) -> Contents:
@@ -38,7 +39,11 @@ def _read(source: Source) -> Contents:
         raise table.header_error("numbered x and y columns are read by --format wide, in pairs")
     if not len(table):
         raise table.header_error("there are no rows below the header")
-    contents = read_boxes(table) if holds_boxes(table) else read_shapes(table)
+    if holds_boxes(table):
+        table = with_named_classes(table)
+        contents = read_boxes(table)
+    else:
+        contents = read_shapes(table)
     warnings = [*table.warnings, *contents.warnings]
     if table.has("sd") or (table.has("uncertainty") and table.has("position")):
         kind = "is a consensus" if table.has("sd") else "holds proposals"

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 PREDICTED_CORNERS = tuple(f"{corner}_pred" for corner in CORNERS)
-COORDINATES = frozenset({"x", "y", "position", *CORNERS, *PREDICTED_CORNERS})
+CENTRE = ("xcentre", "ycentre")
+COORDINATES = frozenset({"x", "y", "position", *CORNERS, *PREDICTED_CORNERS, *CENTRE})
 NAMES = frozenset({"item", "annotator", "curve", "landmark", "class", "class_pred"})
 
 # Without case, spaces or punctuation. Where a table has several, the earliest counts.
@@ -31,29 +32,36 @@ _SPELLINGS = {
     "xmax": "xmax x2 right maxx xbr",
     "ymax": "ymax y2 bottom maxy ybr",
     "x3": "x3",  # then x1 and x2 are not a box's left and right
-    "width": "width w bboxwidth",
-    "height": "height h bboxheight",
+    "xcentre": "xcenter xcentre centerx centrex cx xc xmid midx bboxcx",
+    "ycentre": "ycenter ycentre centery centrey cy yc ymid midy bboxcy",
+    "angle": "angle rotation theta",
+    "width": "bboxwidth boxwidth bboxw boxw w width",
+    "height": "bboxheight boxheight bboxh boxh h height",
+    "image_width": "imagewidth imgwidth imagew imgw",
+    "image_height": "imageheight imgheight imageh imgh",
     "score": "score confidence conf probability prob",
     "difficult": "difficult isdifficult",
     "crowd": "crowd iscrowd isgroupof",
     "area": "area",
 }
+_ONLY_OF_CENTRED_BOXES = (*CENTRE, "xcentre_pred", "angle")
+_CLASS_NAMES = ("classname", "labelname", "categoryname", "name", "label", "category")
 _COUNTED_FROM_ONE = {f"{axis}{n}": f"{axis}{n + 1}" for axis in "xy" for n in range(3)}
 _TRUE = ("true", "truth", "gt", "actual")
 _PREDICTED = ("pred", "predicted", "prediction", "det")
 
 
-def _marked(column: str, marks: Sequence[str]) -> list[str]:
-    words = _SPELLINGS[column].split()
+def _marked(words: Sequence[str], marks: Sequence[str]) -> list[str]:
     return [both for word in words for mark in marks for both in (word + mark, mark + word)]
 
 
 def _all_spellings() -> dict[str, tuple[str, int]]:
     words = {column: spellings.split() for column, spellings in _SPELLINGS.items()}
+    for column in (*CORNERS, "class", "xcentre"):
+        words[f"{column}_pred"] = _marked(words[column], _PREDICTED)
     for column in (*CORNERS, "class"):
-        words[column] += _marked(column, _TRUE)
-        words[f"{column}_pred"] = _marked(column, _PREDICTED)
-    words["score"] += _marked("score", _PREDICTED)
+        words[column] += _marked(words[column], _TRUE)
+    words["score"] += _marked(words["score"], _PREDICTED)
     return {word: (column, rank) for column in words for rank, word in enumerate(words[column])}
 
 
@@ -83,4 +91,23 @@ def find_columns(headers: Sequence[str]) -> dict[str, int]:
         columns.setdefault(column, place)
     if "name" in words and words.index("name") != columns["item"]:
         columns.setdefault("class", words.index("name"))
+    for side in ("width", "height"):  # beside w and h, they are the image's
+        if side in words and words.index(side) != columns[side]:
+            columns.setdefault(f"image_{side}", words.index(side))
+    if not {*CENTRE, "width", "height"} <= columns.keys() or {"x", "xmin"} & columns.keys():
+        return {name: at for name, at in columns.items() if name not in _ONLY_OF_CENTRED_BOXES}
     return columns
+
+
+def namers_of(column: str, headers: Sequence[str]) -> list[int]:
+    """The places of the columns that may hold the names of `class` or `class_pred`, best first.
+
+    >>> namers_of("class", ["class", "name", "Class name"])
+    [2, 1]
+    """
+    words = [plain(header) for header in headers]
+    if column == "class":
+        spellings = [*_CLASS_NAMES, *_marked(_CLASS_NAMES, _TRUE)]
+    else:
+        spellings = _marked(_CLASS_NAMES, _PREDICTED)
+    return [words.index(word) for word in spellings if word in words]

@@ -1,6 +1,7 @@
 """A file that is being imported. It is decoded once, however many formats look at it."""
 
 import locale
+import re
 import sys
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,18 @@ CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
 
 _MARKUP = (".json", ".xml", ".gcmprotocol")  # in which lines mean nothing
 _LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # those of `str.splitlines`
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    """That of an XML declaration, unless it is Unicode, which the bytes show for themselves.
+
+    Python's XML parser cannot be left to it, as it reads no multi-byte encoding such as GBK.
+    """
+    from charset_normalizer.utils import any_specified_encoding
+
+    declaration = re.match(rb"\s*<\?xml[^>]*", data)
+    name = any_specified_encoding(declaration[0].strip()) if declaration else None
+    return None if name is None or name.startswith("utf") else name
 
 
 class Source:
@@ -42,13 +55,14 @@ class Source:
 
         # A few names among numbers are too little to judge a language by: left to do so, the
         # library takes good UTF-8 for Korean. So it goes by what decodes, with next to no sample.
-        encodings = ["utf_8", "utf_16", "utf_32", CODE_PAGE]
-        decoded = from_bytes(
-            self.read_bytes(), steps=1, chunk_size=1, threshold=10, cp_isolation=encodings
-        ).best()
+        data = self.read_bytes()
+        declared = _declared_encoding(data)
+        allowed = [declared] if declared else ["utf_8", "utf_16", "utf_32", CODE_PAGE]
+        decoded = from_bytes(data, steps=1, chunk_size=1, threshold=10, cp_isolation=allowed).best()
         if decoded is None:
-            raise self.error("it is not text; save it as UTF-8")
-        self.used_code_page = not decoded.encoding.startswith("utf")
+            kind = f"in {declared}, the encoding that it declares" if declared else "text"
+            raise self.error(f"it is not {kind}; save it as UTF-8")
+        self.used_code_page = not declared and not decoded.encoding.startswith("utf")
         text = str(decoded).removeprefix("\ufeff")
         if self.suffix not in _MARKUP and len(text) > limits.LINE_LENGTH.most:
             self._check_lines(text)

@@ -160,6 +160,11 @@ class Table:
     def title(self, column: str) -> str:
         return self.header.cells[self.header.columns[column]]
 
+    def cells_at(self, place: int) -> list[str]:
+        """Any column, known or not. It reads the file again."""
+        kept = set(self.lines)
+        return [row[place] for line, row in self._rows() if line in kept]
+
     def error(self, row: int, cause: str) -> InputError:
         item = self._cells["item"][row] if self.has("item") else ""
         return self.source.error(f"{cause} (in {quoted(item)})" if item else cause, self.lines[row])

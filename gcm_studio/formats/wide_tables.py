@@ -9,7 +9,7 @@ import numpy as np
 
 from gcm_studio.formats.contents import Contents, MarkEntry, Pass, PointSet
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.headers import COORDINATES, find_columns, plain
+from gcm_studio.formats.headers import CENTRE, COORDINATES, find_columns, plain
 from gcm_studio.formats.naming import distinct, quoted
 from gcm_studio.formats.point_rows import (
     THREE_D,
@@ -96,7 +96,8 @@ def _recognises(source: Source) -> bool:
         return False
     if layout.is_numbered:
         return layout.pairs > 2 or "x" in layout.points.get("3", ()) or layout.is_morphoj
-    return layout.pairs > 1 and not COORDINATES & find_columns(layout.header.cells).keys()
+    known = find_columns(layout.header.cells).keys() - set(CENTRE)  # a landmark may be "centre"
+    return layout.pairs > 1 and not COORDINATES & known
 
 
 def _table(source: Source, layout: _Layout, names: list[str]) -> Table:

@@ -25,11 +25,12 @@ def sized_in(files: Sequence[Contents]) -> NameIndex[Item]:
 
 
 def in_pixels(draft: Draft, table: BoxTable, path: Path, sized: NameIndex[Item]) -> BoxTable:
-    """Sizes come from the project's items, the images being imported, or the size option."""
+    """Sizes come from the project's items, the images being imported, the file, or an option."""
     if not table.in_fractions:
         return table
     names = [image.name for image in table.images]
     sizes = dict.fromkeys(names, draft.options.size)
+    sizes |= {e.name: (e.width, e.height) for e in table.images if e.width and e.height}
     for items in (sized, draft.items):
         for name, item in items.match(names).items():
             if item.width and item.height:

@@ -221,3 +221,33 @@ def test_boxes_may_come_as_a_file_or_folder_for_each_annotator(importer, source,
     assert [box.annotator for box in boxes(importer)] == ["ann", "bob"]
     assert [done.annotator for done in importer.study.data(item).finished] == ["ann", "bob"]
     assert "annotator_from" in plan.relevant
+
+
+def declared(encoding, label):
+    body = voc(f"<object><name>{label}</name>{bndbox()}</object>")
+    return f"<?xml version='1.0' encoding='{encoding}'?>\n{body}"
+
+
+@pytest.mark.parametrize(
+    ("stated", "actual", "label"),
+    [
+        ("GBK", "gbk", "猫"),  # these two bytes are also UTF-8, for è
+        ("gb2312", "gb2312", "安全帽"),
+        ("Shift_JIS", "shift_jis", "ねこ"),
+        ("Big5", "big5", "貓"),
+        ("EUC-KR", "euc_kr", "고양이"),
+        ("windows-1251", "cp1251", "кот"),
+        ("ISO-8859-2", "iso8859_2", "żółw"),
+        ("UTF-16", "utf_16", "猫"),
+        ("UTF-16", "utf_8", "猫"),  # as .NET writes it
+        ("GBK", "utf_8_sig", "猫"),  # saved again by an editor
+    ],
+)
+def test_xml_is_read_in_its_declared_encoding(importer, stated, actual, label):
+    plan = importer(declared(stated, label), name="a.xml", encoding=actual)
+    assert ([box.label for box in boxes(importer)], plan.warnings) == ([label], ())
+
+
+def test_xml_that_is_not_in_its_declared_encoding_is_refused(importer):
+    with pytest.raises(InputError, match="not in gbk, the encoding that it declares"):
+        importer(declared("GBK", "猫"), name="a.xml")

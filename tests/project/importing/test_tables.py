@@ -51,7 +51,7 @@ def test_a_name_that_looks_like_a_number_stays_text(importer):
     [
         ("", "table.csv: the file is empty"),
         ("a,1,2 / a,3,4", "no header names the columns"),
-        ("image,class,cx,cy,w,h / a,cat,5,5,2,2", "no coordinates.*xmin,ymin,xmax,ymax"),
+        ("image,class,u,v,w,h / a,cat,5,5,2,2", "no coordinates.*xmin,ymin,xmax,ymax"),
         ("shape,x,y", "line 1: there are no rows"),
         ("shape,landmark,x / a,tip,1", "line 1: the header has no column for y"),
         ("leaf,x,y / a,1,2 / b,3,4", "no column named shape"),
