@@ -10,10 +10,12 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, Pass
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.naming import as_text, listed
+from gcm_studio.project.importing.copies import SPLIT
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.options import ImportOptions
 
 _ENDING = re.compile(r"(.+)([_ -])([^_ -]+)")
+_CONTAINERS = ("labels", "annotations", "images", "jpegimages")
 _SOURCE_TITLES = {"file": "File names", "ending": "Name endings", "folder": "Folders"}
 
 
@@ -23,23 +25,27 @@ def annotator_of(path: Path, source: str) -> str:
     ['wings_AB', 'AB', 'ann']
     """
     if path.is_dir():
-        name = _owner_of_labels(path)
-    else:
-        name = path.absolute().parent.name if source == "folder" else path.stem
+        name = _owner(path.resolve(), skip_splits=True)
+    else:  # test/a.tps beside retest/a.tps is no training split
+        name = (
+            _owner(path.absolute().parent, skip_splits=False) if source == "folder" else path.stem
+        )
     ending = _ENDING.fullmatch(name)
     return ending[3] if ending and source == "ending" else name
 
 
-def _owner_of_labels(folder: Path) -> str:
+def _owner(folder: Path, *, skip_splits: bool) -> str:
+    """The nearest folder whose name says more than what it holds.
+
+    >>> places = ("/ann", "/ann/Annotations", "/ann/labels/val", "/ann/train/labels")
+    >>> {_owner(Path(place), skip_splits=True) for place in places}
+    {'ann'}
     """
-    >>> [_owner_of_labels(Path(each)) for each in ("/ann", "/ann/Annotations", "/ann/labels/val")]
-    ['ann', 'ann', 'ann']
-    """
-    place = folder.resolve()
-    for own in (place, place.parent):
-        if own.name.lower() in ("labels", "annotations"):
-            return own.parent.name
-    return place.name
+    for place in (folder, *folder.parents):
+        is_split = skip_splits and SPLIT.fullmatch(place.name)
+        if not is_split and place.name.lower() not in _CONTAINERS:
+            return place.name
+    return folder.name
 
 
 def with_annotators(draft: Draft, files: Sequence[Contents]) -> list[Contents]:
@@ -92,23 +98,30 @@ def _with_marks_signed(file: Contents, source: str) -> Contents:
 
 
 def clash(
-    subject: str, options: ImportOptions, files: tuple[Path, Path], line: int | None
+    subject: str,
+    options: ImportOptions,
+    files: tuple[Path, Path],
+    line: int | None,
+    advice: str = "",
 ) -> InputError:
     """Two files disagree. Where their names could tell two annotators apart, it is a question."""
-    depth = 1 if files[0].name != files[1].name else 2
+    endings = enumerate(zip(*(p.absolute().parts[::-1] for p in files), strict=False), start=1)
+    depth = next((depth for depth, (one, other) in endings if one != other), 2)
     first, second = (Path(*path.absolute().parts[-depth:]) for path in files)
     cause = f"{first} and {second} differ on {subject}"
     choices = []
     for source, title in _SOURCE_TITLES.items():
         people = [annotator_of(path, source) for path in files]
         is_new = source != "ending" or people != [path.stem for path in files]
+        if source != "folder" and any(path.is_dir() for path in files):
+            continue
         if people[0] != people[1] and is_new and source != options.annotator_from:
             label = f"{title}, such as {listed([people[0][:24]])}"
             choices.append(Choice(label, source, f"--annotator-from {source}"))
     if not choices:
         return InputError(cause, file=files[1], line=line)
     return ChoiceNeeded(
-        f"{cause}. If each file is one person's work, what names the annotators?",
+        f"{cause}. {advice}If each is one person's work, what names the annotators?",
         option="annotator_from",
         choices=choices,
         file=files[1],

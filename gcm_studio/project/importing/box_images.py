@@ -1,22 +1,28 @@
 """Pairs folders of labels with their images."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry, Pass
-from gcm_studio.formats.image_files import IMAGES
-from gcm_studio.formats.images import IMAGE_SUFFIXES
-from gcm_studio.formats.naming import counted, listed, path_parts
-from gcm_studio.formats.source import Source
+from gcm_studio.formats.naming import counted, listed, path_parts, quoted
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.formats.yolo import swapped
-from gcm_studio.project.importing.annotators import annotator_of
+from gcm_studio.project.importing.annotators import annotator_of, clash
 from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.label_pictures import (
+    Listing,
+    folder_of,
+    is_yolo,
+    pictures_of,
+    place_of,
+    stem_of,
+)
 from gcm_studio.project.importing.matching import match_names
-from gcm_studio.project.importing.pictures import add_pictures, link_to
+from gcm_studio.project.importing.pictures import add_pictures
 
 
 def with_data_set(paths: list[Path]) -> list[Path]:
@@ -33,40 +39,95 @@ def with_pictures(
     """Adds the images of folders of labels, and names each file of labels as its image's item.
 
     They are paired by place and not by name, since train/1.jpg and val/1.jpg are two images.
-    Labels in pixels need this only where a name comes twice.
+    Labels in pixels need this only where a name comes twice, or has an image already.
     """
-    folders = {f: f.boxes for f in files if f.boxes is not None and f.path.is_dir() and not f.items}
+    tables = {file: file.boxes for file in files if file.boxes is not None}
+    folders = {file: table for file, table in tables.items() if file.path.is_dir()}
     repeated = _repeated_names(folders, draft.options.annotator_from)
+    doubtful = _doubtful_stems(draft, tables)
     labels = {
         file: table
-        for file, table in folders.items()
-        if table.in_fractions or any(image.name in repeated for image in table.images)
+        for file, table in tables.items()
+        if is_yolo(file) or not doubtful.isdisjoint(map(stem_of, table.images))
     }
-    known = {_place(e.image): e for file in files for e in file.items if e.image is not None}
-    given = {_place(path) for path in named}
-    pairs = {file: _pictures_of(draft, file, known, given) for file in stoppable(labels)}
-    taken = {_place(e.image): e for own in pairs.values() for e in own.values() if e.image}
+    known = {place_of(e.image): e for file in files for e in file.items if e.image is not None}
+    given = {place_of(path) for path in named}
+    listing = Listing()
+    pairs = {file: pictures_of(draft, file, known, given, listing) for file in stoppable(labels)}
+    _ask_whose(draft, pairs)
+    taken = {place_of(e.image): e for own in pairs.values() for e in own.values() if e.image}
     add_pictures(draft, [Contents(path=project, items=list(taken.values()))], project, named)
-    linked = {item.image: item.name for item in draft.study.items.values()}
+    linked = _items_by_link(draft)
     dropped = taken.keys() | _drawn_over(draft, files, list(known))
     # Unlike commonpath, it takes folders on different drives.
-    shared = len(os.path.commonprefix([_place(file.path).parts for file in labels]))  # noqa: RUF071
+    shared = len(os.path.commonprefix([place_of(f.path).parts for f in labels if f in folders]))  # noqa: RUF071
     result = []
     for file in files:
         if (table := labels.get(file)) is not None:
             names = {
-                stem: linked.get(link_to(entry.image, project), entry.name)
+                stem: linked.get(draft.copies.link(entry.image), entry.name)
                 for stem, entry in pairs[file].items()
                 if entry.image
             }
-            if table.in_fractions:
+            if is_yolo(file):
                 folder = "/".join(_tail(file.path, shared))
-                unpaired = [image.name for image in table.images if _stem(image) not in names]
+                unpaired = [image.name for image in table.images if stem_of(image) not in names]
                 names |= {stem: f"{folder}/{stem}" for stem in unpaired if stem in repeated}
+            file = file.with_shapes_renamed(
+                {e.name: names.get(stem_of(e), e.name) for e in file.items}
+            )
             file = replace(file, boxes=_renamed(draft, table, names))
-        kept = [e for e in file.items if e.image is None or _place(e.image) not in dropped]
+        kept = [e for e in file.items if e.image is None or place_of(e.image) not in dropped]
         result.append(replace(file, items=kept))
     return result
+
+
+def _doubtful_stems(draft: Draft, tables: dict[Contents, BoxTable]) -> set[str]:
+    """Those that files in two folders use, and those of the project's pictures."""
+    homes = {file: folder_of(file) for file in tables}
+    uses = {(homes[file], stem_of(e)) for file, table in tables.items() for e in table.images}
+    twice = {stem for stem, number in Counter(stem for _, stem in uses).items() if number > 1}
+    return twice | {path_parts(item.name)[-1] for item in draft.study.items.values() if item.image}
+
+
+def _items_by_link(draft: Draft) -> dict[str, str]:
+    """Names of items. Specimens that share a picture are none of them that picture."""
+    items = draft.study.items.values()
+    uses = Counter(item.image for item in items)
+    return {item.image: item.name for item in items if uses[item.image] == 1}
+
+
+def _ask_whose(draft: Draft, pairs: dict[Contents, dict[str, ItemEntry]]) -> None:
+    """Under one name, the boxes on one person's copy of an image would replace the other's."""
+    if draft.options.annotator or draft.options.annotator_from:
+        return
+    users: defaultdict[str, list[tuple[Contents, str]]] = defaultdict(list)
+    for file, pictures in pairs.items():
+        assert file.boxes is not None
+        if not any(by.annotator for _, by in file.boxes.finished):
+            for stem, entry in pictures.items():
+                if entry.image:
+                    users[draft.copies.link(entry.image)].append((file, stem))
+    drawn = cache(_boxes_by_stem)
+    for (first, stem), *others in users.values():
+        for other, own in others:
+            is_copy = pairs[other][own].image != pairs[first][stem].image
+            if is_copy and drawn(first)[stem] != drawn(other)[own]:
+                paths = (first.path, other.path)
+                if len({annotator_of(path, "folder") for path in paths}) > 1:
+                    subject = f"the boxes of {quoted(pairs[first][stem].name)}"
+                    advice = "If one person drew them all, name that annotator (--annotator). "
+                    raise clash(subject, draft.options, paths, None, advice)
+
+
+def _boxes_by_stem(file: Contents) -> defaultdict[str, set[tuple[object, ...]]]:
+    assert file.boxes is not None
+    table, found = file.boxes, defaultdict(set)
+    for image, label, corners in zip(
+        table.image_index, table.class_index, table.corners, strict=True
+    ):
+        found[stem_of(table.images[image])].add((table.classes[label].name, *corners.tolist()))
+    return found
 
 
 def _repeated_names(folders: dict[Contents, BoxTable], annotator_from: str | None) -> set[str]:
@@ -78,65 +139,30 @@ def _repeated_names(folders: dict[Contents, BoxTable], annotator_from: str | Non
     return {name for (_, name), number in uses.items() if number > 1}
 
 
-def _place(path: Path) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100 - keeps links, which YOLO trees often are
-
-
-def _stem(image: ItemEntry) -> str:
-    return path_parts(image.name)[-1]
-
-
 def _tail(folder: Path, shared: int) -> list[str]:
     """The path of a folder's images, without the parts that all such folders share."""
-    parts = _place(folder).parts
+    parts = place_of(folder).parts
     own = list(parts[min(shared, len(parts) - 1) :])
     return swapped(own, "labels", "images") or own
 
 
-def _pictures_of(
-    draft: Draft, file: Contents, known: dict[Path, ItemEntry], given: set[Path]
-) -> dict[str, ItemEntry]:
-    """By stem. In an images/ tree, those with no file of labels count too: they show nothing."""
-    assert file.boxes is not None
-    folder, stems = _place(file.path), {_stem(image) for image in file.boxes.images}
-    parts = swapped(folder.parts, "labels", "images") if file.boxes.in_fractions else None
-    twin = Path(*parts) if parts and Path(*parts).is_dir() else folder
-    is_whole = twin != folder and not given.isdisjoint((folder, *folder.parents))
-    try:
-        paths = [path for path in sorted(twin.iterdir()) if path.suffix.lower() in IMAGE_SUFFIXES]
-    except OSError:
-        return {}
-    paths = [
-        path
-        for path in paths
-        if path.is_file() and not path.name.startswith(".")
-        if path.stem in stems or (is_whole and not (folder / f"{path.stem}.txt").exists())
-    ]
-    entries = [known[path] for path in paths if path in known]
-    if unread := [Source(path) for path in paths if path not in known]:
-        for found in IMAGES.read(unread):
-            entries += found.items
-            draft.warnings += [line for line in found.warnings if line not in draft.warnings]
-    return {_stem(entry): entry for entry in entries}
-
-
 def _renamed(draft: Draft, table: BoxTable, names: dict[str, str]) -> BoxTable:
-    stems = {_stem(image) for image in table.images}
+    stems = {stem_of(image) for image in table.images}
     blank = [name for stem, name in names.items() if stem not in stems]
     if blank:
         draft.warnings.append(
             f"With no file of labels, so taken to show no objects, as YOLO does: "
             f"{counted(len(blank), 'image')} ({listed(blank)})."
         )
-    images = [replace(image, name=names.get(_stem(image), image.name)) for image in table.images]
+    images = [replace(image, name=names.get(stem_of(image), image.name)) for image in table.images]
     images += map(ItemEntry, blank)
-    finished = [(place, Pass()) for place in range(len(images))]
+    finished = [*table.finished, *((at, Pass()) for at in range(len(table.images), len(images)))]
     return replace(table, images=images, finished=finished)
 
 
 def _drawn_over(draft: Draft, files: Sequence[Contents], pictures: list[Path]) -> set[Path]:
     """YOLO saves copies of the images, with its boxes drawn on, beside a run's labels folder."""
-    runs = [_place(file.path) for file in files if file.detections is not None]
+    runs = [place_of(file.path) for file in files if file.detections is not None]
     folders = {run.parent for run in runs if run.name == "labels"}
     beside = [path for path in pictures if path.parent in folders]
     found = match_names((path.name for path in beside), list(draft.study.items.values()))

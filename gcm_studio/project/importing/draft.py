@@ -4,6 +4,7 @@ import dataclasses
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -14,6 +15,7 @@ from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import BoxClass, Item, Key, Landmark, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
+from gcm_studio.project.importing.copies import Copies
 from gcm_studio.project.importing.matching import Named, NameIndex
 from gcm_studio.project.importing.options import ImportOptions
 
@@ -24,8 +26,9 @@ class Draft:
     """A study may come as thousands of files. What is done for each file goes by `items`,
     `landmarks` and `classes`, since each new `study` costs as much as the project is large."""
 
-    def __init__(self, before: Study, options: ImportOptions) -> None:
+    def __init__(self, before: Study, options: ImportOptions, project: Path) -> None:
         self.before = before
+        self.copies = Copies(project, (item.image for item in before.items.values()))
         self.items = NameIndex(before.items.values())
         self.landmarks = NameIndex(sorted(before.catalogue.all(Landmark), key=_precedence))
         self.classes = NameIndex(sorted(before.classes.values(), key=_precedence))

@@ -75,9 +75,11 @@ class ImageSearch:
         for written in filter(None, (entry.image_name, entry.name)):
             stem = _parts(written)[-1]
             images = self._imported.get(stem)
-            if not images and entry.image_name:
+            best = images and images.best(written, folder)
+            if not best and entry.image_name:
                 images = self._beside(folder, written).get(stem)
-            if best := images and images.best(written, folder):
+                best = images and images.best(written, folder)
+            if best:
                 try:
                     return ItemEntry(best.name, "", *image_size(best), best)
                 except InputError:

@@ -12,6 +12,7 @@ from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.naming import as_text, counted, listed, unused
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
+from gcm_studio.project.importing.copies import link_to
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
 
@@ -23,14 +24,17 @@ def add_pictures(
     entries = {e.image: e for file in files for e in file.items if e.image is not None}
     if not entries:
         return
-    links = {path: link_to(path, project) for path in stoppable(entries)}
+    links = {path: draft.copies.link(path) for path in stoppable(entries)}
+    firsts: dict[str, Path] = {}
+    for path, link in links.items():
+        firsts.setdefault(link, path)
     linked = {item.image for item in draft.study.items.values()}
-    names = _names([path for path in entries if links[path] not in linked])
+    names = _names([path for link, path in firsts.items() if link not in linked])
     found = draft.items.match(names.values())
     found |= _awaited(draft, names, project)
     joined: dict[Path, Item] = {}
     earlier = {item.image for item in draft.before.items.values()}
-    copies = sum(link in earlier for link in links.values())
+    copies = sum(link in earlier for link in firsts)
     for path, name in stoppable(list(names.items())):
         item = found.get(name)
         if item is None:
@@ -40,8 +44,15 @@ def add_pictures(
         elif filecmp.cmp((project / item.image).resolve(), path, shallow=False):
             copies += 1
             del names[path]
-    used = {path for path, link in links.items() if link in linked and link not in earlier}
-    strays = _strays(files, list(names.keys() - set(named)), used | set(joined))
+    in_use = (linked - earlier) | {links[path] for path in joined}
+    used = {path for path, link in links.items() if link in in_use}
+    beside_tables = _strays(files, list(links.keys() - set(named)), used)
+    wanted = {link for path, link in links.items() if path not in beside_tables}
+    strays = {path for path in names if links[path] not in wanted}
+    if twins := sum(
+        link not in earlier and link != link_to(path, project) for path, link in links.items()
+    ):
+        draft.summary.append(f"Identical to another of its name: {counted(twins, 'image')}.")
     new = _new_items(draft, {p: n for p, n in names.items() if p not in joined and p not in strays})
     _report(draft, {path: (item, entries[path]) for path, item in joined.items()}, copies, strays)
     draft.put(
@@ -68,15 +79,6 @@ def _awaited(draft: Draft, names: dict[Path, str], project: Path) -> dict[str, I
 def is_there(item: Item, project: Path) -> bool:
     """Resolved, as the project's folder may not exist yet. Unlike `Path`, it takes any name."""
     return bool(item.image) and os.path.isfile(os.path.realpath(project / item.image))  # noqa: PTH113
-
-
-def link_to(image: Path, project: Path) -> str:
-    """How `Item.image` names a file: relative to the project, unless it is on another drive."""
-    place = image.parent.resolve() / image.name
-    try:
-        return Path(os.path.relpath(place, project.resolve())).as_posix()
-    except ValueError:
-        return place.as_posix()
 
 
 def _names(paths: list[Path]) -> dict[Path, str]:

@@ -53,7 +53,10 @@ def plan_import(
     if not paths:
         raise StudioError("Choose the files or folders to import.")
     try:
-        return _plan(Draft(study, options or ImportOptions()), project_folder, with_data_set(paths))
+        project = Path(project_folder)
+        return _plan(
+            Draft(study, options or ImportOptions(), project), project, with_data_set(paths)
+        )
     except MemoryError:
         pass  # leaving the handler frees what was read
     raise InputError("there is not enough memory to import it", file=paths[0])
@@ -72,17 +75,17 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
         files = _with_a_run(files)
 
     files = with_class_names(draft, files, paths)
-    files = with_pictures(draft, files, Path(project_folder), paths)
+    files = with_pictures(draft, files, project_folder, paths)
 
     settled = settle_point_sets(draft, files)
     files = with_annotators(draft, settled)
-    files = add_specimens(draft, files, Path(project_folder))
+    files = add_specimens(draft, files, project_folder)
     add_curves(draft, files)
     add_marks(draft, files)
     sized = sized_in(files)
     add_boxes(draft, files, sized)
     draft.items_for([item for file in files for item in file.items if item.image is None])
-    add_pictures(draft, files, Path(project_folder), paths)
+    add_pictures(draft, files, project_folder, paths)
     add_runs(draft, files, sized)
 
     if draft.study.annotators != study.annotators:

@@ -1,6 +1,7 @@
 """What files of shapes say about their items: the image, the scale and the direction of y."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,16 +10,18 @@ from pathlib import Path, PurePosixPath
 from msgspec import structs
 
 from gcm_studio.formats.contents import Contents, ItemEntry
-from gcm_studio.formats.naming import counted, listed
+from gcm_studio.formats.naming import as_text, counted, listed, path_parts, unused
 from gcm_studio.formats.numbers import MILLIMETRES_IN
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
+from gcm_studio.project.importing.copies import file_key, link_to
 from gcm_studio.project.importing.directions import Directions, note_unstated
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.image_search import ImageSearch, file_name, is_image_name
-from gcm_studio.project.importing.pictures import is_there, link_to
+from gcm_studio.project.importing.pictures import is_there
 
 _SAME_SCALE = 1e-3  # relative; tpsDig rounds its scales to six decimals
+_NUMBER = re.compile(r" \([0-9]+\)$")  # that `unused` adds
 
 
 def add_specimens(draft: Draft, files: Sequence[Contents], project: Path) -> list[Contents]:
@@ -71,6 +74,10 @@ class _Items:
         images = {
             entry.name: self.search.find(entry, file.path.parent) for entry in stoppable(entries)
         }
+        apart = {entry.name: self._own_name(entry, images[entry.name]) for entry in entries}
+        file = file.with_shapes_renamed(apart)
+        entries = [replace(entry, name=apart[entry.name]) for entry in entries]
+        images = {apart[name]: image for name, image in images.items()}
         names = self._existing(file, entries, images)
         new = [entry for entry in entries if entry.name not in names]
         for name, id in (self.draft.items_for(new) if new else {}).items():
@@ -86,6 +93,30 @@ class _Items:
         file = replace(file, items=entries).with_shapes_renamed(names)
         self.marked |= {(mark.item, mark.annotator) for mark in file.marks}
         return file
+
+    def _own_name(self, entry: ItemEntry, image: ItemEntry | None) -> str:
+        """A specimen named after its picture gets a new item, if another picture has the name."""
+        if not entry.image_name or image is None or image.image is None:
+            return entry.name
+        is_group = entry.name.startswith(f"{image.name} ")  # as labelme's are named
+        if not is_group and path_parts(entry.name) != path_parts(image.name):
+            return entry.name
+        link = self.draft.copies.link(image.image)
+        for owner in self.by_image[link]:
+            if owner == entry.name or _NUMBER.sub("", owner).endswith(f"/{entry.name}"):
+                return owner
+        items = self.draft.items
+        found = items.match([entry.name]).get(entry.name)
+        other = found and self.by_name.get(found.name)
+        if not other or file_key(other.image) != file_key(link):
+            return entry.name
+        if other.name in self.by_image[link] or not is_there(other, self.project):
+            return entry.name
+        name = as_text(f"{image.image.resolve().parent.name}/{entry.name}")
+        name = unused(name, self.by_name)
+        self.by_name[name] = Item(unused(name, items.records), name, items.next_order)
+        self.draft.put([self.by_name[name]])
+        return name
 
     def _with_scale(self, item: Item, entry: ItemEntry, file: Contents) -> Item:
         """The first scale stands, unless the user names a unit to correct an earlier import."""
@@ -113,7 +144,7 @@ class _Items:
         found = self.draft.items.match(entry.name for entry in entries)
         names = {name: item.name for name, item in found.items()}
         links = {
-            name: link_to(image.image, self.project)
+            name: self.draft.copies.link(image.image)
             for name, image in images.items()
             if image and image.image
         }
@@ -133,7 +164,7 @@ class _Items:
             return item
         if image and image.image:
             link = link_to(image.image, self.project)
-            self.by_image[link].append(item.name)
+            self.by_image[self.draft.copies.link(image.image)].append(item.name)
             self.lost.pop(item.name, None)
             return structs.replace(item, image=link, width=image.width, height=image.height)
         if not item.image and is_image_name(entry.image_name):

@@ -1,0 +1,90 @@
+"""Which image files are copies of each other, as when each annotator has a folder of them."""
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from gcm_studio.formats.stopping import stoppable
+
+SPLIT = re.compile(r"(train|val|test)(?:id|idation|ing)?[0-9]*", re.IGNORECASE)
+"""The name of a folder that holds one part of a training set."""
+
+
+def link_to(image: Path, project: Path) -> str:
+    """How `Item.image` names a file: relative to the project, unless it is on another drive."""
+    place = image.parent.resolve() / image.name
+    try:
+        return Path(os.path.relpath(place, project.resolve())).as_posix()
+    except ValueError:
+        return place.as_posix()
+
+
+class Copies:
+    """Files of one name and the same bytes share the link of the first that was seen.
+
+    A file is read only if another has both its name and its size.
+    """
+
+    def __init__(self, project: Path, linked: Iterable[str]) -> None:
+        self._project = project
+        self._firsts = {link: link for link in linked if link}
+        self._groups: dict[tuple[object, ...], list[str]] = {}  # by name, then size, then digest
+        for link in self._firsts:
+            self._groups.setdefault((file_key(link),), []).append(link)
+
+    def link(self, image: Path) -> str:
+        own = link_to(image, self._project)
+        if own not in self._firsts:
+            group = self._group_of(own)
+            self._firsts[own] = next((each for each in group if _may_meet(each, own)), own)
+            if self._firsts[own] == own:
+                group.append(own)
+        return self._firsts[own]
+
+    def _group_of(self, link: str) -> list[str]:
+        key: tuple[object, ...] = (file_key(link),)
+        for trait in (self._size, self._digest):
+            if key not in self._groups:
+                break
+            for other in stoppable(self._groups[key]):
+                self._groups.setdefault((*key, trait(other)), []).append(other)
+            self._groups[key] = []
+            key = (*key, trait(link))
+        return self._groups.setdefault(key, [])
+
+    def _size(self, link: str) -> int | str:
+        """A file that cannot be read gives its link, and so is like no other."""
+        try:
+            path = (self._project / link).resolve()
+            return path.stat().st_size if path.is_file() else link
+        except (OSError, ValueError, RuntimeError):
+            return link
+
+    def _digest(self, link: str) -> bytes | str:
+        try:
+            with (self._project / link).resolve().open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+        except OSError:
+            return link
+
+
+def file_key(link: str) -> str:
+    """A file's name, however the system that copied it spells its case and accents."""
+    return unicodedata.normalize("NFC", PurePosixPath(link).name).casefold()
+
+
+def _may_meet(*links: str) -> bool:
+    """A data set that has one picture in two splits must still have both when it is exported.
+
+    >>> _may_meet("ann/val/a.png", "bob/val/a.png"), _may_meet("train/a.png", "val/a.png")
+    (True, False)
+    """
+    splits = set()
+    for link in links:
+        folders = reversed(PurePosixPath(link).parts[-3:-1])
+        if found := next(filter(None, map(SPLIT.fullmatch, folders)), None):
+            splits.add(found[1].lower())
+    return len(splits) < 2
