@@ -27,6 +27,7 @@ from gcm_studio.project.samples import find_sample, sample_project
 from gcm_studio.project.team import add_people
 from gcm_studio.ui.compare.grid_page import ShapesPage
 from gcm_studio.ui.dialogs.import_dialog import ImportDialog
+from gcm_studio.ui.memory import tend_memory
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.views.compare import Compare
 from gcm_studio.ui.views.evaluate import Evaluate
@@ -178,6 +179,8 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
 def main() -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     app = QApplication([])
+    collector = tend_memory()
+    collector.timer.setParent(app)
     FOLDER.mkdir(exist_ok=True)
     for name in sys.argv[1:] or SCENES:
         with tempfile.TemporaryDirectory() as home:

@@ -2,9 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
+
+from gcm_studio.ui.courier import call_in_window
 
 
 class Latest(QObject):
@@ -16,7 +18,6 @@ class Latest(QObject):
 
     done = Signal(object)
     failed = Signal(object)
-    _ended = Signal(object, object)
 
     def __init__(self, parent: QObject, *, catch: type[Exception] | None = None) -> None:
         super().__init__(parent)
@@ -24,7 +25,6 @@ class Latest(QObject):
         self._waiting: Callable[[], object] | None = None
         self._thread: threading.Thread | None = None
         self._wanted = False
-        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -55,8 +55,7 @@ class Latest(QObject):
             result = work()
         except Exception as raised:
             error = raised
-        with suppress(RuntimeError):  # the page was closed meanwhile
-            self._ended.emit(result, error)
+        call_in_window(self, partial(self._deliver, result, error))
 
     def _deliver(self, result: object, error: Exception | None) -> None:
         wanted, self._thread = self._wanted, None

@@ -1,6 +1,7 @@
 """What the parts of the window share: the project, and where the user is in it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar, cast
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -11,6 +12,7 @@ from gcm_studio.model.records import Box, BoxRuling, Finished, LandmarkMark, Lan
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.assignments import Turn, assignments_of
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.ui.courier import call_in_window
 from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.workers import Latest
 
@@ -57,7 +59,7 @@ class Workspace(QObject):
         self._list_turns()
         self._shared: dict[object, object] = {}
         project.listeners.append(self._announce)
-        project.store.on_save_state = self.save_state_changed.emit
+        project.store.on_save_state = partial(call_in_window, self, self.save_state_changed.emit)
         self._poller = Latest(self)
         self._poller.done.connect(project.take_in)
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)

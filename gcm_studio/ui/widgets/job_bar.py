@@ -4,13 +4,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from gcm_studio.errors import StudioError
+from gcm_studio.ui.courier import call_in_window
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, row
 from gcm_studio.ui.workers import Latest
 
@@ -27,7 +27,6 @@ class JobBar(QWidget):
     done = Signal(object)  # what the work returned
     failed = Signal(str)  # the message of a StudioError
     ended = Signal()  # before either of those, and on cancelling
-    _advanced = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,7 +41,6 @@ class JobBar(QWidget):
         self._worker = Latest(self, catch=Exception)
         self._worker.done.connect(self._finish)
         self._worker.failed.connect(self._fail)
-        self._advanced.connect(self._bar.setValue, Qt.ConnectionType.QueuedConnection)
         self.hide()
 
     def run(self, title: str, work: Callable[[Progress], object]) -> None:
@@ -68,8 +66,7 @@ class JobBar(QWidget):
                 raise CancelledError
             if (now := time.monotonic()) - last > _SECONDS_BETWEEN_REPORTS:
                 last = now
-                with suppress(RuntimeError):  # the bar was deleted meanwhile
-                    self._advanced.emit(round(share * _STEPS))
+                call_in_window(self, lambda: self._bar.setValue(round(share * _STEPS)))
 
         return report
 

@@ -1,0 +1,35 @@
+"""The one way from another thread to the window's."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
+
+
+class _Courier(QObject):
+    sent = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sent.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def _deliver(self, errand: Callable[[], None]) -> None:
+        errand()
+
+
+_COURIER = _Courier()
+
+
+def call_in_window(receiver: QObject, call: Callable[[], object]) -> None:
+    """Have the window's thread make a call soon, unless `receiver` is deleted by then.
+
+    Another thread must not emit the receiver's own signals: its deletion meanwhile would crash.
+    """
+
+    def errand() -> None:
+        if isValid(receiver):
+            call()
+
+    with suppress(RuntimeError):  # the program is ending
+        _COURIER.sent.emit(errand)
