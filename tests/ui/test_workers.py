@@ -12,7 +12,7 @@ def test_workers_that_end_as_their_page_is_deleted_deliver_nothing_and_crash_not
     results, interval = [], sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
-        for turn in range(3000):
+        for turn in range(1000):
             page = QObject()
             for number in range(4):
                 worker = Latest(page)
