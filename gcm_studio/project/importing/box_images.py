@@ -116,7 +116,7 @@ def _ask_whose(draft: Draft, pairs: dict[Contents, dict[str, ItemEntry]]) -> Non
                 paths = (first.path, other.path)
                 if len({annotator_of(path, "folder") for path in paths}) > 1:
                     subject = f"the boxes of {quoted(pairs[first][stem].name)}"
-                    advice = "If one person drew them all, name that annotator (--annotator). "
+                    advice = "If one person drew them all, name that annotator. "
                     raise clash(subject, draft.options, paths, None, advice)
 
 
