@@ -7,11 +7,9 @@ The window comes first, so that the peak of memory is its own.
 
 import contextlib
 import io
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,10 +18,15 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 
-from benchmarks.live_window import longest_pause, opened, report_pauses, seconds_until
+from benchmarks.live_window import (
+    longest_pause,
+    opened,
+    report_pauses,
+    scratch_folder,
+    seconds_until,
+)
 from benchmarks.real_sets import tools_folder
 from benchmarks.timing import Times, peak_megabytes
-from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.metrics.ap_protocols import Scoring
 from gcm_studio.metrics.box_errors import ERRORS
 from gcm_studio.model.change import Change
@@ -187,14 +190,13 @@ def live(project: OpenProject, rival: Hotcoco, window_waits: dict[str, float]) -
 
 def main() -> None:
     maker = tools_folder() / "make_box_workload.py"
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ[HOME_VARIABLE] = scratch
-        folder, run = Path(scratch), partial(subprocess.run, check=True, capture_output=True)
+    run = partial(subprocess.run, check=True, capture_output=True)
+    with scratch_folder() as folder:
         run([sys.executable, maker, folder])
         for name in ("window.gcm", "study.gcm"):
             files = (folder / "truth.json", folder / "detections.json")
             run([sys.executable, "-m", "gcm_studio", "import", folder / name, *files])
-        with opened(folder / "window.gcm", REVIEWER) as page:
+        with opened(folder / "window.gcm", REVIEWER, "mark_boxes") as page:
             waits = use_window(page)
         rival = Hotcoco(folder)
         from_cold(folder / "study.gcm", rival)

@@ -7,7 +7,6 @@ Set QT_SCALE_FACTOR=2 for a screen of twice the density. All marks are simulated
 
 import statistics
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +16,8 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
-from benchmarks.frames import Mouse, aftermath, blank_window
+from benchmarks.frames import Mouse, aftermath
+from benchmarks.live_window import blank_window, scratch_folder
 from benchmarks.timing import peak_megabytes
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
@@ -211,12 +211,12 @@ def pictures(window: MainWindow, folder: Path) -> None:
 
 def main() -> None:
     scenes = {scene.__name__: scene for scene in (pictures, boxes, curve)}
-    with tempfile.TemporaryDirectory() as name, blank_window(Path(name), YOU) as window:
+    with scratch_folder() as folder, blank_window(YOU) as window:
         colour = Image.fromarray(random.integers(0, 256, (400, 600, 3), dtype=np.uint8))
-        colour.resize((WIDTH, HEIGHT)).save(Path(name) / "colour.jpg")
+        colour.resize((WIDTH, HEIGHT)).save(folder / "colour.jpg")
         print(f"Shares of a 60 Hz frame at {window.devicePixelRatioF():g}x: median and worst")
         for scene in sys.argv[1:] or scenes:
-            scenes[scene](window, Path(name))
+            scenes[scene](window, folder)
 
 
 if __name__ == "__main__":

@@ -1,41 +1,19 @@
 """What a gesture costs the window's own thread, in 60 Hz frames of CPU time."""
 
-import contextlib
-import gc
-import os
 import time
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from benchmarks.live_window import FRAME
-from gcm_studio.locations import HOME_VARIABLE
-from gcm_studio.ui.window import MainWindow
+from benchmarks.live_window import FRAME, QUIET_SECONDS
 from gcm_studio.ui.workers import Latest
 
 Step = Callable[[], object]
 
-_QUIET_SECONDS = 0.35  # some work starts only after a pause between edits
 _NONE, _PLAIN = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
-
-
-@contextlib.contextmanager
-def blank_window(home: Path, annotator: str) -> Iterator[MainWindow]:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    os.environ[HOME_VARIABLE] = str(home)
-    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of having no screen
-    gc.disable()  # as in the program, which collects on a timer
-    application, window = QApplication([]), MainWindow(blank=True)
-    window.preferences.set("annotator", annotator)
-    window.resize(1400, 900)
-    window.show()
-    yield window
-    window.close()
-    application.quit()
 
 
 def frame(step: Step = lambda: None) -> float:
@@ -49,7 +27,7 @@ def frame(step: Step = lambda: None) -> float:
 def aftermath(window: QWidget) -> float:
     """The dearest turn of the event loop, until every worker has handed in its result."""
     dearest, busy = 0.0, time.perf_counter()
-    while time.perf_counter() - busy < _QUIET_SECONDS:
+    while time.perf_counter() - busy < QUIET_SECONDS:
         if any(worker.busy for worker in window.findChildren(Latest)):
             busy = time.perf_counter()
         dearest = max(dearest, frame())

@@ -3,21 +3,24 @@
 python -m benchmarks.gcm_scores [FOLDER OF reference.py]
 """
 
-import os
 import runpy
 import statistics
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.live_window import longest_pause, opened, report_pauses, seconds_until
+from benchmarks.live_window import (
+    longest_pause,
+    opened,
+    report_pauses,
+    scratch_folder,
+    seconds_until,
+)
 from benchmarks.real_sets import tools_folder
 from benchmarks.timing import Times
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve, Landmark, LandmarkMark, Record
 from gcm_studio.model.runs import Correspondence
@@ -155,15 +158,14 @@ def made(folder: Path, *, closed: bool) -> Path:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ[HOME_VARIABLE] = scratch
+    with scratch_folder() as scratch:
         for closed in (False, True):
             print("Closed curves" if closed else "Open curves", flush=True)
-            folder = made(Path(scratch) / f"{closed}.gcm", closed=closed)
+            folder = made(scratch / f"{closed}.gcm", closed=closed)
             with OpenProject.open(folder, PEOPLE[0]) as project:
                 reference = live(project)
             from_cold(closed=closed)
-        with opened(folder, PEOPLE[0]) as page:
+        with opened(folder, PEOPLE[0], "mark_landmarks") as page:
             wait = use_window(page)
         print(f"In the window, the reference's time over ours: {reference.clock / wait:.0f}")
 

@@ -1,22 +1,17 @@
 """How long a large import holds up the window, and how soon Cancel stops one near the limits."""
 
-import os
-import tempfile
 import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.importing import MANY, write
-from benchmarks.live_window import FRAME
+from benchmarks.live_window import FRAME, blank_window, scratch_folder
 from gcm_studio.formats import limits
-from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.dialogs.import_dialog import ImportDialog
-from gcm_studio.ui.preferences import Preferences
 from gcm_studio.ui.window import MainWindow
 
 
@@ -59,25 +54,14 @@ def cancel_after(window: MainWindow, path: Path, seconds: float) -> None:
 
 
 def main() -> None:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        os.environ[HOME_VARIABLE] = str(folder / "home")
-        application = QApplication([])
-        collector = GarbageCollector(interval=1.0)  # as in the program
-        collector.timer.setParent(application)
-        Preferences().set("annotator", "ann")
+    with scratch_folder() as folder, blank_window("ann") as window:
         OpenProject.create(folder / "study.gcm").close()
-        window = MainWindow()
-        window.show()
         window.open_project(folder / "study.gcm")
         rows = (f"s{n // 100},{n % 100},{n % 7}\n" for n in range(limits.LINES.most - 1))
         (folder / "vast.csv").write_text("shape,x,y\n" + "".join(rows))
         for seconds in (1, 5, 8):
             cancel_after(window, folder / "vast.csv", seconds)
         import_many(window, folder)
-        window.close()
-        application.quit()
 
 
 if __name__ == "__main__":

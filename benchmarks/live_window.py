@@ -4,6 +4,7 @@ import contextlib
 import gc
 import os
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -11,30 +12,47 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, SignalInstance
 from PySide6.QtWidgets import QApplication
 
+from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.ui.memory import tend_memory
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.window import MainWindow
 from gcm_studio.ui.workers import Latest
 
 FRAME = 1 / 60
-_QUIET_SECONDS = 0.35  # some work starts only after a pause between edits
+QUIET_SECONDS = 0.35  # some work starts only after a pause between edits
 
 
 @contextlib.contextmanager
-def opened(project: Path, annotator: str) -> Iterator[ProjectPage]:
+def scratch_folder() -> Iterator[Path]:
+    """Preferences and safety copies go there too, and not among the user's own."""
+    with tempfile.TemporaryDirectory() as name:
+        os.environ[HOME_VARIABLE] = name
+        yield Path(name)
+
+
+@contextlib.contextmanager
+def blank_window(annotator: str) -> Iterator[MainWindow]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application, window = QApplication([]), MainWindow()
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of having no screen
+    application, window = QApplication([]), MainWindow(blank=True)
     collector = tend_memory()  # as in the program
     window.preferences.set("annotator", annotator)
-    window.resize(1366, 768)
+    window.resize(1400, 900)
     window.show()
-    window.open_project(project)
-    assert window.page is not None
-    yield window.page
+    yield window
     window.close()
     application.quit()
     collector.timer.stop()
     gc.enable()
+
+
+@contextlib.contextmanager
+def opened(project: Path, annotator: str, view: str) -> Iterator[ProjectPage]:
+    with blank_window(annotator) as window:
+        window.open_project(project)
+        assert window.page is not None
+        window.page.show_view(view)
+        yield window.page
 
 
 def longest_pause(page: ProjectPage, step: Callable[[], object] = lambda: None) -> float:
@@ -44,7 +62,7 @@ def longest_pause(page: ProjectPage, step: Callable[[], object] = lambda: None) 
     """
     began, busy, longest = time.process_time(), time.perf_counter(), 0.0
     step()
-    while time.perf_counter() - busy < _QUIET_SECONDS:
+    while time.perf_counter() - busy < QUIET_SECONDS:
         QApplication.processEvents()
         longest = max(longest, time.process_time() - began)
         if any(worker.busy for worker in page.findChildren(Latest)):

@@ -6,6 +6,7 @@ Each project is opened in a process of its own. All marks are simulated.
 """
 
 import multiprocessing
+import os
 import statistics
 import sys
 import tempfile
@@ -19,9 +20,11 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from benchmarks.frames import Mouse, aftermath, blank_window, frame
+from benchmarks.frames import Mouse, aftermath, frame
+from benchmarks.live_window import blank_window
 from benchmarks.timing import peak_megabytes
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.model.records import (
     DEFAULT_CURVE,
     Box,
@@ -183,7 +186,8 @@ def give_out(page: ProjectPage) -> Figures:
 
 
 def measure(folder: Path) -> Figures:
-    with blank_window(folder, PEOPLE[0]) as window:
+    os.environ[HOME_VARIABLE] = str(folder)
+    with blank_window(PEOPLE[0]) as window:
         bare, began = peak_megabytes(), time.process_time()
         frame(partial(window.open_project, folder / "study.gcm"))
         figures = {"open to a usable window, s": time.process_time() - began}

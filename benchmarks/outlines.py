@@ -1,7 +1,5 @@
 """How long the Outline tab holds up the window, on a photograph of 24 megapixels."""
 
-import os
-import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
@@ -14,14 +12,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.canvas import HEIGHT, WIDTH
-from benchmarks.live_window import FRAME
-from gcm_studio.locations import HOME_VARIABLE
+from benchmarks.live_window import FRAME, blank_window, scratch_folder
 from gcm_studio.model.records import Item
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.tracing.shades import Threshold
 from gcm_studio.ui.project_page import ProjectPage
 from gcm_studio.ui.views.outline import Outline
-from gcm_studio.ui.window import MainWindow
 from gcm_studio.ui.workers import Latest
 
 CENTRE, RADIUS = np.array([WIDTH, HEIGHT]) / 2, 1500
@@ -96,19 +92,11 @@ def measure(page: ProjectPage) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        os.environ[HOME_VARIABLE] = folder
-        application, window = QApplication([]), MainWindow()
-        window.preferences.set("annotator", "you")
-        window.resize(1366, 768)
-        window.show()
-        window.open_project(make_project(Path(folder)))
+    with scratch_folder() as folder, blank_window("you") as window:
+        window.open_project(make_project(folder))
         assert window.page is not None
         QApplication.processEvents()
         measure(window.page)
-        window.close()
-        application.quit()
 
 
 if __name__ == "__main__":
