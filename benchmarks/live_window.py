@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, SignalInstance
+from PySide6.QtCore import QEventLoop, QLoggingCategory, SignalInstance
 from PySide6.QtWidgets import QApplication
 
 from gcm_studio.locations import HOME_VARIABLE
@@ -33,7 +33,7 @@ def scratch_folder() -> Iterator[Path]:
 @contextlib.contextmanager
 def blank_window(annotator: str) -> Iterator[MainWindow]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of having no screen
+    QLoggingCategory.setFilterRules("default.warning=false")  # of having no screen
     application, window = QApplication([]), MainWindow(blank=True)
     collector = tend_memory()  # as in the program
     window.preferences.set("annotator", annotator)
@@ -60,8 +60,9 @@ def longest_pause(page: ProjectPage, step: Callable[[], object] = lambda: None) 
 
     Every thread counts, since the window waits while another runs Python.
     """
-    began, busy, longest = time.process_time(), time.perf_counter(), 0.0
+    began, longest = time.process_time(), 0.0
     step()
+    busy = time.perf_counter()
     while time.perf_counter() - busy < QUIET_SECONDS:
         QApplication.processEvents()
         longest = max(longest, time.process_time() - began)

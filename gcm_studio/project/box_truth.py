@@ -15,6 +15,7 @@ from gcm_studio.metrics.box_consensus import (
 )
 from gcm_studio.model.records import Box, BoxRuling
 from gcm_studio.model.study import ItemData, Study
+from gcm_studio.right_of_way import giving_way
 
 _CROWDED = 100  # boxes on one image
 
@@ -93,7 +94,7 @@ _remembered_consensus = lru_cache(maxsize=4)(_consensus)
 
 
 def box_truths(study: Study) -> dict[str, BoxTruth]:
-    return {item: box_truth(study, item) for item in study.items}
+    return {item: box_truth(study, item) for item in giving_way(study.items)}
 
 
 def revised_truths(study: Study, earlier: Study) -> dict[str, BoxTruth]:

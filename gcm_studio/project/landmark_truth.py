@@ -12,6 +12,7 @@ from gcm_studio.metrics import consensus
 from gcm_studio.model.records import Landmark, LandmarkMark
 from gcm_studio.model.study import Catalogue, ItemData, Study
 from gcm_studio.project.landmark_rulings import as_ruled, overrides, rulings_in_force, slot_of
+from gcm_studio.right_of_way import giving_way
 
 _ROW = np.dtype(
     [
@@ -111,7 +112,7 @@ class LandmarkTruthCache:
         else:
             table = np.empty((len(items), len(study.landmarks)), _ROW)
             changed = {item: row for row, item in enumerate(items)}
-        for item, row in changed.items():
+        for item, row in giving_way(changed.items()):
             table[row] = self._row_of(study, item)
         table.flags.writeable = False
         columns = {name: table[name] for name in _ROW.names or ()}

@@ -10,6 +10,7 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.assignments import assignments_of, team_of
+from gcm_studio.right_of_way import giving_way
 
 _LONGEST_NAME = 80
 
@@ -30,7 +31,7 @@ def standings(study: Study, task: str) -> list[Standing]:
     """`task` is "landmarks" or "boxes"."""
     team = {name: Standing(name) for name in team_of(study)}
     listed = {name for item in study.items for name in study.data(item).assignments}
-    for item in study.items:
+    for item in giving_way(study.items):
         data = study.data(item)
         for name, own in data.assignments.items():
             team[name].given += len(own)

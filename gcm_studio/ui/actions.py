@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from gcm_studio.right_of_way import right_of_way
 from gcm_studio.ui.theme import icon
 from gcm_studio.ui.widgets.controls import menu_text
 
@@ -202,4 +203,5 @@ class Actions(QObject):
         return action
 
     def _trigger(self, command: str, _checked: bool = False) -> None:
-        self._handlers[command]()
+        with right_of_way():
+            self._handlers[command]()

@@ -6,6 +6,8 @@ from contextlib import suppress
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
+from gcm_studio.right_of_way import right_of_way
+
 
 class _Courier(QObject):
     sent = Signal(object)
@@ -15,7 +17,8 @@ class _Courier(QObject):
         self.sent.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def _deliver(self, errand: Callable[[], None]) -> None:
-        errand()
+        with right_of_way():
+            errand()
 
 
 _COURIER = _Courier()

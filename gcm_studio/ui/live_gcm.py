@@ -14,6 +14,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import ARCLENGTH
 from gcm_studio.project.gcm_scores import EuclideanScorer, GcmScorer, RunScore
 from gcm_studio.project.landmark_truth import LandmarkTruth, landmark_truth
+from gcm_studio.right_of_way import give_way
 from gcm_studio.ui.workers import Latest
 from gcm_studio.ui.workspace import Workspace
 
@@ -137,6 +138,7 @@ def snapshot_of(scorer: GcmScorer, study: Study, curve: str) -> Snapshot:
 
 def _score_chords(scorer: EuclideanScorer, score: RunScore, closed: threading.Event) -> _Euclidean:
     def stop_if_closed(_done: float) -> None:
+        give_way()
         if closed.is_set():
             raise CancelledError
 

@@ -17,6 +17,7 @@ from gcm_studio.project.assignments import team_of
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.packs.merging import returned_files
 from gcm_studio.project.packs.working import OpenedPack
+from gcm_studio.right_of_way import right_of_way
 from gcm_studio.storage.pack_folder import pack_label
 from gcm_studio.storage.parcel import PACK_SUFFIX, Label, is_parcel
 from gcm_studio.storage.store import is_project
@@ -308,7 +309,8 @@ class MainWindow(QMainWindow):
         if offered and isinstance(event, QKeyEvent) and self._belongs_to_focus(event.key()):
             event.accept()
             return True
-        return super().event(event)
+        with right_of_way():
+            return super().event(event)
 
     def _belongs_to_focus(self, key: int) -> bool:
         focus = self.focusWidget()

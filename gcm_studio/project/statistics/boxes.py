@@ -19,6 +19,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.box_truth import counting_annotators
 from gcm_studio.project.scales import length_unit
 from gcm_studio.project.statistics.landmarks import Spot, falling
+from gcm_studio.right_of_way import giving_way
 
 LOOSE, STRICT = 0.5, 0.75
 
@@ -84,7 +85,7 @@ def box_statistics(study: Study) -> BoxStatistics | None:
     meetings: list[_Meeting] = []
     groups: list[list[Box]] = []
     any_box = False
-    for item in study.items:
+    for item in giving_way(study.items):
         data = study.data(item)
         people = sorted(counting_annotators(data, study.catalogue.left_out))
         drawn = [

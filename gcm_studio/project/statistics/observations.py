@@ -13,6 +13,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences import arclength_run
 from gcm_studio.project.landmark_truth import counted_marks
 from gcm_studio.project.scales import length_unit
+from gcm_studio.right_of_way import giving_way
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ def observe(study: Study) -> Observations:
     places, points = [np.empty(0, np.complex128)], [np.empty(0, np.complex128)]
     along, proposals = np.zeros(len(columns), dtype=np.bool_), 0
     backward, mirrored = _readings(study)
-    for row, item in enumerate(study.items):
+    for row, item in enumerate(giving_way(study.items)):
         data = study.data(item)
         placed = [mark for mark in counted_marks(data, study.catalogue) if mark.point is not None]
         own = [mark for mark in placed if mark.origin != "proposal"]

@@ -11,6 +11,7 @@ from gcm_studio.project.suspects.boxes import box_suspects
 from gcm_studio.project.suspects.landmarks import landmark_suspects
 from gcm_studio.project.suspects.passes import read_passes
 from gcm_studio.project.suspects.suspect import Suspect
+from gcm_studio.right_of_way import giving_way
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ class _ByItem(Generic[T]):
         self._known: dict[str, tuple[tuple[ItemData, Catalogue], T]] = {}
 
     def of(self, study: Study) -> Iterator[T]:
-        for item in study.items:
+        for item in giving_way(study.items):
             inputs = (study.data(item), study.catalogue)
             if item not in self._known or self._known[item][0] != inputs:
                 self._known[item] = (inputs, self._read(study, item))

@@ -11,6 +11,7 @@ from gcm_studio.project.suspects.order import out_of_order
 from gcm_studio.project.suspects.passes import Passes
 from gcm_studio.project.suspects.suspect import Kind, Suspect
 from gcm_studio.project.suspects.yardstick import Measured, measure
+from gcm_studio.right_of_way import giving_way
 
 _SWAP_GAIN = 2.5  # a swap must bring the two marks this many times closer
 _CLEARED = 2.0  # of two marks that differ, one that fits the shape this many times better is right
@@ -19,8 +20,8 @@ _CLEARED = 2.0  # of two marks that differ, one that fits the shape this many ti
 def landmark_suspects(study: Study, items: Sequence[Passes]) -> list[Suspect]:
     sided = any(landmark.pair for landmark in study.landmarks.values())
     measured = measure(items, mirrors=not sided)
-    checks = [_Check(study, *both) for both in zip(items, measured, strict=True)]
-    found = [suspect for check in checks for suspect in check.suspects()]
+    checks = [_Check(study, *both) for both in giving_way(zip(items, measured, strict=True))]
+    found = [suspect for check in giving_way(checks) for suspect in check.suspects()]
     for name in study.curve_names:
         on_it = np.array([landmark.curve == name for landmark in study.landmarks.values()])
         for closed in (False, True):

@@ -16,6 +16,7 @@ from gcm_studio.metrics.robust import (
     typical_shape,
 )
 from gcm_studio.project.suspects.passes import Passes
+from gcm_studio.right_of_way import giving_way
 
 _USUAL_GAPS = 4.0  # the limit, from the median
 _OF_TWO = 1.25  # times that, between two marks: both of them scatter
@@ -46,7 +47,7 @@ def measure(items: Sequence[Passes], *, mirrors: bool) -> list[Measured]:
     gap = _usual(np.vstack([one.gaps / (one.size or unit) for one in items]))
     shapes, misfit = _fit_shapes(items, mirrors)
     measured = []
-    for one, shape in zip(items, shapes, strict=True):
+    for one, shape in giving_way(zip(items, shapes, strict=True)):
         count, points = one.count, one.points
         usual = gap * (one.size or unit)
         if count.max() >= _CROWD:

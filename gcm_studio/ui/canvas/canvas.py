@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.right_of_way import right_of_way
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.image_notice import ImageNotice
 from gcm_studio.ui.canvas.loupe import paint_layers, paint_loupe
@@ -256,7 +257,8 @@ class Canvas(QWidget):
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
             self.zoom(1 + event.value(), _pixel(event))
             return True
-        return super().event(event)
+        with right_of_way():
+            return super().event(event)
 
     def _pointer(self, event: QMouseEvent) -> Pointer:
         return Pointer(_pixel(event), self.viewport, event.modifiers())

@@ -10,6 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from gcm_studio.errors import StudioError
+from gcm_studio.right_of_way import give_way
 from gcm_studio.ui.courier import call_in_window
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, row
 from gcm_studio.ui.workers import Latest
@@ -62,6 +63,7 @@ class JobBar(QWidget):
 
         def report(share: float) -> None:
             nonlocal last
+            give_way()
             if stop.is_set():
                 raise CancelledError
             if (now := time.monotonic()) - last > _SECONDS_BETWEEN_REPORTS:
