@@ -42,7 +42,7 @@ def audit(
 ) -> None:
     """Sort a detector's errors by kind, compare two runs, and export corrected labels."""
     from gcm_studio.project.audit_summary import summarise_audit
-    from gcm_studio.project.box_corrections import changes_path, export_corrections
+    from gcm_studio.project.exporting.corrected_labels import changes_path, export_corrections
 
     if format and export is None:
         raise StudioError("--format is that of the corrected labels. Add --export OUT.")

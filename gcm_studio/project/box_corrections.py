@@ -1,20 +1,13 @@
-"""The labels before any ruling, what the rulings changed, and the export of both."""
+"""The labels before any ruling, and what the rulings changed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from gcm_studio.errors import StudioError
-from gcm_studio.formats.headers import CORNERS
-from gcm_studio.formats.table_writing import table_bytes
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.box_consensus import TrueBox
 from gcm_studio.model.study import Study
 from gcm_studio.project.box_scores import BoxScores, score_boxes
 from gcm_studio.project.box_truth import box_truth
-from gcm_studio.project.exporting import ExportFormat, export, export_choices
-from gcm_studio.storage.atomic import replace_file
-from gcm_studio.storage.folder import reason
 
 
 @dataclass(frozen=True)
@@ -123,42 +116,3 @@ def _correction(
         reviewer="; ".join(dict.fromkeys(ruling.reviewer for ruling in rulings)),
         reason="; ".join(dict.fromkeys(ruling.reason for ruling in rulings if ruling.reason)),
     )
-
-
-def label_formats(study: Study) -> tuple[ExportFormat, ...]:
-    """The formats for the corrected labels, the likeliest first; none if there are no boxes."""
-    choices = (c for c in export_choices(study) if (c.what, c.kind) == ("consensus", "boxes"))
-    formats, came_as = next((choice.formats for choice in choices), ()), _source_format(study)
-    return tuple(sorted(formats, key=lambda each: each.name != came_as))
-
-
-def _source_format(study: Study) -> str:
-    """COCO numbers its images, and YOLO only its classes. The other formats leave no trace."""
-    if any(item.source_id.isdecimal() for item in study.items.values()):
-        return "coco"
-    return "yolo" if any(label.source_id.isdecimal() for label in study.classes.values()) else ""
-
-
-def changes_path(out: Path) -> Path:
-    """Beside the labels and never among them, where a training script would trip on it."""
-    out = out.resolve()
-    return out.parent / f"{out.stem}_changes.csv"
-
-
-def export_corrections(study: Study, out: Path, format: str | None = None) -> list[str]:
-    """Write the whole corrected label set and the list of changes. Returns warnings."""
-    warnings = export(study, out, "consensus", format=format, kind="boxes")
-    changes = corrections(study)
-    columns: dict[str, list[str | float | None]] = {}
-    for field in ("image", "change", "old_class", "new_class"):
-        columns[field] = [getattr(change, field) for change in changes]
-    for side in ("old", "new"):
-        boxes = [getattr(change, f"{side}_box") or (None,) * 4 for change in changes]
-        columns |= {f"{side}_{edge}": [box[n] for box in boxes] for n, edge in enumerate(CORNERS)}
-    for field in ("old_flags", "new_flags", "reviewer", "reason"):
-        columns[field] = [getattr(change, field) for change in changes]
-    try:
-        replace_file(changes_path(out), table_bytes(columns))
-    except OSError as error:
-        raise StudioError(f"{changes_path(out)} cannot be written: {reason(error)}.") from error
-    return warnings

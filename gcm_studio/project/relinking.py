@@ -17,7 +17,7 @@ from gcm_studio.formats.naming import counted
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item
 from gcm_studio.model.study import Study
-from gcm_studio.project.importing.copies import link_to
+from gcm_studio.project.image_links import link_to
 
 Progress = Callable[[float], None]
 

@@ -12,7 +12,6 @@ from gcm_studio.locations import bundled, projects_folder
 from gcm_studio.model.records import Record, new_id
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
-from gcm_studio.project.importing import ImportOptions, plan_import
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.sample_about import About
 from gcm_studio.storage.identity import is_project, safety_copies
@@ -82,6 +81,8 @@ def sample_project(sample: Sample) -> Path:
 
 
 def _build(sample: Sample, folder: Path) -> None:
+    from gcm_studio.project.importing import ImportOptions, plan_import
+
     records: dict[object, Record] = {}
     runs: list[Run] = []
     study = Study()

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -129,3 +131,11 @@ def test_a_missing_image_leaves_the_item_usable(launch, make_project):
     user.settle()
     user.click(12, 20)
     assert marks(user)["L0"].point == pytest.approx((12, 20))
+
+
+def test_the_first_views_load_no_readers_and_no_scipy():
+    views = [f"gcm_studio.ui.views.{view}" for view in ("mark_landmarks", "mark_boxes", "evaluate")]
+    modules = ", ".join(["sys", "gcm_studio.ui.app", "gcm_studio.ui.start_page", *views])
+    script = f"import {modules}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"gcm_studio.formats.registry", "scipy", "matplotlib", "typer"}.isdisjoint(loaded)

@@ -1,25 +1,16 @@
 """Which image files are copies of each other, as when each annotator has a folder of them."""
 
 import hashlib
-import os
 import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from gcm_studio.formats.stopping import stoppable
+from gcm_studio.project.image_links import link_to
 
 SPLIT = re.compile(r"(train|val|test)(?:id|idation|ing)?[0-9]*", re.IGNORECASE)
 """The name of a folder that holds one part of a training set."""
-
-
-def link_to(image: Path, project: Path) -> str:
-    """How `Item.image` names a file: relative to the project, unless it is on another drive."""
-    place = image.parent.resolve() / image.name
-    try:
-        return Path(os.path.relpath(place, project.resolve())).as_posix()
-    except ValueError:
-        return place.as_posix()
 
 
 class Copies:

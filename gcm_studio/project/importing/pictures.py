@@ -12,7 +12,7 @@ from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.naming import as_text, counted, listed, unused
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
-from gcm_studio.project.importing.copies import link_to
+from gcm_studio.project.image_links import link_to
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
 

@@ -14,7 +14,8 @@ from gcm_studio.formats.naming import as_text, counted, listed, path_parts, unus
 from gcm_studio.formats.numbers import MILLIMETRES_IN
 from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
-from gcm_studio.project.importing.copies import file_key, link_to
+from gcm_studio.project.image_links import link_to
+from gcm_studio.project.importing.copies import file_key
 from gcm_studio.project.importing.directions import Directions, note_unstated
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.image_search import ImageSearch, file_name, is_image_name

@@ -7,13 +7,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.formats.naming import counted
-from gcm_studio.project.box_corrections import (
-    Correction,
-    changes_path,
-    corrections,
-    export_corrections,
-)
+from gcm_studio.project.box_corrections import Correction, corrections
 from gcm_studio.project.exporting import ExportFormat
+from gcm_studio.project.exporting.corrected_labels import changes_path, export_corrections
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.dialogs.writing import Writing, WritingDialog
 from gcm_studio.ui.widgets.controls import boxed, column, label

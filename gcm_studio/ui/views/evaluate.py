@@ -14,7 +14,6 @@ from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.box_consensus import TrueBox
 from gcm_studio.project.box_acceptance import Acceptance, accept_detection
 from gcm_studio.project.box_cases import Cases
-from gcm_studio.project.box_corrections import label_formats
 from gcm_studio.project.box_findings import (
     Finding,
     FindingsCache,
@@ -35,7 +34,6 @@ from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
 from gcm_studio.ui.canvas.box_layer import BoxLayer
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.dialogs.corrections import CorrectionsDialog
 from gcm_studio.ui.panels.map_panel import MapPanel
 from gcm_studio.ui.panels.ranked_detections import RankedDetections
 from gcm_studio.ui.views.truth_view import TruthView
@@ -300,6 +298,9 @@ class Evaluate(TruthView):
         return Prompt(self._lit[-1].tag, f"{hint} Esc shows every box.")
 
     def _export_corrections(self) -> None:
+        from gcm_studio.project.exporting.corrected_labels import label_formats
+        from gcm_studio.ui.dialogs.corrections import CorrectionsDialog
+
         if formats := label_formats(self.workspace.study):
             CorrectionsDialog(self.panel.window(), self.workspace.project, formats).open()
         else:
