@@ -30,11 +30,11 @@ def until_ready() -> int:
         QApplication.processEvents()
         if usable is None and window.windowHandle().isExposed():
             window.repaint()
-            usable = time.process_time()
+            usable = {"usable": time.process_time(), "at": time.time()}
     faults = [message.text.text() for message in window.findChildren(Message)]
     package = str(Path(gcm_studio.__file__).parent)
     seen = {"title": window.windowTitle(), "faults": faults, "package": package}
-    print(json.dumps({**seen, "usable": usable, "scored": time.process_time()}), flush=True)
+    print(json.dumps({**seen, **usable, "scored": time.process_time()}), flush=True)
     window.close()
     return 0
 
