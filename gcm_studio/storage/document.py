@@ -13,6 +13,8 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from gcm_studio.storage.ending import uses_hdf5
+
 FORMAT = 1
 MAX_FILE_BYTES = 2**30
 MAX_MEMBERS = 5_000  # groups and datasets in one file
@@ -40,6 +42,7 @@ class Document:
     tables: Mapping[str, Table] = field(default_factory=dict)
 
 
+@uses_hdf5()
 def to_bytes(document: Document) -> bytes:
     buffer = io.BytesIO()
     with h5py.File(buffer, "w", libver=("v110", "v110")) as file:
@@ -66,6 +69,7 @@ def read_bytes(path: Path) -> bytes:
     return path.read_bytes()
 
 
+@uses_hdf5()
 def from_bytes(content: bytes) -> Document:
     """Raises BadContent for all that is damaged, too large or not self-contained."""
     try:

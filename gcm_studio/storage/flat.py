@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gcm_studio.errors import StudioError
 from gcm_studio.storage.atomic import replace_file
+from gcm_studio.storage.ending import uses_hdf5
 from gcm_studio.storage.folder import reason
 
 Column = Sequence[Any] | NDArray[Any]
@@ -24,6 +25,15 @@ def write_flat(
     Text becomes UTF-8 strings, truth values become bytes of 0 or 1, and None becomes "" among
     text and NaN among numbers. An empty column is of floats unless it is a typed array.
     """
+    content = _to_bytes(tables, attributes)
+    try:
+        replace_file(path, content)
+    except OSError as error:
+        raise StudioError(f"{path} cannot be written: {reason(error)}.") from error
+
+
+@uses_hdf5()
+def _to_bytes(tables: Mapping[str, Mapping[str, Column]], attributes: Mapping[str, str]) -> bytes:
     buffer = io.BytesIO()
     # The HDF5 1.8 file format is the newest that every MATLAB release reads.
     with h5py.File(buffer, "w", libver=("earliest", "v108")) as file:
@@ -35,10 +45,7 @@ def write_flat(
             group = file.create_group(table)
             for name, values in columns.items():
                 group.create_dataset(name, data=_plain(values))
-    try:
-        replace_file(path, buffer.getvalue())
-    except OSError as error:
-        raise StudioError(f"{path} cannot be written: {reason(error)}.") from error
+    return buffer.getvalue()
 
 
 def _plain(values: Column) -> NDArray[Any]:
