@@ -152,8 +152,8 @@ def test_landmarks_are_placed_and_dragged_with_no_mouse(launch, make_project):
     viewport, start = user.page.canvas.viewport, user.page.pointer.pixel
     assert marks(user)["L0"].position == pytest.approx(viewport.to_item(start)[0] / 400)
     assert user.workspace.landmark == "L1"
-    while viewport.to_item(user.page.pointer.pixel)[1] > 0:
-        user.press("Shift+Up")
+    far, near = divmod(round(start[1] - viewport.to_screen((0, 0))[1]), 10)
+    user.press(*["Shift+Up"] * far, *["Up"] * near)
     user.press("Space", *["Shift+Right"] * 5, "Space")
     assert marks(user)["L0"].position == pytest.approx(viewport.to_item(start + 50)[0] / 400)
     user.press("Esc", "Left")
