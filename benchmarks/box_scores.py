@@ -27,16 +27,16 @@ from benchmarks.live_window import (
 )
 from benchmarks.real_sets import tools_folder
 from benchmarks.timing import Times, peak_megabytes
-from gcm_studio.metrics.ap_protocols import Scoring
-from gcm_studio.metrics.box_errors import ERRORS
+from gcm_studio.metrics.detections.ap_metrics import Scoring
+from gcm_studio.metrics.detections.error_kinds import ERRORS
 from gcm_studio.model.change import Change
 from gcm_studio.model.runs import Detections
-from gcm_studio.project import box_changes
-from gcm_studio.project.box_cases import Selection
-from gcm_studio.project.box_scores import BoxScorer, BoxScores, score_boxes
+from gcm_studio.project.audit.cases import Selection
+from gcm_studio.project.boxes import box_changes
+from gcm_studio.project.detections.scores import BoxScorer, BoxScores, score_boxes
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.project_page import ProjectPage
-from gcm_studio.ui.views.evaluate import Evaluate
+from gcm_studio.ui.compare.detections.compare_view import CompareDetections
+from gcm_studio.ui.shell.project_page import ProjectPage
 
 EDITS = ("added", "moved", "relabelled", "deleted")
 REVIEWER = "you"
@@ -87,7 +87,7 @@ def use_window(page: ProjectPage) -> dict[str, float]:
     print("The window's longest pause, in 60 Hz frames: median and worst")
     report_pauses(page, "Open Evaluate", [partial(page.show_view, "evaluate")])
     view = page.view
-    assert isinstance(view, Evaluate)
+    assert isinstance(view, CompareDetections)
     panel, waits = view.panel, {}
 
     def edit(kind: str = "moved") -> Callable[[], None]:

@@ -33,14 +33,14 @@ from gcm_studio.model.records import (
     Record,
 )
 from gcm_studio.model.runs import Detections, Run
-from gcm_studio.project.marking import Marking
+from gcm_studio.project.landmarks.marking import Marking
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.canvas.pictures import Pictures
-from gcm_studio.ui.canvas.tone import Tone
-from gcm_studio.ui.project_page import ProjectPage
-from gcm_studio.ui.views.box_view import BoxView
-from gcm_studio.ui.views.outline import Outline
-from gcm_studio.ui.window import MainWindow
+from gcm_studio.ui.boxes.box_view import BoxView
+from gcm_studio.ui.images.contrast import Tone
+from gcm_studio.ui.images.loader import Pictures
+from gcm_studio.ui.outlines.outline_view import OutlineView
+from gcm_studio.ui.shell.project_page import ProjectPage
+from gcm_studio.ui.shell.window import MainWindow
 
 WIDTH, HEIGHT = 6000, 4000
 BOXES, VERTICES, LANDMARKS, IMAGES = 2000, 16_000, 20, 14
@@ -164,7 +164,7 @@ def curve(window: MainWindow, folder: Path) -> None:
     for view in ("mark_landmarks", "review_landmarks", "outline"):
         page.show_view(view)
         aftermath(page)
-        if isinstance(page.view, Outline):
+        if isinstance(page.view, OutlineView):
             page.view.use("pull")
         tally = Tally()
         hover(page, tally)

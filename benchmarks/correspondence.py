@@ -17,7 +17,7 @@ from benchmarks.timing import cpu_seconds, peak_megabytes
 from gcm_studio.correspondence.method import Options, Problem
 from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.project.curve_sets import choose_curve, curves_named
+from gcm_studio.project.correspondences.curve_sets import choose_curve, curves_named
 
 PATIENCE = 200
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.live_window import FRAME, QUIET_SECONDS
-from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.core.workers import Latest
 
 Step = Callable[[], object]
 

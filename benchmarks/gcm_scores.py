@@ -25,11 +25,11 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve, Landmark, LandmarkMark, Record
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.gcm_scores import GcmScorer
-from gcm_studio.project.marking import Marking
+from gcm_studio.project.gcm.scores import GcmScorer
+from gcm_studio.project.landmarks.marking import Marking
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.live_gcm import LiveGcm, snapshot_of
-from gcm_studio.ui.project_page import ProjectPage
+from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm, snapshot_of
+from gcm_studio.ui.shell.project_page import ProjectPage
 
 SHAPES, LANDMARKS, VERTICES, POINTS = 2000, 20, 200, 128
 PEOPLE = ("a", "b", "c", "d", "e")

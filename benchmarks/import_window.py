@@ -11,8 +11,8 @@ from benchmarks.importing import MANY, write
 from benchmarks.live_window import FRAME, blank_window, scratch_folder
 from gcm_studio.formats import limits
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.dialogs.import_dialog import ImportDialog
-from gcm_studio.ui.window import MainWindow
+from gcm_studio.ui.importing.import_dialog import ImportDialog
+from gcm_studio.ui.shell.window import MainWindow
 
 
 def longest_pause(busy: Callable[[], bool]) -> float:

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from gcm_studio.project.samples import find_sample, sample_project
+from gcm_studio.project.samples.catalogue import find_sample, sample_project
 
 FIRST_WINDOW = str(Path(__file__).resolve().parents[1] / "scripts" / "first_window.py")
 ROUNDS = 10

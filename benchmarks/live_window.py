@@ -13,10 +13,10 @@ from PySide6.QtCore import QEventLoop, QLoggingCategory, SignalInstance
 from PySide6.QtWidgets import QApplication
 
 from gcm_studio.locations import HOME_VARIABLE
-from gcm_studio.ui.memory import tend_memory
-from gcm_studio.ui.project_page import ProjectPage
-from gcm_studio.ui.window import MainWindow
-from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.core.memory import tend_memory
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.shell.project_page import ProjectPage
+from gcm_studio.ui.shell.window import MainWindow
 
 FRAME = 1 / 60
 QUIET_SECONDS = 0.35  # some work starts only after a pause between edits

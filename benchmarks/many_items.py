@@ -38,12 +38,12 @@ from gcm_studio.model.records import (
 )
 from gcm_studio.model.runs import Correspondence, Detections, Proposals
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.proposing.propagation import propagate
-from gcm_studio.project.team import add_people
-from gcm_studio.ui.dialogs.give_out import GiveOutDialog
-from gcm_studio.ui.project_page import ProjectPage
-from gcm_studio.ui.views.propose import Propose
-from gcm_studio.ui.views.registry import tabs_of
+from gcm_studio.project.proposals.propagation import propagate
+from gcm_studio.project.team.members import add_people
+from gcm_studio.ui.proposals.propose_view import ProposeView
+from gcm_studio.ui.shell.project_page import ProjectPage
+from gcm_studio.ui.shell.views import tabs_of
+from gcm_studio.ui.team.assign_dialog import GiveOutDialog
 
 FEW, MANY = 1000, 10_000
 PEOPLE = ("you", "other")
@@ -158,7 +158,7 @@ def use_tab(page: ProjectPage, title: str, view: str) -> Figures:
 
 def review_proposals(page: ProjectPage) -> Figures:
     figures = use_tab(page, "Propose", "propose")
-    assert isinstance(page.view, Propose)
+    assert isinstance(page.view, ProposeView)
     handlers, queue = page.handlers(), page.view.live.queue
     accepts = [frame(handlers["confirm"]) for _ in range(ROUNDS)]
     figures["Propose: accept a shape"] = statistics.median(accepts)

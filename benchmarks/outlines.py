@@ -15,10 +15,10 @@ from benchmarks.canvas import HEIGHT, WIDTH
 from benchmarks.live_window import FRAME, blank_window, scratch_folder
 from gcm_studio.model.records import Item
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.tracing.shades import Threshold
-from gcm_studio.ui.project_page import ProjectPage
-from gcm_studio.ui.views.outline import Outline
-from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.outlines.outline_view import OutlineView
+from gcm_studio.ui.shell.project_page import ProjectPage
+from gcm_studio.vision.outlines.thresholding import Threshold
 
 CENTRE, RADIUS = np.array([WIDTH, HEIGHT]) / 2, 1500
 LEFT = Qt.MouseButton.LeftButton
@@ -66,7 +66,7 @@ def measure(page: ProjectPage) -> None:
     print("In 60 Hz frames: until a step is done, and the window's longest pause")
     report(page, "Open the picture", partial(page.show_view, "outline"))
     view = page.view
-    assert isinstance(view, Outline)
+    assert isinstance(view, OutlineView)
     slide = [partial(view.threshold.level.setValue, level) for level in range(300, 700, 20)]
     report(page, "Move the level", *slide)
     report(page, "Outline all", view.batch.go.click)

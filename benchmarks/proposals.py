@@ -15,12 +15,12 @@ from benchmarks.timing import cpu_seconds
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project import curve_sets
-from gcm_studio.project.curve_sets import choose_curve, curves_named
-from gcm_studio.project.proposing import seed_choice
-from gcm_studio.project.proposing.accepting import accept
-from gcm_studio.project.proposing.propagation import follow, propagate
-from gcm_studio.project.proposing.proposals import ItemProposals
+from gcm_studio.project.correspondences import curve_sets
+from gcm_studio.project.correspondences.curve_sets import choose_curve, curves_named
+from gcm_studio.project.proposals import seed_choice
+from gcm_studio.project.proposals.accepting import accept
+from gcm_studio.project.proposals.propagation import follow, propagate
+from gcm_studio.project.proposals.proposals import ItemProposals
 
 TOLERANCE = 0.01
 

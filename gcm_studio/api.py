@@ -9,28 +9,28 @@ from pathlib import Path
 from typing import Any
 
 from gcm_studio.correspondence.method import Options
+from gcm_studio.correspondence.proposals.curve_model import DEFAULT_FINDER
 from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
-from gcm_studio.correspondence.seeded.curve_model import DEFAULT_FINDER
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH
-from gcm_studio.project.corresponding import (
+from gcm_studio.project.analysis.summary import as_plain, statistics_of
+from gcm_studio.project.correspondences.corresponding import (
     Request,
     check_run_name,
     correspond,
     remarks_on,
     unheeded_options,
 )
+from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.project.correspondences.user_method import OwnFunction, own_method
+from gcm_studio.project.detections.map_summary import summarise_map
 from gcm_studio.project.exporting import export
 from gcm_studio.project.exporting.contents import landmark_names
-from gcm_studio.project.gcm_summary import gcm_summary, with_sigma
+from gcm_studio.project.gcm.summary import gcm_summary, with_sigma
 from gcm_studio.project.importing import ImportOptions, import_into
-from gcm_studio.project.map_summary import summarise_map
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.own_method import OwnFunction, own_method
-from gcm_studio.project.proposing import propagation
-from gcm_studio.project.proposing.seed_choice import items_named
-from gcm_studio.project.statistics.summary import as_plain, statistics_of
+from gcm_studio.project.proposals import propagation
+from gcm_studio.project.proposals.seed_choice import items_named
 from gcm_studio.project.study_summary import count_contents
 
 StrPath = str | os.PathLike[str]

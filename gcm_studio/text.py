@@ -1,11 +1,9 @@
-"""Names from files: telling them apart, and listing them in messages."""
+"""Users' names as text: making them distinct, and quoting, listing and counting them."""
 
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from itertools import count
-
-from gcm_studio.formats.images import IMAGE_SUFFIXES
 
 _QUOTED, _LISTED = 60, 200  # characters
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -60,27 +58,6 @@ def as_text(name: str) -> str:
     'caf%E9.png'
     """
     return _SURROGATE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)
-
-
-def path_parts(name: str) -> list[str]:
-    """The folders and stem of an image's name. Only an image's suffix counts as a suffix.
-
-    >>> path_parts("./day 1/a.PNG"), path_parts("axe-2.20")
-    (['day 1', 'a'], ['axe-2.20'])
-    """
-    stem, dot, suffix = name.rpartition(".")
-    bare = stem if f"{dot}{suffix}".lower() in IMAGE_SUFFIXES else name
-    return [part for part in re.split(r"[/\\]", bare) if part not in ("", ".")] or [name]
-
-
-def image_of(stem: str, stated: str) -> str:
-    r"""The image of a label file. The name that the file states goes stale when both are renamed.
-
-    >>> image_of("a", r"..\photos\a.JPG"), image_of("b", "a.jpg"), image_of("a.png", "")
-    ('a.JPG', 'b', 'a.png')
-    """
-    name = re.split(r"[/\\]", stated.strip())[-1]
-    return name if path_parts(name) == path_parts(stem) else stem
 
 
 def quoted(text: str) -> str:

@@ -18,8 +18,8 @@ def until_ready() -> int:
     """Takes the place of Qt's event loop."""
     from PySide6.QtWidgets import QApplication, QMainWindow
 
-    from gcm_studio.ui.dialogs.messages import Message
-    from gcm_studio.ui.workers import Latest
+    from gcm_studio.ui.core.workers import Latest
+    from gcm_studio.ui.widgets.dialogs.messages import Message
 
     (window,) = [each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)]
     deadline, usable = time.monotonic() + PATIENCE, None
@@ -41,7 +41,7 @@ def until_ready() -> int:
 
 def replace_event_loop(event: str, arguments: tuple[object, ...]) -> None:
     """Waits until the program has loaded Qt, because loading it earlier would change the time."""
-    if event == "import" and arguments[0] == "gcm_studio.ui.window":
+    if event == "import" and arguments[0] == "gcm_studio.ui.shell.window":
         sys.modules["PySide6.QtWidgets"].QApplication.exec = staticmethod(until_ready)
 
 

@@ -19,21 +19,21 @@ from PySide6.QtWidgets import QApplication
 from gcm_studio.locations import HOME_VARIABLE, projects_folder
 from gcm_studio.model.change import Change
 from gcm_studio.model.settings import setting
-from gcm_studio.project.assignments import team_of
-from gcm_studio.project.dealing import Deal, give_out
 from gcm_studio.project.importing import import_into
-from gcm_studio.project.landmark_truth import landmark_truth
-from gcm_studio.project.samples import find_sample, sample_project
-from gcm_studio.project.team import add_people
-from gcm_studio.ui.compare.grid_page import ShapesPage
-from gcm_studio.ui.dialogs.import_dialog import ImportDialog
-from gcm_studio.ui.memory import tend_memory
-from gcm_studio.ui.project_page import ProjectPage
-from gcm_studio.ui.views.compare import Compare
-from gcm_studio.ui.views.evaluate import Evaluate
-from gcm_studio.ui.views.outline import Outline
-from gcm_studio.ui.window import MainWindow
-from gcm_studio.ui.workers import Latest
+from gcm_studio.project.landmarks.truth import landmark_truth
+from gcm_studio.project.samples.catalogue import find_sample, sample_project
+from gcm_studio.project.team.assigning import Deal, give_out
+from gcm_studio.project.team.assignments import team_of
+from gcm_studio.project.team.members import add_people
+from gcm_studio.ui.compare.correspondences.compare_view import CompareCorrespondences
+from gcm_studio.ui.compare.correspondences.grid_page import ShapesPage
+from gcm_studio.ui.compare.detections.compare_view import CompareDetections
+from gcm_studio.ui.core.memory import tend_memory
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.importing.import_dialog import ImportDialog
+from gcm_studio.ui.outlines.outline_view import OutlineView
+from gcm_studio.ui.shell.project_page import ProjectPage
+from gcm_studio.ui.shell.window import MainWindow
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "images"
 
@@ -89,7 +89,7 @@ def propose(window: MainWindow, *, review: bool) -> None:
 
 def compare(window: MainWindow, page: str) -> None:
     view = show(window, "hands", "compare").view
-    assert isinstance(view, Compare)
+    assert isinstance(view, CompareCorrespondences)
     view.method.go.click()
     settle(window)
     view.comparison.put_beside("arclength")
@@ -126,7 +126,7 @@ def team(window: MainWindow) -> None:
 
 def audit(window: MainWindow) -> None:
     page = show(window, "fruit", "evaluate")
-    assert isinstance(page.view, Evaluate)
+    assert isinstance(page.view, CompareDetections)
     panel = page.view.panel
     panel.pages.setCurrentWidget(panel.errors)
     settle(window)
@@ -140,7 +140,7 @@ def audit(window: MainWindow) -> None:
 def outline(window: MainWindow) -> None:
     """The topmost fruit of a picture, picked by its colour."""
     page = show(window, "fruit", "outline")
-    assert isinstance(page.view, Outline)
+    assert isinstance(page.view, OutlineView)
     page.view.threshold.channel.buttons["colour"].click()
     settle(window)
     page.view.threshold.level.setValue(470)

@@ -20,11 +20,11 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import LandmarkMark, PersonalRecord, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.packs.making import is_own, make_packs
-from gcm_studio.project.packs.working import open_pack, write_return
-from gcm_studio.storage import edit_tables, run_tables
-from gcm_studio.storage.document import FORMAT
-from gcm_studio.storage.schema import fields_of
+from gcm_studio.project.team.packs.making import is_own, make_packs
+from gcm_studio.project.team.packs.working import open_pack, write_return
+from gcm_studio.storage.hdf5 import edit_tables, run_tables
+from gcm_studio.storage.hdf5.document import FORMAT
+from gcm_studio.storage.hdf5.schema import fields_of
 
 EXAMPLE = Path(__file__).parents[1] / "tests" / "storage" / f"format_{FORMAT}"
 MARKER, SENDER = "simulated 1", "simulated 3"

@@ -1,7 +1,7 @@
 import threading
 
-from gcm_studio import right_of_way as module
-from gcm_studio.right_of_way import giving_way, right_of_way
+from gcm_studio import gui_priority as module
+from gcm_studio.gui_priority import giving_way, right_of_way
 
 
 def counting(counted):

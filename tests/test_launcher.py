@@ -11,7 +11,7 @@ from PIL import Image
 
 from gcm_studio import launcher
 from gcm_studio.errors import StudioError
-from gcm_studio.project.samples import find_sample, sample_project
+from gcm_studio.project.samples.catalogue import find_sample, sample_project
 
 ROOT = Path(__file__).parent.parent
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's folders and shell")

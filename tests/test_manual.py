@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gcm_studio.cli.commands import app
+from gcm_studio.cli.registry import app
 from scripts.make_pictures import SCENES
 
 ROOT = Path(__file__).parent.parent

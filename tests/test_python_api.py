@@ -10,7 +10,7 @@ import pytest
 import gcm_studio
 from gcm_studio.model.records import Landmark
 from gcm_studio.project.open_project import OpenProject
-from tests.landmark_studies import line, mark, shapes
+from tests.support.landmark_studies import line, mark, shapes
 
 ROOT = Path(__file__).parent.parent
 

@@ -16,7 +16,7 @@ def _run(arguments: list[str]) -> None:
     first, *rest = arguments
     if not rest and Path(first).suffix and not first.startswith("-"):
         sys.exit(open_window(Path(first)))
-    from gcm_studio.cli.commands import app, with_command
+    from gcm_studio.cli.registry import app, with_command
 
     app(with_command(arguments), prog_name="gcm-studio")
 

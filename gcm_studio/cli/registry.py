@@ -4,24 +4,24 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.audit_command import audit
-from gcm_studio.cli.benchmark_command import benchmark
-from gcm_studio.cli.correspond_command import correspond
-from gcm_studio.cli.demo_command import demo
-from gcm_studio.cli.experiments_command import experiments
-from gcm_studio.cli.export_command import export_command
-from gcm_studio.cli.gcm_command import gcm
-from gcm_studio.cli.import_command import import_command
-from gcm_studio.cli.info_command import info_command
-from gcm_studio.cli.launcher_command import launcher
-from gcm_studio.cli.map_command import map_command
-from gcm_studio.cli.open_command import open_project
-from gcm_studio.cli.outlines_command import outlines
-from gcm_studio.cli.pack_commands import merge, pack
-from gcm_studio.cli.propagate_command import propagate
-from gcm_studio.cli.report_command import report
-from gcm_studio.cli.statistics_command import statistics
-from gcm_studio.cli.suspects_command import suspects
+from gcm_studio.cli.commands.audit_command import audit
+from gcm_studio.cli.commands.benchmark_command import benchmark
+from gcm_studio.cli.commands.correspond_command import correspond
+from gcm_studio.cli.commands.demo_command import demo
+from gcm_studio.cli.commands.experiments_command import experiments
+from gcm_studio.cli.commands.export_command import export_command
+from gcm_studio.cli.commands.gcm_command import gcm
+from gcm_studio.cli.commands.import_command import import_command
+from gcm_studio.cli.commands.info_command import info_command
+from gcm_studio.cli.commands.launcher_command import launcher
+from gcm_studio.cli.commands.map_command import map_command
+from gcm_studio.cli.commands.open_command import open_project
+from gcm_studio.cli.commands.outlines_command import outlines
+from gcm_studio.cli.commands.pack_commands import merge, pack
+from gcm_studio.cli.commands.propagate_command import propagate
+from gcm_studio.cli.commands.report_command import report
+from gcm_studio.cli.commands.statistics_command import statistics
+from gcm_studio.cli.commands.suspects_command import suspects
 
 app = typer.Typer(
     help="Mark landmarks and boxes as a team, and score correspondences and detectors.",

@@ -3,7 +3,13 @@
 import numpy as np
 
 from gcm_studio.correspondence import soft_match
-from gcm_studio.correspondence.cues import PLACE_CUES, Outlines, Singles, between, towards_mean
+from gcm_studio.correspondence.curve_features import (
+    PLACE_CUES,
+    Outlines,
+    Singles,
+    between,
+    towards_mean,
+)
 from gcm_studio.correspondence.method import Method, Problem, Step
 from gcm_studio.geometry.arrays import Bools, Floats
 

@@ -1,15 +1,8 @@
 """Every correspondence method. A new one is a module with a `Method`, and a line here."""
 
-from gcm_studio.correspondence import (
-    aias,
-    arclength,
-    elastic,
-    euclidean,
-    handmade,
-    mdl,
-    mdl_invariant,
-)
+from gcm_studio.correspondence import arclength, elastic, handmade
 from gcm_studio.correspondence.method import Method
+from gcm_studio.correspondence.paper import aias, euclidean, mdl, mdl_invariant
 from gcm_studio.errors import StudioError
 
 METHODS: tuple[Method, ...] = (

@@ -9,7 +9,7 @@ is smoother and more accurate than the single best match, and its spread says ho
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gcm_studio.correspondence.cues import Singles
+from gcm_studio.correspondence.curve_features import Singles
 from gcm_studio.geometry.arrays import Floats, Ints
 
 FINE = 4  # samples of a curve to one cell of the template

@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from gcm_studio.formats import limits
-from gcm_studio.formats.images import IMAGE_SUFFIXES
-from gcm_studio.formats.json_text import decode_json
-from gcm_studio.formats.numbers import LARGEST
+from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
+from gcm_studio.formats.parsing.json_text import decode_json
+from gcm_studio.formats.parsing.numbers import LARGEST
 from gcm_studio.formats.source import Source
 
 SUFFIX = ".gcmprotocol"

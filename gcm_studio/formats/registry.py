@@ -1,28 +1,22 @@
 """Every format. A new one is a module with a `Format`, and a line here."""
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats import (
+from gcm_studio.formats.boxes import (
     class_names,
     coco,
-    csv_tables,
     cvat,
-    image_files,
-    imagej,
     label_studio,
     labelme,
-    matlab,
-    morphoj,
-    nts,
     open_images,
-    point_files,
-    stereomorph,
     text_boxes,
-    tps,
     voc,
-    wide_tables,
     yolo,
 )
 from gcm_studio.formats.format import Format
+from gcm_studio.formats.images import image_files
+from gcm_studio.formats.shapes import imagej, morphoj, nts, point_files, stereomorph, tps
+from gcm_studio.formats.shapes.matlab import reading as matlab
+from gcm_studio.formats.tables import csv_tables, wide_tables
 
 FORMATS: tuple[Format, ...] = (
     csv_tables.CSV,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
-from gcm_studio.formats.stopping import stop_if_asked
+from gcm_studio.tasks import stop_if_asked
 
 CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
 """What a spreadsheet on this machine saves in, when it is not told to use Unicode."""

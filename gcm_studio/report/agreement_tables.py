@@ -3,11 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.project.statistics.boxes import Agreement, BoxStatistics
-from gcm_studio.project.statistics.landmarks import LandmarkStatistics
-from gcm_studio.project.statistics.shape_anova import ShapeAnova
-from gcm_studio.report.sheets import (
+from gcm_studio.project.analysis.boxes import Agreement, BoxStatistics
+from gcm_studio.project.analysis.landmarks import LandmarkStatistics
+from gcm_studio.project.analysis.shape_anova import ShapeAnova
+from gcm_studio.report.tables import (
     COUNT,
     PROBABILITY,
     SHARE,
@@ -17,6 +16,7 @@ from gcm_studio.report.sheets import (
     number,
     style_for,
 )
+from gcm_studio.text import counted
 
 _BETWEEN = "The SD of different people's places on one item, pooled over items."
 _WITHIN = "The SD of one person's repeated passes over one item, pooled."

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.table_writing import table_bytes
-from gcm_studio.metrics.gcm_bootstrap import LEVEL
+from gcm_studio.formats.tables.table_writing import table_bytes
+from gcm_studio.metrics.gcm.bootstrap import LEVEL
 from gcm_studio.project.benchmark.scoring import DRAWS, Estimate
 from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
 from gcm_studio.report import benchmark_wording as words

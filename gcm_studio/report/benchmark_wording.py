@@ -2,7 +2,7 @@
 
 from gcm_studio.project.benchmark.scoring import DRAWS, FIGURES, Estimate
 from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
-from gcm_studio.report.sheets import UNDEFINED
+from gcm_studio.report.tables import UNDEFINED
 
 TIED, FROM_MARKS = "*", "†"
 SIGNS = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.images import read_thumbnail
+from gcm_studio.formats.images.reading import read_thumbnail
 from gcm_studio.model.study import Study
 from gcm_studio.report.figure_style import COLOURS, figure_style
 

@@ -11,14 +11,14 @@ import jinja2
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import bundled
 from gcm_studio.model.study import Study
-from gcm_studio.project.map_summary import scoring_named
-from gcm_studio.project.statistics.summary import statistics_of
-from gcm_studio.report.agreement_sheets import Headline, box_findings, landmark_findings
+from gcm_studio.project.analysis.summary import statistics_of
+from gcm_studio.project.detections.map_summary import scoring_named
+from gcm_studio.report.agreement_tables import Headline, box_findings, landmark_findings
 from gcm_studio.report.figures import chart_of
 from gcm_studio.report.guide_figure import guide_chart
 from gcm_studio.report.methods_paragraph import methods_paragraph
-from gcm_studio.report.sheets import Sheet, sheet_csv, sheet_latex
-from gcm_studio.report.study_sheets import gcm_sheets, map_sheets, protocol_sheets, team_sheet
+from gcm_studio.report.study_tables import gcm_sheets, map_sheets, protocol_sheets, team_sheet
+from gcm_studio.report.tables import Sheet, sheet_csv, sheet_latex
 from gcm_studio.storage.atomic import replace_files
 
 SUFFIXES = (".html", ".htm")

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from gcm_studio.report.figure_style import COLOURS, figure_style
 from gcm_studio.report.plain_text import one_line
-from gcm_studio.report.sheets import Series, Sheet
+from gcm_studio.report.tables import Series, Sheet
 
 _MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 30, 12, 32
 

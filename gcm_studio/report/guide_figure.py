@@ -6,9 +6,9 @@ from pathlib import Path
 from matplotlib.axes import Axes
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.images import image_size, read_thumbnail
+from gcm_studio.formats.images.reading import image_size, read_thumbnail
 from gcm_studio.model.study import Study
-from gcm_studio.project.protocol import find_guide
+from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.report.figure_style import COLOURS
 from gcm_studio.report.figures import Chart
 

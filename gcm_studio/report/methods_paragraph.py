@@ -3,12 +3,12 @@
 from collections import Counter
 from importlib.metadata import version
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmark_rulings import overrides, rulings_in_force
-from gcm_studio.project.statistics.landmarks import LandmarkStatistics
-from gcm_studio.project.statistics.summary import Statistics
-from gcm_studio.report.sheets import Sheet
+from gcm_studio.project.analysis.landmarks import LandmarkStatistics
+from gcm_studio.project.analysis.summary import Statistics
+from gcm_studio.project.review.landmark_corrections import overrides, rulings_in_force
+from gcm_studio.report.tables import Sheet
+from gcm_studio.text import counted
 
 
 def methods_paragraph(

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.curve_sets import marked_curves
-from gcm_studio.project.gcm_scores import GcmScorer
-from gcm_studio.project.human_baseline import PersonScore, human_baseline, plain_score
-from gcm_studio.project.map_summary import summarise_map
-from gcm_studio.project.statistics.summary import Member
-from gcm_studio.report.sheets import COUNT, SHARE, Series, Sheet, measure
+from gcm_studio.project.analysis.summary import Member
+from gcm_studio.project.correspondences.curve_sets import marked_curves
+from gcm_studio.project.detections.map_summary import summarise_map
+from gcm_studio.project.gcm.human_baseline import PersonScore, human_baseline, plain_score
+from gcm_studio.project.gcm.scores import GcmScorer
+from gcm_studio.report.tables import COUNT, SHARE, Series, Sheet, measure
 
 
 def protocol_sheets(study: Study) -> list[Sheet]:

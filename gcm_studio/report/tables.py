@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gcm_studio.formats.table_writing import table_bytes
+from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.statistics.landmarks import Spot
+from gcm_studio.project.analysis.landmarks import Spot
 from gcm_studio.report.plain_text import aligned, latex
 
 UNDEFINED = "–"

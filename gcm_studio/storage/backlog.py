@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Literal
 
 from gcm_studio.errors import StudioError
-from gcm_studio.storage.document import BadContent
-from gcm_studio.storage.edit_tables import Tables
+from gcm_studio.storage.destinations import Place
 from gcm_studio.storage.folder import reason
+from gcm_studio.storage.hdf5.document import BadContent
+from gcm_studio.storage.hdf5.edit_tables import Tables
 from gcm_studio.storage.journal import Journal
-from gcm_studio.storage.patience import PatientCaller
-from gcm_studio.storage.places import Place
 from gcm_studio.storage.recovery import recover
+from gcm_studio.storage.timeouts import PatientCaller
 
 _log = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from gcm_studio.model.edits import Edit
 from gcm_studio.storage.atomic import remove_leftovers, rename, replace_file
-from gcm_studio.storage.document import BadContent, NewerFormat, from_bytes, read_bytes
-from gcm_studio.storage.edit_tables import Tables, decode_edits, edit_ids, understood
+from gcm_studio.storage.backups import copies_of, set_aside, spare_path, sweep
 from gcm_studio.storage.folder import Stamp, stamp
+from gcm_studio.storage.hdf5.document import BadContent, NewerFormat, from_bytes, read_bytes
+from gcm_studio.storage.hdf5.edit_tables import Tables, decode_edits, edit_ids, understood
 from gcm_studio.storage.identity import require_project
-from gcm_studio.storage.spares import copies_of, set_aside, spare_path, sweep
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,9 @@ from pathlib import Path
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.locations import app_data
 from gcm_studio.storage.atomic import replace_file
-from gcm_studio.storage.document import (
+from gcm_studio.storage.backups import set_aside
+from gcm_studio.storage.folder import reason, stored_files
+from gcm_studio.storage.hdf5.document import (
     BadContent,
     Document,
     NewerFormat,
@@ -18,9 +20,7 @@ from gcm_studio.storage.document import (
     read_bytes,
     to_bytes,
 )
-from gcm_studio.storage.folder import reason, stored_files
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS, digest
-from gcm_studio.storage.spares import set_aside
 
 _LITTER = {".DS_Store", "desktop.ini", "Thumbs.db"}  # left in empty folders by file managers
 

@@ -9,12 +9,12 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.runs import Run
 from gcm_studio.storage.atomic import replace_files
-from gcm_studio.storage.document import BadContent, Document, to_bytes
-from gcm_studio.storage.edit_tables import encode_edits
+from gcm_studio.storage.destinations import Place
 from gcm_studio.storage.folder import reason
+from gcm_studio.storage.hdf5.document import BadContent, Document, to_bytes
+from gcm_studio.storage.hdf5.edit_tables import encode_edits
+from gcm_studio.storage.hdf5.run_tables import encode_run
 from gcm_studio.storage.names import EDITS, RUNS, safe_name
-from gcm_studio.storage.places import Place
-from gcm_studio.storage.run_tables import encode_run
 
 
 def write_import(edits: Sequence[Edit], runs: Sequence[Run], folder: Place, safety: Place) -> None:

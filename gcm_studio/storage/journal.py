@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from gcm_studio.storage.claim import claim_file
-from gcm_studio.storage.document import BadContent, Document, to_bytes
-from gcm_studio.storage.edit_tables import Tables, decode_edits, encode_edits, joined
-from gcm_studio.storage.places import Copy, Edition, Place
+from gcm_studio.storage.destinations import Copy, Edition, Place
+from gcm_studio.storage.hdf5.document import BadContent, Document, to_bytes
+from gcm_studio.storage.hdf5.edit_tables import Tables, decode_edits, encode_edits, joined
 
 
 class Journal:

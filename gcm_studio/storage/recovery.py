@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from gcm_studio.storage.atomic import replace_file
-from gcm_studio.storage.document import BadContent, NewerFormat, from_bytes, read_bytes
-from gcm_studio.storage.places import Place
-from gcm_studio.storage.spares import copies_of, set_aside, spare_path
+from gcm_studio.storage.backups import copies_of, set_aside, spare_path
+from gcm_studio.storage.destinations import Place
+from gcm_studio.storage.hdf5.document import BadContent, NewerFormat, from_bytes, read_bytes
 
 
 def stand_ins(path: Path, other: Place) -> dict[Path, bytes]:

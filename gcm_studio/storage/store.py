@@ -9,9 +9,10 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.runs import Run
 from gcm_studio.storage.backlog import Backlog, SaveState
-from gcm_studio.storage.document import BadContent
-from gcm_studio.storage.edit_tables import encode_edits
+from gcm_studio.storage.destinations import Place
 from gcm_studio.storage.folder import stamp
+from gcm_studio.storage.hdf5.document import BadContent
+from gcm_studio.storage.hdf5.edit_tables import encode_edits
 from gcm_studio.storage.identity import (
     Identity,
     create_project,
@@ -21,7 +22,6 @@ from gcm_studio.storage.identity import (
 )
 from gcm_studio.storage.imports import write_import
 from gcm_studio.storage.names import PROJECT_FILE
-from gcm_studio.storage.places import Place
 from gcm_studio.storage.recovery import stand_ins
 from gcm_studio.storage.saver import CLOSING_SECONDS, Saver
 from gcm_studio.storage.watcher import Finds, Watcher

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.runs import Run
-from gcm_studio.storage.document import BadContent, NewerFormat, from_bytes, read_bytes
-from gcm_studio.storage.edit_tables import KINDS, decode_edits
+from gcm_studio.storage.backups import awaits_rescue
 from gcm_studio.storage.folder import Stamp, reason, stamp, stored_files
-from gcm_studio.storage.run_tables import decode_run
-from gcm_studio.storage.spares import awaits_rescue
+from gcm_studio.storage.hdf5.document import BadContent, NewerFormat, from_bytes, read_bytes
+from gcm_studio.storage.hdf5.edit_tables import KINDS, decode_edits
+from gcm_studio.storage.hdf5.run_tables import decode_run
 
 _MOST_LISTINGS = 4
 

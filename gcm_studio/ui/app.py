@@ -12,9 +12,9 @@ from gcm_studio.errors import StudioError
 from gcm_studio.fault_log import log_fault
 from gcm_studio.launcher import APP_ID, NAME
 from gcm_studio.locations import bundled
-from gcm_studio.ui.dialogs.messages import Message, show_message
-from gcm_studio.ui.memory import tend_memory
-from gcm_studio.ui.window import MainWindow
+from gcm_studio.ui.core.memory import tend_memory
+from gcm_studio.ui.shell.window import MainWindow
+from gcm_studio.ui.widgets.dialogs.messages import Message, show_message
 
 _ROOMY_SCREEN = 940  # pixels high; on a lower one the window starts maximised
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from gcm_studio.project.sample_about import About
+from gcm_studio.project.samples.about import About
 
 PREVIEW_SIZE = (600, 360)
 LEFT_TO_MARK = 4

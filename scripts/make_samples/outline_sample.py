@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from gcm_studio.project.sample_about import About, ImportStep
+from gcm_studio.project.samples.about import About, ImportStep
 
 from . import files
 from .outline import DECIMALS, Family, Specimen, make_specimen

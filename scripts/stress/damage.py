@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gcm_studio.storage.document import BadContent, Document, from_bytes
+from gcm_studio.storage.hdf5.document import BadContent, Document, from_bytes
 
 from .marker import Marker
 from .promises import require

@@ -16,7 +16,7 @@ import numpy as np
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Key, LandmarkMark
-from gcm_studio.project.marking import Marking
+from gcm_studio.project.landmarks.marking import Marking
 from gcm_studio.project.open_project import OpenProject
 
 from .promises import Click, Found, Point

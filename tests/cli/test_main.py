@@ -7,7 +7,7 @@ import pytest
 from gcm_studio.cli import window
 from gcm_studio.cli.main import main
 from gcm_studio.locations import app_data
-from gcm_studio.project import samples
+from gcm_studio.project.samples import catalogue as samples
 
 
 @pytest.fixture

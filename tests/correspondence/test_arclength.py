@@ -5,7 +5,7 @@ from gcm_studio.correspondence.alignment import Fix, align
 from gcm_studio.correspondence.arclength import arclength
 from gcm_studio.correspondence.method import Options, Problem
 from gcm_studio.geometry.curve import Curve
-from tests.landmark_studies import blob
+from tests.support.landmark_studies import blob
 
 BOTH = pytest.mark.parametrize("closed", [False, True])
 

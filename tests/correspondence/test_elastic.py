@@ -12,10 +12,10 @@ from gcm_studio.correspondence.handmade import handmade
 from gcm_studio.correspondence.method import Options, Problem
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve, geodesic_offset
-from gcm_studio.metrics.gcm import carry_landmark
-from gcm_studio.metrics.parameterisation import Parameterisation, unwrap
-from tests.cornered_shapes import cornered
-from tests.landmark_studies import line
+from gcm_studio.metrics.gcm.geodesic import carry_landmark
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation, unwrap
+from tests.support.cornered_shapes import cornered
+from tests.support.landmark_studies import line
 
 BOTH = pytest.mark.parametrize("closed", [False, True])
 

@@ -15,17 +15,17 @@ from random import Random
 import pytest
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.images import read_full_depth, read_thumbnail
+from gcm_studio.formats.images.reading import read_full_depth, read_thumbnail
 from gcm_studio.formats.protocol_file import read_protocol
 from gcm_studio.formats.registry import FORMATS
 from gcm_studio.model.runs import Correspondence, Detections
+from gcm_studio.project.analysis.summary import as_plain, statistics_of
+from gcm_studio.project.detections.map_summary import summarise_map
 from gcm_studio.project.exporting import export, export_choices
-from gcm_studio.project.gcm_summary import gcm_summary
+from gcm_studio.project.gcm.summary import gcm_summary
 from gcm_studio.project.importing import ImportOptions, import_into
-from gcm_studio.project.map_summary import summarise_map
+from gcm_studio.project.landmarks.protocol_reuse import adopt_protocol, write_protocol
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.protocol_reuse import adopt_protocol, write_protocol
-from gcm_studio.project.statistics.summary import as_plain, statistics_of
 from tests.fuzzing.mutations import FILE_STEMS, mutate
 from tests.fuzzing.seeds import SEEDS
 

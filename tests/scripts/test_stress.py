@@ -27,7 +27,7 @@ def test_nothing_is_lost_in_a_quick_run():
 def test_a_product_that_says_saved_without_saving_is_caught(tmp_path):
     for package in ("gcm_studio", "scripts"):
         shutil.copytree(ROOT / package, tmp_path / package)
-    with (tmp_path / "gcm_studio/storage/places.py").open("a") as source:
+    with (tmp_path / "gcm_studio/storage/destinations.py").open("a") as source:
         source.write("\nCopy.write = lambda self, edition: None\n")
     run = stress(tmp_path, "--only", "kills")
     assert run.returncode == 1

@@ -7,7 +7,8 @@ import pytest
 
 from gcm_studio.locations import app_data
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.storage import atomic, places, watcher
+from gcm_studio.storage import atomic, watcher
+from gcm_studio.storage import destinations as places
 from gcm_studio.storage.store import ProjectStore
 from tests.storage.examples import click, detections, edit_files, read, save, snapshot
 

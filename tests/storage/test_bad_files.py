@@ -11,9 +11,9 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.locations import app_data
 from gcm_studio.model.records import Item, ItemCurve
-from gcm_studio.storage import document
-from gcm_studio.storage.document import BadContent, Document, from_bytes, to_bytes
-from gcm_studio.storage.edit_tables import decode_edits, encode_edits
+from gcm_studio.storage.hdf5 import document
+from gcm_studio.storage.hdf5.document import BadContent, Document, from_bytes, to_bytes
+from gcm_studio.storage.hdf5.edit_tables import decode_edits, encode_edits
 from gcm_studio.storage.store import ProjectStore, is_project
 from tests.storage.examples import (
     click,

@@ -11,8 +11,8 @@ from PIL import Image
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.runs import Detections
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.packs.merging import judge_returns, merge
-from gcm_studio.project.packs.working import open_pack
+from gcm_studio.project.team.packs.merging import judge_returns, merge
+from gcm_studio.project.team.packs.working import open_pack
 from tests.project.histories import records_of
 from tests.storage.documented_reader import read_project
 from tests.storage.examples import snapshot

@@ -14,9 +14,9 @@ from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import RECORD_TYPES
 from gcm_studio.model.runs import RUN_TYPES
 from gcm_studio.model.settings import Settings
-from gcm_studio.storage import parcel
-from gcm_studio.storage.document import FORMAT
-from gcm_studio.storage.schema import encode_rows, fields_of
+from gcm_studio.storage.hdf5.document import FORMAT
+from gcm_studio.storage.hdf5.schema import encode_rows, fields_of
+from gcm_studio.storage.packs import archive as parcel
 from tests.storage.documented_reader import KEYS, PAGE
 
 EXAMPLE = Path(__file__).parent / f"format_{FORMAT}"

@@ -7,9 +7,9 @@ import pytest
 
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import app_data
-from gcm_studio.project.packs.working import open_pack
+from gcm_studio.project.team.packs.working import open_pack
 from gcm_studio.storage import identity
-from gcm_studio.storage.parcel import read_parcel, write_parcel
+from gcm_studio.storage.packs.archive import read_parcel, write_parcel
 from gcm_studio.storage.store import ProjectStore, is_project
 from tests.storage.examples import click, edit_files, read, save, snapshot
 

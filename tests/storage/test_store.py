@@ -9,9 +9,11 @@ import pytest
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import app_data
 from gcm_studio.model.records import LandmarkMark
-from gcm_studio.storage import atomic, journal, patience, places, watcher
-from gcm_studio.storage.document import from_bytes
-from gcm_studio.storage.edit_tables import decode_edits
+from gcm_studio.storage import atomic, journal, watcher
+from gcm_studio.storage import destinations as places
+from gcm_studio.storage import timeouts as patience
+from gcm_studio.storage.hdf5.document import from_bytes
+from gcm_studio.storage.hdf5.edit_tables import decode_edits
 from gcm_studio.storage.store import Arrivals, ProjectStore, is_project
 from tests.storage.examples import (
     click,

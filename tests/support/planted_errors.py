@@ -4,8 +4,8 @@ import numpy as np
 
 from gcm_studio.model.records import Item, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project.suspects.finder import SuspectFinder
-from tests.landmark_studies import blob, mark, shapes
+from gcm_studio.project.review.outliers.finder import SuspectFinder
+from tests.support.landmark_studies import blob, mark, shapes
 
 NAMES = [f"L{n}" for n in range(10)]
 SD = 0.003  # of the outline's length. People differ by a factor of 2, and so do landmarks

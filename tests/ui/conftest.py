@@ -3,8 +3,8 @@ import gc
 import pytest
 
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.preferences import Preferences
-from gcm_studio.ui.window import MainWindow
+from gcm_studio.ui.core.preferences import Preferences
+from gcm_studio.ui.shell.window import MainWindow
 from tests.ui.user import User
 
 

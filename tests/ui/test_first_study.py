@@ -6,7 +6,7 @@ import numpy as np
 from ktch.io import read_tps
 
 from gcm_studio.locations import bundled
-from gcm_studio.project.gcm_summary import gcm_summary
+from gcm_studio.project.gcm.summary import gcm_summary
 from tests.ui.dropping import drop
 
 HANDS = bundled("sample_projects") / "hands"

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gcm_studio.cli.map_command import ap_text
+from gcm_studio.cli.commands.map_command import ap_text
 from gcm_studio.cli.parameters import AsJson, DetectionsName, ProjectFolder, ProtocolName
 from gcm_studio.cli.warning_lines import read_and_warn, warn
 from gcm_studio.errors import StudioError
 
 if TYPE_CHECKING:
-    from gcm_studio.metrics.box_thresholds import OperatingPoint
-    from gcm_studio.project.audit_summary import AuditSummary, Comparison
+    from gcm_studio.metrics.detections.thresholds import OperatingPoint
+    from gcm_studio.project.audit.summary import AuditSummary, Comparison
 
 _MOST_ROWS = 10
 
@@ -41,7 +41,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Sort a detector's errors by kind, compare two runs, and export corrected labels."""
-    from gcm_studio.project.audit_summary import summarise_audit
+    from gcm_studio.project.audit.summary import summarise_audit
     from gcm_studio.project.exporting.corrected_labels import changes_path, export_corrections
 
     if format and export is None:
@@ -58,7 +58,7 @@ def audit(
 def _audit_text(summary: "AuditSummary") -> str:
     import numpy as np
 
-    from gcm_studio.metrics.box_thresholds import confused_pairs
+    from gcm_studio.metrics.detections.thresholds import confused_pairs
     from gcm_studio.report.plain_text import aligned
 
     lines = [f"mAP {ap_text(summary.map)} ({summary.description}) for {summary.run}"]

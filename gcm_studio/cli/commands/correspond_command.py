@@ -31,7 +31,7 @@ def correspond(
     """Find corresponding points on all the curves. A run of the same name is replaced."""
     from gcm_studio.correspondence.method import Options
     from gcm_studio.correspondence.registry import method_named
-    from gcm_studio.project import corresponding
+    from gcm_studio.project.correspondences import corresponding
     from gcm_studio.project.open_project import OpenProject
 
     options = Options(points, nodes, iterations)

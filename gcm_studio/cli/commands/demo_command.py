@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from gcm_studio.cli.commands.gcm_command import gcm_text
+from gcm_studio.cli.commands.map_command import map_text
 from gcm_studio.cli.display import NoDisplayError
-from gcm_studio.cli.gcm_command import gcm_text
-from gcm_studio.cli.map_command import map_text
 from gcm_studio.cli.warning_lines import read_and_warn
 from gcm_studio.cli.window import open_window
 
@@ -19,7 +19,7 @@ def demo(
     ] = None,
 ) -> None:
     """Copy a synthetic sample to your folder, and open it."""
-    from gcm_studio.project.samples import find_sample, sample_project
+    from gcm_studio.project.samples.catalogue import find_sample, sample_project
 
     chosen = find_sample(sample)
     folder = sample_project(chosen)
@@ -33,9 +33,9 @@ def demo(
 
 def _print_scores(folder: Path) -> None:
     from gcm_studio.model.runs import Correspondence, Detections
-    from gcm_studio.project.correspondences import ARCLENGTH
-    from gcm_studio.project.gcm_summary import gcm_summary
-    from gcm_studio.project.map_summary import summarise_map
+    from gcm_studio.project.correspondences.runs import ARCLENGTH
+    from gcm_studio.project.detections.map_summary import summarise_map
+    from gcm_studio.project.gcm.summary import gcm_summary
 
     study = read_and_warn(folder)
     if study.curve_names:

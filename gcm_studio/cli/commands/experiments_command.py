@@ -10,7 +10,7 @@ from gcm_studio.cli.parameters import AsJson
 from gcm_studio.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from gcm_studio.project.experiments import Experiment
+    from gcm_studio.project.benchmark.experiments import Experiment
 
 _SHOWN_MODES = (1, 3, 10)
 
@@ -19,7 +19,7 @@ def experiments(
     as_json: AsJson = False,
 ) -> None:
     """Repeat the paper's two experiments on the synthetic samples. Nothing is stored."""
-    from gcm_studio.project.experiments import box_bump_experiment, profile_experiment
+    from gcm_studio.project.benchmark.experiments import box_bump_experiment, profile_experiment
 
     with progress_bar("experiments") as show:
         results = [
@@ -33,8 +33,8 @@ def experiments(
 
 
 def _experiment_text(experiment: "Experiment") -> str:
-    from gcm_studio.formats.naming import counted
     from gcm_studio.report.plain_text import aligned
+    from gcm_studio.text import counted
 
     runs = experiment.runs
     rows = {

@@ -24,7 +24,7 @@ def gcm(
     as_json: AsJson = False,
 ) -> None:
     """Score a correspondence by gcm. The σ options default to the project's settings."""
-    from gcm_studio.project.gcm_summary import gcm_summary, with_sigma
+    from gcm_studio.project.gcm.summary import gcm_summary, with_sigma
 
     study = read_and_warn(project)
     summary = gcm_summary(with_sigma(study, sigma_floor, pooled_sigma), run, curve)

@@ -13,8 +13,8 @@ def info_command(
     as_json: AsJson = False,
 ) -> None:
     """Count a project's items, curves, marks, annotators and stored runs."""
-    from gcm_studio.formats.naming import listed
     from gcm_studio.project.study_summary import count_contents, name_contents
+    from gcm_studio.text import listed
 
     study = read_and_warn(project)
     counts, names = count_contents(study), name_contents(study)

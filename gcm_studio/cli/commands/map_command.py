@@ -10,7 +10,7 @@ from gcm_studio.cli.parameters import AsJson, DetectionsName, MapIou, ProjectFol
 from gcm_studio.cli.warning_lines import read_and_warn, warn
 
 if TYPE_CHECKING:
-    from gcm_studio.project.map_summary import MapSummary
+    from gcm_studio.project.detections.map_summary import MapSummary
 
 
 def map_command(
@@ -21,7 +21,7 @@ def map_command(
     as_json: AsJson = False,
 ) -> None:
     """Score a run of detections against the ground truth, by mAP."""
-    from gcm_studio.project.map_summary import summarise_map
+    from gcm_studio.project.detections.map_summary import summarise_map
 
     summary = summarise_map(read_and_warn(project), run, protocol, iou)
     warn(summary.notes)

@@ -38,9 +38,9 @@ def outlines(
     from gcm_studio.project.importing import plan_import
     from gcm_studio.project.open_project import OpenProject
     from gcm_studio.project.outlines.batch import Outlining, make_outlines
-    from gcm_studio.project.outlines.consequences import consequences
+    from gcm_studio.project.outlines.impact import consequences
     from gcm_studio.storage.store import is_project
-    from gcm_studio.tracing.shades import Threshold
+    from gcm_studio.vision.outlines.thresholding import Threshold
 
     if sheet is not None and sheet.suffix.lower() != ".png":
         raise InputError("the contact sheet is a PNG, so its name must end in .png", file=sheet)

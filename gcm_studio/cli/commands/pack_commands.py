@@ -26,7 +26,7 @@ def pack(
 ) -> None:
     """Write one file for each person, with their items and nobody else's marks."""
     from gcm_studio.project.open_project import OpenProject
-    from gcm_studio.project.packs.making import make_packs, recipients
+    from gcm_studio.project.team.packs.making import make_packs, recipients
 
     with OpenProject.open(project) as opened, progress_bar("Packing") as show:
         people = annotator or recipients(opened.study)
@@ -51,7 +51,7 @@ def merge(
 ) -> None:
     """Merge returned files. If one of them cannot be merged, none is."""
     from gcm_studio.project.open_project import OpenProject
-    from gcm_studio.project.packs import merging
+    from gcm_studio.project.team.packs import merging
 
     with OpenProject.open(project) as opened, progress_bar("Merging") as show:
         verdicts = merging.judge_returns(

@@ -19,10 +19,10 @@ def propagate(
     method: Annotated[str, typer.Option(help="learned or paper.")] = "learned",
 ) -> None:
     """Propose the landmarks that are not marked yet. Earlier proposals are replaced."""
-    from gcm_studio.formats.naming import counted
     from gcm_studio.project.open_project import OpenProject
-    from gcm_studio.project.proposing import propagation
-    from gcm_studio.project.proposing.seed_choice import items_named
+    from gcm_studio.project.proposals import propagation
+    from gcm_studio.project.proposals.seed_choice import items_named
+    from gcm_studio.text import counted
 
     with OpenProject.open(project) as opened, progress_bar("Proposing") as show:
         study, chosen = opened.study, None

@@ -15,10 +15,10 @@ def statistics(
     as_json: AsJson = False,
 ) -> None:
     """Measure observer error: by landmark, by annotator, Procrustes ANOVA, and boxes."""
-    from gcm_studio.project.statistics.summary import as_plain, statistics_of
-    from gcm_studio.report.agreement_sheets import box_findings, landmark_findings
+    from gcm_studio.project.analysis.summary import as_plain, statistics_of
+    from gcm_studio.report.agreement_tables import box_findings, landmark_findings
     from gcm_studio.report.plain_text import aligned, one_line
-    from gcm_studio.report.sheets import sheet_text
+    from gcm_studio.report.tables import sheet_text
 
     study = read_and_warn(project)
     found = statistics_of(study)

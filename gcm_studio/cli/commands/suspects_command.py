@@ -16,10 +16,10 @@ def suspects(
     as_json: AsJson = False,
 ) -> None:
     """List the marks and boxes that look wrong and have no ruling yet, worst first."""
-    from gcm_studio.formats.naming import counted
-    from gcm_studio.project.suspects.finder import SuspectFinder, as_plain
-    from gcm_studio.project.suspects.suspect import TITLES
+    from gcm_studio.project.review.outliers.finder import SuspectFinder, as_plain
+    from gcm_studio.project.review.outliers.outlier import TITLES
     from gcm_studio.report.plain_text import one_line
+    from gcm_studio.text import counted
 
     study = read_and_warn(project)
     found = SuspectFinder().find(study)

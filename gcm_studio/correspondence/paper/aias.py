@@ -4,12 +4,20 @@ from functools import partial
 
 import numpy as np
 
-from gcm_studio.correspondence.descent import COARSE, FINE, MIDDLE, Level, Stage, descend, solve
-from gcm_studio.correspondence.euclidean import on_log_scale
-from gcm_studio.correspondence.mdl import mdl_cost
 from gcm_studio.correspondence.method import Method, Problem
-from gcm_studio.correspondence.superposition import centred
-from gcm_studio.correspondence.traces import Samples
+from gcm_studio.correspondence.paper.descent import (
+    COARSE,
+    FINE,
+    MIDDLE,
+    Level,
+    Stage,
+    descend,
+    solve,
+)
+from gcm_studio.correspondence.paper.euclidean import on_log_scale
+from gcm_studio.correspondence.paper.mdl import mdl_cost
+from gcm_studio.correspondence.paper.sampled_curves import Samples
+from gcm_studio.correspondence.paper.superposition import centred
 from gcm_studio.geometry.arrays import Floats
 
 _DIMENSIONS = 3  # of the common subspace, besides the constant: a plane and one way to deform

@@ -9,7 +9,7 @@ import scipy  # which loads its parts on first use
 from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools, Floats
-from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gcm_studio.correspondence.traces import Samples
+from gcm_studio.correspondence.paper.sampled_curves import Samples
 from gcm_studio.geometry.arrays import Floats
 
 

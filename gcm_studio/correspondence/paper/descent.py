@@ -8,12 +8,12 @@ import numpy as np
 import scipy  # which loads its parts on first use
 
 from gcm_studio.correspondence.arclength import arclength
-from gcm_studio.correspondence.control_nodes import ControlNodes
 from gcm_studio.correspondence.method import Problem, Step
-from gcm_studio.correspondence.traces import Samples, Traces
+from gcm_studio.correspondence.paper.control_nodes import ControlNodes
+from gcm_studio.correspondence.paper.sampled_curves import Samples, Traces
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.parameterisation import Parameterisation
-from gcm_studio.metrics.shape_model import CUT_OFF
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm.shape_model import CUT_OFF
 
 STEPS_PER_ITERATION = 4
 _STIFFNESS = 1.0  # keeps nodes in place where nothing else does

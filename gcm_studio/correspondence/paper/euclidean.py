@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from gcm_studio.correspondence.curvature_cost import curvature_variance
-from gcm_studio.correspondence.descent import Level, solve
 from gcm_studio.correspondence.method import Method
-from gcm_studio.correspondence.superposition import Superposition, centred
-from gcm_studio.correspondence.traces import Samples
+from gcm_studio.correspondence.paper.curvature_cost import curvature_variance
+from gcm_studio.correspondence.paper.descent import Level, solve
+from gcm_studio.correspondence.paper.sampled_curves import Samples
+from gcm_studio.correspondence.paper.superposition import Superposition, centred
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.shape_model import CUT_OFF
+from gcm_studio.metrics.gcm.shape_model import CUT_OFF
 
 _CURVATURE_WEIGHT = 0.1  # per squared radian
 _SCALE = 5.0

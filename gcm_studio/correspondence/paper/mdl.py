@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from gcm_studio.correspondence.curvature_cost import curvature_variance
-from gcm_studio.correspondence.descent import Level, solve
 from gcm_studio.correspondence.method import Method
-from gcm_studio.correspondence.superposition import Superposition, centred
-from gcm_studio.correspondence.traces import Samples
+from gcm_studio.correspondence.paper.curvature_cost import curvature_variance
+from gcm_studio.correspondence.paper.descent import Level, solve
+from gcm_studio.correspondence.paper.sampled_curves import Samples
+from gcm_studio.correspondence.paper.superposition import Superposition, centred
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.procrustes import Complexes
-from gcm_studio.metrics.shape_model import description_length
+from gcm_studio.metrics.gcm.shape_model import description_length
 
 _CURVATURE_WEIGHT = 1000.0  # per squared radian
 

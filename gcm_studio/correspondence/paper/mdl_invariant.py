@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from gcm_studio.correspondence.descent import Level, solve
-from gcm_studio.correspondence.mdl import model_length
 from gcm_studio.correspondence.method import Method
-from gcm_studio.correspondence.traces import Samples
+from gcm_studio.correspondence.paper.descent import Level, solve
+from gcm_studio.correspondence.paper.mdl import model_length
+from gcm_studio.correspondence.paper.sampled_curves import Samples
 from gcm_studio.geometry.arrays import Floats
 
 _LEAST_WEIGHT = 1e-12  # points may coincide on every shape of a given start

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # which loads its parts on first use
 
-from gcm_studio.correspondence.control_nodes import interpolate
+from gcm_studio.correspondence.paper.control_nodes import interpolate
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.geometry.procrustes import Complexes, as_complex, mean_shape, preshapes
-from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 
 _STEPS = 512
 

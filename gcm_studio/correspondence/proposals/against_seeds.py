@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from gcm_studio.correspondence.alignment import Alignment
-from gcm_studio.correspondence.descent import coarse_to_fine, descend
-from gcm_studio.correspondence.mdl import mdl_curvature_cost
 from gcm_studio.correspondence.method import Options, Problem
+from gcm_studio.correspondence.paper.descent import coarse_to_fine, descend
+from gcm_studio.correspondence.paper.mdl import mdl_curvature_cost
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 
 _CURVATURE_WEIGHT = 200.0  # less than mdl-curvature's: a few seeds have a shorter description
 

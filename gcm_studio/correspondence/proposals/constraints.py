@@ -4,8 +4,8 @@ import numpy as np
 
 from gcm_studio.correspondence.elastic import resampled
 from gcm_studio.correspondence.handmade import through
-from gcm_studio.correspondence.seeded.seeds import room_for
-from gcm_studio.correspondence.seeded.shapes import Estimate
+from gcm_studio.correspondence.proposals.seeds import room_for
+from gcm_studio.correspondence.proposals.shapes import Estimate
 from gcm_studio.correspondence.soft_match import in_order
 from gcm_studio.geometry.arrays import Floats
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcm_studio.correspondence.alignment import Alignment
-from gcm_studio.correspondence.seeded.learned import Learned
-from gcm_studio.correspondence.seeded.paper import Paper
-from gcm_studio.correspondence.seeded.seeds import Seeds
-from gcm_studio.correspondence.seeded.shapes import Estimate, Finder, Shapes
+from gcm_studio.correspondence.proposals.learned import Learned
+from gcm_studio.correspondence.proposals.paper import Paper
+from gcm_studio.correspondence.proposals.seeds import Seeds
+from gcm_studio.correspondence.proposals.shapes import Estimate, Finder, Shapes
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.procrustes import preshapes
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.correspondence.cues import Outlines
-from gcm_studio.correspondence.seeded.seeds import room_for
-from gcm_studio.correspondence.seeded.settling import weighted_median
+from gcm_studio.correspondence.curve_features import Outlines
+from gcm_studio.correspondence.proposals.constraints import weighted_median
+from gcm_studio.correspondence.proposals.seeds import room_for
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.procrustes import Complexes
 

@@ -3,12 +3,16 @@
 import numpy as np
 
 from gcm_studio.correspondence import soft_match
-from gcm_studio.correspondence.cues import Outlines, between
+from gcm_studio.correspondence.curve_features import Outlines, between
 from gcm_studio.correspondence.elastic import BATCH, cells_of
-from gcm_studio.correspondence.seeded.layout import LEAST_ERROR, Layout
-from gcm_studio.correspondence.seeded.seeds import Seeds
-from gcm_studio.correspondence.seeded.settling import rms_by_landmark, settled, weighted_median
-from gcm_studio.correspondence.seeded.shapes import Estimate, Shapes
+from gcm_studio.correspondence.proposals.constraints import (
+    rms_by_landmark,
+    settled,
+    weighted_median,
+)
+from gcm_studio.correspondence.proposals.layout import LEAST_ERROR, Layout
+from gcm_studio.correspondence.proposals.seeds import Seeds
+from gcm_studio.correspondence.proposals.shapes import Estimate, Shapes
 from gcm_studio.geometry.arrays import Floats, Ints
 
 _TRUST = 1.4  # a template made from marks is truer than the automatic one, so its cues weigh more

@@ -4,11 +4,11 @@ import numpy as np
 
 from gcm_studio.correspondence.elastic import resampled
 from gcm_studio.correspondence.handmade import through
-from gcm_studio.correspondence.seeded.against_seeds import against_seeds
-from gcm_studio.correspondence.seeded.layout import LEAST_ERROR
-from gcm_studio.correspondence.seeded.seeds import Seeds
-from gcm_studio.correspondence.seeded.settling import rms_by_landmark, settled
-from gcm_studio.correspondence.seeded.shapes import Estimate, Shapes
+from gcm_studio.correspondence.proposals.against_seeds import against_seeds
+from gcm_studio.correspondence.proposals.constraints import rms_by_landmark, settled
+from gcm_studio.correspondence.proposals.layout import LEAST_ERROR
+from gcm_studio.correspondence.proposals.seeds import Seeds
+from gcm_studio.correspondence.proposals.shapes import Estimate, Shapes
 from gcm_studio.correspondence.soft_match import in_order
 from gcm_studio.geometry.arrays import Floats, Ints
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gcm_studio.correspondence.cues import towards_mean
+from gcm_studio.correspondence.curve_features import towards_mean
 from gcm_studio.correspondence.handmade import spaced_between
 from gcm_studio.correspondence.landmark_order import read_order
-from gcm_studio.correspondence.seeded.shapes import Shapes
+from gcm_studio.correspondence.proposals.shapes import Shapes
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.procrustes import Complexes, as_complex, preshapes
 

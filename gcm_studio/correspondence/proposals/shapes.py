@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from gcm_studio.correspondence.alignment import Alignment
-from gcm_studio.correspondence.cues import Outlines
+from gcm_studio.correspondence.curve_features import Outlines
 from gcm_studio.correspondence.elastic import ROWS, cells_of
 from gcm_studio.correspondence.soft_match import FINE
 from gcm_studio.geometry.arrays import Floats, Ints

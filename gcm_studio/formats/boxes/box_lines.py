@@ -7,11 +7,11 @@ from itertools import islice
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.box_rules import check_corners
+from gcm_studio.formats.boxes.box_rules import check_corners
 from gcm_studio.formats.contents import BoxTable, ClassEntry, ItemEntry, Pass
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
+from gcm_studio.tasks import stoppable
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.box_rules import check_corners
+from gcm_studio.formats.boxes.box_rules import check_corners
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
-from gcm_studio.formats.naming import counted, listed, quoted
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.boxes import Corners
+from gcm_studio.text import counted, listed, quoted
 
 ROTATED = "rotated, so read as the upright box around each"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.numbers import LARGEST
+from gcm_studio.formats.parsing.numbers import LARGEST
 from gcm_studio.geometry.arrays import Floats
 
 

@@ -10,8 +10,8 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.naming import distinct, plain_name
 from gcm_studio.formats.source import Source
+from gcm_studio.text import distinct, plain_name
 
 FOLDERS_UP = 3  # from labels/train, or runs/detect/predict, to the top of a data set
 

@@ -11,16 +11,16 @@ from msgspec import Meta, Struct
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
-from gcm_studio.formats.box_rules import check_corners, check_pixels, corners_from_sizes
-from gcm_studio.formats.coco_writing import write_coco
+from gcm_studio.formats.boxes.box_rules import check_corners, check_pixels, corners_from_sizes
+from gcm_studio.formats.boxes.coco_writing import write_coco
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.json_text import decode_json
-from gcm_studio.formats.naming import counted, distinct, listed
+from gcm_studio.formats.parsing.json_text import decode_json
+from gcm_studio.formats.parsing.table import MAX_REPEAT
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stoppable
-from gcm_studio.formats.table import MAX_REPEAT
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, distinct, listed
 
 _Id = int | float | str
 _Side = Annotated[float, Meta(ge=0, le=1e9)]

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gcm_studio.formats.box_rules import sizes_from_corners
+from gcm_studio.formats.boxes.box_rules import sizes_from_corners
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry
 from gcm_studio.formats.format import Written
 

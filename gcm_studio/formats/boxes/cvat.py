@@ -2,12 +2,12 @@
 
 from xml.etree.ElementTree import Element
 
-from gcm_studio.formats.box_list import ROTATED, BoxList, FoundBox, sized_image, turned
+from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, sized_image, turned
 from gcm_studio.formats.contents import Contents, ItemEntry, Pass
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.naming import distinct, quoted
+from gcm_studio.formats.parsing.xml_text import is_set, number, parse_xml, root_name, text_of
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.xml_text import is_set, number, parse_xml, root_name, text_of
+from gcm_studio.text import distinct, quoted
 
 
 def _add_shape(found: BoxList, source: Source, image: str, label: str, shape: Element) -> None:

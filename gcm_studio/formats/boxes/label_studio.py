@@ -10,15 +10,15 @@ from urllib.parse import unquote
 import msgspec
 from msgspec import Struct
 
-from gcm_studio.formats.box_list import ROTATED, BoxList, FoundBox, sized_image, turned
+from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, sized_image, turned
 from gcm_studio.formats.contents import Contents, ItemEntry, Pass
 from gcm_studio.formats.format import Format
-from gcm_studio.formats.images import IMAGE_SUFFIXES
-from gcm_studio.formats.json_text import decode_json
-from gcm_studio.formats.naming import quoted
+from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
+from gcm_studio.formats.parsing.json_text import decode_json
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import DEFAULT_CLASS
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import quoted
 
 _TITLE = "Label Studio JSON"
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-(?![0-9a-f]{4}-[0-9a-f]{4}-)")

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
-from gcm_studio.formats.box_list import ROTATED, BoxList, FoundBox, hull, sized_image
+from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, hull, sized_image
 from gcm_studio.formats.contents import Contents, ItemEntry, Pass
 from gcm_studio.formats.format import Format
-from gcm_studio.formats.json_text import decode_json
-from gcm_studio.formats.labelme_shapes import KINDS, Drawn, read_drawn
-from gcm_studio.formats.naming import counted, image_of, quoted
+from gcm_studio.formats.images.names import image_of
+from gcm_studio.formats.parsing.json_text import decode_json
+from gcm_studio.formats.shapes.labelme_shapes import KINDS, Drawn, read_drawn
 from gcm_studio.formats.source import Source
+from gcm_studio.text import counted, quoted
 
 _UPRIGHT = "rectangle"
 _IGNORED = "__ignore__"  # labelme's own label for a region that is to be left out

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.csv_boxes import is_open_images, read_fractions
 from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.parsing.table import Table, find_header
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.table import Table, find_header
+from gcm_studio.formats.tables.csv_boxes import is_open_images, read_fractions
 
 
 def _recognises(source: Source) -> bool:

@@ -8,21 +8,17 @@ from functools import partial
 import numpy as np
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.box_folders import file_names, lost_flags, one_set, stems
-from gcm_studio.formats.box_lines import BoxLines, mostly
-from gcm_studio.formats.box_rules import (
-    check_pixels,
-    corners_from_sizes,
-    sizes_from_corners,
-)
+from gcm_studio.formats.boxes.box_folders import file_names, lost_flags, one_set, stems
+from gcm_studio.formats.boxes.box_lines import BoxLines, mostly
+from gcm_studio.formats.boxes.box_rules import check_pixels, corners_from_sizes, sizes_from_corners
+from gcm_studio.formats.boxes.yolo_lines import looks_like_yolo
 from gcm_studio.formats.contents import ClassEntry, Contents, coded
 from gcm_studio.formats.format import Format, Written
-from gcm_studio.formats.naming import counted, quoted
-from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
+from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stoppable
-from gcm_studio.formats.yolo_lines import looks_like_yolo
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, quoted
 
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?|[+-]?(nan|inf)", re.IGNORECASE)
 _DIFFICULT = "difficult"

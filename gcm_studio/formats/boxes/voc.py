@@ -7,14 +7,15 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.box_folders import file_names, lost_flags, one_set, stems
-from gcm_studio.formats.box_list import BoxList, FoundBox, sized_image
+from gcm_studio.formats.boxes.box_folders import file_names, lost_flags, one_set, stems
+from gcm_studio.formats.boxes.box_list import BoxList, FoundBox, sized_image
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry, Pass
 from gcm_studio.formats.format import Format, Written
-from gcm_studio.formats.headers import CORNERS
-from gcm_studio.formats.naming import counted, image_of, listed, path_parts, quoted
+from gcm_studio.formats.images.names import image_of, path_parts
+from gcm_studio.formats.parsing.xml_text import is_set, number, parse_xml, root_name, text_of
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.xml_text import is_set, number, parse_xml, root_name, text_of
+from gcm_studio.formats.tables.headers import CORNERS
+from gcm_studio.text import counted, listed, quoted
 
 _TITLE = "VOC files"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")

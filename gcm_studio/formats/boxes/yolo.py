@@ -9,12 +9,13 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.box_folders import file_names, lost_flags, one_set, stems
+from gcm_studio.formats.boxes.box_folders import file_names, lost_flags, one_set, stems
+from gcm_studio.formats.boxes.yolo_lines import looks_like_yolo, read_yolo
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry
 from gcm_studio.formats.format import Format, Written
-from gcm_studio.formats.naming import counted, listed, path_parts
-from gcm_studio.formats.yolo_lines import looks_like_yolo, read_yolo
+from gcm_studio.formats.images.names import path_parts
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.text import counted, listed
 
 _TITLE = "YOLO files"
 _SPLITS = {"train": ("train",), "val": ("val", "valid", "validation"), "test": ("test",)}

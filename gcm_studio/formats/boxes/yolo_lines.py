@@ -13,14 +13,14 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
-from gcm_studio.formats.box_lines import BoxLines, mostly
-from gcm_studio.formats.class_names import keypoint_width
+from gcm_studio.formats.boxes.box_lines import BoxLines, mostly
+from gcm_studio.formats.boxes.class_names import keypoint_width
 from gcm_studio.formats.contents import ClassEntry, Contents
-from gcm_studio.formats.naming import counted, quoted
-from gcm_studio.formats.numbers import NumberError, read_numbers
+from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, quoted
 
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
 _FAR_OUTSIDE = 2.0  # a fraction over this is taken for pixels

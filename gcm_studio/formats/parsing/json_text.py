@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import msgspec
 
-from gcm_studio.formats.naming import quoted
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stop_if_asked
+from gcm_studio.tasks import stop_if_asked
+from gcm_studio.text import quoted
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence, Set
 
 import numpy as np
 
-from gcm_studio.formats.naming import quoted
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import quoted
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
 LARGEST = 1e15

@@ -14,9 +14,7 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Pass
-from gcm_studio.formats.headers import COORDINATES, NAMES, find_columns, plain
-from gcm_studio.formats.naming import counted, quoted
-from gcm_studio.formats.numbers import (
+from gcm_studio.formats.parsing.numbers import (
     LARGEST,
     MISSING,
     NumberError,
@@ -25,9 +23,11 @@ from gcm_studio.formats.numbers import (
     refuse_doubtful_points,
 )
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stop_if_asked, stoppable
-from gcm_studio.formats.table_writing import unguarded
+from gcm_studio.formats.tables.headers import COORDINATES, NAMES, find_columns, plain
+from gcm_studio.formats.tables.table_writing import unguarded
 from gcm_studio.geometry.arrays import Bools, Floats
+from gcm_studio.tasks import stop_if_asked, stoppable
+from gcm_studio.text import counted, quoted
 
 MAX_REPEAT = 1_000_000
 

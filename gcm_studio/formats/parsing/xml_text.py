@@ -9,10 +9,10 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from gcm_studio.formats import limits
-from gcm_studio.formats.naming import quoted
-from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
+from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stoppable
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import quoted
 
 _CUT_SHORT = ("no element found", "unclosed token")
 

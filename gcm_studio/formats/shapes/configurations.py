@@ -7,8 +7,8 @@ import numpy as np
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import Configurations, Contents, ItemEntry, Node, PointsEntry
-from gcm_studio.formats.naming import distinct
-from gcm_studio.formats.table_writing import Columns
+from gcm_studio.formats.tables.table_writing import Columns
+from gcm_studio.text import distinct
 
 _Point = tuple[float, float] | None
 

@@ -15,11 +15,11 @@ import numpy as np
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.naming import distinct, listed, quoted
-from gcm_studio.formats.point_rows import THREE_D, numbered_marks, unusable
+from gcm_studio.formats.shapes.point_rows import THREE_D, numbered_marks, unusable
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import distinct, listed, quoted
 
 _CLOSED = {"polygon": True, "freehand": True, "traced": True}
 _CLOSED |= {"polyline": False, "freeline": False, "line": False}

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry
-from gcm_studio.formats.naming import counted, distinct, listed, quoted
-from gcm_studio.formats.point_rows import unusable
+from gcm_studio.formats.shapes.point_rows import unusable
 from gcm_studio.formats.source import Source
 from gcm_studio.model.records import DEFAULT_CURVE
+from gcm_studio.text import counted, distinct, listed, quoted
 
 _CLOSED = {"polygon": True, "linestrip": False, "line": False}
 KINDS = (*_CLOSED, "point")

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from gcm_studio.formats.configurations import configurations_of, plain_number
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Written
-from gcm_studio.formats.naming import counted, distinct, listed
-from gcm_studio.formats.table_writing import as_text_cell
-from gcm_studio.formats.wide_tables import WIDE
+from gcm_studio.formats.shapes.configurations import configurations_of, plain_number
+from gcm_studio.formats.tables.table_writing import as_text_cell
+from gcm_studio.formats.tables.wide_tables import WIDE
+from gcm_studio.text import counted, distinct, listed
 
 MISSING = 9999.0
 _SPLITS_A_NAME = re.compile(r'[,;"\x00-\x1f\x85\u2028\u2029]')  # MorphoJ knows no quoting

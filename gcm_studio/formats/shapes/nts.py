@@ -7,11 +7,11 @@ import numpy as np
 
 from gcm_studio.formats.contents import Contents, PointSet
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.naming import counted, distinct, quoted
-from gcm_studio.formats.numbers import NumberError, read_numbers
-from gcm_studio.formats.point_rows import THREE_D, Row, renamed_warning, rows_of, unusable
+from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
+from gcm_studio.formats.shapes.point_rows import THREE_D, Row, renamed_warning, rows_of, unusable
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stoppable
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, distinct, quoted
 
 _HEADER = re.compile(
     r"(?P<kind>\d)\s+(?P<rows>\d{1,9})(?P<labels>[LBE]?)\s+(?P<columns>\d{1,9})(?P<titles>L?)"

@@ -5,10 +5,16 @@ from itertools import islice
 
 from gcm_studio.formats.contents import Contents, ItemEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.naming import counted, quoted
-from gcm_studio.formats.numbers import MISSING
-from gcm_studio.formats.point_rows import SHEET_ERROR, Row, numbered_marks, read_points, rows_of
+from gcm_studio.formats.parsing.numbers import MISSING
+from gcm_studio.formats.shapes.point_rows import (
+    SHEET_ERROR,
+    Row,
+    numbered_marks,
+    read_points,
+    rows_of,
+)
 from gcm_studio.formats.source import Source
+from gcm_studio.text import counted, quoted
 
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,\s]*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECASE)
 _LONGEST_TITLE = 3  # lines

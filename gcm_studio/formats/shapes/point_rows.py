@@ -11,11 +11,11 @@ import numpy as np
 
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import MarkEntry, PointSet
-from gcm_studio.formats.naming import counted, listed, quoted
-from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
+from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, listed, quoted
 
 THREE_D = "the points are 3D, and only 2D points can be read"
 SHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]{3,}[!?])")  # as #DIV/0!, which is not a comment

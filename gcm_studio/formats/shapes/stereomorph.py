@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.naming import counted, quoted
-from gcm_studio.formats.numbers import LARGEST, MILLIMETRES_IN, NumberError, read_numbers
-from gcm_studio.formats.point_rows import THREE_D, Row, point_or_none, read_points, rows_of
+from gcm_studio.formats.parsing.numbers import LARGEST, MILLIMETRES_IN, NumberError, read_numbers
+from gcm_studio.formats.shapes.point_rows import THREE_D, Row, point_or_none, read_points, rows_of
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.text import counted, quoted
 
 _OPENING = re.compile(
     r"<(?>(?P<name>[^/<>][^<>]*?)(?<!\s)\s+(?P<attributes>type=[^<>]*))>"

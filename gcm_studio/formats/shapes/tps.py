@@ -9,9 +9,9 @@ import numpy as np
 
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.naming import counted, distinct, listed, path_parts, quoted
-from gcm_studio.formats.numbers import LARGEST, NumberError, read_numbers
-from gcm_studio.formats.point_rows import (
+from gcm_studio.formats.images.names import path_parts
+from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
+from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     Row,
     numbered_marks,
@@ -20,10 +20,11 @@ from gcm_studio.formats.point_rows import (
     renamed_warning,
     rows_of,
 )
+from gcm_studio.formats.shapes.tps_writing import write_tps
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.tps_writing import write_tps
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import DEFAULT_CURVE
+from gcm_studio.text import counted, distinct, listed, quoted
 
 _KEYWORD = re.compile(r"([A-Za-z][A-Za-z0-9]{0,40})\s*=\s*(.*)")
 _COUNT = re.compile(r"([0-9]{1,9})(?:\s+(.*))?")

@@ -5,12 +5,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from gcm_studio.formats.configurations import configurations_of, plain_number, sliders
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry
 from gcm_studio.formats.format import Written
-from gcm_studio.formats.naming import counted, listed
-from gcm_studio.formats.table_writing import table_bytes
+from gcm_studio.formats.shapes.configurations import configurations_of, plain_number, sliders
+from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.text import counted, listed
 
 _BREAKS_A_LINE = re.compile(r"[=\x00-\x1f\x85\u2028\u2029]")
 

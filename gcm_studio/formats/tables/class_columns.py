@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
-from gcm_studio.formats.headers import COORDINATES, find_columns, namers_of
-from gcm_studio.formats.images import IMAGE_SUFFIXES
-from gcm_studio.formats.naming import quoted
-from gcm_studio.formats.table import Table
+from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
+from gcm_studio.formats.parsing.table import Table
+from gcm_studio.formats.tables.headers import COORDINATES, find_columns, namers_of
+from gcm_studio.text import quoted
 
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+([.,]0+)?)?")
 

@@ -14,9 +14,9 @@ from gcm_studio.formats.contents import (
     MarkEntry,
     PointsEntry,
 )
-from gcm_studio.formats.csv_shapes import FREE
-from gcm_studio.formats.headers import CORNERS
-from gcm_studio.formats.table_writing import Cell, Columns
+from gcm_studio.formats.tables.csv_shapes import FREE
+from gcm_studio.formats.tables.headers import CORNERS
+from gcm_studio.formats.tables.table_writing import Cell, Columns
 
 
 def columns_of(contents: Contents) -> Columns:

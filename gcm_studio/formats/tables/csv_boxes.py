@@ -6,10 +6,10 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
-from gcm_studio.formats.box_rules import check_corners, check_pixels, corners_from_sizes
+from gcm_studio.formats.boxes.box_rules import check_corners, check_pixels, corners_from_sizes
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, coded
-from gcm_studio.formats.headers import CENTRE, CORNERS, PREDICTED_CORNERS, plain
-from gcm_studio.formats.table import Header, Table
+from gcm_studio.formats.parsing.table import Header, Table
+from gcm_studio.formats.tables.headers import CENTRE, CORNERS, PREDICTED_CORNERS, plain
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.model.records import DEFAULT_CLASS
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, MarkEntry, PointsEntry
-from gcm_studio.formats.naming import distinct, quoted
-from gcm_studio.formats.point_rows import THREE_D, point_or_none, renamed_warning
-from gcm_studio.formats.stopping import stoppable
-from gcm_studio.formats.table import Table
+from gcm_studio.formats.parsing.table import Table
+from gcm_studio.formats.shapes.point_rows import THREE_D, point_or_none, renamed_warning
 from gcm_studio.model.records import DEFAULT_CURVE
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import distinct, quoted
 
 FREE = "(free)"
 """In the `curve` column of marks: the landmark lies on no curve."""

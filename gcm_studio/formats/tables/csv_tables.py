@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from gcm_studio.formats.class_columns import with_named_classes
-from gcm_studio.formats.columns import columns_of
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.csv_boxes import holds_boxes, read_boxes
-from gcm_studio.formats.csv_shapes import read_shapes
 from gcm_studio.formats.format import Format, Written, one_by_one
-from gcm_studio.formats.headers import COORDINATES
+from gcm_studio.formats.parsing.table import Table, find_header
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.table import Table, find_header
-from gcm_studio.formats.table_writing import table_bytes
-from gcm_studio.formats.wide_tables import WIDE
+from gcm_studio.formats.tables.class_columns import with_named_classes
+from gcm_studio.formats.tables.columns import columns_of
+from gcm_studio.formats.tables.csv_boxes import holds_boxes, read_boxes
+from gcm_studio.formats.tables.csv_shapes import read_shapes
+from gcm_studio.formats.tables.headers import COORDINATES
+from gcm_studio.formats.tables.table_writing import table_bytes
+from gcm_studio.formats.tables.wide_tables import WIDE
 
 _EXPECTED = (
     "it has no coordinates, or no header names the columns. Expected shape,x,y or "

@@ -9,9 +9,8 @@ import numpy as np
 
 from gcm_studio.formats.contents import Contents, MarkEntry, Pass, PointSet
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.headers import CENTRE, COORDINATES, find_columns, plain
-from gcm_studio.formats.naming import distinct, quoted
-from gcm_studio.formats.point_rows import (
+from gcm_studio.formats.parsing.table import EarlyRow, Header, Table, early_rows
+from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     check_landmarks,
     landmark_name,
@@ -20,8 +19,9 @@ from gcm_studio.formats.point_rows import (
     unusable,
 )
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.table import EarlyRow, Header, Table, early_rows
+from gcm_studio.formats.tables.headers import CENTRE, COORDINATES, find_columns, plain
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.text import distinct, quoted
 
 _ABSENT = 9999  # in both x and y, as MorphoJ has it
 _SPELLINGS = [

@@ -12,9 +12,9 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.boxes import areas
-from gcm_studio.metrics.ap_protocols import COCO_CAPS, ApProtocol, Scoring
-from gcm_studio.metrics.box_matching import Matches, TruthTable
-from gcm_studio.metrics.ranking import Ranking
+from gcm_studio.metrics.detections.ap_metrics import COCO_CAPS, ApProtocol, Scoring
+from gcm_studio.metrics.detections.matching import Matches, TruthTable
+from gcm_studio.metrics.detections.ranking import Ranking
 
 ELEVEN_RECALLS = np.arange(11) / 10
 _COCO_RECALLS = np.linspace(0, 1, 101)

@@ -12,10 +12,10 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.boxes import iou
-from gcm_studio.metrics.ap_protocols import Scoring
-from gcm_studio.metrics.average_precision import average_precision, mean_of_defined
-from gcm_studio.metrics.box_matching import Matches, TruthTable
-from gcm_studio.metrics.ranking import Ranking, place_among_equals, starts_of_equals
+from gcm_studio.metrics.detections.ap_metrics import Scoring
+from gcm_studio.metrics.detections.average_precision import average_precision, mean_of_defined
+from gcm_studio.metrics.detections.matching import Matches, TruthTable
+from gcm_studio.metrics.detections.ranking import Ranking, place_among_equals, starts_of_equals
 
 BACKGROUND_IOU = 0.1  # with less overlap than this, a detection is not about that box
 _DETECTIONS_AT_ONCE = 50_000

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.boxes import iou
-from gcm_studio.metrics.ap_protocols import Scoring
-from gcm_studio.metrics.ranking import Ranking, place_among_equals, starts_of_equals
+from gcm_studio.metrics.detections.ap_metrics import Scoring
+from gcm_studio.metrics.detections.ranking import Ranking, place_among_equals, starts_of_equals
 
 _PAIRS_AT_ONCE = 30_000  # these two bound the memory that matching takes
 _DETECTIONS_AT_ONCE = 4_000

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats, Ints
-from gcm_studio.metrics.box_errors import Judgement, Outcome
+from gcm_studio.metrics.detections.error_kinds import Judgement, Outcome
 
 
 @dataclass(frozen=True)

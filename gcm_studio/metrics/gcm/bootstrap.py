@@ -9,7 +9,7 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import geodesic_offset
-from gcm_studio.metrics.euclidean_gcm import Carried
+from gcm_studio.metrics.gcm.euclidean import Carried
 
 LEVEL = 0.95
 _BLOCK = 128  # shapes whose terms are held at once

@@ -7,7 +7,7 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 
 _UPDATES_BETWEEN_FULL_SUMS = 1000  # bounds the rounding that updates can gather
 

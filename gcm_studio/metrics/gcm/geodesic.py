@@ -10,8 +10,8 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.curve import geodesic_offset
-from gcm_studio.metrics.consensus import pooled_sd, ratio
-from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
+from gcm_studio.metrics.landmarks.consensus import pooled_sd, ratio
 
 
 @dataclass(frozen=True, eq=False)

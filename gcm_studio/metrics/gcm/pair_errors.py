@@ -4,8 +4,8 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import geodesic_offset
-from gcm_studio.metrics.consensus import ratio
-from gcm_studio.metrics.euclidean_gcm import Carried
+from gcm_studio.metrics.gcm.euclidean import Carried
+from gcm_studio.metrics.landmarks.consensus import ratio
 
 
 def landing(carried: Carried, target: int) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.procrustes import Complexes
-from gcm_studio.metrics.consensus import ratio
+from gcm_studio.metrics.landmarks.consensus import ratio
 
 _WORST_CONDITION = 1e6
 

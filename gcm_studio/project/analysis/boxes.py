@@ -8,18 +8,18 @@ from itertools import combinations
 
 import numpy as np
 
-from gcm_studio.formats.headers import CORNERS
+from gcm_studio.formats.tables.headers import CORNERS
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.boxes import iou
-from gcm_studio.metrics.box_agreement import matched_overlaps
-from gcm_studio.metrics.box_consensus import corners_of, group_boxes
-from gcm_studio.metrics.consensus import pooled_sd
+from gcm_studio.gui_priority import giving_way
+from gcm_studio.metrics.boxes.agreement import matched_overlaps
+from gcm_studio.metrics.boxes.consensus import corners_of, group_boxes
+from gcm_studio.metrics.landmarks.consensus import pooled_sd
 from gcm_studio.model.records import Box
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_truth import counting_annotators
-from gcm_studio.project.scales import length_unit
-from gcm_studio.project.statistics.landmarks import Spot, falling
-from gcm_studio.right_of_way import giving_way
+from gcm_studio.project.analysis.landmarks import Spot, falling
+from gcm_studio.project.boxes.truth import counting_annotators
+from gcm_studio.project.images.scales import length_unit
 
 LOOSE, STRICT = 0.5, 0.75
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.metrics.observer_error import (
+from gcm_studio.metrics.landmarks.observer_error import (
     AnnotatorError,
     Places,
     annotator_error,
@@ -14,8 +13,9 @@ from gcm_studio.metrics.observer_error import (
     landmark_error,
 )
 from gcm_studio.model.study import Study
-from gcm_studio.project.statistics.observations import Observations, observe
-from gcm_studio.project.statistics.shape_anova import ShapeAnova, shape_anova
+from gcm_studio.project.analysis.observations import Observations, observe
+from gcm_studio.project.analysis.shape_anova import ShapeAnova, shape_anova
+from gcm_studio.text import counted
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ import numpy as np
 from gcm_studio.geometry.arrays import Bools, Ints
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.geometry.procrustes import Complexes, as_complex
-from gcm_studio.metrics.consensus import mean_position
+from gcm_studio.gui_priority import giving_way
+from gcm_studio.metrics.landmarks.consensus import mean_position
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import arclength_run
-from gcm_studio.project.landmark_truth import counted_marks
-from gcm_studio.project.scales import length_unit
-from gcm_studio.right_of_way import giving_way
+from gcm_studio.project.correspondences.runs import arclength_run
+from gcm_studio.project.images.scales import length_unit
+from gcm_studio.project.landmarks.truth import counted_marks
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gcm_studio.formats.naming import counted, listed
-from gcm_studio.metrics.anova import Anova, Effect, tangent_coordinates, two_way_anova
-from gcm_studio.project.statistics.observations import Observations
+from gcm_studio.metrics.landmarks.anova import Anova, Effect, tangent_coordinates, two_way_anova
+from gcm_studio.project.analysis.observations import Observations
+from gcm_studio.text import counted, listed
 
 
 @dataclass(frozen=True)

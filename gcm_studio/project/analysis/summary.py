@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from gcm_studio.model.study import Study
-from gcm_studio.project.statistics.boxes import BoxStatistics, box_statistics
-from gcm_studio.project.statistics.landmarks import LandmarkStatistics, landmark_statistics
+from gcm_studio.project.analysis.boxes import BoxStatistics, box_statistics
+from gcm_studio.project.analysis.landmarks import LandmarkStatistics, landmark_statistics
 
 
 @dataclass(frozen=True)

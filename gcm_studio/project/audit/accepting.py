@@ -7,15 +7,15 @@ from msgspec import structs
 
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.boxes import Corners
-from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.metrics.box_errors import Outcome, judge
-from gcm_studio.metrics.box_matching import match
+from gcm_studio.metrics.boxes.consensus import TrueBox
+from gcm_studio.metrics.detections.error_kinds import Outcome, judge
+from gcm_studio.metrics.detections.matching import match
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxRuling
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_changes import BoxState, add_true_box, correct_true_box
-from gcm_studio.project.box_scores import BoxScores, truth_table
-from gcm_studio.project.box_truth import box_truth
+from gcm_studio.project.boxes.box_changes import BoxState, add_true_box, correct_true_box
+from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.detections.scores import BoxScores, truth_table
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Ints
 from gcm_studio.geometry.boxes import Corners, areas, iou
-from gcm_studio.metrics.box_errors import Judgement, Outcome
-from gcm_studio.metrics.box_thresholds import confusion_rows
+from gcm_studio.metrics.detections.error_kinds import Judgement, Outcome
+from gcm_studio.metrics.detections.thresholds import confusion_rows
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import DismissedCase
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_audit import RunComparison
-from gcm_studio.project.box_scores import BoxScores
-from gcm_studio.project.box_truth import BoxTruth
+from gcm_studio.project.audit.errors import RunComparison
+from gcm_studio.project.boxes.truth import BoxTruth
+from gcm_studio.project.detections.scores import BoxScores
 
 Group = Outcome | Literal["false", "unfound", "cell"]
 

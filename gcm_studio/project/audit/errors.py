@@ -6,9 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
-from gcm_studio.metrics.box_errors import Judgement, Outcome, error_counts, judge, map_gains
-from gcm_studio.metrics.box_thresholds import OperatingPoint, Sweep, sweep
-from gcm_studio.project.box_scores import BoxScores
+from gcm_studio.metrics.detections.error_kinds import (
+    Judgement,
+    Outcome,
+    error_counts,
+    judge,
+    map_gains,
+)
+from gcm_studio.metrics.detections.thresholds import OperatingPoint, Sweep, sweep
+from gcm_studio.project.detections.scores import BoxScores
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from gcm_studio.geometry.boxes import Corners
-from gcm_studio.metrics.box_consensus import TrueBox
+from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_scores import BoxScores, score_boxes
-from gcm_studio.project.box_truth import box_truth
+from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.detections.scores import BoxScores, score_boxes
 
 
 @dataclass(frozen=True)
-class Correction:
+class LabelChange:
     """One true box that differs from the original labels. A side that has no box is None."""
 
     image: str
@@ -42,7 +42,7 @@ def original_scores(scores: BoxScores, last: BoxScores | None = None) -> BoxScor
     return score_boxes(study, scores.joined.run, scores.scoring, last)
 
 
-def corrections(study: Study) -> list[Correction]:
+def corrections(study: Study) -> list[LabelChange]:
     original = original_study(study)
     return [
         _correction(study, item, old, new, change)
@@ -92,7 +92,7 @@ def _change(old: TrueBox | None, new: TrueBox | None) -> str:
 
 def _correction(
     study: Study, item: str, old: TrueBox | None, new: TrueBox | None, change: str
-) -> Correction:
+) -> LabelChange:
     def name(box: TrueBox | None) -> str | None:
         if box is None:
             return None
@@ -104,7 +104,7 @@ def _correction(
         for ruling in study.data(item).box_rulings
         if members.intersection(ruling.set_aside) or (new and new.ruling == ruling)
     ]
-    return Correction(
+    return LabelChange(
         study.items[item].name,
         change,
         old_class=name(old),

@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import distinct
-from gcm_studio.metrics.box_errors import ERRORS
-from gcm_studio.metrics.box_thresholds import OperatingPoint, confusion
+from gcm_studio.metrics.detections.error_kinds import ERRORS
+from gcm_studio.metrics.detections.thresholds import OperatingPoint, confusion
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_audit import Audit, RunComparison, audit_run, compare_runs
-from gcm_studio.project.box_corrections import Correction, corrections, original_scores
-from gcm_studio.project.box_scores import score_boxes
-from gcm_studio.project.map_summary import run_named, scoring_named
+from gcm_studio.project.audit.errors import Audit, RunComparison, audit_run, compare_runs
+from gcm_studio.project.audit.label_changes import LabelChange, corrections, original_scores
+from gcm_studio.project.detections.map_summary import run_named, scoring_named
+from gcm_studio.project.detections.scores import score_boxes
+from gcm_studio.text import distinct
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class AuditSummary:
     best_per_class: dict[str, OperatingPoint | None]
     at_confidence: OperatingPoint
     confusion: Confusion
-    changes: list[Correction]
+    changes: list[LabelChange]
     comparison: Comparison | None
     notes: list[str]
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gcm_studio.correspondence.mdl import MDL, MDL_CURVATURE
 from gcm_studio.correspondence.method import Options
-from gcm_studio.metrics import shape_model
-from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.correspondence.paper.mdl import MDL, MDL_CURVATURE
+from gcm_studio.metrics.gcm import shape_model
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH, find_run
-from gcm_studio.project.corresponding import Request, correspond
+from gcm_studio.project.correspondences.convergence import RunMeter
+from gcm_studio.project.correspondences.corresponding import Request, correspond
+from gcm_studio.project.correspondences.runs import ARCLENGTH, find_run
 from gcm_studio.project.importing import ImportOptions, plan_import
-from gcm_studio.project.run_trace import RunMeter
-from gcm_studio.project.samples import find_sample
+from gcm_studio.project.samples.catalogue import find_sample
 
 MODES = 10
 _TRUE_RUN = "true correspondence"

@@ -8,10 +8,10 @@ from itertools import product
 from gcm_studio.correspondence.method import Method, Options
 from gcm_studio.correspondence.registry import METHODS, method_named
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import unused
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.project.benchmark.sources import ShapeSet
-from gcm_studio.project.correspondences import ARCLENGTH
+from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.text import unused
 
 MOST_SETTINGS = 25  # pairs of points and nodes in a sweep
 SWEPT = ("points", "nodes")

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import unused
 from gcm_studio.project.benchmark.plan import Entry, Plan, stored_runs
 from gcm_studio.project.benchmark.scoring import FEWEST_SHAPES, FIGURES, SetScorer
 from gcm_studio.project.benchmark.sources import ShapeSet, Source, shape_sets
 from gcm_studio.project.benchmark.table import BenchmarkTable, Cell, Row
-from gcm_studio.project.corresponding import Request, correspond
-from gcm_studio.project.gcm_scores import RunScore
+from gcm_studio.project.correspondences.corresponding import Request, correspond
+from gcm_studio.project.gcm.scores import RunScore
+from gcm_studio.text import unused
 
 Progress = Callable[[float], None]
 

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.consensus import ratio
-from gcm_studio.metrics.gcm import Figure
-from gcm_studio.metrics.gcm_bootstrap import draw_shapes, interval, resampled_sums
+from gcm_studio.metrics.gcm.bootstrap import draw_shapes, interval, resampled_sums
+from gcm_studio.metrics.gcm.geodesic import Figure
+from gcm_studio.metrics.landmarks.consensus import ratio
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.project.benchmark.sources import ShapeSet
-from gcm_studio.project.correspondences import ARCLENGTH
-from gcm_studio.project.gcm_scores import GcmScorer, RunScore
+from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.project.gcm.scores import GcmScorer, RunScore
 
 GEODESIC, MAHALANOBIS = "geodesic", "mahalanobis"
 FIGURES = {GEODESIC: "geodesic", MAHALANOBIS: "Mahalanobis"}

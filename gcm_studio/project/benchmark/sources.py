@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gcm_studio.formats.naming import unused
 from gcm_studio.model.study import Study
-from gcm_studio.project.curve_sets import marked_curves
+from gcm_studio.project.correspondences.curve_sets import marked_curves
 from gcm_studio.project.importing import ImportOptions, plan_import
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.samples import Sample, list_samples
+from gcm_studio.project.samples.catalogue import Sample, list_samples
+from gcm_studio.text import unused
 
 MEAN, MEDIAN = "mean", "median"
 

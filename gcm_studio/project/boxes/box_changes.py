@@ -7,11 +7,11 @@ from dataclasses import replace as with_fields
 from msgspec.structs import replace
 
 from gcm_studio.geometry.boxes import Corners
-from gcm_studio.metrics.box_consensus import TrueBox, corners_of
+from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxRuling, Finished, Record, new_id
 from gcm_studio.model.study import Study
-from gcm_studio.project.class_changes import class_named, offered_classes
+from gcm_studio.project.boxes.class_changes import class_named, offered_classes
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,10 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from gcm_studio.metrics.box_consensus import (
-    TrueBox,
-    corners_of,
-    fuse,
-    group_boxes,
-    votes_needed,
-)
+from gcm_studio.gui_priority import giving_way
+from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of, fuse, group_boxes, votes_needed
 from gcm_studio.model.records import Box, BoxRuling
 from gcm_studio.model.study import ItemData, Study
-from gcm_studio.right_of_way import giving_way
 
 _CROWDED = 100  # boxes on one image
 

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.geometry.procrustes import as_complex
-from gcm_studio.metrics import shape_model
-from gcm_studio.metrics.parameterisation import Parameterisation
-from gcm_studio.metrics.shape_model import ShapeModel
-from gcm_studio.project.gcm_scores import RunScore
+from gcm_studio.metrics.gcm import shape_model
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm.shape_model import ShapeModel
+from gcm_studio.project.gcm.scores import RunScore
 
 MOST_MODES = 12
 

@@ -8,13 +8,18 @@ from itertools import count
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics import gcm
-from gcm_studio.metrics.parameterisation import Parameterisation
-from gcm_studio.metrics.shape_model import ShapeModel, description_length, procrustes_align
+from gcm_studio.metrics.gcm import geodesic as gcm
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm.shape_model import ShapeModel, description_length, procrustes_align
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH, find_run
-from gcm_studio.project.corresponding import Request, correspond, marked_positions, positions_on
+from gcm_studio.project.correspondences.corresponding import (
+    Request,
+    correspond,
+    marked_positions,
+    positions_on,
+)
+from gcm_studio.project.correspondences.runs import ARCLENGTH, find_run
 
 _FREE_SECONDS = 1.0  # of measuring; beyond them it may take a quarter of the time
 

@@ -9,16 +9,21 @@ import numpy as np
 
 from gcm_studio.correspondence.method import LIMITS, Method, Options, Problem, Step
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import listed
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.parameterisation import unwrap
+from gcm_studio.metrics.gcm.parameterisation import unwrap
 from gcm_studio.model.records import Annotator
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH, coverage, find_run
-from gcm_studio.project.curve_sets import choose_curve, columns_on, curve_set, curves_named
-from gcm_studio.project.landmark_rulings import overrides
-from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.correspondences.curve_sets import (
+    choose_curve,
+    columns_on,
+    curve_set,
+    curves_named,
+)
+from gcm_studio.project.correspondences.runs import ARCLENGTH, coverage, find_run
+from gcm_studio.project.landmarks.truth import landmark_truth
+from gcm_studio.project.review.landmark_corrections import overrides
+from gcm_studio.text import listed
 
 
 @dataclass(frozen=True)

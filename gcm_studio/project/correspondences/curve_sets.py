@@ -9,7 +9,7 @@ from gcm_studio.correspondence.alignment import Alignment, Fix, align
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.study import Study
-from gcm_studio.project.orienting import stored_orientation
+from gcm_studio.project.correspondences.orienting import stored_orientation
 
 Fixes = tuple[tuple[int, Fix], ...]
 """What users have fixed, by index among the curves."""

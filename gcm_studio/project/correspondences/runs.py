@@ -13,7 +13,12 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.procrustes import as_complex, mean_shape, preshapes
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.curve_sets import CurveSet, choose_curve, curve_set, curves_named
+from gcm_studio.project.correspondences.curve_sets import (
+    CurveSet,
+    choose_curve,
+    curve_set,
+    curves_named,
+)
 
 ARCLENGTH = "arclength"
 SEMI_AUTOMATIC = "semi-automatic"  # the method of the dense run that comes with proposals

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from gcm_studio.correspondence.arclength import arclength
 from gcm_studio.correspondence.method import Method, Problem
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.corresponding import as_numbers
+from gcm_studio.project.correspondences.corresponding import as_numbers
 
 OwnFunction = Callable[[list[Floats], bool, Floats], ArrayLike]
 """From each curve's vertices, whether they are closed, and positions (n, m) to start from."""

@@ -10,15 +10,15 @@ from msgspec import Struct
 
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.boxes import Corners, as_array, iou
-from gcm_studio.metrics.average_precision import (
+from gcm_studio.metrics.boxes.consensus import TrueBox
+from gcm_studio.metrics.detections.average_precision import (
     ELEVEN_RECALLS,
     ClassScore,
     interpolate,
     precision_at,
 )
-from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.metrics.box_matching import overlaps
-from gcm_studio.project.box_scores import BoxScores
+from gcm_studio.metrics.detections.matching import overlaps
+from gcm_studio.project.detections.scores import BoxScores
 
 _RUNS_DRAWN = 2  # at most, at once
 

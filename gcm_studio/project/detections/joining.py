@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.formats.naming import path_parts
+from gcm_studio.formats.images.names import path_parts
 from gcm_studio.geometry.arrays import Ints
-from gcm_studio.metrics.ap_protocols import COCO_CAPS
-from gcm_studio.metrics.ranking import Ranking
+from gcm_studio.metrics.detections.ap_metrics import COCO_CAPS
+from gcm_studio.metrics.detections.ranking import Ranking
 from gcm_studio.model.records import BoxClass, Item
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study

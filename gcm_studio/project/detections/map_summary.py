@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import distinct
-from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
+from gcm_studio.metrics.detections.ap_metrics import ApProtocol, Scoring
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_scores import score_boxes
+from gcm_studio.project.detections.scores import score_boxes
+from gcm_studio.text import distinct
 
 
 @dataclass(frozen=True)

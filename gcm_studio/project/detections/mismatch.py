@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from gcm_studio.formats.naming import counted, quoted
 from gcm_studio.geometry.boxes import iou
-from gcm_studio.metrics.box_consensus import corners_of
+from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.model.study import Study
-from gcm_studio.project.detection_join import JoinedRun
+from gcm_studio.project.detections.joining import JoinedRun
+from gcm_studio.text import counted, quoted
 
 SAMPLE = 200  # detections, the most confident first
 FIT_IOU = 0.5

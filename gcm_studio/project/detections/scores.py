@@ -7,24 +7,24 @@ from functools import cached_property
 
 import numpy as np
 
-from gcm_studio.formats.naming import counted, listed
 from gcm_studio.geometry.arrays import Bools, Ints
 from gcm_studio.geometry.boxes import areas
-from gcm_studio.metrics.ap_protocols import COCO_CAPS, Scoring
-from gcm_studio.metrics.average_precision import (
+from gcm_studio.metrics.boxes.consensus import TrueBox
+from gcm_studio.metrics.detections.ap_metrics import COCO_CAPS, Scoring
+from gcm_studio.metrics.detections.average_precision import (
     ClassScore,
     Entrants,
     coco_figures,
     mean_of_defined,
     score_class,
 )
-from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.metrics.box_matching import Matches, TruthTable, match
+from gcm_studio.metrics.detections.matching import Matches, TruthTable, match
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_truth import BoxTruth, box_truths, revised_truths
-from gcm_studio.project.detection_join import JoinedRun, join_run
-from gcm_studio.project.run_misfit import RARE, misfit
+from gcm_studio.project.boxes.truth import BoxTruth, box_truths, revised_truths
+from gcm_studio.project.detections.joining import JoinedRun, join_run
+from gcm_studio.project.detections.mismatch import RARE, misfit
+from gcm_studio.text import counted, listed
 
 
 @dataclass(frozen=True, eq=False)

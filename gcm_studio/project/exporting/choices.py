@@ -6,9 +6,9 @@ from gcm_studio.formats.format import Format, Subject
 from gcm_studio.formats.registry import FORMATS
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH
-from gcm_studio.project.landmark_rulings import overrides
-from gcm_studio.project.proposing.propagation import stored_proposals
+from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.project.proposals.propagation import stored_proposals
+from gcm_studio.project.review.landmark_corrections import overrides
 
 KINDS = ("landmarks", "boxes")
 

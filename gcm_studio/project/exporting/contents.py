@@ -20,17 +20,17 @@ from gcm_studio.formats.contents import (
     PointsEntry,
     ProposalEntry,
 )
-from gcm_studio.formats.headers import CORNERS
-from gcm_studio.formats.naming import distinct, listed, quoted
+from gcm_studio.formats.tables.headers import CORNERS
 from gcm_studio.geometry.arrays import Ints
-from gcm_studio.metrics.box_consensus import TrueBox, corners_of
+from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.records import Box, Item
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_truth import box_truths
-from gcm_studio.project.correspondences import coverage
-from gcm_studio.project.landmark_truth import landmark_truth
-from gcm_studio.project.proposing.propagation import standing_proposals
+from gcm_studio.project.boxes.truth import box_truths
+from gcm_studio.project.correspondences.runs import coverage
+from gcm_studio.project.landmarks.truth import landmark_truth
+from gcm_studio.project.proposals.propagation import standing_proposals
+from gcm_studio.text import distinct, listed, quoted
 
 CONSENSUS = Pass("consensus")
 

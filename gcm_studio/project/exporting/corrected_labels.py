@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.headers import CORNERS
-from gcm_studio.formats.table_writing import table_bytes
+from gcm_studio.formats.tables.headers import CORNERS
+from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_corrections import corrections
+from gcm_studio.project.audit.label_changes import corrections
 from gcm_studio.project.exporting import ExportFormat, export, export_choices
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.folder import reason

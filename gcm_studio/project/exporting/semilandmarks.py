@@ -9,20 +9,20 @@ from gcm_studio.correspondence.landmark_order import read_order
 from gcm_studio.correspondence.method import Options
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import Configurations, Contents, Node
-from gcm_studio.formats.naming import quoted
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.model.study import Study
-from gcm_studio.project.curve_sets import columns_on
+from gcm_studio.project.correspondences.curve_sets import columns_on
 from gcm_studio.project.exporting.contents import item_entries, landmark_names
-from gcm_studio.project.landmark_truth import landmark_truth
-from gcm_studio.project.proposing.propagation import standing_proposals
-from gcm_studio.project.proposing.seed_choice import (
+from gcm_studio.project.landmarks.truth import landmark_truth
+from gcm_studio.project.proposals.propagation import standing_proposals
+from gcm_studio.project.proposals.seed_choice import (
     aligned,
     decided,
     guiding_curves,
     names_of,
     unguided,
 )
+from gcm_studio.text import quoted
 
 
 def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Contents:

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from gcm_studio.correspondence.method import Options
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.columns import columns_of
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, Subject
-from gcm_studio.formats.naming import listed, quoted
+from gcm_studio.formats.tables.columns import columns_of
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH, find_run
+from gcm_studio.project.correspondences.runs import ARCLENGTH, find_run
 from gcm_studio.project.exporting import contents as gather
 from gcm_studio.project.exporting.choices import (
     FLAT,
@@ -23,10 +22,11 @@ from gcm_studio.project.exporting.choices import (
 )
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
 from gcm_studio.storage.atomic import replace_files
-from gcm_studio.storage.flat import write_flat
 from gcm_studio.storage.folder import reason
+from gcm_studio.storage.hdf5.flat import write_flat
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS
 from gcm_studio.storage.store import is_project
+from gcm_studio.text import listed, quoted
 
 WHATS = ("curves", "marks", "consensus", "proposals", "semilandmarks", "run")
 _FLAT_SUFFIXES = (".h5", ".hdf5")

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import coverage, list_runs
-from gcm_studio.project.curve_sets import curves_named, of_commoner_kind
+from gcm_studio.project.correspondences.curve_sets import curves_named, of_commoner_kind
+from gcm_studio.project.correspondences.runs import coverage, list_runs
+from gcm_studio.text import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,10 +13,10 @@ from gcm_studio.correspondence.method import Problem
 from gcm_studio.model.records import Annotator
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.corresponding import as_marked_by
-from gcm_studio.project.curve_sets import columns_on, curve_set
-from gcm_studio.project.gcm_scores import GcmScorer, RunScore
-from gcm_studio.project.landmark_truth import LandmarkTruthCache
+from gcm_studio.project.correspondences.corresponding import as_marked_by
+from gcm_studio.project.correspondences.curve_sets import columns_on, curve_set
+from gcm_studio.project.gcm.scores import GcmScorer, RunScore
+from gcm_studio.project.landmarks.truth import LandmarkTruthCache
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,17 @@ from itertools import compress
 
 import numpy as np
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.geometry.arrays import Floats, Ints
-from gcm_studio.metrics import gcm
-from gcm_studio.metrics.euclidean_gcm import Carried, ChordSums, chord_sums
-from gcm_studio.metrics.gcm import Figure
-from gcm_studio.metrics.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm import geodesic as gcm
+from gcm_studio.metrics.gcm.euclidean import Carried, ChordSums, chord_sums
+from gcm_studio.metrics.gcm.geodesic import Figure
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH, SEMI_AUTOMATIC
-from gcm_studio.project.landmark_truth import LandmarkTruth, LandmarkTruthCache, counted_marks
-from gcm_studio.project.run_fits import RunFits
+from gcm_studio.project.correspondences.runs import ARCLENGTH, SEMI_AUTOMATIC
+from gcm_studio.project.gcm.coverage import RunFits
+from gcm_studio.project.landmarks.truth import LandmarkTruth, LandmarkTruthCache, counted_marks
+from gcm_studio.text import counted
 
 FIGURES = ("geodesic_fraction", "geodesic", "euclidean", "mahalanobis", "percent_of_arclength")
 

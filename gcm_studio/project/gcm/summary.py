@@ -9,8 +9,8 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.settings import Settings, setting
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH, find_run
-from gcm_studio.project.gcm_scores import EuclideanScorer, GcmScorer, RunScore, figures_by_name
+from gcm_studio.project.correspondences.runs import ARCLENGTH, find_run
+from gcm_studio.project.gcm.scores import EuclideanScorer, GcmScorer, RunScore, figures_by_name
 
 
 def with_sigma(study: Study, floor: float | None, pooled: bool | None) -> Study:

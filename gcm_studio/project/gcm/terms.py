@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.metrics.pair_errors import landing
-from gcm_studio.project.gcm_scores import RunScore
+from gcm_studio.metrics.gcm.pair_errors import landing
+from gcm_studio.project.gcm.scores import RunScore
 
 
 @dataclass(frozen=True)

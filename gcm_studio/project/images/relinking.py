@@ -12,12 +12,12 @@ from pathlib import Path, PurePath
 from msgspec.structs import replace
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.images import image_size, read_thumbnail
-from gcm_studio.formats.naming import counted
+from gcm_studio.formats.images.reading import image_size, read_thumbnail
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item
 from gcm_studio.model.study import Study
-from gcm_studio.project.image_links import link_to
+from gcm_studio.project.images.links import link_to
+from gcm_studio.text import counted
 
 Progress = Callable[[float], None]
 

@@ -8,12 +8,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import counted
-from gcm_studio.formats.numbers import NumberError, read_numbers
+from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.gcm import Figure
+from gcm_studio.metrics.gcm.geodesic import Figure
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item
+from gcm_studio.text import counted
 
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "µm": 0.001, "m": 1000.0, "in": 25.4}
 

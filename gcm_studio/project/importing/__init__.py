@@ -1,9 +1,9 @@
 """Turns files into records and runs. Planning reads and checks everything, and writes nothing."""
 
 from gcm_studio.formats.format import Choice, ChoiceNeeded
-from gcm_studio.formats.stopping import stopped_by
 from gcm_studio.project.importing.options import DEFAULT_ANNOTATOR, ImportOptions
 from gcm_studio.project.importing.plan import ImportPlan, import_into, plan_import
+from gcm_studio.tasks import stopped_by
 
 __all__ = [
     "DEFAULT_ANNOTATOR",

@@ -9,10 +9,10 @@ from pathlib import Path
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, Pass
 from gcm_studio.formats.format import Choice, ChoiceNeeded
-from gcm_studio.formats.naming import as_text, listed
-from gcm_studio.project.importing.copies import SPLIT
 from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.images.copies import SPLIT
 from gcm_studio.project.importing.options import ImportOptions
+from gcm_studio.text import as_text, listed
 
 _ENDING = re.compile(r"(.+)([_ -])([^_ -]+)")
 _CONTAINERS = ("labels", "annotations", "images", "jpegimages")

@@ -10,14 +10,14 @@ import msgspec
 import numpy as np
 
 from gcm_studio.formats.contents import ClassEntry, ItemEntry
-from gcm_studio.formats.naming import as_text, listed, plain_name, quoted, unused
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import BoxClass, Item, Key, Landmark, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
-from gcm_studio.project.importing.copies import Copies
+from gcm_studio.project.importing.images.copies import Copies
 from gcm_studio.project.importing.matching import Named, NameIndex
 from gcm_studio.project.importing.options import ImportOptions
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import as_text, listed, plain_name, quoted, unused
 
 _BOOKKEEPING = ("id", "created", "method", "options", "used_items", "used_annotators")
 

@@ -9,12 +9,12 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded, Format
-from gcm_studio.formats.naming import counted, listed
 from gcm_studio.formats.registry import FORMATS, format_named
 from gcm_studio.formats.source import CODE_PAGE, Source
-from gcm_studio.formats.stopping import stoppable
-from gcm_studio.project.importing.vetting import vetted
+from gcm_studio.project.importing.validation import vetted
 from gcm_studio.storage.store import is_project
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, listed
 
 
 def read_files(paths: Sequence[Path], format_name: str | None) -> tuple[list[Contents], list[str]]:

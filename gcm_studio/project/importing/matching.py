@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Generic, TypeVar
 
-from gcm_studio.formats.naming import as_text, path_parts
+from gcm_studio.formats.images.names import path_parts
 from gcm_studio.model.records import BoxClass, Item, Landmark
+from gcm_studio.text import as_text
 
 Named = TypeVar("Named", Item, Landmark, BoxClass)
 _Parts = tuple[str, ...]

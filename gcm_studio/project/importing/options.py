@@ -8,8 +8,8 @@ from typing import Any
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.limits import NAME_LENGTH
-from gcm_studio.formats.naming import as_text, quoted
-from gcm_studio.formats.numbers import MILLIMETRES_IN
+from gcm_studio.formats.parsing.numbers import MILLIMETRES_IN
+from gcm_studio.text import as_text, quoted
 
 DEFAULT_ANNOTATOR = "imported"
 ANNOTATOR_SOURCES = ("file", "ending", "folder")

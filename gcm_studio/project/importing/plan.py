@@ -7,27 +7,27 @@ from pathlib import Path
 
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.naming import counted
 from gcm_studio.model.records import Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.annotators import with_annotators
-from gcm_studio.project.importing.box_classes import with_class_names
-from gcm_studio.project.importing.box_images import with_data_set, with_pictures
-from gcm_studio.project.importing.box_sizes import sized_in
-from gcm_studio.project.importing.boxes import add_boxes
-from gcm_studio.project.importing.curves import add_curves, numbered_points_as_curves
+from gcm_studio.project.importing.boxes.classes import with_class_names
+from gcm_studio.project.importing.boxes.image_pairing import with_data_set, with_pictures
+from gcm_studio.project.importing.boxes.sizes import sized_in
+from gcm_studio.project.importing.boxes.true_boxes import add_boxes
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.files import read_files
-from gcm_studio.project.importing.marks import add_marks
+from gcm_studio.project.importing.images.image_items import add_pictures
 from gcm_studio.project.importing.options import ImportOptions
-from gcm_studio.project.importing.pictures import add_pictures
-from gcm_studio.project.importing.point_sets import settle_point_sets
-from gcm_studio.project.importing.relevance import relevant_options
+from gcm_studio.project.importing.relevant_options import relevant_options
 from gcm_studio.project.importing.runs import add_runs
-from gcm_studio.project.importing.specimens import add_specimens
+from gcm_studio.project.importing.shapes.curves import add_curves, numbered_points_as_curves
+from gcm_studio.project.importing.shapes.marks import add_marks
+from gcm_studio.project.importing.shapes.point_sets import settle_point_sets
+from gcm_studio.project.importing.shapes.specimens import add_specimens
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.storage.store import is_project
+from gcm_studio.text import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.naming import as_text, quoted, unused
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
-from gcm_studio.project.correspondences import ARCLENGTH
-from gcm_studio.project.importing.box_classes import as_the_project_numbers
-from gcm_studio.project.importing.box_sizes import in_pixels
-from gcm_studio.project.importing.correspondences import add_correspondences
-from gcm_studio.project.importing.detections import add_detections
+from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.project.importing.boxes.classes import as_the_project_numbers
+from gcm_studio.project.importing.boxes.detections import add_detections
+from gcm_studio.project.importing.boxes.sizes import in_pixels
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
+from gcm_studio.project.importing.shapes.correspondences import add_correspondences
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import as_text, quoted, unused
 
 
 def add_runs(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -> None:

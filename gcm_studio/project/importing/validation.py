@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.naming import quoted
+from gcm_studio.text import quoted
 
 
 def vetted(file: Contents) -> Contents:

@@ -10,7 +10,7 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Landmark, Record, new_id
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
-from gcm_studio.project.marking import Marking
+from gcm_studio.project.landmarks.marking import Marking
 
 _CANDIDATE_GUIDES = 50
 

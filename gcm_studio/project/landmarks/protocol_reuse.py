@@ -7,15 +7,15 @@ from msgspec.structs import replace
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats import limits, protocol_file
-from gcm_studio.formats.images import image_size
+from gcm_studio.formats.images.reading import image_size
 from gcm_studio.formats.protocol_file import SavedCurve, SavedGuide, SavedLandmark, SavedProtocol
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass, Item, ItemCurve, Landmark, Record, new_id
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
-from gcm_studio.project.class_changes import offered_classes
-from gcm_studio.project.protocol import find_guide
+from gcm_studio.project.boxes.class_changes import offered_classes
+from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.names import digest
 

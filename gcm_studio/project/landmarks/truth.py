@@ -8,11 +8,16 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.metrics import consensus
+from gcm_studio.gui_priority import giving_way
+from gcm_studio.metrics.landmarks import consensus
 from gcm_studio.model.records import Landmark, LandmarkMark
 from gcm_studio.model.study import Catalogue, ItemData, Study
-from gcm_studio.project.landmark_rulings import as_ruled, overrides, rulings_in_force, slot_of
-from gcm_studio.right_of_way import giving_way
+from gcm_studio.project.review.landmark_corrections import (
+    as_ruled,
+    overrides,
+    rulings_in_force,
+    slot_of,
+)
 
 _ROW = np.dtype(
     [

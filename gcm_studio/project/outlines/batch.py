@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gcm_studio.errors import InputError, StudioError
-from gcm_studio.formats.images import IMAGE_SUFFIXES, read_image
-from gcm_studio.formats.naming import counted, listed, path_parts, quoted
+from gcm_studio.formats.images.names import path_parts
+from gcm_studio.formats.images.reading import IMAGE_SUFFIXES, read_image
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve
 from gcm_studio.model.study import Study
 from gcm_studio.project.outlines.frame import PixelFrame
-from gcm_studio.tracing.shades import Shades, Threshold
-from gcm_studio.tracing.silhouette import find_silhouette
+from gcm_studio.text import counted, listed, quoted
+from gcm_studio.vision.outlines.silhouette import find_silhouette
+from gcm_studio.vision.outlines.thresholding import Shades, Threshold
 
 _MASK_ENDING = re.compile(r"[-_. ](mask|seg|silhouette)$")
 _BORDER = 0.45  # pixels: an object that stops one pixel short keeps at least half of it clear

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import listed
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import ItemCurve, Landmark, Record
 from gcm_studio.model.study import Study
+from gcm_studio.text import listed
 
 
 def set_curves(study: Study, item: str, label: str, curves: Mapping[str, Curve | None]) -> Change:

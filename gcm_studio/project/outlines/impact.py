@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.formats.naming import counted, listed
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import ItemCurve, LandmarkMark
 from gcm_studio.model.runs import Correspondence, Proposals
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmark_rulings import overrides
-from gcm_studio.project.orienting import stored_orientation
+from gcm_studio.project.correspondences.orienting import stored_orientation
+from gcm_studio.project.review.landmark_corrections import overrides
+from gcm_studio.text import counted, listed
 
 _STILL = 1e-5  # of the curve's diagonal: a mark that moves less has not moved
 

@@ -7,9 +7,9 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmark_rulings import overrides
-from gcm_studio.project.landmark_truth import counted_marks
-from gcm_studio.project.proposing.proposals import ItemProposals, Proposal
+from gcm_studio.project.landmarks.truth import counted_marks
+from gcm_studio.project.proposals.proposals import ItemProposals, Proposal
+from gcm_studio.project.review.landmark_corrections import overrides
 
 CONFIDENT = 0.005  # of the length: the most doubt that a shape may have, unless the user says
 

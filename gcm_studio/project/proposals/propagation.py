@@ -11,18 +11,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.correspondence.seeded.curve_model import DEFAULT_FINDER, FINDERS
+from gcm_studio.correspondence.proposals.curve_model import DEFAULT_FINDER, FINDERS
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import quoted
 from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence, Proposals, Run
 from gcm_studio.model.study import ItemData, Study
-from gcm_studio.project.correspondences import SEMI_AUTOMATIC
-from gcm_studio.project.corresponding import mirror_remarks
-from gcm_studio.project.landmark_truth import LandmarkTruth, counted_marks, landmark_truth
-from gcm_studio.project.proposing.proposals import ItemProposals, by_item, from_run, into_run
-from gcm_studio.project.proposing.proposer import Placed, Proposer
-from gcm_studio.project.proposing.seed_choice import check_seeds, decided, finished, marked_items
+from gcm_studio.project.correspondences.corresponding import mirror_remarks
+from gcm_studio.project.correspondences.runs import SEMI_AUTOMATIC
+from gcm_studio.project.landmarks.truth import LandmarkTruth, counted_marks, landmark_truth
+from gcm_studio.project.proposals.proposals import ItemProposals, by_item, from_run, into_run
+from gcm_studio.project.proposals.proposer import Placed, Proposer
+from gcm_studio.project.proposals.seed_choice import check_seeds, decided, finished, marked_items
+from gcm_studio.text import quoted
 
 PROPOSALS = "proposals"
 _MOST_JOINED = 40  # accepted shapes that are learnt from: more would only slow each update

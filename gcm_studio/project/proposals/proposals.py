@@ -8,7 +8,7 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools
 from gcm_studio.model.runs import Proposals
-from gcm_studio.project.proposing.proposer import Placed
+from gcm_studio.project.proposals.proposer import Placed
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,23 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.correspondence.seeded.curve_model import CurveModel, Found
-from gcm_studio.correspondence.seeded.free import CONTROLS, FreeModel
-from gcm_studio.correspondence.seeded.shapes import Shapes
+from gcm_studio.correspondence.proposals.curve_model import CurveModel, Found
+from gcm_studio.correspondence.proposals.free import CONTROLS, FreeModel
+from gcm_studio.correspondence.proposals.shapes import Shapes
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import listed, quoted
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.model.study import Study
-from gcm_studio.project.curve_sets import columns_on
-from gcm_studio.project.landmark_truth import LandmarkTruth
-from gcm_studio.project.proposing.seed_choice import (
+from gcm_studio.project.correspondences.curve_sets import columns_on
+from gcm_studio.project.landmarks.truth import LandmarkTruth
+from gcm_studio.project.proposals.seed_choice import (
     LEAST_SEEDS,
     aligned,
     guiding_curves,
     names_of,
     unguided,
 )
+from gcm_studio.text import listed, quoted
 
 _MOST_LEFT_OUT = 10  # seeds that are tried, to find the error to expect
 _UNTESTED = 0.02  # of the length: the least doubt of a landmark that only one seed has

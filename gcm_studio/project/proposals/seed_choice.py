@@ -7,14 +7,19 @@ import numpy as np
 
 from gcm_studio.correspondence.elastic import elastic
 from gcm_studio.correspondence.method import Options, Problem
-from gcm_studio.correspondence.seeded.seeds import spanning
-from gcm_studio.correspondence.seeded.shapes import Shapes
+from gcm_studio.correspondence.proposals.seeds import spanning
+from gcm_studio.correspondence.proposals.shapes import Shapes
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import distinct, listed, quoted
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.model.study import Study
-from gcm_studio.project.curve_sets import CurveSet, columns_on, curve_set, marked_curves
-from gcm_studio.project.landmark_truth import LandmarkTruth, landmark_truth
+from gcm_studio.project.correspondences.curve_sets import (
+    CurveSet,
+    columns_on,
+    curve_set,
+    marked_curves,
+)
+from gcm_studio.project.landmarks.truth import LandmarkTruth, landmark_truth
+from gcm_studio.text import distinct, listed, quoted
 
 USUAL_SEEDS = 5
 LEAST_SEEDS = 2

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxRuling, Key, LandmarkRuling
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmark_rulings import rulings_in_force, slot_of, with_partner
-from gcm_studio.project.suspects.boxes import class_name
+from gcm_studio.project.review.landmark_corrections import rulings_in_force, slot_of, with_partner
+from gcm_studio.project.review.outliers.boxes import class_name
 
 VERDICTS = {"keep": "Kept", "exclude": "Excluded", "swap": "Swapped", "override": "Overridden"}
 

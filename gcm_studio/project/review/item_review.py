@@ -9,8 +9,8 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.model.records import LandmarkMark, LandmarkRuling
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmark_rulings import Slot, as_ruled, rulings_in_force, slot_of
-from gcm_studio.project.landmark_truth import LandmarkTruth
+from gcm_studio.project.landmarks.truth import LandmarkTruth
+from gcm_studio.project.review.landmark_corrections import Slot, as_ruled, rulings_in_force, slot_of
 
 _AROUND = np.linspace(0.0, 2 * np.pi, 49)
 

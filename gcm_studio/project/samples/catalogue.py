@@ -13,7 +13,7 @@ from gcm_studio.model.records import Record, new_id
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.sample_about import About
+from gcm_studio.project.samples.about import About
 from gcm_studio.storage.identity import is_project, safety_copies
 
 

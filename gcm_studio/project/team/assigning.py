@@ -9,7 +9,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Assignment
 from gcm_studio.model.study import Study
-from gcm_studio.project.assignments import Turn, assignments_of
+from gcm_studio.project.team.assignments import Turn, assignments_of
 
 MOST_ASSIGNMENTS = 100_000
 _GAP = 0.25  # of a person's items: the least way from a first pass to its repeat

@@ -6,11 +6,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from gcm_studio.errors import StudioError
+from gcm_studio.gui_priority import giving_way
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator
 from gcm_studio.model.study import ItemData, Study
-from gcm_studio.project.assignments import assignments_of, team_of
-from gcm_studio.right_of_way import giving_way
+from gcm_studio.project.team.assignments import assignments_of, team_of
 
 _LONGEST_NAME = 80
 

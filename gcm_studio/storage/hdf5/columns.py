@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.storage.document import BadContent, Table
+from gcm_studio.storage.hdf5.document import BadContent, Table
 
 MAX_MAGNITUDE = 1e100  # so that squares and their sums stay finite
 

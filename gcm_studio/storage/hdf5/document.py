@@ -13,7 +13,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from gcm_studio.storage.ending import uses_hdf5
+from gcm_studio.storage.hdf5.shutdown import uses_hdf5
 
 FORMAT = 1
 MAX_FILE_BYTES = 2**30

@@ -7,9 +7,9 @@ import numpy as np
 
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import RECORD_TYPES, Record
-from gcm_studio.storage.columns import numbers
-from gcm_studio.storage.document import Table
-from gcm_studio.storage.schema import decode_columns, encode_rows, fields_of
+from gcm_studio.storage.hdf5.columns import numbers
+from gcm_studio.storage.hdf5.document import Table
+from gcm_studio.storage.hdf5.schema import decode_columns, encode_rows, fields_of
 
 Tables = Mapping[str, Table]
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from gcm_studio.errors import StudioError
 from gcm_studio.storage.atomic import replace_file
-from gcm_studio.storage.ending import uses_hdf5
 from gcm_studio.storage.folder import reason
+from gcm_studio.storage.hdf5.shutdown import uses_hdf5
 
 Column = Sequence[Any] | NDArray[Any]
 

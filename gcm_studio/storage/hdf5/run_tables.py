@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.model.runs import RUN_TYPES, Correspondence, Detections, Proposals, Run
-from gcm_studio.storage.document import BadContent, NewerFormat, Table
-from gcm_studio.storage.schema import decode_columns, encode_rows, fields_of
+from gcm_studio.storage.hdf5.document import BadContent, NewerFormat, Table
+from gcm_studio.storage.hdf5.schema import decode_columns, encode_rows, fields_of
 
 KINDS: dict[str, type] = {kind.kind: kind for kind in RUN_TYPES}
 

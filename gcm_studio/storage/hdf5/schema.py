@@ -9,8 +9,8 @@ from typing import Any, get_type_hints
 
 import msgspec
 
-from gcm_studio.storage.columns import Column, column_for
-from gcm_studio.storage.document import BadContent, Table
+from gcm_studio.storage.hdf5.columns import Column, column_for
+from gcm_studio.storage.hdf5.document import BadContent, Table
 
 
 @dataclass(frozen=True)

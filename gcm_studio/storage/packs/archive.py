@@ -18,7 +18,8 @@ from msgspec import Meta, Struct
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.model.edits import Edit
 from gcm_studio.storage.atomic import rename
-from gcm_studio.storage.document import (
+from gcm_studio.storage.folder import reason
+from gcm_studio.storage.hdf5.document import (
     MAX_FILE_BYTES,
     BadContent,
     Document,
@@ -26,8 +27,7 @@ from gcm_studio.storage.document import (
     from_bytes,
     to_bytes,
 )
-from gcm_studio.storage.edit_tables import decode_edits, encode_edits, understood
-from gcm_studio.storage.folder import reason
+from gcm_studio.storage.hdf5.edit_tables import decode_edits, encode_edits, understood
 
 PACK_SUFFIX = ".gcmpack"
 RETURN_SUFFIX = ".gcmreturn"

@@ -13,7 +13,8 @@ from gcm_studio.locations import projects_folder
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import Key, PersonalRecord
 from gcm_studio.storage.atomic import rename, replace_files
-from gcm_studio.storage.document import (
+from gcm_studio.storage.folder import reason
+from gcm_studio.storage.hdf5.document import (
     BadContent,
     Document,
     NewerFormat,
@@ -21,10 +22,9 @@ from gcm_studio.storage.document import (
     read_bytes,
     to_bytes,
 )
-from gcm_studio.storage.edit_tables import encode_edits
-from gcm_studio.storage.folder import reason
+from gcm_studio.storage.hdf5.edit_tables import encode_edits
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, digest
-from gcm_studio.storage.parcel import Label, Parcel, Progress, extract_images, read_label
+from gcm_studio.storage.packs.archive import Label, Parcel, Progress, extract_images, read_label
 from gcm_studio.storage.watcher import Watcher
 
 _LABEL_FILE = "pack.json"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QGridLayout, QLabel
 
-from gcm_studio.report.agreement_sheets import Findings
+from gcm_studio.report.agreement_tables import Findings
 from gcm_studio.ui.widgets.controls import column, label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 

@@ -1,13 +1,13 @@
 """Statistics: how well the annotators agree on boxes."""
 
 from gcm_studio.model.study import Study
-from gcm_studio.project.statistics.boxes import box_statistics
-from gcm_studio.project.statistics.landmarks import Spot
-from gcm_studio.report.agreement_sheets import Findings, box_findings
-from gcm_studio.ui.views.statistics import Statistics
+from gcm_studio.project.analysis.boxes import box_statistics
+from gcm_studio.project.analysis.landmarks import Spot
+from gcm_studio.report.agreement_tables import Findings, box_findings
+from gcm_studio.ui.analysis.landmarks_view import AnalyseLandmarks
 
 
-class BoxStatistics(Statistics):
+class AnalyseBoxes(AnalyseLandmarks):
     titles = ("By pair", "By annotator", "Edges", "Class disagreements")
 
     @staticmethod

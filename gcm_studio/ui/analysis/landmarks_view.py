@@ -5,24 +5,24 @@ from functools import partial
 from PySide6.QtCore import QModelIndex, Qt
 
 from gcm_studio.model.study import Study
-from gcm_studio.project.statistics.landmarks import Spot, landmark_statistics
-from gcm_studio.report.agreement_sheets import Findings, landmark_findings
-from gcm_studio.report.sheets import Sheet
+from gcm_studio.project.analysis.landmarks import Spot, landmark_statistics
+from gcm_studio.report.agreement_tables import Findings, landmark_findings
+from gcm_studio.report.tables import Sheet
+from gcm_studio.ui.analysis.agreement_panel import AgreementPanel
+from gcm_studio.ui.analysis.report_panel import ReportPanel
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.live_gcm import LiveGcm
-from gcm_studio.ui.panels.agreement_panel import AgreementPanel
-from gcm_studio.ui.panels.report_panel import ReportPanel
-from gcm_studio.ui.views.view import Prompt, View
-from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
+from gcm_studio.ui.core.view import Prompt, View
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import column, frame, label, row
 from gcm_studio.ui.widgets.panel import EmptyState
+from gcm_studio.ui.widgets.plots.bar_table import BarTable
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
 
 
-class Statistics(View):
+class AnalyseLandmarks(View):
     shows_items = steps_items = False
     titles: tuple[str, ...] = ("By landmark", "By annotator", "Biases", "Procrustes ANOVA")
 

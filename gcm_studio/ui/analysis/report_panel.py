@@ -4,16 +4,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
-from gcm_studio.metrics.ap_protocols import ApProtocol
+from gcm_studio.metrics.detections.ap_metrics import ApProtocol
 from gcm_studio.model.runs import Detections
-from gcm_studio.ui.dialogs.messages import show_message
-from gcm_studio.ui.dialogs.panel_dialog import PanelDialog
-from gcm_studio.ui.dialogs.saved_files import open_outside
-from gcm_studio.ui.live_map import LiveMap
+from gcm_studio.ui.compare.detections.live_map import LiveMap
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.dialogs.messages import show_message
+from gcm_studio.ui.widgets.dialogs.panel_dialog import PanelDialog
+from gcm_studio.ui.widgets.dialogs.saved_files import open_outside
 from gcm_studio.ui.widgets.job_bar import JobBar, Progress
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.workspace import Workspace
 
 _ABOUT = "One web page with the protocol, team, agreement, scores, figures and methods."
 

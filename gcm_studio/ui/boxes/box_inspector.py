@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from gcm_studio.project.class_changes import offered_classes
-from gcm_studio.ui.views.box_view import BoxView
+from gcm_studio.project.boxes.class_changes import offered_classes
+from gcm_studio.ui.boxes.box_view import BoxView
 from gcm_studio.ui.widgets.controls import icon_button, row, set_entries, tooltip
 
 

@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.boxes import Corners
-from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxLook, DrawnBox
 from gcm_studio.ui.canvas.symbols import draw_symbol
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
 
 _MANY = 150  # past this many in sight, boxes are thin and have no tags
 _OVERHANG = 40  # pixels; a dashed edge far out of sight would still cost its dashes

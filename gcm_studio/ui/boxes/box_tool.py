@@ -7,14 +7,14 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.geometry.box_grips import WHOLE, Grip, box_at, dragged, grip_at
+from gcm_studio.geometry.box_handles import WHOLE, Grip, box_at, dragged, grip_at
 from gcm_studio.geometry.boxes import Corners, between
-from gcm_studio.ui.canvas.box_batch import DrawnBox
-from gcm_studio.ui.canvas.box_layer import BoxLayer
+from gcm_studio.ui.boxes.box_batch import DrawnBox
+from gcm_studio.ui.boxes.box_layer import BoxLayer
 from gcm_studio.ui.canvas.drawing import pen
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
 from gcm_studio.ui.widgets.numbers import number_style
 
 _REACH = 6.0  # these three in screen pixels

@@ -9,23 +9,23 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter
 
-from gcm_studio.geometry.box_grips import WHOLE, Grip, dragged
+from gcm_studio.geometry.box_handles import WHOLE, Grip, dragged
 from gcm_studio.geometry.boxes import Corners, as_array
-from gcm_studio.metrics.box_consensus import TrueBox, corners_of
+from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxRuling
-from gcm_studio.project.box_changes import BoxState, BoxStates
-from gcm_studio.project.class_changes import offered_classes
-from gcm_studio.ui.actions import Handlers, nudge_handlers
+from gcm_studio.project.boxes.box_changes import BoxState, BoxStates
+from gcm_studio.project.boxes.class_changes import offered_classes
+from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.boxes.box_layer import BoxLayer, paint_blank_sheet
+from gcm_studio.ui.boxes.box_tool import BoxTool
 from gcm_studio.ui.canvas.backdrop import extent
-from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
-from gcm_studio.ui.canvas.box_layer import BoxLayer, paint_blank_sheet
-from gcm_studio.ui.canvas.box_tool import BoxTool
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.live_map import LiveMap
-from gcm_studio.ui.views.view import View
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.ui.compare.detections.live_map import LiveMap
+from gcm_studio.ui.core.actions import Handlers, nudge_handlers
+from gcm_studio.ui.core.view import View
+from gcm_studio.ui.core.workspace import Workspace
 
 
 class BoxView(View):

@@ -11,16 +11,16 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass
 from gcm_studio.model.study import Study
-from gcm_studio.project.class_changes import (
+from gcm_studio.project.boxes.class_changes import (
     add_class,
     offered_classes,
     rename_class,
     reorder_class,
     retire_class,
 )
-from gcm_studio.ui.canvas.box_layer import ink_on
-from gcm_studio.ui.theme import series_colour
-from gcm_studio.ui.views.box_view import BoxView
+from gcm_studio.ui.boxes.box_layer import ink_on
+from gcm_studio.ui.boxes.box_view import BoxView
+from gcm_studio.ui.core.theme import series_colour
 from gcm_studio.ui.widgets.controls import icon_button, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 

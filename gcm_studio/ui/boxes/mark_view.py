@@ -6,25 +6,25 @@ from typing import ClassVar
 
 from PySide6.QtCore import Qt
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box
-from gcm_studio.project import box_changes
-from gcm_studio.project.assignments import Turn
-from gcm_studio.project.box_changes import BoxState
-from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.canvas.box_batch import BoxLook
+from gcm_studio.project.boxes import box_changes
+from gcm_studio.project.boxes.box_changes import BoxState
+from gcm_studio.project.team.assignments import Turn
+from gcm_studio.text import counted
+from gcm_studio.ui.boxes.box_batch import BoxLook
+from gcm_studio.ui.boxes.box_inspector import BoxInspector
+from gcm_studio.ui.boxes.box_view import BoxView
+from gcm_studio.ui.boxes.class_list import ClassList, class_colours
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.panels.box_inspector import BoxInspector
-from gcm_studio.ui.panels.class_list import ClassList, class_colours
-from gcm_studio.ui.panels.hidden_scores import UnlessDiscreet
-from gcm_studio.ui.panels.map_card import MapCard
-from gcm_studio.ui.theme import series_colour
-from gcm_studio.ui.views.box_view import BoxView
-from gcm_studio.ui.views.view import ItemProgress, Prompt
+from gcm_studio.ui.compare.detections.map_card import MapCard
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.theme import series_colour
+from gcm_studio.ui.core.view import ItemProgress, Prompt
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.team.hidden_scores import UnlessDiscreet
 from gcm_studio.ui.widgets.controls import button, label
 from gcm_studio.ui.widgets.panel import Panel, stacked
-from gcm_studio.ui.workspace import Workspace
 
 _FINISH = "You have drawn every box on this image, even if that is none (Enter)"
 

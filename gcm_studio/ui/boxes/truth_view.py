@@ -1,13 +1,13 @@
 """What Review and Evaluate share: there, an edit corrects the ground truth by a ruling."""
 
-from gcm_studio.metrics.box_consensus import TrueBox
+from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.model.change import Change
-from gcm_studio.project import box_changes
-from gcm_studio.project.box_changes import BoxState
-from gcm_studio.project.box_truth import BoxTruth, TruthCache
+from gcm_studio.project.boxes import box_changes
+from gcm_studio.project.boxes.box_changes import BoxState
+from gcm_studio.project.boxes.truth import BoxTruth, TruthCache
+from gcm_studio.ui.boxes.box_view import BoxView
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.views.box_view import BoxView
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.ui.core.workspace import Workspace
 
 
 class TruthView(BoxView):

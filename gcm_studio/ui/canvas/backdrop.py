@@ -12,10 +12,10 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Box, Item, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.ui.canvas.drawing import draw_polyline, pen, polygon, thinned
-from gcm_studio.ui.canvas.pyramid import Picture, image_on, words_of
-from gcm_studio.ui.canvas.tone import TonedPicture
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
+from gcm_studio.ui.images.contrast import TonedPicture
+from gcm_studio.ui.images.pyramid import Picture, image_on, words_of
 
 _CURVE_ON_IMAGE = "#ffd84d"
 _LEAST_DETAIL = 0.9  # pixels of a level for each of the screen's

@@ -20,21 +20,21 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.right_of_way import right_of_way
+from gcm_studio.gui_priority import right_of_way
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
-from gcm_studio.ui.canvas.image_notice import ImageNotice
 from gcm_studio.ui.canvas.loupe import paint_layers, paint_loupe
-from gcm_studio.ui.canvas.pictures import Pictures
-from gcm_studio.ui.canvas.pyramid import Picture
 from gcm_studio.ui.canvas.scale_bar import paint_scale_bar
-from gcm_studio.ui.canvas.tone import Tone, TonedPicture
 from gcm_studio.ui.canvas.tool import Layer, Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.dialogs.tone_popup import TonePopup
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.contrast import Tone, TonedPicture
+from gcm_studio.ui.images.contrast_popup import TonePopup
+from gcm_studio.ui.images.image_notice import ImageNotice
+from gcm_studio.ui.images.loader import Pictures
+from gcm_studio.ui.images.pyramid import Picture
 from gcm_studio.ui.widgets.controls import column
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
 
 _MARGIN = 36
 _ZOOM_RANGE = (0.1, 2000.0)  # relative to the fitted view

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.drawing import pen
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.widgets.controls import label
 from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
 

@@ -10,7 +10,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import pen
 from gcm_studio.ui.canvas.tool import Layer
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
 
 SIDE = 148
 _MARGIN = 12

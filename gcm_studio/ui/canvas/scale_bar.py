@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from gcm_studio.ui.canvas.drawing import pen
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
 
 _LONGEST = 150  # pixels
 

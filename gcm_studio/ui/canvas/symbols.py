@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPixmap
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import pen, polygon
-from gcm_studio.ui.theme import colours, series_colour
+from gcm_studio.ui.core.theme import colours, series_colour
 
 
 def _star(corners: int, turn: float, radii: tuple[float, ...]) -> Floats:

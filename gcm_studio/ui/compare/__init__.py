@@ -1,1 +1,1 @@
-"""The pages and pictures of the Compare view."""
+"""The Compare tab, which scores runs against the ground truth."""

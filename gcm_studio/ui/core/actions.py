@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from gcm_studio.right_of_way import right_of_way
-from gcm_studio.ui.theme import icon
+from gcm_studio.gui_priority import right_of_way
+from gcm_studio.ui.core.theme import icon
 from gcm_studio.ui.widgets.controls import menu_text
 
 Handlers = Mapping[str, Callable[[], object]]

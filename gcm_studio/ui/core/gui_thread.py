@@ -6,7 +6,7 @@ from contextlib import suppress
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
-from gcm_studio.right_of_way import right_of_way
+from gcm_studio.gui_priority import right_of_way
 
 
 class _Courier(QObject):

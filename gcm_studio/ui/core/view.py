@@ -7,10 +7,10 @@ from typing import ClassVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.project.assignments import Turn
-from gcm_studio.ui.actions import Handlers
+from gcm_studio.project.team.assignments import Turn
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.workspace import Workspace
 
 
 @dataclass(frozen=True)

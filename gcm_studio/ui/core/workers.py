@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from gcm_studio.ui.courier import call_in_window
+from gcm_studio.ui.core.gui_thread import call_in_window
 
 
 class Latest(QObject):

@@ -10,11 +10,11 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Conflict
 from gcm_studio.model.records import Box, BoxRuling, Finished, LandmarkMark, LandmarkRuling, Record
 from gcm_studio.model.study import ItemData, Study
-from gcm_studio.project.assignments import Turn, assignments_of
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.courier import call_in_window
-from gcm_studio.ui.preferences import Preferences
-from gcm_studio.ui.workers import Latest
+from gcm_studio.project.team.assignments import Turn, assignments_of
+from gcm_studio.ui.core.gui_thread import call_in_window
+from gcm_studio.ui.core.preferences import Preferences
+from gcm_studio.ui.core.workers import Latest
 
 T = TypeVar("T")
 

@@ -12,13 +12,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gcm_studio.project.correspondences import ARCLENGTH
+from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import ExportChoice, export, export_choices
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.dialogs.messages import show_message
-from gcm_studio.ui.dialogs.writing import Writing, WritingDialog
-from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.core.theme import colours, icon
+from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
 from gcm_studio.ui.widgets.controls import boxed, column, label
+from gcm_studio.ui.widgets.dialogs.messages import show_message
 from gcm_studio.ui.widgets.option_boxes import option_box
 
 _ROW_HEIGHT = 32

@@ -9,9 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QLayout, QLineEdit, QProgr
 
 from gcm_studio.errors import StudioError
 from gcm_studio.project.exporting import ExportFormat
-from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.dialogs.saved_files import folder_button
-from gcm_studio.ui.dialogs.typed_path import typed_path
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import (
     button,
     column,
@@ -22,7 +20,9 @@ from gcm_studio.ui.widgets.controls import (
     row,
     set_role,
 )
-from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
+from gcm_studio.ui.widgets.dialogs.saved_files import folder_button
+from gcm_studio.ui.widgets.dialogs.typed_path import typed_path
 
 Writing = Callable[[], list[str]]
 """Writes on a worker, and returns its warnings."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
-from gcm_studio.ui.canvas.pyramid import Picture, image_on, words_of
+from gcm_studio.ui.images.pyramid import Picture, image_on, words_of
 
 _TILE = 256
 _GREATEST_GAIN = 16.0

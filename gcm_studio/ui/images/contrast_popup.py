@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QSlider, QWidget
 
-from gcm_studio.ui.canvas.tone import Tone
+from gcm_studio.ui.images.contrast import Tone
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
 
 _STEPS = 200

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from gcm_studio.model.records import Item
-from gcm_studio.project.relinking import other_size
-from gcm_studio.ui.canvas.pyramid import Picture
-from gcm_studio.ui.dialogs.relink_dialog import RelinkDialog
+from gcm_studio.project.images.relinking import other_size
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.pyramid import Picture
+from gcm_studio.ui.images.relink_dialog import RelinkDialog
 from gcm_studio.ui.widgets.controls import button, label, row
-from gcm_studio.ui.workspace import Workspace
 
 
 class ImageNotice(QFrame):

@@ -7,11 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.images import read_full_depth, read_thumbnail
+from gcm_studio.formats.images.reading import read_full_depth, read_thumbnail
 from gcm_studio.model.records import Item
-from gcm_studio.ui.canvas.pyramid import Picture, to_qimage
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.pyramid import Picture, to_qimage
 
 __all__ = ["GuidePictures", "Picture", "Pictures", "Thumbnails", "to_qimage"]
 

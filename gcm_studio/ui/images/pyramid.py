@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
 
-from gcm_studio.formats.images import lifted
+from gcm_studio.formats.images.reading import lifted
 
 _FORMATS = {
     1: QImage.Format.Format_Grayscale8,

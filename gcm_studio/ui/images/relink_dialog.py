@@ -5,14 +5,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.project.relinking import Search, lost_images, relink, search_folder
-from gcm_studio.ui.canvas.pictures import GuidePictures, Pictures, Thumbnails
-from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.project.images.relinking import Search, lost_images, relink, search_folder
+from gcm_studio.text import counted
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.loader import GuidePictures, Pictures, Thumbnails
 from gcm_studio.ui.widgets.controls import boxed, button, label, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.table import Column, TextTable
-from gcm_studio.ui.workspace import Workspace
 
 _ADVICE = "Choose the folder where they are now. The folders inside it are searched too."
 

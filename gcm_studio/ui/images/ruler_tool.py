@@ -11,7 +11,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import Captions, draw_polyline, draw_ring
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
 
 _REACH = 10.0
 

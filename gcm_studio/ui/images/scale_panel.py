@@ -6,12 +6,12 @@ from typing import Literal
 
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.model.records import Item
-from gcm_studio.project.scales import MILLIMETRES
+from gcm_studio.project.images.scales import MILLIMETRES
+from gcm_studio.text import counted
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, label, row
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.workspace import Workspace
 
 Scope = Literal["item", "unscaled", "all"]
 

@@ -5,18 +5,18 @@ from typing import ClassVar
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Item
-from gcm_studio.project.scales import scale_between, set_scale, typed_millimetres
-from gcm_studio.ui.actions import Handlers
+from gcm_studio.project.images.scales import scale_between, set_scale, typed_millimetres
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.canvas.ruler_tool import RulerTool
-from gcm_studio.ui.panels.scale_panel import ScalePanel, Scope, scale_text
-from gcm_studio.ui.views.registry import tabs_of, tasks_of
-from gcm_studio.ui.views.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.ruler_tool import RulerTool
+from gcm_studio.ui.images.scale_panel import ScalePanel, Scope, scale_text
+from gcm_studio.ui.shell.views import tabs_of, tasks_of
 from gcm_studio.ui.widgets.numbers import number_style
-from gcm_studio.ui.workspace import Workspace
 
 
-class Scale(View):
+class ScaleView(View):
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         "delete": "Remove the scale",
         "confirm": "Set for this item",

@@ -10,10 +10,10 @@ from gcm_studio.model.records import Item
 from gcm_studio.model.study import ItemData
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.drawing import pen, polygon
-from gcm_studio.ui.canvas.pictures import SheetPictures, Thumbnails
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, icon
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.ui.core.theme import colours, icon
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.loader import SheetPictures, Thumbnails
 
 
 def item_thumbnail(

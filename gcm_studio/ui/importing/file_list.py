@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from gcm_studio.formats.registry import SUFFIXES
-from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.widgets.controls import boxed, button, column, icon_button, label, row, tooltip
 
 

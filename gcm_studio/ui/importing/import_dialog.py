@@ -14,14 +14,14 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing import Choice, ChoiceNeeded, ImportPlan, stopped_by
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.dialogs.import_fields import OptionFields
-from gcm_studio.ui.dialogs.import_files import FileList
-from gcm_studio.ui.dialogs.import_outcome import ImportOutcome, Reading, read
-from gcm_studio.ui.dialogs.import_place import PlaceFields
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.importing.file_list import FileList
+from gcm_studio.ui.importing.location_fields import PlaceFields
+from gcm_studio.ui.importing.option_fields import OptionFields
+from gcm_studio.ui.importing.outcome import ImportOutcome, Reading, read
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.drop_hint import dropped_paths
-from gcm_studio.ui.workers import Latest
 
 _SIZE = QSize(1100, 700)
 _TYPING_PAUSE = 200  # milliseconds before the files are read again

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gcm_studio.formats.naming import unused
 from gcm_studio.locations import projects_folder
-from gcm_studio.ui.dialogs.import_fields import caption
-from gcm_studio.ui.dialogs.typed_path import typed_path
+from gcm_studio.text import unused
+from gcm_studio.ui.importing.option_fields import caption
 from gcm_studio.ui.widgets.controls import (
     column,
     form,
@@ -21,6 +20,7 @@ from gcm_studio.ui.widgets.controls import (
     label,
     row,
 )
+from gcm_studio.ui.widgets.dialogs.typed_path import typed_path
 
 _SUFFIX = ".gcm"
 # Those of Windows, on every system, because projects travel.

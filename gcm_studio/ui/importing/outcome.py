@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QTextEdit, QWidget
 from gcm_studio.formats.source import Source
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing import ChoiceNeeded, ImportOptions, ImportPlan, plan_import
-from gcm_studio.ui.dialogs.import_preview import ImportPreview
-from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.core.theme import colours, icon
+from gcm_studio.ui.importing.preview import ImportPreview
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 from gcm_studio.ui.widgets.drop_hint import DropHint
 from gcm_studio.ui.widgets.panel import EmptyState

@@ -12,18 +12,19 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.images import read_thumbnail
-from gcm_studio.formats.naming import listed
+from gcm_studio.formats.images.reading import read_thumbnail
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import Item, ItemRecord, LandmarkMark
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.importing import ImportPlan
+from gcm_studio.text import listed
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.drawing import draw_dot, pen
-from gcm_studio.ui.canvas.pictures import Picture, to_qimage
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, series_colour
+from gcm_studio.ui.core.theme import colours, series_colour
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.images.loader import Picture, to_qimage
 from gcm_studio.ui.widgets.controls import (
     ElidedLabel,
     column,
@@ -33,7 +34,6 @@ from gcm_studio.ui.widgets.controls import (
     row,
     tooltip,
 )
-from gcm_studio.ui.workers import Latest
 
 _COLUMNS, _PAGE = 3, 6
 _MOST_DRAWN = 300  # marks or boxes on one tile

@@ -5,14 +5,14 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gcm_studio.project.protocol import Guide, find_guide
+from gcm_studio.project.landmarks.protocol import Guide, find_guide
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
-from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
-from gcm_studio.ui.canvas.pictures import GuidePictures
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.loader import GuidePictures
+from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.widgets.controls import tooltip
-from gcm_studio.ui.workspace import Workspace
 
 _COVERED = "The guide is hidden while you mark the item that it shows."
 

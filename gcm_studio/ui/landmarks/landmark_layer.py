@@ -9,7 +9,7 @@ from gcm_studio.model.records import Landmark
 from gcm_studio.ui.canvas import loupe
 from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_ring
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
 
 
 def paint_landmarks(

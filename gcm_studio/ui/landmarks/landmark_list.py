@@ -4,9 +4,9 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from gcm_studio.model.records import LandmarkMark
-from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.core.theme import colours, icon
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import tooltip
-from gcm_studio.ui.workspace import Workspace
 
 
 class LandmarkList(QListWidget):

@@ -10,7 +10,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import draw_dot, draw_ring, pen
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
 
 _GRAB_PIXELS = 9.0
 

@@ -9,20 +9,20 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.assignments import Turn
-from gcm_studio.project.marking import Marking
-from gcm_studio.ui.actions import Handlers, nudge_handlers
+from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.team.assignments import Turn
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
-from gcm_studio.ui.canvas.landmark_tool import LandmarkTool
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.panels.gcm_panel import GcmPanel
-from gcm_studio.ui.panels.hidden_scores import UnlessDiscreet
-from gcm_studio.ui.panels.protocol_panel import ProtocolPanel
-from gcm_studio.ui.views.view import ItemProgress, Prompt, View
+from gcm_studio.ui.compare.gcm.gcm_panel import GcmPanel
+from gcm_studio.ui.core.actions import Handlers, nudge_handlers
+from gcm_studio.ui.core.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
+from gcm_studio.ui.landmarks.landmark_tool import LandmarkTool
+from gcm_studio.ui.landmarks.protocol_panel import ProtocolPanel
+from gcm_studio.ui.team.hidden_scores import UnlessDiscreet
 from gcm_studio.ui.widgets.panel import stacked
-from gcm_studio.ui.workspace import Workspace
 
 
 class MarkLandmarks(View):

@@ -7,9 +7,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu
 
 from gcm_studio.model.records import Landmark
-from gcm_studio.project.protocol import choose_guide, edit_landmark, find_guide, reorder, set_pair
-from gcm_studio.ui.dialogs.protocol_files import ProtocolFileButtons
-from gcm_studio.ui.panels.landmark_list import LandmarkList
+from gcm_studio.project.landmarks.protocol import (
+    choose_guide,
+    edit_landmark,
+    find_guide,
+    reorder,
+    set_pair,
+)
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.landmarks.landmark_list import LandmarkList
+from gcm_studio.ui.landmarks.protocol_files import ProtocolFileButtons
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import (
     button,
@@ -20,7 +27,6 @@ from gcm_studio.ui.widgets.controls import (
     row,
 )
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.workspace import Workspace
 
 
 class ProtocolEditor(Panel):

@@ -6,13 +6,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import counted
 from gcm_studio.formats.protocol_file import SUFFIX, SavedProtocol, read_protocol
-from gcm_studio.project.protocol_reuse import adopt_protocol, write_protocol
-from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.dialogs.messages import show_message
+from gcm_studio.project.landmarks.protocol_reuse import adopt_protocol, write_protocol
+from gcm_studio.text import counted
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, label, row
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
+from gcm_studio.ui.widgets.dialogs.messages import show_message
 
 _KIND = f"GCM Studio protocols (*{SUFFIX})"
 

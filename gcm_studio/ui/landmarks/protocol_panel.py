@@ -6,11 +6,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
-from gcm_studio.ui.panels.guide_picture import GuidePicture
-from gcm_studio.ui.panels.landmark_list import LandmarkList
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.landmarks.guide_image import GuidePicture
+from gcm_studio.ui.landmarks.landmark_list import LandmarkList
 from gcm_studio.ui.widgets.controls import button, frame, row
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
-from gcm_studio.ui.workspace import Workspace
 
 _NONE_YET = (
     "Click the landmarks on one typical shape, and name them. "

@@ -9,17 +9,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.marking import Marking
-from gcm_studio.project.protocol import add_landmark, find_guide, move_on_guide
-from gcm_studio.ui.actions import Handlers
+from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.landmarks.protocol import add_landmark, find_guide, move_on_guide
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
-from gcm_studio.ui.canvas.landmark_tool import LandmarkTool
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.panels.protocol_editor import ProtocolEditor
-from gcm_studio.ui.views.view import ItemProgress, Prompt, View
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
+from gcm_studio.ui.landmarks.landmark_tool import LandmarkTool
+from gcm_studio.ui.landmarks.protocol_editor import ProtocolEditor
 
 _SNAP_PIXELS = 24.0  # a new landmark clicked further than this from every curve is free
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import ItemCurve
 from gcm_studio.project.outlines.batch import Outlines, Outlining, make_outlines
-from gcm_studio.ui.outline.desk import Desk
+from gcm_studio.text import counted
+from gcm_studio.ui.outlines.outline_state import Desk
 from gcm_studio.ui.widgets.controls import button, label, row
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import Panel

@@ -4,8 +4,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.model.change import Change
-from gcm_studio.ui.dialogs.messages import Message
 from gcm_studio.ui.widgets.controls import button, row
+from gcm_studio.ui.widgets.dialogs.messages import Message
 
 
 class ChangeQuestion(Message):

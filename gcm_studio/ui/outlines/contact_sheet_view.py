@@ -8,19 +8,19 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.model.records import Item
-from gcm_studio.ui.actions import Handlers
+from gcm_studio.text import counted
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.canvas.pictures import SheetPictures
-from gcm_studio.ui.canvas.thumbnail import item_thumbnail
-from gcm_studio.ui.outline.desk import Desk
-from gcm_studio.ui.theme import colours
-from gcm_studio.ui.views.view import Prompt, View
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.core.view import Prompt, View
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.loader import SheetPictures
+from gcm_studio.ui.images.thumbnail import item_thumbnail
+from gcm_studio.ui.outlines.outline_state import Desk
 from gcm_studio.ui.widgets.controls import button, label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import ROOT, Index
-from gcm_studio.ui.workspace import Workspace
 
 _PICTURE = QSize(224, 168)
 _GAP, _LINE = 8, 18
@@ -86,7 +86,7 @@ class _Cell(QStyledItemDelegate):
         painter.restore()
 
 
-class OutlineSheet(View):
+class ContactSheetView(View):
     shows_items = steps_items = False
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         "confirm": "Open the picture",

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from gcm_studio.formats.naming import unused
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.geometry.reshaping import cut, distance_to, pulled, pulled_part
+from gcm_studio.text import unused
 from gcm_studio.ui.canvas.drawing import draw_dot, draw_polyline
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.outline.desk import Desk
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.outlines.outline_state import Desk
 
 GRAB_PIXELS = 10.0
 

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget
 
-from gcm_studio.formats.naming import unused
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.geometry.reshaping import closed_up, end_gaps, joined, smoothed
 from gcm_studio.project.outlines.changes import rename_curve, set_curves
+from gcm_studio.text import unused
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.outline.desk import Desk
-from gcm_studio.ui.outline.name_dialog import NameDialog
+from gcm_studio.ui.outlines.name_dialog import NameDialog
+from gcm_studio.ui.outlines.outline_state import Desk
 from gcm_studio.ui.widgets.controls import button, icon_button, row
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import Panel

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 
 
 class NameDialog(Dialog):

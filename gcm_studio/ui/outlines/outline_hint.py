@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from gcm_studio.model.runs import Detections
-from gcm_studio.ui.views.registry import OUTLINE_TAB, ViewEntry, lacks_curves
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.shell.views import OUTLINE_TAB, ViewEntry, lacks_curves
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, icon_button, row
-from gcm_studio.ui.workspace import Workspace
 
 
 class FirstStep(QFrame):

@@ -13,14 +13,14 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
 from gcm_studio.project.outlines.batch import Outlines
 from gcm_studio.project.outlines.changes import set_curves
-from gcm_studio.project.outlines.consequences import Move, consequences, touched_curves
-from gcm_studio.tracing.shades import Threshold
-from gcm_studio.ui.outline.change_question import ChangeQuestion
-from gcm_studio.ui.outline.flags import Flags
-from gcm_studio.ui.outline.photo import Photo, read_photo
-from gcm_studio.ui.views.view import ItemProgress
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.project.outlines.impact import Move, consequences, touched_curves
+from gcm_studio.ui.core.view import ItemProgress
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.outlines.change_question import ChangeQuestion
+from gcm_studio.ui.outlines.flags import Flags
+from gcm_studio.ui.outlines.photo import Photo, read_photo
+from gcm_studio.vision.outlines.thresholding import Threshold
 
 
 @dataclass(frozen=True)

@@ -9,26 +9,26 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider
 
-from gcm_studio.project.marking import Marking
-from gcm_studio.project.outlines.consequences import Move
-from gcm_studio.ui.actions import Handlers
+from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.outlines.impact import Move
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_polyline, draw_ring
-from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.outline.batch_panel import BatchPanel
-from gcm_studio.ui.outline.curve_tools import CutTool, PullTool, draw_stroke
-from gcm_studio.ui.outline.curves_panel import CurvesPanel
-from gcm_studio.ui.outline.desk import Desk, Pending
-from gcm_studio.ui.outline.pick_tool import PickTool, Tint
-from gcm_studio.ui.outline.threshold_box import ThresholdBox
-from gcm_studio.ui.outline.trace_tool import TraceTool
-from gcm_studio.ui.theme import colours
-from gcm_studio.ui.views.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.core.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
+from gcm_studio.ui.outlines.batch_panel import BatchPanel
+from gcm_studio.ui.outlines.curve_tools import CutTool, PullTool, draw_stroke
+from gcm_studio.ui.outlines.curves_panel import CurvesPanel
+from gcm_studio.ui.outlines.outline_state import Desk, Pending
+from gcm_studio.ui.outlines.pick_tool import PickTool, Tint
+from gcm_studio.ui.outlines.threshold_box import ThresholdBox
+from gcm_studio.ui.outlines.trace_tool import TraceTool
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.workspace import Workspace
 
 _MOVED = "#f06a1d"
 _TOOLS = {"pick": "Pick", "trace": "Trace", "pull": "Pull", "cut": "Cut"}
@@ -54,7 +54,7 @@ def _paint_moves(painter: QPainter, viewport: Viewport, moves: list[Move]) -> No
             draw_dot(painter, end, 4, _MOVED)
 
 
-class Outline(View):
+class OutlineView(View):
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         "delete": "Delete the curve, or the last click",
         "confirm": "End the trace, or accept the outline",

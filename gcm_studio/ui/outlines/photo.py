@@ -6,10 +6,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from gcm_studio.formats.images import read_image
+from gcm_studio.formats.images.reading import read_image
 from gcm_studio.model.records import Item
 from gcm_studio.project.outlines.frame import PixelFrame
-from gcm_studio.tracing.shades import Channel, Shades, Threshold
+from gcm_studio.vision.outlines.thresholding import Channel, Shades, Threshold
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,14 +10,14 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.project.outlines.changes import set_curves
-from gcm_studio.tracing.shades import Threshold
-from gcm_studio.tracing.silhouette import find_silhouette
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.outline.desk import Desk
-from gcm_studio.ui.outline.photo import Photo
-from gcm_studio.ui.theme import translucent
-from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.core.theme import translucent
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.outlines.outline_state import Desk
+from gcm_studio.ui.outlines.photo import Photo
+from gcm_studio.vision.outlines.silhouette import find_silhouette
+from gcm_studio.vision.outlines.thresholding import Threshold
 
 _TINT = "#2f8bff"  # laid on thickly, or it would turn an orange object grey
 

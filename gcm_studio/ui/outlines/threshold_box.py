@@ -5,10 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
-from gcm_studio.tracing.shades import Threshold
-from gcm_studio.ui.outline.desk import Desk
+from gcm_studio.ui.outlines.outline_state import Desk
 from gcm_studio.ui.widgets.controls import column, label, row, tooltip
 from gcm_studio.ui.widgets.segments import Segments
+from gcm_studio.vision.outlines.thresholding import Threshold
 
 _STEPS = 1000
 _SIDES = {"auto": None, "dark": True, "light": False}

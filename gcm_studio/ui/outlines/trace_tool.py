@@ -4,18 +4,18 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from gcm_studio.formats.naming import unused
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.geometry.reshaping import closed_up, distance_to, joined, mended
-from gcm_studio.tracing.livewire import follow_edge, snap_to_edge
+from gcm_studio.text import unused
 from gcm_studio.ui.canvas.drawing import draw_dot, draw_ring
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.outline.curve_tools import GRAB_PIXELS, draw_stroke
-from gcm_studio.ui.outline.desk import Desk
-from gcm_studio.ui.outline.photo import Photo
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.outlines.curve_tools import GRAB_PIXELS, draw_stroke
+from gcm_studio.ui.outlines.outline_state import Desk
+from gcm_studio.ui.outlines.photo import Photo
+from gcm_studio.vision.outlines.livewire import follow_edge, snap_to_edge
 
 _SNAP_PIXELS = 7.0
 _ON_CURVE = 1e-6  # of its diagonal: clicks near the chosen curve are put exactly on it

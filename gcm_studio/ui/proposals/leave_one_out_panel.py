@@ -3,12 +3,12 @@
 import numpy as np
 
 from gcm_studio.model.runs import Proposals
-from gcm_studio.ui.panels.guide_picture import GuidePicture
-from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.landmarks.guide_image import GuidePicture
 from gcm_studio.ui.widgets.controls import label, row
 from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.plots.bar_table import BarTable
 from gcm_studio.ui.widgets.table import Column
-from gcm_studio.ui.workspace import Workspace
 
 _MEANING = (
     "Each seed was left out in turn, and its landmarks were proposed from the other seeds. "

@@ -9,16 +9,11 @@ from PySide6.QtCore import QObject, Signal
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import ItemData, Study
-from gcm_studio.project.proposing.accepting import still_open
-from gcm_studio.project.proposing.propagation import (
-    Outlook,
-    follow,
-    same_curves,
-    stored_proposals,
-)
-from gcm_studio.project.proposing.proposals import ItemProposals, from_run
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.project.proposals.accepting import still_open
+from gcm_studio.project.proposals.propagation import Outlook, follow, same_curves, stored_proposals
+from gcm_studio.project.proposals.proposals import ItemProposals, from_run
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
 
 Queue = dict[str, ItemProposals]
 

@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor, QPainter
 
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Landmark
-from gcm_studio.project.proposing.proposals import ItemProposals
+from gcm_studio.project.proposals.proposals import ItemProposals
 from gcm_studio.ui.canvas.drawing import draw_ring, pen, polygon
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
 
 _DIAMOND = 6.5 * np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])
 

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from gcm_studio.project.proposing.accepting import CONFIDENT, is_confident
-from gcm_studio.project.proposing.proposals import ItemProposals
-from gcm_studio.ui.actions import key_of
+from gcm_studio.project.proposals.accepting import CONFIDENT, is_confident
+from gcm_studio.project.proposals.proposals import ItemProposals
+from gcm_studio.ui.core.actions import key_of
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
 from gcm_studio.ui.widgets.table import Column, Table, Worded
-from gcm_studio.ui.workspace import Workspace
 
 _DOUBT = "The error to expect on the shape's least certain landmark, in % of the curve's length"
 

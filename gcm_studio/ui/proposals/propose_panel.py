@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.model.runs import Run
-from gcm_studio.project.proposing.propagation import Outlook, propagate
-from gcm_studio.ui.live_proposals import LiveProposals
-from gcm_studio.ui.panels.proposal_queue import ProposalQueue
-from gcm_studio.ui.panels.seed_list import SeedList
+from gcm_studio.project.proposals.propagation import Outlook, propagate
+from gcm_studio.text import counted
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.proposals.live_proposals import LiveProposals
+from gcm_studio.ui.proposals.proposal_queue import ProposalQueue
+from gcm_studio.ui.proposals.seed_list import SeedList
 from gcm_studio.ui.widgets.controls import label
 from gcm_studio.ui.widgets.edit_bar import EditBar
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.workspace import Workspace
 
 
 class ProposePanel(Panel):

@@ -8,27 +8,27 @@ import numpy as np
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.landmark_truth import landmark_truth
-from gcm_studio.project.proposing.accepting import accept, is_confident
-from gcm_studio.project.proposing.propagation import stored_proposals
-from gcm_studio.project.proposing.proposals import ItemProposals
-from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.canvas.landmark_layer import paint_landmarks
-from gcm_studio.ui.canvas.proposal_layer import paint_proposals
+from gcm_studio.project.landmarks.truth import landmark_truth
+from gcm_studio.project.proposals.accepting import accept, is_confident
+from gcm_studio.project.proposals.propagation import stored_proposals
+from gcm_studio.project.proposals.proposals import ItemProposals
+from gcm_studio.text import counted
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.live_proposals import LiveProposals
-from gcm_studio.ui.panels.expected_error import ExpectedError
-from gcm_studio.ui.panels.propose_panel import ProposePanel
-from gcm_studio.ui.views.mark_landmarks import MarkLandmarks
-from gcm_studio.ui.views.view import ItemProgress, Prompt
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import ItemProgress, Prompt
+from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
+from gcm_studio.ui.landmarks.mark_view import MarkLandmarks
+from gcm_studio.ui.proposals.leave_one_out_panel import ExpectedError
+from gcm_studio.ui.proposals.live_proposals import LiveProposals
+from gcm_studio.ui.proposals.proposal_layer import paint_proposals
+from gcm_studio.ui.proposals.propose_panel import ProposePanel
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.panel import stacked
 
 
-class Propose(MarkLandmarks):
+class ProposeView(MarkLandmarks):
     follows_own_list = False
 
     titles_of_commands: ClassVar[Mapping[str, str]] = {

@@ -5,20 +5,20 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
-from gcm_studio.correspondence.seeded.curve_model import FINDERS
+from gcm_studio.correspondence.proposals.curve_model import FINDERS
 from gcm_studio.errors import StudioError
-from gcm_studio.project.landmark_truth import landmark_truth
-from gcm_studio.project.proposing.seed_choice import (
+from gcm_studio.project.landmarks.truth import landmark_truth
+from gcm_studio.project.proposals.seed_choice import (
     LEAST_SEEDS,
     USUAL_SEEDS,
     decided,
     suggest_seeds,
 )
-from gcm_studio.ui.actions import key_of
+from gcm_studio.ui.core.actions import key_of
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
 from gcm_studio.ui.widgets.table import Column, Table
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
 
 _MOST_SEEDS = 200
 

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import ItemRecord, PersonalRecord
-from gcm_studio.project.conflicts import describe_subject, describe_version
-from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.project.review.conflicts import describe_subject, describe_version
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import boxed, button, label, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.table import Column, TextTable
-from gcm_studio.ui.workspace import Workspace
 
 _SETTLING = "settle a conflict"
 

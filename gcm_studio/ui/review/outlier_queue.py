@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QLineEdit
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.study import Study
-from gcm_studio.project.ruling_list import ListedRuling, list_rulings
-from gcm_studio.project.suspects.finder import SuspectFinder
-from gcm_studio.project.suspects.suspect import Suspect
-from gcm_studio.ui.dialogs.conflicts import ConflictsDialog
-from gcm_studio.ui.panels.suspect_table import SuspectTable
+from gcm_studio.project.review.correction_list import ListedRuling, list_rulings
+from gcm_studio.project.review.outliers.finder import SuspectFinder
+from gcm_studio.project.review.outliers.outlier import Suspect
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.review.conflicts_dialog import ConflictsDialog
+from gcm_studio.ui.review.outlier_table import SuspectTable
 from gcm_studio.ui.widgets.controls import button, row, tooltip
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
 
 
 @dataclass(frozen=True)

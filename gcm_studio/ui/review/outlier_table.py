@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QHeaderView
 
 from gcm_studio.model.study import Study
-from gcm_studio.project.ruling_list import ListedRuling
-from gcm_studio.project.suspects.suspect import TITLES, Suspect
+from gcm_studio.project.review.correction_list import ListedRuling
+from gcm_studio.project.review.outliers.outlier import TITLES, Suspect
 from gcm_studio.ui.widgets.table import Column, Table
 
 _WIDEST_COLUMN = 140  # pixels

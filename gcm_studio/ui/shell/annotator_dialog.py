@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
-from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.controls import boxed, button, label, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 
 
 class AnnotatorDialog(Dialog):

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.ui.actions import Actions
-from gcm_studio.ui.dialogs.conflicts import ConflictsDialog
-from gcm_studio.ui.theme import Sign
-from gcm_studio.ui.views.registry import TASKS, ViewEntry, first_view, tabs_of, tasks_of
+from gcm_studio.text import counted
+from gcm_studio.ui.core.actions import Actions
+from gcm_studio.ui.core.theme import Sign
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.review.conflicts_dialog import ConflictsDialog
+from gcm_studio.ui.shell.views import TASKS, ViewEntry, first_view, tabs_of, tasks_of
 from gcm_studio.ui.widgets.controls import button, label, menu_text, row, tooltip
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.workspace import Workspace
 
 _SAVE_WORDS = {
     "saved": "Saved",

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from gcm_studio.launcher import add_launcher
 from gcm_studio.locations import app_data
-from gcm_studio.ui.actions import COMMANDS, MOST_TABS, key_names
-from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.dialogs.messages import show_message
+from gcm_studio.ui.core.actions import COMMANDS, MOST_TABS, key_names
 from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
+from gcm_studio.ui.widgets.dialogs.messages import show_message
 
 _CTRL = "⌘" if sys.platform == "darwin" else "Ctrl+"
 _NOT_COMMANDS = {

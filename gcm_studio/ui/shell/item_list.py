@@ -13,16 +13,16 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from gcm_studio.project.assignments import Turn
-from gcm_studio.ui.canvas.pictures import Thumbnails
-from gcm_studio.ui.canvas.thumbnail import item_thumbnail
-from gcm_studio.ui.theme import colours, icon
-from gcm_studio.ui.views.view import ItemProgress
+from gcm_studio.project.team.assignments import Turn
+from gcm_studio.ui.core.theme import colours, icon
+from gcm_studio.ui.core.view import ItemProgress
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.loader import Thumbnails
+from gcm_studio.ui.images.thumbnail import item_thumbnail
 from gcm_studio.ui.widgets.controls import label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Index
-from gcm_studio.ui.workspace import Workspace
 
 _ROW_HEIGHT = 56
 _THUMBNAIL = 44

@@ -7,8 +7,8 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from gcm_studio.locations import bundled
-from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.controls import boxed, button, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.markdown_page import MarkdownPage
 
 PARTS = {

@@ -5,26 +5,26 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from gcm_studio.project.assignments import Turn
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.actions import Actions, Handlers
+from gcm_studio.project.team.assignments import Turn
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.key_pointer import KeyPointer
 from gcm_studio.ui.canvas.tool import Tool
-from gcm_studio.ui.dialogs.protocol_files import reuse_protocol, save_protocol
-from gcm_studio.ui.dialogs.relink_dialog import RelinkDialog
-from gcm_studio.ui.panels.first_step import FirstStep
-from gcm_studio.ui.panels.header import Header
-from gcm_studio.ui.panels.invitation import Invitation
-from gcm_studio.ui.panels.item_list import ItemList
-from gcm_studio.ui.panels.prompt_bar import PromptBar, WarningBanner
-from gcm_studio.ui.preferences import Place, Preferences
-from gcm_studio.ui.views.registry import VIEWS, ViewEntry, first_view, tabs_of, tasks_of, view_entry
-from gcm_studio.ui.views.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.actions import Actions, Handlers
+from gcm_studio.ui.core.preferences import Place, Preferences
+from gcm_studio.ui.core.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.relink_dialog import RelinkDialog
+from gcm_studio.ui.landmarks.protocol_files import reuse_protocol, save_protocol
+from gcm_studio.ui.outlines.outline_hint import FirstStep
+from gcm_studio.ui.shell.empty_project import Invitation
+from gcm_studio.ui.shell.header import Header
+from gcm_studio.ui.shell.item_list import ItemList
+from gcm_studio.ui.shell.prompt_bar import PromptBar, WarningBanner
+from gcm_studio.ui.shell.views import VIEWS, ViewEntry, first_view, tabs_of, tasks_of, view_entry
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.job_bar import JobBar, running_job
 from gcm_studio.ui.widgets.panel import remember_shares, stacked
-from gcm_studio.ui.workspace import Workspace
 
 _ZOOM_STEP = 1.5
 

@@ -3,9 +3,10 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from gcm_studio.ui.actions import Actions
-from gcm_studio.ui.panels.header import action_button
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.ui.core.actions import Actions
+from gcm_studio.ui.core.view import Prompt
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.shell.header import action_button
 from gcm_studio.ui.widgets.controls import (
     ElidedLabel,
     column,
@@ -15,7 +16,6 @@ from gcm_studio.ui.widgets.controls import (
     set_role,
     tooltip,
 )
-from gcm_studio.ui.workspace import Workspace
 
 _REMARK_MILLISECONDS = 3500
 _WARNINGS_SHOWN = 3

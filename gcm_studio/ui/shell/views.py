@@ -1,14 +1,14 @@
 """The views. Adding one is one module and one line here."""
 
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Literal
 
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.assignments import team_of
-from gcm_studio.ui.views.view import View
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.project.team.assignments import team_of
+from gcm_studio.ui.core.view import View
+from gcm_studio.ui.core.workspace import Workspace
 
 TASKS = {"landmarks": "Landmarks", "boxes": "Boxes"}
 OUTLINE_TAB = "Outline"
@@ -16,8 +16,8 @@ OUTLINE_TAB = "Outline"
 
 @dataclass(frozen=True)
 class ViewEntry:
-    id: str  # also the name of its module in this package, which is imported on first use
-    class_name: str
+    id: str  # preferences store it, so it never changes
+    source: str  # "module:class" within `gcm_studio.ui`, imported on first use
     task: str
     tab: str  # of the views that share a tab, a click on it opens the first
     blind: Literal["open", "for the lead", "closed"] = "for the lead"  # under blind marking
@@ -31,26 +31,64 @@ class ViewEntry:
         return self.blind == "open" or not workspace.blinded
 
     def load(self) -> type[View]:
-        view: type[View] = getattr(import_module(f"{__package__}.{self.id}"), self.class_name)
+        view: type[View] = resolve_name(f"gcm_studio.ui.{self.source}")
         return view
 
 
 VIEWS = (
-    ViewEntry("outline", "Outline", "landmarks", OUTLINE_TAB, in_packs=False),
-    ViewEntry("outline_sheet", "OutlineSheet", "landmarks", OUTLINE_TAB, in_packs=False),
-    ViewEntry("mark_landmarks", "MarkLandmarks", "landmarks", "Mark", "open"),
-    ViewEntry("edit_protocol", "EditProtocol", "landmarks", "Mark", "open", in_packs=False),
-    ViewEntry("propose", "Propose", "landmarks", "Propose", "closed"),
-    ViewEntry("review_landmarks", "ReviewLandmarks", "landmarks", "Review"),
-    ViewEntry("compare", "Compare", "landmarks", "Compare"),
-    ViewEntry("mark_boxes", "MarkBoxes", "boxes", "Mark", "open"),
-    ViewEntry("review_boxes", "ReviewBoxes", "boxes", "Review"),
-    ViewEntry("evaluate", "Evaluate", "boxes", "Evaluate", in_packs=False),
-    ViewEntry("statistics", "Statistics", "landmarks", "Statistics", in_packs=False),
-    ViewEntry("box_statistics", "BoxStatistics", "boxes", "Statistics", in_packs=False),
-    ViewEntry("team", "Team", "landmarks", "Team", "open", in_packs=False),
-    ViewEntry("team_boxes", "TeamBoxes", "boxes", "Team", "open", in_packs=False),
-    ViewEntry("scale", "Scale", "landmarks", OUTLINE_TAB, in_packs=False),
+    ViewEntry(
+        "outline", "outlines.outline_view:OutlineView", "landmarks", OUTLINE_TAB, in_packs=False
+    ),
+    ViewEntry(
+        "outline_sheet",
+        "outlines.contact_sheet_view:ContactSheetView",
+        "landmarks",
+        OUTLINE_TAB,
+        in_packs=False,
+    ),
+    ViewEntry("mark_landmarks", "landmarks.mark_view:MarkLandmarks", "landmarks", "Mark", "open"),
+    ViewEntry(
+        "edit_protocol",
+        "landmarks.protocol_view:EditProtocol",
+        "landmarks",
+        "Mark",
+        "open",
+        in_packs=False,
+    ),
+    ViewEntry("propose", "proposals.propose_view:ProposeView", "landmarks", "Propose", "closed"),
+    ViewEntry(
+        "review_landmarks", "review.landmarks.review_view:ReviewLandmarks", "landmarks", "Review"
+    ),
+    ViewEntry(
+        "compare",
+        "compare.correspondences.compare_view:CompareCorrespondences",
+        "landmarks",
+        "Compare",
+    ),
+    ViewEntry("mark_boxes", "boxes.mark_view:MarkBoxes", "boxes", "Mark", "open"),
+    ViewEntry("review_boxes", "review.boxes.review_view:ReviewBoxes", "boxes", "Review"),
+    ViewEntry(
+        "evaluate",
+        "compare.detections.compare_view:CompareDetections",
+        "boxes",
+        "Evaluate",
+        in_packs=False,
+    ),
+    ViewEntry(
+        "statistics",
+        "analysis.landmarks_view:AnalyseLandmarks",
+        "landmarks",
+        "Statistics",
+        in_packs=False,
+    ),
+    ViewEntry(
+        "box_statistics", "analysis.boxes_view:AnalyseBoxes", "boxes", "Statistics", in_packs=False
+    ),
+    ViewEntry("team", "team.team_view:TeamView", "landmarks", "Team", "open", in_packs=False),
+    ViewEntry(
+        "team_boxes", "team.box_team_view:BoxTeamView", "boxes", "Team", "open", in_packs=False
+    ),
+    ViewEntry("scale", "images.scale_view:ScaleView", "landmarks", OUTLINE_TAB, in_packs=False),
 )
 
 

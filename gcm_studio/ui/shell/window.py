@@ -12,33 +12,33 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow
 
 from gcm_studio.errors import StudioError
+from gcm_studio.gui_priority import right_of_way
 from gcm_studio.locations import projects_folder
-from gcm_studio.project.assignments import team_of
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.packs.merging import returned_files
-from gcm_studio.project.packs.working import OpenedPack
-from gcm_studio.right_of_way import right_of_way
-from gcm_studio.storage.pack_folder import pack_label
-from gcm_studio.storage.parcel import PACK_SUFFIX, Label, is_parcel
+from gcm_studio.project.team.assignments import team_of
+from gcm_studio.project.team.packs.merging import returned_files
+from gcm_studio.project.team.packs.working import OpenedPack
+from gcm_studio.storage.packs.archive import PACK_SUFFIX, Label, is_parcel
+from gcm_studio.storage.packs.pack_folder import pack_label
 from gcm_studio.storage.store import is_project
-from gcm_studio.ui.actions import Actions, Handlers
-from gcm_studio.ui.dialogs.annotator import AnnotatorDialog
-from gcm_studio.ui.dialogs.help import KeysDialog, make_launcher, show_about
-from gcm_studio.ui.dialogs.merge_dialog import choose_returns
-from gcm_studio.ui.dialogs.messages import confirm, may_stop_jobs, show_message
-from gcm_studio.ui.dialogs.opening_pack import receive_parcels
-from gcm_studio.ui.panels.pack_bar import PackBar
-from gcm_studio.ui.panels.packs_panel import show_packs
-from gcm_studio.ui.panels.report_panel import show_report
-from gcm_studio.ui.preferences import Preferences
-from gcm_studio.ui.project_page import ProjectPage
-from gcm_studio.ui.theme import apply_theme
+from gcm_studio.ui.analysis.report_panel import show_report
+from gcm_studio.ui.core.actions import Actions, Handlers
+from gcm_studio.ui.core.preferences import Preferences
+from gcm_studio.ui.core.theme import apply_theme
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.shell.annotator_dialog import AnnotatorDialog
+from gcm_studio.ui.shell.help import KeysDialog, make_launcher, show_about
+from gcm_studio.ui.shell.project_page import ProjectPage
+from gcm_studio.ui.team.packs.merge_dialog import choose_returns
+from gcm_studio.ui.team.packs.opening_pack import receive_parcels
+from gcm_studio.ui.team.packs.pack_bar import PackBar
+from gcm_studio.ui.team.packs.packs_panel import show_packs
+from gcm_studio.ui.widgets.dialogs.messages import confirm, may_stop_jobs, show_message
 from gcm_studio.ui.widgets.drop_hint import dropped_paths
 from gcm_studio.ui.widgets.keyboard import (
     keeps_key,
     move_focus,
 )
-from gcm_studio.ui.workspace import Workspace
 
 _FIRST_SIZE = QSize(1440, 880)
 _NOT_IN_A_PACK = (
@@ -127,7 +127,7 @@ class MainWindow(QMainWindow):
         return True
 
     def import_files(self, paths: Sequence[Path] = (), *, as_new: bool = False) -> None:
-        from gcm_studio.ui.dialogs.import_dialog import ImportDialog
+        from gcm_studio.ui.importing.import_dialog import ImportDialog
 
         dialog = ImportDialog(self, paths, None if as_new else self.project)
         dialog.project_created.connect(self.open_project)
@@ -135,18 +135,18 @@ class MainWindow(QMainWindow):
         dialog.open()
 
     def _export(self) -> None:
-        from gcm_studio.ui.dialogs.export_dialog import show_export
+        from gcm_studio.ui.exporting.export_dialog import show_export
 
         assert self.project is not None
         show_export(self, self.project)
 
     def _benchmark(self) -> None:
-        from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
+        from gcm_studio.ui.compare.benchmark.benchmark_dialog import open_benchmark
 
         open_benchmark(self, self.page.workspace if self.page and not self._blinded else None)
 
     def _show_manual(self) -> None:
-        from gcm_studio.ui.dialogs.manual import show_manual
+        from gcm_studio.ui.shell.manual import show_manual
 
         show_manual(self)
 
@@ -245,7 +245,7 @@ class MainWindow(QMainWindow):
         self._bind()
 
     def _show_start_page(self) -> None:
-        from gcm_studio.ui.start_page import StartPage
+        from gcm_studio.ui.start.start_page import StartPage
 
         start = StartPage(self.preferences)
         start.open_requested.connect(self.open_project)

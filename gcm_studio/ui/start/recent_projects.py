@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
 from gcm_studio.storage.store import is_project
-from gcm_studio.ui.preferences import Preferences
-from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.core.preferences import Preferences
+from gcm_studio.ui.core.theme import colours, icon
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.card import Card
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, icon_button, label, row, tooltip
-from gcm_studio.ui.workers import Latest
 
 
 def short_path(folder: Path) -> str:

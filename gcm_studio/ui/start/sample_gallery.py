@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.project.samples import Sample, list_samples, sample_project
-from gcm_studio.ui.dialogs.messages import show_message
-from gcm_studio.ui.theme import colours
+from gcm_studio.project.samples.catalogue import Sample, list_samples, sample_project
+from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.card import RADIUS, Card
 from gcm_studio.ui.widgets.controls import column, label, row
-from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.widgets.dialogs.messages import show_message
 
 _COLUMNS = 3
 

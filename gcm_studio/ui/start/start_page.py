@@ -5,9 +5,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QWidget
 
 from gcm_studio.locations import bundled
-from gcm_studio.ui.panels.recent_projects import RecentProjects
-from gcm_studio.ui.panels.sample_gallery import SampleGallery
-from gcm_studio.ui.preferences import Preferences
+from gcm_studio.ui.core.preferences import Preferences
+from gcm_studio.ui.start.recent_projects import RecentProjects
+from gcm_studio.ui.start.sample_gallery import SampleGallery
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 from gcm_studio.ui.widgets.drop_hint import DropHint
 

@@ -12,15 +12,15 @@ from PySide6.QtWidgets import (
 )
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import counted
-from gcm_studio.project.assignments import team_of
-from gcm_studio.project.dealing import Deal, give_out
-from gcm_studio.project.protocol import find_guide
-from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.project.landmarks.protocol import find_guide
+from gcm_studio.project.team.assigning import Deal, give_out
+from gcm_studio.project.team.assignments import team_of
+from gcm_studio.text import counted
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, column, form, frame, label, row, tooltip
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.edit_bar import EditBar
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.workspace import Workspace
 
 _TICKED, _CLEAR = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 _KEPT = (

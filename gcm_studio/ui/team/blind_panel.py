@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QCheckBox
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.settings import setting
-from gcm_studio.ui.dialogs.messages import Message
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.dialogs.messages import Message
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.workspace import Workspace
 
 _WHY = (
     "Hides other people's marks, the consensus, proposals and scores. "

@@ -1,7 +1,7 @@
 """Team, for boxes: an image is done once its annotator has finished it."""
 
-from gcm_studio.ui.views.team import Team
+from gcm_studio.ui.team.team_view import TeamView
 
 
-class TeamBoxes(Team):
+class BoxTeamView(TeamView):
     task = "boxes"

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import column, label
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.workspace import Workspace
 
 
 class UnlessDiscreet(QWidget):

@@ -10,14 +10,20 @@ from PySide6.QtWidgets import QLineEdit
 from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.study import Study
-from gcm_studio.project.team import Standing, add_people, remove_person, standings, take_back_list
-from gcm_studio.ui.dialogs.give_out import GiveOutDialog
-from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.project.team.members import (
+    Standing,
+    add_people,
+    remove_person,
+    standings,
+    take_back_list,
+)
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.team.assign_dialog import GiveOutDialog
 from gcm_studio.ui.widgets.controls import button, icon_button, row
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
+from gcm_studio.ui.widgets.plots.bar_table import BarTable
 from gcm_studio.ui.widgets.table import Column
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
 
 _COUNT = "{:,.0f}"
 _AT_ONCE = 100  # items; more are counted off the window's thread

@@ -1,20 +1,20 @@
 """Team: who has done how much, giving out items, blind marking and packs."""
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.ui.actions import Handlers
+from gcm_studio.text import counted
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.dialogs.protocol_files import ProtocolFileButtons
-from gcm_studio.ui.panels.blind_panel import BlindPanel
-from gcm_studio.ui.panels.packs_panel import PacksPanel
-from gcm_studio.ui.panels.team_table import TeamTable
-from gcm_studio.ui.views.registry import tabs_of
-from gcm_studio.ui.views.view import Prompt, View
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import Prompt, View
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.landmarks.protocol_files import ProtocolFileButtons
+from gcm_studio.ui.shell.views import tabs_of
+from gcm_studio.ui.team.blind_panel import BlindPanel
+from gcm_studio.ui.team.packs.packs_panel import PacksPanel
+from gcm_studio.ui.team.team_table import TeamTable
 from gcm_studio.ui.widgets.controls import column, frame, label
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.workspace import Workspace
 
 
-class Team(View):
+class TeamView(View):
     shows_items = steps_items = False
     task = "landmarks"
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QLayout, QSizePolicy
 
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
 
 RADIUS = 10
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.core.theme import colours, icon
 
 Part = QWidget | QLayout | None
 """A member of a row or column. None is a gap that takes up the spare room."""

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QDropEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.ui.theme import colours, icon, translucent
+from gcm_studio.ui.core.theme import colours, icon, translucent
 from gcm_studio.ui.widgets.card import RADIUS
 from gcm_studio.ui.widgets.controls import column, label
 

@@ -6,8 +6,8 @@ from functools import partial
 from gcm_studio.model.change import Change
 from gcm_studio.model.study import Study
 from gcm_studio.project.open_project import PreparedChange
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.job_bar import JobBar, Progress
-from gcm_studio.ui.workspace import Workspace
 
 AT_ONCE = 500  # records: so few are changed sooner than a bar could be seen
 

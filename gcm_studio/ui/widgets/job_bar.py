@@ -10,10 +10,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.right_of_way import give_way
-from gcm_studio.ui.courier import call_in_window
+from gcm_studio.gui_priority import give_way
+from gcm_studio.ui.core.gui_thread import call_in_window
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, row
-from gcm_studio.ui.workers import Latest
 
 Progress = Callable[[float], None]
 """Told the share done, from 0 to 1. It raises `CancelledError` once the user has cancelled."""

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser
 
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
 
 _TEXT_WIDTH = 700  # pixels, and that of pictures
 _MARGIN = 20

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
-from gcm_studio.ui.preferences import Preferences
-from gcm_studio.ui.theme import colours, icon
+from gcm_studio.ui.core.preferences import Preferences
+from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.widgets.controls import column, label, row
 
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.widgets.controls import tooltip
 
 Index = QModelIndex | QPersistentModelIndex

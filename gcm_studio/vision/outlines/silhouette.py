@@ -7,7 +7,7 @@ import numpy as np
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.tracing.shades import Plane, Shades, Threshold
+from gcm_studio.vision.outlines.thresholding import Plane, Shades, Threshold
 
 _FEWEST_PIXELS = 4
 _RIVAL_SHARE = 0.1  # another object counts if it has this share of the chosen one's area

@@ -4,10 +4,10 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
+from gcm_studio.cli.registry import app
 from gcm_studio.errors import StudioError
 from gcm_studio.project.open_project import OpenProject
-from tests.landmark_studies import line, mark, run_on, shapes
+from tests.support.landmark_studies import line, mark, run_on, shapes
 
 LINES = [line(100)] * 6
 PLACES = [0.3, 0.35, 0.45, 0.5, 0.6, 0.7]

@@ -3,8 +3,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
-from gcm_studio.project import experiments
+from gcm_studio.cli.registry import app
+from gcm_studio.project.benchmark import experiments
 
 
 @pytest.fixture(scope="module")

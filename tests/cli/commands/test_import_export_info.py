@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
+from gcm_studio.cli.registry import app
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.storage.store import ProjectStore
 

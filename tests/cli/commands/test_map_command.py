@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
+from gcm_studio.cli.registry import app
 from gcm_studio.project.open_project import OpenProject
-from tests.box_studies import A, B, box, run_of, study_of
+from tests.support.box_studies import A, B, box, run_of, study_of
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
+from gcm_studio.cli.registry import app
 from gcm_studio.project.open_project import OpenProject
-from tests.discs import disc, off_circle, photograph, save
+from tests.support.discs import disc, off_circle, photograph, save
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
+from gcm_studio.cli.registry import app
 from gcm_studio.model.records import Item
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.report.figure_style import fallback_fonts
 from gcm_studio.report.figures import Chart
-from tests.landmark_studies import line, mark, shapes
+from tests.support.landmark_studies import line, mark, shapes
 
 NAMES = ["=1+1", "'@a", '<i>"b", $c$ 鮫']
 

@@ -3,21 +3,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gcm_studio.correspondence import aias, euclidean, mdl
 from gcm_studio.correspondence.alignment import Fix, align
 from gcm_studio.correspondence.arclength import arclength
-from gcm_studio.correspondence.control_nodes import ControlNodes
-from gcm_studio.correspondence.descent import FINE, Stage, objective
-from gcm_studio.correspondence.mdl_invariant import mdl_invariant_cost
 from gcm_studio.correspondence.method import Options, Problem
+from gcm_studio.correspondence.paper import aias, euclidean, mdl
+from gcm_studio.correspondence.paper.control_nodes import ControlNodes
+from gcm_studio.correspondence.paper.descent import FINE, Stage, objective
+from gcm_studio.correspondence.paper.mdl_invariant import mdl_invariant_cost
+from gcm_studio.correspondence.paper.sampled_curves import Traces
+from gcm_studio.correspondence.proposals.against_seeds import against_seeds
 from gcm_studio.correspondence.registry import method_named
-from gcm_studio.correspondence.seeded.against_seeds import against_seeds
-from gcm_studio.correspondence.traces import Traces
 from gcm_studio.geometry.curve import Curve, geodesic_offset
-from gcm_studio.metrics.gcm import carry_landmark
-from gcm_studio.metrics.parameterisation import Parameterisation
-from gcm_studio.metrics.shape_model import ShapeModel, description_length, procrustes_align
-from tests.cornered_shapes import cornered
+from gcm_studio.metrics.gcm.geodesic import carry_landmark
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation
+from gcm_studio.metrics.gcm.shape_model import ShapeModel, description_length, procrustes_align
+from tests.support.cornered_shapes import cornered
 
 BOTH = pytest.mark.parametrize("closed", [False, True])
 COSTS = [

@@ -7,7 +7,12 @@ import tifffile
 from PIL import Image, ImageOps
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.images import image_size, read_full_depth, read_image, read_thumbnail
+from gcm_studio.formats.images.reading import (
+    image_size,
+    read_full_depth,
+    read_image,
+    read_thumbnail,
+)
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])

@@ -1,6 +1,6 @@
 import pytest
 
-from gcm_studio.metrics.parameterisation import Parameterisation, unwrap
+from gcm_studio.metrics.gcm.parameterisation import Parameterisation, unwrap
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gcm_studio.metrics.shape_model import (
+from gcm_studio.metrics.gcm.shape_model import (
     ShapeModel,
     compactness,
     description_length,

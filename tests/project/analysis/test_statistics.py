@@ -3,14 +3,14 @@ import json
 import numpy as np
 import pytest
 
-from gcm_studio.metrics.anova import two_way_anova
+from gcm_studio.metrics.landmarks.anova import two_way_anova
 from gcm_studio.model.records import Annotator, Item, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project.human_baseline import human_baseline
-from gcm_studio.project.statistics.boxes import box_statistics
-from gcm_studio.project.statistics.landmarks import landmark_statistics
-from tests.box_studies import A, B, box, study_of
-from tests.landmark_studies import changed, line, mark, shapes
+from gcm_studio.project.analysis.boxes import box_statistics
+from gcm_studio.project.analysis.landmarks import landmark_statistics
+from gcm_studio.project.gcm.human_baseline import human_baseline
+from tests.support.box_studies import A, B, box, study_of
+from tests.support.landmark_studies import changed, line, mark, shapes
 
 
 def test_icc_equals_the_worked_example_of_shrout_and_fleiss():
@@ -78,7 +78,7 @@ def test_box_agreement_by_hand():
 def test_agreement_on_lvis_equals_the_reference(real_data, tmp_path):
     from typer.testing import CliRunner
 
-    from gcm_studio.cli.commands import app
+    from gcm_studio.cli.registry import app
 
     folder, project = real_data / "boxes/lvis_double_200", str(tmp_path / "lvis.gcm")
     CliRunner().invoke(app, ["import", project, str(next(folder.glob("lvis*.json")))])

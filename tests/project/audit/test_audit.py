@@ -7,20 +7,20 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
+from gcm_studio.cli.registry import app
 from gcm_studio.errors import StudioError
-from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
-from gcm_studio.metrics.box_errors import ERRORS, Outcome, mended_map
-from gcm_studio.metrics.box_thresholds import confusion
-from gcm_studio.project.box_acceptance import accept_detection
-from gcm_studio.project.box_audit import audit_run, compare_runs
-from gcm_studio.project.box_cases import Selection, select, toggle_dismissed
-from gcm_studio.project.box_changes import reject_true_box
-from gcm_studio.project.box_corrections import corrections, original_scores
-from gcm_studio.project.box_scores import score_boxes
-from gcm_studio.project.box_truth import box_truth
+from gcm_studio.metrics.detections.ap_metrics import ApProtocol, Scoring
+from gcm_studio.metrics.detections.error_kinds import ERRORS, Outcome, mended_map
+from gcm_studio.metrics.detections.thresholds import confusion
+from gcm_studio.project.audit.accepting import accept_detection
+from gcm_studio.project.audit.cases import Selection, select, toggle_dismissed
+from gcm_studio.project.audit.errors import audit_run, compare_runs
+from gcm_studio.project.audit.label_changes import corrections, original_scores
+from gcm_studio.project.boxes.box_changes import reject_true_box
+from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.detections.scores import score_boxes
 from gcm_studio.project.open_project import OpenProject
-from tests.box_studies import applied, box, run_of, study_of
+from tests.support.box_studies import applied, box, run_of, study_of
 
 VOC = Scoring(ApProtocol.VOC12)
 

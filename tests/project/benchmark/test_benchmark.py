@@ -5,14 +5,14 @@ import pytest
 
 from gcm_studio.correspondence.registry import method_named
 from gcm_studio.errors import StudioError
-from gcm_studio.metrics.gcm_bootstrap import resampled_sums
+from gcm_studio.metrics.gcm.bootstrap import resampled_sums
 from gcm_studio.model.study import Study
 from gcm_studio.project.benchmark.plan import Plan
 from gcm_studio.project.benchmark.running import run_benchmark
 from gcm_studio.project.benchmark.sources import Source
-from gcm_studio.project.gcm_scores import GcmScorer
-from gcm_studio.project.gcm_summary import gcm_summary
-from tests.landmark_studies import blob, line, mark, run_on, shapes
+from gcm_studio.project.gcm.scores import GcmScorer
+from gcm_studio.project.gcm.summary import gcm_summary
+from tests.support.landmark_studies import blob, line, mark, run_on, shapes
 
 STORED = Plan(runs=None)
 

@@ -6,10 +6,10 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator, Finished
 from gcm_studio.model.settings import setting
-from gcm_studio.project import box_changes, class_changes
-from gcm_studio.project.box_changes import BoxState
-from gcm_studio.project.box_truth import box_truth
-from tests.box_studies import A, B, applied, box, study_of
+from gcm_studio.project.boxes import box_changes, class_changes
+from gcm_studio.project.boxes.box_changes import BoxState
+from gcm_studio.project.boxes.truth import box_truth
+from tests.support.box_studies import A, B, applied, box, study_of
 
 
 def corners(boxes):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.metrics.pair_errors import landing, pair_errors
+from gcm_studio.metrics.gcm.pair_errors import landing, pair_errors
 from gcm_studio.model.study import Study
-from gcm_studio.project.aligned_runs import AlignedRun, Aligner
-from gcm_studio.project.gcm_scores import GcmScorer
-from tests.landmark_studies import blob, changed, line, mark, run_on, shapes
+from gcm_studio.project.correspondences.aligned_runs import AlignedRun, Aligner
+from gcm_studio.project.gcm.scores import GcmScorer
+from tests.support.landmark_studies import blob, changed, line, mark, run_on, shapes
 
 SQUARE = Curve([[0, 0], [1, 0], [1, 1], [0, 1]], closed=True)
 

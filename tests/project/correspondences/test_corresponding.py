@@ -10,13 +10,13 @@ from gcm_studio.correspondence.registry import method_named
 from gcm_studio.model.records import Annotator, ItemCurve, LandmarkRuling
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import find_run, with_mirroring
-from gcm_studio.project.corresponding import Request, correspond, remarks_on
-from gcm_studio.project.gcm_summary import gcm_summary
+from gcm_studio.project.correspondences.corresponding import Request, correspond, remarks_on
+from gcm_studio.project.correspondences.runs import find_run, with_mirroring
+from gcm_studio.project.correspondences.user_method import own_method
+from gcm_studio.project.gcm.summary import gcm_summary
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.own_method import own_method
-from tests.cornered_shapes import cornered
-from tests.landmark_studies import blob, changed, line, mark, run_on, shapes
+from tests.support.cornered_shapes import cornered
+from tests.support.landmark_studies import blob, changed, line, mark, run_on, shapes
 
 LINES = [line(100)] * 4
 PLACES = [0.25, 0.5, 0.5, 0.75]

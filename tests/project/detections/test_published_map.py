@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from gcm_studio.model.records import Finished, Item
-from gcm_studio.project.map_summary import summarise_map
-from tests.box_studies import box, run_of, study_of
+from gcm_studio.project.detections.map_summary import summarise_map
+from tests.support.box_studies import box, run_of, study_of
 
 
 def from_xywh(x, y, width, height):

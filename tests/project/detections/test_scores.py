@@ -4,20 +4,21 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from gcm_studio.errors import StudioError
-from gcm_studio.metrics import box_errors, box_matching
-from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
+from gcm_studio.metrics.detections import error_kinds as box_errors
+from gcm_studio.metrics.detections import matching as box_matching
+from gcm_studio.metrics.detections.ap_metrics import ApProtocol, Scoring
 from gcm_studio.model.records import Annotator, BoxClass, Finished, Item
 from gcm_studio.model.settings import setting
-from gcm_studio.project import box_changes
-from gcm_studio.project.box_audit import audit_run
-from gcm_studio.project.box_changes import BoxState
-from gcm_studio.project.box_corrections import corrections, count_corrections, original_scores
-from gcm_studio.project.box_findings import Verdict, image_findings, ranked_table
-from gcm_studio.project.box_scores import BoxScorer, score_boxes
-from gcm_studio.project.box_truth import box_truth
-from gcm_studio.project.map_summary import summarise_map
-from tests.box_studies import A, B, applied, box, run_of, study_of
-from tests.undoing import undone
+from gcm_studio.project.audit.errors import audit_run
+from gcm_studio.project.audit.label_changes import corrections, count_corrections, original_scores
+from gcm_studio.project.boxes import box_changes
+from gcm_studio.project.boxes.box_changes import BoxState
+from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.detections.findings import Verdict, image_findings, ranked_table
+from gcm_studio.project.detections.map_summary import summarise_map
+from gcm_studio.project.detections.scores import BoxScorer, score_boxes
+from tests.support.box_studies import A, B, applied, box, run_of, study_of
+from tests.support.undoing import undone
 
 VOC07, VOC12, COCO_RULES = (Scoring(protocol) for protocol in ApProtocol)
 ROW = [(20 * n, 0, 20 * n + 10, 10) for n in range(150)]

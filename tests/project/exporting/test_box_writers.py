@@ -8,7 +8,7 @@ from PIL import Image
 from pycocotools.coco import COCO
 
 from gcm_studio.errors import StudioError
-from gcm_studio.metrics.box_consensus import corners_of
+from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.model.runs import Detections
 from gcm_studio.project.exporting import export
 

@@ -11,7 +11,7 @@ from scipy.io import loadmat
 
 from gcm_studio.errors import StudioError
 from gcm_studio.project.exporting import export, export_choices
-from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.landmarks.truth import landmark_truth
 
 SQUARES = (
     "shape,x,y / a,0,0 / a,10,0 / a,10,10 / a,0,10 / "

@@ -8,13 +8,13 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Annotator, ItemCurve, Landmark, Orientation
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import coverage, find_run
-from gcm_studio.project.gcm_scores import FIGURES, EuclideanScorer, GcmScorer
-from gcm_studio.project.gcm_summary import gcm_summary, with_sigma
-from gcm_studio.project.human_baseline import BaselineCache, human_baseline
-from gcm_studio.project.landmark_truth import landmark_truth
-from tests.landmark_studies import blob, changed, line, mark, run_on, shapes
-from tests.undoing import undone
+from gcm_studio.project.correspondences.runs import coverage, find_run
+from gcm_studio.project.gcm.human_baseline import BaselineCache, human_baseline
+from gcm_studio.project.gcm.scores import FIGURES, EuclideanScorer, GcmScorer
+from gcm_studio.project.gcm.summary import gcm_summary, with_sigma
+from gcm_studio.project.landmarks.truth import landmark_truth
+from tests.support.landmark_studies import blob, changed, line, mark, run_on, shapes
+from tests.support.undoing import undone
 
 LINES = [line(100), line(200)]
 BOTH = pytest.mark.parametrize("closed", [False, True])

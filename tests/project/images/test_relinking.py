@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 
 from gcm_studio.model.records import Item
+from gcm_studio.project.images.relinking import lost_images, search_folder
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.relinking import lost_images, search_folder
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from gcm_studio.formats.protocol_file import read_protocol
 from gcm_studio.model.records import BoxClass, Item, ItemCurve, Landmark, LandmarkMark
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
-from gcm_studio.project.protocol import find_guide, set_pair
-from gcm_studio.project.protocol_reuse import adopt_protocol, write_protocol
-from tests.landmark_studies import changed, line
+from gcm_studio.project.landmarks.protocol import find_guide, set_pair
+from gcm_studio.project.landmarks.protocol_reuse import adopt_protocol, write_protocol
+from tests.support.landmark_studies import changed, line
 
 SOURCE = Study.of(
     [

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcm_studio.geometry.curve import Curve, geodesic_offset
-from gcm_studio.metrics.consensus import mean_position
+from gcm_studio.metrics.landmarks.consensus import mean_position
 from gcm_studio.model.records import Annotator, Item, ItemCurve, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project import landmark_truth as module
-from gcm_studio.project.landmark_truth import LandmarkTruthCache, landmark_truth
-from tests.landmark_studies import changed, line, mark, shapes
+from gcm_studio.project.landmarks import truth as module
+from gcm_studio.project.landmarks.truth import LandmarkTruthCache, landmark_truth
+from tests.support.landmark_studies import changed, line, mark, shapes
 
 LINES = [line(100), line(200)]
 SQUARE = [Curve([[0, 0], [25, 0], [25, 25], [0, 25]], closed=True)]

@@ -12,12 +12,12 @@ from gcm_studio.model.records import (
 )
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import coverage, find_run
-from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.correspondences.runs import coverage, find_run
+from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.outlines.changes import rename_curve, set_curves
-from gcm_studio.project.outlines.consequences import consequences
-from tests.landmark_studies import line, shapes
+from gcm_studio.project.outlines.impact import consequences
+from tests.support.landmark_studies import line, shapes
 
 SQUARE = Curve([[0, 0], [100, 0], [100, 100], [0, 100]], closed=True)
 # Its top is 4 higher, and it starts elsewhere and runs the other way.

@@ -4,22 +4,22 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
-from gcm_studio.correspondence.seeded.settling import settled
-from gcm_studio.correspondence.seeded.shapes import Estimate
+from gcm_studio.cli.registry import app
+from gcm_studio.correspondence.proposals.constraints import settled
+from gcm_studio.correspondence.proposals.shapes import Estimate
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve, geodesic_offset
 from gcm_studio.model.records import Landmark, LandmarkMark, Orientation
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import export
-from gcm_studio.project.gcm_scores import GcmScorer
-from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.gcm.scores import GcmScorer
+from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.proposing.accepting import accept, is_confident
-from gcm_studio.project.proposing.propagation import follow, propagate, standing_proposals
-from gcm_studio.project.proposing.seed_choice import aligned, suggest_seeds
-from tests.cornered_shapes import cornered
-from tests.landmark_studies import changed, mark, shapes
+from gcm_studio.project.proposals.accepting import accept, is_confident
+from gcm_studio.project.proposals.propagation import follow, propagate, standing_proposals
+from gcm_studio.project.proposals.seed_choice import aligned, suggest_seeds
+from tests.support.cornered_shapes import cornered
+from tests.support.landmark_studies import changed, mark, shapes
 
 NAMES = tuple("abcdefgh")
 

@@ -5,11 +5,11 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import ItemCurve, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
-from gcm_studio.project.proposing.accepting import accept, is_confident
-from gcm_studio.project.proposing.propagation import follow, propagate
-from gcm_studio.project.proposing.seed_choice import suggest_seeds
-from tests.landmark_studies import changed, mark, shapes
-from tests.project.test_proposals import NAMES, Set
+from gcm_studio.project.proposals.accepting import accept, is_confident
+from gcm_studio.project.proposals.propagation import follow, propagate
+from gcm_studio.project.proposals.seed_choice import suggest_seeds
+from tests.project.proposals.test_proposals import NAMES, Set
+from tests.support.landmark_studies import changed, mark, shapes
 
 
 def inner(given, having, marked):

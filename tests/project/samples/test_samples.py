@@ -4,11 +4,11 @@ from gcm_studio.errors import StudioError
 from gcm_studio.locations import app_data
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import LandmarkMark
-from gcm_studio.project import samples
-from gcm_studio.project.gcm_summary import gcm_summary
+from gcm_studio.project.gcm.summary import gcm_summary
 from gcm_studio.project.importing import ImportOptions, import_into
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.samples import find_sample, list_samples, sample_project
+from gcm_studio.project.samples import catalogue as samples
+from gcm_studio.project.samples.catalogue import find_sample, list_samples, sample_project
 
 
 @pytest.mark.parametrize("sample", list_samples(), ids=lambda sample: sample.name)

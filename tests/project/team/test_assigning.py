@@ -6,10 +6,10 @@ import pytest
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Annotator, Assignment, Item, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project.assignments import team_of, work_of
-from gcm_studio.project.dealing import Deal, give_out
-from gcm_studio.project.team import Standing, add_people, remove_person, standings
-from tests.landmark_studies import changed
+from gcm_studio.project.team.assigning import Deal, give_out
+from gcm_studio.project.team.assignments import team_of, work_of
+from gcm_studio.project.team.members import Standing, add_people, remove_person, standings
+from tests.support.landmark_studies import changed
 
 PEOPLE = [f"p{n}" for n in range(7)]
 

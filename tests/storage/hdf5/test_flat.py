@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from gcm_studio.errors import StudioError
-from gcm_studio.storage.flat import write_flat
+from gcm_studio.storage.hdf5.flat import write_flat
 
 
 def test_plain_h5py_reads_each_kind_of_column(tmp_path):

@@ -13,11 +13,11 @@ from gcm_studio.locations import app_data
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import RECORD_TYPES, BoxRuling, Item, ItemCurve, Record
 from gcm_studio.model.runs import RUN_TYPES, Run
-from gcm_studio.storage import edit_tables, run_tables
-from gcm_studio.storage.document import Document, from_bytes, to_bytes
-from gcm_studio.storage.edit_tables import decode_edits, encode_edits, joined
-from gcm_studio.storage.run_tables import decode_run, encode_run
-from gcm_studio.storage.schema import fields_of
+from gcm_studio.storage.hdf5 import edit_tables, run_tables
+from gcm_studio.storage.hdf5.document import Document, from_bytes, to_bytes
+from gcm_studio.storage.hdf5.edit_tables import decode_edits, encode_edits, joined
+from gcm_studio.storage.hdf5.run_tables import decode_run, encode_run
+from gcm_studio.storage.hdf5.schema import fields_of
 from tests.storage.examples import (
     click,
     correspondence,

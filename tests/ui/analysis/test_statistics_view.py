@@ -2,9 +2,9 @@ from xml.etree import ElementTree
 
 from PySide6.QtWidgets import QFileDialog
 
-from gcm_studio.ui.panels.gcm_panel import GcmPanel
-from tests.box_studies import A, B, box, study_of
-from tests.landmark_studies import line, mark, shapes
+from gcm_studio.ui.compare.gcm.gcm_panel import GcmPanel
+from tests.support.box_studies import A, B, box, study_of
+from tests.support.landmark_studies import line, mark, shapes
 
 NAMES = ("=1+1", "<b>$\\frac$ & 鮫_%")
 

@@ -3,10 +3,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from gcm_studio.model.records import BoxClass, Finished, Item
-from gcm_studio.project.box_changes import BoxState, is_finished, own_boxes
-from gcm_studio.project.box_findings import Verdict
-from gcm_studio.project.box_truth import box_truth
-from tests.box_studies import box, run_of
+from gcm_studio.project.boxes.box_changes import BoxState, is_finished, own_boxes
+from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.detections.findings import Verdict
+from tests.support.box_studies import box, run_of
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 NEAR, FAR = (20, 20, 60, 60), (120, 100, 180, 160)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication
 
-from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.core.workers import Latest
 
 
 def test_workers_that_end_as_their_page_is_deleted_deliver_nothing_and_crash_nothing(qtbot):

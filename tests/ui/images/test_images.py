@@ -6,9 +6,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from gcm_studio.model.records import Item, Landmark
-from gcm_studio.ui.canvas import pictures
-from gcm_studio.ui.canvas.pictures import Pictures
-from gcm_studio.ui.canvas.pyramid import words_of
+from gcm_studio.ui.images import loader as pictures
+from gcm_studio.ui.images.loader import Pictures
+from gcm_studio.ui.images.pyramid import words_of
 
 
 @pytest.fixture

@@ -2,11 +2,11 @@ import pytest
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Item
-from gcm_studio.project.scales import typed_millimetres
-from gcm_studio.project.statistics.landmarks import landmark_statistics
-from gcm_studio.ui.panels.consensus_table import ConsensusTable
-from tests.landmark_studies import line, mark, shapes
-from tests.ui.test_review_landmarks import cells
+from gcm_studio.project.analysis.landmarks import landmark_statistics
+from gcm_studio.project.images.scales import typed_millimetres
+from gcm_studio.ui.review.landmarks.consensus_table import ConsensusTable
+from tests.support.landmark_studies import line, mark, shapes
+from tests.ui.review.landmarks.test_review_landmarks import cells
 
 LINES = [line(100), line(200)]
 MARKS = [

@@ -13,8 +13,8 @@ from gcm_studio.model.records import Item
 from gcm_studio.model.runs import Detections
 from gcm_studio.project.importing import ImportOptions, import_into, plan_import
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.dialogs import import_outcome
-from gcm_studio.ui.theme import series_colour
+from gcm_studio.ui.core.theme import series_colour
+from gcm_studio.ui.importing import outcome as import_outcome
 from tests.ui.dropping import drop
 
 CORNERS = ((0, 0), (4, 0), (4, 4), (0, 4))

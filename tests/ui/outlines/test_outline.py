@@ -9,10 +9,10 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.locations import app_data
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
-from gcm_studio.project.marking import Marking
-from gcm_studio.ui.outline import pick_tool
-from gcm_studio.ui.outline.flags import Flags
-from tests.discs import CENTRE, RADIUS, disc, off_circle, photograph, save
+from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.ui.outlines import pick_tool
+from gcm_studio.ui.outlines.flags import Flags
+from tests.support.discs import CENTRE, RADIUS, disc, off_circle, photograph, save
 
 SQUARE = Curve([[0, 0], [100, 0], [100, 100], [0, 100]], closed=True)
 SHIFT = Qt.KeyboardModifier.ShiftModifier

@@ -4,9 +4,9 @@ import pytest
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item, ItemCurve
-from gcm_studio.project.landmark_truth import landmark_truth
-from tests.cornered_shapes import cornered
-from tests.landmark_studies import mark, shapes
+from gcm_studio.project.landmarks.truth import landmark_truth
+from tests.support.cornered_shapes import cornered
+from tests.support.landmark_studies import mark, shapes
 
 NAMES = tuple("abcdefgh")
 CURVES, TRUTH = cornered(12, closed=True, mirrored=(9,))

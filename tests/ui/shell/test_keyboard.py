@@ -14,17 +14,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gcm_studio.project.samples import find_sample, sample_project
-from gcm_studio.ui.audit.confusion_matrix import ConfusionMatrix
+from gcm_studio.project.samples.catalogue import find_sample, sample_project
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.compare.error_map import ErrorMap
-from gcm_studio.ui.compare.grid import ShapeGrid
-from gcm_studio.ui.compare.shape_picker import ShapePicker
-from gcm_studio.ui.views.registry import VIEWS
+from gcm_studio.ui.compare.audit.confusion_matrix import ConfusionMatrix
+from gcm_studio.ui.compare.correspondences.drawing.error_map import ErrorMap
+from gcm_studio.ui.compare.correspondences.drawing.grid import ShapeGrid
+from gcm_studio.ui.compare.correspondences.drawing.shape_picker import ShapePicker
+from gcm_studio.ui.shell.views import VIEWS
 from gcm_studio.ui.widgets.keyboard import is_ringed
 from gcm_studio.ui.widgets.segments import Segments
-from tests.ui.test_boxes import drawn, pictures
-from tests.ui.test_mark_landmarks import marks, squares
+from tests.ui.boxes.test_boxes import drawn, pictures
+from tests.ui.landmarks.test_mark_landmarks import marks, squares
 
 FIELDS = (QLineEdit, QComboBox, QAbstractSpinBox)
 CONTROLS = (

@@ -2,10 +2,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSplitter
 
-from gcm_studio.ui import theme
-from gcm_studio.ui.window import MainWindow
-from tests.ui.test_boxes import pictures
-from tests.ui.test_mark_landmarks import squares
+from gcm_studio.ui.core import theme
+from gcm_studio.ui.shell.window import MainWindow
+from tests.ui.boxes.test_boxes import pictures
+from tests.ui.landmarks.test_mark_landmarks import squares
 
 VIEWS = ("mark_landmarks", "propose", "mark_boxes", "review_boxes", "review_landmarks")
 

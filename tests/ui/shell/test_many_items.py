@@ -8,10 +8,10 @@ from PIL import Image
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator, Assignment, BoxClass, Finished, Item
-from gcm_studio.project.assignments import Turn, assignments_of
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.canvas import pictures
-from gcm_studio.ui.panels import item_list
+from gcm_studio.project.team.assignments import Turn, assignments_of
+from gcm_studio.ui.images import loader as pictures
+from gcm_studio.ui.shell import item_list
 from gcm_studio.ui.widgets.edit_bar import AT_ONCE, EditBar
 
 COUNT = 300

@@ -5,10 +5,10 @@ from PySide6.QtCore import QUrl
 
 from gcm_studio.locations import bundled
 from gcm_studio.model.records import Item, Landmark
-from gcm_studio.ui.dialogs import messages
+from gcm_studio.ui.widgets.dialogs import messages
 from gcm_studio.ui.widgets.job_bar import JobBar
-from tests.ui.test_boxes import pictures
-from tests.ui.test_mark_landmarks import squares
+from tests.ui.boxes.test_boxes import pictures
+from tests.ui.landmarks.test_mark_landmarks import squares
 
 
 def menus(user):

@@ -11,10 +11,10 @@ from gcm_studio.locations import app_data
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item, Landmark
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui import theme
-from gcm_studio.ui.actions import COMMANDS
 from gcm_studio.ui.app import report_error
-from tests.ui.test_mark_landmarks import marks, squares
+from gcm_studio.ui.core import theme
+from gcm_studio.ui.core.actions import COMMANDS
+from tests.ui.landmarks.test_mark_landmarks import marks, squares
 
 
 def test_no_key_has_two_commands():
@@ -134,8 +134,10 @@ def test_a_missing_image_leaves_the_item_usable(launch, make_project):
 
 
 def test_the_first_views_load_no_readers_and_no_scipy():
-    views = [f"gcm_studio.ui.views.{view}" for view in ("mark_landmarks", "mark_boxes", "evaluate")]
-    modules = ", ".join(["sys", "gcm_studio.ui.app", "gcm_studio.ui.start_page", *views])
+    views = ["landmarks.mark_view", "boxes.mark_view", "compare.detections.compare_view"]
+    modules = ", ".join(
+        ["sys", *(f"gcm_studio.ui.{name}" for name in ["app", "start.start_page", *views])]
+    )
     script = f"import {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"gcm_studio.formats.registry", "scipy", "matplotlib", "typer"}.isdisjoint(loaded)

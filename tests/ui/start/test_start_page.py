@@ -1,6 +1,6 @@
 from gcm_studio.model.records import Item
-from gcm_studio.project.samples import find_sample
-from gcm_studio.ui.preferences import Preferences
+from gcm_studio.project.samples.catalogue import find_sample
+from gcm_studio.ui.core.preferences import Preferences
 from tests.ui.dropping import drop
 
 

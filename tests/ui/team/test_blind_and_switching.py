@@ -7,12 +7,12 @@ from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import Assignment, Item, LandmarkMark
 from gcm_studio.model.settings import setting
 from gcm_studio.storage.store import Arrivals
-from gcm_studio.ui.dialogs import messages
-from gcm_studio.ui.dialogs.export_dialog import ExportDialog
-from gcm_studio.ui.panels.report_panel import ReportPanel
-from gcm_studio.ui.theme import colours
-from tests.box_studies import box
-from tests.landmark_studies import line, shapes
+from gcm_studio.ui.analysis.report_panel import ReportPanel
+from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.exporting.export_dialog import ExportDialog
+from gcm_studio.ui.widgets.dialogs import messages
+from tests.support.box_studies import box
+from tests.support.landmark_studies import line, shapes
 
 SHAPES = shapes([line(100)] * 3)
 BLIND = setting("blind", True)

@@ -2,10 +2,10 @@ from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from gcm_studio.model.records import Assignment, BoxClass, Item, LandmarkMark
 from gcm_studio.model.settings import setting
-from gcm_studio.project.assignments import work_of
+from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.protocol import find_guide
-from tests.landmark_studies import line, mark, shapes
+from gcm_studio.project.team.assignments import work_of
+from tests.support.landmark_studies import line, mark, shapes
 
 CURVES = [line(100)] * 4
 BLIND = setting("blind", True)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.tracing.shades import Shades, Threshold
-from gcm_studio.tracing.silhouette import find_silhouette
+from gcm_studio.vision.outlines.silhouette import find_silhouette
+from gcm_studio.vision.outlines.thresholding import Shades, Threshold
 
 # Each shape's radius at an angle, as a share of its greatest.
 SHAPES = {

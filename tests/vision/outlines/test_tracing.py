@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from gcm_studio.errors import StudioError
-from gcm_studio.tracing.livewire import follow_edge, snap_to_edge
-from gcm_studio.tracing.shades import Shades, Threshold
-from gcm_studio.tracing.silhouette import find_silhouette
-from tests.discs import CENTRE, RADIUS, disc, off_circle, photograph
+from gcm_studio.vision.outlines.livewire import follow_edge, snap_to_edge
+from gcm_studio.vision.outlines.silhouette import find_silhouette
+from gcm_studio.vision.outlines.thresholding import Shades, Threshold
+from tests.support.discs import CENTRE, RADIUS, disc, off_circle, photograph
 
 
 def outline(pixels, at=None, **how):

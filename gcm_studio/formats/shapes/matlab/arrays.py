@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.formats.numbers import LARGEST
+from gcm_studio.formats.parsing.numbers import LARGEST
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.text import counted
 
 _Array = NDArray[Any]
 _NAME_FIELDS = ("name", "id", "filename")

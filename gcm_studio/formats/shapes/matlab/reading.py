@@ -14,12 +14,17 @@ from numpy.typing import NDArray
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry, PointSet
 from gcm_studio.formats.format import Format
-from gcm_studio.formats.mat_writing import write_mat
-from gcm_studio.formats.matlab_arrays import Depth, Shapes, shapes_in, shapes_in_matrix, texts
-from gcm_studio.formats.matlab_vetting import vet_version_5
-from gcm_studio.formats.naming import counted, distinct, listed, quoted
-from gcm_studio.formats.numbers import LARGEST
-from gcm_studio.formats.point_rows import (
+from gcm_studio.formats.parsing.numbers import LARGEST
+from gcm_studio.formats.shapes.matlab.arrays import (
+    Depth,
+    Shapes,
+    shapes_in,
+    shapes_in_matrix,
+    texts,
+)
+from gcm_studio.formats.shapes.matlab.validation import vet_version_5
+from gcm_studio.formats.shapes.matlab.writing import write_mat
+from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     check_landmarks,
     landmark_name,
@@ -29,6 +34,7 @@ from gcm_studio.formats.point_rows import (
 )
 from gcm_studio.formats.source import Source
 from gcm_studio.model.records import DEFAULT_CURVE
+from gcm_studio.text import counted, distinct, listed, quoted
 
 _Variables = dict[str, NDArray[Any]]
 _CURVES = re.compile(r"(curve|outline|contour)s?", re.IGNORECASE)

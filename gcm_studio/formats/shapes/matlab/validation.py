@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gcm_studio.formats import limits
-from gcm_studio.formats.stopping import stop_if_asked
+from gcm_studio.tasks import stop_if_asked
 
 _Element = tuple[int, memoryview]  # a type code, and the data
 

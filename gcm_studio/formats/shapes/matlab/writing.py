@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gcm_studio.formats.configurations import configurations_of, sliders
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Written
+from gcm_studio.formats.shapes.configurations import configurations_of, sliders
 
 
 def write_mat(contents: Contents) -> Written:

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.class_names import names_near
+from gcm_studio.formats.boxes.class_names import names_near
+from gcm_studio.formats.boxes.yolo import class_numbers
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents
-from gcm_studio.formats.naming import counted, listed, plain_name
-from gcm_studio.formats.yolo import class_numbers
 from gcm_studio.project.importing.draft import Draft
+from gcm_studio.text import counted, listed, plain_name
 
 
 def with_class_names(

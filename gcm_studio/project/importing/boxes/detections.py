@@ -5,16 +5,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from gcm_studio.formats.coco_writing import coco_ids
+from gcm_studio.formats.boxes.coco_writing import coco_ids
 from gcm_studio.formats.contents import BoxTable, ClassEntry, ItemEntry, coded
-from gcm_studio.formats.naming import as_text, counted, listed, quoted
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.model.records import BoxClass, Item
 from gcm_studio.model.runs import Detections
-from gcm_studio.project.detection_join import join_run
+from gcm_studio.project.detections.joining import join_run
+from gcm_studio.project.detections.mismatch import misfit
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import by_source_id, match_names
-from gcm_studio.project.run_misfit import misfit
+from gcm_studio.text import as_text, counted, listed, quoted
 
 _Numbered = TypeVar("_Numbered", Item, BoxClass)
 

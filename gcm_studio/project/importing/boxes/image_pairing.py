@@ -7,13 +7,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from gcm_studio.formats.boxes.yolo import swapped
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry, Pass
-from gcm_studio.formats.naming import counted, listed, path_parts, quoted
-from gcm_studio.formats.stopping import stoppable
-from gcm_studio.formats.yolo import swapped
+from gcm_studio.formats.images.names import path_parts
 from gcm_studio.project.importing.annotators import annotator_of, clash
-from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.label_pictures import (
+from gcm_studio.project.importing.boxes.image_search import (
     Listing,
     folder_of,
     is_yolo,
@@ -21,8 +19,11 @@ from gcm_studio.project.importing.label_pictures import (
     place_of,
     stem_of,
 )
+from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.images.image_items import add_pictures
 from gcm_studio.project.importing.matching import match_names
-from gcm_studio.project.importing.pictures import add_pictures
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, listed, quoted
 
 
 def with_data_set(paths: list[Path]) -> list[Path]:

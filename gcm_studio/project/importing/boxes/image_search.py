@@ -7,12 +7,12 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
+from gcm_studio.formats.boxes.yolo import swapped
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry
-from gcm_studio.formats.image_files import IMAGES
-from gcm_studio.formats.images import IMAGE_SUFFIXES
-from gcm_studio.formats.naming import path_parts
+from gcm_studio.formats.images.image_files import IMAGES
+from gcm_studio.formats.images.names import path_parts
+from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
 from gcm_studio.formats.source import Source
-from gcm_studio.formats.yolo import swapped
 from gcm_studio.project.importing.draft import Draft
 
 

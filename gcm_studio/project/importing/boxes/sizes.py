@@ -8,10 +8,10 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import BoxTable, Contents
-from gcm_studio.formats.naming import as_text, counted, listed
 from gcm_studio.model.records import Item
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
+from gcm_studio.text import as_text, counted, listed
 
 _DECIMALS = 9  # of a pixel: so that a box written as fractions comes back where it was
 

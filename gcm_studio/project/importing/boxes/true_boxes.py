@@ -11,15 +11,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from gcm_studio.formats.contents import BoxTable, Contents
-from gcm_studio.formats.naming import counted, listed, quoted
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.boxes import iou
-from gcm_studio.metrics.box_consensus import corners_of
+from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.model.records import Box, Finished, Item
-from gcm_studio.project.importing.box_classes import as_the_project_numbers
-from gcm_studio.project.importing.box_sizes import in_pixels
+from gcm_studio.project.importing.boxes.classes import as_the_project_numbers
+from gcm_studio.project.importing.boxes.sizes import in_pixels
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, listed, quoted
 
 CORRECTION_IOU = 0.5  # a box this close to an earlier one of its class is a correction of it
 

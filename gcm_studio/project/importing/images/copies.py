@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from gcm_studio.formats.stopping import stoppable
-from gcm_studio.project.image_links import link_to
+from gcm_studio.project.images.links import link_to
+from gcm_studio.tasks import stoppable
 
 SPLIT = re.compile(r"(train|val|test)(?:id|idation|ing)?[0-9]*", re.IGNORECASE)
 """The name of a folder that holds one part of a training set."""

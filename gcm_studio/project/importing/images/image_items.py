@@ -9,12 +9,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gcm_studio.formats.contents import Contents, ItemEntry
-from gcm_studio.formats.naming import as_text, counted, listed, unused
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Item
-from gcm_studio.project.image_links import link_to
+from gcm_studio.project.images.links import link_to
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import as_text, counted, listed, unused
 
 
 def add_pictures(

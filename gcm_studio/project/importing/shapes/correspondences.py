@@ -7,16 +7,16 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, PointsEntry
-from gcm_studio.formats.naming import counted, listed, quoted
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve, geodesic_offset
-from gcm_studio.metrics.parameterisation import unwrap
+from gcm_studio.metrics.gcm.parameterisation import unwrap
 from gcm_studio.model.records import DEFAULT_CURVE
 from gcm_studio.model.runs import Correspondence
-from gcm_studio.project.correspondences import with_mirroring
+from gcm_studio.project.correspondences.runs import with_mirroring
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.protocol import ON_CURVE
+from gcm_studio.project.importing.shapes.protocol import ON_CURVE
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, listed, quoted
 
 
 def add_correspondences(draft: Draft, file: Contents, name: str) -> None:

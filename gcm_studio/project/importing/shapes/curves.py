@@ -8,12 +8,12 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, CurveEntry
-from gcm_studio.formats.naming import counted, listed, quoted
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
 from gcm_studio.project.importing.annotators import clash
-from gcm_studio.project.importing.closure import Closure
 from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.shapes.open_or_closed import Closure
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, listed, quoted
 
 
 def add_curves(draft: Draft, files: Sequence[Contents]) -> None:

@@ -10,15 +10,19 @@ from msgspec.structs import replace
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, MarkEntry
-from gcm_studio.formats.naming import counted, listed, quoted
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Key, LandmarkMark, LandmarkRuling
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.annotators import clash
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.options import DEFAULT_ANNOTATOR
-from gcm_studio.project.importing.point_sets import in_protocol_names, landmark_counts, usual_count
-from gcm_studio.project.importing.protocol import ON_CURVE, choose_guide, settle_landmarks
+from gcm_studio.project.importing.shapes.point_sets import (
+    in_protocol_names,
+    landmark_counts,
+    usual_count,
+)
+from gcm_studio.project.importing.shapes.protocol import ON_CURVE, choose_guide, settle_landmarks
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, listed, quoted
 
 
 def add_marks(draft: Draft, files: Sequence[Contents]) -> None:

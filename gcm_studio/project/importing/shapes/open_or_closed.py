@@ -8,9 +8,9 @@ import numpy as np
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import CurveEntry
 from gcm_studio.formats.format import Choice, ChoiceNeeded
-from gcm_studio.formats.naming import quoted
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.project.importing.draft import Draft
+from gcm_studio.text import quoted
 
 _FEWEST_IN_A_LOOP = 8  # vertices
 

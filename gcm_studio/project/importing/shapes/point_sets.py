@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from gcm_studio.formats.contents import Contents, CurveEntry, PointSet
-from gcm_studio.formats.naming import counted, listed
-from gcm_studio.formats.point_rows import commonest, landmark_name, numbered_marks
+from gcm_studio.formats.shapes.point_rows import commonest, landmark_name, numbered_marks
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
-from gcm_studio.project.importing.vetting import vetted
+from gcm_studio.project.importing.validation import vetted
+from gcm_studio.text import counted, listed
 
 _FEWEST_IN_A_TRACE = 30
 _LONGEST_STEP = 0.2  # of the bounding box's diagonal

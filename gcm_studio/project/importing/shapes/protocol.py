@@ -5,12 +5,12 @@ from collections import defaultdict
 import numpy as np
 from msgspec.structs import replace
 
-from gcm_studio.formats.naming import counted, listed, quoted
-from gcm_studio.formats.stopping import stoppable
 from gcm_studio.model.records import Landmark
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.draft import Draft
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import counted, listed, quoted
 
 ON_CURVE = 0.03  # of the curve's diagonal: the median distance under which a landmark lies on it
 

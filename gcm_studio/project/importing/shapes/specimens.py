@@ -10,16 +10,17 @@ from pathlib import Path, PurePosixPath
 from msgspec import structs
 
 from gcm_studio.formats.contents import Contents, ItemEntry
-from gcm_studio.formats.naming import as_text, counted, listed, path_parts, unused
-from gcm_studio.formats.numbers import MILLIMETRES_IN
-from gcm_studio.formats.stopping import stoppable
+from gcm_studio.formats.images.names import path_parts
+from gcm_studio.formats.parsing.numbers import MILLIMETRES_IN
 from gcm_studio.model.records import Item
-from gcm_studio.project.image_links import link_to
-from gcm_studio.project.importing.copies import file_key
-from gcm_studio.project.importing.directions import Directions, note_unstated
+from gcm_studio.project.images.links import link_to
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.image_search import ImageSearch, file_name, is_image_name
-from gcm_studio.project.importing.pictures import is_there
+from gcm_studio.project.importing.images.copies import file_key
+from gcm_studio.project.importing.images.image_items import is_there
+from gcm_studio.project.importing.images.search import ImageSearch, file_name, is_image_name
+from gcm_studio.project.importing.shapes.y_direction import Directions, note_unstated
+from gcm_studio.tasks import stoppable
+from gcm_studio.text import as_text, counted, listed, unused
 
 _SAME_SCALE = 1e-3  # relative; tpsDig rounds its scales to six decimals
 _NUMBER = re.compile(r" \([0-9]+\)$")  # that `unused` adds

@@ -7,10 +7,10 @@ from msgspec import structs
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.naming import counted, listed, quoted
 from gcm_studio.model.records import Item
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
+from gcm_studio.text import counted, listed, quoted
 
 _WAYS = {True: "upward from the bottom edge", False: "downward from the top edge"}
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.geometry.boxes import iou
-from gcm_studio.metrics.box_consensus import TrueBox, corners_of
+from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box, BoxRuling, new_id
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_truth import box_truth
-from gcm_studio.project.suspects.suspect import Kind, Suspect
+from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.review.outliers.outlier import Kind, Suspect
+from gcm_studio.text import counted
 
 _LEAST_IOU = 0.5  # below which a detector's box would be no match either
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
+from gcm_studio.gui_priority import giving_way
 from gcm_studio.model.records import Box, BoxRuling, Finished, ItemRecord, LandmarkMark
 from gcm_studio.model.study import Catalogue, ItemData, Study
-from gcm_studio.project.conflicts import describe_subject
-from gcm_studio.project.landmark_rulings import slot_of
-from gcm_studio.project.suspects.boxes import box_suspects
-from gcm_studio.project.suspects.landmarks import landmark_suspects
-from gcm_studio.project.suspects.passes import read_passes
-from gcm_studio.project.suspects.suspect import Suspect
-from gcm_studio.right_of_way import giving_way
+from gcm_studio.project.review.conflicts import describe_subject
+from gcm_studio.project.review.landmark_corrections import slot_of
+from gcm_studio.project.review.outliers.boxes import box_suspects
+from gcm_studio.project.review.outliers.item_marks import read_passes
+from gcm_studio.project.review.outliers.landmarks import landmark_suspects
+from gcm_studio.project.review.outliers.outlier import Suspect
 
 T = TypeVar("T")
 

@@ -7,9 +7,15 @@ import numpy as np
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.geometry.procrustes import Complexes, as_complex
-from gcm_studio.metrics.robust import NO_POINT, diameter, median_point, median_position
+from gcm_studio.metrics.landmarks.robust import NO_POINT, diameter, median_point, median_position
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmark_rulings import Slot, as_ruled, overrides, rulings_in_force, slot_of
+from gcm_studio.project.review.landmark_corrections import (
+    Slot,
+    as_ruled,
+    overrides,
+    rulings_in_force,
+    slot_of,
+)
 
 _MOST_PARTNERS = 6  # other passes that each is compared with, to learn the usual gap
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gcm_studio.formats.naming import listed
 from gcm_studio.geometry.arrays import Bools
+from gcm_studio.gui_priority import giving_way
 from gcm_studio.model.study import Study
-from gcm_studio.project.suspects.order import out_of_order
-from gcm_studio.project.suspects.passes import Passes
-from gcm_studio.project.suspects.suspect import Kind, Suspect
-from gcm_studio.project.suspects.yardstick import Measured, measure
-from gcm_studio.right_of_way import giving_way
+from gcm_studio.project.review.outliers.item_marks import Passes
+from gcm_studio.project.review.outliers.order import out_of_order
+from gcm_studio.project.review.outliers.outlier import Kind, Suspect
+from gcm_studio.project.review.outliers.tolerances import Measured, measure
+from gcm_studio.text import listed
 
 _SWAP_GAIN = 2.5  # a swap must bring the two marks this many times closer
 _CLEARED = 2.0  # of two marks that differ, one that fits the shape this many times better is right

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gcm_studio.model.records import Key
-from gcm_studio.project.landmark_rulings import Slot
+from gcm_studio.project.review.landmark_corrections import Slot
 
 Kind = Literal[
     "conflict", "swap", "far", "shape", "order", "absent", "incomplete", "disputed", "class"

@@ -7,7 +7,8 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.procrustes import Complexes
-from gcm_studio.metrics.robust import (
+from gcm_studio.gui_priority import giving_way
+from gcm_studio.metrics.landmarks.robust import (
     FEWEST_FOR_A_FIT,
     NO_POINT,
     diameter,
@@ -15,8 +16,7 @@ from gcm_studio.metrics.robust import (
     median,
     typical_shape,
 )
-from gcm_studio.project.suspects.passes import Passes
-from gcm_studio.right_of_way import giving_way
+from gcm_studio.project.review.outliers.item_marks import Passes
 
 _USUAL_GAPS = 4.0  # the limit, from the median
 _OF_TWO = 1.25  # times that, between two marks: both of them scatter

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
-from gcm_studio.formats.naming import counted
 from gcm_studio.model.records import Box, Finished, ItemRecord, LandmarkMark
+from gcm_studio.text import counted
 
 _NOUNS = {LandmarkMark: "landmark mark", Box: "box"}
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import counted, listed
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import (
     Assignment,
@@ -22,11 +21,11 @@ from gcm_studio.model.records import (
     Setting,
 )
 from gcm_studio.model.study import Study
-from gcm_studio.project.assignments import team_of, work_of
-from gcm_studio.project.protocol import choose_guide, find_guide
+from gcm_studio.project.landmarks.protocol import choose_guide, find_guide
+from gcm_studio.project.team.assignments import team_of, work_of
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.names import digest, safe_name
-from gcm_studio.storage.parcel import (
+from gcm_studio.storage.packs.archive import (
     FORMAT,
     IMAGE_NAME,
     PACK_SUFFIX,
@@ -36,6 +35,7 @@ from gcm_studio.storage.parcel import (
     write_parcel,
 )
 from gcm_studio.storage.store import ProjectStore
+from gcm_studio.text import counted, listed
 
 SHARED_KINDS = (Item, ItemCurve, Landmark, BoxClass, Setting, Assignment)
 

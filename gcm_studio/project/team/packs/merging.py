@@ -8,17 +8,17 @@ from typing import Literal
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.naming import counted, listed
 from gcm_studio.model.edits import Edit, Ledger
 from gcm_studio.model.records import BoxClass, ItemRecord, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.packs.making import is_own
-from gcm_studio.project.packs.tally import count_marks
-from gcm_studio.project.packs.working import ground_of
-from gcm_studio.storage.pack_folder import pack_label
-from gcm_studio.storage.parcel import RETURN_SUFFIX, Parcel, Progress, read_parcel
+from gcm_studio.project.team.packs.counts import count_marks
+from gcm_studio.project.team.packs.making import is_own
+from gcm_studio.project.team.packs.working import ground_of
+from gcm_studio.storage.packs.archive import RETURN_SUFFIX, Parcel, Progress, read_parcel
+from gcm_studio.storage.packs.pack_folder import pack_label
 from gcm_studio.storage.store import Arrivals, ProjectStore
+from gcm_studio.text import counted, listed
 
 Status = Literal["merged", "unchanged", "held", "refused"]
 

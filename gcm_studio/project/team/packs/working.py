@@ -7,17 +7,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gcm_studio.errors import InputError, StudioError
-from gcm_studio.formats.naming import counted, listed
 from gcm_studio.model.edits import Edit, Ledger
 from gcm_studio.model.records import Box, Item, ItemRecord
 from gcm_studio.model.study import Study
-from gcm_studio.project.packs.making import SHARED_KINDS, is_own
-from gcm_studio.project.packs.tally import count_marks
+from gcm_studio.project.team.packs.counts import count_marks
+from gcm_studio.project.team.packs.making import SHARED_KINDS, is_own
 from gcm_studio.storage.names import digest
-from gcm_studio.storage.pack_folder import folder_for, holds_newer, pack_label, unpack
-from gcm_studio.storage.parcel import IMAGE_NAME, Parcel, Progress, read_parcel, write_parcel
+from gcm_studio.storage.packs.archive import IMAGE_NAME, Parcel, Progress, read_parcel, write_parcel
+from gcm_studio.storage.packs.pack_folder import folder_for, holds_newer, pack_label, unpack
 from gcm_studio.storage.store import ProjectStore, is_project
 from gcm_studio.storage.watcher import Watcher
+from gcm_studio.text import counted, listed
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from gcm_studio.metrics.box_errors import Outcome
-from gcm_studio.project.box_cases import Case, Cases
-from gcm_studio.ui.audit.crops import SHEET, Crops, close_view
-from gcm_studio.ui.audit.looks import case_boxes
-from gcm_studio.ui.audit.page import OUTCOME_WORDS
-from gcm_studio.ui.canvas.box_layer import BoxLayer
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.metrics.detections.error_kinds import Outcome
+from gcm_studio.project.audit.cases import Case, Cases
+from gcm_studio.ui.boxes.box_layer import BoxLayer
+from gcm_studio.ui.compare.audit.crops import SHEET, Crops, close_view
+from gcm_studio.ui.compare.audit.page import OUTCOME_WORDS
+from gcm_studio.ui.compare.detections.box_styles import case_boxes
+from gcm_studio.ui.core.theme import colours, translucent
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import tooltip
 from gcm_studio.ui.widgets.table import ROOT, Index
-from gcm_studio.ui.workspace import Workspace
 
 _TILE, _CROP, _LINE = QSize(120, 148), QRect(0, 0, 112, 106), 16
 _PAGE = 120

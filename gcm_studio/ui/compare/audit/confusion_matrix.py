@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from gcm_studio.geometry.arrays import Ints
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
 from gcm_studio.ui.widgets.controls import label, tooltip
 from gcm_studio.ui.widgets.table import ROOT, Index
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from gcm_studio.metrics.box_thresholds import confused_pairs, confusion, confusion_order
-from gcm_studio.project.box_audit import Audit
-from gcm_studio.project.box_cases import Selection
-from gcm_studio.ui.audit.confidence_bar import ConfidenceBar, confidence_text
-from gcm_studio.ui.audit.confusion_matrix import ConfusionMatrix, cell_words
-from gcm_studio.ui.audit.live_audit import LiveAudit
-from gcm_studio.ui.audit.page import COUNT, AuditPage, CountTable
+from gcm_studio.metrics.detections.thresholds import confused_pairs, confusion, confusion_order
+from gcm_studio.project.audit.cases import Selection
+from gcm_studio.project.audit.errors import Audit
+from gcm_studio.ui.compare.audit.confusion_matrix import ConfusionMatrix, cell_words
+from gcm_studio.ui.compare.audit.live_audit import LiveAudit
+from gcm_studio.ui.compare.audit.page import COUNT, AuditPage, CountTable
+from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceBar, confidence_text
 from gcm_studio.ui.widgets.controls import column
 from gcm_studio.ui.widgets.table import Column
 

@@ -10,13 +10,13 @@ from PySide6.QtCore import QObject, QRect, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.images import read_thumbnail
+from gcm_studio.formats.images.reading import read_thumbnail
 from gcm_studio.model.records import Item
-from gcm_studio.project.box_cases import Case
+from gcm_studio.project.audit.cases import Case
 from gcm_studio.ui.canvas.backdrop import Backdrop
-from gcm_studio.ui.canvas.pictures import Picture, to_qimage
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.workers import Latest
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.images.loader import Picture, to_qimage
 
 SHEET = "#39404d"  # behind a crop, and in place of a missing image
 _KEPT, _WAITING, _MARGIN = 400, 60, 12

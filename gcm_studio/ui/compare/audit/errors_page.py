@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gcm_studio.metrics.box_errors import BACKGROUND_IOU, ERRORS, Outcome
-from gcm_studio.project.box_audit import Audit
-from gcm_studio.project.box_cases import Selection
-from gcm_studio.ui.audit.live_audit import LiveAudit
-from gcm_studio.ui.audit.page import COUNT, OUTCOME_WORDS, AuditPage, CountTable
-from gcm_studio.ui.panels.map_card import figure_text
+from gcm_studio.metrics.detections.error_kinds import BACKGROUND_IOU, ERRORS, Outcome
+from gcm_studio.project.audit.cases import Selection
+from gcm_studio.project.audit.errors import Audit
+from gcm_studio.ui.compare.audit.live_audit import LiveAudit
+from gcm_studio.ui.compare.audit.page import COUNT, OUTCOME_WORDS, AuditPage, CountTable
+from gcm_studio.ui.compare.detections.map_card import figure_text
 from gcm_studio.ui.widgets.controls import column, label
 from gcm_studio.ui.widgets.table import Column
 

@@ -4,15 +4,15 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from gcm_studio.errors import StudioError
-from gcm_studio.metrics.box_errors import Outcome
+from gcm_studio.metrics.detections.error_kinds import Outcome
 from gcm_studio.model.change import Change
-from gcm_studio.project.box_acceptance import Acceptance, accept_detection
-from gcm_studio.project.box_cases import Case, Cases, is_dismissed, is_ruled_on, toggle_dismissed
-from gcm_studio.ui.actions import key_of
-from gcm_studio.ui.audit.case_tiles import CaseTiles, captions
-from gcm_studio.ui.panels.box_inspector import BoxInspector
-from gcm_studio.ui.views.truth_view import TruthView
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.project.audit.accepting import Acceptance, accept_detection
+from gcm_studio.project.audit.cases import Case, Cases, is_dismissed, is_ruled_on, toggle_dismissed
+from gcm_studio.ui.boxes.box_inspector import BoxInspector
+from gcm_studio.ui.boxes.truth_view import TruthView
+from gcm_studio.ui.compare.audit.case_tiles import CaseTiles, captions
+from gcm_studio.ui.core.actions import key_of
+from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, icon_button, label, tooltip
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.project.box_corrections import Correction, corrections
+from gcm_studio.project.audit.label_changes import LabelChange, corrections
 from gcm_studio.project.exporting import ExportFormat
 from gcm_studio.project.exporting.corrected_labels import changes_path, export_corrections
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.dialogs.writing import Writing, WritingDialog
+from gcm_studio.text import counted
+from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
 from gcm_studio.ui.widgets.controls import boxed, column, label
 from gcm_studio.ui.widgets.table import Column, TextTable
 
 
-class CorrectionsDialog(WritingDialog):
+class LabelChangesDialog(WritingDialog):
     def __init__(
         self, parent: QWidget, project: OpenProject, formats: Sequence[ExportFormat]
     ) -> None:
@@ -47,7 +47,7 @@ class CorrectionsDialog(WritingDialog):
         return [changes_path(out)]
 
 
-def _class_words(change: Correction) -> str:
+def _class_words(change: LabelChange) -> str:
     if change.old_class and change.new_class and change.old_class != change.new_class:
         return f"{change.old_class} → {change.new_class}"
     return change.old_class or change.new_class or ""

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.model.runs import Detections
-from gcm_studio.project.box_audit import Audit, Auditor, RunComparison, compare_runs
-from gcm_studio.project.box_cases import Cases, Selection, select
-from gcm_studio.project.box_corrections import count_corrections, original_scores
-from gcm_studio.project.box_scores import BoxScorer, BoxScores
-from gcm_studio.ui.live_map import LiveMap
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.project.audit.cases import Cases, Selection, select
+from gcm_studio.project.audit.errors import Audit, Auditor, RunComparison, compare_runs
+from gcm_studio.project.audit.label_changes import count_corrections, original_scores
+from gcm_studio.project.detections.scores import BoxScorer, BoxScores
+from gcm_studio.ui.compare.detections.live_map import LiveMap
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
 
 _PAUSE_MILLISECONDS = 250  # while edits come faster, the live mAP has the processor to itself
 _LARGE_RUN = 20_000  # detections; the audit of fewer is too quick to be in its way

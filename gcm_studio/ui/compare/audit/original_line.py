@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.ui.audit.live_audit import LiveAudit
-from gcm_studio.ui.panels.map_card import figure_text
+from gcm_studio.text import counted
+from gcm_studio.ui.compare.audit.live_audit import LiveAudit
+from gcm_studio.ui.compare.detections.map_card import figure_text
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, row, tooltip
 
 _MEANING = "The same run and rules, against the labels before any ruling in Review or Evaluate"

@@ -7,13 +7,13 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QLayout, QStackedLayout, QWidget
 
-from gcm_studio.metrics.box_errors import Outcome
-from gcm_studio.project.box_audit import Audit
-from gcm_studio.project.box_cases import Group
-from gcm_studio.ui.audit.live_audit import LiveAudit
-from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.metrics.detections.error_kinds import Outcome
+from gcm_studio.project.audit.cases import Group
+from gcm_studio.project.audit.errors import Audit
+from gcm_studio.ui.compare.audit.live_audit import LiveAudit
 from gcm_studio.ui.widgets.controls import frame
 from gcm_studio.ui.widgets.panel import EmptyState
+from gcm_studio.ui.widgets.plots.bar_table import BarTable
 from gcm_studio.ui.widgets.table import Column
 
 COUNT, SHARE = "{:,d}", "{:.3f}"

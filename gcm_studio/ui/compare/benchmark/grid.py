@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTab
 
 from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
 from gcm_studio.report import benchmark_wording as words
-from gcm_studio.report.sheets import UNDEFINED
-from gcm_studio.ui.theme import colours
+from gcm_studio.report.tables import UNDEFINED
+from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.widgets.controls import tooltip
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

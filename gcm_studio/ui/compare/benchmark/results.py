@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QWidget
 from gcm_studio.project.benchmark.scoring import FIGURES, GEODESIC, MAHALANOBIS
 from gcm_studio.project.benchmark.table import BenchmarkTable
 from gcm_studio.report import benchmark_wording as words
-from gcm_studio.ui.dialogs.benchmark_grid import BenchmarkGrid
-from gcm_studio.ui.dialogs.benchmark_sweep import SweepPlots
-from gcm_studio.ui.preferences import Preferences
+from gcm_studio.ui.compare.benchmark.grid import BenchmarkGrid
+from gcm_studio.ui.compare.benchmark.sweep import SweepPlots
+from gcm_studio.ui.core.preferences import Preferences
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.panel import remember_shares, stacked
 from gcm_studio.ui.widgets.segments import Segments

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from gcm_studio.project.benchmark.plan import SWEPT
 from gcm_studio.project.benchmark.table import BenchmarkTable
-from gcm_studio.ui.theme import series_colour
+from gcm_studio.ui.core.theme import series_colour
 from gcm_studio.ui.widgets.controls import label, row
-from gcm_studio.ui.widgets.plot import new_plot
-from gcm_studio.ui.widgets.plot_series import plot_series, series_character
+from gcm_studio.ui.widgets.plots.plot import new_plot
+from gcm_studio.ui.widgets.plots.plot_series import plot_series, series_character
 
 
 class SweepPlots(QWidget):

@@ -8,25 +8,25 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from gcm_studio.model.runs import Correspondence
-from gcm_studio.ui.actions import Handlers
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.compare.comparison import Comparison
-from gcm_studio.ui.compare.errors_page import ErrorsPage
-from gcm_studio.ui.compare.gamma_page import GammaPage
-from gcm_studio.ui.compare.grid_page import ShapesPage
-from gcm_studio.ui.compare.measures_page import MeasuresPage
-from gcm_studio.ui.compare.model_page import ModelPage
-from gcm_studio.ui.compare.orient_page import OrientPage
-from gcm_studio.ui.compare.page import Page
-from gcm_studio.ui.compare.runs_panel import RunsPanel
-from gcm_studio.ui.compare.stretch_page import StretchPage
-from gcm_studio.ui.panels.run_method import RunMethodPanel
-from gcm_studio.ui.views.view import Prompt, View
+from gcm_studio.ui.compare.correspondences.comparison import Comparison
+from gcm_studio.ui.compare.correspondences.errors_page import ErrorsPage
+from gcm_studio.ui.compare.correspondences.gamma_page import GammaPage
+from gcm_studio.ui.compare.correspondences.grid_page import ShapesPage
+from gcm_studio.ui.compare.correspondences.measures_page import MeasuresPage
+from gcm_studio.ui.compare.correspondences.model_page import ModelPage
+from gcm_studio.ui.compare.correspondences.orient_page import OrientPage
+from gcm_studio.ui.compare.correspondences.page import Page
+from gcm_studio.ui.compare.correspondences.run_method import RunMethodPanel
+from gcm_studio.ui.compare.correspondences.runs_panel import RunsPanel
+from gcm_studio.ui.compare.correspondences.stretch_page import StretchPage
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import Prompt, View
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import column, frame, label, row
 from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.workspace import Workspace
 
 _PAGES: dict[str, type[Page]] = {
     "Shapes": ShapesPage,
@@ -48,7 +48,7 @@ _COMMANDS = (
 )
 
 
-class Compare(View):
+class CompareCorrespondences(View):
     shows_items = False
 
     titles_of_commands: ClassVar[Mapping[str, str]] = {

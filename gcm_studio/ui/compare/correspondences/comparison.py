@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
-from gcm_studio.metrics.euclidean_gcm import Carried
-from gcm_studio.project.aligned_runs import AlignedRun, Aligner
-from gcm_studio.project.gcm_scores import RunScore
-from gcm_studio.ui.live_gcm import LiveGcm, Snapshot
-from gcm_studio.ui.theme import series_colour
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.metrics.gcm.euclidean import Carried
+from gcm_studio.project.correspondences.aligned_runs import AlignedRun, Aligner
+from gcm_studio.project.gcm.scores import RunScore
+from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm, Snapshot
+from gcm_studio.ui.core.theme import series_colour
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
 
 LANES = 2  # the most runs that stand side by side
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.project.run_trace import TracePoint
-from gcm_studio.ui.panels.gcm_figures import MEANINGS
+from gcm_studio.project.correspondences.convergence import TracePoint
+from gcm_studio.ui.compare.gcm.gcm_figures import MEANINGS
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, label, row, tooltip
 from gcm_studio.ui.widgets.numbers import number_style
-from gcm_studio.ui.widgets.plot import new_plot
-from gcm_studio.ui.widgets.plot_series import plot_series
+from gcm_studio.ui.widgets.plots.plot import new_plot
+from gcm_studio.ui.widgets.plots.plot_series import plot_series
 
 _START = " Iteration 0 is arclength, or the run that the method starts from."
 _ABOUT_LENGTH = (

@@ -8,14 +8,14 @@ from itertools import zip_longest
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
-from gcm_studio.metrics.pair_errors import landing
-from gcm_studio.project.gcm_terms import Term, largest_term, ranked_term, term_error
-from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.compare.comparison import LANES, Comparison, ShownRun
-from gcm_studio.ui.compare.error_maps import ErrorMaps
-from gcm_studio.ui.compare.page import Page, onward
-from gcm_studio.ui.compare.pair_picture import PairPicture, Side
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.metrics.gcm.pair_errors import landing
+from gcm_studio.project.gcm.terms import Term, largest_term, ranked_term, term_error
+from gcm_studio.ui.compare.correspondences.comparison import LANES, Comparison, ShownRun
+from gcm_studio.ui.compare.correspondences.drawing.error_maps import ErrorMaps
+from gcm_studio.ui.compare.correspondences.drawing.pair_picture import PairPicture, Side
+from gcm_studio.ui.compare.correspondences.page import Page, onward
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, row, tooltip
 from gcm_studio.ui.widgets.panel import EmptyState
 

@@ -7,13 +7,13 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.correspondences import ARCLENGTH
-from gcm_studio.ui.compare.comparison import LANES, Comparison, ShownRun
-from gcm_studio.ui.compare.page import Page
-from gcm_studio.ui.theme import colours, translucent
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.ui.compare.correspondences.comparison import LANES, Comparison, ShownRun
+from gcm_studio.ui.compare.correspondences.page import Page
+from gcm_studio.ui.core.theme import colours, translucent
+from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, label, row
-from gcm_studio.ui.widgets.plot import new_plot, plot_pen
+from gcm_studio.ui.widgets.plots.plot import new_plot, plot_pen
 from gcm_studio.ui.widgets.segments import Segments
 
 _FORMS = {"departure": "γ(t) − t", "gamma": "γ(t)"}

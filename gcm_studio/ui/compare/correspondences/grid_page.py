@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.compare.comparison import Comparison
-from gcm_studio.ui.compare.grid import ShapeGrid
-from gcm_studio.ui.compare.page import Page
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.ui.compare.correspondences.comparison import Comparison
+from gcm_studio.ui.compare.correspondences.drawing.grid import ShapeGrid
+from gcm_studio.ui.compare.correspondences.page import Page
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.widgets.controls import column, icon_button, label, row, tooltip
 
 

@@ -9,18 +9,18 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSpinBox, QStyledItemDelegate, QStyleOptionViewItem
 
-from gcm_studio.ui.compare.comparison import Comparison, ShownRun
-from gcm_studio.ui.compare.page import Page
-from gcm_studio.ui.compare.runs_panel import DESCRIPTION_LENGTH
-from gcm_studio.ui.panels.gcm_columns import run_gcm, run_names
-from gcm_studio.ui.panels.gcm_figures import MEANINGS, figure_style
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.ui.compare.correspondences.comparison import Comparison, ShownRun
+from gcm_studio.ui.compare.correspondences.page import Page
+from gcm_studio.ui.compare.correspondences.runs_panel import DESCRIPTION_LENGTH
+from gcm_studio.ui.compare.gcm.gcm_columns import run_gcm, run_names
+from gcm_studio.ui.compare.gcm.gcm_figures import MEANINGS, figure_style
+from gcm_studio.ui.core.view import Prompt
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import column, label, row
 from gcm_studio.ui.widgets.numbers import number_style
-from gcm_studio.ui.widgets.plot import new_plot
-from gcm_studio.ui.widgets.plot_series import plot_series, series_symbol
+from gcm_studio.ui.widgets.plots.plot import new_plot
+from gcm_studio.ui.widgets.plots.plot_series import plot_series, series_symbol
 from gcm_studio.ui.widgets.table import Column, Index, Table
-from gcm_studio.ui.workers import Latest
 
 _MEASURES = {
     "compactness": "The variance in the first modes, of shapes scaled to a sum of squares of 1.",

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QSlider, QWidget
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import draw_polyline, pen, polygon
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.compare import strokes
-from gcm_studio.ui.compare.comparison import LANES, Comparison, ShownRun
-from gcm_studio.ui.compare.page import Page
-from gcm_studio.ui.compare.picture import Picture
-from gcm_studio.ui.theme import colours, translucent
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.ui.compare.correspondences.comparison import LANES, Comparison, ShownRun
+from gcm_studio.ui.compare.correspondences.drawing import strokes
+from gcm_studio.ui.compare.correspondences.drawing.cached_widget import Picture
+from gcm_studio.ui.compare.correspondences.page import Page
+from gcm_studio.ui.core.theme import colours, translucent
+from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 
 _MODES = 6

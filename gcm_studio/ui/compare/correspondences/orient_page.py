@@ -3,14 +3,14 @@
 from functools import partial
 
 from gcm_studio.model.records import Orientation
-from gcm_studio.project import orienting
-from gcm_studio.project.correspondences import ARCLENGTH
-from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.compare.comparison import Comparison, ShownRun
-from gcm_studio.ui.compare.grid_page import GridPage
-from gcm_studio.ui.compare.page import onward
-from gcm_studio.ui.compare.shape_picker import ShapePicker
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.project.correspondences import orienting
+from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.ui.compare.correspondences.comparison import Comparison, ShownRun
+from gcm_studio.ui.compare.correspondences.drawing.shape_picker import ShapePicker
+from gcm_studio.ui.compare.correspondences.grid_page import GridPage
+from gcm_studio.ui.compare.correspondences.page import onward
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row
 
 

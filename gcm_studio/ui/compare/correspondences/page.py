@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.compare.comparison import Comparison
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.ui.compare.correspondences.comparison import Comparison
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import Prompt
 
 
 class Page(QFrame):

@@ -11,16 +11,16 @@ from gcm_studio.correspondence.method import LIMITS, Method, Options
 from gcm_studio.correspondence.registry import DEFAULT_METHOD, METHODS, method_named
 from gcm_studio.errors import StudioError
 from gcm_studio.model.runs import Correspondence
-from gcm_studio.project.correspondences import ARCLENGTH
-from gcm_studio.project.corresponding import Request, check_run_name, remarks_on
-from gcm_studio.project.run_trace import TracePoint, correspond_traced
-from gcm_studio.ui.panels.trace_plots import TracePlots
+from gcm_studio.project.correspondences.convergence import TracePoint, correspond_traced
+from gcm_studio.project.correspondences.corresponding import Request, check_run_name, remarks_on
+from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.ui.compare.correspondences.convergence_plots import TracePlots
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row, set_role, tooltip
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.option_boxes import option_box
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.workspace import Workspace
 
 _REDRAW_MILLISECONDS = 100
 

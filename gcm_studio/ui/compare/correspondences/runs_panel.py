@@ -3,13 +3,13 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from gcm_studio.ui.compare.comparison import Comparison
-from gcm_studio.ui.dialogs.benchmark_dialog import open_benchmark
-from gcm_studio.ui.panels.gcm_columns import bars_of, run_gcm, run_names, run_percents
-from gcm_studio.ui.panels.gcm_figures import seeds_remark
-from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.ui.compare.benchmark.benchmark_dialog import open_benchmark
+from gcm_studio.ui.compare.correspondences.comparison import Comparison
+from gcm_studio.ui.compare.gcm.gcm_columns import bars_of, run_gcm, run_names, run_percents
+from gcm_studio.ui.compare.gcm.gcm_figures import seeds_remark
 from gcm_studio.ui.widgets.controls import button, icon_button, label
 from gcm_studio.ui.widgets.panel import Panel
+from gcm_studio.ui.widgets.plots.bar_table import BarTable
 from gcm_studio.ui.widgets.table import Column
 
 DESCRIPTION_LENGTH = (

@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
-from gcm_studio.project.aligned_runs import AlignedRun
-from gcm_studio.ui.compare.comparison import Comparison
-from gcm_studio.ui.compare.grid_page import GridPage
-from gcm_studio.ui.compare.shape_picker import ShapePicker
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.project.correspondences.aligned_runs import AlignedRun
+from gcm_studio.ui.compare.correspondences.comparison import Comparison
+from gcm_studio.ui.compare.correspondences.drawing.shape_picker import ShapePicker
+from gcm_studio.ui.compare.correspondences.grid_page import GridPage
+from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, frame, label, row
 
 _FIRST_REACH = 0.05  # of t, either way

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import Qt
 
-from gcm_studio.metrics.box_errors import Outcome
-from gcm_studio.project.box_cases import Case
-from gcm_studio.project.box_findings import Verdict
-from gcm_studio.ui.canvas.box_batch import BoxLook, DrawnBox
+from gcm_studio.metrics.detections.error_kinds import Outcome
+from gcm_studio.project.audit.cases import Case
+from gcm_studio.project.detections.findings import Verdict
+from gcm_studio.ui.boxes.box_batch import BoxLook, DrawnBox
 
 TRUTH = BoxLook("#ffffff", width=1, tag_below=True, quiet=True)
 MISSED = BoxLook("#e879c6", line=Qt.PenStyle.DotLine, tag_below=True, quiet=True)

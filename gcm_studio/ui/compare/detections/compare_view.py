@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QStackedWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.boxes import Corners
-from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.project.box_acceptance import Acceptance, accept_detection
-from gcm_studio.project.box_cases import Cases
-from gcm_studio.project.box_findings import (
+from gcm_studio.metrics.boxes.consensus import TrueBox
+from gcm_studio.project.audit.accepting import Acceptance, accept_detection
+from gcm_studio.project.audit.cases import Cases
+from gcm_studio.project.boxes.truth import BoxTruth
+from gcm_studio.project.detections.findings import (
     Finding,
     FindingsCache,
     ImageFindings,
@@ -22,26 +23,25 @@ from gcm_studio.project.box_findings import (
     confident,
     image_tally,
 )
-from gcm_studio.project.box_scores import BoxScores
-from gcm_studio.project.box_truth import BoxTruth
-from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.audit import picture
-from gcm_studio.ui.audit.confidence_bar import confidence_text
-from gcm_studio.ui.audit.gallery import Gallery
-from gcm_studio.ui.audit.live_audit import LiveAudit
-from gcm_studio.ui.audit.looks import LEGEND, MISSED, RUN_LEGEND, TRUTH
-from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
-from gcm_studio.ui.canvas.box_layer import BoxLayer
+from gcm_studio.project.detections.scores import BoxScores
+from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.boxes.box_layer import BoxLayer
+from gcm_studio.ui.boxes.truth_view import TruthView
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.panels.map_panel import MapPanel
-from gcm_studio.ui.panels.ranked_detections import RankedDetections
-from gcm_studio.ui.views.truth_view import TruthView
-from gcm_studio.ui.views.view import ItemProgress, Prompt
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.ui.compare.audit.gallery import Gallery
+from gcm_studio.ui.compare.audit.live_audit import LiveAudit
+from gcm_studio.ui.compare.detections import overlay
+from gcm_studio.ui.compare.detections.box_styles import LEGEND, MISSED, RUN_LEGEND, TRUTH
+from gcm_studio.ui.compare.detections.confidence_bar import confidence_text
+from gcm_studio.ui.compare.detections.map_panel import MapPanel
+from gcm_studio.ui.compare.detections.ranked_detections import RankedDetections
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import ItemProgress, Prompt
+from gcm_studio.ui.core.workspace import Workspace
 
 
-class Evaluate(TruthView):
+class CompareDetections(TruthView):
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         **TruthView.titles_of_commands,
         "confirm": "Accept the detection",
@@ -111,15 +111,15 @@ class Evaluate(TruthView):
         shown.sort(key=attrgetter("score"))
         both = self.audits.comparison if self._comparing else None
         if both:
-            found = BoxBatch.of(picture.boxes_of_two_runs(both, self.workspace.item, self._found))
+            found = BoxBatch.of(overlay.boxes_of_two_runs(both, self.workspace.item, self._found))
             legend, untagged = RUN_LEGEND, set(self.ids)
         else:
             scores = self.live.scores
-            found = picture.detection_boxes(scores, shown) if scores else BoxBatch.of(())
+            found = overlay.detection_boxes(scores, shown) if scores else BoxBatch.of(())
             # A found box needs no tag, as its detection names the class.
             legend, untagged = LEGEND, {each.partner.id for each in shown if each.partner}
         if self._lit:
-            close_up = picture.close_up(self._lit, list(self.batch()), list(found))
+            close_up = overlay.close_up(self._lit, list(self.batch()), list(found))
             return BoxLayer([BoxBatch.of(close_up)], legend)
         return BoxLayer([self.batch(untagged=untagged), found], legend)
 
@@ -140,7 +140,7 @@ class Evaluate(TruthView):
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self._lit:
-            picture.dim_around(painter, viewport, self._lit)
+            overlay.dim_around(painter, viewport, self._lit)
         super().paint(painter, viewport)
 
     def select(self, box: str) -> None:
@@ -216,9 +216,9 @@ class Evaluate(TruthView):
     def _boxes_to_light(self) -> list[DrawnBox]:
         cases, case = self.gallery.cases, self.gallery.case
         if cases and case and not self.gallery.is_corrected(case):
-            return picture.lit_case(cases.scores, case)
+            return overlay.lit_case(cases.scores, case)
         if self.spotlit and self.live.scores:
-            return picture.lit_finding(self.live.scores, self.spotlit)
+            return overlay.lit_finding(self.live.scores, self.spotlit)
         return []
 
     def _show_scores(self) -> None:
@@ -299,10 +299,10 @@ class Evaluate(TruthView):
 
     def _export_corrections(self) -> None:
         from gcm_studio.project.exporting.corrected_labels import label_formats
-        from gcm_studio.ui.dialogs.corrections import CorrectionsDialog
+        from gcm_studio.ui.compare.audit.label_changes_dialog import LabelChangesDialog
 
         if formats := label_formats(self.workspace.study):
-            CorrectionsDialog(self.panel.window(), self.workspace.project, formats).open()
+            LabelChangesDialog(self.panel.window(), self.workspace.project, formats).open()
         else:
             self.workspace.told.emit("There are no true boxes to export yet.")
 

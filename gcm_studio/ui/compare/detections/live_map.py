@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from gcm_studio.metrics.ap_protocols import ApProtocol, Scoring
+from gcm_studio.metrics.detections.ap_metrics import ApProtocol, Scoring
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.box_scores import BoxScorer, BoxScores
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.project.detections.scores import BoxScorer, BoxScores
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
 
 
 class LiveMap(QObject):

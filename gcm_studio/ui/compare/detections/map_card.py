@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.ui.live_map import LiveMap
+from gcm_studio.ui.compare.detections.live_map import LiveMap
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, icon_button, label, row, tooltip
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.workspace import Workspace
 
 _MEANING = "Mean average precision, from 0 to 1: the mean AP of the classes that have a true box."
 

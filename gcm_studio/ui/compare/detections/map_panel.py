@@ -4,20 +4,21 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSlider, QTabWidget, QWidget
 
-from gcm_studio.metrics.ap_protocols import ApProtocol
+from gcm_studio.metrics.detections.ap_metrics import ApProtocol
 from gcm_studio.model.runs import Detections
-from gcm_studio.project.box_cases import Selection
-from gcm_studio.project.box_scores import BoxScores
-from gcm_studio.ui.audit.confusion_page import ConfusionPage
-from gcm_studio.ui.audit.errors_page import ErrorsPage
-from gcm_studio.ui.audit.live_audit import LiveAudit
-from gcm_studio.ui.audit.original_line import OriginalLine
-from gcm_studio.ui.audit.page import COUNTED, CountTable, count_columns
-from gcm_studio.ui.audit.runs_page import RunsPage
-from gcm_studio.ui.audit.threshold_page import ThresholdPage
-from gcm_studio.ui.live_map import LiveMap
-from gcm_studio.ui.panels.map_card import MapFigure
-from gcm_studio.ui.panels.precision_recall import PrecisionRecall
+from gcm_studio.project.audit.cases import Selection
+from gcm_studio.project.detections.scores import BoxScores
+from gcm_studio.ui.compare.audit.confusion_page import ConfusionPage
+from gcm_studio.ui.compare.audit.errors_page import ErrorsPage
+from gcm_studio.ui.compare.audit.live_audit import LiveAudit
+from gcm_studio.ui.compare.audit.original_line import OriginalLine
+from gcm_studio.ui.compare.audit.page import COUNTED, CountTable, count_columns
+from gcm_studio.ui.compare.audit.runs_page import RunsPage
+from gcm_studio.ui.compare.audit.threshold_page import ThresholdPage
+from gcm_studio.ui.compare.detections.live_map import LiveMap
+from gcm_studio.ui.compare.detections.map_card import MapFigure
+from gcm_studio.ui.compare.detections.precision_recall import PrecisionRecall
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import (
     column,
     frame,
@@ -30,7 +31,6 @@ from gcm_studio.ui.widgets.controls import (
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
-from gcm_studio.ui.workspace import Workspace
 
 _PROTOCOLS = {
     ApProtocol.VOC07: "Pascal VOC 2007: the mean interpolated precision at 11 recalls",

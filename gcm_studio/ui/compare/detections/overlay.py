@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.boxes import as_array, iou
-from gcm_studio.metrics.box_errors import BACKGROUND_IOU
-from gcm_studio.project.box_audit import RunComparison
-from gcm_studio.project.box_cases import Case
-from gcm_studio.project.box_findings import Finding, FindingsCache, confident, overlap_of
-from gcm_studio.project.box_scores import BoxScores
-from gcm_studio.ui.audit.looks import LOOKS, RUN_LOOKS, TRUTH, case_boxes
-from gcm_studio.ui.canvas.box_batch import BoxBatch, DrawnBox
-from gcm_studio.ui.canvas.box_layer import paint_spotlight
+from gcm_studio.metrics.detections.error_kinds import BACKGROUND_IOU
+from gcm_studio.project.audit.cases import Case
+from gcm_studio.project.audit.errors import RunComparison
+from gcm_studio.project.detections.findings import Finding, FindingsCache, confident, overlap_of
+from gcm_studio.project.detections.scores import BoxScores
+from gcm_studio.ui.boxes.box_batch import BoxBatch, DrawnBox
+from gcm_studio.ui.boxes.box_layer import paint_spotlight
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.panels.ranked_detections import VERDICT_WORDS
+from gcm_studio.ui.compare.detections.box_styles import LOOKS, RUN_LOOKS, TRUTH, case_boxes
+from gcm_studio.ui.compare.detections.ranked_detections import VERDICT_WORDS
 
 _NEIGHBOURS = 3  # other detections that stay in sight beside a case
 _SURROUND = 0.25  # of a case's size: a fit cannot be judged without what lies just outside it

@@ -4,11 +4,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.metrics.average_precision import ELEVEN_RECALLS
-from gcm_studio.project.box_findings import RankedTable, Verdict
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.metrics.detections.average_precision import ELEVEN_RECALLS
+from gcm_studio.project.detections.findings import RankedTable, Verdict
+from gcm_studio.ui.core.theme import colours, translucent
 from gcm_studio.ui.widgets.controls import ElidedLabel, column
-from gcm_studio.ui.widgets.plot import key_row, new_plot, plot_key, plot_pen
+from gcm_studio.ui.widgets.plots.plot import key_row, new_plot, plot_key, plot_pen
 
 _MOST_STEPS = 600  # more than the plot has pixels across
 

@@ -8,14 +8,19 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from gcm_studio.geometry.arrays import Ints
-from gcm_studio.project.box_findings import RankedTable, Verdict, findings_on_image, ranked_table
-from gcm_studio.project.box_scores import BoxScores
-from gcm_studio.ui.panels.box_inspector import BoxInspector
-from gcm_studio.ui.views.box_view import BoxView
+from gcm_studio.project.detections.findings import (
+    RankedTable,
+    Verdict,
+    findings_on_image,
+    ranked_table,
+)
+from gcm_studio.project.detections.scores import BoxScores
+from gcm_studio.ui.boxes.box_inspector import BoxInspector
+from gcm_studio.ui.boxes.box_view import BoxView
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import ElidedLabel, label
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import Column, Table
-from gcm_studio.ui.workers import Latest
 
 VERDICT_WORDS = {
     Verdict.FALSE: "FP",

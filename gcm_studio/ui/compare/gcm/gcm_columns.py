@@ -6,9 +6,9 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.study import Study
-from gcm_studio.project.gcm_scores import RunScore
-from gcm_studio.project.human_baseline import PersonScore
-from gcm_studio.ui.panels.gcm_figures import MEANINGS, figure_style
+from gcm_studio.project.gcm.human_baseline import PersonScore
+from gcm_studio.project.gcm.scores import RunScore
+from gcm_studio.ui.compare.gcm.gcm_figures import MEANINGS, figure_style
 from gcm_studio.ui.widgets.table import Column, Worded
 
 ABOUT_PEOPLE = (

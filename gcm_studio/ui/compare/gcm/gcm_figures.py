@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from gcm_studio.metrics.gcm import Figure
-from gcm_studio.project.gcm_scores import RunScore
-from gcm_studio.project.scales import LengthUnit
+from gcm_studio.metrics.gcm.geodesic import Figure
+from gcm_studio.project.gcm.scores import RunScore
+from gcm_studio.project.images.scales import LengthUnit
 from gcm_studio.ui.widgets.controls import column, label, row, tooltip
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.table import UNDEFINED

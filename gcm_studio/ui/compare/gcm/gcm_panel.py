@@ -3,20 +3,20 @@
 import numpy as np
 from PySide6.QtGui import QShowEvent
 
-from gcm_studio.project.gcm_scores import RunScore
-from gcm_studio.project.scales import length_unit
-from gcm_studio.ui.dialogs.sigma_settings import SigmaSettings
-from gcm_studio.ui.live_baseline import LiveBaseline
-from gcm_studio.ui.live_gcm import LiveGcm
-from gcm_studio.ui.panels import gcm_columns
-from gcm_studio.ui.panels.gcm_figures import GcmFigures, figure_style
-from gcm_studio.ui.widgets.bar_table import BarTable
+from gcm_studio.project.gcm.scores import RunScore
+from gcm_studio.project.images.scales import length_unit
+from gcm_studio.ui.compare.gcm import gcm_columns
+from gcm_studio.ui.compare.gcm.gcm_figures import GcmFigures, figure_style
+from gcm_studio.ui.compare.gcm.live_baseline import LiveBaseline
+from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
+from gcm_studio.ui.compare.gcm.sigma_settings import SigmaSettings
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import column, frame, icon_button, label
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
+from gcm_studio.ui.widgets.plots.bar_table import BarTable
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column
-from gcm_studio.ui.workspace import Workspace
 
 _BREAKDOWNS = {
     "landmarks": "By landmark",

@@ -7,9 +7,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.model.study import Study
-from gcm_studio.project.human_baseline import BaselineCache, PersonScore, human_baseline
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.project.gcm.human_baseline import BaselineCache, PersonScore, human_baseline
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
 
 _PAUSE_MILLISECONDS = 700
 

@@ -7,16 +7,16 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from gcm_studio.metrics.gcm import Figure
+from gcm_studio.gui_priority import give_way
+from gcm_studio.metrics.gcm.geodesic import Figure
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import RemovedRun
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences import ARCLENGTH
-from gcm_studio.project.gcm_scores import EuclideanScorer, GcmScorer, RunScore
-from gcm_studio.project.landmark_truth import LandmarkTruth, landmark_truth
-from gcm_studio.right_of_way import give_way
-from gcm_studio.ui.workers import Latest
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.project.gcm.scores import EuclideanScorer, GcmScorer, RunScore
+from gcm_studio.project.landmarks.truth import LandmarkTruth, landmark_truth
+from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
 
 REVIEW_VIEW = "review_landmarks"
 

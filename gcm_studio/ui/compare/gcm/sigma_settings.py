@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.settings import setting
-from gcm_studio.ui.dialogs.dialog import Dialog
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, label, row
-from gcm_studio.ui.workspace import Workspace
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 
 
 class SigmaSettings(Dialog):

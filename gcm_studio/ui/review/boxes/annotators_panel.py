@@ -6,13 +6,13 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.metrics.box_consensus import votes_needed
+from gcm_studio.metrics.boxes.consensus import votes_needed
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator
 from gcm_studio.model.settings import setting
+from gcm_studio.text import counted
+from gcm_studio.ui.boxes.truth_view import TruthView
 from gcm_studio.ui.canvas.symbols import symbol
-from gcm_studio.ui.views.truth_view import TruthView
 from gcm_studio.ui.widgets.controls import label, row, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 

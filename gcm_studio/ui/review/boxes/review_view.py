@@ -10,27 +10,27 @@ from msgspec import structs
 from PySide6.QtCore import Qt
 
 from gcm_studio.geometry.boxes import as_array
-from gcm_studio.metrics.box_consensus import TrueBox, corners_of
+from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxRuling
-from gcm_studio.project.box_changes import BoxState, withdraw_rulings
-from gcm_studio.project.box_truth import BoxTruth
-from gcm_studio.project.ruling_list import ListedRuling
-from gcm_studio.project.suspects.boxes import rule_on_boxes
-from gcm_studio.project.suspects.suspect import TITLES, Suspect
-from gcm_studio.ui.actions import Handlers
-from gcm_studio.ui.canvas.box_batch import BoxBatch, BoxLook, DrawnBox
-from gcm_studio.ui.canvas.box_layer import BoxLayer
+from gcm_studio.project.boxes.box_changes import BoxState, withdraw_rulings
+from gcm_studio.project.boxes.truth import BoxTruth
+from gcm_studio.project.review.correction_list import ListedRuling
+from gcm_studio.project.review.outliers.boxes import rule_on_boxes
+from gcm_studio.project.review.outliers.outlier import TITLES, Suspect
+from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.boxes.box_layer import BoxLayer
+from gcm_studio.ui.boxes.truth_view import TruthView
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.panels.box_team import BoxTeam, ConsensusSettings
-from gcm_studio.ui.panels.map_card import MapCard
-from gcm_studio.ui.panels.suspect_queue import SuspectQueue
-from gcm_studio.ui.panels.true_box_table import TrueBoxTable
-from gcm_studio.ui.theme import series_colour
-from gcm_studio.ui.views.truth_view import TruthView
-from gcm_studio.ui.views.view import ItemProgress, Prompt
+from gcm_studio.ui.compare.detections.map_card import MapCard
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.theme import series_colour
+from gcm_studio.ui.core.view import ItemProgress, Prompt
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.review.boxes.annotators_panel import BoxTeam, ConsensusSettings
+from gcm_studio.ui.review.boxes.true_box_table import TrueBoxTable
+from gcm_studio.ui.review.outlier_queue import SuspectQueue
 from gcm_studio.ui.widgets.panel import stacked
-from gcm_studio.ui.workspace import Workspace
 
 _LOOKS = {
     "Consensus": BoxLook("#ffffff", quiet=True),

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gcm_studio.geometry.boxes import as_array
-from gcm_studio.metrics.box_consensus import TrueBox
-from gcm_studio.ui.panels.box_inspector import BoxInspector
+from gcm_studio.metrics.boxes.consensus import TrueBox
+from gcm_studio.ui.boxes.box_inspector import BoxInspector
 from gcm_studio.ui.widgets.controls import button, icon_button
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import Column, Table, Worded
 
 if TYPE_CHECKING:
-    from gcm_studio.ui.views.review_boxes import ReviewBoxes
+    from gcm_studio.ui.review.boxes.review_view import ReviewBoxes
 
 _EDGES = ("left", "top", "right", "bottom")
 _NO_SD = (np.nan, np.nan, np.nan, np.nan)

@@ -11,16 +11,16 @@ from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import Landmark
-from gcm_studio.project.item_review import ItemReview, PlacedMark, Spread
-from gcm_studio.project.landmark_rulings import Slot
-from gcm_studio.project.ruling_list import VERDICTS
+from gcm_studio.project.review.correction_list import VERDICTS
+from gcm_studio.project.review.item_review import ItemReview, PlacedMark, Spread
+from gcm_studio.project.review.landmark_corrections import Slot
 from gcm_studio.ui.canvas import loupe
 from gcm_studio.ui.canvas.drawing import Captions, draw_ring, pen, polygon
-from gcm_studio.ui.canvas.ruling_signs import draw_ruling
 from gcm_studio.ui.canvas.symbols import draw_symbol, draw_symbols
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
+from gcm_studio.ui.review.landmarks.correction_symbols import draw_ruling
 from gcm_studio.ui.widgets.numbers import length_text
 
 _HOVER_PIXELS = 10.0

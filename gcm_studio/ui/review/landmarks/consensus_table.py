@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 
 from gcm_studio.geometry.arrays import Ints
-from gcm_studio.project.scales import length_unit
-from gcm_studio.report.sheets import style_for
-from gcm_studio.ui.live_gcm import LiveGcm
+from gcm_studio.project.images.scales import length_unit
+from gcm_studio.report.tables import style_for
+from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
-from gcm_studio.ui.workspace import Workspace
 
 
 class ConsensusTable(Panel):

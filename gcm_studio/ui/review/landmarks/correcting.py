@@ -10,11 +10,11 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator
-from gcm_studio.project.landmark_rulings import Reviewing, Slot
-from gcm_studio.ui.views.view import Prompt
+from gcm_studio.project.review.landmark_corrections import Reviewing, Slot
+from gcm_studio.ui.core.view import Prompt
 
 if TYPE_CHECKING:
-    from gcm_studio.ui.views.review_landmarks import ReviewLandmarks
+    from gcm_studio.ui.review.landmarks.review_view import ReviewLandmarks
 
 _PARTNER_PIXELS = 25.0  # how near a click must come to the other mark of a swap
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import RulingAction
 from gcm_studio.ui.canvas.drawing import pen, polygon
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
 
 # Polylines, in pixels from the mark: a tick, a cross, two arrows, and a frame.
 _STROKES: dict[RulingAction, list[list[tuple[int, int]]]] = {

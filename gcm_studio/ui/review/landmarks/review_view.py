@@ -10,24 +10,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from gcm_studio.model.records import LandmarkRuling
-from gcm_studio.project.item_review import PlacedMark, review_item
-from gcm_studio.project.landmark_rulings import Slot, slot_of
-from gcm_studio.project.ruling_list import ListedRuling
-from gcm_studio.project.suspects.suspect import TITLES, Suspect
-from gcm_studio.ui.actions import Handlers
+from gcm_studio.project.review.correction_list import ListedRuling
+from gcm_studio.project.review.item_review import PlacedMark, review_item
+from gcm_studio.project.review.landmark_corrections import Slot, slot_of
+from gcm_studio.project.review.outliers.outlier import TITLES, Suspect
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.canvas.consensus_layer import ConsensusLayer, MarkInspector
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.live_gcm import LiveGcm
-from gcm_studio.ui.panels.annotator_legend import AnnotatorLegend
-from gcm_studio.ui.panels.consensus_table import ConsensusTable
-from gcm_studio.ui.panels.gcm_panel import GcmPanel
-from gcm_studio.ui.panels.suspect_queue import SuspectQueue
-from gcm_studio.ui.views.review_judge import LandmarkJudge
-from gcm_studio.ui.views.view import ItemProgress, Prompt, View
+from gcm_studio.ui.compare.gcm.gcm_panel import GcmPanel
+from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
+from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.review.landmarks.annotator_legend import AnnotatorLegend
+from gcm_studio.ui.review.landmarks.consensus_layer import ConsensusLayer, MarkInspector
+from gcm_studio.ui.review.landmarks.consensus_table import ConsensusTable
+from gcm_studio.ui.review.landmarks.correcting import LandmarkJudge
+from gcm_studio.ui.review.outlier_queue import SuspectQueue
 from gcm_studio.ui.widgets.numbers import length_text
 from gcm_studio.ui.widgets.panel import stacked
-from gcm_studio.ui.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QFrame, QScrollArea, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.naming import counted
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.packs.merging import Verdict, judge_returns, merge
-from gcm_studio.storage.parcel import RETURN_SUFFIX
-from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.theme import Sign
+from gcm_studio.project.team.packs.merging import Verdict, judge_returns, merge
+from gcm_studio.storage.packs.archive import RETURN_SUFFIX
+from gcm_studio.text import counted
+from gcm_studio.ui.core.theme import Sign
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.job_bar import JobBar
 
 

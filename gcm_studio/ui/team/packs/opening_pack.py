@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.packs.working import OpenedPack, open_pack
-from gcm_studio.storage.parcel import is_pack
-from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.dialogs.merge_dialog import MergeDialog
-from gcm_studio.ui.dialogs.messages import show_message
+from gcm_studio.project.team.packs.working import OpenedPack, open_pack
+from gcm_studio.storage.packs.archive import is_pack
+from gcm_studio.ui.team.packs.merge_dialog import MergeDialog
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
+from gcm_studio.ui.widgets.dialogs.messages import show_message
 from gcm_studio.ui.widgets.job_bar import JobBar
 
 

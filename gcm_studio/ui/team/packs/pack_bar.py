@@ -5,14 +5,14 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QFrame
 
 from gcm_studio.locations import projects_folder
-from gcm_studio.project.packs.making import file_stem
-from gcm_studio.project.packs.working import write_return
-from gcm_studio.storage.parcel import RETURN_SUFFIX, Label
-from gcm_studio.ui.dialogs.messages import show_message
-from gcm_studio.ui.dialogs.saved_files import SavedFiles
+from gcm_studio.project.team.packs.making import file_stem
+from gcm_studio.project.team.packs.working import write_return
+from gcm_studio.storage.packs.archive import RETURN_SUFFIX, Label
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, row
+from gcm_studio.ui.widgets.dialogs.messages import show_message
+from gcm_studio.ui.widgets.dialogs.saved_files import SavedFiles
 from gcm_studio.ui.widgets.job_bar import JobBar
-from gcm_studio.ui.workspace import Workspace
 
 _ADVICE = (
     "Send this file to whoever gave you the pack. You can go on working and send again: "

@@ -6,21 +6,21 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
-from gcm_studio.formats.naming import counted
-from gcm_studio.project.packs.making import (
+from gcm_studio.project.team.packs.making import (
     MadePacks,
     borrowed_guide,
     make_packs,
     people_with_work,
     recipients,
 )
-from gcm_studio.ui.dialogs.merge_dialog import choose_returns
-from gcm_studio.ui.dialogs.panel_dialog import PanelDialog
-from gcm_studio.ui.dialogs.saved_files import SavedFiles
+from gcm_studio.text import counted
+from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.team.packs.merge_dialog import choose_returns
 from gcm_studio.ui.widgets.controls import button, label, narrow_combo, row, tooltip
+from gcm_studio.ui.widgets.dialogs.panel_dialog import PanelDialog
+from gcm_studio.ui.widgets.dialogs.saved_files import SavedFiles
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import Panel
-from gcm_studio.ui.workspace import Workspace
 
 _ABOUT = "One file for each person, with their items and images, and nobody else's marks."
 _BORROWED = (

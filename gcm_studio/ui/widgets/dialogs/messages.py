@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from gcm_studio.ui.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.controls import button, label, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.job_bar import running_job
 
 

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from gcm_studio.ui.dialogs.dialog import Dialog
-from gcm_studio.ui.dialogs.messages import may_stop_jobs
 from gcm_studio.ui.widgets.controls import button, row
+from gcm_studio.ui.widgets.dialogs.dialog import Dialog
+from gcm_studio.ui.widgets.dialogs.messages import may_stop_jobs
 from gcm_studio.ui.widgets.panel import Panel
 
 

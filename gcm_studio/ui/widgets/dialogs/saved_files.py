@@ -7,8 +7,8 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from gcm_studio.ui.dialogs.messages import Message
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.dialogs.messages import Message
 
 _MOST_LINES = 12
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPen
 from PySide6.QtWidgets import QLabel, QLayout
 
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.widgets.controls import label, row
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from gcm_studio.ui.theme import series_colour
-from gcm_studio.ui.widgets.plot import plot_pen
+from gcm_studio.ui.core.theme import series_colour
+from gcm_studio.ui.widgets.plots.plot import plot_pen
 
 _CHARACTERS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "star": "★", "+": "✚"}
 

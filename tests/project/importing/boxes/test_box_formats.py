@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from gcm_studio.errors import InputError
-from gcm_studio.metrics.box_consensus import corners_of
+from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.model.runs import Detections
 
 OPEN_IMAGES = "ImageID,LabelName,Confidence,XMin,XMax,YMin,YMax,IsGroupOf"

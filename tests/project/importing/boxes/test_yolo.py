@@ -3,10 +3,10 @@ import pytest
 from PIL import Image
 
 from gcm_studio.errors import InputError
-from gcm_studio.metrics.ap_protocols import Scoring
-from gcm_studio.metrics.box_consensus import corners_of
+from gcm_studio.metrics.boxes.consensus import corners_of
+from gcm_studio.metrics.detections.ap_metrics import Scoring
 from gcm_studio.model.runs import Detections
-from gcm_studio.project.box_scores import score_boxes
+from gcm_studio.project.detections.scores import score_boxes
 
 BOX = "0.5 0.5 0.5 0.2"
 SIZE = (100, 50)

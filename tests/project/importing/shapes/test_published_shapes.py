@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.images import read_image
+from gcm_studio.formats.images.reading import read_image
 from gcm_studio.model.records import ItemCurve
 from gcm_studio.project.importing import ChoiceNeeded
 from gcm_studio.project.importing.files import read_files
-from gcm_studio.tracing.shades import Shades, Threshold
-from gcm_studio.tracing.silhouette import find_silhouette
+from gcm_studio.vision.outlines.silhouette import find_silhouette
+from gcm_studio.vision.outlines.thresholding import Shades, Threshold
 
 # Specimens, landmarks of each, the first specimen's curves, the first point, scales.
 TPS = {

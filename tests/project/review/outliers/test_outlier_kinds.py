@@ -7,12 +7,12 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Annotator, Box, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import export, export_choices
-from gcm_studio.project.landmark_rulings import Reviewing, Slot
-from gcm_studio.project.ruling_list import list_rulings
-from gcm_studio.project.suspects.boxes import rule_on_boxes
-from gcm_studio.project.suspects.finder import SuspectFinder
-from tests.box_studies import A, B, applied, box, study_of
-from tests.landmark_studies import changed, line, mark, shapes
+from gcm_studio.project.review.correction_list import list_rulings
+from gcm_studio.project.review.landmark_corrections import Reviewing, Slot
+from gcm_studio.project.review.outliers.boxes import rule_on_boxes
+from gcm_studio.project.review.outliers.finder import SuspectFinder
+from tests.support.box_studies import A, B, applied, box, study_of
+from tests.support.landmark_studies import changed, line, mark, shapes
 
 LINE, NAMES = [line(100)], ("p", "q", "r", "s")
 USUAL = (0.1, 0.495, 0.505, 0.9)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
+from gcm_studio.cli.registry import app
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.samples import find_sample, sample_project
-from gcm_studio.project.suspects.finder import SuspectFinder
-from tests.planted_errors import rates
+from gcm_studio.project.review.outliers.finder import SuspectFinder
+from gcm_studio.project.samples.catalogue import find_sample, sample_project
+from tests.support.planted_errors import rates
 
 
 @pytest.mark.parametrize("on_curve", [True, False])

@@ -9,9 +9,9 @@ import pytest
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box, BoxClass, Landmark, PersonalRecord
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.packs.making import make_packs
-from gcm_studio.project.packs.merging import judge_returns, merge
-from gcm_studio.project.packs.working import open_pack, write_return
+from gcm_studio.project.team.packs.making import make_packs
+from gcm_studio.project.team.packs.merging import judge_returns, merge
+from gcm_studio.project.team.packs.working import open_pack, write_return
 from tests.project.histories import START, own_record, random_step, records_of, state_of
 
 PEOPLE = ("ana", "ben")

@@ -8,20 +8,20 @@ import pytest
 from msgspec.structs import replace
 from typer.testing import CliRunner
 
-from gcm_studio.cli.commands import app
+from gcm_studio.cli.registry import app
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import projects_folder
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import Assignment, BoxClass, Finished, Item, ItemCurve
 from gcm_studio.model.settings import setting
-from gcm_studio.project.assignments import work_of
+from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.packs.working import open_pack, write_return
-from gcm_studio.project.protocol import find_guide
-from gcm_studio.storage import parcel
-from tests.box_studies import A, B, box
-from tests.landmark_studies import line, mark, shapes
+from gcm_studio.project.team.assignments import work_of
+from gcm_studio.project.team.packs.working import open_pack, write_return
+from gcm_studio.storage.packs import archive as parcel
+from tests.support.box_studies import A, B, box
+from tests.support.landmark_studies import line, mark, shapes
 
 LINES = [line(100), line(200), line(300)]
 PLACES = {"ana": 0.2, "ben": 0.3, "cai": 0.4}

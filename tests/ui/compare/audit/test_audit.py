@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from gcm_studio.model.records import BoxClass, Finished, Item
-from gcm_studio.project.box_truth import box_truth
-from gcm_studio.ui.preferences import Preferences
-from tests.box_studies import box, run_of
+from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.ui.core.preferences import Preferences
+from tests.support.box_studies import box, run_of
 from tests.ui.dropping import drop
 
 LEFT = Qt.MouseButton.LeftButton

@@ -8,8 +8,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from gcm_studio.ui.dialogs import benchmark_dialog
-from tests.landmark_studies import line, mark, run_on, shapes
+from gcm_studio.ui.compare.benchmark import benchmark_dialog
+from tests.support.landmark_studies import line, mark, run_on, shapes
 
 LINES = [line(100)] * 6
 PLACES = np.array([0.3, 0.35, 0.45, 0.5, 0.6, 0.7])

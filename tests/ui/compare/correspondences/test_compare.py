@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication
 
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Item, Landmark
-from gcm_studio.project.correspondences import arclength_run
-from gcm_studio.project.gcm_terms import Term
-from gcm_studio.project.orienting import is_fixed, orientation_of
-from tests.landmark_studies import blob, mark, run_on, shapes
+from gcm_studio.project.correspondences.orienting import is_fixed, orientation_of
+from gcm_studio.project.correspondences.runs import arclength_run
+from gcm_studio.project.gcm.terms import Term
+from tests.support.landmark_studies import blob, mark, run_on, shapes
 from tests.ui.user import LEFT, NONE, PLAIN
 
 OUTLINE = blob(np.random.default_rng(1), closed=True)

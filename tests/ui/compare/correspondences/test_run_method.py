@@ -8,12 +8,12 @@ from PySide6.QtTest import QTest
 
 from gcm_studio.correspondence.method import Method, Step
 from gcm_studio.model.runs import Correspondence
-from gcm_studio.project.gcm_summary import gcm_summary
+from gcm_studio.project.gcm.summary import gcm_summary
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.ui.panels import run_method
-from gcm_studio.ui.panels.gcm_panel import GcmPanel
-from gcm_studio.ui.panels.run_method import RunMethodPanel
-from tests.landmark_studies import blob, line, mark, run_on, shapes
+from gcm_studio.ui.compare.correspondences import run_method
+from gcm_studio.ui.compare.correspondences.run_method import RunMethodPanel
+from gcm_studio.ui.compare.gcm.gcm_panel import GcmPanel
+from tests.support.landmark_studies import blob, line, mark, run_on, shapes
 
 CURVES = [blob(np.random.default_rng(k), closed=True) for k in range(4)]
 MARKS = [mark(CURVES, k, who, 0.2 + 0.02 * k) for k in range(4) for who in ("ann", "bo")]

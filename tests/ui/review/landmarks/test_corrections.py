@@ -2,12 +2,12 @@ import pytest
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass, Finished, Item, Landmark
-from gcm_studio.project.box_truth import box_truth
-from gcm_studio.project.landmark_truth import landmark_truth
+from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.open_project import OpenProject
-from tests.box_studies import box
-from tests.landmark_studies import line, mark, shapes
-from tests.ui.test_review_landmarks import cells
+from tests.support.box_studies import box
+from tests.support.landmark_studies import line, mark, shapes
+from tests.ui.review.landmarks.test_review_landmarks import cells
 
 LINE = [line(100)]
 

@@ -5,8 +5,8 @@ from PySide6.QtTest import QTest
 
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
-from gcm_studio.project.landmark_truth import landmark_truth
-from tests.landmark_studies import line, mark, run_on, shapes
+from gcm_studio.project.landmarks.truth import landmark_truth
+from tests.support.landmark_studies import line, mark, run_on, shapes
 
 LINES = [line(100), line(200)]
 MARKS = [

@@ -3,11 +3,11 @@ from PySide6.QtWidgets import QFileDialog
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Assignment, BoxClass, Item, ItemCurve
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.packs.making import make_packs
-from gcm_studio.project.packs.working import open_pack, write_return
-from gcm_studio.ui.panels.class_list import ClassList
-from gcm_studio.ui.panels.packs_panel import PacksPanel
-from tests.landmark_studies import line, mark, shapes
+from gcm_studio.project.team.packs.making import make_packs
+from gcm_studio.project.team.packs.working import open_pack, write_return
+from gcm_studio.ui.boxes.class_list import ClassList
+from gcm_studio.ui.team.packs.packs_panel import PacksPanel
+from tests.support.landmark_studies import line, mark, shapes
 from tests.ui.dropping import drop
 
 

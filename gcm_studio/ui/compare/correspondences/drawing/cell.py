@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.aligned_runs import Trace
+from gcm_studio.project.correspondences.aligned_runs import Trace
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.compare import strokes
-from gcm_studio.ui.compare.comparison import ShownRun
-from gcm_studio.ui.compare.picture import painted
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.compare.correspondences.comparison import ShownRun
+from gcm_studio.ui.compare.correspondences.drawing import strokes
+from gcm_studio.ui.compare.correspondences.drawing.cached_widget import painted
+from gcm_studio.ui.core.theme import colours
 
 CAPTION = 22  # pixels under the shape
 

@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import pen
-from gcm_studio.ui.compare.picture import Picture
-from gcm_studio.ui.compare.strokes import CENTRE, LEFT, RIGHT, ramp, write
-from gcm_studio.ui.theme import DARK, colours
+from gcm_studio.ui.compare.correspondences.drawing.cached_widget import Picture
+from gcm_studio.ui.compare.correspondences.drawing.strokes import CENTRE, LEFT, RIGHT, ramp, write
+from gcm_studio.ui.core.theme import DARK, colours
 from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
 from gcm_studio.ui.widgets.numbers import number_style
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.pair_errors import pair_errors
-from gcm_studio.project.gcm_terms import largest_term
-from gcm_studio.ui.compare.comparison import LANES, ShownRun
-from gcm_studio.ui.compare.error_map import ErrorMap, Matrix, Place
+from gcm_studio.metrics.gcm.pair_errors import pair_errors
+from gcm_studio.project.gcm.terms import largest_term
+from gcm_studio.ui.compare.correspondences.comparison import LANES, ShownRun
+from gcm_studio.ui.compare.correspondences.drawing.error_map import ErrorMap, Matrix, Place
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import row
-from gcm_studio.ui.workers import Latest
 
 _LEAST_TOP = 0.001  # of the colour scale, or a perfect run's rounding errors would look alarming
 

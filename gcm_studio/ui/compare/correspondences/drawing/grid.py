@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import draw_dot, draw_ring, pen
-from gcm_studio.ui.compare.cell import CAPTION, Cell, Stretch, make_cell
-from gcm_studio.ui.compare.comparison import ShownRun
-from gcm_studio.ui.compare.picture import nearest, pixel_of
-from gcm_studio.ui.compare.strokes import write
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.compare.correspondences.comparison import ShownRun
+from gcm_studio.ui.compare.correspondences.drawing.cached_widget import nearest, pixel_of
+from gcm_studio.ui.compare.correspondences.drawing.cell import CAPTION, Cell, Stretch, make_cell
+from gcm_studio.ui.compare.correspondences.drawing.strokes import write
+from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
 
 _GAP, _HEADING = 8, 26

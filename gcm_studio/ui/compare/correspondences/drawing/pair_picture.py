@@ -9,10 +9,10 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_polyline
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.compare import strokes
-from gcm_studio.ui.compare.comparison import ShownRun
-from gcm_studio.ui.compare.picture import Picture, nearest, pixel_of
-from gcm_studio.ui.theme import colours
+from gcm_studio.ui.compare.correspondences.comparison import ShownRun
+from gcm_studio.ui.compare.correspondences.drawing import strokes
+from gcm_studio.ui.compare.correspondences.drawing.cached_widget import Picture, nearest, pixel_of
+from gcm_studio.ui.core.theme import colours
 
 _TITLE = strokes.CARD_TITLE
 _OTHER_ERRORS = "#e6a23c"

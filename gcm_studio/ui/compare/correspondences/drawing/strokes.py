@@ -8,10 +8,10 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from gcm_studio.geometry.arrays import Floats, Ints
-from gcm_studio.project.aligned_runs import AlignedRun
+from gcm_studio.project.correspondences.aligned_runs import AlignedRun
 from gcm_studio.ui.canvas.drawing import draw_dot, draw_polyline, pen, polygon
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.theme import colours, translucent
+from gcm_studio.ui.core.theme import colours, translucent
 
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 CENTRE = Qt.AlignmentFlag.AlignHCenter

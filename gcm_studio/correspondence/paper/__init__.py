@@ -1,0 +1,1 @@
+"""The paper's methods (Euclidean, MDL and AIAS) and their optimiser."""

@@ -1,0 +1,1 @@
+"""Proposes landmarks on unmarked curves from a few marked ones, the seeds."""

@@ -1,1 +1,0 @@
-"""Finds landmarks on unmarked curves from a few marked ones, the seeds."""

@@ -1,0 +1,1 @@
+"""Image files: their pixels, sizes and names."""

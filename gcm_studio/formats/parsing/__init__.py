@@ -1,0 +1,1 @@
+"""Numbers, delimited text, JSON and XML, with errors that name the place."""

@@ -1,0 +1,1 @@
+"""Files of landmarks and curves: TPS, NTS, MorphoJ, StereoMorph, ImageJ and others."""

@@ -1,0 +1,1 @@
+"""The consensus and the agreement of several annotators' boxes."""

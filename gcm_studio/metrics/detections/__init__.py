@@ -1,0 +1,1 @@
+"""Average precision, and a detector's errors by kind."""

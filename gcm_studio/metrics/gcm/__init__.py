@@ -1,0 +1,1 @@
+"""gcm, and the older measures of a correspondence's quality."""

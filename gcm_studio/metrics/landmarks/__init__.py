@@ -1,0 +1,1 @@
+"""The consensus of several annotators' landmarks, and their observer error."""

@@ -1,0 +1,1 @@
+"""Inter-observer and intra-observer error, for landmarks and for boxes."""

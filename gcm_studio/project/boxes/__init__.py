@@ -1,0 +1,1 @@
+"""Drawing boxes: their classes, their edits and their ground truth."""

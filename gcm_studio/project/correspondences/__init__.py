@@ -1,0 +1,1 @@
+"""Running correspondence methods on a study, and preparing their runs for display."""

@@ -1,0 +1,1 @@
+"""A detector's run against the ground truth: its matches and its mAP."""

@@ -1,0 +1,1 @@
+"""The gcm scores of a study's correspondences, and the human baseline."""

@@ -1,0 +1,1 @@
+"""Items' images: their paths, their scales, and relinking those that moved."""

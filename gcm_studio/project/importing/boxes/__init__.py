@@ -1,0 +1,1 @@
+"""Importing true boxes and detections."""

@@ -1,0 +1,1 @@
+"""Importing image files, and finding those that other files name."""

@@ -1,0 +1,1 @@
+"""Importing landmarks, curves and correspondences."""

@@ -1,0 +1,1 @@
+"""Marking landmarks: the protocol, the marks and their ground truth."""

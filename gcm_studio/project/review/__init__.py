@@ -1,0 +1,1 @@
+"""Reviewing annotators' marks: corrections, conflicts and outliers."""

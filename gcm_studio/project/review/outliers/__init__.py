@@ -1,0 +1,1 @@
+"""Finds the outliers and disagreements that a reviewer should look at."""

@@ -1,1 +1,0 @@
-"""Observer error: how well the annotators agree, on landmarks and on boxes."""

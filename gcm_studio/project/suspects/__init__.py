@@ -1,1 +1,0 @@
-"""The queue of marks that a reviewer should look at."""

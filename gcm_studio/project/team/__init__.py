@@ -1,0 +1,1 @@
+"""The annotators, their assignments and their progress."""

@@ -1,0 +1,1 @@
+"""Edits and runs as HDF5 tables, and the validation of each file that is read."""

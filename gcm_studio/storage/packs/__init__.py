@@ -1,0 +1,1 @@
+"""Pack files, returned files, and the project that an opened pack becomes."""

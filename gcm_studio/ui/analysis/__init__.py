@@ -1,0 +1,1 @@
+"""The Analyse tab: observer error and the report."""

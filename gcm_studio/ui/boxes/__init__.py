@@ -1,0 +1,1 @@
+"""The Mark tab for boxes, and what every view of boxes shares."""

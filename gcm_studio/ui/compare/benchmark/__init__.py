@@ -1,0 +1,1 @@
+"""The Benchmark dialog, which ranks correspondence methods."""

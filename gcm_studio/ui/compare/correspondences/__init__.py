@@ -1,0 +1,1 @@
+"""Running correspondence methods, and the pages that compare their runs."""

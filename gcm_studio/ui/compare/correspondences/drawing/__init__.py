@@ -1,0 +1,1 @@
+"""How corresponding shapes and their errors are drawn."""

@@ -1,0 +1,1 @@
+"""A detector's live mAP, and the detections behind it."""

@@ -1,0 +1,1 @@
+"""What every feature of the window shares: the workspace, commands, theme and workers."""

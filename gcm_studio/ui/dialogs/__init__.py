@@ -1,1 +1,0 @@
-"""Dialogs. They ask; the project does."""

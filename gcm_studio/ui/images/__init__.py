@@ -1,0 +1,1 @@
+"""Items' images: loading, thumbnails, contrast, scale and relinking."""

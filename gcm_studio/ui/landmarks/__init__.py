@@ -1,0 +1,1 @@
+"""The Mark tab for landmarks, and editing the protocol."""

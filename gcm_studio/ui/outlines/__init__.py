@@ -1,0 +1,1 @@
+"""The Outline tab: making and editing curves."""

@@ -1,0 +1,1 @@
+"""The Propose tab: choosing seeds, and reviewing what is proposed from them."""

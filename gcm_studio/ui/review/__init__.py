@@ -1,0 +1,1 @@
+"""The Review tab: outliers, disagreements and corrections."""

@@ -1,0 +1,1 @@
+"""Reviewing every annotator's boxes beside their consensus."""

@@ -1,0 +1,1 @@
+"""Reviewing every annotator's landmarks beside their consensus."""

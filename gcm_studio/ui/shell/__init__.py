@@ -1,0 +1,1 @@
+"""The main window, and the page that composes a project's views."""

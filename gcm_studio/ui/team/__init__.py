@@ -1,0 +1,1 @@
+"""The Team tab: assignments, progress and blind marking."""

@@ -1,0 +1,1 @@
+"""Making packs, opening them, and merging what comes back."""

@@ -1,0 +1,1 @@
+"""The frame of every dialog, and the dialogs that several features use."""

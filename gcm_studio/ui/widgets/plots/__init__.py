@@ -1,0 +1,1 @@
+"""Plots and tables of figures, in the window's colours."""

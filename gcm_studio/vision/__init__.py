@@ -1,0 +1,1 @@
+"""From pixels to curves, landmarks and boxes: pure functions on arrays."""
