@@ -33,11 +33,11 @@ from gcm_studio.model.records import (
     Record,
 )
 from gcm_studio.model.runs import Detections, Run
-from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.landmarks.marking import ItemMarking
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.boxes.box_view import BoxView
-from gcm_studio.ui.images.contrast import Tone
-from gcm_studio.ui.images.loader import Pictures
+from gcm_studio.ui.images.contrast import Contrast
+from gcm_studio.ui.images.loader import ImageLoader
 from gcm_studio.ui.outlines.outline_view import OutlineView
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.shell.window import MainWindow
@@ -170,7 +170,7 @@ def curve(window: MainWindow, folder: Path) -> None:
         hover(page, tally)
         for n in range(ROUNDS):
             now = page.workspace.data.curves[DEFAULT_CURVE]
-            start = Marking(page.workspace.study, item.id, YOU).points()[str(3 * n)]
+            start = ItemMarking(page.workspace.study, item.id, YOU).points()[str(3 * n)]
             if view == "outline":
                 drag(page, tally, "pull, with the loupe", np.linspace(start, start + 200, 20))
             elif view == "mark_landmarks":
@@ -194,18 +194,21 @@ def pictures(window: MainWindow, folder: Path) -> None:
     for name, kind in (("colour.jpg", "colour"), ("deep.tif", "16-bit grey")):
         page.workspace.go_to(name)
         aftermath(page)
-        for title, tone in (("", Tone()), (", with contrast set", Tone(0.1, 0.2))):
-            page.canvas.set_tone(tone)
+        for title, display_contrast in (
+            ("", Contrast()),
+            (", with contrast set", Contrast(0.1, 0.2)),
+        ):
+            page.canvas.set_contrast(display_contrast)
             aftermath(page)
             tally = Tally()
             pan_and_zoom(page, tally, 25)
             tally.report(f"24 megapixels in {kind}{title}")
-        page.canvas.set_tone(Tone())
+        page.canvas.set_contrast(Contrast())
     kept = []
     for name in names:
         page.workspace.go_to(name)
         aftermath(page)
-        kept.append(page.workspace.shared(Pictures).bytes / 1e6)
+        kept.append(page.workspace.shared(ImageLoader).bytes / 1e6)
     print(f"Through {IMAGES} images: {max(kept):.0f} MB kept, peak {peak_megabytes():.0f} MB")
 
 

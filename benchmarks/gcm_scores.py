@@ -26,7 +26,7 @@ from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve, Landmark, L
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 from gcm_studio.project.gcm.scores import GcmScorer
-from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.landmarks.marking import ItemMarking
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm, snapshot_of
 from gcm_studio.ui.shell.project_page import ProjectPage
@@ -69,7 +69,7 @@ def simulated(shapes: int, *, closed: bool) -> tuple[list[Record], list[Correspo
 
 def random_move(study: Study) -> Change:
     item, landmark = random.choice(list(study.items)), random.choice(list(study.landmarks))
-    marking = Marking(study, str(item), PEOPLE[0])
+    marking = ItemMarking(study, str(item), PEOPLE[0])
     return marking.place(str(landmark), marking.points()[landmark] + random.normal(0, 2, 2))
 
 
@@ -87,9 +87,9 @@ def by_reference(study: Study) -> Callable[[], dict[str, float]]:
         data = study.data(item)
         curve = data.curves[DEFAULT_CURVE]
         curves.append(reference["Curve"](curve.vertices, curve.closed))
-        passes = [data.marks_by(person) for person in PEOPLE]
+        repeats = [data.marks_by(person) for person in PEOPLE]
         for landmark in study.landmarks:
-            positions = np.array([marks[landmark].position for marks in passes])
+            positions = np.array([marks[landmark].position for marks in repeats])
             consensus.append(reference["mean_and_sd"](positions, curve.closed))
     truth, sd = np.transpose(consensus).reshape(2, len(curves), -1)
     shapes = reference["ShapeSet"](list(study.items), curves, list(study.landmarks), truth)

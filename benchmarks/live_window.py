@@ -13,7 +13,7 @@ from PySide6.QtCore import QEventLoop, QLoggingCategory, SignalInstance
 from PySide6.QtWidgets import QApplication
 
 from gcm_studio.locations import HOME_VARIABLE
-from gcm_studio.ui.core.memory import tend_memory
+from gcm_studio.ui.core.memory import start_collector
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.shell.window import MainWindow
@@ -35,7 +35,7 @@ def blank_window(annotator: str) -> Iterator[MainWindow]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     QLoggingCategory.setFilterRules("default.warning=false")  # of having no screen
     application, window = QApplication([]), MainWindow(blank=True)
-    collector = tend_memory()  # as in the program
+    collector = start_collector()  # as in the program
     window.preferences.set("annotator", annotator)
     window.resize(1400, 900)
     window.show()

@@ -39,11 +39,11 @@ from gcm_studio.model.records import (
 from gcm_studio.model.runs import Correspondence, Detections, Proposals
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.proposals.propagation import propagate
-from gcm_studio.project.team.members import add_people
+from gcm_studio.project.team.members import add_annotators
 from gcm_studio.ui.proposals.propose_view import ProposeView
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.shell.views import tabs_of
-from gcm_studio.ui.team.assign_dialog import GiveOutDialog
+from gcm_studio.ui.team.assign_dialog import AssignDialog
 
 FEW, MANY = 1000, 10_000
 PEOPLE = ("you", "other")
@@ -141,7 +141,7 @@ def use_list(page: ProjectPage) -> Figures:
 
 def use_tab(page: ProjectPage, title: str, view: str) -> Figures:
     """From the middle of the list."""
-    page.workspace.go_to_turn(page.workspace.turns[len(page.workspace.turns) // 2])
+    page.workspace.go_to_work_item(page.workspace.turns[len(page.workspace.turns) // 2])
     figures = {"enter": frame(partial(page.show_view, view)), "as figures arrive": aftermath(page)}
     if page.view.shows_items and page.view.steps_items:
         steps = [frame(page.handlers()["next_item"]) for _ in range(ROUNDS)]
@@ -170,11 +170,11 @@ def review_proposals(page: ProjectPage) -> Figures:
     return figures
 
 
-def give_out(page: ProjectPage) -> Figures:
+def assign_items(page: ProjectPage) -> Figures:
     """Every item to nine people, with a tenth of them twice."""
-    page.workspace.apply(add_people(page.workspace.study, "a, b, c, d, e, f, g"))
+    page.workspace.apply(add_annotators(page.workspace.study, "a, b, c, d, e, f, g"))
     aftermath(page)
-    dialog = GiveOutDialog(page.workspace, page)
+    dialog = AssignDialog(page.workspace, page)
     dialog.open()
     aftermath(page)
     figures = {"Team: give out every item to nine": max(frame(dialog.go.click), aftermath(page))}
@@ -201,7 +201,7 @@ def measure(folder: Path) -> Figures:
         for title, view in tabs_of(page.entry.task, page.workspace).items():
             figures |= use_tab(page, title, view)
         figures["memory after every tab, MB"] = peak_megabytes() - bare
-        figures |= give_out(page)
+        figures |= assign_items(page)
     return figures
 
 

@@ -71,7 +71,7 @@ def measure(page: ProjectPage) -> None:
     report(page, "Move the level", *slide)
     report(page, "Outline all", view.batch.go.click)
     page.show_view("outline")
-    view.desk.set_threshold(Threshold())
+    view.state.set_threshold(Threshold())
     report(page, "Pick", click(place(0, 0)))
     report(page, "Smooth", view.curves.smooth.click)
     view.use("trace")
@@ -85,9 +85,9 @@ def measure(page: ProjectPage) -> None:
     report(page, "Pull", *moves)
     QTest.mouseRelease(canvas, LEFT)
     view.use("pick")
-    assert view.desk.photo is not None
-    ground = float(np.median(view.desk.photo.shades.values[:200]))
-    view.desk.set_threshold(Threshold(level=ground, dark=True))
+    assert view.state.photo is not None
+    ground = float(np.median(view.state.photo.shades.values[:200]))
+    view.state.set_threshold(Threshold(level=ground, dark=True))
     report(page, "Refuse a ragged edge", click(place(0, 0)))
 
 

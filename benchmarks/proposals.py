@@ -48,15 +48,15 @@ def first_wrong(full: Study, item: str, proposals: ItemProposals) -> LandmarkMar
 
 def corrections(full: Study) -> int:
     study, count = seeded(full), 0
-    outlook, _ = propagate(study)
-    while outlook.proposals:
-        item, proposals = max(outlook.proposals.items(), key=lambda entry: entry[1].doubt)
+    proposal_set, _ = propagate(study)
+    while proposal_set.proposals:
+        item, proposals = max(proposal_set.proposals.items(), key=lambda entry: entry[1].doubt)
         while mark := first_wrong(full, item, proposals):
             study, count = with_marks(study, [mark]), count + 1
-            proposals = outlook.refit(study, item)
+            proposals = proposal_set.refit(study, item)
         accepted = accept(study, full.annotators[0], {item: proposals}).put
         study = study.with_records({record.key: record for record in accepted})
-        outlook = follow(study, outlook.run)
+        proposal_set = follow(study, proposal_set.run)
     return count
 
 
@@ -70,14 +70,14 @@ def main() -> None:
     for name, full in outline_sets().items():
         study = seeded(full)
         by_hand = len(full.items) * len(full.landmarks)
-        clicks = seed_choice.USUAL_SEEDS * len(full.landmarks) + corrections(full)
+        clicks = seed_choice.DEFAULT_SEED_COUNT * len(full.landmarks) + corrections(full)
         curves = list(curves_named(full, choose_curve(full)).values())
         automatic = cpu_seconds(partial(default_method, curves), 5)
         proposing = cpu_seconds(partial(propose_afresh, study), 5)
-        outlook, _ = propagate(study)
-        item = next(iter(outlook.proposals))
+        proposal_set, _ = propagate(study)
+        item = next(iter(proposal_set.proposals))
         corrected = with_marks(study, full.data(item).marks[2:3])
-        refit = cpu_seconds(partial(outlook.refit, corrected, item), 20)
+        refit = cpu_seconds(partial(proposal_set.refit, corrected, item), 20)
         print(
             f"{name:18} {clicks:6} {by_hand:7} {clicks / by_hand:6.1%} "
             f"{proposing / automatic:8.2f} {refit / automatic:7.3f}   ({len(curves)} shapes)"

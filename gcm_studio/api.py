@@ -19,7 +19,7 @@ from gcm_studio.project.correspondences.corresponding import (
     check_run_name,
     correspond,
     remarks_on,
-    unheeded_options,
+    unused_options,
 )
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.correspondences.user_method import OwnFunction, own_method
@@ -122,7 +122,7 @@ class Project:
         request = Request(chosen, name, curve, options, annotator, start_from)
         with OpenProject.open(self.folder) as project:
             made = correspond(project.study, request)
-            _warn([*project.warnings, *unheeded_options(request), *remarks_on(project.study, made)])
+            _warn([*project.warnings, *unused_options(request), *remarks_on(project.study, made)])
             project.add_run(made)
         return made.name
 
@@ -138,10 +138,12 @@ class Project:
         with OpenProject.open(self.folder) as project:
             study = project.study
             chosen = None if seeds is None else items_named(study, list(seeds))
-            outlook, runs = propagation.propagate(study, chosen, method)
-            _warn([*project.warnings, *propagation.remarks_on(study, outlook)])
+            proposal_set, runs = propagation.propagate(study, chosen, method)
+            _warn([*project.warnings, *propagation.remarks_on(study, proposal_set)])
             project.add_import((), runs)
-        errors = zip(landmark_names(study).values(), outlook.run.expected.tolist(), strict=True)
+        errors = zip(
+            landmark_names(study).values(), proposal_set.run.expected.tolist(), strict=True
+        )
         return {name: error if error >= 0 else None for name, error in errors}
 
     def gcm(

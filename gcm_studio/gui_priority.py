@@ -15,37 +15,37 @@ T = TypeVar("T")
 _LONGEST = 0.25  # seconds; a step that opens a dialog must not stop all work
 
 
-class _Road:
+class _State:
     def __init__(self) -> None:
         self.clear = threading.Event()
         self.clear.set()
         self.until = 0.0
 
 
-_ROAD = _Road()
+_STATE = _State()
 
 
 @contextmanager
-def right_of_way() -> Iterator[None]:
+def gui_priority() -> Iterator[None]:
     """For the main thread alone."""
-    if not _ROAD.clear.is_set():
+    if not _STATE.clear.is_set():
         yield
         return
-    _ROAD.until = time.monotonic() + _LONGEST
-    _ROAD.clear.clear()
+    _STATE.until = time.monotonic() + _LONGEST
+    _STATE.clear.clear()
     try:
         yield
     finally:
-        _ROAD.clear.set()
+        _STATE.clear.set()
 
 
-def give_way() -> None:
+def yield_to_gui() -> None:
     """Long loops call this at each turn."""
-    if not _ROAD.clear.is_set() and threading.current_thread() is not threading.main_thread():
-        _ROAD.clear.wait(_ROAD.until - time.monotonic())
+    if not _STATE.clear.is_set() and threading.current_thread() is not threading.main_thread():
+        _STATE.clear.wait(_STATE.until - time.monotonic())
 
 
-def giving_way(things: Iterable[T]) -> Iterator[T]:
+def yielding_to_gui(things: Iterable[T]) -> Iterator[T]:
     for thing in things:
-        give_way()
+        yield_to_gui()
         yield thing

@@ -1,39 +1,55 @@
-"""Lets a window stop an import that it no longer wants, from within the import's long loops."""
+"""Progress and cancelling, for work that runs off the window's thread.
 
-from collections.abc import Iterable, Iterator
+Long work reports to a `Progress`. There is one way to cancel it: run it inside `cancelled_by`, and
+set the event. The work then raises `CancelledError` from its next `check_cancelled`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
 from typing import TypeVar
 
+from gcm_studio.gui_priority import yield_to_gui
+
 T = TypeVar("T")
 
-_stop: ContextVar[Event | None] = ContextVar("stop", default=None)
+Progress = Callable[[float], None]
+"""Takes the share of the work that is done, from 0 to 1. It may raise `CancelledError`."""
+
+_cancel: ContextVar[Event | None] = ContextVar("cancel", default=None)
+
+
+def no_progress(_share: float) -> None:
+    """The `Progress` of work with no bar. It yields to the window, and can be cancelled."""
+    yield_to_gui()
+    check_cancelled()
 
 
 @contextmanager
-def stopped_by(stop: Event) -> Iterator[None]:
-    """Once `stop` is set, an import on this thread raises CancelledError."""
-    token = _stop.set(stop)
+def cancelled_by(event: Event) -> Iterator[None]:
+    """Once `event` is set, `check_cancelled` raises on this thread."""
+    token = _cancel.set(event)
     try:
         yield
     finally:
-        _stop.reset(token)
+        _cancel.reset(token)
 
 
-def stop_if_asked() -> None:
-    if (stop := _stop.get()) and stop.is_set():
+def check_cancelled() -> None:
+    if (event := _cancel.get()) and event.is_set():
         raise CancelledError
 
 
-def stoppable(values: Iterable[T]) -> Iterable[T]:
-    stop = _stop.get()
-    return values if stop is None else _until(stop, values)
+def cancellable(values: Iterable[T]) -> Iterable[T]:
+    """The same values, with a `check_cancelled` before each."""
+    event = _cancel.get()
+    return values if event is None else _until(event, values)
 
 
-def _until(stop: Event, values: Iterable[T]) -> Iterator[T]:
+def _until(event: Event, values: Iterable[T]) -> Iterator[T]:
     for value in values:
-        if stop.is_set():
+        if event.is_set():
             raise CancelledError
         yield value

@@ -22,13 +22,13 @@ from gcm_studio.model.settings import setting
 from gcm_studio.project.importing import import_into
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.samples.catalogue import find_sample, sample_project
-from gcm_studio.project.team.assigning import Deal, give_out
+from gcm_studio.project.team.assigning import AssignmentPlan, assign_items
 from gcm_studio.project.team.assignments import team_of
-from gcm_studio.project.team.members import add_people
+from gcm_studio.project.team.members import add_annotators
 from gcm_studio.ui.compare.correspondences.compare_view import CompareCorrespondences
 from gcm_studio.ui.compare.correspondences.grid_page import ShapesPage
 from gcm_studio.ui.compare.detections.compare_view import CompareDetections
-from gcm_studio.ui.core.memory import tend_memory
+from gcm_studio.ui.core.memory import start_collector
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.importing.import_dialog import ImportDialog
 from gcm_studio.ui.outlines.outline_view import OutlineView
@@ -118,9 +118,9 @@ def review(window: MainWindow) -> None:
 def team(window: MainWindow) -> None:
     """The sample's simulated annotators, with repeats still to do, and two who have just joined."""
     workspace = show(window, "sharks", "team").workspace
-    workspace.apply(add_people(workspace.study, "new 1, new 2"))
-    deal = Deal(team_of(workspace.study), list(workspace.study.items), repeat_share=0.2)
-    workspace.apply(give_out(workspace.study, deal))
+    workspace.apply(add_annotators(workspace.study, "new 1, new 2"))
+    plan = AssignmentPlan(team_of(workspace.study), list(workspace.study.items), repeat_share=0.2)
+    workspace.apply(assign_items(workspace.study, plan))
     workspace.apply(Change("start blind marking", (setting("blind", True),)))
 
 
@@ -179,7 +179,7 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
 def main() -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     app = QApplication([])
-    collector = tend_memory()
+    collector = start_collector()
     collector.timer.setParent(app)
     FOLDER.mkdir(exist_ok=True)
     for name in sys.argv[1:] or SCENES:

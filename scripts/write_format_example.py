@@ -17,7 +17,7 @@ from PIL import Image
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import LandmarkMark, PersonalRecord, Record
+from gcm_studio.model.records import AnnotatorRecord, LandmarkMark, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.packs.making import is_own, make_packs
@@ -64,7 +64,7 @@ def _write_project(folder: Path, records: list[Record], runs: list[Run], outvote
         here.undo()
 
 
-def _write_parcels(folder: Path, returned: list[PersonalRecord], scratch: Path) -> None:
+def _write_parcels(folder: Path, returned: list[AnnotatorRecord], scratch: Path) -> None:
     with OpenProject.open(folder) as lead:
         (pack,) = make_packs(lead.store, lead.study, [SENDER], scratch).files
     shutil.copy(pack, EXAMPLE / "work.gcmpack")

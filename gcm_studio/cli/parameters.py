@@ -11,7 +11,7 @@ CurveName = Annotated[str | None, typer.Option(help="The curve, if items have se
 DetectionsName = Annotated[
     str | None, typer.Option(help="The detections, if there are several runs.")
 ]
-ProtocolName = Annotated[str, typer.Option(help="The rules of mAP: voc07, voc12 or coco.")]
+MetricName = Annotated[str, typer.Option(help="The rules of mAP: voc07, voc12 or coco.")]
 MapIou = Annotated[
     float | None,
     typer.Option(help="The IoU that a match needs. Default: 0.5, or 0.50:0.95 under coco."),

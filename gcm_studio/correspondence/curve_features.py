@@ -15,12 +15,12 @@ from gcm_studio.geometry.procrustes import Complexes, as_complex
 Singles = NDArray[np.float32]
 
 SCALES = (0.004, 0.01, 0.025, 0.06)  # the chords that measure direction, as fractions of length
-PLACE_CUES = 2  # the first cues are x and y
+POSITION_FEATURES = 2  # the first cues are x and y
 _PLACE_WEIGHT, _TANGENT_WEIGHT, _BEND_WEIGHT = 3.0, 1.0, 6.0
 
 
 @dataclass(frozen=True, eq=False)
-class Outlines:
+class ResampledCurves:
     """n curves at equal steps of length from their aligned starts, mirror images turned back.
 
     Each array has steps + 1 samples a curve; on a closed curve the last repeats the first.
@@ -32,7 +32,7 @@ class Outlines:
     closed: bool
 
     @classmethod
-    def of(cls, curves: Sequence[Curve], alignment: Alignment, steps: int) -> "Outlines":
+    def of(cls, curves: Sequence[Curve], alignment: Alignment, steps: int) -> "ResampledCurves":
         closed = curves[0].closed
         positions = alignment.positions(np.linspace(0.0, 1.0, steps + 1), closed)
         points = as_complex(np.array([c.at(p) for c, p in zip(curves, positions, strict=True)]))
@@ -54,14 +54,16 @@ class Outlines:
     def steps(self) -> int:
         return int(self.points.shape[1]) - 1
 
-    def part(self, rows: slice | NDArray[np.int64]) -> "Outlines":
-        return Outlines(self.points[rows], self.tangents[rows], self.bends[rows], self.closed)
+    def part(self, rows: slice | NDArray[np.int64]) -> "ResampledCurves":
+        return ResampledCurves(
+            self.points[rows], self.tangents[rows], self.bends[rows], self.closed
+        )
 
     def points_at(self, along: Floats) -> Complexes:
         """The points (n, m) at fractions of length (n, m)."""
         return between(self.points[:, None], along, self.closed)[:, 0]
 
-    def cues(self, along: Floats, target: Complexes) -> Singles:
+    def features(self, along: Floats, target: Complexes) -> Singles:
         """Weighted cues (n, cues, samples), of each curve laid over a target (m).
 
         The points at `along` (n, m) are the ones that are fitted, and the target has RMS size 1.

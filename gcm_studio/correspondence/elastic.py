@@ -4,8 +4,8 @@ import numpy as np
 
 from gcm_studio.correspondence import soft_match
 from gcm_studio.correspondence.curve_features import (
-    PLACE_CUES,
-    Outlines,
+    POSITION_FEATURES,
+    ResampledCurves,
     Singles,
     between,
     towards_mean,
@@ -22,21 +22,21 @@ _SETTLED = 0.0005  # of the length: the mean move of a point below which the wor
 def elastic(problem: Problem) -> Floats:
     closed, alignment = problem.closed, problem.alignment
     t = np.linspace(0.0, 1.0, ROWS, endpoint=not closed)
-    outlines = Outlines.of(problem.curves, alignment, soft_match.FINE * cells_of(closed))
+    outlines = ResampledCurves.of(problem.curves, alignment, soft_match.FINE * cells_of(closed))
     along = np.tile(t, (len(problem.curves), 1))
     batches = [slice(first, first + BATCH) for first in range(0, len(along), BATCH)]
     mean = towards_mean(outlines.points_at(along))
     share = 0.0
     for iteration in range(problem.options.iterations):
         mean = towards_mean(outlines.points_at(along), mean)
-        cues = [outlines.part(batch).cues(along[batch], mean) for batch in batches]
-        matched = [between(own, along[b], closed) for own, b in zip(cues, batches, strict=True)]
+        features = [outlines.part(batch).features(along[batch], mean) for batch in batches]
+        matched = [between(own, along[b], closed) for own, b in zip(features, batches, strict=True)]
         every = np.concatenate(matched)
         template = every.mean(axis=0)
         if iteration == 0:
-            cues, template = _first_look(cues, every)
+            features, template = _first_look(features, every)
         matches = []
-        for own, batch in zip(cues, batches, strict=True):
+        for own, batch in zip(features, batches, strict=True):
             fit = soft_match.likelihoods(own, template, closed)
             held = np.flatnonzero(alignment.start_fixed[batch])
             soft_match.pin(fit, np.zeros_like(held), held, np.zeros(len(held)))
@@ -52,16 +52,16 @@ def elastic(problem: Problem) -> Floats:
     return positions
 
 
-def _first_look(cues: list[Singles], matched: Singles) -> tuple[list[Singles], Singles]:
+def _first_look(features: list[Singles], matched: Singles) -> tuple[list[Singles], Singles]:
     """The first match is to the most typical curve, by its turns alone.
 
     A feature that slides, such as a bump, is a blur in the first mean, and lies elsewhere on each
     curve. Matching to that mean would split the set by where the feature is.
     """
-    places = matched[:, :PLACE_CUES]
+    places = matched[:, :POSITION_FEATURES]
     typical = ((places - places.mean(axis=0)) ** 2).sum(axis=(1, 2)).argmin()
-    turns = [own[:, PLACE_CUES:] * _FIRST_WEIGHT for own in cues]
-    return turns, matched[typical, PLACE_CUES:] * _FIRST_WEIGHT
+    turns = [own[:, POSITION_FEATURES:] * _FIRST_WEIGHT for own in features]
+    return turns, matched[typical, POSITION_FEATURES:] * _FIRST_WEIGHT
 
 
 def cells_of(closed: bool) -> int:

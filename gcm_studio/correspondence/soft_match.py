@@ -28,15 +28,15 @@ def offsets(cells: int) -> Floats:
     return np.arange(-reach, reach + 1) / (cells * FINE)
 
 
-def likelihoods(cues: Singles, template: Floats, closed: bool) -> Singles:
+def likelihoods(features: Singles, template: Floats, closed: bool) -> Singles:
     """How well each state fits each row (rows, n, states), from cues (n, cues, samples).
 
     The template is (cues, rows), or (n, cues, rows) for one each. The ends of open curves match.
     """
-    steps = cues.shape[-1] - 1
+    steps = features.shape[-1] - 1
     reach = len(offsets(steps // FINE)) // 2
     index = np.arange(-reach, steps + reach + 1)
-    padded = cues[:, :, index % steps if closed else np.clip(index, 0, steps)]
+    padded = features[:, :, index % steps if closed else np.clip(index, 0, steps)]
     squares = (padded**2).sum(axis=1, keepdims=True)
     padded = np.ascontiguousarray(np.concatenate([padded, squares], axis=1))
     rows = template.shape[-1]

@@ -119,7 +119,7 @@ class PointsEntry:
 
 
 @dataclass(frozen=True)
-class Pass:
+class AnnotatorRepeat:
     """One person's look at the images. The annotator is empty where the file names nobody."""
 
     annotator: str = ""
@@ -139,8 +139,10 @@ class BoxTable:
     difficult: Bools | None = None
     crowd: Bools | None = None
     area: Floats | None = None  # NaN where there is none
-    passes: Sequence[Pass] | None = None  # (n)
-    finished: Sequence[tuple[int, Pass]] = ()  # who saw which image, even if they drew nothing
+    repeats: Sequence[AnnotatorRepeat] | None = None  # (n)
+    finished: Sequence[
+        tuple[int, AnnotatorRepeat]
+    ] = ()  # who saw which image, even if they drew nothing
     statistics: Mapping[str, Floats | Ints] = field(default_factory=dict)  # of a consensus
     joins_by_id: bool = False  # its source ids are those of another file: the truth's
     in_fractions: bool = False  # its corners are as yet fractions of the image, not pixels
@@ -148,8 +150,8 @@ class BoxTable:
     def __len__(self) -> int:
         return len(self.corners)
 
-    def pass_of(self, row: int) -> Pass:
-        return Pass() if self.passes is None else self.passes[row]
+    def repeat_of(self, row: int) -> AnnotatorRepeat:
+        return AnnotatorRepeat() if self.repeats is None else self.repeats[row]
 
     def without_images(self, names: Container[str]) -> "BoxTable":
         stays = np.array([image.name not in names for image in self.images], dtype=bool)
@@ -162,7 +164,7 @@ class BoxTable:
             image_index=places[self.image_index[rows]],
             class_index=self.class_index[rows],
             corners=self.corners[rows],
-            passes=self.passes and [self.passes[row] for row in rows.tolist()],
+            repeats=self.repeats and [self.repeats[row] for row in rows.tolist()],
             finished=[(int(places[image]), by) for image, by in self.finished if stays[image]],
             **columns,
         )

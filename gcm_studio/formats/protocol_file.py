@@ -42,11 +42,11 @@ class SavedGuide(Struct):
     image: bytes = b""
 
 
-class _Versioned(Struct):
+class _ProtocolVersion(Struct):
     gcm_studio_protocol: int
 
 
-class SavedProtocol(_Versioned):
+class SavedProtocol(_ProtocolVersion):
     landmarks: list[SavedLandmark] = []
     classes: list[_Name] = []
     guide: SavedGuide | None = None
@@ -59,7 +59,7 @@ def encode_protocol(protocol: SavedProtocol) -> bytes:
 def read_protocol(path: Path) -> SavedProtocol:
     """Raises InputError."""
     source, title = Source(path), "as a GCM Studio protocol"
-    if decode_json(source, _Versioned, title).gcm_studio_protocol > VERSION:
+    if decode_json(source, _ProtocolVersion, title).gcm_studio_protocol > VERSION:
         raise source.error("it was saved by a newer GCM Studio")
     protocol = decode_json(source, SavedProtocol, title)
     _check_limits(protocol, path)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
-from gcm_studio.tasks import stop_if_asked
+from gcm_studio.tasks import check_cancelled
 
 CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
 """What a spreadsheet on this machine saves in, when it is not told to use Unicode."""
@@ -40,7 +40,7 @@ class Source:
 
     def read_bytes(self) -> bytes:
         """Raises InputError if the file is too large or unreadable."""
-        stop_if_asked()
+        check_cancelled()
         limit = limits.JSON_SIZE if self.suffix == ".json" else limits.FILE_SIZE
         try:
             limit.check(self.path.stat().st_size / limits.MEGABYTE, self.path)

@@ -8,20 +8,20 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.boxes import Corners, areas, between
 
 
-class Grip(NamedTuple):
+class BoxHandle(NamedTuple):
     """Which edges follow the pointer: -1 the low one, 1 the high one, 0 neither."""
 
     x: int
     y: int
 
 
-WHOLE = Grip(0, 0)
+WHOLE = BoxHandle(0, 0)
 
 
-def grip_at(box: Corners, x: float, y: float, reach: float) -> Grip | None:
+def handle_at(box: Corners, x: float, y: float, reach: float) -> BoxHandle | None:
     """The corner or edge within reach, `WHOLE` elsewhere inside, and None outside.
 
-    >>> grip_at((0, 0, 90, 90), 89, 40, reach=5)
+    >>> handle_at((0, 0, 90, 90), 89, 40, reach=5)
     Grip(x=1, y=0)
     """
     xmin, ymin, xmax, ymax = box
@@ -32,7 +32,7 @@ def grip_at(box: Corners, x: float, y: float, reach: float) -> Grip | None:
         inward = min(reach, (high - low) / 4)  # a small box keeps a middle to move it by
         return -1 if at <= low + inward else int(at >= high - inward)
 
-    return Grip(side(xmin, xmax, x), side(ymin, ymax, y))
+    return BoxHandle(side(xmin, xmax, x), side(ymin, ymax, y))
 
 
 def box_at(boxes: Floats, x: float, y: float, reach: float) -> int | None:
@@ -47,15 +47,17 @@ def box_at(boxes: Floats, x: float, y: float, reach: float) -> int | None:
     return int(near[areas(boxes[near]).argmin()])
 
 
-def dragged(box: Corners, grip: Grip, dx: float, dy: float, within: Corners | None) -> Corners:
+def dragged(
+    box: Corners, handle: BoxHandle, dx: float, dy: float, within: Corners | None
+) -> Corners:
     """The box after a drag, which takes no edge further outside `within` than it was.
 
     >>> dragged((10, 10, 20, 20), WHOLE, -15, 5, within=(0, 0, 100, 100))
     (0, 15, 10, 25)
     """
     edges = list(box)
-    for axis, (side, step) in enumerate(zip(grip, (dx, dy), strict=True)):
-        moving = [axis, axis + 2] if grip == WHOLE else {-1: [axis], 0: [], 1: [axis + 2]}[side]
+    for axis, (side, step) in enumerate(zip(handle, (dx, dy), strict=True)):
+        moving = [axis, axis + 2] if handle == WHOLE else {-1: [axis], 0: [], 1: [axis + 2]}[side]
         if moving and within:
             step = max(step, min(within[axis] - box[moving[0]], 0))
             step = min(step, max(within[axis + 2] - box[moving[-1]], 0))

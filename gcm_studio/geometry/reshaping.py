@@ -98,7 +98,7 @@ def joined(first: Curve, second: Curve) -> Curve:
     return _through(np.vstack([before, first.vertices]), closed=False)
 
 
-def mended(curve: Curve, patch: Floats) -> Curve:
+def patched(curve: Curve, patch: Floats) -> Curve:
     """With `patch` (n, 2) in place of the stretch between its ends. The direction is kept.
 
     Of a closed curve's two stretches, the one that lies nearer to the patch goes.

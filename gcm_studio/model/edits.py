@@ -36,7 +36,7 @@ def _precedence(edit: Edit) -> tuple[bool, float, int]:
     return (not edit.deleted, edit.time, edit.id)
 
 
-class Ledger:
+class EditLog:
     """All edits seen so far, reduced to the unreplaced ones of each record."""
 
     def __init__(self) -> None:
@@ -44,8 +44,8 @@ class Ledger:
         self._replaced: set[tuple[Key, int]] = set()
         self._contested: set[Key] = set()
 
-    def copy(self) -> "Ledger":
-        twin = Ledger()
+    def copy(self) -> "EditLog":
+        twin = EditLog()
         twin._heads, twin._replaced = self._heads.copy(), self._replaced.copy()
         twin._contested = self._contested.copy()
         return twin

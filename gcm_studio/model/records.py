@@ -17,7 +17,7 @@ Key = tuple[str | int, ...]
 Origin = Literal["clicked", "imported", "proposal"]
 """How a mark was made. A proposal that was moved before it was accepted counts as clicked."""
 
-RulingAction = Literal["keep", "exclude", "swap", "override"]
+CorrectionAction = Literal["keep", "exclude", "swap", "override"]
 
 DEFAULT_CURVE = "outline"
 DEFAULT_CLASS = "object"
@@ -166,13 +166,13 @@ class Assignment(ItemRecord, frozen=True, gc=False):
         return (self.kind, self.item, self.annotator, self.repeat)
 
 
-class PersonalRecord(ItemRecord, frozen=True, gc=False):
+class AnnotatorRecord(ItemRecord, frozen=True, gc=False):
     """A record that only its annotator may replace."""
 
     annotator: str
 
 
-class LandmarkMark(PersonalRecord, frozen=True, gc=False):
+class LandmarkMark(AnnotatorRecord, frozen=True, gc=False):
     """Where one person put one landmark. With no x and y, they found it absent."""
 
     kind = "landmark_mark"
@@ -201,7 +201,7 @@ class LandmarkMark(PersonalRecord, frozen=True, gc=False):
         return float(curve.project(self.point))
 
 
-class Box(PersonalRecord, frozen=True, gc=False):
+class Box(AnnotatorRecord, frozen=True, gc=False):
     """One person's box, in continuous pixels."""
 
     kind = "box"
@@ -223,7 +223,7 @@ class Box(PersonalRecord, frozen=True, gc=False):
         return (self.kind, self.item, self.annotator, self.id)
 
 
-class Finished(PersonalRecord, frozen=True, gc=False):
+class Finished(AnnotatorRecord, frozen=True, gc=False):
     """This person has drawn every box on this item, even if that is none."""
 
     kind = "finished"
@@ -234,7 +234,7 @@ class Finished(PersonalRecord, frozen=True, gc=False):
         return (self.kind, self.item, self.annotator, self.repeat)
 
 
-class BoxRuling(ItemRecord, frozen=True, gc=False):
+class BoxCorrection(ItemRecord, frozen=True, gc=False):
     """A reviewer's correction: it sets boxes aside and, if it has a label, gives a true box."""
 
     kind = "box_ruling"
@@ -270,12 +270,12 @@ class DismissedCase(ItemRecord, frozen=True, gc=False):
         return (self.kind, self.item, self.run, self.case)
 
 
-class LandmarkRuling(ItemRecord, frozen=True, gc=False):
+class LandmarkCorrection(ItemRecord, frozen=True, gc=False):
     """A reviewer's decision on one mark or, as an override, on a landmark's true place."""
 
     kind = "landmark_ruling"
     landmark: str
-    action: RulingAction
+    action: CorrectionAction
     reviewer: str
     annotator: str = ""  # whose mark it is about; nobody's for an override
     repeat: int = 1
@@ -306,7 +306,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     LandmarkMark,
     Box,
     Finished,
-    BoxRuling,
+    BoxCorrection,
     DismissedCase,
-    LandmarkRuling,
+    LandmarkCorrection,
 )

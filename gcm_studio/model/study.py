@@ -16,20 +16,20 @@ from gcm_studio.model.edits import Conflict
 from gcm_studio.model.records import (
     RECORD_TYPES,
     Annotator,
+    AnnotatorRecord,
     Assignment,
     Box,
     BoxClass,
-    BoxRuling,
+    BoxCorrection,
     Finished,
     Item,
     ItemCurve,
     ItemRecord,
     Key,
     Landmark,
+    LandmarkCorrection,
     LandmarkMark,
-    LandmarkRuling,
     Orientation,
-    PersonalRecord,
     Record,
     RemovedRun,
     Setting,
@@ -84,12 +84,16 @@ class ItemData(_Records):
         return sorted(self.all(Finished), key=lambda done: (done.annotator, done.repeat))
 
     @cached_property
-    def box_rulings(self) -> list[BoxRuling]:
-        return sorted(self.all(BoxRuling), key=lambda ruling: (ruling.order, ruling.id))
+    def box_corrections(self) -> list[BoxCorrection]:
+        return sorted(
+            self.all(BoxCorrection), key=lambda correction: (correction.order, correction.id)
+        )
 
     @cached_property
-    def landmark_rulings(self) -> list[LandmarkRuling]:
-        return sorted(self.all(LandmarkRuling), key=lambda r: (r.annotator, r.landmark, r.repeat))
+    def landmark_corrections(self) -> list[LandmarkCorrection]:
+        return sorted(
+            self.all(LandmarkCorrection), key=lambda r: (r.annotator, r.landmark, r.repeat)
+        )
 
     @cached_property
     def assignments(self) -> dict[str, list[Assignment]]:
@@ -101,12 +105,12 @@ class ItemData(_Records):
 
     @cached_property
     def annotators(self) -> frozenset[str]:
-        return frozenset(record.annotator for record in self.all(PersonalRecord))
+        return frozenset(record.annotator for record in self.all(AnnotatorRecord))
 
     @cached_property
-    def before_box_rulings(self) -> "ItemData":
+    def before_box_corrections(self) -> "ItemData":
         """The same object every time, so that caches know it."""
-        return ItemData(self.merged({ruling.key: None for ruling in self.box_rulings}))
+        return ItemData(self.merged({correction.key: None for correction in self.box_corrections}))
 
     def after(self, updates: Mapping[Key, Record | None]) -> "ItemData":
         data = ItemData(self.merged(updates))
@@ -124,13 +128,13 @@ class Catalogue(_Records):
     """Everything that belongs to the whole project. Its dicts go by id, in the project's order."""
 
     @cached_property
-    def pictured(self) -> dict[str, Item]:
+    def items_and_guides(self) -> dict[str, Item]:
         """All that can be shown: the items, and guides that came with a protocol."""
         return {r.id: r for r in sorted(self.all(Item), key=lambda r: (r.order, r.id))}
 
     @cached_property
     def items(self) -> dict[str, Item]:
-        return {r.id: r for r in self.pictured.values() if not r.guide_only}
+        return {r.id: r for r in self.items_and_guides.values() if not r.guide_only}
 
     @cached_property
     def landmarks(self) -> dict[str, Landmark]:
@@ -178,8 +182,8 @@ class Study:
         return self.catalogue.items
 
     @property
-    def pictured(self) -> dict[str, Item]:
-        return self.catalogue.pictured
+    def items_and_guides(self) -> dict[str, Item]:
+        return self.catalogue.items_and_guides
 
     @property
     def landmarks(self) -> dict[str, Landmark]:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
-from gcm_studio.model.edits import Edit, Ledger
-from gcm_studio.model.records import Key, PersonalRecord, Record
+from gcm_studio.model.edits import Edit, EditLog
+from gcm_studio.model.records import AnnotatorRecord, Key, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
-from gcm_studio.storage.store import Arrivals, ProjectStore
+from gcm_studio.storage.store import PollResult, ProjectStore
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class OpenProject:
         self.study = Study()
         self.warnings: list[str] = []
         self.listeners: list[Callable[[], None]] = []
-        self._ledger = Ledger()
+        self._edit_log = EditLog()
         self._undo: dict[str, list[_Step]] = {}
         self._redo: dict[str, list[_Step]] = {}
         self.refresh()
@@ -65,19 +65,19 @@ class OpenProject:
         """Make a change as the present annotator. It is saved in the background."""
         self._require_own(change)
         if change.put or change.delete:
-            step = _Step(change, _opposite(self._ledger, change))
+            step = _Step(change, _opposite(self._edit_log, change))
             edits = self._save(change)
             self._remember(step)
             self._announce(edits, ())
 
     def prepare(self, make: Callable[[Study], Change]) -> PreparedChange:
         """The long part of `apply`, for another thread. It changes nothing."""
-        before, ledger = self.study, self._ledger.copy()
+        before, edit_log = self.study, self._edit_log.copy()
         change = make(before)
         self._require_own(change)
-        step, edits = _Step(change, _opposite(ledger, change)), self._edits(ledger, change)
+        step, edits = _Step(change, _opposite(edit_log, change)), self._edits(edit_log, change)
         save = self.store.prepare(self.annotator, edits)
-        after = before.with_records(ledger.add(edits))
+        after = before.with_records(edit_log.add(edits))
 
         def commit() -> bool:
             if self.study is not before:
@@ -85,7 +85,7 @@ class OpenProject:
             if edits:
                 save()
                 self._remember(step)
-                self._ledger, self.study = ledger, after
+                self._edit_log, self.study = edit_log, after
                 self._announce((), ())
             return True
 
@@ -93,20 +93,20 @@ class OpenProject:
 
     def add_import(self, records: Sequence[Record], runs: Sequence[Run] = ()) -> None:
         """Store what an import read, on behalf of the annotators it names, before returning."""
-        edits = self._import_edits(self._ledger, records)
+        edits = self._import_edits(self._edit_log, records)
         self.store.add_import(edits, runs)
         self._announce(edits, runs)
 
     def store_import(self, records: Iterable[Record], runs: Sequence[Run]) -> Callable[[], None]:
         """`add_import` for another thread. Call what it returns on the project's own."""
-        before, ledger = self.study, self._ledger.copy()
-        edits = self._import_edits(ledger, records)
+        before, edit_log = self.study, self._edit_log.copy()
+        edits = self._import_edits(edit_log, records)
         self.store.add_import(edits, runs)
-        after = before.with_records(ledger.add(edits)).with_runs(runs)
+        after = before.with_records(edit_log.add(edits)).with_runs(runs)
 
         def take_in() -> None:
             if self.study is before:
-                self._ledger, self.study = ledger, after
+                self._edit_log, self.study = edit_log, after
                 self._announce((), ())
             else:  # a colleague's edits came in meanwhile
                 self._announce(edits, runs)
@@ -121,7 +121,7 @@ class OpenProject:
         """Read what other people have saved since the last look."""
         self.take_in(self.store.poll())
 
-    def take_in(self, arrivals: Arrivals) -> None:
+    def take_in(self, arrivals: PollResult) -> None:
         """The second half of `refresh`, for callers that poll the store on another thread."""
         self.warnings[:] = [one for one in self.warnings if one not in arrivals.withdrawn]
         self.warnings.extend(arrivals.warnings)
@@ -150,7 +150,7 @@ class OpenProject:
             return None
         step = source[-1]
         # Taken from the present, so that what others have changed since can be had back too.
-        way_back = _opposite(self._ledger, step.opposite)
+        way_back = _opposite(self._edit_log, step.opposite)
         edits = self._save(step.opposite)
         source.pop()
         target.append(_Step(step.done, way_back))
@@ -160,44 +160,46 @@ class OpenProject:
     def _steps(self, history: dict[str, list[_Step]]) -> list[_Step]:
         return history.setdefault(self.annotator, [])
 
-    def _import_edits(self, ledger: Ledger, records: Iterable[Record]) -> list[Edit]:
+    def _import_edits(self, edit_log: EditLog, records: Iterable[Record]) -> list[Edit]:
         last = {record.key: record for record in records}
-        fresh = [record for key, record in last.items() if ledger.current(key) != record]
-        return [ledger.next_edit(record, self._author_of(record)) for record in fresh]
+        fresh = [record for key, record in last.items() if edit_log.current(key) != record]
+        return [edit_log.next_edit(record, self._author_of(record)) for record in fresh]
 
     def _author_of(self, record: Record) -> str:
-        return record.annotator if isinstance(record, PersonalRecord) else self.annotator
+        return record.annotator if isinstance(record, AnnotatorRecord) else self.annotator
 
     def _require_own(self, change: Change) -> None:
         for record in (*change.put, *change.delete):
-            if isinstance(record, PersonalRecord) and record.annotator != self.annotator:
+            if isinstance(record, AnnotatorRecord) and record.annotator != self.annotator:
                 raise StudioError(f"Only {record.annotator} can change their own marks.")
 
     def _remember(self, step: _Step) -> None:
         self._steps(self._undo).append(step)
         self._steps(self._redo).clear()
 
-    def _edits(self, ledger: Ledger, change: Change) -> list[Edit]:
+    def _edits(self, edit_log: EditLog, change: Change) -> list[Edit]:
         put = {record.key: record for record in change.put}
         delete = {record.key: record for record in change.delete if record.key not in put}
-        edits = [ledger.next_edit(r, self.annotator) for r in put.values()]
-        return edits + [ledger.next_edit(r, self.annotator, deleted=True) for r in delete.values()]
+        edits = [edit_log.next_edit(r, self.annotator) for r in put.values()]
+        return edits + [
+            edit_log.next_edit(r, self.annotator, deleted=True) for r in delete.values()
+        ]
 
     def _save(self, change: Change) -> list[Edit]:
-        edits = self._edits(self._ledger, change)
+        edits = self._edits(self._edit_log, change)
         self.store.append(self.annotator, edits)
         return edits
 
     def _announce(self, edits: Iterable[Edit], runs: Iterable[Run]) -> None:
-        study = self.study.with_records(self._ledger.add(edits)).with_runs(runs)
-        self.study = replace(study, conflicts=self._ledger.conflicts())
+        study = self.study.with_records(self._edit_log.add(edits)).with_runs(runs)
+        self.study = replace(study, conflicts=self._edit_log.conflicts())
         for listener in self.listeners:
             listener()
 
 
-def _opposite(ledger: Ledger, change: Change) -> Change:
+def _opposite(edit_log: EditLog, change: Change) -> Change:
     touched: dict[Key, Record] = {r.key: r for r in (*change.delete, *change.put)}
-    before = {key: ledger.current(key) for key in touched}
+    before = {key: edit_log.current(key) for key in touched}
     return replace(
         change,
         put=tuple(record for record in before.values() if record is not None),

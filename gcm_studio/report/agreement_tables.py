@@ -10,8 +10,8 @@ from gcm_studio.report.tables import (
     COUNT,
     PROBABILITY,
     SHARE,
+    ResultTable,
     Series,
-    Sheet,
     measure,
     number,
     style_for,
@@ -37,7 +37,7 @@ class Findings:
 
     basis: str
     headlines: list[Headline]
-    sheets: list[Sheet]
+    sheets: list[ResultTable]
     notes: list[str]
 
 
@@ -76,7 +76,7 @@ def landmark_findings(found: LandmarkStatistics) -> Findings:
     )
 
 
-def _landmarks(found: LandmarkStatistics) -> Sheet:
+def _landmarks(found: LandmarkStatistics) -> ResultTable:
     rows, unit = found.by_landmark, found.unit
     columns = [
         Series("Landmark", [r.landmark for r in rows]),
@@ -90,10 +90,10 @@ def _landmarks(found: LandmarkStatistics) -> Sheet:
         Series("Marks", [r.marks for r in rows], COUNT, "The marks that count, in all passes."),
     ]
     caption = "The least reliable first. SDs are along the curve, or radial for a free landmark."
-    return Sheet("landmarks", "By landmark", caption, columns, [r.worst for r in rows])
+    return ResultTable("landmarks", "By landmark", caption, columns, [r.worst for r in rows])
 
 
-def _annotators(found: LandmarkStatistics) -> Sheet:
+def _annotators(found: LandmarkStatistics) -> ResultTable:
     rows = found.by_annotator
     columns = [
         Series("Annotator", [r.annotator for r in rows]),
@@ -118,13 +118,15 @@ def _annotators(found: LandmarkStatistics) -> Sheet:
     ]
     unit = "millimetres" if found.unit == "mm" else "the coordinates' units"
     caption = f"Each person against the mean of the others, the farthest first, in {unit}."
-    return Sheet("annotators", "By annotator", caption, columns, [r.worst for r in rows])
+    return ResultTable("annotators", "By annotator", caption, columns, [r.worst for r in rows])
 
 
-def _biases(found: LandmarkStatistics) -> Sheet:
+def _biases(found: LandmarkStatistics) -> ResultTable:
     rows = found.biases
     if not rows:
-        return Sheet("biases", "Biases", "A bias needs two people on the same item and landmark.")
+        return ResultTable(
+            "biases", "Biases", "A bias needs two people on the same item and landmark."
+        )
     parts = [
         measure("Along", [r.along for r in rows], "Positive the way that arclength runs.", "+"),
         measure("x", [r.x for r in rows], "Of a free landmark, in the item's coordinates.", "+"),
@@ -138,13 +140,13 @@ def _biases(found: LandmarkStatistics) -> Sheet:
         Series("Items", [r.items for r in rows], COUNT, "How many offsets it is the mean of."),
     ]
     caption = "Each person's mean offset from the others on each landmark, the largest first."
-    return Sheet("biases", "Biases", caption, columns)
+    return ResultTable("biases", "Biases", caption, columns)
 
 
-def _anova(anova: ShapeAnova) -> Sheet:
+def _anova(anova: ShapeAnova) -> ResultTable:
     title, rows = "Procrustes ANOVA", anova.effects
     if anova.unsupported:
-        return Sheet("anova", title, f"This design cannot support it. {anova.unsupported}")
+        return ResultTable("anova", title, f"This design cannot support it. {anova.unsupported}")
     columns = [
         Series("Effect", [r.effect for r in rows]),
         Series(
@@ -167,7 +169,7 @@ def _anova(anova: ShapeAnova) -> Sheet:
     )
     if not math.isnan(anova.icc_consistency):
         caption += f" With steady biases forgiven, ICC(3,1) is {anova.icc_consistency:.3f}."
-    return Sheet("anova", title, caption, columns)
+    return ResultTable("anova", title, caption, columns)
 
 
 def box_findings(found: BoxStatistics) -> Findings:
@@ -199,13 +201,13 @@ def box_findings(found: BoxStatistics) -> Findings:
     sheets = [
         _agreements("box-pairs", "By pair", "On the images that both finished", found.pairs),
         _agreements("box-annotators", "By annotator", "Against all others", found.by_annotator),
-        Sheet(
+        ResultTable(
             "box-edges",
             "Edges",
             about_edges if edges else "No object has been drawn by two people.",
             edge_columns,
         ),
-        Sheet(
+        ResultTable(
             "box-classes",
             "Class disagreements",
             "Objects that people gave different classes." if classes else "There are none.",
@@ -220,9 +222,9 @@ def box_findings(found: BoxStatistics) -> Findings:
     return Findings(basis, headlines, sheets, found.notes)
 
 
-def _agreements(key: str, title: str, caption: str, rows: list[Agreement]) -> Sheet:
+def _agreements(key: str, title: str, caption: str, rows: list[Agreement]) -> ResultTable:
     if not rows:
-        return Sheet(key, title, "No image has been finished by two people.")
+        return ResultTable(key, title, "No image has been finished by two people.")
     columns = [
         Series("Annotator", [r.first for r in rows]),
         *([Series("With", [r.second for r in rows])] if rows[0].second else []),
@@ -234,4 +236,6 @@ def _agreements(key: str, title: str, caption: str, rows: list[Agreement]) -> Sh
         Series("Others'", [r.second_boxes for r in rows], COUNT, "The boxes compared with them."),
         Series("Images", [r.images for r in rows], COUNT, "Counted once for each pair."),
     ]
-    return Sheet(key, title, f"{caption}, the lowest F1 first.", columns, [r.worst for r in rows])
+    return ResultTable(
+        key, title, f"{caption}, the lowest F1 first.", columns, [r.worst for r in rows]
+    )

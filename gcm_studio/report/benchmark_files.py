@@ -9,8 +9,8 @@ from typing import Any
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.metrics.gcm.bootstrap import LEVEL
-from gcm_studio.project.benchmark.scoring import DRAWS, Estimate
-from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
+from gcm_studio.project.benchmark.scoring import DRAWS, BootstrapEstimate
+from gcm_studio.project.benchmark.table import BenchmarkCell, BenchmarkTable
 from gcm_studio.report import benchmark_wording as words
 from gcm_studio.report.plain_text import aligned, latex, one_line
 from gcm_studio.storage.atomic import replace_file
@@ -19,14 +19,14 @@ _LATEX_SIGNS = {"": "", words.TIED: "*", words.FROM_MARKS: r"\dagger"}
 
 
 def as_text(table: BenchmarkTable) -> str:
-    def grid(text: Callable[[Cell], str], pad: str = "") -> list[str]:
+    def grid(text: Callable[[BenchmarkCell], str], pad: str = "") -> list[str]:
         header = ["", *(table.columns[column] + pad for column in table.shown)]
         body = [[row.entry.name, *(text(row.cells[c]) for c in table.shown)] for row in table.rows]
         return aligned([header, *body])
 
     room = len(f" ({len(table.rows)})*")
 
-    def ranked(cell: Cell) -> str:
+    def ranked(cell: BenchmarkCell) -> str:
         after = (f" ({cell.rank})" if cell.rank else " ") + words.sign(cell)
         return words.percent_text(cell) + after.ljust(room)
 
@@ -69,14 +69,14 @@ def as_latex(table: BenchmarkTable) -> str:
     def line(name: str, cells: Sequence[str]) -> str:
         return " & ".join([name, *cells]) + r" \\"
 
-    def ranked(cell: Cell) -> str:
+    def ranked(cell: BenchmarkCell) -> str:
         if cell.percent is None:
             return "--"
         number = words.percent_text(cell)
         above = f"{cell.rank or ''}{_LATEX_SIGNS[words.sign(cell)]}"
         return (rf"\textbf{{{number}}}" if cell.rank == 1 else number) + f"$^{{{above}}}$"
 
-    def ends(cell: Cell) -> str:
+    def ends(cell: BenchmarkCell) -> str:
         found = cell.percent.interval if cell.percent else None
         return "" if found is None else rf"{{\scriptsize {found[0]:.1f}--{found[1]:.1f}}}"
 
@@ -151,12 +151,12 @@ def save_table(table: BenchmarkTable, path: Path, form: str) -> None:
         raise StudioError(f"{path} cannot be written: {error.strerror or error}.") from error
 
 
-def _ends(estimate: Estimate | None) -> dict[str, Any]:
+def _ends(estimate: BootstrapEstimate | None) -> dict[str, Any]:
     low, high = (estimate.interval if estimate else None) or (None, None)
     return {"low": low, "high": high}
 
 
-def _cell_values(cell: Cell) -> dict[str, Any]:
+def _cell_values(cell: BenchmarkCell) -> dict[str, Any]:
     return {
         "percent": cell.percent.value if cell.percent else None,
         "rank": cell.rank,

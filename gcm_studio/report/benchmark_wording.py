@@ -1,7 +1,7 @@
 """The words and numbers of a benchmark, the same in the window and in every file."""
 
-from gcm_studio.project.benchmark.scoring import DRAWS, FIGURES, Estimate
-from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
+from gcm_studio.project.benchmark.scoring import DRAWS, FIGURES, BootstrapEstimate
+from gcm_studio.project.benchmark.table import BenchmarkCell, BenchmarkTable
 from gcm_studio.report.tables import UNDEFINED
 
 TIED, FROM_MARKS = "*", "†"
@@ -19,11 +19,11 @@ def about_intervals(table: BenchmarkTable) -> str:
     return f"95% intervals, from {DRAWS:,} draws of the shapes (random seed {table.seed})"
 
 
-def percent_text(cell: Cell) -> str:
+def percent_text(cell: BenchmarkCell) -> str:
     return UNDEFINED if cell.percent is None else f"{cell.percent.value:.1f}"
 
 
-def sign(cell: Cell) -> str:
+def sign(cell: BenchmarkCell) -> str:
     if cell.percent is None:
         return ""
     return FROM_MARKS if cell.from_marks else TIED if cell.may_be_best else ""
@@ -40,12 +40,12 @@ def signs_used(table: BenchmarkTable) -> dict[str, str]:
     return {one: meaning for one, meaning in SIGNS.items() if one in used}
 
 
-def interval_text(estimate: Estimate | None, style: str = ".1f") -> str:
+def interval_text(estimate: BootstrapEstimate | None, style: str = ".1f") -> str:
     ends = estimate.interval if estimate else None
     return UNDEFINED if ends is None else f"{ends[0]:{style}} to {ends[1]:{style}}"
 
 
-def verdict(difference: Estimate) -> str:
+def verdict(difference: BootstrapEstimate) -> str:
     """Of a row against another, from the first minus the second."""
     ends = difference.interval
     if ends is None:

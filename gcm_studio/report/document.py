@@ -1,7 +1,7 @@
 """A study's report: one HTML file that needs no other, and its figures and tables as files."""
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -17,9 +17,10 @@ from gcm_studio.report.agreement_tables import Headline, box_findings, landmark_
 from gcm_studio.report.figures import chart_of
 from gcm_studio.report.guide_figure import guide_chart
 from gcm_studio.report.methods_paragraph import methods_paragraph
-from gcm_studio.report.study_tables import gcm_sheets, map_sheets, protocol_sheets, team_sheet
-from gcm_studio.report.tables import Sheet, sheet_csv, sheet_latex
+from gcm_studio.report.study_tables import gcm_tables, map_tables, protocol_tables, team_table
+from gcm_studio.report.tables import ResultTable, table_csv, table_latex
 from gcm_studio.storage.atomic import replace_files
+from gcm_studio.tasks import Progress, no_progress
 
 SUFFIXES = (".html", ".htm")
 _MOST_ROWS = 300  # on the page; the CSV behind each table has them all
@@ -28,7 +29,7 @@ _MOST_ROWS = 300  # on the page; the CSV behind each table has them all
 @dataclass(frozen=True)
 class Section:
     title: str
-    sheets: Sequence[Sheet]
+    sheets: Sequence[ResultTable]
     basis: str = ""
     headlines: Sequence[Headline] = ()
     notes: Sequence[str] = ()
@@ -42,7 +43,7 @@ def save_report(
     files: Path | None = None,
     protocol: str = "coco",
     iou: float | None = None,
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Progress = no_progress,
 ) -> None:
     """Write the page and, into the folder `files`, each figure and table. All of them or none.
 
@@ -59,7 +60,7 @@ def save_report(
     captions: dict[str, str] = {}
     for number, sheet in enumerate(sheets):
         progress(0.5 + 0.5 * number / len(sheets))
-        parts |= {f"{sheet.key}.csv": sheet_csv(sheet), f"{sheet.key}.tex": sheet_latex(sheet)}
+        parts |= {f"{sheet.key}.csv": table_csv(sheet), f"{sheet.key}.tex": table_latex(sheet)}
         chart = guide_chart(study, folder) if sheet.key == "protocol-landmarks" else chart_of(sheet)
         if chart:
             captions[sheet.key] = chart.caption
@@ -85,12 +86,12 @@ def save_report(
 
 
 def _gather(
-    study: Study, protocol: str, iou: float | None, progress: Callable[[float], None]
+    study: Study, protocol: str, iou: float | None, progress: Progress
 ) -> tuple[list[Section], str]:
     found = statistics_of(study)
     sections = [
-        Section("Protocol", protocol_sheets(study)),
-        Section("Team", [team_sheet(found.team)]),
+        Section("Protocol", protocol_tables(study)),
+        Section("Team", [team_table(found.team)]),
     ]
     for title, one in (
         ("Agreement on landmarks", landmark_findings(found.landmarks) if found.landmarks else None),
@@ -98,7 +99,7 @@ def _gather(
     ):
         if one:
             sections.append(Section(title, one.sheets, one.basis, one.headlines, one.notes))
-    gcm, average_precision = gcm_sheets(study, progress), map_sheets(study, protocol, iou)
+    gcm, average_precision = gcm_tables(study, progress), map_tables(study, protocol, iou)
     sections += [Section("Correspondences", gcm), Section("Detections", average_precision)]
     methods = methods_paragraph(study, found, gcm, average_precision)
     return [section for section in sections if section.sheets], methods

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from gcm_studio.report.figure_style import COLOURS, figure_style
 from gcm_studio.report.plain_text import one_line
-from gcm_studio.report.tables import Series, Sheet
+from gcm_studio.report.tables import ResultTable, Series
 
 _MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 30, 12, 32
 
@@ -33,7 +33,7 @@ class Chart:
         return out.getvalue()
 
 
-def chart_of(sheet: Sheet) -> Chart | None:
+def chart_of(sheet: ResultTable) -> Chart | None:
     """The figure that goes with a table, if it has one and there is something to draw."""
     if not sheet.size:
         return None

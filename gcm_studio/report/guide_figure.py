@@ -21,7 +21,7 @@ def guide_chart(study: Study, folder: Path) -> Chart | None:
     guide = find_guide(study)
     if guide is None or not guide.points:
         return None
-    item = study.pictured[guide.item]
+    item = study.items_and_guides[guide.item]
     pixels, width, height = None, 0, 0
     if item.image:
         with suppress(InputError):

@@ -6,13 +6,13 @@ from importlib.metadata import version
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.landmarks import LandmarkStatistics
 from gcm_studio.project.analysis.summary import Statistics
-from gcm_studio.project.review.landmark_corrections import overrides, rulings_in_force
-from gcm_studio.report.tables import Sheet
+from gcm_studio.project.review.landmark_corrections import corrections_in_force, overrides
+from gcm_studio.report.tables import ResultTable
 from gcm_studio.text import counted
 
 
 def methods_paragraph(
-    study: Study, found: Statistics, gcm: list[Sheet], average_precision: list[Sheet]
+    study: Study, found: Statistics, gcm: list[ResultTable], average_precision: list[ResultTable]
 ) -> str:
     settings = study.settings
     marked = sum(bool(study.data(item).annotators) for item in study.items)
@@ -34,12 +34,12 @@ def methods_paragraph(
             f"{100 * settings.sigma_floor:g}% of the curve's length."
         )
     if found.boxes:
-        rulings = sum(len(study.data(item).box_rulings) for item in study.items)
+        corrections = sum(len(study.data(item).box_corrections) for item in study.items)
         sentences.append(
             f"Different people's boxes were grouped at an IoU of {settings.box_group_iou:g}. A "
             f"group was true if {100 * settings.box_min_share:g}% of the image's annotators drew "
             "it, and two where there were two, with median edges and a vote on the class. "
-            f"Reviewers made {counted(rulings, 'ruling')} on boxes. Agreement is the F1 of the "
+            f"Reviewers made {counted(corrections, 'ruling')} on boxes. Agreement is the F1 of the "
             "largest one-to-one matching within each image and class, on first passes as drawn."
         )
     if average_precision:
@@ -50,7 +50,7 @@ def methods_paragraph(
 
 def _landmarks(study: Study, found: LandmarkStatistics) -> list[str]:
     data = [study.data(item) for item in study.items]
-    actions = Counter[str](r.action for one in data for r in rulings_in_force(one).values())
+    actions = Counter[str](r.action for one in data for r in corrections_in_force(one).values())
     overridden = sum(len(overrides(one)) for one in data)
     sentences = [
         f"Reviewers excluded {counted(actions['exclude'], 'mark')}, swapped {actions['swap']:,} "

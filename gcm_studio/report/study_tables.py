@@ -1,19 +1,20 @@
 """The report's tables of the protocol, the team and the scores."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.summary import Member
 from gcm_studio.project.correspondences.curve_sets import marked_curves
 from gcm_studio.project.detections.map_summary import summarise_map
-from gcm_studio.project.gcm.human_baseline import PersonScore, human_baseline, plain_score
+from gcm_studio.project.gcm.human_baseline import AnnotatorScore, human_baseline, plain_score
 from gcm_studio.project.gcm.scores import GcmScorer
-from gcm_studio.report.tables import COUNT, SHARE, Series, Sheet, measure
+from gcm_studio.report.tables import COUNT, SHARE, ResultTable, Series, measure
+from gcm_studio.tasks import Progress
 
 
-def protocol_sheets(study: Study) -> list[Sheet]:
+def protocol_tables(study: Study) -> list[ResultTable]:
     landmarks, names = study.landmarks.values(), {k: m.name for k, m in study.landmarks.items()}
     optional = [
         Series("Paired with", [names.get(m.pair, "") for m in landmarks]),
@@ -27,13 +28,13 @@ def protocol_sheets(study: Study) -> list[Sheet]:
     ]
     classes = Series("Class", [one.name for one in study.classes.values() if not one.retired])
     sheets = [
-        Sheet("protocol-landmarks", "Landmarks", "In the order of marking.", columns),
-        Sheet("protocol-classes", "Box classes", "", [classes]),
+        ResultTable("protocol-landmarks", "Landmarks", "In the order of marking.", columns),
+        ResultTable("protocol-classes", "Box classes", "", [classes]),
     ]
     return [sheet for sheet in sheets if sheet.size]
 
 
-def team_sheet(team: list[Member]) -> Sheet:
+def team_table(team: list[Member]) -> ResultTable:
     counts = {
         "Items": [one.items for one in team],
         "Landmark marks": [one.landmark_marks for one in team],
@@ -46,10 +47,10 @@ def team_sheet(team: list[Member]) -> Sheet:
         *(Series(title, values, COUNT) for title, values in counts.items() if any(values)),
     ]
     caption = "All that each person marked, before rulings." if team else "Nobody has marked yet."
-    return Sheet("team", "Annotators", caption, columns)
+    return ResultTable("team", "Annotators", caption, columns)
 
 
-def gcm_sheets(study: Study, progress: Callable[[float], None]) -> list[Sheet]:
+def gcm_tables(study: Study, progress: Progress) -> list[ResultTable]:
     """For each marked curve name, the runs and then the people."""
     sheets = []
     curves = marked_curves(study)
@@ -61,11 +62,13 @@ def gcm_sheets(study: Study, progress: Callable[[float], None]) -> list[Sheet]:
         rows = [plain_score(name, score) for name, score in scores.items()]
         columns = _gcm_columns("Run", rows) + _notes([one.notes for one in scores.values()])
         caption = "Against the ground truth. Lower is better."
-        sheets.append(Sheet(f"gcm{suffix}", f"gcm on “{curve}”", caption, columns))
+        sheets.append(ResultTable(f"gcm{suffix}", f"gcm on “{curve}”", caption, columns))
         if people := human_baseline(study, curve, progress):
             caption = "Each annotator's handmade run, against the consensus of the others."
             columns = _gcm_columns("Annotator", people)
-            sheets.append(Sheet(f"gcm-people{suffix}", f"People on “{curve}”", caption, columns))
+            sheets.append(
+                ResultTable(f"gcm-people{suffix}", f"People on “{curve}”", caption, columns)
+            )
     return sheets
 
 
@@ -74,7 +77,7 @@ def _notes(by_row: Sequence[Sequence[str]]) -> list[Series]:
     return [Series("Note", [" ".join(notes) for notes in by_row])] if any(by_row) else []
 
 
-def _gcm_columns(title: str, rows: list[PersonScore]) -> list[Series]:
+def _gcm_columns(title: str, rows: list[AnnotatorScore]) -> list[Series]:
     return [
         Series(title, [row.annotator for row in rows]),
         measure("gcm (% of outline)", [100 * row.geodesic_fraction for row in rows]),
@@ -85,7 +88,7 @@ def _gcm_columns(title: str, rows: list[PersonScore]) -> list[Series]:
     ]
 
 
-def map_sheets(study: Study, protocol: str, iou: float | None) -> list[Sheet]:
+def map_tables(study: Study, protocol: str, iou: float | None) -> list[ResultTable]:
     runs = [summarise_map(study, name, protocol, iou) for name in study.runs(Detections)]
     if not runs:
         return []
@@ -109,6 +112,6 @@ def map_sheets(study: Study, protocol: str, iou: float | None) -> list[Sheet]:
     ]
     caption = f"{runs[0].description}. Higher is better."
     return [
-        Sheet("map", "mAP", caption, columns),
-        Sheet("map-classes", "AP by class", caption, by_class),
+        ResultTable("map", "mAP", caption, columns),
+        ResultTable("map-classes", "AP by class", caption, by_class),
     ]

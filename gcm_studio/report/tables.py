@@ -46,7 +46,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ResultTable:
     key: str  # names its files
     title: str
     caption: str  # with no rows, it says why
@@ -87,7 +87,7 @@ def measure(title: str, values: Sequence[float], meaning: str = "", sign: str = 
     return Series(title, values, style_for(values, sign), meaning)
 
 
-def sheet_text(sheet: Sheet, most: int) -> str:
+def table_text(sheet: ResultTable, most: int) -> str:
     lines = [sheet.title, sheet.caption]
     if sheet.size:
         lines += aligned([[column.title for column in sheet.columns], *sheet.cells(most)])
@@ -96,11 +96,11 @@ def sheet_text(sheet: Sheet, most: int) -> str:
     return "\n".join(lines)
 
 
-def sheet_csv(sheet: Sheet) -> bytes:
+def table_csv(sheet: ResultTable) -> bytes:
     return table_bytes({column.title: column.values for column in sheet.columns})
 
 
-def sheet_latex(sheet: Sheet) -> bytes:
+def table_latex(sheet: ResultTable) -> bytes:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(latex(cell).translate(_LATEX_SYMBOLS) for cell in cells) + r" \\"
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Literal
 
 from gcm_studio.errors import StudioError
-from gcm_studio.storage.destinations import Place
+from gcm_studio.storage.destinations import Destination
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.document import BadContent
 from gcm_studio.storage.hdf5.edit_tables import Tables
 from gcm_studio.storage.journal import Journal
 from gcm_studio.storage.recovery import recover
-from gcm_studio.storage.timeouts import PatientCaller
+from gcm_studio.storage.timeouts import TimedCaller
 
 _log = logging.getLogger(__name__)
 
@@ -35,13 +35,13 @@ SAVING = SaveState("saving", "Saving…")
 class Backlog:
     """Any thread may add to it. One thread at a time saves it."""
 
-    def __init__(self, folder: Place, safety: Place) -> None:
+    def __init__(self, folder: Destination, safety: Destination) -> None:
         self._folder, self._safety = folder, safety
         self._edits: deque[tuple[str, Tables]] = deque()
         self._recoveries: deque[tuple[Path, bytes]] = deque()
         self._renewals: deque[tuple[Path, bytes]] = deque()
         self._journals: dict[str, Journal] = {}
-        self._drive = PatientCaller()
+        self._drive = TimedCaller()
 
     def add_edits(self, author: str, tables: Tables) -> None:
         self._edits.append((author, tables))
@@ -73,7 +73,7 @@ class Backlog:
     def _write(self) -> SaveState:
         if problem := _attempt(self._build_files):
             return _failed(problem)
-        files = [(journal, journal.edition()) for journal in self._journals.values()]
+        files = [(journal, journal.snapshot()) for journal in self._journals.values()]
         # The safety copy goes first: it is local, and the folder may be slow to answer.
         not_kept = [_attempt(partial(file.in_safety.write, now)) for file, now in files]
         not_recovered = self._on_drive(self._recover) if self._recoveries else ""
@@ -93,9 +93,9 @@ class Backlog:
         """Clear away spare files. Returns whether some held edits, which are now to be saved."""
         took_in = False
         for journal in self._journals.values():
-            if journal.may_have_spares:
+            if journal.may_have_backups:
                 found: list[Tables] = []
-                step = partial(journal.tidy, journal.edition(), found.append)
+                step = partial(journal.tidy, journal.snapshot(), found.append)
                 if not self._on_drive(step) and found:
                     journal.add(found[0])
                     took_in = True
@@ -112,7 +112,7 @@ class Backlog:
             self._journals[author].add(tables)
             self._edits.popleft()
         for journal in self._journals.values():
-            journal.edition()
+            journal.snapshot()
 
     def _recover(self) -> None:
         while self._recoveries:

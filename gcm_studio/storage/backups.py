@@ -12,12 +12,12 @@ from gcm_studio.storage.names import EDITS, RUNS, digest
 
 KEEP_DAYS = 30
 
-_SPARE = re.compile(r"\.(kept|recovered)-[0-9a-f]{8}(?=\.h5$)")
+_BACKUP = re.compile(r"\.(kept|recovered)-[0-9a-f]{8}(?=\.h5$)")
 _ASIDE = re.compile(r"(?P<name>.+)\.(?P<day>\d{8})-\d{6}-[0-9a-f]{4}(?P<restored>\.restored)?")
 _DRAFT = re.compile(r"\..+\.h5\.[0-9a-f]{8}\.tmp")
 
 
-def spare_path(path: Path, how: Literal["kept", "recovered"], content: bytes) -> Path:
+def backup_path(path: Path, how: Literal["kept", "recovered"], content: bytes) -> Path:
     """Where another state of a file goes. It is read there like any other."""
     return _original(path).with_suffix(f".{how}-{digest(content)}.h5")
 
@@ -36,7 +36,7 @@ def set_aside(path: Path, *, restored: bool) -> None:
     rename(path, path.with_name(f"{path.name}.{when}{'.restored' if restored else ''}.damaged"))
 
 
-def awaits_rescue(path: Path) -> bool:
+def awaits_recovery(path: Path) -> bool:
     """Whether this file was ever set aside with no sound copy to take its place."""
     matches = filter(None, map(_aside, _listed(path.parent)))
     return any(match["name"] == path.name and not match["restored"] for match in matches)
@@ -57,7 +57,7 @@ def sweep(root: Path) -> None:
 
 
 def _original(path: Path) -> Path:
-    return path.with_name(_SPARE.sub("", path.name))
+    return path.with_name(_BACKUP.sub("", path.name))
 
 
 def _aside(path: Path) -> re.Match[str] | None:

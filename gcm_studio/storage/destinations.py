@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gcm_studio.model.edits import Edit
 from gcm_studio.storage.atomic import remove_leftovers, rename, replace_file
-from gcm_studio.storage.backups import copies_of, set_aside, spare_path, sweep
+from gcm_studio.storage.backups import backup_path, copies_of, set_aside, sweep
 from gcm_studio.storage.folder import Stamp, stamp
 from gcm_studio.storage.hdf5.document import BadContent, NewerFormat, from_bytes, read_bytes
 from gcm_studio.storage.hdf5.edit_tables import Tables, decode_edits, edit_ids, understood
@@ -14,7 +14,7 @@ from gcm_studio.storage.identity import require_project
 
 
 @dataclass(frozen=True)
-class Place:
+class Destination:
     """A project's folder, or its safety copy."""
 
     root: Path
@@ -44,7 +44,7 @@ class Place:
 
 
 @dataclass(frozen=True, eq=False)
-class Edition:
+class JournalSnapshot:
     """A file of edits at one moment."""
 
     tables: Tables
@@ -54,52 +54,52 @@ class Edition:
 class Copy:
     """One place's copy of a file of edits that this program writes."""
 
-    def __init__(self, place: Place, name: str) -> None:
-        self.may_have_spares = True
+    def __init__(self, place: Destination, name: str) -> None:
+        self.may_have_backups = True
         self._place, self._name, self._path = place, name, place.root / name
         self._written: Stamp | None = None
-        self._edition: Edition | None = None
+        self._snapshot: JournalSnapshot | None = None
 
-    def write(self, edition: Edition) -> None:
+    def write(self, snapshot: JournalSnapshot) -> None:
         """Store an edition, unless it is there. Raises OSError or StudioError."""
         present = stamp(self._path)
         untouched = present is not None and present == self._written
-        if untouched and edition is self._edition:
+        if untouched and snapshot is self._snapshot:
             return
         self._place.prepare(self._name)
         if not untouched:
             remove_leftovers(self._path)
-        if untouched or self._make_way(edition):
-            present = Stamp.of(replace_file(self._path, edition.content))
-        self._written, self._edition = present, edition
+        if untouched or self._make_way(snapshot):
+            present = Stamp.of(replace_file(self._path, snapshot.content))
+        self._written, self._snapshot = present, snapshot
 
-    def tidy(self, edition: Edition) -> list[Edit]:
+    def tidy(self, snapshot: JournalSnapshot) -> list[Edit]:
         """Delete the spares that a stored edition makes needless. Gives what the others add."""
-        if not self.may_have_spares or edition is not self._edition:
+        if not self.may_have_backups or snapshot is not self._snapshot:
             return []
         sweep(self._place.root)
-        ids, strays = edit_ids(edition.tables), []
+        ids, strays = edit_ids(snapshot.tables), []
         for spare in set(copies_of(self._path)) - {self._path}:
             with suppress(OSError, BadContent):
                 if (tables := self._place.continuable(spare)) is not None:
                     strays += (more := decode_edits(tables, known=ids))
                     if not more:
                         spare.unlink()
-        self.may_have_spares = bool(strays)
+        self.may_have_backups = bool(strays)
         return strays
 
-    def _make_way(self, edition: Edition) -> bool:
+    def _make_way(self, snapshot: JournalSnapshot) -> bool:
         """Move the present file to another name if it holds more than the edition.
 
         Returns False if it holds just the same: a sync tool may only have touched it.
         """
-        path, ids = self._path, edit_ids(edition.tables)
+        path, ids = self._path, edit_ids(snapshot.tables)
         try:
             tables = self._place.continuable(path)
             if tables is not None and not decode_edits(tables, known=ids):
                 return edit_ids(tables) != ids
-            rename(path, spare_path(path, "kept", read_bytes(path)))
-            self.may_have_spares = True
+            rename(path, backup_path(path, "kept", read_bytes(path)))
+            self.may_have_backups = True
         except FileNotFoundError:
             pass
         except BadContent:

@@ -22,14 +22,14 @@ from gcm_studio.storage.hdf5.document import (
 )
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS, digest
 
-_LITTER = {".DS_Store", "desktop.ini", "Thumbs.db"}  # left in empty folders by file managers
+_SYSTEM_FILES = {".DS_Store", "desktop.ini", "Thumbs.db"}  # left in empty folders by file managers
 
 
 @dataclass(frozen=True)
 class Identity:
     project: str
     fault: str = ""  # what is wrong with the project file, if the id had to be found elsewhere
-    to_mend: bool = False  # false if the file may be sound, and only cannot be read just now
+    needs_repair: bool = False  # false if the file may be sound, and only cannot be read just now
 
 
 def is_project(folder: Path) -> bool:
@@ -51,7 +51,7 @@ def create_project(folder: Path) -> Identity:
     identity = Identity(secrets.token_hex(16))
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if any(entry.name not in _LITTER for entry in folder.iterdir()):
+        if any(entry.name not in _SYSTEM_FILES for entry in folder.iterdir()):
             raise StudioError(f"{folder} is not empty. A new project needs a folder of its own.")
         _write_project_file(folder, identity.project)
         for part in (EDITS, RUNS):
@@ -69,14 +69,14 @@ def identify(folder: Path) -> Identity:
     except NewerFormat as error:
         raise InputError(str(error), file=path) from error
     except BadContent as error:
-        fault, to_mend = str(error), True
+        fault, needs_repair = str(error), True
         project = _named_by_files(folder) or _last_kept(folder)
     except OSError as error:
         fault = f"cannot be read ({reason(error)})"
-        to_mend = isinstance(error, FileNotFoundError)
+        needs_repair = isinstance(error, FileNotFoundError)
         project = _named_by_files(folder)
     if project:
-        return Identity(project, fault, to_mend)
+        return Identity(project, fault, needs_repair)
     if is_project(folder):
         raise InputError(fault, file=path)
     raise StudioError(f"There is no GCM Studio project at {folder}.")
@@ -89,7 +89,7 @@ def require_project(folder: Path, project: str) -> None:
     identity = identify(folder)
     if identity.project != project:
         raise StudioError(f"{folder} now holds another project.")
-    if identity.to_mend:
+    if identity.needs_repair:
         # The id can be found again, so a failure here is no reason to hold up a save.
         with suppress(OSError):
             if (folder / PROJECT_FILE).exists():

@@ -9,7 +9,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.runs import Run
 from gcm_studio.storage.atomic import replace_files
-from gcm_studio.storage.destinations import Place
+from gcm_studio.storage.destinations import Destination
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.document import BadContent, Document, to_bytes
 from gcm_studio.storage.hdf5.edit_tables import encode_edits
@@ -17,7 +17,9 @@ from gcm_studio.storage.hdf5.run_tables import encode_run
 from gcm_studio.storage.names import EDITS, RUNS, safe_name
 
 
-def write_import(edits: Sequence[Edit], runs: Sequence[Run], folder: Place, safety: Place) -> None:
+def write_import(
+    edits: Sequence[Edit], runs: Sequence[Run], folder: Destination, safety: Destination
+) -> None:
     """Raises StudioError, with the project as it was, unless the folder takes all of it."""
     try:
         files = _files(edits, runs, folder.project)
@@ -42,7 +44,7 @@ def _files(edits: Sequence[Edit], runs: Sequence[Run], project: str) -> dict[str
     return {name: to_bytes(document) for name, document in documents.items()}
 
 
-def _write_new(files: Mapping[str, bytes], place: Place) -> None:
+def _write_new(files: Mapping[str, bytes], place: Destination) -> None:
     paths = {place.prepare(name): content for name, content in files.items()}
     new = {path: content for path, content in paths.items() if not path.exists()}
     try:

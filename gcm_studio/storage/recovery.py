@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from gcm_studio.storage.atomic import replace_file
-from gcm_studio.storage.backups import copies_of, set_aside, spare_path
-from gcm_studio.storage.destinations import Place
+from gcm_studio.storage.backups import backup_path, copies_of, set_aside
+from gcm_studio.storage.destinations import Destination
 from gcm_studio.storage.hdf5.document import BadContent, NewerFormat, from_bytes, read_bytes
 
 
-def stand_ins(path: Path, other: Place) -> dict[Path, bytes]:
+def stand_ins(path: Path, other: Destination) -> dict[Path, bytes]:
     """The sound copies that the other place has of a file, if that file is damaged."""
     sound = {}
     for copy in copies_of(other.root / _name(path)) if _is_damaged(path) else ():
@@ -19,13 +19,13 @@ def stand_ins(path: Path, other: Place) -> dict[Path, bytes]:
     return sound
 
 
-def recover(source: Path, content: bytes, target: Place) -> None:
+def recover(source: Path, content: bytes, target: Destination) -> None:
     """Copy one file of the other place into `target`. Raises if that fails.
 
     It takes a name of its own, because a running copy of the program may be writing the original.
     """
     original = target.prepare(_name(source))
-    replace_file(spare_path(original, "recovered", content), content)
+    replace_file(backup_path(original, "recovered", content), content)
     for copy in copies_of(original):
         if _is_damaged(copy):
             set_aside(copy, restored=True)

@@ -9,7 +9,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.runs import Run
 from gcm_studio.storage.backlog import Backlog, SaveState
-from gcm_studio.storage.destinations import Place
+from gcm_studio.storage.destinations import Destination
 from gcm_studio.storage.folder import stamp
 from gcm_studio.storage.hdf5.document import BadContent
 from gcm_studio.storage.hdf5.edit_tables import encode_edits
@@ -24,9 +24,9 @@ from gcm_studio.storage.imports import write_import
 from gcm_studio.storage.names import PROJECT_FILE
 from gcm_studio.storage.recovery import stand_ins
 from gcm_studio.storage.saver import CLOSING_SECONDS, Saver
-from gcm_studio.storage.watcher import Finds, Watcher
+from gcm_studio.storage.watcher import FolderChanges, Watcher
 
-__all__ = ["Arrivals", "ProjectStore", "SaveState", "is_project"]
+__all__ = ["PollResult", "ProjectStore", "SaveState", "is_project"]
 
 _RESTORED = "was damaged. Its content is back from the safety copy on this computer."
 _RENEWED = (
@@ -36,7 +36,7 @@ _RENEWED = (
 
 
 @dataclass(frozen=True)
-class Arrivals:
+class PollResult:
     """What is new since the last poll, other than what this store was itself given."""
 
     edits: tuple[Edit, ...] = ()
@@ -53,8 +53,8 @@ class ProjectStore:
         self.project_id = project = identity.project
         self.on_save_state: Callable[[], None] | None = None  # called on the saving thread
         self._fault = identity.fault
-        self._home = Place(folder, project)
-        self._safety = Place(safety_copies(folder) / project, project, is_safety_copy=True)
+        self._home = Destination(folder, project)
+        self._safety = Destination(safety_copies(folder) / project, project, is_safety_copy=True)
         self._watcher = Watcher(project)
         self._backlog = Backlog(self._home, self._safety)
         self._saver = Saver(self._backlog.save, self._announce)
@@ -77,7 +77,7 @@ class ProjectStore:
     def save_state(self) -> SaveState:
         return self._saver.state
 
-    def poll(self) -> Arrivals:
+    def poll(self) -> PollResult:
         """Everything at first, and then what is new. A file that is no good becomes a warning."""
         with self._polling:
             finds = self._watcher.look(self.folder)
@@ -85,9 +85,9 @@ class ProjectStore:
                 self._polled = True
                 self._add_opening_finds(finds)
         edits, runs = tuple(finds.edits), tuple(finds.runs)
-        return Arrivals(edits, runs, finds.warnings, tuple(finds.withdrawn))
+        return PollResult(edits, runs, finds.warnings, tuple(finds.withdrawn))
 
-    def history(self) -> Arrivals:
+    def history(self) -> PollResult:
         """Every edit there is, replaced ones too, read afresh. It does not disturb `poll`."""
         state = self.flush()
         if state.status in ("failed", "saving"):
@@ -96,7 +96,7 @@ class ProjectStore:
         finds = watcher.look(self.folder)
         if stamp(self._safety.root) is not None:
             finds.edits += watcher.look(self._safety.root, finds.sources.values()).edits
-        return Arrivals(tuple(finds.edits), warnings=finds.warnings)
+        return PollResult(tuple(finds.edits), warnings=finds.warnings)
 
     def append(self, author: str, edits: Iterable[Edit]) -> None:
         """Have edits saved in the background. Raises StudioError for values that cannot be."""
@@ -146,7 +146,7 @@ class ProjectStore:
         self._saver.stop()
         self._backlog.close()
 
-    def _add_opening_finds(self, finds: Finds) -> None:
+    def _add_opening_finds(self, finds: FolderChanges) -> None:
         if self._fault:
             path = self.folder / PROJECT_FILE
             finds.problems[path] = f"{path} {self._fault}. It holds no marks; saving mends it."
@@ -155,8 +155,8 @@ class ProjectStore:
         kept = self._watcher.look(self._safety.root, already_read=finds.sources.values())
         finds.edits += kept.edits
         finds.runs += kept.runs
-        recoveries = kept.sources | _mend(finds, self._safety, _RESTORED)
-        renewals = _mend(kept, self._home, _RENEWED)
+        recoveries = kept.sources | _repair(finds, self._safety, _RESTORED)
+        renewals = _repair(kept, self._home, _RENEWED)
         finds.problems |= kept.problems
         if (recoveries or renewals) and not self._closed:
             self._backlog.add_recoveries(recoveries)
@@ -172,7 +172,7 @@ class ProjectStore:
             callback()
 
 
-def _mend(finds: Finds, other: Place, outcome: str) -> dict[Path, bytes]:
+def _repair(finds: FolderChanges, other: Destination, outcome: str) -> dict[Path, bytes]:
     """The files of `other` that stand in for damaged ones, whose warnings then say so."""
     sources: dict[Path, bytes] = {}
     for path in finds.problems:

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 
-PATIENCE_SECONDS = 5.0
+TIMEOUT_SECONDS = 5.0
 
 
-class PatientCaller:
+class TimedCaller:
     """Makes one call at a time, each on a thread that can be left behind."""
 
     def __init__(self) -> None:
@@ -30,7 +30,7 @@ class PatientCaller:
                 _run(step, outcome)
             else:
                 self._thread = thread
-                thread.join(PATIENCE_SECONDS)
+                thread.join(TIMEOUT_SECONDS)
         if not outcome.done():
             raise OSError(errno.ETIMEDOUT, "The drive does not answer")
         outcome.result()

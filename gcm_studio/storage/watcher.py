@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.runs import Run
-from gcm_studio.storage.backups import awaits_rescue
+from gcm_studio.storage.backups import awaits_recovery
 from gcm_studio.storage.folder import Stamp, reason, stamp, stored_files
 from gcm_studio.storage.hdf5.document import BadContent, NewerFormat, from_bytes, read_bytes
 from gcm_studio.storage.hdf5.edit_tables import KINDS, decode_edits
@@ -16,7 +16,7 @@ _MOST_LISTINGS = 4
 
 
 @dataclass
-class Finds:
+class FolderChanges:
     """What one look turned up."""
 
     edits: list[Edit] = field(default_factory=list)
@@ -45,9 +45,9 @@ class Watcher:
         self._edits.update([edit.id for edit in edits])
         self._runs.update([run.id for run in runs])
 
-    def look(self, folder: Path, already_read: Collection[bytes] = ()) -> Finds:
+    def look(self, folder: Path, already_read: Collection[bytes] = ()) -> FolderChanges:
         """Files whose content is among `already_read` are passed over."""
-        finds = Finds()
+        finds = FolderChanges()
         listed: list[Path] | None = None
         # Edits can move from one file to another during a look, so one pass could miss them.
         for _ in range(_MOST_LISTINGS):
@@ -71,7 +71,7 @@ class Watcher:
         return finds
 
     def _visit(
-        self, path: Path, present: Stamp | None, finds: Finds, skip: Collection[bytes]
+        self, path: Path, present: Stamp | None, finds: FolderChanges, skip: Collection[bytes]
     ) -> None:
         try:
             if (content := read_bytes(path)) not in skip:
@@ -91,7 +91,7 @@ class Watcher:
         if present is not None:
             self._stamps[path] = present
 
-    def _read(self, path: Path, content: bytes, finds: Finds) -> None:
+    def _read(self, path: Path, content: bytes, finds: FolderChanges) -> None:
         document = from_bytes(content)
         if document.project != self._project:
             raise BadContent("belongs to another project")
@@ -106,12 +106,12 @@ class Watcher:
         if document.content == "edits" and not document.tables.keys() <= KINDS.keys():
             raise NewerFormat("also holds kinds of record that only a newer GCM Studio shows")
 
-    def _report(self, path: Path, problem: str, finds: Finds) -> None:
+    def _report(self, path: Path, problem: str, finds: FolderChanges) -> None:
         if self._problems.get(path) != (warning := f"{path} {problem}."):
             self._withdraw(path, finds)
             self._problems[path] = finds.problems[path] = warning
 
-    def _withdraw(self, path: Path, finds: Finds) -> None:
+    def _withdraw(self, path: Path, finds: FolderChanges) -> None:
         warning = self._problems.pop(path, None)
-        if warning and not awaits_rescue(path) and not finds.problems.pop(path, None):
+        if warning and not awaits_recovery(path) and not finds.problems.pop(path, None):
             finds.withdrawn.append(warning)

@@ -12,7 +12,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.fault_log import log_fault
 from gcm_studio.launcher import APP_ID, NAME
 from gcm_studio.locations import bundled
-from gcm_studio.ui.core.memory import tend_memory
+from gcm_studio.ui.core.memory import start_collector
 from gcm_studio.ui.shell.window import MainWindow
 from gcm_studio.ui.widgets.dialogs.messages import Message, show_message
 
@@ -27,7 +27,7 @@ def run(project_folder: Path | None) -> int:
     if sys.platform == "win32":  # or the taskbar shows Python's icon
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APP_ID)
     app.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "app.svg")))
-    collector = tend_memory()
+    collector = start_collector()
     collector.timer.setParent(app)
     window = MainWindow(blank=project_folder is not None)
     sys.excepthook = lambda _kind, error, _trace: report_error(window, error)

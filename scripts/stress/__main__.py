@@ -38,7 +38,7 @@ JOBS = {
 }
 
 
-def passes(name: str, rounds: int, seed: int) -> bool:
+def repeats(name: str, rounds: int, seed: int) -> bool:
     """Run one job in a temporary folder of its own, and print how it went."""
     start = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="gcm-stress-") as root:
@@ -65,7 +65,7 @@ def main() -> None:
     outcomes = []
     for name in options.only:
         usual = JOBS[name].quick_rounds if options.quick else JOBS[name].rounds
-        outcomes.append(passes(name, options.rounds or usual, options.seed))
+        outcomes.append(repeats(name, options.rounds or usual, options.seed))
     sys.exit(0 if all(outcomes) else 1)
 
 

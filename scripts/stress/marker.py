@@ -16,7 +16,7 @@ import numpy as np
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Key, LandmarkMark
-from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.landmarks.marking import ItemMarking
 from gcm_studio.project.open_project import OpenProject
 
 from .promises import Click, Found, Point
@@ -127,7 +127,7 @@ class Marker:
         project, rng = self._project, self._rng
         item = rng.choice(list(project.study.items))
         landmark = rng.choice(list(project.study.landmarks))
-        marking = Marking(project.study, item, project.annotator, repeat)
+        marking = ItemMarking(project.study, item, project.annotator, repeat)
         before = marking.marks.get(landmark)
         if before is not None and rng.random() < 0.3:
             change, click = marking.delete(landmark), Click(before.key, None)
@@ -143,10 +143,10 @@ class Marker:
             project.undo()
 
     def _watch(self, seconds: float) -> str:
-        end, told = time.monotonic() + seconds, ""
+        end, shown = time.monotonic() + seconds, ""
         while True:
-            if (status := self._project.store.save_state.status) != told:
-                self._tell(Shown(told := status))
+            if (status := self._project.store.save_state.status) != shown:
+                self._tell(Shown(shown := status))
             if time.monotonic() >= end:
                 return status
             time.sleep(0.002)

@@ -98,8 +98,11 @@ class Trial:
 
     def require_tidy(self) -> None:
         """Require that saving has cleared away the spare copies of its files."""
-        spares = [*self.folder.glob("edits/*.kept-*"), *self.folder.glob("edits/ana.*.recovered-*")]
-        require(not spares, f"{len(spares)} spare files are left, such as {spares[:1]}.")
+        backups = [
+            *self.folder.glob("edits/*.kept-*"),
+            *self.folder.glob("edits/ana.*.recovered-*"),
+        ]
+        require(not backups, f"{len(backups)} spare files are left, such as {backups[:1]}.")
 
 
 def _make_project(_: Marker, folder: Path) -> None:

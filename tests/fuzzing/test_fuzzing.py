@@ -57,7 +57,7 @@ def take_in(seed, files, folder):
 
 def use(study, folder):
     """What follows an import: pictures, scores, and each export in each format."""
-    for item in study.pictured.values():
+    for item in study.items_and_guides.values():
         with suppress(StudioError):
             read_full_depth(folder / "p.gcm" / item.image)
             read_thumbnail(folder / "p.gcm" / item.image, 16)
@@ -106,7 +106,7 @@ def test_every_format_has_a_seed():
 @pytest.mark.timeout(30 + len(TRIES))
 @pytest.mark.parametrize("name", SEEDS)
 def test_a_damaged_file_gives_a_result_or_a_clear_error(name, tmp_path):
-    assert take_in(SEEDS[name], SEEDS[name].files, tmp_path / "sound").pictured
+    assert take_in(SEEDS[name], SEEDS[name].files, tmp_path / "sound").items_and_guides
     for number in TRIES:
         try:
             attempt(name, number, tmp_path / str(number))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.geometry.reshaping import closed_up, cut, joined, mended, pulled, smoothed
+from gcm_studio.geometry.reshaping import closed_up, cut, joined, patched, pulled, smoothed
 
 SQUARE = Curve([[0, 0], [4, 0], [4, 4], [0, 4]], closed=True)
 
@@ -34,7 +34,7 @@ def test_cutting_twice_then_joining_and_closing_gives_the_shape_back():
 
 @pytest.mark.parametrize("way", [1, -1])
 def test_a_patch_replaces_the_stretch_beside_it_even_across_the_start(way):
-    inner = mended(SQUARE, np.array([[3.0, 0], [4, 1]])[::way])
+    inner = patched(SQUARE, np.array([[3.0, 0], [4, 1]])[::way])
     assert inner.vertices.tolist() == [[0, 0], [3, 0], [4, 1], [4, 4], [0, 4]]
-    across = mended(SQUARE, np.array([[0.0, 1], [1, 0]])[::way])
+    across = patched(SQUARE, np.array([[0.0, 1], [1, 0]])[::way])
     assert across.vertices.tolist() == [[1, 0], [4, 0], [4, 4], [0, 4], [0, 1]]

@@ -9,8 +9,8 @@ from gcm_studio.model.records import (
     Item,
     ItemCurve,
     Landmark,
+    LandmarkCorrection,
     LandmarkMark,
-    LandmarkRuling,
 )
 from gcm_studio.model.settings import setting
 
@@ -42,7 +42,7 @@ def any_record(rng, person):
         Item("a", f"item {rng.randrange(3)}"),
         Landmark("tip", f"tip {rng.randrange(3)}", retired=rng.random() < 0.2),
         ItemCurve("a", "outline", Curve([[0, 0], [rng.uniform(1, 9), 0]], closed=False)),
-        LandmarkRuling("b", "tip", "override", person, x=rng.random(), y=0.0),
+        LandmarkCorrection("b", "tip", "override", person, x=rng.random(), y=0.0),
         setting("blind", rng.random() < 0.5),
     ]
     return rng.choice(shared) if rng.random() < 0.5 else own_record(rng, person)

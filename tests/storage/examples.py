@@ -5,14 +5,14 @@ from contextlib import closing
 
 import numpy as np
 
-from gcm_studio.model.edits import Ledger
+from gcm_studio.model.edits import EditLog
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.storage.store import ProjectStore
 
 
 def edit_of(record, author="ana"):
-    return Ledger().next_edit(record, author)
+    return EditLog().next_edit(record, author)
 
 
 def click(landmark, author="ana"):

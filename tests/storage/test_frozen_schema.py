@@ -16,7 +16,6 @@ from gcm_studio.model.runs import RUN_TYPES
 from gcm_studio.model.settings import Settings
 from gcm_studio.storage.hdf5.document import FORMAT
 from gcm_studio.storage.hdf5.schema import encode_rows, fields_of
-from gcm_studio.storage.packs import archive as parcel
 from tests.storage.documented_reader import KEYS, PAGE
 
 EXAMPLE = Path(__file__).parent / f"format_{FORMAT}"
@@ -56,9 +55,10 @@ def test_a_key_is_made_of_the_documented_columns(kind):
 def test_the_label_of_a_pack_is_that_of_the_frozen_example():
     with zipfile.ZipFile(EXAMPLE / "work.gcmreturn") as archive:
         label = json.loads(archive.read("gcm-studio.json"))
-    assert (label["format"], tuple(label)) == (parcel.FORMAT, parcel.Label.__struct_fields__), (
-        ADVICE
-    )
+    assert (label["format"], tuple(label)) == (
+        archive.FORMAT,
+        archive.PackLabel.__struct_fields__,
+    ), ADVICE
 
 
 @pytest.mark.parametrize("name", Settings.__struct_fields__)

@@ -9,7 +9,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.locations import app_data
 from gcm_studio.project.team.packs.working import open_pack
 from gcm_studio.storage import identity
-from gcm_studio.storage.packs.archive import read_parcel, write_parcel
+from gcm_studio.storage.packs.archive import read_archive, write_archive
 from gcm_studio.storage.store import ProjectStore, is_project
 from tests.storage.examples import click, edit_files, read, save, snapshot
 
@@ -89,5 +89,5 @@ def test_a_pack_of_a_newer_format_is_neither_read_nor_replaced(tmp_path):
     with pytest.raises(StudioError, match=REFUSAL):
         open_pack(path)
     with pytest.raises(StudioError, match=REFUSAL):
-        write_parcel(path, read_parcel(PACK), {})
+        write_archive(path, read_archive(PACK), {})
     assert path.read_bytes() == before

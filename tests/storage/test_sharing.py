@@ -7,7 +7,7 @@ import time
 import unicodedata
 from contextlib import closing
 
-from gcm_studio.storage.store import Arrivals, ProjectStore
+from gcm_studio.storage.store import PollResult, ProjectStore
 from tests.storage.examples import click, edit_files, read, save
 
 MARKER = """
@@ -107,7 +107,7 @@ def test_conflict_copies_and_mailed_files_are_read_once_by_content(folder, tmp_p
     shutil.copy(edit_files(elsewhere)[0], folder / "edits" / "ben (conflicted copy).h5")
     save(elsewhere, second := click(2, "ben"))
     shutil.copy(edit_files(elsewhere)[0], folder / "edits" / "from the mail.H5")
-    assert read(folder) == Arrivals((first, second))
+    assert read(folder) == PollResult((first, second))
 
 
 def test_ones_own_file_put_back_to_an_older_state_loses_nothing(folder, move_to):

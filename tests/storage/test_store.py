@@ -9,12 +9,11 @@ import pytest
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import app_data
 from gcm_studio.model.records import LandmarkMark
-from gcm_studio.storage import atomic, journal, watcher
+from gcm_studio.storage import atomic, journal, timeouts, watcher
 from gcm_studio.storage import destinations as places
-from gcm_studio.storage import timeouts as patience
 from gcm_studio.storage.hdf5.document import from_bytes
 from gcm_studio.storage.hdf5.edit_tables import decode_edits
-from gcm_studio.storage.store import Arrivals, ProjectStore, is_project
+from gcm_studio.storage.store import PollResult, ProjectStore, is_project
 from tests.storage.examples import (
     click,
     correspondence,
@@ -46,7 +45,7 @@ def test_one_person_keeps_to_one_file_over_several_sittings(folder, move_to):
         save(folder, edit)
     assert len(edit_files(folder)) == 1
     move_to("laptop")
-    assert read(folder) == Arrivals(edits)
+    assert read(folder) == PollResult(edits)
 
 
 def test_reading_writes_nothing(folder, tmp_path):
@@ -64,9 +63,9 @@ def test_a_poll_gives_only_what_is_new_and_reads_only_what_changed(folder, monke
         store.append("ana", [click(1)])
         store.flush()
         save(folder, later := click(2, "ben"))
-        assert store.poll() == Arrivals((later,))
+        assert store.poll() == PollResult((later,))
         monkeypatch.setattr(watcher, "read_bytes", lambda path: pytest.fail(f"read {path}"))
-        assert store.poll() == Arrivals()
+        assert store.poll() == PollResult()
 
 
 def test_a_burst_is_merged_and_is_not_called_saved_until_it_is(folder, monkeypatch):
@@ -125,7 +124,7 @@ def test_a_value_that_could_not_be_read_back_spoils_no_other_edit(folder):
         with pytest.raises(StudioError, match="not a finite number"):
             store.append("ana", [edit_of(LandmarkMark("leaf", "ana", "tip", np.nan, 0.0))])
         store.append("ana", [good := click(1)])
-    assert read(folder) == Arrivals((good,))
+    assert read(folder) == PollResult((good,))
 
 
 def test_a_drive_that_vanishes_is_not_recreated_and_is_caught_up(folder, tmp_path, move_to):
@@ -155,7 +154,7 @@ def test_a_drive_that_hangs_does_not_hold_up_the_safety_copy(folder, monkeypatch
         return atomic.replace_file(path, content)
 
     monkeypatch.setattr(places, "replace_file", hanging_replace)
-    monkeypatch.setattr(patience, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(timeouts, "TIMEOUT_SECONDS", 0.05)
     edits = (click(1), click(2))
     with closing(ProjectStore.open(folder)) as store:
         for edit in edits:
@@ -217,14 +216,14 @@ def test_a_project_made_again_in_the_same_place_starts_empty(folder):
         shutil.rmtree(folder)
         ProjectStore.create(folder)
         assert "another project" in old.flush().message
-    assert read(folder) == Arrivals()
+    assert read(folder) == PollResult()
 
 
 def test_an_import_is_files_of_its_own_which_the_safety_copy_can_restore(folder, move_to):
     edit, runs = click(1), [detections(), correspondence()]
     store = ProjectStore.open(folder)
     store.add_import([edit], runs)
-    assert store.poll() == Arrivals()
+    assert store.poll() == PollResult()
     assert {path.stem for path in (folder / "runs").iterdir()} == {run.id for run in runs}
     shutil.rmtree(folder / "runs")
     edit_files(folder)[0].unlink()
@@ -252,7 +251,7 @@ def test_an_import_that_fails_leaves_nothing(folder, full_disks, monkeypatch):
     with pytest.raises(StudioError, match="Input/output error"):
         store.add_import([click(1)], [detections()])
     assert snapshot(folder) == before
-    assert read(folder) == Arrivals()
+    assert read(folder) == PollResult()
 
 
 def test_replacing_waits_for_a_reader_that_holds_the_file(tmp_path, monkeypatch):

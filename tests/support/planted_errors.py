@@ -4,7 +4,7 @@ import numpy as np
 
 from gcm_studio.model.records import Item, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project.review.outliers.finder import SuspectFinder
+from gcm_studio.project.review.outliers.finder import OutlierFinder
 from tests.support.landmark_studies import blob, mark, shapes
 
 NAMES = [f"L{n}" for n in range(10)]
@@ -53,7 +53,7 @@ def rates(seeds, people, **options):
     caught = wrong = false = clean = 0
     for seed in seeds:
         study, planted = simulate(seed, people, **options)
-        flagged = {(s.item, *slot[:2]) for s in SuspectFinder().find(study) for slot in s.slots}
+        flagged = {(s.item, *slot[:2]) for s in OutlierFinder().find(study) for slot in s.slots}
         caught, wrong = caught + len(flagged & planted), wrong + len(planted)
         false += len(flagged - planted)
         clean += sum(len(study.data(item).marks) for item in study.items) - len(planted)

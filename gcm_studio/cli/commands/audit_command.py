@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gcm_studio.cli.commands.map_command import ap_text
-from gcm_studio.cli.parameters import AsJson, DetectionsName, ProjectFolder, ProtocolName
+from gcm_studio.cli.parameters import AsJson, DetectionsName, MetricName, ProjectFolder
 from gcm_studio.cli.warning_lines import read_and_warn, warn
 from gcm_studio.errors import StudioError
 
 if TYPE_CHECKING:
     from gcm_studio.metrics.detections.thresholds import OperatingPoint
-    from gcm_studio.project.audit.summary import AuditSummary, Comparison
+    from gcm_studio.project.audit.summary import AuditComparison, AuditSummary
 
 _MOST_ROWS = 10
 
@@ -22,7 +22,7 @@ _MOST_ROWS = 10
 def audit(
     project: ProjectFolder,
     run: DetectionsName = None,
-    protocol: ProtocolName = "coco",
+    protocol: MetricName = "coco",
     iou: Annotated[
         float | None, typer.Option(help="The IoU that a match needs. Default: 0.5.")
     ] = None,
@@ -87,7 +87,7 @@ def _audit_text(summary: "AuditSummary") -> str:
     return "\n".join(lines)
 
 
-def _comparison_lines(both: "Comparison") -> list[str]:
+def _comparison_lines(both: "AuditComparison") -> list[str]:
     from gcm_studio.report.plain_text import aligned
 
     lines = [""]

@@ -44,5 +44,5 @@ def correspond(
         made = corresponding.correspond(opened.study, request, lambda share, _: show(share))
         remarks = corresponding.remarks_on(opened.study, made)
         opened.add_run(made)
-    warn([*corresponding.unheeded_options(request), *remarks])
+    warn([*corresponding.unused_options(request), *remarks])
     typer.echo(f"Stored the run “{made.name}”: {points} points on {len(made.items):,} shapes.")

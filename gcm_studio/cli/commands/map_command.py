@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from gcm_studio.cli.parameters import AsJson, DetectionsName, MapIou, ProjectFolder, ProtocolName
+from gcm_studio.cli.parameters import AsJson, DetectionsName, MapIou, MetricName, ProjectFolder
 from gcm_studio.cli.warning_lines import read_and_warn, warn
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def map_command(
     project: ProjectFolder,
     run: DetectionsName = None,
-    protocol: ProtocolName = "coco",
+    protocol: MetricName = "coco",
     iou: MapIou = None,
     as_json: AsJson = False,
 ) -> None:

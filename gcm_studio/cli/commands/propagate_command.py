@@ -29,10 +29,10 @@ def propagate(
         if seeds is not None:
             (names,) = csv.reader([" ".join(seeds.splitlines())], skipinitialspace=True)
             chosen = items_named(study, [name.strip() for name in names if name.strip()])
-        outlook, runs = propagation.propagate(study, chosen, method, show)
+        proposal_set, runs = propagation.propagate(study, chosen, method, show)
         opened.add_import((), runs)
-    run = outlook.run
-    warn([*opened.warnings, *propagation.remarks_on(study, outlook)])
+    run = proposal_set.run
+    warn([*opened.warnings, *propagation.remarks_on(study, proposal_set)])
     landmarks, shapes = counted(len(run.positions), "landmark"), counted(len(run.items), "shape")
     typer.echo(f"Proposed {landmarks} on {shapes}, from {len(run.seeds):,} seeds.")
     typer.echo("The error to expect, from leaving out one seed at a time, in % of the length:")

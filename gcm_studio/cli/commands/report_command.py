@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import MapIou, ProjectFolder, ProtocolName
+from gcm_studio.cli.parameters import MapIou, MetricName, ProjectFolder
 from gcm_studio.cli.warning_lines import read_and_warn
 
 
@@ -16,7 +16,7 @@ def report(
         Path | None,
         typer.Option(help="A folder for the figures (SVG, PNG) and tables (CSV, LaTeX)."),
     ] = None,
-    protocol: ProtocolName = "coco",
+    protocol: MetricName = "coco",
     iou: MapIou = None,
 ) -> None:
     """Write one HTML file with the protocol, team, agreement, scores, figures and methods."""

@@ -18,7 +18,7 @@ def statistics(
     from gcm_studio.project.analysis.summary import as_plain, statistics_of
     from gcm_studio.report.agreement_tables import box_findings, landmark_findings
     from gcm_studio.report.plain_text import aligned, one_line
-    from gcm_studio.report.tables import sheet_text
+    from gcm_studio.report.tables import table_text
 
     study = read_and_warn(project)
     found = statistics_of(study)
@@ -31,5 +31,5 @@ def statistics(
     for task in tasks:
         headlines = aligned([[one.title, one.text] for one in task.headlines])
         blocks.append("\n".join([task.basis, *headlines, *map(one_line, task.notes)]))
-        blocks += [sheet_text(sheet, _MOST_ROWS) for sheet in task.sheets]
+        blocks += [table_text(sheet, _MOST_ROWS) for sheet in task.sheets]
     typer.echo("\n\n".join(blocks) or "This project has no marks that count yet.")

@@ -16,20 +16,20 @@ def suspects(
     as_json: AsJson = False,
 ) -> None:
     """List the marks and boxes that look wrong and have no ruling yet, worst first."""
-    from gcm_studio.project.review.outliers.finder import SuspectFinder, as_plain
+    from gcm_studio.project.review.outliers.finder import OutlierFinder, as_plain
     from gcm_studio.project.review.outliers.outlier import TITLES
     from gcm_studio.report.plain_text import one_line
     from gcm_studio.text import counted
 
     study = read_and_warn(project)
-    found = SuspectFinder().find(study)
-    entries = [as_plain(study, suspect) for suspect in found[:top]]
+    found = OutlierFinder().find(study)
+    entries = [as_plain(study, outlier) for outlier in found[:top]]
     if as_json:
-        by_kind = Counter(suspect.kind for suspect in found)
+        by_kind = Counter(outlier.kind for outlier in found)
         typer.echo(json.dumps({"count": len(found), "by_kind": by_kind, "suspects": entries}))
         return
-    for suspect, entry in zip(found[:top], entries, strict=True):
-        parts = (entry["item"], suspect.annotator, suspect.what)
+    for outlier, entry in zip(found[:top], entries, strict=True):
+        parts = (entry["item"], outlier.annotator, outlier.what)
         where = " · ".join(str(part) for part in parts if part)
-        typer.echo(one_line(f"{TITLES[suspect.kind]:<21}{where}: {suspect.why}"))
+        typer.echo(one_line(f"{TITLES[outlier.kind]:<21}{where}: {outlier.why}"))
     typer.echo(counted(len(found), "suspect"))

@@ -21,7 +21,7 @@ _KEEP_READING = 0.8  # another reading must fit this much better to replace the 
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class CurveLandmarks:
     """On n curves, with landmarks as in the marks. NaN is a landmark that no seed has."""
 
     positions: Floats  # (n, landmarks)
@@ -42,7 +42,7 @@ class CurveModel:
     def batch(self) -> int:
         return self._finder.batch
 
-    def find(self, rows: Sequence[int], marks: Floats) -> Found:
+    def find(self, rows: Sequence[int], marks: Floats) -> CurveLandmarks:
         """On some curves, round their marks: positions (rows, landmarks), or NaN."""
         shapes, marks = self._shapes.part(rows), marks[:, self.seeds.columns]
         far = np.abs(shapes.along(marks, self.seeds.typical) - self.seeds.typical) > _FAR_PIN
@@ -51,7 +51,7 @@ class CurveModel:
                 shapes = shapes.with_part([row], self._reading(shapes.part([row]), marks[row]))
         return self._found(shapes, self._estimate(shapes, marks))
 
-    def left_out(self, seeds: Sequence[int]) -> Found:
+    def left_out(self, seeds: Sequence[int]) -> CurveLandmarks:
         """On seeds, counted among the seeds, each from the others alone."""
         return self._found(self.seeds.shapes.part(seeds), self._finder.left_out(np.array(seeds)))
 
@@ -76,9 +76,9 @@ class CurveModel:
         misfit[0] *= _KEEP_READING
         return tried.part([int(misfit.argmin())]).alignment
 
-    def _found(self, shapes: Shapes, estimate: Estimate) -> Found:
+    def _found(self, shapes: Shapes, estimate: Estimate) -> CurveLandmarks:
         positions, uncertainty = np.full((2, len(shapes.curves), self._count), np.nan)
         positions[:, self.seeds.columns] = shapes.positions(estimate.landmarks)
         uncertainty[:, self.seeds.columns] = estimate.uncertainty
         dense = shapes.positions(estimate.dense)
-        return Found(positions, uncertainty, dense, shapes.alignment.mirrored)
+        return CurveLandmarks(positions, uncertainty, dense, shapes.alignment.mirrored)

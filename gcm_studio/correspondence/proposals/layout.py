@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.correspondence.curve_features import Outlines
+from gcm_studio.correspondence.curve_features import ResampledCurves
 from gcm_studio.correspondence.proposals.constraints import weighted_median
 from gcm_studio.correspondence.proposals.seeds import room_for
 from gcm_studio.geometry.arrays import Floats, Ints
@@ -19,7 +19,7 @@ from gcm_studio.geometry.procrustes import Complexes
 LEAST_ERROR = 0.002  # a few seeds cannot show that anything is better than this
 _LEAST_SEEDS = 3
 _MOST_ANCHORS = 14
-_MOST_CUES = 8
+_MOST_FEATURES = 8
 _SLOPE_STEP = 0.01
 _SHORTEST_BASE = 0.02  # of a shape's RMS size: anchors that are closer give no frame
 _MATCH_PRIOR = 0.2  # the belief in the match alone, before the seeds are seen. Cues share the rest
@@ -48,7 +48,7 @@ class Layout:
     rules: list[_Rule]
 
     @classmethod
-    def learn(cls, outlines: Outlines, true: Floats, matched: Floats) -> "Layout":
+    def learn(cls, outlines: ResampledCurves, true: Floats, matched: Floats) -> "Layout":
         """From the seeds' marks (S, L), or NaN, and where the match put them unaided."""
         counts = (~np.isnan(true)).sum(axis=0)
         misses = np.hypot(matched - true, LEAST_ERROR)
@@ -84,7 +84,7 @@ class Layout:
             odds = usable * (match_error[column] / error) ** power * (1 - _MATCH_PRIOR) / len(turn)
             share = odds.sum() / (odds.sum() + _MATCH_PRIOR)
             if share > _LEAST_SHARE:
-                best = np.argsort(-odds)[:_MOST_CUES]
+                best = np.argsort(-odds)[:_MOST_FEATURES]
                 width = 1.5 * np.sqrt(np.mean(misses[has, column] ** 2))
                 rule = _Rule(
                     column=column,
@@ -100,7 +100,7 @@ class Layout:
                 rules.append(rule)
         return cls(anchors, rules)
 
-    def apply(self, outlines: Outlines, matched: Floats) -> Floats:
+    def apply(self, outlines: ResampledCurves, matched: Floats) -> Floats:
         """Better places (n, L) than the matched ones."""
         places = _anchor_points(outlines, matched[:, self.anchors])
         found, settled = matched.copy(), matched.copy()
@@ -122,6 +122,6 @@ class Layout:
         return found
 
 
-def _anchor_points(outlines: Outlines, along: Floats) -> Complexes:
+def _anchor_points(outlines: ResampledCurves, along: Floats) -> Complexes:
     points = outlines.points_at(along)
     return points if outlines.closed else np.hstack([points, outlines.points[:, [0, -1]]])

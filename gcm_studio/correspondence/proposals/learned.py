@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcm_studio.correspondence import soft_match
-from gcm_studio.correspondence.curve_features import Outlines, between
+from gcm_studio.correspondence.curve_features import ResampledCurves, between
 from gcm_studio.correspondence.elastic import BATCH, cells_of
 from gcm_studio.correspondence.proposals.constraints import (
     rms_by_landmark,
@@ -29,10 +29,10 @@ class Learned:
         cells = cells_of(closed)
         self._rows: Ints = np.round(seeds.knots * cells).astype(np.int64) % len(seeds.mean)
         self._inner = closed | ((self._rows > 0) & (self._rows < cells))
-        cues = between(outlines.cues(seeds.dense, seeds.mean), seeds.dense, closed)
-        self._template = cues.mean(axis=0)
+        features = between(outlines.features(seeds.dense, seeds.mean), seeds.dense, closed)
+        self._template = features.mean(axis=0)
         self._spacing = seeds.dense.mean(axis=0)
-        others = (cues.sum(axis=0) - cues) / (len(cues) - 1)
+        others = (features.sum(axis=0) - features) / (len(features) - 1)
         self._unpinned = np.full_like(seeds.along, np.nan)
         self._unaided = self._match(outlines, others, self._unpinned)
         self._layout = Layout.learn(outlines, seeds.along, self._unaided.landmarks)
@@ -54,10 +54,10 @@ class Learned:
             parts.append(self._corrected(outlines.part(one), matched, layout, self._unpinned[one]))
         return Estimate.joined(parts)
 
-    def _match(self, outlines: Outlines, template: Floats, pins: Floats) -> Estimate:
+    def _match(self, outlines: ResampledCurves, template: Floats, pins: Floats) -> Estimate:
         closed, knots = outlines.closed, self._seeds.knots
-        cues = outlines.cues(np.tile(self._spacing, (len(pins), 1)), self._seeds.mean)
-        fit = soft_match.likelihoods(cues * _TRUST, template * _TRUST, closed)
+        features = outlines.features(np.tile(self._spacing, (len(pins), 1)), self._seeds.mean)
+        fit = soft_match.likelihoods(features * _TRUST, template * _TRUST, closed)
         curves, columns = np.nonzero(~np.isnan(pins) & self._inner)
         soft_match.pin(fit, self._rows[columns], curves, (pins - knots)[curves, columns])
         posterior = soft_match.posteriors(fit, closed)
@@ -68,14 +68,14 @@ class Learned:
         landmarks[:, ~self._inner] = self._seeds.typical[~self._inner]
         away = np.abs(offsets - (landmarks - knots).T[..., None])
         spread = (at_knots * away).sum(axis=2).T
-        costs = ((between(cues, dense, closed) - template) ** 2).sum(axis=1)
+        costs = ((between(features, dense, closed) - template) ** 2).sum(axis=1)
         misfit = np.take(costs, self._rows[:, None] + _NEARBY, 1, mode="wrap" if closed else "clip")
         doubt = (spread + _SHARPEST) * (1 + misfit.mean(axis=2))
         doubt /= 1 + doubt / soft_match.BAND
         return Estimate(np.where(np.isnan(pins), landmarks, pins), doubt, dense)
 
     def _corrected(
-        self, outlines: Outlines, matched: Estimate, layout: Layout, pins: Floats
+        self, outlines: ResampledCurves, matched: Estimate, layout: Layout, pins: Floats
     ) -> Estimate:
         """The uncertainty joins how a landmark fared on the seeds with the doubt of this match."""
         uncertainty = np.sqrt(self._usual * matched.uncertainty)

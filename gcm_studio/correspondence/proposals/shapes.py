@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from gcm_studio.correspondence.alignment import Alignment
-from gcm_studio.correspondence.curve_features import Outlines
+from gcm_studio.correspondence.curve_features import ResampledCurves
 from gcm_studio.correspondence.elastic import ROWS, cells_of
 from gcm_studio.correspondence.soft_match import FINE
 from gcm_studio.geometry.arrays import Floats, Ints
@@ -32,8 +32,8 @@ class Shapes:
         return np.linspace(0.0, 1.0, ROWS, endpoint=not self.closed)
 
     @cached_property
-    def outlines(self) -> Outlines:
-        return Outlines.of(self.curves, self.alignment, FINE * cells_of(self.closed))
+    def outlines(self) -> ResampledCurves:
+        return ResampledCurves.of(self.curves, self.alignment, FINE * cells_of(self.closed))
 
     def part(self, rows: Sequence[int] | Ints) -> "Shapes":
         index = np.asarray(rows, dtype=np.int64)

@@ -16,7 +16,7 @@ def one_set(contents: Contents, title: str) -> BoxTable:
     """The boxes to write, if they are those of one annotator or run."""
     boxes = contents.detections if contents.boxes is None else contents.boxes
     assert boxes is not None
-    if len({*(boxes.passes or ()), *(done for _, done in boxes.finished)}) > 1:
+    if len({*(boxes.repeats or ()), *(done for _, done in boxes.finished)}) > 1:
         raise StudioError(
             f"{title} cannot tell annotators or passes apart. "
             "Export the consensus, or the marks as CSV or COCO."

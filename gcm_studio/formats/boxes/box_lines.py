@@ -8,10 +8,10 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.boxes.box_rules import check_corners
-from gcm_studio.formats.contents import BoxTable, ClassEntry, ItemEntry, Pass
+from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, ClassEntry, ItemEntry
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class BoxLines:
         self._lines = [
             _Line(image, number, text)
             for image, source in enumerate(sources)
-            for number, text in enumerate(stoppable(source.text.splitlines()), start=1)
+            for number, text in enumerate(cancellable(source.text.splitlines()), start=1)
             if _is_content(text)
         ]
         self.texts = [line.text for line in self._lines]
@@ -55,7 +55,7 @@ class BoxLines:
             image_index=np.array([line.image for line in self._lines], dtype=np.int64),
             class_index=class_index,
             corners=corners,
-            finished=[(image, Pass()) for image in range(len(self._sources))],
+            finished=[(image, AnnotatorRepeat()) for image in range(len(self._sources))],
         )
 
 

@@ -10,7 +10,14 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.boxes.box_rules import check_corners
-from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
+from gcm_studio.formats.contents import (
+    AnnotatorRepeat,
+    BoxTable,
+    ClassEntry,
+    Contents,
+    ItemEntry,
+    coded,
+)
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.text import counted, listed, quoted
@@ -27,18 +34,18 @@ class FoundBox:
     difficult: bool = False
     crowd: bool = False
     score: float | None = None
-    by: Pass = field(default_factory=Pass)
+    by: AnnotatorRepeat = field(default_factory=AnnotatorRepeat)
 
 
 class BoxList:
     def __init__(self) -> None:
         self.images: dict[str, ItemEntry] = {}
         self.boxes: list[FoundBox] = []
-        self._finished: dict[tuple[str, Pass], None] = {}
+        self._finished: dict[tuple[str, AnnotatorRepeat], None] = {}
         self._skipped: Counter[str] = Counter()
         self._notes: defaultdict[str, list[str]] = defaultdict(list)
 
-    def add_image(self, image: ItemEntry, finished_by: Pass | None = None) -> None:
+    def add_image(self, image: ItemEntry, finished_by: AnnotatorRepeat | None = None) -> None:
         if image.width or image.name not in self.images:
             self.images[image.name] = image
         if finished_by is not None:
@@ -96,7 +103,7 @@ class BoxList:
             scores=np.array([box.score for box in boxes], np.float64) if has_scores else None,
             difficult=np.array([box.difficult for box in boxes], dtype=bool),
             crowd=np.array([box.crowd for box in boxes], dtype=bool),
-            passes=[box.by for box in boxes],
+            repeats=[box.by for box in boxes],
             finished=[(places[name], by) for name, by in self._finished],
         )
 

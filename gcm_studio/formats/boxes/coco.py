@@ -13,13 +13,20 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
 from gcm_studio.formats.boxes.box_rules import check_corners, check_pixels, corners_from_sizes
 from gcm_studio.formats.boxes.coco_writing import write_coco
-from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Pass, coded
+from gcm_studio.formats.contents import (
+    AnnotatorRepeat,
+    BoxTable,
+    ClassEntry,
+    Contents,
+    ItemEntry,
+    coded,
+)
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.json_text import decode_json
 from gcm_studio.formats.parsing.table import MAX_REPEAT
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, distinct, listed
 
 _Id = int | float | str
@@ -189,18 +196,18 @@ def _data_set(source: Source, data: _DataSet) -> Contents:
 
 def _truth(table: BoxTable, images: list[_Image], boxes: list[_Annotation]) -> BoxTable:
     drawn_on = set(table.image_index.tolist())
-    finished: list[tuple[int, Pass]] = []
+    finished: list[tuple[int, AnnotatorRepeat]] = []
     for place, image in enumerate(images):
         if image.rater_list is not None:
-            finished += [(place, Pass(_text(rater))) for rater in image.rater_list]
+            finished += [(place, AnnotatorRepeat(_text(rater))) for rater in image.rater_list]
         elif place not in drawn_on:
-            finished.append((place, Pass()))
+            finished.append((place, AnnotatorRepeat()))
     return replace(
         table,
         difficult=np.array([box.difficult for box in boxes], dtype=bool),
         crowd=np.array([box.iscrowd for box in boxes], dtype=bool),
         area=np.array([box.area for box in boxes], dtype=np.float64),
-        passes=[Pass(_text(box.rater_id), box.repeat) for box in stoppable(boxes)],
+        repeats=[AnnotatorRepeat(_text(box.rater_id), box.repeat) for box in cancellable(boxes)],
         finished=finished,
     )
 

@@ -77,9 +77,9 @@ def _data_set(boxes: BoxTable, image_ids: dict[str, int]) -> _Object:
         if boxes.difficult is not None and boxes.difficult[row]:
             annotation["difficult"] = 1
         if with_raters:
-            annotation["rater_id"] = boxes.pass_of(row).annotator
-        if boxes.pass_of(row).repeat > 1:
-            annotation["repeat"] = boxes.pass_of(row).repeat
+            annotation["rater_id"] = boxes.repeat_of(row).annotator
+        if boxes.repeat_of(row).repeat > 1:
+            annotation["repeat"] = boxes.repeat_of(row).repeat
         statistics = {name: values[row].item() for name, values in boxes.statistics.items()}
         annotation |= {name: value for name, value in statistics.items() if math.isfinite(value)}
     images = []

@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, sized_image, turned
-from gcm_studio.formats.contents import Contents, ItemEntry, Pass
+from gcm_studio.formats.contents import AnnotatorRepeat, Contents, ItemEntry
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.xml_text import is_set, number, parse_xml, root_name, text_of
 from gcm_studio.formats.source import Source
@@ -42,7 +42,7 @@ def _add_tracks(found: BoxList, source: Source, root: Element) -> None:
         for shape in track:
             if "frame" in shape.attrib and not is_set(shape.get("outside")):
                 name = f"frame_{int(number(source, shape.get('frame'), 'a frame number')):06}"
-                found.add_image(_image(source, name, *size), Pass())
+                found.add_image(_image(source, name, *size), AnnotatorRepeat())
                 _add_shape(found, source, name, track.get("label", ""), shape)
 
 
@@ -54,7 +54,9 @@ def _read(source: Source) -> Contents:
     if "" in names:
         raise source.error(f"image {names.index('') + 1:,} has no name")
     for name, image in zip(distinct(names), images, strict=True):
-        found.add_image(_image(source, name, image.get("width"), image.get("height")), Pass())
+        found.add_image(
+            _image(source, name, image.get("width"), image.get("height")), AnnotatorRepeat()
+        )
         for shape in image:
             _add_shape(found, source, name, shape.get("label", ""), shape)
     _add_tracks(found, source, root)

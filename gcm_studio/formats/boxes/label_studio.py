@@ -11,13 +11,13 @@ import msgspec
 from msgspec import Struct
 
 from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, sized_image, turned
-from gcm_studio.formats.contents import Contents, ItemEntry, Pass
+from gcm_studio.formats.contents import AnnotatorRepeat, Contents, ItemEntry
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
 from gcm_studio.formats.parsing.json_text import decode_json
 from gcm_studio.formats.source import Source
 from gcm_studio.model.records import DEFAULT_CLASS
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import quoted
 
 _TITLE = "Label Studio JSON"
@@ -43,7 +43,7 @@ class _Region(Struct):
     score: float | None = None
 
 
-class _Person(Struct):
+class _User(Struct):
     id: int | str = ""
     email: str | None = None
 
@@ -52,7 +52,7 @@ class _Answer(Struct):
     """An annotation or a prediction."""
 
     result: list[_Region] | None = None
-    completed_by: int | str | _Person | None = None
+    completed_by: int | str | _User | None = None
     was_cancelled: bool = False
     model_version: str | int | None = None
     score: float | None = None
@@ -118,7 +118,9 @@ def _image_names(addresses: list[str]) -> list[str]:
     return [names[each] if uses[names[each]] == 1 else each.lstrip("/") for each in addresses]
 
 
-def _add_answer(found: BoxList, source: Source, image: str, answer: _Answer, by: Pass) -> None:
+def _add_answer(
+    found: BoxList, source: Source, image: str, answer: _Answer, by: AnnotatorRepeat
+) -> None:
     regions = answer.result or []
     sizes = (sized_image(image, each.original_width, each.original_height) for each in regions)
     found.add_image(next((each for each in sizes if each.width), ItemEntry(image)), by)
@@ -148,7 +150,7 @@ def _add_answer(found: BoxList, source: Source, image: str, answer: _Answer, by:
 
 def _annotator(answer: _Answer) -> str:
     who = answer.completed_by
-    if isinstance(who, _Person):
+    if isinstance(who, _User):
         return who.email or str(who.id)
     return "" if who is None else str(who)
 
@@ -158,7 +160,7 @@ def _read_file(source: Source) -> Iterator[Contents]:
     names = _image_names([_address(source, task, n) for n, task in enumerate(tasks, start=1)])
     truth, looks = BoxList(), Counter[tuple[str, str]]()
     models: defaultdict[str, BoxList] = defaultdict(BoxList)
-    for image, task in stoppable(zip(names, tasks, strict=True)):
+    for image, task in cancellable(zip(names, tasks, strict=True)):
         truth.add_image(ItemEntry(image))
         for answer in (*task.annotations, *task.completions):
             if answer.was_cancelled:
@@ -166,10 +168,12 @@ def _read_file(source: Source) -> Iterator[Contents]:
                 continue
             who = _annotator(answer)
             looks[image, who] += 1
-            _add_answer(truth, source, image, answer, Pass(who, looks[image, who]))
+            _add_answer(truth, source, image, answer, AnnotatorRepeat(who, looks[image, who]))
         for guess in task.predictions:
             if isinstance(guess, _Answer):
-                _add_answer(models[str(guess.model_version or "")], source, image, guess, Pass())
+                _add_answer(
+                    models[str(guess.model_version or "")], source, image, guess, AnnotatorRepeat()
+                )
     # A box that a person accepted from a model keeps its score, but is truth.
     truth.boxes = [replace(box, score=None) for box in truth.boxes]
     yield truth.contents(source.path)

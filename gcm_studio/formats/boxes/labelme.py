@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from msgspec import Struct
 
 from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, hull, sized_image
-from gcm_studio.formats.contents import Contents, ItemEntry, Pass
+from gcm_studio.formats.contents import AnnotatorRepeat, Contents, ItemEntry
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.images.names import image_of
 from gcm_studio.formats.parsing.json_text import decode_json
@@ -41,7 +41,7 @@ class _File(Struct, rename="camel"):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class LabelmeFile:
     """One file: an image, and all that is drawn on it."""
 
     source: Source
@@ -55,14 +55,14 @@ def _recognises(source: Source) -> bool:
     return has_shapes and any(f'"{key}"' in source.text for key in ("imagePath", "shape_type"))
 
 
-def _sheet(source: Source) -> Sheet:
+def _sheet(source: Source) -> LabelmeFile:
     file = decode_json(source, _File, "labelme")
     name = image_of(source.path.stem, file.image_path or "")
     image = sized_image(name, file.image_width, file.image_height)
-    return Sheet(source, image, file.shapes, file.image_path or "")
+    return LabelmeFile(source, image, file.shapes, file.image_path or "")
 
 
-def _add_box(found: BoxList, sheet: Sheet, shape: Shape) -> None:
+def _add_box(found: BoxList, sheet: LabelmeFile, shape: Shape) -> None:
     label = str(shape.label).strip()
     if len(shape.points) not in (2, 4):
         points = counted(len(shape.points), "point")
@@ -80,7 +80,7 @@ def _read(sources: Sequence[Source]) -> Iterator[Contents]:
     sheets = [_sheet(source) for source in sources]
     found, bare = BoxList(), []
     for sheet in sheets:
-        found.add_image(sheet.image, Pass())
+        found.add_image(sheet.image, AnnotatorRepeat())
         drawn = []
         for shape in sheet.shapes:
             label = str(shape.label).strip()

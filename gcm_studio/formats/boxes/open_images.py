@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.parsing.table import Table, find_header
+from gcm_studio.formats.parsing.table import ParsedTable, find_header
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.csv_boxes import is_open_images, read_fractions
 
@@ -18,7 +18,7 @@ def _read(source: Source) -> Contents:
     header = find_header(source)
     if header is None:
         raise source.error("no header names the columns ImageID,LabelName,XMin,XMax,YMin,YMax")
-    table = Table(source, header)
+    table = ParsedTable(source, header)
     return replace(read_fractions(table), warnings=table.warnings)
 
 

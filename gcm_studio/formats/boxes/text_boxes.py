@@ -17,7 +17,7 @@ from gcm_studio.formats.format import Format, Written
 from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, quoted
 
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?|[+-]?(nan|inf)", re.IGNORECASE)
@@ -66,7 +66,7 @@ def _values(lines: BoxLines, rows: list[_Parts]) -> Floats:
 
 def _read(sources: Sequence[Source], *, sizes: bool) -> Iterator[Contents]:
     lines = BoxLines(sources)
-    rows = [_split(text) for text in stoppable(lines.texts)]
+    rows = [_split(text) for text in cancellable(lines.texts)]
     values = _values(lines, rows)
     boxes, is_run = values[:, -4:], values.shape[1] == 5
     check_pixels(boxes, lines.error)

@@ -9,7 +9,7 @@ import numpy as np
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.boxes.box_folders import file_names, lost_flags, one_set, stems
 from gcm_studio.formats.boxes.box_list import BoxList, FoundBox, sized_image
-from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry, Pass
+from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, Contents, ItemEntry
 from gcm_studio.formats.format import Format, Written
 from gcm_studio.formats.images.names import image_of, path_parts
 from gcm_studio.formats.parsing.xml_text import is_set, number, parse_xml, root_name, text_of
@@ -30,7 +30,7 @@ def _add_file(found: BoxList, source: Source) -> None:
     name = stated if is_in_place else image_of(source.path.stem, stated)
     sides = ("width", "height")
     width, height = (number(source, text_of(root, f"size/{s}") or "0", f"the {s}") for s in sides)
-    found.add_image(sized_image(name, width, height), Pass())
+    found.add_image(sized_image(name, width, height), AnnotatorRepeat())
     for place, each in enumerate(root.findall("object"), start=1):
         box = each.find("bndbox")  # its own: those of its parts lie a level deeper
         if box is None:

@@ -19,7 +19,7 @@ from gcm_studio.formats.contents import ClassEntry, Contents
 from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, quoted
 
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
@@ -84,7 +84,7 @@ def _box_and_score(values: Floats, keypoint: int) -> list[float]:
 
 def _fractions(lines: BoxLines, rows: list[list[str]]) -> list[Floats]:
     """The numbers after each row's class."""
-    for row, words in enumerate(stoppable(rows)):
+    for row, words in enumerate(cancellable(rows)):
         if not _is_class(words[0]):
             cause = f"the class is {quoted(words[0])}, but must be a number from 0"
             raise lines.error(row, cause)

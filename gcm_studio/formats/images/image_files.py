@@ -7,12 +7,12 @@ from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.images.reading import IMAGE_SUFFIXES, image_size
 from gcm_studio.formats.source import Source
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 
 
 def _read(sources: Sequence[Source]) -> Iterator[Contents]:
     items, warnings = [], []
-    for source in stoppable(sources):
+    for source in cancellable(sources):
         try:
             width, height = image_size(source.path)
         except InputError as error:

@@ -6,14 +6,14 @@ from typing import TypeVar
 import msgspec
 
 from gcm_studio.formats.source import Source
-from gcm_studio.tasks import stop_if_asked
+from gcm_studio.tasks import check_cancelled
 from gcm_studio.text import quoted
 
 T = TypeVar("T")
 
 
 def decode_json(source: Source, shape: type[T], title: str) -> T:
-    stop_if_asked()
+    check_cancelled()
     if not source.text or source.text.isspace():
         raise source.error("the file is empty")
     try:

@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import quoted
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
@@ -50,7 +50,9 @@ def read_numbers(
     decimals = decimal_marks(cells) or nearby
     if not decimals and ("," not in joined or comma_is_decimal):
         decimals = {"," if "," in joined else "."}
-    return np.array([_number(index, cell, decimals) for index, cell in enumerate(stoppable(cells))])
+    return np.array(
+        [_number(index, cell, decimals) for index, cell in enumerate(cancellable(cells))]
+    )
 
 
 def decimal_marks(cells: Sequence[str]) -> set[str]:
@@ -60,7 +62,7 @@ def decimal_marks(cells: Sequence[str]) -> set[str]:
     return {mark for mark in present if any(_shows_decimal(mark, cell) for cell in cells)}
 
 
-def refuse_doubtful_points(cells: Sequence[str]) -> None:
+def refuse_ambiguous_points(cells: Sequence[str]) -> None:
     """For a file that shows no decimal mark, and may come from where that is a comma.
 
     Beside whole numbers, 1.200 is as likely to be 1200. Raises NumberError.

@@ -13,20 +13,20 @@ from itertools import islice
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.contents import Pass
+from gcm_studio.formats.contents import AnnotatorRepeat
 from gcm_studio.formats.parsing.numbers import (
     LARGEST,
     MISSING,
     NumberError,
     decimal_marks,
     read_numbers,
-    refuse_doubtful_points,
+    refuse_ambiguous_points,
 )
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.headers import COORDINATES, NAMES, find_columns, plain
 from gcm_studio.formats.tables.table_writing import unguarded
 from gcm_studio.geometry.arrays import Bools, Floats
-from gcm_studio.tasks import stop_if_asked, stoppable
+from gcm_studio.tasks import cancellable, check_cancelled
 from gcm_studio.text import counted, quoted
 
 MAX_REPEAT = 1_000_000
@@ -42,7 +42,7 @@ _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Header:
+class TableHeader:
     line: int
     delimiter: str
     cells: list[str]
@@ -70,21 +70,21 @@ def early_rows(source: Source) -> Iterator[EarlyRow]:
             yield EarlyRow(number, delimiter, [cell.strip() for cell in cells])
 
 
-def find_header(source: Source) -> Header | None:
+def find_header(source: Source) -> TableHeader | None:
     """The early line, and the delimiter, that name the most known columns: at least two."""
     headers = []
     for row in early_rows(source):
         columns = find_columns(row.cells)
         is_prose = row.delimiter == " " and 2 * len(columns) <= len(row.cells)
         if len(columns) > 1 and not is_prose:
-            headers.append(Header(row.line, row.delimiter, row.cells, columns))
+            headers.append(TableHeader(row.line, row.delimiter, row.cells, columns))
     return max(headers, key=lambda h: (h.delimiter != " ", len(h.columns)), default=None)
 
 
-class Table:
+class ParsedTable:
     """The known columns of a file. Its methods raise InputError with the line at fault."""
 
-    def __init__(self, source: Source, header: Header) -> None:
+    def __init__(self, source: Source, header: TableHeader) -> None:
         self.source, self.header = source, header
         spellings = [plain(cell) for cell in header.cells]
         uses = Counter(spellings)
@@ -134,7 +134,7 @@ class Table:
         needed = 1 + max(header.columns.get(column, 0) for column in COORDINATES)
         line = header.line + 1
         try:
-            for cells in stoppable(reader):
+            for cells in cancellable(reader):
                 row = list(map(str.strip, cells))
                 is_comment = row and row[0].startswith(("#", "```")) and not any(row[1:])
                 if any(row) and row != header.cells and not is_comment:
@@ -182,7 +182,7 @@ class Table:
 
     def names(self, column: str, default: str | None = None) -> list[str]:
         """Text cells. With no default, none may be empty."""
-        stop_if_asked()
+        check_cancelled()
         cells = self._cells.get(column, [""] * len(self))
         if default is None and "" in cells:
             raise self.error(cells.index(""), f"{self.title(column)} is empty")
@@ -199,13 +199,13 @@ class Table:
 
     def values(self, *columns: str) -> Floats:
         """(rows, columns), with NaN for the missing ones."""
-        stop_if_asked()
+        check_cancelled()
         self.require(*columns)
         cells = [cell for column in columns for cell in self._cells[column]]
         has_semicolons = self.header.delimiter == ";"
         try:
             if has_semicolons and not self._decimal_marks:
-                refuse_doubtful_points(cells)
+                refuse_ambiguous_points(cells)
             flat = read_numbers(cells, comma_is_decimal=has_semicolons, nearby=self._decimal_marks)
         except NumberError as error:
             column, row = divmod(error.index, len(self))
@@ -237,14 +237,14 @@ class Table:
                 cause = f"{self.title(column)} is {quoted(cell)}, but must be 1 or 0"
                 raise self.error(cells.index(cell), cause)
         return [
-            None if cell.lower() in MISSING else cell.lower() in _YES for cell in stoppable(cells)
+            None if cell.lower() in MISSING else cell.lower() in _YES for cell in cancellable(cells)
         ]
 
-    def passes(self) -> list[Pass]:
+    def repeats(self) -> list[AnnotatorRepeat]:
         """Whose look each row is from. Equal passes are one object."""
         keys = list(zip(self.names("annotator", ""), self._repeats(), strict=True))
-        shared = {key: Pass(*key) for key in set(keys)}
-        return [shared[key] for key in stoppable(keys)]
+        shared = {key: AnnotatorRepeat(*key) for key in set(keys)}
+        return [shared[key] for key in cancellable(keys)]
 
     def _repeats(self) -> list[int]:
         """From 1, even if the file counts from 0."""

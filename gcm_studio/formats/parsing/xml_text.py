@@ -11,7 +11,7 @@ from defusedxml.ElementTree import iterparse
 from gcm_studio.formats import limits
 from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import quoted
 
 _CUT_SHORT = ("no element found", "unclosed token")
@@ -34,7 +34,7 @@ def parse_xml(source: Source, root: str, title: str) -> Element:
         raise source.error("the XML declares attributes, which are not read")
     depth = 0
     try:
-        for event, element in stoppable(iterparse(io.StringIO(text), events=("start", "end"))):
+        for event, element in cancellable(iterparse(io.StringIO(text), events=("start", "end"))):
             depth += 1 if event == "start" else -1
             limits.NESTING.check(depth, source.path)
             element.tag = element.tag.rpartition("}")[2]

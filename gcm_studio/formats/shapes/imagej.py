@@ -18,7 +18,7 @@ from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.shapes.point_rows import THREE_D, numbered_marks, unusable
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import distinct, listed, quoted
 
 _CLOSED = {"polygon": True, "freehand": True, "traced": True}
@@ -30,7 +30,7 @@ logging.getLogger("roifile").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True, eq=False)
-class _Region:
+class _Roi:
     name: str
     kind: str
     points: Floats
@@ -75,7 +75,7 @@ def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size)  # and no more, if the stated size is false
 
 
-def _region(source: Source, name: str, content: bytes) -> _Region:
+def _region(source: Source, name: str, content: bytes) -> _Roi:
     from roifile import ImagejRoi
 
     try:
@@ -89,10 +89,10 @@ def _region(source: Source, name: str, content: bytes) -> _Region:
         raise source.error(f"{quoted(name)} has coordinates that are not numbers")
     if roi.counter_positions is not None and len(set(roi.counter_positions.tolist()) - {0}) > 1:
         raise source.error(f"{THREE_D}: those of {quoted(name)} lie on several slices")
-    return _Region(name, kind, points, roi.position or roi.z_position or roi.t_position)
+    return _Roi(name, kind, points, roi.position or roi.z_position or roi.t_position)
 
 
-def _as_items(picture: str, regions: list[_Region]) -> dict[str, list[_Region]]:
+def _as_items(picture: str, regions: list[_Roi]) -> dict[str, list[_Roi]]:
     """A set is one specimen if it has landmarks, or one curve. Else each region is a specimen."""
     lists = sum(region.kind == "point" and len(region.points) > 1 for region in regions)
     has_points = any(region.kind == "point" for region in regions)
@@ -102,9 +102,9 @@ def _as_items(picture: str, regions: list[_Region]) -> dict[str, list[_Region]]:
     return {name: [region] for name, region in zip(names, regions, strict=True)}
 
 
-def _sheets(source: Source, picture: str, regions: list[_Region]) -> dict[str, list[_Region]]:
+def _sheets(source: Source, picture: str, regions: list[_Roi]) -> dict[str, list[_Roi]]:
     """The regions of each plane of a stack, with those that lie on all planes."""
-    planes: dict[int, list[_Region]] = {n: [] for n in sorted({r.plane for r in regions} - {0})}
+    planes: dict[int, list[_Roi]] = {n: [] for n in sorted({r.plane for r in regions} - {0})}
     if len(planes) < 2:
         return {picture: regions}
     limits.ROIS.check(sum(1 if r.plane else len(planes) for r in regions), source.path)
@@ -115,7 +115,7 @@ def _sheets(source: Source, picture: str, regions: list[_Region]) -> dict[str, l
 
 
 def _read(source: Source) -> Contents:
-    found = [_region(source, name, content) for name, content in stoppable(_members(source))]
+    found = [_region(source, name, content) for name, content in cancellable(_members(source))]
     skipped = Counter(region.kind for region in found if not len(region.points))
     kinds = listed(f"{kind} ({number})" for kind, number in skipped.items())
     regions = [region for region in found if len(region.points)]

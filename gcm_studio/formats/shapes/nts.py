@@ -8,9 +8,15 @@ import numpy as np
 from gcm_studio.formats.contents import Contents, PointSet
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
-from gcm_studio.formats.shapes.point_rows import THREE_D, Row, renamed_warning, rows_of, unusable
+from gcm_studio.formats.shapes.point_rows import (
+    THREE_D,
+    TextRow,
+    renamed_warning,
+    rows_of,
+    unusable,
+)
 from gcm_studio.formats.source import Source
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, distinct, quoted
 
 _HEADER = re.compile(
@@ -22,7 +28,7 @@ _RUN_TOGETHER = re.compile(r"(?<=[\d.])(?=-[\d.])")  # as fixed-width columns do
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _MatrixLayout:
     rows: int
     columns: int
     labels: str  # L: all first; B: at the beginning of each row; E: at its end; or none
@@ -30,7 +36,7 @@ class _Layout:
     missing: str  # the code for a missing value
 
 
-def _layout(source: Source, row: Row) -> _Layout:
+def _layout(source: Source, row: TextRow) -> _MatrixLayout:
     found = _HEADER.fullmatch(row.text)
     if found is None:
         raise source.error("expected an NTS header, such as 1 20L 36 0 dim=2", row.line)
@@ -43,23 +49,25 @@ def _layout(source: Source, row: Row) -> _Layout:
         cause = f"rows of {columns} values are not x y pairs: it is 3D, or has no coordinates"
         raise source.error(cause, row.line)
     missing = (found["code"] or "") if found["has_code"] == "1" else ""
-    return _Layout(
+    return _MatrixLayout(
         int(found["rows"]), columns, found["labels"].upper(), bool(found["titles"]), missing
     )
 
 
-def _split(source: Source, layout: _Layout, body: list[Row]) -> tuple[list[str], list[Row]]:
+def _split(
+    source: Source, layout: _MatrixLayout, body: list[TextRow]
+) -> tuple[list[str], list[TextRow]]:
     """The labels of the rows, and every value with its line."""
-    words = [Row(row.line, word) for row in stoppable(body) for word in row.text.split()]
+    words = [TextRow(row.line, word) for row in cancellable(body) for word in row.text.split()]
     first = layout.rows if layout.labels == "L" else 0
     labels = [word.text for word in words[:first]]
-    values: list[Row] = []
-    for word in stoppable(words[first + layout.columns * layout.titles :]):
+    values: list[TextRow] = []
+    for word in cancellable(words[first + layout.columns * layout.titles :]):
         rows_before_label = len(labels) + (layout.labels == "E")
         if layout.labels in ("B", "E") and len(values) == rows_before_label * layout.columns:
             labels.append(word.text)
         else:
-            values += [Row(word.line, part) for part in _RUN_TOGETHER.split(word.text)]
+            values += [TextRow(word.line, part) for part in _RUN_TOGETHER.split(word.text)]
     wanted = layout.rows * layout.columns
     if len(values) != wanted or (layout.labels and len(labels) != layout.rows):
         cause = f"the header promises {counted(wanted, 'value')}, but there are {len(values):,}"
@@ -75,7 +83,7 @@ def _read(source: Source) -> Contents:
         raise source.error("the file is empty")
     layout = _layout(source, rows[0])
     labels, cells = _split(source, layout, rows[1:])
-    cells.insert(0, Row(rows[0].line, layout.missing))
+    cells.insert(0, TextRow(rows[0].line, layout.missing))
     try:
         numbers = read_numbers([cell.text for cell in cells], comma_is_decimal=True)
     except NumberError as error:

@@ -8,7 +8,7 @@ from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.numbers import MISSING
 from gcm_studio.formats.shapes.point_rows import (
     SHEET_ERROR,
-    Row,
+    TextRow,
     numbered_marks,
     read_points,
     rows_of,
@@ -41,7 +41,7 @@ def _read_pts(source: Source) -> Contents:
     )
 
 
-def _is_point(row: Row) -> bool:
+def _is_point(row: TextRow) -> bool:
     cells = row.cells
     return len(cells) in (2, 3) and all(_NUMBER.fullmatch(c) or c.lower() in MISSING for c in cells)
 
@@ -66,14 +66,14 @@ def _read_xy(source: Source) -> Contents:
         if any(map(_NUMBER.fullmatch, row.cells))
     ]
     if all(len(row.cells) == 3 and row.cells[0] == str(n) for n, row in enumerate(rows, start=1)):
-        rows = [Row(row.line, " ".join(row.cells[1:])) for row in rows]
+        rows = [TextRow(row.line, " ".join(row.cells[1:])) for row in rows]
     points = PointSet(item, read_points(source, rows, item), rows[0].line)
     return Contents(path=source.path, point_sets=[points], warnings=warnings)
 
 
-def _is_damaged_point(row: Row) -> bool:
+def _is_damaged_point(row: TextRow) -> bool:
     """
-    >>> [_is_damaged_point(Row(1, text)) for text in ("1 2x", "about 1 2", "1.5", "Leaf 12")]
+    >>> [_is_damaged_point(TextRow(1, text)) for text in ("1 2x", "about 1 2", "1.5", "Leaf 12")]
     [True, True, True, False]
     """
     numeric = [bool(re.match(r"-?\d", cell) or SHEET_ERROR.match(cell)) for cell in row.cells]

@@ -14,7 +14,7 @@ from gcm_studio.formats.contents import MarkEntry, PointSet
 from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 THREE_D = "the points are 3D, and only 2D points can be read"
@@ -23,14 +23,14 @@ _SEPARATOR = r'\s*;\s*|\s*,\s+|\s+|","'
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TextRow:
     line: int
     text: str
 
     @property
     def cells(self) -> list[str]:
         """
-        >>> [Row(1, text).cells for text in ("1,5 2,5", "1.5, 2.5", "1,2", '"1,5";2')]
+        >>> [TextRow(1, text).cells for text in ("1,5 2,5", "1.5, 2.5", "1,2", '"1,5";2')]
         [['1,5', '2,5'], ['1.5', '2.5'], ['1', '2'], ['1,5', '2']]
         """
         text = self.text.strip(",;")
@@ -40,22 +40,22 @@ class Row:
         return [cell.strip().strip('"') for cell in cells]
 
 
-def rows_of(source: Source) -> Iterator[Row]:
+def rows_of(source: Source) -> Iterator[TextRow]:
     """The lines that hold something, without `#` comments."""
-    for line, text in enumerate(stoppable(source.text.splitlines()), start=1):
+    for line, text in enumerate(cancellable(source.text.splitlines()), start=1):
         text = text.strip()
         is_comment = text.startswith(("#", "```")) and not SHEET_ERROR.match(text)
         if text.strip(" \t,;\xa0\x1a") and not is_comment:
-            yield Row(line, text)
+            yield TextRow(line, text)
 
 
-def read_points(source: Source, rows: Sequence[Row], item: str) -> Floats:
+def read_points(source: Source, rows: Sequence[TextRow], item: str) -> Floats:
     """The points (n, 2) of one item, with NaN for those written as missing."""
 
     def error(index: int, cause: str) -> Exception:
         return source.error(f"{cause} (in {quoted(item)})", rows[index].line)
 
-    cells = [row.cells for row in stoppable(rows)]
+    cells = [row.cells for row in cancellable(rows)]
     width = 3 if cells and all(len(own) == 3 for own in cells) else 2
     for index, own in enumerate(cells):
         if len(own) != width:
@@ -97,7 +97,7 @@ def numbered_marks(sets: Sequence[PointSet], file: Path) -> list[MarkEntry]:
     check_landmarks([len(each.points) for each in sets], file)
     return [
         MarkEntry(each.item, landmark_name(index), point_or_none(place), line=each.line)
-        for each in stoppable(sets)
+        for each in cancellable(sets)
         for index, place in enumerate(each.points.tolist())
     ]
 

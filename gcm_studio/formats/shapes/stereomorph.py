@@ -7,7 +7,13 @@ from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.numbers import LARGEST, MILLIMETRES_IN, NumberError, read_numbers
-from gcm_studio.formats.shapes.point_rows import THREE_D, Row, point_or_none, read_points, rows_of
+from gcm_studio.formats.shapes.point_rows import (
+    THREE_D,
+    TextRow,
+    point_or_none,
+    read_points,
+    rows_of,
+)
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.text import counted, quoted
@@ -23,7 +29,7 @@ class _Tag:
     name: str
     line: int = 0
     attributes: str = ""
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TextRow] = field(default_factory=list)
     children: dict[str, "_Tag"] = field(default_factory=dict)
 
     def child(self, name: str) -> "_Tag":
@@ -42,7 +48,7 @@ def _parse(source: Source) -> _Tag:
             if stack[-1].children.setdefault(tag.name, tag) is not tag:
                 raise source.error(f"{quoted(tag.name)} is given twice", row.line)
             if text := found["text"].strip():
-                tag.rows.append(Row(row.line, text))
+                tag.rows.append(TextRow(row.line, text))
             if not found["closing"]:
                 stack.append(tag)
             limits.NESTING.check(len(stack) - 1, source.path, row.line)
@@ -68,7 +74,7 @@ def _matrix(source: Source, tag: _Tag) -> tuple[list[str], Floats]:
     if "rownames=TRUE" in tag.attributes:
         parts = [row.text.rsplit(maxsplit=2) for row in rows]
         names = [own[0] for own in parts]
-        rows = [Row(row.line, " ".join(own[1:])) for row, own in zip(rows, parts, strict=True)]
+        rows = [TextRow(row.line, " ".join(own[1:])) for row, own in zip(rows, parts, strict=True)]
     return names, read_points(source, rows, tag.name)
 
 

@@ -13,7 +13,7 @@ from gcm_studio.formats.images.names import path_parts
 from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
-    Row,
+    TextRow,
     numbered_marks,
     odd_counts,
     read_points,
@@ -36,7 +36,7 @@ class _Block:
     keyword: str  # LM, or the CURVES or OUTLINES that its POINTS belong to
     declared: int
     line: int
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TextRow] = field(default_factory=list)
 
 
 @dataclass
@@ -44,13 +44,13 @@ class _Specimen:
     landmarks: _Block
     traces: list[_Block] = field(default_factory=list)
     declared_traces: int = 0
-    fields: dict[str, Row] = field(default_factory=dict)
+    fields: dict[str, TextRow] = field(default_factory=dict)
 
     def text(self, keyword: str) -> str:
         return self.fields[keyword].text if keyword in self.fields else ""
 
 
-def _count(source: Source, keyword: str, value: Row) -> tuple[int, str]:
+def _count(source: Source, keyword: str, value: TextRow) -> tuple[int, str]:
     """The number after a keyword, and any name that follows it."""
     found = _COUNT.fullmatch(value.text)
     if found is None:
@@ -70,7 +70,7 @@ def _specimens(source: Source) -> list[_Specimen]:
             elif specimens:
                 raise source.error(f"{quoted(row.text)} follows no LM= or POINTS=", row.line)
             continue
-        keyword, value, block = found[1].upper(), Row(row.line, found[2]), None
+        keyword, value, block = found[1].upper(), TextRow(row.line, found[2]), None
         if keyword == "LM3":
             raise source.error(THREE_D, row.line)
         if keyword in ("CHAIN", "RADII", "RADIIXY"):
@@ -78,7 +78,7 @@ def _specimens(source: Source) -> list[_Specimen]:
         if keyword == "LM":
             number, name = _count(source, keyword, value)
             block, kind = _Block(keyword, number, row.line), "CURVES"
-            specimens.append(_Specimen(block, fields={"ID": Row(row.line, name)}))
+            specimens.append(_Specimen(block, fields={"ID": TextRow(row.line, name)}))
         elif not specimens:
             if keyword != "COMMENT":
                 raise source.error(f"{keyword}= comes before the first LM=", row.line)

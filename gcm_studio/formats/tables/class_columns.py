@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
-from gcm_studio.formats.parsing.table import Table
+from gcm_studio.formats.parsing.table import ParsedTable
 from gcm_studio.formats.tables.headers import COORDINATES, find_columns, namers_of
 from gcm_studio.text import quoted
 
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+([.,]0+)?)?")
 
 
-def with_named_classes(table: Table) -> Table:
+def with_named_classes(table: ParsedTable) -> ParsedTable:
     """The table, with columns of names in place of those that number the classes."""
     header = table.header
     numbered = [each for each in ("class", "class_pred") if _is_numbered(table, each)]
@@ -36,16 +36,16 @@ def with_named_classes(table: Table) -> Table:
         )
     columns = find_columns(cells)
     columns |= {f"{each} number": header.columns[each] for each in places} | places
-    named = Table(table.source, replace(header, columns=columns))
+    named = ParsedTable(table.source, replace(header, columns=columns))
     named.warnings += notes
     return named
 
 
-def _is_numbered(table: Table, column: str) -> bool:
+def _is_numbered(table: ParsedTable, column: str) -> bool:
     return table.has(column) and all(map(_WHOLE_NUMBER.fullmatch, set(table.names(column, ""))))
 
 
-def _names_of(table: Table, column: str) -> int | None:
+def _names_of(table: ParsedTable, column: str) -> int | None:
     """The place of a column that has one name for each number, and names no image files."""
     item = table.header.columns.get("item")
     for place in sorted(namers_of(column, table.header.cells), key=lambda place: place == item):
@@ -62,7 +62,7 @@ def _names_of(table: Table, column: str) -> int | None:
     return None
 
 
-def _is_laid_out_as_yolo(table: Table) -> bool:
+def _is_laid_out_as_yolo(table: ParsedTable) -> bool:
     """YOLOv5 saves a table an image, which ends in class,name. An image's name comes early."""
     columns = table.header.columns
     last = max(columns.get(column, 0) for column in (*COORDINATES, "class"))

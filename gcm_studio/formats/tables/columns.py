@@ -86,7 +86,7 @@ def _configurations(table: Configurations) -> Columns:
 def _boxes(boxes: BoxTable) -> dict[str, list[Cell]]:
     return {
         "image": [boxes.images[index].name for index in boxes.image_index.tolist()],
-        "annotator": [boxes.pass_of(row).annotator for row in range(len(boxes))],
+        "annotator": [boxes.repeat_of(row).annotator for row in range(len(boxes))],
         "class": [boxes.classes[index].name for index in boxes.class_index.tolist()],
         **dict(zip(CORNERS, boxes.corners.T.tolist(), strict=True)),
     }
@@ -94,14 +94,14 @@ def _boxes(boxes: BoxTable) -> dict[str, list[Cell]]:
 
 def _true_boxes(boxes: BoxTable) -> Columns:
     columns = _boxes(boxes) | {name: values.tolist() for name, values in boxes.statistics.items()}
-    passes = [boxes.pass_of(row) for row in range(len(boxes))]
+    repeats = [boxes.repeat_of(row) for row in range(len(boxes))]
     if not boxes.statistics:
-        columns["repeat"] = [each.repeat for each in passes]
+        columns["repeat"] = [each.repeat for each in repeats]
     for name, flags in (("difficult", boxes.difficult), ("crowd", boxes.crowd)):
         columns[name] = [0] * len(boxes) if flags is None else flags.astype(int).tolist()
     if boxes.area is not None:
         columns["area"] = boxes.area.tolist()
-    drawn = set(zip(boxes.image_index.tolist(), passes, strict=True))
+    drawn = set(zip(boxes.image_index.tolist(), repeats, strict=True))
     images = boxes.image_index.tolist()
     for image, done in boxes.finished:
         if (image, done) not in drawn:  # a row with no box says "no objects"

@@ -8,7 +8,7 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
 from gcm_studio.formats.boxes.box_rules import check_corners, check_pixels, corners_from_sizes
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, coded
-from gcm_studio.formats.parsing.table import Header, Table
+from gcm_studio.formats.parsing.table import ParsedTable, TableHeader
 from gcm_studio.formats.tables.headers import CENTRE, CORNERS, PREDICTED_CORNERS, plain
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.model.records import DEFAULT_CLASS
@@ -16,7 +16,7 @@ from gcm_studio.model.records import DEFAULT_CLASS
 _PAST_ANY_FRACTION = 2
 
 
-def holds_boxes(table: Table) -> bool:
+def holds_boxes(table: ParsedTable) -> bool:
     if table.has("landmark"):
         return False
     has_corner = any(table.has(column) for column in (*CORNERS, *PREDICTED_CORNERS))
@@ -25,11 +25,11 @@ def holds_boxes(table: Table) -> bool:
     return has_corner or table.has(*CENTRE)
 
 
-def is_open_images(header: Header) -> bool:
+def is_open_images(header: TableHeader) -> bool:
     return {"imageid", "labelname", *CORNERS} <= {plain(cell) for cell in header.cells}
 
 
-def read_fractions(table: Table) -> Contents:
+def read_fractions(table: ParsedTable) -> Contents:
     """Open Images gives every true box a confidence of 1, or none."""
     corners, labels = table.numbers(*CORNERS, optional=True), table.names("class", "")
     table.refuse(np.abs(corners).max(axis=1) > 2, "the box is not in fractions of the image")
@@ -42,7 +42,7 @@ def read_fractions(table: Table) -> Contents:
     return contents.with_table(replace(boxes, in_fractions=True), is_run=is_run)
 
 
-def read_boxes(table: Table) -> Contents:
+def read_boxes(table: ParsedTable) -> Contents:
     if is_open_images(table.header) and not (table.numbers(*CORNERS, optional=True) > 2).any():
         return read_fractions(table)
     contents = Contents(path=table.source.path)
@@ -63,12 +63,12 @@ def read_boxes(table: Table) -> Contents:
     return replace(contents, boxes=_truth(table, _corners(table), labels))
 
 
-def _gives_sizes(table: Table) -> bool:
+def _gives_sizes(table: ParsedTable) -> bool:
     """Whether width and height are the box's. Beside four corners they are the image's."""
     return table.has("width", "height") and not (table.has("xmax") or table.has("ymax"))
 
 
-def _corners(table: Table) -> Floats:
+def _corners(table: ParsedTable) -> Floats:
     if table.has(*CENTRE):
         return _corners_from_centres(table)
     if not _gives_sizes(table):
@@ -77,7 +77,7 @@ def _corners(table: Table) -> Floats:
     return corners_from_sizes(table.numbers(*left_top, "width", "height", optional=True))
 
 
-def _corners_from_centres(table: Table) -> Floats:
+def _corners_from_centres(table: ParsedTable) -> Floats:
     if table.has("xcentre_pred"):
         raise table.header_error("predicted boxes beside true ones need corners, such as xmin_pred")
     if table.has("angle"):
@@ -87,16 +87,16 @@ def _corners_from_centres(table: Table) -> Floats:
     return np.hstack([centres - sizes / 2, centres + sizes / 2])
 
 
-def _are_centred_fractions(table: Table, corners: Floats) -> bool:
+def _are_centred_fractions(table: ParsedTable, corners: Floats) -> bool:
     """A detector's box may reach past the image's edge, and so a little past 1."""
     return table.has(*CENTRE) and 0 < np.abs(corners).max(initial=0) < _PAST_ANY_FRACTION
 
 
-def _has_scores(table: Table) -> bool:
+def _has_scores(table: ParsedTable) -> bool:
     return table.has("score") and not np.isnan(table.numbers("score", optional=True)).all()
 
 
-def _boxes(table: Table, corners: Floats, labels: list[str]) -> tuple[BoxTable, Ints, Ints]:
+def _boxes(table: ParsedTable, corners: Floats, labels: list[str]) -> tuple[BoxTable, Ints, Ints]:
     """The columns that truth and detections share, the rows with a box, and each row's image."""
     rows = np.flatnonzero(~np.isnan(corners[:, 0]))
 
@@ -122,7 +122,7 @@ def _boxes(table: Table, corners: Floats, labels: list[str]) -> tuple[BoxTable, 
     return boxes, rows, image_of_row
 
 
-def _detections(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
+def _detections(table: ParsedTable, corners: Floats, labels: list[str]) -> BoxTable:
     boxes, rows, _ = _boxes(table, corners, labels)
     if not table.has("xmin_pred"):
         makers = np.array(table.names("annotator", ""), dtype=object)
@@ -135,22 +135,22 @@ def _detections(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
     return replace(boxes, scores=scores[rows])
 
 
-def _truth(table: Table, corners: Floats, labels: list[str]) -> BoxTable:
+def _truth(table: ParsedTable, corners: Floats, labels: list[str]) -> BoxTable:
     boxes, rows, image_of_row = _boxes(table, corners, labels)
     limits.TRUE_BOXES.check(len(boxes), table.source.path)
-    passes = table.passes()
+    repeats = table.repeats()
     has_areas = table.has("area") and not boxes.in_fractions
     return replace(
         boxes,
         difficult=np.array(table.flags("difficult"), dtype=bool)[rows],
         crowd=np.array(table.flags("crowd"), dtype=bool)[rows],
         area=table.numbers("area", optional=True)[rows, 0] if has_areas else None,
-        passes=[passes[row] for row in rows.tolist()],
-        finished=list(dict.fromkeys(zip(image_of_row.tolist(), passes, strict=True))),
+        repeats=[repeats[row] for row in rows.tolist()],
+        finished=list(dict.fromkeys(zip(image_of_row.tolist(), repeats, strict=True))),
     )
 
 
-def _with_sizes(table: Table, images: list[ItemEntry], image_of_row: Ints) -> list[ItemEntry]:
+def _with_sizes(table: ParsedTable, images: list[ItemEntry], image_of_row: Ints) -> list[ItemEntry]:
     if table.has("image_width", "image_height"):
         sizes = table.numbers("image_width", "image_height", optional=True)
     elif table.has("width", "height", *CORNERS):

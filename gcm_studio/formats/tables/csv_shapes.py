@@ -7,17 +7,17 @@ import numpy as np
 
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, MarkEntry, PointsEntry
-from gcm_studio.formats.parsing.table import Table
+from gcm_studio.formats.parsing.table import ParsedTable
 from gcm_studio.formats.shapes.point_rows import THREE_D, point_or_none, renamed_warning
 from gcm_studio.model.records import DEFAULT_CURVE
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import distinct, quoted
 
 FREE = "(free)"
 """In the `curve` column of marks: the landmark lies on no curve."""
 
 
-def read_shapes(table: Table) -> Contents:
+def read_shapes(table: ParsedTable) -> Contents:
     items = table.item_names("shape")
     if table.has("z"):
         depths = np.nan_to_num(table.numbers("z", optional=True)[:, 0])
@@ -29,7 +29,7 @@ def read_shapes(table: Table) -> Contents:
     return _curves(table, items)
 
 
-def _landmark_column(table: Table, items: list[str]) -> str | None:
+def _landmark_column(table: ParsedTable, items: list[str]) -> str | None:
     if table.has("landmark"):
         return "landmark"
     if table.has("point", "annotator") and not table.has("position"):
@@ -40,39 +40,39 @@ def _landmark_column(table: Table, items: list[str]) -> str | None:
     return None
 
 
-def _marks(table: Table, items: list[str], landmark_column: str) -> Contents:
+def _marks(table: ParsedTable, items: list[str], landmark_column: str) -> Contents:
     limits.MARKS.check(len(table), table.source.path)
     points = table.numbers("x", "y", optional=True).tolist()
     landmarks, curves = table.names(landmark_column), table.names("curve", "")
-    passes = table.passes()
+    repeats = table.repeats()
     marks = [
         MarkEntry(
             items[row],
             landmarks[row],
             point_or_none(place),
-            passes[row].annotator,
-            passes[row].repeat,
+            repeats[row].annotator,
+            repeats[row].repeat,
             "" if curves[row] == FREE else curves[row] or None,
             line=table.lines[row],
         )
-        for row, place in enumerate(stoppable(points))
+        for row, place in enumerate(cancellable(points))
     ]
     return Contents(path=table.source.path, marks=marks)
 
 
 def _rows_by_curve(items: list[str], curves: list[str]) -> dict[tuple[str, str], list[int]]:
     groups: dict[tuple[str, str], list[int]] = {}
-    for row, key in enumerate(stoppable(zip(items, curves, strict=True))):
+    for row, key in enumerate(cancellable(zip(items, curves, strict=True))):
         groups.setdefault(key, []).append(row)
     return groups
 
 
-def _curves(table: Table, items: list[str]) -> Contents:
+def _curves(table: ParsedTable, items: list[str]) -> Contents:
     vertices, closed = table.numbers("x", "y"), table.flags("closed")
-    tracers = table.passes()
+    tracers = table.repeats()
     traces: dict[str, list[list[int]]] = {}
     for (_, name), rows in _rows_by_curve(items, table.names("curve", DEFAULT_CURVE)).items():
-        for row in stoppable(rows):
+        for row in cancellable(rows):
             if tracers[row] is not tracers[rows[0]]:
                 cause = (
                     "several annotators' or passes' rows would join into one curve; give each "
@@ -83,7 +83,7 @@ def _curves(table: Table, items: list[str]) -> Contents:
     curves, given = [], []
     for name, blocks in traces.items():
         names = distinct(items[rows[0]] for rows in blocks)
-        for item, rows in stoppable(zip(names, blocks, strict=True)):
+        for item, rows in cancellable(zip(names, blocks, strict=True)):
             stated = {closed[row] for row in rows} - {None}
             if len(stated) > 1:
                 raise table.error(rows[0], "the curve is given as both open and closed")
@@ -95,7 +95,7 @@ def _curves(table: Table, items: list[str]) -> Contents:
     return Contents(path=table.source.path, curves=curves, warnings=warnings)
 
 
-def _traces(table: Table, rows: list[int]) -> list[list[int]]:
+def _traces(table: ParsedTable, rows: list[int]) -> list[list[int]]:
     """Rows of one name: one trace, perhaps interleaved with others, or several whole ones."""
     runs = groupby(enumerate(rows), key=lambda pair: pair[1] - pair[0])
     blocks = [[row for _, row in run] for _, run in runs]
@@ -106,7 +106,7 @@ def _traces(table: Table, rows: list[int]) -> list[list[int]]:
     raise table.error(blocks[1][0], "the shape's rows resume after another's; keep them together")
 
 
-def _correspondence(table: Table, items: list[str]) -> Contents:
+def _correspondence(table: ParsedTable, items: list[str]) -> Contents:
     positions = points = None
     if table.has("position"):
         given = table.numbers("position", optional=table.has("x", "y"))[:, 0]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, Written, one_by_one
-from gcm_studio.formats.parsing.table import Table, find_header
+from gcm_studio.formats.parsing.table import ParsedTable, find_header
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.class_columns import with_named_classes
 from gcm_studio.formats.tables.columns import columns_of
@@ -34,7 +34,7 @@ def _read(source: Source) -> Contents:
         if source.text.lstrip().lower().startswith("[individuals]"):
             raise source.error("it is a Morphologika file. That format, usually 3D, is not read")
         raise source.error(_EXPECTED if source.text.strip() else "the file is empty")
-    table = Table(source, header)
+    table = ParsedTable(source, header)
     if table.has("x3"):
         raise table.header_error("numbered x and y columns are read by --format wide, in pairs")
     if not len(table):

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gcm_studio.formats.contents import Contents, MarkEntry, Pass, PointSet
+from gcm_studio.formats.contents import AnnotatorRepeat, Contents, MarkEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.parsing.table import EarlyRow, Header, Table, early_rows
+from gcm_studio.formats.parsing.table import EarlyRow, ParsedTable, TableHeader, early_rows
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     check_landmarks,
@@ -37,8 +37,8 @@ _UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]$")
 
 
 @dataclass(frozen=True)
-class _Layout:
-    header: Header  # with the columns that are not coordinates
+class _WideLayout:
+    header: TableHeader  # with the columns that are not coordinates
     points: dict[str, dict[str, list[int]]]  # the places of each point's x, y and z columns
     axes_unnamed: int  # how many columns are only numbered, as RawCoord1 is
 
@@ -57,7 +57,7 @@ class _Layout:
         return is_plain or bool(self.axes_unnamed)
 
 
-def _layout_of(row: EarlyRow) -> _Layout:
+def _layout_of(row: EarlyRow) -> _WideLayout:
     cells = row.cells
     points: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for place, cell in enumerate(cells):
@@ -76,10 +76,10 @@ def _layout_of(row: EarlyRow) -> _Layout:
     columns = {name: at for name, at in known.items() if name in ("item", "annotator", "repeat")}
     if cells and 0 not in taken and 0 not in columns.values():
         columns.setdefault("item", 0)
-    return _Layout(Header(row.line, row.delimiter, cells, columns), kept, len(unnamed))
+    return _WideLayout(TableHeader(row.line, row.delimiter, cells, columns), kept, len(unnamed))
 
 
-def _layout(source: Source) -> _Layout | None:
+def _layout(source: Source) -> _WideLayout | None:
     layouts = [_layout_of(row) for row in early_rows(source) if _may_be_a_header(row.cells)]
     paired = [layout for layout in layouts if layout.pairs]
     return max(paired, key=lambda each: (each.header.delimiter != " ", each.pairs), default=None)
@@ -100,7 +100,7 @@ def _recognises(source: Source) -> bool:
     return layout.pairs > 1 and not COORDINATES & known
 
 
-def _table(source: Source, layout: _Layout, names: list[str]) -> Table:
+def _table(source: Source, layout: _WideLayout, names: list[str]) -> ParsedTable:
     header, count = layout.header, layout.axes_unnamed
     if count and count % 3 == 0:
         cause = f"its {count} coordinates may be 3D. If they are 2D, name them x1, y1, x2, y2…"
@@ -114,10 +114,10 @@ def _table(source: Source, layout: _Layout, names: list[str]) -> Table:
     columns["y"] = max(columns[f"y {name}"] for name in names)  # so that a short row is refused
     if "item" in columns:  # MorphoJ writes both Id and ID, and R leaves the names' header empty
         cells[columns["item"]] = "the specimen's name"
-    return Table(source, replace(header, cells=cells, columns=columns))
+    return ParsedTable(source, replace(header, cells=cells, columns=columns))
 
 
-def _points(table: Table, names: list[str]) -> Floats:
+def _points(table: ParsedTable, names: list[str]) -> Floats:
     """(rows, points, 2)"""
     depths = table.values(*(f"z {name}" for name in names if table.has(f"z {name}")))
     table.refuse(np.count_nonzero(np.nan_to_num(depths), axis=1) > 0, THREE_D)
@@ -139,8 +139,8 @@ def _read(source: Source) -> Contents:
         raise table.header_error("there are no rows below the header")
     points, rows = _points(table, columns), range(len(table))
     given = table.names("item") if table.has("item") else [f"specimen {row + 1}" for row in rows]
-    passes = table.passes()
-    items = _distinct_within(given, passes)
+    repeats = table.repeats()
+    items = _distinct_within(given, repeats)
     warnings = [*table.warnings, *renamed_warning(source, given, items)]
     contents = Contents(path=source.path, warnings=warnings)
     numbered = layout.is_numbered and int(columns[-1]) - int(columns[0]) == len(columns) - 1
@@ -153,19 +153,19 @@ def _read(source: Source) -> Contents:
         names = [landmark_name(n if numbered else int(c) - 1) for n, c in enumerate(columns)]
     marks = [
         MarkEntry(item, name, point_or_none(place), by.annotator, by.repeat, line=line)
-        for item, by, line, own in zip(items, passes, table.lines, points, strict=True)
+        for item, by, line, own in zip(items, repeats, table.lines, points, strict=True)
         for name, place in zip(names, own.tolist(), strict=True)
     ]
     return replace(contents, marks=marks, numbered=numbered)
 
 
-def _distinct_within(names: list[str], passes: list[Pass]) -> list[str]:
+def _distinct_within(names: list[str], repeats: list[AnnotatorRepeat]) -> list[str]:
     """Each annotator's pass may name a specimen once."""
     groups = defaultdict(list)
-    for name, key in zip(names, passes, strict=True):
+    for name, key in zip(names, repeats, strict=True):
         groups[key].append(name)
     kept = {key: iter(distinct(own)) for key, own in groups.items()}
-    return [next(kept[key]) for key in passes]
+    return [next(kept[key]) for key in repeats]
 
 
 WIDE = Format(

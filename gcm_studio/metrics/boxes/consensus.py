@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from gcm_studio.geometry.boxes import Corners, iou
-from gcm_studio.model.records import Box, BoxRuling
+from gcm_studio.model.records import Box, BoxCorrection
 
 
 class TrueBox(Struct, frozen=True, gc=False):
@@ -23,7 +23,7 @@ class TrueBox(Struct, frozen=True, gc=False):
     area: float | None = None  # as imported, for a box that one person's file gave
     members: tuple[str, ...] = ()  # ids of the boxes behind it, at most one a person
     sd: Corners | None = None  # of each edge, in pixels; it needs two people and no ruling
-    ruling: BoxRuling | None = None
+    correction: BoxCorrection | None = None
 
     @property
     def n(self) -> int:
@@ -31,7 +31,7 @@ class TrueBox(Struct, frozen=True, gc=False):
         return len(self.members)
 
 
-def corners_of(box: Box | BoxRuling) -> Corners:
+def corners_of(box: Box | BoxCorrection) -> Corners:
     return (box.xmin, box.ymin, box.xmax, box.ymax)
 
 

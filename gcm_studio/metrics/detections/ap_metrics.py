@@ -12,7 +12,7 @@ COCO_CAPS = (1, 10, 100)  # detections of one class on one image
 COCO_SIZES = np.array([[0, 1e10], [0, 32**2], [32**2, 96**2], [96**2, 1e10]])  # all, s, m, l
 
 
-class ApProtocol(StrEnum):
+class ApMetric(StrEnum):
     VOC07 = "voc07"
     VOC12 = "voc12"
     COCO = "coco"
@@ -22,12 +22,12 @@ class ApProtocol(StrEnum):
 class Scoring:
     """A protocol, and the IoU at which its curves and verdicts are given."""
 
-    protocol: ApProtocol = ApProtocol.COCO
+    protocol: ApMetric = ApMetric.COCO
     iou: float = 0.5
 
     @property
     def is_coco(self) -> bool:
-        return self.protocol == ApProtocol.COCO
+        return self.protocol == ApMetric.COCO
 
     @property
     def thresholds(self) -> Floats:
@@ -56,7 +56,7 @@ class Scoring:
     def describe(self, *, at_iou: bool = False) -> str:
         """The words that stand beside a score.
 
-        >>> Scoring(ApProtocol.COCO).describe(), Scoring(ApProtocol.VOC07, 0.3).describe()
+        >>> Scoring(ApMetric.COCO).describe(), Scoring(ApMetric.VOC07, 0.3).describe()
         ('coco, IoU 0.50:0.95', 'voc07, IoU 0.30')
         """
         if self.is_coco and not at_iou:

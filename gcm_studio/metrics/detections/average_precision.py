@@ -12,7 +12,7 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.boxes import areas
-from gcm_studio.metrics.detections.ap_metrics import COCO_CAPS, ApProtocol, Scoring
+from gcm_studio.metrics.detections.ap_metrics import COCO_CAPS, ApMetric, Scoring
 from gcm_studio.metrics.detections.matching import Matches, TruthTable
 from gcm_studio.metrics.detections.ranking import Ranking
 
@@ -21,7 +21,7 @@ _COCO_RECALLS = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True, eq=False)
-class Entrants:
+class ScoredDetections:
     """The detections of one class that are scored: on a scored image, and within the cap."""
 
     span: slice  # all the detections of the class, in the `Ranking`
@@ -30,7 +30,9 @@ class Entrants:
     capped: int
 
     @classmethod
-    def of(cls, ranking: Ranking, label: int, scored: Bools, scoring: Scoring) -> "Entrants":
+    def of(
+        cls, ranking: Ranking, label: int, scored: Bools, scoring: Scoring
+    ) -> "ScoredDetections":
         span = ranking.of_class(label)
         seen = scored[ranking.image[span]]
         entered = seen & (ranking.depth[span] < scoring.cap)
@@ -42,7 +44,7 @@ class Entrants:
 class ClassScore:
     """One class's figures. A size with no true box has NaN."""
 
-    entrants: Entrants
+    scored_detections: ScoredDetections
     truth: TruthTable  # in the order of its cells
     matches: Matches
     wanted: Ints  # (sizes) true boxes to find
@@ -91,29 +93,36 @@ def precision_at(recalls: Floats, curves: Sequence[Floats], truths: int) -> Floa
     return interpolate(highest)
 
 
-def average_precision(curves: Sequence[Floats], truths: int, protocol: ApProtocol) -> Floats:
+def average_precision(curves: Sequence[Floats], truths: int, protocol: ApMetric) -> Floats:
     """The AP of each curve, which is the precision at each true positive in rank order.
 
-    >>> [average_precision([np.ones(1)], 2, protocol).round(5).item() for protocol in ApProtocol]
+    >>> [average_precision([np.ones(1)], 2, protocol).round(5).item() for protocol in ApMetric]
     [0.54545, 0.5, 0.50495]
     """
-    if protocol == ApProtocol.VOC12:
+    if protocol == ApMetric.VOC12:
         return np.array([interpolate(precision).sum() / truths for precision in curves])
-    recalls = ELEVEN_RECALLS if protocol == ApProtocol.VOC07 else _COCO_RECALLS
+    recalls = ELEVEN_RECALLS if protocol == ApMetric.VOC07 else _COCO_RECALLS
     return np.asarray(precision_at(recalls, curves, truths).mean(axis=-1))
 
 
 def score_class(
-    ranking: Ranking, entrants: Entrants, truth: TruthTable, matches: Matches, scoring: Scoring
+    ranking: Ranking,
+    scored_detections: ScoredDetections,
+    truth: TruthTable,
+    matches: Matches,
+    scoring: Scoring,
 ) -> ClassScore:
-    rank, wanted = matches.detection - entrants.span.start, truth.wanted(scoring).sum(axis=1)
+    rank, wanted = (
+        matches.detection - scored_detections.span.start,
+        truth.wanted(scoring).sum(axis=1),
+    )
     aps, found = np.full(matches.true.shape[:2], np.nan), np.zeros(matches.true.shape[:2], int)
     for size in np.flatnonzero(wanted):
         curves = _precision_at_hits(
             matches.true[size],
             matches.matched[size],
-            entrants.in_size[size].take(rank),
-            entrants.so_far[size].take(rank),
+            scored_detections.in_size[size].take(rank),
+            scored_detections.so_far[size].take(rank),
         )
         aps[size] = average_precision(curves, wanted[size], scoring.protocol)
         found[size] = [len(curve) for curve in curves]
@@ -121,9 +130,9 @@ def score_class(
     to_find = np.where(wanted > 0, wanted, np.nan)
     depth = ranking.depth[matches.detection]
     within_caps = [list(map(np.count_nonzero, matches.true[0] & (depth < n))) for n in COCO_CAPS]
-    entered = int(entrants.so_far[0, -1:].sum())
+    entered = int(scored_detections.so_far[0, -1:].sum())
     return ClassScore(
-        entrants,
+        scored_detections,
         truth,
         matches,
         wanted,

@@ -34,11 +34,11 @@ class Outcome(IntEnum):
 
 
 ERRORS = tuple(Outcome)[: Outcome.TRUE]
-_MENDABLE = (Outcome.WRONG_CLASS, Outcome.POOR_FIT)
+_FIXABLE = (Outcome.WRONG_CLASS, Outcome.POOR_FIT)
 
 
 @dataclass(frozen=True, eq=False)
-class Judgement:
+class ErrorAnalysis:
     """The n detections of a ranking against g true boxes, at one IoU."""
 
     ranking: Ranking
@@ -80,7 +80,7 @@ class Judgement:
     @cached_property
     def missed(self) -> Bools:
         """(g): missed outright. Mending a class or a fit would not find them."""
-        return self.unfound(excused=_MENDABLE)
+        return self.unfound(excused=_FIXABLE)
 
     def by_class(self, boxes: Bools) -> Ints:
         return np.bincount(self.box_label[boxes], minlength=self.ranking.classes)
@@ -92,7 +92,7 @@ def judge(
     matches: Iterable[Matches],
     entered: Bools,
     scoring: Scoring,
-) -> Judgement:
+) -> ErrorAnalysis:
     """Give each `entered` detection its outcome. `matches` are those of the mAP itself."""
     outcome = np.where(entered, Outcome.BACKGROUND, Outcome.UNCOUNTED)
     box = np.full(len(outcome), -1)
@@ -113,7 +113,7 @@ def judge(
         tests = [(other >= needed) & (other > own), own >= needed, own_box >= 0, other_box >= 0]
         outcome[false] = np.select(tests, kinds, Outcome.BACKGROUND)
         box[false] = np.select(tests, [other_box, own_box, own_box, other_box], -1)
-    return Judgement(ranking, truth, scoring, outcome, box)
+    return ErrorAnalysis(ranking, truth, scoring, outcome, box)
 
 
 def _nearest(
@@ -141,7 +141,7 @@ def _nearest(
     return best, overlaps
 
 
-def error_counts(judged: Judgement) -> Ints:
+def error_counts(judged: ErrorAnalysis) -> Ints:
     """(classes, kinds of error). A detection counts under the class that it names."""
     classes = judged.ranking.classes
     slots = judged.ranking.label * len(Outcome) + judged.outcome
@@ -150,7 +150,7 @@ def error_counts(judged: Judgement) -> Ints:
     return counts[:, : len(ERRORS)]
 
 
-def mended_map(judged: Judgement, kind: Outcome | None = None) -> float | None:
+def fixed_map(judged: ErrorAnalysis, kind: Outcome | None = None) -> float | None:
     """The mAP at the scoring's IoU once every error of one kind, and no other, is mended.
 
     The most confident wrong class or poor fit about a box that nothing found becomes its true
@@ -160,7 +160,7 @@ def mended_map(judged: Judgement, kind: Outcome | None = None) -> float | None:
     outcome = judged.outcome.astype(np.int8)[order]  # small integers move and sort faster
     label = judged.ranking.label.astype(np.min_scalar_type(judged.ranking.classes))[order]
     true, kept = outcome == Outcome.TRUE, outcome != (-1 if kind is None else kind)
-    if kind in _MENDABLE:
+    if kind in _FIXABLE:
         hopeful = np.flatnonzero(~kept)
         hopeful = hopeful[judged.unfound()[judged.box[order[hopeful]]]]
         boxes, first = np.unique(judged.box[order[hopeful]], return_index=True)
@@ -178,7 +178,7 @@ def mended_map(judged: Judgement, kind: Outcome | None = None) -> float | None:
     return mean_of_defined(aps)
 
 
-def map_gains(judged: Judgement) -> Floats:
+def map_gains(judged: ErrorAnalysis) -> Floats:
     """By kind of error. NaN where either mAP is undefined."""
-    maps = np.array([mended_map(judged, kind) for kind in (None, *ERRORS)], dtype=float)
+    maps = np.array([fixed_map(judged, kind) for kind in (None, *ERRORS)], dtype=float)
     return np.asarray(maps[1:] - maps[0])

@@ -104,9 +104,9 @@ def overlaps(ranking: Ranking, truth: TruthTable, matches: Matches, scoring: Sco
     detection, box, overlap = _near_pairs(ranking, truth, scoring, least=1e-12)
     partner = np.full(len(ranking.score), -1)
     partner[matches.detection] = matches.partner
-    told = (partner[detection] < 0) | (partner[detection] == truth.place[box])
+    eligible = (partner[detection] < 0) | (partner[detection] == truth.place[box])
     best = np.zeros(len(partner))
-    np.maximum.at(best, detection[told], overlap[told])
+    np.maximum.at(best, detection[eligible], overlap[eligible])
     return best
 
 

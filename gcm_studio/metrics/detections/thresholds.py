@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats, Ints
-from gcm_studio.metrics.detections.error_kinds import Judgement, Outcome
+from gcm_studio.metrics.detections.error_kinds import ErrorAnalysis, Outcome
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Sweep:
         )
 
 
-def sweep(judged: Judgement, label: int | None = None) -> Sweep:
+def sweep(judged: ErrorAnalysis, label: int | None = None) -> Sweep:
     """Of one class, or of all together."""
     if label is None:
         order, truths = judged.counted, judged.wanted
@@ -71,7 +71,7 @@ def sweep(judged: Judgement, label: int | None = None) -> Sweep:
     return Sweep(score[last], last + 1, found[last], int(truths.sum()))
 
 
-def confusion_rows(judged: Judgement) -> Ints:
+def confusion_rows(judged: ErrorAnalysis) -> Ints:
     """(n): the class of the object that each detection lies on, or `classes` for none."""
     rows = np.full(len(judged.box), judged.ranking.classes)
     on_object = np.isin(judged.outcome, [Outcome.TRUE, Outcome.WRONG_CLASS])
@@ -79,7 +79,7 @@ def confusion_rows(judged: Judgement) -> Ints:
     return rows
 
 
-def confusion(judged: Judgement, confidence: float) -> Ints:
+def confusion(judged: ErrorAnalysis, confidence: float) -> Ints:
     """(classes + 1, classes + 1): true class by detected class.
 
     The last row has the false positives other than wrong classes. The last column has the true

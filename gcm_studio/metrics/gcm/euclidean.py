@@ -1,6 +1,6 @@
 """gcm by straight lines. It needs every pair of shapes, so it is kept apart from the others."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.metrics.gcm.parameterisation import Parameterisation
+from gcm_studio.tasks import Progress, no_progress
 
 _UPDATES_BETWEEN_FULL_SUMS = 1000  # bounds the rounding that updates can gather
 
@@ -32,7 +33,7 @@ class ChordSums:
 def chord_sums(
     carried: Carried,
     before: ChordSums | None = None,
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Progress = no_progress,
 ) -> ChordSums:
     """Sum the Euclidean terms. Given earlier sums, only the terms that differ are measured.
 

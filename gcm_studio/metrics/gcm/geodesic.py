@@ -15,7 +15,7 @@ from gcm_studio.metrics.landmarks.consensus import pooled_sd, ratio
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class GcmFigure:
     """One kind of distance, as sums and counts of terms by shape (rows) and landmark."""
 
     sums: Floats
@@ -119,9 +119,9 @@ class _RunningTotals:
         return np.asarray(self._to_cell[shapes, cell] + in_cell)
 
 
-def geodesic(fraction: Figure, lengths: Floats) -> Figure:
+def geodesic(fraction: GcmFigure, lengths: Floats) -> GcmFigure:
     """From fractions of each shape's length to the curves' units."""
-    return Figure(fraction.sums * lengths[:, None], fraction.counts)
+    return GcmFigure(fraction.sums * lengths[:, None], fraction.counts)
 
 
 def pooled_sigma(sigma: Floats, people: Ints) -> Floats:
@@ -129,8 +129,8 @@ def pooled_sigma(sigma: Floats, people: Ints) -> Floats:
     return np.broadcast_to(pooled_sd(sigma.T, people.T), sigma.shape)
 
 
-def mahalanobis(fraction: Figure, sigma: Floats, floor: float) -> Figure:
+def mahalanobis(fraction: GcmFigure, sigma: Floats, floor: float) -> GcmFigure:
     """Terms over σ (shapes, landmarks), which is a fraction of length. NaN leaves them out."""
     known = ~np.isnan(sigma)
     sums = np.where(known, fraction.sums / np.maximum(sigma, floor), 0.0)
-    return Figure(sums, fraction.counts * known)
+    return GcmFigure(sums, fraction.counts * known)

@@ -33,16 +33,16 @@ class Anova:
     item: Effect
     annotator: Effect
     interaction: Effect
-    passes: Effect
+    repeats: Effect
 
     @property
     def total(self) -> float:
-        return sum(e.variance for e in (self.item, self.annotator, self.interaction, self.passes))
+        return sum(e.variance for e in (self.item, self.annotator, self.interaction, self.repeats))
 
     @property
     def error(self) -> Effect:
         """What the main effects are tested against."""
-        return self.interaction if self.interaction.freedom else self.passes
+        return self.interaction if self.interaction.freedom else self.repeats
 
     @property
     def supported(self) -> bool:
@@ -64,8 +64,8 @@ class Anova:
     @property
     def repeatability(self) -> float:
         """The correlation of two passes of one person."""
-        known = self.supported and self.passes.freedom
-        return 1 - self.passes.variance / self.total if known else math.nan
+        known = self.supported and self.repeats.freedom
+        return 1 - self.repeats.variance / self.total if known else math.nan
 
 
 def two_way_anova(values: Floats, item: Ints, person: Ints) -> Anova:
@@ -76,11 +76,11 @@ def two_way_anova(values: Floats, item: Ints, person: Ints) -> Anova:
     cell = np.unique(item * people + person, return_inverse=True)[1]
     n = np.zeros((items, people))
     np.add.at(n, (item, person), 1)
-    of_item, of_person = n.sum(axis=1, keepdims=True), n.sum(axis=0, keepdims=True)
+    of_item, of_annotator = n.sum(axis=1, keepdims=True), n.sum(axis=0, keepdims=True)
 
     # Items are absorbed, so the system is only as large as the team.
     share = n / of_item
-    roots, vectors = np.linalg.eigh(np.diag(of_person[0]) - n.T @ share)
+    roots, vectors = np.linalg.eigh(np.diag(of_annotator[0]) - n.T @ share)
     solvable = roots > 1e-9 * size
     inverse = (vectors[:, solvable] / roots[solvable]) @ vectors[:, solvable].T
     within_item = values - _group_means(values, item)
@@ -91,10 +91,10 @@ def two_way_anova(values: Floats, item: Ints, person: Ints) -> Anova:
     fitted = float((n**2 * leverage).sum())
 
     rank, cells = items + int(solvable.sum()), int(cell.max()) + 1
-    passes = _effect(size - cells, _squares(values - _group_means(values, cell)), size - cells)
-    noise = passes.variance
+    repeats = _effect(size - cells, _squares(values - _group_means(values, cell)), size - cells)
+    noise = repeats.variance
     crossed = _effect(
-        cells - rank, unexplained - passes.squares, size - fitted, (cells - rank) * noise
+        cells - rank, unexplained - repeats.squares, size - fitted, (cells - rank) * noise
     )
 
     def main(other: Ints, sizes: Floats) -> Effect:
@@ -103,7 +103,7 @@ def two_way_anova(values: Floats, item: Ints, person: Ints) -> Anova:
         chance = freedom * noise + (fitted - absorbed) * crossed.variance
         return _effect(freedom, squares, size - absorbed, chance)
 
-    return Anova(main(person, of_person), main(item, of_item), crossed, passes)
+    return Anova(main(person, of_annotator), main(item, of_item), crossed, repeats)
 
 
 def tangent_coordinates(shapes: Complexes) -> Floats:

@@ -24,7 +24,7 @@ class Places:
     landmark: Ints
     person: Ints
     place: Complexes
-    passes: Ints
+    repeats: Ints
     squares: Floats  # the summed squared distances of the passes from their mean
 
     @property
@@ -58,16 +58,16 @@ class AnnotatorError:
     farthest: Ints  # the row of `Places` that is farthest from the others, or -1
 
 
-def average_passes(index: Ints, place: Complexes, shape: tuple[int, int, int]) -> Places:
+def average_repeats(index: Ints, place: Complexes, shape: tuple[int, int, int]) -> Places:
     """From single marks, whose `index` (3, marks) gives their item, landmark and person."""
     keys = (index[0] * shape[1] + index[1]) * shape[2] + index[2]
-    _, first, group, passes = np.unique(
+    _, first, group, repeats = np.unique(
         keys, return_index=True, return_inverse=True, return_counts=True
     )
     mean = _means(group, place, len(first))
     squares = _sums(group, np.abs(place - mean[group]) ** 2, len(first))
     item, landmark, person = index[:, first]
-    return Places(shape, item, landmark, person, mean, passes, squares)
+    return Places(shape, item, landmark, person, mean, repeats, squares)
 
 
 def landmark_error(places: Places) -> LandmarkError:
@@ -81,10 +81,10 @@ def landmark_error(places: Places) -> LandmarkError:
     freedom = np.maximum(people - 1, 0)
     squares = by_cell(np.abs(places.place - _means(cell, places.place, cells)[cell]) ** 2)
     between = ratio(squares.sum(axis=0), freedom.sum(axis=0))
-    own_squares, own_freedom = by_cell(places.squares), by_cell(places.passes - 1)
+    own_squares, own_freedom = by_cell(places.squares), by_cell(places.repeats - 1)
     within = ratio(own_squares.sum(axis=0), own_freedom.sum(axis=0))
     # A mean of r passes keeps 1 / r of the variance within a person.
-    kept = freedom * by_cell(1 / places.passes) / np.maximum(people, 1)
+    kept = freedom * by_cell(1 / places.repeats) / np.maximum(people, 1)
     alone = between - within * ratio(kept.sum(axis=0), freedom.sum(axis=0))
     by_item = np.where(np.isnan(between), ratio(own_squares, own_freedom), ratio(squares, freedom))
     return LandmarkError(_root(between), _root(within), _root(alone), _root(by_item))
@@ -113,7 +113,7 @@ def annotator_error(places: Places) -> AnnotatorError:
         median[one], farthest[one] = np.median(distance), rows[own][distance.argmax()]
     within = ratio(
         _sums(places.person, places.squares, people),
-        _sums(places.person, places.passes - 1, people),
+        _sums(places.person, places.repeats - 1, people),
     )
     return AnnotatorError(
         compared=counts.sum(axis=1),

@@ -11,7 +11,7 @@ import numpy as np
 from gcm_studio.formats.tables.headers import CORNERS
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.boxes import iou
-from gcm_studio.gui_priority import giving_way
+from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.metrics.boxes.agreement import matched_overlaps
 from gcm_studio.metrics.boxes.consensus import corners_of, group_boxes
 from gcm_studio.metrics.landmarks.consensus import pooled_sd
@@ -70,7 +70,7 @@ class BoxStatistics:
 
 
 @dataclass(frozen=True)
-class _Meeting:
+class _AnnotatorPair:
     """Two people on one image."""
 
     item: str
@@ -82,10 +82,10 @@ class _Meeting:
 
 def box_statistics(study: Study) -> BoxStatistics | None:
     """None if nobody who counts has drawn a box."""
-    meetings: list[_Meeting] = []
+    meetings: list[_AnnotatorPair] = []
     groups: list[list[Box]] = []
     any_box = False
-    for item in giving_way(study.items):
+    for item in yielding_to_gui(study.items):
         data = study.data(item)
         people = sorted(counting_annotators(data, study.catalogue.left_out))
         drawn = [
@@ -99,7 +99,7 @@ def box_statistics(study: Study) -> BoxStatistics | None:
             groups += [g for g in group_boxes(drawn, study.settings.box_group_iou) if len(g) > 1]
     if not any_box:
         return None
-    shared: defaultdict[tuple[str, ...], list[_Meeting]] = defaultdict(list)
+    shared: defaultdict[tuple[str, ...], list[_AnnotatorPair]] = defaultdict(list)
     for meeting in meetings:
         for who in (tuple(meeting.boxes), *((name,) for name in meeting.boxes)):
             shared[who].append(meeting)
@@ -121,7 +121,7 @@ def _corners(boxes: Iterable[Box]) -> Floats:
     return np.array([corners_of(box) for box in boxes], dtype=np.float64).reshape(-1, 4)
 
 
-def _meetings(item: str, people: list[str], drawn: list[Box]) -> list[_Meeting]:
+def _meetings(item: str, people: list[str], drawn: list[Box]) -> list[_AnnotatorPair]:
     own = {name: [box for box in drawn if box.annotator == name] for name in people}
     corners = {name: _corners(boxes) for name, boxes in own.items()}
     labels = {name: np.array([b.label for b in boxes], dtype=str) for name, boxes in own.items()}
@@ -130,11 +130,11 @@ def _meetings(item: str, people: list[str], drawn: list[Box]) -> list[_Meeting]:
         overlaps = iou(corners[a][:, None], corners[b][None]) * (labels[a][:, None] == labels[b])
         loose, strict = (matched_overlaps(overlaps, level) for level in (LOOSE, STRICT))
         boxes = {a: len(own[a]), b: len(own[b])}
-        meetings.append(_Meeting(item, boxes, len(loose), len(strict), float(loose.sum())))
+        meetings.append(_AnnotatorPair(item, boxes, len(loose), len(strict), float(loose.sum())))
     return meetings
 
 
-def _summed(meetings: list[_Meeting], first: str, second: str = "") -> Agreement:
+def _summed(meetings: list[_AnnotatorPair], first: str, second: str = "") -> Agreement:
     boxes = sum(sum(one.boxes.values()) for one in meetings)
     own = sum(one.boxes[first or min(one.boxes)] for one in meetings)
     loose, strict = sum(one.matched for one in meetings), sum(one.matched_75 for one in meetings)

@@ -9,7 +9,7 @@ from gcm_studio.metrics.landmarks.observer_error import (
     AnnotatorError,
     Places,
     annotator_error,
-    average_passes,
+    average_repeats,
     landmark_error,
 )
 from gcm_studio.model.study import Study
@@ -79,14 +79,14 @@ def landmark_statistics(study: Study) -> LandmarkStatistics | None:
         return None
     names = [landmark.name for landmark in study.landmarks.values()]
     shape = (len(study.items), len(names), len(seen.people))
-    places = average_passes(np.stack([seen.item, seen.landmark, seen.person]), seen.place, shape)
+    places = average_repeats(np.stack([seen.item, seen.landmark, seen.person]), seen.place, shape)
     errors = annotator_error(places)
     notes = [seen.unit_remark] if seen.unit_remark else []
     if not errors.compared.any():
         notes.append("The SD between people needs two people on the same item and landmark.")
     elif np.isnan(errors.scatter).all():
         notes.append("Bias cannot be told from scatter until people share two items.")
-    if places.passes.max() < 2:
+    if places.repeats.max() < 2:
         notes.append("The SD within people needs repeats: a second pass over the same item.")
     if seen.proposals:
         notes.append(f"Left out: {counted(seen.proposals, 'proposal')} accepted unmoved.")

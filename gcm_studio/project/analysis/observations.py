@@ -7,7 +7,7 @@ import numpy as np
 from gcm_studio.geometry.arrays import Bools, Ints
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.geometry.procrustes import Complexes, as_complex
-from gcm_studio.gui_priority import giving_way
+from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.metrics.landmarks.consensus import mean_position
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
@@ -41,7 +41,7 @@ def observe(study: Study) -> Observations:
     places, points = [np.empty(0, np.complex128)], [np.empty(0, np.complex128)]
     along, proposals = np.zeros(len(columns), dtype=np.bool_), 0
     backward, mirrored = _readings(study)
-    for row, item in enumerate(giving_way(study.items)):
+    for row, item in enumerate(yielding_to_gui(study.items)):
         data = study.data(item)
         placed = [mark for mark in counted_marks(data, study.catalogue) if mark.point is not None]
         own = [mark for mark in placed if mark.origin != "proposal"]

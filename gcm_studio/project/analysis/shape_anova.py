@@ -59,7 +59,7 @@ def shape_anova(seen: Observations, names: list[str]) -> ShapeAnova:
     anova = two_way_anova(tangent_coordinates(points[whole]), item, person)
     if not anova.supported:
         return ShapeAnova(_why_not(anova), notes=notes)
-    if not anova.passes.freedom:
+    if not anova.repeats.freedom:
         notes.append("Repeatability needs repeats: nobody has marked a whole item twice.")
     if not anova.annotator.freedom:
         notes.append("The ICC between people needs an item that two people have marked in full.")
@@ -104,10 +104,10 @@ def _rows(anova: Anova, dimensions: int) -> list[AnovaRow]:
         ("Item", anova.item, anova.error),
         ("Annotator", anova.annotator, anova.error),
         (
-            "Item × annotator" if anova.passes.freedom else "Residual",
+            "Item × annotator" if anova.repeats.freedom else "Residual",
             anova.interaction,
-            anova.passes,
+            anova.repeats,
         ),
-        ("Repeat", anova.passes, None),
+        ("Repeat", anova.repeats, None),
     ]
     return [row(name, effect, against) for name, effect, against in effects if effect.freedom]

@@ -11,7 +11,7 @@ from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.metrics.detections.error_kinds import Outcome, judge
 from gcm_studio.metrics.detections.matching import match
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import BoxRuling
+from gcm_studio.model.records import BoxCorrection
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.box_changes import BoxState, add_true_box, correct_true_box
 from gcm_studio.project.boxes.truth import box_truth
@@ -43,7 +43,7 @@ def accept_detection(study: Study, scores: BoxScores, detection: int, reviewer: 
     box: TrueBox | None = boxes[row] if row >= 0 else None
     if outcome == Outcome.UNCOUNTED:
         raise StudioError("This detection lies on a crowd or a difficult box.")
-    if outcome == Outcome.TRUE or (outcome == Outcome.DUPLICATE and box and box.ruling):
+    if outcome == Outcome.TRUE or (outcome == Outcome.DUPLICATE and box and box.correction):
         raise StudioError("The truth already has this object.")
     corners = _inside(study, item, tuple(ranking.corners[detection].tolist()))
     name = study.classes[label].name
@@ -59,10 +59,10 @@ def accept_detection(study: Study, scores: BoxScores, detection: int, reviewer: 
     else:
         change = add_true_box(study, item, reviewer, BoxState(label, corners))
         effect = f"adds a true {name}"
-    (ruling,) = change.put
-    assert isinstance(ruling, BoxRuling)
-    ruling = structs.replace(ruling, reason=f"accepted from {joined.run.name}")
-    return Acceptance(Change("accept the detection", put=(ruling,), item=item), effect)
+    (correction,) = change.put
+    assert isinstance(correction, BoxCorrection)
+    correction = structs.replace(correction, reason=f"accepted from {joined.run.name}")
+    return Acceptance(Change("accept the detection", put=(correction,), item=item), effect)
 
 
 def _inside(study: Study, item: str, corners: Corners) -> Corners:

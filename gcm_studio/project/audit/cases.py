@@ -7,7 +7,7 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Ints
 from gcm_studio.geometry.boxes import Corners, areas, iou
-from gcm_studio.metrics.detections.error_kinds import Judgement, Outcome
+from gcm_studio.metrics.detections.error_kinds import ErrorAnalysis, Outcome
 from gcm_studio.metrics.detections.thresholds import confusion_rows
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import DismissedCase
@@ -55,7 +55,7 @@ class Cases:
     """Detections, most confident first, or else true boxes, largest first."""
 
     scores: BoxScores
-    judged: Judgement
+    judged: ErrorAnalysis
     rows: Ints
     are_boxes: bool = False
 
@@ -92,7 +92,7 @@ class Cases:
         return replace(self, rows=self.rows[kept])
 
 
-def select(scores: BoxScores, judged: Judgement, what: Selection) -> Cases:
+def select(scores: BoxScores, judged: ErrorAnalysis, what: Selection) -> Cases:
     group, classes = what.group, judged.ranking.classes
     if group == Outcome.MISSED:
         return _boxes_as_cases(scores, judged, judged.missed, what)
@@ -117,7 +117,9 @@ def found_only(both: RunComparison, which: int, within: Selection) -> Cases:
     return replace(true, rows=true.rows[both.only[which, audit.judged.box[true.rows]]])
 
 
-def _boxes_as_cases(scores: BoxScores, judged: Judgement, boxes: Bools, what: Selection) -> Cases:
+def _boxes_as_cases(
+    scores: BoxScores, judged: ErrorAnalysis, boxes: Bools, what: Selection
+) -> Cases:
     rows = np.flatnonzero(boxes & _within(judged.box_label, judged.box_image, what))
     order = np.argsort(-areas(judged.truth.corners[rows]), kind="stable")
     return Cases(scores, judged, rows[order], are_boxes=True)
@@ -131,14 +133,16 @@ def _within(label: Ints, image: Ints, what: Selection) -> Bools:
     return within
 
 
-def is_ruled_on(scores: BoxScores, truth: BoxTruth, case: Case) -> bool:
+def is_corrected(scores: BoxScores, truth: BoxTruth, case: Case) -> bool:
     """Whether a missed box has changed since, or a ruling now agrees with a false detection."""
     own = [box for box in truth.boxes if box.label == case.label]
     if case.outcome == Outcome.MISSED:
         return all(box.corners != case.corners for box in own)
     before = (case.true_label, case.true_corners)
-    ruled = [box.corners for box in own if box.ruling and (box.label, box.corners) != before]
-    overlaps = iou(np.array(case.corners), np.reshape(ruled, (-1, 4)), pad=scores.scoring.pad)
+    corrected = [
+        box.corners for box in own if box.correction and (box.label, box.corners) != before
+    ]
+    overlaps = iou(np.array(case.corners), np.reshape(corrected, (-1, 4)), pad=scores.scoring.pad)
     return case.outcome != Outcome.TRUE and bool((overlaps >= scores.scoring.thresholds[-1]).any())
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.metrics.detections.error_kinds import (
-    Judgement,
+    ErrorAnalysis,
     Outcome,
     error_counts,
     judge,
@@ -22,7 +22,7 @@ class Audit:
     """Classes are numbered in the study's order. Everything is at the scoring's one IoU."""
 
     scores: BoxScores
-    judged: Judgement
+    judged: ErrorAnalysis
     counts: Ints  # (classes, kinds of error)
     gains: Floats  # (kinds of error)
     overall: Sweep

@@ -28,8 +28,10 @@ class LabelChange:
 
 def original_study(study: Study) -> Study:
     """The study with no ruling on any box."""
-    ruled = {item: d.before_box_rulings for item, d in study.by_item.items() if d.box_rulings}
-    return replace(study, by_item={**study.by_item, **ruled}) if ruled else study
+    corrected = {
+        item: d.before_box_corrections for item, d in study.by_item.items() if d.box_corrections
+    }
+    return replace(study, by_item={**study.by_item, **corrected}) if corrected else study
 
 
 def original_scores(scores: BoxScores, last: BoxScores | None = None) -> BoxScores:
@@ -42,21 +44,21 @@ def original_scores(scores: BoxScores, last: BoxScores | None = None) -> BoxScor
     return score_boxes(study, scores.joined.run, scores.scoring, last)
 
 
-def corrections(study: Study) -> list[LabelChange]:
+def label_changes(study: Study) -> list[LabelChange]:
     original = original_study(study)
     return [
         _correction(study, item, old, new, change)
         for item in study.items
-        if study.data(item).box_rulings
+        if study.data(item).box_corrections
         for old, new in _paired(box_truth(original, item).boxes, box_truth(study, item).boxes)
         if (change := _change(old, new))
     ]
 
 
 def count_corrections(original: BoxScores, now: BoxScores) -> int:
-    """How many `corrections` there are, from truths that are already worked out."""
-    ruled = now.study.touched_since(original.study) & now.truths.keys()
-    boxes = ((original.truths[item].boxes, now.truths[item].boxes) for item in ruled)
+    """How many `label_changes` there are, from truths that are already worked out."""
+    corrected = now.study.touched_since(original.study) & now.truths.keys()
+    boxes = ((original.truths[item].boxes, now.truths[item].boxes) for item in corrected)
     return sum(bool(_change(*pair)) for both in boxes for pair in _paired(*both))
 
 
@@ -99,10 +101,10 @@ def _correction(
         return study.classes[box.label].name if box.label in study.classes else box.label
 
     members = set(old.members if old else ())
-    rulings = [
-        ruling
-        for ruling in study.data(item).box_rulings
-        if members.intersection(ruling.set_aside) or (new and new.ruling == ruling)
+    corrections = [
+        correction
+        for correction in study.data(item).box_corrections
+        if members.intersection(correction.set_aside) or (new and new.correction == correction)
     ]
     return LabelChange(
         study.items[item].name,
@@ -113,6 +115,8 @@ def _correction(
         new_box=new.corners if new else None,
         old_flags=_flags(old),
         new_flags=_flags(new),
-        reviewer="; ".join(dict.fromkeys(ruling.reviewer for ruling in rulings)),
-        reason="; ".join(dict.fromkeys(ruling.reason for ruling in rulings if ruling.reason)),
+        reviewer="; ".join(dict.fromkeys(correction.reviewer for correction in corrections)),
+        reason="; ".join(
+            dict.fromkeys(correction.reason for correction in corrections if correction.reason)
+        ),
     )

@@ -8,7 +8,7 @@ from gcm_studio.metrics.detections.error_kinds import ERRORS
 from gcm_studio.metrics.detections.thresholds import OperatingPoint, confusion
 from gcm_studio.model.study import Study
 from gcm_studio.project.audit.errors import Audit, RunComparison, audit_run, compare_runs
-from gcm_studio.project.audit.label_changes import LabelChange, corrections, original_scores
+from gcm_studio.project.audit.label_changes import LabelChange, label_changes, original_scores
 from gcm_studio.project.detections.map_summary import run_named, scoring_named
 from gcm_studio.project.detections.scores import score_boxes
 from gcm_studio.text import distinct
@@ -35,7 +35,7 @@ class ImageDifference:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class AuditComparison:
     """Each list of two has the audited run, then the other."""
 
     runs: list[str]
@@ -61,7 +61,7 @@ class AuditSummary:
     at_confidence: OperatingPoint
     confusion: Confusion
     changes: list[LabelChange]
-    comparison: Comparison | None
+    comparison: AuditComparison | None
     notes: list[str]
 
 
@@ -99,7 +99,7 @@ def summarise_audit(
         best_per_class={name: each.best for name, each in zip(names, audit.sweeps, strict=True)},
         at_confidence=audit.overall.at(confidence),
         confusion=Confusion(names, confusion(audit.judged, confidence).tolist()),
-        changes=corrections(study),
+        changes=label_changes(study),
         comparison=comparison,
         notes=scores.notes(),
     )
@@ -116,12 +116,12 @@ def _errors(audit: Audit, names: list[str]) -> dict[str, ErrorKind]:
     }
 
 
-def _comparison(both: RunComparison, names: list[str], *, one_iou: bool) -> Comparison:
+def _comparison(both: RunComparison, names: list[str], *, one_iou: bool) -> AuditComparison:
     scores = [audit.scores for audit in both.audits]
     items = [scores[0].study.items[item].name for item in scores[0].joined.items]
     by_class = zip(*(each.per_class.values() for each in scores), strict=True)
     aps = [[score.ap_at_iou if one_iou else score.ap for score in pair] for pair in by_class]
-    return Comparison(
+    return AuditComparison(
         runs=[each.joined.run.name for each in scores],
         map=[each.map_at_iou if one_iou else each.map for each in scores],
         confidence=[audit.best_confidence for audit in both.audits],

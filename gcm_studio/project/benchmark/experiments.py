@@ -1,6 +1,5 @@
 """The two experiments with which the paper shows that the older measures mislead."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,11 +15,10 @@ from gcm_studio.project.correspondences.corresponding import Request, correspond
 from gcm_studio.project.correspondences.runs import ARCLENGTH, find_run
 from gcm_studio.project.importing import ImportOptions, plan_import
 from gcm_studio.project.samples.catalogue import find_sample
+from gcm_studio.tasks import Progress, no_progress
 
 MODES = 10
 _TRUE_RUN = "true correspondence"
-
-Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Iteration:
 
 
 @dataclass(frozen=True)
-class Measured:
+class RunMeasures:
     """One correspondence. The older measures are for 1 to `MODES` modes."""
 
     run: str
@@ -46,10 +44,10 @@ class Measured:
 class Experiment:
     sample: str
     title: str
-    runs: list[Measured]  # each was started from the one before
+    runs: list[RunMeasures]  # each was started from the one before
 
 
-def box_bump_experiment(progress: Progress = lambda _: None) -> Experiment:
+def box_bump_experiment(progress: Progress = no_progress) -> Experiment:
     """With twice the sample's 61 points: the nearest to 128 that holds the truth exactly."""
     study = _with_exact_truth("box-bumps")
     true = find_run(study, _TRUE_RUN)
@@ -62,7 +60,7 @@ def box_bump_experiment(progress: Progress = lambda _: None) -> Experiment:
     return Experiment("box-bumps", title, [_measure(study, true, []), after])
 
 
-def profile_experiment(progress: Progress = lambda _: None) -> Experiment:
+def profile_experiment(progress: Progress = no_progress) -> Experiment:
     study = _with_exact_truth("profiles")
     start = _measure(study, find_run(study, ARCLENGTH), [])
     run, plain = _optimise(study, Request(MDL), lambda share: progress(share / 2))
@@ -83,7 +81,7 @@ def _with_exact_truth(name: str) -> Study:
 
 def _optimise(
     study: Study, request: Request, progress: Progress
-) -> tuple[Correspondence, Measured]:
+) -> tuple[Correspondence, RunMeasures]:
     steps: list[Correspondence] = []
 
     def watch(share: float, so_far: Correspondence | None) -> None:
@@ -100,11 +98,11 @@ def _score(meter: RunMeter, run: Correspondence) -> Iteration:
     return Iteration(point.description_length, point.gcm)
 
 
-def _measure(study: Study, run: Correspondence, steps: list[Correspondence]) -> Measured:
+def _measure(study: Study, run: Correspondence, steps: list[Correspondence]) -> RunMeasures:
     """`steps` are the iterations that led to the run."""
     meter = RunMeter(study, run)
     aligned, score = meter.aligned(run.positions), _score(meter, run)
-    return Measured(
+    return RunMeasures(
         run=run.name,
         description_length=score.description_length,
         geodesic_fraction=score.geodesic_fraction,

@@ -28,8 +28,8 @@ class Entry:
 
     def setting(self, option: str) -> int | None:
         """None if the option makes no difference to it."""
-        heeded = self.method is not None and option in self.method.options
-        return int(getattr(self.options, option)) if heeded else None
+        used = self.method is not None and option in self.method.options
+        return int(getattr(self.options, option)) if used else None
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def stored_runs(shapes: ShapeSet) -> dict[str, Correspondence]:
     return {name: run for name, run in runs if run.curve == shapes.curve and name != ARCLENGTH}
 
 
-def usual_methods() -> tuple[Method, ...]:
+def default_methods() -> tuple[Method, ...]:
     """All but `arclength`, which leaves 100% by definition. Those that read marks come last."""
     others = (method for method in METHODS if method.name != ARCLENGTH)
     return tuple(sorted(others, key=lambda method: method.reads_marks))
@@ -90,7 +90,7 @@ def methods_named(lists: Sequence[str]) -> tuple[Method, ...]:
     """
     methods: list[Method] = []
     for name in " ".join(lists).replace(",", " ").split():
-        methods += usual_methods() if name.lower() == "all" else [method_named(name)]
+        methods += default_methods() if name.lower() == "all" else [method_named(name)]
     return tuple(methods)
 
 

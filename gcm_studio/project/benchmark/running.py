@@ -1,34 +1,33 @@
 """Runs a benchmark. Any thread may call it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gcm_studio.errors import StudioError
 from gcm_studio.project.benchmark.plan import Entry, Plan, stored_runs
 from gcm_studio.project.benchmark.scoring import FEWEST_SHAPES, FIGURES, SetScorer
-from gcm_studio.project.benchmark.sources import ShapeSet, Source, shape_sets
-from gcm_studio.project.benchmark.table import BenchmarkTable, Cell, Row
+from gcm_studio.project.benchmark.sources import BenchmarkSource, ShapeSet, shape_sets
+from gcm_studio.project.benchmark.table import BenchmarkCell, BenchmarkRow, BenchmarkTable
 from gcm_studio.project.correspondences.corresponding import Request, correspond
 from gcm_studio.project.gcm.scores import RunScore
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import unused
-
-Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _EntryResult:
     """Of one entry on one set. The cells go by figure."""
 
-    cells: dict[str, Cell]
-    without_seeds: dict[str, Cell]
+    cells: dict[str, BenchmarkCell]
+    without_seeds: dict[str, BenchmarkCell]
     notes: tuple[str, ...] = ()
 
 
 def run_benchmark(
-    sources: Sequence[Source],
+    sources: Sequence[BenchmarkSource],
     plan: Plan,
-    progress: Progress = lambda _: None,
+    progress: Progress = no_progress,
     figures: Sequence[str] = tuple(FIGURES),
 ) -> dict[str, BenchmarkTable]:
     """A table for each figure that some set has. `progress` may raise to stop the work."""
@@ -44,7 +43,7 @@ def run_benchmark(
     entries = plan.entries(sets)
     _check_annotator(plan, sets)
 
-    outcomes: dict[tuple[SetScorer, Entry], _Outcome] = {}
+    outcomes: dict[tuple[SetScorer, Entry], _EntryResult] = {}
 
     def advance(share: float) -> None:
         progress((len(outcomes) + share) / (len(usable) * len(entries)))
@@ -78,31 +77,31 @@ def _check_annotator(plan: Plan, sets: Sequence[ShapeSet]) -> None:
 
 def _outcome(
     scorer: SetScorer, entry: Entry, plan: Plan, figures: Sequence[str], progress: Progress
-) -> _Outcome:
+) -> _EntryResult:
     shapes, notes = scorer.shapes, []
     if entry.method is None:
         run = stored_runs(shapes).get(entry.run or "")
         if run is None:
-            return _Outcome({}, {}, ("No such run is stored.",))
+            return _EntryResult({}, {}, ("No such run is stored.",))
     else:
         person = (plan.annotator or _busiest(shapes)) if entry.method.reads_marks else None
         request = Request(entry.method, "", shapes.curve, entry.options, person)
         try:
             run = correspond(shapes.study, request, lambda share, _: progress(share))
         except StudioError as error:  # the other results are still worth having
-            return _Outcome({}, {}, (str(error),))
+            return _EntryResult({}, {}, (str(error),))
     if run.used_annotators:
         notes.append(f"Through the marks of {', '.join(run.used_annotators)}.")
     score = scorer.score(run)
     notes += score.notes
     competes = not run.used_items and scorer.marked.issubset(score.items)
-    kind = Cell(from_marks=bool(score.seeds), competes=competes)
+    kind = BenchmarkCell(from_marks=bool(score.seeds), competes=competes)
 
-    def cells(of: RunScore, like: Cell) -> dict[str, Cell]:
+    def cells(of: RunScore, like: BenchmarkCell) -> dict[str, BenchmarkCell]:
         return {f: replace(like, percent=scorer.percent_left(of, f)) for f in figures}
 
-    fair = cells(score.without_seeds, Cell()) if score.without_seeds else {}
-    return _Outcome(cells(score, kind), fair, tuple(notes))
+    fair = cells(score.without_seeds, BenchmarkCell()) if score.without_seeds else {}
+    return _EntryResult(cells(score, kind), fair, tuple(notes))
 
 
 def _busiest(shapes: ShapeSet) -> str | None:
@@ -118,13 +117,19 @@ def _busiest(shapes: ShapeSet) -> str | None:
     return max(sorted(placed), key=placed.__getitem__, default=None)
 
 
-def _rows(found: dict[Entry, list[_Outcome]], figure: str) -> tuple[Row, ...]:
+def _rows(found: dict[Entry, list[_EntryResult]], figure: str) -> tuple[BenchmarkRow, ...]:
     rows, names = [], {entry.name for entry in found}
     for entry, outcomes in found.items():
-        rows.append(Row(entry, tuple(one.cells.get(figure, Cell()) for one in outcomes)))
+        rows.append(
+            BenchmarkRow(entry, tuple(one.cells.get(figure, BenchmarkCell()) for one in outcomes))
+        )
         if any(one.without_seeds for one in outcomes):
             fair = Entry(unused(f"{entry.name}, without its seeds", names), run=entry.run)
-            rows.append(Row(fair, tuple(one.without_seeds.get(figure, Cell()) for one in outcomes)))
+            rows.append(
+                BenchmarkRow(
+                    fair, tuple(one.without_seeds.get(figure, BenchmarkCell()) for one in outcomes)
+                )
+            )
     return tuple(rows)
 
 
@@ -133,7 +138,7 @@ def _left_out(scorers: Sequence[SetScorer], figure: str) -> list[str]:
     return [f"{name} is left out. {reason}" for name, reason in reasons if reason]
 
 
-def _notes(scorers: Sequence[SetScorer], found: dict[Entry, list[_Outcome]]) -> list[str]:
+def _notes(scorers: Sequence[SetScorer], found: dict[Entry, list[_EntryResult]]) -> list[str]:
     """What holds on several sets, or at several settings, is said once."""
     where: dict[tuple[str, str], dict[str, None]] = {}
     for entry, outcomes in found.items():

@@ -8,7 +8,7 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.gcm.bootstrap import draw_shapes, interval, resampled_sums
-from gcm_studio.metrics.gcm.geodesic import Figure
+from gcm_studio.metrics.gcm.geodesic import GcmFigure
 from gcm_studio.metrics.landmarks.consensus import ratio
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.project.benchmark.sources import ShapeSet
@@ -22,7 +22,7 @@ FEWEST_SHAPES = 5  # marked ones, for an interval
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class BootstrapEstimate:
     value: float
     draws: Floats  # (DRAWS), NaN where there is none
     shapes: int  # the marked ones behind it
@@ -36,9 +36,9 @@ class Estimate:
         ends = self.interval
         return None if ends is None else ends[0] > 1e-9 or ends[1] < -1e-9
 
-    def minus(self, other: "Estimate") -> "Estimate":
+    def minus(self, other: "BootstrapEstimate") -> "BootstrapEstimate":
         shapes = min(self.shapes, other.shapes)
-        return Estimate(self.value - other.value, self.draws - other.draws, shapes)
+        return BootstrapEstimate(self.value - other.value, self.draws - other.draws, shapes)
 
 
 class SetScorer:
@@ -69,7 +69,7 @@ class SetScorer:
         study = self._bare.with_runs([replace(run, name="scored")])
         return self._scorer.score(study, self.shapes.curve)["scored"]
 
-    def percent_left(self, score: RunScore, figure: str) -> Estimate | None:
+    def percent_left(self, score: RunScore, figure: str) -> BootstrapEstimate | None:
         """Of the error that `arclength` has on the same shapes."""
         if not _figure(score, figure).terms:
             return None
@@ -83,10 +83,10 @@ class SetScorer:
         shapes = len(self.marked.intersection(score.items))
         if shapes < FEWEST_SHAPES:
             percents[1:] = np.nan
-        return Estimate(float(percents[0]), percents[1:], shapes) if whole[0] else None
+        return BootstrapEstimate(float(percents[0]), percents[1:], shapes) if whole[0] else None
 
 
-def _figure(score: RunScore, figure: str) -> Figure:
+def _figure(score: RunScore, figure: str) -> GcmFigure:
     return score.mahalanobis if figure == MAHALANOBIS else score.geodesic_fraction
 
 

@@ -15,7 +15,7 @@ MEAN, MEDIAN = "mean", "median"
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class BenchmarkSource:
     name: str
     study: Study
     warnings: tuple[str, ...] = ()
@@ -34,9 +34,9 @@ def project_name(folder: Path) -> str:
     return folder.name.removesuffix(".gcm")
 
 
-def read_project(folder: Path) -> Source:
+def read_project(folder: Path) -> BenchmarkSource:
     with OpenProject.open(folder) as project:
-        return Source(project_name(project.folder), project.study, tuple(project.warnings))
+        return BenchmarkSource(project_name(project.folder), project.study, tuple(project.warnings))
 
 
 def shape_samples() -> list[Sample]:
@@ -44,17 +44,19 @@ def shape_samples() -> list[Sample]:
     return [one for one in list_samples() if any(s.closed is not None for s in one.about.imports)]
 
 
-def read_sample(sample: Sample) -> Source:
+def read_sample(sample: Sample) -> BenchmarkSource:
     """As it came with the program, whatever the user has done to their copy."""
     study = Study()
     for step in sample.about.imports:
         paths = [sample.folder / name for name in step.files]
         options = ImportOptions(closed=step.closed, run=step.run)
         study = plan_import(study, sample.folder, paths, options).study
-    return Source(sample.name, study)
+    return BenchmarkSource(sample.name, study)
 
 
-def shape_sets(sources: Iterable[Source], curve: str | None) -> tuple[list[ShapeSet], list[str]]:
+def shape_sets(
+    sources: Iterable[BenchmarkSource], curve: str | None
+) -> tuple[list[ShapeSet], list[str]]:
     """A set for each curve name that has landmarks, and a note on each source that has none."""
     sets: list[ShapeSet] = []
     notes: list[str] = []

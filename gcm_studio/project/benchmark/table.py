@@ -8,15 +8,15 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.project.benchmark.plan import Entry
-from gcm_studio.project.benchmark.scoring import Estimate
+from gcm_studio.project.benchmark.scoring import BootstrapEstimate
 from gcm_studio.project.benchmark.sources import MEAN, MEDIAN
 
 _SAME = 1e-9  # percentages that differ by less share a rank
 
 
 @dataclass(frozen=True)
-class Cell:
-    percent: Estimate | None = None
+class BenchmarkCell:
+    percent: BootstrapEstimate | None = None
     from_marks: bool = False  # built from marks that also score it
     competes: bool = False  # it is ranked: it used no marks, and has every marked shape
     rank: int | None = None
@@ -24,9 +24,9 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Row:
+class BenchmarkRow:
     entry: Entry
-    cells: tuple[Cell, ...]
+    cells: tuple[BenchmarkCell, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class BenchmarkTable:
     figure: str
     sets: tuple[str, ...]
     shapes: tuple[int, ...]  # how many of each set are marked
-    by_set: tuple[Row, ...]
+    by_set: tuple[BenchmarkRow, ...]
     notes: tuple[str, ...]
     seed: int
 
@@ -53,19 +53,19 @@ class BenchmarkTable:
         return len(self.sets) if len(self.sets) > 1 else 0
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[BenchmarkRow]:
         """With a cell for each of `columns`, and ranked."""
         cells = [
             (*row.cells, _over_sets(row.cells, np.mean), _over_sets(row.cells, np.median))
             for row in self.by_set
         ]
         ranked = zip(*map(_ranked, zip(*cells, strict=True)), strict=True)
-        return [Row(row.entry, own) for row, own in zip(self.by_set, ranked, strict=True)]
+        return [BenchmarkRow(row.entry, own) for row, own in zip(self.by_set, ranked, strict=True)]
 
     def best(self, column: int) -> int | None:
         return next((k for k, row in enumerate(self.rows) if row.cells[column].rank == 1), None)
 
-    def differences(self, column: int, against: int) -> dict[int, Estimate]:
+    def differences(self, column: int, against: int) -> dict[int, BootstrapEstimate]:
         """Each other row minus one row, in percentage points, smallest first."""
         percents = [row.cells[column].percent for row in self.rows]
         if (base := percents[against]) is None:
@@ -88,24 +88,24 @@ class BenchmarkTable:
         }
 
 
-def _over_sets(cells: Sequence[Cell], average: Callable[..., Floats]) -> Cell:
+def _over_sets(cells: Sequence[BenchmarkCell], average: Callable[..., Floats]) -> BenchmarkCell:
     """A row that lacks a set has no average: it would not be comparable."""
     known = [cell.percent for cell in cells if cell.percent]
     if len(known) < len(cells):
-        return Cell()
+        return BenchmarkCell()
     value = float(average([one.value for one in known]))
     draws = average([one.draws for one in known], axis=0)
-    return Cell(
-        Estimate(value, draws, sum(one.shapes for one in known)),
+    return BenchmarkCell(
+        BootstrapEstimate(value, draws, sum(one.shapes for one in known)),
         from_marks=any(cell.from_marks for cell in cells),
         competes=all(cell.competes for cell in cells),
     )
 
 
-def _ranked(cells: Sequence[Cell]) -> list[Cell]:
+def _ranked(cells: Sequence[BenchmarkCell]) -> list[BenchmarkCell]:
     rivals = [cell.percent for cell in cells if cell.competes and cell.percent]
 
-    def placed(cell: Cell) -> Cell:
+    def placed(cell: BenchmarkCell) -> BenchmarkCell:
         if not (cell.competes and cell.percent):
             return cell
         rank = 1 + sum(rival.value < cell.percent.value - _SAME for rival in rivals)

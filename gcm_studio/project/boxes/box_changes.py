@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxRuling, Finished, Record, new_id
+from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxCorrection, Finished, Record, new_id
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_changes import class_named, offered_classes
 
@@ -82,28 +82,28 @@ def set_finished(item: str, annotator: str, finished: bool, repeat: int = 1) -> 
 
 def add_true_box(study: Study, item: str, reviewer: str, state: BoxState) -> Change:
     state, made = _with_class(study, state)
-    ruling = _giving(_new_ruling(study, item, reviewer, ()), state)
-    return Change("add true box", put=(ruling, *made), item=item)
+    correction = _giving(_new_correction(study, item, reviewer, ()), state)
+    return Change("add true box", put=(correction, *made), item=item)
 
 
 def correct_true_box(
     study: Study, item: str, reviewer: str, box: TrueBox, state: BoxState
 ) -> Change:
     """Put `state` in the place of a true or disputed box. With its own state, this accepts it."""
-    ruling = box.ruling or _new_ruling(study, item, reviewer, box.members)
-    ruling = _giving(replace(ruling, reviewer=reviewer), state)
-    return Change(_verb(BoxState.of(box), state) + " true box", put=(ruling,), item=item)
+    correction = box.correction or _new_correction(study, item, reviewer, box.members)
+    correction = _giving(replace(correction, reviewer=reviewer), state)
+    return Change(_verb(BoxState.of(box), state) + " true box", put=(correction,), item=item)
 
 
 def reject_true_box(study: Study, item: str, reviewer: str, box: TrueBox) -> Change:
-    if box.ruling and not box.ruling.set_aside:
-        return Change("reject box", delete=(box.ruling,), item=item)
-    ruling = box.ruling or _new_ruling(study, item, reviewer, box.members)
-    return Change("reject box", put=(replace(ruling, reviewer=reviewer, label=""),), item=item)
+    if box.correction and not box.correction.set_aside:
+        return Change("reject box", delete=(box.correction,), item=item)
+    correction = box.correction or _new_correction(study, item, reviewer, box.members)
+    return Change("reject box", put=(replace(correction, reviewer=reviewer, label=""),), item=item)
 
 
-def withdraw_rulings(item: str, *rulings: BoxRuling) -> Change:
-    return Change("withdraw ruling", delete=rulings, item=item)
+def withdraw_corrections(item: str, *corrections: BoxCorrection) -> Change:
+    return Change("withdraw ruling", delete=corrections, item=item)
 
 
 def _with_class(study: Study, state: BoxState) -> tuple[BoxState, tuple[Record, ...]]:
@@ -115,15 +115,21 @@ def _with_class(study: Study, state: BoxState) -> tuple[BoxState, tuple[Record, 
     return with_fields(state, label=made.id), (made,)
 
 
-def _new_ruling(study: Study, item: str, reviewer: str, set_aside: tuple[str, ...]) -> BoxRuling:
-    order = max((ruling.order for ruling in study.data(item).box_rulings), default=-1) + 1
-    return BoxRuling(item, new_id(), reviewer, set_aside, order=order)
+def _new_correction(
+    study: Study, item: str, reviewer: str, set_aside: tuple[str, ...]
+) -> BoxCorrection:
+    order = (
+        max((correction.order for correction in study.data(item).box_corrections), default=-1) + 1
+    )
+    return BoxCorrection(item, new_id(), reviewer, set_aside, order=order)
 
 
-def _giving(ruling: BoxRuling, state: BoxState) -> BoxRuling:
+def _giving(correction: BoxCorrection, state: BoxState) -> BoxCorrection:
     xmin, ymin, xmax, ymax = state.corners
-    ruling = replace(ruling, label=state.label, difficult=state.difficult, crowd=state.crowd)
-    return replace(ruling, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax)
+    correction = replace(
+        correction, label=state.label, difficult=state.difficult, crowd=state.crowd
+    )
+    return replace(correction, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax)
 
 
 def _verb(before: BoxState, after: BoxState) -> str:

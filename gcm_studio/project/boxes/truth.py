@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from gcm_studio.gui_priority import giving_way
+from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of, fuse, group_boxes, votes_needed
-from gcm_studio.model.records import Box, BoxRuling
+from gcm_studio.model.records import Box, BoxCorrection
 from gcm_studio.model.study import ItemData, Study
 
 _CROWDED = 100  # boxes on one image
@@ -33,8 +33,12 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
     people = counting_annotators(data, study.catalogue.left_out)
     drawn = tuple([box for box in data.boxes if box.repeat == 1 and box.annotator in people])
     needed = votes_needed(len(people), settings.box_min_share)
-    set_aside = {box for ruling in data.box_rulings for box in ruling.set_aside}
-    given = {ruling.id: _given_by(ruling) for ruling in data.box_rulings if ruling.label}
+    set_aside = {box for correction in data.box_corrections for box in correction.set_aside}
+    given = {
+        correction.id: _given_by(correction)
+        for correction in data.box_corrections
+        if correction.label
+    }
     replacement = {member: box for box in given.values() for member in box.members}
 
     def class_rank(label: str) -> int:
@@ -52,19 +56,20 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
             else:
                 disputed.append(fused)
             continue
-        ruled = [replacement[box.id] for box in group if box.id in replacement]
+        corrected = [replacement[box.id] for box in group if box.id in replacement]
         standing = [box for box in group if box.id not in set_aside]
-        if ruled:
-            true[ruled[0].id] = ruled[0]
+        if corrected:
+            true[corrected[0].id] = corrected[0]
         elif len(standing) >= needed:
             true[standing[0].id] = fuse(standing, class_rank)
         elif standing:
             disputed.append(fuse(standing, class_rank))
     true.update(given)
     rejected = [
-        replace(fuse(boxes, class_rank), id=ruling.id, ruling=ruling)
-        for ruling in data.box_rulings
-        if not ruling.label and (boxes := [box for box in drawn if box.id in ruling.set_aside])
+        replace(fuse(boxes, class_rank), id=correction.id, correction=correction)
+        for correction in data.box_corrections
+        if not correction.label
+        and (boxes := [box for box in drawn if box.id in correction.set_aside])
     ]
     return BoxTruth(
         boxes=tuple(true.values()),
@@ -88,7 +93,7 @@ _remembered_consensus = lru_cache(maxsize=4)(_consensus)
 
 
 def box_truths(study: Study) -> dict[str, BoxTruth]:
-    return {item: box_truth(study, item) for item in giving_way(study.items)}
+    return {item: box_truth(study, item) for item in yielding_to_gui(study.items)}
 
 
 def revised_truths(study: Study, earlier: Study) -> dict[str, BoxTruth]:
@@ -126,9 +131,14 @@ def counting_annotators(data: ItemData, left_out: Collection[str]) -> set[str]:
     return finished.difference(left_out) or {box.annotator for box in boxes}
 
 
-def _given_by(ruling: BoxRuling) -> TrueBox:
-    flags = (ruling.difficult, ruling.crowd)
-    corners = corners_of(ruling)
+def _given_by(correction: BoxCorrection) -> TrueBox:
+    flags = (correction.difficult, correction.crowd)
+    corners = corners_of(correction)
     return TrueBox(
-        ruling.id, ruling.label, corners, *flags, members=ruling.set_aside, ruling=ruling
+        correction.id,
+        correction.label,
+        corners,
+        *flags,
+        members=correction.set_aside,
+        correction=correction,
     )

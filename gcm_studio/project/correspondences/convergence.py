@@ -20,6 +20,7 @@ from gcm_studio.project.correspondences.corresponding import (
     positions_on,
 )
 from gcm_studio.project.correspondences.runs import ARCLENGTH, find_run
+from gcm_studio.tasks import Progress, no_progress
 
 _FREE_SECONDS = 1.0  # of measuring; beyond them it may take a quarter of the time
 
@@ -35,7 +36,7 @@ def correspond_traced(
     study: Study,
     request: Request,
     note: Callable[[TracePoint], None],
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Progress = no_progress,
 ) -> Correspondence:
     """As `correspond`. On a large set some iterations go unmeasured, but never the last."""
     meter: RunMeter | None = None

@@ -89,7 +89,7 @@ def check_run_name(name: str) -> None:
         raise StudioError(f"“{ARCLENGTH}” names the run that is always there. Choose another name.")
 
 
-def unheeded_options(request: Request) -> list[str]:
+def unused_options(request: Request) -> list[str]:
     """A warning for each option that was set, and makes no difference to the method."""
     return [
         f"The method “{request.method.name}” does not use the number of {name}."
@@ -132,8 +132,12 @@ def marked_positions(
 def as_marked_by(study: Study, annotator: str) -> Study:
     """The study with only one person counted, and no reviewer's places in place of theirs."""
     people = [Annotator(name, counted=name == annotator) for name in study.annotators]
-    ruled = (ruling for data in study.by_item.values() for ruling in overrides(data).values())
-    return study.with_records({one.key: one for one in people} | {one.key: None for one in ruled})
+    corrected = (
+        correction for data in study.by_item.values() for correction in overrides(data).values()
+    )
+    return study.with_records(
+        {one.key: one for one in people} | {one.key: None for one in corrected}
+    )
 
 
 def positions_on(study: Study, run: Correspondence, items: tuple[str, ...]) -> Floats:

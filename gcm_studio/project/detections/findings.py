@@ -65,12 +65,12 @@ class RankedTable:
 
 def ranked_table(scores: BoxScores, label: str) -> RankedTable:
     score = scores.per_class[label]
-    entrants, matches = score.entrants, score.matches
-    verdict = np.full(entrants.in_size.shape[1], Verdict.FALSE, dtype=np.int64)
-    rank = matches.detection - entrants.span.start
+    scored_detections, matches = score.scored_detections, score.matches
+    verdict = np.full(scored_detections.in_size.shape[1], Verdict.FALSE, dtype=np.int64)
+    rank = matches.detection - scored_detections.span.start
     verdict[rank[matches.matched[0, -1]]] = Verdict.IGNORED
     verdict[rank[matches.true[0, -1]]] = Verdict.TRUE
-    entered = np.flatnonzero(entrants.in_size[0])
+    entered = np.flatnonzero(scored_detections.in_size[0])
     verdict = verdict[entered]
 
     true = verdict == Verdict.TRUE
@@ -78,7 +78,7 @@ def ranked_table(scores: BoxScores, label: str) -> RankedTable:
     precision = found / np.maximum(np.cumsum(verdict != Verdict.IGNORED), 1)
     # A false positive has the recall of the true positive before it, and so shares its envelope.
     envelope = np.append(interpolate(precision[true]), 0.0)
-    detection = entered + entrants.span.start
+    detection = entered + scored_detections.span.start
     return RankedTable(
         scores,
         label,
@@ -204,8 +204,8 @@ def overlap_of(scores: BoxScores, finding: Finding) -> float:
 
 def _verdicts(score: ClassScore, detections: Ints) -> tuple[Ints, Ints]:
     """With the place, in its cell, of the box that each took, or -1."""
-    matches, entrants = score.matches, score.entrants
-    entered = entrants.in_size[0, detections - entrants.span.start]
+    matches, scored_detections = score.matches, score.scored_detections
+    entered = scored_detections.in_size[0, detections - scored_detections.span.start]
     verdicts = np.where(entered, Verdict.FALSE, Verdict.UNSCORED)
     places = np.full(len(detections), -1)
     if len(matches.detection):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gcm_studio.errors import StudioError
-from gcm_studio.metrics.detections.ap_metrics import ApProtocol, Scoring
+from gcm_studio.metrics.detections.ap_metrics import ApMetric, Scoring
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.detections.scores import score_boxes
@@ -63,11 +63,11 @@ def summarise_map(
 
 
 def scoring_named(protocol: str, iou: float | None) -> Scoring:
-    if protocol.lower() not in list(ApProtocol):
-        raise StudioError(f"The protocol must be one of {', '.join(ApProtocol)}, not {protocol}.")
+    if protocol.lower() not in list(ApMetric):
+        raise StudioError(f"The protocol must be one of {', '.join(ApMetric)}, not {protocol}.")
     if iou is not None and not 0 < iou <= 1:
         raise StudioError(f"The IoU threshold must be above 0 and at most 1, not {iou:g}.")
-    return Scoring(ApProtocol(protocol.lower()), iou or 0.5)
+    return Scoring(ApMetric(protocol.lower()), iou or 0.5)
 
 
 def run_named(study: Study, name: str | None) -> Detections:

@@ -13,7 +13,7 @@ from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.metrics.detections.ap_metrics import COCO_CAPS, Scoring
 from gcm_studio.metrics.detections.average_precision import (
     ClassScore,
-    Entrants,
+    ScoredDetections,
     coco_figures,
     mean_of_defined,
     score_class,
@@ -62,7 +62,7 @@ class BoxScores:
 
     @property
     def capped(self) -> int:
-        return sum(score.entrants.capped for score in self.per_class.values())
+        return sum(score.scored_detections.capped for score in self.per_class.values())
 
     @property
     def unscored(self) -> int:
@@ -166,15 +166,18 @@ def _revised(last: BoxScores, changed: Mapping[str, BoxTruth]) -> BoxScores:
         if old and label not in touched and not recount[number]:
             continue
         if old and not recount[number]:
-            entrants = old.entrants
+            scored_detections = old.scored_detections
         else:
-            entrants = Entrants.of(ranking, number, scored, scoring)
-        truth, matches = table.take(np.flatnonzero(labels == number)), fresh.within(entrants.span)
+            scored_detections = ScoredDetections.of(ranking, number, scored, scoring)
+        truth, matches = (
+            table.take(np.flatnonzero(labels == number)),
+            fresh.within(scored_detections.span),
+        )
         if old:
             truth = old.truth.replaced(is_changed[old.truth.cell // ranking.classes], truth)
             stale = is_changed[ranking.image[old.matches.detection]]
             matches = old.matches.replaced(stale, matches)
-        per_class[label] = score_class(ranking, entrants, truth, matches, scoring)
+        per_class[label] = score_class(ranking, scored_detections, truth, matches, scoring)
     verdicts = np.where(
         is_changed, _verdicts(joined, fresh, scored, scoring), last.verdicts_by_image
     )

@@ -75,7 +75,7 @@ def marked_kinds(study: Study, what: str = "consensus") -> list[str]:
     has_boxes = any(each.boxes or each.finished for each in data)
     if what == "consensus":
         has_marks |= any(one in study.landmarks for each in data for one in overrides(each))
-        has_boxes |= any(each.box_rulings for each in data)
+        has_boxes |= any(each.box_corrections for each in data)
     return [kind for kind, has in zip(KINDS, (has_marks, has_boxes), strict=True) if has]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import (
+    AnnotatorRepeat,
     BoxTable,
     ClassEntry,
     Contents,
@@ -16,7 +17,6 @@ from gcm_studio.formats.contents import (
     ItemEntry,
     MarkEntry,
     MeanEntry,
-    Pass,
     PointsEntry,
     ProposalEntry,
 )
@@ -32,7 +32,7 @@ from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.propagation import standing_proposals
 from gcm_studio.text import distinct, listed, quoted
 
-CONSENSUS = Pass("consensus")
+CONSENSUS = AnnotatorRepeat("consensus")
 
 
 def item_entries(study: Study) -> dict[str, ItemEntry]:
@@ -163,13 +163,17 @@ def box_marks(study: Study, out: Path) -> Contents:
     every = {id: study.data(id) for id in study.items}
     seen = {id: data for id, data in every.items() if data.boxes or data.finished}
     finished = [
-        (place, Pass(record.annotator, record.repeat))
+        (place, AnnotatorRepeat(record.annotator, record.repeat))
         for place, data in enumerate(seen.values())
         for record in data.finished
     ]
     table = replace(
         _box_table(study, {id: data.boxes for id, data in seen.items()}),
-        passes=[Pass(box.annotator, box.repeat) for data in seen.values() for box in data.boxes],
+        repeats=[
+            AnnotatorRepeat(box.annotator, box.repeat)
+            for data in seen.values()
+            for box in data.boxes
+        ],
         finished=finished,
     )
     return Contents(path=out, items=list(item_entries(study).values()), boxes=table)
@@ -181,7 +185,7 @@ def box_consensus(study: Study, out: Path) -> Contents:
     sd = np.array([box.sd or (np.nan,) * 4 for box in boxes], dtype=np.float64).reshape(-1, 4)
     table = replace(
         _box_table(study, dict(scored)),
-        passes=[CONSENSUS] * len(boxes),
+        repeats=[CONSENSUS] * len(boxes),
         finished=[(place, CONSENSUS) for place in range(len(scored))],
         statistics={
             "n": np.array([box.n for box in boxes], dtype=np.int64),
@@ -204,7 +208,7 @@ def detections(study: Study, out: Path, run: Detections) -> Contents:
         class_index=_places(run.labels, list(classes))[run.label_index],
         corners=run.corners,
         scores=run.scores if run.scored else None,
-        passes=[Pass(run.name)] * len(run.scores),
+        repeats=[AnnotatorRepeat(run.name)] * len(run.scores),
     )
     return Contents(path=out, items=list(items.values()), detections=table)
 

@@ -6,7 +6,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.tables.headers import CORNERS
 from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.model.study import Study
-from gcm_studio.project.audit.label_changes import corrections
+from gcm_studio.project.audit.label_changes import label_changes
 from gcm_studio.project.exporting import ExportFormat, export, export_choices
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.folder import reason
@@ -35,7 +35,7 @@ def changes_path(out: Path) -> Path:
 def export_corrections(study: Study, out: Path, format: str | None = None) -> list[str]:
     """Write the whole corrected label set and the list of changes. Returns warnings."""
     warnings = export(study, out, "consensus", format=format, kind="boxes")
-    changes = corrections(study)
+    changes = label_changes(study)
     columns: dict[str, list[str | float | None]] = {}
     for field in ("image", "change", "old_class", "new_class"):
         columns[field] = [getattr(change, field) for change in changes]

@@ -56,12 +56,12 @@ def export(
     if kind not in (None, *KINDS):
         raise StudioError(f"There is no kind {quoted(kind or '')}. Choose {' or '.join(KINDS)}.")
     _refuse_project_files(out)
-    unheeded = _unheeded(what, run, curve, points)
+    unused_ones = _unused_options(what, run, curve, points)
     is_flat = format.lower() == FLAT.name if format else out.suffix.lower() in _FLAT_SUFFIXES
     try:
         if is_flat:
             _export_flat(study, out, what)
-            return unheeded
+            return unused_ones
         if what == "semilandmarks":
             contents = semilandmarks(study, out, points)
         else:
@@ -77,10 +77,10 @@ def export(
             _write_folder(out, written.content, chosen)
     except OSError as error:
         raise StudioError(f"{out} cannot be written: {reason(error)}.") from error
-    return [*unheeded, *contents.warnings, *written.warnings]
+    return [*unused_ones, *contents.warnings, *written.warnings]
 
 
-def _unheeded(what: str, run: str | None, curve: str | None, points: int) -> list[str]:
+def _unused_options(what: str, run: str | None, curve: str | None, points: int) -> list[str]:
     """A warning for each option that was set, and makes no difference."""
     options = {
         "--run": run is not None and what != "run",

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -17,10 +16,11 @@ from gcm_studio.project.correspondences.corresponding import as_marked_by
 from gcm_studio.project.correspondences.curve_sets import columns_on, curve_set
 from gcm_studio.project.gcm.scores import GcmScorer, RunScore
 from gcm_studio.project.landmarks.truth import LandmarkTruthCache
+from gcm_studio.tasks import Progress, no_progress
 
 
 @dataclass(frozen=True)
-class PersonScore:
+class AnnotatorScore:
     """On the shapes that they marked. NaN is undefined."""
 
     annotator: str
@@ -44,9 +44,9 @@ class BaselineCache:
 def human_baseline(
     study: Study,
     curve: str,
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Progress = no_progress,
     cache: BaselineCache | None = None,
-) -> list[PersonScore]:
+) -> list[AnnotatorScore]:
     """The best first, of those who count and share two shapes. `progress` may raise to stop."""
     people = [name for name in study.annotators if name not in study.catalogue.left_out]
     if len(people) < 2 or curve not in study.curve_names:
@@ -83,11 +83,11 @@ def human_baseline(
     return sorted(scores, key=lambda one: one.geodesic_fraction)
 
 
-def plain_score(name: str, score: RunScore) -> PersonScore:
+def plain_score(name: str, score: RunScore) -> AnnotatorScore:
     def or_nan(figure: float | None) -> float:
         return math.nan if figure is None else figure
 
-    return PersonScore(
+    return AnnotatorScore(
         annotator=name,
         shapes=int(score.geodesic.counts.any(axis=1).sum()),
         terms=score.terms,

@@ -1,6 +1,5 @@
 """The gcm scores of a study's correspondences, kept up to date through its edits."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -9,13 +8,14 @@ import numpy as np
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.metrics.gcm import geodesic as gcm
 from gcm_studio.metrics.gcm.euclidean import Carried, ChordSums, chord_sums
-from gcm_studio.metrics.gcm.geodesic import Figure
+from gcm_studio.metrics.gcm.geodesic import GcmFigure
 from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.runs import ARCLENGTH, SEMI_AUTOMATIC
 from gcm_studio.project.gcm.coverage import RunFits
 from gcm_studio.project.landmarks.truth import LandmarkTruth, LandmarkTruthCache, counted_marks
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted
 
 FIGURES = ("geodesic_fraction", "geodesic", "euclidean", "mahalanobis", "percent_of_arclength")
@@ -31,9 +31,9 @@ class RunScore:
     run: Correspondence
     items: tuple[str, ...]  # ids
     landmarks: tuple[str, ...]
-    geodesic_fraction: Figure
-    geodesic: Figure
-    mahalanobis: Figure
+    geodesic_fraction: GcmFigure
+    geodesic: GcmFigure
+    mahalanobis: GcmFigure
     floored_terms: int  # Mahalanobis terms whose σ was raised to the floor
     percent_of_arclength: float | None
     undefined: dict[str, str]  # the reason for each figure that has no value, by its name
@@ -107,16 +107,16 @@ class EuclideanScorer:
     def __init__(self) -> None:
         self._last: dict[tuple[str, str], ChordSums] = {}
 
-    def score(self, score: RunScore, progress: Callable[[float], None] = lambda _: None) -> Figure:
+    def score(self, score: RunScore, progress: Progress = no_progress) -> GcmFigure:
         """`progress` is told the share done, and may raise to stop the work."""
         if score.carried is None:
             return score.geodesic
         key = (score.run.curve, score.run.name)
         self._last[key] = chord_sums(score.carried, self._last.get(key), progress)
-        return Figure(self._last[key].sums, score.geodesic.counts)
+        return GcmFigure(self._last[key].sums, score.geodesic.counts)
 
 
-def figures_by_name(score: RunScore, euclidean: Figure | None) -> dict[str, Figure | None]:
+def figures_by_name(score: RunScore, euclidean: GcmFigure | None) -> dict[str, GcmFigure | None]:
     """The figures that are means of terms, under the names of `FIGURES`."""
     return {
         "geodesic_fraction": score.geodesic_fraction,
@@ -137,7 +137,7 @@ class _RunSums:
         curves = tuple(study.data(item).curves[run.curve] for item in items)
         self.lengths = np.array([curve.length for curve in curves])
         none = np.empty((len(items), 0))
-        self.fraction = Figure(none, gcm.count_terms(none))
+        self.fraction = GcmFigure(none, gcm.count_terms(none))
         if items:
             rows = {item: row for row, item in enumerate(run.items)}
             positions = run.positions[[rows[item] for item in items]]
@@ -165,11 +165,11 @@ class _RunSums:
                 else:
                     t[:, column], sums[:, column] = gcm.carry_landmark(old.gamma, now)
             self.carried = Carried(old.curves, old.gamma, positions, t)
-        self.fraction = Figure(sums, gcm.count_terms(positions))
+        self.fraction = GcmFigure(sums, gcm.count_terms(positions))
 
 
 def _run_score(
-    study: Study, truth: LandmarkTruth, sums: _RunSums, baseline: Figure, notes: list[str]
+    study: Study, truth: LandmarkTruth, sums: _RunSums, baseline: GcmFigure, notes: list[str]
 ) -> RunScore:
     settings, fraction = study.settings, sums.fraction
     sigma: Floats = truth.sd_fraction

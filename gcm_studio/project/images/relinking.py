@@ -4,7 +4,7 @@ import filecmp
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path, PurePath
@@ -17,13 +17,12 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item
 from gcm_studio.model.study import Study
 from gcm_studio.project.images.links import link_to
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted
-
-Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundImage:
     link: str
     size: tuple[int, int]
 
@@ -32,12 +31,12 @@ class Found:
 class Search:
     """Both by the item's id."""
 
-    found: dict[str, Found] = field(default_factory=dict)
+    found: dict[str, FoundImage] = field(default_factory=dict)
     left: dict[str, str] = field(default_factory=dict)  # why it has no image still
 
 
 def lost_images(
-    study: Study, project: Path, shown: str = "", progress: Progress = lambda _: None
+    study: Study, project: Path, shown: str = "", progress: Progress = no_progress
 ) -> dict[str, str]:
     """The cause, by id, for each item whose image does not open or is of another size.
 
@@ -63,7 +62,7 @@ def search_folder(
     project: Path,
     lost: Collection[str],
     folder: Path,
-    progress: Progress = lambda _: None,
+    progress: Progress = no_progress,
 ) -> Search:
     """Look in a folder, and all below it, for files of the same name and size in pixels."""
     links: defaultdict[str, set[str]] = defaultdict(set)
@@ -82,14 +81,14 @@ def search_folder(
         name, old = _parts(item.image)[-1], (project / item.image).resolve()
         others = sorted(path for path in files[name] if path.resolve() != old)
         outcome = _choose(item, others, links[name] - {item.image}, project)
-        if isinstance(outcome, Found):
+        if isinstance(outcome, FoundImage):
             search.found[item.id] = outcome
         else:
             search.left[item.id] = outcome
     return search
 
 
-def relink(study: Study, found: dict[str, Found]) -> Change:
+def relink(study: Study, found: dict[str, FoundImage]) -> Change:
     items = tuple(
         replace(study.items[item], image=one.link, width=one.size[0], height=one.size[1])
         for item, one in found.items()
@@ -109,7 +108,7 @@ def other_size(item: Item, size: tuple[int, int]) -> str:
     )
 
 
-def _choose(item: Item, files: list[Path], namesakes: set[str], project: Path) -> Found | str:
+def _choose(item: Item, files: list[Path], namesakes: set[str], project: Path) -> FoundImage | str:
     """Among files of one name, the folders above them tell whose each is."""
     if not files:
         return "No file of this name is in that folder."
@@ -132,7 +131,7 @@ def _choose(item: Item, files: list[Path], namesakes: set[str], project: Path) -
     first, *rivals = (path for path in sizes if likeness[path] == closest)
     if not all(filecmp.cmp(first, rival, shallow=False) for rival in rivals):
         return f"{len(rivals) + 1} different files fit. Choose the folder that holds the right one."
-    return Found(link_to(first, project), sizes[first])
+    return FoundImage(link_to(first, project), sizes[first])
 
 
 def _shared_tail(link: str, path: Path) -> int:

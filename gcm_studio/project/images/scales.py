@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.gcm.geodesic import Figure
+from gcm_studio.metrics.gcm.geodesic import GcmFigure
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item
 from gcm_studio.text import counted
@@ -29,9 +29,9 @@ class LengthUnit:
     factors: Floats  # by item, from its coordinates to this unit
     remark: str = ""  # why it is not mm, where some of the items have a scale
 
-    def of_figure(self, figure: Figure) -> float | None:
+    def of_figure(self, figure: GcmFigure) -> float | None:
         """A gcm figure whose rows are these items: each term takes the scale where it lands."""
-        return Figure(figure.sums * self.factors[:, None], figure.counts).value
+        return GcmFigure(figure.sums * self.factors[:, None], figure.counts).value
 
 
 def length_unit(items: Iterable[Item], otherwise: str = "units") -> LengthUnit:

@@ -3,7 +3,6 @@
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.project.importing.options import DEFAULT_ANNOTATOR, ImportOptions
 from gcm_studio.project.importing.plan import ImportPlan, import_into, plan_import
-from gcm_studio.tasks import stopped_by
 
 __all__ = [
     "DEFAULT_ANNOTATOR",
@@ -13,5 +12,4 @@ __all__ = [
     "ImportPlan",
     "import_into",
     "plan_import",
-    "stopped_by",
 ]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.contents import Contents, Pass
+from gcm_studio.formats.contents import AnnotatorRepeat, Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.images.copies import SPLIT
@@ -76,12 +76,12 @@ def _with_boxes_signed(file: Contents, source: str) -> Contents:
         return file
     person, table = as_text(annotator_of(file.path, source)), file.boxes
 
-    def signed(by: Pass) -> Pass:
-        return Pass(by.annotator or person, by.repeat)
+    def signed(by: AnnotatorRepeat) -> AnnotatorRepeat:
+        return AnnotatorRepeat(by.annotator or person, by.repeat)
 
-    passes = [signed(table.pass_of(row)) for row in range(len(table))]
+    repeats = [signed(table.repeat_of(row)) for row in range(len(table))]
     finished = [(image, signed(by)) for image, by in table.finished]
-    return replace(file, boxes=replace(table, passes=passes, finished=finished))
+    return replace(file, boxes=replace(table, repeats=repeats, finished=finished))
 
 
 def _with_marks_signed(file: Contents, source: str) -> Contents:

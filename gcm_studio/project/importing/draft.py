@@ -16,7 +16,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.importing.images.copies import Copies
 from gcm_studio.project.importing.matching import Named, NameIndex
 from gcm_studio.project.importing.options import ImportOptions
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import as_text, listed, plain_name, quoted, unused
 
 _BOOKKEEPING = ("id", "created", "method", "options", "used_items", "used_annotators")
@@ -52,7 +52,7 @@ class Draft:
         return tuple(self._records.values())
 
     def put(self, records: Iterable[Record]) -> None:
-        for record in stoppable(records):
+        for record in cancellable(records):
             key = record.key
             self._records[key] = self._pending[key] = record
             if isinstance(record, Item):

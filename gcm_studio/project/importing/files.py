@@ -11,9 +11,9 @@ from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded, Format
 from gcm_studio.formats.registry import FORMATS, format_named
 from gcm_studio.formats.source import CODE_PAGE, Source
-from gcm_studio.project.importing.validation import vetted
+from gcm_studio.project.importing.validation import validated
 from gcm_studio.storage.store import is_project
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed
 
 
@@ -23,7 +23,7 @@ def read_files(paths: Sequence[Path], format_name: str | None) -> tuple[list[Con
     groups: dict[tuple[Path, Format], list[Source]] = {}
     unknown: list[Source] = []
     warnings = []
-    for path, was_named in stoppable(_files(paths).items()):
+    for path, was_named in cancellable(_files(paths).items()):
         source = Source(path)
         try:
             fitting = [each for each in FORMATS if _fits(each, source)]
@@ -43,7 +43,7 @@ def read_files(paths: Sequence[Path], format_name: str | None) -> tuple[list[Con
     contents: list[Contents] = []
     for (_, found), sources in groups.items():
         sources.sort(key=lambda source: _natural(source.path.name))
-        contents += map(vetted, found.read(sources))
+        contents += map(validated, found.read(sources))
     if old := [s.path.name for sources in groups.values() for s in sources if s.used_code_page]:
         warnings.append(
             f"Not in UTF-8, so read as {CODE_PAGE}: {listed(old)}. "
@@ -104,7 +104,7 @@ def _files(paths: Sequence[Path]) -> dict[Path, bool]:
             raise InputError("it is not an ordinary file", file=path)
         if path.is_dir() and is_project(path):
             raise InputError("it is a project; export from it, and import that", file=path)
-        for file in stoppable(_walk(path)) if path.is_dir() else [path]:
+        for file in cancellable(_walk(path)) if path.is_dir() else [path]:
             first = places.setdefault(os.path.abspath(file), file)  # noqa: PTH100 - keeps links
             found[first] = found.get(first, False) or file is path
             limits.FILES.check(len(found), path, what="the import")

@@ -12,12 +12,12 @@ from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.annotators import with_annotators
 from gcm_studio.project.importing.boxes.classes import with_class_names
-from gcm_studio.project.importing.boxes.image_pairing import with_data_set, with_pictures
+from gcm_studio.project.importing.boxes.image_pairing import with_data_set, with_images
 from gcm_studio.project.importing.boxes.sizes import sized_in
 from gcm_studio.project.importing.boxes.true_boxes import add_boxes
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.files import read_files
-from gcm_studio.project.importing.images.image_items import add_pictures
+from gcm_studio.project.importing.images.image_items import add_images
 from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.project.importing.relevant_options import relevant_options
 from gcm_studio.project.importing.runs import add_runs
@@ -75,7 +75,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
         files = _with_a_run(files)
 
     files = with_class_names(draft, files, paths)
-    files = with_pictures(draft, files, project_folder, paths)
+    files = with_images(draft, files, project_folder, paths)
 
     settled = settle_point_sets(draft, files)
     files = with_annotators(draft, settled)
@@ -85,7 +85,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
     sized = sized_in(files)
     add_boxes(draft, files, sized)
     draft.items_for([item for file in files for item in file.items if item.image is None])
-    add_pictures(draft, files, project_folder, paths)
+    add_images(draft, files, project_folder, paths)
     add_runs(draft, files, sized)
 
     if draft.study.annotators != study.annotators:

@@ -31,5 +31,5 @@ def relevant_options(
 
 
 def _is_unsigned(boxes: BoxTable) -> bool:
-    passes = (*(boxes.passes or ()), *(seen for _, seen in boxes.finished))
-    return any(not seen.annotator for seen in passes)
+    repeats = (*(boxes.repeats or ()), *(seen for _, seen in boxes.finished))
+    return any(not seen.annotator for seen in repeats)

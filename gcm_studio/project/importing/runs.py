@@ -14,7 +14,7 @@ from gcm_studio.project.importing.boxes.sizes import in_pixels
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
 from gcm_studio.project.importing.shapes.correspondences import add_correspondences
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import as_text, quoted, unused
 
 
@@ -29,7 +29,7 @@ def add_runs(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) ->
     names = [given or file.run_name or _own_name(file.path) for file in holders]
     taken: set[str] = set()
     uses = Counter(names)
-    for file, name in stoppable(zip(holders, names, strict=True)):
+    for file, name in cancellable(zip(holders, names, strict=True)):
         if uses[name] > 1:
             name = unused(f"{file.path.resolve().parent.name} {name}", taken)
         taken.add(name)

@@ -7,7 +7,7 @@ from gcm_studio.formats.contents import Contents
 from gcm_studio.text import quoted
 
 
-def vetted(file: Contents) -> Contents:
+def validated(file: Contents) -> Contents:
     """Raises InputError."""
     for curve in file.curves:
         what = f"the curve of {quoted(curve.item)}"
@@ -36,5 +36,5 @@ def _names(file: Contents) -> Iterator[str]:
         if table is not None:
             yield from (text for e in table.images for text in (e.name, e.source_id))
             yield from (text for e in table.classes for text in (e.name, e.source_id))
-            yield from (seen.annotator for seen in table.passes or ())
+            yield from (seen.annotator for seen in table.repeats or ())
             yield from (seen.annotator for _, seen in table.finished)

@@ -12,7 +12,7 @@ from gcm_studio.model.study import Study
 
 
 @dataclass(frozen=True)
-class Marking:
+class ItemMarking:
     """One person's pass over one item. Landmarks are named by id."""
 
     study: Study

@@ -10,7 +10,7 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Landmark, Record, new_id
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
-from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.landmarks.marking import ItemMarking
 
 _CANDIDATE_GUIDES = 50
 
@@ -25,7 +25,7 @@ class Guide:
 
 def find_guide(study: Study) -> Guide | None:
     """The guide that was chosen or, for an imported protocol, the first fully marked item."""
-    if study.settings.guide_item in study.pictured:
+    if study.settings.guide_item in study.items_and_guides:
         clicked = {
             landmark.id: np.array([landmark.guide_x, landmark.guide_y])
             for landmark in study.landmarks.values()
@@ -63,7 +63,7 @@ def choose_guide(study: Study, item: str) -> Change:
     return Change("change the guide picture", (setting("guide_item", item), *landmarks), item=item)
 
 
-def add_landmark(marking: Marking, point: Floats, curve: str) -> Change:
+def add_landmark(marking: ItemMarking, point: Floats, curve: str) -> Change:
     """A new last landmark, clicked on the guide item. On a specimen, the click is a mark too."""
     study = marking.study
     order = max((one.order for one in study.catalogue.all(Landmark)), default=-1) + 1
@@ -76,7 +76,7 @@ def add_landmark(marking: Marking, point: Floats, curve: str) -> Change:
     return replace(move_on_guide(with_it, landmark.id, point), label="add a landmark")
 
 
-def move_on_guide(marking: Marking, landmark: str, point: Floats) -> Change:
+def move_on_guide(marking: ItemMarking, landmark: str, point: Floats) -> Change:
     study = marking.study
     shown = _shown_at(study.landmarks[landmark], marking.snap(landmark, point))
     records: list[Record] = [shown]

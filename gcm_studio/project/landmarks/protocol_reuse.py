@@ -37,7 +37,7 @@ def write_protocol(study: Study, folder: Path, out: Path) -> None:
     if len({one.name for one in landmarks}) < len(landmarks) or len(set(classes)) < len(classes):
         raise StudioError("Two landmarks, or two classes, have the same name. Rename one first.")
     try:
-        saved = _saved_guide(study, study.pictured[guide.item], folder) if guide else None
+        saved = _saved_guide(study, study.items_and_guides[guide.item], folder) if guide else None
         protocol = SavedProtocol(protocol_file.VERSION, landmarks, classes, saved)
         replace_file(out, protocol_file.encode_protocol(protocol))
     except OSError as error:
@@ -126,7 +126,7 @@ def _guide_records(
         }
     except (ValueError, StudioError) as error:
         raise StudioError(f"The guide's curve cannot be used: {error}") from error
-    for item in (*study.items.values(), *study.pictured.values()):
+    for item in (*study.items.values(), *study.items_and_guides.values()):
         if item.name == guide.name and _is_same(study, folder, item, guide, curves):
             return [setting("guide_item", item.id)]
     item = Item(new_id(), guide.name, y_up=guide.y_up, guide_only=True)

@@ -8,14 +8,14 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.gui_priority import giving_way
+from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.metrics.landmarks import consensus
 from gcm_studio.model.records import Landmark, LandmarkMark
 from gcm_studio.model.study import Catalogue, ItemData, Study
 from gcm_studio.project.review.landmark_corrections import (
-    as_ruled,
+    as_corrected,
+    corrections_in_force,
     overrides,
-    rulings_in_force,
     slot_of,
 )
 
@@ -77,9 +77,9 @@ def counted_marks(data: ItemData, catalogue: Catalogue) -> list[LandmarkMark]:
     is nobody's mark, so it is not among them.
     """
     marks, landmarks, left_out = data.marks, catalogue.landmarks, catalogue.left_out
-    if holding := rulings_in_force(data):
-        ruled = ((mark, holding.get(slot_of(mark))) for mark in marks)
-        standing = (as_ruled(m, r) for m, r in ruled if r is None or r.action != "exclude")
+    if holding := corrections_in_force(data):
+        corrected = ((mark, holding.get(slot_of(mark))) for mark in marks)
+        standing = (as_corrected(m, r) for m, r in corrected if r is None or r.action != "exclude")
         marks = sorted(standing, key=slot_of)
     return [m for m in marks if m.landmark in landmarks and m.annotator not in left_out]
 
@@ -117,7 +117,7 @@ class LandmarkTruthCache:
         else:
             table = np.empty((len(items), len(study.landmarks)), _ROW)
             changed = {item: row for row, item in enumerate(items)}
-        for item, row in giving_way(changed.items()):
+        for item, row in yielding_to_gui(changed.items()):
             table[row] = self._row_of(study, item)
         table.flags.writeable = False
         columns = {name: table[name] for name in _ROW.names or ()}
@@ -151,9 +151,9 @@ def _item_truth(
 
     own_curves = [curves.get(landmark.curve) for landmark in landmarks.values()]
     closed = np.array([curve is not None and curve.closed for curve in own_curves])
-    passes, unmoved = _by_person_and_pass(placed, columns, own_curves)
-    people = _average_passes(passes, closed)
-    by_hand = _average_passes(passes + unmoved, closed) if np.isnan(unmoved).any() else people
+    repeats, unmoved = _by_annotator_and_repeat(placed, columns, own_curves)
+    people = _average_repeats(repeats, closed)
+    by_hand = _average_repeats(repeats + unmoved, closed) if np.isnan(unmoved).any() else people
 
     row["n"], row["sd_count"] = consensus.count_marks(people[1]), consensus.count_marks(by_hand[1])
     row["position"] = consensus.mean_position(people[0], closed)
@@ -189,7 +189,7 @@ def _override(row: _Table, data: ItemData, landmarks: Mapping[str, Landmark]) ->
         row["overridden"][column] = True
 
 
-def _by_person_and_pass(
+def _by_annotator_and_repeat(
     placed: Sequence[LandmarkMark], columns: Mapping[str, int], curves: Sequence[Curve | None]
 ) -> tuple[Floats, Floats]:
     """Position, x and y as (3, landmarks, people, passes), and a layer that is NaN at proposals."""
@@ -209,9 +209,9 @@ def _by_person_and_pass(
     return layers[:3], layers[3]
 
 
-def _average_passes(passes: Floats, closed: Bools) -> Floats:
-    if passes.shape[-1] == 1:
-        return passes[..., 0]
-    people = consensus.plain_mean(passes)
-    people[0] = consensus.mean_position(passes[0], closed[:, None])
+def _average_repeats(repeats: Floats, closed: Bools) -> Floats:
+    if repeats.shape[-1] == 1:
+        return repeats[..., 0]
+    people = consensus.plain_mean(repeats)
+    people[0] = consensus.mean_position(repeats[0], closed[:, None])
     return people

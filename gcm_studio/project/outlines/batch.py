@@ -1,7 +1,7 @@
 """Outlines for all of a project's pictures in one step."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,9 +12,10 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve
 from gcm_studio.model.study import Study
 from gcm_studio.project.outlines.frame import PixelFrame
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted, listed, quoted
 from gcm_studio.vision.outlines.silhouette import find_silhouette
-from gcm_studio.vision.outlines.thresholding import Shades, Threshold
+from gcm_studio.vision.outlines.thresholding import Foreground, Threshold
 
 _MASK_ENDING = re.compile(r"[-_. ](mask|seg|silhouette)$")
 _BORDER = 0.45  # pixels: an object that stops one pixel short keeps at least half of it clear
@@ -30,7 +31,7 @@ class Outlining:
 
 
 @dataclass
-class Outlines:
+class OutlineBatch:
     curves: list[ItemCurve] = field(default_factory=list)
     doubts: dict[str, str] = field(default_factory=dict)  # by item: why to look at its outline
     failures: dict[str, str] = field(default_factory=dict)  # by item: why it got none
@@ -47,8 +48,8 @@ class Outlines:
 
 
 def make_outlines(
-    study: Study, folder: Path, how: Outlining, progress: Callable[[float], None] = lambda _: None
-) -> Outlines:
+    study: Study, folder: Path, how: Outlining, progress: Progress = no_progress
+) -> OutlineBatch:
     """Reads pictures and changes nothing. One that fails does not stop the rest."""
     if not how.curve.strip():
         raise StudioError("A curve needs a name.")
@@ -56,7 +57,7 @@ def make_outlines(
     if not items:
         raise StudioError("The project has no pictures. Import a folder of them first.")
     masks = None if how.masks is None else _masks_by_name(how.masks, items)
-    made = Outlines()
+    made = OutlineBatch()
     for done, item in enumerate(items):
         progress(done / len(items))
         if how.curve in study.data(item.id).curves and not how.replace:
@@ -92,7 +93,7 @@ def _outline(item: Item, path: Path, threshold: Threshold, *, is_mask: bool) -> 
     if is_mask and abs(abs(frame.stretch[0] / frame.stretch[1]) - 1) > _SHAPE_TOLERANCE:
         size = f"{pixels.shape[1]}×{pixels.shape[0]}"
         raise StudioError(f"Its mask is {size}, and its picture {item.width}×{item.height}.")
-    found = find_silhouette(Shades.of(pixels, threshold.channel), threshold)
+    found = find_silhouette(Foreground.of(pixels, threshold.channel), threshold)
     return frame.curve(found.curve), found.rivals
 
 

@@ -30,12 +30,12 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Consequences:
+class CurveImpact:
     moves: list[Move]
     lines: list[str]  # sentences for the user; none if nothing depends on the curves
 
 
-def consequences(study: Study, change: Change) -> Consequences:
+def consequences(study: Study, change: Change) -> CurveImpact:
     after = study.with_records(
         {r.key: None for r in change.delete} | {r.key: r for r in change.put}
     )
@@ -55,7 +55,7 @@ def consequences(study: Study, change: Change) -> Consequences:
         lines.append("The orientation that was fixed in Compare will lapse.")
     if lines and any(set(run.items) & set(items) for run in study.runs(Proposals).values()):
         lines.append("Proposals will be made again.")
-    return Consequences(moves, lines)
+    return CurveImpact(moves, lines)
 
 
 def touched_curves(change: Change) -> set[tuple[str, str]]:
@@ -66,11 +66,11 @@ def touched_curves(change: Change) -> set[tuple[str, str]]:
 def _moves(study: Study, after: Study, item: str) -> Iterator[Move]:
     """Of everyone's marks, and of the places that reviewers gave."""
     data = study.data(item)
-    ruled = [
-        LandmarkMark(item, ruling.reviewer, ruling.landmark, ruling.x, ruling.y)
-        for ruling in overrides(data).values()
+    corrected = [
+        LandmarkMark(item, correction.reviewer, correction.landmark, correction.x, correction.y)
+        for correction in overrides(data).values()
     ]
-    for mark in (*data.marks, *ruled):
+    for mark in (*data.marks, *corrected):
         if mark.point is None or mark.landmark not in study.landmarks:
             continue
         old = data.curves.get(study.landmarks[mark.landmark].curve)

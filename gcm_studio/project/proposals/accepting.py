@@ -17,7 +17,7 @@ CONFIDENT = 0.005  # of the length: the most doubt that a shape may have, unless
 def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str) -> ItemProposals:
     """Without the landmarks that have been decided since, or that this person has marked."""
     data = study.data(item)
-    untouched = not data.marks and not data.landmark_rulings
+    untouched = not data.marks and not data.landmark_corrections
     if untouched and proposals.landmarks.keys() <= study.landmarks.keys():
         return proposals
     taken = {mark.landmark for mark in counted_marks(data, study.catalogue)}

@@ -6,7 +6,7 @@ curves have changed since, the proposals are worked out again, so a review needs
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,16 +22,15 @@ from gcm_studio.project.landmarks.truth import LandmarkTruth, counted_marks, lan
 from gcm_studio.project.proposals.proposals import ItemProposals, by_item, from_run, into_run
 from gcm_studio.project.proposals.proposer import Placed, Proposer
 from gcm_studio.project.proposals.seed_choice import check_seeds, decided, finished, marked_items
+from gcm_studio.tasks import Progress
 from gcm_studio.text import quoted
 
 PROPOSALS = "proposals"
 _MOST_JOINED = 40  # accepted shapes that are learnt from: more would only slow each update
 
-Progress = Callable[[float], None]
-
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
+class ProposalSet:
     """The proposals for one study, and what can refit a shape."""
 
     run: Proposals
@@ -63,7 +62,7 @@ def propagate(
     seeds: Sequence[str] | None = None,
     method: str = DEFAULT_FINDER,
     progress: Progress | None = None,
-) -> tuple[Outlook, list[Run]]:
+) -> tuple[ProposalSet, list[Run]]:
     """Proposals from seeds, by default the marked items, and the runs that are to be stored.
 
     A shape that is fully marked by hand, and no seed, is held out: its marks are not read, so
@@ -99,20 +98,20 @@ def propagate(
         expected=np.nan_to_num(proposer.expected(seeds), nan=-1.0),
     )
     run = into_run(blank, proposals)
-    outlook = Outlook(run, proposals, proposer, seeds, tuple(proposer.warnings))
-    return outlook, [run, *_dense_runs(study, truth, run, placed)]
+    proposal_set = ProposalSet(run, proposals, proposer, seeds, tuple(proposer.warnings))
+    return proposal_set, [run, *_dense_runs(study, truth, run, placed)]
 
 
-def remarks_on(study: Study, outlook: Outlook) -> list[str]:
+def remarks_on(study: Study, proposal_set: ProposalSet) -> list[str]:
     """What the user should know about new proposals."""
-    return [*outlook.warnings, *mirror_remarks(study, outlook.run.mirrored)]
+    return [*proposal_set.warnings, *mirror_remarks(study, proposal_set.run.mirrored)]
 
 
 def stored_proposals(study: Study) -> Proposals | None:
     return study.runs(Proposals).get(PROPOSALS)
 
 
-def follow(study: Study, run: Proposals) -> Outlook:
+def follow(study: Study, run: Proposals) -> ProposalSet:
     """The proposals as the marks now stand. Shapes finished since the run join its seeds."""
     if run.method not in FINDERS:
         raise StudioError(f"The proposals need the method {quoted(run.method)}. Propose again.")
@@ -126,13 +125,13 @@ def follow(study: Study, run: Proposals) -> Outlook:
     check_seeds(study, truth, seeds)
     proposer = Proposer(study, truth, seeds, run.method)
     if run.basis == _basis(study, truth):
-        return Outlook(run, from_run(run), proposer, seeds, tuple(proposer.warnings))
+        return ProposalSet(run, from_run(run), proposer, seeds, tuple(proposer.warnings))
     wanted = ~decided(truth)
     rows = np.flatnonzero(wanted.any(axis=1))
     items = [truth.items[row] for row in rows]
     placed = proposer.place(items, truth)
     proposals = by_item(placed, items, truth.landmarks, wanted[rows])
-    return Outlook(run, proposals, proposer, seeds, tuple(proposer.warnings))
+    return ProposalSet(run, proposals, proposer, seeds, tuple(proposer.warnings))
 
 
 def standing_proposals(study: Study) -> Mapping[str, ItemProposals]:

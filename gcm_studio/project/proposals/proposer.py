@@ -1,11 +1,11 @@
 """What has been learnt from a study's seeds, applied to its shapes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.correspondence.proposals.curve_model import CurveModel, Found
+from gcm_studio.correspondence.proposals.curve_model import CurveLandmarks, CurveModel
 from gcm_studio.correspondence.proposals.free import CONTROLS, FreeModel
 from gcm_studio.correspondence.proposals.shapes import Shapes
 from gcm_studio.errors import StudioError
@@ -21,6 +21,7 @@ from gcm_studio.project.proposals.seed_choice import (
     names_of,
     unguided,
 )
+from gcm_studio.tasks import Progress
 from gcm_studio.text import listed, quoted
 
 _MOST_LEFT_OUT = 10  # seeds that are tried, to find the error to expect
@@ -54,12 +55,12 @@ class _Guide:
         """It places no landmarks of its own, but can still carry the free ones."""
         return cls(rows, shapes, [], seeds, model=None, dense=unguided(shapes, len(shapes.t)))
 
-    def find(self, items: Sequence[str], marks: Floats) -> Found:
+    def find(self, items: Sequence[str], marks: Floats) -> CurveLandmarks:
         rows = [self.rows[item] for item in items]
         if self.model is not None:
             return self.model.find(rows, marks)
         assert self.dense is not None
-        return Found(marks, marks, self.dense[rows], self.shapes.alignment.mirrored[rows])
+        return CurveLandmarks(marks, marks, self.dense[rows], self.shapes.alignment.mirrored[rows])
 
 
 class Proposer:
@@ -92,7 +93,7 @@ class Proposer:
         items: Sequence[str],
         truth: LandmarkTruth,
         unread: frozenset[str] = frozenset(),
-        progress: Callable[[float], None] | None = None,
+        progress: Progress | None = None,
     ) -> Placed:
         """Round the items' marks in `truth`, but for the items in `unread`."""
         marks, free = self._marks(truth, items), self._free_marks(truth, items)
@@ -184,9 +185,7 @@ class Proposer:
                 "look for a swap."
             )
 
-    def _on_curves(
-        self, items: Sequence[str], marks: Floats, progress: Callable[[float], None]
-    ) -> Placed:
+    def _on_curves(self, items: Sequence[str], marks: Floats, progress: Progress) -> Placed:
         placed = self._empty(len(items))
         for done, (name, guide) in enumerate(self._guides.items()):
             having = [row for row, item in enumerate(items) if item in guide.rows]
@@ -211,7 +210,7 @@ class Proposer:
         )
 
     def _enter(
-        self, placed: Placed, name: str, rows: list[int], items: list[str], found: Found
+        self, placed: Placed, name: str, rows: list[int], items: list[str], found: CurveLandmarks
     ) -> None:
         guide = self._guides[name]
         placed.positions[np.ix_(rows, guide.columns)] = found.positions

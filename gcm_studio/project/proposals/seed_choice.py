@@ -21,7 +21,7 @@ from gcm_studio.project.correspondences.curve_sets import (
 from gcm_studio.project.landmarks.truth import LandmarkTruth, landmark_truth
 from gcm_studio.text import distinct, listed, quoted
 
-USUAL_SEEDS = 5
+DEFAULT_SEED_COUNT = 5
 LEAST_SEEDS = 2
 
 
@@ -73,7 +73,7 @@ def marked_items(truth: LandmarkTruth) -> list[str]:
     return [truth.items[row] for row in np.flatnonzero(enough)]
 
 
-def suggest_seeds(study: Study, count: int = USUAL_SEEDS) -> list[str]:
+def suggest_seeds(study: Study, count: int = DEFAULT_SEED_COUNT) -> list[str]:
     """Seeds that span the set. Shapes that are marked already come first."""
     (rows, shapes), *others = (aligned(study, name) for name in guiding_curves(study))
     whole = [item for item in rows if all(item in having for having, _ in others)]
@@ -104,7 +104,7 @@ def check_seeds(study: Study, truth: LandmarkTruth, seeds: Sequence[str]) -> Non
         have = f"only {names_of(study, seeds)} is one" if seeds else "no shape is marked"
         raise StudioError(
             f"Too few seeds: {have}. At least {LEAST_SEEDS} marked shapes are needed, so that "
-            f"each can be checked against another; {USUAL_SEEDS} is a good number."
+            f"each can be checked against another; {DEFAULT_SEED_COUNT} is a good number."
         )
 
 

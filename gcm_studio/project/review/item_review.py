@@ -7,10 +7,15 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import geodesic_offset
-from gcm_studio.model.records import LandmarkMark, LandmarkRuling
+from gcm_studio.model.records import LandmarkCorrection, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.landmarks.truth import LandmarkTruth
-from gcm_studio.project.review.landmark_corrections import Slot, as_ruled, rulings_in_force, slot_of
+from gcm_studio.project.review.landmark_corrections import (
+    Slot,
+    as_corrected,
+    corrections_in_force,
+    slot_of,
+)
 
 _AROUND = np.linspace(0.0, 2 * np.pi, 49)
 
@@ -19,7 +24,7 @@ _AROUND = np.linspace(0.0, 2 * np.pi, 49)
 class PlacedMark:
     mark: LandmarkMark  # under the landmark that it counts for
     slot: Slot  # as it was made
-    ruling: LandmarkRuling | None
+    correction: LandmarkCorrection | None
     point: Floats  # on its curve, if it has one
     counted: bool
     from_mean: float  # in the curve's units, and along it; NaN if there is no mean
@@ -54,10 +59,10 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
     data, row = study.data(item), truth.row[item]
     curves = {one.id: data.curves.get(one.curve) for one in study.landmarks.values()}
     means = np.column_stack([truth.x[row], truth.y[row]]).tolist()
-    holding, marks = rulings_in_force(data), []
+    holding, marks = corrections_in_force(data), []
     for made in data.marks:
-        ruling = holding.get(slot := slot_of(made))
-        mark = as_ruled(made, ruling)
+        correction = holding.get(slot := slot_of(made))
+        mark = as_corrected(made, correction)
         if (clicked := mark.point) is None or mark.landmark not in curves:
             continue
         curve, column = curves[mark.landmark], truth.column[mark.landmark]
@@ -67,9 +72,9 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
             point = curve.at(position)
             way = geodesic_offset(position, truth.position[row, column], closed=curve.closed)
             distance = abs(float(way)) * curve.length
-        excluded = ruling is not None and ruling.action == "exclude"
+        excluded = correction is not None and correction.action == "exclude"
         counted = not excluded and mark.annotator not in study.catalogue.left_out
-        marks.append(PlacedMark(mark, slot, ruling, point, counted, distance))
+        marks.append(PlacedMark(mark, slot, correction, point, counted, distance))
 
     spreads = {}
     for column in np.flatnonzero(truth.n[row]).tolist():

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import LandmarkMark, LandmarkRuling, RulingAction
+from gcm_studio.model.records import CorrectionAction, LandmarkCorrection, LandmarkMark
 from gcm_studio.model.study import ItemData, Study
 
 
@@ -21,42 +21,42 @@ class Slot(NamedTuple):
     repeat: int
 
 
-def slot_of(record: LandmarkMark | LandmarkRuling) -> Slot:
+def slot_of(record: LandmarkMark | LandmarkCorrection) -> Slot:
     return Slot(record.annotator, record.landmark, record.repeat)
 
 
-def rulings_in_force(data: ItemData) -> dict[Slot, LandmarkRuling]:
+def corrections_in_force(data: ItemData) -> dict[Slot, LandmarkCorrection]:
     """The rulings on marks that still lie where they were ruled on. A swap needs both its marks."""
-    if not data.landmark_rulings:
+    if not data.landmark_corrections:
         return {}
     points = {slot_of(mark): mark.point for mark in data.marks}
     unmoved = {
-        slot_of(ruling): ruling
-        for ruling in data.landmark_rulings
-        if ruling.action != "override" and points.get(slot_of(ruling)) == ruling.point
+        slot_of(correction): correction
+        for correction in data.landmark_corrections
+        if correction.action != "override" and points.get(slot_of(correction)) == correction.point
     }
     holding = {}
-    for slot, ruling in unmoved.items():
-        other = unmoved.get(slot._replace(landmark=ruling.partner))
-        if not ruling.partner or (other is not None and other.partner == ruling.landmark):
-            holding[slot] = ruling
-        elif ruling.action == "exclude":
-            holding[slot] = replace(ruling, partner="")
+    for slot, correction in unmoved.items():
+        other = unmoved.get(slot._replace(landmark=correction.partner))
+        if not correction.partner or (other is not None and other.partner == correction.landmark):
+            holding[slot] = correction
+        elif correction.action == "exclude":
+            holding[slot] = replace(correction, partner="")
     return holding
 
 
-def overrides(data: ItemData) -> dict[str, LandmarkRuling]:
+def overrides(data: ItemData) -> dict[str, LandmarkCorrection]:
     """By landmark."""
-    return {r.landmark: r for r in data.landmark_rulings if r.action == "override"}
+    return {r.landmark: r for r in data.landmark_corrections if r.action == "override"}
 
 
-def as_ruled(mark: LandmarkMark, ruling: LandmarkRuling | None) -> LandmarkMark:
+def as_corrected(mark: LandmarkMark, correction: LandmarkCorrection | None) -> LandmarkMark:
     """The mark under the landmark that it counts for."""
-    return replace(mark, landmark=ruling.partner) if ruling and ruling.partner else mark
+    return replace(mark, landmark=correction.partner) if correction and correction.partner else mark
 
 
 @dataclass(frozen=True)
-class Reviewing:
+class ItemCorrections:
     """One reviewer at one item. Slots name marks as they were made, before any swap."""
 
     study: Study
@@ -78,41 +78,43 @@ class Reviewing:
     def swap(self, slot: Slot, partner: str) -> Change:
         annotator, landmark, repeat = slot
         other = Slot(annotator, partner, repeat)
-        holding = rulings_in_force(self.study.data(self.item))
+        holding = corrections_in_force(self.study.data(self.item))
         if partner == landmark:
             raise StudioError("A swap needs two different landmarks.")
         if any(holding[one].partner for one in (slot, other) if one in holding):
             raise StudioError("One of these marks is swapped already. Withdraw that first.")
-        both = (self._ruling(slot, "swap", partner), self._ruling(other, "swap", landmark))
+        both = (self._correction(slot, "swap", partner), self._correction(other, "swap", landmark))
         label = f"swap {self._name(landmark)} and {self._name(partner)} of {annotator}"
         return Change(label, both, (), self.item, landmark)
 
     def override(self, landmark: str, point: Floats | None) -> Change:
         """Give the true place, or None for absent."""
-        ruling = LandmarkRuling(self.item, landmark, "override", self.reviewer, reason=self.reason)
+        correction = LandmarkCorrection(
+            self.item, landmark, "override", self.reviewer, reason=self.reason
+        )
         if point is not None:
             x, y = point.tolist()
-            ruling = replace(ruling, x=x, y=y)
-        return Change(f"override {self._name(landmark)}", (ruling,), (), self.item, landmark)
+            correction = replace(correction, x=x, y=y)
+        return Change(f"override {self._name(landmark)}", (correction,), (), self.item, landmark)
 
-    def _on_marks(self, action: RulingAction, slots: list[Slot]) -> Change:
-        holding = rulings_in_force(self.study.data(self.item))
-        rulings = []
+    def _on_marks(self, action: CorrectionAction, slots: list[Slot]) -> Change:
+        holding = corrections_in_force(self.study.data(self.item))
+        corrections = []
         for slot in slots:
             partner = holding[slot].partner if slot in holding else ""
             stays_swapped = partner and action == "keep"
-            rulings.append(self._ruling(slot, "swap" if stays_swapped else action, partner))
+            corrections.append(self._correction(slot, "swap" if stays_swapped else action, partner))
         landmark = slots[0].landmark if len(slots) == 1 else ""
         what = self._name(landmark) if landmark else f"{len(slots)} marks"
         people = {slot.annotator for slot in slots}
         whose = f" of {slots[0].annotator}" if len(people) == 1 else ""
-        return Change(f"{action} {what}{whose}", tuple(rulings), (), self.item, landmark)
+        return Change(f"{action} {what}{whose}", tuple(corrections), (), self.item, landmark)
 
-    def _ruling(self, slot: Slot, action: RulingAction, partner: str) -> LandmarkRuling:
+    def _correction(self, slot: Slot, action: CorrectionAction, partner: str) -> LandmarkCorrection:
         annotator, landmark, repeat = slot
         mark = self.study.data(self.item).marks_by(annotator, repeat).get(landmark)
         x, y = (mark.x, mark.y) if mark else (None, None)
-        return LandmarkRuling(
+        return LandmarkCorrection(
             self.item,
             landmark,
             action,
@@ -129,8 +131,11 @@ class Reviewing:
         return self.study.landmarks[landmark].name
 
 
-def with_partner(study: Study, ruling: LandmarkRuling) -> tuple[LandmarkRuling, ...]:
+def with_partner(study: Study, correction: LandmarkCorrection) -> tuple[LandmarkCorrection, ...]:
     """A ruling and, if it is half of a swap, the other half."""
-    wanted = Slot(ruling.annotator, ruling.partner, ruling.repeat)
-    others = study.data(ruling.item).landmark_rulings
-    return (ruling, *(r for r in others if slot_of(r) == wanted and r.partner == ruling.landmark))
+    wanted = Slot(correction.annotator, correction.partner, correction.repeat)
+    others = study.data(correction.item).landmark_corrections
+    return (
+        correction,
+        *(r for r in others if slot_of(r) == wanted and r.partner == correction.landmark),
+    )

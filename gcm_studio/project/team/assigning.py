@@ -9,21 +9,21 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Assignment
 from gcm_studio.model.study import Study
-from gcm_studio.project.team.assignments import Turn, assignments_of
+from gcm_studio.project.team.assignments import WorkItem, assignments_of
 
 MOST_ASSIGNMENTS = 100_000
 _GAP = 0.25  # of a person's items: the least way from a first pass to its repeat
 
 
 @dataclass(frozen=True)
-class Deal:
+class AssignmentPlan:
     people: Sequence[str]
     items: Sequence[str]
     each: int | None = None  # people an item; None is everyone
     repeat_share: float = 0.0  # of each person's items
 
     @property
-    def people_each(self) -> int:
+    def annotators_each(self) -> int:
         return len(self.people) if self.each is None else self.each
 
     def repeats_among(self, count: int) -> int:
@@ -34,11 +34,11 @@ class Deal:
             raise StudioError("There are no items to give out.")
         if not self.people:
             raise StudioError("Choose at least one person.")
-        if not 1 <= self.people_each <= len(self.people):
+        if not 1 <= self.annotators_each <= len(self.people):
             raise StudioError(f"An item can go to between 1 and {len(self.people)} people.")
         if not 0 <= self.repeat_share <= 1:
             raise StudioError("The share of repeats must be from 0 to 100%.")
-        count = round(len(self.items) * self.people_each * (1 + self.repeat_share))
+        count = round(len(self.items) * self.annotators_each * (1 + self.repeat_share))
         if count > MOST_ASSIGNMENTS:
             raise StudioError(
                 f"That makes {count:,} assignments, and the limit is {MOST_ASSIGNMENTS:,}. "
@@ -46,58 +46,58 @@ class Deal:
             )
 
 
-def give_out(study: Study, deal: Deal, random: Random | None = None) -> Change:
-    """New lists for the people of `deal`. What they have begun stays theirs, and comes first."""
-    deal.check()
+def assign_items(study: Study, plan: AssignmentPlan, random: Random | None = None) -> Change:
+    """New lists for the people of `plan`. What they have begun stays theirs, and comes first."""
+    plan.check()
     random = random or Random()
-    items = random.sample(list(deal.items), len(deal.items))
-    begun = _begun(study, deal)
+    items = random.sample(list(plan.items), len(plan.items))
+    begun = _begun(study, plan)
     put, old = [], []
-    for person, own in _share(deal, items, begun, random).items():
+    for person, own in _share(plan, items, begun, random).items():
         before = assignments_of(study, person)
-        places = {Turn(one.item, one.repeat): one.order for one in before}
+        places = {WorkItem(one.item, one.repeat): one.order for one in before}
         kept = sorted(begun[person], key=lambda turn: (places.get(turn, -1), turn.repeat))
-        turns = _ordered(own, kept, deal.repeats_among(len(own)), random)
+        turns = _ordered(own, kept, plan.repeats_among(len(own)), random)
         put += [Assignment(item, person, repeat, n) for n, (item, repeat) in enumerate(turns)]
         old += before
     keys = {one.key for one in put}
     return Change("give out items", tuple(put), tuple(one for one in old if one.key not in keys))
 
 
-def _begun(study: Study, deal: Deal) -> dict[str, list[Turn]]:
-    begun: dict[str, list[Turn]] = {person: [] for person in deal.people}
-    for item in deal.items:
+def _begun(study: Study, plan: AssignmentPlan) -> dict[str, list[WorkItem]]:
+    begun: dict[str, list[WorkItem]] = {person: [] for person in plan.people}
+    for item in plan.items:
         data = study.data(item)
-        passes = {(one.annotator, one.repeat) for one in data.marks}
-        passes |= {(one.annotator, one.repeat) for one in data.boxes}
-        passes |= {(one.annotator, one.repeat) for one in data.finished}
-        for person, repeat in sorted(passes):
+        repeats = {(one.annotator, one.repeat) for one in data.marks}
+        repeats |= {(one.annotator, one.repeat) for one in data.boxes}
+        repeats |= {(one.annotator, one.repeat) for one in data.finished}
+        for person, repeat in sorted(repeats):
             if person in begun:
-                begun[person].append(Turn(item, repeat))
+                begun[person].append(WorkItem(item, repeat))
     return begun
 
 
 def _share(
-    deal: Deal, items: list[str], begun: dict[str, list[Turn]], random: Random
+    plan: AssignmentPlan, items: list[str], begun: dict[str, list[WorkItem]], random: Random
 ) -> dict[str, list[str]]:
     """Each item goes to those who have fewest. Ties fall at random, so that partners vary."""
     held = {person: {turn.item for turn in turns} for person, turns in begun.items()}
     for item in items:
-        free = [person for person in deal.people if item not in held[person]]
-        wanted = deal.people_each - (len(deal.people) - len(free))
+        free = [person for person in plan.people if item not in held[person]]
+        wanted = plan.annotators_each - (len(plan.people) - len(free))
         for person in heapq.nsmallest(wanted, free, lambda p: len(held[p]) + random.random()):
             held[person].add(item)
     rank = {item: n for n, item in enumerate(items)}
     return {person: sorted(own, key=rank.__getitem__) for person, own in held.items()}
 
 
-def _ordered(own: list[str], kept: list[Turn], repeats: int, random: Random) -> list[Turn]:
+def _ordered(own: list[str], kept: list[WorkItem], repeats: int, random: Random) -> list[WorkItem]:
     """The first of `own` are repeated. So people who share items repeat the same ones."""
     started, again = set(kept), {turn.item for turn in kept if turn.repeat > 1}
     twice = [item for item in own if item not in again][: max(repeats - len(again), 0)]
-    early = [Turn(item) for item in twice if Turn(item) not in started]
+    early = [WorkItem(item) for item in twice if WorkItem(item) not in started]
     taken = started.union(early)
-    fresh = [Turn(item) for item in own if Turn(item) not in taken]
+    fresh = [WorkItem(item) for item in own if WorkItem(item) not in taken]
     random.shuffle(fresh)
     random.shuffle(early)
     gap = max(round(_GAP * len(own)), 1)
@@ -107,6 +107,6 @@ def _ordered(own: list[str], kept: list[Turn], repeats: int, random: Random) -> 
     places = {turn: float(n) for n, turn in enumerate(kept + fresh)}
     end = len(places)
     for item in twice:
-        earliest = max(places[Turn(item)] + gap + 0.5, len(kept))
-        places[Turn(item, 2)] = random.uniform(earliest, max(earliest, end))
+        earliest = max(places[WorkItem(item)] + gap + 0.5, len(kept))
+        places[WorkItem(item, 2)] = random.uniform(earliest, max(earliest, end))
     return sorted(places, key=places.__getitem__)

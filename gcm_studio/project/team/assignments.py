@@ -6,7 +6,7 @@ from gcm_studio.model.records import Annotator, Assignment
 from gcm_studio.model.study import Study
 
 
-class Turn(NamedTuple):
+class WorkItem(NamedTuple):
     """One entry of a person's list: an item's id, and which pass over it this is."""
 
     item: str
@@ -26,7 +26,7 @@ def assignments_of(study: Study, annotator: str) -> list[Assignment]:
     return sorted(own, key=lambda one: (one.order, one.repeat))
 
 
-def work_of(study: Study, annotator: str) -> list[Turn]:
+def work_of(study: Study, annotator: str) -> list[WorkItem]:
     """A person's list, in their order. Someone who was given nothing has every item, once."""
-    given = [Turn(one.item, one.repeat) for one in assignments_of(study, annotator)]
-    return given or [Turn(item) for item in study.items]
+    given = [WorkItem(one.item, one.repeat) for one in assignments_of(study, annotator)]
+    return given or [WorkItem(item) for item in study.items]

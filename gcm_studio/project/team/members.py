@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from gcm_studio.errors import StudioError
-from gcm_studio.gui_priority import giving_way
+from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator
 from gcm_studio.model.study import ItemData, Study
@@ -16,7 +16,7 @@ _LONGEST_NAME = 80
 
 
 @dataclass
-class Standing:
+class AnnotatorProgress:
     """One person's progress through their list or, if they have none, through every item."""
 
     name: str
@@ -27,16 +27,16 @@ class Standing:
     marks: int = 0  # on any item, in any pass
 
 
-def standings(study: Study, task: str) -> list[Standing]:
+def team_progress(study: Study, task: str) -> list[AnnotatorProgress]:
     """`task` is "landmarks" or "boxes"."""
-    team = {name: Standing(name) for name in team_of(study)}
+    team = {name: AnnotatorProgress(name) for name in team_of(study)}
     listed = {name for item in study.items for name in study.data(item).assignments}
-    for item in giving_way(study.items):
+    for item in yielding_to_gui(study.items):
         data = study.data(item)
         for name, own in data.assignments.items():
             team[name].given += len(own)
             team[name].repeats += sum(one.repeat > 1 for one in own)
-        counts, done = _box_passes(data) if task == "boxes" else _landmark_passes(study, data)
+        counts, done = _box_repeats(data) if task == "boxes" else _landmark_repeats(study, data)
         for name, repeat in counts.keys() | done:
             standing = team[name]
             standing.marks += counts[name, repeat]
@@ -47,7 +47,7 @@ def standings(study: Study, task: str) -> list[Standing]:
     return list(team.values())
 
 
-def add_people(study: Study, typed: str) -> Change:
+def add_annotators(study: Study, typed: str) -> Change:
     """Names apart by commas, semicolons, tabs or lines. Letter case makes no second person."""
     known = {name.casefold() for name in team_of(study)}
     new = []
@@ -67,7 +67,7 @@ def take_back_list(study: Study, name: str) -> Change:
     return Change(f"take back the list of {name}", delete=tuple(assignments_of(study, name)))
 
 
-def remove_person(study: Study, name: str) -> Change:
+def remove_annotator(study: Study, name: str) -> Change:
     if name in study.annotators:
         raise StudioError(f"{name} has made marks, and so stays on the team.")
     added = [person for person in study.catalogue.all(Annotator) if person.name == name]
@@ -77,12 +77,12 @@ def remove_person(study: Study, name: str) -> Change:
 _Pass = tuple[str, int]
 
 
-def _landmark_passes(study: Study, data: ItemData) -> tuple[Counter[_Pass], set[_Pass]]:
+def _landmark_repeats(study: Study, data: ItemData) -> tuple[Counter[_Pass], set[_Pass]]:
     landmarks = study.landmarks
     counts = Counter((m.annotator, m.repeat) for m in data.marks if m.landmark in landmarks)
     return counts, {one for one, count in counts.items() if count == len(landmarks)}
 
 
-def _box_passes(data: ItemData) -> tuple[Counter[_Pass], set[_Pass]]:
+def _box_repeats(data: ItemData) -> tuple[Counter[_Pass], set[_Pass]]:
     counts = Counter((box.annotator, box.repeat) for box in data.boxes)
     return counts, {(done.annotator, done.repeat) for done in data.finished}

@@ -20,14 +20,14 @@ from gcm_studio.storage.hdf5.document import BadContent, Table
 MAX_MAGNITUDE = 1e100  # so that squares and their sums stay finite
 
 
-class Column(Protocol):
+class StoredColumn(Protocol):
     def encode(self, name: str, values: Sequence[Any]) -> Table: ...
 
     def decode(self, name: str, table: Table, first: int) -> list[Any]:
         """The values from row `first` on. Raises BadContent."""
 
 
-def column_for(hint: Any) -> Column:
+def column_for(hint: Any) -> StoredColumn:
     """The way to store a field with this type annotation."""
     origin, arguments = get_origin(hint), get_args(hint)
     if hint in _SIMPLE:
@@ -127,7 +127,7 @@ class _Choice(_Text):
 class _Tuple:
     """The count of values in each row, and the values of all rows as a column of their own."""
 
-    inner: Column
+    inner: StoredColumn
 
     def encode(self, name: str, values: Sequence[Any]) -> Table:
         joined = list(chain.from_iterable(values))
@@ -143,7 +143,7 @@ class _Tuple:
 class _Optional:
     """Whether each row has a value, and the values that there are as a column of their own."""
 
-    inner: Column
+    inner: StoredColumn
 
     def encode(self, name: str, values: Sequence[Any]) -> Table:
         present = np.array([value is not None for value in values], dtype=np.uint8)
@@ -184,7 +184,7 @@ class _Curves:
             raise BadContent(f"has a curve that {error}") from error
 
 
-_SIMPLE: dict[Any, Column] = {
+_SIMPLE: dict[Any, StoredColumn] = {
     str: _Text(),
     int: _Number(np.int64),
     float: _Number(np.float64),

@@ -9,7 +9,7 @@ from typing import Any, get_type_hints
 
 import msgspec
 
-from gcm_studio.storage.hdf5.columns import Column, column_for
+from gcm_studio.storage.hdf5.columns import StoredColumn, column_for
 from gcm_studio.storage.hdf5.document import BadContent, Table
 
 
@@ -17,7 +17,7 @@ from gcm_studio.storage.hdf5.document import BadContent, Table
 class Field:
     name: str
     stored_as: str
-    column: Column
+    column: StoredColumn
     default: Callable[[], Any] | None  # None if the column is required
 
 

@@ -6,7 +6,7 @@ import re
 import secrets
 import shutil
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +28,7 @@ from gcm_studio.storage.hdf5.document import (
     to_bytes,
 )
 from gcm_studio.storage.hdf5.edit_tables import decode_edits, encode_edits, understood
+from gcm_studio.tasks import Progress, no_progress
 
 PACK_SUFFIX = ".gcmpack"
 RETURN_SUFFIX = ".gcmreturn"
@@ -40,14 +41,12 @@ MAX_LABEL_BYTES = 32 * 2**20
 
 _LABEL, _EDITS = "gcm-studio.json", "edits.h5"
 
-Progress = Callable[[float], None]
 
-
-class _Versioned(Struct, frozen=True):
+class _LabelVersion(Struct, frozen=True):
     format: int
 
 
-class Label(_Versioned, frozen=True):
+class PackLabel(_LabelVersion, frozen=True):
     """What a file says about itself."""
 
     content: Literal["pack", "return"]
@@ -58,13 +57,13 @@ class Label(_Versioned, frozen=True):
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PackArchive:
     project: str
-    label: Label
+    label: PackLabel
     edits: Sequence[Edit]
 
 
-def is_parcel(path: Path) -> bool:
+def is_archive(path: Path) -> bool:
     """By its suffix or, as mail programs rename files, by its first member."""
     if not path.is_file():
         return False
@@ -79,24 +78,24 @@ def is_parcel(path: Path) -> bool:
 def is_pack(path: Path) -> bool:
     """By its label or, if it is too damaged for that, by its suffix."""
     try:
-        with _vetted(path) as archive:
+        with _validated(path) as archive:
             return read_label(archive.read(_LABEL)).content == "pack"
     except InputError:
         return path.suffix.lower() == PACK_SUFFIX
 
 
-def write_parcel(
-    path: Path, parcel: Parcel, images: Mapping[str, Path], progress: Progress = lambda _: None
+def write_archive(
+    path: Path, contents: PackArchive, images: Mapping[str, Path], progress: Progress = no_progress
 ) -> None:
     """`images` go by their names inside. A failure leaves any earlier file as it was."""
     _refuse_newer(path)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         _require_bounds(len(images), sum(image.stat().st_size for image in images.values()))
-        document = Document(parcel.project, "edits", encode_edits(parcel.edits))
+        document = Document(contents.project, "edits", encode_edits(contents.edits))
         with draft.open("xb") as file:
             with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-                archive.writestr(_LABEL, msgspec.json.encode(parcel.label))
+                archive.writestr(_LABEL, msgspec.json.encode(contents.label))
                 archive.writestr(_EDITS, to_bytes(document))
                 for done, (name, image) in enumerate(images.items()):
                     progress(done / len(images))
@@ -114,9 +113,9 @@ def write_parcel(
             draft.unlink()
 
 
-def read_parcel(path: Path) -> Parcel:
+def read_archive(path: Path) -> PackArchive:
     """All but the images. Raises InputError."""
-    with _vetted(path) as archive:
+    with _validated(path) as archive:
         label = read_label(archive.read(_LABEL))
         document = from_bytes(archive.read(_EDITS))
         if not understood(document.tables):
@@ -124,12 +123,12 @@ def read_parcel(path: Path) -> Parcel:
         edits = decode_edits(document.tables)
         if len({edit.id for edit in edits}) < len(edits):
             raise BadContent("gives two edits the same id")
-        return Parcel(document.project, label, edits)
+        return PackArchive(document.project, label, edits)
 
 
 def extract_images(path: Path, folder: Path, progress: Progress) -> None:
     """Copy a pack's images into an empty folder. Raises InputError."""
-    with _vetted(path) as archive:
+    with _validated(path) as archive:
         members = [one for one in archive.infolist() if IMAGE_NAME.fullmatch(one.filename)]
         needed = sum(member.file_size for member in members)
         if needed > shutil.disk_usage(folder).free:
@@ -142,16 +141,16 @@ def extract_images(path: Path, folder: Path, progress: Progress) -> None:
                 shutil.copyfileobj(source, copy)
 
 
-def read_label(content: bytes) -> Label:
+def read_label(content: bytes) -> PackLabel:
     """Raises NewerFormat or msgspec.DecodeError."""
-    if (version := msgspec.json.decode(content, type=_Versioned).format) > FORMAT:
+    if (version := msgspec.json.decode(content, type=_LabelVersion).format) > FORMAT:
         raise NewerFormat(f"is in format {version}, which needs a newer GCM Studio")
-    return msgspec.json.decode(content, type=Label)
+    return msgspec.json.decode(content, type=PackLabel)
 
 
 def _refuse_newer(path: Path) -> None:
     try:
-        with _vetted(path):
+        with _validated(path):
             pass
     except InputError as error:
         if isinstance(error.__cause__, NewerFormat):
@@ -159,14 +158,14 @@ def _refuse_newer(path: Path) -> None:
 
 
 @contextmanager
-def _vetted(path: Path) -> Iterator[zipfile.ZipFile]:
+def _validated(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         if path.exists() and not path.is_file():
             raise BadContent("is not an ordinary file")
         size = path.stat().st_size
         _require_bounds(0, size)
         with zipfile.ZipFile(path) as archive:
-            _vet(archive, size)
+            _validate(archive, size)
             yield archive
     except BadContent as error:
         raise InputError(f"it {error}.", file=path) from error
@@ -177,7 +176,7 @@ def _vetted(path: Path) -> Iterator[zipfile.ZipFile]:
         raise InputError(f"it cannot be opened: {reason(error)}.", file=path) from error
 
 
-def _vet(archive: zipfile.ZipFile, size: int) -> None:
+def _validate(archive: zipfile.ZipFile, size: int) -> None:
     members = archive.infolist()
     names = {member.filename for member in members}
     if _LABEL not in names:

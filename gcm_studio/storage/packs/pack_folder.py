@@ -11,7 +11,7 @@ import msgspec
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.locations import projects_folder
 from gcm_studio.model.edits import Edit
-from gcm_studio.model.records import Key, PersonalRecord
+from gcm_studio.model.records import AnnotatorRecord, Key
 from gcm_studio.storage.atomic import rename, replace_files
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.document import (
@@ -24,14 +24,20 @@ from gcm_studio.storage.hdf5.document import (
 )
 from gcm_studio.storage.hdf5.edit_tables import encode_edits
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, digest
-from gcm_studio.storage.packs.archive import Label, Parcel, Progress, extract_images, read_label
+from gcm_studio.storage.packs.archive import (
+    PackArchive,
+    PackLabel,
+    extract_images,
+    read_label,
+)
 from gcm_studio.storage.watcher import Watcher
+from gcm_studio.tasks import Progress
 
 _LABEL_FILE = "pack.json"
 _SHARED_FILE = f"{EDITS}/pack.h5"
 
 
-def pack_label(folder: Path) -> Label | None:
+def pack_label(folder: Path) -> PackLabel | None:
     """The label of the pack that a project came from. None for an ordinary project."""
     path = folder / _LABEL_FILE
     try:
@@ -42,7 +48,7 @@ def pack_label(folder: Path) -> Label | None:
         raise InputError("it cannot be read. Open the pack again.", file=path) from error
 
 
-def folder_for(pack: Parcel) -> Path:
+def folder_for(pack: PackArchive) -> Path:
     """The same for all of one person's packs from one project, even if that is renamed."""
     home = projects_folder() / "Packs"
     ending = f" ({digest(f'{pack.project} {pack.label.annotator}', 12)}).gcm"
@@ -50,7 +56,7 @@ def folder_for(pack: Parcel) -> Path:
     return min(home.glob(f"*{ending}"), default=home / f"{name}{ending}")
 
 
-def holds_newer(folder: Path, pack: Parcel) -> bool:
+def holds_newer(folder: Path, pack: PackArchive) -> bool:
     try:
         present = pack_label(folder)
     except InputError:
@@ -59,7 +65,7 @@ def holds_newer(folder: Path, pack: Parcel) -> bool:
     return present is not None and whole and present.made > pack.label.made
 
 
-def unpack(path: Path, pack: Parcel, folder: Path, progress: Progress) -> None:
+def unpack(path: Path, pack: PackArchive, folder: Path, progress: Progress) -> None:
     """Make the project or bring it up to date. The person's own files are never touched."""
     _refuse_newer(folder)
     try:
@@ -87,7 +93,7 @@ def _refuse_newer(folder: Path) -> None:
             continue
 
 
-def _files(pack: Parcel, folder: Path) -> dict[str, bytes]:
+def _files(pack: PackArchive, folder: Path) -> dict[str, bytes]:
     present = Watcher(pack.project).look(folder).edits
     known = {edit.id for edit in present}
     earlier: defaultdict[Key, list[int]] = defaultdict(list)
@@ -95,7 +101,7 @@ def _files(pack: Parcel, folder: Path) -> dict[str, bytes]:
         earlier[edit.record.key].append(edit.id)
     own, shared = [], []
     for edit in pack.edits:
-        if not isinstance(edit.record, PersonalRecord):
+        if not isinstance(edit.record, AnnotatorRecord):
             # The lead's word replaces whatever was changed here, with no conflict.
             replaces = tuple(earlier[edit.record.key])
             shared.append(Edit(secrets.randbits(63), edit.record, "", pack.label.made, replaces))

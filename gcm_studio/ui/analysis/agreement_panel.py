@@ -9,7 +9,7 @@ from gcm_studio.ui.widgets.controls import column, label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 
 
-class Figure(NamedTuple):
+class HeadlineFigure(NamedTuple):
     value: QLabel
     title: QLabel
 
@@ -18,7 +18,7 @@ class AgreementPanel(Panel):
     def __init__(self) -> None:
         super().__init__("Agreement")
         self.basis, self.notes = label(role="muted", wrap=True), label(role="warning", wrap=True)
-        self.figures = [Figure(label(role="figure"), label(role="muted")) for _ in range(4)]
+        self.figures = [HeadlineFigure(label(role="figure"), label(role="muted")) for _ in range(4)]
         grid = QGridLayout()
         grid.setContentsMargins(0, 8, 0, 8)
         grid.setSpacing(14)

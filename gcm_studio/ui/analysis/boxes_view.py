@@ -15,5 +15,5 @@ class AnalyseBoxes(AnalyseLandmarks):
         found = box_statistics(study)
         return box_findings(found) if found else None
 
-    def lead_to(self, spot: Spot) -> None:
+    def show_marks_at(self, spot: Spot) -> None:
         self.workspace.go_to(spot.item, view="review_boxes")

@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, Qt
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.landmarks import Spot, landmark_statistics
 from gcm_studio.report.agreement_tables import Findings, landmark_findings
-from gcm_studio.report.tables import Sheet
+from gcm_studio.report.tables import ResultTable
 from gcm_studio.ui.analysis.agreement_panel import AgreementPanel
 from gcm_studio.ui.analysis.report_panel import ReportPanel
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -53,11 +53,11 @@ class AnalyseLandmarks(View):
         found = landmark_statistics(study)
         return landmark_findings(found) if found else None
 
-    def lead_to(self, spot: Spot) -> None:
-        self.workspace.shared(LiveGcm).lead_to(spot.item, spot.landmark)
+    def show_marks_at(self, spot: Spot) -> None:
+        self.workspace.shared(LiveGcm).show_marks_at(spot.item, spot.landmark)
 
     @property
-    def sheet(self) -> Sheet | None:
+    def sheet(self) -> ResultTable | None:
         return self.findings.sheets[self.titles.index(self.tabs.choice)] if self.findings else None
 
     def enter(self) -> None:
@@ -100,4 +100,4 @@ class AnalyseLandmarks(View):
     def _follow(self, index: QModelIndex) -> None:
         sheet = self.sheet
         if sheet and sheet.spots and (spot := sheet.spots[self.table.rows_as_shown[index.row()]]):
-            self.lead_to(spot)
+            self.show_marks_at(spot)

@@ -4,15 +4,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
-from gcm_studio.metrics.detections.ap_metrics import ApProtocol
+from gcm_studio.metrics.detections.ap_metrics import ApMetric
 from gcm_studio.model.runs import Detections
+from gcm_studio.tasks import Progress
 from gcm_studio.ui.compare.detections.live_map import LiveMap
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.dialogs.messages import show_message
 from gcm_studio.ui.widgets.dialogs.panel_dialog import PanelDialog
 from gcm_studio.ui.widgets.dialogs.saved_files import open_outside
-from gcm_studio.ui.widgets.job_bar import JobBar, Progress
+from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import Panel
 
 _ABOUT = "One web page with the protocol, team, agreement, scores, figures and methods."
@@ -23,7 +24,7 @@ class ReportPanel(Panel):
         super().__init__("Report")
         self._workspace, self._out = workspace, Path()
         self.files, self.protocol = QCheckBox("Also save figures and tables as files"), QComboBox()
-        for protocol in ApProtocol:
+        for protocol in ApMetric:
             self.protocol.addItem(f"mAP by {protocol}", str(protocol))
         chosen = workspace.shared(LiveMap).scoring.protocol
         self.protocol.setCurrentIndex(self.protocol.findData(str(chosen)))

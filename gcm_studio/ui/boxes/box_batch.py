@@ -12,7 +12,7 @@ from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.boxes import Corners, as_array
 
 
-class BoxLook(NamedTuple):
+class BoxStyle(NamedTuple):
     colour: str
     width: float = 2.0
     line: Qt.PenStyle = Qt.PenStyle.SolidLine
@@ -24,16 +24,16 @@ class BoxLook(NamedTuple):
 
 class DrawnBox(NamedTuple):
     corners: Corners
-    look: BoxLook
+    look: BoxStyle
     tag: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class BoxBatch:
-    """A tag is worded only when it is drawn. Boxes that look alike should share one `BoxLook`."""
+    """A tag is worded only when it is drawn. Boxes that look alike should share one `BoxStyle`."""
 
     corners: Floats  # (n, 4)
-    looks: Sequence[BoxLook]  # (n)
+    looks: Sequence[BoxStyle]  # (n)
     tag: Callable[[int], str] = lambda _: ""
 
     @classmethod
@@ -49,7 +49,7 @@ class BoxBatch:
         return map(self.__getitem__, range(len(self.looks)))
 
     @cached_property
-    def by_look(self) -> list[tuple[BoxLook, Ints]]:
+    def by_style(self) -> list[tuple[BoxStyle, Ints]]:
         """In the order in which the looks first come."""
         identities = np.fromiter(map(id, self.looks), np.uint64)
         distinct = dict(zip(identities.tolist(), self.looks, strict=True))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.boxes import Corners
-from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
 from gcm_studio.ui.canvas.symbols import draw_symbol
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours, translucent
@@ -26,7 +26,7 @@ class BoxLayer:
     """Later boxes lie on top, and have first choice of a place for their tag."""
 
     def __init__(
-        self, batches: Sequence[BoxBatch] = (), legend: Mapping[str, BoxLook] | None = None
+        self, batches: Sequence[BoxBatch] = (), legend: Mapping[str, BoxStyle] | None = None
     ) -> None:
         self._batches, self.legend = batches, legend or {}
 
@@ -47,7 +47,7 @@ class BoxLayer:
         painter.setFont(font)
         if sum(seen.sum() for _, _, seen in parts) > _MANY:
             for batch, rects, seen in parts:
-                for look, members in batch.by_look:
+                for look, members in batch.by_style:
                     _paint_thin(painter, look, rects[members[seen[members]]])
         else:
             placed = [
@@ -79,7 +79,7 @@ def paint_blank_sheet(painter: QPainter, viewport: Viewport, corners: Corners) -
         painter.drawText(14, 20, "No image file")
 
 
-def paint_spotlight(painter: QPainter, viewport: Viewport, corners: Corners) -> None:
+def paint_highlight(painter: QPainter, viewport: Viewport, corners: Corners) -> None:
     """Dim all that lies outside one box."""
     outside = QPainterPath()
     outside.addRect(viewport.rect)
@@ -109,7 +109,7 @@ def _pen(colour: str | QColor, width: float, line: Qt.PenStyle = Qt.PenStyle.Sol
     return QPen(QColor(colour), width, line, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.MiterJoin)
 
 
-def _paint_thin(painter: QPainter, look: BoxLook, rects: Floats) -> None:
+def _paint_thin(painter: QPainter, look: BoxStyle, rects: Floats) -> None:
     if len(rects):
         primitives = PrimitiveArray(QRectF, 4)
         primitives.resize(len(rects))
@@ -118,7 +118,7 @@ def _paint_thin(painter: QPainter, look: BoxLook, rects: Floats) -> None:
         painter.drawRects(*primitives.drawargs())
 
 
-def _paint_outline(painter: QPainter, look: BoxLook, rect: QRectF) -> None:
+def _paint_outline(painter: QPainter, look: BoxStyle, rect: QRectF) -> None:
     if look.filled:
         painter.fillRect(rect, translucent(look.colour, 0.16))
     if look.person is None:  # a dark edge keeps the colour in sight on any photograph
@@ -154,16 +154,16 @@ def _paint_tag(
             return
 
 
-def _legend_widths(painter: QPainter, legend: Mapping[str, BoxLook]) -> list[int]:
+def _legend_widths(painter: QPainter, legend: Mapping[str, BoxStyle]) -> list[int]:
     return [painter.fontMetrics().horizontalAdvance(text) + 36 for text in legend]
 
 
-def _legend_strip(painter: QPainter, legend: Mapping[str, BoxLook], viewport: Viewport) -> QRectF:
+def _legend_strip(painter: QPainter, legend: Mapping[str, BoxStyle], viewport: Viewport) -> QRectF:
     width = sum(_legend_widths(painter, legend))
     return QRectF((viewport.width - width) / 2, viewport.height - 25, width, 21)
 
 
-def _paint_legend(painter: QPainter, legend: Mapping[str, BoxLook], viewport: Viewport) -> None:
+def _paint_legend(painter: QPainter, legend: Mapping[str, BoxStyle], viewport: Viewport) -> None:
     widths, strip = _legend_widths(painter, legend), _legend_strip(painter, legend, viewport)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.geometry.box_handles import WHOLE, Grip, box_at, dragged, grip_at
+from gcm_studio.geometry.box_handles import WHOLE, BoxHandle, box_at, dragged, handle_at
 from gcm_studio.geometry.boxes import Corners, between
 from gcm_studio.ui.boxes.box_batch import DrawnBox
 from gcm_studio.ui.boxes.box_layer import BoxLayer
@@ -64,7 +64,7 @@ class BoxTool(Tool):
         self.draft: Corners | None = None
         self._pressed: Pointer | None = None
         self._anchor: Floats | None = None  # the first corner of a new box
-        self._grip: Grip | None = None
+        self._handle: BoxHandle | None = None
         self._dragging = False
         self.hovered, self.magnified, self.cursor = "", None, _Cursor.CrossCursor
 
@@ -83,16 +83,16 @@ class BoxTool(Tool):
         self._pointer, pressed = pointer, self._pressed
         if pressed and not self._dragging and pointer.dragged_from(pressed):
             self._dragging, self.hovered = True, ""
-            if self._grip is None and self._anchor is None:
+            if self._handle is None and self._anchor is None:
                 self._anchor = pressed.point
         selected = self._corners_of(self._editor.selected)
         if self._anchor is not None:
             self.draft = between(*self._inside(self._anchor), *self._inside(pointer.point))
             self.magnified = np.array(self._inside(pointer.point))
-        elif pressed and self._dragging and self._grip is not None and selected:
+        elif pressed and self._dragging and self._handle is not None and selected:
             dx, dy = (pointer.point - pressed.point).round(_DECIMALS).tolist()
-            self.draft = dragged(selected, self._grip, dx, dy, self._editor.bounds)
-            self.magnified = None if self._grip == WHOLE else pointer.point
+            self.draft = dragged(selected, self._handle, dx, dy, self._editor.bounds)
+            self.magnified = None if self._handle == WHOLE else pointer.point
         elif pressed is None:
             self._hover(pointer, selected)
 
@@ -100,21 +100,21 @@ class BoxTool(Tool):
         if self._pressed is None:
             return
         self.move(pointer)
-        draft, drawing, hovered, grip = self.draft, self.drawing, self.hovered, self._grip
+        draft, drawing, hovered, handle = self.draft, self.drawing, self.hovered, self._handle
         self.reset()
         if draft is not None:
             if min(draft[2] - draft[0], draft[3] - draft[1]) * pointer.viewport.scale < _LEAST_SIDE:
                 return
             (self._editor.draw if drawing else self._editor.reshape)(draft)
-        elif hovered or (self._editor.selected and grip is None and not _ignores_boxes(pointer)):
+        elif hovered or (self._editor.selected and handle is None and not _ignores_boxes(pointer)):
             self._editor.select(hovered)
-        elif grip is None:
+        elif handle is None:
             self._anchor = pointer.point
         self.move(pointer)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         editor, shown = self._editor, []
-        if self._pointer and self._grip is None and viewport is self._pointer.viewport:
+        if self._pointer and self._handle is None and viewport is self._pointer.viewport:
             _paint_guides(painter, viewport, self._pointer.pixel)
         if self.hovered != editor.selected and self._corners_of(self.hovered):
             shown.append(editor.drawn(self.hovered))
@@ -137,13 +137,13 @@ class BoxTool(Tool):
     def _hover(self, pointer: Pointer, selected: Corners | None) -> None:
         x, y = pointer.point.tolist()
         reach = _REACH / pointer.viewport.scale
-        self._grip, self.hovered = None, ""
+        self._handle, self.hovered = None, ""
         if not _ignores_boxes(pointer):
-            self._grip = grip_at(selected, x, y, reach) if selected else None
+            self._handle = handle_at(selected, x, y, reach) if selected else None
             found = box_at(self._editor.corners, x, y, reach)
-            if found is not None and self._grip in (None, WHOLE):
+            if found is not None and self._handle in (None, WHOLE):
                 self.hovered = self._editor.ids[found]
-        self.cursor = _cursor_for(self._grip, pointer.viewport)
+        self.cursor = _cursor_for(self._handle, pointer.viewport)
 
     def _corners_of(self, box: str) -> Corners | None:
         return self._editor.drawn(box).corners if box and box in self._editor.ids else None
@@ -158,14 +158,14 @@ def _ignores_boxes(pointer: Pointer) -> bool:
     return bool(pointer.modifiers & Qt.KeyboardModifier.ShiftModifier)
 
 
-def _cursor_for(grip: Grip | None, viewport: Viewport) -> Qt.CursorShape:
-    if grip is None:
+def _cursor_for(handle: BoxHandle | None, viewport: Viewport) -> Qt.CursorShape:
+    if handle is None:
         return _Cursor.CrossCursor
-    if grip == WHOLE:
+    if handle == WHOLE:
         return _Cursor.SizeAllCursor
-    if 0 in grip:
-        return _Cursor.SizeHorCursor if grip.x else _Cursor.SizeVerCursor
-    falling = (grip.x == grip.y) != viewport.y_up
+    if 0 in handle:
+        return _Cursor.SizeHorCursor if handle.x else _Cursor.SizeVerCursor
+    falling = (handle.x == handle.y) != viewport.y_up
     return _Cursor.SizeFDiagCursor if falling else _Cursor.SizeBDiagCursor
 
 

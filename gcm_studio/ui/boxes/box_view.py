@@ -9,14 +9,14 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter
 
-from gcm_studio.geometry.box_handles import WHOLE, Grip, dragged
+from gcm_studio.geometry.box_handles import WHOLE, BoxHandle, dragged
 from gcm_studio.geometry.boxes import Corners, as_array
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxRuling
+from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxCorrection
 from gcm_studio.project.boxes.box_changes import BoxState, BoxStates
 from gcm_studio.project.boxes.class_changes import offered_classes
-from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
 from gcm_studio.ui.boxes.box_layer import BoxLayer, paint_blank_sheet
 from gcm_studio.ui.boxes.box_tool import BoxTool
 from gcm_studio.ui.canvas.backdrop import extent
@@ -68,7 +68,7 @@ class BoxView(View):
             lambda index: "" if ids[index] in untagged else self.drawn(ids[index]).tag,
         )
 
-    def look(self, box: str) -> BoxLook:
+    def look(self, box: str) -> BoxStyle:
         raise NotImplementedError
 
     def adding(self, state: BoxState) -> Change:
@@ -205,7 +205,7 @@ class BoxView(View):
     def store(self, change: Change) -> None:
         """Apply a change whose first record is a box, and keep that box in hand."""
         record = change.put[0]
-        assert isinstance(record, Box | BoxRuling)
+        assert isinstance(record, Box | BoxCorrection)
         self._just_drawn = record.id
         if self.selected:
             self.selected = record.id
@@ -213,22 +213,22 @@ class BoxView(View):
 
     def _edit(self, alter: Callable[[BoxState], BoxState]) -> None:
         if not (box := self.subject):
-            self.workspace.told.emit("Click a box to select it first.")
+            self.workspace.warned.emit("Click a box to select it first.")
         elif (state := alter(self.states[box])) != self.states[box]:
             self.store(self.editing(box, state))
 
-    def _nudge(self, grip: Grip, right: int, down: int) -> None:
+    def _nudge(self, handle: BoxHandle, right: int, down: int) -> None:
         """By the image's own pixels."""
         if self.subject:
             down = -down if self.canvas.viewport.y_up else down
             corners = self.states[self.subject].corners
-            moved = dragged(corners, grip, right, down, self.bounds)
-            if grip == WHOLE or all(np.subtract(moved[2:], moved[:2]) > 0):
+            moved = dragged(corners, handle, right, down, self.bounds)
+            if handle == WHOLE or all(np.subtract(moved[2:], moved[:2]) > 0):
                 self.reshape(moved)
 
     def _resize(self, right: int, down: int) -> None:
         """Moves the corner at the bottom right of the screen."""
-        self._nudge(Grip(1, -1 if self.canvas.viewport.y_up else 1), right, down)
+        self._nudge(BoxHandle(1, -1 if self.canvas.viewport.y_up else 1), right, down)
 
     def _choose_nth_class(self, index: int) -> None:
         offered = offered_classes(self.workspace.study)

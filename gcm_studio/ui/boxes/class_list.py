@@ -137,6 +137,6 @@ class ClassList(Panel):
         try:
             self._workspace.apply(make(self._workspace.study))
         except StudioError as error:
-            self._workspace.told.emit(str(error))
+            self._workspace.warned.emit(str(error))
             return False
         return True

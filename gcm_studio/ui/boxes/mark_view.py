@@ -10,9 +10,9 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box
 from gcm_studio.project.boxes import box_changes
 from gcm_studio.project.boxes.box_changes import BoxState
-from gcm_studio.project.team.assignments import Turn
+from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.text import counted
-from gcm_studio.ui.boxes.box_batch import BoxLook
+from gcm_studio.ui.boxes.box_batch import BoxStyle
 from gcm_studio.ui.boxes.box_inspector import BoxInspector
 from gcm_studio.ui.boxes.box_view import BoxView
 from gcm_studio.ui.boxes.class_list import ClassList, class_colours
@@ -22,7 +22,7 @@ from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.theme import series_colour
 from gcm_studio.ui.core.view import ItemProgress, Prompt
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.team.hidden_scores import UnlessDiscreet
+from gcm_studio.ui.team.hidden_scores import HiddenWhileBlind
 from gcm_studio.ui.widgets.controls import button, label
 from gcm_studio.ui.widgets.panel import Panel, stacked
 
@@ -52,7 +52,7 @@ class MarkBoxes(BoxView):
         image.header.addWidget(self.finish_button)
         image.body.addWidget(self._standing)
         self.score = MapCard(workspace)
-        self.scores = UnlessDiscreet(workspace, self.score)
+        self.scores = HiddenWhileBlind(workspace, self.score)
         self.side = stacked(self.classes, in_hand, image, self.scores, sizes=(10, 0, 0, 0))
         if workspace.in_pack:  # which holds no run
             self.scores.hide()
@@ -68,7 +68,7 @@ class MarkBoxes(BoxView):
         self._colours = class_colours(self.workspace.study)
         return self._own
 
-    def look(self, box: str) -> BoxLook:
+    def look(self, box: str) -> BoxStyle:
         if (own := self._own.get(box)) is None:
             return _look(self._colours.get(self.label), False)
         return _look(self._colours.get(own.label), own.difficult or own.crowd)
@@ -105,21 +105,21 @@ class MarkBoxes(BoxView):
         return Prompt(f"Draw a box: {self.class_name(self.label)}", hint)
 
     def progress(self, item: str) -> ItemProgress:
-        return self.turn_progress(Turn(item))
+        return self.work_item_progress(WorkItem(item))
 
-    def turn_progress(self, turn: Turn) -> ItemProgress:
+    def work_item_progress(self, turn: WorkItem) -> ItemProgress:
         count = len(self._boxes_on(turn))
         boxes = counted(count, "box")
         if self._is_finished(turn):
             return ItemProgress(boxes if count else "no objects", 1.0)
         return ItemProgress(f"{boxes} so far", 0.5) if count else ItemProgress("not marked")
 
-    def _boxes_on(self, turn: Turn) -> list[Box]:
+    def _boxes_on(self, turn: WorkItem) -> list[Box]:
         return box_changes.own_boxes(
             self.workspace.study, turn.item, self.workspace.annotator, turn.repeat
         )
 
-    def _is_finished(self, turn: Turn) -> bool:
+    def _is_finished(self, turn: WorkItem) -> bool:
         return box_changes.is_finished(
             self.workspace.study, turn.item, self.workspace.annotator, turn.repeat
         )
@@ -147,7 +147,7 @@ class MarkBoxes(BoxView):
         self.finish_button.setText(verb if self.states else f"{verb}, no objects")
         self.finish_button.setChecked(finished)
         self.finish_button.setEnabled(bool(self.workspace.item))
-        if self.workspace.discreet:
+        if self.workspace.hides_hints:
             self._standing.setText("You have finished it." if finished else "It is still to do.")
         elif finished:
             self._standing.setText("You count in this image's consensus.")
@@ -158,6 +158,6 @@ class MarkBoxes(BoxView):
 
 
 @cache
-def _look(colour: str | None, flagged: bool) -> BoxLook:
+def _look(colour: str | None, flagged: bool) -> BoxStyle:
     line = Qt.PenStyle.DashLine if flagged else Qt.PenStyle.SolidLine
-    return BoxLook(colour or series_colour(0).name(), line=line)
+    return BoxStyle(colour or series_colour(0).name(), line=line)

@@ -14,8 +14,8 @@ from gcm_studio.model.study import Study
 from gcm_studio.ui.canvas.drawing import draw_polyline, pen, polygon, thinned
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours, translucent
-from gcm_studio.ui.images.contrast import TonedPicture
-from gcm_studio.ui.images.pyramid import Picture, image_on, words_of
+from gcm_studio.ui.images.contrast import AdjustedImage
+from gcm_studio.ui.images.pyramid import ImagePyramid, image_on, words_of
 
 _CURVE_ON_IMAGE = "#ffd84d"
 _LEAST_DETAIL = 0.9  # pixels of a level for each of the screen's
@@ -48,13 +48,15 @@ def extent(
 @dataclass(frozen=True)
 class Backdrop:
     size: tuple[int, int] | None = None  # of the image, even where its file is missing
-    picture: Picture | None = None
+    picture: ImagePyramid | None = None
     curves: tuple[Curve, ...] = ()
     line_width: float = 1.6
-    toned: TonedPicture | None = None  # drawn in place of the picture
+    adjusted: AdjustedImage | None = None  # drawn in place of the picture
 
     @classmethod
-    def of(cls, study: Study, item: Item, picture: Picture | None, line: float = 1.6) -> "Backdrop":
+    def of(
+        cls, study: Study, item: Item, picture: ImagePyramid | None, line: float = 1.6
+    ) -> "Backdrop":
         size = (item.width, item.height) if item.width and item.height else None
         return cls(size, picture, tuple(study.data(item.id).curves.values()), line)
 
@@ -103,8 +105,8 @@ class Backdrop:
         source = QRectF(
             corner.x() * across, corner.y() * down, seen.width() * across, seen.height() * down
         )
-        if self.toned is not None:
-            image = self.toned.level(number, source)
+        if self.adjusted is not None:
+            image = self.adjusted.level(number, source)
         if across * _REAL_PIXELS_FROM <= 1:
             _paint_real_pixels(painter, image, whole, seen)
         else:

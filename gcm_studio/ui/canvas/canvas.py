@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.gui_priority import right_of_way
+from gcm_studio.gui_priority import gui_priority
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.loupe import paint_layers, paint_loupe
 from gcm_studio.ui.canvas.scale_bar import paint_scale_bar
@@ -29,11 +29,11 @@ from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.images.contrast import Tone, TonedPicture
-from gcm_studio.ui.images.contrast_popup import TonePopup
+from gcm_studio.ui.images.contrast import AdjustedImage, Contrast
+from gcm_studio.ui.images.contrast_popup import ContrastPopup
 from gcm_studio.ui.images.image_notice import ImageNotice
-from gcm_studio.ui.images.loader import Pictures
-from gcm_studio.ui.images.pyramid import Picture
+from gcm_studio.ui.images.loader import ImageLoader
+from gcm_studio.ui.images.pyramid import ImagePyramid
 from gcm_studio.ui.widgets.controls import column
 
 _MARGIN = 36
@@ -52,7 +52,7 @@ class Canvas(QWidget):
         self.viewport = Viewport(self.width(), self.height())
         self.tool = Tool()
         self.marks_hidden = False
-        self.tone = Tone()
+        self.display_contrast = Contrast()
         self.notice = ImageNotice(workspace)
         self.setLayout(column(self.notice, None))
         self._workspace = workspace
@@ -64,8 +64,8 @@ class Canvas(QWidget):
         self._fitted_scale, self._follows_size = 1.0, True
         self._pan_from: Floats | None = None
         self._loupe_on = workspace.preferences.text("loupe") != "off"
-        self._pictures = workspace.shared(Pictures)
-        self._toner = Latest(self)
+        self._pictures = workspace.shared(ImageLoader)
+        self._adjuster = Latest(self)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -74,7 +74,7 @@ class Canvas(QWidget):
         self._pictures.loaded.connect(self._refresh)
         workspace.study_changed.connect(self._refresh)
         workspace.item_changed.connect(self._show_item)
-        workspace.sight_changed.connect(self._refit)
+        workspace.visibility_changed.connect(self._refit)
         workspace.landmark_changed.connect(self.redraw)
         self._show_item()
 
@@ -90,7 +90,7 @@ class Canvas(QWidget):
 
     def fit(self) -> None:
         study = self._workspace.study
-        if item := study.pictured.get(self._workspace.item):
+        if item := study.items_and_guides.get(self._workspace.item):
             corners = extent(study, item, self._workspace.sees)
             self.viewport = Viewport.fitting(
                 corners, self.width(), self.height(), margin=_MARGIN, y_up=item.y_up
@@ -124,7 +124,7 @@ class Canvas(QWidget):
     def toggle_marks(self) -> None:
         self.marks_hidden = not self.marks_hidden
         if self.marks_hidden:
-            self._workspace.told.emit("Marks are hidden. Press H to show them.")
+            self._workspace.warned.emit("Marks are hidden. Press H to show them.")
         self.redraw()
 
     def toggle_loupe(self) -> None:
@@ -132,14 +132,14 @@ class Canvas(QWidget):
         self._workspace.preferences.set("loupe", "on" if self._loupe_on else "off")
         self.update()
 
-    def adjust_tone(self) -> None:
+    def adjust_contrast(self) -> None:
         if self._backdrop.picture and self._backdrop.picture.levels:
-            TonePopup(self, self.tone, self.set_tone).show()
+            ContrastPopup(self, self.display_contrast, self.set_contrast).show()
         else:
-            self._workspace.told.emit("Brightness and contrast need an image on the canvas.")
+            self._workspace.warned.emit("Brightness and contrast need an image on the canvas.")
 
-    def set_tone(self, tone: Tone) -> None:
-        self.tone = tone
+    def set_contrast(self, display_contrast: Contrast) -> None:
+        self.display_contrast = display_contrast
         self._refresh()
 
     def _look(self, viewport: Viewport) -> None:
@@ -157,10 +157,10 @@ class Canvas(QWidget):
 
     def _refresh(self) -> None:
         study, before = self._workspace.study, self._backdrop
-        item = study.pictured.get(self._workspace.item)
+        item = study.items_and_guides.get(self._workspace.item)
         picture = self._pictures.get(item) if item else None
         plain = Backdrop.of(study, item, picture) if item else Backdrop()
-        self._backdrop = replace(plain, toned=self._toned(picture))
+        self._backdrop = replace(plain, adjusted=self._adjusted(picture))
         self.notice.describe(item, picture)
         if picture is not None and picture is not before.picture:
             self._fetch_ahead()
@@ -169,12 +169,12 @@ class Canvas(QWidget):
             self.fit()
         self.redraw()
 
-    def _toned(self, picture: Picture | None) -> TonedPicture | None:
-        if picture is None or self.tone == Tone():
+    def _adjusted(self, picture: ImagePyramid | None) -> AdjustedImage | None:
+        if picture is None or self.display_contrast == Contrast():
             return None
-        kept = self._backdrop.toned
-        fits = kept and kept.picture is picture and kept.tone == self.tone
-        return kept if fits else TonedPicture(picture, self.tone)
+        kept = self._backdrop.adjusted
+        fits = kept and kept.picture is picture and kept.display_contrast == self.display_contrast
+        return kept if fits else AdjustedImage(picture, self.display_contrast)
 
     def _fetch_ahead(self) -> None:
         """The next image on the user's list."""
@@ -210,8 +210,8 @@ class Canvas(QWidget):
             self._bare.fill(QColor(colours().canvas))
             with QPainter(self._bare) as painter:
                 paint_layers(painter, self.viewport, [self._backdrop])
-            if toned := self._backdrop.toned:
-                self._toner.request(partial(toned.fill_around, *toned.last_seen))
+            if adjusted := self._backdrop.adjusted:
+                self._adjuster.request(partial(adjusted.fill_around, *adjusted.last_seen))
         return self._bare
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -257,7 +257,7 @@ class Canvas(QWidget):
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
             self.zoom(1 + event.value(), _pixel(event))
             return True
-        with right_of_way():
+        with gui_priority():
             return super().event(event)
 
     def _pointer(self, event: QMouseEvent) -> Pointer:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from gcm_studio.gui_priority import right_of_way
+from gcm_studio.gui_priority import gui_priority
 from gcm_studio.ui.core.theme import icon
 from gcm_studio.ui.widgets.controls import menu_text
 
@@ -98,7 +98,7 @@ COMMANDS = (
     Command("zoom_out", "Zoom out", "View", ("-",), "magnifying-glass-minus"),
     Command("hide_marks", "Hide or show marks", "View", ("H",), "eye-slash"),
     Command("loupe", "Hide or show the loupe", "View", ("L",), "crosshair"),
-    Command("tone", "Brightness and contrast…", "View", ("Ctrl+L",), "circle-half"),
+    Command("contrast", "Brightness and contrast…", "View", ("Ctrl+L",), "circle-half"),
     Command("theme_system", "Follow the system's theme", "View", starts_group=True),
     Command("theme_light", "Light theme", "View"),
     Command("theme_dark", "Dark theme", "View"),
@@ -203,5 +203,5 @@ class Actions(QObject):
         return action
 
     def _trigger(self, command: str, _checked: bool = False) -> None:
-        with right_of_way():
+        with gui_priority():
             self._handlers[command]()

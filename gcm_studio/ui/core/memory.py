@@ -9,7 +9,7 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 _M_ARENA_MAX = -8  # of glibc's malloc.h
 
 
-def tend_memory() -> GarbageCollector:
+def start_collector() -> GarbageCollector:
     """Call it before the first worker starts, and keep what it returns."""
     # glibc gives each thread a heap of its own, and each keeps what its largest job needed.
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":

@@ -13,7 +13,7 @@ _RECENT_LIMIT = 12
 
 
 @dataclass(frozen=True)
-class Place:
+class LastPosition:
     """Where the user was in a project."""
 
     view: str = ""
@@ -52,15 +52,15 @@ class Preferences:
     def _set_recent(self, folders: list[Path]) -> None:
         self.set("recent", "\n".join(map(str, folders[:_RECENT_LIMIT])))
 
-    def place(self, folder: Path, annotator: str) -> Place:
+    def place(self, folder: Path, annotator: str) -> LastPosition:
         group = _place_group(folder, annotator)
         stored: dict[str, Any] = {
             name: self._settings.value(f"{group}/{name}", usual, type=type(usual))
-            for name, usual in vars(Place()).items()
+            for name, usual in vars(LastPosition()).items()
         }
-        return Place(**stored)
+        return LastPosition(**stored)
 
-    def set_place(self, folder: Path, annotator: str, place: Place) -> None:
+    def set_place(self, folder: Path, annotator: str, place: LastPosition) -> None:
         group = _place_group(folder, annotator)
         for name, value in vars(place).items():
             self._settings.setValue(f"{group}/{name}", value)

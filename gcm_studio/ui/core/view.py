@@ -7,7 +7,7 @@ from typing import ClassVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.project.team.assignments import Turn
+from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.workspace import Workspace
@@ -63,14 +63,14 @@ class View(QObject):
     def prompt(self) -> Prompt:
         return Prompt("")
 
-    def step_in_hand(self) -> str:
+    def pending_step(self) -> str:
         """What its own handler of `undo` would take back, that is not yet in the project."""
         return ""
 
     def progress(self, item: str) -> ItemProgress:
         return ItemProgress()
 
-    def turn_progress(self, turn: Turn) -> ItemProgress:
+    def work_item_progress(self, turn: WorkItem) -> ItemProgress:
         """For a view that follows a person's own list, and so tells passes apart."""
         return self.progress(turn.item)
 
@@ -82,7 +82,7 @@ class View(QObject):
         order, here = self.workspace.turns[::step], self.workspace.turn
         at = order.index(here) if here in order else 0
         for turn in order[at + 1 :] + order[:at]:
-            if wanted(self.turn_progress(turn)):
-                self.workspace.go_to_turn(turn)
+            if wanted(self.work_item_progress(turn)):
+                self.workspace.go_to_work_item(turn)
                 return True
         return False

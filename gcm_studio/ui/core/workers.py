@@ -6,14 +6,16 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from gcm_studio.ui.core.gui_thread import call_in_window
+from gcm_studio.tasks import cancelled_by
+from gcm_studio.ui.core.gui_thread import post_to_gui_thread
 
 
 class Latest(QObject):
     """Runs one request at a time. Of those that wait, only the newest is run.
 
     `done` gives each result on the window's thread. An exception goes to `failed` if that is
-    asked for, and otherwise to the program's handler of errors.
+    asked for, and otherwise to the program's handler of errors. Work that is dropped, or whose
+    worker is deleted, is cancelled as `gcm_studio.tasks` describes.
     """
 
     done = Signal(object)
@@ -24,7 +26,9 @@ class Latest(QObject):
         self._catch = catch
         self._waiting: Callable[[], object] | None = None
         self._thread: threading.Thread | None = None
-        self._wanted = False
+        # Of the running request. The list outlives the worker, so that deleting it can cancel.
+        self._cancel = cancel = [threading.Event()]
+        self.destroyed.connect(lambda: cancel[0].set())
 
     @property
     def busy(self) -> bool:
@@ -41,27 +45,30 @@ class Latest(QObject):
             self._start()
 
     def drop(self) -> None:
-        """Forget what waits, and discard the result of what runs."""
-        self._waiting, self._wanted = None, False
+        """Forget what waits, cancel what runs, and discard its result."""
+        self._waiting = None
+        self._cancel[0].set()
 
     def _start(self) -> None:
-        work, self._waiting, self._wanted = self._waiting, None, True
-        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        work, self._waiting = self._waiting, None
+        self._cancel[0] = cancel = threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(work, cancel), daemon=True)
         self._thread.start()
 
-    def _run(self, work: Callable[[], object]) -> None:
+    def _run(self, work: Callable[[], object], cancel: threading.Event) -> None:
         result, error = None, None
         try:
-            result = work()
+            with cancelled_by(cancel):
+                result = work()
         except Exception as raised:
             error = raised
-        call_in_window(self, partial(self._deliver, result, error))
+        post_to_gui_thread(self, partial(self._deliver, result, error))
 
     def _deliver(self, result: object, error: Exception | None) -> None:
-        wanted, self._thread = self._wanted, None
+        dropped, self._thread = self._cancel[0].is_set(), None
         if self._waiting is not None:
             self._start()
-        if not wanted:
+        if dropped:
             return
         if error is None:
             self.done.emit(result)

@@ -8,11 +8,18 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Conflict
-from gcm_studio.model.records import Box, BoxRuling, Finished, LandmarkMark, LandmarkRuling, Record
+from gcm_studio.model.records import (
+    Box,
+    BoxCorrection,
+    Finished,
+    LandmarkCorrection,
+    LandmarkMark,
+    Record,
+)
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.team.assignments import Turn, assignments_of
-from gcm_studio.ui.core.gui_thread import call_in_window
+from gcm_studio.project.team.assignments import WorkItem, assignments_of
+from gcm_studio.ui.core.gui_thread import post_to_gui_thread
 from gcm_studio.ui.core.preferences import Preferences
 from gcm_studio.ui.core.workers import Latest
 
@@ -27,13 +34,13 @@ class Workspace(QObject):
     study_changed = Signal()  # after any edit, undo or arrival, and when the annotator changes
     leaving_item = Signal()  # the user is about to move to another item
     item_changed = Signal()
-    turns_changed = Signal()  # the list that the user goes through
-    sight_changed = Signal()  # `blinded`, `discreet` or `sees`
+    worklist_changed = Signal()  # the list that the user goes through
+    visibility_changed = Signal()  # `blinded`, `hides_hints` or `sees`
     landmark_changed = Signal()
     history_moved = Signal()  # by undo or redo, after the user has been taken to the change
     view_requested = Signal(str)
     save_state_changed = Signal()
-    told = Signal(str)  # a passing remark: why nothing happened, or what to beware of
+    warned = Signal(str)  # a passing remark: why nothing happened, or what to beware of
     confirmed = Signal(str)  # likewise, that something went well
 
     def __init__(
@@ -50,16 +57,18 @@ class Workspace(QObject):
         self.item = next(iter(project.study.items), "")  # an id; empty only if there are none
         self.landmark = ""
         self.repeat = 1  # the pass that new marks belong to
-        self.turns: list[Turn] = []  # every item once or, in Mark, the user's own list
-        self.own_turn = Turn("")  # where they last were in their own list
+        self.turns: list[WorkItem] = []  # every item once or, in Mark, the user's own list
+        self.own_work_item = WorkItem("")  # where they last were in their own list
         self.has_repeats = False  # whether `turns` holds any
         self._wants_own_list = self._on_own_list = self._wants_guide = self._unblinded = False
         self._blind = project.study.settings.blind
         self._listed = project.study  # what `turns` is true of
-        self._list_turns()
+        self._update_worklist()
         self._shared: dict[object, object] = {}
         project.listeners.append(self._announce)
-        project.store.on_save_state = partial(call_in_window, self, self.save_state_changed.emit)
+        project.store.on_save_state = partial(
+            post_to_gui_thread, self, self.save_state_changed.emit
+        )
         self._poller = Latest(self)
         self._poller.done.connect(project.take_in)
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
@@ -80,11 +89,11 @@ class Workspace(QObject):
         return self.study.data(self.item)
 
     @property
-    def turn(self) -> Turn:
-        return Turn(self.item, self.repeat)
+    def turn(self) -> WorkItem:
+        return WorkItem(self.item, self.repeat)
 
     @property
-    def discreet(self) -> bool:
+    def hides_hints(self) -> bool:
         """Whether Mark hides all that could sway a person, or give a repeat away."""
         return self.study.settings.blind or self.has_repeats
 
@@ -99,25 +108,25 @@ class Workspace(QObject):
 
     def set_unblinded(self, unblinded: bool) -> None:
         self._unblinded = unblinded
-        self.sight_changed.emit()
+        self.visibility_changed.emit()
 
     def sees(self, mark: Box | LandmarkMark) -> bool:
         """Whether a mark may shape the canvas. Even the fitted view could tell where it lies."""
-        hidden = self.blinded or (self._wants_own_list and self.discreet)
+        hidden = self.blinded or (self._wants_own_list and self.hides_hints)
         return not hidden or (mark.annotator, mark.repeat) == (self.annotator, self.repeat)
 
     @property
     def conflicts(self) -> list[Conflict]:
         """Those that this user may see."""
-        return [one for one in self.study.conflicts if not self._would_sway(one.shown.record)]
+        return [one for one in self.study.conflicts if not self._would_bias(one.shown.record)]
 
-    def choose_turns(self, *, own_list: bool, with_guide: bool) -> None:
+    def choose_worklist(self, *, own_list: bool, with_guide: bool) -> None:
         """Go through the user's assignments, if asked and they have any, or else every item."""
         if (own_list, with_guide) != (self._wants_own_list, self._wants_guide):
             self._wants_own_list, self._wants_guide = own_list, with_guide
-            if self._list_turns():
+            if self._update_worklist():
                 self.item_changed.emit()
-            self.sight_changed.emit()
+            self.visibility_changed.emit()
 
     def apply(self, change: Change) -> None:
         self.project.apply(change)
@@ -132,14 +141,14 @@ class Workspace(QObject):
         """Show an item, a landmark on it, or another view. What is not given stays."""
         if view:
             self.view_requested.emit(view)
-        if item != self.item and item in self.study.pictured:
-            self.go_to_turn(Turn(item))
+        if item != self.item and item in self.study.items_and_guides:
+            self.go_to_work_item(WorkItem(item))
         if landmark is not None:
             self.choose_landmark(landmark)
 
-    def go_to_turn(self, turn: Turn) -> None:
+    def go_to_work_item(self, turn: WorkItem) -> None:
         if turn not in self.turns:
-            self.told.emit("That item is not on your list.")
+            self.warned.emit("That item is not on your list.")
         elif turn != self.turn:
             self.leaving_item.emit()
             self._show(turn)
@@ -172,15 +181,15 @@ class Workspace(QObject):
         self.project.listeners.remove(self._announce)
         self.project.store.on_save_state = None
 
-    def _would_sway(self, record: Record) -> bool:
+    def _would_bias(self, record: Record) -> bool:
         others = isinstance(record, LandmarkMark | Box) and record.annotator != self.annotator
-        return self.blinded and (others or isinstance(record, LandmarkRuling | BoxRuling))
+        return self.blinded and (others or isinstance(record, LandmarkCorrection | BoxCorrection))
 
     def _visit(self, change: Change | None, verb: str) -> None:
         if change is None:
             return
         # Not `go_to`: leaving an item may make an edit, which would end the run of redos.
-        turn = Turn(change.item, _pass_of(change) if self._on_own_list else 1)
+        turn = WorkItem(change.item, _repeat_of(change) if self._on_own_list else 1)
         if turn != self.turn and turn in self.turns:
             self._show(turn)
         if change.landmark:
@@ -188,34 +197,34 @@ class Workspace(QObject):
         self.history_moved.emit()
         self.confirmed.emit(f"{verb}: {change.label}")
 
-    def _show(self, turn: Turn) -> None:
+    def _show(self, turn: WorkItem) -> None:
         self._stand_at(turn)
         self.item_changed.emit()
 
-    def _stand_at(self, turn: Turn) -> None:
+    def _stand_at(self, turn: WorkItem) -> None:
         self.item, self.repeat = turn
         if self._on_own_list:
-            self.own_turn = turn
+            self.own_work_item = turn
 
-    def _list_turns(self) -> bool:
+    def _update_worklist(self) -> bool:
         """Bring `turns` up to date, and keep the user on one. Returns whether that moved them."""
         study, before = self.study, self.turn
         own = assignments_of(study, self.annotator) if self._wants_own_list else []
-        turns = [Turn(one.item, one.repeat) for one in own] or list(map(Turn, study.items))
-        guide = study.pictured.get(study.settings.guide_item)
+        turns = [WorkItem(one.item, one.repeat) for one in own] or list(map(WorkItem, study.items))
+        guide = study.items_and_guides.get(study.settings.guide_item)
         if self._wants_guide and guide is not None and guide.guide_only:
-            turns.insert(0, Turn(guide.id))
+            turns.insert(0, WorkItem(guide.id))
         if turns == self.turns and bool(own) == self._on_own_list:
             return False
         self.turns, self._on_own_list = turns, bool(own)
         self.has_repeats = any(one.repeat > 1 for one in own)
-        wanted = self.own_turn if own else Turn(self.item)
-        self._stand_at(wanted if wanted in turns else next(iter(turns), Turn("")))
-        self.turns_changed.emit()
-        self.sight_changed.emit()
+        wanted = self.own_work_item if own else WorkItem(self.item)
+        self._stand_at(wanted if wanted in turns else next(iter(turns), WorkItem("")))
+        self.worklist_changed.emit()
+        self.visibility_changed.emit()
         return self.turn != before
 
-    def _may_alter_turns(self, earlier: Study) -> bool:
+    def _may_alter_worklist(self, earlier: Study) -> bool:
         """A mark does not, so that placing one costs the same however long the list is."""
         study, me = self.study, self.annotator
         return study.catalogue is not earlier.catalogue or any(
@@ -227,15 +236,15 @@ class Workspace(QObject):
         if self.landmark not in self.study.landmarks:
             self.landmark = ""
         earlier, self._listed = self._listed, self.study
-        moved = self._may_alter_turns(earlier) and self._list_turns()
+        moved = self._may_alter_worklist(earlier) and self._update_worklist()
         self.study_changed.emit()
         if moved:
             self.item_changed.emit()
         if self._blind != self.study.settings.blind:
             self._blind = self.study.settings.blind
-            self.sight_changed.emit()
+            self.visibility_changed.emit()
 
 
-def _pass_of(change: Change) -> int:
+def _repeat_of(change: Change) -> int:
     records = (*change.put, *change.delete)
     return next((r.repeat for r in records if isinstance(r, LandmarkMark | Box | Finished)), 1)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
-from gcm_studio.ui.images.pyramid import Picture, image_on, words_of
+from gcm_studio.ui.images.pyramid import ImagePyramid, image_on, words_of
 
 _TILE = 256
 _GREATEST_GAIN = 16.0
@@ -18,7 +18,7 @@ _ALPHA = np.uint32(0xFF000000)
 
 
 @dataclass(frozen=True)
-class Tone:
+class Contrast:
     brightness: float = 0.0  # these two from -1 to 1
     contrast: float = 0.0
     automatic: bool = False  # first stretch each picture's usual values from black to white
@@ -26,7 +26,7 @@ class Tone:
     def table(self, size: int, usual: tuple[float, float]) -> NDArray[np.uint32]:
         """What each of `size` values is drawn as, from 0 to 255.
 
-        >>> Tone(contrast=0.25).table(9, (0.0, 1.0)).tolist()
+        >>> Contrast(contrast=0.25).table(9, (0.0, 1.0)).tolist()
         [0, 0, 0, 64, 128, 191, 255, 255, 255]
         """
         low, high = usual if self.automatic else (0.0, 1.0)
@@ -35,14 +35,14 @@ class Tone:
         return np.asarray(np.rint(255 * shares.clip(0, 1)), dtype=np.uint32)
 
 
-class TonedPicture:
+class AdjustedImage:
     """A picture in one tone. Each tile of each level is worked out when it is first seen."""
 
-    def __init__(self, picture: Picture, tone: Tone) -> None:
-        self.picture, self.tone = picture, tone
+    def __init__(self, picture: ImagePyramid, display_contrast: Contrast) -> None:
+        self.picture, self.display_contrast = picture, display_contrast
         self._levels: dict[int, NDArray[np.uint32]] = {}
         self._done: set[tuple[int, int, int]] = set()
-        self._table = tone.table(65536 if picture.deep else 256, picture.usual)
+        self._table = display_contrast.table(65536 if picture.deep else 256, picture.usual)
         self.last_seen = (0, QRectF())  # the arguments of the last `level`
 
     def level(self, number: int, needed: QRectF) -> QImage:
@@ -66,11 +66,11 @@ class TonedPicture:
         for row, column in product(rows, _tiles(needed.left(), needed.right(), width)):
             if (number, row, column) not in self._done:
                 tile = np.s_[row : row + _TILE, column : column + _TILE]
-                self._levels[number][tile] = self._toned(number, tile)
+                self._levels[number][tile] = self._adjusted(number, tile)
                 self._done.add((number, row, column))
         return self._levels[number]
 
-    def _toned(self, number: int, tile: tuple[slice, slice]) -> NDArray[np.uint32]:
+    def _adjusted(self, number: int, tile: tuple[slice, slice]) -> NDArray[np.uint32]:
         words = words_of(self.picture.levels[number])[tile]
         if self.picture.deep:
             shades = [self._table.take(plane[tile]) for plane in self.picture.deep[number]]

@@ -5,25 +5,30 @@ from collections.abc import Callable
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QSlider, QWidget
 
-from gcm_studio.ui.images.contrast import Tone
+from gcm_studio.ui.images.contrast import Contrast
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
 
 _STEPS = 200
 _ABOUT_AUTO = "Spreads each image's values from black to white, less the 0.5% at either end."
 
 
-class TonePopup(QFrame):
+class ContrastPopup(QFrame):
     """In the top right corner of `over`. A click elsewhere, or Esc, closes it."""
 
-    def __init__(self, over: QWidget, tone: Tone, choose: Callable[[Tone], None]) -> None:
+    def __init__(
+        self, over: QWidget, display_contrast: Contrast, choose: Callable[[Contrast], None]
+    ) -> None:
         super().__init__(over, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)  # that click must place no mark
         self.setProperty("role", "card")
         self._choose = choose
-        self.brightness, self.contrast = _slider(tone.brightness), _slider(tone.contrast)
+        self.brightness, self.contrast = (
+            _slider(display_contrast.brightness),
+            _slider(display_contrast.contrast),
+        )
         self.automatic = QCheckBox("Automatic")
-        self.automatic.setChecked(tone.automatic)
+        self.automatic.setChecked(display_contrast.automatic)
         self.automatic.setToolTip(tooltip(_ABOUT_AUTO))
         self.reset = button("Reset", self._reset)
         layout = column(spacing=6, margin=14)
@@ -42,7 +47,7 @@ class TonePopup(QFrame):
 
     def _announce(self) -> None:
         brightness, contrast = (one.value() / _STEPS for one in (self.brightness, self.contrast))
-        self._choose(Tone(brightness, contrast, self.automatic.isChecked()))
+        self._choose(Contrast(brightness, contrast, self.automatic.isChecked()))
 
     def _reset(self) -> None:
         self.brightness.setValue(0)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame
 from gcm_studio.model.records import Item
 from gcm_studio.project.images.relinking import other_size
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.images.pyramid import Picture
+from gcm_studio.ui.images.pyramid import ImagePyramid
 from gcm_studio.ui.images.relink_dialog import RelinkDialog
 from gcm_studio.ui.widgets.controls import button, label, row
 
@@ -27,7 +27,7 @@ class ImageNotice(QFrame):
         layout.setContentsMargins(14, 6, 8, 6)
         self.setLayout(layout)
 
-    def describe(self, item: Item | None, picture: Picture | None) -> None:
+    def describe(self, item: Item | None, picture: ImagePyramid | None) -> None:
         text = ""
         if item and picture and picture.problem:
             text = f"The image cannot be shown. {picture.problem}"

@@ -11,26 +11,26 @@ from gcm_studio.formats.images.reading import read_full_depth, read_thumbnail
 from gcm_studio.model.records import Item
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.images.pyramid import Picture, to_qimage
+from gcm_studio.ui.images.pyramid import ImagePyramid, to_qimage
 
-__all__ = ["GuidePictures", "Picture", "Pictures", "Thumbnails", "to_qimage"]
+__all__ = ["GuideImages", "ImageLoader", "ImagePyramid", "Thumbnails", "to_qimage"]
 
 MOST_BYTES = 400_000_000  # on one shelf, unless the two pictures used last take more
 
 
-def _load(folder: Path, image: str, side: int | None) -> tuple[str, Picture]:
+def _load(folder: Path, image: str, side: int | None) -> tuple[str, ImagePyramid]:
     path = (folder / image).resolve()  # messages name it
     try:
         if side:
-            return image, Picture((to_qimage(read_thumbnail(path, side)),))
-        return image, Picture.of(read_full_depth(path))
+            return image, ImagePyramid((to_qimage(read_thumbnail(path, side)),))
+        return image, ImagePyramid.of(read_full_depth(path))
     except StudioError as error:
-        return image, Picture(problem=str(error))
+        return image, ImagePyramid(problem=str(error))
     except MemoryError:
-        return image, Picture(problem=f"{path}: there is not enough memory for the image")
+        return image, ImagePyramid(problem=f"{path}: there is not enough memory for the image")
 
 
-class _Shelf(QObject):
+class _ImageCache(QObject):
     """The pictures used last. Those asked for last are loaded first, and `backlog` may wait."""
 
     loaded = Signal()
@@ -41,7 +41,7 @@ class _Shelf(QObject):
         super().__init__(workspace)
         self._folder, self._capacity, self._side = workspace.project.folder, capacity, side
         self._backlog = backlog
-        self._pictures: OrderedDict[str, Picture] = OrderedDict()  # by `Item.image`
+        self._pictures: OrderedDict[str, ImagePyramid] = OrderedDict()  # by `Item.image`
         self._wanted: list[str] = []
         self._loader = Latest(self)
         self._loader.done.connect(self._keep)
@@ -50,7 +50,7 @@ class _Shelf(QObject):
     def bytes(self) -> int:
         return sum(picture.bytes for picture in self._pictures.values())
 
-    def get(self, item: Item) -> Picture | None:
+    def get(self, item: Item) -> ImagePyramid | None:
         """None if the item has no image, or until `loaded` says that it has come."""
         if not (path := item.image):
             return None
@@ -72,7 +72,7 @@ class _Shelf(QObject):
         if self._wanted and not self._loader.busy:
             self._loader.request(partial(_load, self._folder, self._wanted[-1], self._side))
 
-    def _keep(self, result: tuple[str, Picture]) -> None:
+    def _keep(self, result: tuple[str, ImagePyramid]) -> None:
         path, picture = result
         self._pictures[path] = picture
         if path in self._wanted:
@@ -89,22 +89,22 @@ class _Shelf(QObject):
         return count > self._capacity or (not self._side and count > 2 and self.bytes > MOST_BYTES)
 
 
-class Pictures(_Shelf):
+class ImageLoader(_ImageCache):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, capacity=12, side=None)
 
 
-class Thumbnails(_Shelf):
+class Thumbnails(_ImageCache):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, capacity=400, side=128, backlog=40)
 
 
-class SheetPictures(_Shelf):
+class ContactSheetImages(_ImageCache):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, capacity=200, side=448, backlog=100)
 
 
-class GuidePictures(_Shelf):
+class GuideImages(_ImageCache):
     """A shelf of its own, so that paging through items never pushes the guide out."""
 
     def __init__(self, workspace: Workspace) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from gcm_studio.project.images.relinking import Search, lost_images, relink, search_folder
 from gcm_studio.text import counted
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.images.loader import GuidePictures, Pictures, Thumbnails
+from gcm_studio.ui.images.loader import GuideImages, ImageLoader, Thumbnails
 from gcm_studio.ui.widgets.controls import boxed, button, label, row
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.job_bar import JobBar
@@ -42,8 +42,8 @@ class RelinkDialog(Dialog):
 
     def _take_lost(self, lost: dict[str, str]) -> None:
         self._lost = lost
-        for shelf in (Pictures, Thumbnails, GuidePictures):
-            self._workspace.shared(shelf).retry()
+        for cache in (ImageLoader, Thumbnails, GuideImages):
+            self._workspace.shared(cache).retry()
         count = counted(len(lost), "image")
         self._show(f"Missing or unusable: {count}. {_ADVICE}" if lost else "No image is missing.")
 

@@ -13,7 +13,7 @@ from gcm_studio.ui.canvas.drawing import pen, polygon
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.images.loader import SheetPictures, Thumbnails
+from gcm_studio.ui.images.loader import ContactSheetImages, Thumbnails
 
 
 def item_thumbnail(
@@ -21,18 +21,18 @@ def item_thumbnail(
     item: Item,
     size: QSize,
     ratio: float,
-    shelf: type[Thumbnails | SheetPictures] = Thumbnails,
+    cache: type[Thumbnails | ContactSheetImages] = Thumbnails,
 ) -> QPixmap:
     """Its image and curves or, with neither, its marks. Ask again when `Thumbnails` has loaded.
 
     In a list with repeats they are all alike, since one that came twice would give a repeat away.
     """
     study = workspace.study
-    picture = None if workspace.has_repeats else workspace.shared(shelf).get(item)
+    picture = None if workspace.has_repeats else workspace.shared(cache).get(item)
     backdrop = Backdrop() if workspace.has_repeats else Backdrop.of(study, item, picture, line=1.0)
     image = picture.levels[0].cacheKey() if picture and picture.levels else None
     bare = image is None and not backdrop.curves
-    points = _marked_points(study.data(item.id)) if bare and not workspace.discreet else ()
+    points = _marked_points(study.data(item.id)) if bare and not workspace.hides_hints else ()
     key = str(hash((image, backdrop.curves, points, item, colours(), size.toTuple(), ratio)))
     thumbnail = QPixmap()
     if QPixmapCache.find(key, thumbnail):

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from threading import Event
 
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -12,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
-from gcm_studio.project.importing import Choice, ChoiceNeeded, ImportPlan, stopped_by
+from gcm_studio.project.importing import Choice, ChoiceNeeded, ImportPlan
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.importing.file_list import FileList
@@ -39,11 +38,6 @@ def _create(folder: Path, plan: ImportPlan) -> Path:
     return folder
 
 
-def _until(stop: Event, work: Callable[[], Reading]) -> Reading:
-    with stopped_by(stop):
-        return work()
-
-
 class ImportDialog(Dialog):
     project_created = Signal(object)  # the Path of the new project, which is closed again
 
@@ -54,7 +48,6 @@ class ImportDialog(Dialog):
         self._confirmed = False  # the user has pressed the button, and a reading is awaited
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         self._pause.timeout.connect(self._read)
-        self._stop = Event()  # of the reading that is under way
         self._reader = Latest(self, catch=Exception)
         self._reader.done.connect(self._was_read)
         self._reader.failed.connect(self._was_refused)
@@ -107,7 +100,7 @@ class ImportDialog(Dialog):
     def reject(self) -> None:
         if not self._writer.busy:
             self._pause.stop()
-            self._stop_reading()
+            self._reader.drop()
             super().reject()
 
     def _files_changed(self) -> None:
@@ -121,27 +114,22 @@ class ImportDialog(Dialog):
         self.fields.set_choices(self.fields.options.answered(question, choice))
         self._read()
 
-    def _stop_reading(self) -> None:
-        self._reader.drop()
-        self._stop.set()
-        self._stop = Event()
-
     def _read_soon(self) -> None:
         self._confirmed = False
-        self._stop_reading()
+        self._reader.drop()
         self._pause.start()
         self._update()
 
     def _read(self) -> None:
         self._pause.stop()
-        self._stop_reading()
+        self._reader.drop()
         if self.files.paths:
             study = self._project.study if self._project else Study()
             # A new project's links are the same whatever its name, so renaming reads nothing.
             folder = self._project.folder if self._project else self.place.parent_folder / "_.gcm"
             paths = list(self.files.paths)
             work = partial(read, study, folder, paths, self.fields.options)
-            self._reader.request(partial(_until, self._stop, work))
+            self._reader.request(work)
             self.outcome.wait()
         self._update()
 

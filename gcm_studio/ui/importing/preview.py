@@ -24,7 +24,7 @@ from gcm_studio.ui.canvas.drawing import draw_dot, pen
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours, series_colour
 from gcm_studio.ui.core.workers import Latest
-from gcm_studio.ui.images.loader import Picture, to_qimage
+from gcm_studio.ui.images.loader import ImagePyramid, to_qimage
 from gcm_studio.ui.widgets.controls import (
     ElidedLabel,
     column,
@@ -81,13 +81,13 @@ def _annotator_key(plan: ImportPlan, font: QFontMetrics) -> str:
     return " &nbsp; ".join(entries) if len(entries) > 1 else ""
 
 
-def _load(paths: list[Path]) -> dict[Path, Picture]:
+def _load(paths: list[Path]) -> dict[Path, ImagePyramid]:
     pictures = {}
     for path in paths:
         try:
-            pictures[path] = Picture((to_qimage(read_thumbnail(path, _THUMBNAIL_SIDE)),))
+            pictures[path] = ImagePyramid((to_qimage(read_thumbnail(path, _THUMBNAIL_SIDE)),))
         except StudioError as error:
-            pictures[path] = Picture(problem=str(error))
+            pictures[path] = ImagePyramid(problem=str(error))
     return pictures
 
 
@@ -95,10 +95,10 @@ def _load(paths: list[Path]) -> dict[Path, Picture]:
 class _Shown:
     plan: ImportPlan
     item: Item
-    picture: Picture | None
+    picture: ImagePyramid | None
 
 
-class _Tile(QWidget):
+class _PreviewTile(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.shown: _Shown | None = None
@@ -170,10 +170,10 @@ class ImportPreview(QWidget):
         self._plan: ImportPlan | None = None
         self._folder = Path()
         self._first = 0
-        self._pictures: dict[Path, Picture] = {}
+        self._pictures: dict[Path, ImagePyramid] = {}
         self._loader = Latest(self)
         self._loader.done.connect(self._keep)
-        self.tiles = [_Tile() for _ in range(_PAGE)]
+        self.tiles = [_PreviewTile() for _ in range(_PAGE)]
         self.captions = [ElidedLabel("") for _ in range(_PAGE)]
         self.facts = [ElidedLabel("", "muted") for _ in range(_PAGE)]
         parts = zip(self.tiles, self.captions, self.facts, strict=True)
@@ -223,7 +223,7 @@ class ImportPreview(QWidget):
             self._loader.request(partial(_load, paths))
         self._fill()
 
-    def _keep(self, pictures: dict[Path, Picture]) -> None:
+    def _keep(self, pictures: dict[Path, ImagePyramid]) -> None:
         self._pictures = pictures
         self._fill()
 

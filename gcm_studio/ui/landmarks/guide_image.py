@@ -10,14 +10,14 @@ from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.images.loader import GuidePictures
+from gcm_studio.ui.images.loader import GuideImages
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.widgets.controls import tooltip
 
 _COVERED = "The guide is hidden while you mark the item that it shows."
 
 
-class GuidePicture(QWidget):
+class GuideImage(QWidget):
     changed = Signal()  # to another guide
 
     def __init__(self, workspace: Workspace) -> None:
@@ -28,10 +28,10 @@ class GuidePicture(QWidget):
         self.setMinimumSize(150, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setToolTip(tooltip("The guide picture. Click a point to choose that landmark."))
-        workspace.shared(GuidePictures).loaded.connect(self._redraw)
+        workspace.shared(GuideImages).loaded.connect(self._redraw)
         workspace.landmark_changed.connect(self._redraw)
         workspace.item_changed.connect(self._redraw)
-        workspace.sight_changed.connect(self._redraw)
+        workspace.visibility_changed.connect(self._redraw)
         workspace.study_changed.connect(self._refresh)
         self._refresh()
 
@@ -42,7 +42,7 @@ class GuidePicture(QWidget):
     def covered(self) -> bool:
         """On the guide item itself, the picture would show a person the very answer."""
         on_it = self.guide is not None and self.guide.item == self._workspace.item
-        return on_it and self._workspace.discreet
+        return on_it and self._workspace.hides_hints
 
     def scale_within(self, width: int, height: int) -> float:
         """How large the guide would be drawn, were the picture of this size."""
@@ -69,7 +69,7 @@ class GuidePicture(QWidget):
 
     def _fitted(self, guide: Guide, width: int, height: int) -> Viewport:
         study = self._workspace.study
-        item = study.pictured[guide.item]
+        item = study.items_and_guides[guide.item]
         corners = extent(study, item, lambda _: False, guide.points.values())
         return Viewport.fitting(corners, width, height, margin=14, y_up=item.y_up)
 
@@ -87,8 +87,8 @@ class GuidePicture(QWidget):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(10, 0, -10, 0), flags, _COVERED)
                 return
-            item, viewport = study.pictured[guide.item], self._viewport(guide)
-            picture = workspace.shared(GuidePictures).get(item)
+            item, viewport = study.items_and_guides[guide.item], self._viewport(guide)
+            picture = workspace.shared(GuideImages).get(item)
             Backdrop.of(study, item, picture, line=1.0).paint(painter, viewport)
             paint_landmarks(
                 painter, viewport, study.landmarks, guide.points, workspace.landmark, named=False

@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.landmarks.marking import Marking
-from gcm_studio.project.team.assignments import Turn
+from gcm_studio.project.landmarks.marking import ItemMarking
+from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -21,7 +21,7 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.landmark_tool import LandmarkTool
 from gcm_studio.ui.landmarks.protocol_panel import ProtocolPanel
-from gcm_studio.ui.team.hidden_scores import UnlessDiscreet
+from gcm_studio.ui.team.hidden_scores import HiddenWhileBlind
 from gcm_studio.ui.widgets.panel import stacked
 
 
@@ -46,11 +46,11 @@ class MarkLandmarks(View):
         workspace.history_moved.connect(self._resume)
 
     def _build_side(self) -> QWidget:
-        self.scores = UnlessDiscreet(self.workspace, GcmPanel(self.workspace))
+        self.scores = HiddenWhileBlind(self.workspace, GcmPanel(self.workspace))
         return stacked(self.protocol, self.scores)
 
     @property
-    def marking(self) -> Marking:
+    def marking(self) -> ItemMarking:
         return self._marking_of(self.workspace.turn)
 
     def enter(self) -> None:
@@ -93,12 +93,12 @@ class MarkLandmarks(View):
         return Prompt(title, "Click or drag to move it; the arrows nudge it; Delete removes it.")
 
     def progress(self, item: str) -> ItemProgress:
-        return self._marked(Turn(item))
+        return self._marked(WorkItem(item))
 
-    def turn_progress(self, turn: Turn) -> ItemProgress:
+    def work_item_progress(self, turn: WorkItem) -> ItemProgress:
         return self._marked(turn) if turn.repeat > 1 else self.progress(turn.item)
 
-    def _marked(self, turn: Turn) -> ItemProgress:
+    def _marked(self, turn: WorkItem) -> ItemProgress:
         done, total = len(self._marking_of(turn).marks), len(self.workspace.study.landmarks)
         return ItemProgress(f"{done} of {total}" if done else "not marked", done / max(total, 1))
 
@@ -120,16 +120,16 @@ class MarkLandmarks(View):
     def put(self, pointer: Pointer, grabbed: str) -> None:
         landmark = self._target(grabbed)
         if not self.workspace.study.landmarks and self.workspace.in_pack:
-            self.workspace.told.emit("Only the study's lead can add landmarks.")
+            self.workspace.warned.emit("Only the study's lead can add landmarks.")
         elif not self.workspace.study.landmarks:
             self._edit_protocol()
             if self.canvas.tool is not self.tool:  # the editor has opened
                 self.canvas.tool.press(pointer)
                 self.canvas.tool.release(pointer)
         elif self._is_blank:
-            self.workspace.told.emit("There is no picture or curve here to put a mark on.")
+            self.workspace.warned.emit("There is no picture or curve here to put a mark on.")
         elif not landmark:
-            self.workspace.told.emit("Every landmark is marked. Press D for the next item.")
+            self.workspace.warned.emit("Every landmark is marked. Press D for the next item.")
         else:
             self.workspace.apply(self.marking.place(landmark, pointer.point))
             self._move_on(landmark)
@@ -150,9 +150,9 @@ class MarkLandmarks(View):
             item.image or self.workspace.data.curves or self.marking.marks
         )
 
-    def _marking_of(self, turn: Turn) -> Marking:
+    def _marking_of(self, turn: WorkItem) -> ItemMarking:
         workspace = self.workspace
-        return Marking(workspace.study, turn.item, workspace.annotator, turn.repeat)
+        return ItemMarking(workspace.study, turn.item, workspace.annotator, turn.repeat)
 
     def _target(self, grabbed: str) -> str:
         return grabbed or self.workspace.landmark or self.marking.next_unplaced()

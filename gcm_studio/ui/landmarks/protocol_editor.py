@@ -91,7 +91,7 @@ class ProtocolEditor(Panel):
             change = edit_landmark(landmark, f"edit {name}", name=name, instruction=instruction)
             self._workspace.apply(change)
         if taken:
-            self._workspace.told.emit("Another landmark has that name.")
+            self._workspace.warned.emit("Another landmark has that name.")
 
     def retire(self) -> None:
         if landmark := self._current():

@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.landmarks.guide_image import GuidePicture
+from gcm_studio.ui.landmarks.guide_image import GuideImage
 from gcm_studio.ui.landmarks.landmark_list import LandmarkList
 from gcm_studio.ui.widgets.controls import button, frame, row
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
@@ -31,7 +31,7 @@ class ProtocolPanel(Panel):
         )
         self.header.addWidget(self.edit)
         self.edit.setVisible(not workspace.in_pack)
-        self.guide, self.list = GuidePicture(workspace), LandmarkList(workspace)
+        self.guide, self.list = GuideImage(workspace), LandmarkList(workspace)
         self._both = both = row()
         both.addWidget(self.guide, 1)
         both.addWidget(self.list, 1)

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.landmarks.marking import ItemMarking
 from gcm_studio.project.landmarks.protocol import add_landmark, find_guide, move_on_guide
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.tool import Pointer
@@ -87,7 +87,7 @@ class EditProtocol(View):
     def put(self, pointer: Pointer, grabbed: str) -> None:
         self.editor.keep_typing()
         if not self._on_guide:
-            self.workspace.told.emit("Landmarks are added on the guide item.")
+            self.workspace.warned.emit("Landmarks are added on the guide item.")
         elif landmark := grabbed or self._without_point():
             self.workspace.apply(move_on_guide(self._marking, landmark, pointer.point))
             self.select(landmark)
@@ -101,8 +101,8 @@ class EditProtocol(View):
         self.workspace.choose_landmark(landmark)
 
     @property
-    def _marking(self) -> Marking:
-        return Marking(self.workspace.study, self.workspace.item, self.workspace.annotator)
+    def _marking(self) -> ItemMarking:
+        return ItemMarking(self.workspace.study, self.workspace.item, self.workspace.annotator)
 
     @property
     def _on_guide(self) -> bool:

@@ -7,18 +7,18 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import ItemCurve
-from gcm_studio.project.outlines.batch import Outlines, Outlining, make_outlines
+from gcm_studio.project.outlines.batch import OutlineBatch, Outlining, make_outlines
 from gcm_studio.text import counted
-from gcm_studio.ui.outlines.outline_state import Desk
+from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.widgets.controls import button, label, row
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import Panel
 
 
 class BatchPanel(Panel):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: OutlineState) -> None:
         super().__init__("All pictures")
-        self._desk, self._workspace = desk, desk.workspace
+        self._state, self._workspace = state, state.workspace
         self._how, self._before = Outlining(), self._workspace.study
         tip = "Outline the largest object in each picture, with the settings of Pick."
         self.go = button("Outline all", self.start, role="primary", tip=tip)
@@ -39,8 +39,8 @@ class BatchPanel(Panel):
         self.go.setEnabled(any(item.image for item in self._workspace.study.items.values()))
 
     def start(self, masks: Path | None = None) -> None:
-        desk, self._before = self._desk, self._workspace.study
-        self._how = Outlining(desk.name, desk.threshold, self.redo.isChecked(), masks)
+        state, self._before = self._state, self._workspace.study
+        self._how = Outlining(state.name, state.threshold, self.redo.isChecked(), masks)
         self._say("")
         folder = self._workspace.project.folder
         self.job.run("Outlining", partial(make_outlines, self._before, folder, self._how))
@@ -49,7 +49,7 @@ class BatchPanel(Panel):
         if folder := QFileDialog.getExistingDirectory(self, "The folder of masks"):
             self.start(Path(folder))
 
-    def _keep(self, made: Outlines) -> None:
+    def _keep(self, made: OutlineBatch) -> None:
         if not (made.curves or made.failures):
             self._say("Every picture has this curve. To make them again, tick the box above.")
             return
@@ -62,13 +62,13 @@ class BatchPanel(Panel):
 
         fresh = tuple(filter(is_news, made.curves))
         change = Change(f"outline {counted(len(fresh), 'picture')}", fresh)
-        self._desk.apply(change, partial(self._show, made))
+        self._state.apply(change, partial(self._show, made))
 
-    def _show(self, made: Outlines) -> None:
-        self._desk.take_notes(self._how.curve, made)
+    def _show(self, made: OutlineBatch) -> None:
+        self._state.take_notes(self._how.curve, made)
         if self.isVisible():
             self._workspace.go_to(view="outline_sheet")
-        remark = self._workspace.told if made.failures else self._workspace.confirmed
+        remark = self._workspace.warned if made.failures else self._workspace.confirmed
         remark.emit(made.summary)
 
     def _say(self, text: str) -> None:

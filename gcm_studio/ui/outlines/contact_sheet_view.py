@@ -15,9 +15,9 @@ from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.core.view import Prompt, View
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.images.loader import SheetPictures
+from gcm_studio.ui.images.loader import ContactSheetImages
 from gcm_studio.ui.images.thumbnail import item_thumbnail
-from gcm_studio.ui.outlines.outline_state import Desk
+from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.widgets.controls import button, label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import ROOT, Index
@@ -26,16 +26,16 @@ _PICTURE = QSize(224, 168)
 _GAP, _LINE = 8, 18
 
 
-class _Items(QAbstractListModel):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.desk = desk
+class _ContactSheetModel(QAbstractListModel):
+    def __init__(self, state: OutlineState) -> None:
+        super().__init__(state)
+        self.state = state
         self.items: list[Item] = []
 
     def refresh(self) -> None:
         """Those that need a look come first."""
-        study = self.desk.workspace.study
-        items = sorted(study.items.values(), key=lambda item: self.desk.progress(item.id).done)
+        study = self.state.workspace.study
+        items = sorted(study.items.values(), key=lambda item: self.state.progress(item.id).done)
         if items != self.items:
             self.beginResetModel()
             self.items = items
@@ -47,12 +47,12 @@ class _Items(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         item = self.items[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(f"{item.name}\n{self.desk.note(item.id)}".strip())
+            return tooltip(f"{item.name}\n{self.state.note(item.id)}".strip())
         return item.name if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class _Cell(QStyledItemDelegate):
-    def __init__(self, model: _Items) -> None:
+    def __init__(self, model: _ContactSheetModel) -> None:
         super().__init__(model)
         self._model = model
 
@@ -60,8 +60,8 @@ class _Cell(QStyledItemDelegate):
         return _PICTURE + QSize(2 * _GAP, _GAP + 4 + 3 * _LINE)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        item, desk = self._model.items[index.row()], self._model.desk
-        progress = desk.progress(item.id)
+        item, state = self._model.items[index.row()], self._model.state
+        progress = state.progress(item.id)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         lit = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_Selected)
@@ -71,7 +71,7 @@ class _Cell(QStyledItemDelegate):
             painter.drawRoundedRect(QRectF(option.rect).adjusted(2, 2, -2, -2), 7, 7)
         left, top = option.rect.x() + _GAP, option.rect.y() + _GAP
         ratio = painter.device().devicePixelRatioF()
-        picture = item_thumbnail(desk.workspace, item, _PICTURE, ratio, SheetPictures)
+        picture = item_thumbnail(state.workspace, item, _PICTURE, ratio, ContactSheetImages)
         painter.drawPixmap(left, top, picture)
         area = QRect(left, top + _PICTURE.height() + 2, _PICTURE.width(), _LINE)
         name = option.fontMetrics.elidedText(item.name, Qt.TextElideMode.ElideMiddle, area.width())
@@ -82,7 +82,7 @@ class _Cell(QStyledItemDelegate):
             flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
             below = area.translated(0, _LINE)
             below.setHeight(2 * option.fontMetrics.lineSpacing())
-            painter.drawText(below, flags, desk.note(item.id) or progress.text)
+            painter.drawText(below, flags, state.note(item.id) or progress.text)
         painter.restore()
 
 
@@ -95,8 +95,8 @@ class ContactSheetView(View):
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
-        self._desk = workspace.shared(Desk)
-        self._model = _Items(self._desk)
+        self._state = workspace.shared(OutlineState)
+        self._model = _ContactSheetModel(self._state)
         self.centre = self.grid = QListView(uniformItemSizes=True, isWrapping=True)
         self.grid.setFlow(QListView.Flow.LeftToRight)
         self.grid.setResizeMode(QListView.ResizeMode.Adjust)
@@ -115,15 +115,15 @@ class ContactSheetView(View):
         for part in (self.summary, self.back, self.scale, self.onward):
             panel.body.addWidget(part)
         panel.body.addStretch(1)
-        workspace.shared(SheetPictures).loaded.connect(self.grid.viewport().update)
+        workspace.shared(ContactSheetImages).loaded.connect(self.grid.viewport().update)
         workspace.study_changed.connect(self.enter)
 
     def enter(self) -> None:
         if self.active:
             self._model.refresh()
-            study, name = self.workspace.study, self._desk.name
+            study, name = self.workspace.study, self._state.name
             have = sum(name in study.data(item).curves for item in study.items)
-            flagged = sum(bool(self._desk.note(item)) for item in study.items)
+            flagged = sum(bool(self._state.note(item)) for item in study.items)
             text = f"“{name}” is on {have:,} of {counted(len(study.items), 'item')}."
             self.summary.setText(f"{text} Flagged for a look: {flagged:,}." if flagged else text)
             self.grid.viewport().update()

@@ -11,7 +11,7 @@ from gcm_studio.project.outlines.changes import rename_curve, set_curves
 from gcm_studio.text import unused
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.outlines.name_dialog import NameDialog
-from gcm_studio.ui.outlines.outline_state import Desk
+from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.widgets.controls import button, icon_button, row
 from gcm_studio.ui.widgets.numbers import number_style
 from gcm_studio.ui.widgets.panel import Panel
@@ -20,9 +20,9 @@ _SMOOTHING_PIXELS = 4.0  # on the screen, so that zooming in makes it gentler
 
 
 class CurvesPanel(Panel):
-    def __init__(self, desk: Desk, canvas: Canvas) -> None:
+    def __init__(self, state: OutlineState, canvas: Canvas) -> None:
         super().__init__("Curves")
-        self._desk, self._canvas, self._workspace = desk, canvas, desk.workspace
+        self._state, self._canvas, self._workspace = state, canvas, state.workspace
         self._names: list[str] = []
         self.list = QListWidget()
         self.list.setMinimumHeight(56)
@@ -40,12 +40,12 @@ class CurvesPanel(Panel):
         self.body.addLayout(row(self.smooth, self.join, self.shut))
 
     def refresh(self) -> None:
-        curves, curve = self._workspace.data.curves, self._desk.curve
-        self._names = sorted({*self._workspace.study.curve_names, self._desk.name})
+        curves, curve = self._workspace.data.curves, self._state.curve
+        self._names = sorted({*self._workspace.study.curve_names, self._state.name})
         with QSignalBlocker(self.list):
             self.list.clear()
             self.list.addItems([f"{n}  ·  {self._describe(curves.get(n))}" for n in self._names])
-            self.list.setCurrentRow(self._names.index(self._desk.name))
+            self.list.setCurrentRow(self._names.index(self._state.name))
         for control in (self.rename, self.remove, self.smooth):
             control.setEnabled(curve is not None)
         self.shut.setEnabled(curve is not None and not curve.closed and len(curve.vertices) > 2)
@@ -53,8 +53,8 @@ class CurvesPanel(Panel):
 
     def delete(self) -> None:
         study, item = self._workspace.study, self._workspace.item
-        change = set_curves(study, item, "delete the curve", {self._desk.name: None})
-        self._desk.apply(change, self._desk.forget_unused_name)
+        change = set_curves(study, item, "delete the curve", {self._state.name: None})
+        self._state.apply(change, self._state.forget_unused_name)
 
     def _describe(self, curve: Curve | None) -> str:
         if curve is None:
@@ -67,37 +67,37 @@ class CurvesPanel(Panel):
         return f"{'closed' if curve.closed else 'open'}, {figure} {unit}"
 
     def _choose(self, index: int) -> None:
-        self._desk.choose(self._names[index], lasting=True)
+        self._state.choose(self._names[index], lasting=True)
 
     def _add(self) -> None:
         name = unused("curve", self._names)
-        choose = partial(self._desk.choose, lasting=True)
+        choose = partial(self._state.choose, lasting=True)
         dialog = NameDialog(self, "New curve", name, lambda name, _: choose(name))
         dialog.everywhere.hide()
         dialog.open()
 
     def _rename(self) -> None:
-        NameDialog(self, "Rename the curve", self._desk.name, self._take_name).open()
+        NameDialog(self, "Rename the curve", self._state.name, self._take_name).open()
 
     def _take_name(self, name: str, everywhere: bool) -> None:
         study = self._workspace.study
         items = list(study.items) if everywhere else [self._workspace.item]
-        change = rename_curve(study, items, self._desk.name, name)
-        self._desk.apply(change, partial(self._desk.choose, name, lasting=True))
+        change = rename_curve(study, items, self._state.name, name)
+        self._state.apply(change, partial(self._state.choose, name, lasting=True))
 
     def _smooth(self) -> None:
-        if curve := self._desk.curve:
+        if curve := self._state.curve:
             width = _SMOOTHING_PIXELS / self._canvas.viewport.scale
-            self._desk.put("smooth the curve", {self._desk.name: smoothed(curve, width)})
+            self._state.put("smooth the curve", {self._state.name: smoothed(curve, width)})
 
     def _close(self) -> None:
-        if curve := self._desk.curve:
-            self._desk.put("close the curve", {self._desk.name: closed_up(curve)})
+        if curve := self._state.curve:
+            self._state.put("close the curve", {self._state.name: closed_up(curve)})
 
     def _partner(self) -> str:
         """The other open curve whose end is nearest to one of the chosen curve's."""
         curves = {n: c for n, c in self._workspace.data.curves.items() if not c.closed}
-        if (own := curves.pop(self._desk.name, None)) is None:
+        if (own := curves.pop(self._state.name, None)) is None:
             return ""
         return min(curves, key=lambda name: end_gaps(own, curves[name]).min(), default="")
 
@@ -105,7 +105,7 @@ class CurvesPanel(Panel):
         """The name that stays is one that landmarks lie on, or else the shorter."""
         curves = self._workspace.data.curves
         marked = {landmark.curve for landmark in self._workspace.study.landmarks.values()}
-        both = (self._desk.name, self._partner())
+        both = (self._state.name, self._partner())
         kept, gone = sorted(both, key=lambda name: (name not in marked, len(name)))
-        self._desk.choose(kept)
-        self._desk.put("join the curves", {kept: joined(curves[kept], curves[gone]), gone: None})
+        self._state.choose(kept)
+        self._state.put("join the curves", {kept: joined(curves[kept], curves[gone]), gone: None})

@@ -10,7 +10,7 @@ import msgspec
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.locations import app_data
 from gcm_studio.model.study import Study
-from gcm_studio.project.outlines.batch import Outlines
+from gcm_studio.project.outlines.batch import OutlineBatch
 from gcm_studio.storage.atomic import replace_file
 
 
@@ -33,7 +33,7 @@ class Flags:
         with suppress(OSError, ValueError):
             self._flags = msgspec.json.decode(self._path.read_bytes(), type=_ByNameAndItem)
 
-    def add(self, study: Study, name: str, made: Outlines) -> None:
+    def add(self, study: Study, name: str, made: OutlineBatch) -> None:
         flags = self._flags.setdefault(name, {})
         curves = {record.item: record.curve for record in made.curves}
         for item in curves:

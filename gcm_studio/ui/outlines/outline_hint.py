@@ -10,7 +10,7 @@ from gcm_studio.ui.shell.views import OUTLINE_TAB, ViewEntry, lacks_curves
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, icon_button, row
 
 
-class FirstStep(QFrame):
+class OutlineHint(QFrame):
     """It goes once there is a curve, a landmark or a class of box."""
 
     def __init__(self, workspace: Workspace) -> None:

@@ -11,7 +11,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
-from gcm_studio.project.outlines.batch import Outlines
+from gcm_studio.project.outlines.batch import OutlineBatch
 from gcm_studio.project.outlines.changes import set_curves
 from gcm_studio.project.outlines.impact import Move, consequences, touched_curves
 from gcm_studio.ui.core.view import ItemProgress
@@ -31,8 +31,8 @@ class Pending:
     moves: list[Move]
 
 
-class Desk(QObject):
-    """Get it with `workspace.shared(Desk)`."""
+class OutlineState(QObject):
+    """Get it with `workspace.shared(OutlineState)`."""
 
     changed = Signal()  # the chosen name, the threshold, the photo or the notes
 
@@ -89,7 +89,7 @@ class Desk(QObject):
                 path = (self.workspace.project.folder / item.image).resolve()
                 self._loader.request(partial(read_photo, path, item, channel))
 
-    def take_notes(self, name: str, made: Outlines) -> None:
+    def take_notes(self, name: str, made: OutlineBatch) -> None:
         self._flags.add(self.workspace.study, name, made)
         self.changed.emit()
 
@@ -128,7 +128,7 @@ class Desk(QObject):
             go()
         elif len(touched) == 1 and touched <= self._agreed and not change.delete:
             go()
-            self.workspace.told.emit(" ".join(lines).replace("will move", "moved"))
+            self.workspace.warned.emit(" ".join(lines).replace("will move", "moved"))
         else:
             page = self.workspace.parent()
             assert isinstance(page, QWidget)

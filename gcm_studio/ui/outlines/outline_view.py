@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider
 
-from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.landmarks.marking import ItemMarking
 from gcm_studio.project.outlines.impact import Move
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_polyline, draw_ring
@@ -22,7 +22,7 @@ from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.outlines.batch_panel import BatchPanel
 from gcm_studio.ui.outlines.curve_tools import CutTool, PullTool, draw_stroke
 from gcm_studio.ui.outlines.curves_panel import CurvesPanel
-from gcm_studio.ui.outlines.outline_state import Desk, Pending
+from gcm_studio.ui.outlines.outline_state import OutlineState, Pending
 from gcm_studio.ui.outlines.pick_tool import PickTool, Tint
 from gcm_studio.ui.outlines.threshold_box import ThresholdBox
 from gcm_studio.ui.outlines.trace_tool import TraceTool
@@ -64,15 +64,15 @@ class OutlineView(View):
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
-        self.desk = desk = workspace.shared(Desk)
-        self._pick, self.trace, self._pull = PickTool(desk), TraceTool(desk), PullTool(desk)
+        self.state = state = workspace.shared(OutlineState)
+        self._pick, self.trace, self._pull = PickTool(state), TraceTool(state), PullTool(state)
         self._tools = {
             "pick": self._pick,
             "trace": self.trace,
             "pull": self._pull,
-            "cut": CutTool(desk),
+            "cut": CutTool(state),
         }
-        self.batch, self.curves = BatchPanel(desk), CurvesPanel(desk, canvas)
+        self.batch, self.curves = BatchPanel(state), CurvesPanel(state, canvas)
         self.sheet = button(
             "Contact sheet", partial(workspace.go_to, view="outline_sheet"), symbol="squares-four"
         )
@@ -86,12 +86,12 @@ class OutlineView(View):
         self.side = frame(layout, "panel")
         if not any(item.image for item in workspace.study.items.values()):
             self.tools.choose("pull")
-        for signal in (desk.changed, workspace.study_changed, workspace.item_changed):
+        for signal in (state.changed, workspace.study_changed, workspace.item_changed):
             signal.connect(self._refresh)
         workspace.leaving_item.connect(self.trace.finish)
 
     def _tool_panel(self) -> Panel:
-        self.tools, self.threshold = Segments(_TOOLS), ThresholdBox(self.desk)
+        self.tools, self.threshold = Segments(_TOOLS), ThresholdBox(self.state)
         self.tools.chosen.connect(self.use)
         for key, (name, choice) in enumerate(self.tools.buttons.items(), start=1):
             choice.setToolTip(tooltip(f"{_PROMPTS[name].title} ({key})"))
@@ -118,7 +118,7 @@ class OutlineView(View):
         self.tools.choose(tool)
         self.threshold.setVisible(tool == "pick")
         self._reach.setVisible(tool == "pull")
-        self.canvas.use(self._tools[tool], [Tint(self.desk), self] if tool == "pick" else [self])
+        self.canvas.use(self._tools[tool], [Tint(self.state), self] if tool == "pick" else [self])
         self._refresh()
 
     def handlers(self) -> Handlers:
@@ -133,9 +133,9 @@ class OutlineView(View):
         }
 
     def prompt(self) -> Prompt:
-        desk, tool = self.desk, self.tools.choice
+        state, tool = self.state, self.tools.choice
         title = _PROMPTS[tool].title
-        if desk.pending is not None:
+        if state.pending is not None:
             return Prompt("This is what would change", "Marks would go from the rings to the dots.")
         if self.trace.legs:
             return _TRACING
@@ -143,41 +143,41 @@ class OutlineView(View):
             return Prompt("Finding its outline…", "Esc stops it. You can go on to the next item.")
         if tool in ("pull", "cut") and not self.workspace.data.curves:
             return Prompt("This item has no curve yet", "Pick or Trace makes one.")
-        if tool == "pick" and desk.photo is None and not desk.loading:
+        if tool == "pick" and state.photo is None and not state.loading:
             return Prompt("There is no picture to pick from", "Trace, Pull and Cut need none.")
-        if note := desk.note(self.workspace.item):
-            return Prompt(title, f"{note} Enter accepts it." if desk.curve else note)
-        if tool in ("pick", "trace") and desk.loading:
+        if note := state.note(self.workspace.item):
+            return Prompt(title, f"{note} Enter accepts it." if state.curve else note)
+        if tool in ("pick", "trace") and state.loading:
             return Prompt(title, "Reading the picture…")
-        if tool == "pick" and desk.curve is not None:
+        if tool == "pick" and state.curve is not None:
             return Prompt("It has an outline", "Click an object to replace it. Enter goes on.")
-        if tool == "pick" and desk.photo and desk.photo.shades.two_toned:
+        if tool == "pick" and state.photo and state.photo.shades.bimodal:
             return Prompt("This is a mask", "Choose Outline all, or click one object.")
         return _PROMPTS[tool]
 
-    def step_in_hand(self) -> str:
+    def pending_step(self) -> str:
         if self.trace.legs:
             return "the trace's last click"
         return "the pick" if self._pick.busy else ""
 
     def progress(self, item: str) -> ItemProgress:
-        return self.desk.progress(item)
+        return self.state.progress(item)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         """The ends of open curves, the names if there are several, and the user's own marks."""
         workspace, curves = self.workspace, self.workspace.data.curves
         captions = Captions(painter, viewport.rect, [])
         for name, curve in curves.items():
-            colour = colours().accent if name == self.desk.name else colours().muted
+            colour = colours().accent if name == self.state.name else colours().muted
             for end in () if curve.closed else viewport.to_screen(curve.vertices[[0, -1]]):
                 draw_dot(painter, end, 4, colour)
             if len(curves) > 1:
-                fill = colour if name == self.desk.name else ""
+                fill = colour if name == self.state.name else ""
                 captions.draw(viewport.to_screen(curve.at(0.5)), name, fill=fill)
-        pending = self.desk.pending or Pending([], [])
+        pending = self.state.pending or Pending([], [])
         for curve in pending.curves:
             draw_stroke(painter, viewport.to_screen(curve.path))
-        points = Marking(workspace.study, workspace.item, workspace.annotator).points()
+        points = ItemMarking(workspace.study, workspace.item, workspace.annotator).points()
         paint_landmarks(painter, viewport, workspace.study.landmarks, points, "")
         _paint_moves(painter, viewport, pending.moves)
 
@@ -193,7 +193,7 @@ class OutlineView(View):
         if self.trace.legs:
             self.trace.finish()
         else:
-            self.desk.dismiss_note()
+            self.state.dismiss_note()
             self._go_on(1)
 
     def _cancel(self) -> None:
@@ -202,11 +202,11 @@ class OutlineView(View):
 
     def _go_on(self, step: int) -> None:
         if not self.go_to_unfinished(step):
-            self.workspace.told.emit("No other item needs this curve, or a look.")
+            self.workspace.warned.emit("No other item needs this curve, or a look.")
 
     def _refresh(self) -> None:
         if self.active:
-            self.desk.load_photo()
+            self.state.load_photo()
             self.curves.refresh()
             self.canvas.redraw()
             self.changed.emit()

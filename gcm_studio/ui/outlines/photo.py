@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from gcm_studio.formats.images.reading import read_image
 from gcm_studio.model.records import Item
 from gcm_studio.project.outlines.frame import PixelFrame
-from gcm_studio.vision.outlines.thresholding import Channel, Shades, Threshold
+from gcm_studio.vision.outlines.thresholding import Channel, Foreground, Threshold
 
 
 @dataclass(frozen=True, eq=False)
 class Photo:
     pixels: NDArray[Any]
-    shades: Shades
+    shades: Foreground
     frame: PixelFrame
 
 
@@ -23,6 +23,6 @@ def read_photo(path: Path, item: Item, channel: Channel) -> Photo:
     import skimage.graph  # noqa: F401  (here, so that the first trace does not wait for it)
 
     pixels = read_image(path)
-    shades = Shades.of(pixels, channel)
+    shades = Foreground.of(pixels, channel)
     shades.level(Threshold())  # cached, off the window's thread
     return Photo(pixels, shades, PixelFrame.of(item, pixels.shape))

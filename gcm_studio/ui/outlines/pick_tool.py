@@ -14,7 +14,7 @@ from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import translucent
 from gcm_studio.ui.core.workers import Latest
-from gcm_studio.ui.outlines.outline_state import Desk
+from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.outlines.photo import Photo
 from gcm_studio.vision.outlines.silhouette import find_silhouette
 from gcm_studio.vision.outlines.thresholding import Threshold
@@ -25,11 +25,11 @@ _TINT = "#2f8bff"  # laid on thickly, or it would turn an orange object grey
 class Tint:
     """Only the pixels on the screen are divided, so it keeps up with the slider at any size."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, state: OutlineState) -> None:
+        self._state = state
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
-        if (photo := self._desk.photo) is None:
+        if (photo := self._state.photo) is None:
             return
         seen = photo.frame.to_pixels(viewport.to_item([(0, 0), (viewport.width, viewport.height)]))
         size = photo.shades.values.shape[::-1]
@@ -37,7 +37,7 @@ class Tint:
         right, bottom = np.clip(seen[1] + 1, 0, size).astype(int)
         step = max(1, round((seen[1, 0] - seen[0, 0]) / viewport.width))
         window = np.s_[top + step // 2 : bottom : step, left + step // 2 : right : step]
-        inside = np.ascontiguousarray(photo.shades.inside(self._desk.threshold, window))
+        inside = np.ascontiguousarray(photo.shades.inside(self._state.threshold, window))
         if inside.size:
             rows, columns = inside.shape
             image = QImage(inside.data, columns, rows, columns, QImage.Format.Format_Indexed8)
@@ -56,12 +56,12 @@ def _pick(photo: Photo, threshold: Threshold, point: Floats) -> Curve:
 class PickTool(QObject, Tool):
     cursor = Qt.CursorShape.PointingHandCursor
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, state: OutlineState) -> None:
+        super().__init__(state)
+        self._state = state
         self._early: Pointer | None = None  # a click that came before the picture
         self._workers: dict[tuple[str, str], Latest] = {}  # by item and name
-        desk.changed.connect(self._catch_up)
+        state.changed.connect(self._catch_up)
 
     @property
     def busy(self) -> bool:
@@ -70,7 +70,7 @@ class PickTool(QObject, Tool):
 
     @property
     def _place(self) -> tuple[str, str]:
-        return self._desk.workspace.item, self._desk.name
+        return self._state.workspace.item, self._state.name
 
     def cancel(self) -> None:
         self._early = None
@@ -80,11 +80,11 @@ class PickTool(QObject, Tool):
         self._early = None
 
     def release(self, pointer: Pointer) -> None:
-        desk = self._desk
-        if desk.loading:
+        state = self._state
+        if state.loading:
             self._early = pointer
-        elif desk.photo is None:
-            desk.workspace.told.emit("This item has no picture to pick from.")
+        elif state.photo is None:
+            state.workspace.warned.emit("This item has no picture to pick from.")
         else:
             # A worker for each item, so that moving on loses no click, and the last on one wins.
             place = self._place
@@ -93,24 +93,28 @@ class PickTool(QObject, Tool):
                 worker.done.connect(partial(self._take, place))
                 worker.failed.connect(partial(self._take, place))
             self._workers[place].drop()
-            self._workers[place].request(partial(_pick, desk.photo, desk.threshold, pointer.point))
-        desk.changed.emit()
+            self._workers[place].request(
+                partial(_pick, state.photo, state.threshold, pointer.point)
+            )
+        state.changed.emit()
 
     def _catch_up(self) -> None:
-        if self._early is not None and not self._desk.loading:
+        if self._early is not None and not self._state.loading:
             pointer, self._early = self._early, None
             self.release(pointer)
 
     def _take(self, place: tuple[str, str], result: Curve | StudioError) -> None:
         self._end(place)
-        desk, (item, name) = self._desk, place
+        state, (item, name) = self._state, place
         if isinstance(result, StudioError):
-            desk.workspace.told.emit(str(result))
+            state.workspace.warned.emit(str(result))
         else:
-            desk.apply(set_curves(desk.workspace.study, item, "outline the object", {name: result}))
+            state.apply(
+                set_curves(state.workspace.study, item, "outline the object", {name: result})
+            )
 
     def _end(self, place: tuple[str, str]) -> None:
         if worker := self._workers.pop(place, None):
             worker.drop()
             worker.deleteLater()
-        self._desk.changed.emit()
+        self._state.changed.emit()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
-from gcm_studio.ui.outlines.outline_state import Desk
+from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.widgets.controls import column, label, row, tooltip
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.vision.outlines.thresholding import Threshold
@@ -15,9 +15,9 @@ _SIDES = {"auto": None, "dark": True, "light": False}
 
 
 class ThresholdBox(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: OutlineState) -> None:
         super().__init__()
-        self._desk = desk
+        self._state = state
         self.channel = Segments({"brightness": "Brightness", "colour": "Colour"})
         self.channel.setToolTip(tooltip("Colour: how far a pixel is from the border's colour."))
         self.side = Segments({"auto": "Auto", "dark": "Dark", "light": "Light"})
@@ -47,24 +47,24 @@ class ThresholdBox(QWidget):
         self.side.chosen.connect(self._set_side)
         self.level.valueChanged.connect(self._set_level)
         self.automatic.clicked.connect(self._set_automatic)
-        desk.changed.connect(self._refresh)
+        state.changed.connect(self._refresh)
         self._refresh()
 
     def _set_channel(self, name: str) -> None:
-        self._desk.set_threshold(Threshold(channel="colour" if name == "colour" else "brightness"))
+        self._state.set_threshold(Threshold(channel="colour" if name == "colour" else "brightness"))
 
     def _set_side(self, name: str) -> None:
-        self._desk.set_threshold(replace(self._desk.threshold, dark=_SIDES[name]))
+        self._state.set_threshold(replace(self._state.threshold, dark=_SIDES[name]))
 
     def _set_level(self, value: int) -> None:
-        self._desk.set_threshold(replace(self._desk.threshold, level=value / _STEPS))
+        self._state.set_threshold(replace(self._state.threshold, level=value / _STEPS))
 
     def _set_automatic(self, automatic: bool) -> None:
         level = None if automatic else self.level.value() / _STEPS
-        self._desk.set_threshold(replace(self._desk.threshold, level=level))
+        self._state.set_threshold(replace(self._state.threshold, level=level))
 
     def _refresh(self) -> None:
-        threshold, photo = self._desk.threshold, self._desk.photo
+        threshold, photo = self._state.threshold, self._state.photo
         self.channel.choose(threshold.channel)
         self.side.choose(next(name for name, dark in _SIDES.items() if dark is threshold.dark))
         self.side.setEnabled(threshold.channel == "brightness")

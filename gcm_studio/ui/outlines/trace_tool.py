@@ -6,14 +6,14 @@ from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.geometry.reshaping import closed_up, distance_to, joined, mended
+from gcm_studio.geometry.reshaping import closed_up, distance_to, joined, patched
 from gcm_studio.text import unused
 from gcm_studio.ui.canvas.drawing import draw_dot, draw_ring
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.outlines.curve_tools import GRAB_PIXELS, draw_stroke
-from gcm_studio.ui.outlines.outline_state import Desk
+from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.outlines.photo import Photo
 from gcm_studio.vision.outlines.livewire import follow_edge, snap_to_edge
 
@@ -24,8 +24,8 @@ _ON_CURVE = 1e-6  # of its diagonal: clicks near the chosen curve are put exactl
 class TraceTool(Tool):
     cursor = Qt.CursorShape.CrossCursor
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, state: OutlineState) -> None:
+        self._state = state
         self.legs: list[Floats] = []  # each ends at a click; the first is that click alone
         self._hover: Pointer | None = None
         self._wire: Floats | None = None  # found when it is painted, so that moves never queue up
@@ -50,12 +50,12 @@ class TraceTool(Tool):
         if len(self.legs) > 2 and np.array_equal(leg[-1], self.legs[0][0]):
             self.finish()
         else:
-            self._desk.changed.emit()
+            self._state.changed.emit()
 
     def take_back(self) -> None:
         del self.legs[-1:]
         self._wire = None
-        self._desk.changed.emit()
+        self._state.changed.emit()
 
     def finish(self) -> None:
         """A loop replaces the chosen curve. Any other trace joins it, or else is a new curve."""
@@ -63,26 +63,26 @@ class TraceTool(Tool):
             return
         trace = Curve(self._vertices(), closed=False)
         self.reset()
-        desk, old, ends = self._desk, self._desk.curve, trace.vertices[[0, -1]]
+        state, old, ends = self._state, self._state.curve, trace.vertices[[0, -1]]
         is_loop = np.array_equal(*ends)
         if is_loop:
-            desk.put("trace the outline", {desk.name: closed_up(trace)})
+            state.put("trace the outline", {state.name: closed_up(trace)})
             return
         if old is not None:
             near = _ON_CURVE * old.diagonal
             tips = np.empty((0, 2)) if old.closed else old.vertices[[0, -1]]
             at_tips = sum(bool((np.hypot(*(tips - end).T) < near).any()) for end in ends)
             if at_tips == 2:
-                desk.put("close the curve", {desk.name: closed_up(joined(old, trace))})
+                state.put("close the curve", {state.name: closed_up(joined(old, trace))})
                 return
             if all(distance_to(old, end) < near for end in ends):
-                desk.put("retrace a stretch", {desk.name: mended(old, trace.vertices)})
+                state.put("retrace a stretch", {state.name: patched(old, trace.vertices)})
                 return
             if at_tips:
-                desk.put("extend the curve", {desk.name: joined(old, trace)})
+                state.put("extend the curve", {state.name: joined(old, trace)})
                 return
-        desk.choose(unused(desk.name, desk.workspace.data.curves))
-        desk.put("trace a curve", {desk.name: trace})
+        state.choose(unused(state.name, state.workspace.data.curves))
+        state.put("trace a curve", {state.name: trace})
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self._wire is None and self._hover is not None:
@@ -101,7 +101,7 @@ class TraceTool(Tool):
 
     def _leg_to(self, pointer: Pointer) -> Floats:
         straight = pointer.modifiers & Qt.KeyboardModifier.ShiftModifier
-        photo = None if straight else self._desk.photo
+        photo = None if straight else self._state.photo
         end = self._aim(pointer, photo)
         if not self.legs:
             return end[None]
@@ -113,7 +113,7 @@ class TraceTool(Tool):
 
     def _aim(self, pointer: Pointer, photo: Photo | None) -> Floats:
         """The first click, an end of the chosen curve, that curve, an edge, or just the point."""
-        point, scale, curve = pointer.point, pointer.viewport.scale, self._desk.curve
+        point, scale, curve = pointer.point, pointer.viewport.scale, self._state.curve
         magnets = [self.legs[0][0]] if len(self.legs) > 2 else []
         if curve is not None:
             magnets += [] if curve.closed else list(curve.vertices[[0, -1]])

@@ -4,7 +4,7 @@ import numpy as np
 
 from gcm_studio.model.runs import Proposals
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.landmarks.guide_image import GuidePicture
+from gcm_studio.ui.landmarks.guide_image import GuideImage
 from gcm_studio.ui.widgets.controls import label, row
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.plots.bar_table import BarTable
@@ -16,7 +16,7 @@ _MEANING = (
 )
 
 
-class ExpectedError(Panel):
+class LeaveOneOutPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Error to expect")
         self._workspace = workspace
@@ -25,7 +25,7 @@ class ExpectedError(Panel):
         self.table = BarTable()
         self.table.row_chosen.connect(self._choose)
         both = row()
-        both.addWidget(GuidePicture(workspace), 2)
+        both.addWidget(GuideImage(workspace), 2)
         both.addWidget(self.table, 3)
         self.body.addLayout(both, 1)
 

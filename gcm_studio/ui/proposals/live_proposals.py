@@ -10,7 +10,12 @@ from PySide6.QtCore import QObject, Signal
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.proposals.accepting import still_open
-from gcm_studio.project.proposals.propagation import Outlook, follow, same_curves, stored_proposals
+from gcm_studio.project.proposals.propagation import (
+    ProposalSet,
+    follow,
+    same_curves,
+    stored_proposals,
+)
 from gcm_studio.project.proposals.proposals import ItemProposals, from_run
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
@@ -21,7 +26,7 @@ Queue = dict[str, ItemProposals]
 @dataclass(frozen=True)
 class _Learnt:
     basis: Study
-    outlook: Outlook
+    proposal_set: ProposalSet
     queue: Queue  # as it was in `basis`
 
 
@@ -36,7 +41,7 @@ class LiveProposals(QObject):
     def __init__(self, workspace: Workspace, wanted: Callable[[], bool]) -> None:
         super().__init__(workspace)
         self._workspace, self._wanted = workspace, wanted
-        self.outlook: Outlook | None = None
+        self.proposal_set: ProposalSet | None = None
         self.problem = ""
         self._proposals: dict[str, ItemProposals] = {}
         self._open: dict[str, tuple[ItemData, ItemProposals, ItemProposals]] = {}
@@ -45,7 +50,7 @@ class LiveProposals(QObject):
         self._seen, self._annotator = Study(), workspace.annotator
         self._run = ""
         self._learner, self._refitter = Latest(self, catch=StudioError), Latest(self)
-        self._learner.done.connect(self._take_outlook)
+        self._learner.done.connect(self._take_proposal_set)
         self._learner.failed.connect(self._fail)
         self._refitter.done.connect(self._take_refit)
         workspace.study_changed.connect(self.refresh)
@@ -83,12 +88,16 @@ class LiveProposals(QObject):
             self._queue = dict(entries)
         return self._queue
 
-    def adopt(self, outlook: Outlook, study: Study) -> None:
+    def adopt(self, proposal_set: ProposalSet, study: Study) -> None:
         """Take proposals that were just made from `study`, before their run is stored."""
         self._learner.drop()
         self._refitter.drop()
-        self.outlook, self.problem, self._proposals = outlook, "", dict(outlook.proposals)
-        self._run, self._seen, self._queue = outlook.run.id, study, None
+        self.proposal_set, self.problem, self._proposals = (
+            proposal_set,
+            "",
+            dict(proposal_set.proposals),
+        )
+        self._run, self._seen, self._queue = proposal_set.run.id, study, None
 
     def refresh(self) -> None:
         study, here = self._workspace.study, self._workspace.item
@@ -104,9 +113,9 @@ class LiveProposals(QObject):
             self._refitter.drop()
             self.problem, self._queue = "", None
         if run is None:
-            self.outlook, self._proposals, self._run = None, {}, ""
+            self.proposal_set, self._proposals, self._run = None, {}, ""
         elif run.id != self._run:
-            self.outlook, self._proposals, self._run = None, from_run(run), run.id
+            self.proposal_set, self._proposals, self._run = None, from_run(run), run.id
             self._learner.request(partial(_followed, study, self._annotator))
         else:
             touched = study.items.keys() & study.touched_since(before)
@@ -114,23 +123,23 @@ class LiveProposals(QObject):
             for item in touched:
                 if not same_curves(study.data(item), before.data(item)):
                     self._proposals.pop(item, None)
-            under_review = self.outlook is not None and here not in self.outlook.seeds
-            if here in touched and self.outlook is not None:
-                self._refitter.request(partial(_refitted, self.outlook, study, here))
+            under_review = self.proposal_set is not None and here not in self.proposal_set.seeds
+            if here in touched and self.proposal_set is not None:
+                self._refitter.request(partial(_refitted, self.proposal_set, study, here))
             if under_review and self.of(here).landmarks:
                 touched.discard(here)
             if touched or study.catalogue is not before.catalogue:
                 self._learner.request(partial(_followed, study, self._annotator))
         self.changed.emit()
 
-    def _take_outlook(self, learnt: _Learnt) -> None:
-        basis, outlook = learnt.basis, learnt.outlook
+    def _take_proposal_set(self, learnt: _Learnt) -> None:
+        basis, proposal_set = learnt.basis, learnt.proposal_set
         study, here = self._workspace.study, self._workspace.item
-        fresh, touched = dict(outlook.proposals), study.touched_since(basis)
+        fresh, touched = dict(proposal_set.proposals), study.touched_since(basis)
         for item in touched:
             if not same_curves(study.data(item), basis.data(item)):
                 fresh.pop(item, None)
-        steady = self.outlook is not None and self.outlook.covers(study, here)
+        steady = self.proposal_set is not None and self.proposal_set.covers(study, here)
         known = self._proposals.keys()
         for item in (known - fresh.keys()) | (known & {*touched, here}):
             shown, edited = self._proposals[item], item in touched
@@ -142,11 +151,11 @@ class LiveProposals(QObject):
                 or (item == here and steady and self._same_landmarks(item, fresh))
             ):
                 fresh[item] = shown
-        self.outlook, self.problem, self._proposals = outlook, "", fresh
+        self.proposal_set, self.problem, self._proposals = proposal_set, "", fresh
         self._queue = learnt.queue if study.catalogue is basis.catalogue else None
         self._stale = {*touched, here}
         if study.data(here) is not basis.data(here):
-            self._refitter.request(partial(_refitted, outlook, study, here))
+            self._refitter.request(partial(_refitted, proposal_set, study, here))
         self.changed.emit()
 
     def _same_landmarks(self, item: str, fresh: dict[str, ItemProposals]) -> bool:
@@ -177,9 +186,11 @@ def _queue_of(study: Study, proposals: Mapping[str, ItemProposals], annotator: s
 def _followed(study: Study, annotator: str) -> _Learnt:
     run = stored_proposals(study)
     assert run is not None
-    outlook = follow(study, run)
-    return _Learnt(study, outlook, _queue_of(study, outlook.proposals, annotator))
+    proposal_set = follow(study, run)
+    return _Learnt(study, proposal_set, _queue_of(study, proposal_set.proposals, annotator))
 
 
-def _refitted(outlook: Outlook, study: Study, item: str) -> tuple[str, ItemProposals | None]:
-    return item, outlook.refit(study, item) if outlook.covers(study, item) else None
+def _refitted(
+    proposal_set: ProposalSet, study: Study, item: str
+) -> tuple[str, ItemProposals | None]:
+    return item, proposal_set.refit(study, item) if proposal_set.covers(study, item) else None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 
 from gcm_studio.model.runs import Run
-from gcm_studio.project.proposals.propagation import Outlook, propagate
+from gcm_studio.project.proposals.propagation import ProposalSet, propagate
 from gcm_studio.text import counted
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.proposals.live_proposals import LiveProposals
@@ -68,20 +68,22 @@ class ProposePanel(Panel):
             self.summary.setText(f"Mark these shapes by hand: {left} to go.")
         else:
             self.summary.setText("The seeds are marked." if self.seed_list.seeds else "")
-        warnings = live.outlook.warnings if live.outlook else ()
+        warnings = live.proposal_set.warnings if live.proposal_set else ()
         self.message.setText(self._failure or live.problem or "\n".join(warnings))
         self.message.setVisible(bool(self.message.text()))
 
     def _review_summary(self, left: int) -> str:
-        outlook = self._live.outlook
+        proposal_set = self._live.proposal_set
         if not left:
-            return "No proposal is left to review." if outlook else "Mark the seeds, and propose."
-        learnt = f", proposed from {len(outlook.seeds)} seeds" if outlook else ""
+            return (
+                "No proposal is left to review." if proposal_set else "Mark the seeds, and propose."
+            )
+        learnt = f", proposed from {len(proposal_set.seeds)} seeds" if proposal_set else ""
         return f"{counted(left, 'shape')} to review{learnt}."
 
-    def _store(self, result: tuple[Outlook, list[Run]]) -> None:
-        outlook, runs = result
-        self._live.adopt(outlook, self._basis)
+    def _store(self, result: tuple[ProposalSet, list[Run]]) -> None:
+        proposal_set, runs = result
+        self._live.adopt(proposal_set, self._basis)
         self.steps.choose("review")
         self._workspace.project.add_import((), runs)
         self.proposed.emit()

@@ -20,7 +20,7 @@ from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.mark_view import MarkLandmarks
-from gcm_studio.ui.proposals.leave_one_out_panel import ExpectedError
+from gcm_studio.ui.proposals.leave_one_out_panel import LeaveOneOutPanel
 from gcm_studio.ui.proposals.live_proposals import LiveProposals
 from gcm_studio.ui.proposals.proposal_layer import paint_proposals
 from gcm_studio.ui.proposals.propose_panel import ProposePanel
@@ -40,7 +40,7 @@ class ProposeView(MarkLandmarks):
     def _build_side(self) -> QWidget:
         workspace = self.workspace
         self.live = LiveProposals(workspace, lambda: self.active)
-        self.expected = ExpectedError(workspace)
+        self.expected = LeaveOneOutPanel(workspace)
         self.panel = ProposePanel(workspace, self.live, self._confirm, self._accept_confident)
         self.seed_list = self.panel.seed_list
         for signal in (
@@ -165,7 +165,9 @@ class ProposeView(MarkLandmarks):
 
     def put(self, pointer: Pointer, grabbed: str) -> None:
         if self.reviewing and not self._target(grabbed):
-            self.workspace.told.emit("Drag a point to correct it, or click it and then its place.")
+            self.workspace.warned.emit(
+                "Drag a point to correct it, or click it and then its place."
+            )
         else:
             super().put(pointer, grabbed)
 
@@ -225,7 +227,7 @@ class ProposeView(MarkLandmarks):
         queue = self.live.queue() if self.reviewing else {}
         confident = {item: own for item, own in queue.items() if is_confident(own, limit)}
         if not confident:
-            workspace.told.emit("No shape has confident proposals.")
+            workspace.warned.emit("No shape has confident proposals.")
             return
         self.panel.accepting.apply(
             "Accepting",

@@ -9,8 +9,8 @@ from gcm_studio.correspondence.proposals.curve_model import FINDERS
 from gcm_studio.errors import StudioError
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.seed_choice import (
+    DEFAULT_SEED_COUNT,
     LEAST_SEEDS,
-    USUAL_SEEDS,
     decided,
     suggest_seeds,
 )
@@ -34,7 +34,7 @@ class SeedList(QWidget):
         self._workspace = workspace
         self.seeds: list[str] = []
         self.unfinished: list[str] = []
-        self.count = QSpinBox(minimum=LEAST_SEEDS, maximum=_MOST_SEEDS, value=USUAL_SEEDS)
+        self.count = QSpinBox(minimum=LEAST_SEEDS, maximum=_MOST_SEEDS, value=DEFAULT_SEED_COUNT)
         self.count.setSuffix(" seeds")
         self.count.setKeyboardTracking(False)
         self.count.setToolTip(

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Edit
-from gcm_studio.model.records import ItemRecord, PersonalRecord
+from gcm_studio.model.records import AnnotatorRecord, ItemRecord
 from gcm_studio.project.review.conflicts import describe_subject, describe_version
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import boxed, button, label, row
@@ -56,7 +56,7 @@ class ConflictsDialog(Dialog):
     def _show(self, row: int) -> None:
         record = self._edits[row].record
         others = (
-            isinstance(record, PersonalRecord) and record.annotator != self._workspace.annotator
+            isinstance(record, AnnotatorRecord) and record.annotator != self._workspace.annotator
         )
         self.keep.setEnabled(not others)
         if isinstance(record, ItemRecord):

@@ -9,27 +9,27 @@ from PySide6.QtWidgets import QLineEdit
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.study import Study
-from gcm_studio.project.review.correction_list import ListedRuling, list_rulings
-from gcm_studio.project.review.outliers.finder import SuspectFinder
-from gcm_studio.project.review.outliers.outlier import Suspect
+from gcm_studio.project.review.correction_list import ListedCorrection, list_corrections
+from gcm_studio.project.review.outliers.finder import OutlierFinder
+from gcm_studio.project.review.outliers.outlier import Outlier
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.review.conflicts_dialog import ConflictsDialog
-from gcm_studio.ui.review.outlier_table import SuspectTable
+from gcm_studio.ui.review.outlier_table import OutlierTable
 from gcm_studio.ui.widgets.controls import button, row, tooltip
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.segments import Segments
 
 
 @dataclass(frozen=True)
-class _Found:
-    suspects: list[Suspect]
-    rulings: list[ListedRuling]
+class _QueueContents:
+    outliers: list[Outlier]
+    corrections: list[ListedCorrection]
 
 
-class SuspectQueue(Panel):
-    suspect_chosen = Signal(Suspect)
-    ruling_chosen = Signal(ListedRuling)
+class OutlierQueue(Panel):
+    outlier_chosen = Signal(Outlier)
+    correction_chosen = Signal(ListedCorrection)
     changed = Signal()  # the suspects, or the one in hand
 
     def __init__(
@@ -42,15 +42,15 @@ class SuspectQueue(Panel):
         """`details` is the third page. `commands` gives each button's action and tooltip."""
         super().__init__("")
         self._workspace, self._task, self._details = workspace, task, details
-        self.suspects: list[Suspect] = []
-        self.rulings: list[ListedRuling] = []
-        self.current: Suspect | None = None
+        self.outliers: list[Outlier] = []
+        self.corrections: list[ListedCorrection] = []
+        self.current: Outlier | None = None
         self._place = 0  # in the queue, of the last suspect shown
         self._opened = False  # whether the first page has been chosen
         self._waiting: Callable[[], None] | None = None  # a step asked for before the queue came
-        self._finder, self._worker = SuspectFinder(task), Latest(self)
-        titles = {"queue": "Suspects", "rulings": "Rulings", "details": details.title.text()}
-        self.pages, self.table = Segments(titles), SuspectTable(task)
+        self._finder, self._worker = OutlierFinder(task), Latest(self)
+        titles = {"queue": "Suspects", "corrections": "Rulings", "details": details.title.text()}
+        self.pages, self.table = Segments(titles), OutlierTable(task)
         self._empty = EmptyState("check")
         self.reason = QLineEdit(placeholderText="Reason")
         self.reason.setMinimumWidth(72)
@@ -90,13 +90,13 @@ class SuspectQueue(Panel):
 
     def step(self, step: int, if_none: Callable[[], None]) -> None:
         """To the next suspect in the order shown, which the user may have sorted."""
-        if self._worker.busy and not self.suspects:
+        if self._worker.busy and not self.outliers:
             self._waiting = partial(self._step, step, if_none)
         else:
             self._step(step, if_none)
 
     def _step(self, step: int, if_none: Callable[[], None]) -> None:
-        if not self.suspects:
+        if not self.outliers:
             if_none()
             return
         if self.pages.choice != "queue":
@@ -120,7 +120,7 @@ class SuspectQueue(Panel):
     def settle(self, change: Change) -> None:
         """Apply a ruling. Its suspect leaves at once, lest a quick key rule on it twice."""
         if self.current:
-            self.suspects.remove(self.current)
+            self.outliers.remove(self.current)
             self.current = None
             self._fill()
         self._workspace.apply(change)
@@ -134,17 +134,17 @@ class SuspectQueue(Panel):
 
     def _withdraw(self) -> None:
         if (index := self.table.chosen_row) is not None:
-            ruling = self.rulings.pop(index)
-            self.open_page("rulings")
-            self._workspace.apply(ruling.withdrawal())
+            correction = self.corrections.pop(index)
+            self.open_page("corrections")
+            self._workspace.apply(correction.withdrawal())
 
-    def _take(self, found: _Found) -> None:
+    def _take(self, found: _QueueContents) -> None:
         held = self.current.identity if self.current else None
-        if self.pages.choice == "rulings" and found.rulings != self.rulings:
+        if self.pages.choice == "corrections" and found.corrections != self.corrections:
             self.table.choose_row(None)
-        self.suspects, self.rulings = found.suspects, found.rulings
-        self.current = next((one for one in self.suspects if one.identity == held), None)
-        if self.suspects and not self._opened:
+        self.outliers, self.corrections = found.outliers, found.corrections
+        self.current = next((one for one in self.outliers if one.identity == held), None)
+        if self.outliers and not self._opened:
             self.pages.choose("queue")
         self._opened = True
         self._fill()
@@ -154,31 +154,31 @@ class SuspectQueue(Panel):
             waiting()
 
     def _choose(self, index: int) -> None:
-        if self.pages.choice == "rulings":
+        if self.pages.choice == "corrections":
             self.let_go()
-            self.ruling_chosen.emit(self.rulings[index])
+            self.correction_chosen.emit(self.corrections[index])
         else:
-            one, self._place = self.suspects[index], self.table.rows_as_shown.index(index)
-            self.suspect_chosen.emit(one)
+            one, self._place = self.outliers[index], self.table.rows_as_shown.index(index)
+            self.outlier_chosen.emit(one)
             self.current = one
         self._highlight()
         self.changed.emit()
 
     def _highlight(self) -> None:
         if self.pages.choice == "queue":
-            self.table.choose_row(self.suspects.index(self.current) if self.current else None)
+            self.table.choose_row(self.outliers.index(self.current) if self.current else None)
         self.withdraw.setEnabled(self.table.chosen_row is not None)
 
     def _fill(self) -> None:
         page = self.pages.choice
-        self.pages.buttons["queue"].setText(f"Suspects {len(self.suspects):,}")
-        self.pages.buttons["rulings"].setText(f"Rulings {len(self.rulings):,}")
-        if page == "rulings":
-            self.table.show_rulings(self._workspace.study, self.rulings)
+        self.pages.buttons["queue"].setText(f"Suspects {len(self.outliers):,}")
+        self.pages.buttons["corrections"].setText(f"Rulings {len(self.corrections):,}")
+        if page == "corrections":
+            self.table.show_corrections(self._workspace.study, self.corrections)
             self._empty.text.setText("No rulings yet. Choose a suspect, then Keep or Exclude.")
         else:
-            self.table.show_suspects(
-                self._workspace.study, self.suspects if page == "queue" else []
+            self.table.show_outliers(
+                self._workspace.study, self.outliers if page == "queue" else []
             )
             self._empty.text.setText("Nothing looks wrong. You can still click and rule on a mark.")
         filled = self.table.model().rowCount() > 0
@@ -186,10 +186,10 @@ class SuspectQueue(Panel):
         self._empty.setVisible(not filled and page != "details")
         self._details.setVisible(page == "details")
         for control in (self.reason, *self.buttons.values()):
-            control.setVisible(page != "rulings")
-        self.withdraw.setVisible(page == "rulings")
+            control.setVisible(page != "corrections")
+        self.withdraw.setVisible(page == "corrections")
         self._highlight()
 
 
-def _read(finder: SuspectFinder, study: Study, task: str) -> _Found:
-    return _Found(finder.find(study), list_rulings(study, task))
+def _read(finder: OutlierFinder, study: Study, task: str) -> _QueueContents:
+    return _QueueContents(finder.find(study), list_corrections(study, task))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QHeaderView
 
 from gcm_studio.model.study import Study
-from gcm_studio.project.review.correction_list import ListedRuling
-from gcm_studio.project.review.outliers.outlier import TITLES, Suspect
+from gcm_studio.project.review.correction_list import ListedCorrection
+from gcm_studio.project.review.outliers.outlier import TITLES, Outlier
 from gcm_studio.ui.widgets.table import Column, Table
 
 _WIDEST_COLUMN = 140  # pixels
@@ -23,31 +23,31 @@ class _Nouns:
 _NOUNS = {"landmarks": _Nouns("Shape", "Landmark"), "boxes": _Nouns("Image", "Class")}
 
 
-class SuspectTable(Table):
+class OutlierTable(Table):
     def __init__(self, task: str) -> None:
         super().__init__()
         self._nouns = _NOUNS[task]
 
-    def show_suspects(self, study: Study, suspects: Sequence[Suspect]) -> None:
+    def show_outliers(self, study: Study, outliers: Sequence[Outlier]) -> None:
         self._show_words(
-            Column("Suspicion", [TITLES[one.kind] for one in suspects]),
-            Column(self._nouns.item, [_name(study, one.item) for one in suspects]),
-            Column("Annotator", [one.annotator for one in suspects]),
-            Column(self._nouns.what, [one.what for one in suspects]),
-            Column("Why", [one.why for one in suspects]),
+            Column("Suspicion", [TITLES[one.kind] for one in outliers]),
+            Column(self._nouns.item, [_name(study, one.item) for one in outliers]),
+            Column("Annotator", [one.annotator for one in outliers]),
+            Column(self._nouns.what, [one.what for one in outliers]),
+            Column("Why", [one.why for one in outliers]),
         )
         # An incomplete pass lists many landmarks, and would take the room of every row's reason.
-        if single := [one.what for one in suspects if one.kind != "incomplete"]:
+        if single := [one.what for one in outliers if one.kind != "incomplete"]:
             self._fit(_WHAT, Column(self._nouns.what, single))
 
-    def show_rulings(self, study: Study, rulings: Sequence[ListedRuling]) -> None:
+    def show_corrections(self, study: Study, corrections: Sequence[ListedCorrection]) -> None:
         self._show_words(
-            Column("Ruling", [one.verdict for one in rulings]),
-            Column(self._nouns.item, [_name(study, one.first.item) for one in rulings]),
-            Column("Annotator", [one.annotator for one in rulings]),
-            Column(self._nouns.what, [one.what for one in rulings]),
-            Column("By", [one.first.reviewer for one in rulings]),
-            Column("Reason", [one.first.reason for one in rulings]),
+            Column("Ruling", [one.verdict for one in corrections]),
+            Column(self._nouns.item, [_name(study, one.first.item) for one in corrections]),
+            Column("Annotator", [one.annotator for one in corrections]),
+            Column(self._nouns.what, [one.what for one in corrections]),
+            Column("By", [one.first.reviewer for one in corrections]),
+            Column("Reason", [one.first.reason for one in corrections]),
         )
 
     def _show_words(self, *columns: Column) -> None:

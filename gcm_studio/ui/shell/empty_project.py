@@ -8,7 +8,7 @@ from gcm_studio.ui.widgets.controls import button, column, row
 from gcm_studio.ui.widgets.drop_hint import DropHint
 
 
-class Invitation(QWidget):
+class EmptyProject(QWidget):
     def __init__(self, import_files: Callable[[], object]) -> None:
         super().__init__()
         hint = DropHint("Drop files or folders here", "Images, outlines, landmarks or boxes")

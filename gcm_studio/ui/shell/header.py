@@ -75,7 +75,7 @@ class Header(QFrame):
         layout.setColumnStretch(0, 1)
         layout.setColumnStretch(2, 1)
         workspace.study_changed.connect(self._refresh)
-        workspace.sight_changed.connect(self._refresh)
+        workspace.visibility_changed.connect(self._refresh)
         workspace.save_state_changed.connect(self._show_save_state)
         self._refresh()
 
@@ -89,7 +89,7 @@ class Header(QFrame):
             segments.setVisible(task == entry.task)
         self.tabs[entry.task].choose(entry.tab)
 
-    def show_step_in_hand(self, step: str) -> None:
+    def show_pending_step(self, step: str) -> None:
         """Undo takes back a view's unfinished step before any change to the project."""
         self._in_hand, change = step, self._workspace.project.next_undo
         self._name_step("undo", step or (change.label if change else ""))
@@ -105,7 +105,7 @@ class Header(QFrame):
         count = len(self._workspace.conflicts)
         self.conflicts.setText(counted(count, "conflict"))
         self.conflicts.setVisible(count > 0)
-        self.show_step_in_hand(self._in_hand)
+        self.show_pending_step(self._in_hand)
         self._name_step("redo", project.next_redo.label if project.next_redo else "")
         self._show_save_state()
 

@@ -66,8 +66,8 @@ def _column_of(groups: Sequence[str]) -> QFormLayout:
 def _keys_in(group: str) -> dict[str, str]:
     keys = dict(_NOT_COMMANDS.get(group, {}))
     for command in COMMANDS:
-        told_above = command.id.startswith(("tab_", "pointer"))
-        if command.menu == group and command.keys and not told_above:
+        listed_above = command.id.startswith(("tab_", "pointer"))
+        if command.menu == group and command.keys and not listed_above:
             title = _FOR_BOTH_TASKS.get(command.id, command.title.rstrip("…"))
             keys[title] = ", ".join(key_names(command))
     return keys

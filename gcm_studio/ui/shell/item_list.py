@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from gcm_studio.project.team.assignments import Turn
+from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.core.view import ItemProgress
 from gcm_studio.ui.core.workspace import Workspace
@@ -31,21 +31,21 @@ _SIFTING_SECONDS = 0.006  # at a time, with the window's events in between
 _LEAST_SIFTED = 16  # so that what fits the column comes at once
 
 
-class _Items(QStandardItemModel):
+class _ItemListModel(QStandardItemModel):
     """Qt keeps the count of rows, since a list asks for it once for each row that it lays out."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(0, 1, parent)
-        self.names: dict[Turn, str] = {}
-        self.turns: list[Turn] = []
+        self.names: dict[WorkItem, str] = {}
+        self.turns: list[WorkItem] = []
 
-    def replace(self, turns: list[Turn], names: dict[Turn, str]) -> None:
+    def replace(self, turns: list[WorkItem], names: dict[WorkItem, str]) -> None:
         self.clear()
         self.turns, self.names = [], names
         self.setColumnCount(1)
         self.extend(turns)
 
-    def extend(self, turns: list[Turn]) -> None:
+    def extend(self, turns: list[WorkItem]) -> None:
         self.turns += turns
         self.setRowCount(len(self.turns))
 
@@ -68,7 +68,7 @@ class _Row(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         turn = self._owner.shown[index.row()]
-        item = self._workspace.study.pictured.get(turn.item)
+        item = self._workspace.study.items_and_guides.get(turn.item)
         if item is None:
             return
         area, progress = option.rect, self._owner.progress(turn)
@@ -100,7 +100,7 @@ class _Row(QStyledItemDelegate):
         """The thumbnails that a notch of the wheel will bring into sight."""
         workspace = self._workspace
         for turn in () if workspace.has_repeats else self._owner.shown[row : row + _AHEAD]:
-            if item := workspace.study.pictured.get(turn.item):
+            if item := workspace.study.items_and_guides.get(turn.item):
                 workspace.shared(Thumbnails).get(item)
 
     @staticmethod
@@ -113,13 +113,13 @@ class _Row(QStyledItemDelegate):
 class ItemList(Panel):
     picked = Signal()  # the user is done with the list, and the keys should go to the canvas
 
-    def __init__(self, workspace: Workspace, progress: Callable[[Turn], ItemProgress]) -> None:
+    def __init__(self, workspace: Workspace, progress: Callable[[WorkItem], ItemProgress]) -> None:
         super().__init__("Items")
         self._workspace, self.progress = workspace, progress
         self._catalogue: object = None
-        self._names: dict[Turn, str] = {}
+        self._names: dict[WorkItem, str] = {}
         self._folded: list[str] = []  # the names, as Find compares them
-        self._unsifted: Iterator[Turn] = iter(())  # not yet known to be done or to do
+        self._unsifted: Iterator[WorkItem] = iter(())  # not yet known to be done or to do
         self._sifter = QTimer(self, singleShot=True, interval=0)
         self._sifter.timeout.connect(self._list_more)
         self._count = label(role="muted")
@@ -131,7 +131,7 @@ class ItemList(Panel):
         self.search.installEventFilter(self)
         self.state = Segments({"all": "All", "to do": "To do", "done": "Done"})
         self.state.setStyleSheet("QPushButton { padding: 2px 4px; }")
-        self._model = _Items(self)
+        self._model = _ItemListModel(self)
         self.list = QListView(uniformItemSizes=True)
         self.list.setModel(self._model)
         self.list.setItemDelegate(_Row(workspace, self))
@@ -148,11 +148,11 @@ class ItemList(Panel):
         self.list.clicked.connect(self.picked)
         workspace.shared(Thumbnails).loaded.connect(self.refresh)
         workspace.study_changed.connect(self.refresh)
-        workspace.turns_changed.connect(self._forget_list)
+        workspace.worklist_changed.connect(self._forget_list)
         workspace.item_changed.connect(self._follow)
 
     @property
-    def shown(self) -> list[Turn]:
+    def shown(self) -> list[WorkItem]:
         return self._model.turns
 
     def step(self, step: int) -> None:
@@ -162,9 +162,9 @@ class ItemList(Panel):
         shown = set(self.shown)
         there = next((turn for turn in beyond if turn in shown or self._comes(turn)), None)
         if there:
-            self._workspace.go_to_turn(there)
+            self._workspace.go_to_work_item(there)
         else:
-            self._workspace.told.emit(f"This is the {'last' if step > 0 else 'first'} item.")
+            self._workspace.warned.emit(f"This is the {'last' if step > 0 else 'first'} item.")
 
     def filter(self) -> None:
         """An item stays listed while it is worked on, even once it no longer passes the filter.
@@ -196,7 +196,7 @@ class ItemList(Panel):
                 if event.key() == Qt.Key.Key_Escape:
                     self.search.clear()
                 elif self.shown:
-                    self._workspace.go_to_turn(self.shown[0])
+                    self._workspace.go_to_work_item(self.shown[0])
                 self.picked.emit()
             event.accept()
             return True
@@ -204,26 +204,26 @@ class ItemList(Panel):
 
     def _name_turns(self) -> None:
         """Numbers, where a name that came twice would give a repeat away."""
-        workspace, pictured = self._workspace, self._workspace.study.pictured
+        workspace, items_and_guides = self._workspace, self._workspace.study.items_and_guides
         if workspace.has_repeats:
             names = {turn: f"Item {n}" for n, turn in enumerate(workspace.turns, start=1)}
         else:
-            names = {turn: pictured[turn.item].name for turn in workspace.turns}
+            names = {turn: items_and_guides[turn.item].name for turn in workspace.turns}
         self._catalogue = workspace.study.catalogue
         if list(names) != list(self._names) or names != self._names:
             self._names, self._folded = names, list(map(str.casefold, names.values()))
 
-    def _is_in_state(self, turn: Turn) -> bool:
+    def _is_in_state(self, turn: WorkItem) -> bool:
         return (self.progress(turn).done >= 1) == (self.state.choice == "done")
 
-    def _comes(self, turn: Turn) -> bool:
+    def _comes(self, turn: WorkItem) -> bool:
         """Whether it will be listed once the list has filled in."""
         if not self._sifter.isActive():
             return False
         found = self.search.text().casefold() in self._names[turn].casefold()
         return found and self._is_in_state(turn)
 
-    def _sift(self) -> list[Turn]:
+    def _sift(self) -> list[WorkItem]:
         passed, until = [], time.perf_counter() + _SIFTING_SECONDS
         for count, turn in enumerate(self._unsifted, start=1):
             if self._is_in_state(turn):
@@ -251,7 +251,7 @@ class ItemList(Panel):
 
     def _go(self, index: Index) -> None:
         if index.isValid():
-            self._workspace.go_to_turn(self.shown[index.row()])
+            self._workspace.go_to_work_item(self.shown[index.row()])
 
     def _follow(self) -> None:
         if self._workspace.turn in self.shown:

@@ -6,18 +6,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.team.assignments import Turn
+from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.key_pointer import KeyPointer
 from gcm_studio.ui.canvas.tool import Tool
 from gcm_studio.ui.core.actions import Actions, Handlers
-from gcm_studio.ui.core.preferences import Place, Preferences
+from gcm_studio.ui.core.preferences import LastPosition, Preferences
 from gcm_studio.ui.core.view import ItemProgress, Prompt, View
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.images.relink_dialog import RelinkDialog
 from gcm_studio.ui.landmarks.protocol_files import reuse_protocol, save_protocol
-from gcm_studio.ui.outlines.outline_hint import FirstStep
-from gcm_studio.ui.shell.empty_project import Invitation
+from gcm_studio.ui.outlines.outline_hint import OutlineHint
+from gcm_studio.ui.shell.empty_project import EmptyProject
 from gcm_studio.ui.shell.header import Header
 from gcm_studio.ui.shell.item_list import ItemList
 from gcm_studio.ui.shell.prompt_bar import PromptBar, WarningBanner
@@ -55,7 +55,7 @@ class ProjectPage(QWidget):
         self.workspace = workspace = Workspace(project, preferences, self, in_pack=in_pack)
         place = preferences.place(project.folder, project.annotator)
         workspace.go_to(place.item)
-        workspace.own_turn = Turn(place.turn_item, place.turn_repeat)
+        workspace.own_work_item = WorkItem(place.turn_item, place.turn_repeat)
         workspace.set_unblinded(place.unblinded)
         self.canvas = Canvas(workspace)
         self.canvas.setAccessibleName("Canvas")
@@ -65,8 +65,8 @@ class ProjectPage(QWidget):
         self.header = Header(workspace, actions, self.show_view)
         self.items = ItemList(workspace, self._progress)
         self.prompt_bar, self.banner = PromptBar(workspace, actions), WarningBanner(workspace)
-        self.first_step = FirstStep(workspace)
-        self.invitation = Invitation(self.import_requested.emit)
+        self.first_step = OutlineHint(workspace)
+        self.invitation = EmptyProject(self.import_requested.emit)
         self._centre, self._below, self._side = _Stack(), _Stack(), _Stack()
         self._lay_out()
         self.banner.refresh()
@@ -82,7 +82,7 @@ class ProjectPage(QWidget):
         workspace.study_changed.connect(self._show_prompt)
         workspace.item_changed.connect(self._show_centre)
         workspace.item_changed.connect(self.pointer.aim)
-        workspace.sight_changed.connect(self._follow_sight, Qt.ConnectionType.QueuedConnection)
+        workspace.visibility_changed.connect(self._follow_sight, Qt.ConnectionType.QueuedConnection)
         for moved in (workspace.item_changed, workspace.landmark_changed, self.view_changed):
             moved.connect(self._show_prompt)
             moved.connect(self._remember_place)
@@ -112,7 +112,7 @@ class ProjectPage(QWidget):
         assert entry is not None, view_id
         if not entry.is_open(self.workspace):
             why = "in a pack" if self.workspace.in_pack else "because marking is blind. See Team"
-            self.workspace.told.emit(f"That view is hidden {why}.")
+            self.workspace.warned.emit(f"That view is hidden {why}.")
             return
         view = self._views.get(view_id) or self._make_view(entry)
         if view is self.view:
@@ -120,7 +120,7 @@ class ProjectPage(QWidget):
         view.came_from = self.entry.task if self.view.active else ""
         self.view.leave()
         self.view.active = False
-        self.workspace.choose_turns(own_list=view.follows_own_list, with_guide=view.lists_guide)
+        self.workspace.choose_worklist(own_list=view.follows_own_list, with_guide=view.lists_guide)
         self.view, self.entry, view.active = view, entry, True
         self._side.show_widget(view.side)
         if view.below is not None:
@@ -146,14 +146,14 @@ class ProjectPage(QWidget):
         return view
 
     @property
-    def place(self) -> Place:
+    def place(self) -> LastPosition:
         workspace = self.workspace
-        return Place(
+        return LastPosition(
             view=self.entry.id,
             item=workspace.item,
             landmark=workspace.landmark,
-            turn_item=workspace.own_turn.item,
-            turn_repeat=workspace.own_turn.repeat,
+            turn_item=workspace.own_work_item.item,
+            turn_repeat=workspace.own_work_item.repeat,
             unblinded=workspace.unblinded,
         )
 
@@ -162,12 +162,12 @@ class ProjectPage(QWidget):
         """Work that would be lost with this page."""
         return running_job(self)
 
-    def take_over(self, place: Place) -> None:
+    def take_over(self, place: LastPosition) -> None:
         """Go where the annotator before was, as far as this one may."""
         entry = view_entry(place.view)
         assert entry is not None, place.view
         self.show_view(entry.id if entry.is_open(self.workspace) else tabs_of(entry.task)["Mark"])
-        if Turn(place.item) in self.workspace.turns:
+        if WorkItem(place.item) in self.workspace.turns:
             # In Mark, their own next landmark is the one to place.
             landmark = None if self.view.follows_own_list else place.landmark
             self.workspace.go_to(place.item, landmark)
@@ -181,7 +181,7 @@ class ProjectPage(QWidget):
             "zoom_in": partial(self._zoom, _ZOOM_STEP),
             "zoom_out": partial(self._zoom, 1 / _ZOOM_STEP),
             "hide_marks": canvas.toggle_marks,
-            "tone": canvas.adjust_tone,
+            "contrast": canvas.adjust_contrast,
             "loupe": canvas.toggle_loupe,
         }
         steps: Handlers = {
@@ -217,8 +217,8 @@ class ProjectPage(QWidget):
     def _focus_centre(self) -> None:
         self.centre.setFocus()
 
-    def _progress(self, turn: Turn) -> ItemProgress:
-        return self.view.turn_progress(turn)
+    def _progress(self, turn: WorkItem) -> ItemProgress:
+        return self.view.work_item_progress(turn)
 
     def _follow_sight(self) -> None:
         if not self.entry.is_open(self.workspace):
@@ -229,7 +229,7 @@ class ProjectPage(QWidget):
     def _show_prompt(self) -> None:
         empty = Prompt("This project is empty", "Drop files here, or choose File > Import.")
         self.prompt_bar.show_prompt(self.view.prompt() if self.workspace.item else empty)
-        self.header.show_step_in_hand(self.view.step_in_hand())
+        self.header.show_pending_step(self.view.pending_step())
 
     def _remember_place(self) -> None:
         workspace = self.workspace

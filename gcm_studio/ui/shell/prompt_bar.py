@@ -31,7 +31,7 @@ class PromptBar(QFrame):
         self.remark = ElidedLabel(role="warning")
         self._timer = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
         self._timer.timeout.connect(self._end_remark)
-        commands = ("previous_item", "next_item", "fit", "tone", "keys")
+        commands = ("previous_item", "next_item", "fit", "contrast", "keys")
         self.buttons = [action_button(actions, command) for command in commands]
         layout = row(
             column(self.title, self.hint, self.remark, spacing=1), *self.buttons, spacing=0
@@ -43,7 +43,7 @@ class PromptBar(QFrame):
             one.defaultAction().enabledChanged.connect(one.setVisible)
             one.setVisible(one.isEnabled())
         self._end_remark()
-        workspace.told.connect(self._tell)
+        workspace.warned.connect(self._tell)
         workspace.confirmed.connect(self._confirm)
         workspace.item_changed.connect(self._end_remark)
         workspace.study_changed.connect(self._end_remark)

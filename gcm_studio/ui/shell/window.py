@@ -12,13 +12,13 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow
 
 from gcm_studio.errors import StudioError
-from gcm_studio.gui_priority import right_of_way
+from gcm_studio.gui_priority import gui_priority
 from gcm_studio.locations import projects_folder
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.project.team.packs.merging import returned_files
 from gcm_studio.project.team.packs.working import OpenedPack
-from gcm_studio.storage.packs.archive import PACK_SUFFIX, Label, is_parcel
+from gcm_studio.storage.packs.archive import PACK_SUFFIX, PackLabel, is_archive
 from gcm_studio.storage.packs.pack_folder import pack_label
 from gcm_studio.storage.store import is_project
 from gcm_studio.ui.analysis.report_panel import show_report
@@ -30,7 +30,7 @@ from gcm_studio.ui.shell.annotator_dialog import AnnotatorDialog
 from gcm_studio.ui.shell.help import KeysDialog, make_launcher, show_about
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.team.packs.merge_dialog import choose_returns
-from gcm_studio.ui.team.packs.opening_pack import receive_parcels
+from gcm_studio.ui.team.packs.opening_pack import receive_pack_files
 from gcm_studio.ui.team.packs.pack_bar import PackBar
 from gcm_studio.ui.team.packs.packs_panel import show_packs
 from gcm_studio.ui.widgets.dialogs.messages import confirm, may_stop_jobs, show_message
@@ -65,7 +65,7 @@ class MainWindow(QMainWindow):
         self.project: OpenProject | None = None
         self.page: ProjectPage | None = None
         self.pack_bar: PackBar | None = None
-        self._pack: Label | None = None  # if the project came from one
+        self._pack: PackLabel | None = None  # if the project came from one
         self.setAcceptDrops(True)
         self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.94))
         self.restoreGeometry(self.preferences.state("geometry"))
@@ -78,7 +78,7 @@ class MainWindow(QMainWindow):
 
     def open_path(self, path: Path) -> None:
         """Open a project's folder or a pack."""
-        if is_parcel(path):
+        if is_archive(path):
             self._receive([path])
         else:
             self.open_project(path)
@@ -151,7 +151,7 @@ class MainWindow(QMainWindow):
         show_manual(self)
 
     def _receive(self, paths: Sequence[Path]) -> None:
-        receive_parcels(self, self.project, paths, self._enter_pack)
+        receive_pack_files(self, self.project, paths, self._enter_pack)
 
     def _enter_pack(self, pack: OpenedPack) -> None:
         self.open_project(pack.folder)
@@ -212,7 +212,7 @@ class MainWindow(QMainWindow):
     def _choose_theme(self, theme: str) -> None:
         self.preferences.set("theme", theme)
         if self.page is not None and self.page.running_job is not None:
-            self.page.workspace.told.emit("The theme will change once the running job has ended.")
+            self.page.workspace.warned.emit("The theme will change once the running job has ended.")
         self._restyle()
 
     def _restyle(self) -> None:
@@ -309,7 +309,7 @@ class MainWindow(QMainWindow):
         if offered and isinstance(event, QKeyEvent) and self._belongs_to_focus(event.key()):
             event.accept()
             return True
-        with right_of_way():
+        with gui_priority():
             return super().event(event)
 
     def _belongs_to_focus(self, key: int) -> bool:
@@ -335,7 +335,7 @@ class MainWindow(QMainWindow):
         paths = dropped_paths(event)
         if len(paths) == 1 and is_project(paths[0]):
             self.open_project(paths[0])
-        elif any(map(is_parcel, returned_files(paths))):
+        elif any(map(is_archive, returned_files(paths))):
             self._receive(paths)
         else:
             self.import_files(paths, as_new=self.pack_bar is not None)

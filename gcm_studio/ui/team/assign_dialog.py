@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 
 from gcm_studio.errors import StudioError
 from gcm_studio.project.landmarks.protocol import find_guide
-from gcm_studio.project.team.assigning import Deal, give_out
+from gcm_studio.project.team.assigning import AssignmentPlan, assign_items
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.text import counted
 from gcm_studio.ui.core.workspace import Workspace
@@ -29,7 +29,7 @@ _KEPT = (
 )
 
 
-class GiveOutDialog(Dialog):
+class AssignDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent, "Give out items")
         self._workspace, study = workspace, workspace.study
@@ -92,13 +92,13 @@ class GiveOutDialog(Dialog):
         self.body.addLayout(row(None, button("Cancel", self.reject), self.go))
 
     @property
-    def deal(self) -> Deal:
+    def plan(self) -> AssignmentPlan:
         entries = map(self.people.item, range(self.people.count()))
         people = [entry.text() for entry in entries if entry.checkState() == _TICKED]
         skipped = self._guide if self.skip_guide.isChecked() else ""
         items = [item for item in self._workspace.study.items if item != skipped]
         each = self.each.value() if self.mode.choice == "some" else None
-        return Deal(people, items, each, self.repeats.value() / 100)
+        return AssignmentPlan(people, items, each, self.repeats.value() / 100)
 
     def _tick_all(self, state: Qt.CheckState) -> None:
         with QSignalBlocker(self.people):
@@ -110,34 +110,34 @@ class GiveOutDialog(Dialog):
         self.each.setMaximum(max(self.people.count(), 1))
         self.each.setSuffix(" person" if self.each.value() == 1 else " people")
         self.each.setVisible(self.mode.choice == "some")
-        deal = self.deal
+        plan = self.plan
         try:
-            deal.check()
+            plan.check()
         except StudioError as error:
             self.summary.setText(str(error))
             self.go.setEnabled(False)
         else:
-            self.summary.setText(_describe(deal))
+            self.summary.setText(_describe(plan))
             self.go.setEnabled(True)
 
     def _give(self) -> None:
-        deal = self.deal
-        records = len(deal.items) * deal.people_each
+        plan = self.plan
+        records = len(plan.items) * plan.annotators_each
         self.job.apply(
             "Giving out",
-            partial(give_out, deal=deal),
+            partial(assign_items, plan=plan),
             records=records,
             then=self.accept,
             read_ahead=team_of,
         )
 
 
-def _describe(deal: Deal) -> str:
-    least, spare = divmod(len(deal.items) * deal.people_each, len(deal.people))
+def _describe(plan: AssignmentPlan) -> str:
+    least, spare = divmod(len(plan.items) * plan.annotators_each, len(plan.people))
     if not least:
-        idle = len(deal.people) - spare
+        idle = len(plan.people) - spare
         return f"There are too few items: {idle:,} of them get no list, and so see every item."
     most = least + 1 if spare else least
     items = f"{least:,} or {most:,} items" if spare else counted(least, "item")
-    repeats = counted(deal.repeats_among(most), "repeat") if deal.repeat_share else "no repeats"
-    return f"{len(deal.people):,} ticked. Each gets {items}, and {repeats}."
+    repeats = counted(plan.repeats_among(most), "repeat") if plan.repeat_share else "no repeats"
+    return f"{len(plan.people):,} ticked. Each gets {items}, and {repeats}."

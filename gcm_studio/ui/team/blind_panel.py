@@ -31,7 +31,7 @@ class BlindPanel(Panel):
         self.body.addWidget(label(_WHY, "muted", wrap=True))
         self.blind.setMinimumHeight(self.look.sizeHint().height())
         self.blind.clicked.connect(self._set_blind)
-        workspace.sight_changed.connect(self._refresh)
+        workspace.visibility_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -7,7 +7,7 @@ from gcm_studio.ui.widgets.controls import column, label
 from gcm_studio.ui.widgets.panel import Panel
 
 
-class UnlessDiscreet(QWidget):
+class HiddenWhileBlind(QWidget):
     def __init__(self, workspace: Workspace, panel: QWidget) -> None:
         super().__init__()
         self._workspace, self.panel = workspace, panel
@@ -16,11 +16,11 @@ class UnlessDiscreet(QWidget):
         self._notice.body.addStretch(1)
         self._whole_height = self.maximumHeight()
         self.setLayout(column(panel, self._notice, spacing=0))
-        workspace.sight_changed.connect(self._refresh)
+        workspace.visibility_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        hidden = self._workspace.discreet
+        hidden = self._workspace.hides_hints
         self.panel.setVisible(not hidden)
         self._notice.setVisible(hidden)
         self.setMaximumHeight(self._notice.sizeHint().height() if hidden else self._whole_height)

@@ -11,15 +11,15 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.study import Study
 from gcm_studio.project.team.members import (
-    Standing,
-    add_people,
-    remove_person,
-    standings,
+    AnnotatorProgress,
+    add_annotators,
+    remove_annotator,
     take_back_list,
+    team_progress,
 )
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.team.assign_dialog import GiveOutDialog
+from gcm_studio.ui.team.assign_dialog import AssignDialog
 from gcm_studio.ui.widgets.controls import button, icon_button, row
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.plots.bar_table import BarTable
@@ -35,14 +35,14 @@ class TeamTable(Panel):
     def __init__(self, workspace: Workspace, task: str) -> None:
         super().__init__("People")
         self._workspace, self._task = workspace, task
-        self.team: list[Standing] = []
-        self._shown: list[Standing] = []
+        self.team: list[AnnotatorProgress] = []
+        self._shown: list[AnnotatorProgress] = []
         self.search = QLineEdit(placeholderText="Find a person", clearButtonEnabled=True)
         self.search.setFixedWidth(190)
         tip = "Take back this person's list. Their marks stay."
         self.take_back = icon_button("list-dashes", tip, partial(self._to_chosen, take_back_list))
         tip = "Remove this person, if they have marked nothing"
-        self.remove = icon_button("user-minus", tip, partial(self._to_chosen, remove_person))
+        self.remove = icon_button("user-minus", tip, partial(self._to_chosen, remove_annotator))
         for part in (self.take_back, self.remove, self.search):
             self.header.addWidget(part)
         self.table = BarTable()
@@ -63,18 +63,18 @@ class TeamTable(Panel):
     def refresh(self) -> None:
         study = self._workspace.study
         if len(study.items) > _AT_ONCE:
-            self._counter.request(partial(standings, study, self._task))
+            self._counter.request(partial(team_progress, study, self._task))
             self.table.show()
             self._empty.hide()
         else:
             self._counter.drop()
-            self._take(standings(study, self._task))
+            self._take(team_progress(study, self._task))
 
     @property
     def counting(self) -> bool:
         return self._counter.busy
 
-    def _take(self, team: list[Standing]) -> None:
+    def _take(self, team: list[AnnotatorProgress]) -> None:
         self.team = team
         self.table.setVisible(bool(self.team))
         self._empty.setVisible(not self.team)
@@ -82,11 +82,11 @@ class TeamTable(Panel):
         self._show()
         self.changed.emit()
 
-    def to_do(self, person: Standing) -> int:
+    def to_do(self, person: AnnotatorProgress) -> int:
         return person.given or len(self._workspace.study.items)
 
     @property
-    def _chosen(self) -> Standing | None:
+    def _chosen(self) -> AnnotatorProgress | None:
         return None if self.table.chosen_row is None else self._shown[self.table.chosen_row]
 
     def _show(self) -> None:
@@ -118,11 +118,11 @@ class TeamTable(Panel):
         self.remove.setEnabled(chosen is not None)
 
     def _add(self) -> None:
-        if self._try(partial(add_people, typed=self.names.text())):
+        if self._try(partial(add_annotators, typed=self.names.text())):
             self.names.clear()
 
     def _give(self) -> None:
-        GiveOutDialog(self._workspace, self).open()
+        AssignDialog(self._workspace, self).open()
 
     def _to_chosen(self, make: Callable[[Study, str], Change]) -> None:
         if chosen := self._chosen:
@@ -132,6 +132,6 @@ class TeamTable(Panel):
         try:
             self._workspace.apply(make(self._workspace.study))
         except StudioError as error:
-            self._workspace.told.emit(str(error))
+            self._workspace.warned.emit(str(error))
             return False
         return True

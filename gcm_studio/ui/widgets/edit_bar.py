@@ -6,8 +6,9 @@ from functools import partial
 from gcm_studio.model.change import Change
 from gcm_studio.model.study import Study
 from gcm_studio.project.open_project import PreparedChange
+from gcm_studio.tasks import Progress
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.widgets.job_bar import JobBar, Progress
+from gcm_studio.ui.widgets.job_bar import JobBar
 
 AT_ONCE = 500  # records: so few are changed sooner than a bar could be seen
 
@@ -24,7 +25,7 @@ class EditBar(JobBar):
         self._tries: Iterator[Callable[[], None]] = iter(())
         self._then: Callable[[], object] = lambda: None
         self.done.connect(self._commit)
-        self.failed.connect(workspace.told)
+        self.failed.connect(workspace.warned)
 
     def apply(
         self,

@@ -1,22 +1,18 @@
 """Long work off the window's thread, with a bar that shows its progress and can cancel it."""
 
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.gui_priority import give_way
-from gcm_studio.ui.core.gui_thread import call_in_window
+from gcm_studio.gui_priority import yield_to_gui
+from gcm_studio.tasks import Progress, check_cancelled
+from gcm_studio.ui.core.gui_thread import post_to_gui_thread
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, row
-
-Progress = Callable[[float], None]
-"""Told the share done, from 0 to 1. It raises `CancelledError` once the user has cancelled."""
 
 _STEPS = 1000
 _SECONDS_BETWEEN_REPORTS = 0.03
@@ -37,44 +33,36 @@ class JobBar(QWidget):
         self._bar.setFixedHeight(6)
         self.cancel_button = button("Cancel", self.cancel)
         self.setLayout(row(column(self._title, self._bar, spacing=4), self.cancel_button))
-        self._stops = stops = [threading.Event()]  # a list, which outlives the bar
-        self.destroyed.connect(lambda: stops[0].set())
         self._worker = Latest(self, catch=Exception)
         self._worker.done.connect(self._finish)
         self._worker.failed.connect(self._fail)
         self.hide()
 
     def run(self, title: str, work: Callable[[Progress], object]) -> None:
-        self._stop()
-        self._stops[0] = stop = threading.Event()
+        self._worker.drop()
         self.running, self.title = True, title
         self._title.setText(title)
         self._bar.setValue(0)
         self.show()
-        self._worker.request(partial(work, self._reporter(stop)))
+        self._worker.request(partial(work, self._reporter()))
 
     def cancel(self) -> None:
         if self.running:
-            self._stop()
+            self._worker.drop()
             self._end()
 
-    def _reporter(self, stop: threading.Event) -> Progress:
+    def _reporter(self) -> Progress:
         last = 0.0
 
         def report(share: float) -> None:
             nonlocal last
-            give_way()
-            if stop.is_set():
-                raise CancelledError
+            yield_to_gui()
+            check_cancelled()
             if (now := time.monotonic()) - last > _SECONDS_BETWEEN_REPORTS:
                 last = now
-                call_in_window(self, lambda: self._bar.setValue(round(share * _STEPS)))
+                post_to_gui_thread(self, lambda: self._bar.setValue(round(share * _STEPS)))
 
         return report
-
-    def _stop(self) -> None:
-        self._stops[0].set()
-        self._worker.drop()
 
     def _end(self) -> None:
         self.running = False

@@ -70,7 +70,7 @@ class Column:
         return rising[::-1] if falling else rising
 
 
-class _Model(QAbstractTableModel):
+class _TableModel(QAbstractTableModel):
     def __init__(self, table: "Table") -> None:
         super().__init__(table)
         self.columns: Sequence[Column] = ()
@@ -115,7 +115,7 @@ class Table(QTableView):
     def __init__(self, if_empty: str = "") -> None:
         super().__init__()
         self.if_empty = if_empty  # shown in place of rows
-        self._model = _Model(self)
+        self._model = _TableModel(self)
         self.setModel(self._model)
         self.setShowGrid(False)
         self.setWordWrap(False)

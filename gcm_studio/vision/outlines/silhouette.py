@@ -7,7 +7,7 @@ import numpy as np
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.vision.outlines.thresholding import Plane, Shades, Threshold
+from gcm_studio.vision.outlines.thresholding import Foreground, Plane, Threshold
 
 _FEWEST_PIXELS = 4
 _RIVAL_SHARE = 0.1  # another object counts if it has this share of the chosen one's area
@@ -23,7 +23,9 @@ class Silhouette:
     rivals: int  # other objects of some size
 
 
-def find_silhouette(shades: Shades, threshold: Threshold, at: Floats | None = None) -> Silhouette:
+def find_silhouette(
+    shades: Foreground, threshold: Threshold, at: Floats | None = None
+) -> Silhouette:
     """Of the object under the point `at`, or else of the largest. Holes are ignored."""
     from scipy import ndimage
 
@@ -42,7 +44,7 @@ def find_silhouette(shades: Shades, threshold: Threshold, at: Floats | None = No
     if not _FEWEST_PIXELS <= areas[chosen] < labels.size:
         raise StudioError("No object stands out from the background.")
     vertices = _edge(shades.values, shades.level(threshold), labels == chosen)
-    if shades.two_toned:
+    if shades.bimodal:
         vertices = _without_stairs(vertices)
     rivals = int((areas >= _RIVAL_SHARE * areas[chosen]).sum()) - 1
     return Silhouette(Curve(_tidied(vertices), closed=True), rivals)

@@ -30,11 +30,11 @@ class Threshold:
 
 
 @dataclass(frozen=True, eq=False)
-class Shades:
+class Foreground:
     values: Plane  # (height, width), from 0 to 1
 
     @classmethod
-    def of(cls, pixels: NDArray[Any], channel: Channel = "brightness") -> "Shades":
+    def of(cls, pixels: NDArray[Any], channel: Channel = "brightness") -> "Foreground":
         """`colour` is the distance from the border's median colour. A cut-out goes by opacity."""
         if is_class_mask(pixels):
             values = np.asarray(np.atleast_3d(pixels).any(axis=2), dtype=np.float32)
@@ -48,7 +48,7 @@ class Shades:
             values = _from_colours(pixels[..., :3], channel)
         shades = cls(_from_0_to_1(values))
         reach = max(values.shape) // _SIDE_A_BLUR
-        if reach and not shades.two_toned:
+        if reach and not shades.bimodal:
             return cls(_from_0_to_1(_box_sums(values, reach)))
         return shades
 
@@ -61,7 +61,7 @@ class Shades:
         return self.values[np.ix_(rows, columns)]
 
     @cached_property
-    def two_toned(self) -> bool:
+    def bimodal(self) -> bool:
         return bool(((self.overview == 0) | (self.overview == 1)).all())
 
     @cached_property
@@ -69,7 +69,7 @@ class Shades:
         """Midway between the medians of Otsu's two classes, where a blurred edge truly lies."""
         from skimage.filters import threshold_otsu
 
-        if self.two_toned or not np.ptp(self.overview):
+        if self.bimodal or not np.ptp(self.overview):
             return 0.5
         upper = self.overview > threshold_otsu(self.overview)
         return float(np.median(self.overview[upper]) + np.median(self.overview[~upper])) / 2

@@ -25,7 +25,7 @@ def test_an_unbalanced_anova_recovers_planted_variances():
     a, b, ab, e = (random.normal(size=(*s, 3000)) for s in [(8,), (5,), (8, 5), (90,)])
     anova = two_way_anova(3 * a[item] + 2 * b[person] + 1.5 * ab[item, person] + e, item, person)
     found = [
-        x.variance / 3000 for x in (anova.item, anova.annotator, anova.interaction, anova.passes)
+        x.variance / 3000 for x in (anova.item, anova.annotator, anova.interaction, anova.repeats)
     ]
     assert found == pytest.approx([9, 4, 2.25, 1], rel=0.05)
 

@@ -9,20 +9,20 @@ from typer.testing import CliRunner
 
 from gcm_studio.cli.registry import app
 from gcm_studio.errors import StudioError
-from gcm_studio.metrics.detections.ap_metrics import ApProtocol, Scoring
-from gcm_studio.metrics.detections.error_kinds import ERRORS, Outcome, mended_map
+from gcm_studio.metrics.detections.ap_metrics import ApMetric, Scoring
+from gcm_studio.metrics.detections.error_kinds import ERRORS, Outcome, fixed_map
 from gcm_studio.metrics.detections.thresholds import confusion
 from gcm_studio.project.audit.accepting import accept_detection
 from gcm_studio.project.audit.cases import Selection, select, toggle_dismissed
 from gcm_studio.project.audit.errors import audit_run, compare_runs
-from gcm_studio.project.audit.label_changes import corrections, original_scores
+from gcm_studio.project.audit.label_changes import label_changes, original_scores
 from gcm_studio.project.boxes.box_changes import reject_true_box
 from gcm_studio.project.boxes.truth import box_truth
 from gcm_studio.project.detections.scores import score_boxes
 from gcm_studio.project.open_project import OpenProject
 from tests.support.box_studies import applied, box, run_of, study_of
 
-VOC = Scoring(ApProtocol.VOC12)
+VOC = Scoring(ApMetric.VOC12)
 
 
 def at(x, height=20):
@@ -78,7 +78,7 @@ def test_ignored_boxes_and_unmarked_images_make_no_errors():
     assert audit.best is None
 
 
-@pytest.mark.parametrize("protocol", ApProtocol)
+@pytest.mark.parametrize("protocol", ApMetric)
 def test_the_audit_adds_up_to_the_score_and_every_count_to_its_cases(protocol):
     random = np.random.default_rng(1)
 
@@ -93,7 +93,7 @@ def test_the_audit_adds_up_to_the_score_and_every_count_to_its_cases(protocol):
     boxes = [box(c, item=i, label=label(), crowd=random.random() < 0.1) for c, i in places[:20]]
     run = run_of(*((c, random.integers(10) / 10, i, label()) for c, i in places[20:]))
     audit = audited(study_of(*boxes, items="abc"), run, Scoring(protocol, 0.6))
-    assert mended_map(audit.judged) == pytest.approx(audit.scores.map_at_iou)
+    assert fixed_map(audit.judged) == pytest.approx(audit.scores.map_at_iou)
     false = [score.false_positives for score in audit.scores.per_class.values()]
     assert audit.counts[:, : Outcome.MISSED].sum(axis=1).tolist() == false
     assert [len(cases(audit, kind)) for kind in ERRORS] == audit.counts.sum(axis=0).tolist()
@@ -127,7 +127,7 @@ def accepted(study, *kinds):
 def test_accepting_relabels_moves_or_adds_and_the_original_score_stays():
     study = accepted(STUDY, Outcome.WRONG_CLASS, Outcome.POOR_FIT, Outcome.BACKGROUND)
     study = applied(study, reject_true_box(study, "a", "rev", box_truth(study, "a").boxes[3]))
-    assert [(c.change, c.old_class, c.old_box, c.new_box) for c in corrections(study)] == [
+    assert [(c.change, c.old_class, c.old_box, c.new_box) for c in label_changes(study)] == [
         ("moved", "cat", at(30), at(30, 6)),
         ("relabelled", "dog", at(120), at(120)),
         ("added", None, None, at(150)),

@@ -9,7 +9,7 @@ from gcm_studio.metrics.gcm.bootstrap import resampled_sums
 from gcm_studio.model.study import Study
 from gcm_studio.project.benchmark.plan import Plan
 from gcm_studio.project.benchmark.running import run_benchmark
-from gcm_studio.project.benchmark.sources import Source
+from gcm_studio.project.benchmark.sources import BenchmarkSource
 from gcm_studio.project.gcm.scores import GcmScorer
 from gcm_studio.project.gcm.summary import gcm_summary
 from tests.support.landmark_studies import blob, line, mark, run_on, shapes
@@ -25,7 +25,7 @@ def on_lines(places, runs, name="set", **fields):
         run_on(lines[: len(middles)], [[0, middle, 1] for middle in middles], run, **fields)
         for run, middles in runs.items()
     ]
-    return Source(name, Study.of([*shapes(lines), *marks], made))
+    return BenchmarkSource(name, Study.of([*shapes(lines), *marks], made))
 
 
 def table_of(*sources, plan=STORED):
@@ -57,7 +57,7 @@ def blobs():
 
 
 def test_the_percentages_are_those_of_the_gcm_command(blobs):
-    tables = run_benchmark([Source("blobs", blobs)], STORED)
+    tables = run_benchmark([BenchmarkSource("blobs", blobs)], STORED)
     given, baseline = gcm_summary(blobs, "given"), gcm_summary(blobs)
     for figure, key in (("geodesic", "geodesic_fraction"), ("mahalanobis", "mahalanobis")):
         found = tables[figure].rows[0].cells[0].percent.value
@@ -152,7 +152,7 @@ def test_a_method_is_swept_over_the_options_that_it_heeds_and_a_stored_namesake_
 
 def test_a_set_without_the_figure_is_left_out_with_the_reason(blobs):
     single = on_lines(places(5), {}, "single")
-    table = run_benchmark([single, Source("blobs", blobs)], STORED)["mahalanobis"]
+    table = run_benchmark([single, BenchmarkSource("blobs", blobs)], STORED)["mahalanobis"]
     assert table.sets == ("blobs",)
     assert "single is left out. It needs two annotators" in table.notes[0]
     with pytest.raises(StudioError, match=r"nothing to score.*two annotators"):

@@ -67,17 +67,17 @@ def test_people_left_out_and_repeats_do_not_count():
     assert (corners(truth.boxes), truth.annotators, truth.disputed) == ([A], ("ann",), ())
 
 
-def test_a_ruling_replaces_a_box_in_place_and_makes_no_annotator():
+def test_a_correction_replaces_a_box_in_place_and_makes_no_annotator():
     study = study_of(box(A), box(B))
     moved = BoxState("dog", (1, 1, 9, 9))
     first = box_truth(study, "a").boxes[0]
-    ruled = applied(study, box_changes.correct_true_box(study, "a", "lead", first, moved))
-    truth = box_truth(ruled, "a")
+    corrected = applied(study, box_changes.correct_true_box(study, "a", "lead", first, moved))
+    truth = box_truth(corrected, "a")
     assert (corners(truth.boxes), truth.annotators) == ([moved.corners, B], ("ann",))
-    assert ruled.data("a").boxes == study.data("a").boxes
+    assert corrected.data("a").boxes == study.data("a").boxes
 
     later = Change("", put=(box(A, "bob"), box(B, "bob"), Finished("a", "bob")))
-    truth = box_truth(applied(ruled, later), "a")
+    truth = box_truth(applied(corrected, later), "a")
     assert (corners(truth.boxes), truth.disputed) == ([moved.corners, B], ())
 
 

@@ -7,7 +7,7 @@ import pytest
 from gcm_studio import Project, StudioError
 from gcm_studio.correspondence.method import Options
 from gcm_studio.correspondence.registry import method_named
-from gcm_studio.model.records import Annotator, ItemCurve, LandmarkRuling
+from gcm_studio.model.records import Annotator, ItemCurve, LandmarkCorrection
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.corresponding import Request, correspond, remarks_on
@@ -136,7 +136,7 @@ def test_a_named_method_takes_whole_numbers_and_warns_of_one_that_it_ignores(pro
 
 
 def test_handmade_follows_a_persons_mark_and_not_a_reviewers_place():
-    study = changed(STUDY, [LandmarkRuling("s0", "tip", "override", "rev", x=90.0, y=0.0)])
+    study = changed(STUDY, [LandmarkCorrection("s0", "tip", "override", "rev", x=90.0, y=0.0)])
     request = Request(method_named("handmade"), options=Options(points=5), annotator="a")
     assert correspond(study, request).positions[0].tolist() == [0, 0.125, 0.25, 0.625, 1]
     assert 0.9 in correspond(study, replace(request, annotator=None)).positions[0]

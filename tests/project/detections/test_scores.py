@@ -6,11 +6,11 @@ from pycocotools.cocoeval import COCOeval
 from gcm_studio.errors import StudioError
 from gcm_studio.metrics.detections import error_kinds as box_errors
 from gcm_studio.metrics.detections import matching as box_matching
-from gcm_studio.metrics.detections.ap_metrics import ApProtocol, Scoring
+from gcm_studio.metrics.detections.ap_metrics import ApMetric, Scoring
 from gcm_studio.model.records import Annotator, BoxClass, Finished, Item
 from gcm_studio.model.settings import setting
 from gcm_studio.project.audit.errors import audit_run
-from gcm_studio.project.audit.label_changes import corrections, count_corrections, original_scores
+from gcm_studio.project.audit.label_changes import count_corrections, label_changes, original_scores
 from gcm_studio.project.boxes import box_changes
 from gcm_studio.project.boxes.box_changes import BoxState
 from gcm_studio.project.boxes.truth import box_truth
@@ -20,7 +20,7 @@ from gcm_studio.project.detections.scores import BoxScorer, score_boxes
 from tests.support.box_studies import A, B, applied, box, run_of, study_of
 from tests.support.undoing import undone
 
-VOC07, VOC12, COCO_RULES = (Scoring(protocol) for protocol in ApProtocol)
+VOC07, VOC12, COCO_RULES = (Scoring(protocol) for protocol in ApMetric)
 ROW = [(20 * n, 0, 20 * n + 10, 10) for n in range(150)]
 ITEMS, CLASSES = ("1", "2", "3", "4"), ("1", "2", "3")
 
@@ -246,7 +246,7 @@ def test_a_live_score_equals_a_fresh_one_after_any_edits_and_undos(seed, scoring
         assert np.array_equal(live.verdicts_by_image, fresh.verdicts_by_image)
         assert np.array_equal(audit_run(live).judged.box, audit_run(fresh).judged.box)
         assert (live.map, live.figures, live.notes()) == (fresh.map, fresh.figures, fresh.notes())
-        assert count_corrections(original_scores(live), live) == len(corrections(study))
+        assert count_corrections(original_scores(live), live) == len(label_changes(study))
         assert all(image_findings(live, item) == image_findings(fresh, item) for item in ITEMS)
         if earlier and random.random() < 0.3:
             study = undone(study, earlier.pop())

@@ -56,7 +56,7 @@ def test_a_protocol_joins_another_project_with_its_guide_and_harms_no_mark(saved
     guide = find_guide(study)
     assert {k: tuple(p) for k, p in guide.points.items()} == {left.id: (3, 0), "mine": (20, 7)}
     assert list(study.items) == ["a"]
-    image = tmp_path / "other" / study.pictured[guide.item].image
+    image = tmp_path / "other" / study.items_and_guides[guide.item].image
     assert image.read_bytes() == (tmp_path / "fish.png").read_bytes()
     assert adopted(study, tmp_path / "other", saved).catalogue.records == study.catalogue.records
 

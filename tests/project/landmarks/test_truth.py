@@ -35,11 +35,11 @@ def test_no_position_lies_closer_to_the_marks_than_their_mean(positions):
 
 
 def test_passes_are_averaged_so_that_each_person_counts_once():
-    passes = [mark(SQUARE, 0, "a", 0.9), mark(SQUARE, 0, "a", 0.1, repeat=2)]
-    alone = truth_of(SQUARE, *passes)
+    repeats = [mark(SQUARE, 0, "a", 0.9), mark(SQUARE, 0, "a", 0.1, repeat=2)]
+    alone = truth_of(SQUARE, *repeats)
     assert alone.n[0, 0] == 1
     assert np.isnan(alone.sd[0, 0])
-    truth = truth_of(SQUARE, *passes, mark(SQUARE, 0, "b", 0.2))
+    truth = truth_of(SQUARE, *repeats, mark(SQUARE, 0, "b", 0.2))
     assert (truth.position[0, 0], truth.sd[0, 0]) == pytest.approx((0.1, 10 * 2**0.5))
 
 

@@ -6,8 +6,8 @@ from gcm_studio.model.records import (
     Item,
     ItemCurve,
     Landmark,
+    LandmarkCorrection,
     LandmarkMark,
-    LandmarkRuling,
     Orientation,
 )
 from gcm_studio.model.runs import Correspondence
@@ -32,7 +32,7 @@ def project(tmp_path):
     for who, x in (("ann", 40.0), ("bob", 60.0)):
         records.append(LandmarkMark("a", who, "top", x, 0.0, x / 400, SQUARE.version))
         records.append(LandmarkMark("a", who, "base", 50.0, 100.0, 0.625, SQUARE.version))
-    records.append(LandmarkRuling("b", "top", "override", "cy", x=30.0, y=0.0))
+    records.append(LandmarkCorrection("b", "top", "override", "cy", x=30.0, y=0.0))
     records.append(Orientation("b", "outline", SQUARE.version, start=0.5))
     run = Correspondence(
         name="old",

@@ -54,11 +54,11 @@ def rows_of(path):
 @pytest.mark.parametrize(("method", "within"), [("learned", 0.01), ("paper", 0.025)])
 def test_corners_are_found_whatever_the_start_and_direction(closed, method, within):
     given = Set(closed, count=8)
-    outlook, (run, dense) = propagate(given.study, method=method)
-    assert {item: tuple(own.landmarks) for item, own in outlook.proposals.items()} == {
+    proposal_set, (run, dense) = propagate(given.study, method=method)
+    assert {item: tuple(own.landmarks) for item, own in proposal_set.proposals.items()} == {
         f"s{k}": NAMES for k in (5, 6, 7)
     }
-    assert given.worst(outlook.proposals) < within
+    assert given.worst(proposal_set.proposals) < within
     assert ((run.expected >= 0) & (run.expected < within)).all()
     assert dense.used_items == run.seeds == ("s0", "s1", "s2", "s3", "s4")
     assert dense.positions.shape == (8, 128)
@@ -74,8 +74,8 @@ def test_a_landmark_with_no_corner_is_placed_by_the_layout():
         points = [(0, 0), (10, 0), (10 - 16 / height, 2), (2, height)] if k < 5 else []
         for name, point in zip("abcd", points, strict=False):
             records.append(mark(curves, k, "ann", float(curve.project(point)), name))
-    outlook, _ = propagate(Study.of(records))
-    found = [outlook.proposals[item].landmarks["c"].y for item in ("s5", "s6")]
+    proposal_set, _ = propagate(Study.of(records))
+    found = [proposal_set.proposals[item].landmarks["c"].y for item in ("s5", "s6")]
     assert found == pytest.approx([2.0, 2.0], abs=0.1)
 
 
@@ -83,10 +83,10 @@ def test_the_expected_error_is_large_for_a_landmark_that_the_seeds_place_anyhow(
     given = Set()
     shifts = [0.0, 0.04, -0.04, 0.03, -0.02]
     loose = [mark(given.curves, k, "ann", given.truth[k, 1] + s, "b") for k, s in enumerate(shifts)]
-    outlook, _ = propagate(changed(given.study, loose))
-    assert outlook.run.expected.argmax() == 1
-    assert outlook.run.expected[1] > 0.015
-    for own in outlook.proposals.values():
+    proposal_set, _ = propagate(changed(given.study, loose))
+    assert proposal_set.run.expected.argmax() == 1
+    assert proposal_set.run.expected[1] > 0.015
+    for own in proposal_set.proposals.values():
         assert max(own.landmarks, key=lambda name: own.landmarks[name].uncertainty) == "b"
 
 
@@ -94,26 +94,26 @@ def test_seeds_may_lack_landmarks_and_be_marked_by_several_people():
     given = Set(seeds=range(4))
     absent = [LandmarkMark("s0", "ann", "c"), LandmarkMark("s1", "ann", "f")]
     two = given.marks(4, "bea", 0.01) + given.marks(4, "cy", -0.01)
-    outlook, (_, dense) = propagate(changed(given.study, absent + two))
-    assert outlook.proposals.keys() == {f"s{k}" for k in range(5, 10)}
-    assert given.worst(outlook.proposals) < 0.01
+    proposal_set, (_, dense) = propagate(changed(given.study, absent + two))
+    assert proposal_set.proposals.keys() == {f"s{k}" for k in range(5, 10)}
+    assert given.worst(proposal_set.proposals) < 0.01
     assert dense.used_annotators == ("ann", "bea", "cy")
 
 
 def test_a_landmark_that_no_seed_has_is_named_and_not_proposed():
     given = Set()
-    outlook, _ = propagate(changed(given.study, [Landmark("z", "spur", 9, "outline")]))
-    assert "spur" in outlook.warnings[0]
-    assert "z" not in outlook.proposals["s7"].landmarks
+    proposal_set, _ = propagate(changed(given.study, [Landmark("z", "spur", 9, "outline")]))
+    assert "spur" in proposal_set.warnings[0]
+    assert "z" not in proposal_set.proposals["s7"].landmarks
 
 
 @pytest.mark.parametrize("closed", [True, False])
 def test_a_mirror_image_is_flagged_and_still_marked_rightly(closed):
     given = Set(closed, mirrored=(2, 7))
-    outlook, _ = propagate(given.study)
-    assert outlook.run.mirrored == ("s7",)
-    assert not is_confident(outlook.proposals["s7"], 1.0)
-    assert given.worst(outlook.proposals) < 0.01
+    proposal_set, _ = propagate(given.study)
+    assert proposal_set.run.mirrored == ("s7",)
+    assert not is_confident(proposal_set.proposals["s7"], 1.0)
+    assert given.worst(proposal_set.proposals) < 0.01
 
 
 def test_free_landmarks_follow_the_curve():
@@ -122,12 +122,12 @@ def test_free_landmarks_follow_the_curve():
         c.at(at[[0, 2, 6]]).mean(axis=0) for c, at in zip(given.curves, given.truth, strict=True)
     ]
     marks = [LandmarkMark(f"s{k}", "ann", "eye", *eyes[k].tolist()) for k in range(5)]
-    outlook, _ = propagate(changed(given.study, [Landmark("eye", "eye", 9), *marks]))
+    proposal_set, _ = propagate(changed(given.study, [Landmark("eye", "eye", 9), *marks]))
     for k in range(5, 10):
-        eye = outlook.proposals[f"s{k}"].landmarks["eye"]
+        eye = proposal_set.proposals[f"s{k}"].landmarks["eye"]
         assert eye.position is None
         assert np.hypot(eye.x - eyes[k][0], eye.y - eyes[k][1]) < 0.01 * given.curves[k].length
-    assert 0 < outlook.run.expected[-1] < 0.01
+    assert 0 < proposal_set.run.expected[-1] < 0.01
 
 
 def test_too_few_seeds_are_refused_by_name():
@@ -141,10 +141,10 @@ def test_a_seed_with_swapped_marks_is_named_and_does_no_harm():
     given = Set()
     swap = [mark(given.curves, 1, "ann", given.truth[1, j], n) for j, n in ((2, "f"), (5, "c"))]
     study = changed(given.study, swap)
-    outlook, _ = propagate(study)
-    (warning,) = outlook.warnings
+    proposal_set, _ = propagate(study)
+    (warning,) = proposal_set.warnings
     assert all(word in warning for word in ("order", "shape 1", "c", "f"))
-    assert given.worst(outlook.proposals) < 0.01
+    assert given.worst(proposal_set.proposals) < 0.01
     with pytest.raises(StudioError, match="order of landmarks"):
         propagate(study, ["s0", "s1"])
 
@@ -153,9 +153,9 @@ def test_one_correction_puts_a_misread_shape_right():
     given = Set()
     wrong = Orientation("s7", "outline", given.curves[7].version, (given.truth[7, 0] + 0.45) % 1)
     study = changed(given.study, [wrong])
-    outlook, _ = propagate(study)
-    assert given.worst({"s7": outlook.proposals["s7"]}) > 0.1
-    refitted = outlook.refit(changed(study, given.marks(7)[:1]), "s7")
+    proposal_set, _ = propagate(study)
+    assert given.worst({"s7": proposal_set.proposals["s7"]}) > 0.1
+    refitted = proposal_set.refit(changed(study, given.marks(7)[:1]), "s7")
     assert tuple(refitted.landmarks) == NAMES[1:]
     assert given.worst({"s7": refitted}) < 0.01
 
@@ -166,9 +166,9 @@ def test_one_correction_turns_an_open_curve_that_was_read_backward(method):
     backward = bool(aligned(given.study, "outline")[1].alignment.way[5] < 0)
     wrong = Orientation("s5", "outline", given.curves[5].version, forward=backward)
     study = changed(given.study, [wrong])
-    outlook, _ = propagate(study, method=method)
-    assert given.worst(outlook.proposals) > 0.5
-    assert given.worst({"s5": outlook.refit(changed(study, given.marks(5)[:1]), "s5")}) < 0.025
+    proposal_set, _ = propagate(study, method=method)
+    assert given.worst(proposal_set.proposals) > 0.5
+    assert given.worst({"s5": proposal_set.refit(changed(study, given.marks(5)[:1]), "s5")}) < 0.025
 
 
 def test_the_less_certain_of_two_crossed_landmarks_gives_way_and_a_pin_holds():
@@ -181,18 +181,18 @@ def test_the_less_certain_of_two_crossed_landmarks_gives_way_and_a_pin_holds():
 
 def test_accepting_keeps_marks_joins_the_seeds_and_stays_out_of_the_sd():
     given = Set()
-    outlook, runs = propagate(given.study)
+    proposal_set, runs = propagate(given.study)
     assert landmark_truth(given.study.with_runs(runs)).n[5:].sum() == 0
     own = given.marks(6, shift=0.01)[0]
     study = changed(given.study, [own])
-    step = accept(study, "ann", {"s6": outlook.proposals["s6"]})
+    step = accept(study, "ann", {"s6": proposal_set.proposals["s6"]})
     assert [(m.landmark, m.origin) for m in step.put] == [(n, "proposal") for n in NAMES[1:]]
     study = changed(study, step.put)
     assert own in study.data("s6").marks
-    later = follow(study, outlook.run)
+    later = follow(study, proposal_set.run)
     assert later.seeds[5:] == ("s6",)
     assert "s6" not in later.proposals
-    again, _ = propagate(study, outlook.run.seeds)
+    again, _ = propagate(study, proposal_set.run.seeds)
     assert follow(study, again.run).seeds == later.seeds
     sd = landmark_truth(changed(study, given.marks(6, "bea"))).sd[6]
     assert np.isnan(sd).tolist() == [False] + [True] * 7
@@ -216,8 +216,10 @@ def test_the_marks_of_a_finished_shape_that_is_no_seed_are_not_read():
 
 def test_accepted_proposals_are_no_fair_test_of_the_run_that_made_them():
     given = Set()
-    outlook, runs = propagate(given.study)
-    accepted = accept(given.study, "ann", {item: outlook.proposals[item] for item in ("s5", "s6")})
+    proposal_set, runs = propagate(given.study)
+    accepted = accept(
+        given.study, "ann", {item: proposal_set.proposals[item] for item in ("s5", "s6")}
+    )
     study = changed(given.study.with_runs(runs), [*accepted.put, *given.marks(8), *given.marks(9)])
     score = GcmScorer().score(study, "outline")["semi-automatic"]
     assert score.without_seeds.items == ("s8", "s9")

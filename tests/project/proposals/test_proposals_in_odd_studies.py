@@ -38,12 +38,12 @@ def eyes(given, marked):
 def test_an_accepted_shape_joins_the_seeds_though_a_landmark_cannot_be_proposed(oddity):
     given = Set()
     study = changed(given.study, oddity(given))
-    outlook, _ = propagate(study)
-    assert outlook.warnings
-    study = changed(study, accept(study, "ann", {"s8": outlook.proposals["s8"]}).put)
-    later = follow(study, outlook.run)
+    proposal_set, _ = propagate(study)
+    assert proposal_set.warnings
+    study = changed(study, accept(study, "ann", {"s8": proposal_set.proposals["s8"]}).put)
+    later = follow(study, proposal_set.run)
     assert later.seeds[5:] == ("s8",)
-    assert later.warnings == outlook.warnings
+    assert later.warnings == proposal_set.warnings
 
 
 def test_a_landmark_on_a_new_curve_does_not_stop_the_other_proposals():
@@ -60,9 +60,9 @@ def test_a_landmark_on_a_new_curve_does_not_stop_the_other_proposals():
 )
 def test_a_landmark_that_one_seed_has_is_never_confident(oddity):
     given = Set(closed=False)
-    outlook, _ = propagate(changed(given.study, oddity(given)))
-    assert not any(is_confident(own) for own in outlook.proposals.values())
-    assert "Only one seed has" in outlook.warnings[0]
+    proposal_set, _ = propagate(changed(given.study, oddity(given)))
+    assert not any(is_confident(own) for own in proposal_set.proposals.values())
+    assert "Only one seed has" in proposal_set.warnings[0]
 
 
 def test_suggested_seeds_have_every_curve():
@@ -73,9 +73,11 @@ def test_suggested_seeds_have_every_curve():
 
 def test_proposals_for_a_curve_that_was_redrawn_are_not_accepted():
     given = Set()
-    outlook, _ = propagate(given.study)
+    proposal_set, _ = propagate(given.study)
     moved = ItemCurve("s7", "outline", Curve(given.curves[7].vertices + 5, closed=True))
-    assert not accept(changed(given.study, [moved]), "ann", {"s7": outlook.proposals["s7"]}).put
+    assert not accept(
+        changed(given.study, [moved]), "ann", {"s7": proposal_set.proposals["s7"]}
+    ).put
 
 
 def test_semilandmarks_make_room_for_more_landmarks_than_points(tmp_path):

@@ -6,9 +6,14 @@ import pytest
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Annotator, Assignment, Item, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project.team.assigning import Deal, give_out
+from gcm_studio.project.team.assigning import AssignmentPlan, assign_items
 from gcm_studio.project.team.assignments import team_of, work_of
-from gcm_studio.project.team.members import Standing, add_people, remove_person, standings
+from gcm_studio.project.team.members import (
+    AnnotatorProgress,
+    add_annotators,
+    remove_annotator,
+    team_progress,
+)
 from tests.support.landmark_studies import changed
 
 PEOPLE = [f"p{n}" for n in range(7)]
@@ -20,7 +25,9 @@ def items(count, *more):
 
 
 def dealt(study, people=PEOPLE, each=None, share=0.0, seed=0):
-    change = give_out(study, Deal(people, list(study.items), each, share), Random(seed))
+    change = assign_items(
+        study, AssignmentPlan(people, list(study.items), each, share), Random(seed)
+    )
     return changed(study, change.put, change.delete)
 
 
@@ -75,17 +82,17 @@ def test_progress_counts_the_passes_of_a_persons_own_list():
     given = [Assignment("i0", "bo"), Assignment("i0", "bo", 2), Assignment("i1", "bo")]
     marks = [LandmarkMark(item, "bo", one) for item in ("i0", "i2") for one in "ab"]
     marks += [LandmarkMark("i0", "bo", "a", repeat=2), LandmarkMark("i2", "cy", "a")]
-    assert standings(items(3, Annotator("al"), *given, *marks), "landmarks") == [
-        Standing("al"),
-        Standing("bo", given=3, repeats=1, done=1, begun=1, marks=5),
-        Standing("cy", begun=1, marks=1),
+    assert team_progress(items(3, Annotator("al"), *given, *marks), "landmarks") == [
+        AnnotatorProgress("al"),
+        AnnotatorProgress("bo", given=3, repeats=1, done=1, begun=1, marks=5),
+        AnnotatorProgress("cy", begun=1, marks=1),
     ]
 
 
 def test_people_are_added_once_and_those_with_marks_stay():
     study = items(1, LandmarkMark("i0", "Bo", "a"))
-    study = changed(study, add_people(study, " Al  Li,bo;\ncy\tCY,").put)
+    study = changed(study, add_annotators(study, " Al  Li,bo;\ncy\tCY,").put)
     assert team_of(study) == ["Al Li", "Bo", "cy"]
-    assert team_of(changed(study, delete=remove_person(study, "cy").delete)) == ["Al Li", "Bo"]
+    assert team_of(changed(study, delete=remove_annotator(study, "cy").delete)) == ["Al Li", "Bo"]
     with pytest.raises(StudioError, match="has made marks"):
-        remove_person(study, "Bo")
+        remove_annotator(study, "Bo")

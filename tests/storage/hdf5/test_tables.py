@@ -11,7 +11,7 @@ from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.locations import app_data
 from gcm_studio.model.edits import Edit
-from gcm_studio.model.records import RECORD_TYPES, BoxRuling, Item, ItemCurve, Record
+from gcm_studio.model.records import RECORD_TYPES, BoxCorrection, Item, ItemCurve, Record
 from gcm_studio.model.runs import RUN_TYPES, Run
 from gcm_studio.storage.hdf5 import edit_tables, run_tables
 from gcm_studio.storage.hdf5.document import Document, from_bytes, to_bytes
@@ -56,7 +56,7 @@ ids = st.integers(0, 2**63 - 1)
 records = (
     st.builds(Item, texts, texts, width=st.none() | ids, scale=st.none() | coordinates)
     | st.builds(ItemCurve, texts, texts, curves)
-    | st.builds(BoxRuling, texts, texts, texts, st.lists(texts, max_size=3).map(tuple))
+    | st.builds(BoxCorrection, texts, texts, texts, st.lists(texts, max_size=3).map(tuple))
 )
 edits = st.builds(Edit, ids, records, texts, coordinates, st.lists(ids).map(tuple), st.booleans())
 
@@ -87,7 +87,7 @@ def test_runs_come_back_exactly(run):
 class Note(Record, frozen=True):
     kind = "note"
     text: str
-    tone: Literal["calm", "loud"] = "calm"
+    display_contrast: Literal["calm", "loud"] = "calm"
     weights: tuple[float, ...] = ()
 
 

@@ -122,7 +122,7 @@ def test_classes_are_made_by_the_first_box_and_then_renamed_added_and_retired(la
     assert len(drawn(user)) == 2
 
 
-def test_two_annotators_and_a_ruling_move_the_map_and_survive_reopening(launch, make_project):
+def test_two_annotators_and_a_correction_move_the_map_and_survive_reopening(launch, make_project):
     folder = make_project(pictures(), [run_of(((22, 20, 62, 60), 0.9), (FAR, 0.8))])
     user = launch(folder)
     user.open_tab("Evaluate")
@@ -219,7 +219,7 @@ def test_the_ranked_table_follows_the_slider_and_leads_to_its_box(reviewer):
     assert [finding.verdict for finding in view.findings.findings] == [Verdict.TRUE]
 
     reviewer.click_row(view.ranked.table, 1)
-    assert (reviewer.workspace.item, view.spotlit.corners) == ("c", FAR)
+    assert (reviewer.workspace.item, view.highlighted.corners) == ("c", FAR)
 
 
 @pytest.mark.parametrize("records", [(), (Item("a", "a"),)], ids=["empty", "no image"])

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from gcm_studio.model.records import Item, Landmark
 from gcm_studio.ui.images import loader as pictures
-from gcm_studio.ui.images.loader import Pictures
+from gcm_studio.ui.images.loader import ImageLoader
 from gcm_studio.ui.images.pyramid import words_of
 
 
@@ -88,7 +88,7 @@ def test_the_next_image_is_fetched_ahead_within_the_memory_allowed(show, monkeyp
     for n in range(1, 7):
         user.workspace.go_to(f"{n}.png")
         assert shade(user, 20, 15) == n
-        assert settled(user).workspace.shared(Pictures).bytes <= pictures.MOST_BYTES
+        assert settled(user).workspace.shared(ImageLoader).bytes <= pictures.MOST_BYTES
 
 
 def test_moved_images_are_relinked_from_one_folder(show, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.locations import app_data
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
-from gcm_studio.project.landmarks.marking import Marking
+from gcm_studio.project.landmarks.marking import ItemMarking
 from gcm_studio.ui.outlines import pick_tool
 from gcm_studio.ui.outlines.flags import Flags
 from tests.support.discs import CENTRE, RADIUS, disc, off_circle, photograph, save
@@ -125,16 +125,16 @@ def test_pulling_a_marked_curve_asks_first_and_leaves_the_click_as_it_was(marked
     user.drag((50, 0), (50, 3))
     assert "1 mark by bob will move" in user.dialog.text.text()
     assert "by up to 3 units: tip" in user.dialog.text.text()
-    (move,) = user.view.desk.pending.moves
+    (move,) = user.view.state.pending.moves
     assert [*move.start, *move.end] == pytest.approx([50, 0, 50, 3], abs=0.05)
     user.press("Esc")
-    assert (user.workspace.data.curves["outline"], user.view.desk.pending) == (SQUARE, None)
+    assert (user.workspace.data.curves["outline"], user.view.state.pending) == (SQUARE, None)
     user.drag((50, 0), (50, 3))
     user.press("Return")
-    assert Marking(user.study, "a", "bob").points()["tip"] == pytest.approx([50, 3], abs=0.05)
+    assert ItemMarking(user.study, "a", "bob").points()["tip"] == pytest.approx([50, 3], abs=0.05)
     assert user.workspace.data.marks == before
     user.press("Ctrl+Z")
-    assert Marking(user.study, "a", "bob").points()["tip"].tolist() == [50, 0]
+    assert ItemMarking(user.study, "a", "bob").points()["tip"].tolist() == [50, 0]
 
 
 def test_cut_join_close_and_rename(marked):
@@ -195,7 +195,7 @@ def test_a_slow_pick_says_so_can_be_stopped_and_yields_to_the_next(user, monkeyp
     user.press("Esc")
     assert user.view.prompt().title == "Click the object"
     user.press("D")
-    user.qtbot.waitUntil(lambda: user.view.desk.photo is not None)
+    user.qtbot.waitUntil(lambda: user.view.state.photo is not None)
     user.click(*CENTRE)
     user.click(20, 20)
     gate.set()
@@ -215,7 +215,7 @@ def test_a_traced_loop_replaces_the_outline_and_an_offcut_does_not_name_the_next
     user.click(100, 100, SHIFT)
     user.click(140, 100, SHIFT)
     user.press("Return")
-    assert user.view.desk.name == "outline (2)"
+    assert user.view.state.name == "outline (2)"
     user.press("D", "1")
     user.click(*CENTRE)
     user.settle()
@@ -257,10 +257,10 @@ def test_the_note_on_a_missing_picture_gives_the_cause_until_it_is_relinked(user
     (user.workspace.project.folder / user.study.items["a"].image).unlink()
     user.push(user.view.batch.go)
     user.settle()
-    assert user.view._desk.note("a").startswith("Its file: the image cannot be read")
+    assert user.view._state.note("a").startswith("Its file: the image cannot be read")
     relinked = replace(user.study.items["a"], image=user.study.items["b"].image)
     user.workspace.apply(Change("relink", (relinked,)))
-    assert user.view._desk.note("a") == ""
+    assert user.view._state.note("a") == ""
 
 
 def test_flags_outlast_closing_the_project_until_they_are_accepted(user, launch):

@@ -56,7 +56,7 @@ def test_five_shapes_are_marked_and_the_rest_reviewed(make_project, launch):
     marks = user.study.data("s9").marks_by("ann")
     assert [name for name in NAMES if marks[name].origin == "clicked"] == ["c"]
     assert marks["c"].point == pytest.approx(wanted)
-    assert "s9" in user.view.live.outlook.seeds
+    assert "s9" in user.view.live.proposal_set.seeds
     assert user.workspace.item == list(queue)[1]
 
     left = {item: user.view.live.of(item).landmarks.keys() for item in user.view.live.queue()}

@@ -9,7 +9,7 @@ from PIL import Image
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator, Assignment, BoxClass, Finished, Item
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.team.assignments import Turn, assignments_of
+from gcm_studio.project.team.assignments import WorkItem, assignments_of
 from gcm_studio.ui.images import loader as pictures
 from gcm_studio.ui.shell import item_list
 from gcm_studio.ui.widgets.edit_bar import AT_ONCE, EditBar
@@ -76,7 +76,7 @@ def test_a_filter_fills_in_bit_by_bit_and_can_be_stepped_through_meanwhile(user,
     assert items.shown == []
     items.step(1)
     assert user.workspace.item == "50"
-    user.qtbot.waitUntil(lambda: items.shown == [Turn("50"), Turn("150"), Turn("250")])
+    user.qtbot.waitUntil(lambda: items.shown == [WorkItem("50"), WorkItem("150"), WorkItem("250")])
     assert items.list.model().rowCount() == 3
     assert items.list.currentIndex().data() == "image 50"
 
@@ -84,7 +84,7 @@ def test_a_filter_fills_in_bit_by_bit_and_can_be_stepped_through_meanwhile(user,
 def test_a_list_that_arrives_is_followed_and_a_mark_leaves_it_alone(user):
     user.workspace.apply(Change("give", put=(Assignment("7", "ann"), Assignment("3", "ann", 1, 1))))
     turns = user.workspace.turns
-    assert turns == user.page.items.shown == [Turn("7"), Turn("3")]
+    assert turns == user.page.items.shown == [WorkItem("7"), WorkItem("3")]
     user.drag((1, 1), (5, 5))
     assert len(user.workspace.data.boxes) == 1
     assert user.workspace.turns is turns

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import Assignment, Item, LandmarkMark
 from gcm_studio.model.settings import setting
-from gcm_studio.storage.store import Arrivals
+from gcm_studio.storage.store import PollResult
 from gcm_studio.ui.analysis.report_panel import ReportPanel
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.exporting.export_dialog import ExportDialog
@@ -40,7 +40,7 @@ def test_the_fitted_view_spans_others_marks_only_in_review(launch, make_project,
 def test_export_report_and_conflicts_wait_for_the_lead(launch, make_project, tmp_path, monkeypatch):
     user = launch(make_project([*SHAPES, BLIND]))
     edits = [Edit(n, LandmarkMark("s0", "bo", "tip", 9.0 * n, 0.0), "bo", 0.0) for n in (1, 2)]
-    user.window.project.take_in(Arrivals(tuple(edits)))
+    user.window.project.take_in(PollResult(tuple(edits)))
     assert not user.page.header.conflicts.isVisible()
     for command in ("export", "report"):
         user.window.commands[command].trigger()

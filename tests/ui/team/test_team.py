@@ -83,7 +83,7 @@ def test_a_repeat_looks_new_and_is_found_again_by_undo_and_on_reopening(launch, 
     user.press("D")
     assert user.workspace.turn == ("s2", 2)
     assert (user.view.prompt(), user.page.canvas.grab().toImage()) == on_a_new_item
-    assert user.view.turn_progress(user.workspace.turn).text == "not marked"
+    assert user.view.work_item_progress(user.workspace.turn).text == "not marked"
     user.click(33, 0)
     placed = [(m.landmark, m.repeat, round(m.x)) for m in user.study.data("s2").marks]
     assert placed == [("a", 1, 30), ("a", 2, 33), ("b", 1, 60)]
@@ -192,7 +192,7 @@ def test_a_protocol_is_paired_saved_and_reused(launch, make_project, monkeypatch
     assert [turn.item for turn in user.workspace.turns] == [user.workspace.item] == ["s0"]
     user.press("Ctrl+Z", "Ctrl+Z")
     assert not user.study.landmarks
-    assert list(user.study.pictured) == ["s0"]
+    assert list(user.study.items_and_guides) == ["s0"]
 
 
 def test_reordering_classes_changes_their_keys_and_no_box(launch, make_project):

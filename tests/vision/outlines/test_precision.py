@@ -5,7 +5,7 @@ import pytest
 
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.vision.outlines.silhouette import find_silhouette
-from gcm_studio.vision.outlines.thresholding import Shades, Threshold
+from gcm_studio.vision.outlines.thresholding import Foreground, Threshold
 
 # Each shape's radius at an angle, as a share of its greatest.
 SHAPES = {
@@ -32,7 +32,7 @@ def cover(shape, fine):
 
 def errors(pixels, truth):
     """The mean and greatest distance from the true curve, and the error of length as a share."""
-    found = find_silhouette(Shades.of(pixels), Threshold()).curve
+    found = find_silhouette(Foreground.of(pixels), Threshold()).curve
     points = found.at(np.linspace(0, 1, 600))
     gaps = np.hypot(*(truth.at(truth.project(points)) - points).T)
     return gaps.mean(), gaps.max(), abs(found.length / truth.length - 1)

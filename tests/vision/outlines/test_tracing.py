@@ -4,13 +4,13 @@ import pytest
 from gcm_studio.errors import StudioError
 from gcm_studio.vision.outlines.livewire import follow_edge, snap_to_edge
 from gcm_studio.vision.outlines.silhouette import find_silhouette
-from gcm_studio.vision.outlines.thresholding import Shades, Threshold
+from gcm_studio.vision.outlines.thresholding import Foreground, Threshold
 from tests.support.discs import CENTRE, RADIUS, disc, off_circle, photograph
 
 
 def outline(pixels, at=None, **how):
     threshold = Threshold(**how)
-    return find_silhouette(Shades.of(pixels, threshold.channel), threshold, at).curve
+    return find_silhouette(Foreground.of(pixels, threshold.channel), threshold, at).curve
 
 
 def test_a_soft_edge_is_found_to_a_tenth_of_a_pixel():
@@ -88,9 +88,9 @@ def test_on_flat_ground_or_off_the_picture_the_livewire_is_straight():
 def test_a_level_within_the_grain_is_refused_and_a_long_true_edge_is_not():
     grain = np.random.default_rng(0).integers(0, 256, (2000, 2000), dtype=np.uint8)
     with pytest.raises(StudioError, match="too ragged"):
-        find_silhouette(Shades.of(grain), Threshold(level=0.412, dark=True))
+        find_silhouette(Foreground.of(grain), Threshold(level=0.412, dark=True))
     comb = np.zeros((1200, 1200), np.uint8)
     comb[10:30, 10:1190] = 255
     comb[10:1190, 10:1190][:, np.arange(1180) % 20 < 10] = 255
-    teeth = find_silhouette(Shades.of(comb), Threshold()).curve
+    teeth = find_silhouette(Foreground.of(comb), Threshold()).curve
     assert teeth.length == pytest.approx(59 * 2 * 1160 + 2 * 1200, rel=0.01)

@@ -19,7 +19,7 @@ class Depth(Exception):
 
 
 @dataclass(frozen=True)
-class Shapes:
+class MatlabShapes:
     points: list[Floats]  # (n, 2) each
     names: list[str]  # or else their places in the variable
     has_names: bool = False
@@ -61,17 +61,17 @@ def _places(size: tuple[int, ...]) -> list[str]:
     return ["-".join(str(index + 1) for index in place) for place in np.ndindex(*long)]
 
 
-def _in_cells(cells: _Array) -> Shapes | None:
+def _in_cells(cells: _Array) -> MatlabShapes | None:
     found = [
         (p, _shape(c)) for p, c in zip(_places(cells.shape), cells.flat, strict=True) if np.size(c)
     ]
     shapes = {place: shape for place, shape in found if shape is not None}
     if not shapes or len(shapes) < len(found):
         return None
-    return Shapes(list(shapes.values()), list(shapes))
+    return MatlabShapes(list(shapes.values()), list(shapes))
 
 
-def _in_structs(structs: _Array) -> Shapes | None:
+def _in_structs(structs: _Array) -> MatlabShapes | None:
     """From fields x and y, or else from the first field that holds points."""
     fields = {name.lower(): structs[name] for name in structs.dtype.names or ()}
     if {"x", "y", "z"} <= fields.keys():
@@ -87,22 +87,22 @@ def _in_structs(structs: _Array) -> Shapes | None:
     shapes = next(filter(None, map(_in_cells, candidates)), None)
     names = next((texts(fields[name]) for name in _NAME_FIELDS if name in fields), [])
     if shapes and len(names) == len(shapes.points) and all(names):
-        return Shapes(shapes.points, names, has_names=True)
+        return MatlabShapes(shapes.points, names, has_names=True)
     return shapes
 
 
-def _in_stack(stack: _Array, points_first: bool) -> Shapes | None:
+def _in_stack(stack: _Array, points_first: bool) -> MatlabShapes | None:
     """k×2×n as in geomorph, 2×k×n as in elastic shape analysis, or n×k×2 as in numpy."""
     for axis, order in ((1, (2, 0, 1)), (0, (2, 1, 0)), (2, (0, 1, 2))):
         if stack.shape[axis] == 2:
             points = list(np.array(stack.transpose(order), dtype=np.float64))
-            return Shapes(points, _places((len(points),)))
+            return MatlabShapes(points, _places((len(points),)))
         if stack.shape[axis] == 3 and (axis == 1 or not points_first):
             raise Depth
     return None
 
 
-def shapes_in(array: _Array, *, points_first: bool) -> Shapes | None:
+def shapes_in(array: _Array, *, points_first: bool) -> MatlabShapes | None:
     """The shapes of a variable whose size shows its layout. Raises Depth for 3D points."""
     if not array.size:
         return None
@@ -115,10 +115,10 @@ def shapes_in(array: _Array, *, points_first: bool) -> Shapes | None:
     if array.size <= 2 and not points_first:  # a size or a range, more likely than a shape
         return None
     shape = _shape(array)
-    return None if shape is None else Shapes([shape], [""])
+    return None if shape is None else MatlabShapes([shape], [""])
 
 
-def shapes_in_matrix(matrix: _Array) -> Shapes | None:
+def shapes_in_matrix(matrix: _Array) -> MatlabShapes | None:
     """A matrix with a shape in each column or row, as x1 y1 x2 y2… or as x1 x2… y1 y2….
 
     Shapes differ less from each other than a shape's coordinates do, and the wrong pairing of
@@ -139,7 +139,7 @@ def shapes_in_matrix(matrix: _Array) -> Shapes | None:
     order = min(pairings, key=lambda name: _path_length(pairings[name]))
     line = "column" if by_column else "row"
     guess = f"{counted(len(rows), 'shape')}, each a {line} of {order} Check that they look right"
-    return Shapes(list(pairings[order]), _places((len(rows),)), guess=guess)
+    return MatlabShapes(list(pairings[order]), _places((len(rows),)), guess=guess)
 
 
 def _path_length(shapes: Floats) -> float:

@@ -17,12 +17,12 @@ from gcm_studio.formats.format import Format
 from gcm_studio.formats.parsing.numbers import LARGEST
 from gcm_studio.formats.shapes.matlab.arrays import (
     Depth,
-    Shapes,
+    MatlabShapes,
     shapes_in,
     shapes_in_matrix,
     texts,
 )
-from gcm_studio.formats.shapes.matlab.validation import vet_version_5
+from gcm_studio.formats.shapes.matlab.validation import validate_version_5
 from gcm_studio.formats.shapes.matlab.writing import write_mat
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
@@ -49,7 +49,7 @@ def _load(source: Source) -> _Variables:
     try:
         with io.BytesIO(content) as file, warnings.catch_warnings(action="ignore"):
             if matfile_version(file)[0] == 1:
-                vet_version_5(content, source.path)
+                validate_version_5(content, source.path)
             loaded = loadmat(file)
     except NotImplementedError as error:
         raise source.error("it is of version 7.3; save it again with -v7") from error
@@ -80,7 +80,7 @@ def _flags(source: Source, variables: _Variables, name: str, count: int) -> list
     return [bool(value) for value in values] if values else [None] * count
 
 
-def _found(source: Source, variables: _Variables) -> dict[str, Shapes]:
+def _found(source: Source, variables: _Variables) -> dict[str, MatlabShapes]:
     arrays = {name: array for name, array in variables.items() if name not in _ABOUT_SHAPES}
     found, deep = {}, []
     for name, array in arrays.items():
@@ -94,7 +94,9 @@ def _found(source: Source, variables: _Variables) -> dict[str, Shapes]:
     return found or {n: s for n, array in arrays.items() if (s := shapes_in_matrix(array))}
 
 
-def _read_variable(source: Source, variables: _Variables, name: str, shapes: Shapes) -> Contents:
+def _read_variable(
+    source: Source, variables: _Variables, name: str, shapes: MatlabShapes
+) -> Contents:
     count = len(shapes.points)
     given = [_text(each) for each in _each(source, variables, "names", count)] or shapes.names
     curve_names = [_text(each) for each in _each(source, variables, "curve_names", count)]

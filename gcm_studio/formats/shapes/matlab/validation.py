@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gcm_studio.formats import limits
-from gcm_studio.tasks import stop_if_asked
+from gcm_studio.tasks import check_cancelled
 
 _Element = tuple[int, memoryview]  # a type code, and the data
 
@@ -23,7 +23,7 @@ _CELL, _STRUCT, _OBJECT, _CHAR, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16,
 _COMPLEX_FLAG = 0x800
 
 
-def vet_version_5(content: bytes, path: Path) -> None:
+def validate_version_5(content: bytes, path: Path) -> None:
     """Versions 6 and 7 have the same layout. Raises InputError past a limit."""
     walk = _Walk(path, "<" if content[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">")
     for code, data in walk.elements(memoryview(content)[_HEADER_BYTES:], padded=False):
@@ -56,7 +56,7 @@ class _Walk:
         return element
 
     def array(self, element: _Element, depth: int) -> None:
-        stop_if_asked()
+        check_cancelled()
         limits.NESTING.check(depth, self._path)
         code, data = element
         if code != _MATRIX:

@@ -8,21 +8,21 @@ from functools import cache
 from pathlib import Path
 
 from gcm_studio.formats.boxes.yolo import swapped
-from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry, Pass
+from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, Contents, ItemEntry
 from gcm_studio.formats.images.names import path_parts
 from gcm_studio.project.importing.annotators import annotator_of, clash
 from gcm_studio.project.importing.boxes.image_search import (
     Listing,
     folder_of,
+    images_of,
     is_yolo,
-    pictures_of,
     place_of,
     stem_of,
 )
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.images.image_items import add_pictures
+from gcm_studio.project.importing.images.image_items import add_images
 from gcm_studio.project.importing.matching import match_names
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 
@@ -34,7 +34,7 @@ def with_data_set(paths: list[Path]) -> list[Path]:
     return [*paths, *top.glob("labels/"), *sorted(top.glob("*/labels/"))]
 
 
-def with_pictures(
+def with_images(
     draft: Draft, files: Sequence[Contents], project: Path, named: Sequence[Path]
 ) -> list[Contents]:
     """Adds the images of folders of labels, and names each file of labels as its image's item.
@@ -45,7 +45,7 @@ def with_pictures(
     tables = {file: file.boxes for file in files if file.boxes is not None}
     folders = {file: table for file, table in tables.items() if file.path.is_dir()}
     repeated = _repeated_names(folders, draft.options.annotator_from)
-    doubtful = _doubtful_stems(draft, tables)
+    doubtful = _ambiguous_stems(draft, tables)
     labels = {
         file: table
         for file, table in tables.items()
@@ -54,10 +54,10 @@ def with_pictures(
     known = {place_of(e.image): e for file in files for e in file.items if e.image is not None}
     given = {place_of(path) for path in named}
     listing = Listing()
-    pairs = {file: pictures_of(draft, file, known, given, listing) for file in stoppable(labels)}
+    pairs = {file: images_of(draft, file, known, given, listing) for file in cancellable(labels)}
     _ask_whose(draft, pairs)
     taken = {place_of(e.image): e for own in pairs.values() for e in own.values() if e.image}
-    add_pictures(draft, [Contents(path=project, items=list(taken.values()))], project, named)
+    add_images(draft, [Contents(path=project, items=list(taken.values()))], project, named)
     linked = _items_by_link(draft)
     dropped = taken.keys() | _drawn_over(draft, files, list(known))
     # Unlike commonpath, it takes folders on different drives.
@@ -83,7 +83,7 @@ def with_pictures(
     return result
 
 
-def _doubtful_stems(draft: Draft, tables: dict[Contents, BoxTable]) -> set[str]:
+def _ambiguous_stems(draft: Draft, tables: dict[Contents, BoxTable]) -> set[str]:
     """Those that files in two folders use, and those of the project's pictures."""
     homes = {file: folder_of(file) for file in tables}
     uses = {(homes[file], stem_of(e)) for file, table in tables.items() for e in table.images}
@@ -157,7 +157,10 @@ def _renamed(draft: Draft, table: BoxTable, names: dict[str, str]) -> BoxTable:
         )
     images = [replace(image, name=names.get(stem_of(image), image.name)) for image in table.images]
     images += map(ItemEntry, blank)
-    finished = [*table.finished, *((at, Pass()) for at in range(len(table.images), len(images)))]
+    finished = [
+        *table.finished,
+        *((at, AnnotatorRepeat()) for at in range(len(table.images), len(images))),
+    ]
     return replace(table, images=images, finished=finished)
 
 

@@ -29,7 +29,7 @@ class Listing(dict[Path, dict[str, list[Path]]]):
         return found
 
 
-def pictures_of(
+def images_of(
     draft: Draft, file: Contents, known: dict[Path, ItemEntry], given: set[Path], listing: Listing
 ) -> dict[str, ItemEntry]:
     """By stem. In an images/ tree, those with no file of labels count too: they show nothing."""

@@ -18,7 +18,7 @@ from gcm_studio.project.importing.boxes.classes import as_the_project_numbers
 from gcm_studio.project.importing.boxes.sizes import in_pixels
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 CORRECTION_IOU = 0.5  # a box this close to an earlier one of its class is a correction of it
@@ -35,21 +35,23 @@ class _Tally:
 
 def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -> None:
     tally = _Tally()
-    passes: dict[Finished, dict[str, Box]] = {}  # the boxes of each, by id, as the files leave them
+    repeats: dict[
+        Finished, dict[str, Box]
+    ] = {}  # the boxes of each, by id, as the files leave them
     # Those in pixels go first, since they may give the sizes that the others need.
     for file in sorted(files, key=lambda f: f.boxes is not None and f.boxes.in_fractions):
         if file.boxes is None:
             continue
         table = as_the_project_numbers(draft, file.boxes, file.path)
         table = in_pixels(draft, table, file.path, sized)
-        for done, boxes in stoppable(_by_pass(draft, table).items()):
+        for done, boxes in cancellable(_by_repeat(draft, table).items()):
             data, own = draft.before.data(done.item), (done.annotator, done.repeat)
-            is_first = done not in passes
+            is_first = done not in repeats
             if is_first:
-                passes[done] = {b.id: b for b in data.boxes if (b.annotator, b.repeat) == own}
-            present = list(passes[done].values())
+                repeats[done] = {b.id: b for b in data.boxes if (b.annotator, b.repeat) == own}
+            present = list(repeats[done].values())
             fresh = _merge(boxes, present, tally)
-            passes[done] |= {box.id: box for box in fresh}
+            repeats[done] |= {box.id: box for box in fresh}
             tally.fresh += fresh
             draft.put(fresh)
             if done.key not in data.records and (fresh or (is_first and not present)):
@@ -58,7 +60,7 @@ def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -
     _report(draft, tally)
 
 
-def _by_pass(draft: Draft, table: BoxTable) -> dict[Finished, list[Box]]:
+def _by_repeat(draft: Draft, table: BoxTable) -> dict[Finished, list[Box]]:
     """The boxes, as yet with no id, of each look that someone took at an image."""
     item_ids, class_ids = draft.items_for(table.images), draft.classes_for(table.classes)
     items = [item_ids[image.name] for image in table.images]
@@ -67,8 +69,8 @@ def _by_pass(draft: Draft, table: BoxTable) -> dict[Finished, list[Box]]:
     groups: defaultdict[Finished, list[Box]] = defaultdict(list)
     for image, seen in table.finished:
         groups[Finished(items[image], annotator_for(seen.annotator), seen.repeat)] = []
-    for row, (xmin, ymin, xmax, ymax) in enumerate(stoppable(table.corners.tolist())):
-        seen = table.pass_of(row)
+    for row, (xmin, ymin, xmax, ymax) in enumerate(cancellable(table.corners.tolist())):
+        seen = table.repeat_of(row)
         done = Finished(items[table.image_index[row]], annotator_for(seen.annotator), seen.repeat)
         area = math.nan if table.area is None else float(table.area[row])
         box = Box(
@@ -117,7 +119,7 @@ def _merge(boxes: list[Box], present: list[Box], tally: _Tally) -> list[Box]:
     unclaimed = _Earlier([box for alike in twins.values() for box in alike])
     order = max((box.order for box in present), default=-1)
     fresh = []
-    for box in stoppable(changed):
+    for box in cancellable(changed):
         if old := unclaimed.claim(box):
             fresh.append(replace(box, id=old.id, order=old.order))
             tally.replaced[box.annotator] += 1

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from gcm_studio.project.images.links import link_to
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 
 SPLIT = re.compile(r"(train|val|test)(?:id|idation|ing)?[0-9]*", re.IGNORECASE)
 """The name of a folder that holds one part of a training set."""
@@ -40,7 +40,7 @@ class Copies:
         for trait in (self._size, self._digest):
             if key not in self._groups:
                 break
-            for other in stoppable(self._groups[key]):
+            for other in cancellable(self._groups[key]):
                 self._groups.setdefault((*key, trait(other)), []).append(other)
             self._groups[key] = []
             key = (*key, trait(link))

@@ -13,18 +13,18 @@ from gcm_studio.model.records import Item
 from gcm_studio.project.images.links import link_to
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import as_text, counted, listed, unused
 
 
-def add_pictures(
+def add_images(
     draft: Draft, files: Sequence[Contents], project: Path, named: Sequence[Path]
 ) -> None:
     """Call it after all else that makes items. `named` are the paths that the user gave."""
     entries = {e.image: e for file in files for e in file.items if e.image is not None}
     if not entries:
         return
-    links = {path: draft.copies.link(path) for path in stoppable(entries)}
+    links = {path: draft.copies.link(path) for path in cancellable(entries)}
     firsts: dict[str, Path] = {}
     for path, link in links.items():
         firsts.setdefault(link, path)
@@ -35,7 +35,7 @@ def add_pictures(
     joined: dict[Path, Item] = {}
     earlier = {item.image for item in draft.before.items.values()}
     copies = sum(link in earlier for link in firsts)
-    for path, name in stoppable(list(names.items())):
+    for path, name in cancellable(list(names.items())):
         item = found.get(name)
         if item is None:
             continue
@@ -68,7 +68,7 @@ def _awaited(draft: Draft, names: dict[Path, str], project: Path) -> dict[str, I
     """Items by the name of their missing image, which need not be their own name."""
     lost = [
         replace(item, name=item.image.rpartition("/")[2])
-        for item in stoppable(draft.study.items.values())
+        for item in cancellable(draft.study.items.values())
         if item.image and not is_there(item, project)
     ]
     uses = Counter(item.name for item in lost)

@@ -35,7 +35,7 @@ def _traits(parts: list[str], suffix: str, folder: Path) -> Iterator[object]:
         yield from product([tuple(parts[start:])], (suffix.lower(), None), (folder, None))
 
 
-class _Namesakes:
+class _SameStem:
     """Images of one stem. There are thousands where each specimen has a folder."""
 
     def __init__(self) -> None:
@@ -63,8 +63,8 @@ class _Namesakes:
 
 class ImageSearch:
     def __init__(self, files: Sequence[Contents]) -> None:
-        self._imported: defaultdict[str, _Namesakes] = defaultdict(_Namesakes)
-        self._folders: dict[Path, dict[str, _Namesakes]] = {}
+        self._imported: defaultdict[str, _SameStem] = defaultdict(_SameStem)
+        self._folders: dict[Path, dict[str, _SameStem]] = {}
         for file in files:
             for entry in file.items:
                 if entry.image is not None:
@@ -86,13 +86,13 @@ class ImageSearch:
                     return None
         return None
 
-    def _beside(self, folder: Path, written: str) -> dict[str, _Namesakes]:
+    def _beside(self, folder: Path, written: str) -> dict[str, _SameStem]:
         """An absolute path is that of another machine, so only its file name counts."""
         path = PureWindowsPath(written)
         below = folder if path.anchor else folder.joinpath(*path.parts[:-1])
         return self._images_in(below) or self._images_in(folder)
 
-    def _images_in(self, folder: Path) -> dict[str, _Namesakes]:
+    def _images_in(self, folder: Path) -> dict[str, _SameStem]:
         if folder not in self._folders:
             found = self._folders[folder] = {}
             try:
@@ -101,5 +101,5 @@ class ImageSearch:
                 paths = []
             for path in paths:
                 if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file():
-                    found.setdefault(_parts(path.name)[-1], _Namesakes()).add(path)
+                    found.setdefault(_parts(path.name)[-1], _SameStem()).add(path)
         return self._folders[folder]

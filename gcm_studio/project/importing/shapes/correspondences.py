@@ -15,7 +15,7 @@ from gcm_studio.model.runs import Correspondence
 from gcm_studio.project.correspondences.runs import with_mirroring
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.shapes.protocol import ON_CURVE
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 
@@ -57,7 +57,7 @@ def add_correspondences(draft: Draft, file: Contents, name: str) -> None:
 def _positions(path: Path, shapes: list[tuple[PointsEntry, Curve]]) -> Floats:
     rows: list[Floats] = []
     first, first_curve = shapes[0]
-    for entry, curve in stoppable(shapes):
+    for entry, curve in cancellable(shapes):
         try:
             row = _on_curve(entry, curve)
             if rows and len(row) != len(rows[0]):

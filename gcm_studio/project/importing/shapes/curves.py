@@ -11,8 +11,8 @@ from gcm_studio.formats.contents import Contents, CurveEntry
 from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
 from gcm_studio.project.importing.annotators import clash
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.shapes.open_or_closed import Closure
-from gcm_studio.tasks import stoppable
+from gcm_studio.project.importing.shapes.open_or_closed import OpenOrClosed
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 
@@ -22,8 +22,8 @@ def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
         return
     ids = draft.items_named(entry.item for _, entry in read)
     records: dict[tuple[str, str], tuple[Contents, ItemCurve]] = {}
-    closure = Closure(draft, [entry for _, entry in read])
-    for file, entry in stoppable(read):
+    closure = OpenOrClosed(draft, [entry for _, entry in read])
+    for file, entry in cancellable(read):
         item, name = ids[entry.item], entry.name
         curve = closure.curve(file.path, entry, item)
         first = records.get((item, name))

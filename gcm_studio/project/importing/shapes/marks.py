@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, MarkEntry
-from gcm_studio.model.records import Key, LandmarkMark, LandmarkRuling
+from gcm_studio.model.records import Key, LandmarkCorrection, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.annotators import clash
 from gcm_studio.project.importing.draft import Draft
@@ -21,7 +21,7 @@ from gcm_studio.project.importing.shapes.point_sets import (
     usual_count,
 )
 from gcm_studio.project.importing.shapes.protocol import ON_CURVE, choose_guide, settle_landmarks
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 
@@ -29,7 +29,7 @@ def add_marks(draft: Draft, files: Sequence[Contents]) -> None:
     """Call it after adding curves, even with no marks: earlier marks may have waited for those."""
     marked = sorted((file for file in files if file.marks), key=lambda file: file.numbered)
     marks, stated = _gather(draft, marked)
-    fresh = [mark for mark in stoppable(marks) if not _is_present(draft.study, mark)]
+    fresh = [mark for mark in cancellable(marks) if not _is_present(draft.study, mark)]
     _report(draft, marks, fresh)
     draft.put(fresh)
     settle_landmarks(draft, {mark.landmark for mark in marks}, stated)
@@ -50,7 +50,7 @@ def _gather(draft: Draft, files: list[Contents]) -> tuple[list[LandmarkMark], di
         file = in_protocol_names(draft, read, count)
         items = draft.items_named(entry.item for entry in file.marks)
         landmarks = draft.landmarks_named(_protocol_order(file.marks))
-        for entry in stoppable(file.marks):
+        for entry in cancellable(file.marks):
             x, y = entry.point or (None, None)
             item, landmark = items[entry.item], landmarks[entry.landmark]
             person = draft.options.annotator_for(entry.annotator)
@@ -88,7 +88,7 @@ def _set_aside_miscounted(draft: Draft, files: list[Contents], fresh: list[Landm
                 odd[item, draft.options.annotator_for(annotator), repeat] = count
                 names.append(f"{name} ({count})")
     draft.put(
-        LandmarkRuling(
+        LandmarkCorrection(
             item=m.item,
             landmark=m.landmark,
             action="exclude",
@@ -112,10 +112,10 @@ def _set_aside_miscounted(draft: Draft, files: list[Contents], fresh: list[Landm
 
 def _protocol_order(entries: Sequence[MarkEntry]) -> list[str]:
     """The order of the fullest pass, since the first specimen may lack a landmark."""
-    passes = defaultdict(list)
+    repeats = defaultdict(list)
     for entry in entries:
-        passes[entry.item, entry.annotator, entry.repeat].append(entry.landmark)
-    fullest = max(passes.values(), key=len)
+        repeats[entry.item, entry.annotator, entry.repeat].append(entry.landmark)
+    fullest = max(repeats.values(), key=len)
     return list(dict.fromkeys([*fullest, *(entry.landmark for entry in entries)]))
 
 
@@ -148,7 +148,7 @@ def _with_positions(study: Study, marks: list[LandmarkMark]) -> list[LandmarkMar
         if mark.point is not None and mark.landmark in study.landmarks:
             groups[mark.item, study.landmarks[mark.landmark].curve].append(mark)
     placed = []
-    for (item, name), group in stoppable(groups.items()):
+    for (item, name), group in cancellable(groups.items()):
         if (curve := study.data(item).curves.get(name)) is not None:
             positions = curve.project(np.array([mark.point for mark in group])).tolist()
             for mark, position in zip(group, positions, strict=True):
@@ -161,7 +161,7 @@ def _warn_of_misfits(draft: Draft, marks: list[LandmarkMark]) -> None:
     study = draft.study
     bare: dict[str, None] = {}
     distances = defaultdict(list)
-    for mark in stoppable(marks):
+    for mark in cancellable(marks):
         landmark = study.landmarks.get(mark.landmark)
         if landmark is None or not landmark.curve or mark.point is None:
             continue

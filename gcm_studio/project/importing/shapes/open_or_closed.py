@@ -15,7 +15,7 @@ from gcm_studio.text import quoted
 _FEWEST_IN_A_LOOP = 8  # vertices
 
 
-class Closure:
+class OpenOrClosed:
     def __init__(self, draft: Draft, entries: Sequence[CurveEntry]) -> None:
         self.guessed: dict[str, bool] = {}  # by curve name, where only the ends told
         self._draft = draft

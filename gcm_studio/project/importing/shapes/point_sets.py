@@ -11,7 +11,7 @@ from gcm_studio.formats.contents import Contents, CurveEntry, PointSet
 from gcm_studio.formats.shapes.point_rows import commonest, landmark_name, numbered_marks
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
-from gcm_studio.project.importing.validation import vetted
+from gcm_studio.project.importing.validation import validated
 from gcm_studio.text import counted, listed
 
 _FEWEST_IN_A_TRACE = 30
@@ -54,7 +54,7 @@ def _read_as(file: Contents, kind: str) -> Contents:
     sets = file.point_sets
     if kind == "curves":
         curves = [CurveEntry(s.item, _unpadded(s), line=s.line) for s in sets]
-        file = vetted(replace(file, point_sets=(), curves=[*file.curves, *curves]))
+        file = validated(replace(file, point_sets=(), curves=[*file.curves, *curves]))
     else:
         file = replace(file, point_sets=(), marks=numbered_marks(sets, file.path), numbered=True)
     # So that out_leaf.txt and land_leaf.txt are one leaf.

@@ -9,7 +9,7 @@ from gcm_studio.model.records import Landmark
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 ON_CURVE = 0.03  # of the curve's diagonal: the median distance under which a landmark lies on it
@@ -18,7 +18,7 @@ ON_CURVE = 0.03  # of the curve's diagonal: the median distance under which a la
 def _distances(study: Study, landmarks: set[str]) -> dict[str, dict[str, float]]:
     """By landmark and curve name: the median distance of imported marks, over the diagonal."""
     found: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for data in stoppable(study.by_item.values() if landmarks else ()):
+    for data in cancellable(study.by_item.values() if landmarks else ()):
         own = [m for m in data.marks if m.landmark in landmarks and m.origin == "imported"]
         placed = [mark for mark in own if mark.point is not None]
         points = np.array([mark.point for mark in placed])
@@ -74,11 +74,11 @@ def choose_guide(draft: Draft) -> None:
     study = draft.study
     if study.settings.guide_item or draft.before.landmarks or not study.landmarks:
         return
-    passes = defaultdict(list)
-    for item in stoppable(study.items):
+    repeats = defaultdict(list)
+    for item in cancellable(study.items):
         for mark in study.data(item).marks:
             if mark.point is not None and mark.landmark in study.landmarks:
-                passes[item, mark.annotator, mark.repeat].append(mark)
-    if fullest := max(passes.values(), key=len, default=None):
+                repeats[item, mark.annotator, mark.repeat].append(mark)
+    if fullest := max(repeats.values(), key=len, default=None):
         draft.put(replace(study.landmarks[m.landmark], guide_x=m.x, guide_y=m.y) for m in fullest)
         draft.put([setting("guide_item", fullest[0].item)])

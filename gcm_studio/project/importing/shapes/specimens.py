@@ -19,7 +19,7 @@ from gcm_studio.project.importing.images.copies import file_key
 from gcm_studio.project.importing.images.image_items import is_there
 from gcm_studio.project.importing.images.search import ImageSearch, file_name, is_image_name
 from gcm_studio.project.importing.shapes.y_direction import Directions, note_unstated
-from gcm_studio.tasks import stoppable
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import as_text, counted, listed, unused
 
 _SAME_SCALE = 1e-3  # relative; tpsDig rounds its scales to six decimals
@@ -32,7 +32,7 @@ def add_specimens(draft: Draft, files: Sequence[Contents], project: Path) -> lis
     if not any(map(_describes, shapes)) and draft.options.y_up is None:
         note_unstated(draft, shapes)
         return list(files)
-    items = _Items(draft, project, ImageSearch(files))
+    items = _ImportedItems(draft, project, ImageSearch(files))
     # Files that state a direction come first, since the others follow their items.
     shapes.sort(key=lambda file: not any(entry.y_up is not None for entry in file.items))
     described = [items.describe(file) for file in shapes]
@@ -52,7 +52,7 @@ def _describes(file: Contents) -> bool:
     return any(e.y_up is not None or e.scale or e.image_name for e in file.items)
 
 
-class _Items:
+class _ImportedItems:
     """The project's items as the files fill them in. Studies of a file a specimen have
     thousands of files, so the draft gets the items once, at the end."""
 
@@ -74,7 +74,7 @@ class _Items:
         stated = {entry.name: entry for entry in file.items}
         entries = [stated.get(name) or ItemEntry(name) for name in file.shape_names]
         images = {
-            entry.name: self.search.find(entry, file.path.parent) for entry in stoppable(entries)
+            entry.name: self.search.find(entry, file.path.parent) for entry in cancellable(entries)
         }
         apart = {entry.name: self._own_name(entry, images[entry.name]) for entry in entries}
         file = file.with_shapes_renamed(apart)
@@ -85,7 +85,7 @@ class _Items:
         for name, id in (self.draft.items_for(new) if new else {}).items():
             item = self.draft.items.records[id]
             names[name] = self.by_name.setdefault(item.name, item).name
-        for entry in stoppable(entries):
+        for entry in cancellable(entries):
             item = self._with_image(
                 self.by_name[names[entry.name]], entry, images[entry.name], file
             )

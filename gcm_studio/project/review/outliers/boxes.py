@@ -7,10 +7,10 @@ import numpy as np
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Box, BoxRuling, new_id
+from gcm_studio.model.records import Box, BoxCorrection, new_id
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.truth import box_truth
-from gcm_studio.project.review.outliers.outlier import Kind, Suspect
+from gcm_studio.project.review.outliers.outlier import Kind, Outlier
 from gcm_studio.text import counted
 
 _LEAST_IOU = 0.5  # below which a detector's box would be no match either
@@ -20,60 +20,68 @@ def class_name(study: Study, label: str) -> str:
     return study.classes[label].name if label in study.classes else "unknown class"
 
 
-def box_suspects(study: Study, item: str) -> list[Suspect]:
+def box_outliers(study: Study, item: str) -> list[Outlier]:
     data = study.data(item)
     if not data.boxes:
         return []
     truth, drawn = box_truth(study, item), {box.id: box for box in data.boxes}
-    ruled = {box for ruling in data.box_rulings for box in (*ruling.kept, *ruling.set_aside)}
+    corrected = {
+        box
+        for correction in data.box_corrections
+        for box in (*correction.kept, *correction.set_aside)
+    }
 
-    def suspect(kind: Kind, severity: float, true: TrueBox, boxes: list[Box], why: str) -> Suspect:
+    def outlier(kind: Kind, severity: float, true: TrueBox, boxes: list[Box], why: str) -> Outlier:
         who = ", ".join(sorted(box.annotator for box in boxes))
         ids, what = tuple(box.id for box in boxes), class_name(study, true.label)
-        return Suspect(kind, severity, item, who, what, why, boxes=ids, true_box=true.id)
+        return Outlier(kind, severity, item, who, what, why, boxes=ids, true_box=true.id)
 
     found, people = [], len(truth.annotators)
     for true in truth.disputed:
         members = [drawn[member] for member in true.members]
         why = f"Drawn by {true.n} of {people}"
-        found.append(suspect("disputed", 2 + true.n / people, true, members, why))
+        found.append(outlier("disputed", 2 + true.n / people, true, members, why))
     for true in truth.boxes:
-        if true.ruling or true.n < 2:
+        if true.correction or true.n < 2:
             continue
         members = [drawn[member] for member in true.members]
-        if others := [box for box in members if box.label != true.label and box.id not in ruled]:
+        if others := [
+            box for box in members if box.label != true.label and box.id not in corrected
+        ]:
             names = ", ".join(sorted({class_name(study, box.label) for box in others}))
             why = f"{len(others)} of {true.n} chose {names}"
-            found.append(suspect("class", 1.5 + len(others) / true.n / 2, true, others, why))
+            found.append(outlier("class", 1.5 + len(others) / true.n / 2, true, others, why))
         corners = np.array([corners_of(box) for box in members])
         overlaps = iou(corners, corners[::-1] if true.n == 2 else np.array([true.corners]))
         for box, overlap in zip(members, overlaps.tolist(), strict=True):
-            if overlap < _LEAST_IOU and box.id not in ruled:
+            if overlap < _LEAST_IOU and box.id not in corrected:
                 shown = min(overlap, _LEAST_IOU - 0.01)  # never rounded up to the limit
                 why = f"IoU {shown:.2f} with the {'other box' if true.n == 2 else 'consensus'}"
-                found.append(suspect("far", 1 + _LEAST_IOU - overlap, true, [box], why))
-    return [*found, *_unfinished(study, item, ruled)]
+                found.append(outlier("far", 1 + _LEAST_IOU - overlap, true, [box], why))
+    return [*found, *_unfinished(study, item, corrected)]
 
 
-def _unfinished(study: Study, item: str, ruled: set[str]) -> Iterator[Suspect]:
+def _unfinished(study: Study, item: str, corrected: set[str]) -> Iterator[Outlier]:
     data = study.data(item)
     done = {one.annotator for one in data.finished if one.repeat == 1} | study.catalogue.left_out
     done |= {box.annotator for box in data.boxes if box.origin == "imported"}
     waiting: dict[str, list[str]] = {}
     for box in data.boxes:
-        if box.repeat == 1 and box.annotator not in done and box.id not in ruled:
+        if box.repeat == 1 and box.annotator not in done and box.id not in corrected:
             waiting.setdefault(box.annotator, []).append(box.id)
     for who, boxes in waiting.items():
         what, why = counted(len(boxes), "box"), "The image was begun, and not finished"
-        yield Suspect("incomplete", 0.5, item, who, what, why, boxes=tuple(boxes))
+        yield Outlier("incomplete", 0.5, item, who, what, why, boxes=tuple(boxes))
 
 
-def rule_on_boxes(
+def correct_boxes(
     study: Study, item: str, boxes: tuple[str, ...], reviewer: str, *, keep: bool
 ) -> Change:
     """Leave drawn boxes as they are, or set them aside. The rest of their group stands."""
-    order = max((ruling.order for ruling in study.data(item).box_rulings), default=-1) + 1
+    order = (
+        max((correction.order for correction in study.data(item).box_corrections), default=-1) + 1
+    )
     aside, kept = ((), boxes) if keep else (boxes, ())
-    ruling = BoxRuling(item, new_id(), reviewer, aside, order=order, kept=kept)
+    correction = BoxCorrection(item, new_id(), reviewer, aside, order=order, kept=kept)
     label = f"{'keep' if keep else 'exclude'} {counted(len(boxes), 'box')}"
-    return Change(label, put=(ruling,), item=item)
+    return Change(label, put=(correction,), item=item)

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
-from gcm_studio.gui_priority import giving_way
-from gcm_studio.model.records import Box, BoxRuling, Finished, ItemRecord, LandmarkMark
+from gcm_studio.gui_priority import yielding_to_gui
+from gcm_studio.model.records import Box, BoxCorrection, Finished, ItemRecord, LandmarkMark
 from gcm_studio.model.study import Catalogue, ItemData, Study
 from gcm_studio.project.review.conflicts import describe_subject
 from gcm_studio.project.review.landmark_corrections import slot_of
-from gcm_studio.project.review.outliers.boxes import box_suspects
-from gcm_studio.project.review.outliers.item_marks import read_passes
-from gcm_studio.project.review.outliers.landmarks import landmark_suspects
-from gcm_studio.project.review.outliers.outlier import Suspect
+from gcm_studio.project.review.outliers.boxes import box_outliers
+from gcm_studio.project.review.outliers.item_marks import read_item_marks
+from gcm_studio.project.review.outliers.landmarks import landmark_outliers
+from gcm_studio.project.review.outliers.outlier import Outlier
 
 T = TypeVar("T")
 
@@ -24,37 +24,37 @@ class _ByItem(Generic[T]):
         self._known: dict[str, tuple[tuple[ItemData, Catalogue], T]] = {}
 
     def of(self, study: Study) -> Iterator[T]:
-        for item in giving_way(study.items):
+        for item in yielding_to_gui(study.items):
             inputs = (study.data(item), study.catalogue)
             if item not in self._known or self._known[item][0] != inputs:
                 self._known[item] = (inputs, self._read(study, item))
             yield self._known[item][1]
 
 
-class SuspectFinder:
+class OutlierFinder:
     """Use it from one thread at a time."""
 
     def __init__(self, *tasks: str) -> None:
         self._tasks = tasks or TASKS
-        self._passes, self._boxes = _ByItem(read_passes), _ByItem(box_suspects)
+        self._passes, self._boxes = _ByItem(read_item_marks), _ByItem(box_outliers)
 
-    def find(self, study: Study) -> list[Suspect]:
-        found: list[Suspect] = []
+    def find(self, study: Study) -> list[Outlier]:
+        found: list[Outlier] = []
         if "landmarks" in self._tasks:
-            found += landmark_suspects(study, [one for one in self._passes.of(study) if one])
+            found += landmark_outliers(study, [one for one in self._passes.of(study) if one])
         if "boxes" in self._tasks:
-            found += [suspect for of_item in self._boxes.of(study) for suspect in of_item]
+            found += [outlier for of_item in self._boxes.of(study) for outlier in of_item]
         return [*self._conflicts(study), *sorted(found, key=lambda one: -one.severity)]
 
-    def _conflicts(self, study: Study) -> Iterator[Suspect]:
+    def _conflicts(self, study: Study) -> Iterator[Outlier]:
         for conflict in study.conflicts:
             record, sides = conflict.shown.record, (conflict.shown, *conflict.others)
-            of_boxes = isinstance(record, Box | BoxRuling | Finished)
+            of_boxes = isinstance(record, Box | BoxCorrection | Finished)
             if of_boxes and "boxes" not in self._tasks:
                 continue
             if isinstance(record, LandmarkMark) and "landmarks" not in self._tasks:
                 continue
-            yield Suspect(
+            yield Outlier(
                 "conflict",
                 float("nan"),
                 record.item if isinstance(record, ItemRecord) else "",
@@ -66,20 +66,20 @@ class SuspectFinder:
             )
 
 
-def as_plain(study: Study, suspect: Suspect) -> dict[str, object]:
+def as_plain(study: Study, outlier: Outlier) -> dict[str, object]:
     """With names in place of ids, for JSON."""
     names = {landmark.id: landmark.name for landmark in study.landmarks.values()}
-    data = study.data(suspect.item)
-    boxes = [box for box in data.boxes if box.id in suspect.boxes] if suspect.boxes else []
+    data = study.data(outlier.item)
+    boxes = [box for box in data.boxes if box.id in outlier.boxes] if outlier.boxes else []
     return {
-        "kind": suspect.kind,
-        "severity": None if suspect.conflict else suspect.severity,
-        "item": study.items[suspect.item].name if suspect.item in study.items else None,
-        "annotator": suspect.annotator,
-        "repeat": suspect.slots[0].repeat if suspect.slots else 1,
-        "landmarks": [names[slot.landmark] for slot in suspect.slots if slot.landmark in names],
+        "kind": outlier.kind,
+        "severity": None if outlier.conflict else outlier.severity,
+        "item": study.items[outlier.item].name if outlier.item in study.items else None,
+        "annotator": outlier.annotator,
+        "repeat": outlier.slots[0].repeat if outlier.slots else 1,
+        "landmarks": [names[slot.landmark] for slot in outlier.slots if slot.landmark in names],
         "boxes": [[box.xmin, box.ymin, box.xmax, box.ymax] for box in boxes],
-        "distance": suspect.distance,
-        "what": suspect.what,
-        "why": suspect.why,
+        "distance": outlier.distance,
+        "what": outlier.what,
+        "why": outlier.why,
     }

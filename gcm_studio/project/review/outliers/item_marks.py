@@ -11,9 +11,9 @@ from gcm_studio.metrics.landmarks.robust import NO_POINT, diameter, median_point
 from gcm_studio.model.study import Study
 from gcm_studio.project.review.landmark_corrections import (
     Slot,
-    as_ruled,
+    as_corrected,
+    corrections_in_force,
     overrides,
-    rulings_in_force,
     slot_of,
 )
 
@@ -21,7 +21,7 @@ _MOST_PARTNERS = 6  # other passes that each is compared with, to learn the usua
 
 
 @dataclass(frozen=True, eq=False)
-class Passes:
+class ItemMarks:
     """Arrays by pass (rows) and landmark (columns), after rulings. NaN is no mark."""
 
     item: str
@@ -47,7 +47,7 @@ class Passes:
         return Slot(annotator, self.landmarks[column], repeat)
 
 
-def read_passes(study: Study, item: str) -> Passes | None:
+def read_item_marks(study: Study, item: str) -> ItemMarks | None:
     data, left_out = study.data(item), study.catalogue.left_out
     columns = {landmark: column for column, landmark in enumerate(study.landmarks)}
     marks = [m for m in data.marks if m.landmark in columns and m.annotator not in left_out]
@@ -59,14 +59,14 @@ def read_passes(study: Study, item: str) -> Passes | None:
     shape = (len(who), len(columns))
     points, positions = np.full(shape, NO_POINT), np.full(shape, np.nan)
     absent, settled = np.zeros(shape, dtype=np.bool_), np.zeros(shape, dtype=np.bool_)
-    holding = rulings_in_force(data)
+    holding = corrections_in_force(data)
     for annotator, landmark, repeat in holding:
         if (annotator, repeat) in rows and landmark in columns:
             settled[rows[annotator, repeat], columns[landmark]] = True
     for mark in marks:
-        ruling = holding.get(slot_of(mark))
-        column = columns.get(as_ruled(mark, ruling).landmark)
-        if column is None or (ruling and ruling.action == "exclude"):
+        correction = holding.get(slot_of(mark))
+        column = columns.get(as_corrected(mark, correction).landmark)
+        if column is None or (correction and correction.action == "exclude"):
             continue
         row, curve = rows[mark.annotator, mark.repeat], curves[column]
         if mark.point is None:
@@ -100,7 +100,7 @@ def read_passes(study: Study, item: str) -> Passes | None:
         sizes.append(curve.diagonal)
     if not sizes and np.count_nonzero(~np.isnan(centre)) > 2:
         sizes.append(diameter(centre))
-    return Passes(
+    return ItemMarks(
         item=item,
         who=who,
         landmarks=list(columns),

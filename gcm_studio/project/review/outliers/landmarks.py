@@ -5,59 +5,59 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gcm_studio.geometry.arrays import Bools
-from gcm_studio.gui_priority import giving_way
+from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.model.study import Study
-from gcm_studio.project.review.outliers.item_marks import Passes
+from gcm_studio.project.review.outliers.item_marks import ItemMarks
 from gcm_studio.project.review.outliers.order import out_of_order
-from gcm_studio.project.review.outliers.outlier import Kind, Suspect
-from gcm_studio.project.review.outliers.tolerances import Measured, measure
+from gcm_studio.project.review.outliers.outlier import Kind, Outlier
+from gcm_studio.project.review.outliers.tolerances import Deviations, measure
 from gcm_studio.text import listed
 
 _SWAP_GAIN = 2.5  # a swap must bring the two marks this many times closer
 _CLEARED = 2.0  # of two marks that differ, one that fits the shape this many times better is right
 
 
-def landmark_suspects(study: Study, items: Sequence[Passes]) -> list[Suspect]:
+def landmark_outliers(study: Study, items: Sequence[ItemMarks]) -> list[Outlier]:
     sided = any(landmark.pair for landmark in study.landmarks.values())
     measured = measure(items, mirrors=not sided)
-    checks = [_Check(study, *both) for both in giving_way(zip(items, measured, strict=True))]
-    found = [suspect for check in giving_way(checks) for suspect in check.suspects()]
+    checks = [_Check(study, *both) for both in yielding_to_gui(zip(items, measured, strict=True))]
+    found = [outlier for check in yielding_to_gui(checks) for outlier in check.outliers()]
     for name in study.curve_names:
         on_it = np.array([landmark.curve == name for landmark in study.landmarks.values()])
         for closed in (False, True):
-            curves = ((check, study.data(check.passes.item).curves.get(name)) for check in checks)
+            curves = ((check, study.data(check.repeats.item).curves.get(name)) for check in checks)
             alike = [check for check, curve in curves if curve and curve.closed == closed]
             found += _disordered(alike, on_it, closed)
     return found
 
 
-def _disordered(checks: Sequence["_Check"], on_it: Bools, closed: bool) -> Iterator[Suspect]:
+def _disordered(checks: Sequence["_Check"], on_it: Bools, closed: bool) -> Iterator[Outlier]:
     """Marks that are flagged already are left out, lest they put their neighbours out of order."""
     if not checks:
         return
-    positions = [np.where(on_it & ~c.explained, c.passes.positions, np.nan) for c in checks]
-    passes = [(check, row) for check in checks for row in range(len(check.passes.who))]
+    positions = [np.where(on_it & ~c.explained, c.repeats.positions, np.nan) for c in checks]
+    repeats = [(check, row) for check in checks for row in range(len(check.repeats.who))]
     for index, column in np.argwhere(out_of_order(np.vstack(positions), closed)).tolist():
-        check, row = passes[index]
+        check, row = repeats[index]
         if check.open[row, column]:
             why = "Breaks the usual order of the landmarks along the curve"
-            yield check.suspect("order", 1.0, row, [column], why)
+            yield check.outlier("order", 1.0, row, [column], why)
 
 
 class _Check:
     """Of one item."""
 
-    def __init__(self, study: Study, passes: Passes, measured: Measured) -> None:
-        self.passes, self.measured, self.count = passes, measured, passes.count
+    def __init__(self, study: Study, repeats: ItemMarks, measured: Deviations) -> None:
+        self.repeats, self.measured, self.count = repeats, measured, repeats.count
         self.landmarks = list(study.landmarks.values())
-        self.scale = study.items[passes.item].scale
-        self.open = ~passes.settled & ~(passes.overridden & (self.count < 3))
+        self.scale = study.items[repeats.item].scale
+        self.open = ~repeats.settled & ~(repeats.overridden & (self.count < 3))
         self.excess = measured.distance / measured.limit
         other_misfit = np.nansum(measured.misfit, axis=0) - measured.misfit
         self.cleared = (self.count == 2) & (_CLEARED * measured.misfit < other_misfit)
         self.explained = (self.excess > 1) & ~self.cleared
 
-    def suspects(self) -> Iterator[Suspect]:
+    def outliers(self) -> Iterator[Outlier]:
         far = self.explained & self.open
         least = [0.25 if landmark.pair else 0.5 for landmark in self.landmarks]
         doubtful = (self.excess > least) & self.open
@@ -68,22 +68,22 @@ class _Check:
                     self.explained[row, pair] = True
                     severity = max(float(self.excess[row, pair].max()), 1.0)
                     why = "Each lies where the other belongs"
-                    yield self.suspect("swap", severity, row, pair, why)
+                    yield self.outlier("swap", severity, row, pair, why)
         for row, column in np.argwhere(far).tolist():
             yield self._far(row, column)
         yield from self._votes()
 
-    def suspect(
+    def outlier(
         self, kind: Kind, severity: float, row: int, columns: list[int], why: str
-    ) -> Suspect:
-        annotator, repeat = self.passes.who[row]
+    ) -> Outlier:
+        annotator, repeat = self.repeats.who[row]
         what = listed([self.landmarks[column].name for column in columns], 4)
-        slots = tuple(self.passes.slot(row, column) for column in columns)
+        slots = tuple(self.repeats.slot(row, column) for column in columns)
         distance = float(self.measured.distance[row, columns].max())
-        return Suspect(
+        return Outlier(
             kind,
             severity,
-            self.passes.item,
+            self.repeats.item,
             annotator,
             what if repeat == 1 else f"{what} (pass {repeat})",
             why,
@@ -93,7 +93,7 @@ class _Check:
 
     def _swaps(self, row: int, columns: np.ndarray) -> Iterator[list[int]]:
         """A pair that the protocol names needs less of a distance than any other two."""
-        points, expected = self.passes.points[row, columns], self.measured.expected[row, columns]
+        points, expected = self.repeats.points[row, columns], self.measured.expected[row, columns]
         across = np.abs(points[:, None] - expected)
         own, swapped = np.diag(across), across + across.T
         fits = across <= self.measured.limit[columns]
@@ -106,7 +106,7 @@ class _Check:
                 taken.update(pair)
                 yield pair
 
-    def _far(self, row: int, column: int) -> Suspect:
+    def _far(self, row: int, column: int) -> Outlier:
         count, distance = int(self.count[column]), self.measured.distance[row, column]
         if count == 1:
             origin = "where the other shapes have it"
@@ -116,20 +116,20 @@ class _Check:
         figure = f"{distance:,.0f}" if distance >= 100 else f"{distance:.3g}"
         kind: Kind = "shape" if count == 1 else "far"
         severity = float(self.excess[row, column])
-        return self.suspect(kind, severity, row, [column], f"{figure} {unit} from {origin}")
+        return self.outlier(kind, severity, row, [column], f"{figure} {unit} from {origin}")
 
-    def _votes(self) -> Iterator[Suspect]:
-        passes, placed = self.passes, ~np.isnan(self.passes.points)
-        if not (passes.absent | passes.lacking).any():
+    def _votes(self) -> Iterator[Outlier]:
+        repeats, placed = self.repeats, ~np.isnan(self.repeats.points)
+        if not (repeats.absent | repeats.lacking).any():
             return
-        absent = passes.absent.sum(axis=0)
-        outvoted = np.where(absent > self.count, placed, passes.absent)
-        outvoted &= self.open & ~passes.overridden & ~self.explained
+        absent = repeats.absent.sum(axis=0)
+        outvoted = np.where(absent > self.count, placed, repeats.absent)
+        outvoted &= self.open & ~repeats.overridden & ~self.explained
         for row, column in np.argwhere(outvoted).tolist():
             why = f"Placed in {self.count[column]}, absent in {absent[column]}"
-            yield self.suspect("absent", 0.9, row, [column], why)
-        for row in np.flatnonzero(passes.lacking.any(axis=1)).tolist():
-            columns = np.flatnonzero(passes.lacking[row]).tolist()
+            yield self.outlier("absent", 0.9, row, [column], why)
+        for row in np.flatnonzero(repeats.lacking.any(axis=1)).tolist():
+            columns = np.flatnonzero(repeats.lacking[row]).tolist()
             why = f"{len(columns)} of {len(self.landmarks)} neither placed nor called absent"
             share = len(columns) / len(self.landmarks)
-            yield self.suspect("incomplete", share / 2, row, columns, why)
+            yield self.outlier("incomplete", share / 2, row, columns, why)

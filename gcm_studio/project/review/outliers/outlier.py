@@ -24,7 +24,7 @@ TITLES: dict[Kind, str] = {
 
 
 @dataclass(frozen=True)
-class Suspect:
+class Outlier:
     kind: Kind
     severity: float  # for a distance, how many times its limit
     item: str

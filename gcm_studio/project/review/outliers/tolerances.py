@@ -7,7 +7,7 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.procrustes import Complexes
-from gcm_studio.gui_priority import giving_way
+from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.metrics.landmarks.robust import (
     FEWEST_FOR_A_FIT,
     NO_POINT,
@@ -16,9 +16,9 @@ from gcm_studio.metrics.landmarks.robust import (
     median,
     typical_shape,
 )
-from gcm_studio.project.review.outliers.item_marks import Passes
+from gcm_studio.project.review.outliers.item_marks import ItemMarks
 
-_USUAL_GAPS = 4.0  # the limit, from the median
+_LIMIT_IN_MEDIAN_ERRORS = 4.0  # the limit, from the median
 _OF_TWO = 1.25  # times that, between two marks: both of them scatter
 _USUAL_MISFITS = 5.0  # the limit, from the fitted shape
 _LEAST, _MOST = 0.01, 0.15  # bounds of the limit between people, as shares of the specimen's size
@@ -29,7 +29,7 @@ _MOST_SHAPES = 200  # that the typical shape is learnt from
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class Deviations:
     """Arrays by pass and landmark. NaN where there is nothing to compare with."""
 
     expected: Complexes
@@ -38,7 +38,7 @@ class Measured:
     misfit: Floats  # from the typical shape; known only where too few people vote
 
 
-def measure(items: Sequence[Passes], *, mirrors: bool) -> list[Measured]:
+def measure(items: Sequence[ItemMarks], *, mirrors: bool) -> list[Deviations]:
     """`mirrors`: whether a specimen may be the mirror image of the others."""
     if not items:
         return []
@@ -47,12 +47,12 @@ def measure(items: Sequence[Passes], *, mirrors: bool) -> list[Measured]:
     gap = _usual(np.vstack([one.gaps / (one.size or unit) for one in items]))
     shapes, misfit = _fit_shapes(items, mirrors)
     measured = []
-    for one, shape in giving_way(zip(items, shapes, strict=True)):
+    for one, shape in yielding_to_gui(zip(items, shapes, strict=True)):
         count, points = one.count, one.points
         usual = gap * (one.size or unit)
         if count.max() >= _CROWD:
             usual = np.where(count >= _CROWD, np.fmax(usual, median(one.gaps)), usual)
-        limit = _USUAL_GAPS * np.where(count == 2, _OF_TWO, 1.0) * usual
+        limit = _LIMIT_IN_MEDIAN_ERRORS * np.where(count == 2, _OF_TWO, 1.0) * usual
         if one.size:
             limit = np.clip(limit, _LEAST * one.size, _MOST * one.size)
         from_shape = np.abs(points - shape)
@@ -65,7 +65,7 @@ def measure(items: Sequence[Passes], *, mirrors: bool) -> list[Measured]:
             size = diameter(shape[np.isnan(shape).sum(axis=1).argmin()])
             limit = np.where(alone, size * np.maximum(_USUAL_MISFITS * misfit, _LEAST), limit)
         measured.append(
-            Measured(expected, distance, np.where(limit > 0, limit, np.nan), from_shape)
+            Deviations(expected, distance, np.where(limit > 0, limit, np.nan), from_shape)
         )
     return measured
 
@@ -80,7 +80,7 @@ def _usual(distances: Floats) -> Floats:
     return np.asarray(np.maximum(own, overall / 4) ** weight * overall ** (1 - weight))
 
 
-def _fit_shapes(items: Sequence[Passes], mirrors: bool) -> tuple[list[Complexes], Floats]:
+def _fit_shapes(items: Sequence[ItemMarks], mirrors: bool) -> tuple[list[Complexes], Floats]:
     """The typical shape on each pass that needs it, and each landmark's usual misfit."""
     shapes = [np.full(one.points.shape, NO_POINT) for one in items]
     needy = [k for k, one in enumerate(items) if ((one.count > 0) & (one.count < 3)).any()]
@@ -92,9 +92,9 @@ def _fit_shapes(items: Sequence[Passes], mirrors: bool) -> tuple[list[Complexes]
     typical = typical_shape(centres, mirrors=mirrors)
     on_centres = fitted(typical, centres, mirrors=mirrors)
     sizes = np.array([[diameter(shape) or np.nan] for shape in on_centres])
-    on_passes = fitted(typical, np.vstack([items[k].points for k in needy]), mirrors=mirrors)
+    on_repeats = fitted(typical, np.vstack([items[k].points for k in needy]), mirrors=mirrors)
     ends = np.cumsum([len(items[k].who) for k in needy])
-    for k, shape in zip(needy, np.split(on_passes, ends[:-1]), strict=True):
+    for k, shape in zip(needy, np.split(on_repeats, ends[:-1]), strict=True):
         shapes[k] = shape
     misfits = np.abs(centres - on_centres) / sizes
     # A landmark that really moves from shape to shape is not held to those that stand still.

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from gcm_studio.errors import StudioError
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.records import (
+    AnnotatorRecord,
     Assignment,
     BoxClass,
     Item,
     ItemCurve,
     Landmark,
-    PersonalRecord,
     Record,
     Setting,
 )
@@ -29,12 +29,12 @@ from gcm_studio.storage.packs.archive import (
     FORMAT,
     IMAGE_NAME,
     PACK_SUFFIX,
-    Label,
-    Parcel,
-    Progress,
-    write_parcel,
+    PackArchive,
+    PackLabel,
+    write_archive,
 )
 from gcm_studio.storage.store import ProjectStore
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted, listed
 
 SHARED_KINDS = (Item, ItemCurve, Landmark, BoxClass, Setting, Assignment)
@@ -49,22 +49,22 @@ class MadePacks:
 
 
 def is_own(record: Record, annotator: str) -> bool:
-    return isinstance(record, PersonalRecord) and record.annotator == annotator
+    return isinstance(record, AnnotatorRecord) and record.annotator == annotator
 
 
-def people_with_work(study: Study) -> list[str]:
+def annotators_with_work(study: Study) -> list[str]:
     """Everyone who has been given an item."""
     return sorted({name for item in study.items for name in study.data(item).assignments})
 
 
 def recipients(study: Study) -> list[str]:
     """Who "everyone" is: those who were given items or, until then, the whole team."""
-    return people_with_work(study) or team_of(study)
+    return annotators_with_work(study) or team_of(study)
 
 
 def borrowed_guide(study: Study) -> str:
     """The item whose marks the window shows as a guide while none is chosen. Empty if none."""
-    chosen = study.settings.guide_item in study.pictured
+    chosen = study.settings.guide_item in study.items_and_guides
     guide = find_guide(study) if study.landmarks and not chosen else None
     return guide.item if guide is not None and guide.points else ""
 
@@ -74,7 +74,7 @@ def make_packs(
     study: Study,
     people: Sequence[str],
     folder: Path,
-    progress: Progress = lambda _: None,
+    progress: Progress = no_progress,
     *,
     guide_from_marks: bool = False,
 ) -> MadePacks:
@@ -94,11 +94,11 @@ def make_packs(
     lines, files, missing = [], [], set()
     for done, (person, ids) in enumerate(work.items()):
         shown = dict.fromkeys([*ids, study.settings.guide_item])
-        items = [study.pictured[item] for item in shown if item in study.pictured]
+        items = [study.items_and_guides[item] for item in shown if item in study.items_and_guides]
         images = {_packed_name(one): store.folder / one.image for one in items if one.image}
         found = {n: path for n, path in images.items() if n and path.is_file()}
         missing |= {one.name for one in items if one.image and _packed_name(one) not in found}
-        label = Label(FORMAT, "pack", store.folder.stem, person, time.time())
+        label = PackLabel(FORMAT, "pack", store.folder.stem, person, time.time())
         edits = [Edit(secrets.randbits(63), r, "", 0.0) for r in _shared(study, items, person)]
         edits += [edit for edit in history.edits if is_own(edit.record, person)]
         path = folder / f"{file_stem(label)}{PACK_SUFFIX}"
@@ -107,7 +107,7 @@ def make_packs(
             progress((done + share) / len(work))
 
         advance(0.0)
-        write_parcel(path, Parcel(store.project_id, label, edits), found, advance)
+        write_archive(path, PackArchive(store.project_id, label, edits), found, advance)
         size = max(path.stat().st_size / 1e6, 0.1)
         lines.append(f"{person}: {counted(len(ids), 'item')}, {size:,.1f} MB, {path.name}")
         files.append(path)
@@ -116,7 +116,7 @@ def make_packs(
     return MadePacks(folder, lines, files, warnings)
 
 
-def file_stem(label: Label) -> str:
+def file_stem(label: PackLabel) -> str:
     return f"{safe_name(label.study.lower())}.{safe_name(label.annotator)}"
 
 
@@ -125,7 +125,7 @@ def _items_of(study: Study, person: str) -> list[str]:
         raise StudioError("A pack needs the name of the person that it is for.")
     if not study.items:
         raise StudioError("This project has no items to send out.")
-    team = people_with_work(study)
+    team = annotators_with_work(study)
     if team and person not in team:
         raise StudioError(f"No items have been given to {person}. These have some: {listed(team)}.")
     return list(dict.fromkeys(turn.item for turn in work_of(study, person)))

@@ -8,23 +8,24 @@ from typing import Literal
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.model.edits import Edit, Ledger
+from gcm_studio.model.edits import Edit, EditLog
 from gcm_studio.model.records import BoxClass, ItemRecord, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.packs.counts import count_marks
 from gcm_studio.project.team.packs.making import is_own
 from gcm_studio.project.team.packs.working import ground_of
-from gcm_studio.storage.packs.archive import RETURN_SUFFIX, Parcel, Progress, read_parcel
+from gcm_studio.storage.packs.archive import RETURN_SUFFIX, PackArchive, read_archive
 from gcm_studio.storage.packs.pack_folder import pack_label
-from gcm_studio.storage.store import Arrivals, ProjectStore
+from gcm_studio.storage.store import PollResult, ProjectStore
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted, listed
 
 Status = Literal["merged", "unchanged", "held", "refused"]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class MergeVerdict:
     """On one file. One that is held can be merged deliberately; one that is refused cannot."""
 
     path: Path
@@ -47,52 +48,54 @@ def judge_returns(
     store: ProjectStore,
     study: Study,
     paths: Sequence[Path],
-    progress: Progress = lambda _: None,
+    progress: Progress = no_progress,
     *,
     accept_changed: bool = False,
-) -> list[Verdict]:
+) -> list[MergeVerdict]:
     """A verdict on each file, in order. It changes nothing, and any thread may call it."""
     paths = returned_files(paths)
     known = {edit.id: edit for edit in store.history().edits}
-    verdicts: dict[Path, Verdict] = {}
-    parcels: dict[Path, Parcel] = {}
+    verdicts: dict[Path, MergeVerdict] = {}
+    pack_files: dict[Path, PackArchive] = {}
     for done, path in enumerate(paths):
         progress(done / len(paths))
         try:
-            parcels[path] = read_parcel(path)
+            pack_files[path] = read_archive(path)
         except InputError as error:
-            verdicts[path] = Verdict(path, "refused", error.cause[:1].upper() + error.cause[1:])
+            verdicts[path] = MergeVerdict(
+                path, "refused", error.cause[:1].upper() + error.cause[1:]
+            )
     # The fullest first, so that marks which their annotator has since redone hold nothing up.
-    for path, parcel in sorted(parcels.items(), key=lambda pair: -len(pair[1].edits)):
-        if refusal := _refusal(store, parcel, known):
-            verdicts[path] = Verdict(path, "refused", refusal, parcel.label.annotator)
+    for path, archive in sorted(pack_files.items(), key=lambda pair: -len(pair[1].edits)):
+        if refusal := _refusal(store, archive, known):
+            verdicts[path] = MergeVerdict(path, "refused", refusal, archive.label.annotator)
             continue
-        verdicts[path] = verdict = _judge(study, path, parcel, known, accept_changed)
+        verdicts[path] = verdict = _judge(study, path, archive, known, accept_changed)
         known |= {edit.id: edit for edit in verdict.edits}
         classes = [edit.record for edit in verdict.edits if isinstance(edit.record, BoxClass)]
         study = study.with_records({record.key: record for record in classes})
     return [verdicts[path] for path in paths]
 
 
-def merge(project: OpenProject, verdicts: Iterable[Verdict]) -> None:
+def merge(project: OpenProject, verdicts: Iterable[MergeVerdict]) -> None:
     """Store what the verdicts let in: all of it, or else raise StudioError."""
     if edits := tuple(edit for verdict in verdicts for edit in verdict.edits):
         project.store.add_import(edits)
-        project.take_in(Arrivals(edits))
+        project.take_in(PollResult(edits))
 
 
-def _refusal(store: ProjectStore, parcel: Parcel, known: dict[int, Edit]) -> str:
-    label = parcel.label
+def _refusal(store: ProjectStore, archive: PackArchive, known: dict[int, Edit]) -> str:
+    label = archive.label
     if label.content != "return":
         return "It is a pack to work on. The file to merge comes from “Send my work back”."
-    if parcel.project != store.project_id:
+    if archive.project != store.project_id:
         return (
             f"It comes from another project, “{label.study}”, whose items and landmarks are not "
             "this one's. Merge it there; its marks can then be exported and imported here."
         )
     if (own := pack_label(store.folder)) and own.annotator != label.annotator:
         return f"This is {own.annotator}'s pack. Other people's work is merged by the study's lead."
-    for edit in parcel.edits:
+    for edit in archive.edits:
         if not is_own(edit.record, label.annotator) and not isinstance(edit.record, BoxClass):
             return f"It holds changes other than {label.annotator}'s own marks."
         # Edits are known by id alone, so a borrowed id could hide the edit that owns it.
@@ -102,23 +105,23 @@ def _refusal(store: ProjectStore, parcel: Parcel, known: dict[int, Edit]) -> str
 
 
 def _judge(
-    study: Study, path: Path, parcel: Parcel, known: dict[int, Edit], accept_changed: bool
-) -> Verdict:
-    person = parcel.label.annotator
-    fresh = [edit for edit in parcel.edits if edit.id not in known]
+    study: Study, path: Path, archive: PackArchive, known: dict[int, Edit], accept_changed: bool
+) -> MergeVerdict:
+    person = archive.label.annotator
+    fresh = [edit for edit in archive.edits if edit.id not in known]
     own = [edit for edit in fresh if is_own(edit.record, person)]
     if not own:
-        return Verdict(path, "unchanged", "All of it is in the project already.", person)
-    ledger = Ledger()
-    before = ledger.add(edit for edit in known.values() if is_own(edit.record, person))
-    conflicts = len(ledger.conflicts())
-    after = {key: record for key, record in ledger.add(own).items() if record != before.get(key)}
+        return MergeVerdict(path, "unchanged", "All of it is in the project already.", person)
+    edit_log = EditLog()
+    before = edit_log.add(edit for edit in known.values() if is_own(edit.record, person))
+    conflicts = len(edit_log.conflicts())
+    after = {key: record for key, record in edit_log.add(own).items() if record != before.get(key)}
     arrived = [record for record in after.values() if isinstance(record, ItemRecord)]
-    changed = _changed_ground(study, parcel, arrived)
+    changed = _changed_ground(study, archive, arrived)
     if changed and not accept_changed:
-        return Verdict(path, "held", f"It brings {count_marks(arrived)}. {changed}", person)
+        return MergeVerdict(path, "held", f"It brings {count_marks(arrived)}. {changed}", person)
     classes = {
-        edit.record: Ledger().next_edit(edit.record, person)
+        edit.record: EditLog().next_edit(edit.record, person)
         for edit in fresh
         if isinstance(edit.record, BoxClass) and edit.record.id not in study.classes
     }
@@ -128,7 +131,7 @@ def _judge(
         ),
         "Deleted by them": len(after) - len(arrived),
         "Waiting for an item or landmark that this project lacks": _waiting(study, arrived),
-        "In conflict with what they did elsewhere": len(ledger.conflicts()) - conflicts,
+        "In conflict with what they did elsewhere": len(edit_log.conflicts()) - conflicts,
     }
     notes = [f"{count_marks(arrived).capitalize()}."]
     notes += [f"{what}: {count:,}." for what, count in counts.items() if count > 0]
@@ -136,7 +139,7 @@ def _judge(
         notes.append(f"Classes that they added: {listed(sorted(one.name for one in classes))}.")
     if changed:
         notes.append("Some were made on an outline or image that has changed since.")
-    return Verdict(path, "merged", " ".join(notes), person, [*own, *classes.values()])
+    return MergeVerdict(path, "merged", " ".join(notes), person, [*own, *classes.values()])
 
 
 def _waiting(study: Study, records: Iterable[ItemRecord]) -> int:
@@ -148,9 +151,9 @@ def _waiting(study: Study, records: Iterable[ItemRecord]) -> int:
     )
 
 
-def _changed_ground(study: Study, parcel: Parcel, records: Iterable[ItemRecord]) -> str:
+def _changed_ground(study: Study, archive: PackArchive, records: Iterable[ItemRecord]) -> str:
     """Explains which of these were made on an outline or image that is now different."""
-    grounds = parcel.label.grounds
+    grounds = archive.label.grounds
     other = {i for i in grounds if i in study.items and grounds[i] != ground_of(study, i)}
     names, shifts = set(), []
     for record in records:

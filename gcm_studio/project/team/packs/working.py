@@ -7,16 +7,22 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gcm_studio.errors import InputError, StudioError
-from gcm_studio.model.edits import Edit, Ledger
+from gcm_studio.model.edits import Edit, EditLog
 from gcm_studio.model.records import Box, Item, ItemRecord
 from gcm_studio.model.study import Study
 from gcm_studio.project.team.packs.counts import count_marks
 from gcm_studio.project.team.packs.making import SHARED_KINDS, is_own
 from gcm_studio.storage.names import digest
-from gcm_studio.storage.packs.archive import IMAGE_NAME, Parcel, Progress, read_parcel, write_parcel
+from gcm_studio.storage.packs.archive import (
+    IMAGE_NAME,
+    PackArchive,
+    read_archive,
+    write_archive,
+)
 from gcm_studio.storage.packs.pack_folder import folder_for, holds_newer, pack_label, unpack
 from gcm_studio.storage.store import ProjectStore, is_project
 from gcm_studio.storage.watcher import Watcher
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted, listed
 
 
@@ -27,9 +33,9 @@ class OpenedPack:
     warning: str = ""  # that some of it no longer fits
 
 
-def open_pack(path: Path, progress: Progress = lambda _: None) -> OpenedPack:
+def open_pack(path: Path, progress: Progress = no_progress) -> OpenedPack:
     """Unpack to the person's project, which is made if there is none. Raises StudioError."""
-    pack = read_parcel(path)
+    pack = read_archive(path)
     if pack.label.content != "pack":
         raise InputError("it is returned work. Drop it on the project it came from.", file=path)
     for record in (edit.record for edit in pack.edits):
@@ -46,10 +52,10 @@ def open_pack(path: Path, progress: Progress = lambda _: None) -> OpenedPack:
     return OpenedPack(folder, remark, warning)
 
 
-def _changed_under_work(pack: Parcel, folder: Path) -> str:
+def _changed_under_work(pack: PackArchive, folder: Path) -> str:
     """Names the items that the person has marked, and that this pack shows differently."""
     before, after = (
-        Study().with_records(Ledger().add(edits))
+        Study().with_records(EditLog().add(edits))
         for edits in (Watcher(pack.project).look(folder).edits, pack.edits)
     )
     names = [
@@ -85,11 +91,11 @@ def write_return(store: ProjectStore, study: Study, path: Path) -> str:
     own = [edit for edit in history.edits if is_own(edit.record, label.annotator)]
     if not own:
         raise StudioError("There is nothing to send yet. Mark something first.")
-    marked = [record for record in Ledger().add(own).values() if isinstance(record, ItemRecord)]
+    marked = [record for record in EditLog().add(own).values() if isinstance(record, ItemRecord)]
     grounds = {item: ground_of(study, item) for item in {r.item for r in marked} & {*study.items}}
     # The person may have added a class, without which their boxes would have no name.
     used = {record.label for record in marked if isinstance(record, Box)} & {*study.classes}
-    classes: list[Edit] = [Ledger().next_edit(study.classes[c], label.annotator) for c in used]
+    classes: list[Edit] = [EditLog().next_edit(study.classes[c], label.annotator) for c in used]
     label = replace(label, content="return", made=time.time(), grounds=grounds)
-    write_parcel(path, Parcel(store.project_id, label, [*own, *classes]), {})
+    write_archive(path, PackArchive(store.project_id, label, [*own, *classes]), {})
     return count_marks(marked)

@@ -21,7 +21,7 @@ _TILE, _CROP, _LINE = QSize(120, 148), QRect(0, 0, 112, 106), 16
 _PAGE = 120
 
 
-class _Model(QAbstractListModel):
+class _CaseModel(QAbstractListModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.cases: Cases | None = None
@@ -66,8 +66,8 @@ def _caption(painter: QPainter, line: int, text: str, colour: str) -> None:
     painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class _Tile(QStyledItemDelegate):
-    def __init__(self, owner: "CaseTiles", model: _Model) -> None:
+class _CaseDelegate(QStyledItemDelegate):
+    def __init__(self, owner: "CaseTiles", model: _CaseModel) -> None:
         super().__init__(owner)
         self._owner, self._model = owner, model
 
@@ -108,9 +108,9 @@ class CaseTiles(QListView):
     def __init__(self, workspace: Workspace, status: Callable[[Case], str]) -> None:
         super().__init__()
         self.status, self.crops = status, Crops(workspace.project.folder, self)
-        self._model = _Model(self)
+        self._model = _CaseModel(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Tile(self, self._model))
+        self.setItemDelegate(_CaseDelegate(self, self._model))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setUniformItemSizes(True)

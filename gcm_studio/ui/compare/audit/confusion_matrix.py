@@ -33,7 +33,7 @@ def cell_words(names: list[str], true: int, found: int) -> str:
     return f"True {names[true]}, detected as {names[found]}"
 
 
-class _Model(QAbstractTableModel):
+class _MatrixModel(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.matrix: Ints = np.zeros((1, 1), dtype=np.int64)
@@ -96,7 +96,7 @@ class _Names(QHeaderView):
 
 
 class _Cells(QStyledItemDelegate):
-    def __init__(self, model: _Model) -> None:
+    def __init__(self, model: _MatrixModel) -> None:
         super().__init__(model)
         self._model = model
 
@@ -143,7 +143,7 @@ class ConfusionMatrix(QTableView):
 
     def __init__(self) -> None:
         super().__init__()
-        self._model = _Model(self)
+        self._model = _MatrixModel(self)
         self.setHorizontalHeader(_Names(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(_Names(Qt.Orientation.Vertical, self))
         self.setModel(self._model)

@@ -16,7 +16,7 @@ from gcm_studio.project.audit.cases import Case
 from gcm_studio.ui.canvas.backdrop import Backdrop
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.workers import Latest
-from gcm_studio.ui.images.loader import Picture, to_qimage
+from gcm_studio.ui.images.loader import ImagePyramid, to_qimage
 
 SHEET = "#39404d"  # behind a crop, and in place of a missing image
 _KEPT, _WAITING, _MARGIN = 400, 60, 12
@@ -73,7 +73,7 @@ class Crops(QObject):
         if whole is not None:
             known = (item.width, item.height) if item.width and item.height else None
             with QPainter(made) as painter:
-                Backdrop(known, Picture((whole,))).paint(painter, view)
+                Backdrop(known, ImagePyramid((whole,))).paint(painter, view)
         if len(self._made) > _KEPT:
             self._made.popitem(last=False)
         self._wanted = [other for other in self._wanted if other != crop]

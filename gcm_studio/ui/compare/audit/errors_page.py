@@ -23,7 +23,7 @@ _MEANINGS = {
 }
 
 
-class ErrorsPage(AuditPage):
+class ErrorKindsPage(AuditPage):
     def __init__(self, audits: LiveAudit) -> None:
         super().__init__(audits)
         self.caption = label(role="muted", wrap=True)

@@ -7,7 +7,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.metrics.detections.error_kinds import Outcome
 from gcm_studio.model.change import Change
 from gcm_studio.project.audit.accepting import Acceptance, accept_detection
-from gcm_studio.project.audit.cases import Case, Cases, is_dismissed, is_ruled_on, toggle_dismissed
+from gcm_studio.project.audit.cases import Case, Cases, is_corrected, is_dismissed, toggle_dismissed
 from gcm_studio.ui.boxes.box_inspector import BoxInspector
 from gcm_studio.ui.boxes.truth_view import TruthView
 from gcm_studio.ui.compare.audit.case_tiles import CaseTiles, captions
@@ -77,7 +77,7 @@ class Gallery(Panel):
         if 0 <= self.place + step < len(self.cases or ()):
             self.go_to(self.place + step)
         else:
-            self._workspace.told.emit(f"There is no {'later' if step > 0 else 'earlier'} case.")
+            self._workspace.warned.emit(f"There is no {'later' if step > 0 else 'earlier'} case.")
 
     def go_to(self, place: int) -> None:
         assert self.cases is not None
@@ -90,7 +90,7 @@ class Gallery(Panel):
 
     def is_corrected(self, case: Case) -> bool:
         truth = self._view.truth_of(case.item)
-        return self.cases is not None and is_ruled_on(self.cases.scores, truth, case)
+        return self.cases is not None and is_corrected(self.cases.scores, truth, case)
 
     def status(self, case: Case) -> str:
         study = self._workspace.study
@@ -119,14 +119,14 @@ class Gallery(Panel):
         try:
             self._settle(self._acceptance().change)
         except StudioError as error:
-            self._workspace.told.emit(str(error))
+            self._workspace.warned.emit(str(error))
 
     def dismiss(self) -> None:
         if self.cases and self.case:
             workspace, run = self._workspace, self.cases.scores.joined.run.id
             self._settle(toggle_dismissed(workspace.study, run, self.case, workspace.annotator))
         else:
-            self._workspace.told.emit("Click a count, and then one of its cases.")
+            self._workspace.warned.emit("Click a count, and then one of its cases.")
 
     def _acceptance(self) -> Acceptance:
         if not (self.cases and self.case):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.project.audit.label_changes import LabelChange, corrections
+from gcm_studio.project.audit.label_changes import LabelChange, label_changes
 from gcm_studio.project.exporting import ExportFormat
 from gcm_studio.project.exporting.corrected_labels import changes_path, export_corrections
 from gcm_studio.project.open_project import OpenProject
@@ -22,7 +22,7 @@ class LabelChangesDialog(WritingDialog):
     ) -> None:
         super().__init__(parent, "Export the corrected labels", project.folder)
         self._study = project.study
-        changes = corrections(self._study)
+        changes = label_changes(self._study)
         self.changes = TextTable("No label has been corrected.")
         self.changes.show_columns(
             [

@@ -31,7 +31,7 @@ class _Audits(NamedTuple):
     comparison: RunComparison | None = None
 
 
-class _Found(NamedTuple):
+class _FoundCases(NamedTuple):
     asked_of: BoxScores
     title: str
     cases: Cases
@@ -51,8 +51,8 @@ class LiveAudit(QObject):
         self.original: Original | None = None
         self._chosen: dict[str, float] = {}  # confidences, by the id of their run
         self._rival = ""
-        self._wants_audit = self._wants_rival = False
-        self._auditor, self._rival_auditor, self._rival_scorer = Auditor(), Auditor(), BoxScorer()
+        self._wants_audit = self._wants_other_run = False
+        self._auditor, self._other_auditor, self._other_scorer = Auditor(), Auditor(), BoxScorer()
         self._audits, self._originals, self._cases = Latest(self), Latest(self), Latest(self)
         self._audits.done.connect(self._take_audit)
         self._originals.done.connect(self._take_original)
@@ -86,12 +86,12 @@ class LiveAudit(QObject):
                 self._chosen[run] = confidence
             self.confidence_changed.emit()
 
-    def choose_rival(self, name: str) -> None:
+    def choose_other_run(self, name: str) -> None:
         self._rival = name
         self._request()
 
     def want(self, *, audit: bool, rival: bool) -> None:
-        self._wants_audit, self._wants_rival = audit, rival
+        self._wants_audit, self._wants_other_run = audit, rival
         self._request()
 
     def refresh(self) -> None:
@@ -112,7 +112,7 @@ class LiveAudit(QObject):
 
     def open_found(self, title: str, find: Callable[[], Cases]) -> None:
         if scores := self.live.scores:
-            self._cases.request(lambda: _Found(scores, title, find()))
+            self._cases.request(lambda: _FoundCases(scores, title, find()))
 
     def _request(self) -> None:
         if (scores := self.live.scores) is None:
@@ -121,15 +121,15 @@ class LiveAudit(QObject):
             return
         self._originals.request(partial(_original, scores, self.original))
         if self._wants_audit:
-            rival = self.rival if self._wants_rival else None
+            rival = self.rival if self._wants_other_run else None
             self._audits.request(partial(self._work, scores, rival))
 
     def _work(self, scores: BoxScores, rival: Detections | None) -> _Audits:
         audit = self._auditor.of(scores)
         if rival is None:
             return _Audits(audit)
-        other = self._rival_scorer.score(scores.study, rival, scores.scoring)
-        return _Audits(audit, compare_runs(audit, self._rival_auditor.of(other)))
+        other = self._other_scorer.score(scores.study, rival, scores.scoring)
+        return _Audits(audit, compare_runs(audit, self._other_auditor.of(other)))
 
     def _take_audit(self, result: _Audits) -> None:
         audit, scores = result.audit, self.live.scores
@@ -144,7 +144,7 @@ class LiveAudit(QObject):
             self.original = original
             self.original_changed.emit()
 
-    def _take_cases(self, found: _Found) -> None:
+    def _take_cases(self, found: _FoundCases) -> None:
         if self.live.scores and self.live.scores.is_like(found.asked_of):
             self.cases_opened.emit(found.title, found.cases)
 

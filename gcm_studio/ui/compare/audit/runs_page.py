@@ -44,7 +44,7 @@ class RunsPage(AuditPage):
         self.first, self.rivals = ElidedLabel(), narrow_combo()
         self.rivals.setAccessibleName("Run B")
         self.rivals.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.rivals.textActivated.connect(audits.choose_rival)
+        self.rivals.textActivated.connect(audits.choose_other_run)
         tip = "Its mAP, and the confidence of its best F1, from which its detections are counted"
         self.maps = [label(tip=tip), label(tip=tip)]
         self.classes, self.images = CountTable(), CountTable()

@@ -13,6 +13,7 @@ from gcm_studio.project.benchmark.plan import Plan
 from gcm_studio.project.benchmark.running import run_benchmark
 from gcm_studio.project.benchmark.table import BenchmarkTable
 from gcm_studio.report.benchmark_files import FORMS, form_of, save_table
+from gcm_studio.tasks import Progress
 from gcm_studio.ui.compare.benchmark.choices import BenchmarkChoices, Reader
 from gcm_studio.ui.compare.benchmark.results import BenchmarkResults
 from gcm_studio.ui.core.workspace import Workspace
@@ -20,7 +21,7 @@ from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row, set_role
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.dialogs.messages import may_stop_jobs
-from gcm_studio.ui.widgets.job_bar import JobBar, Progress
+from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import EmptyState
 
 _SIZE = QSize(1180, 740)

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 
 from gcm_studio.correspondence.method import Options
 from gcm_studio.locations import projects_folder
-from gcm_studio.project.benchmark.plan import SWEPT, Plan, read_numbers, usual_methods
+from gcm_studio.project.benchmark.plan import SWEPT, Plan, default_methods, read_numbers
 from gcm_studio.project.benchmark.sources import (
-    Source,
+    BenchmarkSource,
     project_name,
     read_project,
     read_sample,
@@ -30,7 +30,7 @@ from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import button, column, frame, label, menu_text, row, tooltip
 from gcm_studio.ui.widgets.option_boxes import OPTION_TIPS, option_box
 
-Reader = Callable[[], Source]
+Reader = Callable[[], BenchmarkSource]
 
 _SWEEP_TIP = " Type several numbers, such as {}, to try each."
 _STORED_TIP = "Also score the runs that the chosen projects hold, such as imported ones."
@@ -46,7 +46,7 @@ class BenchmarkChoices(QWidget):
         self._projects, samples = column(spacing=5), column(spacing=5)
         has_curves = project is not None and bool(project.study.curve_names)
         if project is not None and has_curves:
-            own = Source(project_name(project.folder), project.study)
+            own = BenchmarkSource(project_name(project.folder), project.study)
             self._add_folder(project.folder, lambda: own)
         for sample in shape_samples():
             box = _tick(samples, f"{sample.about.title} (sample)", sample.about.description)
@@ -55,7 +55,7 @@ class BenchmarkChoices(QWidget):
         self.add = button("Add project…", self._browse, role="flat", symbol="plus")
 
         methods = column(spacing=5)
-        self._methods = usual_methods()
+        self._methods = default_methods()
         self.methods = {one.name: _tick(methods, one.name, one.summary) for one in self._methods}
         self.stored = _tick(methods, "Stored runs", _STORED_TIP)
         self.stored.setChecked(False)

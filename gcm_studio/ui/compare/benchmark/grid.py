@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
-from gcm_studio.project.benchmark.table import BenchmarkTable, Cell
+from gcm_studio.project.benchmark.table import BenchmarkCell, BenchmarkTable
 from gcm_studio.report import benchmark_wording as words
 from gcm_studio.report.tables import UNDEFINED
 from gcm_studio.ui.core.theme import colours
@@ -66,7 +66,7 @@ def _item(text: str, tip: str) -> QTableWidgetItem:
     return item
 
 
-def _figure(cell: Cell) -> QTableWidgetItem:
+def _figure(cell: BenchmarkCell) -> QTableWidgetItem:
     if cell.percent is None:
         return _item(UNDEFINED, "There is no result. The notes say why.")
     number, sign = words.percent_text(cell), words.sign(cell)

@@ -147,7 +147,7 @@ class ErrorsPage(Page):
 
     def _open(self, term: Term | None) -> None:
         if term is None or term_error(self._runs[0].score, term) is None:
-            self.workspace.told.emit("Nothing is carried there: it takes a mark on two shapes.")
+            self.workspace.warned.emit("Nothing is carried there: it takes a mark on two shapes.")
         else:
             self._rank, self._toured = None, True
             self._show(term)
@@ -178,4 +178,4 @@ class ErrorsPage(Page):
 
     def _show_marks(self) -> None:
         if self.term:
-            self.comparison.live.lead_to(self.term.target, self.term.landmark)
+            self.comparison.live.show_marks_at(self.term.target, self.term.landmark)

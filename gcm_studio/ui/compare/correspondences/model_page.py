@@ -10,7 +10,7 @@ from gcm_studio.ui.canvas.drawing import draw_polyline, pen, polygon
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare.correspondences.comparison import LANES, Comparison, ShownRun
 from gcm_studio.ui.compare.correspondences.drawing import strokes
-from gcm_studio.ui.compare.correspondences.drawing.cached_widget import Picture
+from gcm_studio.ui.compare.correspondences.drawing.cached_widget import CachedWidget
 from gcm_studio.ui.compare.correspondences.page import Page
 from gcm_studio.ui.core.theme import colours, translucent
 from gcm_studio.ui.core.view import Prompt
@@ -21,7 +21,7 @@ _REACH = 3  # SDs either way
 _STEPS = 20  # of a slider, in one SD
 
 
-class _ModelPicture(Picture):
+class _ModelPicture(CachedWidget):
     room = 1.0  # in sight, as a multiple of the shapes' extent
 
     def __init__(self) -> None:

@@ -101,7 +101,7 @@ class OrientPage(GridPage):
 
     def _fix_start(self, position: float) -> None:
         if not self._run.aligned.closed:
-            self.workspace.told.emit("An open curve starts at an end. Reverse picks the other.")
+            self.workspace.warned.emit("An open curve starts at an end. Reverse picks the other.")
         elif fix := self._orientation(self.workspace.item):
             self.workspace.apply(orienting.fix_start(fix, position))
 
@@ -122,4 +122,4 @@ class OrientPage(GridPage):
         if item := next((item for item in items if item in self._flagged), None):
             self.workspace.go_to(item)
         else:
-            self.workspace.told.emit("No shape is mirrored or fixed.")
+            self.workspace.warned.emit("No shape is mirrored or fixed.")

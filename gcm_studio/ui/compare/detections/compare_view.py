@@ -24,7 +24,7 @@ from gcm_studio.project.detections.findings import (
     image_tally,
 )
 from gcm_studio.project.detections.scores import BoxScores
-from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
 from gcm_studio.ui.boxes.box_layer import BoxLayer
 from gcm_studio.ui.boxes.truth_view import TruthView
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -53,7 +53,7 @@ class CompareDetections(TruthView):
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self.findings = ImageFindings((), ())
-        self.spotlit: Finding | None = None  # the detection chosen in the ranked table
+        self.highlighted: Finding | None = None  # the detection chosen in the ranked table
         self._missed: set[str] = set()
         self._lit: list[DrawnBox] = []
         self._found = FindingsCache()
@@ -97,7 +97,7 @@ class CompareDetections(TruthView):
         only = self._only_class
         return truth.boxes if only is None else tuple(b for b in truth.boxes if b.label == only)
 
-    def look(self, box: str) -> BoxLook:
+    def look(self, box: str) -> BoxStyle:
         return MISSED if box in self._missed else TRUTH
 
     def drawn(self, box: str) -> DrawnBox:
@@ -131,9 +131,9 @@ class CompareDetections(TruthView):
             every = self._found.get(scores, item)
         if self.gallery.case and self.gallery.case.item != item:
             self.gallery.leave_case()
-        if lit := self.spotlit:  # its verdict may have changed, or its image or run have gone
+        if lit := self.highlighted:  # its verdict may have changed, or its image or run have gone
             same = (each for each in every.findings if each.detection == lit.detection)
-            self.spotlit = next((each for each in same if each.corners == lit.corners), None)
+            self.highlighted = next((each for each in same if each.corners == lit.corners), None)
         self._lit = self._boxes_to_light()
         self.findings = confident(every, self._confidence)
         self._missed = set() if self._comparing else {box.id for box in self.findings.missed}
@@ -146,8 +146,8 @@ class CompareDetections(TruthView):
     def select(self, box: str) -> None:
         case, state = self.gallery.case, self.states.get(box)
         on_case = case and state and case.detection < 0 and state.corners == case.corners
-        if self.spotlit or (case and not on_case):
-            self.spotlit = None
+        if self.highlighted or (case and not on_case):
+            self.highlighted = None
             self.gallery.leave_case()
             self.redraw()
         super().select(box)
@@ -155,7 +155,7 @@ class CompareDetections(TruthView):
     def draw(self, corners: Corners) -> None:
         if self._only_class not in (None, self.label):
             self.panel.only_class.setChecked(False)
-        self.spotlit = None
+        self.highlighted = None
         self.gallery.leave_case()
         super().draw(corners)
 
@@ -163,8 +163,8 @@ class CompareDetections(TruthView):
         scores, item = self.live.scores, self.workspace.item
         if self.gallery.case:
             return self.gallery.prompt()
-        if self.spotlit and self._lit and scores:
-            return self._spotlight_prompt(self.spotlit)
+        if self.highlighted and self._lit and scores:
+            return self._highlight_prompt(self.highlighted)
         if self.selected:
             hint = "Drag it or its handles, relabel or delete it. The score follows at once."
             return Prompt(f"True box: {super().drawn(self.selected).tag}", hint)
@@ -217,8 +217,8 @@ class CompareDetections(TruthView):
         cases, case = self.gallery.cases, self.gallery.case
         if cases and case and not self.gallery.is_corrected(case):
             return overlay.lit_case(cases.scores, case)
-        if self.spotlit and self.live.scores:
-            return overlay.lit_finding(self.live.scores, self.spotlit)
+        if self.highlighted and self.live.scores:
+            return overlay.lit_finding(self.live.scores, self.highlighted)
         return []
 
     def _show_scores(self) -> None:
@@ -241,7 +241,7 @@ class CompareDetections(TruthView):
     def _show_detection(self, finding: Finding) -> None:
         self.workspace.go_to(finding.item)
         self.select("")
-        self.spotlit = finding
+        self.highlighted = finding
         self.redraw()
         self.changed.emit()
         self.canvas.zoom_to(np.reshape(finding.corners, (2, 2)))
@@ -265,7 +265,7 @@ class CompareDetections(TruthView):
         self._lists.setCurrentWidget(self.ranked)
 
     def _show_case(self) -> None:
-        case, self.spotlit, missed = self.gallery.case, None, ""
+        case, self.highlighted, missed = self.gallery.case, None, ""
         if case:
             corners = [case.corners, case.true_corners or case.corners]
             self.canvas.zoom_to(np.reshape(corners, (-1, 2)))
@@ -282,15 +282,15 @@ class CompareDetections(TruthView):
         return accept_detection(workspace.study, scores, lit.detection, workspace.annotator)
 
     def _accept(self) -> None:
-        if self.spotlit is None:
+        if self.highlighted is None:
             self.gallery.accept()
             return
         try:
-            self.workspace.apply(self._acceptance(self.spotlit).change)
+            self.workspace.apply(self._acceptance(self.highlighted).change)
         except StudioError as error:
-            self.workspace.told.emit(str(error))
+            self.workspace.warned.emit(str(error))
 
-    def _spotlight_prompt(self, lit: Finding) -> Prompt:
+    def _highlight_prompt(self, lit: Finding) -> Prompt:
         try:
             hint = f"Enter {self._acceptance(lit).effect}."
         except StudioError as error:
@@ -304,7 +304,7 @@ class CompareDetections(TruthView):
         if formats := label_formats(self.workspace.study):
             LabelChangesDialog(self.panel.window(), self.workspace.project, formats).open()
         else:
-            self.workspace.told.emit("There are no true boxes to export yet.")
+            self.workspace.warned.emit("There are no true boxes to export yet.")
 
     def _cancel(self) -> None:
         if not (self.selected or self.gallery.case):
@@ -315,4 +315,4 @@ class CompareDetections(TruthView):
         if self.gallery.cases:
             self.gallery.step(step)
         elif not self.go_to_next(step, lambda progress: 0 < progress.done < 1):
-            self.workspace.told.emit("No other image has an error.")
+            self.workspace.warned.emit("No other image has an error.")

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from gcm_studio.metrics.detections.ap_metrics import ApProtocol, Scoring
+from gcm_studio.metrics.detections.ap_metrics import ApMetric, Scoring
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.detections.scores import BoxScorer, BoxScores
@@ -24,7 +24,7 @@ class LiveMap(QObject):
         self.scores: BoxScores | None = None  # none without a run, or before the first result
         self._run_name = workspace.preferences.text("map_run")
         protocol = workspace.preferences.text("map_protocol")
-        self.scoring = Scoring(ApProtocol(protocol)) if protocol in list(ApProtocol) else Scoring()
+        self.scoring = Scoring(ApMetric(protocol)) if protocol in list(ApMetric) else Scoring()
         self._scorer, self._worker = BoxScorer(), Latest(self)
         self._asked: object = None
         self._worker.done.connect(self._deliver)
@@ -40,8 +40,8 @@ class LiveMap(QObject):
         self._workspace.preferences.set("map_run", name)
         self.refresh()
 
-    def choose_protocol(self, protocol: str) -> None:
-        self.scoring = replace(self.scoring, protocol=ApProtocol(protocol))
+    def choose_metric(self, protocol: str) -> None:
+        self.scoring = replace(self.scoring, protocol=ApMetric(protocol))
         self._workspace.preferences.set("map_protocol", protocol)
         self.refresh()
 

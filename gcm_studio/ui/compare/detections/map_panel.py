@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSlider, QTabWidget, QWidget
 
-from gcm_studio.metrics.detections.ap_metrics import ApProtocol
+from gcm_studio.metrics.detections.ap_metrics import ApMetric
 from gcm_studio.model.runs import Detections
 from gcm_studio.project.audit.cases import Selection
 from gcm_studio.project.detections.scores import BoxScores
 from gcm_studio.ui.compare.audit.confusion_page import ConfusionPage
-from gcm_studio.ui.compare.audit.errors_page import ErrorsPage
+from gcm_studio.ui.compare.audit.errors_page import ErrorKindsPage
 from gcm_studio.ui.compare.audit.live_audit import LiveAudit
 from gcm_studio.ui.compare.audit.original_line import OriginalLine
 from gcm_studio.ui.compare.audit.page import COUNTED, CountTable, count_columns
@@ -33,9 +33,9 @@ from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
 
 _PROTOCOLS = {
-    ApProtocol.VOC07: "Pascal VOC 2007: the mean interpolated precision at 11 recalls",
-    ApProtocol.VOC12: "Pascal VOC 2010 to 2012: the area under the interpolated curve",
-    ApProtocol.COCO: "COCO: 101 recalls, and the mean over ten IoU thresholds",
+    ApMetric.VOC07: "Pascal VOC 2007: the mean interpolated precision at 11 recalls",
+    ApMetric.VOC12: "Pascal VOC 2010 to 2012: the area under the interpolated curve",
+    ApMetric.COCO: "COCO: 101 recalls, and the mean over ten IoU thresholds",
 }
 _COCO_MEANINGS = {
     "AP": "Mean over IoU 0.50:0.95",
@@ -91,7 +91,7 @@ class MapPanel(Panel):
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self.ap, audits = frame(layout), self._audits
-        self.errors, self.confusion = ErrorsPage(audits), ConfusionPage(audits)
+        self.errors, self.confusion = ErrorKindsPage(audits), ConfusionPage(audits)
         self.threshold, self.two_runs = ThresholdPage(audits), RunsPage(audits)
         pages = {
             "AP": self.ap,
@@ -133,7 +133,7 @@ class MapPanel(Panel):
         for protocol, meaning in _PROTOCOLS.items():
             self.protocols.buttons[protocol].setToolTip(tooltip(meaning))
         self.protocols.choose(live.scoring.protocol)
-        self.protocols.chosen.connect(live.choose_protocol)
+        self.protocols.chosen.connect(live.choose_metric)
         self.iou = QSlider(Qt.Orientation.Horizontal)
         self.iou.setAccessibleName("IoU")
         self.iou.setRange(5, 100)

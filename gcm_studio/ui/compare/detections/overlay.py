@@ -12,9 +12,9 @@ from gcm_studio.project.audit.errors import RunComparison
 from gcm_studio.project.detections.findings import Finding, FindingsCache, confident, overlap_of
 from gcm_studio.project.detections.scores import BoxScores
 from gcm_studio.ui.boxes.box_batch import BoxBatch, DrawnBox
-from gcm_studio.ui.boxes.box_layer import paint_spotlight
+from gcm_studio.ui.boxes.box_layer import paint_highlight
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.compare.detections.box_styles import LOOKS, RUN_LOOKS, TRUTH, case_boxes
+from gcm_studio.ui.compare.detections.box_styles import RUN_STYLES, STYLES, TRUTH, case_boxes
 from gcm_studio.ui.compare.detections.ranked_detections import VERDICT_WORDS
 
 _NEIGHBOURS = 3  # other detections that stay in sight beside a case
@@ -24,20 +24,20 @@ _SURROUND = 0.25  # of a case's size: a fit cannot be judged without what lies j
 def detection_box(scores: BoxScores, finding: Finding) -> DrawnBox:
     tag = f"{VERDICT_WORDS[finding.verdict]} {scores.study.classes[finding.label].name}"
     tag += f" {finding.score:.2f}" if scores.joined.run.scored else ""
-    return DrawnBox(finding.corners, LOOKS[finding.verdict], tag)
+    return DrawnBox(finding.corners, STYLES[finding.verdict], tag)
 
 
 def detection_boxes(scores: BoxScores, findings: Sequence[Finding]) -> BoxBatch:
     return BoxBatch(
         as_array([finding.corners for finding in findings]),
-        [LOOKS[finding.verdict] for finding in findings],
+        [STYLES[finding.verdict] for finding in findings],
         lambda index: detection_box(scores, findings[index]).tag,
     )
 
 
 def boxes_of_two_runs(both: RunComparison, item: str, cache: FindingsCache) -> list[DrawnBox]:
     boxes = []
-    for letter, audit, look in zip("AB", both.audits, RUN_LOOKS, strict=True):
+    for letter, audit, look in zip("AB", both.audits, RUN_STYLES, strict=True):
         if item in audit.scores.truths:
             kept = confident(cache.get(audit.scores, item), audit.best_confidence)
             for finding in kept.findings:
@@ -78,4 +78,4 @@ def dim_around(painter: QPainter, viewport: Viewport, lit: Sequence[DrawnBox]) -
     points = np.reshape([box.corners for box in lit], (-1, 2))
     low, high = points.min(axis=0), points.max(axis=0)
     margin = _SURROUND * (high - low).min()
-    paint_spotlight(painter, viewport, tuple(np.hstack([low - margin, high + margin]).tolist()))
+    paint_highlight(painter, viewport, tuple(np.hstack([low - margin, high + margin]).tolist()))

@@ -6,12 +6,12 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.study import Study
-from gcm_studio.project.gcm.human_baseline import PersonScore
+from gcm_studio.project.gcm.human_baseline import AnnotatorScore
 from gcm_studio.project.gcm.scores import RunScore
 from gcm_studio.ui.compare.gcm.gcm_figures import MEANINGS, figure_style
 from gcm_studio.ui.widgets.table import Column, Worded
 
-ABOUT_PEOPLE = (
+ABOUT_ANNOTATORS = (
     "The human baseline: each annotator's handmade run, on the shapes that they marked, scored "
     "against the consensus of the others."
 )
@@ -49,10 +49,10 @@ def run_columns(scores: Collection[RunScore]) -> list[Column]:
     ]
 
 
-def people_columns(people: Sequence[PersonScore]) -> list[Column]:
+def annotator_columns(people: Sequence[AnnotatorScore]) -> list[Column]:
     return [
-        Column("Annotator", [one.annotator for one in people], tip=ABOUT_PEOPLE),
-        _gcm(_numbers([one.geodesic_fraction for one in people]), ABOUT_PEOPLE),
+        Column("Annotator", [one.annotator for one in people], tip=ABOUT_ANNOTATORS),
+        _gcm(_numbers([one.geodesic_fraction for one in people]), ABOUT_ANNOTATORS),
         _mahalanobis(_numbers([one.mahalanobis for one in people])),
         _of_arclength([one.percent_of_arclength for one in people]),
     ]

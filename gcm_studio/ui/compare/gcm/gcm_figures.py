@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from gcm_studio.metrics.gcm.geodesic import Figure
+from gcm_studio.metrics.gcm.geodesic import GcmFigure
 from gcm_studio.project.gcm.scores import RunScore
 from gcm_studio.project.images.scales import LengthUnit
 from gcm_studio.ui.widgets.controls import column, label, row, tooltip
@@ -76,7 +76,7 @@ class GcmFigures(QWidget):
         self.setLayout(column(headline, others, *remarks, spacing=6))
 
     def show_score(
-        self, score: RunScore, euclidean: Figure | None, lengths: LengthUnit, *, fresh: bool
+        self, score: RunScore, euclidean: GcmFigure | None, lengths: LengthUnit, *, fresh: bool
     ) -> None:
         """`fresh` says whether the Euclidean figure has caught up; until then it is greyed."""
         if euclidean and len(euclidean.sums) != len(score.items):  # it is of other shapes

@@ -41,7 +41,7 @@ class GcmPanel(Panel):
         self.table.setMinimumHeight(76)
         self.tabs = Segments(_BREAKDOWNS)
         self._baseline = workspace.shared(LiveBaseline)
-        self.people = label(tip=gcm_columns.ABOUT_PEOPLE)
+        self.people = label(tip=gcm_columns.ABOUT_ANNOTATORS)
         layout = column(self.figures, self.people, self.tabs, self.table, spacing=6)
         layout.setStretch(3, 1)
         self._content, self.empty = frame(layout), EmptyState("chart-bar")
@@ -119,7 +119,7 @@ class GcmPanel(Panel):
             case "runs":
                 return gcm_columns.run_columns(snapshot.scores.values())
             case "people":
-                return gcm_columns.people_columns(self._baseline.people)
+                return gcm_columns.annotator_columns(self._baseline.people)
         return gcm_columns.landmark_columns(snapshot.study, score)
 
     def _highlight(self) -> None:
@@ -144,9 +144,9 @@ class GcmPanel(Panel):
         score = live.score
         errors = np.nan_to_num(score.geodesic_fraction.by_both, nan=-1.0)
         if errors.size and live.breakdown == "shapes":
-            live.lead_to(score.items[row], score.landmarks[errors[row].argmax()])
+            live.show_marks_at(score.items[row], score.landmarks[errors[row].argmax()])
         elif errors.size:
-            live.lead_to(score.items[errors[:, row].argmax()], score.landmarks[row])
+            live.show_marks_at(score.items[errors[:, row].argmax()], score.landmarks[row])
 
     def _open_settings(self) -> None:
         SigmaSettings(self, self._workspace).open()

@@ -1,13 +1,11 @@
 """The human baseline, worked out only in the pauses between edits."""
 
-import threading
-from concurrent.futures import CancelledError
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.model.study import Study
-from gcm_studio.project.gcm.human_baseline import BaselineCache, PersonScore, human_baseline
+from gcm_studio.project.gcm.human_baseline import AnnotatorScore, BaselineCache, human_baseline
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
 
@@ -21,40 +19,31 @@ class LiveBaseline(QObject):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.people: list[PersonScore] = []
+        self.people: list[AnnotatorScore] = []
         self.fresh = False
         self._cache = BaselineCache()
         self._wanted: tuple[Study, str] | None = None
-        self._stops = stops = [threading.Event()]
-        self.destroyed.connect(lambda: stops[0].set())
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._timer.timeout.connect(self._start)
-        self._worker = Latest(self, catch=CancelledError)
+        self._worker = Latest(self)
         self._worker.done.connect(self._take)
-        workspace.study_changed.connect(self._give_way)
+        workspace.study_changed.connect(self._cancel)
 
     def follow(self, study: Study, curve: str) -> None:
         if self._wanted != (study, curve):
-            self._give_way()
+            self._cancel()
             self._wanted = (study, curve)
             self._timer.start()
 
-    def _give_way(self) -> None:
+    def _cancel(self) -> None:
         self.fresh, self._wanted = False, None
         self._timer.stop()
-        self._stops[0].set()
         self._worker.drop()
 
     def _start(self) -> None:
         assert self._wanted is not None
-        self._stops[0] = stop = threading.Event()
+        self._worker.request(partial(human_baseline, *self._wanted, cache=self._cache))
 
-        def check(_share: float) -> None:
-            if stop.is_set():
-                raise CancelledError
-
-        self._worker.request(partial(human_baseline, *self._wanted, check, self._cache))
-
-    def _take(self, people: list[PersonScore]) -> None:
+    def _take(self, people: list[AnnotatorScore]) -> None:
         self.people, self.fresh = people, True
         self.changed.emit()

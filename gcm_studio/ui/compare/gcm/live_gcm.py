@@ -1,14 +1,11 @@
 """The landmark truth and gcm scores that the views share, kept fresh off the window's thread."""
 
-import threading
-from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from gcm_studio.gui_priority import give_way
-from gcm_studio.metrics.gcm.geodesic import Figure
+from gcm_studio.metrics.gcm.geodesic import GcmFigure
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import RemovedRun
 from gcm_studio.model.study import Study
@@ -36,7 +33,7 @@ class Snapshot:
 @dataclass(frozen=True)
 class _Euclidean:
     score: RunScore  # that it belongs to
-    figure: Figure
+    figure: GcmFigure
 
 
 class LiveGcm(QObject):
@@ -44,7 +41,7 @@ class LiveGcm(QObject):
 
     scored = Signal()  # there is a new snapshot
     changed = Signal()  # that, a Euclidean figure, or another choice
-    marks_requested = Signal()  # by `lead_to`, once the user has been taken there
+    marks_requested = Signal()  # by `show_marks_at`, once the user has been taken there
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -55,9 +52,7 @@ class LiveGcm(QObject):
         self._curve, self._run = "", ARCLENGTH
         self._scorer, self._chords = GcmScorer(), EuclideanScorer()
         self._euclidean: _Euclidean | None = None
-        self._closed = closed = threading.Event()
-        self.destroyed.connect(lambda: closed.set())
-        self._worker, self._chord_worker = Latest(self), Latest(self, catch=CancelledError)
+        self._worker, self._chord_worker = Latest(self), Latest(self)
         self._worker.done.connect(self._take_snapshot)
         self._chord_worker.done.connect(self._take_euclidean)
         workspace.study_changed.connect(self._request)
@@ -70,7 +65,7 @@ class LiveGcm(QObject):
         return scores.get(self._run) or scores.get(ARCLENGTH)
 
     @property
-    def euclidean(self) -> Figure | None:
+    def euclidean(self) -> GcmFigure | None:
         """The chosen run's latest Euclidean figure. It can lag: see `euclidean_is_fresh`."""
         if self._euclidean and self.score and self._euclidean.score.run is self.score.run:
             return self._euclidean.figure
@@ -104,7 +99,7 @@ class LiveGcm(QObject):
         self.breakdown = breakdown
         self.changed.emit()
 
-    def lead_to(self, item: str, landmark: str) -> None:
+    def show_marks_at(self, item: str, landmark: str) -> None:
         """Show the marks behind a number."""
         self._workspace.go_to(item, landmark, view=REVIEW_VIEW)
         self.marks_requested.emit()
@@ -120,7 +115,7 @@ class LiveGcm(QObject):
 
     def _request_euclidean(self) -> None:
         if self.score is not None:
-            work = partial(_score_chords, self._chords, self.score, self._closed)
+            work = partial(_score_chords, self._chords, self.score)
             self._chord_worker.request(work)
 
     def _take_euclidean(self, result: _Euclidean) -> None:
@@ -136,10 +131,5 @@ def snapshot_of(scorer: GcmScorer, study: Study, curve: str) -> Snapshot:
     return Snapshot(study, scorer.truth.of(study), study.annotators, curves, curve, scores)
 
 
-def _score_chords(scorer: EuclideanScorer, score: RunScore, closed: threading.Event) -> _Euclidean:
-    def stop_if_closed(_done: float) -> None:
-        give_way()
-        if closed.is_set():
-            raise CancelledError
-
-    return _Euclidean(score, scorer.score(score, stop_if_closed))
+def _score_chords(scorer: EuclideanScorer, score: RunScore) -> _Euclidean:
+    return _Euclidean(score, scorer.score(score))

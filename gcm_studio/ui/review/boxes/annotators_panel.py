@@ -17,7 +17,7 @@ from gcm_studio.ui.widgets.controls import label, row, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 
 
-class BoxTeam(Panel):
+class BoxAnnotatorsPanel(Panel):
     def __init__(self, view: TruthView) -> None:
         super().__init__("Annotators of this image")
         self._view, self._workspace = view, view.workspace

@@ -12,13 +12,13 @@ from PySide6.QtCore import Qt
 from gcm_studio.geometry.boxes import as_array
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import BoxRuling
-from gcm_studio.project.boxes.box_changes import BoxState, withdraw_rulings
+from gcm_studio.model.records import BoxCorrection
+from gcm_studio.project.boxes.box_changes import BoxState, withdraw_corrections
 from gcm_studio.project.boxes.truth import BoxTruth
-from gcm_studio.project.review.correction_list import ListedRuling
-from gcm_studio.project.review.outliers.boxes import rule_on_boxes
-from gcm_studio.project.review.outliers.outlier import TITLES, Suspect
-from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxLook, DrawnBox
+from gcm_studio.project.review.correction_list import ListedCorrection
+from gcm_studio.project.review.outliers.boxes import correct_boxes
+from gcm_studio.project.review.outliers.outlier import TITLES, Outlier
+from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
 from gcm_studio.ui.boxes.box_layer import BoxLayer
 from gcm_studio.ui.boxes.truth_view import TruthView
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -27,16 +27,16 @@ from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.theme import series_colour
 from gcm_studio.ui.core.view import ItemProgress, Prompt
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.review.boxes.annotators_panel import BoxTeam, ConsensusSettings
+from gcm_studio.ui.review.boxes.annotators_panel import BoxAnnotatorsPanel, ConsensusSettings
 from gcm_studio.ui.review.boxes.true_box_table import TrueBoxTable
-from gcm_studio.ui.review.outlier_queue import SuspectQueue
+from gcm_studio.ui.review.outlier_queue import OutlierQueue
 from gcm_studio.ui.widgets.panel import stacked
 
-_LOOKS = {
-    "Consensus": BoxLook("#ffffff", quiet=True),
-    "Ruled": BoxLook("#ffd84d", width=3, quiet=True),
-    "Disputed": BoxLook("#ff7a45", line=Qt.PenStyle.DashLine, quiet=True),
-    "Excluded": BoxLook("#9aa3b4", line=Qt.PenStyle.DotLine, quiet=True),
+_STYLES = {
+    "Consensus": BoxStyle("#ffffff", quiet=True),
+    "Ruled": BoxStyle("#ffd84d", width=3, quiet=True),
+    "Disputed": BoxStyle("#ff7a45", line=Qt.PenStyle.DashLine, quiet=True),
+    "Excluded": BoxStyle("#9aa3b4", line=Qt.PenStyle.DotLine, quiet=True),
 }
 
 
@@ -52,10 +52,10 @@ class ReviewBoxes(TruthView):
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
-        self.standings: dict[str, str] = {}  # by box, a key of `_LOOKS`
+        self.team_progress: dict[str, str] = {}  # by box, a key of `_STYLES`
         self._marks = BoxBatch.of(())  # everyone's own boxes, which a ruling leaves as they are
         self._drawn: object = None  # what that was made from
-        self.team, self.settings = BoxTeam(self), ConsensusSettings(self)
+        self.team, self.settings = BoxAnnotatorsPanel(self), ConsensusSettings(self)
         self.score = MapCard(workspace)
         self.side = stacked(self.team, self.settings, self.score, sizes=(10, 0, 0))
         if workspace.in_pack:  # which holds no run
@@ -65,16 +65,16 @@ class ReviewBoxes(TruthView):
             "keep": (partial(self.rule, keep=True), "The chosen box is right (K)."),
             "exclude": (partial(self.rule, keep=False), "Set the chosen box aside (E)."),
         }
-        self.below = self.queue = SuspectQueue(workspace, "boxes", self.table, commands)
-        self.queue.suspect_chosen.connect(self._show_suspect)
-        self.queue.ruling_chosen.connect(self._show_ruling)
+        self.below = self.queue = OutlierQueue(workspace, "boxes", self.table, commands)
+        self.queue.outlier_chosen.connect(self._show_outlier)
+        self.queue.correction_chosen.connect(self._show_correction)
         self.queue.changed.connect(self._follow_queue)
-        self.refreshed.connect(self._offer_rulings)
-        workspace.study_changed.connect(self._find_suspects)
+        self.refreshed.connect(self._offer_corrections)
+        workspace.study_changed.connect(self._find_outliers)
 
     def enter(self) -> None:
         super().enter()
-        self._find_suspects()
+        self._find_outliers()
 
     def select(self, box: str) -> None:
         if box != self.selected or not box:
@@ -91,25 +91,25 @@ class ReviewBoxes(TruthView):
         return self._with_reason(super().deleting(box))
 
     def editable(self, truth: BoxTruth) -> tuple[TrueBox, ...]:
-        self.standings = {
-            **{box.id: "Ruled" if box.ruling else "Consensus" for box in truth.boxes},
+        self.team_progress = {
+            **{box.id: "Ruled" if box.correction else "Consensus" for box in truth.boxes},
             **{box.id: "Disputed" for box in truth.disputed},
             **{box.id: "Excluded" for box in truth.rejected},
         }
         return (*truth.disputed, *truth.boxes, *truth.rejected)
 
-    def look(self, box: str) -> BoxLook:
-        return _LOOKS[self.standings.get(box, "Ruled")]
+    def look(self, box: str) -> BoxStyle:
+        return _STYLES[self.team_progress.get(box, "Ruled")]
 
     def drawn(self, box: str) -> DrawnBox:
-        plain, standing = super().drawn(box), self.standings.get(box, "Ruled")
+        plain, standing = super().drawn(box), self.team_progress.get(box, "Ruled")
         if standing in ("Disputed", "Excluded"):
             return plain._replace(tag=f"{standing}: {plain.tag}")
         return plain
 
     def make_layer(self) -> BoxLayer:
         looks = {
-            name: BoxLook(series_colour(person).name(), width=1.5, person=person)
+            name: BoxStyle(series_colour(person).name(), width=1.5, person=person)
             for person, name in enumerate(self.workspace.study.annotators)
         }
         boxes, left_out = self.workspace.data.boxes, self.workspace.study.catalogue.left_out
@@ -118,8 +118,8 @@ class ReviewBoxes(TruthView):
             marks = [box for box in boxes if box.repeat == 1 and box.annotator not in left_out]
             corners = as_array(map(corners_of, marks))
             self._marks = BoxBatch(corners, [looks[box.annotator] for box in marks])
-        suspect = self.queue.current
-        suspected = suspect.boxes if suspect and suspect.kind != "disputed" else ()
+        outlier = self.queue.current
+        suspected = outlier.boxes if outlier and outlier.kind != "disputed" else ()
         held = [
             DrawnBox(
                 corners_of(box),
@@ -129,7 +129,7 @@ class ReviewBoxes(TruthView):
             for box in boxes
             if box.id in suspected
         ]
-        return BoxLayer([self._marks, self.batch(step=-1), BoxBatch.of(held)], _LOOKS)
+        return BoxLayer([self._marks, self.batch(step=-1), BoxBatch.of(held)], _STYLES)
 
     def handlers(self) -> Handlers:
         return {
@@ -143,11 +143,11 @@ class ReviewBoxes(TruthView):
 
     def prompt(self) -> Prompt:
         truth = self.truth_of(self.workspace.item)
-        if (suspect := self.queue.current) and suspect.kind != "disputed":
-            title = f"{TITLES[suspect.kind]}: {suspect.what}, by {suspect.annotator}"
-            keys = "K opens it" if suspect.conflict else "K keeps, E excludes"
-            return Prompt(title, f"{suspect.why}. {keys}.")
-        if self.standings.get(self.selected) == "Disputed":
+        if (outlier := self.queue.current) and outlier.kind != "disputed":
+            title = f"{TITLES[outlier.kind]}: {outlier.what}, by {outlier.annotator}"
+            keys = "K opens it" if outlier.conflict else "K keeps, E excludes"
+            return Prompt(title, f"{outlier.why}. {keys}.")
+        if self.team_progress.get(self.selected) == "Disputed":
             votes = f"drawn by {self.boxes[self.selected].n} of {len(truth.annotators)}"
             hint = "K or Enter makes it true, E or Delete excludes it. Space: next suspect."
             return Prompt(f"{self.drawn(self.selected).tag}, {votes}", hint)
@@ -168,71 +168,73 @@ class ReviewBoxes(TruthView):
         return ItemProgress(f"{len(truth.boxes):,} true, n = {len(truth.annotators)}", 1.0)
 
     def accept(self) -> None:
-        if self.standings.get(self.selected) in ("Disputed", "Excluded"):
+        if self.team_progress.get(self.selected) in ("Disputed", "Excluded"):
             self.store(self.editing(self.selected, self.states[self.selected]))
 
     def withdraw(self) -> None:
-        if self.subject and (ruling := self.boxes[self.subject].ruling):
-            self.workspace.apply(withdraw_rulings(self.workspace.item, ruling))
+        if self.subject and (correction := self.boxes[self.subject].correction):
+            self.workspace.apply(withdraw_corrections(self.workspace.item, correction))
 
     def rule(self, *, keep: bool) -> None:
         """On the suspect's own boxes or, with no suspect in hand, on the selected box."""
         if self.queue.opens_conflict():
             return
-        suspect, box = self.queue.current, self.subject
-        if suspect and suspect.kind != "disputed":
-            self.queue.settle(self._on_drawn(suspect.boxes, keep=keep))
+        outlier, box = self.queue.current, self.subject
+        if outlier and outlier.kind != "disputed":
+            self.queue.settle(self._on_drawn(outlier.boxes, keep=keep))
         elif not box:
-            self.workspace.told.emit("Click a box first, or press Space for a suspect.")
+            self.workspace.warned.emit("Click a box first, or press Space for a suspect.")
         elif not keep:
             self.queue.settle(self.deleting(box))
-        elif self.standings[box] == "Consensus":
+        elif self.team_progress[box] == "Consensus":
             self.queue.settle(self._on_drawn(self.boxes[box].members, keep=True))
-        elif self.standings[box] == "Excluded":
+        elif self.team_progress[box] == "Excluded":
             # They rejoin their group: to accept them alone would put them in its place.
-            ruling = self.boxes[box].ruling
-            assert ruling is not None
-            kept = self._on_drawn(ruling.set_aside, keep=True)
-            self.queue.settle(replace(kept, delete=(ruling,)))
+            correction = self.boxes[box].correction
+            assert correction is not None
+            kept = self._on_drawn(correction.set_aside, keep=True)
+            self.queue.settle(replace(kept, delete=(correction,)))
         else:
             self.queue.settle(self.editing(box, self.states[box]))
 
     def _on_drawn(self, boxes: tuple[str, ...], *, keep: bool) -> Change:
         at = self.workspace
-        return self._with_reason(rule_on_boxes(at.study, at.item, boxes, at.annotator, keep=keep))
+        return self._with_reason(correct_boxes(at.study, at.item, boxes, at.annotator, keep=keep))
 
     def _with_reason(self, change: Change) -> Change:
         if not (reason := self.queue.take_reason()):
             return change
         put = (
-            structs.replace(record, reason=reason) if isinstance(record, BoxRuling) else record
+            structs.replace(record, reason=reason) if isinstance(record, BoxCorrection) else record
             for record in change.put
         )
         return replace(change, put=tuple(put))
 
-    def _find_suspects(self) -> None:
+    def _find_outliers(self) -> None:
         if self.active:
             self.queue.refresh()
 
     def _follow_queue(self) -> None:
         if self.active:
             self.redraw()
-            self._offer_rulings()
+            self._offer_corrections()
             self.changed.emit()
 
-    def _offer_rulings(self) -> None:
+    def _offer_corrections(self) -> None:
         for control in self.queue.buttons.values():
             control.setEnabled(bool(self.subject or self.queue.current))
 
     def _step(self, step: int) -> None:
-        self.queue.step(step, partial(self.workspace.told.emit, "No box looks wrong."))
+        self.queue.step(step, partial(self.workspace.warned.emit, "No box looks wrong."))
 
-    def _show_suspect(self, suspect: Suspect) -> None:
-        self._show_boxes(suspect.item, suspect.true_box, suspect.boxes)
+    def _show_outlier(self, outlier: Outlier) -> None:
+        self._show_boxes(outlier.item, outlier.true_box, outlier.boxes)
 
-    def _show_ruling(self, listed: ListedRuling) -> None:
-        if isinstance(ruling := listed.first, BoxRuling):
-            self._show_boxes(ruling.item, ruling.id, (*ruling.set_aside, *ruling.kept))
+    def _show_correction(self, listed: ListedCorrection) -> None:
+        if isinstance(correction := listed.first, BoxCorrection):
+            self._show_boxes(
+                correction.item, correction.id, (*correction.set_aside, *correction.kept)
+            )
 
     def _show_boxes(self, item: str, true_box: str, drawn: tuple[str, ...]) -> None:
         self.workspace.go_to(item)

@@ -46,20 +46,22 @@ class TrueBoxTable(Panel):
             self._shown, self._scale = view.boxes, view.scale
             self.table.show_columns(self._columns())
         self.table.choose_row(view.ids.index(view.selected) if view.selected else None)
-        self.accept.setEnabled(view.standings.get(view.selected) in ("Disputed", "Excluded"))
-        self.withdraw.setEnabled(bool(view.subject and view.boxes[view.subject].ruling))
+        self.accept.setEnabled(view.team_progress.get(view.selected) in ("Disputed", "Excluded"))
+        self.withdraw.setEnabled(bool(view.subject and view.boxes[view.subject].correction))
 
     def _columns(self) -> list[Column]:
         view = self._view
         boxes = list(view.boxes.values())
         who = {box.id: box.annotator for box in view.workspace.data.boxes}
-        standings = view.standings
+        team_progress = view.team_progress
 
         def people(box: TrueBox) -> str:
             return ", ".join(sorted(who[member] for member in box.members if member in who))
 
         def standing(box: TrueBox) -> str:
-            return standings[box.id] + (f" by {box.ruling.reviewer}" if box.ruling else "")
+            return team_progress[box.id] + (
+                f" by {box.correction.reviewer}" if box.correction else ""
+            )
 
         sds = as_array([box.sd or _NO_SD for box in boxes])
         style = f"{number_style(sds * view.scale)} mm" if view.scale else "{:.1f} px"

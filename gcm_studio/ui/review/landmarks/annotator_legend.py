@@ -44,7 +44,7 @@ class AnnotatorLegend(Panel):
         self.list.itemClicked.connect(self._toggle)
         self.body.addWidget(self.list, 1)
 
-    def show_people(self, people: Mapping[str, int], left_out: frozenset[str]) -> None:
+    def show_annotators(self, people: Mapping[str, int], left_out: frozenset[str]) -> None:
         """`people` gives each name's symbol."""
         if (people, left_out) == self._shown:
             return

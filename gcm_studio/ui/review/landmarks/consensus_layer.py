@@ -20,7 +20,7 @@ from gcm_studio.ui.canvas.symbols import draw_symbol, draw_symbols
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours, translucent
-from gcm_studio.ui.review.landmarks.correction_symbols import draw_ruling
+from gcm_studio.ui.review.landmarks.correction_symbols import draw_correction
 from gcm_studio.ui.widgets.numbers import length_text
 
 _HOVER_PIXELS = 10.0
@@ -62,7 +62,7 @@ class ConsensusLayer:
         for landmark, pixel in means.items():
             paint_mean(painter, pixel)
             if spreads[landmark].overridden:
-                draw_ruling(painter, pixel, "override")
+                draw_correction(painter, pixel, "override")
         for placed in self.in_hand:
             self._paint_held(painter, viewport.to_screen(placed.point), placed, means)
         if self.chosen in means:
@@ -85,9 +85,9 @@ class ConsensusLayer:
             painter.setOpacity(opacity)
             draw_symbols(painter, pixels[members], people, (3.0 if crowded else 4.5) + stands_out)
         for placed, pixel in zip(marks, pixels, strict=True):
-            if placed.ruling:
+            if placed.correction:
                 painter.setOpacity(self._opacity(placed))
-                draw_ruling(painter, pixel, placed.ruling.action)
+                draw_correction(painter, pixel, placed.correction.action)
         painter.setOpacity(1.0)
 
     def _opacity(self, placed: PlacedMark) -> float:
@@ -106,8 +106,8 @@ class ConsensusLayer:
             painter.drawLine(QPointF(*pixel), QPointF(*mean))
         draw_symbol(painter, pixel, self.people[placed.mark.annotator], 6.5)
         draw_ring(painter, pixel, 12, colours().text, 2)
-        if placed.ruling:
-            draw_ruling(painter, pixel, placed.ruling.action)
+        if placed.correction:
+            draw_correction(painter, pixel, placed.correction.action)
 
     def _paint_names(
         self, painter: QPainter, viewport: Viewport, means: Mapping[str, Floats]
@@ -171,9 +171,9 @@ class MarkInspector(Tool):
             parts.append(f"pass {mark.repeat}")
         if mark.origin == "proposal":
             parts.append("accepted proposal")
-        if ruling := self.hovered.ruling:
-            verdict = f"{VERDICTS[ruling.action].lower()} by {ruling.reviewer[:40]}"
-            parts.append(f"{verdict}: {ruling.reason[:40]}" if ruling.reason else verdict)
+        if correction := self.hovered.correction:
+            verdict = f"{VERDICTS[correction.action].lower()} by {correction.reviewer[:40]}"
+            parts.append(f"{verdict}: {correction.reason[:40]}" if correction.reason else verdict)
         elif not self.hovered.counted:
             parts.append("not counted")
         if distance > 1e-9:

@@ -97,4 +97,4 @@ class ConsensusTable(Panel):
 
     def _follow_row(self, row: int) -> None:
         truth = self._live.snapshot.truth
-        self._live.lead_to(truth.items[self._rows[row]], truth.landmarks[self._columns[row]])
+        self._live.show_marks_at(truth.items[self._rows[row]], truth.landmarks[self._columns[row]])

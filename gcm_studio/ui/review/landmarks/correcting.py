@@ -10,7 +10,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator
-from gcm_studio.project.review.landmark_corrections import Reviewing, Slot
+from gcm_studio.project.review.landmark_corrections import ItemCorrections, Slot
 from gcm_studio.ui.core.view import Prompt
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _PARTNER_PIXELS = 25.0  # how near a click must come to the other mark of a swap
 
 
-class LandmarkJudge:
+class LandmarkCorrector:
     def __init__(self, view: "ReviewLandmarks") -> None:
         self._view, self._workspace = view, view.workspace
         self.picked: tuple[Slot, ...] = ()  # by a click, or from a list
@@ -43,16 +43,16 @@ class LandmarkJudge:
 
     def exclude(self) -> None:
         if self._ready("exclude"):
-            reviewing, slots, suspect = self._reviewing(), self.slots, self._view.queue.current
-            if suspect and suspect.kind == "incomplete":
-                slots += tuple(reviewing.slots_of(suspect.annotator, slots[0].repeat))
+            reviewing, slots, outlier = self._reviewing(), self.slots, self._view.queue.current
+            if outlier and outlier.kind == "incomplete":
+                slots += tuple(reviewing.slots_of(outlier.annotator, slots[0].repeat))
             self._view.queue.settle(reviewing.exclude(slots))
 
     def swap(self) -> None:
         if not self._ready("swap"):
             return
-        view, slot, suspect = self._view, self.slots[0], self._view.queue.current
-        if suspect and suspect.kind == "swap":
+        view, slot, outlier = self._view, self.slots[0], self._view.queue.current
+        if outlier and outlier.kind == "swap":
             self._swap(slot, self.slots[1].landmark)
             return
         person = slot.annotator
@@ -65,7 +65,7 @@ class LandmarkJudge:
             name = self._workspace.study.landmarks[landmark].name
             self._ask(f"Click the true place of {name}", partial(self._override, landmark))
 
-    def rule_absent(self) -> None:
+    def correct_to_absent(self) -> None:
         if landmark := self._landmark():
             self._override(landmark, None)
 
@@ -75,23 +75,23 @@ class LandmarkJudge:
             label = f"{'count' if counted else 'leave out'} {name}"
             self._workspace.apply(Change(label, put=(Annotator(name, counted),)))
         else:
-            self._workspace.told.emit("Click a name in the legend first.")
+            self._workspace.warned.emit("Click a name in the legend first.")
 
     def _ready(self, verb: str) -> bool:
         if self._view.queue.opens_conflict():
             return False
         if not self.slots:
-            self._workspace.told.emit(f"Click a mark to {verb}, or press Space for a suspect.")
+            self._workspace.warned.emit(f"Click a mark to {verb}, or press Space for a suspect.")
         return bool(self.slots)
 
     def _landmark(self) -> str:
         if not self._workspace.landmark:
-            self._workspace.told.emit("Choose a landmark first.")
+            self._workspace.warned.emit("Choose a landmark first.")
         return self._workspace.landmark
 
-    def _reviewing(self) -> Reviewing:
+    def _reviewing(self) -> ItemCorrections:
         workspace, reason = self._workspace, self._view.queue.take_reason()
-        return Reviewing(workspace.study, workspace.item, workspace.annotator, reason)
+        return ItemCorrections(workspace.study, workspace.item, workspace.annotator, reason)
 
     def _ask(self, title: str, take: Callable[[Floats], None]) -> None:
         self.asking, self._view.tool.place = Prompt(title, "Esc cancels."), take
@@ -116,5 +116,5 @@ class LandmarkJudge:
         try:
             self._view.queue.settle(self._reviewing().swap(slot, partner))
         except StudioError as error:
-            self._workspace.told.emit(str(error))
+            self._workspace.warned.emit(str(error))
             self._view.changed.emit()

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.model.records import RulingAction
+from gcm_studio.model.records import CorrectionAction
 from gcm_studio.ui.canvas.drawing import pen, polygon
 from gcm_studio.ui.core.theme import colours, translucent
 
 # Polylines, in pixels from the mark: a tick, a cross, two arrows, and a frame.
-_STROKES: dict[RulingAction, list[list[tuple[int, int]]]] = {
+_STROKES: dict[CorrectionAction, list[list[tuple[int, int]]]] = {
     "keep": [[(5, 9), (9, 13), (16, 4)]],
     "exclude": [[(-6, -6), (6, 6)], [(-6, 6), (6, -6)]],
     "swap": [[(6, 8), (18, 8), (14, 4)], [(18, 12), (6, 12), (10, 16)]],
@@ -17,7 +17,7 @@ _STROKES: dict[RulingAction, list[list[tuple[int, int]]]] = {
 }
 
 
-def draw_ruling(painter: QPainter, pixel: Floats, action: RulingAction) -> None:
+def draw_correction(painter: QPainter, pixel: Floats, action: CorrectionAction) -> None:
     ink = colours().bad if action == "exclude" else colours().text
     for colour, width in ((translucent(colours().surface, 0.8), 4.0), (ink, 1.8)):
         painter.setPen(pen(colour, width))

@@ -9,11 +9,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from gcm_studio.model.records import LandmarkRuling
-from gcm_studio.project.review.correction_list import ListedRuling
+from gcm_studio.model.records import LandmarkCorrection
+from gcm_studio.project.review.correction_list import ListedCorrection
 from gcm_studio.project.review.item_review import PlacedMark, review_item
 from gcm_studio.project.review.landmark_corrections import Slot, slot_of
-from gcm_studio.project.review.outliers.outlier import TITLES, Suspect
+from gcm_studio.project.review.outliers.outlier import TITLES, Outlier
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare.gcm.gcm_panel import GcmPanel
@@ -24,8 +24,8 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.review.landmarks.annotator_legend import AnnotatorLegend
 from gcm_studio.ui.review.landmarks.consensus_layer import ConsensusLayer, MarkInspector
 from gcm_studio.ui.review.landmarks.consensus_table import ConsensusTable
-from gcm_studio.ui.review.landmarks.correcting import LandmarkJudge
-from gcm_studio.ui.review.outlier_queue import SuspectQueue
+from gcm_studio.ui.review.landmarks.correcting import LandmarkCorrector
+from gcm_studio.ui.review.outlier_queue import OutlierQueue
 from gcm_studio.ui.widgets.numbers import length_text
 from gcm_studio.ui.widgets.panel import stacked
 
@@ -50,7 +50,7 @@ class ReviewLandmarks(View):
         super().__init__(workspace, canvas)
         self._live = workspace.shared(LiveGcm)
         self.layer = ConsensusLayer()
-        self.judge = judge = LandmarkJudge(self)
+        self.judge = judge = LandmarkCorrector(self)
         self.tool = MarkInspector(lambda: self.layer, self._pick)
         self.legend, self.gcm = AnnotatorLegend(judge.toggle_counted), GcmPanel(workspace)
         self.consensus = ConsensusTable(workspace)
@@ -60,13 +60,13 @@ class ReviewLandmarks(View):
             "swap": (judge.swap, "Count two marks of one person for each other (S)."),
             "override": (judge.override, "Click the true place (O), or call it absent (M)."),
         }
-        self.below = self.queue = SuspectQueue(workspace, "landmarks", self.consensus, commands)
+        self.below = self.queue = OutlierQueue(workspace, "landmarks", self.consensus, commands)
         self.side = self._panels = stacked(self.legend, self.gcm)
         self._toured: _Stop | None = None
         self._live.scored.connect(self._take_snapshot)
         self._live.marks_requested.connect(self._zoom_to_marks)
-        self.queue.suspect_chosen.connect(self._show_suspect)
-        self.queue.ruling_chosen.connect(self._show_ruling)
+        self.queue.outlier_chosen.connect(self._show_outlier)
+        self.queue.correction_chosen.connect(self._show_correction)
         self.queue.changed.connect(self._follow_choice)
         self.legend.changed.connect(self._let_go)
         self.legend.filled.connect(self._share_the_side, Qt.ConnectionType.QueuedConnection)
@@ -89,7 +89,7 @@ class ReviewLandmarks(View):
             "exclude": self.judge.exclude,
             "swap": self.judge.swap,
             "override": self.judge.override,
-            "absent": self.judge.rule_absent,
+            "absent": self.judge.correct_to_absent,
             "leave_out": self.judge.toggle_counted,
             "cancel": self._show_everything,
         }
@@ -103,8 +103,8 @@ class ReviewLandmarks(View):
             return Prompt("Reading the marks…")
         if self.tool.place:
             return self.judge.asking
-        if suspect := self.queue.current:
-            return _suspect_prompt(suspect)
+        if outlier := self.queue.current:
+            return _outlier_prompt(outlier)
         row = truth.row[workspace.item]
         if not (truth.n[row] + truth.absent[row]).any():
             return Prompt("No marks on this item yet", "Place its landmarks in Mark.")
@@ -142,7 +142,9 @@ class ReviewLandmarks(View):
         if self.active:
             self._show_item()
             self.queue.refresh()
-            self.legend.show_people(self.layer.people, self._live.snapshot.study.catalogue.left_out)
+            self.legend.show_annotators(
+                self.layer.people, self._live.snapshot.study.catalogue.left_out
+            )
             self.changed.emit()
 
     def _show_item(self) -> None:
@@ -163,11 +165,11 @@ class ReviewLandmarks(View):
             chosen, person = self.workspace.landmark, self.legend.singled_out
             self.layer = replace(self.layer, chosen=chosen, singled_out=person)
             self.layer = replace(self.layer, held=self.judge.slots)
-            self._offer_rulings()
+            self._offer_corrections()
             self.canvas.redraw()
             self.changed.emit()
 
-    def _offer_rulings(self) -> None:
+    def _offer_corrections(self) -> None:
         for action in ("keep", "exclude", "swap"):
             self.queue.buttons[action].setEnabled(bool(self.layer.held or self.queue.current))
         self.queue.buttons["override"].setEnabled(bool(self.layer.chosen))
@@ -216,12 +218,12 @@ class ReviewLandmarks(View):
         if spread := self.layer.review.spreads.get(self.workspace.landmark):
             self.canvas.reveal(spread.mean)
 
-    def _show_suspect(self, suspect: Suspect) -> None:
-        if suspect.item:
-            self._show_marks(suspect.item, suspect.slots)
+    def _show_outlier(self, outlier: Outlier) -> None:
+        if outlier.item:
+            self._show_marks(outlier.item, outlier.slots)
 
-    def _show_ruling(self, listed: ListedRuling) -> None:
-        slots = (slot_of(one) for one in listed.records if isinstance(one, LandmarkRuling))
+    def _show_correction(self, listed: ListedCorrection) -> None:
+        slots = (slot_of(one) for one in listed.records if isinstance(one, LandmarkCorrection))
         self._show_marks(listed.first.item, tuple(slots))
 
     def _show_marks(self, item: str, slots: tuple[Slot, ...]) -> None:
@@ -246,25 +248,25 @@ class ReviewLandmarks(View):
         sds = truth.sd.ravel()
         order = np.argsort(-sds, kind="stable")[: np.count_nonzero(~np.isnan(sds))]
         if not len(order):
-            workspace.told.emit("No landmark has an SD yet: that takes two annotators.")
+            workspace.warned.emit("No landmark has an SD yet: that takes two annotators.")
             return
         rows, columns = np.unravel_index(order, truth.sd.shape)
         last, rank = self._toured, 0
         if last and (last.item, last.landmark) == (workspace.item, workspace.landmark):
             rank = (last.rank + step) % len(order)
         self._toured = _Stop(truth.items[rows[rank]], truth.landmarks[columns[rank]], rank)
-        self._live.lead_to(self._toured.item, self._toured.landmark)
+        self._live.show_marks_at(self._toured.item, self._toured.landmark)
 
     def _show_everything(self) -> None:
         self.hold("", (), "")
         self.canvas.fit()
 
 
-def _suspect_prompt(suspect: Suspect) -> Prompt:
-    what = "the pass" if suspect.kind == "incomplete" else suspect.what  # a long list of names
-    keys = "K keeps, E excludes, S swaps" if suspect.kind == "swap" else "K keeps, E excludes"
-    title = f"{TITLES[suspect.kind]}: {what} by {suspect.annotator}"
-    return Prompt(title, f"{suspect.why}. {'K opens it' if suspect.conflict else keys}.")
+def _outlier_prompt(outlier: Outlier) -> Prompt:
+    what = "the pass" if outlier.kind == "incomplete" else outlier.what  # a long list of names
+    keys = "K keeps, E excludes, S swaps" if outlier.kind == "swap" else "K keeps, E excludes"
+    title = f"{TITLES[outlier.kind]}: {what} by {outlier.annotator}"
+    return Prompt(title, f"{outlier.why}. {'K opens it' if outlier.conflict else keys}.")
 
 
 def _people(count: int) -> str:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QScrollArea, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.team.packs.merging import Verdict, judge_returns, merge
+from gcm_studio.project.team.packs.merging import MergeVerdict, judge_returns, merge
 from gcm_studio.storage.packs.archive import RETURN_SUFFIX
 from gcm_studio.text import counted
 from gcm_studio.ui.core.theme import Sign
@@ -21,17 +21,17 @@ from gcm_studio.ui.widgets.job_bar import JobBar
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _MergeOutcome:
     title: str
     in_summary: str
     sign: Sign
 
 
 _OUTCOMES = {
-    "merged": _Outcome("Merged", "merged", Sign("check-circle", "good")),
-    "unchanged": _Outcome("Nothing new", "with nothing new", Sign("check-circle", "muted")),
-    "held": _Outcome("Held back", "held back", Sign("warning", "warning")),
-    "refused": _Outcome("Not merged", "refused", Sign("warning-octagon", "bad")),
+    "merged": _MergeOutcome("Merged", "merged", Sign("check-circle", "good")),
+    "unchanged": _MergeOutcome("Nothing new", "with nothing new", Sign("check-circle", "muted")),
+    "held": _MergeOutcome("Held back", "held back", Sign("warning", "warning")),
+    "refused": _MergeOutcome("Not merged", "refused", Sign("warning-octagon", "bad")),
 }
 _TROUBLE = ("held", "refused")
 
@@ -47,7 +47,7 @@ class MergeDialog(Dialog):
     def __init__(self, parent: QWidget, project: OpenProject, paths: Sequence[Path]) -> None:
         super().__init__(parent, "Returned work")
         self._project = project
-        self.verdicts: dict[Path, Verdict] = {}
+        self.verdicts: dict[Path, MergeVerdict] = {}
         self.resize(640, 460)
         self.summary = label(role="muted", wrap=True)
         self._list = QScrollArea(widgetResizable=True)
@@ -80,7 +80,7 @@ class MergeDialog(Dialog):
         self.anyway.hide()
         self._judge(self._held(), accept_changed=True)
 
-    def _merge(self, verdicts: list[Verdict]) -> None:
+    def _merge(self, verdicts: list[MergeVerdict]) -> None:
         try:
             merge(self._project, verdicts)
         except StudioError as error:
@@ -95,7 +95,7 @@ class MergeDialog(Dialog):
         self.anyway.setVisible(bool(self._held()))
 
 
-def _card(verdict: Verdict) -> QFrame:
+def _card(verdict: MergeVerdict) -> QFrame:
     outcome = _OUTCOMES[verdict.status]
     picture, text = label(), label(verdict.text, wrap=True)
     picture.setPixmap(outcome.sign.pixmap(20))

@@ -16,7 +16,7 @@ from gcm_studio.ui.widgets.dialogs.messages import show_message
 from gcm_studio.ui.widgets.job_bar import JobBar
 
 
-def receive_parcels(
+def receive_pack_files(
     parent: QWidget,
     project: OpenProject | None,
     paths: Sequence[Path],

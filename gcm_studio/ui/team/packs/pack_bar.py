@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QFrame
 from gcm_studio.locations import projects_folder
 from gcm_studio.project.team.packs.making import file_stem
 from gcm_studio.project.team.packs.working import write_return
-from gcm_studio.storage.packs.archive import RETURN_SUFFIX, Label
+from gcm_studio.storage.packs.archive import RETURN_SUFFIX, PackLabel
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, row
 from gcm_studio.ui.widgets.dialogs.messages import show_message
@@ -21,7 +21,7 @@ _ADVICE = (
 
 
 class PackBar(QFrame):
-    def __init__(self, workspace: Workspace, pack: Label) -> None:
+    def __init__(self, workspace: Workspace, pack: PackLabel) -> None:
         super().__init__()
         self.setProperty("role", "footer")
         self._workspace, self._pack, self._path = workspace, pack, Path()

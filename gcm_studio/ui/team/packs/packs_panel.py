@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
 from gcm_studio.project.team.packs.making import (
     MadePacks,
+    annotators_with_work,
     borrowed_guide,
     make_packs,
-    people_with_work,
     recipients,
 )
 from gcm_studio.text import counted
@@ -73,7 +73,7 @@ class PacksPanel(Panel):
         self.guide.setVisible(bool(borrowed_guide(study)))
         self.make_button.setEnabled(not self._job.running)
         # Until items are given out, a pack holds them all and can be for anyone.
-        team, anyone = recipients(study), not people_with_work(study)
+        team, anyone = recipients(study), not annotators_with_work(study)
         if (team, anyone) == (self._team, self.person.isEditable()):
             return
         self._team, chosen = team, self.person.currentText()

@@ -9,7 +9,7 @@ from gcm_studio.model.records import ItemCurve
 from gcm_studio.project.importing import ChoiceNeeded
 from gcm_studio.project.importing.files import read_files
 from gcm_studio.vision.outlines.silhouette import find_silhouette
-from gcm_studio.vision.outlines.thresholding import Shades, Threshold
+from gcm_studio.vision.outlines.thresholding import Foreground, Threshold
 
 # Specimens, landmarks of each, the first specimen's curves, the first point, scales.
 TPS = {
@@ -148,6 +148,6 @@ def test_a_mask_gives_an_outline_with_the_area_of_its_pixels(importer, shapes, n
     importer.files(shapes / name)
     (item,) = importer.study.items.values()
     assert (item.width, item.height) == size
-    shades = Shades.of(read_image(shapes / name))
+    shades = Foreground.of(read_image(shapes / name))
     x, y = find_silhouette(shades, Threshold()).curve.vertices.T
     assert abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 == pytest.approx(pixels, rel=0.005)

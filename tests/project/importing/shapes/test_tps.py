@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from gcm_studio.errors import InputError
-from gcm_studio.model.records import LandmarkRuling
+from gcm_studio.model.records import LandmarkCorrection
 from gcm_studio.project.importing import ChoiceNeeded
 from tests.fuzzing.seeds import STEREOMORPH
 
@@ -89,7 +89,10 @@ def test_a_specimen_with_too_few_landmarks_is_named_and_set_aside(importer):
     plan = importer(f"{whole} / ID=a / {whole} / ID=b / LM=2 / 1 1 / 3 3 / ID=c", "x.tps")
     assert "but not c (2)" in plan.warnings[0]
     assert points(importer.study, "c") == [(1, 1), (3, 3)]
-    assert [each.item for each in plan.records if isinstance(each, LandmarkRuling)] == ["c", "c"]
+    assert [each.item for each in plan.records if isinstance(each, LandmarkCorrection)] == [
+        "c",
+        "c",
+    ]
 
 
 def test_a_repeated_id_gives_two_specimens(importer):

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from gcm_studio.cli.registry import app
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.review.outliers.finder import SuspectFinder
+from gcm_studio.project.review.outliers.finder import OutlierFinder
 from gcm_studio.project.samples.catalogue import find_sample, sample_project
 from tests.support.planted_errors import rates
 
@@ -19,9 +19,9 @@ def test_planted_errors_are_flagged_and_clean_marks_are_not(people, on_curve):
     assert false <= 0.02
 
 
-def test_a_bump_that_slides_along_a_rigid_box_is_no_suspect():
+def test_a_bump_that_slides_along_a_rigid_box_is_no_outlier():
     with OpenProject.open(sample_project(find_sample("box-bumps"))) as project:
-        assert SuspectFinder().find(project.study) == []
+        assert OutlierFinder().find(project.study) == []
 
 
 def test_the_queue_holds_every_fish_mark_a_quarter_of_a_length_out(real_data, tmp_path):

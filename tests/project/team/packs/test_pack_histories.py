@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Box, BoxClass, Landmark, PersonalRecord
+from gcm_studio.model.records import AnnotatorRecord, Box, BoxClass, Landmark
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.packs.making import make_packs
 from gcm_studio.project.team.packs.merging import judge_returns, merge
@@ -18,7 +18,7 @@ PEOPLE = ("ana", "ben")
 
 
 def marks_of(study):
-    return {k: r for k, r in records_of(study).items() if isinstance(r, PersonalRecord)}
+    return {k: r for k, r in records_of(study).items() if isinstance(r, AnnotatorRecord)}
 
 
 def send_out(lead, folder):

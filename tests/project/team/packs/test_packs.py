@@ -19,7 +19,7 @@ from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import work_of
 from gcm_studio.project.team.packs.working import open_pack, write_return
-from gcm_studio.storage.packs import archive as parcel
+from gcm_studio.storage.packs import archive
 from tests.support.box_studies import A, B, box
 from tests.support.landmark_studies import line, mark, shapes
 
@@ -75,7 +75,7 @@ def test_a_newer_pack_keeps_unsent_work_and_holds_nobody_elses(lead):
     assert (list(study.items), study.annotators, study.conflicts) == (["s0", "s1"], ["ana"], ())
     assert (folder / study.items["s0"].image).read_bytes() == b"pixels"
     assert study.landmarks["tip"].guide_x is None
-    assert "ben" not in repr(parcel.read_parcel(lead.with_name("p.ana.gcmpack")).edits)
+    assert "ben" not in repr(archive.read_archive(lead.with_name("p.ana.gcmpack")).edits)
 
 
 def test_a_changed_outline_is_merged_only_deliberately(lead):
@@ -91,12 +91,12 @@ def test_a_changed_outline_is_merged_only_deliberately(lead):
 
 def test_other_projects_and_other_peoples_marks_are_refused(lead):
     path = work(lead, "ana")
-    good = parcel.read_parcel(path)
-    parcel.write_parcel(path, parcel.Parcel("ab" * 16, good.label, good.edits), {})
+    good = archive.read_archive(path)
+    archive.write_archive(path, archive.PackArchive("ab" * 16, good.label, good.edits), {})
     with pytest.raises(StudioError, match="another project"):
         run("merge", lead, path, "--accept-changed")
     foreign = [Edit(1, replace(good.edits[0].record, annotator="ben"), "ana", 0.0)]
-    parcel.write_parcel(path, parcel.Parcel(good.project, good.label, foreign), {})
+    archive.write_archive(path, archive.PackArchive(good.project, good.label, foreign), {})
     with pytest.raises(StudioError, match="other than ana's own"):
         run("merge", lead, path)
     assert study_of(lead).annotators == []
@@ -112,8 +112,8 @@ def test_other_projects_and_other_peoples_marks_are_refused(lead):
 )
 def test_a_pack_with_a_bad_member_writes_nothing(lead, name, how, cause):
     path = lead.with_name("p.ana.gcmpack")
-    with zipfile.ZipFile(path, "a") as archive:
-        archive.writestr(name, bytes(1000), how)
+    with zipfile.ZipFile(path, "a") as zipped:
+        zipped.writestr(name, bytes(1000), how)
     with pytest.raises(StudioError, match=cause):
         open_pack(path)
     assert not projects_folder().exists()
@@ -121,7 +121,7 @@ def test_a_pack_with_a_bad_member_writes_nothing(lead, name, how, cause):
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_IMAGES", "MAX_LABEL_BYTES"])
 def test_a_pack_past_a_limit_is_refused(lead, monkeypatch, limit):
-    monkeypatch.setattr(parcel, limit, 0)
+    monkeypatch.setattr(archive, limit, 0)
     with pytest.raises(StudioError, match="over the limit"):
         open_pack(lead.with_name("p.ana.gcmpack"))
 
@@ -143,9 +143,9 @@ def test_a_repeat_goes_out_in_its_place_and_comes_back_apart(lead):
     give(lead, Assignment("s1", "ana", 1, 1), Assignment("s0", "ana", 2, 2))
     own = study_of(open_pack(lead.with_name("p.ana.gcmpack")).folder)
     assert work_of(own, "ana") == [("s0", 1), ("s1", 1), ("s0", 2)]
-    passes = [mark(LINES, 0, "ana", n / 4, repeat=n) for n in (1, 2)]
-    run("merge", lead, send(lead, *passes))
-    assert study_of(lead).data("s0").marks == passes
+    repeats = [mark(LINES, 0, "ana", n / 4, repeat=n) for n in (1, 2)]
+    run("merge", lead, send(lead, *repeats))
+    assert study_of(lead).data("s0").marks == repeats
 
 
 def test_boxes_come_back_with_a_new_class_and_an_older_file_undoes_nothing(lead):
@@ -190,14 +190,14 @@ def test_a_reused_guide_travels_but_is_no_item(lead):
     folder = open_pack(lead.with_name("p.ana.gcmpack")).folder
     study = study_of(folder)
     assert (list(study.items), find_guide(study).item) == (["s0", "s1"], "g")
-    assert (folder / study.pictured["g"].image).read_bytes() == b"pixels"
+    assert (folder / study.items_and_guides["g"].image).read_bytes() == b"pixels"
 
 
 def test_a_borrowed_edit_id_is_refused(lead):
     run("merge", lead, ben := work(lead, "ben"))
-    good = parcel.read_parcel(path := work(lead, "ana"))
-    borrowed = Edit(parcel.read_parcel(ben).edits[0].id, good.edits[0].record, "ana", 0.0)
-    parcel.write_parcel(path, parcel.Parcel(good.project, good.label, [borrowed]), {})
+    good = archive.read_archive(path := work(lead, "ana"))
+    borrowed = Edit(archive.read_archive(ben).edits[0].id, good.edits[0].record, "ana", 0.0)
+    archive.write_archive(path, archive.PackArchive(good.project, good.label, [borrowed]), {})
     with pytest.raises(StudioError, match="the id of another"):
         run("merge", lead, path)
     assert study_of(lead).annotators == ["ben"]
@@ -205,9 +205,9 @@ def test_a_borrowed_edit_id_is_refused(lead):
 
 @pytest.mark.parametrize("link", ["../a.png", "/a.png", "images/../../a.png"])
 def test_a_pack_that_links_outside_itself_is_refused(lead, link):
-    good = parcel.read_parcel(path := lead.with_name("p.ana.gcmpack"))
+    good = archive.read_archive(path := lead.with_name("p.ana.gcmpack"))
     linked = Edit(1, Item("x", "x", image=link), "", 0.0)
-    parcel.write_parcel(path, parcel.Parcel(good.project, good.label, [linked]), {})
+    archive.write_archive(path, archive.PackArchive(good.project, good.label, [linked]), {})
     with pytest.raises(StudioError, match="outside itself"):
         open_pack(path)
     assert not projects_folder().exists()
@@ -215,8 +215,8 @@ def test_a_pack_that_links_outside_itself_is_refused(lead, link):
 
 def test_members_that_share_their_bytes_are_refused(lead):
     path = lead.with_name("p.ana.gcmpack")
-    with zipfile.ZipFile(path, "a") as archive:
-        archive.writestr(f"images/{'0' * 16}.png", bytes(10_000))
+    with zipfile.ZipFile(path, "a") as zipped:
+        zipped.writestr(f"images/{'0' * 16}.png", bytes(10_000))
         twin = copy.copy(archive.filelist[-1])
         twin.filename = f"images/{'1' * 16}.png"
         archive.filelist.append(twin)

@@ -39,13 +39,13 @@ def means(user):
     return landmark_truth(user.study).x[0].tolist()
 
 
-def rulings(user, *titles):
+def corrections(user, *titles):
     user.settle()
-    user.push(user.view.queue.pages.buttons["rulings"])
+    user.push(user.view.queue.pages.buttons["corrections"])
     return list(zip(*(cells(user.view.queue.table, title) for title in titles), strict=True))
 
 
-def test_a_suspected_pair_is_swapped_listed_once_and_withdrawn_whole(marked):
+def test_a_outliered_pair_is_swapped_listed_once_and_withdrawn_whole(marked):
     user = marked(d=(0.86, 0.26))
     user.press("Space")
     assert user.view.prompt().title.startswith("Swapped pair")
@@ -53,15 +53,15 @@ def test_a_suspected_pair_is_swapped_listed_once_and_withdrawn_whole(marked):
     assert means(user) == pytest.approx([23, 83])
     user.hover(26, 0)
     assert user.view.tool.caption == "d · tip · swapped by lead · 3.00 units from the mean"
-    assert rulings(user, "Ruling", "Annotator") == [("Swapped", "d")]
+    assert corrections(user, "Ruling", "Annotator") == [("Swapped", "d")]
     user.click_row(user.view.queue.table, 0)
     user.push(user.view.queue.withdraw)
-    assert user.study.data("s0").landmark_rulings == []
+    assert user.study.data("s0").landmark_corrections == []
 
 
 def test_any_clicked_mark_can_be_excluded_kept_and_swapped(marked):
     user = marked()
-    assert user.view.queue.suspects == []
+    assert user.view.queue.outliers == []
     user.click(24, 0)
     user.push(user.view.queue.buttons["exclude"])
     assert means(user) == pytest.approx([21, 82])
@@ -85,16 +85,16 @@ def test_the_buttons_override_and_leave_out(marked):
     assert means(user) == pytest.approx([30, 81])
     assert user.view.layer.review.spreads["tip"].overridden
     user.press("M")
-    assert rulings(user, "Ruling", "Landmark") == [("Ruled absent", "tip")]
+    assert corrections(user, "Ruling", "Landmark") == [("Ruled absent", "tip")]
 
 
 def test_excluding_an_incomplete_pass_takes_its_marks_out(marked):
     user = marked(d=(0.26, None))
     user.press("Space", "E")
-    assert (means(user), user.view.queue.suspects) == (pytest.approx([22, 82]), [])
+    assert (means(user), user.view.queue.outliers) == (pytest.approx([22, 82]), [])
 
 
-def test_box_suspects_are_ruled_on_with_reasons_and_withdrawn(launch, make_project):
+def test_box_outliers_are_ruled_on_with_reasons_and_withdrawn(launch, make_project):
     near, wide, lone = (20, 20, 60, 60), (20, 20, 120, 60), (150, 10, 190, 50)
     boxes = [box(near), box(near, "bob"), box(wide, "cy"), box(lone, "bob")]
     finished = [Finished("a", who) for who in ("ann", "bob", "cy")]
@@ -107,8 +107,8 @@ def test_box_suspects_are_ruled_on_with_reasons_and_withdrawn(launch, make_proje
     user.type("a kitten")
     user.press("Return", "K", "Space", "E")
     expected = [("Made true", "bob", "a kitten"), ("Excluded", "cy", "")]
-    assert rulings(user, "Ruling", "Annotator", "Reason") == expected
-    assert queue.suspects == []
+    assert corrections(user, "Ruling", "Annotator", "Reason") == expected
+    assert queue.outliers == []
 
     def sizes():
         return {true.corners: true.n for true in box_truth(user.study, "a").boxes}
@@ -116,7 +116,7 @@ def test_box_suspects_are_ruled_on_with_reasons_and_withdrawn(launch, make_proje
     assert (set(sizes()), sizes()[near]) == ({near, lone}, 2)
     user.click_row(queue.table, 1)
     user.press("K")
-    assert (rulings(user, "Ruling")[1], sizes()[near]) == (("Kept",), 3)
+    assert (corrections(user, "Ruling")[1], sizes()[near]) == (("Kept",), 3)
     user.click_row(queue.table, 0)
     user.push(queue.withdraw)
     assert sizes() == {near: 3}
@@ -133,4 +133,4 @@ def test_a_conflict_heads_the_queue_and_leaves_once_a_side_is_kept(launch, make_
     user.click_row(user.dialog.table, 1)
     user.push(user.dialog.keep)
     user.settle()
-    assert user.view.queue.suspects == []
+    assert user.view.queue.outliers == []

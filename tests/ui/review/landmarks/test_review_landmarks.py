@@ -102,8 +102,8 @@ def test_sorted_rows_lead_to_their_marks(user):
     assert user.page.canvas.viewport.centre == pytest.approx((182, 0))
 
 
-def test_space_goes_through_the_widest_sds_once_the_suspects_are_kept(user):
-    for _ in list(user.view.queue.suspects):
+def test_space_goes_through_the_widest_sds_once_the_outliers_are_kept(user):
+    for _ in list(user.view.queue.outliers):
         user.press("Space", "K")
         user.settle()
     for expected in (("s1", "tip"), ("s0", "tip"), ("s1", "base")):
@@ -168,7 +168,7 @@ def test_a_free_landmark_gets_an_ellipse_and_no_gcm(launch, make_project):
     assert "has none" in view.gcm.empty.text.text()
 
 
-def test_a_suspect_is_excluded_with_a_reason_and_the_ruling_withdrawn(launch, make_project):
+def test_a_outlier_is_excluded_with_a_reason_and_the_correction_withdrawn(launch, make_project):
     places = {"a": 0.2, "b": 0.21, "c": 0.22, "d": 0.8}
     marks = [mark(LINES, 0, name, place) for name, place in places.items()]
     user = launch(make_project([*shapes(LINES), *marks]))
@@ -179,13 +179,13 @@ def test_a_suspect_is_excluded_with_a_reason_and_the_ruling_withdrawn(launch, ma
     user.type("slip")
     user.press("Return", "E")
     user.settle()
-    assert (queue.suspects, landmark_truth(user.study).n[0, 0]) == ([], 3)
-    user.push(queue.pages.buttons["rulings"])
+    assert (queue.outliers, landmark_truth(user.study).n[0, 0]) == ([], 3)
+    user.push(queue.pages.buttons["corrections"])
     assert cells(queue.table, "Reason") == ["slip"]
     user.click_row(queue.table, 0)
     user.push(queue.withdraw)
     user.settle()
-    assert (len(queue.suspects), landmark_truth(user.study).n[0, 0]) == (1, 4)
+    assert (len(queue.outliers), landmark_truth(user.study).n[0, 0]) == (1, 4)
 
 
 def test_an_override_and_leaving_someone_out_move_the_consensus(user):

@@ -30,7 +30,7 @@ def nearest(pixels: Floats, pixel: Floats) -> int:
     return int(((pixels - pixel) ** 2).sum(axis=1).argmin())
 
 
-class Picture(QWidget):
+class CachedWidget(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._still: QPixmap | None = None

@@ -24,7 +24,7 @@ _MOST_POINTS = 40  # drawn in a stretch
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class ShapeCell:
     pixmap: QPixmap
     viewport: Viewport
     trace: Trace
@@ -33,7 +33,7 @@ class Cell:
 
 def make_cell(
     widget: QWidget, size: QSize, run: ShownRun, item: str, stretch: Stretch | None, fixed: bool
-) -> Cell:
+) -> ShapeCell:
     aligned, shape = run.aligned, run.aligned.row[item]
     width, height = size.width(), size.height() - CAPTION
     trace = aligned.trace(shape, *(stretch or (0.0, 1.0)), samples=2 * width)
@@ -68,7 +68,7 @@ def make_cell(
         tags = {"mirrored": aligned.mirrored[shape], "fixed": fixed}
         _draw_tag(painter, " · ".join(tag for tag, holds in tags.items() if holds))
 
-    return Cell(painted(widget, size, paint), viewport, trace, pixels)
+    return ShapeCell(painted(widget, size, paint), viewport, trace, pixels)
 
 
 def _numbers_that_fit(width: int) -> int:

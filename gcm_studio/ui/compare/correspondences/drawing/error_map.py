@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import pen
-from gcm_studio.ui.compare.correspondences.drawing.cached_widget import Picture
+from gcm_studio.ui.compare.correspondences.drawing.cached_widget import CachedWidget
 from gcm_studio.ui.compare.correspondences.drawing.strokes import CENTRE, LEFT, RIGHT, ramp, write
 from gcm_studio.ui.core.theme import DARK, colours
 from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
@@ -35,7 +35,7 @@ class Matrix:
     largest: float  # the error at the end of the colour scale
 
 
-class ErrorMap(Picture):
+class ErrorMap(CachedWidget):
     clicked = Signal(int, int)
     hovered = Signal()
 

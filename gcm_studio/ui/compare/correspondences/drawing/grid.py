@@ -14,7 +14,12 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import draw_dot, draw_ring, pen
 from gcm_studio.ui.compare.correspondences.comparison import ShownRun
 from gcm_studio.ui.compare.correspondences.drawing.cached_widget import nearest, pixel_of
-from gcm_studio.ui.compare.correspondences.drawing.cell import CAPTION, Cell, Stretch, make_cell
+from gcm_studio.ui.compare.correspondences.drawing.cell import (
+    CAPTION,
+    ShapeCell,
+    Stretch,
+    make_cell,
+)
 from gcm_studio.ui.compare.correspondences.drawing.strokes import write
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
@@ -55,7 +60,7 @@ class ShapeGrid(QAbstractScrollArea):
         self.runs: Sequence[ShownRun] = ()
         self.items: Sequence[str] = ()
         self.hover: Hover | None = None
-        self.cells: dict[tuple[int, str], Cell] = {}  # by lane and item
+        self.cells: dict[tuple[int, str], ShapeCell] = {}  # by lane and item
         self._stretches: Sequence[Stretch] = ()
         self._fixed: Collection[str] = ()
         self._chosen = ""
@@ -150,7 +155,7 @@ class ShapeGrid(QAbstractScrollArea):
                 if item in run.aligned.row:
                     yield _Tile(lane, item, self.area(lane, index))
 
-    def _cell(self, lane: int, item: str) -> Cell:
+    def _cell(self, lane: int, item: str) -> ShapeCell:
         cell = self.cells.pop((lane, item), None)  # put back last, so that the oldest come first
         if cell is None or cell.pixmap.devicePixelRatio() != self.devicePixelRatioF():
             stretch = self._stretches[lane] if self._stretches else None

@@ -11,7 +11,11 @@ from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_polyline
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare.correspondences.comparison import ShownRun
 from gcm_studio.ui.compare.correspondences.drawing import strokes
-from gcm_studio.ui.compare.correspondences.drawing.cached_widget import Picture, nearest, pixel_of
+from gcm_studio.ui.compare.correspondences.drawing.cached_widget import (
+    CachedWidget,
+    nearest,
+    pixel_of,
+)
 from gcm_studio.ui.core.theme import colours
 
 _TITLE = strokes.CARD_TITLE
@@ -28,7 +32,7 @@ class Side:
     offsets: Floats | None = None  # (landmarks) from each landing on to the truth; none on a source
 
 
-class PairPicture(Picture):
+class PairPicture(CachedWidget):
     landmark_clicked = Signal(int)
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ from gcm_studio.ui.canvas.drawing import draw_dot, draw_polyline, draw_ring
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare.correspondences.comparison import ShownRun
 from gcm_studio.ui.compare.correspondences.drawing import strokes
-from gcm_studio.ui.compare.correspondences.drawing.cached_widget import Picture, pixel_of
+from gcm_studio.ui.compare.correspondences.drawing.cached_widget import CachedWidget, pixel_of
 from gcm_studio.ui.compare.correspondences.drawing.cell import Stretch
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
@@ -16,7 +16,7 @@ from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
 _KEY_STEP = 0.002  # of the length, and ten times that with Shift
 
 
-class ShapePicker(Picture):
+class ShapePicker(CachedWidget):
     """Its signals give positions on the shape."""
 
     pressed = Signal(float)
