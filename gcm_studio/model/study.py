@@ -213,6 +213,11 @@ class Study:
     def curve_names(self) -> list[str]:
         return self._gathered("curves", lambda data: data.curves.keys())
 
+    @property
+    def item_noun(self) -> str:
+        """What users call an item of this study."""
+        return "specimen" if self.landmarks or self.curve_names else "image"
+
     def runs(self, kind: type[AnyRun]) -> dict[str, AnyRun]:
         """The standing runs of one kind, by name, oldest first."""
         by_age = sorted(self.stored_runs.values(), key=lambda run: (run.created, run.id))
