@@ -71,18 +71,18 @@ VIEWS = (
         "evaluate",
         "compare.detections.compare_view:CompareDetections",
         "boxes",
-        "Evaluate",
+        "Compare",
         in_packs=False,
     ),
     ViewEntry(
         "statistics",
         "analysis.landmarks_view:AnalyseLandmarks",
         "landmarks",
-        "Statistics",
+        "Analyse",
         in_packs=False,
     ),
     ViewEntry(
-        "box_statistics", "analysis.boxes_view:AnalyseBoxes", "boxes", "Statistics", in_packs=False
+        "box_statistics", "analysis.boxes_view:AnalyseBoxes", "boxes", "Analyse", in_packs=False
     ),
     ViewEntry("team", "team.team_view:TeamView", "landmarks", "Team", "open", in_packs=False),
     ViewEntry(
@@ -106,7 +106,7 @@ def tabs_of(task: str, workspace: Workspace | None = None) -> dict[str, str]:
 
 
 def lacks_curves(workspace: Workspace) -> bool:
-    """Whether there are only pictures so far, and this user may outline them."""
+    """Whether there are only images so far, and this user may outline them."""
     study = workspace.study
     if study.landmarks or study.curve_names or OUTLINE_TAB not in tabs_of("landmarks", workspace):
         return False
@@ -125,8 +125,8 @@ def first_view(task: str, workspace: Workspace) -> str:
         if study.annotators and not can_be_marked and "Review" in tabs:
             return tabs["Review"]
         return tabs[OUTLINE_TAB if lacks_curves(workspace) else "Mark"]
-    is_audit = study.runs(Detections) and len(team_of(study)) <= 1 and "Evaluate" in tabs
-    return tabs["Evaluate" if is_audit else "Mark"]
+    is_audit = study.runs(Detections) and len(team_of(study)) <= 1 and "Compare" in tabs
+    return tabs["Compare" if is_audit else "Mark"]
 
 
 def tasks_of(study: Study, *, in_pack: bool = False) -> list[str]:

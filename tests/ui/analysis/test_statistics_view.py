@@ -21,7 +21,7 @@ def study():
 
 def test_the_worst_landmark_leads_to_its_marks_and_the_baseline(launch, make_project, qtbot):
     user = launch(make_project(study()))
-    user.open_tab("Statistics")
+    user.open_tab("Analyse")
     user.settle()
     user.click_row(user.view.table, 0)
     assert (user.workspace.item, user.workspace.landmark) == ("s1", NAMES[1])
@@ -36,7 +36,7 @@ def test_awkward_names_stay_text_in_the_report(launch, make_project, tmp_path, m
     out, files = tmp_path / "r.html", tmp_path / "r files"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(out), ""))
     user = launch(make_project(study()))
-    user.open_tab("Statistics")
+    user.open_tab("Analyse")
     user.view.report.files.click()
     user.push(user.view.report.save)
     user.settle()
@@ -53,7 +53,7 @@ def test_box_agreement_leads_to_the_image_where_people_differ(launch, make_proje
     boxes = study_of(*same, box(B, "ann", "b"), box(B, "bo", "b", "dog"), items="ab")
     parts = (boxes.catalogue, *boxes.by_item.values())
     user = launch(make_project([record for part in parts for record in part.records.values()]))
-    user.open_tab("Statistics")
+    user.open_tab("Analyse")
     user.settle()
     cell = user.view.table.model().index
     assert [cell(0, column).data() for column in range(3)] == ["ann", "bo", "0.667"]

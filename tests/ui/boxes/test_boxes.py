@@ -125,7 +125,7 @@ def test_classes_are_made_by_the_first_box_and_then_renamed_added_and_retired(la
 def test_two_annotators_and_a_correction_move_the_map_and_survive_reopening(launch, make_project):
     folder = make_project(pictures(), [run_of(((22, 20, 62, 60), 0.9), (FAR, 0.8))])
     user = launch(folder)
-    user.open_tab("Evaluate")
+    user.open_tab("Compare")
     user.push(user.view.panel.protocols.buttons["voc07"])
     user.open_tab("Mark")
     assert shown_map(user) == "undefined"
@@ -149,7 +149,7 @@ def test_two_annotators_and_a_correction_move_the_map_and_survive_reopening(laun
     user.press("Space", "Return")
     assert shown_map(user) == "0.5455"
 
-    user.open_tab("Evaluate")
+    user.open_tab("Compare")
     user.press("F")
     draw(user, FAR)
     assert shown_map(user) == "0.6364"  # two of three: 7/11
@@ -199,7 +199,7 @@ def test_leaving_someone_out_and_the_settings_change_the_consensus(reviewer):
 
 
 def test_the_ranked_table_follows_the_slider_and_leads_to_its_box(reviewer):
-    reviewer.open_tab("Evaluate")
+    reviewer.open_tab("Compare")
     view = reviewer.view
     assert shown_map(reviewer) == "0.6000"  # an IoU of 0.75 passes six of COCO's ten thresholds
     assert cells(view.ranked.table) == [
@@ -225,7 +225,7 @@ def test_the_ranked_table_follows_the_slider_and_leads_to_its_box(reviewer):
 @pytest.mark.parametrize("records", [(), (Item("a", "a"),)], ids=["empty", "no image"])
 def test_every_view_works_with_nothing_to_show(launch, make_project, records):
     user = launch(make_project(records))
-    for tab in ("Mark", "Review", "Evaluate"):
+    for tab in ("Mark", "Review", "Compare"):
         user.open_tab(tab)
         user.press("Space", "Del", "1", "N", "X", "Left", "Esc")
         assert shown_map(user) == "–"

@@ -212,7 +212,7 @@ def test_the_grid_the_error_map_and_the_start_point_answer_to_keys(launch):
 
 def test_a_table_is_sorted_and_a_cell_of_the_matrix_opened_by_keys(launch):
     user = launch(sample_project(find_sample("fruit")))
-    user.open_tab("Evaluate")
+    user.open_tab("Compare")
     user.settle()
     table = user.view.panel.classes
     tab_to(user, table)

@@ -85,7 +85,7 @@ def user(launch, make_project):
     Preferences().set("map_run", "model")
     Preferences().set("map_protocol", "voc12")
     user = launch(make_project(records, [MODEL, RIVAL]), "lead")
-    user.open_tab("Evaluate")
+    user.open_tab("Compare")
     user.settle()
     return user
 
@@ -213,7 +213,7 @@ def test_from_a_yolo_folder_to_corrected_yolo_labels(launch, tmp_path):
     user.qtbot.waitUntil(lambda: not user.dialog.reading)
     user.settle()
     press(user, "Return")
-    user.open_tab("Evaluate")
+    user.open_tab("Compare")
     user.settle()
     tiles = open_errors(user, BACKGROUND).tiles
     user.settle()
