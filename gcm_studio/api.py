@@ -40,6 +40,9 @@ class Project:
     """A project's folder. Each call reads it afresh, so there is nothing to save or close.
 
     Calls raise `StudioError` for what cannot be done, and then change nothing.
+
+    Args:
+        folder: The project's folder. Only `import_files` makes it if it is absent.
     """
 
     def __init__(self, folder: StrPath) -> None:
@@ -61,7 +64,21 @@ class Project:
         y_up: bool | None = None,
         scale_unit: str | None = None,
     ) -> list[str]:
-        """Import files or folders, making the project if need be. Returns a summary in lines."""
+        """Import files or folders, making the project if need be. Returns a summary in lines.
+
+        Args:
+            *paths: The files or folders to read.
+            closed: Whether curves are closed, where their file does not say.
+            annotator: Who made the marks that name nobody. Default: "imported".
+            format: The format of an ambiguous file, such as "text-xyxy" or "text-xywh".
+            run: The name of a correspondence or of detections. Default: their file's.
+            size: Width and height in pixels of images whose files are not there.
+            annotator_from: What names each file's annotator: "file", "ending" or "folder".
+                The ending of wings_AB.tps is AB.
+            points_are: What bare x y points are: "landmarks" or "curves".
+            y_up: Whether y points up in a landmark or outline file. Default: as in its format.
+            scale_unit: The unit of TPS's SCALE: "mm" (default), "cm", "m", "um", "nm" or "in".
+        """
         options = ImportOptions(
             closed=closed,
             annotator=annotator,
@@ -88,7 +105,19 @@ class Project:
         curve: str | None = None,
         points: int = Options.points,
     ) -> None:
-        """Write part of the project, as `gcm-studio export` does."""
+        """Write part of the project, as `gcm-studio export` does.
+
+        Args:
+            out: The file to write, or a folder for formats with one file for each image.
+            what: "curves", "marks", "consensus", "proposals", "semilandmarks" or "run".
+                Default: "consensus", or "run" if a run is named.
+            run: The run to write, if there are several.
+            format: "csv", "tps", "morphoj", "mat", "coco", "voc", "yolo", "text-xyxy",
+                "text-xywh" or "h5". Default: by the suffix of `out`.
+            kind: "landmarks" or "boxes", if the project has both.
+            curve: The curve of the arclength run, if specimens have several.
+            points: The number of points on each curve, for semilandmarks.
+        """
         study, points = self._read(), _whole(points, "points")
         _warn(export(study, Path(out), what, run, format, kind=kind, curve=curve, points=points))
 
@@ -108,10 +137,18 @@ class Project:
         annotator: str | None = None,
         start_from: str | None = None,
     ) -> str:
-        """Run a method, or your own `function(curves, closed, start)`, and store its result.
+        """Run a correspondence method, and store its result as a run. Returns the run's name.
 
-        Returns the run's name: by default the method's or the function's. A run of that name
-        is replaced. What your function raises is passed on as it is.
+        Args:
+            method: A name that `gcm-studio correspond --help` lists, or your own
+                `function(curves, closed, start)`. What it raises is passed on as it is.
+            run: The run's name; a run of that name is replaced. Default: the method's name.
+            curve: The name of the curve to use. Default: the only marked one.
+            points: The number of corresponding points on each curve.
+            nodes: The number of control nodes, for the paper's methods.
+            iterations: The largest number of iterations.
+            annotator: Whose marks the method "handmade" follows. Default: the ground truth.
+            start_from: The name of a stored run for the method to refine.
         """
         chosen = own_method(method) if callable(method) else method_named(method)
         name = (run or "").strip() or getattr(method, "__name__", chosen.name).strip("<>")
@@ -129,12 +166,17 @@ class Project:
     def propagate(
         self, seeds: Iterable[str] | None = None, *, method: str = DEFAULT_FINDER
     ) -> dict[str, float | None]:
-        """Propose landmarks from the named shapes, by default the marked ones, and store them.
+        """Propose the landmarks that are not marked yet, and store the proposals.
 
-        Returns the error to expect by landmark, as a fraction of the length. None is unknown.
+        Returns each landmark's leave-one-out error, as a fraction of the curve's length, or None
+        where it is unknown.
+
+        Args:
+            seeds: The names of the specimens to learn from. Default: the marked ones.
+            method: "learned" or "paper".
         """
         if isinstance(seeds, str):
-            raise StudioError("The seeds are a list of the shapes' names, not one string.")
+            raise StudioError("The seeds are a list of the specimens' names, not one string.")
         with OpenProject.open(self.folder) as project:
             study = project.study
             chosen = None if seeds is None else items_named(study, list(seeds))
@@ -154,13 +196,27 @@ class Project:
         sigma_floor: float | None = None,
         pooled_sigma: bool | None = None,
     ) -> dict[str, Any]:
-        """What `gcm-studio gcm --json` prints. An undefined figure is None."""
+        """Score a correspondence, as `gcm-studio gcm --json` does. An undefined figure is None.
+
+        Args:
+            run: The name of the correspondence to score.
+            curve: The name of the curve to score. Default: the only marked one.
+            sigma_floor: The least σ, as a fraction of the curve's length. Default: the project's.
+            pooled_sigma: Whether each landmark's σ is pooled over the specimens. Default: the
+                project's setting.
+        """
         return gcm_summary(with_sigma(self._read(), sigma_floor, pooled_sigma), run, curve)
 
     def map(
         self, run: str | None = None, *, protocol: str = "coco", iou: float | None = None
     ) -> dict[str, Any]:
-        """What `gcm-studio map --json` prints. An undefined figure is None."""
+        """Score detections, as `gcm-studio map --json` does. An undefined figure is None.
+
+        Args:
+            run: The name of the detections to score, if there are several runs.
+            protocol: The metric of average precision: "voc07", "voc12" or "coco".
+            iou: The one IoU threshold to match at. Default: the metric's own.
+        """
         return asdict(summarise_map(self._read(), run, protocol, iou))
 
     def statistics(self) -> dict[str, Any]:
@@ -175,7 +231,14 @@ class Project:
         protocol: str = "coco",
         iou: float | None = None,
     ) -> None:
-        """Write the study as one web page, as `gcm-studio report` does."""
+        """Write the study as one web page, as `gcm-studio report` does.
+
+        Args:
+            out: The HTML file to write.
+            files: A folder for the figures (SVG, PNG) and tables (CSV, LaTeX). Default: none.
+            protocol: The metric of average precision: "voc07", "voc12" or "coco".
+            iou: The one IoU threshold to match at. Default: the metric's own.
+        """
         from gcm_studio.report.document import save_report
 
         beside = None if files is None else Path(files)
