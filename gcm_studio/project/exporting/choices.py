@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from gcm_studio.formats.format import Format, Subject
 from gcm_studio.formats.registry import FORMATS
-from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.proposals.propagation import stored_proposals
 from gcm_studio.project.review.landmark_corrections import overrides
 
@@ -50,10 +49,10 @@ def export_choices(study: Study) -> list[ExportChoice]:
         choices.append(ExportChoice("Landmarks with semilandmarks", "semilandmarks", points))
     if study.curve_names:
         choices.append(ExportChoice("Curves", "curves", formats_for("curves")))
-    for name in correspondence_names(study):
-        choices.append(ExportChoice(f"Correspondence: {name}", "run", points, name, "landmarks"))
-    for name in study.runs(Detections):
-        choices.append(ExportChoice(f"Detections: {name}", "run", boxes, name, "boxes"))
+    for exporter in RUN_EXPORTERS:
+        task, formats = exporter.task, formats_for(exporter.task)
+        for name in exporter.names(study):
+            choices.append(ExportChoice(f"{exporter.title}: {name}", "run", formats, name, task))
     return choices
 
 
@@ -69,7 +68,7 @@ def formats_for(subject: Subject) -> tuple[ExportFormat, ...]:
 
 
 def marked_kinds(study: Study, what: str = "consensus") -> list[str]:
-    """A reviewer's own landmark or box is part of the consensus, and is nobody's mark."""
+    """The kinds that have marks. What a reviewer added counts for the consensus alone."""
     data = [study.data(item) for item in study.items]
     has_marks = any(mark.landmark in study.landmarks for each in data for mark in each.marks)
     has_boxes = any(each.boxes or each.finished for each in data)
@@ -77,8 +76,3 @@ def marked_kinds(study: Study, what: str = "consensus") -> list[str]:
         has_marks |= any(one in study.landmarks for each in data for one in overrides(each))
         has_boxes |= any(each.box_corrections for each in data)
     return [kind for kind, has in zip(KINDS, (has_marks, has_boxes), strict=True) if has]
-
-
-def correspondence_names(study: Study) -> list[str]:
-    baseline = [ARCLENGTH] if study.curve_names else []
-    return list(dict.fromkeys([*baseline, *study.runs(Correspondence)]))

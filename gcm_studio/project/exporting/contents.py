@@ -54,7 +54,7 @@ def _entry(item: Item, name: str) -> ItemEntry:
     )
 
 
-def _of_shapes(study: Study, out: Path) -> Contents:
+def _specimen_contents(study: Study, out: Path) -> Contents:
     items, protocol = item_entries(study).values(), landmark_names(study).values()
     return Contents(path=out, items=list(items), protocol=list(protocol))
 
@@ -76,7 +76,7 @@ def curves(study: Study, out: Path) -> Contents:
         for id, item in item_entries(study).items()
         for name, curve in study.data(id).curves.items()
     ]
-    return replace(_of_shapes(study, out), curves=entries)
+    return replace(_specimen_contents(study, out), curves=entries)
 
 
 def landmark_marks(study: Study, out: Path) -> Contents:
@@ -98,7 +98,7 @@ def landmark_marks(study: Study, out: Path) -> Contents:
                     position=mark.position_on(data.curves[on]) if on in data.curves else None,
                 )
             )
-    return replace(_of_shapes(study, out), marks=entries)
+    return replace(_specimen_contents(study, out), marks=entries)
 
 
 def landmark_consensus(study: Study, out: Path) -> Contents:
@@ -109,7 +109,7 @@ def landmark_consensus(study: Study, out: Path) -> Contents:
         x, y, position, sd = (None if math.isnan(value) else value for value in values)
         item, landmark = items[truth.items[row]].name, names[truth.landmarks[column]]
         means.append(MeanEntry(item, landmark, int(truth.n[row, column]), x, y, position, sd))
-    return replace(_of_shapes(study, out), means=means)
+    return replace(_specimen_contents(study, out), means=means)
 
 
 def proposals(study: Study, out: Path) -> Contents:
@@ -120,7 +120,7 @@ def proposals(study: Study, out: Path) -> Contents:
         for id, each in own.landmarks.items()
     ]
     if not entries:
-        raise StudioError("There are no proposals to export. Mark a few shapes, and propose.")
+        raise StudioError("There are no proposals to export. Mark a few specimens, and propose.")
     return Contents(path=out, proposals=entries)
 
 
@@ -135,9 +135,9 @@ def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
         for id, curve in traced.items()
     ]
     changed = listed(items[id].name for id in fit.out_of_date)
-    warning = f"Left out shapes whose curves have changed since the run: {changed}."
+    warning = f"Left out specimens whose curves have changed since the run: {changed}."
     remarks = [warning] if changed else []
-    return replace(_of_shapes(study, out), correspondence=entries, warnings=remarks)
+    return replace(_specimen_contents(study, out), correspondence=entries, warnings=remarks)
 
 
 def _box_table(study: Study, by_item: dict[str, Sequence[Box | TrueBox]]) -> BoxTable:

@@ -15,19 +15,19 @@ from gcm_studio.storage.folder import reason
 def label_formats(study: Study) -> tuple[ExportFormat, ...]:
     """The formats for the corrected labels, the likeliest first; none if there are no boxes."""
     choices = (c for c in export_choices(study) if (c.what, c.kind) == ("consensus", "boxes"))
-    formats, came_as = next((choice.formats for choice in choices), ()), _source_format(study)
-    return tuple(sorted(formats, key=lambda each: each.name != came_as))
+    formats, source = next((choice.formats for choice in choices), ()), _source_format(study)
+    return tuple(sorted(formats, key=lambda each: each.name != source))
 
 
 def _source_format(study: Study) -> str:
-    """COCO numbers its images, and YOLO only its classes. The other formats leave no trace."""
+    """The format that the labels came in, if known: COCO numbers images, YOLO only classes."""
     if any(item.source_id.isdecimal() for item in study.items.values()):
         return "coco"
     return "yolo" if any(label.source_id.isdecimal() for label in study.classes.values()) else ""
 
 
 def changes_path(out: Path) -> Path:
-    """Beside the labels and never among them, where a training script would trip on it."""
+    """The list of changes lies beside the labels: among them, a training script would read it."""
     out = out.resolve()
     return out.parent / f"{out.stem}_changes.csv"
 

@@ -1,4 +1,4 @@
-"""The same points on every shape, through its landmarks, as `Contents`."""
+"""The same points on every specimen, through its landmarks, as `Contents`."""
 
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from gcm_studio.text import quoted
 def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Contents:
     """`points` points on each curve: its landmarks, and the rest equally spaced between them.
 
-    Free landmarks follow. A proposal stands in where nobody has decided a landmark.
+    Free landmarks follow. A proposal is used where no annotator has decided a landmark.
     """
     Options(points=points)  # refuses a number out of range
     places, proposed = _landmarks(study)
@@ -59,7 +59,7 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
         warnings.append(f"No landmark lies on {quoted(curve)}, so its points are those of elastic.")
     if not usable.any():
         raise StudioError(
-            "Semilandmarks need landmarks on each curve of a shape, and none has them."
+            "Semilandmarks need landmarks on each curve of a specimen, and none has them."
         )
     free = columns_on(study, "")
     nodes += [Node(names[k]) for k in free]

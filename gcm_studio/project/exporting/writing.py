@@ -1,4 +1,4 @@
-"""One export: it gathers the part that was asked for, chooses the format, and writes it."""
+"""Exports a part of a study: gathers it, chooses the format, and writes it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,18 +8,17 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, Subject
 from gcm_studio.formats.tables.columns import columns_of
-from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences.runs import ARCLENGTH, find_run
+from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import contents as gather
 from gcm_studio.project.exporting.choices import (
     FLAT,
     KINDS,
-    correspondence_names,
     formats_for,
     marked_kinds,
     writers,
 )
+from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
 from gcm_studio.storage.atomic import replace_files
 from gcm_studio.storage.folder import reason
@@ -56,12 +55,12 @@ def export(
     if kind not in (None, *KINDS):
         raise StudioError(f"There is no kind {quoted(kind or '')}. Choose {' or '.join(KINDS)}.")
     _refuse_project_files(out)
-    unused_ones = _unused_options(what, run, curve, points)
+    option_warnings = _unused_options(what, run, curve, points)
     is_flat = format.lower() == FLAT.name if format else out.suffix.lower() in _FLAT_SUFFIXES
     try:
         if is_flat:
             _export_flat(study, out, what)
-            return unused_ones
+            return option_warnings
         if what == "semilandmarks":
             contents = semilandmarks(study, out, points)
         else:
@@ -77,7 +76,7 @@ def export(
             _write_folder(out, written.content, chosen)
     except OSError as error:
         raise StudioError(f"{out} cannot be written: {reason(error)}.") from error
-    return [*unused_ones, *contents.warnings, *written.warnings]
+    return [*option_warnings, *contents.warnings, *written.warnings]
 
 
 def _unused_options(what: str, run: str | None, curve: str | None, points: int) -> list[str]:
@@ -87,7 +86,7 @@ def _unused_options(what: str, run: str | None, curve: str | None, points: int) 
         "--curve": curve is not None and what != "run",
         "--points": points != Options.points and what != "semilandmarks",
     }
-    return [f"--what {what} does not use {name}." for name, idle in options.items() if idle]
+    return [f"--what {what} does not use {name}." for name, unused in options.items() if unused]
 
 
 def _refuse_project_files(out: Path) -> None:
@@ -106,7 +105,7 @@ def _subject(contents: Contents) -> Subject:
 
 
 def _writer(subject: Subject, name: str | None, out: Path) -> Format:
-    """With no name, the format that has this suffix as its usual one comes first."""
+    """The format of this name or, with no name, of this suffix. A default suffix comes first."""
     suffix = out.suffix.lower()
     for each in sorted(writers(subject), key=lambda each: each.suffixes[0] != suffix):
         by_suffix = suffix in each.suffixes and not each.file_per_image
@@ -148,16 +147,15 @@ def _contents(
 def _run_contents(
     study: Study, out: Path, name: str | None, kind: str | None, curve: str | None
 ) -> Contents:
-    names = {"landmarks": correspondence_names(study), "boxes": list(study.runs(Detections))}
-    every = [each for of_kind in names.values() for each in of_kind]
+    every = [each for exporter in RUN_EXPORTERS for each in exporter.names(study)]
     stored = [each for each in every if each != ARCLENGTH] or every
     name = name or (stored[0] if len(stored) == 1 else None)
     if name is None or name not in every:
         fault = f"There is no run named {quoted(name)}." if name else "Choose a run with --run."
         raise StudioError(f"{fault} The runs: {listed(every, 40) or 'none'}.")
-    if _only([each for each in KINDS if name in names[each]], kind, "such runs") == "boxes":
-        return gather.detections(study, out, study.runs(Detections)[name])
-    return gather.correspondence(study, out, find_run(study, name, curve))
+    having = [exporter for exporter in RUN_EXPORTERS if name in exporter.names(study)]
+    tasks: list[str] = [exporter.task for exporter in having]
+    return having[tasks.index(_only(tasks, kind, "such runs"))].gather(study, out, name, curve)
 
 
 def _write_folder(out: Path, files: Mapping[str, bytes], chosen: Format) -> None:

@@ -1,7 +1,8 @@
-"""Names the runs of an import, and hands each to the importer of its kind."""
+"""Names the runs of an import, and hands each to its kind's line in `RUN_IMPORTERS`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from gcm_studio.errors import InputError
@@ -18,27 +19,50 @@ from gcm_studio.tasks import cancellable
 from gcm_studio.text import as_text, quoted, unused
 
 
+@dataclass(frozen=True)
+class RunImporter:
+    is_in: Callable[[Contents], bool]  # whether a file holds a run of this kind
+    add: Callable[[Draft, Contents, str, NameIndex[Item]], None]  # with its name and image sizes
+
+
+def _detections(draft: Draft, file: Contents, name: str, sized: NameIndex[Item]) -> None:
+    assert file.detections is not None
+    table = as_the_project_numbers(draft, file.detections, file.path)
+    add_detections(draft, in_pixels(draft, table, file.path, sized), name)
+
+
+def _correspondence(draft: Draft, file: Contents, name: str, _sized: NameIndex[Item]) -> None:
+    add_correspondences(draft, file, f"{name} (imported)" if name == ARCLENGTH else name)
+
+
+RUN_IMPORTERS = [
+    RunImporter(lambda file: file.detections is not None, _detections),
+    RunImporter(lambda file: bool(file.correspondence), _correspondence),
+]
+
+
+def holds_run(file: Contents) -> bool:
+    return any(importer.is_in(file) for importer in RUN_IMPORTERS)
+
+
 def add_runs(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -> None:
-    holders = [file for file in files if file.correspondence or file.detections is not None]
+    run_files = [file for file in files if holds_run(file)]
     given = (draft.options.run or "").strip()
-    if given and len(holders) > 1:
-        cause = f"one name cannot serve this run and {holders[0].path}; import them one at a time"
-        raise InputError(cause, file=holders[1].path)
-    if given and not holders:
+    if given and len(run_files) > 1:
+        cause = f"one name cannot serve this run and {run_files[0].path}; import them one at a time"
+        raise InputError(cause, file=run_files[1].path)
+    if given and not run_files:
         draft.warnings.append(f"No file holds a run, so the name {quoted(given)} was not used.")
-    names = [given or file.run_name or _own_name(file.path) for file in holders]
+    names = [given or file.run_name or _own_name(file.path) for file in run_files]
     taken: set[str] = set()
     uses = Counter(names)
-    for file, name in cancellable(zip(holders, names, strict=True)):
+    for file, name in cancellable(zip(run_files, names, strict=True)):
         if uses[name] > 1:
             name = unused(f"{file.path.resolve().parent.name} {name}", taken)
         taken.add(name)
-        name = as_text(name)
-        if file.detections is not None:
-            table = as_the_project_numbers(draft, file.detections, file.path)
-            add_detections(draft, in_pixels(draft, table, file.path, sized), name)
-        if file.correspondence:
-            add_correspondences(draft, file, f"{name} (imported)" if name == ARCLENGTH else name)
+        for importer in RUN_IMPORTERS:
+            if importer.is_in(file):
+                importer.add(draft, file, as_text(name), sized)
 
 
 def _own_name(path: Path) -> str:
