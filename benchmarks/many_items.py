@@ -141,7 +141,7 @@ def use_list(page: ProjectPage) -> Figures:
 
 def use_tab(page: ProjectPage, title: str, view: str) -> Figures:
     """From the middle of the list."""
-    page.workspace.go_to_work_item(page.workspace.turns[len(page.workspace.turns) // 2])
+    page.workspace.go_to_work_item(page.workspace.worklist[len(page.workspace.worklist) // 2])
     figures = {"enter": frame(partial(page.show_view, view)), "as figures arrive": aftermath(page)}
     if page.view.shows_items and page.view.steps_items:
         steps = [frame(page.handlers()["next_item"]) for _ in range(ROUNDS)]

@@ -103,7 +103,7 @@ class User:
         self.push(self.page.header.tabs[self.page.entry.task].buttons[title])
 
     def become(self, annotator):
-        self.push(self.page.header.person)
+        self.push(self.page.header.annotator_button)
         self.type(annotator)
         self.press("Return")
         self.activate()

@@ -61,10 +61,10 @@ class MarkBoxes(BoxView):
 
     @property
     def finished(self) -> bool:
-        return self._is_finished(self.workspace.turn)
+        return self._is_finished(self.workspace.work_item)
 
     def read_boxes(self) -> dict[str, Box]:
-        self._own = {box.id: box for box in self._boxes_on(self.workspace.turn)}
+        self._own = {box.id: box for box in self._boxes_on(self.workspace.work_item)}
         self._colours = class_colours(self.workspace.study)
         return self._own
 
@@ -127,7 +127,7 @@ class MarkBoxes(BoxView):
     def _set_finished(self, finished: bool) -> None:
         workspace = self.workspace
         if workspace.item and finished != self.finished:
-            item, repeat = workspace.turn
+            item, repeat = workspace.work_item
             workspace.apply(box_changes.set_finished(item, workspace.annotator, finished, repeat))
 
     def _toggle_finished(self) -> None:

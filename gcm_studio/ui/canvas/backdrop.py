@@ -20,7 +20,7 @@ from gcm_studio.ui.images.pyramid import ImagePyramid, image_on, words_of
 _CURVE_ON_IMAGE = "#ffd84d"
 _LEAST_DETAIL = 0.9  # pixels of a level for each of the screen's
 _REAL_PIXELS_FROM = 3.0  # times magnified
-_BLANK_SHEET = np.array([[0.0, 0.0], [640.0, 480.0]])
+_BLANK_AREA = np.array([[0.0, 0.0], [640.0, 480.0]])
 
 
 def extent(
@@ -41,27 +41,27 @@ def extent(
         also = [np.array(place) for place in places if None not in place]
     if points := [*(mark.point for mark in data.marks if mark.point and sees(mark)), *also]:
         parts.append(np.array(points))
-    everything = np.asfortranarray(np.vstack(parts or [_BLANK_SHEET]))  # for a quick minimum
+    everything = np.asfortranarray(np.vstack(parts or [_BLANK_AREA]))  # for a quick minimum
     return np.array([everything.min(axis=0), everything.max(axis=0)])
 
 
 @dataclass(frozen=True)
 class Backdrop:
     size: tuple[int, int] | None = None  # of the image, even where its file is missing
-    picture: ImagePyramid | None = None
+    pyramid: ImagePyramid | None = None
     curves: tuple[Curve, ...] = ()
     line_width: float = 1.6
-    adjusted: AdjustedImage | None = None  # drawn in place of the picture
+    adjusted: AdjustedImage | None = None  # drawn in place of the image
 
     @classmethod
     def of(
-        cls, study: Study, item: Item, picture: ImagePyramid | None, line: float = 1.6
+        cls, study: Study, item: Item, pyramid: ImagePyramid | None, line: float = 1.6
     ) -> "Backdrop":
         size = (item.width, item.height) if item.width and item.height else None
-        return cls(size, picture, tuple(study.data(item.id).curves.values()), line)
+        return cls(size, pyramid, tuple(study.data(item.id).curves.values()), line)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
-        on_image = bool(self.picture and self.picture.levels)
+        on_image = bool(self.pyramid and self.pyramid.levels)
         if self.size or on_image:
             self._paint_image(painter, viewport)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -84,7 +84,7 @@ class Backdrop:
         painter.restore()
 
     def _paint_image(self, painter: QPainter, viewport: Viewport) -> None:
-        levels = self.picture.levels if self.picture else ()
+        levels = self.pyramid.levels if self.pyramid else ()
         size = self.size or (levels[0].width(), levels[0].height())
         first, second = viewport.to_screen([(0, 0), size])
         whole = QRectF(QPointF(*first), QPointF(*second)).normalized()

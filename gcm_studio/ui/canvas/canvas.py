@@ -42,7 +42,7 @@ _PAN_BUTTONS = Qt.MouseButton.MiddleButton | Qt.MouseButton.RightButton
 
 
 class Canvas(QWidget):
-    """The backdrop and the layers are cached as one picture, and only the tool is drawn afresh.
+    """The canvas. It caches backdrop and layers as one pixmap, and draws only the tool afresh.
 
     They are drawn again after any edit, pan or zoom. Call `redraw` if a layer changes otherwise.
     """
@@ -64,14 +64,14 @@ class Canvas(QWidget):
         self._fitted_scale, self._follows_size = 1.0, True
         self._pan_from: Floats | None = None
         self._loupe_on = workspace.preferences.text("loupe") != "off"
-        self._pictures = workspace.shared(ImageLoader)
+        self._pyramids = workspace.shared(ImageLoader)
         self._adjuster = Latest(self)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(320, 200)
-        self._pictures.loaded.connect(self._refresh)
+        self._pyramids.loaded.connect(self._refresh)
         workspace.study_changed.connect(self._refresh)
         workspace.item_changed.connect(self._show_item)
         workspace.visibility_changed.connect(self._refit)
@@ -102,10 +102,10 @@ class Canvas(QWidget):
         low, high = (limit * self._fitted_scale / self.viewport.scale for limit in _ZOOM_RANGE)
         middle = (self.width() / 2, self.height() / 2)
         factor = min(max(factor, low), high)
-        self._look(self.viewport.zoomed(factor, middle if about is None else about))
+        self._set_viewport(self.viewport.zoomed(factor, middle if about is None else about))
 
     def pan(self, pixels: Floats) -> None:
-        self._look(self.viewport.panned(pixels))
+        self._set_viewport(self.viewport.panned(pixels))
 
     def zoom_to(self, points: Floats) -> None:
         """Show points (n, 2) with their surroundings."""
@@ -114,12 +114,12 @@ class Canvas(QWidget):
             points, self.width(), self.height(), margin=margin, y_up=self.viewport.y_up
         )
         scale = min(max(close.scale, self._fitted_scale), 8 * self._fitted_scale)
-        self._look(replace(close, scale=scale))
+        self._set_viewport(replace(close, scale=scale))
 
     def reveal(self, point: Floats) -> None:
         """Pan to a point if it is out of sight."""
         if not self.viewport.rect.contains(QPointF(*self.viewport.to_screen(point))):
-            self._look(self.viewport.centred_on(point))
+            self._set_viewport(self.viewport.centred_on(point))
 
     def toggle_marks(self) -> None:
         self.marks_hidden = not self.marks_hidden
@@ -133,7 +133,7 @@ class Canvas(QWidget):
         self.update()
 
     def adjust_contrast(self) -> None:
-        if self._backdrop.picture and self._backdrop.picture.levels:
+        if self._backdrop.pyramid and self._backdrop.pyramid.levels:
             ContrastPopup(self, self.display_contrast, self.set_contrast).show()
         else:
             self._workspace.warned.emit("Brightness and contrast need an image on the canvas.")
@@ -142,7 +142,7 @@ class Canvas(QWidget):
         self.display_contrast = display_contrast
         self._refresh()
 
-    def _look(self, viewport: Viewport) -> None:
+    def _set_viewport(self, viewport: Viewport) -> None:
         self.viewport, self._follows_size = viewport, False
         self.redraw()
 
@@ -158,37 +158,37 @@ class Canvas(QWidget):
     def _refresh(self) -> None:
         study, before = self._workspace.study, self._backdrop
         item = study.items_and_guides.get(self._workspace.item)
-        picture = self._pictures.get(item) if item else None
-        plain = Backdrop.of(study, item, picture) if item else Backdrop()
-        self._backdrop = replace(plain, adjusted=self._adjusted(picture))
-        self.notice.describe(item, picture)
-        if picture is not None and picture is not before.picture:
+        pyramid = self._pyramids.get(item) if item else None
+        plain = Backdrop.of(study, item, pyramid) if item else Backdrop()
+        self._backdrop = replace(plain, adjusted=self._adjusted(pyramid))
+        self.notice.describe(item, pyramid)
+        if pyramid is not None and pyramid is not before.pyramid:
             self._fetch_ahead()
         reshaped = (before.size, before.curves) != (self._backdrop.size, self._backdrop.curves)
         if reshaped and self._follows_size:
             self.fit()
         self.redraw()
 
-    def _adjusted(self, picture: ImagePyramid | None) -> AdjustedImage | None:
-        if picture is None or self.display_contrast == Contrast():
+    def _adjusted(self, pyramid: ImagePyramid | None) -> AdjustedImage | None:
+        if pyramid is None or self.display_contrast == Contrast():
             return None
         kept = self._backdrop.adjusted
-        fits = kept and kept.picture is picture and kept.display_contrast == self.display_contrast
-        return kept if fits else AdjustedImage(picture, self.display_contrast)
+        fits = kept and kept.pyramid is pyramid and kept.display_contrast == self.display_contrast
+        return kept if fits else AdjustedImage(pyramid, self.display_contrast)
 
     def _fetch_ahead(self) -> None:
         """The next image on the user's list."""
-        turns, here = self._workspace.turns, self._workspace.turn
-        if here in turns:
-            following = turns[(turns.index(here) + 1) % len(turns)]
-            self._pictures.get(self._workspace.study.items[following.item])
+        worklist, here = self._workspace.worklist, self._workspace.work_item
+        if here in worklist:
+            following = worklist[(worklist.index(here) + 1) % len(worklist)]
+            self._pyramids.get(self._workspace.study.items[following.item])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         marks = () if self.marks_hidden else self._layers
         moving = [] if self.marks_hidden else [self.tool]
         ratio = self.devicePixelRatioF()
         if self._cache is None or self._cache.devicePixelRatio() != ratio:
-            self._cache = self._bare_picture(ratio).copy()
+            self._cache = self._backdrop_pixmap(ratio).copy()
             with QPainter(self._cache) as painter:
                 paint_layers(painter, self.viewport, marks)
                 item = self._workspace.study.items.get(self._workspace.item)
@@ -201,7 +201,7 @@ class Canvas(QWidget):
                 everything = [self._backdrop, *marks, *moving]
                 paint_loupe(painter, self.viewport, self.tool.magnified, everything)
 
-    def _bare_picture(self, ratio: float) -> QPixmap:
+    def _backdrop_pixmap(self, ratio: float) -> QPixmap:
         """The backdrop alone, which an edit of marks leaves as it is."""
         wanted = (self._backdrop, self.viewport, self.size(), ratio, colours())
         if wanted != self._bare_shows:
@@ -232,7 +232,7 @@ class Canvas(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pan_from is not None and event.buttons() & _PAN_BUTTONS:
-            self._look(self.viewport.panned(_pixel(event) - self._pan_from))
+            self._set_viewport(self.viewport.panned(_pixel(event) - self._pan_from))
             self._pan_from = _pixel(event)
         elif self._workspace.item:
             self.tool.move(self._pointer(event))

@@ -53,7 +53,7 @@ def draw_polyline(painter: QPainter, pixels: Floats, colour: QColor | str, width
 def draw_dot(
     painter: QPainter, pixel: Floats, radius: float, fill: QColor | str, rim: QColor | str = ""
 ) -> None:
-    """A disc with a rim, so that it shows on any picture."""
+    """A disc with a rim, so that it shows on any image."""
     painter.setPen(pen(rim or colours().surface, 1.5))
     painter.setBrush(QColor(fill))
     painter.drawEllipse(QPointF(*pixel), radius, radius)

@@ -20,7 +20,7 @@ _Type, _Button, _Modifier = QEvent.Type, Qt.MouseButton, Qt.KeyboardModifier
 
 
 class KeyPointer(QWidget):
-    """It sends the canvas the events that a mouse would. A real click puts it away."""
+    """The crosshair. It sends the canvas the events that a mouse would. A real click hides it."""
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
@@ -99,7 +99,7 @@ class KeyPointer(QWidget):
             self.aim()
 
     def _step(self, right: int, down: int) -> None:
-        """At the edge, the picture moves instead."""
+        """At the edge, the canvas pans instead."""
         assert self._pixel is not None
         canvas, wanted = self._canvas, np.add(self._pixel, (right, down))
         self._pixel = wanted.clip(0, (canvas.width() - 1, canvas.height() - 1))

@@ -12,13 +12,13 @@ from gcm_studio.ui.canvas.drawing import pen, polygon
 from gcm_studio.ui.core.theme import colours, series_colour
 
 
-def _star(corners: int, turn: float, radii: tuple[float, ...]) -> Floats:
-    angles = 2 * np.pi * (np.arange(corners) / corners + turn)
+def _star(corners: int, rotation: float, radii: tuple[float, ...]) -> Floats:
+    angles = 2 * np.pi * (np.arange(corners) / corners + rotation)
     ways = np.column_stack([np.sin(angles), -np.cos(angles)])
     return np.asarray(np.resize(radii, corners)[:, None] * ways)
 
 
-# Seven outlines against twelve colours: no pair comes twice among 84 people.
+# Seven outlines against twelve colours: no pair comes twice among 84 annotators.
 _OUTLINES = (
     _star(24, 0, (1.0,)),
     _star(4, 1 / 8, (1.25,)),
@@ -30,32 +30,36 @@ _OUTLINES = (
 )
 
 
-def symbol(person: int, radius: float, ratio: float) -> QPixmap:
-    """The n-th person's symbol, for a screen with `ratio` device pixels to a pixel."""
-    return _symbol(person, radius, ratio, colours().surface)
+def symbol(annotator: int, radius: float, ratio: float) -> QPixmap:
+    """The n-th annotator's symbol, for a screen with `ratio` device pixels to a pixel."""
+    return _symbol(annotator, radius, ratio, colours().surface)
 
 
 @lru_cache(maxsize=2048)
-def _symbol(person: int, radius: float, ratio: float, rim: str) -> QPixmap:
+def _symbol(annotator: int, radius: float, ratio: float, rim: str) -> QPixmap:
     side = int(np.ceil((3 * radius + 2) * ratio))
-    picture = QPixmap(side, side)
-    picture.setDevicePixelRatio(ratio)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
+    pixmap = QPixmap(side, side)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(pen(rim, radius / 6))
-        painter.setBrush(series_colour(person))
-        painter.drawPolygon(polygon(_OUTLINES[person % len(_OUTLINES)] * radius + side / ratio / 2))
-    return picture
+        painter.setBrush(series_colour(annotator))
+        painter.drawPolygon(
+            polygon(_OUTLINES[annotator % len(_OUTLINES)] * radius + side / ratio / 2)
+        )
+    return pixmap
 
 
-def draw_symbol(painter: QPainter, pixel: Floats, person: int, radius: float) -> None:
-    draw_symbols(painter, pixel[None], [person], radius)
+def draw_symbol(painter: QPainter, pixel: Floats, annotator: int, radius: float) -> None:
+    draw_symbols(painter, pixel[None], [annotator], radius)
 
 
-def draw_symbols(painter: QPainter, pixels: Floats, people: Sequence[int], radius: float) -> None:
-    """At pixels (n, 2), each person's own."""
+def draw_symbols(
+    painter: QPainter, pixels: Floats, annotators: Sequence[int], radius: float
+) -> None:
+    """Draw each annotator's own symbol at pixels (n, 2)."""
     ratio, rim = painter.device().devicePixelRatioF(), colours().surface
     half = _symbol(0, radius, ratio, rim).deviceIndependentSize().width() / 2
-    for (x, y), person in zip((pixels - half).tolist(), people, strict=True):
-        painter.drawPixmap(QPointF(x, y), _symbol(person, radius, ratio, rim))
+    for (x, y), annotator in zip((pixels - half).tolist(), annotators, strict=True):
+        painter.drawPixmap(QPointF(x, y), _symbol(annotator, radius, ratio, rim))

@@ -80,18 +80,18 @@ COMMANDS = (
     Command("crowd", "Box is a crowd", "Edit", ("C",)),
     Command("confirm", "Finish or accept", "Edit", _ENTER, "check"),
     Command("propose", "Propose the other landmarks", "Edit", ("Ctrl+R",), "magic-wand"),
-    Command("accept_confident", "Accept the confident shapes", "Edit", _CTRL_ENTER),
+    Command("accept_confident", "Accept the confident specimens", "Edit", _CTRL_ENTER),
     Command("cancel", "Cancel or deselect", "Edit", ("Esc",)),
     Command("edit_protocol", "Edit protocol", "Edit", (), "pencil-simple", starts_group=True),
     Command("set_scale", "Set scale…", "Edit", (), "ruler"),
     Command("switch_annotator", "Switch annotator…", "Edit", ("Ctrl+U",), "user"),
-    Command("next_item", "Next item", "Go", ("D", "PgDown"), "caret-right"),
-    Command("previous_item", "Previous item", "Go", ("A", "PgUp"), "caret-left"),
-    Command("find_item", "Find item", "Go", ("Ctrl+F",), "magnifying-glass"),
+    Command("next_item", "Next specimen or image", "Go", ("D", "PgDown"), "caret-right"),
+    Command("previous_item", "Previous specimen or image", "Go", ("A", "PgUp"), "caret-left"),
+    Command("find_item", "Find specimen or image", "Go", ("Ctrl+F",), "magnifying-glass"),
     Command("next_landmark", "Next landmark", "Go", ("N",), starts_group=True),
     Command("previous_landmark", "Previous landmark", "Go", ("P",)),
-    Command("next_flagged", "Next flagged thing", "Go", ("Space",), "flag", starts_group=True),
-    Command("previous_flagged", "Previous flagged thing", "Go", ("Shift+Space",)),
+    Command("next_flagged", "Next flagged", "Go", ("Space",), "flag", starts_group=True),
+    Command("previous_flagged", "Previous flagged", "Go", ("Shift+Space",)),
     *(Command(f"tab_{n}", f"Tab {n}", "View", (f"Ctrl+{n}",)) for n in range(1, MOST_TABS + 1)),
     Command("fit", "Fit", "View", ("F",), "corners-out", starts_group=True),
     Command("zoom_in", "Zoom in", "View", ("+", "="), "magnifying-glass-plus"),
@@ -123,13 +123,19 @@ def nudge_handlers(nudge: Callable[[int, int], object], verb: str = "nudge") -> 
 
 
 def key_names(command: Command) -> list[str]:
-    """As this system writes them, such as ⌘Z on macOS. The keypad's Enter goes without saying."""
+    """A command's keys as this system writes them, such as ⌘Z. The keypad's Enter is left out."""
     keys = [key for key in command.keys if not key.endswith(_ENTER[1])]
     return [QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys]
 
 
 def key_of(command: str) -> str:
     return key_names(next(each for each in COMMANDS if each.id == command))[0]
+
+
+def _set_title(action: QAction, command: Command, title: str) -> None:
+    action.setText(title)
+    if command.keys:
+        action.setToolTip(f"{title} ({', '.join(key_names(command))})")
 
 
 class Actions(QObject):
@@ -166,7 +172,7 @@ class Actions(QObject):
             if command.hides or command.id.startswith("tab_"):
                 action.setVisible(answered)
             if command.hides and command.id not in ("undo", "redo"):
-                action.setText(titles.get(command.id, command.title))
+                _set_title(action, command, titles.get(command.id, command.title))
             action.setEnabled(answered and command.id not in self._idle)
         for title, menu in self._menus.items():
             in_use = any(one.menu == title and one.id in handlers for one in COMMANDS)
@@ -193,12 +199,11 @@ class Actions(QObject):
                 self._actions[command.id].setIcon(icon(command.symbol))
 
     def _action_for(self, command: Command) -> QAction:
-        action = QAction(command.title, self)
+        action = QAction(self)
+        _set_title(action, command, command.title)
         action.setMenuRole(_MAC_ROLES.get(command.id, QAction.MenuRole.NoRole))
         action.setShortcuts([QKeySequence(key) for key in command.keys])
-        if command.keys:
-            action.setToolTip(f"{command.title} ({', '.join(key_names(command))})")
-        action.setAutoRepeat(command.id not in ("confirm", "keep"))  # would settle unseen work
+        action.setAutoRepeat(command.id not in ("confirm", "keep"))  # would accept unseen work
         action.triggered.connect(partial(self._trigger, command.id))
         return action
 

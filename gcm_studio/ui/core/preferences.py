@@ -14,7 +14,7 @@ _RECENT_LIMIT = 12
 
 @dataclass(frozen=True)
 class LastPosition:
-    """Where the user was in a project."""
+    """Where the user was in a project. The fields' names are keys in the preferences file."""
 
     view: str = ""
     item: str = ""
@@ -39,7 +39,7 @@ class Preferences:
         self._settings.setValue(key, value)
 
     def recent_projects(self) -> list[Path]:
-        """Newest first. Some may no longer exist."""
+        """The recent projects, newest first. Some may no longer exist."""
         return [Path(line) for line in self.text("recent").split("\n") if line]
 
     def note_opened(self, folder: Path) -> None:
@@ -55,8 +55,8 @@ class Preferences:
     def place(self, folder: Path, annotator: str) -> LastPosition:
         group = _place_group(folder, annotator)
         stored: dict[str, Any] = {
-            name: self._settings.value(f"{group}/{name}", usual, type=type(usual))
-            for name, usual in vars(LastPosition()).items()
+            name: self._settings.value(f"{group}/{name}", default, type=type(default))
+            for name, default in vars(LastPosition()).items()
         }
         return LastPosition(**stored)
 

@@ -82,7 +82,7 @@ def colours() -> Colours:
 
 
 def series_colour(index: int) -> QColor:
-    """The colour of the n-th person, class or run. They repeat, so give a second cue too."""
+    """The colour of the n-th annotator, class or run. They repeat, so give a second cue too."""
     return QColor(_SERIES[index % len(_SERIES)])
 
 
@@ -104,7 +104,7 @@ def icon(name: str, colour: str = "") -> QIcon:
 
 @dataclass(frozen=True)
 class Sign:
-    """An icon that tells a state, in whichever theme."""
+    """An icon that shows a state, in either theme."""
 
     symbol: str
     colour: str  # a field of `Colours`
@@ -123,7 +123,7 @@ def apply_theme(choice: str) -> None:
     if not app.styleSheet():
         app.setStyle("Fusion")
         font = app.font()
-        if sys.platform == "linux":  # its usual fallback, DejaVu Sans, is very wide
+        if sys.platform == "linux":  # Qt's default fallback, DejaVu Sans, is very wide
             font.setFamilies(["Inter", "Noto Sans", "Ubuntu", "Liberation Sans", font.family()])
         font.setPixelSize(13)
         app.setFont(font)

@@ -31,7 +31,7 @@ class ItemProgress:
 
 
 class View(QObject):
-    """Made when it is first shown. Its `__init__` sets `side`, and may set the other widgets."""
+    """A tab's content, made when first shown. `__init__` sets `side`, and may set other widgets."""
 
     changed = Signal()  # its prompt or progress changed, other than by an edit or a move
 
@@ -40,7 +40,9 @@ class View(QObject):
     below: QWidget | None = None  # goes under the canvas, for a wide table
     shows_items = True
     steps_items = True  # whether the keys for the next and previous item work
-    follows_own_list = False  # a person who was given items goes through those, in their order
+    follows_own_list = (
+        False  # an annotator who was assigned items goes through those, in their order
+    )
     came_from = ""  # the task of the view that was shown before it
     titles_of_commands: ClassVar[Mapping[str, str]] = {}  # where it has better words for them
     lists_guide = False  # a guide that is none of the items comes before them
@@ -57,7 +59,7 @@ class View(QObject):
         """Another view is about to take its place."""
 
     def handlers(self) -> Handlers:
-        """The commands of `ui/actions.py` that it answers."""
+        """The commands of `ui/core/actions.py` that it answers."""
         return {}
 
     def prompt(self) -> Prompt:
@@ -70,19 +72,19 @@ class View(QObject):
     def progress(self, item: str) -> ItemProgress:
         return ItemProgress()
 
-    def work_item_progress(self, turn: WorkItem) -> ItemProgress:
-        """For a view that follows a person's own list, and so tells passes apart."""
-        return self.progress(turn.item)
+    def work_item_progress(self, work_item: WorkItem) -> ItemProgress:
+        """The progress of one repeat, for a view that follows an annotator's own list."""
+        return self.progress(work_item.item)
 
     def go_to_unfinished(self, step: int) -> bool:
         return self.go_to_next(step, lambda progress: progress.done < 1)
 
     def go_to_next(self, step: int, wanted: Callable[[ItemProgress], bool]) -> bool:
-        """Go to the nearest other turn that is wanted, round the end if need be."""
-        order, here = self.workspace.turns[::step], self.workspace.turn
+        """Go to the nearest other work item that is wanted, round the end if need be."""
+        order, here = self.workspace.worklist[::step], self.workspace.work_item
         at = order.index(here) if here in order else 0
-        for turn in order[at + 1 :] + order[:at]:
-            if wanted(self.work_item_progress(turn)):
-                self.workspace.go_to_work_item(turn)
+        for work_item in order[at + 1 :] + order[:at]:
+            if wanted(self.work_item_progress(work_item)):
+                self.workspace.go_to_work_item(work_item)
                 return True
         return False

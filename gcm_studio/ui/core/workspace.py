@@ -29,7 +29,10 @@ _POLL_MILLISECONDS = 1000  # polled, since network drives and sync folders miss 
 
 
 class Workspace(QObject):
-    """Connect its signals to methods of QObjects, so that they part when those are deleted."""
+    """The open project, the present item and landmark, and the signals of their changes.
+
+    Connect its signals to methods of QObjects, so that they disconnect when those are deleted.
+    """
 
     study_changed = Signal()  # after any edit, undo or arrival, and when the annotator changes
     leaving_item = Signal()  # the user is about to move to another item
@@ -40,7 +43,7 @@ class Workspace(QObject):
     history_moved = Signal()  # by undo or redo, after the user has been taken to the change
     view_requested = Signal(str)
     save_state_changed = Signal()
-    warned = Signal(str)  # a passing remark: why nothing happened, or what to beware of
+    warned = Signal(str)  # a brief message: why nothing happened, or what to beware of
     confirmed = Signal(str)  # likewise, that something went well
 
     def __init__(
@@ -55,14 +58,15 @@ class Workspace(QObject):
         self.project, self.preferences = project, preferences
         self.in_pack = in_pack  # the team and the protocol are then the lead's to change
         self.item = next(iter(project.study.items), "")  # an id; empty only if there are none
+        self.item_noun = project.study.item_noun  # "specimen" or "image", by the task shown
         self.landmark = ""
-        self.repeat = 1  # the pass that new marks belong to
-        self.turns: list[WorkItem] = []  # every item once or, in Mark, the user's own list
+        self.repeat = 1  # the repeat that new marks belong to
+        self.worklist: list[WorkItem] = []  # every item once or, in Mark, the user's own list
         self.own_work_item = WorkItem("")  # where they last were in their own list
-        self.has_repeats = False  # whether `turns` holds any
+        self.has_repeats = False  # whether `worklist` holds any
         self._wants_own_list = self._on_own_list = self._wants_guide = self._unblinded = False
         self._blind = project.study.settings.blind
-        self._listed = project.study  # what `turns` is true of
+        self._listed = project.study  # what `worklist` is true of
         self._update_worklist()
         self._shared: dict[object, object] = {}
         project.listeners.append(self._announce)
@@ -85,21 +89,21 @@ class Workspace(QObject):
 
     @property
     def data(self) -> ItemData:
-        """Of the present item."""
+        """The data of the present item."""
         return self.study.data(self.item)
 
     @property
-    def turn(self) -> WorkItem:
+    def work_item(self) -> WorkItem:
         return WorkItem(self.item, self.repeat)
 
     @property
     def hides_hints(self) -> bool:
-        """Whether Mark hides all that could sway a person, or give a repeat away."""
+        """Whether Mark hides all that could bias an annotator, or reveal a repeat."""
         return self.study.settings.blind or self.has_repeats
 
     @property
     def blinded(self) -> bool:
-        """Whether the views of other people's marks are closed to this user."""
+        """Whether the views of other annotators' marks are closed to this user."""
         return self.study.settings.blind and not self._unblinded
 
     @property
@@ -111,13 +115,13 @@ class Workspace(QObject):
         self.visibility_changed.emit()
 
     def sees(self, mark: Box | LandmarkMark) -> bool:
-        """Whether a mark may shape the canvas. Even the fitted view could tell where it lies."""
+        """Whether a mark may affect the canvas. Even the fitted view could tell where it lies."""
         hidden = self.blinded or (self._wants_own_list and self.hides_hints)
         return not hidden or (mark.annotator, mark.repeat) == (self.annotator, self.repeat)
 
     @property
     def conflicts(self) -> list[Conflict]:
-        """Those that this user may see."""
+        """The conflicts that this user may see."""
         return [one for one in self.study.conflicts if not self._would_bias(one.shown.record)]
 
     def choose_worklist(self, *, own_list: bool, with_guide: bool) -> None:
@@ -146,12 +150,12 @@ class Workspace(QObject):
         if landmark is not None:
             self.choose_landmark(landmark)
 
-    def go_to_work_item(self, turn: WorkItem) -> None:
-        if turn not in self.turns:
-            self.warned.emit("That item is not on your list.")
-        elif turn != self.turn:
+    def go_to_work_item(self, work_item: WorkItem) -> None:
+        if work_item not in self.worklist:
+            self.warned.emit(f"That {self.item_noun} is not on your list.")
+        elif work_item != self.work_item:
             self.leaving_item.emit()
-            self._show(turn)
+            self._show(work_item)
 
     def choose_landmark(self, landmark: str) -> None:
         self.landmark = landmark if landmark in self.study.landmarks else ""
@@ -189,43 +193,45 @@ class Workspace(QObject):
         if change is None:
             return
         # Not `go_to`: leaving an item may make an edit, which would end the run of redos.
-        turn = WorkItem(change.item, _repeat_of(change) if self._on_own_list else 1)
-        if turn != self.turn and turn in self.turns:
-            self._show(turn)
+        work_item = WorkItem(change.item, _repeat_of(change) if self._on_own_list else 1)
+        if work_item != self.work_item and work_item in self.worklist:
+            self._show(work_item)
         if change.landmark:
             self.choose_landmark(change.landmark)
         self.history_moved.emit()
         self.confirmed.emit(f"{verb}: {change.label}")
 
-    def _show(self, turn: WorkItem) -> None:
-        self._stand_at(turn)
+    def _show(self, work_item: WorkItem) -> None:
+        self._move_to(work_item)
         self.item_changed.emit()
 
-    def _stand_at(self, turn: WorkItem) -> None:
-        self.item, self.repeat = turn
+    def _move_to(self, work_item: WorkItem) -> None:
+        self.item, self.repeat = work_item
         if self._on_own_list:
-            self.own_work_item = turn
+            self.own_work_item = work_item
 
     def _update_worklist(self) -> bool:
-        """Bring `turns` up to date, and keep the user on one. Returns whether that moved them."""
-        study, before = self.study, self.turn
+        """Update `worklist`, and keep the user on it. Returns whether that moved them."""
+        study, before = self.study, self.work_item
         own = assignments_of(study, self.annotator) if self._wants_own_list else []
-        turns = [WorkItem(one.item, one.repeat) for one in own] or list(map(WorkItem, study.items))
+        worklist = [WorkItem(one.item, one.repeat) for one in own] or list(
+            map(WorkItem, study.items)
+        )
         guide = study.items_and_guides.get(study.settings.guide_item)
         if self._wants_guide and guide is not None and guide.guide_only:
-            turns.insert(0, WorkItem(guide.id))
-        if turns == self.turns and bool(own) == self._on_own_list:
+            worklist.insert(0, WorkItem(guide.id))
+        if worklist == self.worklist and bool(own) == self._on_own_list:
             return False
-        self.turns, self._on_own_list = turns, bool(own)
+        self.worklist, self._on_own_list = worklist, bool(own)
         self.has_repeats = any(one.repeat > 1 for one in own)
         wanted = self.own_work_item if own else WorkItem(self.item)
-        self._stand_at(wanted if wanted in turns else next(iter(turns), WorkItem("")))
+        self._move_to(wanted if wanted in worklist else next(iter(worklist), WorkItem("")))
         self.worklist_changed.emit()
         self.visibility_changed.emit()
-        return self.turn != before
+        return self.work_item != before
 
     def _may_alter_worklist(self, earlier: Study) -> bool:
-        """A mark does not, so that placing one costs the same however long the list is."""
+        """Whether an edit may change the work list. Marks do not, so placing one stays fast."""
         study, me = self.study, self.annotator
         return study.catalogue is not earlier.catalogue or any(
             study.data(item).assignments.get(me) != earlier.data(item).assignments.get(me)

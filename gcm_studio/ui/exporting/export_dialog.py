@@ -24,8 +24,8 @@ from gcm_studio.ui.widgets.option_boxes import option_box
 _ROW_HEIGHT = 32
 _SYMBOLS = {"consensus": "target", "marks": "users", "curves": "polygon", "run": "cpu"}
 _MEANINGS = {
-    ("consensus", "landmarks"): "Each landmark's mean on each item. CSV and HDF5 add SD and n.",
-    ("consensus", "boxes"): "The ground truth: the consensus boxes, after rulings.",
+    ("consensus", "landmarks"): "Each landmark's mean on each specimen. CSV and HDF5 add SD and n.",
+    ("consensus", "boxes"): "The ground truth: the consensus boxes, after corrections.",
     ("marks", "landmarks"): "Every annotator's landmarks, as they were placed.",
     ("marks", "boxes"): "Every annotator's boxes, as they were drawn.",
     ("curves", None): "The vertices of every curve.",

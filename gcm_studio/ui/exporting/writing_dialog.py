@@ -29,7 +29,7 @@ Writing = Callable[[], list[str]]
 
 
 class WritingDialog(Dialog):
-    """It stays open after an export, to show the outcome and to allow another.
+    """A dialog that writes files. It stays open to show the outcome and to allow another export.
 
     A subclass calls `lay_out` and `offer`, and says in `writing` what is written.
     """

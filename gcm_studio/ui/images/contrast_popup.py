@@ -13,7 +13,7 @@ _ABOUT_AUTO = "Spreads each image's values from black to white, less the 0.5% at
 
 
 class ContrastPopup(QFrame):
-    """In the top right corner of `over`. A click elsewhere, or Esc, closes it."""
+    """The sliders, in the top right corner of `over`. A click elsewhere, or Esc, closes it."""
 
     def __init__(
         self, over: QWidget, display_contrast: Contrast, choose: Callable[[Contrast], None]
@@ -38,7 +38,7 @@ class ContrastPopup(QFrame):
             layout.addLayout(row(label(title), None, _reading(slider)))
             layout.addWidget(slider)
         layout.addLayout(row(self.automatic, None, self.reset))
-        layout.addWidget(label("For every picture. No file is changed.", "muted"))
+        layout.addWidget(label("For every image. No file is changed.", "muted"))
         self.automatic.toggled.connect(self._announce)
         self.setLayout(layout)
         self.setFixedWidth(280)

@@ -27,14 +27,14 @@ class ImageNotice(QFrame):
         layout.setContentsMargins(14, 6, 8, 6)
         self.setLayout(layout)
 
-    def describe(self, item: Item | None, picture: ImagePyramid | None) -> None:
+    def describe(self, item: Item | None, pyramid: ImagePyramid | None) -> None:
         text = ""
-        if item and picture and picture.problem:
-            text = f"The image cannot be shown. {picture.problem}"
-        elif item and picture:
-            whole = picture.levels[0]
+        if item and pyramid and pyramid.problem:
+            text = f"The image cannot be shown. {pyramid.problem}"
+        elif item and pyramid:
+            whole = pyramid.levels[0]
             if mismatch := other_size(item, (whole.width(), whole.height())):
-                text = f"{mismatch} It is drawn stretched to the item's size."
+                text = f"{mismatch} It is drawn stretched to the size that the project has for it."
         self.text.setText(text)
         self.relink.setVisible(not self._workspace.in_pack)
         self.setVisible(bool(text))

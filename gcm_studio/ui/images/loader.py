@@ -15,7 +15,7 @@ from gcm_studio.ui.images.pyramid import ImagePyramid, to_qimage
 
 __all__ = ["GuideImages", "ImageLoader", "ImagePyramid", "Thumbnails", "to_qimage"]
 
-MOST_BYTES = 400_000_000  # on one shelf, unless the two pictures used last take more
+MOST_BYTES = 400_000_000  # in one cache, unless the two images used last take more
 
 
 def _load(folder: Path, image: str, side: int | None) -> tuple[str, ImagePyramid]:
@@ -31,7 +31,7 @@ def _load(folder: Path, image: str, side: int | None) -> tuple[str, ImagePyramid
 
 
 class _ImageCache(QObject):
-    """The pictures used last. Those asked for last are loaded first, and `backlog` may wait."""
+    """A cache of recent images. The newest request is loaded first, and `backlog` may wait."""
 
     loaded = Signal()
 
@@ -41,22 +41,22 @@ class _ImageCache(QObject):
         super().__init__(workspace)
         self._folder, self._capacity, self._side = workspace.project.folder, capacity, side
         self._backlog = backlog
-        self._pictures: OrderedDict[str, ImagePyramid] = OrderedDict()  # by `Item.image`
+        self._pyramids: OrderedDict[str, ImagePyramid] = OrderedDict()  # by `Item.image`
         self._wanted: list[str] = []
         self._loader = Latest(self)
         self._loader.done.connect(self._keep)
 
     @property
     def bytes(self) -> int:
-        return sum(picture.bytes for picture in self._pictures.values())
+        return sum(pyramid.bytes for pyramid in self._pyramids.values())
 
     def get(self, item: Item) -> ImagePyramid | None:
         """None if the item has no image, or until `loaded` says that it has come."""
         if not (path := item.image):
             return None
-        if path in self._pictures:
-            self._pictures.move_to_end(path)
-            return self._pictures[path]
+        if path in self._pyramids:
+            self._pyramids.move_to_end(path)
+            return self._pyramids[path]
         others = [other for other in self._wanted if other != path]
         self._wanted = [*others, path][-self._backlog :]
         self._load_next()
@@ -64,8 +64,8 @@ class _ImageCache(QObject):
 
     def retry(self) -> None:
         """Forget which files failed: a drive may have come back."""
-        for path in [path for path, picture in self._pictures.items() if picture.problem]:
-            del self._pictures[path]
+        for path in [path for path, pyramid in self._pyramids.items() if pyramid.problem]:
+            del self._pyramids[path]
         self.loaded.emit()
 
     def _load_next(self) -> None:
@@ -73,19 +73,19 @@ class _ImageCache(QObject):
             self._loader.request(partial(_load, self._folder, self._wanted[-1], self._side))
 
     def _keep(self, result: tuple[str, ImagePyramid]) -> None:
-        path, picture = result
-        self._pictures[path] = picture
+        path, pyramid = result
+        self._pyramids[path] = pyramid
         if path in self._wanted:
             self._wanted.remove(path)
         elif not self._side:  # paged past: it must not push out the one on the canvas
-            self._pictures.move_to_end(path, last=False)
+            self._pyramids.move_to_end(path, last=False)
         while self._overfull():
-            self._pictures.popitem(last=False)
+            self._pyramids.popitem(last=False)
         self._load_next()
         self.loaded.emit()
 
     def _overfull(self) -> bool:
-        count = len(self._pictures)
+        count = len(self._pyramids)
         return count > self._capacity or (not self._side and count > 2 and self.bytes > MOST_BYTES)
 
 
@@ -105,7 +105,7 @@ class ContactSheetImages(_ImageCache):
 
 
 class GuideImages(_ImageCache):
-    """A shelf of its own, so that paging through items never pushes the guide out."""
+    """The guide's own cache, so that paging through items never pushes the guide out."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, capacity=2, side=640)

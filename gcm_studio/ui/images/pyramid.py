@@ -26,7 +26,10 @@ class ImagePyramid:
     levels: tuple[QImage, ...] = ()  # the image, then each half the size of the last
     problem: str = ""  # why there are none
     deep: tuple[tuple[Plane, ...], ...] = ()  # over 8 bits: each level's grey, or its R, G and B
-    usual: tuple[float, float] = (0.0, 1.0)  # nearly all values lie between these shares of white
+    value_range: tuple[float, float] = (
+        0.0,
+        1.0,
+    )  # nearly all values lie between these shares of white
 
     @classmethod
     def of(cls, pixels: NDArray[Any]) -> "ImagePyramid":

@@ -66,6 +66,11 @@ class RelinkDialog(Dialog):
         names = [items[item].name if item in items else item for item in self._lost]
         self.summary.setText(summary)
         self.table.if_empty = "There is nothing to relink."
-        self.table.show_columns([Column("Item", names), Column("Why", list(self._lost.values()))])
+        self.table.show_columns(
+            [
+                Column(self._workspace.item_noun.title(), names),
+                Column("Why", list(self._lost.values())),
+            ]
+        )
         self.table.horizontalHeader().setVisible(bool(self._lost))
         self.choose.setEnabled(bool(self._lost))

@@ -16,7 +16,7 @@ from gcm_studio.ui.widgets.panel import Panel
 Scope = Literal["item", "unscaled", "all"]
 
 _ABOUT = (
-    "Lengths then show in mm. A figure over several items is in mm once they all have a scale. "
+    "Lengths then show in mm. A figure over several specimens is in mm once all have a scale. "
     "Coordinates stay as they are."
 )
 
@@ -45,10 +45,12 @@ class ScalePanel(Panel):
         self.unit.addItems(list(MILLIMETRES))
         self.problem, self.caution = label(role="error", wrap=True), label("", "warning", wrap=True)
         self.length.textEdited.connect(lambda: self.complain(""))
-        self.this = button("Set for this item", partial(apply, "item"), role="primary", tip="Enter")
+        self.this = button(
+            "Set for this specimen", partial(apply, "item"), role="primary", tip="Enter"
+        )
         self.unscaled = button("", partial(apply, "unscaled"))
         self.all = button(
-            "", partial(apply, "all"), tip="For pictures taken at one distance and zoom"
+            "", partial(apply, "all"), tip="For images taken at one distance and zoom"
         )
         self.remove = button("Remove", partial(remove, "item"), role="flat", symbol="trash")
         self.remove_all = button("Remove from all", partial(remove, "all"), role="flat")
@@ -73,8 +75,8 @@ class ScalePanel(Panel):
         here = items.get(self._workspace.item, Item("", ""))
         scaled = sum(bool(item.scale) for item in items.values())
         self.figure.setText(scale_text(here).capitalize())
-        self.count.setText(f"With a scale: {scaled:,} of {counted(len(items), 'item')}.")
-        self.all.setText(f"Set for all {counted(len(items), 'item')}")
+        self.count.setText(f"With a scale: {scaled:,} of {counted(len(items), 'specimen')}.")
+        self.all.setText(f"Set for all {counted(len(items), 'specimen')}")
         self.unscaled.setText(f"Set for the {len(items) - scaled:,} without a scale")
         self.unscaled.setVisible(0 < scaled < len(items))
         self.this.setEnabled(measured)

@@ -19,7 +19,7 @@ from gcm_studio.ui.widgets.numbers import number_style
 class ScaleView(View):
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         "delete": "Remove the scale",
-        "confirm": "Set for this item",
+        "confirm": "Set for this specimen",
     }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
@@ -44,12 +44,12 @@ class ScaleView(View):
 
     def prompt(self) -> Prompt:
         if self._applied:
-            return Prompt(f"The scale is {scale_text(self._item)}", "D goes to the next item.")
+            return Prompt(f"The scale is {scale_text(self._item)}", "D goes to the next specimen.")
         if self._measured:
             return Prompt("Type the length, and press Enter", "Drag either end to adjust it.")
         if self.tool.ends:
             return Prompt("Click the other end", "Esc starts again.")
-        hint = "Use a ruler or a scale bar in the picture. The longer, the more exact."
+        hint = "Use a ruler or a scale bar in the image. The longer, the more exact."
         return Prompt("Click one end of a known length", hint)
 
     def progress(self, item: str) -> ItemProgress:
@@ -84,7 +84,7 @@ class ScaleView(View):
         return [item for item in items if scope == "all" or not item.scale]
 
     def _wanted_scale(self, scope: Scope) -> float:
-        """That of the ruler or, with none, this item's own for the others."""
+        """The ruler's scale or, with no ruler, this specimen's own for the others."""
         if self._measured:
             length = typed_millimetres(self.panel.length.text(), self.panel.unit.currentText())
             return scale_between(self.tool.ends[0], self.tool.ends[1], length)

@@ -1,4 +1,4 @@
-"""Small cached pictures of items."""
+"""Cached thumbnails of items."""
 
 from functools import lru_cache
 
@@ -23,14 +23,14 @@ def item_thumbnail(
     ratio: float,
     cache: type[Thumbnails | ContactSheetImages] = Thumbnails,
 ) -> QPixmap:
-    """Its image and curves or, with neither, its marks. Ask again when `Thumbnails` has loaded.
+    """An item's image and curves or, with neither, its marks. Ask again once `Thumbnails` loads.
 
-    In a list with repeats they are all alike, since one that came twice would give a repeat away.
+    In a list with repeats they are all alike, since one that came twice would reveal a repeat.
     """
     study = workspace.study
-    picture = None if workspace.has_repeats else workspace.shared(cache).get(item)
-    backdrop = Backdrop() if workspace.has_repeats else Backdrop.of(study, item, picture, line=1.0)
-    image = picture.levels[0].cacheKey() if picture and picture.levels else None
+    pyramid = None if workspace.has_repeats else workspace.shared(cache).get(item)
+    backdrop = Backdrop() if workspace.has_repeats else Backdrop.of(study, item, pyramid, line=1.0)
+    image = pyramid.levels[0].cacheKey() if pyramid and pyramid.levels else None
     bare = image is None and not backdrop.curves
     points = _marked_points(study.data(item.id)) if bare and not workspace.hides_hints else ()
     key = str(hash((image, backdrop.curves, points, item, colours(), size.toTuple(), ratio)))

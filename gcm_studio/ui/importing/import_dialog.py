@@ -15,7 +15,7 @@ from gcm_studio.project.importing import Choice, ChoiceNeeded, ImportPlan
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.importing.file_list import FileList
-from gcm_studio.ui.importing.location_fields import PlaceFields
+from gcm_studio.ui.importing.location_fields import LocationFields
 from gcm_studio.ui.importing.option_fields import OptionFields
 from gcm_studio.ui.importing.outcome import ImportOutcome, Reading, read
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
@@ -55,7 +55,7 @@ class ImportDialog(Dialog):
         self._writer.done.connect(self._was_stored if project else self._was_created)
         self._writer.failed.connect(self._was_not_stored)
 
-        self.files, self.fields, self.place = FileList(), OptionFields(), PlaceFields()
+        self.files, self.fields, self.place = FileList(), OptionFields(), LocationFields()
         self.outcome = ImportOutcome()
         self.problem = label("", "error", wrap=True)
         self.go = button("Import" if project else "Create project", self._confirm, role="primary")

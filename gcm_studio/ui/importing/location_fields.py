@@ -27,7 +27,7 @@ _SUFFIX = ".gcm"
 _FORBIDDEN = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 
 
-class PlaceFields(QWidget):
+class LocationFields(QWidget):
     renamed = Signal()
     moved = Signal()
 

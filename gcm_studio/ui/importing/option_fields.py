@@ -28,7 +28,7 @@ class _Field:
 _FIELDS = {
     "format": _Field(
         "Format",
-        "Settles files that can be read in several ways.",
+        "Choose it if a file's format is ambiguous.",
         {"As the files show": None, **{each.title: each.name for each in FORMATS}},
     ),
     "closed": _Field(
@@ -61,7 +61,7 @@ _FIELDS = {
     ),
     "annotator_from": _Field(
         "Annotators",
-        "For a study with a file or folder a person.",
+        "For a study with one file or folder for each annotator.",
         {
             "One for all files": None,
             "Each file's name": "file",
@@ -133,8 +133,8 @@ class OptionFields(QWidget):
 
     def _show_who_names(self, source: int) -> None:
         self.annotator.setEnabled(source == 0)
-        usual = f"As in the file, or “{DEFAULT_ANNOTATOR}”"
-        self.annotator.setPlaceholderText("Named as chosen above" if source else usual)
+        default = f"As in the file, or “{DEFAULT_ANNOTATOR}”"
+        self.annotator.setPlaceholderText("Named as chosen above" if source else default)
 
     @property
     def options(self) -> ImportOptions:

@@ -156,9 +156,9 @@ class ImportOutcome(QStackedWidget):
         lines = [(f"Warning: {_with_fields(line)}", colours().warning) for line in plan.warnings]
         lines += [(_with_fields(line), colours().text) for line in plan.summary]
         for number, (line, colour) in enumerate(lines):
-            look = QTextCharFormat()
-            look.setForeground(QColor(colour))
-            cursor.insertText(f"\n{line}" if number else line, look)
+            style = QTextCharFormat()
+            style.setForeground(QColor(colour))
+            cursor.insertText(f"\n{line}" if number else line, style)
         self.summary.moveCursor(cursor.MoveOperation.Start)
 
     def _ask(self, question: ChoiceNeeded) -> None:

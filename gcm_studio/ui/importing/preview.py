@@ -44,7 +44,7 @@ _THUMBNAIL_SIDE = 480
 
 
 def touched_items(plan: ImportPlan) -> list[Item]:
-    """The items that the import changes or that its runs name, those with a picture first."""
+    """The items that the import changes or that its runs name, those with an image first."""
     ids = {record.id for record in plan.records if isinstance(record, Item)}
     ids |= {record.item for record in plan.records if isinstance(record, ItemRecord)}
     for run in plan.runs:
@@ -54,7 +54,7 @@ def touched_items(plan: ImportPlan) -> list[Item]:
 
 
 def facts(study: Study, item: Item) -> str:
-    """What a look at the tile cannot tell. Empty for an item with no curves or landmarks."""
+    """An item's y direction, scale and absences. Empty if it has no curves or landmarks."""
     data = study.data(item.id)
     if not data.curves and not data.marks:
         return ""
@@ -82,20 +82,20 @@ def _annotator_key(plan: ImportPlan, font: QFontMetrics) -> str:
 
 
 def _load(paths: list[Path]) -> dict[Path, ImagePyramid]:
-    pictures = {}
+    pyramids = {}
     for path in paths:
         try:
-            pictures[path] = ImagePyramid((to_qimage(read_thumbnail(path, _THUMBNAIL_SIDE)),))
+            pyramids[path] = ImagePyramid((to_qimage(read_thumbnail(path, _THUMBNAIL_SIDE)),))
         except StudioError as error:
-            pictures[path] = ImagePyramid(problem=str(error))
-    return pictures
+            pyramids[path] = ImagePyramid(problem=str(error))
+    return pyramids
 
 
 @dataclass(frozen=True)
 class _Shown:
     plan: ImportPlan
     item: Item
-    picture: ImagePyramid | None
+    pyramid: ImagePyramid | None
 
 
 class _PreviewTile(QWidget):
@@ -108,7 +108,7 @@ class _PreviewTile(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.shown is None:
             return
-        plan, item, picture = self.shown.plan, self.shown.item, self.shown.picture
+        plan, item, pyramid = self.shown.plan, self.shown.item, self.shown.pyramid
         data = plan.study.data(item.id)
         detections = _best_detections(plan, item)
         seen = extent(plan.study, item)
@@ -120,7 +120,7 @@ class _PreviewTile(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours().canvas))
             painter.drawRoundedRect(view.rect, 6, 6)
-            Backdrop.of(plan.study, item, picture, line=1.2).paint(painter, view)
+            Backdrop.of(plan.study, item, pyramid, line=1.2).paint(painter, view)
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(pen(colours().bad, 1, Qt.PenStyle.DashLine))
             for corners in detections:
@@ -140,12 +140,14 @@ def _draw_open_ends(painter: QPainter, view: Viewport, data: ItemData) -> None:
                 painter.fillRect(QRectF(x - 2, y - 2, 4, 4), QColor(colours().curve))
 
 
-def _draw_marks(painter: QPainter, view: Viewport, data: ItemData, people: Sequence[str]) -> None:
+def _draw_marks(
+    painter: QPainter, view: Viewport, data: ItemData, annotator_key: Sequence[str]
+) -> None:
     dots = [(mark, view.to_screen(mark.point)) for mark in data.marks[:_MOST_DRAWN] if mark.point]
-    for _, pixel in dots:  # all rims first, or they would hide other people's marks
+    for _, pixel in dots:  # all rims first, or they would hide other annotators' marks
         draw_dot(painter, pixel, 3, colours().surface)
     for mark, pixel in dots:
-        colour = series_colour(people.index(mark.annotator))
+        colour = series_colour(annotator_key.index(mark.annotator))
         draw_dot(painter, pixel, 1.8, colour, colour)
 
 
@@ -170,7 +172,7 @@ class ImportPreview(QWidget):
         self._plan: ImportPlan | None = None
         self._folder = Path()
         self._first = 0
-        self._pictures: dict[Path, ImagePyramid] = {}
+        self._pyramids: dict[Path, ImagePyramid] = {}
         self._loader = Latest(self)
         self._loader.done.connect(self._keep)
         self.tiles = [_PreviewTile() for _ in range(_PAGE)]
@@ -183,13 +185,15 @@ class ImportPreview(QWidget):
         for number, cell in enumerate(self._cells):
             grid.addWidget(cell, *divmod(number, _COLUMNS))
         self.count, self._key = label("", "muted"), ElidedLabel("", "muted")
-        self.earlier = icon_button("caret-left", "Earlier items", partial(self._turn, -_PAGE))
-        self.later = icon_button("caret-right", "Later items", partial(self._turn, _PAGE))
+        self.earlier = icon_button("caret-left", "Previous page", partial(self._move_page, -_PAGE))
+        self.later = icon_button("caret-right", "Next page", partial(self._move_page, _PAGE))
         heading = label("Preview", "heading")
-        self.people = label("", "muted")
-        self.people.setTextFormat(Qt.TextFormat.RichText)
-        self.people.setMinimumWidth(1)  # so that long names do not widen the dialog
-        bar = row(heading, self.people, self._key, None, self.count, self.earlier, self.later)
+        self.annotator_key = label("", "muted")
+        self.annotator_key.setTextFormat(Qt.TextFormat.RichText)
+        self.annotator_key.setMinimumWidth(1)  # so that long names do not widen the dialog
+        bar = row(
+            heading, self.annotator_key, self._key, None, self.count, self.earlier, self.later
+        )
         self.setLayout(column(bar, grid, spacing=4))
 
     def show_plan(self, plan: ImportPlan, project_folder: Path) -> None:
@@ -203,15 +207,15 @@ class ImportPreview(QWidget):
             self._grid.setColumnStretch(number, int(number < len(items)))
         detects = any(isinstance(run, Detections) for run in plan.runs)
         self._key.setText("Dashed boxes are the best detections" if detects else "")
-        self.people.setText(_annotator_key(plan, self.fontMetrics()))
-        self.people.setVisible(bool(self.people.text()))
-        self._turn(0)
+        self.annotator_key.setText(_annotator_key(plan, self.fontMetrics()))
+        self.annotator_key.setVisible(bool(self.annotator_key.text()))
+        self._move_page(0)
 
     def _path(self, item: Item) -> Path:
         # Resolved, because the link may lead through a project folder that is not there yet.
         return (self._folder / item.image).resolve()
 
-    def _turn(self, step: int) -> None:
+    def _move_page(self, step: int) -> None:
         self._first += step
         page = self.items[self._first : self._first + _PAGE]
         last = self._first + len(page)
@@ -219,12 +223,12 @@ class ImportPreview(QWidget):
         self.earlier.setEnabled(self._first > 0)
         self.later.setEnabled(last < len(self.items))
         paths = [self._path(item) for item in page if item.image]
-        if any(path not in self._pictures for path in paths):
+        if any(path not in self._pyramids for path in paths):
             self._loader.request(partial(_load, paths))
         self._fill()
 
-    def _keep(self, pictures: dict[Path, ImagePyramid]) -> None:
-        self._pictures = pictures
+    def _keep(self, pyramids: dict[Path, ImagePyramid]) -> None:
+        self._pyramids = pyramids
         self._fill()
 
     def _fill(self) -> None:
@@ -235,7 +239,7 @@ class ImportPreview(QWidget):
             line.setText(facts(self._plan.study, item) if item and self._plan else "")
             line.setToolTip(tooltip(line.text()))
             if item and self._plan:
-                picture = self._pictures.get(self._path(item)) if item.image else None
-                tile.shown = _Shown(self._plan, item, picture)
+                pyramid = self._pyramids.get(self._path(item)) if item.image else None
+                tile.shown = _Shown(self._plan, item, pyramid)
             caption.setText(item.name if item else "")
             tile.update()

@@ -1,4 +1,4 @@
-"""The guide item in small, with the landmark to place picked out."""
+"""The guide specimen in small, with the landmark to place picked out."""
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
@@ -14,7 +14,7 @@ from gcm_studio.ui.images.loader import GuideImages
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.widgets.controls import tooltip
 
-_COVERED = "The guide is hidden while you mark the item that it shows."
+_COVERED = "The guide is hidden while you mark the specimen that it shows."
 
 
 class GuideImage(QWidget):
@@ -27,7 +27,7 @@ class GuideImage(QWidget):
         self._basis: tuple[object, ...] = ()
         self.setMinimumSize(150, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setToolTip(tooltip("The guide picture. Click a point to choose that landmark."))
+        self.setToolTip(tooltip("The guide image. Click a point to choose that landmark."))
         workspace.shared(GuideImages).loaded.connect(self._redraw)
         workspace.landmark_changed.connect(self._redraw)
         workspace.item_changed.connect(self._redraw)
@@ -40,12 +40,12 @@ class GuideImage(QWidget):
 
     @property
     def covered(self) -> bool:
-        """On the guide item itself, the picture would show a person the very answer."""
+        """Whether to hide the guide, which on its own specimen would show the answer."""
         on_it = self.guide is not None and self.guide.item == self._workspace.item
         return on_it and self._workspace.hides_hints
 
     def scale_within(self, width: int, height: int) -> float:
-        """How large the guide would be drawn, were the picture of this size."""
+        """How large the guide would be drawn, were the widget of this size."""
         return 0.0 if self.guide is None else self._fitted(self.guide, width, height).scale
 
     def _redraw(self) -> None:
@@ -88,8 +88,8 @@ class GuideImage(QWidget):
                 painter.drawText(self.rect().adjusted(10, 0, -10, 0), flags, _COVERED)
                 return
             item, viewport = study.items_and_guides[guide.item], self._viewport(guide)
-            picture = workspace.shared(GuideImages).get(item)
-            Backdrop.of(study, item, picture, line=1.0).paint(painter, viewport)
+            pyramid = workspace.shared(GuideImages).get(item)
+            Backdrop.of(study, item, pyramid, line=1.0).paint(painter, viewport)
             paint_landmarks(
                 painter, viewport, study.landmarks, guide.points, workspace.landmark, named=False
             )

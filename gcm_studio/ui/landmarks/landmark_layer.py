@@ -43,7 +43,7 @@ def paint_landmarks(
     painter.setFont(font)
     captions = Captions(painter, viewport.rect, list(pixels.values()))
     numbers = {landmark: str(number) for number, landmark in enumerate(landmarks, start=1)}
-    # In a small picture, the numbers of the others would only hide the shape.
+    # In a small view, the numbers of the others would only hide the shape.
     captioned = [chosen] if not named and chosen in pixels else list(pixels)
     for landmark in sorted(captioned, key=lambda landmark: landmark != chosen):
         number = numbers[landmark]

@@ -29,8 +29,8 @@ class MarkLandmarks(View):
     follows_own_list = True
 
     titles_of_commands: ClassVar[Mapping[str, str]] = {
-        "next_flagged": "Next unfinished item",
-        "previous_flagged": "Previous unfinished item",
+        "next_flagged": "Next unfinished specimen",
+        "previous_flagged": "Previous unfinished specimen",
     }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
@@ -51,7 +51,7 @@ class MarkLandmarks(View):
 
     @property
     def marking(self) -> ItemMarking:
-        return self._marking_of(self.workspace.turn)
+        return self._marking_of(self.workspace.work_item)
 
     def enter(self) -> None:
         self.canvas.use(self.tool, [self])
@@ -73,33 +73,33 @@ class MarkLandmarks(View):
     def prompt(self) -> Prompt:
         landmarks, current = self.workspace.study.landmarks, self.workspace.landmark
         if not landmarks:
-            hint = "" if self.workspace.in_pack else "Click the first one on a typical shape."
+            hint = "" if self.workspace.in_pack else "Click the first one on a typical specimen."
             return Prompt("No landmarks yet", hint)
         marks = self.marking.marks
         if self._is_blank:
             hint = "File > Import adds one. Imported marks are shown in Review."
-            return Prompt("This item has no picture or curve to mark", hint)
+            return Prompt("This specimen has no image or curve to mark", hint)
         if not current:
             if len(marks) < len(landmarks):
                 return Prompt(f"{len(marks)} of {len(landmarks)} marked", "Click to go on.")
-            hint = "Press D for the next item, or drag a point to correct it."
+            hint = "Press D for the next specimen, or drag a point to correct it."
             return Prompt(f"All {len(landmarks)} marked", hint)
         landmark = landmarks[current]
         title = f"{list(landmarks).index(current) + 1} of {len(landmarks)}: {landmark.name}"
         if current not in marks:
             return Prompt(title, landmark.instruction or "Click to place it, or press M if absent.")
         if marks[current].point is None:
-            return Prompt(title, "Absent on this item. Click to place it after all.")
+            return Prompt(title, "Absent on this specimen. Click to place it after all.")
         return Prompt(title, "Click or drag to move it; the arrows nudge it; Delete removes it.")
 
     def progress(self, item: str) -> ItemProgress:
         return self._marked(WorkItem(item))
 
-    def work_item_progress(self, turn: WorkItem) -> ItemProgress:
-        return self._marked(turn) if turn.repeat > 1 else self.progress(turn.item)
+    def work_item_progress(self, work_item: WorkItem) -> ItemProgress:
+        return self._marked(work_item) if work_item.repeat > 1 else self.progress(work_item.item)
 
-    def _marked(self, turn: WorkItem) -> ItemProgress:
-        done, total = len(self._marking_of(turn).marks), len(self.workspace.study.landmarks)
+    def _marked(self, work_item: WorkItem) -> ItemProgress:
+        done, total = len(self._marking_of(work_item).marks), len(self.workspace.study.landmarks)
         return ItemProgress(f"{done} of {total}" if done else "not marked", done / max(total, 1))
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
@@ -120,16 +120,16 @@ class MarkLandmarks(View):
     def put(self, pointer: Pointer, grabbed: str) -> None:
         landmark = self._target(grabbed)
         if not self.workspace.study.landmarks and self.workspace.in_pack:
-            self.workspace.warned.emit("Only the study's lead can add landmarks.")
+            self.workspace.warned.emit("Only the project lead can add landmarks.")
         elif not self.workspace.study.landmarks:
             self._edit_protocol()
             if self.canvas.tool is not self.tool:  # the editor has opened
                 self.canvas.tool.press(pointer)
                 self.canvas.tool.release(pointer)
         elif self._is_blank:
-            self.workspace.warned.emit("There is no picture or curve here to put a mark on.")
+            self.workspace.warned.emit("There is no image or curve here to put a mark on.")
         elif not landmark:
-            self.workspace.warned.emit("Every landmark is marked. Press D for the next item.")
+            self.workspace.warned.emit("Every landmark is marked. Press D for the next specimen.")
         else:
             self.workspace.apply(self.marking.place(landmark, pointer.point))
             self._move_on(landmark)
@@ -138,7 +138,7 @@ class MarkLandmarks(View):
         self.workspace.choose_landmark(landmark)
 
     def _current_first(self, points: dict[str, Floats]) -> dict[str, Floats]:
-        """So that the current landmark is the one grabbed where two coincide."""
+        """The points with the current landmark first, which is grabbed where two coincide."""
         current = self.workspace.landmark
         return {current: points[current], **points} if current in points else points
 
@@ -150,9 +150,9 @@ class MarkLandmarks(View):
             item.image or self.workspace.data.curves or self.marking.marks
         )
 
-    def _marking_of(self, turn: WorkItem) -> ItemMarking:
+    def _marking_of(self, work_item: WorkItem) -> ItemMarking:
         workspace = self.workspace
-        return ItemMarking(workspace.study, turn.item, workspace.annotator, turn.repeat)
+        return ItemMarking(workspace.study, work_item.item, workspace.annotator, work_item.repeat)
 
     def _target(self, grabbed: str) -> str:
         return grabbed or self.workspace.landmark or self.marking.next_unplaced()
@@ -212,7 +212,7 @@ class MarkLandmarks(View):
 
     def _go_to_unfinished(self, step: int) -> None:
         if not self.go_to_unfinished(step):
-            self.workspace.confirmed.emit("No other item is left to mark.")
+            self.workspace.confirmed.emit("No other specimen is left to mark.")
 
     def _edit_protocol(self) -> None:
         self.workspace.go_to(view="edit_protocol")

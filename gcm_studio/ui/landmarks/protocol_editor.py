@@ -54,7 +54,7 @@ class ProtocolEditor(Panel):
         self.form.addRow(label("Lies on", "muted"), self.curve)
         self.form.addRow(label("Mirror of", "muted"), self.pair)
         self._fields = frame(self.form)
-        self.use_as_guide = button("Use this item as guide", self._choose_guide, symbol="image")
+        self.use_as_guide = button("Use this specimen as guide", self._choose_guide, symbol="image")
         self.done = button("Done", finish, role="primary", tip="Start marking")
         self.body.addWidget(self.list, 1)
         self.body.addWidget(self._fields)

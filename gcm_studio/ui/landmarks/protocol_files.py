@@ -61,9 +61,9 @@ class ReuseDialog(Dialog):
             f"It holds {holds or 'nothing'}. Those that this project has under the same name "
             "keep their marks, and nothing is removed."
         )
-        self.with_guide = QCheckBox("Bring its guide picture")
+        self.with_guide = QCheckBox("Bring its guide image")
         self.with_guide.setChecked(True)
-        note = "It only shows where landmarks go, and does not join this project's items."
+        note = "It only shows where landmarks go, and does not join this project's specimens."
         self.body.addWidget(label(text, wrap=True))
         if saved.guide is not None:
             self.body.addWidget(self.with_guide)

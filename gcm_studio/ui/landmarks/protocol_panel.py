@@ -1,4 +1,4 @@
-"""The protocol as annotators see it: the guide picture beside the list of landmarks."""
+"""The protocol as annotators see it: the guide image beside the list of landmarks."""
 
 from collections.abc import Callable
 
@@ -13,8 +13,8 @@ from gcm_studio.ui.widgets.controls import button, frame, row
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 
 _NONE_YET = (
-    "Click the landmarks on one typical shape, and name them. "
-    "That shape becomes the guide picture for everyone."
+    "Click the landmarks on one typical specimen, and name them. "
+    "That specimen becomes the guide image for everyone."
 )
 _NONE_IN_PACK = "This pack asks for no landmarks."
 _AROUND = QSize(28, 52)  # margins and heading
@@ -47,7 +47,7 @@ class ProtocolPanel(Panel):
         self._arrange()
 
     def _arrange(self) -> None:
-        """The guide goes above the list if that makes it much larger, as it does a wide shape."""
+        """The guide goes above the list if that makes it much larger, as for a wide specimen."""
         width, height = self.width() - _AROUND.width(), self.height() - _AROUND.height()
         beside = self.guide.scale_within(width // 2, height)
         above = self.guide.scale_within(width, 2 * height // 5)

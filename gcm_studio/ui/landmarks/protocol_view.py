@@ -1,4 +1,4 @@
-"""Making the protocol: each click on the guide item adds a landmark, ready to be named."""
+"""Making the protocol: each click on the guide specimen adds a landmark, ready to be named."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -58,7 +58,9 @@ class EditProtocol(View):
 
     def prompt(self) -> Prompt:
         if not self._on_guide:
-            return Prompt("This is not the guide item", "Use it as the guide, or go to the guide.")
+            return Prompt(
+                "This is not the guide specimen", "Use it as the guide, or go to the guide."
+            )
         if landmark := self._without_point():
             return Prompt(f"Click where “{self.workspace.study.landmarks[landmark].name}” goes")
         number = len(self.workspace.study.landmarks) + 1
@@ -87,7 +89,7 @@ class EditProtocol(View):
     def put(self, pointer: Pointer, grabbed: str) -> None:
         self.editor.keep_typing()
         if not self._on_guide:
-            self.workspace.warned.emit("Landmarks are added on the guide item.")
+            self.workspace.warned.emit("Landmarks are added on the guide specimen.")
         elif landmark := grabbed or self._without_point():
             self.workspace.apply(move_on_guide(self._marking, landmark, pointer.point))
             self.select(landmark)
@@ -106,7 +108,7 @@ class EditProtocol(View):
 
     @property
     def _on_guide(self) -> bool:
-        """Until there is a landmark, any item may become the guide."""
+        """Until there is a landmark, any specimen may become the guide."""
         if self._guide is None or not self.workspace.study.landmarks:
             return True
         return self._guide.item == self.workspace.item

@@ -1,4 +1,4 @@
-"""Outlining every picture in one step."""
+"""Outlining every image in one step."""
 
 from functools import partial
 from pathlib import Path
@@ -17,12 +17,12 @@ from gcm_studio.ui.widgets.panel import Panel
 
 class BatchPanel(Panel):
     def __init__(self, state: OutlineState) -> None:
-        super().__init__("All pictures")
+        super().__init__("All images")
         self._state, self._workspace = state, state.workspace
         self._how, self._before = Outlining(), self._workspace.study
-        tip = "Outline the largest object in each picture, with the settings of Pick."
+        tip = "Outline the largest object in each image, with the settings of Pick."
         self.go = button("Outline all", self.start, role="primary", tip=tip)
-        tip = "Take the outlines from a folder of masks that are named as the pictures are."
+        tip = "Take the outlines from a folder of masks that are named as the images are."
         self.masks = button("From masks…", self._choose_masks, tip=tip)
         self.redo = QCheckBox("Replace the curves that are there")
         self.job, self.outcome = JobBar(), label(role="muted", wrap=True)
@@ -51,7 +51,7 @@ class BatchPanel(Panel):
 
     def _keep(self, made: OutlineBatch) -> None:
         if not (made.curves or made.failures):
-            self._say("Every picture has this curve. To make them again, tick the box above.")
+            self._say("Every image has this curve. To make them again, tick the box above.")
             return
         name, study = self._how.curve, self._workspace.study
 
@@ -61,7 +61,7 @@ class BatchPanel(Panel):
             return now == self._before.data(record.item).curves.get(name) and now != record.curve
 
         fresh = tuple(filter(is_news, made.curves))
-        change = Change(f"outline {counted(len(fresh), 'picture')}", fresh)
+        change = Change(f"outline {counted(len(fresh), 'image')}", fresh)
         self._state.apply(change, partial(self._show, made))
 
     def _show(self, made: OutlineBatch) -> None:

@@ -1,4 +1,4 @@
-"""The contact sheet: every item's curves over its picture."""
+"""The contact sheet: every specimen's curves over its image."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -22,7 +22,7 @@ from gcm_studio.ui.widgets.controls import button, label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import ROOT, Index
 
-_PICTURE = QSize(224, 168)
+_THUMBNAIL = QSize(224, 168)
 _GAP, _LINE = 8, 18
 
 
@@ -33,7 +33,7 @@ class _ContactSheetModel(QAbstractListModel):
         self.items: list[Item] = []
 
     def refresh(self) -> None:
-        """Those that need a look come first."""
+        """The specimens, with the flagged ones first."""
         study = self.state.workspace.study
         items = sorted(study.items.values(), key=lambda item: self.state.progress(item.id).done)
         if items != self.items:
@@ -57,7 +57,7 @@ class _Cell(QStyledItemDelegate):
         self._model = model
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return _PICTURE + QSize(2 * _GAP, _GAP + 4 + 3 * _LINE)
+        return _THUMBNAIL + QSize(2 * _GAP, _GAP + 4 + 3 * _LINE)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         item, state = self._model.items[index.row()], self._model.state
@@ -71,9 +71,9 @@ class _Cell(QStyledItemDelegate):
             painter.drawRoundedRect(QRectF(option.rect).adjusted(2, 2, -2, -2), 7, 7)
         left, top = option.rect.x() + _GAP, option.rect.y() + _GAP
         ratio = painter.device().devicePixelRatioF()
-        picture = item_thumbnail(state.workspace, item, _PICTURE, ratio, ContactSheetImages)
-        painter.drawPixmap(left, top, picture)
-        area = QRect(left, top + _PICTURE.height() + 2, _PICTURE.width(), _LINE)
+        thumbnail = item_thumbnail(state.workspace, item, _THUMBNAIL, ratio, ContactSheetImages)
+        painter.drawPixmap(left, top, thumbnail)
+        area = QRect(left, top + _THUMBNAIL.height() + 2, _THUMBNAIL.width(), _LINE)
         name = option.fontMetrics.elidedText(item.name, Qt.TextElideMode.ElideMiddle, area.width())
         painter.setPen(QColor(colours().text))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, name)
@@ -89,7 +89,7 @@ class _Cell(QStyledItemDelegate):
 class ContactSheetView(View):
     shows_items = steps_items = False
     titles_of_commands: ClassVar[Mapping[str, str]] = {
-        "confirm": "Open the picture",
+        "confirm": "Open the specimen",
         "cancel": "Close the contact sheet",
     }
 
@@ -106,7 +106,7 @@ class ContactSheetView(View):
         self.grid.setItemDelegate(_Cell(self._model))
         self.grid.clicked.connect(self._open)
         self.summary = label(wrap=True)
-        self.back = button("Back to the picture", self._back, symbol="arrow-left")
+        self.back = button("Back to the specimen", self._back, symbol="arrow-left")
         self.scale = button("Set the scale", partial(workspace.go_to, view="scale"), symbol="ruler")
         self.onward = button(
             "Mark landmarks", partial(workspace.go_to, view="mark_landmarks"), role="primary"
@@ -124,15 +124,15 @@ class ContactSheetView(View):
             study, name = self.workspace.study, self._state.name
             have = sum(name in study.data(item).curves for item in study.items)
             flagged = sum(bool(self._state.note(item)) for item in study.items)
-            text = f"“{name}” is on {have:,} of {counted(len(study.items), 'item')}."
-            self.summary.setText(f"{text} Flagged for a look: {flagged:,}." if flagged else text)
+            text = f"“{name}” is on {have:,} of {counted(len(study.items), 'specimen')}."
+            self.summary.setText(f"{text} Flagged to check: {flagged:,}." if flagged else text)
             self.grid.viewport().update()
 
     def handlers(self) -> Handlers:
         return {"cancel": self._back, "confirm": lambda: self._open(self.grid.currentIndex())}
 
     def prompt(self) -> Prompt:
-        return Prompt("Check the outlines", "Doubtful ones come first. Click one to change it.")
+        return Prompt("Check the outlines", "Uncertain ones come first. Click one to change it.")
 
     def _open(self, index: QModelIndex) -> None:
         item = self._model.items[index.row()].id if index.isValid() else ""

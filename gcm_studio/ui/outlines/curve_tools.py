@@ -42,7 +42,7 @@ def handle_at(state: OutlineState, pointer: Pointer) -> CurveHandle | None:
 
 
 def draw_stroke(painter: QPainter, pixels: Floats) -> None:
-    """Work in hand, which shows on any picture."""
+    """Draw an unfinished stroke, so that it shows on any image."""
     draw_polyline(painter, pixels, colours().surface, 4.0)
     draw_polyline(painter, pixels, colours().accent, 2.2)
 

@@ -58,7 +58,7 @@ class CurvesPanel(Panel):
 
     def _describe(self, curve: Curve | None) -> str:
         if curve is None:
-            return "not on this item"
+            return "not on this specimen"
         item = self._workspace.study.items[self._workspace.item]
         own_unit = "px" if item.image else "units"
         length = curve.length * (item.scale or 1)

@@ -1,4 +1,4 @@
-"""Why to look at an outline that was made with all the others. Kept on this computer alone."""
+"""Why an outline that was made in a batch needs checking. Kept on this computer alone."""
 
 import hashlib
 import os
@@ -24,7 +24,7 @@ _ByNameAndItem = dict[str, dict[str, _Flag]]
 
 
 class Flags:
-    """They are hints and nobody's work, so a file that cannot be read or written is let go."""
+    """The flags. They are only hints, so a file that cannot be read or written is ignored."""
 
     def __init__(self, project: Path) -> None:
         key = hashlib.sha256(os.fsencode(project)).hexdigest()[:16]
@@ -45,7 +45,7 @@ class Flags:
         self._save()
 
     def note(self, study: Study, name: str, item: str) -> str:
-        """It lapses when the item's curve changes, or its picture is relinked."""
+        """A flag's subject. It lapses when the curve changes or the image is relinked."""
         flag = self._flags.get(name, {}).get(item)
         if flag is None or item not in study.items or flag.image != study.items[item].image:
             return ""

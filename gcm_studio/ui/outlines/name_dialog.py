@@ -20,7 +20,7 @@ class NameDialog(Dialog):
         self.field = QLineEdit(name, maxLength=200)
         self.field.setMinimumWidth(320)
         self.field.selectAll()
-        self.everywhere = QCheckBox("On every item")
+        self.everywhere = QCheckBox("On every specimen")
         self.problem = label(role="error", wrap=True)
         agree = button("OK", self._agree, role="primary")
         for part in (self.field, self.everywhere, self.problem):

@@ -1,4 +1,4 @@
-"""The bar that leads a project of bare pictures to the Outline tab."""
+"""The bar that leads a project of bare images to the Outline tab."""
 
 from functools import partial
 
@@ -11,14 +11,14 @@ from gcm_studio.ui.widgets.controls import ElidedLabel, button, icon_button, row
 
 
 class OutlineHint(QFrame):
-    """It goes once there is a curve, a landmark or a class of box."""
+    """The bar. It goes once there is a curve, a landmark or a class of box."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setProperty("role", "bar")
         self._workspace, self._tab, self._dismissed = workspace, "", False
         self.go = button("Make outlines", partial(workspace.go_to, view="outline"), role="primary")
-        text = ElidedLabel("Studying shapes? Turn these pictures into outlines, then mark them.")
+        text = ElidedLabel("Studying shapes? Turn these images into outlines, then mark them.")
         layout = row(text, self.go, None, icon_button("x", "Dismiss", self._dismiss), spacing=14)
         layout.setContentsMargins(14, 6, 8, 6)
         self.setLayout(layout)

@@ -32,24 +32,24 @@ class Pending:
 
 
 class OutlineState(QObject):
-    """Get it with `workspace.shared(OutlineState)`."""
+    """The Outline tab's state. Get it with `workspace.shared(OutlineState)`."""
 
     changed = Signal()  # the chosen name, the threshold, the photo or the notes
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.workspace = workspace
-        self.name = self._lasting = self._usual_name()
+        self.name = self._lasting = self._default_name()
         self.pending: Pending | None = None
         self.threshold = Threshold()
         self.photo: Photo | None = None
         self._flags = Flags(workspace.project.folder)
         self._agreed: set[tuple[str, str]] = set()  # by item and name: curves that change unasked
         self._wanted: object = None
-        self._loader = Latest(self, catch=StudioError)  # the canvas says why a picture fails
+        self._loader = Latest(self, catch=StudioError)  # the canvas says why an image fails
         self._loader.done.connect(self._keep)
         self._loader.failed.connect(self.changed)
-        workspace.item_changed.connect(self.choose_usual)
+        workspace.item_changed.connect(self.choose_default)
 
     @property
     def curve(self) -> Curve | None:
@@ -60,26 +60,26 @@ class OutlineState(QObject):
         return self.photo is None and self._loader.busy
 
     def choose(self, name: str, *, lasting: bool = False) -> None:
-        """Unless it is `lasting`, only for this item: an offcut must not name the next outline."""
+        """Choose a curve's name: for this specimen only, unless `lasting`, as for a cut piece."""
         self.name = name
         if lasting:
             self._lasting = name
         self.changed.emit()
 
-    def choose_usual(self) -> None:
+    def choose_default(self) -> None:
         self.choose(self._lasting)
 
     def forget_unused_name(self) -> None:
         if self._lasting not in self.workspace.study.curve_names:
-            self._lasting = self._usual_name()
-        self.choose_usual()
+            self._lasting = self._default_name()
+        self.choose_default()
 
     def set_threshold(self, threshold: Threshold) -> None:
         self.threshold = threshold
         self.changed.emit()
 
     def load_photo(self) -> None:
-        """Of the present item, unless it is there already."""
+        """Load the present specimen's image, unless it is there already."""
         item, channel = self.workspace.study.items.get(self.workspace.item), self.threshold.channel
         wanted = item and (item.image, item.width, item.height, item.y_up, channel)
         if wanted != self._wanted:
@@ -94,7 +94,7 @@ class OutlineState(QObject):
         self.changed.emit()
 
     def note(self, item: str) -> str:
-        """Why to look at it, if there is a reason."""
+        """Why a specimen's outline needs checking, if it does."""
         return self._flags.note(self.workspace.study, self.name, item)
 
     def dismiss_note(self) -> None:
@@ -109,7 +109,7 @@ class OutlineState(QObject):
         if curve is None:
             return ItemProgress("no curve", flagged=flagged)
         if flagged:
-            return ItemProgress("look at it", flagged=True)
+            return ItemProgress("to check", flagged=True)
         return ItemProgress("closed" if curve.closed else "open", 1.0)
 
     def put(self, label: str, curves: Mapping[str, Curve | None]) -> None:
@@ -140,7 +140,7 @@ class OutlineState(QObject):
             self._show_pending(Pending(curves, [m for m in found.moves if m.mark.item == here]))
             question.open_aside()
 
-    def _usual_name(self) -> str:
+    def _default_name(self) -> str:
         names = self.workspace.study.curve_names
         return names[0] if names and DEFAULT_CURVE not in names else DEFAULT_CURVE
 

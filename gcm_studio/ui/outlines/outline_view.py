@@ -58,8 +58,8 @@ class OutlineView(View):
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         "delete": "Delete the curve, or the last click",
         "confirm": "End the trace, or accept the outline",
-        "next_flagged": "Next item to outline",
-        "previous_flagged": "Previous item to outline",
+        "next_flagged": "Next specimen to outline",
+        "previous_flagged": "Previous specimen to outline",
     }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
@@ -102,7 +102,7 @@ class OutlineView(View):
         reach.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         reach.valueChanged.connect(partial(setattr, self._pull, "reach"))
         self._reach = frame(row(label("Reach", "muted", tip="How much follows a drag."), reach))
-        panel = Panel("This item")
+        panel = Panel("This specimen")
         for part in (self.tools, self.threshold, self._reach):
             panel.body.addWidget(part)
         return panel
@@ -140,15 +140,17 @@ class OutlineView(View):
         if self.trace.legs:
             return _TRACING
         if self._pick.busy:
-            return Prompt("Finding its outline…", "Esc stops it. You can go on to the next item.")
+            return Prompt(
+                "Finding its outline…", "Esc stops it. You can go on to the next specimen."
+            )
         if tool in ("pull", "cut") and not self.workspace.data.curves:
-            return Prompt("This item has no curve yet", "Pick or Trace makes one.")
+            return Prompt("This specimen has no curve yet", "Pick or Trace makes one.")
         if tool == "pick" and state.photo is None and not state.loading:
-            return Prompt("There is no picture to pick from", "Trace, Pull and Cut need none.")
+            return Prompt("There is no image to pick from", "Trace, Pull and Cut need none.")
         if note := state.note(self.workspace.item):
             return Prompt(title, f"{note} Enter accepts it." if state.curve else note)
         if tool in ("pick", "trace") and state.loading:
-            return Prompt(title, "Reading the picture…")
+            return Prompt(title, "Reading the image…")
         if tool == "pick" and state.curve is not None:
             return Prompt("It has an outline", "Click an object to replace it. Enter goes on.")
         if tool == "pick" and state.photo and state.photo.shades.bimodal:
@@ -202,7 +204,7 @@ class OutlineView(View):
 
     def _go_on(self, step: int) -> None:
         if not self.go_to_unfinished(step):
-            self.workspace.warned.emit("No other item needs this curve, or a look.")
+            self.workspace.warned.emit("No other specimen lacks this curve or is flagged.")
 
     def _refresh(self) -> None:
         if self.active:

@@ -1,4 +1,4 @@
-"""An item's picture, ready for the tools that find edges in it."""
+"""A specimen's image, ready for the tools that find edges in it."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -59,13 +59,13 @@ class PickTool(QObject, Tool):
     def __init__(self, state: OutlineState) -> None:
         super().__init__(state)
         self._state = state
-        self._early: Pointer | None = None  # a click that came before the picture
+        self._early: Pointer | None = None  # a click that came before the image
         self._workers: dict[tuple[str, str], Latest] = {}  # by item and name
         state.changed.connect(self._catch_up)
 
     @property
     def busy(self) -> bool:
-        """With a click on the present item."""
+        """Outline the object at a point on the present specimen."""
         return self._early is not None or self._place in self._workers
 
     @property
@@ -84,7 +84,7 @@ class PickTool(QObject, Tool):
         if state.loading:
             self._early = pointer
         elif state.photo is None:
-            state.workspace.warned.emit("This item has no picture to pick from.")
+            state.workspace.warned.emit("This specimen has no image to pick from.")
         else:
             # A worker for each item, so that moving on loses no click, and the last on one wins.
             place = self._place

@@ -27,10 +27,10 @@ class ThresholdBox(QWidget):
         self.level.setPageStep(_STEPS // 20)
         self.level.setAccessibleName("Threshold")
         self.automatic = QCheckBox("Auto")
-        self.automatic.setToolTip(tooltip("Choose a level for each picture."))
+        self.automatic.setToolTip(tooltip("Choose a level for each image."))
         for control in (self.level, self.automatic):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._figure = label(tip="From the picture's lowest shade, 0%, to its highest, 100%.")
+        self._figure = label(tip="From the image's lowest shade, 0%, to its highest, 100%.")
         self._figure.setMinimumWidth(34)
         names = [label(text, "muted") for text in ("Go by", "Object", "Level")]
         for name in names:

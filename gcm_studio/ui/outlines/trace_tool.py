@@ -114,13 +114,13 @@ class TraceTool(Tool):
     def _aim(self, pointer: Pointer, photo: Photo | None) -> Floats:
         """The first click, an end of the chosen curve, that curve, an edge, or just the point."""
         point, scale, curve = pointer.point, pointer.viewport.scale, self._state.curve
-        magnets = [self.legs[0][0]] if len(self.legs) > 2 else []
+        snap_points = [self.legs[0][0]] if len(self.legs) > 2 else []
         if curve is not None:
-            magnets += [] if curve.closed else list(curve.vertices[[0, -1]])
-            magnets.append(curve.at(curve.project(point)))
-        for magnet in magnets:
-            if np.hypot(*(magnet - point)) * scale <= GRAB_PIXELS:
-                return np.array(magnet)
+            snap_points += [] if curve.closed else list(curve.vertices[[0, -1]])
+            snap_points.append(curve.at(curve.project(point)))
+        for snap_point in snap_points:
+            if np.hypot(*(snap_point - point)) * scale <= GRAB_PIXELS:
+                return np.array(snap_point)
         if photo is None:
             return point
         reach = _SNAP_PIXELS / scale / photo.frame.stretch[0]

@@ -1,4 +1,4 @@
-"""The error to expect of each proposed landmark, beside the guide picture."""
+"""The leave-one-out error of each proposed landmark, beside the guide image."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ _MEANING = (
 
 class LeaveOneOutPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Error to expect")
+        super().__init__("Leave-one-out error")
         self._workspace = workspace
         self.mean = label(role="muted", tip=_MEANING)
         self.header.addWidget(self.mean)

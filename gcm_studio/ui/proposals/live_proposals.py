@@ -31,9 +31,9 @@ class _Learnt:
 
 
 class LiveProposals(QObject):
-    """An edit of the shape in sight refits it. Any other change has all be learnt again.
+    """The live proposals. Editing the specimen shown refits it; other changes refit them all.
 
-    The shape in sight changes only by its own refit, so points never shift under the mouse.
+    The specimen shown changes only by its own refit, so points never shift under the mouse.
     """
 
     changed = Signal()
@@ -75,7 +75,7 @@ class LiveProposals(QObject):
         return known[2]
 
     def queue(self) -> Queue:
-        """The items to review: mirror images, and then the most doubtful first."""
+        """The items to review: mirror images, and then the most uncertain first."""
         workspace = self._workspace
         stale, self._stale = self._stale, set()
         if self._queue is None:
@@ -143,7 +143,7 @@ class LiveProposals(QObject):
         known = self._proposals.keys()
         for item in (known - fresh.keys()) | (known & {*touched, here}):
             shown, edited = self._proposals[item], item in touched
-            # A shape that is finished keeps its last proposals, for when that is undone.
+            # A specimen that is finished keeps its last proposals, for when that is undone.
             finished = item not in fresh and not self.of(item).landmarks
             if (
                 edited

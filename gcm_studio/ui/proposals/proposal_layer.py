@@ -1,4 +1,4 @@
-"""Proposals: hollow diamonds, each on a band as long as the error to expect."""
+"""Proposals: hollow diamonds, each on a band as long as its uncertainty."""
 
 from collections.abc import Mapping
 
@@ -23,7 +23,7 @@ def paint_proposals(
     proposals: ItemProposals,
     limit: float,
 ) -> None:
-    """One whose uncertainty is above `limit` has the colour of a warning."""
+    """Draw proposals. One whose uncertainty is above `limit` has the colour of a warning."""
     length = max((curve.length for curve in curves.values()), default=0.0)
     for landmark, each in proposals.landmarks.items():
         colour = colours().warning if each.uncertainty > limit else colours().good

@@ -1,4 +1,4 @@
-"""The shapes whose proposals wait for a look, most doubtful first."""
+"""The specimens whose proposals await review, most uncertain first."""
 
 from collections.abc import Callable, Mapping
 from itertools import repeat
@@ -14,7 +14,9 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
 from gcm_studio.ui.widgets.table import Column, Table, Worded
 
-_DOUBT = "The error to expect on the shape's least certain landmark, in % of the curve's length"
+_ABOUT_UNCERTAINTY = (
+    "The uncertainty of the specimen's least certain landmark, in % of the curve's length"
+)
 
 
 class ProposalQueue(QWidget):
@@ -31,13 +33,15 @@ class ProposalQueue(QWidget):
         self.table.row_chosen.connect(lambda at: workspace.go_to(self._items[at]))
         self.limit_box = QDoubleSpinBox(minimum=0.01, maximum=10, singleStep=0.1, suffix="%")
         self.limit_box.setValue(100 * CONFIDENT)
-        self.limit_box.setToolTip(tooltip(f"{_DOUBT}. A mirror image is never confident."))
+        self.limit_box.setToolTip(
+            tooltip(f"{_ABOUT_UNCERTAINTY}. A mirror image is never confident.")
+        )
         self.limit_box.valueChanged.connect(self.limit_changed)
-        self.accept = button("Accept shape", accept, role="primary", symbol="check", tip="Enter")
+        self.accept = button("Accept specimen", accept, role="primary", symbol="check", tip="Enter")
         self.accept_all = button(
             "", accept_all, tip=f"{key_of('accept_confident')}. One undo takes them all back."
         )
-        limit = row(label("Confident up to a doubt of", "muted"), None, self.limit_box)
+        limit = row(label("Confident up to uncertainty", "muted"), None, self.limit_box)
         self.setLayout(
             column(self.table, limit, row(self.accept_all, None, self.accept), spacing=6)
         )
@@ -59,9 +63,12 @@ class ProposalQueue(QWidget):
         names = Worded(
             self._items, lambda item: items[item].name + "  (mirrored)" * queue[item].mirrored
         )
-        doubts = 100 * np.array([own.doubt for own in queue.values()])
+        uncertainties = 100 * np.array([own.doubt for own in queue.values()])
         self.table.show_columns(
-            [Column("Shape", names), Column("Doubt", doubts, "{:.2f}%", _DOUBT)]
+            [
+                Column("Specimen", names),
+                Column("Uncertainty", uncertainties, "{:.2f}%", _ABOUT_UNCERTAINTY),
+            ]
         )
         confident = sum(map(is_confident, queue.values(), repeat(self.limit)))
         self.accept_all.setText(f"Accept {confident:,} confident")

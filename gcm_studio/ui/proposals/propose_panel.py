@@ -65,7 +65,7 @@ class ProposePanel(Panel):
             self.queue.show_queue(queue)
             self.summary.setText(self._review_summary(len(queue)))
         elif left := len(self.seed_list.unfinished):
-            self.summary.setText(f"Mark these shapes by hand: {left} to go.")
+            self.summary.setText(f"Mark these specimens by hand: {left} to go.")
         else:
             self.summary.setText("The seeds are marked." if self.seed_list.seeds else "")
         warnings = live.proposal_set.warnings if live.proposal_set else ()
@@ -79,7 +79,7 @@ class ProposePanel(Panel):
                 "No proposal is left to review." if proposal_set else "Mark the seeds, and propose."
             )
         learnt = f", proposed from {len(proposal_set.seeds)} seeds" if proposal_set else ""
-        return f"{counted(left, 'shape')} to review{learnt}."
+        return f"{counted(left, 'specimen')} to review{learnt}."
 
     def _store(self, result: tuple[ProposalSet, list[Run]]) -> None:
         proposal_set, runs = result

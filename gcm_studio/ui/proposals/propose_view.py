@@ -32,9 +32,9 @@ class ProposeView(MarkLandmarks):
     follows_own_list = False
 
     titles_of_commands: ClassVar[Mapping[str, str]] = {
-        "confirm": "Go on, or accept the shape",
-        "next_flagged": "Next shape to do",
-        "previous_flagged": "Previous shape to do",
+        "confirm": "Go on, or accept the specimen",
+        "next_flagged": "Next specimen to do",
+        "previous_flagged": "Previous specimen to do",
     }
 
     def _build_side(self) -> QWidget:
@@ -67,7 +67,7 @@ class ProposeView(MarkLandmarks):
 
     @property
     def proposals(self) -> ItemProposals:
-        """Those in sight. While seeds are marked there are none, so that they cannot sway."""
+        """The proposals shown. There are none while seeds are marked, to avoid bias."""
         return self.live.of(self.workspace.item) if self.reviewing else ItemProposals()
 
     def enter(self) -> None:
@@ -102,13 +102,13 @@ class ProposeView(MarkLandmarks):
             return Prompt("The seeds are marked", "Press Enter to propose the rest.")
         if item in left or not study.landmarks or self.workspace.landmark:
             return super().prompt()
-        title = "This seed is marked" if item in seeds else "This shape is not a seed"
+        title = "This seed is marked" if item in seeds else "This specimen is not a seed"
         return Prompt(title, "Press Enter for the next seed.")
 
     def _review_prompt(self, proposals: ItemProposals) -> Prompt:
         if not proposals.landmarks:
-            more = "Press Enter for the most doubtful shape." if self.live.queue() else ""
-            return Prompt("Nothing is proposed on this shape", more)
+            more = "Press Enter for the most uncertain specimen." if self.live.queue() else ""
+            return Prompt("Nothing is proposed on this specimen", more)
         if proposals.mirrored:
             hint = "Check that left and right are as you mean them. Enter accepts; a drag corrects."
             return Prompt("This looks like a mirror image", hint)
@@ -117,16 +117,16 @@ class ProposeView(MarkLandmarks):
                 chosen.name, "Click to put it there, or press M if absent. Enter accepts."
             )
         count, limit = len(proposals.landmarks), self.panel.queue.limit
-        doubted = sum(each.uncertainty > limit for each in proposals.landmarks.values())
-        title = f"{count} proposed, {doubted or 'none'} doubtful"
-        return Prompt(title, "Drag a point to correct it. Enter accepts the shape.")
+        uncertain_count = sum(each.uncertainty > limit for each in proposals.landmarks.values())
+        title = f"{count} proposed, {uncertain_count or 'none'} uncertain"
+        return Prompt(title, "Drag a point to correct it. Enter accepts the specimen.")
 
     def progress(self, item: str) -> ItemProgress:
         proposals = self.live.of(item)
         if self.reviewing and proposals.landmarks:
-            doubtful = not is_confident(proposals, self.panel.queue.limit)
-            text = "doubtful" if doubtful else "proposed"
-            return ItemProgress("mirrored" if proposals.mirrored else text, 0.0, doubtful)
+            uncertain = not is_confident(proposals, self.panel.queue.limit)
+            text = "uncertain" if uncertain else "proposed"
+            return ItemProgress("mirrored" if proposals.mirrored else text, 0.0, uncertain)
         marked = {mark.landmark for mark in self.workspace.study.data(item).marks}
         total = len(self.workspace.study.landmarks)
         done = len(marked & self.workspace.study.landmarks.keys())
@@ -153,7 +153,7 @@ class ProposeView(MarkLandmarks):
         return not self.reviewing and super().must_place
 
     def points(self) -> dict[str, Floats]:
-        """Colleagues' marks show where the user has none, since they teach and pin too."""
+        """Colleagues' marks show where the user has none, since they constrain the fit too."""
         points, own = super().points(), self.marking.marks
         if self.workspace.item:
             truth = landmark_truth(self.workspace.study, [self.workspace.item])
@@ -227,7 +227,7 @@ class ProposeView(MarkLandmarks):
         queue = self.live.queue() if self.reviewing else {}
         confident = {item: own for item, own in queue.items() if is_confident(own, limit)}
         if not confident:
-            workspace.warned.emit("No shape has confident proposals.")
+            workspace.warned.emit("No specimen has confident proposals.")
             return
         self.panel.accepting.apply(
             "Accepting",
@@ -240,7 +240,7 @@ class ProposeView(MarkLandmarks):
     def _move_past(self, accepted: set[str]) -> None:
         if self.workspace.item in accepted:
             self._go_to_first()
-        self.workspace.confirmed.emit(f"Accepted {counted(len(accepted), 'shape')}.")
+        self.workspace.confirmed.emit(f"Accepted {counted(len(accepted), 'specimen')}.")
 
     def _to_do(self) -> list[str]:
         return list(self.live.queue()) if self.reviewing else self.seed_list.unfinished

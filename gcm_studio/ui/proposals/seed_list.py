@@ -41,7 +41,7 @@ class SeedList(QWidget):
             tooltip("How many seeds to suggest. They are chosen to span the set.")
         )
         self.count.valueChanged.connect(self.suggest)
-        self.toggle = button("Add to the seeds", self._toggle, tip="The shape that is in view")
+        self.toggle = button("Add to the seeds", self._toggle, tip="The specimen that is shown")
         self.table = Table()
         self.table.row_chosen.connect(lambda at: workspace.go_to(self.seeds[at]))
         self.method = QComboBox()

@@ -23,14 +23,14 @@ class AnnotatorDialog(Dialog):
         self.body.addWidget(label(why, "muted", wrap=True))
         self.body.addWidget(self.name)
         if known:
-            people = QListWidget()
-            people.setAccessibleName("Already in this project")
-            people.addItems(known)
-            people.setFixedHeight(min(len(known), 6) * people.sizeHintForRow(0) + 6)
-            people.itemClicked.connect(lambda entry: self.name.setText(entry.text()))
-            people.itemDoubleClicked.connect(self._answer)
+            annotators = QListWidget()
+            annotators.setAccessibleName("Already in this project")
+            annotators.addItems(known)
+            annotators.setFixedHeight(min(len(known), 6) * annotators.sizeHintForRow(0) + 6)
+            annotators.itemClicked.connect(lambda entry: self.name.setText(entry.text()))
+            annotators.itemDoubleClicked.connect(self._answer)
             self.body.addWidget(label("Or choose someone who is already in this project", "muted"))
-            self.body.addWidget(boxed(people))
+            self.body.addWidget(boxed(annotators))
         self._go = button("Continue", self._answer, role="primary")
         self.body.addLayout(row(None, button("Cancel", self.reject), self._go))
         self.name.textChanged.connect(self._check)
@@ -40,7 +40,7 @@ class AnnotatorDialog(Dialog):
         self._go.setEnabled(bool(self.name.text().strip()))
 
     def _answer(self) -> None:
-        """A known name typed in other letter case is the same person, not a second annotator."""
+        """A known name typed in other letter case is the same annotator, not a second one."""
         typed = unicodedata.normalize("NFC", " ".join(self.name.text().split()))
         alike = [name for name in self._known if name.casefold() == typed.casefold()]
         is_respelt = bool(alike) and typed not in alike

@@ -50,9 +50,11 @@ class Header(QFrame):
         self.setProperty("role", "bar")
         self._workspace, self._actions = workspace, actions
         self._catalogue: object = None
-        self._in_hand = ""
+        self._pending_step = ""
         tip = "This pack was made for you" if workspace.in_pack else "Switch annotator"
-        self.person = button("", actions["switch_annotator"].trigger, symbol="user", tip=tip)
+        self.annotator_button = button(
+            "", actions["switch_annotator"].trigger, symbol="user", tip=tip
+        )
         self.tasks = Segments(TASKS)
         self.tasks.chosen.connect(lambda task: show(first_view(task, workspace)))
         self.tabs = {task: _tab_row(task, show) for task in TASKS}
@@ -67,7 +69,7 @@ class Header(QFrame):
         undo, redo, home = (action_button(actions, c) for c in ("undo", "redo", "close_project"))
         layout = QGridLayout(self)
         layout.setContentsMargins(10, 5, 12, 7)
-        layout.addLayout(row(home, self.person, self.tasks, None), 0, 0)
+        layout.addLayout(row(home, self.annotator_button, self.tasks, None), 0, 0)
         layout.addLayout(row(*self.tabs.values()), 0, 1)
         layout.addLayout(
             row(None, self.conflicts, undo, redo, self._saved_icon, self.saved, spacing=5), 0, 2
@@ -91,13 +93,13 @@ class Header(QFrame):
 
     def show_pending_step(self, step: str) -> None:
         """Undo takes back a view's unfinished step before any change to the project."""
-        self._in_hand, change = step, self._workspace.project.next_undo
+        self._pending_step, change = step, self._workspace.project.next_undo
         self._name_step("undo", step or (change.label if change else ""))
 
     def _refresh(self) -> None:
         project = self._workspace.project
         name = self.fontMetrics().elidedText(project.annotator, Qt.TextElideMode.ElideRight, 160)
-        self.person.setText(" " + menu_text(name))
+        self.annotator_button.setText(" " + menu_text(name))
         if project.study.catalogue is not self._catalogue:
             self._catalogue = project.study.catalogue
             tasks = tasks_of(project.study, in_pack=self._workspace.in_pack)
@@ -105,7 +107,7 @@ class Header(QFrame):
         count = len(self._workspace.conflicts)
         self.conflicts.setText(counted(count, "conflict"))
         self.conflicts.setVisible(count > 0)
-        self.show_pending_step(self._in_hand)
+        self.show_pending_step(self._pending_step)
         self._name_step("redo", project.next_redo.label if project.next_redo else "")
         self._show_save_state()
 

@@ -1,4 +1,4 @@
-"""The left column: every item, or a person's own list, with a thumbnail and its progress."""
+"""The left column: every item, or an annotator's own list, with thumbnails and progress."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -27,30 +27,30 @@ from gcm_studio.ui.widgets.table import Index
 _ROW_HEIGHT = 56
 _THUMBNAIL = 44
 _AHEAD = 3  # rows
-_SIFTING_SECONDS = 0.006  # at a time, with the window's events in between
-_LEAST_SIFTED = 16  # so that what fits the column comes at once
+_FILTER_SECONDS = 0.006  # at a time, with the window's events in between
+_LEAST_FILTERED = 16  # so that what fits the column comes at once
 
 
 class _ItemListModel(QStandardItemModel):
-    """Qt keeps the count of rows, since a list asks for it once for each row that it lays out."""
+    """The listed items. Qt keeps their count, since a list asks for it once for each row."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(0, 1, parent)
         self.names: dict[WorkItem, str] = {}
-        self.turns: list[WorkItem] = []
+        self.worklist: list[WorkItem] = []
 
-    def replace(self, turns: list[WorkItem], names: dict[WorkItem, str]) -> None:
+    def replace(self, worklist: list[WorkItem], names: dict[WorkItem, str]) -> None:
         self.clear()
-        self.turns, self.names = [], names
+        self.worklist, self.names = [], names
         self.setColumnCount(1)
-        self.extend(turns)
+        self.extend(worklist)
 
-    def extend(self, turns: list[WorkItem]) -> None:
-        self.turns += turns
-        self.setRowCount(len(self.turns))
+    def extend(self, worklist: list[WorkItem]) -> None:
+        self.worklist += worklist
+        self.setRowCount(len(self.worklist))
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        name = self.names[self.turns[index.row()]]
+        name = self.names[self.worklist[index.row()]]
         if role == Qt.ItemDataRole.DisplayRole:
             return name
         return tooltip(name) if role == Qt.ItemDataRole.ToolTipRole else None
@@ -67,24 +67,24 @@ class _Row(QStyledItemDelegate):
         return QSize(120, _ROW_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        turn = self._owner.shown[index.row()]
-        item = self._workspace.study.items_and_guides.get(turn.item)
+        work_item = self._owner.shown[index.row()]
+        item = self._workspace.study.items_and_guides.get(work_item.item)
         if item is None:
             return
-        area, progress = option.rect, self._owner.progress(turn)
+        area, progress = option.rect, self._owner.progress(work_item)
         if area.bottom() >= self._owner.list.viewport().rect().bottom():
             self._fetch_ahead(index.row() + 1)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        chosen = turn == self._workspace.turn
+        chosen = work_item == self._workspace.work_item
         if chosen or option.state & QStyle.StateFlag.State_MouseOver:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours().accent_soft if chosen else colours().hover))
             painter.drawRoundedRect(QRectF(area).adjusted(0, 1, 0, -1), 7, 7)
         ratio = painter.device().devicePixelRatioF()
         size = QSize(_THUMBNAIL, _THUMBNAIL)
-        picture = item_thumbnail(self._workspace, item, size, ratio)
-        painter.drawPixmap(area.x() + 6, area.y() + 6, picture)
+        thumbnail = item_thumbnail(self._workspace, item, size, ratio)
+        painter.drawPixmap(area.x() + 6, area.y() + 6, thumbnail)
         text = QRect(area.x() + _THUMBNAIL + 15, area.y() + 9, area.width() - _THUMBNAIL - 19, 19)
         self._line(painter, text, index.data(), colours().text)
         text.translate(0, 19)
@@ -99,8 +99,8 @@ class _Row(QStyledItemDelegate):
     def _fetch_ahead(self, row: int) -> None:
         """The thumbnails that a notch of the wheel will bring into sight."""
         workspace = self._workspace
-        for turn in () if workspace.has_repeats else self._owner.shown[row : row + _AHEAD]:
-            if item := workspace.study.items_and_guides.get(turn.item):
+        for work_item in () if workspace.has_repeats else self._owner.shown[row : row + _AHEAD]:
+            if item := workspace.study.items_and_guides.get(work_item.item):
                 workspace.shared(Thumbnails).get(item)
 
     @staticmethod
@@ -114,14 +114,15 @@ class ItemList(Panel):
     picked = Signal()  # the user is done with the list, and the keys should go to the canvas
 
     def __init__(self, workspace: Workspace, progress: Callable[[WorkItem], ItemProgress]) -> None:
-        super().__init__("Items")
+        super().__init__("")
         self._workspace, self.progress = workspace, progress
         self._catalogue: object = None
+        self._noun = ""
         self._names: dict[WorkItem, str] = {}
         self._folded: list[str] = []  # the names, as Find compares them
-        self._unsifted: Iterator[WorkItem] = iter(())  # not yet known to be done or to do
-        self._sifter = QTimer(self, singleShot=True, interval=0)
-        self._sifter.timeout.connect(self._list_more)
+        self._unfiltered: Iterator[WorkItem] = iter(())  # not yet known to be done or to do
+        self._filter_timer = QTimer(self, singleShot=True, interval=0)
+        self._filter_timer.timeout.connect(self._list_more)
         self._count = label(role="muted")
         self.header.addWidget(self._count)
         self.search = QLineEdit(placeholderText="Find", clearButtonEnabled=True)
@@ -153,34 +154,48 @@ class ItemList(Panel):
 
     @property
     def shown(self) -> list[WorkItem]:
-        return self._model.turns
+        return self._model.worklist
 
     def step(self, step: int) -> None:
         """Go to the next or previous item that the filter shows."""
-        turns, here = self._workspace.turns, self._workspace.turn
-        beyond = turns[turns.index(here) :: step][1:] if here in turns else []
+        worklist, here = self._workspace.worklist, self._workspace.work_item
+        beyond = worklist[worklist.index(here) :: step][1:] if here in worklist else []
         shown = set(self.shown)
-        there = next((turn for turn in beyond if turn in shown or self._comes(turn)), None)
+        there = next(
+            (
+                work_item
+                for work_item in beyond
+                if work_item in shown or self._will_be_listed(work_item)
+            ),
+            None,
+        )
         if there:
             self._workspace.go_to_work_item(there)
         else:
-            self._workspace.warned.emit(f"This is the {'last' if step > 0 else 'first'} item.")
+            end = "last" if step > 0 else "first"
+            self._workspace.warned.emit(f"This is the {end} {self._noun}.")
 
     def filter(self) -> None:
-        """An item stays listed while it is worked on, even once it no longer passes the filter.
+        """List the items that match the search and the chosen state.
 
+        An item stays listed while it is worked on, even once it no longer passes the filter.
         Which items are done may take long to work out, so a long list fills in bit by bit.
         """
+        if self._noun != self._workspace.item_noun:
+            self._noun, self._catalogue = self._workspace.item_noun, None
+            self.title.setText(f"{self._noun.title()}s")
         if self._workspace.study.catalogue is not self._catalogue:
-            self._name_turns()
+            self._name_rows()
         names, words = self._names, self.search.text().casefold()
-        turns = [turn for turn, name in zip(names, self._folded, strict=True) if words in name]
-        self._sifter.stop()
+        worklist = [
+            work_item for work_item, name in zip(names, self._folded, strict=True) if words in name
+        ]
+        self._filter_timer.stop()
         if self.state.choice != "all":
-            self._unsifted = iter(turns)
-            turns = self._sift()
-        if turns != self.shown or names is not self._model.names:
-            self._model.replace(turns, names)
+            self._unfiltered = iter(worklist)
+            worklist = self._filter_some()
+        if worklist != self.shown or names is not self._model.names:
+            self._model.replace(worklist, names)
             self._follow()
         self._show_count()
 
@@ -202,51 +217,54 @@ class ItemList(Panel):
             return True
         return False
 
-    def _name_turns(self) -> None:
-        """Numbers, where a name that came twice would give a repeat away."""
+    def _name_rows(self) -> None:
+        """Name the rows. A list with repeats gets numbers, since names would reveal them."""
         workspace, items_and_guides = self._workspace, self._workspace.study.items_and_guides
         if workspace.has_repeats:
-            names = {turn: f"Item {n}" for n, turn in enumerate(workspace.turns, start=1)}
+            numbered = enumerate(workspace.worklist, start=1)
+            names = {work_item: f"{self._noun.title()} {n}" for n, work_item in numbered}
         else:
-            names = {turn: items_and_guides[turn.item].name for turn in workspace.turns}
+            names = {
+                work_item: items_and_guides[work_item.item].name for work_item in workspace.worklist
+            }
         self._catalogue = workspace.study.catalogue
         if list(names) != list(self._names) or names != self._names:
             self._names, self._folded = names, list(map(str.casefold, names.values()))
 
-    def _is_in_state(self, turn: WorkItem) -> bool:
-        return (self.progress(turn).done >= 1) == (self.state.choice == "done")
+    def _is_in_state(self, work_item: WorkItem) -> bool:
+        return (self.progress(work_item).done >= 1) == (self.state.choice == "done")
 
-    def _comes(self, turn: WorkItem) -> bool:
+    def _will_be_listed(self, work_item: WorkItem) -> bool:
         """Whether it will be listed once the list has filled in."""
-        if not self._sifter.isActive():
+        if not self._filter_timer.isActive():
             return False
-        found = self.search.text().casefold() in self._names[turn].casefold()
-        return found and self._is_in_state(turn)
+        found = self.search.text().casefold() in self._names[work_item].casefold()
+        return found and self._is_in_state(work_item)
 
-    def _sift(self) -> list[WorkItem]:
-        passed, until = [], time.perf_counter() + _SIFTING_SECONDS
-        for count, turn in enumerate(self._unsifted, start=1):
-            if self._is_in_state(turn):
-                passed.append(turn)
-            if count >= _LEAST_SIFTED and time.perf_counter() > until:
-                self._sifter.start()
+    def _filter_some(self) -> list[WorkItem]:
+        passed, until = [], time.perf_counter() + _FILTER_SECONDS
+        for count, work_item in enumerate(self._unfiltered, start=1):
+            if self._is_in_state(work_item):
+                passed.append(work_item)
+            if count >= _LEAST_FILTERED and time.perf_counter() > until:
+                self._filter_timer.start()
                 break
         return passed
 
     def _list_more(self) -> None:
-        more = self._sift()
+        more = self._filter_some()
         self._model.extend(more)
-        if self._workspace.turn in more:
+        if self._workspace.work_item in more:
             self._follow()
         self._show_count()
 
     def _show_count(self) -> None:
         count, total = len(self.shown), len(self._names)
         text = f"{total:,}" if count == total else f"{count:,} of {total:,}"
-        self._count.setText(text + "…" * self._sifter.isActive())
+        self._count.setText(text + "…" * self._filter_timer.isActive())
 
     def _forget_list(self) -> None:
-        self._sifter.stop()
+        self._filter_timer.stop()
         self._catalogue = None
 
     def _go(self, index: Index) -> None:
@@ -254,6 +272,8 @@ class ItemList(Panel):
             self._workspace.go_to_work_item(self.shown[index.row()])
 
     def _follow(self) -> None:
-        if self._workspace.turn in self.shown:
-            self.list.setCurrentIndex(self._model.index(self.shown.index(self._workspace.turn), 0))
+        if self._workspace.work_item in self.shown:
+            self.list.setCurrentIndex(
+                self._model.index(self.shown.index(self._workspace.work_item), 0)
+            )
         self.list.viewport().update()

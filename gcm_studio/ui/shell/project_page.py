@@ -82,7 +82,9 @@ class ProjectPage(QWidget):
         workspace.study_changed.connect(self._show_prompt)
         workspace.item_changed.connect(self._show_centre)
         workspace.item_changed.connect(self.pointer.aim)
-        workspace.visibility_changed.connect(self._follow_sight, Qt.ConnectionType.QueuedConnection)
+        workspace.visibility_changed.connect(
+            self._follow_visibility, Qt.ConnectionType.QueuedConnection
+        )
         for moved in (workspace.item_changed, workspace.landmark_changed, self.view_changed):
             moved.connect(self._show_prompt)
             moved.connect(self._remember_place)
@@ -120,6 +122,7 @@ class ProjectPage(QWidget):
         view.came_from = self.entry.task if self.view.active else ""
         self.view.leave()
         self.view.active = False
+        self.workspace.item_noun = entry.item_noun
         self.workspace.choose_worklist(own_list=view.follows_own_list, with_guide=view.lists_guide)
         self.view, self.entry, view.active = view, entry, True
         self._side.show_widget(view.side)
@@ -167,7 +170,7 @@ class ProjectPage(QWidget):
         entry = view_entry(place.view)
         assert entry is not None, place.view
         self.show_view(entry.id if entry.is_open(self.workspace) else tabs_of(entry.task)["Mark"])
-        if WorkItem(place.item) in self.workspace.turns:
+        if WorkItem(place.item) in self.workspace.worklist:
             # In Mark, their own next landmark is the one to place.
             landmark = None if self.view.follows_own_list else place.landmark
             self.workspace.go_to(place.item, landmark)
@@ -203,6 +206,17 @@ class ProjectPage(QWidget):
         }
 
     @property
+    def titles_of_commands(self) -> dict[str, str]:
+        """The menus' words for the task and the view that are shown."""
+        noun = self.entry.item_noun
+        return {
+            "next_item": f"Next {noun}",
+            "previous_item": f"Previous {noun}",
+            "find_item": f"Find {noun}",
+            **self.view.titles_of_commands,
+        }
+
+    @property
     def centre(self) -> QWidget:
         return self.view.centre or (self.canvas if self.workspace.item else self.invitation)
 
@@ -217,10 +231,10 @@ class ProjectPage(QWidget):
     def _focus_centre(self) -> None:
         self.centre.setFocus()
 
-    def _progress(self, turn: WorkItem) -> ItemProgress:
-        return self.view.work_item_progress(turn)
+    def _progress(self, work_item: WorkItem) -> ItemProgress:
+        return self.view.work_item_progress(work_item)
 
-    def _follow_sight(self) -> None:
+    def _follow_visibility(self) -> None:
         if not self.entry.is_open(self.workspace):
             self.show_view(tabs_of(self.entry.task)["Mark"])
         self.header.show_view(self.entry)

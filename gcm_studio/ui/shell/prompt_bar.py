@@ -22,7 +22,7 @@ _WARNINGS_SHOWN = 3
 
 
 class PromptBar(QFrame):
-    """A passing remark takes the place of the hint for a few seconds."""
+    """The prompt. A brief message takes the place of the hint for a few seconds."""
 
     def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__()
@@ -43,7 +43,7 @@ class PromptBar(QFrame):
             one.defaultAction().enabledChanged.connect(one.setVisible)
             one.setVisible(one.isEnabled())
         self._end_remark()
-        workspace.warned.connect(self._tell)
+        workspace.warned.connect(self._show_remark)
         workspace.confirmed.connect(self._confirm)
         workspace.item_changed.connect(self._end_remark)
         workspace.study_changed.connect(self._end_remark)
@@ -54,10 +54,10 @@ class PromptBar(QFrame):
         self.hint.setToolTip(tooltip(prompt.hint))
 
     def _confirm(self, remark: str) -> None:
-        self._tell(remark)
+        self._show_remark(remark)
         set_role(self.remark, "good")
 
-    def _tell(self, remark: str) -> None:
+    def _show_remark(self, remark: str) -> None:
         set_role(self.remark, "warning")
         self.remark.setText(remark)
         self.hint.hide()

@@ -23,6 +23,10 @@ class ViewEntry:
     blind: Literal["open", "for the lead", "closed"] = "for the lead"  # under blind marking
     in_packs: bool = True
 
+    @property
+    def item_noun(self) -> str:
+        return "specimen" if self.task == "landmarks" else "image"
+
     def is_open(self, workspace: Workspace) -> bool:
         if workspace.in_pack and not self.in_packs:
             return False

@@ -158,7 +158,7 @@ class MainWindow(QMainWindow):
         if self.page is not None and pack.remark:
             self.page.workspace.confirmed.emit(pack.remark)
         if pack.warning:
-            show_message(self, "Some items have changed", pack.warning)
+            show_message(self, "The pack has changed", pack.warning)
 
     def _choose_pack(self) -> None:
         kinds = f"Packs (*{PACK_SUFFIX});;All files (*)"
@@ -199,7 +199,7 @@ class MainWindow(QMainWindow):
         return self.page is None or may_stop_jobs(self.page)
 
     def _unless_blinded(self, act: Callable[[], object]) -> None:
-        """A pack holds nobody else's marks, so it has nothing to hide."""
+        """Run a command unless marking is blind. A pack holds no other annotator's marks."""
         if self._blinded and self._pack is None:
             show_message(self, "Marking is blind", _BLIND)
         else:
@@ -216,7 +216,7 @@ class MainWindow(QMainWindow):
         self._restyle()
 
     def _restyle(self) -> None:
-        """It rebuilds the page, so it waits for the jobs and dialogs that depend on that."""
+        """Apply the theme. That rebuilds the page, so it waits for running jobs and dialogs."""
         asking = any(one.isVisible() and one.isModal() for one in self.findChildren(QDialog))
         if self.page is not None and (asking or self.page.running_job is not None):
             self._restyle_later.start()
@@ -275,7 +275,7 @@ class MainWindow(QMainWindow):
         if self.pack_bar is not None:
             handlers = {name: act for name, act in handlers.items() if name not in _NOT_IN_A_PACK}
             handlers["send_back"] = self.pack_bar.send
-        self.commands.bind(handlers, self.page.view.titles_of_commands if self.page else {})
+        self.commands.bind(handlers, self.page.titles_of_commands if self.page else {})
 
     def _own_handlers(self) -> Handlers:
         return {

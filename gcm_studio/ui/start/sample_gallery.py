@@ -1,4 +1,4 @@
-"""The samples, as cards with pictures."""
+"""The samples, as cards with images."""
 
 from functools import partial
 from pathlib import Path

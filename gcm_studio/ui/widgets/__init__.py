@@ -1,1 +1,1 @@
-"""Small widgets that give the window one look."""
+"""Small widgets that give the window one style."""

@@ -12,7 +12,7 @@ RADIUS = 10
 
 
 class Card(QAbstractButton):
-    """A `quiet` one shows its edges only under the mouse or with the focus."""
+    """A `quiet` card shows its edges only under the mouse or with the focus."""
 
     def __init__(
         self, name: str, layout: QLayout, act: Callable[[], object], *, quiet: bool = False

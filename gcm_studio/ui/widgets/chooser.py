@@ -9,7 +9,7 @@ from gcm_studio.ui.widgets.controls import tooltip
 
 
 class Chooser(QComboBox):
-    """A `compact` one is as wide as its entries, within limits. Others take the room they get."""
+    """A combo box. If `compact` it is as wide as its entries, within limits."""
 
     chosen = Signal(str)  # by the user
 
@@ -47,7 +47,7 @@ class Chooser(QComboBox):
             self.choose(choice)
 
     def choose(self, key: str) -> None:
-        """One that is not on offer gives the first."""
+        """Choose an entry, or the first if it is not on offer."""
         self.setCurrentIndex(max(self.findData(key), 0))
 
     def _announce(self) -> None:

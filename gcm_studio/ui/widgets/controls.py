@@ -37,7 +37,7 @@ def menu_text(text: str) -> str:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False, tip: str = "") -> QLabel:
-    """Roles: muted, good, warning, error, heading, title, figure, prompt, small."""
+    """A label. Roles: muted, good, warning, error, heading, title, figure, prompt, small."""
     result = QLabel()
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setText(text)
@@ -48,7 +48,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False, tip: str = "") 
 
 
 def set_role(widget: QWidget, role: str) -> None:
-    """Change the look of a widget that may be on show."""
+    """Change the style of a widget that may be on show."""
     widget.setProperty("role", role)
     widget.style().unpolish(widget)
     widget.style().polish(widget)
@@ -78,7 +78,7 @@ class ElidedLabel(QLabel):
 def button(
     text: str, act: Callable[[], object], *, role: str = "", symbol: str = "", tip: str = ""
 ) -> QPushButton:
-    """Roles: primary, flat. A click leaves the keyboard where it was.
+    """A button. Roles: primary, flat. A click leaves the keyboard where it was.
 
     In a dialog, Enter presses the primary button, unless Tab has led to another.
     """
@@ -106,14 +106,14 @@ def icon_button(symbol: str, tip: str, act: Callable[[], object]) -> QToolButton
 
 
 def narrow_combo() -> QComboBox:
-    """One that a long entry does not widen."""
+    """A combo box that a long entry does not widen."""
     result = QComboBox(minimumContentsLength=8)
     result.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return result
 
 
 def set_entries(combo: QComboBox, entries: Sequence[str]) -> None:
-    """An open list is left alone unless its entries differ."""
+    """Set a combo box's entries. An open list is left alone unless they differ."""
     if list(entries) != [combo.itemText(index) for index in range(combo.count())]:
         combo.clear()
         combo.addItems(entries)
@@ -132,7 +132,7 @@ def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
 
 
 def form() -> QFormLayout:
-    """Its fields fill the width, on macOS too."""
+    """A form whose fields fill the width, on macOS too."""
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(8)
@@ -141,7 +141,7 @@ def form() -> QFormLayout:
 
 
 def frame(layout: QLayout, role: str = "") -> QFrame:
-    """Roles: panel, bar, banner, card, question."""
+    """A frame. Roles: panel, bar, banner, card, question."""
     result = QFrame()
     result.setProperty("role", role)
     result.setLayout(layout)

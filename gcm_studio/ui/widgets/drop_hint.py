@@ -18,9 +18,9 @@ def dropped_paths(event: QDropEvent) -> list[Path]:
 class DropHint(QWidget):
     def __init__(self, title: str, text: str) -> None:
         super().__init__()
-        picture = label()
-        picture.setPixmap(icon("download-simple", colours().accent).pixmap(28, 28))
-        parts = (picture, label(title, "heading"), label(text, "muted", wrap=True))
+        icon_label = label()
+        icon_label.setPixmap(icon("download-simple", colours().accent).pixmap(28, 28))
+        parts = (icon_label, label(title, "heading"), label(text, "muted", wrap=True))
         for part in parts:
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(None, *parts, None, spacing=5, margin=20))

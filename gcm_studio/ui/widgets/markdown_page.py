@@ -1,4 +1,4 @@
-"""Shows Markdown files with room to breathe, smooth pictures, and links that reach headings."""
+"""Shows Markdown files with wide margins, smooth images, and links that reach headings."""
 
 import re
 
@@ -19,15 +19,15 @@ from PySide6.QtWidgets import QTextBrowser
 
 from gcm_studio.ui.core.theme import colours
 
-_TEXT_WIDTH = 700  # pixels, and that of pictures
+_TEXT_WIDTH = 700  # pixels, and that of images
 _MARGIN = 20
 
 
 def anchor_of(heading: str) -> str:
     """What a link calls a heading.
 
-    >>> anchor_of("Evaluate: score a detector")
-    'evaluate-score-a-detector'
+    >>> anchor_of("Compare: score a detector")
+    'compare-score-a-detector'
     """
     return re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
 
@@ -37,24 +37,24 @@ class MarkdownPage(QTextBrowser):
         super().__init__(openExternalLinks=True)
         self.setFrameShape(QTextBrowser.Shape.NoFrame)
         self.setMinimumWidth(_TEXT_WIDTH + 3 * _MARGIN)  # one for the scroll bar
-        self.sourceChanged.connect(self._dress)
+        self.sourceChanged.connect(self._apply_style)
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        """Qt would shrink a picture by dropping pixels."""
+        """Qt would shrink an image by dropping pixels."""
         content = super().loadResource(kind, name)
         if kind != QTextDocument.ResourceType.ImageResource.value or not content:
             return content
         ratio = self.devicePixelRatioF()
-        picture = QImage.fromData(content).scaledToWidth(
+        image = QImage.fromData(content).scaledToWidth(
             round(_TEXT_WIDTH * ratio), Qt.TransformationMode.SmoothTransformation
         )
-        with QPainter(picture) as painter:
+        with QPainter(image) as painter:
             painter.setPen(QColor(colours().border))
-            painter.drawRect(picture.rect().adjusted(0, 0, -1, -1))
-        picture.setDevicePixelRatio(ratio)
-        return picture
+            painter.drawRect(image.rect().adjusted(0, 0, -1, -1))
+        image.setDevicePixelRatio(ratio)
+        return image
 
-    def _dress(self, source: QUrl) -> None:
+    def _apply_style(self, source: QUrl) -> None:
         document = self.document()
         edit = QTextCursor(document)
         edit.beginEditBlock()  # so that the page is laid out once
@@ -64,7 +64,7 @@ class MarkdownPage(QTextBrowser):
             _space(block)
         for child in document.rootFrame().childFrames():
             if isinstance(child, QTextTable):
-                _rule(child)
+                _style_table(child)
         edit.endEditBlock()
         for block in blocks:  # Qt makes no anchors of Markdown's headings
             if block.blockFormat().headingLevel() and anchor_of(block.text()) == source.fragment():
@@ -96,7 +96,7 @@ def _space(block: QTextBlock) -> None:
     cursor.setBlockFormat(style)
 
 
-def _rule(table: QTextTable) -> None:
+def _style_table(table: QTextTable) -> None:
     """A line under each row, and no others."""
     style = table.format()
     style.setBorder(0)

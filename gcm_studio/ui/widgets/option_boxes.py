@@ -13,7 +13,7 @@ OPTION_TIPS = {
 
 
 def option_box(name: str) -> QSpinBox:
-    """It starts at the paper's value, and takes only what a method accepts."""
+    """A box that starts at the paper's value, and takes only what a method accepts."""
     box = QSpinBox()
     box.setRange(*LIMITS[name])
     box.setValue(getattr(Options(), name))

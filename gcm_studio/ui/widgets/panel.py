@@ -27,12 +27,12 @@ class EmptyState(QWidget):
 
     def __init__(self, symbol: str, text: str = "") -> None:
         super().__init__()
-        picture = label()
-        picture.setPixmap(icon(symbol, colours().muted).pixmap(32, 32))
+        icon_label = label()
+        icon_label.setPixmap(icon(symbol, colours().muted).pixmap(32, 32))
         self.text = label(text, "muted", wrap=True)
-        for part in (picture, self.text):
+        for part in (icon_label, self.text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(None, picture, self.text, None, margin=12))
+        self.setLayout(column(None, icon_label, self.text, None, margin=12))
 
 
 def stacked(*panels: QWidget, sizes: tuple[int, ...] = ()) -> QSplitter:

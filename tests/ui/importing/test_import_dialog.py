@@ -200,7 +200,7 @@ def test_a_tps_file_for_each_annotator_is_previewed_on_its_image(launch, tmp_pat
     user.push(outcome.answers[1])
     read(user)
     assert "by 2 annotators: AB, C&D" in outcome.summary.toPlainText()
-    assert "C&amp;D" in outcome.preview.people.text()
+    assert "C&amp;D" in outcome.preview.annotator_key.text()
     assert outcome.preview.facts[0].text() == "y up · 0.5 mm/px · 1 absent: LM2"
 
     tile = outcome.preview.tiles[0].grab().toImage()

@@ -83,11 +83,11 @@ def test_a_filter_fills_in_bit_by_bit_and_can_be_stepped_through_meanwhile(user,
 
 def test_a_list_that_arrives_is_followed_and_a_mark_leaves_it_alone(user):
     user.workspace.apply(Change("give", put=(Assignment("7", "ann"), Assignment("3", "ann", 1, 1))))
-    turns = user.workspace.turns
+    turns = user.workspace.worklist
     assert turns == user.page.items.shown == [WorkItem("7"), WorkItem("3")]
     user.drag((1, 1), (5, 5))
     assert len(user.workspace.data.boxes) == 1
-    assert user.workspace.turns is turns
+    assert user.workspace.worklist is turns
 
 
 def test_much_work_is_given_out_in_the_background_as_one_step(user):

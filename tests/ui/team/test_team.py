@@ -58,7 +58,7 @@ def test_the_lead_adds_people_gives_out_items_and_sees_progress(launch, make_pro
     assert user.view.packs.isVisible()
     assert user.view.packs.person.currentText() == "Everyone (2)"
     user.open_tab("Mark")
-    assert user.workspace.turn == work_of(user.study, "ann")[0]
+    assert user.workspace.work_item == work_of(user.study, "ann")[0]
     user.click(30, 0)
     user.open_tab("Team")
     assert cells(people.table, 7) == [
@@ -74,33 +74,33 @@ def test_the_lead_adds_people_gives_out_items_and_sees_progress(launch, make_pro
 def test_a_repeat_looks_new_and_is_found_again_by_undo_and_on_reopening(launch, make_project):
     folder = make_project([*shapes(CURVES, "ab"), *given(("s2", 1), ("s0", 1), ("s2", 2))])
     user = launch(folder)
-    assert cells(user.page.items.list) == [["Item 1"], ["Item 2"], ["Item 3"]]
+    assert cells(user.page.items.list) == [["Specimen 1"], ["Specimen 2"], ["Specimen 3"]]
     assert not user.view.scores.panel.isVisible()
     user.click(30, 0)
     user.click(60, 0)
     user.press("D")
     on_a_new_item = user.view.prompt(), user.page.canvas.grab().toImage()
     user.press("D")
-    assert user.workspace.turn == ("s2", 2)
+    assert user.workspace.work_item == ("s2", 2)
     assert (user.view.prompt(), user.page.canvas.grab().toImage()) == on_a_new_item
-    assert user.view.work_item_progress(user.workspace.turn).text == "not marked"
+    assert user.view.work_item_progress(user.workspace.work_item).text == "not marked"
     user.click(33, 0)
     placed = [(m.landmark, m.repeat, round(m.x)) for m in user.study.data("s2").marks]
     assert placed == [("a", 1, 30), ("a", 2, 33), ("b", 1, 60)]
     user.press("Space")
-    assert user.workspace.turn == ("s0", 1)
+    assert user.workspace.work_item == ("s0", 1)
     user.press("Ctrl+Z", "Ctrl+Y")
-    assert user.workspace.turn == ("s2", 2)
+    assert user.workspace.work_item == ("s2", 2)
     user.quit()
     user = launch(folder)
-    assert (user.workspace.turn, user.workspace.landmark) == (("s2", 2), "b")
+    assert (user.workspace.work_item, user.workspace.landmark) == (("s2", 2), "b")
     user.open_tab("Review")
     user.press("D")
-    assert user.workspace.turn == ("s3", 1)
+    assert user.workspace.work_item == ("s3", 1)
     user.quit()
     user = launch(folder)
     user.open_tab("Mark")
-    assert user.workspace.turn == ("s2", 2)
+    assert user.workspace.work_item == ("s2", 2)
 
 
 def test_boxes_of_a_repeat_are_drawn_and_finished_apart(launch, make_project):
@@ -189,7 +189,7 @@ def test_a_protocol_is_paired_saved_and_reused(launch, make_project, monkeypatch
     assert [round(x) for x, _ in find_guide(user.study).points.values()] == [30, 70]
     assert not user.workspace.data.marks
     user.push(user.view.editor.done)
-    assert [turn.item for turn in user.workspace.turns] == [user.workspace.item] == ["s0"]
+    assert [turn.item for turn in user.workspace.worklist] == [user.workspace.item] == ["s0"]
     user.press("Ctrl+Z", "Ctrl+Z")
     assert not user.study.landmarks
     assert list(user.study.items_and_guides) == ["s0"]

@@ -1,10 +1,10 @@
-"""Paths as people type and paste them."""
+"""Paths as users type and paste them."""
 
 from pathlib import Path
 
 
 def typed_path(text: str) -> Path:
-    """Knows `~`, and the quotes that "Copy as path" adds on Windows.
+    """A typed path. Reads `~`, and the quotes that "Copy as path" adds on Windows.
 
     >>> typed_path(' "~/marks.csv" ') == Path.home() / "marks.csv"
     True
