@@ -18,11 +18,11 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import AnnotatorRecord, LandmarkMark, Record
-from gcm_studio.model.runs import Run
+from gcm_studio.model.runs import RUN_TYPES, Run
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.packs.making import is_own, make_packs
 from gcm_studio.project.team.packs.working import open_pack, write_return
-from gcm_studio.storage.hdf5 import edit_tables, run_tables
+from gcm_studio.storage.hdf5 import edit_tables
 from gcm_studio.storage.hdf5.document import FORMAT
 from gcm_studio.storage.hdf5.schema import fields_of
 
@@ -81,7 +81,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ[HOME_VARIABLE] = scratch
         folder = EXAMPLE / "study.gcm"
-        _write_project(folder, records, _build(given["runs"], run_tables.KINDS), outvoted[0])
+        runs = _build(given["runs"], {each.kind: each for each in RUN_TYPES})
+        _write_project(folder, records, runs, outvoted[0])
         _write_parcels(folder, returned, Path(scratch))
 
 

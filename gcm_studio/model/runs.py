@@ -10,15 +10,24 @@ from typing import ClassVar
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.model.records import DEFAULT_CURVE, new_id
 
+_ROUNDING = 1e-9  # by which a position may lie outside 0..1
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run:
+    """The base of every kind of run. A kind is a subclass, and an entry in `RUN_TYPES`."""
+
     kind: ClassVar[str]
     name: str  # of the runs that share a name, the newest stands
     id: str = field(default_factory=new_id)
     created: float = field(default_factory=time.time)
     method: str = "imported"
     options: str = "{}"  # JSON
+    items: tuple[str, ...]  # the ids of those that it has results on
+
+    def fault(self) -> str | None:
+        """Why its columns do not fit together, as a predicate of "the run". Storage refuses it."""
+        return None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,12 +36,23 @@ class Correspondence(Run):
 
     kind = "correspondence"
     curve: str = DEFAULT_CURVE
-    items: tuple[str, ...]  # (n) ids
     curve_versions: tuple[str, ...]  # (n)
     positions: Floats  # (n, m), each in 0..1; a closed curve does not repeat its first
     mirrored: tuple[str, ...] = ()  # the items that it took for mirror images
     used_items: tuple[str, ...] = ()  # the items whose marks it was built from
     used_annotators: tuple[str, ...] = ()  # and whose marks they were
+
+    def fault(self) -> str | None:
+        positions = self.positions
+        if positions.ndim != 2 or not len(positions) == len(self.items) == len(self.curve_versions):
+            return "does not have one row of positions for each item"
+        if self.items and positions.shape[1] < 2:
+            return "has fewer than two points on each curve"
+        if len(set(self.items)) < len(self.items):
+            return "names an item twice"
+        if ((positions < -_ROUNDING) | (positions > 1 + _ROUNDING)).any():
+            return "has a position outside 0 to 1"
+        return None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,6 +68,15 @@ class Detections(Run):
     scores: Floats  # (n)
     scored: bool = True  # false if the file had no scores, so that its order alone ranks them
 
+    def fault(self) -> str | None:
+        count = self.scores.size
+        columns = (self.scores, self.item_index, self.label_index)
+        if self.corners.shape != (count, 4) or any(column.shape != (count,) for column in columns):
+            return "does not have one image, class, box and score for each detection"
+        if not (_within(self.item_index, self.items) and _within(self.label_index, self.labels)):
+            return "has a detection of an image or class that it does not list"
+        return None
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Proposals(Run):
@@ -57,7 +86,6 @@ class Proposals(Run):
     seeds: tuple[str, ...]  # the items that the user chose to learn from
     held_out: tuple[str, ...] = ()  # others that were fully marked then; their marks are not read
     basis: str  # a digest of the curves and marks that it was made from
-    items: tuple[str, ...]
     landmarks: tuple[str, ...]
     item_index: Ints  # (n) into `items`
     landmark_index: Ints  # (n) into `landmarks`
@@ -67,5 +95,21 @@ class Proposals(Run):
     expected: Floats  # by landmark, the mean error on seeds left out in turn; -1 if unknown
     mirrored: tuple[str, ...] = ()  # the items that it took for mirror images
 
+    def fault(self) -> str | None:
+        count = self.positions.size
+        columns = (self.positions, self.uncertainty, self.item_index, self.landmark_index)
+        if self.points.shape != (count, 2) or any(column.shape != (count,) for column in columns):
+            return "does not have one item, landmark and place for each proposal"
+        if self.expected.shape != (len(self.landmarks),):
+            return "does not have one expected error for each landmark"
+        known = _within(self.landmark_index, self.landmarks)
+        if not (known and _within(self.item_index, self.items)):
+            return "has a proposal of an item or landmark that it does not list"
+        return None
 
-RUN_TYPES: tuple[type[Run], ...] = (Correspondence, Detections, Proposals)
+
+def _within(indices: Ints, ids: tuple[str, ...]) -> bool:
+    return bool(((indices >= 0) & (indices < len(ids))).all())
+
+
+RUN_TYPES: list[type[Run]] = [Correspondence, Detections, Proposals]

@@ -105,8 +105,10 @@ def test_a_new_kind_of_record_needs_no_storage_code(monkeypatch):
 
 
 def test_a_new_kind_of_run_needs_no_storage_code(monkeypatch):
-    monkeypatch.setitem(run_tables.KINDS, "proposals", Proposals)
-    run = Proposals(name="p", points=np.arange(12.0).reshape(2, 3, 2), trusted=np.eye(2) > 0)
+    monkeypatch.setattr(run_tables, "RUN_TYPES", [Proposals])
+    run = Proposals(
+        name="p", items=(), points=np.arange(12.0).reshape(2, 3, 2), trusted=np.eye(2) > 0
+    )
     tables = through_a_file(encode_run(run))
     assert_same_run(decode_run(tables), run)
     del tables["proposals"]["trusted"]
