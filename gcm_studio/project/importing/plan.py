@@ -20,7 +20,7 @@ from gcm_studio.project.importing.files import read_files
 from gcm_studio.project.importing.images.image_items import add_images
 from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.project.importing.relevant_options import relevant_options
-from gcm_studio.project.importing.runs import add_runs
+from gcm_studio.project.importing.runs import add_runs, holds_run
 from gcm_studio.project.importing.shapes.curves import add_curves, numbered_points_as_curves
 from gcm_studio.project.importing.shapes.marks import add_marks
 from gcm_studio.project.importing.shapes.point_sets import settle_point_sets
@@ -102,7 +102,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
 
 def _with_a_run(files: list[Contents]) -> list[Contents]:
     """Where a run is named and no file holds one, boxes with no scores are that run."""
-    if any(file.correspondence or file.detections is not None for file in files):
+    if any(holds_run(file) for file in files):
         return files
     return [replace(file, boxes=None, detections=file.boxes) for file in files]
 

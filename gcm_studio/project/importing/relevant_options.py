@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gcm_studio.formats.contents import BoxTable, Contents
 from gcm_studio.model.study import Study
+from gcm_studio.project.importing.runs import holds_run
 
 
 def relevant_options(
@@ -24,7 +25,7 @@ def relevant_options(
         "scale_unit": any(file.scales_lack_unit for file in read),
         "annotator_from": has_unsigned or unsigned_boxes > 1,
         "annotator": has_unsigned or unsigned_boxes > 0,
-        "run": bool(boxes or runs) or any(file.correspondence for file in read),
+        "run": bool(boxes) or any(map(holds_run, read)),
         "size": lacks_sizes and bool(boxes or states_y or any(run.in_fractions for run in runs)),
     }
     return frozenset(option for option, does in matters.items() if does)

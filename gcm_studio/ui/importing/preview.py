@@ -15,7 +15,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.images.reading import read_thumbnail
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import Item, ItemRecord, LandmarkMark
-from gcm_studio.model.runs import Correspondence, Detections
+from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.importing import ImportPlan
 from gcm_studio.text import listed
@@ -48,7 +48,7 @@ def touched_items(plan: ImportPlan) -> list[Item]:
     ids = {record.id for record in plan.records if isinstance(record, Item)}
     ids |= {record.item for record in plan.records if isinstance(record, ItemRecord)}
     for run in plan.runs:
-        ids.update(run.items if isinstance(run, Correspondence | Detections) else ())
+        ids.update(run.items)
     items = [item for item in plan.study.items.values() if item.id in ids]
     return sorted(items or plan.study.items.values(), key=lambda item: not item.image)
 

@@ -4,9 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from gcm_studio.model.runs import Detections
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.shell.views import OUTLINE_TAB, ViewEntry, lacks_curves
+from gcm_studio.ui.shell.views import OUTLINE_TAB, ViewEntry, has_box_data, lacks_curves
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, icon_button, row
 
 
@@ -33,7 +32,6 @@ class OutlineHint(QFrame):
         self.hide()
 
     def _refresh(self) -> None:
-        study = self._workspace.study
-        is_about_boxes = study.classes or study.runs(Detections)
+        is_about_boxes = has_box_data(self._workspace.study)
         unwanted = self._dismissed or self._tab == OUTLINE_TAB or is_about_boxes
         self.setVisible(not unwanted and lacks_curves(self._workspace))

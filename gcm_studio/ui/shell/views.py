@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Literal
 
-from gcm_studio.model.runs import Detections
+from gcm_studio.model.runs import Correspondence, Detections, Proposals, Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.ui.core.view import View
@@ -96,6 +96,32 @@ VIEWS = (
 )
 
 
+@dataclass(frozen=True)
+class RunView:
+    """Where the window shows one kind of run. The view's task is the run's."""
+
+    run_type: type[Run]
+    view: str
+    opens_first: bool = False  # a study with such a run, and at most one annotator, opens there
+
+
+RUN_VIEWS = [
+    RunView(Correspondence, "compare"),
+    RunView(Detections, "evaluate", opens_first=True),
+    RunView(Proposals, "propose"),
+]
+
+
+def run_views(study: Study, task: str) -> list[RunView]:
+    """Those of a task whose kind of run the study has."""
+    views = {entry.id for entry in VIEWS if entry.task == task}
+    return [each for each in RUN_VIEWS if each.view in views and study.runs(each.run_type)]
+
+
+def has_box_data(study: Study) -> bool:
+    return bool(study.classes or run_views(study, "boxes"))
+
+
 def view_entry(view: str) -> ViewEntry | None:
     return next((entry for entry in VIEWS if entry.id == view), None)
 
@@ -124,13 +150,15 @@ def first_view(task: str, workspace: Workspace) -> str:
     none, are there to be audited.
     """
     study, tabs = workspace.study, tabs_of(task, workspace)
+    for each in run_views(study, task):
+        if each.opens_first and each.view in tabs.values() and len(team_of(study)) <= 1:
+            return each.view
     if task == "landmarks":
         can_be_marked = study.curve_names or any(item.image for item in study.items.values())
         if study.annotators and not can_be_marked and "Review" in tabs:
             return tabs["Review"]
         return tabs[OUTLINE_TAB if lacks_curves(workspace) else "Mark"]
-    is_audit = study.runs(Detections) and len(team_of(study)) <= 1 and "Compare" in tabs
-    return tabs["Compare" if is_audit else "Mark"]
+    return tabs["Mark"]
 
 
 def tasks_of(study: Study, *, in_pack: bool = False) -> list[str]:
@@ -138,7 +166,7 @@ def tasks_of(study: Study, *, in_pack: bool = False) -> list[str]:
     if in_pack and bool(study.landmarks) != bool(study.classes):
         return ["landmarks" if study.landmarks else "boxes"]
     has_images = any(item.image for item in study.items.values())
-    has_boxes = bool(study.classes or study.runs(Detections))
+    has_boxes = has_box_data(study)
     if study.landmarks or study.curve_names:
         return ["landmarks", "boxes"] if has_images or has_boxes else ["landmarks"]
     return ["boxes", "landmarks"] if has_images or not has_boxes else ["boxes"]
