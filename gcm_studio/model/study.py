@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 from gcm_studio.geometry.curve import Curve
@@ -170,6 +171,7 @@ class Study:
     by_item: Mapping[str, ItemData] = field(default_factory=dict)  # also of items yet to arrive
     stored_runs: Mapping[str, Run] = field(default_factory=dict)  # by id
     conflicts: tuple[Conflict, ...] = ()
+    folder: Path | None = None  # of its project, where the links to images start
     # Handed on from study to study: the last answer of `_gathered`, and the study that gave it.
     _last: dict[str, tuple["Study", set[str]]] = field(default_factory=dict, repr=False)
 

@@ -31,7 +31,7 @@ class OpenProject:
     def __init__(self, store: ProjectStore, annotator: str = "") -> None:
         self.store = store
         self.annotator = annotator
-        self.study = Study()
+        self.study = Study(folder=store.folder)
         self.warnings: list[str] = []
         self.listeners: list[Callable[[], None]] = []
         self._edit_log = EditLog()

@@ -13,6 +13,7 @@ from gcm_studio.correspondence.elastic import ROWS, cells_of
 from gcm_studio.correspondence.soft_match import FINE
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.item_image import ImageLoader
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Shapes:
 
     curves: Sequence[Curve]
     alignment: Alignment
+    images: Sequence[ImageLoader] = ()  # one for each curve, wherever a method is given them
 
     @property
     def closed(self) -> bool:
@@ -38,14 +40,15 @@ class Shapes:
     def part(self, rows: Sequence[int] | Ints) -> "Shapes":
         index = np.asarray(rows, dtype=np.int64)
         columns = {name: column[index] for name, column in vars(self.alignment).items()}
-        return Shapes([self.curves[row] for row in index], Alignment(**columns))
+        images = [self.images[row] for row in index] if self.images else ()
+        return Shapes([self.curves[row] for row in index], Alignment(**columns), images)
 
     def with_part(self, rows: Sequence[int], alignment: Alignment) -> "Shapes":
         """The same curves, with some of them read otherwise."""
         columns = {name: column.copy() for name, column in vars(self.alignment).items()}
         for name, column in columns.items():
             column[list(rows)] = getattr(alignment, name)
-        return Shapes(self.curves, Alignment(**columns))
+        return Shapes(self.curves, Alignment(**columns), self.images)
 
     def along(self, positions: Floats, near: Floats) -> Floats:
         """Of positions (n, m). On a closed curve each is taken within half a lap of `near`."""

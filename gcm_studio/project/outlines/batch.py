@@ -7,11 +7,11 @@ from pathlib import Path
 
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.formats.images.names import path_parts
-from gcm_studio.formats.images.reading import IMAGE_SUFFIXES, read_image
+from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve
 from gcm_studio.model.study import Study
-from gcm_studio.project.outlines.frame import PixelFrame
+from gcm_studio.project.images.loading import read_item_image
 from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted, listed, quoted
 from gcm_studio.vision.outlines.silhouette import find_silhouette
@@ -88,8 +88,8 @@ def touches_border(item: Item, curve: Curve) -> bool:
 
 
 def _outline(item: Item, path: Path, threshold: Threshold, *, is_mask: bool) -> tuple[Curve, int]:
-    pixels = read_image(path)
-    frame = PixelFrame.of(item, pixels.shape)
+    image = read_item_image(item, path)
+    pixels, frame = image.pixels, image.frame
     if is_mask and abs(abs(frame.stretch[0] / frame.stretch[1]) - 1) > _SHAPE_TOLERANCE:
         size = f"{pixels.shape[1]}×{pixels.shape[0]}"
         raise StudioError(f"Its mask is {size}, and its picture {item.width}×{item.height}.")

@@ -1,7 +1,8 @@
 """What has been learnt from a study's seeds, applied to its shapes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import columns_on
+from gcm_studio.project.images.loading import load_image
 from gcm_studio.project.landmarks.truth import LandmarkTruth
 from gcm_studio.project.proposals.seed_choice import (
     LEAST_SEEDS,
@@ -161,7 +163,8 @@ class Proposer:
                 f"{names_of(study, seeds) or 'none'}. At least {LEAST_SEEDS} are needed."
             )
             return _Guide.unmarked(rows, shapes, having)
-        model = CurveModel(shapes, [rows[item] for item in seeds], marks[marked], method)
+        with_images = replace(shapes, images=[partial(load_image, study, item) for item in rows])
+        model = CurveModel(with_images, [rows[item] for item in seeds], marks[marked], method)
         guide = _Guide(rows, shapes, columns, seeds, model)
         self._check_order(guide, model)
         return guide

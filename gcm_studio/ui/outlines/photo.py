@@ -6,9 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from gcm_studio.formats.images.reading import read_image
+from gcm_studio.model.item_image import PixelFrame
 from gcm_studio.model.records import Item
-from gcm_studio.project.outlines.frame import PixelFrame
+from gcm_studio.project.images.loading import read_item_image
 from gcm_studio.vision.outlines.thresholding import Channel, Foreground, Threshold
 
 
@@ -22,7 +22,7 @@ class Photo:
 def read_photo(path: Path, item: Item, channel: Channel) -> Photo:
     import skimage.graph  # noqa: F401  (here, so that the first trace does not wait for it)
 
-    pixels = read_image(path)
-    shades = Foreground.of(pixels, channel)
+    image = read_item_image(item, path)
+    shades = Foreground.of(image.pixels, channel)
     shades.level(Threshold())  # cached, off the window's thread
-    return Photo(pixels, shades, PixelFrame.of(item, pixels.shape))
+    return Photo(image.pixels, shades, image.frame)

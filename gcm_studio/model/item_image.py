@@ -1,8 +1,11 @@
-"""The map between a picture's pixels and its item's coordinates."""
+"""An item's image in memory, and the map between its pixels and the item's coordinates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
@@ -11,7 +14,7 @@ from gcm_studio.model.records import Item
 
 @dataclass(frozen=True, eq=False)
 class PixelFrame:
-    """The two differ if y counts upward, or if the file is not of the item's size."""
+    """Pixels and coordinates differ if y counts upward, or the file is not of the item's size."""
 
     stretch: Floats
     origin: Floats
@@ -31,3 +34,13 @@ class PixelFrame:
 
     def curve(self, in_pixels: Curve) -> Curve:
         return Curve(self.to_item(in_pixels.vertices), closed=in_pixels.closed)
+
+
+@dataclass(frozen=True, eq=False)
+class ItemImage:
+    pixels: NDArray[Any]  # grey (rows, columns) at the file's depth, or uint8 RGB or RGBA
+    frame: PixelFrame
+
+
+ImageLoader = Callable[[], ItemImage]
+"""Decodes the file at each call, so never call it on the window's thread. Raises StudioError."""
