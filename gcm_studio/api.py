@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gcm_studio.correspondence.method import Options
-from gcm_studio.correspondence.proposals.curve_model import DEFAULT_FINDER
+from gcm_studio.correspondence.proposals.curve_model import DEFAULT_PROPOSAL_METHOD
 from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
 from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
@@ -164,7 +164,7 @@ class Project:
         return made.name
 
     def propagate(
-        self, seeds: Iterable[str] | None = None, *, method: str = DEFAULT_FINDER
+        self, seeds: Iterable[str] | None = None, *, method: str = DEFAULT_PROPOSAL_METHOD
     ) -> dict[str, float | None]:
         """Propose the landmarks that are not marked yet, and store the proposals.
 

@@ -2,8 +2,8 @@
 
 Each curve is matched to a mean template by Procrustes distance, in either direction, mirrored or
 not and, if closed, from every start at once by FFT. A nearly symmetric shape fits about as well
-back to front, so two things settle close calls: lying the way most of the set lies, as far as
-the set has such a way, and not being mirrored.
+back to front, so two preferences break near-ties: the orientation of most of the set, as far as
+the set has one, and not being mirrored.
 """
 
 from collections.abc import Mapping, Sequence
@@ -28,7 +28,9 @@ _UPSIDE_DOWN_COST = np.log(3.0)
 _EXACT_FIT = 1e-4  # squared distances below this are not told apart
 
 _FREQUENCIES = np.concatenate([np.arange(-_HARMONICS, 0), np.arange(1, _HARMONICS + 1)])
-_REVERSED = np.array([False, True, False, True])  # the four readings of a curve
+_REVERSED = np.array(
+    [False, True, False, True]
+)  # the four readings of a curve: direction × mirroring
 _MIRRORED = np.array([False, False, True, True])
 
 
@@ -49,7 +51,7 @@ class Alignment:
 
 @dataclass(frozen=True)
 class Fix:
-    """What a user has settled about one curve. None is left to the fit."""
+    """What a user has set for one curve. None is left to the fit."""
 
     start: float | None = None
     forward: bool | None = None
@@ -77,7 +79,7 @@ def align(curves: Sequence[Curve], fixes: Mapping[int, Fix] | None = None) -> Al
     readings = np.stack([shapes, backward, *mirrored], axis=1)
 
     sample = readings[_spread(len(readings), _TRIAL_SHAPES)]
-    trials = [_settle(sample, sample[k, 0], closed) for k in _spread(len(sample), _TRIALS)]
+    trials = [_refine_template(sample, sample[k, 0], closed) for k in _spread(len(sample), _TRIALS)]
     # Rounded, so that the last digits do not choose between trials with the same outcome.
     template, upright, _ = min(trials, key=lambda trial: round(trial[2], 6))
     mirror_cost = _mirror_cost(sample, template, closed)
@@ -150,7 +152,7 @@ def _shifted(shapes: Complexes, shift: Floats) -> Complexes:
     return moved
 
 
-def _settle(
+def _refine_template(
     readings: Complexes, template: Complexes, closed: bool
 ) -> tuple[Complexes, float, float]:
     """Refine a template. Returns it, how far the set lies one way up (0 to 1), and the cost."""
@@ -170,7 +172,7 @@ def _settle(
 def _mirror_cost(
     readings: Complexes, template: Complexes, closed: bool, match: _Match | None = None
 ) -> float:
-    """Infinite if the template or any shape is nearly symmetric.
+    """The cost of mirroring: infinite if the template or any shape is nearly symmetric.
 
     The set then varies from left-handed to right-handed, and shape cannot tell a mirror image.
     """
@@ -207,7 +209,7 @@ def _match(
     cost[:, _MIRRORED] += mirror_cost
     if allowed is not None:
         cost[:, ~allowed] = np.inf
-    # The lie of a shape chooses between its fits, and must not drag one away from its best.
+    # A shape's orientation chooses between its locally best fits, and must not shift one.
     cost[(size < np.roll(size, 1, -1) - 1e-12) | (size < np.roll(size, -1, -1) - 1e-12)] = np.inf
     flat = cost.reshape(len(cost), -1)
     reading, step = np.divmod(flat.argmin(axis=1), cost.shape[-1])

@@ -15,7 +15,7 @@ from gcm_studio.geometry.procrustes import Complexes, as_complex
 Singles = NDArray[np.float32]
 
 SCALES = (0.004, 0.01, 0.025, 0.06)  # the chords that measure direction, as fractions of length
-POSITION_FEATURES = 2  # the first cues are x and y
+POSITION_FEATURES = 2  # the first features are x and y
 _PLACE_WEIGHT, _TANGENT_WEIGHT, _BEND_WEIGHT = 3.0, 1.0, 6.0
 
 
@@ -64,7 +64,7 @@ class ResampledCurves:
         return between(self.points[:, None], along, self.closed)[:, 0]
 
     def features(self, along: Floats, target: Complexes) -> Singles:
-        """Weighted cues (n, cues, samples), of each curve laid over a target (m).
+        """Weighted features (n, k, samples), of each curve laid over a target (m).
 
         The points at `along` (n, m) are the ones that are fitted, and the target has RMS size 1.
         """

@@ -16,7 +16,7 @@ from gcm_studio.geometry.arrays import Bools, Floats
 ROWS = 128  # points of the template, whatever number is asked for
 BATCH = 32  # curves matched at once: this bounds the memory
 _FIRST_WEIGHT = np.float32(1.5)
-_SETTLED = 0.0005  # of the length: the mean move of a point below which the work is done
+_CONVERGED = 0.0005  # of the length: the mean move of a point below which the work is done
 
 
 def elastic(problem: Problem) -> Floats:
@@ -34,7 +34,7 @@ def elastic(problem: Problem) -> Floats:
         every = np.concatenate(matched)
         template = every.mean(axis=0)
         if iteration == 0:
-            features, template = _first_look(features, every)
+            features, template = _first_template(features, every)
         matches = []
         for own, batch in zip(features, batches, strict=True):
             fit = soft_match.likelihoods(own, template, closed)
@@ -45,18 +45,20 @@ def elastic(problem: Problem) -> Floats:
         before, along = along, _evenly_spread(np.vstack(matches), closed, alignment.start_fixed)
         positions = alignment.positions(resampled(along, problem.t, closed), closed)
         moved = float(np.abs(along - before).mean())
-        share = max(share, (iteration + 1) / problem.options.iterations, _SETTLED / (moved + 1e-12))
+        share = max(
+            share, (iteration + 1) / problem.options.iterations, _CONVERGED / (moved + 1e-12)
+        )
         problem.report(Step(min(share, 1.0), positions))
-        if moved < _SETTLED:
+        if moved < _CONVERGED:
             break
     return positions
 
 
-def _first_look(features: list[Singles], matched: Singles) -> tuple[list[Singles], Singles]:
-    """The first match is to the most typical curve, by its turns alone.
+def _first_template(features: list[Singles], matched: Singles) -> tuple[list[Singles], Singles]:
+    """Features and template for the first match: the most typical curve, without its positions.
 
-    A feature that slides, such as a bump, is a blur in the first mean, and lies elsewhere on each
-    curve. Matching to that mean would split the set by where the feature is.
+    A part that slides, such as a bump, is a blur in the first mean, and lies elsewhere on each
+    curve. Matching to that mean would split the set by where that part is.
     """
     places = matched[:, :POSITION_FEATURES]
     typical = ((places - places.mean(axis=0)) ** 2).sum(axis=(1, 2)).argmin()

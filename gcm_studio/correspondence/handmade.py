@@ -9,7 +9,7 @@ from gcm_studio.geometry.arrays import Floats
 
 
 def handmade(problem: Problem) -> Floats:
-    """A mark that is out of order is passed over, and a shape with none is equally spaced."""
+    """Positions through the marks that are in order. A curve with none is equally spaced."""
     marks, closed = problem.landmarks, problem.closed
     if marks is None or np.isnan(marks).all():
         raise StudioError("The method “handmade” needs landmarks that are marked on this curve.")

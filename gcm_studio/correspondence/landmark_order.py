@@ -12,7 +12,7 @@ from gcm_studio.geometry.curve import geodesic_offset
 
 @dataclass(frozen=True, eq=False)
 class LandmarkOrder:
-    """Its columns are the landmarks that are marked anywhere, in their order along the curves."""
+    """The landmarks that are marked on any curve, as columns in their order along the curves."""
 
     alignment: Alignment  # with the starts and ways that the marks show
     landmarks: Ints  # (L): the column of each in the marks that were given
@@ -32,8 +32,8 @@ def read_order(marks: Floats, alignment: Alignment, closed: bool) -> LandmarkOrd
     given = alignment.way[:, None] * (marks - alignment.start[:, None])
     t = given[marked.sum(axis=1).argmax()]
     for _ in range(3):
-        turn = _turns(given, t, closed)
-        along = np.where(turn[:, None], 1.0 - given, given)
+        reverse = _runs_backward(given, t, closed)
+        along = np.where(reverse[:, None], 1.0 - given, given)
         shift = _circular_mean(along - t, axis=1) if closed else np.zeros(len(along))
         along = along - shift[:, None]
         if closed:
@@ -43,14 +43,14 @@ def read_order(marks: Floats, alignment: Alignment, closed: bool) -> LandmarkOrd
 
     # The marks set the frame only up to a start and a direction, which the unmarked shapes share.
     any_marks = marked.any(axis=1)
-    if turn[any_marks].mean() > 0.5:
-        turn, along, t, shift = turn ^ any_marks, 1.0 - along, 1.0 - t, -shift
+    if reverse[any_marks].mean() > 0.5:
+        reverse, along, t, shift = reverse ^ any_marks, 1.0 - along, 1.0 - t, -shift
     if closed:
-        common = _circular_mean(shift[any_marks & ~turn], axis=0)
+        common = _circular_mean(shift[any_marks & ~reverse], axis=0)
         shift = np.where(any_marks, shift - common, 0.0)
         t = (t + common) % 1.0
         along = t + geodesic_offset(along + common, t, closed=True)
-    way = np.where(turn, -alignment.way, alignment.way)
+    way = np.where(reverse, -alignment.way, alignment.way)
     start = (alignment.start + way * shift) % 1.0 if closed else (way < 0).astype(np.float64)
     order = np.argsort(t, kind="stable")
     along = along[:, order]
@@ -59,7 +59,7 @@ def read_order(marks: Floats, alignment: Alignment, closed: bool) -> LandmarkOrd
     return LandmarkOrder(read, landmarks[order], t[order], along, in_order)
 
 
-def _turns(along: Floats, t: Floats, closed: bool) -> Bools:
+def _runs_backward(along: Floats, t: Floats, closed: bool) -> Bools:
     """Which shapes have more of their marks in the order of t when they are read backward."""
     order = np.argsort(t % 1.0 if closed else t, kind="stable")
     order = order[~np.isnan(t[order])]
@@ -71,10 +71,10 @@ def _turns(along: Floats, t: Floats, closed: bool) -> Bools:
         return np.asarray(_ordered_rows(rows[:, order], closed).sum(axis=1))
 
     marked, forward = (~np.isnan(along[:, order])).sum(axis=1), count(along)
-    doubtful = (marked >= (3 if closed else 2)) & (forward < marked)
-    turns = np.zeros(len(along), dtype=np.bool_)
-    turns[doubtful] = count(1.0 - along[doubtful]) > forward[doubtful]
-    return turns
+    ambiguous = (marked >= (3 if closed else 2)) & (forward < marked)
+    backward = np.zeros(len(along), dtype=np.bool_)
+    backward[ambiguous] = count(1.0 - along[ambiguous]) > forward[ambiguous]
+    return backward
 
 
 def _circular_mean(values: Floats, axis: int) -> Floats:

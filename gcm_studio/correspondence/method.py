@@ -15,7 +15,7 @@ LIMITS = {"points": (4, 2048), "nodes": (1, 127), "iterations": (1, 10_000)}
 
 @dataclass(frozen=True)
 class Options:
-    """The defaults are the paper's."""
+    """A method's options. The defaults are the paper's."""
 
     points: int = 128
     nodes: int = 7  # control nodes of each reparameterisation, besides its start and end
@@ -67,6 +67,6 @@ class Method:
     name: str
     summary: str  # one sentence for the user
     solve: Callable[[Problem], Floats]  # positions (n, points), in 0..1
-    options: tuple[str, ...] = ("points", "nodes", "iterations")  # those that it heeds
-    refines: bool = False  # whether it heeds `Problem.start`
+    options: tuple[str, ...] = ("points", "nodes", "iterations")  # those that it uses
+    refines: bool = False  # whether it uses `Problem.start`
     reads_marks: bool = False

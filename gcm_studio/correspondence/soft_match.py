@@ -1,9 +1,9 @@
 """Matches curves to a template by dynamic programming, weighing all matches and not one best.
 
 The template has a row for each point. A match takes each row to a sample of the curve, never
-going back, and costs the squared differences of their cues plus a penalty for stretch. The
+going back, and costs the squared differences of their features plus a penalty for stretch. The
 forward-backward recursion gives each row's probability over the samples, at exp(-cost). Its mean
-is smoother and more accurate than the single best match, and its spread says how sure that is.
+is smoother and more accurate than the single best match, and its spread gives the uncertainty.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ BAND = 0.25  # of the length: how far a point may lie from where equal spacing p
 
 _STIFFNESS = 2.0
 _ROWS_UNSCALED = 4  # between rescalings of the weights: few enough that none can underflow
-_WORST_COST = 30.0  # above a row's best: keeps one odd place from ruling a match out
+_WORST_COST = 30.0  # above a row's best: keeps one outlying place from excluding a match
 _STEPS = np.arange(2 * FINE + 3)  # samples from one row to the next; numpy is quick up to 11
 _STEP_WEIGHTS = np.exp(-_STIFFNESS * FINE * (np.sqrt(_STEPS / FINE) - 1) ** 2)
 
@@ -29,9 +29,9 @@ def offsets(cells: int) -> Floats:
 
 
 def likelihoods(features: Singles, template: Floats, closed: bool) -> Singles:
-    """How well each state fits each row (rows, n, states), from cues (n, cues, samples).
+    """How well each state fits each row (rows, n, states), from features (n, k, samples).
 
-    The template is (cues, rows), or (n, cues, rows) for one each. The ends of open curves match.
+    The template is (k, rows), or (n, k, rows) for one each. The ends of open curves match.
     """
     steps = features.shape[-1] - 1
     reach = len(offsets(steps // FINE)) // 2
@@ -103,7 +103,7 @@ def _sweep(fit: Singles, order: Ints) -> Floats:
         spread = np.correlate(flat, weights, "full")[FINE : FINE + flat.size]
         message = spread.reshape(line.shape)[:, :states]
         if step % _ROWS_UNSCALED == 0:
-            # No state is ever ruled out, so pins that no match can join still give an answer.
+            # No state is ever excluded, so pins that no match can join still give an answer.
             message /= message.sum(axis=1, keepdims=True)
             message += 1e-60
     return arrived

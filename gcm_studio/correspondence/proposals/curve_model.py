@@ -1,7 +1,7 @@
-"""A seeded method on one set of curves, in the curves' own positions."""
+"""A proposal method on one set of curves, in the curves' own positions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,12 +9,15 @@ from gcm_studio.correspondence.alignment import Alignment
 from gcm_studio.correspondence.proposals.learned import Learned
 from gcm_studio.correspondence.proposals.paper import Paper
 from gcm_studio.correspondence.proposals.seeds import Seeds
-from gcm_studio.correspondence.proposals.shapes import Estimate, Finder, Shapes
+from gcm_studio.correspondence.proposals.shapes import Estimate, ProposalMethod, Shapes
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.procrustes import preshapes
 
-FINDERS: dict[str, Callable[[Seeds], Finder]] = {"learned": Learned, "paper": Paper}
-DEFAULT_FINDER = "learned"
+PROPOSAL_METHODS: dict[str, Callable[[Seeds], ProposalMethod]] = {
+    "learned": Learned,
+    "paper": Paper,
+}
+DEFAULT_PROPOSAL_METHOD = "learned"
 
 _FAR_PIN = 0.1  # of the length from where the seeds have it: the curve may have been misread
 _KEEP_READING = 0.8  # another reading must fit this much better to replace the given one
@@ -22,7 +25,7 @@ _KEEP_READING = 0.8  # another reading must fit this much better to replace the 
 
 @dataclass(frozen=True, eq=False)
 class CurveLandmarks:
-    """On n curves, with landmarks as in the marks. NaN is a landmark that no seed has."""
+    """Landmarks found on n curves, in the order of the marks. NaN is one that no seed has."""
 
     positions: Floats  # (n, landmarks)
     uncertainty: Floats
@@ -36,14 +39,14 @@ class CurveModel:
         self.seeds = Seeds.read(shapes.part(rows), marks)
         self._shapes = shapes.with_part(rows, self.seeds.shapes.alignment)
         self._seed_rows, self._count = frozenset(rows), marks.shape[1]
-        self._finder = FINDERS[method](self.seeds)
+        self._method = PROPOSAL_METHODS[method](self.seeds)
 
     @property
     def batch(self) -> int:
-        return self._finder.batch
+        return self._method.batch
 
     def find(self, rows: Sequence[int], marks: Floats) -> CurveLandmarks:
-        """On some curves, round their marks: positions (rows, landmarks), or NaN."""
+        """Landmarks on some curves, given their marks: positions (rows, landmarks), or NaN."""
         shapes, marks = self._shapes.part(rows), marks[:, self.seeds.columns]
         far = np.abs(shapes.along(marks, self.seeds.typical) - self.seeds.typical) > _FAR_PIN
         for row in np.flatnonzero(far.any(axis=1)).tolist():
@@ -52,11 +55,11 @@ class CurveModel:
         return self._found(shapes, self._estimate(shapes, marks))
 
     def left_out(self, seeds: Sequence[int]) -> CurveLandmarks:
-        """On seeds, counted among the seeds, each from the others alone."""
-        return self._found(self.seeds.shapes.part(seeds), self._finder.left_out(np.array(seeds)))
+        """Leave-one-out landmarks on these seeds, which are numbered among the seeds."""
+        return self._found(self.seeds.shapes.part(seeds), self._method.left_out(np.array(seeds)))
 
     def _estimate(self, shapes: Shapes, marks: Floats) -> Estimate:
-        return self._finder.find(shapes, shapes.along(marks, self.seeds.typical))
+        return self._method.find(shapes, shapes.along(marks, self.seeds.typical))
 
     def _reading(self, shape: Shapes, marks: Floats) -> Alignment:
         """The start, way and mirroring under which one curve, held at its marks, fits best."""
@@ -69,7 +72,7 @@ class CurveModel:
             start = np.angle(np.nansum(turns, axis=1)) / (2 * np.pi) % 1.0
             start[0] = given.start[0]
         readings = Alignment(start, way, mirrored, np.zeros_like(mirrored))
-        tried = Shapes([*shape.curves] * len(way), readings)
+        tried = replace(shape.part([0] * len(way)), alignment=readings)
         dense = self._estimate(tried, np.tile(marks, (len(way), 1))).dense
         points, mean = preshapes(tried.outlines.points_at(dense)), preshapes(self.seeds.mean)
         misfit = 1 - np.abs(points @ mean.conj()) ** 2

@@ -1,11 +1,11 @@
-"""Carries free landmarks from each seed to a shape, by a thin-plate spline between their curves."""
+"""Maps free landmarks from each seed to a specimen, by a thin-plate spline between their curves."""
 
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.thin_plate import spline_weights
 
-CONTROLS = 32  # points of each curve that steer the spline
+CONTROLS = 32  # points of each curve that are control points of the spline
 _MOST_SEEDS = 12
 
 
@@ -17,9 +17,9 @@ class FreeModel:
         self._weights: dict[tuple[int, bytes], Floats] = {}
 
     def carry(self, controls: Floats, marks: Floats, without: int = -1) -> tuple[Floats, Floats]:
-        """Points (L, 2) on one shape, and how far the seeds disagree on each (L).
+        """Points (L, 2) on one specimen, and how far the seeds disagree on each (L).
 
-        The shape's own free marks (L, 2) steer the spline too. `without` is a seed to leave out.
+        Its own free marks (L, 2) are control points too. `without` is a seed to leave out.
         """
         known = np.vstack([controls, marks])
         carried = np.full(self._marks.shape, np.nan)

@@ -1,8 +1,8 @@
 """Learns which landmarks follow a shape's overall layout, and places them by it.
 
-A cue is one coordinate of a point in the frame of two anchors, such as "halfway from this corner
-to that one". The anchors are the landmarks that the elastic match finds best. A cue predicts a
-landmark if it is nearly the same on all the seeds, yet changes quickly along the curve there.
+A predictor is one coordinate of a point in the frame of two anchors, such as "halfway from this
+corner to that one". The anchors are the landmarks that the elastic match finds best. A predictor
+is good if it is nearly the same on all the seeds, yet changes quickly along the curve there.
 """
 
 from dataclasses import dataclass
@@ -19,20 +19,20 @@ from gcm_studio.geometry.procrustes import Complexes
 LEAST_ERROR = 0.002  # a few seeds cannot show that anything is better than this
 _LEAST_SEEDS = 3
 _MOST_ANCHORS = 14
-_MOST_FEATURES = 8
+_MOST_PREDICTORS = 8
 _SLOPE_STEP = 0.01
 _SHORTEST_BASE = 0.02  # of a shape's RMS size: anchors that are closer give no frame
-_MATCH_PRIOR = 0.2  # the belief in the match alone, before the seeds are seen. Cues share the rest
+_MATCH_PRIOR = 0.2  # the prior probability of the match alone. The predictors share the rest
 _LEAST_SHARE = 0.02
 _SEARCH = np.linspace(-3.5, 3.5, 71)  # places tried, in widths from the match
 
 
 @dataclass(frozen=True, eq=False)
 class _Rule:
-    """The C best cues of one landmark."""
+    """The C best predictors of one landmark."""
 
     column: int
-    share: float  # how far the cues are believed against the match
+    share: float  # the weight of the predictors against the match
     width: float  # of the search round the match
     first: Ints  # (C) anchors
     second: Ints
@@ -49,11 +49,11 @@ class Layout:
 
     @classmethod
     def learn(cls, outlines: ResampledCurves, true: Floats, matched: Floats) -> "Layout":
-        """From the seeds' marks (S, L), or NaN, and where the match put them unaided."""
+        """From the seeds' marks (S, L), or NaN, and where the match put them with no pins."""
         counts = (~np.isnan(true)).sum(axis=0)
-        misses = np.hypot(matched - true, LEAST_ERROR)
-        # A low power, so that one seed that the match got wrong does not condemn a landmark.
-        match_error = (np.nansum(misses**0.3, axis=0) / np.maximum(counts, 1)) ** (1 / 0.3)
+        errors = np.hypot(matched - true, LEAST_ERROR)
+        # A low power, so that one seed that the match got wrong does not exclude a landmark.
+        match_error = (np.nansum(errors**0.3, axis=0) / np.maximum(counts, 1)) ** (1 / 0.3)
         anchors = np.argsort(np.where(counts > 0, match_error, np.inf))[:_MOST_ANCHORS]
         places = _anchor_points(outlines, matched[:, anchors])
         first, second = np.triu_indices(places.shape[1], 1)
@@ -63,7 +63,7 @@ class Layout:
             return cls(anchors, [])
         first, second = np.tile(first[apart], 2), np.tile(second[apart], 2)
         turn = np.repeat([1, -1j], apart.sum())
-        frames = turn / (places[:, second] - places[:, first])  # (S, cues)
+        frames = turn / (places[:, second] - places[:, first])  # (S, predictors)
         owners = np.append(anchors, [-1, -1])
         steps = np.array([0.0, -_SLOPE_STEP, _SLOPE_STEP])
         around = np.nan_to_num(true)[..., None] + steps
@@ -84,8 +84,8 @@ class Layout:
             odds = usable * (match_error[column] / error) ** power * (1 - _MATCH_PRIOR) / len(turn)
             share = odds.sum() / (odds.sum() + _MATCH_PRIOR)
             if share > _LEAST_SHARE:
-                best = np.argsort(-odds)[:_MOST_FEATURES]
-                width = 1.5 * np.sqrt(np.mean(misses[has, column] ** 2))
+                best = np.argsort(-odds)[:_MOST_PREDICTORS]
+                width = 1.5 * np.sqrt(np.mean(errors[has, column] ** 2))
                 rule = _Rule(
                     column=column,
                     share=share,
@@ -103,8 +103,8 @@ class Layout:
     def apply(self, outlines: ResampledCurves, matched: Floats) -> Floats:
         """Better places (n, L) than the matched ones."""
         places = _anchor_points(outlines, matched[:, self.anchors])
-        found, settled = matched.copy(), matched.copy()
-        settled[:, [rule.column for rule in self.rules if rule.share > 0.5]] = np.nan
+        found, fixed = matched.copy(), matched.copy()
+        fixed[:, [rule.column for rule in self.rules if rule.share > 0.5]] = np.nan
         for rule in self.rules:
             match = matched[:, rule.column]
             tried = match[:, None] + rule.width * _SEARCH
@@ -112,13 +112,13 @@ class Layout:
             frames = rule.turn / np.where(bases == 0, 1e-30, bases)
             offsets = outlines.points_at(tried)[..., None] - places[:, None, rule.first]
             off = ((offsets * frames[:, None]).real - rule.mean) / rule.scale
-            # Student's t with 4 degrees of freedom, so that one wild cue cannot decide.
+            # Student's t with 4 degrees of freedom, so that one outlying predictor cannot decide.
             fit = -2.5 * np.log1p(off**2 / 4) @ rule.weight - _SEARCH**2 / 2
-            low, high = room_for(rule.column, settled, outlines.closed)
+            low, high = room_for(rule.column, fixed, outlines.closed)
             fit -= 50.0 * ((tried < low[:, None]) | (tried > high[:, None]))
-            chance = np.exp(fit - fit.max(axis=1, keepdims=True))
-            chance /= chance.sum(axis=1, keepdims=True)
-            found[:, rule.column] += rule.share * (weighted_median(tried, chance) - match)
+            posterior = np.exp(fit - fit.max(axis=1, keepdims=True))
+            posterior /= posterior.sum(axis=1, keepdims=True)
+            found[:, rule.column] += rule.share * (weighted_median(tried, posterior) - match)
         return found
 
 

@@ -1,4 +1,4 @@
-"""The default: an elastic match to the mean of the seeds, corrected by cues of layout."""
+"""The default: an elastic match to the mean of the seeds, corrected by their layout."""
 
 import numpy as np
 
@@ -6,8 +6,8 @@ from gcm_studio.correspondence import soft_match
 from gcm_studio.correspondence.curve_features import ResampledCurves, between
 from gcm_studio.correspondence.elastic import BATCH, cells_of
 from gcm_studio.correspondence.proposals.constraints import (
+    constrained,
     rms_by_landmark,
-    settled,
     weighted_median,
 )
 from gcm_studio.correspondence.proposals.layout import LEAST_ERROR, Layout
@@ -15,9 +15,9 @@ from gcm_studio.correspondence.proposals.seeds import Seeds
 from gcm_studio.correspondence.proposals.shapes import Estimate, Shapes
 from gcm_studio.geometry.arrays import Floats, Ints
 
-_TRUST = 1.4  # a template made from marks is truer than the automatic one, so its cues weigh more
-_NEARBY = np.arange(-2, 3)  # rows round a landmark whose misfit adds to the doubt of it
-_SHARPEST = 0.0002  # of the length: no match is surer than this
+_FEATURE_WEIGHT = 1.4  # a template made from marks is more accurate than the automatic one
+_NEARBY = np.arange(-2, 3)  # rows round a landmark whose misfit adds to its uncertainty
+_LEAST_SPREAD = 0.0002  # of the length: no match is more certain than this
 
 
 class Learned:
@@ -34,30 +34,30 @@ class Learned:
         self._spacing = seeds.dense.mean(axis=0)
         others = (features.sum(axis=0) - features) / (len(features) - 1)
         self._unpinned = np.full_like(seeds.along, np.nan)
-        self._unaided = self._match(outlines, others, self._unpinned)
-        self._layout = Layout.learn(outlines, seeds.along, self._unaided.landmarks)
-        found = self._layout.apply(outlines, self._unaided.landmarks)
-        misses = np.abs([found, self._unaided.landmarks] - seeds.along)
-        self._usual = rms_by_landmark(np.sqrt(misses[0] * misses[1]), LEAST_ERROR / 2)
+        self._seed_matches = self._match(outlines, others, self._unpinned)
+        self._layout = Layout.learn(outlines, seeds.along, self._seed_matches.landmarks)
+        found = self._layout.apply(outlines, self._seed_matches.landmarks)
+        errors = np.abs([found, self._seed_matches.landmarks] - seeds.along)
+        self._seed_error = rms_by_landmark(np.sqrt(errors[0] * errors[1]), LEAST_ERROR / 2)
 
     def find(self, shapes: Shapes, pins: Floats) -> Estimate:
         matched = self._match(shapes.outlines, self._template, pins)
         return self._corrected(shapes.outlines, matched, self._layout, pins)
 
     def left_out(self, rows: Ints) -> Estimate:
-        outlines, true, unaided = self._seeds.shapes.outlines, self._seeds.along, self._unaided
+        outlines, true, matches = self._seeds.shapes.outlines, self._seeds.along, self._seed_matches
         parts = []
         for row in rows.tolist():
             one, rest = slice(row, row + 1), np.delete(np.arange(len(true)), row)
-            layout = Layout.learn(outlines.part(rest), true[rest], unaided.landmarks[rest])
-            matched = Estimate(unaided.landmarks[one], unaided.uncertainty[one], unaided.dense[one])
+            layout = Layout.learn(outlines.part(rest), true[rest], matches.landmarks[rest])
+            matched = Estimate(matches.landmarks[one], matches.uncertainty[one], matches.dense[one])
             parts.append(self._corrected(outlines.part(one), matched, layout, self._unpinned[one]))
         return Estimate.joined(parts)
 
     def _match(self, outlines: ResampledCurves, template: Floats, pins: Floats) -> Estimate:
         closed, knots = outlines.closed, self._seeds.knots
         features = outlines.features(np.tile(self._spacing, (len(pins), 1)), self._seeds.mean)
-        fit = soft_match.likelihoods(features * _TRUST, template * _TRUST, closed)
+        fit = soft_match.likelihoods(features * _FEATURE_WEIGHT, template * _FEATURE_WEIGHT, closed)
         curves, columns = np.nonzero(~np.isnan(pins) & self._inner)
         soft_match.pin(fit, self._rows[columns], curves, (pins - knots)[curves, columns])
         posterior = soft_match.posteriors(fit, closed)
@@ -70,14 +70,14 @@ class Learned:
         spread = (at_knots * away).sum(axis=2).T
         costs = ((between(features, dense, closed) - template) ** 2).sum(axis=1)
         misfit = np.take(costs, self._rows[:, None] + _NEARBY, 1, mode="wrap" if closed else "clip")
-        doubt = (spread + _SHARPEST) * (1 + misfit.mean(axis=2))
-        doubt /= 1 + doubt / soft_match.BAND
-        return Estimate(np.where(np.isnan(pins), landmarks, pins), doubt, dense)
+        uncertainty = (spread + _LEAST_SPREAD) * (1 + misfit.mean(axis=2))
+        uncertainty /= 1 + uncertainty / soft_match.BAND
+        return Estimate(np.where(np.isnan(pins), landmarks, pins), uncertainty, dense)
 
     def _corrected(
         self, outlines: ResampledCurves, matched: Estimate, layout: Layout, pins: Floats
     ) -> Estimate:
-        """The uncertainty joins how a landmark fared on the seeds with the doubt of this match."""
-        uncertainty = np.sqrt(self._usual * matched.uncertainty)
+        """The match after the layout's correction. Its uncertainty includes the seeds' errors."""
+        uncertainty = np.sqrt(self._seed_error * matched.uncertainty)
         rough = Estimate(layout.apply(outlines, matched.landmarks), uncertainty, matched.dense)
-        return settled(rough, pins, self._seeds.knots, outlines.closed)
+        return constrained(rough, pins, self._seeds.knots, outlines.closed)

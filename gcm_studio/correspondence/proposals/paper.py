@@ -5,7 +5,7 @@ import numpy as np
 from gcm_studio.correspondence.elastic import resampled
 from gcm_studio.correspondence.handmade import through
 from gcm_studio.correspondence.proposals.against_seeds import against_seeds
-from gcm_studio.correspondence.proposals.constraints import rms_by_landmark, settled
+from gcm_studio.correspondence.proposals.constraints import constrained, rms_by_landmark
 from gcm_studio.correspondence.proposals.layout import LEAST_ERROR
 from gcm_studio.correspondence.proposals.seeds import Seeds
 from gcm_studio.correspondence.proposals.shapes import Estimate, Shapes
@@ -16,7 +16,7 @@ _MOST_SEEDS = 10  # each one more makes every fit slower
 
 
 class Paper:
-    """It has no measure of doubt of its own: a landmark's is its RMS error on left-out seeds."""
+    """The paper's method. A landmark's uncertainty is its RMS leave-one-out error on the seeds."""
 
     batch = 1
 
@@ -24,16 +24,16 @@ class Paper:
         self._seeds = seeds
         self._used = np.arange(min(len(seeds.along), _MOST_SEEDS))
         self._left_out: dict[int, Floats] = {}
-        misses = self._landmarks(self._without(self._used)) - seeds.along[self._used]
-        self._usual = rms_by_landmark(misses, LEAST_ERROR / 2)
+        errors = self._landmarks(self._without(self._used)) - seeds.along[self._used]
+        self._seed_error = rms_by_landmark(errors, LEAST_ERROR / 2)
 
     def find(self, shapes: Shapes, pins: Floats) -> Estimate:
         knots, closed = self._seeds.knots, shapes.closed
-        usual = np.tile(self._seeds.dense.mean(axis=0), (len(pins), 1))
+        mean = np.tile(self._seeds.dense.mean(axis=0), (len(pins), 1))
         # Pins that are out of order could gather all the points in one place.
-        start = 0.99 * self._through(pins, usual) + 0.01 * usual
+        start = 0.99 * self._through(pins, mean) + 0.01 * mean
         dense = self._through(pins, self._fit(self._used, shapes, start))
-        return settled(self._estimate(dense), pins, knots, closed)
+        return constrained(self._estimate(dense), pins, knots, closed)
 
     def left_out(self, rows: Ints) -> Estimate:
         return self._estimate(self._without(rows))
@@ -68,4 +68,4 @@ class Paper:
         return resampled(dense, self._seeds.knots, self._seeds.shapes.closed)
 
     def _estimate(self, dense: Floats) -> Estimate:
-        return Estimate(self._landmarks(dense), np.tile(self._usual, (len(dense), 1)), dense)
+        return Estimate(self._landmarks(dense), np.tile(self._seed_error, (len(dense), 1)), dense)

@@ -55,13 +55,13 @@ def _misplaced(along: Floats, in_order: Bools, closed: bool) -> Bools:
     return misplaced
 
 
-def room_for(column: int, settled: Floats, closed: bool) -> tuple[Floats, Floats]:
-    """The least and most (n) that keep one landmark in order with the settled ones (n, L).
+def room_for(column: int, fixed: Floats, closed: bool) -> tuple[Floats, Floats]:
+    """The least and most (n) that keep one landmark in order with the fixed ones (n, L).
 
     >>> room_for(0, np.array([[np.nan, 0.25, np.nan, 0.75]]), closed=True)
     (array([-0.25]), array([0.25]))
     """
-    before, after = settled[:, :column], settled[:, column + 1 :]
+    before, after = fixed[:, :column], fixed[:, column + 1 :]
     if closed:
         before, after = np.hstack([after - 1.0, before]), np.hstack([after, before + 1.0])
     least, most = (-np.inf, np.inf) if closed else (0.0, 1.0)
@@ -81,7 +81,7 @@ def spanning(shapes: Shapes, count: int, given: Sequence[int] = ()) -> list[int]
     """The given rows and then others, `count` in all, such that each shape lies near one of them.
 
     Each is the one that most lowers the sum of Procrustes distances to the nearest seed. So the
-    seeds cover the kinds of shape in the set, and a lone oddity is not taken for one.
+    seeds cover the kinds of shape in the set, and a lone outlier is not taken for one.
     """
     total = len(shapes.curves)
     spread = np.linspace(0, total - 1, min(total, max(count, _CANDIDATES))).round()

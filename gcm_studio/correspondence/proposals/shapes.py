@@ -1,4 +1,4 @@
-"""Curves as the seeded methods read them, and what those methods give back."""
+"""Curves as the proposal methods read them, and what those methods give back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Shapes:
         return Shapes(self.curves, Alignment(**columns), self.images)
 
     def along(self, positions: Floats, near: Floats) -> Floats:
-        """Of positions (n, m). On a closed curve each is taken within half a lap of `near`."""
+        """Positions (n, m) as fractions along. If closed, within half a lap of `near`."""
         along: Floats = self.alignment.way[:, None] * (positions - self.alignment.start[:, None])
         return along - np.round(along - near) if self.closed else along
 
@@ -64,7 +64,7 @@ class Estimate:
     """For n curves, in fractions of length along them. Landmarks are in their order on it."""
 
     landmarks: Floats  # (n, L)
-    uncertainty: Floats  # (n, L): the size of error to expect; 0 at a pin
+    uncertainty: Floats  # (n, L): the likely size of the error; 0 at a pin
     dense: Floats  # (n, ROWS)
 
     @classmethod
@@ -76,13 +76,13 @@ class Estimate:
         )
 
 
-class Finder(Protocol):
-    """What a method has learnt from the seeds."""
+class ProposalMethod(Protocol):
+    """A way to propose landmarks, built from the `Seeds` that it learns from."""
 
     batch: int  # curves to give it at once, so that progress shows and memory stays small
 
     def find(self, shapes: Shapes, pins: Floats) -> Estimate:
-        """Pins (n, L) are where people have put landmarks, and NaN elsewhere."""
+        """Landmarks on the curves. Pins (n, L) are annotators' marks, and NaN elsewhere."""
 
     def left_out(self, rows: Ints) -> Estimate:
         """What it finds on each of these seeds when it learns from the others alone."""

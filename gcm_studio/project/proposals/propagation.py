@@ -11,7 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.correspondence.proposals.curve_model import DEFAULT_FINDER, FINDERS
+from gcm_studio.correspondence.proposals.curve_model import (
+    DEFAULT_PROPOSAL_METHOD,
+    PROPOSAL_METHODS,
+)
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Orientation
 from gcm_studio.model.runs import Correspondence, Proposals, Run
@@ -60,7 +63,7 @@ def same_curves(one: ItemData, other: ItemData) -> bool:
 def propagate(
     study: Study,
     seeds: Sequence[str] | None = None,
-    method: str = DEFAULT_FINDER,
+    method: str = DEFAULT_PROPOSAL_METHOD,
     progress: Progress | None = None,
 ) -> tuple[ProposalSet, list[Run]]:
     """Proposals from seeds, by default the marked items, and the runs that are to be stored.
@@ -69,8 +72,10 @@ def propagate(
     they can score the result.
     """
     method = method.lower()
-    if method not in FINDERS:
-        raise StudioError(f"There is no method named {quoted(method)}. Use {' or '.join(FINDERS)}.")
+    if method not in PROPOSAL_METHODS:
+        raise StudioError(
+            f"There is no method named {quoted(method)}. Use {' or '.join(PROPOSAL_METHODS)}."
+        )
     truth = landmark_truth(study)
     seeds = tuple(marked_items(truth) if seeds is None else seeds)
     check_seeds(study, truth, seeds)
@@ -113,7 +118,7 @@ def stored_proposals(study: Study) -> Proposals | None:
 
 def follow(study: Study, run: Proposals) -> ProposalSet:
     """The proposals as the marks now stand. Shapes finished since the run join its seeds."""
-    if run.method not in FINDERS:
+    if run.method not in PROPOSAL_METHODS:
         raise StudioError(f"The proposals need the method {quoted(run.method)}. Propose again.")
     truth = landmark_truth(study)
     chosen = [item for item in run.seeds if item in truth.row and truth.n[truth.row[item]].any()]
@@ -161,7 +166,11 @@ def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Plac
     used = tuple(item for item in read if item not in run.held_out)
     marks = (counted_marks(study.data(item), study.catalogue) for item in used)
     people = {mark.annotator for own in marks for mark in own}
-    title = SEMI_AUTOMATIC if run.method == DEFAULT_FINDER else f"{SEMI_AUTOMATIC} ({run.method})"
+    title = (
+        SEMI_AUTOMATIC
+        if run.method == DEFAULT_PROPOSAL_METHOD
+        else f"{SEMI_AUTOMATIC} ({run.method})"
+    )
     return [
         Correspondence(
             name=title if len(placed.dense) == 1 else f"{title}: {name}",

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
-from gcm_studio.correspondence.proposals.curve_model import FINDERS
+from gcm_studio.correspondence.proposals.curve_model import PROPOSAL_METHODS
 from gcm_studio.errors import StudioError
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.seed_choice import (
@@ -46,7 +46,7 @@ class SeedList(QWidget):
         self.table.row_chosen.connect(lambda at: workspace.go_to(self.seeds[at]))
         self.method = QComboBox()
         self.method.setAccessibleName("Method")
-        self.method.addItems(list(FINDERS))
+        self.method.addItems(list(PROPOSAL_METHODS))
         self.method.setToolTip(
             tooltip(
                 "learned: an elastic match, corrected by what the seeds show of each landmark.\n"

@@ -56,13 +56,13 @@ def test_ktch_reads_the_consensus(squares, tmp_path):
     assert not (tmp_path / "means.sliders.csv").exists()
 
 
-def test_each_persons_marks_are_a_specimen_of_their_own(squares, tmp_path):
+def test_each_annotators_marks_are_a_specimen_of_their_own(squares, tmp_path):
     export(squares.study, tmp_path / "marks.tps", "marks")
     read = {each.specimen_name: each.to_numpy()[0, 0] for each in read_tps(tmp_path / "marks.tps")}
     assert read == {"a_Al": 4, "a_Bo": 6, "é b_Al": 10}
 
 
-def test_tps_counts_y_from_the_pictures_bottom_edge_and_keeps_its_scale(importer, tmp_path):
+def test_tps_counts_y_from_the_images_bottom_edge_and_keeps_its_scale(importer, tmp_path):
     Image.new("L", (40, 30)).save(tmp_path / "a.png")
     importer.write("marks.csv", "shape,landmark,x,y / a,tip,4,1 / a,eye,3,20")
     importer.files("a.png", "marks.csv")

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gcm_studio.cli.registry import app
-from gcm_studio.correspondence.proposals.constraints import settled
+from gcm_studio.correspondence.proposals.constraints import constrained
 from gcm_studio.correspondence.proposals.shapes import Estimate
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve, geodesic_offset
@@ -175,7 +175,7 @@ def test_the_less_certain_of_two_crossed_landmarks_gives_way_and_a_pin_holds():
     dense = np.linspace(0, 1, 128)[None]
     rough = Estimate(np.array([[0.5, 0.4, 0.7, 0.8]]), np.array([[0.1, 0.01, 0.01, 0.01]]), dense)
     pins = np.array([[np.nan, np.nan, np.nan, 0.6]])
-    result = settled(rough, pins, np.array([0.3, 0.4, 0.7, 0.8]), closed=False)
+    result = constrained(rough, pins, np.array([0.3, 0.4, 0.7, 0.8]), closed=False)
     assert result.landmarks.tolist() == [[0.4, 0.4, 0.6, 0.6]]
 
 
