@@ -174,7 +174,7 @@ def assign_items(page: ProjectPage) -> Figures:
     """Every item to nine people, with a tenth of them twice."""
     page.workspace.apply(add_annotators(page.workspace.study, "a, b, c, d, e, f, g"))
     aftermath(page)
-    dialog = AssignDialog(page.workspace, page)
+    dialog = AssignDialog(page.workspace, page, "specimen")
     dialog.open()
     aftermath(page)
     figures = {"Team: give out every item to nine": max(frame(dialog.go.click), aftermath(page))}

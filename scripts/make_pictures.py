@@ -26,7 +26,7 @@ from gcm_studio.project.team.assigning import AssignmentPlan, assign_items
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.project.team.members import add_annotators
 from gcm_studio.ui.compare.correspondences.compare_view import CompareCorrespondences
-from gcm_studio.ui.compare.correspondences.grid_page import ShapesPage
+from gcm_studio.ui.compare.correspondences.grid_page import SpecimensPage
 from gcm_studio.ui.compare.detections.compare_view import CompareDetections
 from gcm_studio.ui.core.memory import start_collector
 from gcm_studio.ui.core.workers import Latest
@@ -95,7 +95,7 @@ def compare(window: MainWindow, page: str) -> None:
     view.comparison.put_beside("arclength")
     view.open_page(page)
     settle(window)
-    if isinstance(view.page, ShapesPage):
+    if isinstance(view.page, SpecimensPage):
         QTest.mouseMove(
             view.page.grid.viewport(), view.page.grid.area(0, 0).topLeft() + QPoint(60, 25)
         )
@@ -166,7 +166,7 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "seeds": lambda window: propose(window, review=False),
     "proposals": lambda window: propose(window, review=True),
     "review": review,
-    "compare": lambda window: compare(window, "Shapes"),
+    "compare": lambda window: compare(window, "Specimens"),
     "compare-errors": lambda window: compare(window, "Errors"),
     "team": team,
     "statistics": lambda window: show(window, "sharks", "statistics"),

@@ -1,4 +1,4 @@
-"""Statistics: how well the annotators agree on boxes."""
+"""The Analyse tab for boxes: how well the annotators agree."""
 
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.boxes import box_statistics

@@ -1,4 +1,4 @@
-"""Statistics: how well the annotators agree on landmarks."""
+"""The Analyse tab for landmarks: inter-observer and intra-observer error."""
 
 from functools import partial
 
@@ -43,7 +43,7 @@ class AnalyseLandmarks(View):
         self.side = frame(column(self.summary, None, self.report, spacing=0), "panel")
         self._worker = Latest(self)
         self._worker.done.connect(self._take)
-        self.tabs.chosen.connect(self._open_sheet)
+        self.tabs.chosen.connect(self._open_table)
         self.table.clicked.connect(self._follow)
         self.table.activated.connect(self._follow)
         workspace.study_changed.connect(self.enter)
@@ -57,7 +57,7 @@ class AnalyseLandmarks(View):
         self.workspace.shared(LiveGcm).show_marks_at(spot.item, spot.landmark)
 
     @property
-    def sheet(self) -> ResultTable | None:
+    def result(self) -> ResultTable | None:
         return self.findings.sheets[self.titles.index(self.tabs.choice)] if self.findings else None
 
     def enter(self) -> None:
@@ -67,37 +67,43 @@ class AnalyseLandmarks(View):
             self._worker.request(partial(self.measure, self._asked))
 
     def prompt(self) -> Prompt:
-        leads = self.sheet is not None and any(self.sheet.spots)
-        hint = "Click a row to see the marks where people differ most." if leads else ""
-        return Prompt("How well people agree", hint)
+        has_links = self.result is not None and any(self.result.spots)
+        hint = "Click a row to see the marks where annotators differ most." if has_links else ""
+        return Prompt("Inter-observer and intra-observer error", hint)
 
     def _take(self, findings: Findings | None) -> None:
         self.findings = findings
         self.summary.show_findings(findings)
         self._refresh()
 
-    def _open_sheet(self) -> None:
+    def _open_table(self) -> None:
         self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.table.choose_row(None)
         self._refresh()
         self.table.scrollToTop()
 
     def _refresh(self) -> None:
-        sheet = self.sheet
-        filled = sheet is not None and sheet.size > 0
+        result = self.result
+        filled = result is not None and result.size > 0
         self.table.setVisible(filled)
         self.caption.setVisible(filled)
         self.empty.setVisible(not filled)
-        self.empty.text.setText(sheet.caption if sheet else "Mark some items, and come back here.")
-        if sheet is not None and filled:
-            self.caption.setText(sheet.caption)
-            columns = [Column(c.title, c.values, c.style, c.meaning) for c in sheet.columns]
-            bars = sheet.main_figures()
+        self.empty.text.setText(
+            result.caption if result else "Nothing is marked yet. Begin in Mark."
+        )
+        if result is not None and filled:
+            self.caption.setText(result.caption)
+            columns = [Column(c.title, c.values, c.style, c.meaning) for c in result.columns]
+            bars = result.main_figures()
             all_alike = bool((bars == bars[0]).all())  # such as counts, before there is an SD
             self.table.show_bars(columns, 0 * bars if all_alike else bars)
         self.changed.emit()
 
     def _follow(self, index: QModelIndex) -> None:
-        sheet = self.sheet
-        if sheet and sheet.spots and (spot := sheet.spots[self.table.rows_as_shown[index.row()]]):
+        result = self.result
+        if (
+            result
+            and result.spots
+            and (spot := result.spots[self.table.rows_as_shown[index.row()]])
+        ):
             self.show_marks_at(spot)

@@ -19,12 +19,12 @@ class BoxStyle(NamedTuple):
     filled: bool = False
     tag_below: bool = False
     quiet: bool = False  # its tag is dark, with coloured text
-    person: int | None = None  # whose symbol stands on its corner
+    annotator: int | None = None  # whose symbol is drawn on its corner
 
 
 class DrawnBox(NamedTuple):
     corners: Corners
-    look: BoxStyle
+    style: BoxStyle
     tag: str = ""
 
 
@@ -33,24 +33,24 @@ class BoxBatch:
     """A tag is worded only when it is drawn. Boxes that look alike should share one `BoxStyle`."""
 
     corners: Floats  # (n, 4)
-    looks: Sequence[BoxStyle]  # (n)
+    styles: Sequence[BoxStyle]  # (n)
     tag: Callable[[int], str] = lambda _: ""
 
     @classmethod
     def of(cls, boxes: Iterable[DrawnBox]) -> "BoxBatch":
         boxes = list(boxes)
         corners = as_array([box.corners for box in boxes])
-        return cls(corners, [box.look for box in boxes], lambda index: boxes[index].tag)
+        return cls(corners, [box.style for box in boxes], lambda index: boxes[index].tag)
 
     def __getitem__(self, index: int) -> DrawnBox:
-        return DrawnBox(tuple(self.corners[index].tolist()), self.looks[index], self.tag(index))
+        return DrawnBox(tuple(self.corners[index].tolist()), self.styles[index], self.tag(index))
 
     def __iter__(self) -> Iterator[DrawnBox]:
-        return map(self.__getitem__, range(len(self.looks)))
+        return map(self.__getitem__, range(len(self.styles)))
 
     @cached_property
     def by_style(self) -> list[tuple[BoxStyle, Ints]]:
-        """In the order in which the looks first come."""
-        identities = np.fromiter(map(id, self.looks), np.uint64)
-        distinct = dict(zip(identities.tolist(), self.looks, strict=True))
-        return [(look, np.flatnonzero(identities == key)) for key, look in distinct.items()]
+        """In the order in which the styles first come."""
+        identities = np.fromiter(map(id, self.styles), np.uint64)
+        distinct = dict(zip(identities.tolist(), self.styles, strict=True))
+        return [(style, np.flatnonzero(identities == key)) for key, style in distinct.items()]

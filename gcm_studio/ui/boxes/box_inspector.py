@@ -1,4 +1,4 @@
-"""The class and flags of the box in hand."""
+"""The class and flags of the selected box."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
@@ -20,7 +20,7 @@ class BoxInspector(QWidget):
         self.classes.activated.connect(self._choose_class)
         self.difficult, self.crowd = QCheckBox("Difficult"), QCheckBox("Crowd")
         self.difficult.setToolTip(tooltip("Hard to recognise. VOC ignores such boxes. (X)"))
-        self.crowd.setToolTip(tooltip("Many objects in one box. All protocols ignore it. (C)"))
+        self.crowd.setToolTip(tooltip("Many objects in one box. All metrics ignore it. (C)"))
         self.difficult.clicked.connect(view.toggle_difficult)
         self.crowd.clicked.connect(view.toggle_crowd)
         for control in (self.classes, self.difficult, self.crowd):

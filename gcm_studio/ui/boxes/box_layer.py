@@ -1,4 +1,4 @@
-"""Draws any number of boxes, with their tags and a key to their looks."""
+"""Draws any number of boxes, with their tags and a legend of their styles."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -18,7 +18,7 @@ _MANY = 150  # past this many in sight, boxes are thin and have no tags
 _OVERHANG = 40  # pixels; a dashed edge far out of sight would still cost its dashes
 _SHADE = QColor(0, 0, 0, 90)
 _CHIP = QColor(20, 23, 30, 205)
-_SHEET = QColor("#39404d")  # the same in both themes, as are the colours of boxes
+BLANK = QColor("#39404d")  # for a missing image; the same in both themes, as boxes are
 _LOUPE_WIDTH = 300  # a narrower viewport is the loupe's, and gets no text
 
 
@@ -47,8 +47,8 @@ class BoxLayer:
         painter.setFont(font)
         if sum(seen.sum() for _, _, seen in parts) > _MANY:
             for batch, rects, seen in parts:
-                for look, members in batch.by_style:
-                    _paint_thin(painter, look, rects[members[seen[members]]])
+                for style, members in batch.by_style:
+                    _paint_thin(painter, style, rects[members[seen[members]]])
         else:
             placed = [
                 (batch[index], QRectF(*rects[index]))
@@ -56,11 +56,11 @@ class BoxLayer:
                 for index in np.flatnonzero(seen).tolist()
             ]
             for box, rect in placed:
-                _paint_outline(painter, box.look, rect)
+                _paint_outline(painter, box.style, rect)
             for box, rect in placed:
-                if box.look.person is not None:
+                if box.style.annotator is not None:
                     draw_symbol(
-                        painter, np.array([rect.right(), rect.bottom()]), box.look.person, 4
+                        painter, np.array([rect.right(), rect.bottom()]), box.style.annotator, 4
                     )
             occupied = [_legend_strip(painter, self.legend, viewport)] if self.legend else []
             for box, rect in reversed(placed):
@@ -70,10 +70,10 @@ class BoxLayer:
             _paint_legend(painter, self.legend, viewport)
 
 
-def paint_blank_sheet(painter: QPainter, viewport: Viewport, corners: Corners) -> None:
+def paint_blank_image(painter: QPainter, viewport: Viewport, corners: Corners) -> None:
     """Stands in for an image that has no file."""
-    sheet = QRectF(*_on_screen(np.array([corners], dtype=float), viewport)[0])
-    painter.fillRect(sheet, _SHEET)
+    area = QRectF(*_on_screen(np.array([corners], dtype=float), viewport)[0])
+    painter.fillRect(area, BLANK)
     if viewport.width >= _LOUPE_WIDTH:
         painter.setPen(QColor(colours().muted))
         painter.drawText(14, 20, "No image file")
@@ -109,22 +109,22 @@ def _pen(colour: str | QColor, width: float, line: Qt.PenStyle = Qt.PenStyle.Sol
     return QPen(QColor(colour), width, line, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.MiterJoin)
 
 
-def _paint_thin(painter: QPainter, look: BoxStyle, rects: Floats) -> None:
+def _paint_thin(painter: QPainter, style: BoxStyle, rects: Floats) -> None:
     if len(rects):
         primitives = PrimitiveArray(QRectF, 4)
         primitives.resize(len(rects))
         primitives.ndarray()[:] = rects
-        painter.setPen(_pen(look.colour, 0, look.line))
+        painter.setPen(_pen(style.colour, 0, style.line))
         painter.drawRects(*primitives.drawargs())
 
 
-def _paint_outline(painter: QPainter, look: BoxStyle, rect: QRectF) -> None:
-    if look.filled:
-        painter.fillRect(rect, translucent(look.colour, 0.16))
-    if look.person is None:  # a dark edge keeps the colour in sight on any photograph
-        painter.setPen(_pen(_SHADE, look.width + 2, Qt.PenStyle.SolidLine))
+def _paint_outline(painter: QPainter, style: BoxStyle, rect: QRectF) -> None:
+    if style.filled:
+        painter.fillRect(rect, translucent(style.colour, 0.16))
+    if style.annotator is None:  # a dark edge keeps the colour in sight on any photograph
+        painter.setPen(_pen(_SHADE, style.width + 2, Qt.PenStyle.SolidLine))
         painter.drawRect(rect)
-    painter.setPen(_pen(look.colour, look.width, look.line))
+    painter.setPen(_pen(style.colour, style.width, style.line))
     painter.drawRect(rect)
 
 
@@ -143,11 +143,11 @@ def _paint_tag(
     width, height = metrics.horizontalAdvance(text) + 8, metrics.height() + 2
     left = max(view.left(), min(rect.left() - 1, view.right() - width))
     tops = [rect.top() - height, rect.bottom(), rect.top()]
-    for top in tops[1:] + tops[:1] if box.look.tag_below else tops:
+    for top in tops[1:] + tops[:1] if box.style.tag_below else tops:
         place = QRectF(left, top, width, height)
         if view.contains(place) and not any(map(place.intersects, occupied)):
             occupied.append(place)
-            colour, quiet = QColor(box.look.colour), box.look.quiet and not box.look.filled
+            colour, quiet = QColor(box.style.colour), box.style.quiet and not box.style.filled
             painter.fillRect(place, _CHIP if quiet else colour)
             painter.setPen(colour.lighter(115) if quiet else ink_on(colour))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
@@ -168,12 +168,12 @@ def _paint_legend(painter: QPainter, legend: Mapping[str, BoxStyle], viewport: V
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(_SHEET)
+    painter.setBrush(BLANK)
     painter.drawRoundedRect(strip.adjusted(-5, 0, 4, 0), 6, 6)
     painter.restore()
     left = round(strip.left())
-    for (text, look), width in zip(legend.items(), widths, strict=True):
-        _paint_outline(painter, look, QRectF(left + 6, round(strip.top()) + 5, 17, 11))
+    for (text, style), width in zip(legend.items(), widths, strict=True):
+        _paint_outline(painter, style, QRectF(left + 6, round(strip.top()) + 5, 17, 11))
         painter.setPen(QColor("white"))
         words = QRectF(left + 29, strip.top(), width, strip.height())
         painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)

@@ -38,7 +38,7 @@ class BoxEditor(Protocol):
     def scale(self) -> float | None: ...
 
     def drawn(self, box: str) -> DrawnBox:
-        """How a box looks when it is picked out. An empty id stands for a new box."""
+        """A box as it is drawn when hovered or selected. An empty id stands for a new box."""
 
     def select(self, box: str) -> None: ...
 
@@ -125,10 +125,10 @@ class BoxTool(Tool):
         if self.drawing and self.draft:
             new = editor.drawn("")
             sides = np.subtract(self.draft[2:], self.draft[:2]) * (editor.scale or 1.0)
-            style, unit = (number_style(sides), "mm") if editor.scale else ("{:.0f}", "px")
-            size = f"{' × '.join(map(style.format, sides))} {unit}"
-            shown.append(DrawnBox(self.draft, new.look, f"{new.tag}  {size}"))
-        BoxLayer.of(box._replace(look=box.look._replace(filled=True)) for box in shown).paint(
+            digits, unit = (number_style(sides), "mm") if editor.scale else ("{:.0f}", "px")
+            size = f"{' × '.join(map(digits.format, sides))} {unit}"
+            shown.append(DrawnBox(self.draft, new.style, f"{new.tag}  {size}"))
+        BoxLayer.of(box._replace(style=box.style._replace(filled=True)) for box in shown).paint(
             painter, viewport
         )
         if selected:

@@ -17,7 +17,7 @@ from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxCorrection
 from gcm_studio.project.boxes.box_changes import BoxState, BoxStates
 from gcm_studio.project.boxes.class_changes import offered_classes
 from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
-from gcm_studio.ui.boxes.box_layer import BoxLayer, paint_blank_sheet
+from gcm_studio.ui.boxes.box_layer import BoxLayer, paint_blank_image
 from gcm_studio.ui.boxes.box_tool import BoxTool
 from gcm_studio.ui.canvas.backdrop import extent
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -64,11 +64,11 @@ class BoxView(View):
         ids = self.ids[::step]
         return BoxBatch(
             self.corners[::step],
-            list(map(self.look, ids)),
+            list(map(self.style, ids)),
             lambda index: "" if ids[index] in untagged else self.drawn(ids[index]).tag,
         )
 
-    def look(self, box: str) -> BoxStyle:
+    def style(self, box: str) -> BoxStyle:
         raise NotImplementedError
 
     def adding(self, state: BoxState) -> Change:
@@ -120,7 +120,7 @@ class BoxView(View):
         item = study.items.get(self.workspace.item)
         if item and not item.image and not self.workspace.data.curves:
             left, top, right, bottom = extent(study, item, self.workspace.sees).ravel().tolist()
-            paint_blank_sheet(painter, viewport, (left, top, right, bottom))
+            paint_blank_image(painter, viewport, (left, top, right, bottom))
         self.layer.paint(painter, viewport)
 
     @property
@@ -161,7 +161,7 @@ class BoxView(View):
             tag += " · difficult"
         if state.crowd:
             tag += " · crowd"
-        return DrawnBox(state.corners, self.look(box), tag)
+        return DrawnBox(state.corners, self.style(box), tag)
 
     def select(self, box: str) -> None:
         self.selected = box if box in self.states else ""
@@ -203,7 +203,7 @@ class BoxView(View):
             self.workspace.apply(self.deleting(box))
 
     def store(self, change: Change) -> None:
-        """Apply a change whose first record is a box, and keep that box in hand."""
+        """Apply a change whose first record is a box, and keep that box as the `subject`."""
         record = change.put[0]
         assert isinstance(record, Box | BoxCorrection)
         self._just_drawn = record.id

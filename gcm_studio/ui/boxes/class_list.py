@@ -1,14 +1,11 @@
 """The box classes: choose, add, rename, reorder and retire."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListWidget, QListWidgetItem
 
-from gcm_studio.errors import StudioError
-from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_changes import (
@@ -32,19 +29,19 @@ def class_colours(study: Study) -> dict[str, str]:
 
 
 def _swatch(colour: str, text: str) -> QIcon:
-    picture = QPixmap(_SWATCH * 3)
-    picture.setDevicePixelRatio(3)
-    picture.fill(Qt.GlobalColor.transparent)
+    pixmap = QPixmap(_SWATCH * 3)
+    pixmap.setDevicePixelRatio(3)
+    pixmap.fill(Qt.GlobalColor.transparent)
     area = QRectF(0, 0, _SWATCH.width(), _SWATCH.height())
-    with QPainter(picture) as painter:
+    with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
         painter.drawRoundedRect(area, 4, 4)
         painter.setPen(ink_on(QColor(colour)))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
-    result = QIcon(picture)
-    result.addPixmap(picture, QIcon.Mode.Selected)
+    result = QIcon(pixmap)
+    result.addPixmap(pixmap, QIcon.Mode.Selected)
     return result
 
 
@@ -74,7 +71,7 @@ class ClassList(Panel):
         for control in self._controls:
             self.header.addWidget(control)
             control.setVisible(not self._workspace.in_pack)
-        if self._workspace.in_pack:  # the lead would get the boxes under the old name
+        if self._workspace.in_pack:  # the project lead would get the boxes under the old name
             self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.body.addWidget(self.list, 1)
         self.body.addWidget(self.new_name)
@@ -108,7 +105,7 @@ class ClassList(Panel):
         name = self.new_name.text().strip()
         if not name:
             self._view.canvas.setFocus()
-        elif self._try(partial(add_class, name=name)):
+        elif self._workspace.try_apply(partial(add_class, name=name)):
             self.new_name.clear()
             self._view.select("")
             self._choose([label.name for label in self._classes].index(name))
@@ -121,22 +118,14 @@ class ClassList(Panel):
             name = self.list.item(row).text()
             if name != label.name:
                 self.list.item(row).setText(label.name)
-                self._try(partial(rename_class, label=label, name=name))
+                self._workspace.try_apply(partial(rename_class, label=label, name=name))
                 break
         self._view.canvas.setFocus()
 
     def _reorder(self, step: int) -> None:
         label = self._classes[self.list.currentRow()]
         self._view.choose_class(label.id)
-        self._try(partial(reorder_class, label=label, step=step))
+        self._workspace.try_apply(partial(reorder_class, label=label, step=step))
 
     def _retire(self) -> None:
         self._workspace.apply(retire_class(self._classes[self.list.currentRow()]))
-
-    def _try(self, make: Callable[[Study], Change]) -> bool:
-        try:
-            self._workspace.apply(make(self._workspace.study))
-        except StudioError as error:
-            self._workspace.warned.emit(str(error))
-            return False
-        return True

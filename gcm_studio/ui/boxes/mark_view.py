@@ -1,4 +1,4 @@
-"""Mark, for boxes: a person draws their own."""
+"""The Mark tab for boxes, where an annotator draws their own."""
 
 from collections.abc import Mapping
 from functools import cache, partial
@@ -46,17 +46,17 @@ class MarkBoxes(BoxView):
         self.classes, self.inspector = ClassList(self), BoxInspector(self, with_class=False)
         self.finish_button = button("", self._toggle_finished, symbol="check", tip=_FINISH)
         self.finish_button.setCheckable(True)
-        self._standing = label(role="muted", wrap=True)
-        in_hand, image = Panel("Box"), Panel("This image")
-        in_hand.header.addWidget(self.inspector)
+        self._status = label(role="muted", wrap=True)
+        selected, image = Panel("Box"), Panel("This image")
+        selected.header.addWidget(self.inspector)
         image.header.addWidget(self.finish_button)
-        image.body.addWidget(self._standing)
+        image.body.addWidget(self._status)
         self.score = MapCard(workspace)
         self.scores = HiddenWhileBlind(workspace, self.score)
-        self.side = stacked(self.classes, in_hand, image, self.scores, sizes=(10, 0, 0, 0))
+        self.side = stacked(self.classes, selected, image, self.scores, sizes=(10, 0, 0, 0))
         if workspace.in_pack:  # which holds no run
             self.scores.hide()
-        self.refreshed.connect(self._show_standing)
+        self.refreshed.connect(self._show_status)
         workspace.leaving_item.connect(self._finish_if_drawn_on)
 
     @property
@@ -68,10 +68,10 @@ class MarkBoxes(BoxView):
         self._colours = class_colours(self.workspace.study)
         return self._own
 
-    def look(self, box: str) -> BoxStyle:
+    def style(self, box: str) -> BoxStyle:
         if (own := self._own.get(box)) is None:
-            return _look(self._colours.get(self.label), False)
-        return _look(self._colours.get(own.label), own.difficult or own.crowd)
+            return _style(self._colours.get(self.label), False)
+        return _style(self._colours.get(own.label), own.difficult or own.crowd)
 
     def adding(self, state: BoxState) -> Change:
         workspace = self.workspace
@@ -107,21 +107,21 @@ class MarkBoxes(BoxView):
     def progress(self, item: str) -> ItemProgress:
         return self.work_item_progress(WorkItem(item))
 
-    def work_item_progress(self, turn: WorkItem) -> ItemProgress:
-        count = len(self._boxes_on(turn))
+    def work_item_progress(self, work_item: WorkItem) -> ItemProgress:
+        count = len(self._boxes_on(work_item))
         boxes = counted(count, "box")
-        if self._is_finished(turn):
+        if self._is_finished(work_item):
             return ItemProgress(boxes if count else "no objects", 1.0)
         return ItemProgress(f"{boxes} so far", 0.5) if count else ItemProgress("not marked")
 
-    def _boxes_on(self, turn: WorkItem) -> list[Box]:
+    def _boxes_on(self, work_item: WorkItem) -> list[Box]:
         return box_changes.own_boxes(
-            self.workspace.study, turn.item, self.workspace.annotator, turn.repeat
+            self.workspace.study, work_item.item, self.workspace.annotator, work_item.repeat
         )
 
-    def _is_finished(self, turn: WorkItem) -> bool:
+    def _is_finished(self, work_item: WorkItem) -> bool:
         return box_changes.is_finished(
-            self.workspace.study, turn.item, self.workspace.annotator, turn.repeat
+            self.workspace.study, work_item.item, self.workspace.annotator, work_item.repeat
         )
 
     def _set_finished(self, finished: bool) -> None:
@@ -141,23 +141,23 @@ class MarkBoxes(BoxView):
         if not self.go_to_unfinished(step):
             self.workspace.confirmed.emit("No other image is left to mark.")
 
-    def _show_standing(self) -> None:
+    def _show_status(self) -> None:
         finished = self.finished
         verb = "Finished" if finished else "Finish"
         self.finish_button.setText(verb if self.states else f"{verb}, no objects")
         self.finish_button.setChecked(finished)
         self.finish_button.setEnabled(bool(self.workspace.item))
         if self.workspace.hides_hints:
-            self._standing.setText("You have finished it." if finished else "It is still to do.")
+            self._status.setText("You have finished it." if finished else "It is still to do.")
         elif finished:
-            self._standing.setText("You count in this image's consensus.")
+            self._status.setText("You count in this image's consensus.")
         elif any(done.repeat == 1 for done in self.workspace.data.finished):
-            self._standing.setText("Your boxes join the others' once you finish.")
+            self._status.setText("Your boxes join the others' once you finish.")
         else:
-            self._standing.setText("Nobody has finished this image yet.")
+            self._status.setText("Nobody has finished this image yet.")
 
 
 @cache
-def _look(colour: str | None, flagged: bool) -> BoxStyle:
+def _style(colour: str | None, flagged: bool) -> BoxStyle:
     line = Qt.PenStyle.DashLine if flagged else Qt.PenStyle.SolidLine
     return BoxStyle(colour or series_colour(0).name(), line=line)

@@ -1,4 +1,4 @@
-"""What Review and Evaluate share: there, an edit corrects the ground truth by a ruling."""
+"""The base of Review and Compare for boxes, where an edit corrects the ground truth."""
 
 from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.model.change import Change

@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Conflict
 from gcm_studio.model.records import (
@@ -134,6 +135,15 @@ class Workspace(QObject):
 
     def apply(self, change: Change) -> None:
         self.project.apply(change)
+
+    def try_apply(self, make: Callable[[Study], Change]) -> bool:
+        """Apply the change that `make` returns, or warn of why it was refused."""
+        try:
+            self.apply(make(self.study))
+        except StudioError as error:
+            self.warned.emit(str(error))
+            return False
+        return True
 
     def undo(self) -> None:
         self._visit(self.project.undo(), "Undone")

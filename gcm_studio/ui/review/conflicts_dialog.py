@@ -40,8 +40,8 @@ class ConflictsDialog(Dialog):
         in_use = {conflict.shown.id for conflict in conflicts}
         versions = [(conflict.shown, *conflict.others) for conflict in conflicts]
         # The one in use comes first, and gives the name by which the user knows the thing.
-        sides = {edit.id: rivals for rivals in versions for edit in rivals}
-        self._edits = edits = [edit for rivals in versions for edit in rivals]
+        sides = {edit.id: group for group in versions for edit in group}
+        self._edits = edits = [edit for group in versions for edit in group]
         self.table.show_columns(
             [
                 Column("What", [describe_subject(study, sides[one.id][0].record) for one in edits]),

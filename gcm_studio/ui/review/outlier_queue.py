@@ -1,4 +1,4 @@
-"""What lies under Review's canvas: the suspects, the rulings so far, and the buttons that rule."""
+"""The panel under Review's canvas: outliers or disagreements, corrections, and their buttons."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class _QueueContents:
 class OutlierQueue(Panel):
     outlier_chosen = Signal(Outlier)
     correction_chosen = Signal(ListedCorrection)
-    changed = Signal()  # the suspects, or the one in hand
+    changed = Signal()  # the outliers, or the chosen one
 
     def __init__(
         self,
@@ -42,29 +42,34 @@ class OutlierQueue(Panel):
         """`details` is the third page. `commands` gives each button's action and tooltip."""
         super().__init__("")
         self._workspace, self._task, self._details = workspace, task, details
+        self._title = "Disagreements" if task == "boxes" else "Outliers"
         self.outliers: list[Outlier] = []
         self.corrections: list[ListedCorrection] = []
         self.current: Outlier | None = None
-        self._place = 0  # in the queue, of the last suspect shown
+        self._place = 0  # in the queue, of the last outlier shown
         self._opened = False  # whether the first page has been chosen
         self._waiting: Callable[[], None] | None = None  # a step asked for before the queue came
         self._finder, self._worker = OutlierFinder(task), Latest(self)
-        titles = {"queue": "Suspects", "corrections": "Rulings", "details": details.title.text()}
+        titles = {
+            "queue": self._title,
+            "corrections": "Corrections",
+            "details": details.title.text(),
+        }
         self.pages, self.table = Segments(titles), OutlierTable(task)
         self._empty = EmptyState("check")
         self.reason = QLineEdit(placeholderText="Reason")
         self.reason.setMinimumWidth(72)
-        self.reason.setToolTip(tooltip("Optional. It is stored with your next ruling."))
+        self.reason.setToolTip(tooltip("Optional. It is stored with your next correction."))
         self.buttons = {
             name: button(name.title(), act, tip=tip) for name, (act, tip) in commands.items()
         }
-        self.withdraw = button("Withdraw", self._withdraw, tip="Take the chosen ruling back.")
+        self.withdraw = button("Withdraw", self._withdraw, tip="Take the chosen correction back.")
         self._lay_out()
         self.pages.chosen.connect(self.open_page)
         self.table.row_chosen.connect(self._choose)
         self.reason.returnPressed.connect(self.reason.clearFocus)
         self._worker.done.connect(self._take)
-        workspace.item_changed.connect(self.let_go)
+        workspace.item_changed.connect(self.deselect)
         self.pages.choose("details")
         self._fill()
 
@@ -89,7 +94,7 @@ class OutlierQueue(Panel):
         self._fill()
 
     def step(self, step: int, if_none: Callable[[], None]) -> None:
-        """To the next suspect in the order shown, which the user may have sorted."""
+        """To the next outlier in the order shown, which the user may have sorted."""
         if self._worker.busy and not self.outliers:
             self._waiting = partial(self._step, step, if_none)
         else:
@@ -106,7 +111,7 @@ class OutlierQueue(Panel):
             step = 0  # the last one was settled, and the next has moved up into its place
         self._choose(order[(self._place + step) % len(order)])
 
-    def let_go(self) -> None:
+    def deselect(self) -> None:
         if self.current:
             self.current = None
             self._highlight()
@@ -118,7 +123,7 @@ class OutlierQueue(Panel):
         return reason
 
     def settle(self, change: Change) -> None:
-        """Apply a ruling. Its suspect leaves at once, lest a quick key rule on it twice."""
+        """Apply a correction. Its outlier leaves at once, so that a quick key cannot repeat it."""
         if self.current:
             self.outliers.remove(self.current)
             self.current = None
@@ -126,7 +131,7 @@ class OutlierQueue(Panel):
         self._workspace.apply(change)
 
     def opens_conflict(self) -> bool:
-        """A conflict is settled by choosing a side, not by a ruling."""
+        """A conflict is settled by choosing a side, not by a correction."""
         if self.current and self.current.conflict:
             ConflictsDialog(self._workspace, self).open()
             return True
@@ -139,11 +144,11 @@ class OutlierQueue(Panel):
             self._workspace.apply(correction.withdrawal())
 
     def _take(self, found: _QueueContents) -> None:
-        held = self.current.identity if self.current else None
+        chosen = self.current.identity if self.current else None
         if self.pages.choice == "corrections" and found.corrections != self.corrections:
             self.table.choose_row(None)
         self.outliers, self.corrections = found.outliers, found.corrections
-        self.current = next((one for one in self.outliers if one.identity == held), None)
+        self.current = next((one for one in self.outliers if one.identity == chosen), None)
         if self.outliers and not self._opened:
             self.pages.choose("queue")
         self._opened = True
@@ -155,7 +160,7 @@ class OutlierQueue(Panel):
 
     def _choose(self, index: int) -> None:
         if self.pages.choice == "corrections":
-            self.let_go()
+            self.deselect()
             self.correction_chosen.emit(self.corrections[index])
         else:
             one, self._place = self.outliers[index], self.table.rows_as_shown.index(index)
@@ -171,16 +176,19 @@ class OutlierQueue(Panel):
 
     def _fill(self) -> None:
         page = self.pages.choice
-        self.pages.buttons["queue"].setText(f"Suspects {len(self.outliers):,}")
-        self.pages.buttons["corrections"].setText(f"Rulings {len(self.corrections):,}")
+        self.pages.buttons["queue"].setText(f"{self._title} {len(self.outliers):,}")
+        self.pages.buttons["corrections"].setText(f"Corrections {len(self.corrections):,}")
         if page == "corrections":
             self.table.show_corrections(self._workspace.study, self.corrections)
-            self._empty.text.setText("No rulings yet. Choose a suspect, then Keep or Exclude.")
+            advice = f"Choose a row under {self._title}, then Keep or Exclude."
+            self._empty.text.setText(f"No corrections yet. {advice}")
         else:
             self.table.show_outliers(
                 self._workspace.study, self.outliers if page == "queue" else []
             )
-            self._empty.text.setText("Nothing looks wrong. You can still click and rule on a mark.")
+            self._empty.text.setText(
+                "Nothing looks wrong. You can still click a mark to correct it."
+            )
         filled = self.table.model().rowCount() > 0
         self.table.setVisible(filled)
         self._empty.setVisible(not filled and page != "details")

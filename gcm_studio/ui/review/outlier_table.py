@@ -1,4 +1,4 @@
-"""The suspects, or the rulings so far, as a table of words."""
+"""The table of outliers or disagreements, or of the corrections so far."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class _Nouns:
     what: str
 
 
-_NOUNS = {"landmarks": _Nouns("Shape", "Landmark"), "boxes": _Nouns("Image", "Class")}
+_NOUNS = {"landmarks": _Nouns("Specimen", "Landmark"), "boxes": _Nouns("Image", "Class")}
 
 
 class OutlierTable(Table):
@@ -30,19 +30,19 @@ class OutlierTable(Table):
 
     def show_outliers(self, study: Study, outliers: Sequence[Outlier]) -> None:
         self._show_words(
-            Column("Suspicion", [TITLES[one.kind] for one in outliers]),
+            Column("Kind", [TITLES[one.kind] for one in outliers]),
             Column(self._nouns.item, [_name(study, one.item) for one in outliers]),
             Column("Annotator", [one.annotator for one in outliers]),
             Column(self._nouns.what, [one.what for one in outliers]),
             Column("Why", [one.why for one in outliers]),
         )
-        # An incomplete pass lists many landmarks, and would take the room of every row's reason.
+        # An incomplete set lists many landmarks, and would take the room of every row's reason.
         if single := [one.what for one in outliers if one.kind != "incomplete"]:
             self._fit(_WHAT, Column(self._nouns.what, single))
 
     def show_corrections(self, study: Study, corrections: Sequence[ListedCorrection]) -> None:
         self._show_words(
-            Column("Ruling", [one.verdict for one in corrections]),
+            Column("Correction", [one.verdict for one in corrections]),
             Column(self._nouns.item, [_name(study, one.first.item) for one in corrections]),
             Column("Annotator", [one.annotator for one in corrections]),
             Column(self._nouns.what, [one.what for one in corrections]),

@@ -89,9 +89,7 @@ VIEWS = (
         "box_statistics", "analysis.boxes_view:AnalyseBoxes", "boxes", "Analyse", in_packs=False
     ),
     ViewEntry("team", "team.team_view:TeamView", "landmarks", "Team", "open", in_packs=False),
-    ViewEntry(
-        "team_boxes", "team.box_team_view:BoxTeamView", "boxes", "Team", "open", in_packs=False
-    ),
+    ViewEntry("team_boxes", "team.team_view:BoxTeamView", "boxes", "Team", "open", in_packs=False),
     ViewEntry("scale", "images.scale_view:ScaleView", "landmarks", OUTLINE_TAB, in_packs=False),
 )
 

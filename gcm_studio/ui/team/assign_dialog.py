@@ -1,4 +1,4 @@
-"""Asks who gets the items, how many people each, and how many come twice."""
+"""The dialog that assigns items: to whom, to how many each, and with how many repeats."""
 
 from functools import partial
 
@@ -24,41 +24,42 @@ from gcm_studio.ui.widgets.segments import Segments
 
 _TICKED, _CLEAR = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 _KEPT = (
-    "Each ticked person gets a new list, in an order of their own. What they have begun stays "
-    "theirs, which can make a list longer. Other people keep their lists."
+    "Each ticked annotator gets a new list, in an order of their own. What they have begun stays "
+    "theirs, which can make a list longer. Other annotators keep their lists."
 )
 
 
 class AssignDialog(Dialog):
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__(parent, "Give out items")
+    def __init__(self, workspace: Workspace, parent: QWidget, noun: str) -> None:
+        super().__init__(parent, f"Assign {noun}s")
+        self._noun = noun
         self._workspace, study = workspace, workspace.study
         guide = find_guide(study) if study.landmarks else None
         self._guide = guide.item if guide and guide.item in study.items else ""
-        self.people = QListWidget()
-        self.people.setSpacing(2)
-        self.people.setAccessibleName("People")
+        self.annotators = QListWidget()
+        self.annotators.setSpacing(2)
+        self.annotators.setAccessibleName("Annotators")
         for name in team_of(study):
-            QListWidgetItem(name, self.people).setCheckState(_TICKED)
-        self.mode = Segments({"everyone": "Everyone", "some": "Some people"})
-        self.each = QSpinBox(minimum=1, suffix=" people", value=2)
-        self.each.setAccessibleName("How many people get each item")
+            QListWidgetItem(name, self.annotators).setCheckState(_TICKED)
+        self.mode = Segments({"everyone": "Everyone", "some": "Some"})
+        self.each = QSpinBox(minimum=1, suffix=" annotators", value=2)
+        self.each.setAccessibleName(f"How many annotators get each {noun}")
         self.repeats = QSpinBox(
             minimum=0, maximum=100, singleStep=5, suffix="% of a list", value=10
         )
-        tip = "The share of a person's items that come again unannounced, to measure their scatter."
+        tip = "The share of a list that comes again unannounced, to measure intra-observer error."
         self.repeats.setToolTip(tooltip(tip))
-        self.skip_guide = QCheckBox("Leave out the guide item")
+        self.skip_guide = QCheckBox(f"Leave out the guide {noun}")
         self.skip_guide.setChecked(study.settings.blind)
         self.summary = label(wrap=True)
-        self.go = button("Give out", self._give, role="primary")
+        self.go = button("Assign", self._assign, role="primary")
         self.job = EditBar(workspace)
         self.job.cancel_button.hide()
         self.job.failed.connect(self.summary.setText)
         self.finished.connect(self.job.cancel)
         self._lay_out()
         for changed in (
-            self.people.itemChanged,
+            self.annotators.itemChanged,
             self.mode.chosen,
             self.each.valueChanged,
             self.repeats.valueChanged,
@@ -71,44 +72,44 @@ class AssignDialog(Dialog):
         self.resize(760, 400)
         everyone = button("All", partial(self._tick_all, _TICKED), role="flat")
         nobody = button("None", partial(self._tick_all, _CLEAR), role="flat")
-        people = frame(
+        annotators = frame(
             column(
-                row(label("People", "heading"), None, everyone, nobody, spacing=0),
-                self.people,
+                row(label("Annotators", "heading"), None, everyone, nobody, spacing=0),
+                self.annotators,
                 spacing=2,
                 margin=8,
             ),
             "card",
         )
-        people.setFixedWidth(240)
+        annotators.setFixedWidth(240)
         fields = form()
-        fields.addRow("Each item to", row(self.mode, self.each, None))
+        fields.addRow(f"Each {self._noun} to", row(self.mode, self.each, None))
         fields.addRow("Repeats", row(self.repeats, None))
         if self._guide:
             fields.addRow("", self.skip_guide)
         choices = column(fields, self.summary, label(_KEPT, "muted", wrap=True), None, spacing=14)
-        self.body.addLayout(row(people, choices, spacing=20), 1)
+        self.body.addLayout(row(annotators, choices, spacing=20), 1)
         self.body.addWidget(self.job)
         self.body.addLayout(row(None, button("Cancel", self.reject), self.go))
 
     @property
     def plan(self) -> AssignmentPlan:
-        entries = map(self.people.item, range(self.people.count()))
-        people = [entry.text() for entry in entries if entry.checkState() == _TICKED]
+        entries = map(self.annotators.item, range(self.annotators.count()))
+        annotators = [entry.text() for entry in entries if entry.checkState() == _TICKED]
         skipped = self._guide if self.skip_guide.isChecked() else ""
         items = [item for item in self._workspace.study.items if item != skipped]
         each = self.each.value() if self.mode.choice == "some" else None
-        return AssignmentPlan(people, items, each, self.repeats.value() / 100)
+        return AssignmentPlan(annotators, items, each, self.repeats.value() / 100)
 
     def _tick_all(self, state: Qt.CheckState) -> None:
-        with QSignalBlocker(self.people):
-            for index in range(self.people.count()):
-                self.people.item(index).setCheckState(state)
+        with QSignalBlocker(self.annotators):
+            for index in range(self.annotators.count()):
+                self.annotators.item(index).setCheckState(state)
         self._refresh()
 
     def _refresh(self) -> None:
-        self.each.setMaximum(max(self.people.count(), 1))
-        self.each.setSuffix(" person" if self.each.value() == 1 else " people")
+        self.each.setMaximum(max(self.annotators.count(), 1))
+        self.each.setSuffix(" annotator" if self.each.value() == 1 else " annotators")
         self.each.setVisible(self.mode.choice == "some")
         plan = self.plan
         try:
@@ -117,14 +118,14 @@ class AssignDialog(Dialog):
             self.summary.setText(str(error))
             self.go.setEnabled(False)
         else:
-            self.summary.setText(_describe(plan))
+            self.summary.setText(_describe(plan, self._noun))
             self.go.setEnabled(True)
 
-    def _give(self) -> None:
+    def _assign(self) -> None:
         plan = self.plan
         records = len(plan.items) * plan.annotators_each
         self.job.apply(
-            "Giving out",
+            "Assigning",
             partial(assign_items, plan=plan),
             records=records,
             then=self.accept,
@@ -132,12 +133,12 @@ class AssignDialog(Dialog):
         )
 
 
-def _describe(plan: AssignmentPlan) -> str:
-    least, spare = divmod(len(plan.items) * plan.annotators_each, len(plan.people))
+def _describe(plan: AssignmentPlan, noun: str) -> str:
+    least, extra = divmod(len(plan.items) * plan.annotators_each, len(plan.people))
     if not least:
-        idle = len(plan.people) - spare
-        return f"There are too few items: {idle:,} of them get no list, and so see every item."
-    most = least + 1 if spare else least
-    items = f"{least:,} or {most:,} items" if spare else counted(least, "item")
+        idle = len(plan.people) - extra
+        return f"There are too few {noun}s: {idle:,} of them get no list, and so see every {noun}."
+    most = least + 1 if extra else least
+    items = f"{least:,} or {most:,} {noun}s" if extra else counted(least, noun)
     repeats = counted(plan.repeats_among(most), "repeat") if plan.repeat_share else "no repeats"
     return f"{len(plan.people):,} ticked. Each gets {items}, and {repeats}."

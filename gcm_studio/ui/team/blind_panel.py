@@ -1,4 +1,4 @@
-"""The project's blind setting, and the lead's way past it."""
+"""The project's blind setting, and how the project lead sees Review despite it."""
 
 from PySide6.QtWidgets import QCheckBox
 
@@ -10,11 +10,11 @@ from gcm_studio.ui.widgets.dialogs.messages import Message
 from gcm_studio.ui.widgets.panel import Panel
 
 _WHY = (
-    "Hides other people's marks, the consensus, proposals and scores. "
+    "Hides other annotators' marks, the consensus, proposals and scores. "
     "In a shared folder this is a courtesy, not access control."
 )
 _WARNING = (
-    "Review shows everyone's marks. If you still have items to mark, what you see there will "
+    "Review shows everyone's marks. If you still have marking to do, what you see there will "
     "pull your marks towards theirs, and the SD will come out too small.\n\n"
     "This opens the hidden tabs for you alone, on this computer. Mark stays blind."
 )
@@ -25,11 +25,11 @@ class BlindPanel(Panel):
         super().__init__("Blind marking")
         self._workspace, self._review = workspace, review
         self.blind = QCheckBox("Everyone marks blind")
-        self.look = button("Review as lead…", self._ask, symbol="eye")
-        self.look_away = button("Hide Review", self._look_away, symbol="eye-slash")
-        self.body.addLayout(row(self.blind, None, self.look, self.look_away))
+        self.review = button("Review as lead…", self._ask, symbol="eye")
+        self.hide_review = button("Hide Review", self._hide_review, symbol="eye-slash")
+        self.body.addLayout(row(self.blind, None, self.review, self.hide_review))
         self.body.addWidget(label(_WHY, "muted", wrap=True))
-        self.blind.setMinimumHeight(self.look.sizeHint().height())
+        self.blind.setMinimumHeight(self.review.sizeHint().height())
         self.blind.clicked.connect(self._set_blind)
         workspace.visibility_changed.connect(self._refresh)
         self._refresh()
@@ -37,8 +37,8 @@ class BlindPanel(Panel):
     def _refresh(self) -> None:
         workspace = self._workspace
         self.blind.setChecked(workspace.study.settings.blind)
-        self.look.setVisible(workspace.blinded)
-        self.look_away.setVisible(workspace.study.settings.blind and not workspace.blinded)
+        self.review.setVisible(workspace.blinded)
+        self.hide_review.setVisible(workspace.study.settings.blind and not workspace.blinded)
 
     def _set_blind(self, blind: bool) -> None:
         verb = "start" if blind else "end"
@@ -50,12 +50,12 @@ class BlindPanel(Panel):
         question.body.addLayout(row(None, button("Open Review", question.accept), cancel))
         cancel.setDefault(True)
         cancel.setFocus()
-        question.accepted.connect(self._look)
+        question.accepted.connect(self._open_review)
         question.open()
 
-    def _look(self) -> None:
+    def _open_review(self) -> None:
         self._workspace.set_unblinded(True)
         self._workspace.go_to(view=self._review)
 
-    def _look_away(self) -> None:
+    def _hide_review(self) -> None:
         self._workspace.set_unblinded(False)

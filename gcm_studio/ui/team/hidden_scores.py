@@ -1,4 +1,4 @@
-"""Keeps a panel of scores out of a person's sight while they could sway them."""
+"""Hides a panel of scores while they could bias the annotator."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,7 +12,7 @@ class HiddenWhileBlind(QWidget):
         super().__init__()
         self._workspace, self.panel = workspace, panel
         self._notice = Panel("Scores are hidden")
-        self._notice.body.addWidget(label("So that nothing sways your marks.", "muted"))
+        self._notice.body.addWidget(label("So that nothing biases your marks.", "muted"))
         self._notice.body.addStretch(1)
         self._whole_height = self.maximumHeight()
         self.setLayout(column(panel, self._notice, spacing=0))

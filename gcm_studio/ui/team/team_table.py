@@ -1,4 +1,4 @@
-"""Who has done how much, with the buttons that change the team."""
+"""Each annotator's progress, with the buttons that change the team."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
-from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.study import Study
 from gcm_studio.project.team.members import (
@@ -33,27 +32,28 @@ class TeamTable(Panel):
     changed = Signal()
 
     def __init__(self, workspace: Workspace, task: str) -> None:
-        super().__init__("People")
+        super().__init__("Annotators")
         self._workspace, self._task = workspace, task
+        self.noun = noun = "image" if task == "boxes" else "specimen"
         self.team: list[AnnotatorProgress] = []
         self._shown: list[AnnotatorProgress] = []
-        self.search = QLineEdit(placeholderText="Find a person", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Find an annotator", clearButtonEnabled=True)
         self.search.setFixedWidth(190)
-        tip = "Take back this person's list. Their marks stay."
+        tip = "Take back this annotator's list. Their marks stay."
         self.take_back = icon_button("list-dashes", tip, partial(self._to_chosen, take_back_list))
-        tip = "Remove this person, if they have marked nothing"
+        tip = "Remove this annotator, if they have marked nothing"
         self.remove = icon_button("user-minus", tip, partial(self._to_chosen, remove_annotator))
         for part in (self.take_back, self.remove, self.search):
             self.header.addWidget(part)
         self.table = BarTable()
         self.table.viewport().unsetCursor()
-        self._empty = EmptyState("users", "Add the people who will mark, then give out the items.")
-        self.names = QLineEdit(placeholderText="Add people: type names, with commas between")
+        self._empty = EmptyState("users", f"Add the annotators, then assign the {noun}s.")
+        self.names = QLineEdit(placeholderText="Add annotators: type names, with commas between")
         self.add = button("Add", self._add, symbol="user-plus")
-        self.give = button("Give out items…", self._give, role="primary", symbol="shuffle")
+        self.assign = button(f"Assign {noun}s…", self._assign, role="primary", symbol="shuffle")
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self._empty, 1)
-        self.body.addLayout(row(self.names, self.add, self.give))
+        self.body.addLayout(row(self.names, self.add, self.assign))
         self._counter = Latest(self)
         self._counter.done.connect(self._take)
         self.names.returnPressed.connect(self._add)
@@ -78,12 +78,12 @@ class TeamTable(Panel):
         self.team = team
         self.table.setVisible(bool(self.team))
         self._empty.setVisible(not self.team)
-        self.give.setEnabled(bool(self.team))
+        self.assign.setEnabled(bool(self.team))
         self._show()
         self.changed.emit()
 
-    def to_do(self, person: AnnotatorProgress) -> int:
-        return person.given or len(self._workspace.study.items)
+    def to_do(self, annotator: AnnotatorProgress) -> int:
+        return annotator.given or len(self._workspace.study.items)
 
     @property
     def _chosen(self) -> AnnotatorProgress | None:
@@ -97,16 +97,19 @@ class TeamTable(Panel):
         given = [one.given or np.nan for one in shown]
         repeats = [one.repeats if one.given else np.nan for one in shown]
         marks = "Boxes" if self._task == "boxes" else "Marks"
+        items = f"{self.noun.capitalize()}s and repeats"
         columns = [
-            Column("Person", names),
+            Column("Annotator", names),
             Column(
-                "Progress", 100 * shares, "{:.0f}%", "Of their list or, with none, of all items"
+                "Progress", 100 * shares, "{:.0f}%", f"Of their list, or else of all {self.noun}s"
             ),
-            Column("Done", [one.done for one in shown], _COUNT, "Items and repeats finished"),
+            Column("Done", [one.done for one in shown], _COUNT, f"{items} finished"),
             Column("Begun", [one.begun for one in shown], _COUNT, "Started, and not finished"),
-            Column("Given", given, _COUNT, "Items and repeats on their list, if they have one"),
+            Column("Assigned", given, _COUNT, f"{items} on their list, if they have one"),
             Column("Repeats", repeats, _COUNT, "Entries of their list that come a second time"),
-            Column(marks, [one.marks for one in shown], _COUNT, "On any item, in any pass"),
+            Column(
+                marks, [one.marks for one in shown], _COUNT, f"On any {self.noun}, repeats included"
+            ),
         ]
         self.table.show_bars(columns, np.append(shares, 1.0))  # a full bar is all done
         self.table.choose_row(names.index(chosen.name) if chosen and chosen.name in names else None)
@@ -118,20 +121,12 @@ class TeamTable(Panel):
         self.remove.setEnabled(chosen is not None)
 
     def _add(self) -> None:
-        if self._try(partial(add_annotators, typed=self.names.text())):
+        if self._workspace.try_apply(partial(add_annotators, typed=self.names.text())):
             self.names.clear()
 
-    def _give(self) -> None:
-        AssignDialog(self._workspace, self).open()
+    def _assign(self) -> None:
+        AssignDialog(self._workspace, self, self.noun).open()
 
     def _to_chosen(self, make: Callable[[Study, str], Change]) -> None:
         if chosen := self._chosen:
-            self._try(lambda study: make(study, chosen.name))
-
-    def _try(self, make: Callable[[Study], Change]) -> bool:
-        try:
-            self._workspace.apply(make(self._workspace.study))
-        except StudioError as error:
-            self._workspace.warned.emit(str(error))
-            return False
-        return True
+            self._workspace.try_apply(lambda study: make(study, chosen.name))

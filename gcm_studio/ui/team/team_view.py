@@ -1,4 +1,4 @@
-"""Team: who has done how much, giving out items, blind marking and packs."""
+"""The Team tab: progress, assignments, blind marking and packs."""
 
 from gcm_studio.text import counted
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -20,7 +20,7 @@ class TeamView(View):
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
-        self.centre = self.people = TeamTable(workspace, self.task)
+        self.centre = self.annotators = TeamTable(workspace, self.task)
         self.blind = BlindPanel(workspace, tabs_of(self.task)["Review"])
         protocol, self.protocol_files = Panel("Protocol"), ProtocolFileButtons(workspace)
         protocol.header.addWidget(self.protocol_files)
@@ -29,30 +29,36 @@ class TeamView(View):
         )
         self.packs = PacksPanel(workspace)
         self.side = frame(column(protocol, self.blind, self.packs, None, spacing=1), "panel")
-        self.people.changed.connect(self.changed)
+        self.annotators.changed.connect(self.changed)
         workspace.study_changed.connect(self._refresh)
 
     def enter(self) -> None:
         self._refresh()
 
     def handlers(self) -> Handlers:
-        return {"find_item": self.people.search.setFocus}
+        return {"find_item": self.annotators.search.setFocus}
 
     def prompt(self) -> Prompt:
-        team = self.people.team
-        if not team and self.people.counting:
+        team = self.annotators.team
+        if not team and self.annotators.counting:
             return Prompt("Counting…")
         if not team:
             return Prompt("Nobody is on the team yet", "Type their names below.")
         listed = [one for one in team if one.given]
         counting = listed or team
-        done, total = sum(one.done for one in counting), sum(map(self.people.to_do, counting))
+        done, total = sum(one.done for one in counting), sum(map(self.annotators.to_do, counting))
         title = f"{counted(len(team), 'annotator')}: {done:,} of {total:,} done"
         if not listed:
-            return Prompt(title, "No items have been given out, so everyone sees them all.")
+            return Prompt(
+                title, f"Nothing is assigned, so everyone sees every {self.annotators.noun}."
+            )
         finished = sum(one.done == one.given for one in listed)
         return Prompt(title, f"Lists finished: {finished:,} of {len(listed):,}.")
 
     def _refresh(self) -> None:
         if self.active:
-            self.people.refresh()
+            self.annotators.refresh()
+
+
+class BoxTeamView(TeamView):
+    task = "boxes"

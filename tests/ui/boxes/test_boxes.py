@@ -12,7 +12,7 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 NEAR, FAR = (20, 20, 60, 60), (120, 100, 180, 160)
 
 
-def pictures(classes=("cat", "dog")):
+def images(classes=("cat", "dog")):
     for order, name in enumerate("abc"):
         yield Item(name, name, order, width=200, height=200)
     for order, name in enumerate(classes):
@@ -41,7 +41,7 @@ def cells(table):
 
 @pytest.fixture
 def user(launch, make_project):
-    return launch(make_project(pictures()))
+    return launch(make_project(images()))
 
 
 def test_a_drag_or_two_clicks_draw_a_box_of_the_chosen_class_inside_the_image(user):
@@ -100,7 +100,7 @@ def test_moving_on_finishes_only_an_image_that_was_drawn_on(user):
 
 
 def test_classes_are_made_by_the_first_box_and_then_renamed_added_and_retired(launch, make_project):
-    user = launch(make_project(pictures(classes=())))
+    user = launch(make_project(images(classes=())))
     draw(user, NEAR)
     classes = user.view.classes
 
@@ -123,10 +123,10 @@ def test_classes_are_made_by_the_first_box_and_then_renamed_added_and_retired(la
 
 
 def test_two_annotators_and_a_correction_move_the_map_and_survive_reopening(launch, make_project):
-    folder = make_project(pictures(), [run_of(((22, 20, 62, 60), 0.9), (FAR, 0.8))])
+    folder = make_project(images(), [run_of(((22, 20, 62, 60), 0.9), (FAR, 0.8))])
     user = launch(folder)
     user.open_tab("Compare")
-    user.push(user.view.panel.protocols.buttons["voc07"])
+    user.push(user.view.panel.metrics.buttons["voc07"])
     user.open_tab("Mark")
     assert shown_map(user) == "undefined"
     draw(user, NEAR)
@@ -169,7 +169,7 @@ def reviewer(launch, make_project):
     boxes = [box(NEAR), box(FAR), box(NEAR, "bob"), box(NEAR, item="c")]
     finished = [Finished(item, who) for item in "ac" for who in ("ann", "bob")]
     run = run_of(((20, 20, 60, 50), 0.9), (FAR, 0.8, "c"), (NEAR, 0.7, "b"))
-    return launch(make_project([*pictures(), *boxes, *finished], [run]), "lead")
+    return launch(make_project([*images(), *boxes, *finished], [run]), "lead")
 
 
 def test_space_steps_through_disputes_and_a_rejection_can_be_withdrawn(reviewer):

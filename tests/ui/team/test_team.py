@@ -11,11 +11,11 @@ CURVES = [line(100)] * 4
 BLIND = setting("blind", True)
 
 
-def given(*turns):
-    return [Assignment(item, "ann", repeat, n) for n, (item, repeat) in enumerate(turns)]
+def assigned(*work_items):
+    return [Assignment(item, "ann", repeat, n) for n, (item, repeat) in enumerate(work_items)]
 
 
-def pictures():
+def images():
     items = [Item(name, name, n, width=200, height=200) for n, name in enumerate("abc")]
     return [*items, BoxClass("cat", "cat", 0), BoxClass("dog", "dog", 1)]
 
@@ -42,37 +42,37 @@ def thumbnail(user, row):
     return view.viewport().grab(area).toImage()
 
 
-def test_the_lead_adds_people_gives_out_items_and_sees_progress(launch, make_project):
+def test_the_lead_adds_annotators_assigns_items_and_sees_progress(launch, make_project):
     user = launch(make_project(shapes(CURVES)))
     user.press(f"Ctrl+{tabs(user).index('Team') + 1}")
-    people = user.view.people
-    user.push(people.names)
+    table = user.view.annotators
+    user.push(table.names)
     user.type("ann, <b>bo")
     user.press("Return")
-    user.push(people.give)
+    user.push(table.assign)
     user.push(user.dialog.mode.buttons["some"])
     user.dialog.each.setFocus()
     user.press("Down")
     assert user.dialog.summary.text() == "2 ticked. Each gets 2 items, and 1 repeat."
     user.push(user.dialog.go)
     assert user.view.packs.isVisible()
-    assert user.view.packs.person.currentText() == "Everyone (2)"
+    assert user.view.packs.recipient.currentText() == "Everyone (2)"
     user.open_tab("Mark")
     assert user.workspace.work_item == work_of(user.study, "ann")[0]
     user.click(30, 0)
     user.open_tab("Team")
-    assert cells(people.table, 7) == [
+    assert cells(table.table, 7) == [
         ["<b>bo", "0%", "0", "0", "3", "1", "0"],
         ["ann", "33%", "1", "0", "3", "1", "1"],
     ]
-    user.click_row(people.table, 1)
-    user.push(people.take_back)
+    user.click_row(table.table, 1)
+    user.push(table.take_back)
     user.open_tab("Mark")
     assert len(user.page.items.shown) == 4
 
 
 def test_a_repeat_looks_new_and_is_found_again_by_undo_and_on_reopening(launch, make_project):
-    folder = make_project([*shapes(CURVES, "ab"), *given(("s2", 1), ("s0", 1), ("s2", 2))])
+    folder = make_project([*shapes(CURVES, "ab"), *assigned(("s2", 1), ("s0", 1), ("s2", 2))])
     user = launch(folder)
     assert cells(user.page.items.list) == [["Specimen 1"], ["Specimen 2"], ["Specimen 3"]]
     assert not user.view.scores.panel.isVisible()
@@ -104,7 +104,7 @@ def test_a_repeat_looks_new_and_is_found_again_by_undo_and_on_reopening(launch, 
 
 
 def test_boxes_of_a_repeat_are_drawn_and_finished_apart(launch, make_project):
-    user = launch(make_project([*pictures(), *given(("c", 1), ("c", 2), ("a", 1))]))
+    user = launch(make_project([*images(), *assigned(("c", 1), ("c", 2), ("a", 1))]))
     user.drag((20, 20), (60, 60))
     user.press("D")
     assert not user.view.states
@@ -116,7 +116,7 @@ def test_boxes_of_a_repeat_are_drawn_and_finished_apart(launch, make_project):
     assert sorted((box.repeat, box.xmin) for box in data.boxes) == [(1, 20), (2, 22)]
     assert [done.repeat for done in data.finished] == [1, 2]
     user.open_tab("Team")
-    assert cells(user.view.people.table, 7) == [["ann", "67%", "2", "0", "3", "1", "2"]]
+    assert cells(user.view.annotators.table, 7) == [["ann", "67%", "2", "0", "3", "1", "2"]]
 
 
 def test_blind_marking_hides_all_else_until_the_lead_asks(launch, make_project):
@@ -134,10 +134,10 @@ def test_blind_marking_hides_all_else_until_the_lead_asks(launch, make_project):
     assert not user.view.protocol.guide.covered
     assert user.page.entry.tab == "Mark"
     user.press("Ctrl+2")
-    user.push(blind.look)
+    user.push(blind.review)
     user.press("Return")
     assert tabs(user) == ["Mark", "Team"]
-    user.push(blind.look)
+    user.push(blind.review)
     answer(user, "Open Review")
     assert user.page.entry.tab == "Review"
     assert "Propose" not in tabs(user)
@@ -196,7 +196,7 @@ def test_a_protocol_is_paired_saved_and_reused(launch, make_project, monkeypatch
 
 
 def test_reordering_classes_changes_their_keys_and_no_box(launch, make_project):
-    user = launch(make_project(pictures()))
+    user = launch(make_project(images()))
     user.drag((20, 20), (60, 60))
     user.push(user.view.classes.later)
     user.press("1")

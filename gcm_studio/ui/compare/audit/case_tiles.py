@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from gcm_studio.metrics.detections.error_kinds import Outcome
 from gcm_studio.project.audit.cases import Case, Cases
-from gcm_studio.ui.boxes.box_layer import BoxLayer
-from gcm_studio.ui.compare.audit.crops import SHEET, Crops, close_view
+from gcm_studio.ui.boxes.box_layer import BLANK, BoxLayer
+from gcm_studio.ui.compare.audit.crops import Crops, close_view
 from gcm_studio.ui.compare.audit.page import OUTCOME_WORDS
 from gcm_studio.ui.compare.detections.box_styles import case_boxes
 from gcm_studio.ui.core.theme import colours, translucent
@@ -93,7 +93,7 @@ class _CaseDelegate(QStyledItemDelegate):
         _caption(painter, 0, detected, colours().text)
         _caption(painter, 1, status or wrong, colours().good if status else colours().muted)
         painter.setClipRect(_CROP, Qt.ClipOperation.IntersectClip)
-        painter.fillRect(_CROP, QColor(SHEET))
+        painter.fillRect(_CROP, BLANK)
         viewport = close_view(case, item, _CROP)
         crop = self._owner.crops.get(item, viewport, painter.device().devicePixelRatioF())
         if crop is not None:

@@ -1,4 +1,4 @@
-"""Close views of cases. Images are read off the window's thread, and only for tiles in sight."""
+"""Thumbnails of cases. Images are read off the window's thread, and only for tiles in sight."""
 
 from collections import OrderedDict
 from dataclasses import dataclass
@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, QRect, Signal
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.images.reading import read_thumbnail
 from gcm_studio.model.records import Item
 from gcm_studio.project.audit.cases import Case
+from gcm_studio.ui.boxes.box_layer import BLANK
 from gcm_studio.ui.canvas.backdrop import Backdrop
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.images.loader import ImagePyramid, to_qimage
 
-SHEET = "#39404d"  # behind a crop, and in place of a missing image
 _KEPT, _WAITING, _MARGIN = 400, 60, 12
 
 
@@ -69,7 +69,7 @@ class Crops(QObject):
         size = (round(view.width * crop.ratio), round(view.height * crop.ratio))
         self._made[crop] = made = QImage(*size, QImage.Format.Format_RGB32)
         made.setDevicePixelRatio(crop.ratio)
-        made.fill(QColor(SHEET))
+        made.fill(BLANK)
         if whole is not None:
             known = (item.width, item.height) if item.width and item.height else None
             with QPainter(made) as painter:

@@ -1,4 +1,4 @@
-"""Errors by kind, with the mAP that mending each would gain, and the same by class."""
+"""Errors by kind, with the mAP that fixing each would gain, and the same by class."""
 
 import numpy as np
 
@@ -11,15 +11,15 @@ from gcm_studio.ui.compare.detections.map_card import figure_text
 from gcm_studio.ui.widgets.controls import column, label
 from gcm_studio.ui.widgets.table import Column
 
-_WORDS = {kind: OUTCOME_WORDS[kind] for kind in ERRORS} | {Outcome.MISSED: "Missed outright"}
-_SHORT = dict(zip(("Cls", "Fit", "Both", "Dup", "Bkg", "Miss"), ERRORS, strict=True))
+_WORDS = {kind: OUTCOME_WORDS[kind] for kind in ERRORS}
+_SHORT = dict(zip(("Cls", "Loc", "Both", "Dup", "Bkg", "Miss"), ERRORS, strict=True))
 _MEANINGS = {
     Outcome.WRONG_CLASS: "it fits a true box of another class",
     Outcome.POOR_FIT: "it overlaps a true box of its class, but too little",
     Outcome.CLASS_AND_FIT: "it overlaps a true box of another class, and too little",
     Outcome.DUPLICATE: "a more confident detection took its true box",
     Outcome.BACKGROUND: f"its IoU with every true box is under {BACKGROUND_IOU}",
-    Outcome.MISSED: "a true box not found, not even by a wrong class or a poor fit",
+    Outcome.MISSED: "a true box not found, not even by a classification or localisation error",
 }
 
 
@@ -36,7 +36,7 @@ class ErrorKindsPage(AuditPage):
         rules, now = audit.scores.scoring.describe(at_iou=True), audit.scores.map_at_iou
         self.caption.setText(f"Gains on mAP {figure_text(now)} ({rules}). Click a count.")
         meanings = {kind: f"{_WORDS[kind]}: {_MEANINGS[kind]}" for kind in ERRORS}
-        gain = "How far the mAP would rise if every error of this kind, and no other, were mended"
+        gain = "How far the mAP would rise if every error of this kind, and no other, were fixed"
         kinds = [
             Column("Kind of error", list(_WORDS.values())),
             Column("Count", audit.counts.sum(axis=0), COUNT, "\n".join(meanings.values())),

@@ -1,4 +1,4 @@
-"""The open list of cases, and the keys that settle them one after another."""
+"""The open list of cases, and the keys that accept or dismiss them one after another."""
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QCheckBox
@@ -18,7 +18,7 @@ from gcm_studio.ui.widgets.panel import EmptyState, Panel
 
 
 class Gallery(Panel):
-    """The list stays as it was opened, so that no tile moves under the user as they settle it."""
+    """The list stays as it was opened, so that no tile moves while labels are corrected."""
 
     case_chosen = Signal()  # `case` is another, or None
     closed = Signal()
@@ -27,8 +27,8 @@ class Gallery(Panel):
         super().__init__("Cases")
         self._view, self._workspace = view, view.workspace
         self.cases: Cases | None = None
-        self.case: Case | None = None  # the one in the spotlight
-        self.place = -1  # where Space goes on from, even once the spotlight is off
+        self.case: Case | None = None  # the highlighted one
+        self.place = -1  # where Space goes on from, even once nothing is highlighted
         self._all: Cases | None = None
         self._settled: list[tuple[Change, int]] = []
         self.name, self.count = ElidedLabel(role="heading"), label(role="muted")
@@ -53,7 +53,7 @@ class Gallery(Panel):
         self._empty = EmptyState("check-circle", "No case is left here. Click another count.")
         self.body.addWidget(self.tiles, 1)
         self.body.addWidget(self._empty, 1)
-        self._empty.hide()  # or its height would be taken from the picture, even unseen
+        self._empty.hide()  # or its height would be taken from the canvas, even unseen
         self.tiles.clicked.connect(self._choose)
         view.refreshed.connect(self._refresh)
         view.workspace.history_moved.connect(self._follow_undo)

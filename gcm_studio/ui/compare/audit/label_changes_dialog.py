@@ -1,4 +1,4 @@
-"""Lists what the rulings changed in the labels, and exports the corrected set."""
+"""Lists what the corrections changed in the labels, and exports the corrected set."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -22,7 +22,7 @@ _LARGE_RUN = 20_000  # detections; the audit of fewer is too quick to be in its 
 
 @dataclass(frozen=True)
 class Original:
-    scores: BoxScores  # against the labels before any ruling
+    scores: BoxScores  # against the labels before any correction
     changes: int
 
 
@@ -50,7 +50,7 @@ class LiveAudit(QObject):
         self.comparison: RunComparison | None = None
         self.original: Original | None = None
         self._chosen: dict[str, float] = {}  # confidences, by the id of their run
-        self._rival = ""
+        self._other_name = ""
         self._wants_audit = self._wants_other_run = False
         self._auditor, self._other_auditor, self._other_scorer = Auditor(), Auditor(), BoxScorer()
         self._audits, self._originals, self._cases = Latest(self), Latest(self), Latest(self)
@@ -68,14 +68,16 @@ class LiveAudit(QObject):
         return self._chosen.get(self.audit.scores.joined.run.id, self.audit.best_confidence)
 
     @property
-    def rivals(self) -> dict[str, Detections]:
+    def other_runs(self) -> dict[str, Detections]:
         runs = self._workspace.study.runs(Detections)
         return {name: run for name, run in runs.items() if run is not self.live.run}
 
     @property
-    def rival(self) -> Detections | None:
+    def other_run(self) -> Detections | None:
         """The run to compare with: the chosen one, or else the newest other."""
-        return self.rivals.get(self._rival) or next(reversed(self.rivals.values()), None)
+        return self.other_runs.get(self._other_name) or next(
+            reversed(self.other_runs.values()), None
+        )
 
     def choose_confidence(self, confidence: float | None) -> None:
         """None follows the best F1."""
@@ -87,11 +89,11 @@ class LiveAudit(QObject):
             self.confidence_changed.emit()
 
     def choose_other_run(self, name: str) -> None:
-        self._rival = name
+        self._other_name = name
         self._request()
 
-    def want(self, *, audit: bool, rival: bool) -> None:
-        self._wants_audit, self._wants_other_run = audit, rival
+    def want(self, *, audit: bool, other_run: bool) -> None:
+        self._wants_audit, self._wants_other_run = audit, other_run
         self._request()
 
     def refresh(self) -> None:
@@ -121,14 +123,14 @@ class LiveAudit(QObject):
             return
         self._originals.request(partial(_original, scores, self.original))
         if self._wants_audit:
-            rival = self.rival if self._wants_other_run else None
-            self._audits.request(partial(self._work, scores, rival))
+            other_run = self.other_run if self._wants_other_run else None
+            self._audits.request(partial(self._work, scores, other_run))
 
-    def _work(self, scores: BoxScores, rival: Detections | None) -> _Audits:
+    def _work(self, scores: BoxScores, other_run: Detections | None) -> _Audits:
         audit = self._auditor.of(scores)
-        if rival is None:
+        if other_run is None:
             return _Audits(audit)
-        other = self._other_scorer.score(scores.study, rival, scores.scoring)
+        other = self._other_scorer.score(scores.study, other_run, scores.scoring)
         return _Audits(audit, compare_runs(audit, self._other_auditor.of(other)))
 
     def _take_audit(self, result: _Audits) -> None:

@@ -8,7 +8,7 @@ from gcm_studio.ui.compare.audit.live_audit import LiveAudit
 from gcm_studio.ui.compare.detections.map_card import figure_text
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, row, tooltip
 
-_MEANING = "The same run and rules, against the labels before any ruling in Review or Evaluate"
+_MEANING = "The same run and metric, against the labels before any correction in Review or Compare"
 
 
 class OriginalLine(QWidget):

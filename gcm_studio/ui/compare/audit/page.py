@@ -18,9 +18,9 @@ from gcm_studio.ui.widgets.table import Column
 
 COUNT, SHARE = "{:,d}", "{:.3f}"
 OUTCOME_WORDS = {
-    Outcome.WRONG_CLASS: "Wrong class",
-    Outcome.POOR_FIT: "Poor fit",
-    Outcome.CLASS_AND_FIT: "Class and fit",
+    Outcome.WRONG_CLASS: "Classification",
+    Outcome.POOR_FIT: "Localisation",
+    Outcome.CLASS_AND_FIT: "Classification and localisation",
     Outcome.DUPLICATE: "Duplicate",
     Outcome.BACKGROUND: "Background",
     Outcome.MISSED: "Missed",

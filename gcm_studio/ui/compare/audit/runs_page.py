@@ -41,10 +41,10 @@ class RunsPage(AuditPage):
 
     def __init__(self, audits: LiveAudit) -> None:
         super().__init__(audits)
-        self.first, self.rivals = ElidedLabel(), narrow_combo()
-        self.rivals.setAccessibleName("Run B")
-        self.rivals.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.rivals.textActivated.connect(audits.choose_other_run)
+        self.first, self.other_runs = ElidedLabel(), narrow_combo()
+        self.other_runs.setAccessibleName("Run B")
+        self.other_runs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.other_runs.textActivated.connect(audits.choose_other_run)
         tip = "Its mAP, and the confidence of its best F1, from which its detections are counted"
         self.maps = [label(tip=tip), label(tip=tip)]
         self.classes, self.images = CountTable(), CountTable()
@@ -52,13 +52,13 @@ class RunsPage(AuditPage):
         self.images.row_chosen.connect(self._go_to_image)
         self.images.cell_clicked.connect(self._open_image)
         first = row(label("A", "heading"), self.first, None, self.maps[0])
-        second = row(label("B", "heading"), self.rivals, self.maps[1])
+        second = row(label("B", "heading"), self.other_runs, self.maps[1])
         second.setStretch(1, 1)
         heading = label("Images on which they differ most", "heading")
         self.set_content(column(first, second, self.classes, heading, self.images, spacing=4))
 
     def obstacle(self) -> str:
-        if self.audits.live.run and not self.audits.rivals:
+        if self.audits.live.run and not self.audits.other_runs:
             return "Import a second run of detections, to set it beside this one."
         return super().obstacle() or ("" if self.audits.comparison else "Working…")
 
@@ -66,8 +66,8 @@ class RunsPage(AuditPage):
         both = self.audits.comparison
         assert both is not None
         self.first.setText(audit.scores.joined.run.name)
-        set_entries(self.rivals, list(self.audits.rivals))
-        self.rivals.setCurrentText(both.audits[1].scores.joined.run.name)
+        set_entries(self.other_runs, list(self.audits.other_runs))
+        self.other_runs.setCurrentText(both.audits[1].scores.joined.run.name)
         for shown, each in zip(self.maps, both.audits, strict=True):
             cut = confidence_text(each.best_confidence)
             shown.setText(f"mAP {figure_text(each.scores.map)}, from {cut}")

@@ -26,7 +26,7 @@ from gcm_studio.ui.widgets.panel import EmptyState
 
 _SIZE = QSize(1180, 740)
 _INVITATION = (
-    "Choose shapes and methods, and press Run.\n"
+    "Choose data sets and methods, and press Run.\n"
     "Methods are ranked by how much of arclength's gcm they leave. Your projects are not changed."
 )
 
@@ -82,11 +82,11 @@ class BenchmarkDialog(Dialog):
             self._refuse(str(error))
             return
         self.job.run("Running the benchmark…", partial(_work, self.choices.readers(), plan))
-        self._tell("")
+        self._show_status("")
         self.job.cancel_button.setFocus()
 
     def _end(self) -> None:
-        self._tell("Cancelled.")  # unless a result or an error follows
+        self._show_status("Cancelled.")  # unless a result or an error follows
         self.go.setFocus()  # or it would pass to Close, and Enter would discard the results
 
     def _show(self, tables: dict[str, BenchmarkTable]) -> None:
@@ -94,12 +94,12 @@ class BenchmarkDialog(Dialog):
         self.results.show()
         self._outputs.show()
         self.results.show_tables(tables)
-        self._tell("Click a figure to see which methods really differ from it.")
+        self._show_status("Click a figure to see which methods really differ from it.")
 
     def _copy(self) -> None:
         form = FORMS[self.form.choice]
         QGuiApplication.clipboard().setText(form.write(self.results.table))
-        self._tell(f"Copied the table as {form.title}.", "good")
+        self._show_status(f"Copied the table as {form.title}.", "good")
 
     def _save(self) -> None:
         form = FORMS[self.form.choice]
@@ -113,12 +113,12 @@ class BenchmarkDialog(Dialog):
                 self._refuse(str(error))
                 return
             self._folder = path.parent
-            self._tell(f"Saved {path.name}.", "good")
+            self._show_status(f"Saved {path.name}.", "good")
 
     def _refuse(self, message: str) -> None:
-        self._tell(message, "error")
+        self._show_status(message, "error")
 
-    def _tell(self, text: str, role: str = "muted") -> None:
+    def _show_status(self, text: str, role: str = "muted") -> None:
         self.status.setText(text)
         set_role(self.status, role)
         self.status.setVisible(not self.job.running)

@@ -76,7 +76,7 @@ class BenchmarkChoices(QWidget):
     def _lay_out(self, samples: QVBoxLayout, methods: QVBoxLayout) -> None:
         lists = QScrollArea(widgetResizable=True)
         lists.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        sets_title = row(label("Shapes", "heading"), None, self.add)
+        sets_title = row(label("Data sets", "heading"), None, self.add)
         methods_title = row(label("Methods", "heading"), None, self.all_or_none)
         parts = (sets_title, self._projects, samples, methods_title, methods, None)
         lists.setWidget(frame(column(*parts, spacing=5, margin=6), "panel"))
@@ -85,10 +85,10 @@ class BenchmarkChoices(QWidget):
         for name, field in fields.items():
             field.setFixedHeight(self.iterations.sizeHint().height())
             numbers.addLayout(column(label(name.capitalize(), "muted"), field, spacing=2), 1)
-        person = row(label("handmade by", "muted"))
-        person.addWidget(self.annotator, 1)
+        handmade = row(label("handmade by", "muted"))
+        handmade.addWidget(self.annotator, 1)
         hint = label("To sweep, type several: 64, 128", "muted")
-        self.setLayout(column(frame(column(lists, margin=5), "card"), numbers, hint, person))
+        self.setLayout(column(frame(column(lists, margin=5), "card"), numbers, hint, handmade))
 
     def plan(self) -> Plan:
         """Raises StudioError for numbers that cannot be used."""

@@ -44,7 +44,9 @@ class BenchmarkGrid(QTableWidget):
         self.setRowCount(len(table.rows))
         alone = len(table.sets) == 1  # which leaves room for its intervals
         self.setColumnCount(1 + len(table.shown) + alone)
-        tips = [f"{n}: {s:,} marked shapes" for n, s in zip(table.sets, table.shapes, strict=True)]
+        tips = [
+            f"{n}: {s:,} marked specimens" for n, s in zip(table.sets, table.shapes, strict=True)
+        ]
         tips += ["The mean over the sets", "The median over the sets"]
         self.setHorizontalHeaderItem(0, QTableWidgetItem("Method"))
         for column in table.shown:

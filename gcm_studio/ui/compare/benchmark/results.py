@@ -14,7 +14,9 @@ from gcm_studio.ui.widgets.panel import remember_shares, stacked
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
 
-_ABOUT_SIGMA = "Errors in SDs of the marks. It needs two annotators on the same landmark and shape."
+_ABOUT_SIGMA = (
+    "Errors in SDs of the marks. It needs two annotators on the same landmark and specimen."
+)
 _ABOUT_DIFFERENCE = "This row's percentage minus the chosen one's. Click any cell to choose it."
 
 

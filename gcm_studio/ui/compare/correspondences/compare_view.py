@@ -1,4 +1,4 @@
-"""Compare: where a correspondence goes wrong, and why one run beats another."""
+"""The Compare tab for landmarks: where a correspondence goes wrong, and why one run is better."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -12,7 +12,7 @@ from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.compare.correspondences.comparison import Comparison
 from gcm_studio.ui.compare.correspondences.errors_page import ErrorsPage
 from gcm_studio.ui.compare.correspondences.gamma_page import GammaPage
-from gcm_studio.ui.compare.correspondences.grid_page import ShapesPage
+from gcm_studio.ui.compare.correspondences.grid_page import SpecimensPage
 from gcm_studio.ui.compare.correspondences.measures_page import MeasuresPage
 from gcm_studio.ui.compare.correspondences.model_page import ModelPage
 from gcm_studio.ui.compare.correspondences.orient_page import OrientPage
@@ -29,7 +29,7 @@ from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.widgets.segments import Segments
 
 _PAGES: dict[str, type[Page]] = {
-    "Shapes": ShapesPage,
+    "Specimens": SpecimensPage,
     "Errors": ErrorsPage,
     "Stretch": StretchPage,
     "γ plots": GammaPage,
@@ -102,12 +102,12 @@ class CompareCorrespondences(View):
 
     def handlers(self) -> Handlers:
         """They are bound once for the view, so each asks the page in sight when it is called."""
-        return {command: partial(self._pass_on, command) for command in _COMMANDS}
+        return {command: partial(self._forward_to_page, command) for command in _COMMANDS}
 
     def prompt(self) -> Prompt:
         return self.page.prompt() if self.page else Prompt("Compare correspondences")
 
-    def _pass_on(self, command: str) -> None:
+    def _forward_to_page(self, command: str) -> None:
         if self.page and command in self.page.handlers():
             self.page.handlers()[command]()
         elif command.endswith("flagged"):
@@ -146,14 +146,14 @@ class CompareCorrespondences(View):
         if title not in self._pages:
             page = self._pages[title] = _PAGES[title](self.comparison)
             page.changed.connect(self.changed)
-            if isinstance(page, ShapesPage):
+            if isinstance(page, SpecimensPage):
                 page.opened.connect(self._orient)
             self._stack.addWidget(page)
         return self._pages[title]
 
     def _why_empty(self) -> str:
         if not self.comparison.ready:
-            return "Aligning the shapes…"
+            return "Aligning the specimens…"
         if self._live.snapshot.curves:
             return "This run fits none of the curves as they are now. Choose another under Runs."
         return "Correspondences lie on curves, and this project has none. Import outlines."

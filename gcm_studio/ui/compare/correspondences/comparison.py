@@ -14,7 +14,7 @@ from gcm_studio.ui.core.theme import series_colour
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
 
-LANES = 2  # the most runs that stand side by side
+MOST_SHOWN = 2  # the most runs that stand side by side
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class ShownRun:
     score: RunScore
     aligned: AlignedRun
     carried: Carried
-    shape_names: list[str]
+    specimen_names: list[str]
     landmark_names: list[str]
     y_up: bool
     order: int  # among the runs
@@ -74,7 +74,7 @@ class Comparison(QObject):
 
     def _chosen(self) -> list[ShownRun]:
         first = self.live.score.run.name if self.live.score else ""
-        if first not in self.runs:  # it is still being aligned, or fits no shape
+        if first not in self.runs:  # it is still being aligned, or fits no specimen
             return self.shown if self._worker.busy else []
         return [self.runs[n] for n in dict.fromkeys((first, self._beside)) if n in self.runs]
 
@@ -97,7 +97,7 @@ def _shown_runs(aligner: Aligner, snapshot: Snapshot) -> dict[str, ShownRun]:
             score,
             aligned,
             score.carried,
-            shape_names=[study.items[item].name for item in score.items],
+            specimen_names=[study.items[item].name for item in score.items],
             landmark_names=[study.landmarks[one].name for one in score.landmarks],
             y_up=study.items[score.items[0]].y_up,
             order=order,

@@ -1,4 +1,4 @@
-"""The error maps, and the pair of shapes behind a cell."""
+"""The error maps, and the pair of specimens behind a cell."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from gcm_studio.metrics.gcm.pair_errors import landing
 from gcm_studio.project.gcm.terms import Term, largest_term, ranked_term, term_error
-from gcm_studio.ui.compare.correspondences.comparison import LANES, Comparison, ShownRun
+from gcm_studio.ui.compare.correspondences.comparison import MOST_SHOWN, Comparison, ShownRun
 from gcm_studio.ui.compare.correspondences.drawing.error_maps import ErrorMaps
 from gcm_studio.ui.compare.correspondences.drawing.pair_picture import PairPicture, Side
 from gcm_studio.ui.compare.correspondences.page import Page, onward
@@ -27,12 +27,12 @@ class ErrorsPage(Page):
         super().__init__(comparison)
         self.term: Term | None = None
         self._rank: int | None = None  # of the term, while stepping through the worst
-        self._toured = False  # whether the user has begun to
+        self._stepping = False  # whether the user has begun to step through them
         self._runs: Sequence[ShownRun] = ()
         self.maps = ErrorMaps()
         self.maps.opened.connect(self._open)
         self.maps.hovered.connect(self.changed)
-        self.source, *self.targets = (PairPicture() for _ in range(LANES + 1))
+        self.source, *self.targets = (PairPicture() for _ in range(MOST_SHOWN + 1))
         pair = row()
         for picture in (self.source, *self.targets):
             picture.landmark_clicked.connect(self._choose_landmark)
@@ -40,7 +40,7 @@ class ErrorsPage(Page):
         key = "Dot: the carried landmark. Cross: its true place. Band: the error between them."
         self.marks = button("Show the marks", self._show_marks, role="flat", symbol="users")
         self.close_up = QCheckBox("Close-up")
-        self.close_up.setToolTip(tooltip("Enlarge the error (+), or show the whole shapes (-)."))
+        self.close_up.setToolTip(tooltip("Enlarge the error (+), or show the whole specimens (-)."))
         self.close_up.toggled.connect(self._show_again)
         self.one_scale = QCheckBox("One colour scale")
         self.one_scale.setChecked(True)
@@ -54,12 +54,12 @@ class ErrorsPage(Page):
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self._content = frame(layout)
-        self.empty = EmptyState("chart-bar", "Mark the same landmark on two shapes, in Mark.")
+        self.empty = EmptyState("chart-bar", "Mark the same landmark on two specimens, in Mark.")
         self.setLayout(column(self._content, self.empty))
 
     def refresh(self) -> None:
         if self.comparison.shown == self._runs:
-            if self._toured:
+            if self._stepping:
                 self.follow_item()
             return
         before, runs = self._runs, self.comparison.shown
@@ -72,12 +72,12 @@ class ErrorsPage(Page):
             return
         self.one_scale.setVisible(len(runs) > 1)
         self.maps.show_runs(runs)
-        if self._toured and self.term and term_error(runs[0].score, self.term) is not None:
+        if self._stepping and self.term and term_error(runs[0].score, self.term) is not None:
             self._rank = self._rank if before[0] is runs[0] else None
             self._show(self.term)
             self.follow_item()
         else:
-            self._toured = False
+            self._stepping = False
             self._show_ranked(0)
 
     def follow_item(self) -> None:
@@ -98,17 +98,17 @@ class ErrorsPage(Page):
         }
 
     def step(self, step: int) -> None:
-        """Go through the cells of the first run's shape-by-landmark map, from the worst down."""
+        """Go through the cells of the first run's specimen-by-landmark map, from the worst down."""
         if self.term is None:
             return
-        begun = self._toured and self._rank is not None
-        self._toured = True
+        begun = self._stepping and self._rank is not None
+        self._stepping = True
         self._show_ranked((self._rank or 0) + step if begun else 0)
         self.workspace.go_to(self.term.target)
 
     def prompt(self) -> Prompt:
         if self.term is None:
-            return Prompt("No errors to show yet", "They need a landmark marked on two shapes.")
+            return Prompt("No errors to show yet", "They need a landmark marked on two specimens.")
         run = self._runs[0]
         name = run.landmark_names[run.score.landmarks.index(self.term.landmark)]
         errors = ((one.name, term_error(one.score, self.term)) for one in self._runs)
@@ -147,9 +147,11 @@ class ErrorsPage(Page):
 
     def _open(self, term: Term | None) -> None:
         if term is None or term_error(self._runs[0].score, term) is None:
-            self.workspace.warned.emit("Nothing is carried there: it takes a mark on two shapes.")
+            self.workspace.warned.emit(
+                "Nothing is carried there: it takes a mark on two specimens."
+            )
         else:
-            self._rank, self._toured = None, True
+            self._rank, self._stepping = None, True
             self._show(term)
             self.workspace.go_to(term.target)
 
@@ -166,13 +168,13 @@ class ErrorsPage(Page):
             run = self._runs[lane]
             source, target = run.aligned.row[term.source], run.aligned.row[term.target]
             landmark = run.score.landmarks.index(term.landmark)
-            title = f"To {run.shape_names[target]} by {run.name}: {error:.2%}"
+            title = f"To {run.specimen_names[target]} by {run.name}: {error:.2%}"
             offsets = landing(run.carried, target)[source]
             picture.show_side(Side(title, run, target, landmark, sight, offsets))
             self.maps.choose(lane, (target, source), (target, landmark))
             if not lane:
                 self.source.show_side(
-                    Side(f"From {run.shape_names[source]}", run, source, landmark, sight)
+                    Side(f"From {run.specimen_names[source]}", run, source, landmark, sight)
                 )
         self.changed.emit()
 

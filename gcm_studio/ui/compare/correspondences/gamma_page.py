@@ -1,4 +1,4 @@
-"""The γ plots: how far along its curve each shape is at each t."""
+"""The γ plots: how far along its curve each specimen is at each t."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.project.correspondences.runs import ARCLENGTH
-from gcm_studio.ui.compare.correspondences.comparison import LANES, Comparison, ShownRun
+from gcm_studio.ui.compare.correspondences.comparison import MOST_SHOWN, Comparison, ShownRun
 from gcm_studio.ui.compare.correspondences.page import Page
 from gcm_studio.ui.core.theme import colours, translucent
 from gcm_studio.ui.core.view import Prompt
@@ -66,10 +66,10 @@ class GammaPlot(QWidget):
 class GammaPage(Page):
     def __init__(self, comparison: Comparison) -> None:
         super().__init__(comparison)
-        self.plots = [GammaPlot(self) for _ in range(LANES)]
+        self.plots = [GammaPlot(self) for _ in range(MOST_SHOWN)]
         self.form = Segments(_FORMS)
         self.form.chosen.connect(self.refresh)
-        key = "One line a shape. Where it climbs fastest, the points lie furthest apart."
+        key = "One line a specimen. Where it climbs fastest, the points lie furthest apart."
         plots = row(spacing=16)
         for plot in self.plots:
             plots.addWidget(plot, 1)
@@ -93,9 +93,9 @@ class GammaPage(Page):
     def prompt(self) -> Prompt:
         if [run.name for run in self.comparison.shown] == [ARCLENGTH]:
             hint = "Choose another run, or run a method, to see how it spaces its points."
-            return Prompt("In arclength every shape has γ(t) = t, so all lines coincide", hint)
+            return Prompt("In arclength every specimen has γ(t) = t, so all lines coincide", hint)
         name = self.workspace.study.items[self.workspace.item].name
         hint = (
             "γ is the way covered since point 1; arclength has γ(t) = t. Click a line to pick it."
         )
-        return Prompt(f"γ of every shape, with {name} in blue", hint)
+        return Prompt(f"γ of every specimen, with {name} in blue", hint)

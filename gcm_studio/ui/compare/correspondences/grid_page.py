@@ -1,4 +1,4 @@
-"""The Shapes page, and what the other pages with a grid have in common with it."""
+"""The Specimens page, and what the other pages with a grid have in common with it."""
 
 from functools import partial
 
@@ -42,28 +42,30 @@ class GridPage(Page):
             for run, t in zip(self.grid.runs, hover.t, strict=True)
             if not np.isnan(t)
         ]
-        title = f"{first.shape_names[first.aligned.row[hover.item]]}: {', '.join(points)}"
-        return Prompt(title, "The ring shows where this place is carried on every other shape.")
+        title = f"{first.specimen_names[first.aligned.row[hover.item]]}: {', '.join(points)}"
+        return Prompt(title, "The ring shows where this place is carried on every other specimen.")
 
 
-class ShapesPage(GridPage):
-    opened = Signal()  # the user wants to orient the present item
+class SpecimensPage(GridPage):
+    opened = Signal()  # the user wants to orient the present specimen
 
     def __init__(self, comparison: Comparison) -> None:
         super().__init__(comparison)
         self.worst_first = QCheckBox("Worst first")
-        self.worst_first.setToolTip(tooltip("Order the shapes by the gcm of the first run."))
+        self.worst_first.setToolTip(tooltip("Order the specimens by the gcm of the first run."))
         self.worst_first.clicked.connect(self.refresh)
         self.grid.opened.connect(self.opened)
-        key = "Equal colours and numbers correspond. % is the mean error on that shape."
+        key = "Equal colours and numbers correspond. % is the mean error on that specimen."
         footer = row(
             label(key, "muted"),
             None,
             self.worst_first,
             icon_button(
-                "magnifying-glass-minus", "Smaller shapes (-)", partial(self.grid.zoom, -1)
+                "magnifying-glass-minus", "Smaller specimens (-)", partial(self.grid.zoom, -1)
             ),
-            icon_button("magnifying-glass-plus", "Larger shapes (+)", partial(self.grid.zoom, 1)),
+            icon_button(
+                "magnifying-glass-plus", "Larger specimens (+)", partial(self.grid.zoom, 1)
+            ),
             spacing=4,
         )
         footer.setContentsMargins(14, 2, 8, 2)
@@ -80,8 +82,10 @@ class ShapesPage(GridPage):
     def prompt(self) -> Prompt:
         run = self.comparison.shown[0].aligned
         counts = dict.fromkeys(f"{one.aligned.count:,}" for one in self.comparison.shown)
-        title = f"Shapes: {len(run.curves):,}, with {' or '.join(counts)} points each"
+        title = f"Specimens: {len(run.curves):,}, with {' or '.join(counts)} points each"
         if mirrored := int(run.mirrored.sum()):
             title += f", {mirrored:,} taken as mirrored"
-        hint = "Hover over a shape to find that point on the others. Double-click one to orient it."
+        hint = (
+            "Hover over a specimen to find that point on the others. Double-click one to orient it."
+        )
         return self.hover_prompt() or Prompt(title, hint)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import draw_polyline, pen, polygon
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.compare.correspondences.comparison import LANES, Comparison, ShownRun
+from gcm_studio.ui.compare.correspondences.comparison import MOST_SHOWN, Comparison, ShownRun
 from gcm_studio.ui.compare.correspondences.drawing import strokes
 from gcm_studio.ui.compare.correspondences.drawing.cached_widget import CachedWidget
 from gcm_studio.ui.compare.correspondences.page import Page
@@ -109,8 +109,8 @@ class _Mode(QWidget):
 class ModelPage(Page):
     def __init__(self, comparison: Comparison) -> None:
         super().__init__(comparison)
-        self.overlays = [Overlay() for _ in range(LANES)]
-        self.shapes = [ModeShape() for _ in range(LANES)]
+        self.overlays = [Overlay() for _ in range(MOST_SHOWN)]
+        self.shapes = [ModeShape() for _ in range(MOST_SHOWN)]
         self.modes = [_Mode(number + 1) for number in range(_MODES)]
         for mode in self.modes:
             mode.slider.valueChanged.connect(self._slide)
@@ -124,7 +124,7 @@ class ModelPage(Page):
 
     def refresh(self) -> None:
         shown = self.comparison.shown
-        for lane in range(LANES):
+        for lane in range(MOST_SHOWN):
             run = shown[lane] if lane < len(shown) else None
             self.overlays[lane].show_run(run)
             self.shapes[lane].show_run(run)

@@ -1,4 +1,4 @@
-"""Fixing a shape's start, direction or mirroring by hand."""
+"""Fixing a specimen's start, direction or mirroring by hand."""
 
 from functools import partial
 
@@ -25,7 +25,7 @@ class OrientPage(GridPage):
         self.picker.pressed.connect(self._fix_start)
         self.reverse = button("Reverse", self._reverse, symbol="arrows-counter-clockwise")
         self.mirror = button("Mirror", self._mirror, symbol="arrows-left-right")
-        self.automatic = button("Make automatic", self._release, tip="Drop this shape's fixes.")
+        self.automatic = button("Make automatic", self._release, tip="Drop this specimen's fixes.")
         key = "A fix counts at once in arclength, and in every run that is made from now on."
         tools = column(
             self.name,
@@ -56,8 +56,8 @@ class OrientPage(GridPage):
         for control in (self.picker, self.reverse, self.mirror):
             control.setEnabled(fix is not None)
         self.automatic.setEnabled(fix is not None and orienting.is_fixed(fix))
-        self.name.setText(run.shape_names[self.picker.shape])
-        self.facts.setText(self._facts(fix) if fix else "Click a shape in the grid.")
+        self.name.setText(run.specimen_names[self.picker.shape])
+        self.facts.setText(self._facts(fix) if fix else "Click a specimen in the grid.")
 
     def handlers(self) -> Handlers:
         return {
@@ -70,7 +70,7 @@ class OrientPage(GridPage):
         run = self._run.aligned
         title = f"Taken as mirrored: {int(run.mirrored.sum()):,} of {len(run.curves):,}"
         how = "Click the large outline to set its start." if run.closed else "Point 1 is ringed."
-        hint = f"{how} Space goes to the next mirrored or fixed shape."
+        hint = f"{how} Space goes to the next mirrored or fixed specimen."
         return self.hover_prompt() or Prompt(title, hint)
 
     def _orientation(self, item: str) -> Orientation | None:
@@ -122,4 +122,4 @@ class OrientPage(GridPage):
         if item := next((item for item in items if item in self._flagged), None):
             self.workspace.go_to(item)
         else:
-            self.workspace.warned.emit("No shape is mirrored or fixed.")
+            self.workspace.warned.emit("No specimen is mirrored or fixed.")

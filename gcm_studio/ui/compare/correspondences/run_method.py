@@ -136,7 +136,7 @@ class RunMethodPanel(Panel):
         work = partial(correspond_traced, self._workspace.study, request, self._trace.append)
         self.job.run(f"Running {method.name}…", work)
         self._inputs.setEnabled(False)
-        self._tell("")
+        self._show_status("")
         self._show_trace()
         self._redraw.start()
 
@@ -148,7 +148,7 @@ class RunMethodPanel(Panel):
         self._redraw.stop()
         self._show_trace()
         self._inputs.setEnabled(True)
-        self._tell("Cancelled. Nothing was stored.")  # unless a result or an error follows
+        self._show_status("Cancelled. Nothing was stored.")  # unless a result or an error follows
 
     def _store(self, run: Correspondence) -> None:
         remarks = remarks_on(self._workspace.study, run)
@@ -159,13 +159,13 @@ class RunMethodPanel(Panel):
             return
         self.name.clear()
         text = " ".join([f"Stored the run “{run.name}”.", *remarks])
-        self._tell(text, "warning" if remarks else "good")
+        self._show_status(text, "warning" if remarks else "good")
         self.made.emit(run.name)
 
     def _refuse(self, message: str) -> None:
-        self._tell(message, "error")
+        self._show_status(message, "error")
 
-    def _tell(self, text: str, role: str = "muted") -> None:
+    def _show_status(self, text: str, role: str = "muted") -> None:
         self.status.setText(text)
         set_role(self.status, role)
         self.status.setVisible(bool(text))

@@ -1,4 +1,4 @@
-"""The same stretch of points, enlarged on every shape: the paper's figure 3."""
+"""The same stretch of points, enlarged on every specimen: the paper's figure 3."""
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
@@ -32,7 +32,7 @@ class StretchPage(GridPage):
             points.setStretchFactor(box, 1)
         key = (
             "A cross is a landmark's true place. A good run puts the same number beside it on "
-            "every shape."
+            "every specimen."
         )
         tools = column(self.name, self.picker, points, label(key, "muted", wrap=True), margin=14)
         self.lay_out(frame(tools), 290)
@@ -55,8 +55,8 @@ class StretchPage(GridPage):
         self._show_stretch()
 
     def prompt(self) -> Prompt:
-        title = f"Points {self.first.value()} to {self.last.value()} on every shape"
-        hint = "Drag along the shape on the left to choose a stretch, or click to move it there."
+        title = f"Points {self.first.value()} to {self.last.value()} on every specimen"
+        hint = "Drag along the specimen on the left to choose a stretch, or click to move it there."
         return self.hover_prompt() or Prompt(title, hint)
 
     def _round_worst_landmark(self) -> tuple[float, float]:
@@ -86,7 +86,7 @@ class StretchPage(GridPage):
         shown, item = self.comparison.shown, self.workspace.item
         low, high = (end / self._run.gamma.cells for end in self._ends())
         self.picker.show_shape(shown[0], item, (low, high))
-        self.name.setText(shown[0].shape_names[self.picker.shape])
+        self.name.setText(shown[0].specimen_names[self.picker.shape])
         guide = shown[0].score.items[self.picker.shape]
         stretches = [run.aligned.same_stretch(self._run, guide, low, high) for run in shown]
         self.grid.show_runs(shown, shown[0].score.items, stretches)

@@ -34,6 +34,6 @@ def case_boxes(case: Case) -> list[DrawnBox]:
     """The case's own box comes last, so that it lies on top."""
     if case.detection < 0:
         return [DrawnBox(case.corners, MISSED)]
-    look = STYLES[Verdict.TRUE if case.outcome == Outcome.TRUE else Verdict.FALSE]
+    style = STYLES[Verdict.TRUE if case.outcome == Outcome.TRUE else Verdict.FALSE]
     truth = [DrawnBox(case.true_corners, TRUTH)] if case.true_corners else []
-    return [*truth, DrawnBox(case.corners, look)]
+    return [*truth, DrawnBox(case.corners, style)]

@@ -1,4 +1,4 @@
-"""Evaluate: a detector's mAP, and every detection behind it."""
+"""The Compare tab for boxes: a detector's mAP, and every detection behind it."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -55,7 +55,7 @@ class CompareDetections(TruthView):
         self.findings = ImageFindings((), ())
         self.highlighted: Finding | None = None  # the detection chosen in the ranked table
         self._missed: set[str] = set()
-        self._lit: list[DrawnBox] = []
+        self._focused: list[DrawnBox] = []
         self._found = FindingsCache()
         self._listed: BoxScores | None = None  # the live scores when the gallery was opened
         self.audits = workspace.shared(LiveAudit)
@@ -97,7 +97,7 @@ class CompareDetections(TruthView):
         only = self._only_class
         return truth.boxes if only is None else tuple(b for b in truth.boxes if b.label == only)
 
-    def look(self, box: str) -> BoxStyle:
+    def style(self, box: str) -> BoxStyle:
         return MISSED if box in self._missed else TRUTH
 
     def drawn(self, box: str) -> DrawnBox:
@@ -118,29 +118,33 @@ class CompareDetections(TruthView):
             found = overlay.detection_boxes(scores, shown) if scores else BoxBatch.of(())
             # A found box needs no tag, as its detection names the class.
             legend, untagged = LEGEND, {each.partner.id for each in shown if each.partner}
-        if self._lit:
-            close_up = overlay.close_up(self._lit, list(self.batch()), list(found))
+        if self._focused:
+            close_up = overlay.close_up(self._focused, list(self.batch()), list(found))
             return BoxLayer([BoxBatch.of(close_up)], legend)
         return BoxLayer([self.batch(untagged=untagged), found], legend)
 
     def _follow_findings(self) -> None:
-        """Bring the findings on this image, and what is lit among them, up to date."""
+        """Bring the findings on this image, and the highlighted one, up to date."""
         scores, item = self.live.scores, self.workspace.item
         every = ImageFindings((), ())
         if scores and item in scores.truths:
             every = self._found.get(scores, item)
         if self.gallery.case and self.gallery.case.item != item:
             self.gallery.leave_case()
-        if lit := self.highlighted:  # its verdict may have changed, or its image or run have gone
-            same = (each for each in every.findings if each.detection == lit.detection)
-            self.highlighted = next((each for each in same if each.corners == lit.corners), None)
-        self._lit = self._boxes_to_light()
+        if (
+            focused := self.highlighted
+        ):  # its verdict may have changed, or its image or run have gone
+            same = (each for each in every.findings if each.detection == focused.detection)
+            self.highlighted = next(
+                (each for each in same if each.corners == focused.corners), None
+            )
+        self._focused = self._boxes_to_focus()
         self.findings = confident(every, self._confidence)
         self._missed = set() if self._comparing else {box.id for box in self.findings.missed}
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
-        if self._lit:
-            overlay.dim_around(painter, viewport, self._lit)
+        if self._focused:
+            overlay.dim_around(painter, viewport, self._focused)
         super().paint(painter, viewport)
 
     def select(self, box: str) -> None:
@@ -163,7 +167,7 @@ class CompareDetections(TruthView):
         scores, item = self.live.scores, self.workspace.item
         if self.gallery.case:
             return self.gallery.prompt()
-        if self.highlighted and self._lit and scores:
+        if self.highlighted and self._focused and scores:
             return self._highlight_prompt(self.highlighted)
         if self.selected:
             hint = "Drag it or its handles, relabel or delete it. The score follows at once."
@@ -198,7 +202,7 @@ class CompareDetections(TruthView):
 
     @property
     def _confidence(self) -> float:
-        """The slider thins the picture only while it is in sight."""
+        """The slider hides detections only while it is in sight."""
         slides = self.panel.page in (self.panel.confusion, self.panel.threshold)
         has_scores = self.audits.audit and self.audits.audit.scores.joined.run.scored
         return self.audits.confidence if slides and has_scores else -np.inf
@@ -213,12 +217,12 @@ class CompareDetections(TruthView):
         only = self.panel.page is self.panel.ap and self.panel.only_class.isChecked()
         return self.panel.label if only else None
 
-    def _boxes_to_light(self) -> list[DrawnBox]:
+    def _boxes_to_focus(self) -> list[DrawnBox]:
         cases, case = self.gallery.cases, self.gallery.case
         if cases and case and not self.gallery.is_corrected(case):
-            return overlay.lit_case(cases.scores, case)
+            return overlay.focused_case(cases.scores, case)
         if self.highlighted and self.live.scores:
-            return overlay.lit_finding(self.live.scores, self.highlighted)
+            return overlay.focused_finding(self.live.scores, self.highlighted)
         return []
 
     def _show_scores(self) -> None:
@@ -270,16 +274,16 @@ class CompareDetections(TruthView):
             corners = [case.corners, case.true_corners or case.corners]
             self.canvas.zoom_to(np.reshape(corners, (-1, 2)))
             self.canvas.setFocus()
-        if case and case.detection < 0:  # in hand at once, to be dragged or deleted
+        if case and case.detection < 0:  # selected at once, to be dragged or deleted
             same = (b for b in self.boxes.values() if b.corners == case.corners)
             missed = next((box.id for box in same if box.label == case.label), "")
         self.redraw()
         super().select(missed)
 
-    def _acceptance(self, lit: Finding) -> Acceptance:
+    def _acceptance(self, focused: Finding) -> Acceptance:
         workspace, scores = self.workspace, self.live.scores
         assert scores is not None
-        return accept_detection(workspace.study, scores, lit.detection, workspace.annotator)
+        return accept_detection(workspace.study, scores, focused.detection, workspace.annotator)
 
     def _accept(self) -> None:
         if self.highlighted is None:
@@ -290,12 +294,12 @@ class CompareDetections(TruthView):
         except StudioError as error:
             self.workspace.warned.emit(str(error))
 
-    def _highlight_prompt(self, lit: Finding) -> Prompt:
+    def _highlight_prompt(self, focused: Finding) -> Prompt:
         try:
-            hint = f"Enter {self._acceptance(lit).effect}."
+            hint = f"Enter {self._acceptance(focused).effect}."
         except StudioError as error:
             hint = str(error)
-        return Prompt(self._lit[-1].tag, f"{hint} Esc shows every box.")
+        return Prompt(self._focused[-1].tag, f"{hint} Esc shows every box.")
 
     def _export_corrections(self) -> None:
         from gcm_studio.project.exporting.corrected_labels import label_formats

@@ -23,8 +23,8 @@ class LiveMap(QObject):
         self._workspace = workspace
         self.scores: BoxScores | None = None  # none without a run, or before the first result
         self._run_name = workspace.preferences.text("map_run")
-        protocol = workspace.preferences.text("map_protocol")
-        self.scoring = Scoring(ApMetric(protocol)) if protocol in list(ApMetric) else Scoring()
+        metric = workspace.preferences.text("map_protocol")
+        self.scoring = Scoring(ApMetric(metric)) if metric in list(ApMetric) else Scoring()
         self._scorer, self._worker = BoxScorer(), Latest(self)
         self._asked: object = None
         self._worker.done.connect(self._deliver)
@@ -40,9 +40,9 @@ class LiveMap(QObject):
         self._workspace.preferences.set("map_run", name)
         self.refresh()
 
-    def choose_metric(self, protocol: str) -> None:
-        self.scoring = replace(self.scoring, protocol=ApMetric(protocol))
-        self._workspace.preferences.set("map_protocol", protocol)
+    def choose_metric(self, metric: str) -> None:
+        self.scoring = replace(self.scoring, protocol=ApMetric(metric))
+        self._workspace.preferences.set("map_protocol", metric)
         self.refresh()
 
     def choose_iou(self, iou: float) -> None:

@@ -1,4 +1,4 @@
-"""The live mAP, always with its protocol and threshold."""
+"""The live mAP, always with its metric and threshold."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -53,7 +53,7 @@ class MapCard(Panel):
         self.value = MapFigure(self._live)
         self._run, self._notes = ElidedLabel(role="muted"), ElidedLabel(role="warning")
         self._run.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        more = icon_button("arrow-right", "Open Evaluate", lambda: workspace.go_to(view="evaluate"))
+        more = icon_button("arrow-right", "Open Compare", lambda: workspace.go_to(view="evaluate"))
         self.header.addWidget(self._run)
         self.header.addWidget(more)
         self.body.addWidget(self.value)

@@ -1,4 +1,4 @@
-"""The right-hand column of Evaluate: what is scored and how, the mAP, and its audit."""
+"""The right-hand column of Compare: what is scored and how, the mAP, and its audit."""
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -32,7 +32,7 @@ from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import Column, Table
 
-_PROTOCOLS = {
+_METRICS = {
     ApMetric.VOC07: "Pascal VOC 2007: the mean interpolated precision at 11 recalls",
     ApMetric.VOC12: "Pascal VOC 2010 to 2012: the area under the interpolated curve",
     ApMetric.COCO: "COCO: 101 recalls, and the mean over ten IoU thresholds",
@@ -111,7 +111,7 @@ class MapPanel(Panel):
         self.body.addWidget(self.pages, 1)
 
     def _want_audit(self) -> None:
-        self._audits.want(audit=self.page is not self.ap, rival=self.page is self.two_runs)
+        self._audits.want(audit=self.page is not self.ap, other_run=self.page is self.two_runs)
 
     def _open_count(self, index: int, title: str) -> None:
         if title in COUNTED:
@@ -129,11 +129,11 @@ class MapPanel(Panel):
         self.runs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.runs.textActivated.connect(live.choose_run)
         self.header.addWidget(self.runs, 8)
-        self.protocols = Segments({str(protocol): str(protocol) for protocol in _PROTOCOLS})
-        for protocol, meaning in _PROTOCOLS.items():
-            self.protocols.buttons[protocol].setToolTip(tooltip(meaning))
-        self.protocols.choose(live.scoring.protocol)
-        self.protocols.chosen.connect(live.choose_metric)
+        self.metrics = Segments({str(metric): str(metric) for metric in _METRICS})
+        for metric, meaning in _METRICS.items():
+            self.metrics.buttons[metric].setToolTip(tooltip(meaning))
+        self.metrics.choose(live.scoring.protocol)
+        self.metrics.chosen.connect(live.choose_metric)
         self.iou = QSlider(Qt.Orientation.Horizontal)
         self.iou.setAccessibleName("IoU")
         self.iou.setRange(5, 100)
@@ -143,7 +143,7 @@ class MapPanel(Panel):
         self.iou.setToolTip(tooltip("The intersection over union that a match needs"))
         self.iou.valueChanged.connect(self._choose_iou)
         self._iou_text = label(f"IoU {live.scoring.iou:.2f}")
-        self.body.addWidget(self.protocols)
+        self.body.addWidget(self.metrics)
         self.body.addLayout(row(self._iou_text, self.iou))
 
     def show_scores(self) -> None:

@@ -1,4 +1,4 @@
-"""The boxes that Evaluate draws on an image: one run, two runs, or one case in a spotlight."""
+"""The boxes that Compare draws on an image: one run, two runs, or one highlighted case."""
 
 from collections.abc import Sequence
 
@@ -37,16 +37,16 @@ def detection_boxes(scores: BoxScores, findings: Sequence[Finding]) -> BoxBatch:
 
 def boxes_of_two_runs(both: RunComparison, item: str, cache: FindingsCache) -> list[DrawnBox]:
     boxes = []
-    for letter, audit, look in zip("AB", both.audits, RUN_STYLES, strict=True):
+    for letter, audit, style in zip("AB", both.audits, RUN_STYLES, strict=True):
         if item in audit.scores.truths:
             kept = confident(cache.get(audit.scores, item), audit.best_confidence)
             for finding in kept.findings:
                 tag = f"{letter}: {detection_box(audit.scores, finding).tag}"
-                boxes.append(DrawnBox(finding.corners, look, tag))
+                boxes.append(DrawnBox(finding.corners, style, tag))
     return boxes
 
 
-def lit_case(scores: BoxScores, case: Case) -> list[DrawnBox]:
+def focused_case(scores: BoxScores, case: Case) -> list[DrawnBox]:
     """The true box that a case is about, if any, and then its own."""
     classes, (*truth, own) = scores.study.classes, case_boxes(case)
     tag = ("Missed " if case.detection < 0 else "") + classes[case.label].name
@@ -55,27 +55,29 @@ def lit_case(scores: BoxScores, case: Case) -> list[DrawnBox]:
     return [*named, own._replace(tag=tag)]
 
 
-def lit_finding(scores: BoxScores, finding: Finding) -> list[DrawnBox]:
+def focused_finding(scores: BoxScores, finding: Finding) -> list[DrawnBox]:
     own = detection_box(scores, finding)
     truth = [DrawnBox(finding.partner.corners, TRUTH)] if finding.partner else []
     return [*truth, own._replace(tag=f"{own.tag} · IoU {overlap_of(scores, finding):.2f}")]
 
 
 def close_up(
-    lit: Sequence[DrawnBox], truth: Sequence[DrawnBox], detections: Sequence[DrawnBox]
+    focused: Sequence[DrawnBox], truth: Sequence[DrawnBox], detections: Sequence[DrawnBox]
 ) -> list[DrawnBox]:
     """A case on top of the other true boxes, and of the last few detections that touch it."""
-    taken = {box.corners for box in lit}
-    others = [box for box in detections if box.corners != lit[-1].corners]
-    overlaps = iou(np.array(lit[-1].corners), np.reshape([box.corners for box in others], (-1, 4)))
+    taken = {box.corners for box in focused}
+    others = [box for box in detections if box.corners != focused[-1].corners]
+    overlaps = iou(
+        np.array(focused[-1].corners), np.reshape([box.corners for box in others], (-1, 4))
+    )
     near = [others[place] for place in np.flatnonzero(overlaps >= BACKGROUND_IOU).tolist()]
-    bold = lit[-1]._replace(look=lit[-1].look._replace(width=3, quiet=False))
+    bold = focused[-1]._replace(style=focused[-1].style._replace(width=3, quiet=False))
     rest = [box for box in truth if box.corners not in taken]
-    return [*rest, *near[-_NEIGHBOURS:], *lit[:-1], bold]
+    return [*rest, *near[-_NEIGHBOURS:], *focused[:-1], bold]
 
 
-def dim_around(painter: QPainter, viewport: Viewport, lit: Sequence[DrawnBox]) -> None:
-    points = np.reshape([box.corners for box in lit], (-1, 2))
+def dim_around(painter: QPainter, viewport: Viewport, focused: Sequence[DrawnBox]) -> None:
+    points = np.reshape([box.corners for box in focused], (-1, 2))
     low, high = points.min(axis=0), points.max(axis=0)
     margin = _SURROUND * (high - low).min()
     paint_highlight(painter, viewport, tuple(np.hstack([low - margin, high + margin]).tolist()))

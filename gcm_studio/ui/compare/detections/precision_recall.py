@@ -60,6 +60,6 @@ class PrecisionRecall(QWidget):
         hits = hits[np.unique(np.linspace(0, len(hits) - 1, _MOST_STEPS).round().astype(int))]
         steps = np.append(0.0, ranked.recall[hits]).repeat(2)[1:]
         self.envelope.setData(steps, np.append(ranked.interpolated[hits].repeat(2), 0.0))
-        # Between two true positives the curve falls straight down, so its turns are enough.
-        turns = np.unique([*hits, *np.maximum(hits - 1, 0), len(ranked.verdict) - 1])
-        self.measured.setData(ranked.recall[turns], ranked.precision[turns])
+        # Between two true positives the curve falls straight down, so its corners are enough.
+        corners = np.unique([*hits, *np.maximum(hits - 1, 0), len(ranked.verdict) - 1])
+        self.measured.setData(ranked.recall[corners], ranked.precision[corners])

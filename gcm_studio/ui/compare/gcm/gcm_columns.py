@@ -1,4 +1,4 @@
-"""The tables that break gcm down: by landmark, by shape, by run and by person."""
+"""The tables that break gcm down: by landmark, by specimen, by run and by annotator."""
 
 from collections.abc import Collection, Sequence
 
@@ -12,7 +12,7 @@ from gcm_studio.ui.compare.gcm.gcm_figures import MEANINGS, figure_style
 from gcm_studio.ui.widgets.table import Column, Worded
 
 ABOUT_ANNOTATORS = (
-    "The human baseline: each annotator's handmade run, on the shapes that they marked, scored "
+    "The human baseline: each annotator's handmade run, on the specimens that they marked, scored "
     "against the consensus of the others."
 )
 _ABOUT_STARS = "Click a run to show it. One with * has a note, which then appears."
@@ -30,10 +30,10 @@ def landmark_columns(study: Study, score: RunScore) -> list[Column]:
     ]
 
 
-def shape_columns(study: Study, score: RunScore) -> list[Column]:
+def specimen_columns(study: Study, score: RunScore) -> list[Column]:
     fraction = score.geodesic_fraction
     return [
-        Column("Shape", Worded(score.items, lambda item: study.items[item].name)),
+        Column("Specimen", Worded(score.items, lambda item: study.items[item].name)),
         _gcm(fraction.by_shape, MEANINGS["geodesic_fraction"] + _LEAD),
         _mahalanobis(score.mahalanobis.by_shape, _LEAD),
         Column("Terms", fraction.counts.sum(axis=1), "{:,.0f}", _ABOUT_TERMS),
@@ -49,12 +49,12 @@ def run_columns(scores: Collection[RunScore]) -> list[Column]:
     ]
 
 
-def annotator_columns(people: Sequence[AnnotatorScore]) -> list[Column]:
+def annotator_columns(annotators: Sequence[AnnotatorScore]) -> list[Column]:
     return [
-        Column("Annotator", [one.annotator for one in people], tip=ABOUT_ANNOTATORS),
-        _gcm(_numbers([one.geodesic_fraction for one in people]), ABOUT_ANNOTATORS),
-        _mahalanobis(_numbers([one.mahalanobis for one in people])),
-        _of_arclength([one.percent_of_arclength for one in people]),
+        Column("Annotator", [one.annotator for one in annotators], tip=ABOUT_ANNOTATORS),
+        _gcm(_numbers([one.geodesic_fraction for one in annotators]), ABOUT_ANNOTATORS),
+        _mahalanobis(_numbers([one.mahalanobis for one in annotators])),
+        _of_arclength([one.percent_of_arclength for one in annotators]),
     ]
 
 

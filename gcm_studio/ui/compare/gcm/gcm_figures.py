@@ -14,7 +14,7 @@ from gcm_studio.ui.widgets.table import UNDEFINED
 
 MEANINGS = {
     "geodesic_fraction": (
-        "gcm: the run carries each landmark from every shape to every other. This is how far it "
+        "gcm: the run carries each landmark from every specimen to every other. This is how far it "
         "lands from the marked place on average, along the curve, as a share of the curve's "
         "length. Lower is better."
     ),
@@ -22,7 +22,7 @@ MEANINGS = {
     "euclidean": "The mean error as a straight line: in mm, or else in the coordinates' units.",
     "mahalanobis": (
         "The mean error along the curve, counted in SDs of the annotators' marks: an error "
-        "weighs less where people disagree too."
+        "weighs less where annotators disagree too."
     ),
     "percent_of_arclength": (
         "This run's gcm as a share of the gcm of equally spaced points. Under 100% beats them."
@@ -30,11 +30,11 @@ MEANINGS = {
 }
 _ABOUT_SIGMA = (
     "σ is the SD of the marks that a term lands on. Mahalanobis gcm leaves a term out where fewer "
-    "than two people marked, and raises a very small σ to the floor."
+    "than two annotators marked, and raises a very small σ to the floor."
 )
 _ABOUT_SEEDS = (
-    "Seeds are the shapes whose marks the run was built from. These figures carry landmarks among "
-    "the other shapes alone, so they are a fair test."
+    "Seeds are the specimens whose marks the run was built from. These figures carry landmarks "
+    "among the other specimens alone, so they are a fair test."
 )
 _CAPTIONS = {
     "geodesic": "geodesic",
@@ -79,7 +79,7 @@ class GcmFigures(QWidget):
         self, score: RunScore, euclidean: GcmFigure | None, lengths: LengthUnit, *, fresh: bool
     ) -> None:
         """`fresh` says whether the Euclidean figure has caught up; until then it is greyed."""
-        if euclidean and len(euclidean.sums) != len(score.items):  # it is of other shapes
+        if euclidean and len(euclidean.sums) != len(score.items):  # it is of other specimens
             euclidean = None
         fraction = score.geodesic_fraction.value
         percent = None if fraction is None else 100 * fraction
@@ -101,7 +101,9 @@ class GcmFigures(QWidget):
             self.values[name].setToolTip(tooltip(tip))
         self.values["euclidean"].setEnabled(fresh)
         self.terms.setText(f"{score.terms:,} terms")
-        self.terms.setToolTip(tooltip("A term is one landmark carried from one shape to another."))
+        self.terms.setToolTip(
+            tooltip("A term is one landmark carried from one specimen to another.")
+        )
         notes = score.notes if score.terms else (*score.notes, score.undefined["geodesic"])
         for line, text in (
             (self.sigma, _sigma_remark(score)),
@@ -121,7 +123,7 @@ def seeds_remark(fair: RunScore | None) -> str:
         "% of arclength": fair.percent_of_arclength,
     }
     texts = [_text(value, unit) for unit, value in figures.items() if value is not None]
-    return f"On the other {len(fair.items):,} marked shapes: {', '.join(texts)}."
+    return f"On the other {len(fair.items):,} marked specimens: {', '.join(texts)}."
 
 
 def _text(value: float | None, unit: str, least: float = _LEAST_FIGURE) -> str:

@@ -20,9 +20,9 @@ from gcm_studio.ui.widgets.table import Column
 
 _BREAKDOWNS = {
     "landmarks": "By landmark",
-    "shapes": "By shape",
+    "specimens": "By specimen",
     "runs": "All runs",
-    "people": "People",
+    "annotators": "Annotators",
 }
 
 
@@ -41,8 +41,8 @@ class GcmPanel(Panel):
         self.table.setMinimumHeight(76)
         self.tabs = Segments(_BREAKDOWNS)
         self._baseline = workspace.shared(LiveBaseline)
-        self.people = label(tip=gcm_columns.ABOUT_ANNOTATORS)
-        layout = column(self.figures, self.people, self.tabs, self.table, spacing=6)
+        self.baseline_line = label(tip=gcm_columns.ABOUT_ANNOTATORS)
+        layout = column(self.figures, self.baseline_line, self.tabs, self.table, spacing=6)
         layout.setStretch(3, 1)
         self._content, self.empty = frame(layout), EmptyState("chart-bar")
         self.body.addWidget(self._content, 1)
@@ -90,16 +90,18 @@ class GcmPanel(Panel):
         snapshot, baseline = self._live.snapshot, self._baseline
         if snapshot.study is self._workspace.study:
             baseline.follow(snapshot.study, snapshot.curve)
-        errors = [100 * one.geodesic_fraction for one in baseline.people]
+        errors = [100 * one.geodesic_fraction for one in baseline.annotators]
         if errors:
             write = figure_style(errors).format
             spread = f"from {write(min(errors))} to {write(max(errors))}"
-            self.people.setText(f"People: median {write(np.median(errors))}%, {spread}")
+            self.baseline_line.setText(f"Annotators: median {write(np.median(errors))}%, {spread}")
         else:
-            needs = "two must mark the same two shapes" if baseline.fresh else "…"
-            self.people.setText(f"People: {needs}")
-        self.people.setVisible(len(snapshot.annotators) > 1 or self._live.breakdown == "people")
-        self.people.setEnabled(baseline.fresh)
+            needs = "two must mark the same two specimens" if baseline.fresh else "…"
+            self.baseline_line.setText(f"Annotators: {needs}")
+        self.baseline_line.setVisible(
+            len(snapshot.annotators) > 1 or self._live.breakdown == "annotators"
+        )
+        self.baseline_line.setEnabled(baseline.fresh)
 
     def _what_to_do(self) -> str:
         snapshot = self._live.snapshot
@@ -108,18 +110,18 @@ class GcmPanel(Panel):
         if not snapshot.curves:
             return "gcm measures along curves, and this project has none. Import outlines to score."
         if not any(one.curve == snapshot.curve for one in snapshot.study.landmarks.values()):
-            return "Add a landmark that lies on the curve, and mark it on two shapes."
-        return "Mark the same landmark on two shapes, and gcm appears here."
+            return "Add a landmark that lies on the curve, and mark it on two specimens."
+        return "Mark the same landmark on two specimens, and gcm appears here."
 
     def _columns(self, score: RunScore) -> list[Column]:
         snapshot = self._live.snapshot
         match self._live.breakdown:
-            case "shapes":
-                return gcm_columns.shape_columns(snapshot.study, score)
+            case "specimens":
+                return gcm_columns.specimen_columns(snapshot.study, score)
             case "runs":
                 return gcm_columns.run_columns(snapshot.scores.values())
-            case "people":
-                return gcm_columns.annotator_columns(self._baseline.people)
+            case "annotators":
+                return gcm_columns.annotator_columns(self._baseline.annotators)
         return gcm_columns.landmark_columns(snapshot.study, score)
 
     def _highlight(self) -> None:
@@ -128,22 +130,22 @@ class GcmPanel(Panel):
             return
         rows, current = {
             "landmarks": (live.score.landmarks, self._workspace.landmark),
-            "shapes": (live.score.items, self._workspace.item),
+            "specimens": (live.score.items, self._workspace.item),
             "runs": (tuple(live.snapshot.scores), live.score.run.name),
-            "people": ((), ""),
+            "annotators": ((), ""),
         }[live.breakdown]
         self.table.choose_row(rows.index(current) if current in rows else None)
 
     def _follow_row(self, row: int) -> None:
         live = self._live
-        if live.score is None or live.breakdown == "people":
+        if live.score is None or live.breakdown == "annotators":
             return
         if live.breakdown == "runs":
             live.choose_run(list(live.snapshot.scores)[row])
             return
         score = live.score
         errors = np.nan_to_num(score.geodesic_fraction.by_both, nan=-1.0)
-        if errors.size and live.breakdown == "shapes":
+        if errors.size and live.breakdown == "specimens":
             live.show_marks_at(score.items[row], score.landmarks[errors[row].argmax()])
         elif errors.size:
             live.show_marks_at(score.items[errors[:, row].argmax()], score.landmarks[row])

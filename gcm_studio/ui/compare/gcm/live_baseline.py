@@ -19,7 +19,7 @@ class LiveBaseline(QObject):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.people: list[AnnotatorScore] = []
+        self.annotators: list[AnnotatorScore] = []
         self.fresh = False
         self._cache = BaselineCache()
         self._wanted: tuple[Study, str] | None = None
@@ -44,6 +44,6 @@ class LiveBaseline(QObject):
         assert self._wanted is not None
         self._worker.request(partial(human_baseline, *self._wanted, cache=self._cache))
 
-    def _take(self, people: list[AnnotatorScore]) -> None:
-        self.people, self.fresh = people, True
+    def _take(self, annotators: list[AnnotatorScore]) -> None:
+        self.annotators, self.fresh = annotators, True
         self.changed.emit()

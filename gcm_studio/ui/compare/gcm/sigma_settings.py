@@ -17,7 +17,7 @@ class SigmaSettings(Dialog):
         self.floor.setSuffix("% of outline")
         self.floor.setAccessibleName("σ floor")
         self.floor.setValue(100 * workspace.study.settings.sigma_floor)
-        self.pooled = QCheckBox("Pool each landmark's σ over all shapes")
+        self.pooled = QCheckBox("Pool each landmark's σ over all specimens")
         self.pooled.setChecked(workspace.study.settings.pooled_sigma)
         self._shown = self._values()
         self.apply = button("Apply", self._apply, role="primary")
@@ -28,12 +28,14 @@ class SigmaSettings(Dialog):
 
         explain(
             "Each error is divided by σ, the SD of the annotators' marks of that landmark on "
-            "that shape. These settings hold for everyone on the project."
+            "that specimen. These settings hold for everyone on the project."
         )
         self.body.addLayout(row(label("σ floor"), self.floor, None))
         explain("The least σ, so that marks that agree by chance do not outweigh the others.")
         self.body.addWidget(self.pooled)
-        explain("Steadier for small teams. It also gives a σ to shapes that one person marked.")
+        explain(
+            "Steadier for small teams. It also gives a σ to specimens that one annotator marked."
+        )
         self.body.addLayout(row(None, button("Cancel", self.reject), self.apply))
         self.setFixedWidth(440)
 

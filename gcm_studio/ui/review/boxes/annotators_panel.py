@@ -22,7 +22,7 @@ class BoxAnnotatorsPanel(Panel):
         super().__init__("Annotators of this image")
         self._view, self._workspace = view, view.workspace
         self._shown: object = None
-        self._people: list[str] = []
+        self._annotators: list[str] = []
         self.list = QListWidget()
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -37,12 +37,12 @@ class BoxAnnotatorsPanel(Panel):
         study, data = self._workspace.study, self._workspace.data
         if self._shown == (study, data):
             return
-        self._shown, self._people = (study, data), sorted(data.annotators)
+        self._shown, self._annotators = (study, data), sorted(data.annotators)
         counting = self._view.truth_of(self._workspace.item).annotators
         counts = Counter(box.annotator for box in data.boxes if box.repeat == 1)
         with QSignalBlocker(self.list):
             self._resize_list()
-            for index, name in enumerate(self._people):
+            for index, name in enumerate(self._annotators):
                 left_out = name in study.catalogue.left_out
                 text = f"{name}  ·  {counted(counts[name], 'box')}"
                 if name not in counting:
@@ -55,13 +55,13 @@ class BoxAnnotatorsPanel(Panel):
 
     def _resize_list(self) -> None:
         """Entries are kept, since one of them may be in the middle of its tick."""
-        while self.list.count() > len(self._people):
+        while self.list.count() > len(self._annotators):
             self.list.takeItem(self.list.count() - 1)
-        while self.list.count() < len(self._people):
+        while self.list.count() < len(self._annotators):
             self.list.addItem(QListWidgetItem())
 
     def _count(self, entry: QListWidgetItem) -> None:
-        name = self._people[self.list.row(entry)]
+        name = self._annotators[self.list.row(entry)]
         ticked = entry.checkState() == Qt.CheckState.Checked
         verb = "count" if ticked else "leave out"
         self._workspace.apply(Change(f"{verb} {name}", put=(Annotator(name, ticked),)))
@@ -72,10 +72,12 @@ class ConsensusSettings(Panel):
         super().__init__("Consensus")
         self._view, self._workspace = view, view.workspace
         self.iou = QDoubleSpinBox(minimum=0.05, maximum=1.0, singleStep=0.05)
-        self.iou.setToolTip(tooltip("Different people's boxes that overlap this much are grouped."))
+        self.iou.setToolTip(
+            tooltip("Different annotators' boxes that overlap this much are grouped.")
+        )
         self.share = QSpinBox(maximum=100, singleStep=5, suffix="%")
         self.share.setToolTip(
-            tooltip("Of the people who finished the image. A box that fewer drew is disputed.")
+            tooltip("Of the annotators who finished the image. A box that fewer drew is disputed.")
         )
         for text, field in (
             ("One object from an IoU of", self.iou),
@@ -98,9 +100,9 @@ class ConsensusSettings(Panel):
         with QSignalBlocker(self.iou), QSignalBlocker(self.share):
             self.iou.setValue(settings.box_group_iou)
             self.share.setValue(round(100 * settings.box_min_share))
-        people = len(self._view.truth_of(self._workspace.item).annotators)
-        needed = votes_needed(people, settings.box_min_share)
-        text = f"Here that is {needed} of {people}." if people else ""
-        if needed > 1 and settings.box_min_share * people <= 1:
-            text = f"Here a box needs {needed} of {people}, as one alone is too few."
+        annotators = len(self._view.truth_of(self._workspace.item).annotators)
+        needed = votes_needed(annotators, settings.box_min_share)
+        text = f"Here that is {needed} of {annotators}." if annotators else ""
+        if needed > 1 and settings.box_min_share * annotators <= 1:
+            text = f"Here a box needs {needed} of {annotators}, as one alone is too few."
         self._needed.setText(text)

@@ -1,4 +1,4 @@
-"""Review, for boxes: everyone's boxes, their consensus, and the suspects to settle."""
+"""The Review tab for boxes: everyone's boxes, their consensus, and the disagreements."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,7 +13,7 @@ from gcm_studio.geometry.boxes import as_array
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxCorrection
-from gcm_studio.project.boxes.box_changes import BoxState, withdraw_corrections
+from gcm_studio.project.boxes.box_changes import BoxState
 from gcm_studio.project.boxes.truth import BoxTruth
 from gcm_studio.project.review.correction_list import ListedCorrection
 from gcm_studio.project.review.outliers.boxes import correct_boxes
@@ -34,7 +34,7 @@ from gcm_studio.ui.widgets.panel import stacked
 
 _STYLES = {
     "Consensus": BoxStyle("#ffffff", quiet=True),
-    "Ruled": BoxStyle("#ffd84d", width=3, quiet=True),
+    "Corrected": BoxStyle("#ffd84d", width=3, quiet=True),
     "Disputed": BoxStyle("#ff7a45", line=Qt.PenStyle.DashLine, quiet=True),
     "Excluded": BoxStyle("#9aa3b4", line=Qt.PenStyle.DotLine, quiet=True),
 }
@@ -46,24 +46,27 @@ class ReviewBoxes(TruthView):
         "confirm": "Accept the chosen box",
         "keep": "Keep the chosen box",
         "exclude": "Exclude the chosen box",
-        "next_flagged": "Next suspect",
-        "previous_flagged": "Previous suspect",
+        "next_flagged": "Next disagreement",
+        "previous_flagged": "Previous disagreement",
     }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
-        self.team_progress: dict[str, str] = {}  # by box, a key of `_STYLES`
-        self._marks = BoxBatch.of(())  # everyone's own boxes, which a ruling leaves as they are
+        self.statuses: dict[str, str] = {}  # by box, a key of `_STYLES`
+        self._marks = BoxBatch.of(())  # everyone's own boxes, which a correction leaves as they are
         self._drawn: object = None  # what that was made from
         self.team, self.settings = BoxAnnotatorsPanel(self), ConsensusSettings(self)
         self.score = MapCard(workspace)
         self.side = stacked(self.team, self.settings, self.score, sizes=(10, 0, 0))
         if workspace.in_pack:  # which holds no run
             self.score.hide()
-        self.table = TrueBoxTable(self)
+        self.table = TrueBoxTable(self, lambda: self.statuses, self.accept)
         commands = {
-            "keep": (partial(self.rule, keep=True), "The chosen box is right (K)."),
-            "exclude": (partial(self.rule, keep=False), "Set the chosen box aside (E)."),
+            "keep": (partial(self.correct, keep=True), "The chosen box is right (K)."),
+            "exclude": (
+                partial(self.correct, keep=False),
+                "Take the chosen box out of the consensus (E).",
+            ),
         }
         self.below = self.queue = OutlierQueue(workspace, "boxes", self.table, commands)
         self.queue.outlier_chosen.connect(self._show_outlier)
@@ -78,7 +81,7 @@ class ReviewBoxes(TruthView):
 
     def select(self, box: str) -> None:
         if box != self.selected or not box:
-            self.queue.let_go()
+            self.queue.deselect()
         super().select(box)
 
     def adding(self, state: BoxState) -> Change:
@@ -91,52 +94,52 @@ class ReviewBoxes(TruthView):
         return self._with_reason(super().deleting(box))
 
     def editable(self, truth: BoxTruth) -> tuple[TrueBox, ...]:
-        self.team_progress = {
-            **{box.id: "Ruled" if box.correction else "Consensus" for box in truth.boxes},
+        self.statuses = {
+            **{box.id: "Corrected" if box.correction else "Consensus" for box in truth.boxes},
             **{box.id: "Disputed" for box in truth.disputed},
             **{box.id: "Excluded" for box in truth.rejected},
         }
         return (*truth.disputed, *truth.boxes, *truth.rejected)
 
-    def look(self, box: str) -> BoxStyle:
-        return _STYLES[self.team_progress.get(box, "Ruled")]
+    def style(self, box: str) -> BoxStyle:
+        return _STYLES[self.statuses.get(box, "Corrected")]
 
     def drawn(self, box: str) -> DrawnBox:
-        plain, standing = super().drawn(box), self.team_progress.get(box, "Ruled")
-        if standing in ("Disputed", "Excluded"):
-            return plain._replace(tag=f"{standing}: {plain.tag}")
+        plain, status = super().drawn(box), self.statuses.get(box, "Corrected")
+        if status in ("Disputed", "Excluded"):
+            return plain._replace(tag=f"{status}: {plain.tag}")
         return plain
 
     def make_layer(self) -> BoxLayer:
-        looks = {
-            name: BoxStyle(series_colour(person).name(), width=1.5, person=person)
-            for person, name in enumerate(self.workspace.study.annotators)
+        styles = {
+            name: BoxStyle(series_colour(index).name(), width=1.5, index=index)
+            for index, name in enumerate(self.workspace.study.annotators)
         }
         boxes, left_out = self.workspace.data.boxes, self.workspace.study.catalogue.left_out
-        if self._drawn != (boxes, left_out, looks):
-            self._drawn = (boxes, left_out, looks)
+        if self._drawn != (boxes, left_out, styles):
+            self._drawn = (boxes, left_out, styles)
             marks = [box for box in boxes if box.repeat == 1 and box.annotator not in left_out]
             corners = as_array(map(corners_of, marks))
-            self._marks = BoxBatch(corners, [looks[box.annotator] for box in marks])
+            self._marks = BoxBatch(corners, [styles[box.annotator] for box in marks])
         outlier = self.queue.current
-        suspected = outlier.boxes if outlier and outlier.kind != "disputed" else ()
-        held = [
+        flagged = outlier.boxes if outlier and outlier.kind != "disputed" else ()
+        highlighted = [
             DrawnBox(
                 corners_of(box),
-                looks[box.annotator]._replace(width=4),
+                styles[box.annotator]._replace(width=4),
                 f"{box.annotator}: {self.class_name(box.label)}",
             )
             for box in boxes
-            if box.id in suspected
+            if box.id in flagged
         ]
-        return BoxLayer([self._marks, self.batch(step=-1), BoxBatch.of(held)], _STYLES)
+        return BoxLayer([self._marks, self.batch(step=-1), BoxBatch.of(highlighted)], _STYLES)
 
     def handlers(self) -> Handlers:
         return {
             **super().handlers(),
             "confirm": self.accept,
-            "keep": partial(self.rule, keep=True),
-            "exclude": partial(self.rule, keep=False),
+            "keep": partial(self.correct, keep=True),
+            "exclude": partial(self.correct, keep=False),
             "next_flagged": partial(self._step, 1),
             "previous_flagged": partial(self._step, -1),
         }
@@ -147,16 +150,16 @@ class ReviewBoxes(TruthView):
             title = f"{TITLES[outlier.kind]}: {outlier.what}, by {outlier.annotator}"
             keys = "K opens it" if outlier.conflict else "K keeps, E excludes"
             return Prompt(title, f"{outlier.why}. {keys}.")
-        if self.team_progress.get(self.selected) == "Disputed":
+        if self.statuses.get(self.selected) == "Disputed":
             votes = f"drawn by {self.boxes[self.selected].n} of {len(truth.annotators)}"
-            hint = "K or Enter makes it true, E or Delete excludes it. Space: next suspect."
+            hint = "K or Enter makes it true, E or Delete excludes it. Space: next disagreement."
             return Prompt(f"{self.drawn(self.selected).tag}, {votes}", hint)
         if self.selected:
-            hint = "Any change here is a ruling: the annotators' own boxes stay as drawn."
+            hint = "Any change here is a correction: the annotators' own boxes stay as drawn."
             return Prompt(self.drawn(self.selected).tag, hint)
         if not truth.scored:
             return Prompt("Nobody has marked this image", "Draw in Mark, or press D for the next.")
-        hint = "Space steps through the suspects. Click a box to correct it, or drag to add one."
+        hint = "Space: next disagreement. Click a box to correct it, or drag to add one."
         return Prompt(f"{len(truth.boxes):,} true, {len(truth.disputed):,} disputed", hint)
 
     def progress(self, item: str) -> ItemProgress:
@@ -168,27 +171,23 @@ class ReviewBoxes(TruthView):
         return ItemProgress(f"{len(truth.boxes):,} true, n = {len(truth.annotators)}", 1.0)
 
     def accept(self) -> None:
-        if self.team_progress.get(self.selected) in ("Disputed", "Excluded"):
+        if self.statuses.get(self.selected) in ("Disputed", "Excluded"):
             self.store(self.editing(self.selected, self.states[self.selected]))
 
-    def withdraw(self) -> None:
-        if self.subject and (correction := self.boxes[self.subject].correction):
-            self.workspace.apply(withdraw_corrections(self.workspace.item, correction))
-
-    def rule(self, *, keep: bool) -> None:
-        """On the suspect's own boxes or, with no suspect in hand, on the selected box."""
+    def correct(self, *, keep: bool) -> None:
+        """Keep or exclude the chosen disagreement's boxes or, with none, the selected box."""
         if self.queue.opens_conflict():
             return
         outlier, box = self.queue.current, self.subject
         if outlier and outlier.kind != "disputed":
             self.queue.settle(self._on_drawn(outlier.boxes, keep=keep))
         elif not box:
-            self.workspace.warned.emit("Click a box first, or press Space for a suspect.")
+            self.workspace.warned.emit("Click a box first, or press Space for a disagreement.")
         elif not keep:
             self.queue.settle(self.deleting(box))
-        elif self.team_progress[box] == "Consensus":
+        elif self.statuses[box] == "Consensus":
             self.queue.settle(self._on_drawn(self.boxes[box].members, keep=True))
-        elif self.team_progress[box] == "Excluded":
+        elif self.statuses[box] == "Excluded":
             # They rejoin their group: to accept them alone would put them in its place.
             correction = self.boxes[box].correction
             assert correction is not None

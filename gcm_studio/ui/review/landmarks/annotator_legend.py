@@ -1,4 +1,4 @@
-"""Whose symbol is whose. A click on a name singles that person out."""
+"""The legend of annotators' symbols. A click on a name singles that annotator out."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -16,7 +16,7 @@ _FEW = 24  # names: more get a field to find one by
 
 
 class AnnotatorLegend(Panel):
-    changed = Signal()  # another person is singled out
+    changed = Signal()  # another annotator is singled out
     filled = Signal()  # with other names
 
     def __init__(self, toggle_counted: Callable[[], None]) -> None:
@@ -44,19 +44,19 @@ class AnnotatorLegend(Panel):
         self.list.itemClicked.connect(self._toggle)
         self.body.addWidget(self.list, 1)
 
-    def show_annotators(self, people: Mapping[str, int], left_out: frozenset[str]) -> None:
-        """`people` gives each name's symbol."""
-        if (people, left_out) == self._shown:
+    def show_annotators(self, annotators: Mapping[str, int], left_out: frozenset[str]) -> None:
+        """`annotators` gives each name's symbol."""
+        if (annotators, left_out) == self._shown:
             return
-        self._shown = (people, left_out)
-        self.title.setText(f"Annotators ({len(people)})")
+        self._shown = (annotators, left_out)
+        self.title.setText(f"Annotators ({len(annotators)})")
         self.list.clear()
-        longest = max(map(self.fontMetrics().horizontalAdvance, people), default=0)
+        longest = max(map(self.fontMetrics().horizontalAdvance, annotators), default=0)
         size = QSize(min(longest + 44, 150), 24)
-        for name, person in people.items():
-            picture, icon = symbol(person, 5.0, self.devicePixelRatioF()), QIcon()
+        for name, index in annotators.items():
+            pixmap, icon = symbol(index, 5.0, self.devicePixelRatioF()), QIcon()
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
-                icon.addPixmap(picture, mode)
+                icon.addPixmap(pixmap, mode)
             entry = QListWidgetItem(icon, name, self.list)
             entry.setSizeHint(size)
             font = entry.font()
@@ -64,24 +64,24 @@ class AnnotatorLegend(Panel):
             entry.setFont(font)
             state = " is left out of the consensus" if name in left_out else ""
             entry.setToolTip(tooltip(f"{name}{state}. Click to single out their marks."))
-        self.search.setVisible(len(people) > _FEW)
+        self.search.setVisible(len(annotators) > _FEW)
         self._filter()
         if self.singled_out:
-            self.choose(self.singled_out if self.singled_out in people else "")
+            self.choose(self.singled_out if self.singled_out in annotators else "")
         self.filled.emit()
 
     def offer(self, name: str, *, left_out: bool) -> None:
         """Say whom the button is about, if anybody."""
         self.leave_out.setEnabled(bool(name))
         self.leave_out.setText("Count again" if left_out else "Leave out")
-        about = f"Whether {name} counts in the consensus, on every item (Shift+E)."
+        about = f"Whether {name} counts in the consensus, on every specimen (Shift+E)."
         self.leave_out.setToolTip(tooltip(about if name else "Click a name or a mark first."))
 
     def full_height(self) -> int:
         """The height at which every name shows."""
         entry = self.list.item(0).sizeHint() if self.list.count() else QSize(1, 0)
-        abreast = max((self.width() - _BESIDE_LIST) // entry.width(), 1)
-        return _AROUND_LIST + entry.height() * math.ceil(self.list.count() / abreast)
+        per_row = max((self.width() - _BESIDE_LIST) // entry.width(), 1)
+        return _AROUND_LIST + entry.height() * math.ceil(self.list.count() / per_row)
 
     def choose(self, name: str) -> None:
         self.singled_out = name
@@ -104,4 +104,4 @@ class AnnotatorLegend(Panel):
 
     def _choose_first_found(self) -> None:
         self.choose(next((entry.text() for entry in self._entries() if not entry.isHidden()), ""))
-        self.search.clearFocus()  # so that the keys rule again
+        self.search.clearFocus()  # so that the shortcut keys work again

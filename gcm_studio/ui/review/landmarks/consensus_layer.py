@@ -33,22 +33,22 @@ _CROWD = 24  # marks of one landmark, above which they are drawn small
 class ConsensusLayer:
     review: ItemReview = field(default_factory=lambda: ItemReview((), {}))
     landmarks: Mapping[str, Landmark] = field(default_factory=dict)
-    people: Mapping[str, int] = field(default_factory=dict)  # each name's symbol
+    symbols: Mapping[str, int] = field(default_factory=dict)  # each name's symbol
     chosen: str = ""  # a landmark
     singled_out: str = ""  # an annotator
-    scale: float | None = None  # the item's
-    held: tuple[Slot, ...] = ()  # the marks that a ruling would be about
+    scale: float | None = None  # the specimen's
+    selected: tuple[Slot, ...] = ()  # the marks that a correction would apply to
 
     @cached_property
-    def in_hand(self) -> list[PlacedMark]:
-        return [placed for placed in self.review.marks if placed.slot in self.held]
+    def selected_marks(self) -> list[PlacedMark]:
+        return [placed for placed in self.review.marks if placed.slot in self.selected]
 
     @cached_property
     def points(self) -> Floats:
         return np.array([placed.point for placed in self.review.marks]).reshape(-1, 2)
 
     def in_focus(self, placed: PlacedMark) -> bool:
-        """Whether it is of the chosen landmark and person, as far as any are chosen."""
+        """Whether it is of the chosen landmark and annotator, as far as any are chosen."""
         mark = placed.mark
         return self.chosen in ("", mark.landmark) and self.singled_out in ("", mark.annotator)
 
@@ -63,8 +63,8 @@ class ConsensusLayer:
             paint_mean(painter, pixel)
             if spreads[landmark].overridden:
                 draw_correction(painter, pixel, "override")
-        for placed in self.in_hand:
-            self._paint_held(painter, viewport.to_screen(placed.point), placed, means)
+        for placed in self.selected_marks:
+            self._paint_selected(painter, viewport.to_screen(placed.point), placed, means)
         if self.chosen in means:
             draw_ring(painter, means[self.chosen], 13, colours().accent, 2)
         if viewport.width > loupe.SIDE:
@@ -81,9 +81,9 @@ class ConsensusLayer:
             alike[self.in_focus(placed), opacity].append(index)
         for (in_focus, opacity), members in sorted(alike.items()):
             stands_out = in_focus and bool(self.chosen or self.singled_out)
-            people = [self.people[marks[index].mark.annotator] for index in members]
+            symbols = [self.symbols[marks[index].mark.annotator] for index in members]
             painter.setOpacity(opacity)
-            draw_symbols(painter, pixels[members], people, (3.0 if crowded else 4.5) + stands_out)
+            draw_symbols(painter, pixels[members], symbols, (3.0 if crowded else 4.5) + stands_out)
         for placed, pixel in zip(marks, pixels, strict=True):
             if placed.correction:
                 painter.setOpacity(self._opacity(placed))
@@ -95,7 +95,7 @@ class ConsensusLayer:
             return 1.0
         return _HALF_FADED if placed.mark.landmark == self.chosen else _FADED
 
-    def _paint_held(
+    def _paint_selected(
         self, painter: QPainter, pixel: Floats, placed: PlacedMark, means: Mapping[str, Floats]
     ) -> None:
         """Ringed, and tied to the mean of its landmark."""
@@ -104,7 +104,7 @@ class ConsensusLayer:
             tie.setStyle(Qt.PenStyle.DashLine)
             painter.setPen(tie)
             painter.drawLine(QPointF(*pixel), QPointF(*mean))
-        draw_symbol(painter, pixel, self.people[placed.mark.annotator], 6.5)
+        draw_symbol(painter, pixel, self.symbols[placed.mark.annotator], 6.5)
         draw_ring(painter, pixel, 12, colours().text, 2)
         if placed.correction:
             draw_correction(painter, pixel, placed.correction.action)
@@ -119,7 +119,7 @@ class ConsensusLayer:
         keep_clear = [*means.values(), *map(viewport.to_screen, own[:_CROWD])]
         captions = Captions(painter, viewport.rect, keep_clear)
         numbers = {landmark: str(number) for number, landmark in enumerate(self.landmarks, start=1)}
-        for placed in self.in_hand:
+        for placed in self.selected_marks:
             text = f"{numbers[placed.mark.landmark]} by {placed.mark.annotator[:40]}"
             beside = np.add(viewport.to_screen(placed.point), (6, -6))
             captions.draw(beside, text, fill=colours().text)
@@ -157,7 +157,7 @@ class MarkInspector(Tool):
     def __init__(
         self, layer: Callable[[], ConsensusLayer], choose: Callable[[PlacedMark | None], None]
     ) -> None:
-        self._layer, self._choose = layer, choose
+        self.layer, self._choose = layer, choose
         self.hovered: PlacedMark | None = None
         self.place: Callable[[Floats], None] | None = None  # takes the next click instead
 
@@ -166,9 +166,9 @@ class MarkInspector(Tool):
         if self.hovered is None:
             return ""
         mark, distance = self.hovered.mark, self.hovered.from_mean
-        parts = [mark.annotator[:40], self._layer().landmarks[mark.landmark].name[:40]]
+        parts = [mark.annotator[:40], self.layer().landmarks[mark.landmark].name[:40]]
         if mark.repeat > 1:
-            parts.append(f"pass {mark.repeat}")
+            parts.append(f"repeat {mark.repeat}")
         if mark.origin == "proposal":
             parts.append("accepted proposal")
         if correction := self.hovered.correction:
@@ -177,11 +177,11 @@ class MarkInspector(Tool):
         elif not self.hovered.counted:
             parts.append("not counted")
         if distance > 1e-9:
-            parts.append(f"{length_text(distance, self._layer().scale)} from the mean")
+            parts.append(f"{length_text(distance, self.layer().scale)} from the mean")
         return " · ".join(parts)
 
     def move(self, pointer: Pointer) -> None:
-        layer = self._layer()
+        layer = self.layer()
         self.leave()
         distances = np.hypot(*(pointer.viewport.to_screen(layer.points) - pointer.pixel).T)
         near = np.flatnonzero(distances <= _HOVER_PIXELS)
@@ -211,7 +211,7 @@ class MarkInspector(Tool):
         if self.hovered is None:
             return
         pixel = viewport.to_screen(self.hovered.point)
-        draw_symbol(painter, pixel, self._layer().people[self.hovered.mark.annotator], 7.0)
+        draw_symbol(painter, pixel, self.layer().symbols[self.hovered.mark.annotator], 7.0)
         if viewport.width > loupe.SIDE:
             captions = Captions(painter, viewport.rect, [pixel])
             captions.draw(pixel, self.caption, fill=colours().text)

@@ -1,4 +1,4 @@
-"""n, mean and SD for each shape and landmark."""
+"""The table of n, mean and SD for each specimen and landmark."""
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
@@ -20,7 +20,7 @@ class ConsensusTable(Panel):
         self._workspace, self._live = workspace, workspace.shared(LiveGcm)
         self._rows: Ints = np.arange(0)  # of each row of the table, in the truth's arrays
         self._columns: Ints = np.arange(0)
-        self.scope = Segments({"item": "This shape", "all": "All shapes"})
+        self.scope = Segments({"item": "This specimen", "all": "All specimens"})
         self.header.addWidget(self.scope)
         self.table = Table()
         self._empty = EmptyState("table", "Nothing is marked here yet. Place landmarks in Mark.")
@@ -51,7 +51,7 @@ class ConsensusTable(Panel):
     def _table_columns(self) -> list[Column]:
         study, truth = self._live.snapshot.study, self._live.snapshot.truth
         cells = (self._rows, self._columns)
-        shapes = np.array([item.name for item in study.items.values()], dtype=object)
+        specimens = np.array([item.name for item in study.items.values()], dtype=object)
         landmarks = np.array([one.name for one in study.landmarks.values()], dtype=object)
         items = list(study.items.values())
         shown, within = np.unique(self._rows, return_inverse=True)
@@ -59,24 +59,24 @@ class ConsensusTable(Panel):
         x, y, sd = truth.x[cells], truth.y[cells], truth.sd[cells] * unit.factors[within]
         place = number_style(np.concatenate([x, y]), digits=5)
         columns = [
-            Column("Shape", shapes[self._rows]),
+            Column("Specimen", specimens[self._rows]),
             Column("No.", self._columns + 1, "{:.0f}", "The landmark's number in the protocol."),
             Column("Landmark", landmarks[self._columns]),
-            Column("n", truth.n[cells], "{:.0f}", "How many people placed it."),
-            Column("Absent", truth.absent[cells], "{:.0f}", "How many people found it absent."),
-            Column("Mean x", x, place, "The mean of the marks, in the item's coordinates."),
-            Column("Mean y", y, place, "The mean of the marks, in the item's coordinates."),
+            Column("n", truth.n[cells], "{:.0f}", "How many annotators placed it."),
+            Column("Absent", truth.absent[cells], "{:.0f}", "How many annotators found it absent."),
+            Column("Mean x", x, place, "The mean of the marks, in the specimen's coordinates."),
+            Column("Mean y", y, place, "The mean of the marks, in the specimen's coordinates."),
             Column(
                 f"SD, {unit.name}",
                 sd,
                 style_for(sd.tolist()),
                 "The SD of the marks along the curve; for a free landmark, their RMS distance "
-                f"from the mean. It needs two people. {unit.remark}".strip(),
+                f"from the mean. It needs two annotators. {unit.remark}".strip(),
             ),
         ]
         if not np.isnan(truth.position).all():
             along = "The mean, as a share of the curve's length from its first vertex."
-            relative = "The SD as a share of the curve's length, to compare shapes of any size."
+            relative = "The SD as a share of the curve's length, to compare specimens of any size."
             columns += [
                 Column("SD, outline", 100 * truth.sd_fraction[cells], "{:.3f}%", relative),
                 Column("Position", 100 * truth.position[cells], "{:.2f}%", along),

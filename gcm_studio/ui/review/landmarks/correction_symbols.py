@@ -1,4 +1,4 @@
-"""The signs that ruled landmarks bear. Each has a shape of its own, and needs no colour."""
+"""The symbols of corrected marks. Each has a shape of its own, and needs no colour."""
 
 import numpy as np
 from PySide6.QtGui import QPainter

@@ -1,4 +1,4 @@
-"""Review, for landmarks: everyone's marks, their consensus, and the scores that they give."""
+"""The Review tab for landmarks: everyone's marks, their consensus, and the live gcm."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,6 +14,7 @@ from gcm_studio.project.review.correction_list import ListedCorrection
 from gcm_studio.project.review.item_review import PlacedMark, review_item
 from gcm_studio.project.review.landmark_corrections import Slot, slot_of
 from gcm_studio.project.review.outliers.outlier import TITLES, Outlier
+from gcm_studio.text import counted
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare.gcm.gcm_panel import GcmPanel
@@ -21,11 +22,9 @@ from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt, View
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.review.landmarks.annotator_legend import AnnotatorLegend
 from gcm_studio.ui.review.landmarks.consensus_layer import ConsensusLayer, MarkInspector
 from gcm_studio.ui.review.landmarks.consensus_table import ConsensusTable
 from gcm_studio.ui.review.landmarks.correcting import LandmarkCorrector
-from gcm_studio.ui.review.outlier_queue import OutlierQueue
 from gcm_studio.ui.widgets.numbers import length_text
 from gcm_studio.ui.widgets.panel import stacked
 
@@ -41,38 +40,32 @@ class _Stop:
 
 class ReviewLandmarks(View):
     titles_of_commands: ClassVar[Mapping[str, str]] = {
-        "next_flagged": "Next suspect",
-        "previous_flagged": "Previous suspect",
-        "cancel": "Show the whole item",
+        "next_flagged": "Next outlier",
+        "previous_flagged": "Previous outlier",
+        "cancel": "Show the whole specimen",
     }
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self._live = workspace.shared(LiveGcm)
         self.layer = ConsensusLayer()
-        self.judge = judge = LandmarkCorrector(self)
         self.tool = MarkInspector(lambda: self.layer, self._pick)
-        self.legend, self.gcm = AnnotatorLegend(judge.toggle_counted), GcmPanel(workspace)
-        self.consensus = ConsensusTable(workspace)
-        commands = {
-            "keep": (judge.keep, "The chosen mark is right, and leaves the queue (K)."),
-            "exclude": (judge.exclude, "Take the chosen mark out of the consensus (E)."),
-            "swap": (judge.swap, "Count two marks of one person for each other (S)."),
-            "override": (judge.override, "Click the true place (O), or call it absent (M)."),
-        }
-        self.below = self.queue = OutlierQueue(workspace, "landmarks", self.consensus, commands)
+        self.gcm, self.consensus = GcmPanel(workspace), ConsensusTable(workspace)
+        self.corrector = LandmarkCorrector(self, self.tool, self.consensus, self.select_marks)
+        self.legend = self.corrector.legend
+        self.below = self.queue = self.corrector.queue
         self.side = self._panels = stacked(self.legend, self.gcm)
-        self._toured: _Stop | None = None
+        self._last_stop: _Stop | None = None
         self._live.scored.connect(self._take_snapshot)
         self._live.marks_requested.connect(self._zoom_to_marks)
         self.queue.outlier_chosen.connect(self._show_outlier)
         self.queue.correction_chosen.connect(self._show_correction)
         self.queue.changed.connect(self._follow_choice)
-        self.legend.changed.connect(self._let_go)
+        self.legend.changed.connect(self._deselect)
         self.legend.filled.connect(self._share_the_side, Qt.ConnectionType.QueuedConnection)
-        workspace.item_changed.connect(self._let_go)
+        workspace.item_changed.connect(self._deselect)
         workspace.item_changed.connect(self._show_item)
-        workspace.landmark_changed.connect(self._let_go)
+        workspace.landmark_changed.connect(self._deselect)
 
     def enter(self) -> None:
         self.canvas.use(self.tool, [self])
@@ -85,12 +78,12 @@ class ReviewLandmarks(View):
             "previous_landmark": partial(self._step_landmark, -1),
             "next_flagged": partial(self._step, 1),
             "previous_flagged": partial(self._step, -1),
-            "keep": self.judge.keep,
-            "exclude": self.judge.exclude,
-            "swap": self.judge.swap,
-            "override": self.judge.override,
-            "absent": self.judge.correct_to_absent,
-            "leave_out": self.judge.toggle_counted,
+            "keep": self.corrector.keep,
+            "exclude": self.corrector.exclude,
+            "swap": self.corrector.swap,
+            "override": self.corrector.override,
+            "absent": self.corrector.correct_to_absent,
+            "leave_out": self.corrector.toggle_counted,
             "cancel": self._show_everything,
         }
 
@@ -102,32 +95,32 @@ class ReviewLandmarks(View):
         if workspace.item not in truth.row:
             return Prompt("Reading the marks…")
         if self.tool.place:
-            return self.judge.asking
+            return self.corrector.request
         if outlier := self.queue.current:
             return _outlier_prompt(outlier)
         row = truth.row[workspace.item]
         if not (truth.n[row] + truth.absent[row]).any():
-            return Prompt("No marks on this item yet", "Place its landmarks in Mark.")
-        people = {placed.mark.annotator for placed in self.layer.review.marks}
-        if self.legend.singled_out not in ("", *people):
-            title = f"{self.legend.singled_out} has placed nothing on this item"
+            return Prompt("No marks on this specimen yet", "Place its landmarks in Mark.")
+        annotators = {placed.mark.annotator for placed in self.layer.review.marks}
+        if self.legend.singled_out not in ("", *annotators):
+            title = f"{self.legend.singled_out} has placed nothing on this specimen"
             return Prompt(title, "Esc shows everyone's marks again.")
         if workspace.landmark not in truth.column:
-            hint = "+ is the mean, shading 1 SD. Click a mark to rule on it. Space: next suspect."
-            return Prompt(f"Marked by {_people(len(people))}", hint)
+            hint = "+ is the mean, shading 1 SD. Click a mark to correct it. Space: next outlier."
+            return Prompt(f"Marked by {counted(len(annotators), 'annotator')}", hint)
         return self._landmark_prompt(row, truth.column[workspace.landmark])
 
     def _landmark_prompt(self, row: int, column: int) -> Prompt:
         study, truth = self._live.snapshot.study, self._live.snapshot.truth
         name, sd = study.landmarks[self.workspace.landmark].name, truth.sd[row, column]
-        facts = [f"Placed by {_people(truth.n[row, column])}"]
+        facts = [f"Placed by {counted(truth.n[row, column], 'annotator')}"]
         if truth.absent[row, column]:
             facts.append(f"absent for {truth.absent[row, column]}")
         facts.append("no SD yet" if np.isnan(sd) else f"SD {length_text(sd, self.layer.scale)}")
         if truth.overridden[row, column]:
-            facts.append("overridden" if truth.n[row, column] else "ruled absent")
+            facts.append("overridden" if truth.n[row, column] else "corrected to absent")
         title = f"{column + 1} of {len(truth.landmarks)}: {name}"
-        return Prompt(title, f"{', '.join(facts)}. Esc shows the whole item.")
+        return Prompt(title, f"{', '.join(facts)}. Esc shows the whole specimen.")
 
     def progress(self, item: str) -> ItemProgress:
         truth = self._live.snapshot.truth
@@ -136,14 +129,14 @@ class ReviewLandmarks(View):
         votes = truth.n[truth.row[item]] + truth.absent[truth.row[item]]
         if not votes.any():
             return ItemProgress("not marked")
-        return ItemProgress(_people(votes.max()), float((votes > 0).mean()))
+        return ItemProgress(counted(votes.max(), "annotator"), float((votes > 0).mean()))
 
     def _take_snapshot(self) -> None:
         if self.active:
             self._show_item()
             self.queue.refresh()
             self.legend.show_annotators(
-                self.layer.people, self._live.snapshot.study.catalogue.left_out
+                self.layer.symbols, self._live.snapshot.study.catalogue.left_out
             )
             self.changed.emit()
 
@@ -155,47 +148,47 @@ class ReviewLandmarks(View):
             self.layer = ConsensusLayer(
                 review_item(snapshot.study, snapshot.truth, self.workspace.item),
                 snapshot.study.landmarks,
-                {name: person for person, name in enumerate(snapshot.annotators)},
+                {name: index for index, name in enumerate(snapshot.annotators)},
                 scale=item.scale if item else None,
             )
             self._follow_choice()
 
     def _follow_choice(self) -> None:
         if self.active:
-            chosen, person = self.workspace.landmark, self.legend.singled_out
-            self.layer = replace(self.layer, chosen=chosen, singled_out=person)
-            self.layer = replace(self.layer, held=self.judge.slots)
+            chosen, annotator = self.workspace.landmark, self.legend.singled_out
+            self.layer = replace(self.layer, chosen=chosen, singled_out=annotator)
+            self.layer = replace(self.layer, selected=self.corrector.slots)
             self._offer_corrections()
             self.canvas.redraw()
             self.changed.emit()
 
     def _offer_corrections(self) -> None:
         for action in ("keep", "exclude", "swap"):
-            self.queue.buttons[action].setEnabled(bool(self.layer.held or self.queue.current))
+            self.queue.buttons[action].setEnabled(bool(self.layer.selected or self.queue.current))
         self.queue.buttons["override"].setEnabled(bool(self.layer.chosen))
-        person = self.judge.person
-        self.legend.offer(person, left_out=person in self.workspace.study.catalogue.left_out)
+        annotator = self.corrector.annotator
+        self.legend.offer(annotator, left_out=annotator in self.workspace.study.catalogue.left_out)
 
-    def hold(self, landmark: str, slots: tuple[Slot, ...], singled_out: str) -> None:
-        """Choose a landmark of this item, and take marks in hand."""
+    def select_marks(self, landmark: str, slots: tuple[Slot, ...], singled_out: str) -> None:
+        """Choose a landmark of this specimen, and select marks."""
         self.workspace.choose_landmark(landmark)
         self.legend.choose(singled_out)
-        self.judge.picked = slots
+        self.corrector.picked = slots
         self._follow_choice()
 
-    def _let_go(self) -> None:
-        self.judge.picked = ()
+    def _deselect(self) -> None:
+        self.corrector.picked = ()
         self.tool.reset()
-        self.queue.let_go()
+        self.queue.deselect()
         self._follow_choice()
 
     def _pick(self, placed: PlacedMark | None) -> None:
-        person = self.legend.singled_out
+        annotator = self.legend.singled_out
         if placed is None:
-            self.hold("", (), person)
+            self.select_marks("", (), annotator)
         else:
-            own = person == placed.mark.annotator
-            self.hold(placed.mark.landmark, (placed.slot,), person if own else "")
+            own = annotator == placed.mark.annotator
+            self.select_marks(placed.mark.landmark, (placed.slot,), annotator if own else "")
 
     def _share_the_side(self) -> None:
         """The legend gets the room that it needs, up to what the scores can spare."""
@@ -231,12 +224,14 @@ class ReviewLandmarks(View):
         self.workspace.go_to(item)
         own = tuple(slot for slot in slots if slot.annotator)
         landmarks = [slot.landmark for slot in slots]
-        person = next((person for person, _, _ in own), "")
-        self.hold(landmarks[0] if len(landmarks) == 1 else "", own, person)
-        held, spreads = self.layer.in_hand, self.layer.review.spreads
-        means = [spreads[one.mark.landmark].mean for one in held if one.mark.landmark in spreads]
-        if held:
-            self.canvas.zoom_to(np.array([*means, *(one.point for one in held)]))
+        annotator = next((annotator for annotator, _, _ in own), "")
+        self.select_marks(landmarks[0] if len(landmarks) == 1 else "", own, annotator)
+        selected, spreads = self.layer.selected_marks, self.layer.review.spreads
+        means = [
+            spreads[one.mark.landmark].mean for one in selected if one.mark.landmark in spreads
+        ]
+        if selected:
+            self.canvas.zoom_to(np.array([*means, *(one.point for one in selected)]))
         else:
             self._zoom_to_marks()
 
@@ -251,23 +246,19 @@ class ReviewLandmarks(View):
             workspace.warned.emit("No landmark has an SD yet: that takes two annotators.")
             return
         rows, columns = np.unravel_index(order, truth.sd.shape)
-        last, rank = self._toured, 0
+        last, rank = self._last_stop, 0
         if last and (last.item, last.landmark) == (workspace.item, workspace.landmark):
             rank = (last.rank + step) % len(order)
-        self._toured = _Stop(truth.items[rows[rank]], truth.landmarks[columns[rank]], rank)
-        self._live.show_marks_at(self._toured.item, self._toured.landmark)
+        self._last_stop = _Stop(truth.items[rows[rank]], truth.landmarks[columns[rank]], rank)
+        self._live.show_marks_at(self._last_stop.item, self._last_stop.landmark)
 
     def _show_everything(self) -> None:
-        self.hold("", (), "")
+        self.select_marks("", (), "")
         self.canvas.fit()
 
 
 def _outlier_prompt(outlier: Outlier) -> Prompt:
-    what = "the pass" if outlier.kind == "incomplete" else outlier.what  # a long list of names
+    what = "the marks" if outlier.kind == "incomplete" else outlier.what  # a long list of names
     keys = "K keeps, E excludes, S swaps" if outlier.kind == "swap" else "K keeps, E excludes"
     title = f"{TITLES[outlier.kind]}: {what} by {outlier.annotator}"
     return Prompt(title, f"{outlier.why}. {'K opens it' if outlier.conflict else keys}.")
-
-
-def _people(count: int) -> str:
-    return "1 person" if count == 1 else f"{count} people"

@@ -33,7 +33,7 @@ _OUTCOMES = {
     "held": _MergeOutcome("Held back", "held back", Sign("warning", "warning")),
     "refused": _MergeOutcome("Not merged", "refused", Sign("warning-octagon", "bad")),
 }
-_TROUBLE = ("held", "refused")
+_PROBLEMS = ("held", "refused")
 
 
 def choose_returns(parent: QWidget, project: OpenProject) -> None:
@@ -65,9 +65,9 @@ class MergeDialog(Dialog):
         self.body.addLayout(row(self.anyway, None, self.close_button))
         self._job.ended.connect(self.close_button.show)
         self._job.ended.connect(self.close_button.setFocus)
-        self._judge(paths, accept_changed=False)
+        self._check(paths, accept_changed=False)
 
-    def _judge(self, paths: Sequence[Path], *, accept_changed: bool) -> None:
+    def _check(self, paths: Sequence[Path], *, accept_changed: bool) -> None:
         store, study = self._project.store, self._project.study
         work = partial(judge_returns, store, study, paths, accept_changed=accept_changed)
         self.close_button.hide()  # it would look like an end, and merge nothing
@@ -78,7 +78,7 @@ class MergeDialog(Dialog):
 
     def _merge_held(self) -> None:
         self.anyway.hide()
-        self._judge(self._held(), accept_changed=True)
+        self._check(self._held(), accept_changed=True)
 
     def _merge(self, verdicts: list[MergeVerdict]) -> None:
         try:
@@ -90,16 +90,16 @@ class MergeDialog(Dialog):
         counts = Counter(verdict.status for verdict in self.verdicts.values())
         parts = [f"{count} {_OUTCOMES[status].in_summary}" for status, count in counts.items()]
         self.summary.setText(f"{counted(counts.total(), 'file')}: {', '.join(parts)}.")
-        troubles_first = sorted(self.verdicts.values(), key=lambda v: v.status not in _TROUBLE)
-        self._list.setWidget(frame(column(*map(_card, troubles_first), None)))
+        problems_first = sorted(self.verdicts.values(), key=lambda v: v.status not in _PROBLEMS)
+        self._list.setWidget(frame(column(*map(_card, problems_first), None)))
         self.anyway.setVisible(bool(self._held()))
 
 
 def _card(verdict: MergeVerdict) -> QFrame:
     outcome = _OUTCOMES[verdict.status]
-    picture, text = label(), label(verdict.text, wrap=True)
-    picture.setPixmap(outcome.sign.pixmap(20))
+    icon, text = label(), label(verdict.text, wrap=True)
+    icon.setPixmap(outcome.sign.pixmap(20))
     text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     title = ElidedLabel(" · ".join(filter(None, [outcome.title, verdict.annotator])), "heading")
-    heading = row(picture, title, None, ElidedLabel(verdict.path.name, "muted"))
+    heading = row(icon, title, None, ElidedLabel(verdict.path.name, "muted"))
     return frame(column(heading, text, spacing=4, margin=12), "card")

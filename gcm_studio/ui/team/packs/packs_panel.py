@@ -1,4 +1,4 @@
-"""The lead's side of packs: making them, and merging what comes back."""
+"""The project lead's side of packs: making them, and merging what comes back."""
 
 from functools import partial
 from pathlib import Path
@@ -22,9 +22,9 @@ from gcm_studio.ui.widgets.dialogs.saved_files import SavedFiles
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import Panel
 
-_ABOUT = "One file for each person, with their items and images, and nobody else's marks."
+_ABOUT = "One file for each annotator, with all that they need, and nobody else's marks."
 _BORROWED = (
-    "No guide picture has been chosen, so the window shows people's marks on one item as the "
+    "No guide image has been chosen, so the window shows the marks on one specimen as the "
     "guide. With this ticked, packs show those places too."
 )
 
@@ -34,10 +34,10 @@ class PacksPanel(Panel):
         super().__init__("Packs")
         self._workspace = workspace
         self._team: list[str] = []
-        self.person = narrow_combo()
-        self.person.setAccessibleName("Who the packs are for")
-        self.person.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.guide = QCheckBox("Use one item's marks as the guide")
+        self.recipient = narrow_combo()
+        self.recipient.setAccessibleName("Who the packs are for")
+        self.recipient.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.guide = QCheckBox("Use one specimen's marks as the guide")
         self.guide.setToolTip(tooltip(_BORROWED))
         self.make_button = button("Make packs…", self._make, role="primary", symbol="package")
         self.merge_button = button(
@@ -52,7 +52,7 @@ class PacksPanel(Panel):
         self._job.done.connect(self._show_made)
         self._job.failed.connect(self._show_problem)
         self._job.ended.connect(self._refresh)
-        choice = row(label("For"), self.person, self.make_button)
+        choice = row(label("For"), self.recipient, self.make_button)
         choice.setStretch(1, 1)
         self.body.addWidget(label(_ABOUT, "muted", wrap=True))
         self.body.addLayout(choice)
@@ -72,36 +72,36 @@ class PacksPanel(Panel):
         study = self._workspace.study
         self.guide.setVisible(bool(borrowed_guide(study)))
         self.make_button.setEnabled(not self._job.running)
-        # Until items are given out, a pack holds them all and can be for anyone.
+        # Until items are assigned, a pack holds them all and can be for anyone.
         team, anyone = recipients(study), not annotators_with_work(study)
-        if (team, anyone) == (self._team, self.person.isEditable()):
+        if (team, anyone) == (self._team, self.recipient.isEditable()):
             return
-        self._team, chosen = team, self.person.currentText()
-        self.person.clear()
-        self.person.setEditable(anyone)
-        self.person.addItems([f"Everyone ({len(team):,})", *team] if team else [])
+        self._team, chosen = team, self.recipient.currentText()
+        self.recipient.clear()
+        self.recipient.setEditable(anyone)
+        self.recipient.addItems([f"Everyone ({len(team):,})", *team] if team else [])
         if chosen in team:
-            self.person.setCurrentIndex(team.index(chosen) + 1)
-        if (field := self.person.lineEdit()) is not None:
-            field.setPlaceholderText("A person's name")
+            self.recipient.setCurrentIndex(team.index(chosen) + 1)
+        if (field := self.recipient.lineEdit()) is not None:
+            field.setPlaceholderText("An annotator's name")
 
-    def _people(self) -> list[str]:
-        name = self.person.currentText()
-        if self._team and name == self.person.itemText(0):
+    def _names(self) -> list[str]:
+        name = self.recipient.currentText()
+        if self._team and name == self.recipient.itemText(0):
             return self._team
         name = name if name in self._team else name.strip()
         return [name] if name else []
 
     def _make(self) -> None:
-        project, people = self._workspace.project, self._people()
-        self._show_problem("" if people else "Give out items first, or type a person's name.")
-        if not people:
+        project, names = self._workspace.project, self._names()
+        self._show_problem("" if names else "Assign work first, or type an annotator's name.")
+        if not names:
             return
         start = self._workspace.preferences.text("packs") or str(project.folder.parent)
         if folder := QFileDialog.getExistingDirectory(self, "Where to save the packs", start):
             self._workspace.preferences.set("packs", folder)
-            work = partial(make_packs, project.store, project.study, people, Path(folder))
-            title = f"Making {counted(len(people), 'pack')}…"
+            work = partial(make_packs, project.store, project.study, names, Path(folder))
+            title = f"Making {counted(len(names), 'pack')}…"
             self._job.run(title, partial(work, guide_from_marks=self.guide.isChecked()))
             self.make_button.setEnabled(False)
 
@@ -110,7 +110,7 @@ class PacksPanel(Panel):
         self.problem.setVisible(bool(text))
 
     def _show_made(self, made: MadePacks) -> None:
-        advice = "Send each person their file. They drop it on GCM Studio's window to begin."
+        advice = "Send each annotator their file. They drop it on GCM Studio's window to begin."
         title = f"{counted(len(made.files), 'pack')} made"
         SavedFiles(self.window(), title, advice, made.folder, made.lines, made.warnings).open()
 

@@ -1,4 +1,4 @@
-"""The audit in Evaluate. Every expected value is worked by hand, on the scene below."""
+"""The audit in Compare. Every expected value is worked by hand, on the scene below."""
 
 import csv
 
@@ -26,10 +26,10 @@ MODEL = run_of(
     (at(100), 0.6),  # background
     (at(100), 0.9, "b"),  # background
     (at(10), 0.8),  # true
-    (at(40, 6), 0.5),  # poor fit; the cat at 70 is missed outright
-    (at(10), 0.7, "b"),  # wrong class
+    (at(40, 6), 0.5),  # localisation; the cat at 70 is missed
+    (at(10), 0.7, "b"),  # classification
 )
-RIVAL = run_of((at(40), 0.9), (at(70), 0.8), (at(10), 0.7, "b", "dog"), name="rival")
+OTHER = run_of((at(40), 0.9), (at(70), 0.8), (at(10), 0.7, "b", "dog"), name="rival")
 WRONG_CLASS, POOR_FIT, BACKGROUND, MISSED = 0, 1, 4, 5
 
 
@@ -71,9 +71,9 @@ def listed(user):
     return [(case.item, case.score) for case in map(cases.at, range(len(cases)))]
 
 
-def test_one_set_of_labels_with_detections_opens_on_evaluate(launch, make_project):
+def test_one_set_of_labels_with_detections_opens_on_compare(launch, make_project):
     records = [Item("a", "a", 0, width=200, height=100), BoxClass("cat", "cat", 0), *TRUTH[:3]]
-    assert launch(make_project(records, [RIVAL])).page.entry.id == "evaluate"
+    assert launch(make_project(records, [OTHER])).page.entry.id == "evaluate"
     assert launch(make_project(records, name="plain.gcm")).page.entry.id == "mark_boxes"
 
 
@@ -84,7 +84,7 @@ def user(launch, make_project):
     records += [Finished("a", "ann"), Finished("b", "ann"), *TRUTH]
     Preferences().set("map_run", "model")
     Preferences().set("map_protocol", "voc12")
-    user = launch(make_project(records, [MODEL, RIVAL]), "lead")
+    user = launch(make_project(records, [MODEL, OTHER]), "lead")
     user.open_tab("Compare")
     user.settle()
     return user
@@ -127,7 +127,7 @@ def test_enter_accepts_and_both_scores_show_with_no_count_moving(user):
     assert panel.original.text.text() == "No label has been corrected"
 
 
-def test_a_wrong_class_relabels_a_poor_fit_moves_and_a_miss_is_deleted(user):
+def test_classification_relabels_localisation_moves_and_a_miss_is_deleted(user):
     for kind, key in ((WRONG_CLASS, "Return"), (POOR_FIT, "Return"), (MISSED, "Del")):
         click(user, open_errors(user, kind).tiles, 0, 0)
         press(user, key)
@@ -149,13 +149,13 @@ def test_a_dismissed_case_changes_no_label_and_stays_off_the_list_until_asked_fo
     assert not gallery.dismissed.isVisible()
 
 
-def test_the_list_under_the_picture_needs_no_more_room_before_any_case_is_opened(user):
+def test_the_list_under_the_image_needs_no_more_room_before_any_case_is_opened(user):
     at_first = user.view.below.minimumSizeHint().height()
     open_errors(user, BACKGROUND)
     assert at_first <= user.view.below.minimumSizeHint().height()
 
 
-def test_the_slider_sets_the_figures_the_matrix_and_the_picture(user):
+def test_the_slider_sets_the_figures_the_matrix_and_the_image(user):
     page = turn_to(user, "Confusion")
     assert page.bar.value.text() == "Confidence 0.800"
     figures = page.bar.figures.values()
@@ -187,7 +187,7 @@ def test_two_runs_differ_most_on_the_image_where_they_find_different_cats(user):
     assert listed(user) == [("a", 0.9), ("a", 0.8)]
 
 
-def test_a_ranked_detection_is_accepted_from_its_spotlight(user):
+def test_a_ranked_detection_is_accepted_once_highlighted(user):
     click(user, user.view.ranked.table, 0, 0)
     assert user.view.prompt().hint.startswith("Enter adds a true cat")
     press(user, "Return")
@@ -205,9 +205,9 @@ def test_from_a_yolo_folder_to_corrected_yolo_labels(launch, tmp_path):
     }.items():
         (tmp_path / "pets" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "pets" / name).write_text(text)
-    picture = Image.new("RGB", (200, 100), "white")
-    picture.paste("red", (140, 40, 160, 60))
-    picture.save(tmp_path / "pets/images/val/a.png")
+    image = Image.new("RGB", (200, 100), "white")
+    image.paste("red", (140, 40, 160, 60))
+    image.save(tmp_path / "pets/images/val/a.png")
     user = launch()
     drop(user.window, tmp_path / "pets")
     user.qtbot.waitUntil(lambda: not user.dialog.reading)

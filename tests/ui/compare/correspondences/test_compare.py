@@ -83,7 +83,7 @@ def user(compare):
     return user
 
 
-def test_hovering_over_one_shape_finds_the_point_on_the_others_under_both_runs(user):
+def test_hovering_over_one_specimen_finds_the_point_on_the_others_under_both_runs(user):
     put_beside(user, 2)
     grid = user.view.page.grid
     move(grid.viewport(), pixel_in_grid(grid, 0, "s0", 0.5))
@@ -126,7 +126,7 @@ def test_space_steps_through_the_worst_and_a_click_opens_a_pair(user):
     assert (user.page.entry.tab, user.workspace.item) == ("Review", "s0")
 
 
-def test_a_drag_over_the_start_chooses_the_stretch_shown_on_every_shape(user):
+def test_a_drag_over_the_start_chooses_the_stretch_shown_on_every_specimen(user):
     page = open_page(user, "Stretch")
     QTest.mousePress(page.picker, LEFT, pos=QPoint(*page.picker.pixel_at(0.875).astype(int)))
     for position in (0.95, 0.125):
@@ -193,10 +193,10 @@ def test_a_start_a_direction_and_a_mirroring_are_fixed_by_hand_and_undone(user):
     assert np.array_equal(arclength_run(user.study, "outline").positions, before)
 
 
-def test_space_finds_a_shape_that_was_taken_as_mirrored(compare):
+def test_space_finds_a_specimen_that_was_taken_as_mirrored(compare):
     arc = blob(np.random.default_rng(1), closed=False)
     user = compare(shapes([arc, arc, Curve(arc.vertices * [-1, 1], closed=False), arc]))
-    assert title(user) == "Shapes: 4, with 128 points each, 1 taken as mirrored"
+    assert title(user) == "Specimens: 4, with 128 points each, 1 taken as mirrored"
     page = open_page(user, "Orient")
     user.press("Space")
     assert user.workspace.item == "s2"
@@ -230,7 +230,7 @@ def test_the_benchmark_opens_from_the_runs(user):
     user.press("Esc")
 
 
-def test_only_the_shapes_in_sight_are_drawn(compare):
+def test_only_the_specimens_in_sight_are_drawn(compare):
     user = compare(shapes([OUTLINE] * 200))
     grid = user.view.page.grid
     assert (0, "s0") in grid.cells
@@ -241,7 +241,7 @@ def test_only_the_shapes_in_sight_are_drawn(compare):
     assert (0, "s100") not in grid.cells
 
 
-def test_every_page_opens_on_a_single_shape_and_on_runs_that_lack_shapes(compare):
+def test_every_page_opens_on_a_single_specimen_and_on_runs_that_lack_specimens(compare):
     curves = [OUTLINE] * 3
     marks = [mark(curves, k, "ann", at) for k, at in enumerate(TIPS)]
     user = compare([*shapes(curves), *marks], [run_on(curves[:1], [[0.1, 0.4, 0.7]])])

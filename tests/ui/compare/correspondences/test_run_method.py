@@ -102,7 +102,7 @@ def test_the_plot_grows_during_a_run_and_cancelling_stores_nothing(user, panel, 
     assert panel.go.isEnabled()
 
 
-def test_the_gcm_panel_scores_a_seeded_run_on_the_other_marked_shapes(launch, make_project):
+def test_the_gcm_panel_scores_a_seeded_run_on_the_other_marked_specimens(launch, make_project):
     lines = [line(100)] * 4
     marks = [mark(lines, k, "ann", place) for k, place in enumerate([0.1, 0.5, 0.75])]
     seeded = run_on(lines, [[0, 1]] * 4, used_items=("s0",))
@@ -113,4 +113,4 @@ def test_the_gcm_panel_scores_a_seeded_run_on_the_other_marked_shapes(launch, ma
     choose(panel.runs, "given")
     user.settle()
     assert "marks on 1 shape" in panel.figures.notes.text()
-    assert "other 2 marked shapes: 25.0% of outline" in panel.figures.without_seeds.text()
+    assert "other 2 marked specimens: 25.0% of outline" in panel.figures.without_seeds.text()

@@ -45,7 +45,7 @@ def corrections(user, *titles):
     return list(zip(*(cells(user.view.queue.table, title) for title in titles), strict=True))
 
 
-def test_a_outliered_pair_is_swapped_listed_once_and_withdrawn_whole(marked):
+def test_a_swapped_pair_is_corrected_listed_once_and_withdrawn_whole(marked):
     user = marked(d=(0.86, 0.26))
     user.press("Space")
     assert user.view.prompt().title.startswith("Swapped pair")
@@ -53,7 +53,7 @@ def test_a_outliered_pair_is_swapped_listed_once_and_withdrawn_whole(marked):
     assert means(user) == pytest.approx([23, 83])
     user.hover(26, 0)
     assert user.view.tool.caption == "d · tip · swapped by lead · 3.00 units from the mean"
-    assert corrections(user, "Ruling", "Annotator") == [("Swapped", "d")]
+    assert corrections(user, "Correction", "Annotator") == [("Swapped", "d")]
     user.click_row(user.view.queue.table, 0)
     user.push(user.view.queue.withdraw)
     assert user.study.data("s0").landmark_corrections == []
@@ -85,29 +85,29 @@ def test_the_buttons_override_and_leave_out(marked):
     assert means(user) == pytest.approx([30, 81])
     assert user.view.layer.review.spreads["tip"].overridden
     user.press("M")
-    assert corrections(user, "Ruling", "Landmark") == [("Ruled absent", "tip")]
+    assert corrections(user, "Correction", "Landmark") == [("Ruled absent", "tip")]
 
 
-def test_excluding_an_incomplete_pass_takes_its_marks_out(marked):
+def test_excluding_an_incomplete_set_takes_its_marks_out(marked):
     user = marked(d=(0.26, None))
     user.press("Space", "E")
     assert (means(user), user.view.queue.outliers) == (pytest.approx([22, 82]), [])
 
 
-def test_box_outliers_are_ruled_on_with_reasons_and_withdrawn(launch, make_project):
+def test_box_disagreements_are_corrected_with_reasons_and_withdrawn(launch, make_project):
     near, wide, lone = (20, 20, 60, 60), (20, 20, 120, 60), (150, 10, 190, 50)
     boxes = [box(near), box(near, "bob"), box(wide, "cy"), box(lone, "bob")]
     finished = [Finished("a", who) for who in ("ann", "bob", "cy")]
     records = [Item("a", "a", width=200, height=100), BoxClass("cat", "cat"), *boxes, *finished]
     user = open_review(launch, make_project(records))
     queue = user.view.queue
-    assert cells(queue.table, "Suspicion") == ["Disputed box", "Far from the others"]
+    assert cells(queue.table, "Kind") == ["Disputed box", "Far from the others"]
     user.press("Space")
     queue.reason.setFocus()
     user.type("a kitten")
     user.press("Return", "K", "Space", "E")
     expected = [("Made true", "bob", "a kitten"), ("Excluded", "cy", "")]
-    assert corrections(user, "Ruling", "Annotator", "Reason") == expected
+    assert corrections(user, "Correction", "Annotator", "Reason") == expected
     assert queue.outliers == []
 
     def sizes():
@@ -116,7 +116,7 @@ def test_box_outliers_are_ruled_on_with_reasons_and_withdrawn(launch, make_proje
     assert (set(sizes()), sizes()[near]) == ({near, lone}, 2)
     user.click_row(queue.table, 1)
     user.press("K")
-    assert (corrections(user, "Ruling")[1], sizes()[near]) == (("Kept",), 3)
+    assert (corrections(user, "Correction")[1], sizes()[near]) == (("Kept",), 3)
     user.click_row(queue.table, 0)
     user.push(queue.withdraw)
     assert sizes() == {near: 3}
@@ -128,7 +128,7 @@ def test_a_conflict_heads_the_queue_and_leaves_once_a_side_is_kept(launch, make_
         for project, name in ((one, "point"), (other, "apex")):
             project.apply(Change("rename", (Landmark("tip", name, 0, "outline"),)))
     user = open_review(launch, folder)
-    assert cells(user.view.queue.table, "Suspicion") == ["Edit conflict"]
+    assert cells(user.view.queue.table, "Kind") == ["Edit conflict"]
     user.press("Space", "K")
     user.click_row(user.dialog.table, 1)
     user.push(user.dialog.keep)

@@ -10,14 +10,14 @@ from tests.support.landmark_studies import line, mark, run_on, shapes
 
 LINES = [line(100), line(200)]
 MARKS = [
-    mark(LINES, k, person, position, landmark)
+    mark(LINES, k, annotator, position, landmark)
     for k, landmark, positions in (
         (0, "tip", (0.2, 0.3)),
         (1, "tip", (0.4, 0.6)),
         (0, "base", (0.8, 0.82)),
         (1, "base", (0.9, 0.92)),
     )
-    for person, position in zip(("ann", "<b>bob"), positions, strict=True)
+    for annotator, position in zip(("ann", "<b>bob"), positions, strict=True)
 ]
 
 
@@ -51,7 +51,7 @@ def test_two_annotators_move_the_sd_and_gcm_through_undo_and_reopening(launch, m
     folder = make_project(shapes(LINES))
     user = launch(folder)
     user.click(20, 0)
-    assert "two shapes" in review(user).gcm.empty.text.text()
+    assert "two specimens" in review(user).gcm.empty.text.text()
     user.open_tab("Mark")
     user.press("D")
     user.click(80, 0)
@@ -114,7 +114,7 @@ def test_space_goes_through_the_widest_sds_once_the_outliers_are_kept(user):
 def test_the_breakdown_leads_to_the_largest_error(user):
     panel = user.view.gcm
     assert cells(panel.table, "gcm") == ["25.0%", "10.0%"]
-    user.push(panel.tabs.buttons["shapes"])
+    user.push(panel.tabs.buttons["specimens"])
     user.click_row(panel.table, 1)
     assert (user.workspace.item, user.workspace.landmark) == ("s1", "tip")
 
@@ -142,7 +142,7 @@ def test_the_sigma_floor_is_set_in_the_panel(user):
     assert "4 terms are at the σ floor" in user.view.gcm.figures.sigma.text()
 
 
-def test_a_name_in_the_legend_singles_that_person_out(user):
+def test_a_name_in_the_legend_singles_that_annotator_out(user):
     user.click_row(user.view.legend.list, 0)
     assert user.view.layer.singled_out == "<b>bob"
     user.click_row(user.view.legend.list, 0)
@@ -168,7 +168,7 @@ def test_a_free_landmark_gets_an_ellipse_and_no_gcm(launch, make_project):
     assert "has none" in view.gcm.empty.text.text()
 
 
-def test_a_outlier_is_excluded_with_a_reason_and_the_correction_withdrawn(launch, make_project):
+def test_an_outlier_is_excluded_with_a_reason_and_the_correction_withdrawn(launch, make_project):
     places = {"a": 0.2, "b": 0.21, "c": 0.22, "d": 0.8}
     marks = [mark(LINES, 0, name, place) for name, place in places.items()]
     user = launch(make_project([*shapes(LINES), *marks]))
@@ -199,18 +199,18 @@ def test_an_override_and_leaving_someone_out_move_the_consensus(user):
 
 
 def test_one_of_many_annotators_is_found_by_name(launch, make_project):
-    marks = [mark(LINES, 0, f"person {number}", 0.2) for number in range(30)]
+    marks = [mark(LINES, 0, f"annotator {number}", 0.2) for number in range(30)]
     user = launch(make_project([*shapes(LINES), *marks]))
     legend = review(user).legend
     legend.search.setFocus()
     user.type("N 27")
     user.press("Return")
-    assert legend.singled_out == "person 27"
+    assert legend.singled_out == "annotator 27"
     assert sum(not legend.list.isRowHidden(row) for row in range(30)) == 1
     user.press("Shift+E")
-    assert user.study.catalogue.left_out == {"person 27"}
+    assert user.study.catalogue.left_out == {"annotator 27"}
 
 
-def test_marks_with_no_picture_or_curve_open_in_review(launch, make_project):
+def test_marks_with_no_image_or_curve_open_in_review(launch, make_project):
     records = [Item("a", "a"), Landmark("eye", "eye"), LandmarkMark("a", "bob", "eye", 1.0, 2.0)]
     assert launch(make_project(records)).page.entry.tab == "Review"

@@ -1,1 +1,1 @@
-"""How corresponding shapes and their errors are drawn."""
+"""How corresponding specimens and their errors are drawn."""

@@ -11,7 +11,7 @@ from gcm_studio.geometry.arrays import Floats
 
 
 def painted(widget: QWidget, size: QSize, paint: Callable[[QPainter], None]) -> QPixmap:
-    """A transparent picture, sharp on the widget's screen and in its font."""
+    """A transparent pixmap, sharp on the widget's screen and in its font."""
     pixmap = QPixmap(size * widget.devicePixelRatioF())
     pixmap.setDevicePixelRatio(widget.devicePixelRatioF())
     pixmap.fill(Qt.GlobalColor.transparent)

@@ -1,4 +1,4 @@
-"""The picture of one shape in the grid."""
+"""One specimen's cell in the grid."""
 
 from dataclasses import dataclass, replace
 
@@ -15,7 +15,7 @@ from gcm_studio.ui.compare.correspondences.drawing import strokes
 from gcm_studio.ui.compare.correspondences.drawing.cached_widget import painted
 from gcm_studio.ui.core.theme import colours
 
-CAPTION = 22  # pixels under the shape
+CAPTION = 22  # pixels under the specimen
 
 Stretch = tuple[float, float]
 """From one t to a higher."""
@@ -83,7 +83,7 @@ def _draw_caption(painter: QPainter, area: QRectF, run: ShownRun, shape: int) ->
         error = f"{figure.sums[shape].sum() / terms:.2%}"
         strokes.write(painter, area, error, strokes.RIGHT, colours().muted, size=11)
         area = area.adjusted(0, 0, -42, 0)
-    strokes.write(painter, area, run.shape_names[shape], size=11)
+    strokes.write(painter, area, run.specimen_names[shape], size=11)
 
 
 def _draw_tag(painter: QPainter, text: str) -> None:

@@ -1,16 +1,18 @@
-"""A matrix of errors as a picture, whose cells can be clicked."""
+"""A matrix of errors as a heat map, whose cells can be clicked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from pyqtgraph import ColorMap
+from pyqtgraph.functions import ndarray_to_qimage
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.canvas.drawing import pen
 from gcm_studio.ui.compare.correspondences.drawing.cached_widget import CachedWidget
-from gcm_studio.ui.compare.correspondences.drawing.strokes import CENTRE, LEFT, RIGHT, ramp, write
+from gcm_studio.ui.compare.correspondences.drawing.strokes import CENTRE, LEFT, RIGHT, write
 from gcm_studio.ui.core.theme import DARK, colours
 from gcm_studio.ui.widgets.keyboard import ENTER, arrow_step
 from gcm_studio.ui.widgets.numbers import number_style
@@ -157,7 +159,6 @@ def _draw_foot(painter: QPainter, foot: QRectF, matrix: Matrix) -> None:
 
 
 def _draw_shares(painter: QPainter, area: QRectF, shares: Floats) -> None:
-    rgb = ramp(_ON_DARK if colours() is DARK else _ON_LIGHT, np.nan_to_num(shares))
-    rgba = np.dstack([rgb, 255 * ~np.isnan(shares)]).astype(np.uint8).tobytes()
-    height, width = shares.shape
-    painter.drawImage(area, QImage(rgba, width, height, 4 * width, QImage.Format.Format_RGBA8888))
+    rgba = ColorMap(None, _ON_DARK if colours() is DARK else _ON_LIGHT).map(np.nan_to_num(shares))
+    rgba[np.isnan(shares)] = 0
+    painter.drawImage(area, ndarray_to_qimage(rgba, QImage.Format.Format_RGBA8888))

@@ -1,4 +1,4 @@
-"""The row of error maps: shape by shape, and shape by landmark, for each run shown."""
+"""The row of error maps: specimen by specimen, and specimen by landmark, for each run shown."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.gcm.pair_errors import pair_errors
 from gcm_studio.project.gcm.terms import largest_term
-from gcm_studio.ui.compare.correspondences.comparison import LANES, ShownRun
+from gcm_studio.ui.compare.correspondences.comparison import MOST_SHOWN, ShownRun
 from gcm_studio.ui.compare.correspondences.drawing.error_map import ErrorMap, Matrix, Place
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import row
@@ -27,9 +27,9 @@ class ErrorMaps(QWidget):
         self._runs: Sequence[ShownRun] = ()
         self._by_pair: list[Floats] = []  # of each run, once the worker has them
         self._one_scale = True
-        self.by_shape = [ErrorMap() for _ in range(LANES)]
-        self.by_landmark = [ErrorMap() for _ in range(LANES)]
-        for lane in range(LANES):
+        self.by_shape = [ErrorMap() for _ in range(MOST_SHOWN)]
+        self.by_landmark = [ErrorMap() for _ in range(MOST_SHOWN)]
+        for lane in range(MOST_SHOWN):
             self.by_shape[lane].clicked.connect(partial(self._open_pair, lane))
             self.by_landmark[lane].clicked.connect(partial(self._open_landmark, lane))
         layout = row(spacing=12)
@@ -66,10 +66,10 @@ class ErrorMaps(QWidget):
                     continue
                 error, (target, column) = one.matrix.errors[one.hover], one.hover
                 if one is self.by_shape[lane]:
-                    what = f"Carried from {run.shape_names[column]}"
+                    what = f"Carried from {run.specimen_names[column]}"
                 else:
                     what = run.landmark_names[column]
-                where = f"{what}, on {run.shape_names[target]}"
+                where = f"{what}, on {run.specimen_names[target]}"
                 return f"{where}: a mean error of {error:.2%} of the outline."
         return ""
 
@@ -79,8 +79,8 @@ class ErrorMaps(QWidget):
 
     def _show_maps(self) -> None:
         by_landmark = [run.score.geodesic_fraction.by_both for run in self._runs]
-        self._fill(self.by_landmark, by_landmark, "Shape by landmark", "landmark")
-        self._fill(self.by_shape, self._by_pair, "Shape by shape", "carried from")
+        self._fill(self.by_landmark, by_landmark, "Specimen by landmark", "landmark")
+        self._fill(self.by_shape, self._by_pair, "Specimen by specimen", "carried from")
 
     def _fill(self, maps: list[ErrorMap], errors: list[Floats], title: str, word: str) -> None:
         tops = [float(np.nanmax(one, initial=_LEAST_TOP)) for one in errors]
@@ -90,7 +90,7 @@ class ErrorMaps(QWidget):
                 run = self._runs[lane]
                 name = run.name if len(errors) > 1 else ""
                 top = max(tops) if self._one_scale else tops[lane]
-                one.show_matrix(Matrix(title, name, errors[lane], run.shape_names, word, top))
+                one.show_matrix(Matrix(title, name, errors[lane], run.specimen_names, word, top))
             else:
                 one.show_matrix(None)
 

@@ -1,4 +1,4 @@
-"""Every shape in a scrolling grid, one lane for each run. Only the cells in sight are drawn."""
+"""Every specimen in a scrolling grid, the runs side by side. Only cells in sight are drawn."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ class ShapeGrid(QAbstractScrollArea):
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleName("Shapes")
+        self.setAccessibleName("Specimens")
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setStyleSheet(f"QScrollBar {{ background: {colours().canvas}; }}")
         self.viewport().setMouseTracking(True)

@@ -1,4 +1,4 @@
-"""One side of a pair of shapes: where landmarks are carried from, or where they land."""
+"""One side of a pair of specimens: where landmarks are carried from, or where they land."""
 
 from dataclasses import dataclass, replace
 

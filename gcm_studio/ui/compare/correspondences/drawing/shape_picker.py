@@ -1,4 +1,4 @@
-"""One shape, large, on which the user points at a place."""
+"""One specimen, large, on which the user points at a place."""
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
@@ -17,7 +17,7 @@ _KEY_STEP = 0.002  # of the length, and ten times that with Shift
 
 
 class ShapePicker(CachedWidget):
-    """Its signals give positions on the shape."""
+    """Its signals give positions on the specimen."""
 
     pressed = Signal(float)
     dragged = Signal(float)
@@ -30,10 +30,10 @@ class ShapePicker(CachedWidget):
         self._hover: float | None = None
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAccessibleName("A place on the shape")
+        self.setAccessibleName("A place on the specimen")
 
     def show_shape(self, run: ShownRun, item: str, stretch: Stretch | None = None) -> None:
-        """An item that the run lacks shows its first shape."""
+        """An item that the run lacks shows its first specimen."""
         self.run, self.shape, self._stretch = run, run.aligned.row.get(item, 0), stretch
         self.redraw()
 

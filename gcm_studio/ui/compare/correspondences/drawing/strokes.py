@@ -1,9 +1,10 @@
-"""How Compare draws a shape: coloured by parameter, with numbered points."""
+"""How Compare draws a specimen: coloured by parameter, with numbered points."""
 
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from pyqtgraph import ColorMap
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
@@ -22,17 +23,10 @@ _BANDS = 48
 _RING = ("#2b6fd6", "#56b4e9", "#009e73", "#b5b02a", "#e69f00", "#d55e00", "#cc5fa0", "#8866dd")
 
 
-def ramp(stops: tuple[str, ...], shares: Floats) -> Floats:
-    """Red, green and blue (..., 3), up to 255, at shares (...) of the way through some colours."""
-    rgb = np.array([[c.red(), c.green(), c.blue()] for c in map(QColor, stops)])
-    places = np.linspace(0.0, 1.0, len(stops))
-    return np.stack([np.interp(shares, places, channel) for channel in rgb.T], axis=-1)
-
-
 @cache
 def _band_colours(closed: bool) -> list[QColor]:
     stops = (*_RING, _RING[0]) if closed else _RING[:-1]
-    return [QColor(*rgb) for rgb in ramp(stops, np.linspace(0, 1, _BANDS)).astype(int).tolist()]
+    return list(ColorMap(None, stops).getLookupTable(nPts=_BANDS, mode=ColorMap.QCOLOR))
 
 
 def _bands(t: Floats, closed: bool) -> Ints:

@@ -27,9 +27,9 @@ def test_the_worst_landmark_leads_to_its_marks_and_the_baseline(launch, make_pro
     assert (user.workspace.item, user.workspace.landmark) == ("s1", NAMES[1])
     user.settle()
     panel = user.view.side.findChild(GcmPanel)
-    user.push(panel.tabs.buttons["people"])
+    user.push(panel.tabs.buttons["annotators"])
     qtbot.waitUntil(lambda: panel.table.model().rowCount() == 2)
-    assert "median" in panel.people.text()
+    assert "median" in panel.baseline_line.text()
 
 
 def test_awkward_names_stay_text_in_the_report(launch, make_project, tmp_path, monkeypatch):
@@ -48,7 +48,7 @@ def test_awkward_names_stay_text_in_the_report(launch, make_project, tmp_path, m
     assert r"\$\textbackslash{}frac\$ \& 鮫\_\%" in (files / "team.tex").read_text("utf-8")
 
 
-def test_box_agreement_leads_to_the_image_where_people_differ(launch, make_project):
+def test_box_agreement_leads_to_the_image_where_annotators_differ(launch, make_project):
     same = [box(A, who, item) for who in ("ann", "bo") for item in "ab"]
     boxes = study_of(*same, box(B, "ann", "b"), box(B, "bo", "b", "dog"), items="ab")
     parts = (boxes.catalogue, *boxes.by_item.values())
