@@ -64,14 +64,14 @@ class Canvas(QWidget):
         self._fitted_scale, self._follows_size = 1.0, True
         self._pan_from: Floats | None = None
         self._loupe_on = workspace.preferences.text("loupe") != "off"
-        self._pyramids = workspace.shared(ImageLoader)
+        self._images = workspace.shared(ImageLoader)
         self._adjuster = Latest(self)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(320, 200)
-        self._pyramids.loaded.connect(self._refresh)
+        self._images.loaded.connect(self._refresh)
         workspace.study_changed.connect(self._refresh)
         workspace.item_changed.connect(self._show_item)
         workspace.visibility_changed.connect(self._refit)
@@ -158,7 +158,7 @@ class Canvas(QWidget):
     def _refresh(self) -> None:
         study, before = self._workspace.study, self._backdrop
         item = study.items_and_guides.get(self._workspace.item)
-        pyramid = self._pyramids.get(item) if item else None
+        pyramid = self._images.get(item) if item else None
         plain = Backdrop.of(study, item, pyramid) if item else Backdrop()
         self._backdrop = replace(plain, adjusted=self._adjusted(pyramid))
         self.notice.describe(item, pyramid)
@@ -181,7 +181,7 @@ class Canvas(QWidget):
         worklist, here = self._workspace.worklist, self._workspace.work_item
         if here in worklist:
             following = worklist[(worklist.index(here) + 1) % len(worklist)]
-            self._pyramids.get(self._workspace.study.items[following.item])
+            self._images.get(self._workspace.study.items[following.item])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         marks = () if self.marks_hidden else self._layers

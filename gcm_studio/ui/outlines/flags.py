@@ -45,7 +45,7 @@ class Flags:
         self._save()
 
     def note(self, study: Study, name: str, item: str) -> str:
-        """A flag's subject. It lapses when the curve changes or the image is relinked."""
+        """An item's flag, which lapses when its curve changes or its image is relinked."""
         flag = self._flags.get(name, {}).get(item)
         if flag is None or item not in study.items or flag.image != study.items[item].image:
             return ""

@@ -16,12 +16,12 @@ def test_workers_that_end_as_their_page_is_deleted_deliver_nothing_and_crash_not
     results, interval = [], sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
-        for turn in range(1000):
+        for round_number in range(1000):
             page = QObject()
             for number in range(4):
                 worker = Latest(page)
                 worker.done.connect(results.append)
-                worker.request(partial(time.sleep, 1e-5 * ((turn + number) % 10)))
+                worker.request(partial(time.sleep, 1e-5 * ((round_number + number) % 10)))
             page.deleteLater()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             QApplication.processEvents()

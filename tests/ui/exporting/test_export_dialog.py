@@ -8,7 +8,7 @@ from gcm_studio.project.importing import import_into
 
 @pytest.fixture
 def user(launch, tmp_path):
-    """In front of the export dialog of a project in which two people drew one box."""
+    """In front of the export dialog of a project in which two annotators drew one box."""
     rows = "image,annotator,class,xmin,ymin,xmax,ymax\na,Al,cat,0,0,10,10\na,Bo,cat,0,0,12,10\n"
     (tmp_path / "boxes.csv").write_text(rows)
     import_into(tmp_path / "pets.gcm", [tmp_path / "boxes.csv"])

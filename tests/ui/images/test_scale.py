@@ -10,9 +10,9 @@ from tests.ui.review.landmarks.test_review_landmarks import cells
 
 LINES = [line(100), line(200)]
 MARKS = [
-    mark(LINES, k, person, position)
+    mark(LINES, k, annotator, position)
     for k, positions in enumerate([(0.2, 0.3), (0.4, 0.6)])
-    for person, position in zip(("ann", "bob"), positions, strict=True)
+    for annotator, position in zip(("ann", "bob"), positions, strict=True)
 ]
 
 

@@ -190,9 +190,9 @@ def test_a_tps_file_for_each_annotator_is_previewed_on_its_image(launch, tmp_pat
     source = tmp_path / "wings"
     source.mkdir()
     Image.new("RGB", (100, 100), "black").save(source / "a.png")
-    for person, x in (("AB", 20), ("C&D", 80)):
+    for annotator, x in (("AB", 20), ("C&D", 80)):
         text = f"LM=2\n{x} 10\n-1 -1\nIMAGE=a.png\nSCALE=0.5"
-        (source / f"wings_{person}.tps").write_text(text)
+        (source / f"wings_{annotator}.tps").write_text(text)
     user = launch()
     drop(user.window, source)
     outcome = read(user).outcome
@@ -204,7 +204,7 @@ def test_a_tps_file_for_each_annotator_is_previewed_on_its_image(launch, tmp_pat
     assert outcome.preview.facts[0].text() == "y up · 0.5 mm/px · 1 absent: LM2"
 
     tile = outcome.preview.tiles[0].grab().toImage()
-    side = min(tile.width(), tile.height()) - 14  # of the picture, inside its margins
+    side = min(tile.width(), tile.height()) - 14  # of the image, inside its margins
     lower_left = (round(tile.width() / 2 - 0.3 * side), round(tile.height() / 2 + 0.4 * side))
     assert tile.pixelColor(*lower_left) == series_colour(0)
 

@@ -8,8 +8,8 @@ from gcm_studio.model.records import Item, ItemCurve, Landmark
 SQUARE = [[0, 0], [100, 0], [100, 100], [0, 100]]
 
 
-def squares(shapes="abc", landmarks=3, closed=True):
-    for order, name in enumerate(shapes):
+def squares(names="abc", landmarks=3, closed=True):
+    for order, name in enumerate(names):
         yield Item(name, name, order)
         yield ItemCurve(name, "outline", Curve(SQUARE, closed=closed))
     for n in range(landmarks):
@@ -31,7 +31,7 @@ def test_a_click_snaps_to_the_curve_and_moves_on(launch, make_project):
     assert user.page.prompt_bar.title.text() == "2 of 3: point 1"
 
 
-def test_ten_landmarks_on_three_shapes_take_32_gestures(launch, make_project):
+def test_ten_landmarks_on_three_specimens_take_32_gestures(launch, make_project):
     user = launch(make_project(squares(landmarks=10)))
     for item in "abc":
         for n in range(10):

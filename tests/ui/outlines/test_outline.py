@@ -46,7 +46,7 @@ def marked(launch, make_project):
     return user
 
 
-def test_all_pictures_are_outlined_checked_on_the_sheet_and_undone_in_one_step(user):
+def test_all_images_are_outlined_checked_on_a_contact_sheet_and_undone_in_one_step(user):
     user.push(user.view.batch.go)
     user.settle()
     assert off_circle(user.study.data("a").curves["outline"].vertices).max() < 0.25
@@ -54,7 +54,7 @@ def test_all_pictures_are_outlined_checked_on_the_sheet_and_undone_in_one_step(u
     assert [model.index(row, 0).data() for row in range(3)] == ["b", "c", "a"]
     user.click_row(user.view.grid, 0)
     assert user.view.prompt().hint == "The largest of 2 objects. Enter accepts it."
-    user.click(20, 20)  # before the picture has been read
+    user.click(20, 20)  # before the image has been read
     user.settle()
     assert off_circle(user.workspace.data.curves["outline"].vertices, (20, 20), 14).max() < 0.25
     assert not user.view.progress("b").flagged
@@ -222,7 +222,7 @@ def test_a_traced_loop_replaces_the_outline_and_an_offcut_does_not_name_the_next
     assert list(user.workspace.data.curves) == ["outline"]
 
 
-def test_enter_accepts_a_doubtful_outline_and_goes_to_the_next_that_needs_one(user):
+def test_enter_accepts_an_uncertain_outline_and_goes_to_the_next_that_needs_one(user):
     user.push(user.view.batch.go)
     user.settle()
     user.click_row(user.view.grid, 0)
@@ -231,7 +231,7 @@ def test_enter_accepts_a_doubtful_outline_and_goes_to_the_next_that_needs_one(us
     assert "No object stands out" in user.view.prompt().hint
 
 
-def test_from_pictures_alone_the_scale_leads_on_to_landmarks_and_not_to_boxes(user):
+def test_from_images_alone_the_scale_leads_on_to_landmarks_and_not_to_boxes(user):
     user.push(user.view.scale)
     user.click(10, 10)
     user.click(110, 10)
@@ -253,7 +253,7 @@ def test_outlining_again_with_nothing_to_do_says_how_to_replace(user):
     assert "tick the box" in user.view.batch.outcome.text()
 
 
-def test_the_note_on_a_missing_picture_gives_the_cause_until_it_is_relinked(user):
+def test_the_note_on_a_missing_image_gives_the_cause_until_it_is_relinked(user):
     (user.workspace.project.folder / user.study.items["a"].image).unlink()
     user.push(user.view.batch.go)
     user.settle()
@@ -269,7 +269,7 @@ def test_flags_outlast_closing_the_project_until_they_are_accepted(user, launch)
     user.settle()
     user.quit()
     user = launch(folder)
-    assert user.view.summary.text().endswith("Flagged for a look: 2.")
+    assert user.view.summary.text().endswith("Flagged to check: 2.")
     user.click_row(user.view.grid, 0)
     assert user.view.prompt().hint == "The largest of 2 objects. Enter accepts it."
     user.press("Return")

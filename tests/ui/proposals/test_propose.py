@@ -22,7 +22,7 @@ def marked(user):
     return {item for item, n in zip(truth.items, truth.n, strict=True) if n.all()}
 
 
-def test_five_shapes_are_marked_and_the_rest_reviewed(make_project, launch):
+def test_five_specimens_are_marked_and_the_rest_reviewed(make_project, launch):
     folder = make_project(shapes(CURVES, NAMES))
     user = launch(folder)
     user.open_tab("Propose")
@@ -115,7 +115,7 @@ def reviewer(make_project, launch):
     return user
 
 
-def test_the_shape_in_sight_gets_new_proposals_when_its_curve_is_redrawn(reviewer):
+def test_the_specimen_shown_gets_new_proposals_when_its_curve_is_redrawn(reviewer):
     item = reviewer.workspace.item
     moved = Curve(CURVES[int(item[1:])].vertices + 500, closed=True)
     before = reviewer.view.points()
@@ -138,7 +138,7 @@ def test_undoing_an_accept_brings_back_the_same_proposals_at_once(reviewer):
     assert item not in reviewer.view.live.queue()
 
 
-def test_quick_enters_accept_one_shape_each_and_none_while_proposing(reviewer):
+def test_quick_enters_accept_one_specimen_each_and_none_while_proposing(reviewer):
     reviewer.press("Return", "Return", "Return")
     assert len(marked(reviewer)) == 8
     reviewer.view.panel.propose()

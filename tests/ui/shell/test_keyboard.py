@@ -180,7 +180,7 @@ def test_resizing_leaves_a_box_some_width(launch, make_project):
     assert drawn(user)[0].corners == (20, 20, 30, 60)
 
 
-def test_the_picture_pans_when_the_crosshair_meets_the_edge(launch, make_project):
+def test_the_canvas_pans_when_the_crosshair_meets_the_edge(launch, make_project):
     user = launch(make_project(squares()))
     canvas = user.page.canvas
     user.press("G")

@@ -10,7 +10,7 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator, Assignment, BoxClass, Finished, Item
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import WorkItem, assignments_of
-from gcm_studio.ui.images import loader as pictures
+from gcm_studio.ui.images import loader
 from gcm_studio.ui.shell import item_list
 from gcm_studio.ui.widgets.edit_bar import AT_ONCE, EditBar
 
@@ -31,8 +31,8 @@ def reads(monkeypatch):
 
         return note
 
-    monkeypatch.setattr(pictures, "read_full_depth", reader("whole"))
-    monkeypatch.setattr(pictures, "read_thumbnail", reader("small"))
+    monkeypatch.setattr(loader, "read_full_depth", reader("whole"))
+    monkeypatch.setattr(loader, "read_thumbnail", reader("small"))
     return read
 
 
@@ -90,7 +90,7 @@ def test_a_list_that_arrives_is_followed_and_a_mark_leaves_it_alone(user):
     assert user.workspace.worklist is turns
 
 
-def test_much_work_is_given_out_in_the_background_as_one_step(user):
+def test_much_work_is_assigned_in_the_background_as_one_step(user):
     user.open_tab("Team")
     user.settle()
     user.push(user.view.people.give)
@@ -118,8 +118,8 @@ def test_a_large_change_is_made_from_the_study_as_it_is_by_then(user, interrupti
             workspace.apply(Change("add", put=(Annotator(names.pop()),)))
 
     def give_to_all(study):
-        people = study.catalogue.all(Annotator)
-        return Change("give", put=tuple(Assignment("0", one.name) for one in people))
+        annotators = study.catalogue.all(Annotator)
+        return Change("give", put=tuple(Assignment("0", one.name) for one in annotators))
 
     bar.ended.connect(interrupt)
     bar.apply("Giving", give_to_all, records=AT_ONCE + 1, then=lambda: ended.append(True))

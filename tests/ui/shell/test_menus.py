@@ -32,6 +32,20 @@ def test_menus_hold_what_the_view_answers_in_its_own_words(launch, make_project)
     assert user.window.commands["undo"].isEnabled()
 
 
+def test_the_list_and_the_menus_say_specimen_or_image_by_the_task(launch, make_project):
+    user = launch(make_project([*squares(), *list(pictures())[3:]]))
+    for view, noun, title in (
+        ("mark_landmarks", "specimen", "Specimens"),
+        ("mark_boxes", "image", "Images"),
+    ):
+        user.page.show_view(view)
+        assert user.page.items.title.text() == title
+        assert {f"Next {noun}", f"Previous {noun}", f"Find {noun}"} <= set(menus(user)["Go"])
+        assert user.window.commands["next_item"].toolTip().startswith(f"Next {noun} (D")
+        user.press("A")
+        assert user.page.prompt_bar.remark.text() == f"This is the first {noun}."
+
+
 def test_a_success_does_not_look_like_a_warning(launch, make_project):
     user = launch(make_project(squares()))
     remark = user.page.prompt_bar.remark

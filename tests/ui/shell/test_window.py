@@ -37,7 +37,7 @@ def test_declining_to_give_a_name_returns_to_the_start_page(launch, make_project
     assert user.window.project is None
 
 
-def test_each_person_has_their_own_marks_and_undo(launch, make_project):
+def test_each_annotator_has_their_own_marks_and_undo(launch, make_project):
     user = launch(make_project(squares()))
     user.click(10, 0)
     user.become("bo")
