@@ -50,7 +50,9 @@ def corrections(full: Study) -> int:
     study, count = seeded(full), 0
     proposal_set, _ = propagate(study)
     while proposal_set.proposals:
-        item, proposals = max(proposal_set.proposals.items(), key=lambda entry: entry[1].doubt)
+        item, proposals = max(
+            proposal_set.proposals.items(), key=lambda entry: entry[1].uncertainty
+        )
         while mark := first_wrong(full, item, proposals):
             study, count = with_marks(study, [mark]), count + 1
             proposals = proposal_set.refit(study, item)

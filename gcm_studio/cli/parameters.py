@@ -7,11 +7,11 @@ import typer
 
 ProjectFolder = Annotated[Path, typer.Argument(help="The project's folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-CurveName = Annotated[str | None, typer.Option(help="The curve, if items have several.")]
+CurveName = Annotated[str | None, typer.Option(help="The curve, if specimens have several.")]
 DetectionsName = Annotated[
     str | None, typer.Option(help="The detections, if there are several runs.")
 ]
-MetricName = Annotated[str, typer.Option(help="The rules of mAP: voc07, voc12 or coco.")]
+MetricName = Annotated[str, typer.Option(help="The mAP metric: voc07, voc12 or coco.")]
 MapIou = Annotated[
     float | None,
     typer.Option(help="The IoU that a match needs. Default: 0.5, or 0.50:0.95 under coco."),

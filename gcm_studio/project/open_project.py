@@ -118,7 +118,7 @@ class OpenProject:
         self.add_import((), (run,))
 
     def refresh(self) -> None:
-        """Read what other people have saved since the last look."""
+        """Read what other annotators have saved since the last look."""
         self.take_in(self.store.poll())
 
     def take_in(self, arrivals: PollResult) -> None:

@@ -18,8 +18,8 @@ from gcm_studio.report.tables import (
 )
 from gcm_studio.text import counted
 
-_BETWEEN = "The SD of different people's places on one item, pooled over items."
-_WITHIN = "The SD of one person's repeated passes over one item, pooled."
+_BETWEEN = "The SD of different annotators' marks on one specimen, pooled over specimens."
+_WITHIN = "The SD of one annotator's repeats on one specimen, pooled."
 _F1 = "Twice the matched boxes over all boxes of both. A match has one class and an IoU of {}."
 _IOU = "The mean overlap of the boxes that match at IoU 0.5."
 
@@ -37,7 +37,7 @@ class Findings:
 
     basis: str
     headlines: list[Headline]
-    sheets: list[ResultTable]
+    tables: list[ResultTable]
     notes: list[str]
 
 
@@ -51,25 +51,25 @@ def landmark_findings(found: LandmarkStatistics) -> Findings:
 
     overall = " This is its RMS over the landmarks."
     headlines = [
-        Headline("SD between people", typical([r.sd_between for r in rows]), _BETWEEN + overall),
-        Headline("SD within a person", typical([r.sd_within for r in rows]), _WITHIN + overall),
+        Headline("Inter-observer SD", typical([r.sd_between for r in rows]), _BETWEEN + overall),
+        Headline("Intra-observer SD", typical([r.sd_within for r in rows]), _WITHIN + overall),
         Headline(
-            "ICC between people",
+            "Inter-observer ICC",
             number(anova.icc_agreement, SHARE),
-            "ICC(2,1): the share of the variance in shape that is due to the items. 1 is no error.",
+            "ICC(2,1): the share of shape variance that is due to the specimens. 1 is no error.",
         ),
         Headline(
             "Repeatability",
             number(anova.repeatability, SHARE),
-            "The ICC of two passes of one person: the share of variance not due to repeating.",
+            "The ICC of one annotator's repeats: the share of variance not due to repeating.",
         ),
     ]
-    people = counted(len(found.by_annotator), "annotator")
+    annotators = counted(len(found.by_annotator), "annotator")
     notes = [*found.notes, *anova.notes]
     if anova.unsupported:
         notes.append(f"No Procrustes ANOVA or ICC. {anova.unsupported}")
     return Findings(
-        f"{counted(found.marks, 'mark')} on {counted(found.items, 'item')}, by {people}.",
+        f"{counted(found.marks, 'mark')} on {counted(found.items, 'specimen')}, by {annotators}.",
         headlines,
         [_landmarks(found), _annotators(found), _biases(found), _anova(anova)],
         notes,
@@ -80,14 +80,25 @@ def _landmarks(found: LandmarkStatistics) -> ResultTable:
     rows, unit = found.by_landmark, found.unit
     columns = [
         Series("Landmark", [r.landmark for r in rows]),
-        measure(f"SD between ({unit})", [r.sd_between for r in rows], _BETWEEN),
-        measure(f"SD within ({unit})", [r.sd_within for r in rows], _WITHIN),
         measure(
-            f"People alone ({unit})",
-            [r.sd_people_alone for r in rows],
-            "The SD between people that would be left after endless repeats.",
+            f"Inter-observer SD ({unit})",
+            [r.sd_between for r in rows],
+            _BETWEEN,
+            csv_title=f"SD between ({unit})",
         ),
-        Series("Marks", [r.marks for r in rows], COUNT, "The marks that count, in all passes."),
+        measure(
+            f"Intra-observer SD ({unit})",
+            [r.sd_within for r in rows],
+            _WITHIN,
+            csv_title=f"SD within ({unit})",
+        ),
+        measure(
+            f"Annotator SD ({unit})",
+            [r.sd_people_alone for r in rows],
+            "The inter-observer SD, less the part that intra-observer error adds to it.",
+            csv_title=f"People alone ({unit})",
+        ),
+        Series("Marks", [r.marks for r in rows], COUNT, "The marks that count, in all repeats."),
     ]
     caption = "The least reliable first. SDs are along the curve, or radial for a free landmark."
     return ResultTable("landmarks", "By landmark", caption, columns, [r.worst for r in rows])
@@ -105,19 +116,19 @@ def _annotators(found: LandmarkStatistics) -> ResultTable:
         measure(
             "Bias",
             [r.bias for r in rows],
-            "The offset that they repeat from item to item, as an RMS over the landmarks.",
+            "The offset that they repeat from specimen to specimen, as an RMS over the landmarks.",
         ),
         measure("Scatter", [r.scatter for r in rows], "The SD of their offsets about their bias."),
         measure(
             "Own SD",
             [r.own_sd for r in rows],
-            "Their scatter, less the part that is the others'. It needs three people.",
+            "Their scatter, less the part that is the others'. It needs three annotators.",
         ),
-        measure("SD within", [r.sd_within for r in rows], _WITHIN),
+        measure("Intra-observer SD", [r.sd_within for r in rows], _WITHIN, csv_title="SD within"),
         Series("Places", [r.compared for r in rows], COUNT, "Those that someone else marked too."),
     ]
     unit = "millimetres" if found.unit == "mm" else "the coordinates' units"
-    caption = f"Each person against the mean of the others, the farthest first, in {unit}."
+    caption = f"Each annotator against the mean of the others, the farthest first, in {unit}."
     return ResultTable("annotators", "By annotator", caption, columns, [r.worst for r in rows])
 
 
@@ -125,30 +136,42 @@ def _biases(found: LandmarkStatistics) -> ResultTable:
     rows = found.biases
     if not rows:
         return ResultTable(
-            "biases", "Biases", "A bias needs two people on the same item and landmark."
+            "biases", "Biases", "A bias needs two annotators on the same specimen and landmark."
         )
     parts = [
         measure("Along", [r.along for r in rows], "Positive the way that arclength runs.", "+"),
-        measure("x", [r.x for r in rows], "Of a free landmark, in the item's coordinates.", "+"),
-        measure("y", [r.y for r in rows], "Of a free landmark, in the item's coordinates.", "+"),
+        measure("x", [r.x for r in rows], "Of a free landmark, in the specimen's own axes.", "+"),
+        measure("y", [r.y for r in rows], "Of a free landmark, in the specimen's own axes.", "+"),
     ]
     columns = [
         Series("Annotator", [r.annotator for r in rows]),
         Series("Landmark", [r.landmark for r in rows]),
         measure(f"Size ({found.unit})", [r.size for r in rows], "The length of the mean offset."),
         *(part for part in parts if not all(map(math.isnan, part.values))),
-        Series("Items", [r.items for r in rows], COUNT, "How many offsets it is the mean of."),
+        Series(
+            "Specimens",
+            [r.items for r in rows],
+            COUNT,
+            "How many offsets it is the mean of.",
+            csv_title="Items",
+        ),
     ]
-    caption = "Each person's mean offset from the others on each landmark, the largest first."
+    caption = "Each annotator's mean offset from the others on each landmark, the largest first."
     return ResultTable("biases", "Biases", caption, columns)
+
+
+def with_specimens(text: str) -> str:
+    """An ANOVA's effect or model as it is shown. JSON and CSV call the specimen "item"."""
+    return text.replace("Item", "Specimen").replace("item", "specimen")
 
 
 def _anova(anova: ShapeAnova) -> ResultTable:
     title, rows = "Procrustes ANOVA", anova.effects
     if anova.unsupported:
         return ResultTable("anova", title, f"This design cannot support it. {anova.unsupported}")
+    effects = [r.effect for r in rows]
     columns = [
-        Series("Effect", [r.effect for r in rows]),
+        Series("Effect", list(map(with_specimens, effects)), csv_values=effects),
         Series(
             "Variance (%)",
             [r.percent_of_variance for r in rows],
@@ -164,11 +187,11 @@ def _anova(anova: ShapeAnova) -> ResultTable:
         ),
     ]
     caption = (
-        f"Model: {anova.model}, with all effects random, on "
+        f"Model: {with_specimens(anova.model)}, with all effects random, on "
         f"{counted(anova.configurations, 'configuration')}."
     )
     if not math.isnan(anova.icc_consistency):
-        caption += f" With steady biases forgiven, ICC(3,1) is {anova.icc_consistency:.3f}."
+        caption += f" Ignoring constant biases, ICC(3,1) is {anova.icc_consistency:.3f}."
     return ResultTable("anova", title, caption, columns)
 
 
@@ -177,7 +200,7 @@ def box_findings(found: BoxStatistics) -> Findings:
     edge_sd = math.sqrt(sum(row.sd**2 for row in edges) / len(edges)) if edges else math.nan
     unit = edges[0].unit if edges else "px"
     edge_style = f"{style_for([edge_sd])} mm" if unit == "mm" else "{:,.2f} px"
-    about_edges = "The SD of an edge between the people who drew one object, pooled over objects."
+    about_edges = "The SD of an edge between the annotators of one object, pooled over objects."
     headlines = [
         Headline("F1 at IoU 0.5", number(overall.f1, SHARE), _F1.format("0.5 or more")),
         Headline("F1 at IoU 0.75", number(overall.f1_75, SHARE), _F1.format("0.75 or more")),
@@ -198,33 +221,33 @@ def box_findings(found: BoxStatistics) -> Findings:
         Series("Other class", [r.second for r in classes]),
         Series("Objects", [r.objects for r in classes], COUNT, "Those given both classes."),
     ]
-    sheets = [
+    tables = [
         _agreements("box-pairs", "By pair", "On the images that both finished", found.pairs),
         _agreements("box-annotators", "By annotator", "Against all others", found.by_annotator),
         ResultTable(
             "box-edges",
             "Edges",
-            about_edges if edges else "No object has been drawn by two people.",
+            about_edges if edges else "No object has been drawn by two annotators.",
             edge_columns,
         ),
         ResultTable(
             "box-classes",
             "Class disagreements",
-            "Objects that people gave different classes." if classes else "There are none.",
+            "Objects that annotators gave different classes." if classes else "There are none.",
             class_columns,
             [r.worst for r in classes],
         ),
     ]
     basis = (
         f"{counted(found.images, 'image')} and {counted(found.objects, 'object')} "
-        "that two people or more have marked."
+        "that two or more annotators have marked."
     )
-    return Findings(basis, headlines, sheets, found.notes)
+    return Findings(basis, headlines, tables, found.notes)
 
 
 def _agreements(key: str, title: str, caption: str, rows: list[Agreement]) -> ResultTable:
     if not rows:
-        return ResultTable(key, title, "No image has been finished by two people.")
+        return ResultTable(key, title, "No image has been finished by two annotators.")
     columns = [
         Series("Annotator", [r.first for r in rows]),
         *([Series("With", [r.second for r in rows])] if rows[0].second else []),

@@ -16,7 +16,7 @@ def title(table: BenchmarkTable) -> str:
 
 
 def about_intervals(table: BenchmarkTable) -> str:
-    return f"95% intervals, from {DRAWS:,} draws of the shapes (random seed {table.seed})"
+    return f"95% intervals, from {DRAWS:,} draws of the specimens (random seed {table.seed})"
 
 
 def percent_text(cell: BenchmarkCell) -> str:
@@ -49,7 +49,7 @@ def verdict(difference: BootstrapEstimate) -> str:
     """Of a row against another, from the first minus the second."""
     ends = difference.interval
     if ends is None:
-        return "too few shapes to tell"
+        return "too few specimens to tell"
     if not difference.excludes_zero:
         return "no clear difference"
     return "worse" if ends[0] > 0 else "better"

@@ -1,4 +1,4 @@
-"""All outlines over their pictures, on one page."""
+"""All outlines over their images, on one page."""
 
 import math
 from collections.abc import Mapping

@@ -29,7 +29,7 @@ _MOST_ROWS = 300  # on the page; the CSV behind each table has them all
 @dataclass(frozen=True)
 class Section:
     title: str
-    sheets: Sequence[ResultTable]
+    tables: Sequence[ResultTable]
     basis: str = ""
     headlines: Sequence[Headline] = ()
     notes: Sequence[str] = ()
@@ -47,7 +47,7 @@ def save_report(
 ) -> None:
     """Write the page and, into the folder `files`, each figure and table. All of them or none.
 
-    `folder` is the project's. `protocol` and `iou` are those of mAP. `progress` may raise to stop.
+    `folder` is the project's. `protocol` is the mAP metric, and `iou` its threshold.
     """
     if out.suffix.lower() not in SUFFIXES:
         raise StudioError(f"The report is a web page, so {out} must end in .html.")
@@ -55,16 +55,16 @@ def save_report(
     if not out.parent.is_dir():
         raise StudioError(f"{out} cannot be written: there is no folder {out.parent}.")
     sections, methods = _gather(study, protocol, iou, lambda share: progress(0.1 + 0.4 * share))
-    sheets = [sheet for section in sections for sheet in section.sheets if sheet.size]
+    tables = [table for section in sections for table in section.tables if table.size]
     parts: dict[str, bytes] = {}
     captions: dict[str, str] = {}
-    for number, sheet in enumerate(sheets):
-        progress(0.5 + 0.5 * number / len(sheets))
-        parts |= {f"{sheet.key}.csv": table_csv(sheet), f"{sheet.key}.tex": table_latex(sheet)}
-        chart = guide_chart(study, folder) if sheet.key == "protocol-landmarks" else chart_of(sheet)
+    for number, table in enumerate(tables):
+        progress(0.5 + 0.5 * number / len(tables))
+        parts |= {f"{table.key}.csv": table_csv(table), f"{table.key}.tex": table_latex(table)}
+        chart = guide_chart(study, folder) if table.key == "protocol-landmarks" else chart_of(table)
         if chart:
-            captions[sheet.key] = chart.caption
-            parts |= {f"{sheet.key}.{form}": chart.render(form) for form in ("svg", "png")}
+            captions[table.key] = chart.caption
+            parts |= {f"{table.key}.{form}": chart.render(form) for form in ("svg", "png")}
     page = _template().render(
         title=folder.resolve().name.removesuffix(".gcm"),
         today=date.today().isoformat(),
@@ -91,18 +91,18 @@ def _gather(
     found = statistics_of(study)
     sections = [
         Section("Protocol", protocol_tables(study)),
-        Section("Team", [team_table(found.team)]),
+        Section("Team", [team_table(found.team, study.item_noun)]),
     ]
     for title, one in (
         ("Agreement on landmarks", landmark_findings(found.landmarks) if found.landmarks else None),
         ("Agreement on boxes", box_findings(found.boxes) if found.boxes else None),
     ):
         if one:
-            sections.append(Section(title, one.sheets, one.basis, one.headlines, one.notes))
+            sections.append(Section(title, one.tables, one.basis, one.headlines, one.notes))
     gcm, average_precision = gcm_tables(study, progress), map_tables(study, protocol, iou)
     sections += [Section("Correspondences", gcm), Section("Detections", average_precision)]
     methods = methods_paragraph(study, found, gcm, average_precision)
-    return [section for section in sections if section.sheets], methods
+    return [section for section in sections if section.tables], methods
 
 
 def _template() -> jinja2.Template:

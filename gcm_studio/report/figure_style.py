@@ -34,7 +34,7 @@ _STYLE = {
 
 
 def fallback_fonts() -> list[str]:
-    """Only those that are installed, since matplotlib complains of each one that is not."""
+    """The fallback fonts that are installed: matplotlib complains of any other."""
     installed = set(font_manager.get_font_names())
     return [name for name in _SYSTEM_FONTS if name in installed]
 

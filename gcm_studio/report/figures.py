@@ -33,21 +33,21 @@ class Chart:
         return out.getvalue()
 
 
-def chart_of(sheet: ResultTable) -> Chart | None:
+def chart_of(table: ResultTable) -> Chart | None:
     """The figure that goes with a table, if it has one and there is something to draw."""
-    if not sheet.size:
+    if not table.size:
         return None
-    names, columns = sheet.columns[0].values, sheet.columns
-    if sheet.key == "landmarks":
+    names, columns = table.columns[0].values, table.columns
+    if table.key == "landmarks":
         return _bars("The SD of each landmark", names, columns[1:3], "SD")
-    if sheet.key == "annotators":
+    if table.key == "annotators":
         by_title = {column.title: column for column in columns}
         return _bias_and_scatter(names, by_title["Bias"], by_title["Scatter"])
-    if sheet.key == "box-annotators":
+    if table.key == "box-annotators":
         return _bars("Each annotator's agreement with the others", names, columns[1:3], "F1")
-    if sheet.key == "map" or sheet.key.startswith("gcm"):
+    if table.key == "map" or table.key.startswith("gcm"):
         return _bars(
-            f"{sheet.title}. {sheet.caption.removesuffix('.')}",
+            f"{table.title}. {table.caption.removesuffix('.')}",
             names,
             columns[1:2],
             columns[1].title,

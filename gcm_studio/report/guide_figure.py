@@ -1,4 +1,4 @@
-"""The protocol's guide picture, as a figure of the report."""
+"""The protocol's guide image, as a figure of the report."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ _BADGE = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": "none"
 
 
 def guide_chart(study: Study, folder: Path) -> Chart | None:
-    """`folder` is the project's. An image that is lost leaves the curves and the landmarks."""
+    """The guide's chart, drawn without its image if that is lost. `folder` is the project's."""
     guide = find_guide(study)
     if guide is None or not guide.points:
         return None
@@ -43,4 +43,4 @@ def guide_chart(study: Study, folder: Path) -> Chart | None:
         axes.set_aspect("equal")
         axes.set_axis_off()
 
-    return Chart(f"The guide picture, {item.name}, numbered in the order of marking.", 3.8, draw)
+    return Chart(f"The guide image, {item.name}, numbered in the order of marking.", 3.8, draw)

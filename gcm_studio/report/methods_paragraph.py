@@ -7,6 +7,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.landmarks import LandmarkStatistics
 from gcm_studio.project.analysis.summary import Statistics
 from gcm_studio.project.review.landmark_corrections import corrections_in_force, overrides
+from gcm_studio.report.agreement_tables import with_specimens
 from gcm_studio.report.tables import ResultTable
 from gcm_studio.text import counted
 
@@ -18,7 +19,8 @@ def methods_paragraph(
     marked = sum(bool(study.data(item).annotators) for item in study.items)
     sentences = [
         f"{counted(len(found.team), 'annotator')} marked {marked:,} of "
-        f"{counted(len(study.items), 'item')}, analysed in GCM Studio {version('gcm-studio')}.",
+        f"{counted(len(study.items), study.item_noun)}, "
+        f"analysed in GCM Studio {version('gcm-studio')}.",
         f"Blind marking was {'on' if settings.blind else 'off'} when this report was made.",
     ]
     if left_out := sum(not member.counted for member in found.team):
@@ -26,21 +28,23 @@ def methods_paragraph(
     if found.landmarks:
         sentences += _landmarks(study, found.landmarks)
     if gcm:
-        sigma = "pooled over shapes" if settings.pooled_sigma else "of each shape and landmark"
+        sigma = (
+            "pooled over specimens" if settings.pooled_sigma else "of each specimen and landmark"
+        )
         sentences.append(
             "Correspondences were scored by gcm (Ericsson and Karlsson): the mean distance along "
-            "the curve between a landmark carried from one shape to another and its true place. "
+            "the curve between a landmark carried from one specimen to another and its true place. "
             f"Mahalanobis gcm divides by the SD {sigma}, raised to at least "
             f"{100 * settings.sigma_floor:g}% of the curve's length."
         )
     if found.boxes:
         corrections = sum(len(study.data(item).box_corrections) for item in study.items)
         sentences.append(
-            f"Different people's boxes were grouped at an IoU of {settings.box_group_iou:g}. A "
+            f"Different annotators' boxes were grouped at an IoU of {settings.box_group_iou:g}. A "
             f"group was true if {100 * settings.box_min_share:g}% of the image's annotators drew "
             "it, and two where there were two, with median edges and a vote on the class. "
-            f"Reviewers made {counted(corrections, 'ruling')} on boxes. Agreement is the F1 of the "
-            "largest one-to-one matching within each image and class, on first passes as drawn."
+            f"Reviewers made {counted(corrections, 'correction')} to boxes. Agreement is the F1 of "
+            "the largest one-to-one matching within each image and class, on repeat 1 as drawn."
         )
     if average_precision:
         rules = average_precision[0].caption.removesuffix(" Higher is better.")
@@ -57,15 +61,16 @@ def _landmarks(study: Study, found: LandmarkStatistics) -> list[str]:
         f"and overrode {counted(overridden, 'place')}."
         if actions["exclude"] or actions["swap"] or overridden
         else "No landmark mark was changed in review.",
-        "Each person's passes were averaged before people were compared, and proposals accepted "
-        "unmoved entered no SD. SDs are sample SDs, pooled over items by their degrees of freedom, "
-        "along the curve or, for free landmarks, radial.",
+        "Each annotator's repeats were averaged before annotators were compared, and proposals "
+        "accepted unmoved entered no SD. SDs are sample SDs, pooled over specimens by their "
+        "degrees of freedom, along the curve or, for free landmarks, radial.",
     ]
     if not found.anova.unsupported:
         sentences.append(
             f"{counted(found.anova.configurations, 'complete configuration')} were superimposed by "
             "generalised Procrustes analysis and projected to the tangent space. The model "
-            f"{found.anova.model} was fitted with all effects random, by Henderson's method III, "
+            f"{with_specimens(found.anova.model)} was fitted with all effects random, "
+            "by Henderson's method III, "
             "and intraclass correlations are ratios of its variance components (Shrout and "
             "Fleiss, 1979)."
         )

@@ -27,32 +27,37 @@ def protocol_tables(study: Study) -> list[ResultTable]:
         *(column for column in optional if any(column.values)),
     ]
     classes = Series("Class", [one.name for one in study.classes.values() if not one.retired])
-    sheets = [
+    tables = [
         ResultTable("protocol-landmarks", "Landmarks", "In the order of marking.", columns),
         ResultTable("protocol-classes", "Box classes", "", [classes]),
     ]
-    return [sheet for sheet in sheets if sheet.size]
+    return [table for table in tables if table.size]
 
 
-def team_table(team: list[Member]) -> ResultTable:
+def team_table(team: list[Member], item_noun: str) -> ResultTable:
     counts = {
         "Items": [one.items for one in team],
         "Landmark marks": [one.landmark_marks for one in team],
         "Boxes": [one.boxes for one in team],
         "Repeated items": [one.repeated_items for one in team],
     }
+    shown = {"Items": f"{item_noun.capitalize()}s", "Repeated items": f"Repeated {item_noun}s"}
     columns = [
         Series("Annotator", [one.annotator for one in team]),
         Series("In the consensus", ["yes" if one.counted else "left out" for one in team]),
-        *(Series(title, values, COUNT) for title, values in counts.items() if any(values)),
+        *(
+            Series(shown.get(title, title), values, COUNT, csv_title=title)
+            for title, values in counts.items()
+            if any(values)
+        ),
     ]
-    caption = "All that each person marked, before rulings." if team else "Nobody has marked yet."
+    caption = "Each annotator's work, before corrections." if team else "Nobody has marked yet."
     return ResultTable("team", "Annotators", caption, columns)
 
 
 def gcm_tables(study: Study, progress: Progress) -> list[ResultTable]:
-    """For each marked curve name, the runs and then the people."""
-    sheets = []
+    """For each marked curve name, the runs and then the annotators."""
+    tables = []
     curves = marked_curves(study)
     for number, curve in enumerate(curves, start=1):
         scores = GcmScorer().score(study, curve)
@@ -62,14 +67,14 @@ def gcm_tables(study: Study, progress: Progress) -> list[ResultTable]:
         rows = [plain_score(name, score) for name, score in scores.items()]
         columns = _gcm_columns("Run", rows) + _notes([one.notes for one in scores.values()])
         caption = "Against the ground truth. Lower is better."
-        sheets.append(ResultTable(f"gcm{suffix}", f"gcm on “{curve}”", caption, columns))
-        if people := human_baseline(study, curve, progress):
+        tables.append(ResultTable(f"gcm{suffix}", f"gcm on “{curve}”", caption, columns))
+        if annotators := human_baseline(study, curve, progress):
             caption = "Each annotator's handmade run, against the consensus of the others."
-            columns = _gcm_columns("Annotator", people)
-            sheets.append(
-                ResultTable(f"gcm-people{suffix}", f"People on “{curve}”", caption, columns)
+            columns = _gcm_columns("Annotator", annotators)
+            tables.append(
+                ResultTable(f"gcm-people{suffix}", f"Annotators on “{curve}”", caption, columns)
             )
-    return sheets
+    return tables
 
 
 def _notes(by_row: Sequence[Sequence[str]]) -> list[Series]:
@@ -83,7 +88,7 @@ def _gcm_columns(title: str, rows: list[AnnotatorScore]) -> list[Series]:
         measure("gcm (% of outline)", [100 * row.geodesic_fraction for row in rows]),
         measure("Mahalanobis (σ)", [row.mahalanobis for row in rows]),
         Series("Of arclength (%)", [row.percent_of_arclength for row in rows], "{:,.1f}"),
-        Series("Shapes", [row.shapes for row in rows], COUNT),
+        Series("Specimens", [row.shapes for row in rows], COUNT, csv_title="Shapes"),
         Series("Terms", [row.terms for row in rows], COUNT),
     ]
 

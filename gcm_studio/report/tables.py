@@ -40,6 +40,8 @@ class Series:
     values: Sequence[Any]
     style: str = ""  # a format for numbers, where NaN is undefined; none for text
     meaning: str = ""
+    csv_title: str = ""  # where the CSV header, which programs read, differs from the title
+    csv_values: Sequence[Any] = ()  # likewise
 
     def text(self, row: int) -> str:
         return number(self.values[row], self.style) if self.style else str(self.values[row])
@@ -82,29 +84,31 @@ def style_for(values: Sequence[float], sign: str = "") -> str:
     return f"{{:{sign},.{places}f}}"
 
 
-def measure(title: str, values: Sequence[float], meaning: str = "", sign: str = "") -> Series:
+def measure(
+    title: str, values: Sequence[float], meaning: str = "", sign: str = "", csv_title: str = ""
+) -> Series:
     """A column of lengths or the like, whose size is not known beforehand."""
-    return Series(title, values, style_for(values, sign), meaning)
+    return Series(title, values, style_for(values, sign), meaning, csv_title)
 
 
-def table_text(sheet: ResultTable, most: int) -> str:
-    lines = [sheet.title, sheet.caption]
-    if sheet.size:
-        lines += aligned([[column.title for column in sheet.columns], *sheet.cells(most)])
-    if sheet.size > most:
-        lines.append(f"… and {sheet.size - most:,} more rows, which --json gives.")
+def table_text(table: ResultTable, most: int) -> str:
+    lines = [table.title, table.caption]
+    if table.size:
+        lines += aligned([[column.title for column in table.columns], *table.cells(most)])
+    if table.size > most:
+        lines.append(f"… and {table.size - most:,} more rows, which --json gives.")
     return "\n".join(lines)
 
 
-def table_csv(sheet: ResultTable) -> bytes:
-    return table_bytes({column.title: column.values for column in sheet.columns})
+def table_csv(table: ResultTable) -> bytes:
+    return table_bytes({c.csv_title or c.title: c.csv_values or c.values for c in table.columns})
 
 
-def table_latex(sheet: ResultTable) -> bytes:
+def table_latex(table: ResultTable) -> bytes:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(latex(cell).translate(_LATEX_SYMBOLS) for cell in cells) + r" \\"
 
-    sides = "".join("r" if column.style else "l" for column in sheet.columns)
-    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\hline", line([c.title for c in sheet.columns])]
-    lines += [r"\hline", *map(line, sheet.cells()), r"\hline", r"\end{tabular}", ""]
+    sides = "".join("r" if column.style else "l" for column in table.columns)
+    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\hline", line([c.title for c in table.columns])]
+    lines += [r"\hline", *map(line, table.cells()), r"\hline", r"\end{tabular}", ""]
     return "\n".join(lines).encode()

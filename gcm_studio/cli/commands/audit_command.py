@@ -58,7 +58,9 @@ def audit(
 def _audit_text(summary: "AuditSummary") -> str:
     import numpy as np
 
+    from gcm_studio.metrics.detections.error_kinds import ERRORS
     from gcm_studio.metrics.detections.thresholds import confused_pairs
+    from gcm_studio.project.audit.errors import ERROR_TITLES
     from gcm_studio.report.plain_text import aligned
 
     lines = [f"mAP {ap_text(summary.map)} ({summary.description}) for {summary.run}"]
@@ -66,8 +68,8 @@ def _audit_text(summary: "AuditSummary") -> str:
         original = ap_text(summary.original_map)
         lines.append(f"mAP {original} on the original labels; changes: {len(summary.changes):,}")
     kinds = [
-        [name.replace("_", " "), f"{kind.count:,}", ap_text(kind.map_gain, "+")]
-        for name, kind in summary.errors.items()
+        [ERROR_TITLES[outcome], f"{kind.count:,}", ap_text(kind.map_gain, "+")]
+        for outcome, kind in zip(ERRORS, summary.errors.values(), strict=True)
     ]
     lines += ["", f"Errors at IoU {summary.iou:g}, where the mAP is {ap_text(summary.map_at_iou)}"]
     lines += [*aligned([["Kind", "Count", "mAP gain"], *kinds]), ""]

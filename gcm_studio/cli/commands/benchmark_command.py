@@ -73,7 +73,7 @@ def benchmark(
 
 
 def _choose_form(form: str | None, out: Path | None, as_json: bool) -> str:
-    """It also refuses a place that cannot be written to, before the long work and not after."""
+    """The output format. An unwritable place is refused here, before the long work."""
     from gcm_studio.report.benchmark_files import FORMS, form_of
 
     if out and (out.is_dir() or not out.parent.is_dir()):

@@ -45,4 +45,4 @@ def correspond(
         remarks = corresponding.remarks_on(opened.study, made)
         opened.add_run(made)
     warn([*corresponding.unused_options(request), *remarks])
-    typer.echo(f"Stored the run “{made.name}”: {points} points on {len(made.items):,} shapes.")
+    typer.echo(f"Stored the run “{made.name}”: {points} points on {len(made.items):,} specimens.")

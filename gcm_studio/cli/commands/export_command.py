@@ -31,7 +31,7 @@ def export_command(
         str | None, typer.Option(help="landmarks or boxes, if the project has both.")
     ] = None,
     curve: Annotated[
-        str | None, typer.Option(help="The curve of the arclength run, if items have several.")
+        str | None, typer.Option(help="The curve of the arclength run, if specimens have several.")
     ] = None,
     points: Annotated[int, typer.Option(help="Points on each curve, for semilandmarks.")] = 128,
 ) -> None:

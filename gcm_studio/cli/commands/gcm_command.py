@@ -19,7 +19,7 @@ def gcm(
     ] = None,
     pooled_sigma: Annotated[
         bool | None,
-        typer.Option("--pooled-sigma/--no-pooled-sigma", help="Pool each σ over the shapes."),
+        typer.Option("--pooled-sigma/--no-pooled-sigma", help="Pool each σ over the specimens."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -54,7 +54,7 @@ def gcm_text(summary: dict[str, Any]) -> str:
     ]
     if fair := summary["without_seeds"]:
         lines.append(
-            f"On the {fair['shapes']:,} marked shapes that were not seeds, {fair['terms']:,} terms"
+            f"On the {fair['shapes']:,} marked specimens other than seeds, {fair['terms']:,} terms"
         )
         lines.append(f"  {'gcm':<13}{100 * fair['geodesic_fraction']:.5g}% of outline")
         for label, name, unit in (

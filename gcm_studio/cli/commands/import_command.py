@@ -19,13 +19,13 @@ def import_command(
         str | None, typer.Option(help="Who made marks that name nobody. Default: imported.")
     ] = None,
     format: Annotated[
-        str | None, typer.Option(help="Settles a doubtful format, as text-xyxy or text-xywh do.")
+        str | None, typer.Option(help="The format of ambiguous files, such as text-xyxy.")
     ] = None,
     run: Annotated[
         str | None, typer.Option(help="Names a correspondence or detections. Default: their file.")
     ] = None,
     size: Annotated[
-        str | None, typer.Option(metavar="WxH", help="The size of images that are not at hand.")
+        str | None, typer.Option(metavar="WxH", help="The size of images whose files are absent.")
     ] = None,
     annotator_from: Annotated[
         str | None,
@@ -38,7 +38,7 @@ def import_command(
         str | None, typer.Option(metavar="landmarks|curves", help="What bare x y points are.")
     ] = None,
     y_up: Annotated[
-        bool | None, typer.Option("--y-up/--y-down", help="Overrules a shape format's direction.")
+        bool | None, typer.Option("--y-up/--y-down", help="Overrides a format's y direction.")
     ] = None,
     scale_unit: Annotated[
         str | None,

@@ -12,7 +12,7 @@ def info_command(
     project: ProjectFolder,
     as_json: AsJson = False,
 ) -> None:
-    """Count a project's items, curves, marks, annotators and stored runs."""
+    """Count a project's specimens or images, curves, marks, annotators and stored runs."""
     from gcm_studio.project.study_summary import count_contents, name_contents
     from gcm_studio.text import listed
 

@@ -14,10 +14,10 @@ from gcm_studio.errors import InputError, StudioError
 def outlines(
     project: ProjectFolder,
     paths: Annotated[
-        list[Path] | None, typer.Argument(help="Pictures or folders to import first.")
+        list[Path] | None, typer.Argument(help="Images or folders to import first.")
     ] = None,
     masks: Annotated[
-        Path | None, typer.Option(help="A folder of masks, named as the project's pictures are.")
+        Path | None, typer.Option(help="A folder of masks, named as the project's images are.")
     ] = None,
     curve: Annotated[str, typer.Option(help="The name of the curves.")] = "outline",
     dark: Annotated[
@@ -27,12 +27,12 @@ def outlines(
         bool, typer.Option("--colour", help="Go by distance from the background's colour.")
     ] = False,
     threshold: Annotated[
-        float | None, typer.Option(min=0, max=1, help="From 0 to 1. Default: for each picture.")
+        float | None, typer.Option(min=0, max=1, help="From 0 to 1. Default: for each image.")
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Also redo existing curves.")] = False,
     sheet: Annotated[Path | None, typer.Option(help="Write a contact sheet, as PNG.")] = None,
 ) -> None:
-    """Outline the largest object in each picture."""
+    """Outline the largest object in each image."""
     from gcm_studio.model.change import Change
     from gcm_studio.model.study import Study
     from gcm_studio.project.importing import plan_import
@@ -49,14 +49,14 @@ def outlines(
     if plan is not None:
         study = plan.study
         warn(plan.warnings)
-    division = Threshold("colour" if colour else "brightness", threshold, dark)
+    rule = Threshold("colour" if colour else "brightness", threshold, dark)
     with progress_bar("Outlining") as show:
-        how = Outlining(curve.strip(), division, replace, masks)
+        how = Outlining(curve.strip(), rule, replace, masks)
         made = make_outlines(study, project, how, show)
-    notes = made.failures | made.doubts
+    notes = made.failures | made.warnings
     warn(f"{study.items[item].name}: {note}" for item, note in notes.items())
     if not made.curves and not made.kept:
-        raise StudioError("No picture gave an outline, so nothing was changed.")
+        raise StudioError("No image gave an outline, so nothing was changed.")
     if sheet is not None:
         from gcm_studio.report.contact_sheet import contact_sheet
 

@@ -19,21 +19,19 @@ def pack(
     ] = None,
     guide_from_marks: Annotated[
         bool,
-        typer.Option(
-            "--guide-from-marks", help="If no guide is chosen, show one item's marks as the guide."
-        ),
+        typer.Option("--guide-from-marks", help="If no guide is chosen, use one specimen's marks."),
     ] = False,
 ) -> None:
-    """Write one file for each person, with their items and nobody else's marks."""
+    """Write one file for each annotator, with their assignments and nobody else's marks."""
     from gcm_studio.project.open_project import OpenProject
     from gcm_studio.project.team.packs.making import make_packs, recipients
 
     with OpenProject.open(project) as opened, progress_bar("Packing") as show:
-        people = annotator or recipients(opened.study)
-        if not people:
-            raise StudioError("Nobody is on the team yet. Name a person with --annotator.")
+        annotators = annotator or recipients(opened.study)
+        if not annotators:
+            raise StudioError("Nobody is on the team yet. Name someone with --annotator.")
         made = make_packs(
-            opened.store, opened.study, people, folder, show, guide_from_marks=guide_from_marks
+            opened.store, opened.study, annotators, folder, show, guide_from_marks=guide_from_marks
         )
     warn([*opened.warnings, *made.warnings])
     typer.echo("\n".join(made.lines))
@@ -57,9 +55,9 @@ def merge(
         verdicts = merging.judge_returns(
             opened.store, opened.study, files, show, accept_changed=accept_changed
         )
-        if troubles := [one for one in verdicts if one.status in ("held", "refused")]:
-            lines = [f"{one.path}: {one.text}" for one in troubles]
-            if any(one.status == "held" for one in troubles):
+        if blocked := [one for one in verdicts if one.status in ("held", "refused")]:
+            lines = [f"{one.path}: {one.text}" for one in blocked]
+            if any(one.status == "held" for one in blocked):
                 lines.append("To merge such marks all the same, add --accept-changed.")
             raise StudioError("\n".join(["Nothing was merged.", *lines]))
         merging.merge(opened, verdicts)

@@ -1,4 +1,4 @@
-"""`gcm-studio propagate`: propose the landmarks of all shapes from a few marked ones."""
+"""`gcm-studio propagate`: propose the landmarks of all specimens from a few marked ones."""
 
 import csv
 from typing import Annotated
@@ -14,7 +14,7 @@ def propagate(
     project: ProjectFolder,
     seeds: Annotated[
         str | None,
-        typer.Option(help="Names of shapes, with commas between. Default: the marked ones."),
+        typer.Option(help="Names of specimens, with commas between. Default: the marked ones."),
     ] = None,
     method: Annotated[str, typer.Option(help="learned or paper.")] = "learned",
 ) -> None:
@@ -33,9 +33,9 @@ def propagate(
         opened.add_import((), runs)
     run = proposal_set.run
     warn([*opened.warnings, *propagation.remarks_on(study, proposal_set)])
-    landmarks, shapes = counted(len(run.positions), "landmark"), counted(len(run.items), "shape")
+    landmarks, shapes = counted(len(run.positions), "landmark"), counted(len(run.items), "specimen")
     typer.echo(f"Proposed {landmarks} on {shapes}, from {len(run.seeds):,} seeds.")
-    typer.echo("The error to expect, from leaving out one seed at a time, in % of the length:")
+    typer.echo("Leave-one-out error on the seeds, in % of the curve's length:")
     for landmark, error in zip(run.landmarks, run.expected.tolist(), strict=True):
         figure = f"{100 * error:.2f}" if error >= 0 else "unknown"
         typer.echo(f"{figure:>8}  {study.landmarks[landmark].name}")

@@ -31,5 +31,5 @@ def statistics(
     for task in tasks:
         headlines = aligned([[one.title, one.text] for one in task.headlines])
         blocks.append("\n".join([task.basis, *headlines, *map(one_line, task.notes)]))
-        blocks += [table_text(sheet, _MOST_ROWS) for sheet in task.sheets]
+        blocks += [table_text(table, _MOST_ROWS) for table in task.tables]
     typer.echo("\n\n".join(blocks) or "This project has no marks that count yet.")

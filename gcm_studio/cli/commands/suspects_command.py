@@ -1,4 +1,4 @@
-"""`gcm-studio suspects`: the marks that a reviewer should look at."""
+"""`gcm-studio suspects`: outliers among landmarks, and disagreements on boxes."""
 
 import json
 from collections import Counter
@@ -15,7 +15,7 @@ def suspects(
     top: Annotated[int | None, typer.Option(min=1, help="List only this many.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the marks and boxes that look wrong and have no ruling yet, worst first."""
+    """List the outliers and disagreements that are not yet reviewed, worst first."""
     from gcm_studio.project.review.outliers.finder import OutlierFinder, as_plain
     from gcm_studio.project.review.outliers.outlier import TITLES
     from gcm_studio.report.plain_text import one_line
@@ -32,4 +32,4 @@ def suspects(
         parts = (entry["item"], outlier.annotator, outlier.what)
         where = " · ".join(str(part) for part in parts if part)
         typer.echo(one_line(f"{TITLES[outlier.kind]:<21}{where}: {outlier.why}"))
-    typer.echo(counted(len(found), "suspect"))
+    typer.echo(counted(len(found), "outlier" if study.item_noun == "specimen" else "disagreement"))

@@ -1,4 +1,4 @@
-"""How well people agree on boxes: their first passes, as drawn. NaN is undefined."""
+"""How well annotators agree on boxes: their first repeats, as drawn. NaN is undefined."""
 
 import math
 from collections import Counter, defaultdict
@@ -26,7 +26,7 @@ LOOSE, STRICT = 0.5, 0.75
 
 @dataclass(frozen=True)
 class Agreement:
-    """Of two people, or summed over several pairs."""
+    """The box agreement of two annotators, or its sum over several pairs."""
 
     first: str
     second: str  # empty in a sum
@@ -59,8 +59,8 @@ class ClassDisagreement:
 
 @dataclass(frozen=True)
 class BoxStatistics:
-    images: int  # with two people or more
-    objects: int  # drawn by two people or more
+    images: int  # with two annotators or more
+    objects: int  # drawn by two annotators or more
     overall: Agreement
     pairs: list[Agreement]  # the lowest F1 first
     by_annotator: list[Agreement]  # each against all the others
@@ -71,49 +71,49 @@ class BoxStatistics:
 
 @dataclass(frozen=True)
 class _AnnotatorPair:
-    """Two people on one image."""
+    """Two annotators on one image."""
 
     item: str
-    boxes: dict[str, int] = field(default_factory=dict)  # by person
+    boxes: dict[str, int] = field(default_factory=dict)  # by annotator
     matched: int = 0
     matched_75: int = 0
     overlap: float = 0.0  # summed over the matches
 
 
 def box_statistics(study: Study) -> BoxStatistics | None:
-    """None if nobody who counts has drawn a box."""
-    meetings: list[_AnnotatorPair] = []
+    """Inter-observer agreement on boxes, or None if no counted annotator has drawn one."""
+    pairings: list[_AnnotatorPair] = []
     groups: list[list[Box]] = []
     any_box = False
     for item in yielding_to_gui(study.items):
         data = study.data(item)
-        people = sorted(counting_annotators(data, study.catalogue.left_out))
+        annotators = sorted(counting_annotators(data, study.catalogue.left_out))
         drawn = [
             box
             for box in data.boxes
-            if box.repeat == 1 and box.annotator in people and box.origin != "proposal"
+            if box.repeat == 1 and box.annotator in annotators and box.origin != "proposal"
         ]
         any_box |= bool(drawn)
-        if len(people) > 1:
-            meetings += _meetings(item, people, drawn)
+        if len(annotators) > 1:
+            pairings += _compare_pairs(item, annotators, drawn)
             groups += [g for g in group_boxes(drawn, study.settings.box_group_iou) if len(g) > 1]
     if not any_box:
         return None
     shared: defaultdict[tuple[str, ...], list[_AnnotatorPair]] = defaultdict(list)
-    for meeting in meetings:
-        for who in (tuple(meeting.boxes), *((name,) for name in meeting.boxes)):
-            shared[who].append(meeting)
+    for pairing in pairings:
+        for who in (tuple(pairing.boxes), *((name,) for name in pairing.boxes)):
+            shared[who].append(pairing)
     rows = [_summed(shared[who], *who) for who in sorted(shared)]
     rows.sort(key=lambda row: falling(-row.f1))
     return BoxStatistics(
-        images=len({meeting.item for meeting in meetings}),
+        images=len({pairing.item for pairing in pairings}),
         objects=len(groups),
-        overall=_summed(meetings, ""),
+        overall=_summed(pairings, ""),
         pairs=[row for row in rows if row.second],
         by_annotator=[row for row in rows if not row.second],
         edges=_edges(study, groups),
         class_disagreements=_class_disagreements(study, groups),
-        notes=[] if meetings else ["Agreement needs an image that two people have finished."],
+        notes=[] if pairings else ["Agreement needs an image that two annotators have finished."],
     )
 
 
@@ -121,35 +121,35 @@ def _corners(boxes: Iterable[Box]) -> Floats:
     return np.array([corners_of(box) for box in boxes], dtype=np.float64).reshape(-1, 4)
 
 
-def _meetings(item: str, people: list[str], drawn: list[Box]) -> list[_AnnotatorPair]:
-    own = {name: [box for box in drawn if box.annotator == name] for name in people}
+def _compare_pairs(item: str, annotators: list[str], drawn: list[Box]) -> list[_AnnotatorPair]:
+    own = {name: [box for box in drawn if box.annotator == name] for name in annotators}
     corners = {name: _corners(boxes) for name, boxes in own.items()}
     labels = {name: np.array([b.label for b in boxes], dtype=str) for name, boxes in own.items()}
-    meetings = []
-    for a, b in combinations(people, 2):
+    pairings = []
+    for a, b in combinations(annotators, 2):
         overlaps = iou(corners[a][:, None], corners[b][None]) * (labels[a][:, None] == labels[b])
         loose, strict = (matched_overlaps(overlaps, level) for level in (LOOSE, STRICT))
         boxes = {a: len(own[a]), b: len(own[b])}
-        meetings.append(_AnnotatorPair(item, boxes, len(loose), len(strict), float(loose.sum())))
-    return meetings
+        pairings.append(_AnnotatorPair(item, boxes, len(loose), len(strict), float(loose.sum())))
+    return pairings
 
 
-def _summed(meetings: list[_AnnotatorPair], first: str, second: str = "") -> Agreement:
-    boxes = sum(sum(one.boxes.values()) for one in meetings)
-    own = sum(one.boxes[first or min(one.boxes)] for one in meetings)
-    loose, strict = sum(one.matched for one in meetings), sum(one.matched_75 for one in meetings)
-    worst = max(meetings, key=lambda one: sum(one.boxes.values()) - 2 * one.matched, default=None)
+def _summed(pairings: list[_AnnotatorPair], first: str, second: str = "") -> Agreement:
+    boxes = sum(sum(one.boxes.values()) for one in pairings)
+    own = sum(one.boxes[first or min(one.boxes)] for one in pairings)
+    loose, strict = sum(one.matched for one in pairings), sum(one.matched_75 for one in pairings)
+    worst = max(pairings, key=lambda one: sum(one.boxes.values()) - 2 * one.matched, default=None)
     return Agreement(
         first=first,
         second=second,
-        images=len(meetings),
+        images=len(pairings),
         first_boxes=own,
         second_boxes=boxes - own,
         matched=loose,
         matched_75=strict,
         f1=2 * loose / boxes if boxes else math.nan,
         f1_75=2 * strict / boxes if boxes else math.nan,
-        mean_iou=sum(one.overlap for one in meetings) / loose if loose else math.nan,
+        mean_iou=sum(one.overlap for one in pairings) / loose if loose else math.nan,
         worst=Spot(worst.item) if worst else None,
     )
 
@@ -161,9 +161,9 @@ def _edges(study: Study, groups: list[list[Box]]) -> list[EdgeRow]:
     sd = np.array([one.std(axis=0, ddof=1) for one in corners]).T
     means = np.array([one.mean(axis=0) for one in corners]).T
     sides = np.tile(means[2:] - means[:2], (2, 1))
-    people = np.array([len(group) for group in groups])
+    annotators = np.array([len(group) for group in groups])
     unit = length_unit((study.items[group[0].item] for group in groups), "px")
-    lengths, shares = pooled_sd(sd * unit.factors, people), pooled_sd(sd / sides, people)
+    lengths, shares = pooled_sd(sd * unit.factors, annotators), pooled_sd(sd / sides, annotators)
     return [
         EdgeRow(edge, float(lengths[k]), 100 * float(shares[k]), unit.name)
         for k, edge in enumerate(CORNERS)

@@ -20,7 +20,7 @@ from gcm_studio.text import counted
 
 @dataclass(frozen=True)
 class Spot:
-    """Where to look, by ids."""
+    """An item, and perhaps a landmark on it, by id."""
 
     item: str
     landmark: str = ""
@@ -73,21 +73,25 @@ class LandmarkStatistics:
 
 
 def landmark_statistics(study: Study) -> LandmarkStatistics | None:
-    """None if no mark counts."""
+    """Observer error by landmark and by annotator, or None if no mark counts."""
     seen = observe(study)
-    if not seen.people:
+    if not seen.annotators:
         return None
     names = [landmark.name for landmark in study.landmarks.values()]
-    shape = (len(study.items), len(names), len(seen.people))
-    places = average_repeats(np.stack([seen.item, seen.landmark, seen.person]), seen.place, shape)
+    shape = (len(study.items), len(names), len(seen.annotators))
+    places = average_repeats(
+        np.stack([seen.item, seen.landmark, seen.annotator]), seen.place, shape
+    )
     errors = annotator_error(places)
     notes = [seen.unit_remark] if seen.unit_remark else []
     if not errors.compared.any():
-        notes.append("The SD between people needs two people on the same item and landmark.")
+        notes.append("Inter-observer error needs two annotators on one specimen and landmark.")
     elif np.isnan(errors.scatter).all():
-        notes.append("Bias cannot be told from scatter until people share two items.")
+        notes.append("Bias cannot be told from scatter until annotators share two specimens.")
     if places.repeats.max() < 2:
-        notes.append("The SD within people needs repeats: a second pass over the same item.")
+        notes.append(
+            "Intra-observer error needs repeats: a specimen marked twice by one annotator."
+        )
     if seen.proposals:
         notes.append(f"Left out: {counted(seen.proposals, 'proposal')} accepted unmoved.")
     return LandmarkStatistics(
@@ -145,20 +149,20 @@ def _by_annotator(
             sd_within=float(errors.within[k]),
             worst=spot(errors.farthest[k]),
         )
-        for k, name in enumerate(seen.people)
+        for k, name in enumerate(seen.annotators)
     ]
     return sorted(rows, key=lambda row: falling(row.median_distance))
 
 
 def _biases(seen: Observations, names: list[str], errors: AnnotatorError) -> list[BiasRow]:
     rows = []
-    for person, landmark in np.argwhere(errors.counts).tolist():
-        offset, along = complex(errors.offsets[person, landmark]), seen.along[landmark]
+    for annotator, landmark in np.argwhere(errors.counts).tolist():
+        offset, along = complex(errors.offsets[annotator, landmark]), seen.along[landmark]
         rows.append(
             BiasRow(
-                annotator=seen.people[person],
+                annotator=seen.annotators[annotator],
                 landmark=names[landmark],
-                items=int(errors.counts[person, landmark]),
+                items=int(errors.counts[annotator, landmark]),
                 size=abs(offset),
                 along=offset.real if along else math.nan,
                 x=math.nan if along else offset.real,

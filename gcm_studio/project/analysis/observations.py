@@ -18,14 +18,14 @@ from gcm_studio.project.landmarks.truth import counted_marks
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """One row a mark. Items and landmarks are numbered in the project's order."""
+    """The counted marks, one a row. Items and landmarks are numbered in the project's order."""
 
-    people: list[str]
+    annotators: list[str]
     unit: str  # of `place`
     unit_remark: str
     item: Ints
     landmark: Ints
-    person: Ints
+    annotator: Ints
     repeat: Ints
     place: Complexes  # x + iy or, along a curve, the signed way from the mean of the marks
     point: Complexes  # on the curve if it has one, with mirror images turned back
@@ -34,13 +34,13 @@ class Observations:
 
 
 def observe(study: Study) -> Observations:
-    """The placed marks that count, after rulings."""
+    """The placed marks that count, after corrections."""
     columns = {landmark: column for column, landmark in enumerate(study.landmarks)}
     marks: list[LandmarkMark] = []
     rows: list[int] = []
     places, points = [np.empty(0, np.complex128)], [np.empty(0, np.complex128)]
     along, proposals = np.zeros(len(columns), dtype=np.bool_), 0
-    backward, mirrored = _readings(study)
+    backward, mirrored = _orientations(study)
     for row, item in enumerate(yielding_to_gui(study.items)):
         data = study.data(item)
         placed = [mark for mark in counted_marks(data, study.catalogue) if mark.point is not None]
@@ -64,18 +64,18 @@ def observe(study: Study) -> Observations:
         places.append(place)
         points.append(point.conj() if item in mirrored else point)
 
-    people = sorted({mark.annotator for mark in marks})
-    numbers = {name: number for number, name in enumerate(people)}
+    annotators = sorted({mark.annotator for mark in marks})
+    numbers = {name: number for number, name in enumerate(annotators)}
     items = list(study.items.values())
     marked, within = np.unique(np.array(rows, dtype=np.int64), return_inverse=True)
     unit = length_unit(items[row] for row in marked)
     return Observations(
-        people=people,
+        annotators=annotators,
         unit=unit.name,
         unit_remark=unit.remark,
         item=np.array(rows, dtype=np.int64),
         landmark=np.array([columns[mark.landmark] for mark in marks], dtype=np.int64),
-        person=np.array([numbers[mark.annotator] for mark in marks], dtype=np.int64),
+        annotator=np.array([numbers[mark.annotator] for mark in marks], dtype=np.int64),
         repeat=np.array([mark.repeat for mark in marks], dtype=np.int64),
         place=np.concatenate(places) * unit.factors[within],
         point=np.concatenate(points),
@@ -84,7 +84,7 @@ def observe(study: Study) -> Observations:
     )
 
 
-def _readings(study: Study) -> tuple[set[tuple[str, str]], set[str]]:
+def _orientations(study: Study) -> tuple[set[tuple[str, str]], set[str]]:
     """The items and curve names that `arclength` reads backward, and the mirrored items.
 
     Without them a steady bias would cancel between outlines that were traced either way round.

@@ -34,36 +34,38 @@ class ShapeAnova:
 
 
 def shape_anova(seen: Observations, names: list[str]) -> ShapeAnova:
-    """A configuration is one pass of one person over one item. `names` are the landmarks'."""
+    """The ANOVA, with a configuration for each item, annotator and repeat. `names`: landmarks'."""
     keys, row = np.unique(
-        np.stack([seen.item, seen.person, seen.repeat], axis=1), axis=0, return_inverse=True
+        np.stack([seen.item, seen.annotator, seen.repeat], axis=1), axis=0, return_inverse=True
     )
     points = np.full((len(keys), len(names)), np.nan, dtype=np.complex128)
     points[row.ravel(), seen.landmark] = seen.point
-    usual = 2 * (~np.isnan(points)).sum(axis=0) > len(keys)
-    if usual.sum() < 3:
-        return ShapeAnova("A shape needs three landmarks that are placed in most passes.")
-    points = points[:, usual]
+    common = 2 * (~np.isnan(points)).sum(axis=0) > len(keys)
+    if common.sum() < 3:
+        return ShapeAnova("A shape needs three landmarks that are usually placed.")
+    points = points[:, common]
     whole = ~np.isnan(points).any(axis=1) & (points != points[:, :1]).any(axis=1)
     notes = []
-    if not usual.all():
-        rare = listed(name for name, used in zip(names, usual, strict=True) if not used)
-        notes.append(f"The ANOVA leaves out landmarks that half the passes or more lack: {rare}.")
+    if not common.all():
+        rare = listed(name for name, used in zip(names, common, strict=True) if not used)
+        notes.append(
+            f"The ANOVA leaves out landmarks missing from half or more configurations: {rare}."
+        )
     if not whole.all():
         lacking = counted(int((~whole).sum()), "incomplete configuration")
         notes.append(f"The ANOVA leaves out {lacking}, of {len(keys):,}.")
-    item, person, _ = keys[whole].T
+    item, annotator, _ = keys[whole].T
     if len(set(item)) < 2:
-        reason = "It compares error with the differences between items, so it needs two items."
+        reason = "It compares error with the differences between specimens, so it needs two."
         return ShapeAnova(reason, notes=notes)
-    anova = two_way_anova(tangent_coordinates(points[whole]), item, person)
+    anova = two_way_anova(tangent_coordinates(points[whole]), item, annotator)
     if not anova.supported:
         return ShapeAnova(_why_not(anova), notes=notes)
     if not anova.repeats.freedom:
-        notes.append("Repeatability needs repeats: nobody has marked a whole item twice.")
+        notes.append("Repeatability needs repeats: nobody has marked a whole specimen twice.")
     if not anova.annotator.freedom:
-        notes.append("The ICC between people needs an item that two people have marked in full.")
-    rows = _rows(anova, 2 * int(usual.sum()) - 4)
+        notes.append("The inter-observer ICC needs a specimen marked in full by two annotators.")
+    rows = _rows(anova, 2 * int(common.sum()) - 4)
     return ShapeAnova(
         model="shape = mean + " + " + ".join(one.effect.lower() for one in rows),
         configurations=len(item),
@@ -78,13 +80,13 @@ def shape_anova(seen: Observations, names: list[str]) -> ShapeAnova:
 def _why_not(anova: Anova) -> str:
     if not anova.item.freedom:
         return (
-            "Nobody has marked two items in full, so differences between items cannot be told "
-            "from differences between people. Have each person mark several of the same items."
+            "Nobody has marked two specimens in full, so differences between specimens cannot be "
+            "told from those between annotators. Have each mark several of the same specimens."
         )
     if not anova.error.freedom:
         return (
-            "Too little has been marked twice to measure error. Have two people mark the same "
-            "two items, or one person repeat an item."
+            "Too little has been marked twice to measure error. Have two annotators mark the same "
+            "two specimens, or one annotator repeat a specimen."
         )
     return "All of the configurations have the same shape."
 

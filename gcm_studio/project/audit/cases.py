@@ -45,7 +45,7 @@ class Case:
 
     @property
     def name(self) -> str:
-        """The same on every machine, at every IoU and whatever else is corrected."""
+        """A key that is the same on every machine, at every IoU and after any correction."""
         kind = "detection" if self.detection >= 0 else "missed"
         return " ".join([kind, self.label, *map(repr, self.corners)])
 
@@ -134,7 +134,7 @@ def _within(label: Ints, image: Ints, what: Selection) -> Bools:
 
 
 def is_corrected(scores: BoxScores, truth: BoxTruth, case: Case) -> bool:
-    """Whether a missed box has changed since, or a ruling now agrees with a false detection."""
+    """Whether a missed box has changed since, or a correction now agrees with a false detection."""
     own = [box for box in truth.boxes if box.label == case.label]
     if case.outcome == Outcome.MISSED:
         return all(box.corners != case.corners for box in own)

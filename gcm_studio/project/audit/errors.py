@@ -16,10 +16,20 @@ from gcm_studio.metrics.detections.error_kinds import (
 from gcm_studio.metrics.detections.thresholds import OperatingPoint, Sweep, sweep
 from gcm_studio.project.detections.scores import BoxScores
 
+ERROR_TITLES = {
+    Outcome.WRONG_CLASS: "Classification",
+    Outcome.POOR_FIT: "Localisation",
+    Outcome.CLASS_AND_FIT: "Classification and localisation",
+    Outcome.DUPLICATE: "Duplicate",
+    Outcome.BACKGROUND: "Background",
+    Outcome.MISSED: "Missed",
+}
+"""TIDE's names for the kinds of error."""
+
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """Classes are numbered in the study's order. Everything is at the scoring's one IoU."""
+    """A run's errors at the scoring's one IoU. Classes are numbered in the study's order."""
 
     scores: BoxScores
     judged: ErrorAnalysis
@@ -35,7 +45,7 @@ class Audit:
 
     @property
     def best_confidence(self) -> float:
-        """With no best, or no scores, it keeps every detection."""
+        """The confidence of the best F1. With none, or no scores, it keeps every detection."""
         if self.best and self.scores.joined.run.scored:
             return self.best.confidence
         return float(self.overall.confidence[-1]) if len(self.overall.confidence) else 0.0
@@ -74,7 +84,7 @@ class RunComparison:
     """
 
     audits: tuple[Audit, Audit]
-    aps: Floats  # (2, classes) the protocol's own figure
+    aps: Floats  # (2, classes) the metric's own figure
     only: Bools  # (2, true boxes) found by this run and not by the other
     only_by_class: Ints  # (2, classes)
     only_by_image: Ints  # (2, images)

@@ -1,4 +1,4 @@
-"""The labels before any ruling, and what the rulings changed."""
+"""The labels before any correction, and what the corrections changed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ class LabelChange:
 
 
 def original_study(study: Study) -> Study:
-    """The study with no ruling on any box."""
+    """The study with no correction on any box."""
     corrected = {
         item: d.before_box_corrections for item, d in study.by_item.items() if d.box_corrections
     }

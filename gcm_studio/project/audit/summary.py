@@ -73,7 +73,7 @@ def summarise_audit(
     confidence: float | None = None,
     against: str | None = None,
 ) -> AuditSummary:
-    """Without `confidence`, the one with the best F1 applies."""
+    """Audit a run. Without `confidence`, the one with the best F1 applies."""
     if confidence is not None and not math.isfinite(confidence):
         raise StudioError(f"The confidence must be a number, not {confidence}.")
     scoring, chosen = scoring_named(protocol, iou), run_named(study, run)

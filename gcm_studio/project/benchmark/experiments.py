@@ -48,7 +48,7 @@ class Experiment:
 
 
 def box_bump_experiment(progress: Progress = no_progress) -> Experiment:
-    """With twice the sample's 61 points: the nearest to 128 that holds the truth exactly."""
+    """MDL from the true correspondence, on twice its 61 points, which holds it exactly."""
     study = _with_exact_truth("box-bumps")
     true = find_run(study, _TRUE_RUN)
     points = 2 * true.positions.shape[1]
@@ -70,7 +70,7 @@ def profile_experiment(progress: Progress = no_progress) -> Experiment:
 
 
 def _with_exact_truth(name: str) -> Study:
-    """From the sample's own files, so that no marks in the user's copy count."""
+    """A sample read from its own files, so that no marks in the user's copy count."""
     sample = find_sample(name)
     folder, closed = sample.folder, sample.about.imports[0].closed
     shapes = [folder / "curves.csv", folder / "truth.csv"]
@@ -99,7 +99,7 @@ def _score(meter: RunMeter, run: Correspondence) -> Iteration:
 
 
 def _measure(study: Study, run: Correspondence, steps: list[Correspondence]) -> RunMeasures:
-    """`steps` are the iterations that led to the run."""
+    """A run's measures. `steps` are the iterations that led to the run."""
     meter = RunMeter(study, run)
     aligned, score = meter.aligned(run.positions), _score(meter, run)
     return RunMeasures(

@@ -27,7 +27,7 @@ class Entry:
     run: str | None = None
 
     def setting(self, option: str) -> int | None:
-        """None if the option makes no difference to it."""
+        """An option's value, or None if the entry does not use it."""
         used = self.method is not None and option in self.method.options
         return int(getattr(self.options, option)) if used else None
 
@@ -52,7 +52,7 @@ class Plan:
             raise StudioError("The random seed must be 0 or more.")
 
     def entries(self, sets: Sequence[ShapeSet]) -> list[Entry]:
-        """A method is swept only over the options that it heeds."""
+        """The table's rows. A method is swept only over the options that it uses."""
         entries: dict[str, Entry] = {}
         for method, points, nodes in product(self.methods, self.points, self.nodes):
             options = Options(points, nodes, self.iterations)
@@ -83,7 +83,7 @@ def default_methods() -> tuple[Method, ...]:
 
 
 def methods_named(lists: Sequence[str]) -> tuple[Method, ...]:
-    """From names with commas between. `all` stands for the usual methods.
+    """The methods in lists of names with commas between. `all` stands for the defaults.
 
     >>> [method.name for method in methods_named(["mdl, aias", "elastic"])]
     ['mdl', 'aias', 'elastic']

@@ -17,7 +17,7 @@ from gcm_studio.text import unused
 
 @dataclass(frozen=True)
 class _EntryResult:
-    """Of one entry on one set. The cells go by figure."""
+    """The result of one entry on one set. The cells go by figure."""
 
     cells: dict[str, BenchmarkCell]
     without_seeds: dict[str, BenchmarkCell]
@@ -69,9 +69,9 @@ def run_benchmark(
 
 
 def _check_annotator(plan: Plan, sets: Sequence[ShapeSet]) -> None:
-    people = sorted({name for one in sets for name in one.study.annotators})
-    if plan.annotator is not None and plan.annotator not in people:
-        choices = ", ".join(people)
+    annotators = sorted({name for one in sets for name in one.study.annotators})
+    if plan.annotator is not None and plan.annotator not in annotators:
+        choices = ", ".join(annotators)
         raise StudioError(f"“{plan.annotator}” has marked nothing. The annotators: {choices}.")
 
 
@@ -84,8 +84,8 @@ def _outcome(
         if run is None:
             return _EntryResult({}, {}, ("No such run is stored.",))
     else:
-        person = (plan.annotator or _busiest(shapes)) if entry.method.reads_marks else None
-        request = Request(entry.method, "", shapes.curve, entry.options, person)
+        annotator = (plan.annotator or _top_annotator(shapes)) if entry.method.reads_marks else None
+        request = Request(entry.method, "", shapes.curve, entry.options, annotator)
         try:
             run = correspond(shapes.study, request, lambda share, _: progress(share))
         except StudioError as error:  # the other results are still worth having
@@ -104,7 +104,7 @@ def _outcome(
     return _EntryResult(cells(score, kind), fair, tuple(notes))
 
 
-def _busiest(shapes: ShapeSet) -> str | None:
+def _top_annotator(shapes: ShapeSet) -> str | None:
     """Who placed most landmarks on the curve. Of equals, the first by name."""
     study = shapes.study
     on_curve = {one.id for one in study.landmarks.values() if one.curve == shapes.curve}
@@ -139,7 +139,7 @@ def _left_out(scorers: Sequence[SetScorer], figure: str) -> list[str]:
 
 
 def _notes(scorers: Sequence[SetScorer], found: dict[Entry, list[_EntryResult]]) -> list[str]:
-    """What holds on several sets, or at several settings, is said once."""
+    """The table's notes. One that holds on several sets or settings is given once."""
     where: dict[tuple[str, str], dict[str, None]] = {}
     for entry, outcomes in found.items():
         name = entry.method.name if entry.method else entry.name
@@ -148,6 +148,6 @@ def _notes(scorers: Sequence[SetScorer], found: dict[Entry, list[_EntryResult]])
                 where.setdefault((name, " ".join(outcome.notes)), {})[scorer.shapes.name] = None
     few = [one.shapes.name for one in scorers if len(one.marked) < FEWEST_SHAPES]
     return [
-        *(f"{name} has no intervals: they need {FEWEST_SHAPES} marked shapes." for name in few),
+        *(f"{name} has no intervals: they need {FEWEST_SHAPES} marked specimens." for name in few),
         *(f"{name} on {', '.join(sets)}: {note}" for (name, note), sets in where.items()),
     ]

@@ -1,4 +1,4 @@
-"""Scores runs on one set of shapes, all with the same bootstrap draws, so that they are paired."""
+"""Scores runs on one set of specimens, paired by sharing the same bootstrap draws."""
 
 import zlib
 from dataclasses import dataclass, replace
@@ -49,7 +49,7 @@ class SetScorer:
         self._row = {item: row for row, item in enumerate(self.baseline.items)}
         marked = self.baseline.geodesic.counts.sum(axis=1) > 0
         self.marked = frozenset(item for item, row in self._row.items() if marked[row])
-        # The first row takes every shape once, and so gives the figure itself.
+        # The first row takes every specimen once, and so gives the figure itself.
         self._taken = np.zeros((1 + DRAWS, len(marked)))
         self._taken[0] = 1.0
         if self.marked:
@@ -70,7 +70,7 @@ class SetScorer:
         return self._scorer.score(study, self.shapes.curve)["scored"]
 
     def percent_left(self, score: RunScore, figure: str) -> BootstrapEstimate | None:
-        """Of the error that `arclength` has on the same shapes."""
+        """The run's error, as a percentage of `arclength`'s on the same specimens."""
         if not _figure(score, figure).terms:
             return None
         rows = [self._row[item] for item in score.items]

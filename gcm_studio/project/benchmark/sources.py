@@ -1,4 +1,4 @@
-"""What a benchmark runs on: projects and samples, and the sets of shapes in them."""
+"""What a benchmark runs on: projects and samples, and the sets of specimens in them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ def shape_samples() -> list[Sample]:
 
 
 def read_sample(sample: Sample) -> BenchmarkSource:
-    """As it came with the program, whatever the user has done to their copy."""
+    """A sample as it came with the program, whatever the user has done to their copy."""
     study = Study()
     for step in sample.about.imports:
         paths = [sample.folder / name for name in step.files]

@@ -18,7 +18,7 @@ _SAME = 1e-9  # percentages that differ by less share a rank
 class BenchmarkCell:
     percent: BootstrapEstimate | None = None
     from_marks: bool = False  # built from marks that also score it
-    competes: bool = False  # it is ranked: it used no marks, and has every marked shape
+    competes: bool = False  # it is ranked: it used no marks, and has every marked specimen
     rank: int | None = None
     may_be_best: bool = False  # it is not first, but cannot be told from the first
 
@@ -54,7 +54,7 @@ class BenchmarkTable:
 
     @cached_property
     def rows(self) -> list[BenchmarkRow]:
-        """With a cell for each of `columns`, and ranked."""
+        """The ranked rows, with a cell for each of `columns`."""
         cells = [
             (*row.cells, _over_sets(row.cells, np.mean), _over_sets(row.cells, np.median))
             for row in self.by_set
@@ -89,7 +89,7 @@ class BenchmarkTable:
 
 
 def _over_sets(cells: Sequence[BenchmarkCell], average: Callable[..., Floats]) -> BenchmarkCell:
-    """A row that lacks a set has no average: it would not be comparable."""
+    """A row's average over the sets. It is empty if the row lacks a set."""
     known = [cell.percent for cell in cells if cell.percent]
     if len(known) < len(cells):
         return BenchmarkCell()
@@ -103,13 +103,13 @@ def _over_sets(cells: Sequence[BenchmarkCell], average: Callable[..., Floats]) -
 
 
 def _ranked(cells: Sequence[BenchmarkCell]) -> list[BenchmarkCell]:
-    rivals = [cell.percent for cell in cells if cell.competes and cell.percent]
+    ranked = [cell.percent for cell in cells if cell.competes and cell.percent]
 
     def placed(cell: BenchmarkCell) -> BenchmarkCell:
         if not (cell.competes and cell.percent):
             return cell
-        rank = 1 + sum(rival.value < cell.percent.value - _SAME for rival in rivals)
-        behind = cell.percent.minus(min(rivals, key=lambda rival: rival.value))
+        rank = 1 + sum(other.value < cell.percent.value - _SAME for other in ranked)
+        behind = cell.percent.minus(min(ranked, key=lambda other: other.value))
         return replace(cell, rank=rank, may_be_best=rank > 1 and behind.excludes_zero is False)
 
     return [placed(cell) for cell in cells]

@@ -1,4 +1,4 @@
-"""The changes that box tools make: to a person's own boxes, and to the truth."""
+"""The changes that box tools make: to an annotator's own boxes, and to the truth."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class BoxState:
 
 
 class BoxStates(Mapping[str, BoxState]):
-    """By id. A state is made when it is asked for, since an image may have thousands."""
+    """Box states by id, each made on demand, since an image may have thousands."""
 
     def __init__(self, boxes: Mapping[str, Box | TrueBox]) -> None:
         self._boxes = boxes
@@ -82,7 +82,7 @@ def set_finished(item: str, annotator: str, finished: bool, repeat: int = 1) -> 
 
 def add_true_box(study: Study, item: str, reviewer: str, state: BoxState) -> Change:
     state, made = _with_class(study, state)
-    correction = _giving(_new_correction(study, item, reviewer, ()), state)
+    correction = _with_state(new_correction(study, item, reviewer, ()), state)
     return Change("add true box", put=(correction, *made), item=item)
 
 
@@ -90,20 +90,20 @@ def correct_true_box(
     study: Study, item: str, reviewer: str, box: TrueBox, state: BoxState
 ) -> Change:
     """Put `state` in the place of a true or disputed box. With its own state, this accepts it."""
-    correction = box.correction or _new_correction(study, item, reviewer, box.members)
-    correction = _giving(replace(correction, reviewer=reviewer), state)
+    correction = box.correction or new_correction(study, item, reviewer, box.members)
+    correction = _with_state(replace(correction, reviewer=reviewer), state)
     return Change(_verb(BoxState.of(box), state) + " true box", put=(correction,), item=item)
 
 
 def reject_true_box(study: Study, item: str, reviewer: str, box: TrueBox) -> Change:
     if box.correction and not box.correction.set_aside:
         return Change("reject box", delete=(box.correction,), item=item)
-    correction = box.correction or _new_correction(study, item, reviewer, box.members)
+    correction = box.correction or new_correction(study, item, reviewer, box.members)
     return Change("reject box", put=(replace(correction, reviewer=reviewer, label=""),), item=item)
 
 
 def withdraw_corrections(item: str, *corrections: BoxCorrection) -> Change:
-    return Change("withdraw ruling", delete=corrections, item=item)
+    return Change("withdraw correction", delete=corrections, item=item)
 
 
 def _with_class(study: Study, state: BoxState) -> tuple[BoxState, tuple[Record, ...]]:
@@ -115,16 +115,14 @@ def _with_class(study: Study, state: BoxState) -> tuple[BoxState, tuple[Record, 
     return with_fields(state, label=made.id), (made,)
 
 
-def _new_correction(
+def new_correction(
     study: Study, item: str, reviewer: str, set_aside: tuple[str, ...]
 ) -> BoxCorrection:
-    order = (
-        max((correction.order for correction in study.data(item).box_corrections), default=-1) + 1
-    )
+    order = max((one.order for one in study.data(item).box_corrections), default=-1) + 1
     return BoxCorrection(item, new_id(), reviewer, set_aside, order=order)
 
 
-def _giving(correction: BoxCorrection, state: BoxState) -> BoxCorrection:
+def _with_state(correction: BoxCorrection, state: BoxState) -> BoxCorrection:
     xmin, ymin, xmax, ymax = state.corners
     correction = replace(
         correction, label=state.label, difficult=state.difficult, crowd=state.crowd

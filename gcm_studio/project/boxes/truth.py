@@ -1,4 +1,4 @@
-"""The ground truth of one image: the consensus of its boxes, after rulings."""
+"""The ground truth of one image: the consensus of its boxes, after corrections."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of, fuse, group_boxes, votes_needed
 from gcm_studio.model.records import Box, BoxCorrection
 from gcm_studio.model.study import ItemData, Study
+from gcm_studio.project.item_cache import ItemCache
 
 _CROWDED = 100  # boxes on one image
 
@@ -17,22 +18,22 @@ _CROWDED = 100  # boxes on one image
 @dataclass(frozen=True)
 class BoxTruth:
     boxes: tuple[TrueBox, ...] = ()
-    disputed: tuple[TrueBox, ...] = ()  # groups that too few people drew; not part of the truth
-    annotators: tuple[str, ...] = ()  # the people who count on this image
+    disputed: tuple[TrueBox, ...] = ()  # groups that too few annotators drew; not part of the truth
+    annotators: tuple[str, ...] = ()  # the annotators who count on this image
     scored: bool = False  # whether its truth exists, even if that is "no objects"
-    rejected: tuple[TrueBox, ...] = ()  # what each ruling that gives no box has set aside
+    rejected: tuple[TrueBox, ...] = ()  # what each correction that gives no box has set aside
 
 
 def box_truth(study: Study, item_id: str) -> BoxTruth:
-    """The consensus of the first passes of the people who count, after rulings.
+    """The consensus of the first repeats of the annotators who count, after corrections.
 
-    Boxes are grouped before any is set aside, so a ruling on one object never regroups its
-    neighbours, and a ruling that gives a box also settles boxes of that object that come later.
+    Boxes are grouped before any is set aside, so a correction on one object never regroups its
+    neighbours, and a correction that gives a box also settles boxes of that object that come later.
     """
     data, settings = study.data(item_id), study.settings
-    people = counting_annotators(data, study.catalogue.left_out)
-    drawn = tuple([box for box in data.boxes if box.repeat == 1 and box.annotator in people])
-    needed = votes_needed(len(people), settings.box_min_share)
+    annotators = counting_annotators(data, study.catalogue.left_out)
+    drawn = tuple([box for box in data.boxes if box.repeat == 1 and box.annotator in annotators])
+    needed = votes_needed(len(annotators), settings.box_min_share)
     set_aside = {box for correction in data.box_corrections for box in correction.set_aside}
     given = {
         correction.id: _given_by(correction)
@@ -45,7 +46,7 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
         return study.classes[label].order if label in study.classes else len(study.classes)
 
     ranks = frozenset((label, class_rank(label)) for label in {box.label for box in drawn})
-    consensus = _remembered_consensus if len(drawn) > _CROWDED else _consensus
+    consensus = _cached_consensus if len(drawn) > _CROWDED else _consensus
 
     true: dict[str, TrueBox] = {}
     disputed = []
@@ -57,13 +58,13 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
                 disputed.append(fused)
             continue
         corrected = [replacement[box.id] for box in group if box.id in replacement]
-        standing = [box for box in group if box.id not in set_aside]
+        remaining = [box for box in group if box.id not in set_aside]
         if corrected:
             true[corrected[0].id] = corrected[0]
-        elif len(standing) >= needed:
-            true[standing[0].id] = fuse(standing, class_rank)
-        elif standing:
-            disputed.append(fuse(standing, class_rank))
+        elif len(remaining) >= needed:
+            true[remaining[0].id] = fuse(remaining, class_rank)
+        elif remaining:
+            disputed.append(fuse(remaining, class_rank))
     true.update(given)
     rejected = [
         replace(fuse(boxes, class_rank), id=correction.id, correction=correction)
@@ -74,8 +75,8 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
     return BoxTruth(
         boxes=tuple(true.values()),
         disputed=tuple(disputed),
-        annotators=tuple(sorted(people)),
-        scored=bool(people or given),
+        annotators=tuple(sorted(annotators)),
+        scored=bool(annotators or given),
         rejected=tuple(rejected),
     )
 
@@ -83,13 +84,13 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
 def _consensus(
     drawn: tuple[Box, ...], min_iou: float, class_ranks: frozenset[tuple[str, int]]
 ) -> list[tuple[list[Box], TrueBox]]:
-    """Each group, and what it adds up to before any ruling."""
+    """Each group, and what it adds up to before any correction."""
     rank = dict(class_ranks).__getitem__
     return [(group, fuse(group, rank)) for group in group_boxes(drawn, min_iou)]
 
 
-# So that a ruling on a crowded image does not have all its boxes grouped again.
-_remembered_consensus = lru_cache(maxsize=4)(_consensus)
+# So that a correction on a crowded image does not have all its boxes grouped again.
+_cached_consensus = lru_cache(maxsize=4)(_consensus)
 
 
 def box_truths(study: Study) -> dict[str, BoxTruth]:
@@ -106,17 +107,9 @@ def revised_truths(study: Study, earlier: Study) -> dict[str, BoxTruth]:
     return {item: box_truth(study, item) for item in items if item in study.items}
 
 
-class TruthCache:
-    """Works out an item's truth when it is asked for, and again only after it has changed."""
-
+class TruthCache(ItemCache[BoxTruth]):
     def __init__(self) -> None:
-        self._known: dict[str, tuple[object, BoxTruth]] = {}
-
-    def get(self, study: Study, item: str) -> BoxTruth:
-        inputs = (study.data(item), study.catalogue)
-        if item not in self._known or self._known[item][0] != inputs:
-            self._known[item] = (inputs, box_truth(study, item))
-        return self._known[item][1]
+        super().__init__(box_truth)
 
 
 def _consensus_rules(study: Study) -> tuple[object, ...]:

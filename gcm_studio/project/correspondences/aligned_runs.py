@@ -29,7 +29,7 @@ class Trace:
 
 @dataclass(frozen=True, eq=False)
 class Measures:
-    """Each by number of modes, from 1 up."""
+    """The shape model's measures, each by number of modes, from 1 up."""
 
     compactness: Floats
     specificity: Floats
@@ -37,7 +37,7 @@ class Measures:
 
 
 class AlignedRun:
-    """Shapes go by their row in the score that it was made from. It reads no marks."""
+    """A run's superimposed shapes, by their row in its score. It reads no marks."""
 
     def __init__(self, score: RunScore) -> None:
         assert score.carried is not None
@@ -58,12 +58,12 @@ class AlignedRun:
         shapes[self.mirrored] = shapes[self.mirrored].conj()
         sizes = (np.abs(shapes) ** 2).sum(axis=1)
         products = (as_complex(self.points) * shapes.conj()).sum(axis=1)
-        self._turns = np.divide(products, sizes, out=np.ones_like(products), where=sizes > 0)
+        self._rotations = np.divide(products, sizes, out=np.ones_like(products), where=sizes > 0)
 
     def turned(self, shape: int, points: Floats) -> Floats:
         """Points (..., 2) in one shape's own coordinates, in the common frame."""
         centred = as_complex(points) - self._centres[shape]
-        moved = (centred.conj() if self.mirrored[shape] else centred) * self._turns[shape]
+        moved = (centred.conj() if self.mirrored[shape] else centred) * self._rotations[shape]
         return np.stack([moved.real, moved.imag], axis=-1)
 
     def place(self, shape: int, positions: ArrayLike) -> Floats:
@@ -72,7 +72,7 @@ class AlignedRun:
 
     def project(self, shape: int, point: Floats) -> float:
         """The position on one shape that is nearest to a point in the common frame."""
-        back = complex(*point) / self._turns[shape]
+        back = complex(*point) / self._rotations[shape]
         own = (back.conjugate() if self.mirrored[shape] else back) + self._centres[shape]
         return float(self.curves[shape].project([own.real, own.imag]))
 

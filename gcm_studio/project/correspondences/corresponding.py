@@ -46,7 +46,7 @@ def correspond(study: Study, request: Request, watch: Watcher | None = None) -> 
     shapes = curve_set(study, curve)
     items = shapes.items
     if len(items) < 2:
-        raise StudioError(f"A correspondence needs two shapes with the curve “{curve}”.")
+        raise StudioError(f"A correspondence needs two specimens with the curve “{curve}”.")
     if request.annotator is not None and not method.reads_marks:
         raise StudioError(f"The method “{method.name}” reads no marks, so it takes no annotator.")
     if request.start_from is not None and not method.refines:
@@ -66,8 +66,8 @@ def correspond(study: Study, request: Request, watch: Watcher | None = None) -> 
         marks = marked_positions(study, curve, items, request.annotator)
         problem = replace(problem, landmarks=marks)
         marked = tuple(compress(items, (~np.isnan(marks)).sum(axis=1)))
-        people = () if request.annotator is None else (request.annotator,)
-        run = replace(run, used_items=marked, used_annotators=people)
+        annotators = () if request.annotator is None else (request.annotator,)
+        run = replace(run, used_items=marked, used_annotators=annotators)
     if request.start_from is not None:
         start = find_run(study, request.start_from, curve)
         problem = replace(problem, start=positions_on(study, start, items))
@@ -84,7 +84,7 @@ def correspond(study: Study, request: Request, watch: Watcher | None = None) -> 
 
 
 def check_run_name(name: str) -> None:
-    """Call it before making a run that is to be stored."""
+    """Refuse a name under which no run can be stored."""
     if name.strip() == ARCLENGTH:
         raise StudioError(f"“{ARCLENGTH}” names the run that is always there. Choose another name.")
 
@@ -103,7 +103,9 @@ def remarks_on(study: Study, run: Correspondence) -> list[str]:
     """What the user should know about a run that is about to be stored in `study`."""
     remarks = []
     if left_out := len(curves_named(study, run.curve)) - len(run.items):
-        remarks.append(f"Open and closed curves cannot correspond. Shapes left out: {left_out:,}.")
+        remarks.append(
+            f"Open and closed curves cannot correspond. Specimens left out: {left_out:,}."
+        )
     remarks += mirror_remarks(study, run.mirrored)
     earlier = study.runs(Correspondence).get(run.name)
     if earlier is not None and earlier.curve != run.curve:
@@ -119,24 +121,24 @@ def mirror_remarks(study: Study, mirrored: Sequence[str]) -> list[str]:
 def marked_positions(
     study: Study, curve: str, items: tuple[str, ...], annotator: str | None = None
 ) -> Floats:
-    """Positions (items, landmarks on the curve) of the ground truth or of one person, or NaN."""
+    """Positions (items, landmarks on the curve) of the ground truth or of one annotator, or NaN."""
     if annotator is not None:
         if annotator not in study.annotators:
-            people = ", ".join(study.annotators) or "none yet"
-            raise StudioError(f"“{annotator}” has marked nothing. The annotators: {people}.")
+            annotators = ", ".join(study.annotators) or "none yet"
+            raise StudioError(f"“{annotator}” has marked nothing. The annotators: {annotators}.")
         study = as_marked_by(study, annotator)
     truth = landmark_truth(study)
     return truth.position[[truth.row[item] for item in items]][:, columns_on(study, curve)]
 
 
 def as_marked_by(study: Study, annotator: str) -> Study:
-    """The study with only one person counted, and no reviewer's places in place of theirs."""
-    people = [Annotator(name, counted=name == annotator) for name in study.annotators]
+    """The study with only one annotator counted, and no reviewer's places in place of theirs."""
+    annotators = [Annotator(name, counted=name == annotator) for name in study.annotators]
     corrected = (
         correction for data in study.by_item.values() for correction in overrides(data).values()
     )
     return study.with_records(
-        {one.key: one for one in people} | {one.key: None for one in corrected}
+        {one.key: one for one in annotators} | {one.key: None for one in corrected}
     )
 
 
@@ -149,7 +151,7 @@ def positions_on(study: Study, run: Correspondence, items: tuple[str, ...]) -> F
 
 
 def as_numbers(result: object) -> Floats:
-    """Empty unless it is a regular array of real numbers."""
+    """The result as floats; empty unless it is a regular array of real numbers."""
     try:
         array = np.asarray(result)
     except (TypeError, ValueError):
@@ -158,7 +160,7 @@ def as_numbers(result: object) -> Floats:
 
 
 def _checked(study: Study, items: tuple[str, ...], problem: Problem, result: Floats) -> Floats:
-    """A method may be a user's own function."""
+    """A method's result, validated: the method may be a user's own function."""
     positions = as_numbers(result)
     if positions.ndim != 2 or len(positions) != len(items):
         raise StudioError(f"The method must give {len(items)} rows of positions, all as long.")

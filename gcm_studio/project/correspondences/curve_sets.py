@@ -36,7 +36,7 @@ class CurveSet:
 
 
 def curve_set(study: Study, name: str) -> CurveSet:
-    """Of one of `study.curve_names`. It is the same object while the curves stay the same."""
+    """The aligned curves of one name: the same object while the curves stay the same."""
     curves = of_commoner_kind(curves_named(study, name))
     fixes = tuple(
         (index, Fix(fixed.start, fixed.forward, fixed.mirrored))
@@ -60,7 +60,7 @@ def curves_named(study: Study, curve: str) -> dict[str, Curve]:
 
 
 def of_commoner_kind(curves: Mapping[str, Curve]) -> dict[str, Curve]:
-    """Open curves cannot correspond to closed ones: this keeps whichever are more."""
+    """The open curves or the closed ones, whichever are more. The two cannot correspond."""
     closed = 2 * sum(curve.closed for curve in curves.values()) >= len(curves)
     return {item: curve for item, curve in curves.items() if curve.closed == closed}
 

@@ -8,7 +8,7 @@ from gcm_studio.model.study import Study
 
 
 def stored_orientation(study: Study, item: str, curve: str) -> Orientation | None:
-    """None unless a user has fixed something on the curve as it is now."""
+    """The orientation that a user has fixed on the curve as it is now, or None."""
     data = study.data(item)
     stored = data.records.get((Orientation.kind, item, curve))
     if not isinstance(stored, Orientation) or curve not in data.curves:

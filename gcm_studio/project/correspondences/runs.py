@@ -70,7 +70,7 @@ def coverage(study: Study, run: Correspondence) -> Coverage:
 
 
 def arclength_run(study: Study, curve: str) -> Correspondence | None:
-    """It is the same object while the curves stay the same, and None if there are none."""
+    """The `arclength` run: one object while the curves stay the same, or None with no curves."""
     return _arclength_run(curve_set(study, curve)) if curve in study.curve_names else None
 
 
@@ -93,7 +93,7 @@ def _arclength_run(shapes: CurveSet) -> Correspondence:
 
 
 def with_mirroring(study: Study, run: Correspondence) -> Correspondence:
-    """For a run from a file, which cannot say what it took for mirror images.
+    """An imported run with its mirror images filled in, since a file cannot name them.
 
     They are the mirror images whose points fit the other shapes' better once they are flipped.
     """

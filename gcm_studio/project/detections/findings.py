@@ -133,7 +133,7 @@ class FindingsCache:
 
 
 def confident(image: ImageFindings, confidence: float) -> ImageFindings:
-    """Without the detections below a confidence. The boxes that those found are then missed."""
+    """The findings from a confidence up. Boxes found only below it count as missed."""
     dropped = [each for each in image.findings if each.score < confidence]
     if not dropped:
         return image
@@ -203,7 +203,7 @@ def overlap_of(scores: BoxScores, finding: Finding) -> float:
 
 
 def _verdicts(score: ClassScore, detections: Ints) -> tuple[Ints, Ints]:
-    """With the place, in its cell, of the box that each took, or -1."""
+    """Each detection's verdict, and the place in its cell of the box that it matched, or -1."""
     matches, scored_detections = score.matches, score.scored_detections
     entered = scored_detections.in_size[0, detections - scored_detections.span.start]
     verdicts = np.where(entered, Verdict.FALSE, Verdict.UNSCORED)

@@ -22,16 +22,16 @@ class ClassCounts:
 
 @dataclass(frozen=True)
 class MapSummary:
-    """A figure that is undefined, for want of true boxes, is None."""
+    """A run's mAP. A figure that is undefined, for want of true boxes, is None."""
 
     run: str
     protocol: str
     iou: float | None  # None for COCO's mean over ten thresholds
-    description: str  # the protocol and threshold, in words
+    description: str  # the metric and threshold, in words
     map: float | None
     per_class: dict[str, float | None]  # AP, by class name
     counts: dict[str, ClassCounts]
-    coco: dict[str, float | None]  # the 12 figures, under that protocol
+    coco: dict[str, float | None]  # the 12 figures, under that metric
     images: int  # that were scored
     notes: list[str]
 
@@ -39,7 +39,7 @@ class MapSummary:
 def summarise_map(
     study: Study, run: str | None = None, protocol: str = "coco", iou: float | None = None
 ) -> MapSummary:
-    """Score the named run, or the only one. Without `iou`, the protocol's own applies."""
+    """Score the named run, or the only one. Without `iou`, the metric's own applies."""
     scoring = scoring_named(protocol, iou)
     scores = score_boxes(study, run_named(study, run), scoring)
     one_iou = iou is not None or not scoring.is_coco
@@ -64,7 +64,7 @@ def summarise_map(
 
 def scoring_named(protocol: str, iou: float | None) -> Scoring:
     if protocol.lower() not in list(ApMetric):
-        raise StudioError(f"The protocol must be one of {', '.join(ApMetric)}, not {protocol}.")
+        raise StudioError(f"The metric must be one of {', '.join(ApMetric)}, not {protocol}.")
     if iou is not None and not 0 < iou <= 1:
         raise StudioError(f"The IoU threshold must be above 0 and at most 1, not {iou:g}.")
     return Scoring(ApMetric(protocol.lower()), iou or 0.5)

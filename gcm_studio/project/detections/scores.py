@@ -47,7 +47,7 @@ class BoxScores:
 
     @property
     def map(self) -> float | None:
-        """The protocol's own figure, or None if there is no true box."""
+        """The metric's own figure, or None if there is no true box."""
         return mean_of_defined([score.ap for score in self.per_class.values()])
 
     @property
@@ -57,7 +57,7 @@ class BoxScores:
 
     @property
     def figures(self) -> dict[str, float | None]:
-        """COCO's 12 figures; nothing under another protocol."""
+        """COCO's 12 figures; nothing under another metric."""
         return coco_figures(list(self.per_class.values())) if self.scoring.is_coco else {}
 
     @property

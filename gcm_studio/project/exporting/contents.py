@@ -29,7 +29,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.truth import box_truths
 from gcm_studio.project.correspondences.runs import coverage
 from gcm_studio.project.landmarks.truth import landmark_truth
-from gcm_studio.project.proposals.propagation import standing_proposals
+from gcm_studio.project.proposals.propagation import current_proposals
 from gcm_studio.text import distinct, listed, quoted
 
 CONSENSUS = AnnotatorRepeat("consensus")
@@ -116,7 +116,7 @@ def proposals(study: Study, out: Path) -> Contents:
     items, names = item_entries(study), landmark_names(study)
     entries = [
         ProposalEntry(items[item].name, names[id], each.x, each.y, each.position, each.uncertainty)
-        for item, own in standing_proposals(study).items()
+        for item, own in current_proposals(study).items()
         for id, each in own.landmarks.items()
     ]
     if not entries:

@@ -14,7 +14,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import columns_on
 from gcm_studio.project.exporting.contents import item_entries, landmark_names
 from gcm_studio.project.landmarks.truth import landmark_truth
-from gcm_studio.project.proposals.propagation import standing_proposals
+from gcm_studio.project.proposals.propagation import current_proposals
 from gcm_studio.project.proposals.seed_choice import (
     aligned,
     decided,
@@ -81,7 +81,7 @@ def _landmarks(study: Study) -> tuple[Floats, Bools]:
     truth = landmark_truth(study)
     places = np.dstack([truth.x, truth.y, truth.position])
     proposed, done = np.zeros(truth.n.shape, np.bool_), decided(truth)
-    for item, own in standing_proposals(study).items():
+    for item, own in current_proposals(study).items():
         for landmark, each in own.landmarks.items():
             if not done[cell := (truth.row[item], truth.column[landmark])]:
                 places[cell] = np.array([each.x, each.y, each.position], dtype=np.float64)

@@ -1,4 +1,4 @@
-"""Which shapes each correspondence can be scored on."""
+"""Which specimens each correspondence can be scored on."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from gcm_studio.text import counted
 
 @dataclass(frozen=True, eq=False)
 class RunFits:
-    """The runs on one curve name, and the shapes that each fits. No mark changes these."""
+    """The runs on one curve name, and the specimens that each fits. No mark changes these."""
 
     study: Study
     curve: str
@@ -48,8 +48,8 @@ class RunFits:
 def _coverage_notes(out_of_date: int, missing: int) -> list[str]:
     notes = []
     if out_of_date:
-        shapes = counted(out_of_date, "shape")
+        shapes = counted(out_of_date, "specimen")
         notes.append(f"Out of date: it leaves out {shapes} whose curve has changed.")
     if missing:
-        notes.append(f"It has no points on {counted(missing, 'shape')}.")
+        notes.append(f"It has no points on {counted(missing, 'specimen')}.")
     return notes

@@ -1,4 +1,4 @@
-"""How well people themselves do by gcm: each one's `handmade` run, against the others' marks."""
+"""The annotators' own gcm: each one's `handmade` run, against the others' marks."""
 
 import math
 from collections import defaultdict
@@ -21,7 +21,7 @@ from gcm_studio.tasks import Progress, no_progress
 
 @dataclass(frozen=True)
 class AnnotatorScore:
-    """On the shapes that they marked. NaN is undefined."""
+    """An annotator's gcm on the specimens that they marked. NaN is undefined."""
 
     annotator: str
     shapes: int  # those that give terms
@@ -47,22 +47,22 @@ def human_baseline(
     progress: Progress = no_progress,
     cache: BaselineCache | None = None,
 ) -> list[AnnotatorScore]:
-    """The best first, of those who count and share two shapes. `progress` may raise to stop."""
-    people = [name for name in study.annotators if name not in study.catalogue.left_out]
-    if len(people) < 2 or curve not in study.curve_names:
+    """The scores of the counted annotators who share two specimens, the best first."""
+    annotators = [name for name in study.annotators if name not in study.catalogue.left_out]
+    if len(annotators) < 2 or curve not in study.curve_names:
         return []
     shapes = curve_set(study, curve)
     items, problem = shapes.items, Problem(shapes.curves, shapes.alignment)
     by_hand = _by_hand(study)
     scores = []
-    for number, name in enumerate(people):
-        progress(number / len(people))
+    for number, name in enumerate(annotators):
+        progress(number / len(annotators))
         if name not in by_hand.annotators:
             continue
         kept = cache or BaselineCache()
         own = kept.own[name].of(as_marked_by(by_hand, name), items)
         marks = own.position[:, columns_on(study, curve)]
-        progress((number + 0.3) / len(people))
+        progress((number + 0.3) / len(annotators))
         marked = (~np.isnan(marks)).sum(axis=1) > 0
         if marked.sum() < 2:
             continue
@@ -74,7 +74,7 @@ def human_baseline(
             curve_versions=tuple(compress(shapes.versions, marked)),
             positions=positions[marked],
         )
-        progress((number + 0.5) / len(people))
+        progress((number + 0.5) / len(annotators))
         without = Annotator(name, counted=False)
         others = replace(study.with_records({without.key: without}), stored_runs={run.id: run})
         score = kept.others[name].score(others, curve)[run.name]
@@ -98,6 +98,6 @@ def plain_score(name: str, score: RunScore) -> AnnotatorScore:
 
 
 def _by_hand(study: Study) -> Study:
-    """Without proposals that were accepted unmoved, which are no annotator's work."""
+    """The study without proposals accepted unmoved, which are no annotator's work."""
     marks = (mark for data in study.by_item.values() for mark in data.marks)
     return study.with_records({mark.key: None for mark in marks if mark.origin == "proposal"})

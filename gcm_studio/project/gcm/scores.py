@@ -38,9 +38,9 @@ class RunScore:
     percent_of_arclength: float | None
     undefined: dict[str, str]  # the reason for each figure that has no value, by its name
     notes: tuple[str, ...]  # what a reader of these figures must know
-    carried: Carried | None  # None if the run fits no shape
+    carried: Carried | None  # None if the run fits no specimen
     seeds: tuple[str, ...] = ()  # the items on which it was built from marks that also score it
-    without_seeds: "RunScore | None" = None  # among the other marked shapes, if they give terms
+    without_seeds: "RunScore | None" = None  # among the other marked specimens, if they give terms
 
     @property
     def terms(self) -> int:
@@ -79,7 +79,7 @@ class GcmScorer:
             return self._sums[key]
 
         def score_of(sums: _RunSums, notes: list[str]) -> RunScore:
-            baseline = sums_of(runs[ARCLENGTH], sums.items)  # like with like: on the same shapes
+            baseline = sums_of(runs[ARCLENGTH], sums.items)  # like with like: on the same specimens
             return _run_score(study, truth, sums, baseline.fraction, notes)
 
         scores = {}
@@ -88,14 +88,14 @@ class GcmScorer:
             try:
                 sums = sums_of(run, items)
             except ValueError as error:  # a run file from elsewhere must not stop the other scores
-                notes.append(f"It cannot be scored: on one shape it {error}.")
+                notes.append(f"It cannot be scored: on one specimen it {error}.")
                 sums = sums_of(run, ())
             seeds, others = _seeds_and_others(study, truth, sums)
             fair = None
             if seeds:
                 fair = score_of(sums_of(run, others), [])
                 fair = fair if fair.terms else None
-                which = f"marks on {counted(len(seeds), 'shape')}" if fair else "marks"
+                which = f"marks on {counted(len(seeds), 'specimen')}" if fair else "marks"
                 notes.append(f"Built from {which} that also score it, so this is not a fair test.")
             scores[name] = replace(score_of(sums, notes), seeds=seeds, without_seeds=fair)
         return scores
@@ -127,7 +127,7 @@ def figures_by_name(score: RunScore, euclidean: GcmFigure | None) -> dict[str, G
 
 
 class _RunSums:
-    """One run on some of its shapes, with the geodesic sums of the truth last seen."""
+    """One run on some of its specimens, with the geodesic sums of the truth last seen."""
 
     def __init__(self, study: Study, run: Correspondence, items: tuple[str, ...]) -> None:
         self.run, self.items = run, items
@@ -146,7 +146,7 @@ class _RunSums:
             )
 
     def cells(self, truth: LandmarkTruth) -> tuple[Ints, Ints]:
-        """The index of this run's shapes and landmarks in the truth's arrays."""
+        """The index of this run's specimens and landmarks in the truth's arrays."""
         if self._rows[0] != truth.items:
             rows = np.array([truth.row[item] for item in self.items], dtype=np.int64)
             self._rows = (truth.items, rows[:, None])
@@ -180,11 +180,11 @@ def _run_score(
     undefined: dict[str, str] = {}
     percent = None
     if fraction.value is None:
-        reason = "No landmark is marked on two of its shapes yet."
+        reason = "No landmark is marked on two of its specimens yet."
         undefined = dict.fromkeys(FIGURES, reason if sums.items else "It fits none of the curves.")
     else:
         if mahalanobis.value is None:
-            undefined["mahalanobis"] = "It needs two annotators on the same landmark and shape."
+            undefined["mahalanobis"] = "It needs two annotators on the same landmark and specimen."
         if baseline.value:
             percent = 100 * (fraction.value / baseline.value)
         else:
@@ -207,18 +207,18 @@ def _run_score(
 def _seeds_and_others(
     study: Study, truth: LandmarkTruth, sums: _RunSums
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The marked shapes, split in two. Both are empty for a run that used no marks."""
-    used, people = set(sums.run.used_items), set(sums.run.used_annotators)
+    """The marked specimens, split in two. Both are empty for a run that used no marks."""
+    used, annotators = set(sums.run.used_items), set(sums.run.used_annotators)
     if not used:
         return (), ()
 
     def marked_by_them(item: str) -> bool:
         marks = counted_marks(study.data(item), study.catalogue)
-        return any(m.annotator in people and m.landmark in sums.landmarks for m in marks)
+        return any(m.annotator in annotators and m.landmark in sums.landmarks for m in marks)
 
     has_truth = (~np.isnan(truth.position[sums.cells(truth)])).sum(axis=1)
     marked = list(compress(sums.items, has_truth))
-    seeds = {item for item in used.intersection(marked) if not people or marked_by_them(item)}
+    seeds = {item for item in used.intersection(marked) if not annotators or marked_by_them(item)}
     if sums.run.method == SEMI_AUTOMATIC:  # proposals accepted unmoved are its own output
         accepted = ((truth.n > truth.sd_count) & ~truth.overridden)[sums.cells(truth)]
         seeds.update(compress(sums.items, accepted.sum(axis=1)))

@@ -46,7 +46,7 @@ def gcm_summary(study: Study, run: str = ARCLENGTH, curve: str | None = None) ->
     curve = find_run(study, run, curve).curve
     score = GcmScorer().score(study, curve).get(run)
     if score is None:
-        raise StudioError(f"The run “{run}” is on the curve “{curve}”, which no item has.")
+        raise StudioError(f"The run “{run}” is on the curve “{curve}”, which no specimen has.")
     figures = figures_by_name(score, EuclideanScorer().score(score))
     known = {name: figure for name, figure in figures.items() if figure is not None}
 

@@ -1,4 +1,4 @@
-"""Single terms of gcm: one landmark, carried from one shape to another."""
+"""Single terms of gcm: one landmark, carried from one specimen to another."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from gcm_studio.project.gcm.scores import RunScore
 
 @dataclass(frozen=True)
 class Term:
-    """By ids, so that it names the same term under every run."""
+    """One term, by ids, so that it is the same under every run."""
 
     source: str
     target: str
@@ -18,7 +18,7 @@ class Term:
 
 
 def term_error(score: RunScore, term: Term) -> float | None:
-    """As a fraction of the target's length. None if the run has no such term."""
+    """A term's error, as a fraction of the target's length. None if the run has no such term."""
     items, landmarks = score.items, score.landmarks
     known = term.source in items and term.target in items and term.landmark in landmarks
     if score.carried is None or not known:
@@ -31,7 +31,7 @@ def term_error(score: RunScore, term: Term) -> float | None:
 def largest_term(
     score: RunScore, target: int, *, source: int | None = None, landmark: int | None = None
 ) -> Term | None:
-    """Of the terms on `target` that are from one source, or else of one landmark. All by index."""
+    """The largest term on `target` from one source, or else of one landmark. All by index."""
     if score.carried is None:
         return None
     errors = np.nan_to_num(np.abs(landing(score.carried, target)), nan=-1.0)
@@ -44,7 +44,7 @@ def largest_term(
 
 
 def ranked_term(score: RunScore, rank: int) -> Term | None:
-    """The largest term of the shape and landmark with the highest mean error, or the n-th next."""
+    """The largest term of the specimen and landmark whose mean error has this rank."""
     means = score.geodesic_fraction.by_both
     cell = int(np.argsort(-means, axis=None, kind="stable")[rank])
     target, landmark = divmod(cell, means.shape[1])

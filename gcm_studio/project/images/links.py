@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def link_to(image: Path, project: Path) -> str:
-    """Relative to the project, unless it is on another drive."""
+    """An image's path: relative to the project, unless it is on another drive."""
     place = image.parent.resolve() / image.name
     try:
         return Path(os.path.relpath(place, project.resolve())).as_posix()

@@ -29,7 +29,7 @@ class FoundImage:
 
 @dataclass(frozen=True)
 class Search:
-    """Both by the item's id."""
+    """The result of a search for lost images, by item id."""
 
     found: dict[str, FoundImage] = field(default_factory=dict)
     left: dict[str, str] = field(default_factory=dict)  # why it has no image still
@@ -98,23 +98,23 @@ def relink(study: Study, found: dict[str, FoundImage]) -> Change:
 
 
 def other_size(item: Item, size: tuple[int, int]) -> str:
-    """What is wrong with a picture of this size for an item; empty if nothing is."""
+    """What is wrong with an image of this size for an item; empty if nothing is."""
     if not (item.width and item.height) or size == (item.width, item.height):
         return ""
     turned = " It may have been turned." if size == (item.height, item.width) else ""
     return (
-        f"The file is {size[0]} × {size[1]} pixels, but the item was made on "
+        f"The file is {size[0]} × {size[1]} pixels, but it was imported as "
         f"{item.width} × {item.height}, so its marks would not fit.{turned}"
     )
 
 
 def _choose(item: Item, files: list[Path], namesakes: set[str], project: Path) -> FoundImage | str:
-    """Among files of one name, the folders above them tell whose each is."""
+    """The file that fits an item, or why none does. Parent folders decide among equal names."""
     if not files:
         return "No file of this name is in that folder."
     likeness = {path: _shared_tail(item.image, path) for path in files}
     own = [p for p in files if all(_shared_tail(link, p) < likeness[p] for link in namesakes)]
-    sizes, reason = {}, "A file of this name is there, but it may be another item's."
+    sizes, reason = {}, "A file of this name is there, but it may belong to another image."
     for path in sorted(own, key=likeness.__getitem__):
         try:
             size = image_size(path)
@@ -128,9 +128,9 @@ def _choose(item: Item, files: list[Path], namesakes: set[str], project: Path) -
     if not sizes:
         return reason
     closest = max(likeness[path] for path in sizes)
-    first, *rivals = (path for path in sizes if likeness[path] == closest)
-    if not all(filecmp.cmp(first, rival, shallow=False) for rival in rivals):
-        return f"{len(rivals) + 1} different files fit. Choose the folder that holds the right one."
+    first, *others = (path for path in sizes if likeness[path] == closest)
+    if not all(filecmp.cmp(first, other, shallow=False) for other in others):
+        return f"{len(others) + 1} different files fit. Choose the folder that holds the right one."
     return FoundImage(link_to(first, project), sizes[first])
 
 

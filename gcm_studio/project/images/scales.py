@@ -13,7 +13,6 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.gcm.geodesic import GcmFigure
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item
-from gcm_studio.text import counted
 
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "µm": 0.001, "m": 1000.0, "in": 25.4}
 
@@ -38,14 +37,14 @@ def length_unit(items: Iterable[Item], otherwise: str = "units") -> LengthUnit:
     """Millimetres if every item has a scale, and otherwise the coordinates' own unit.
 
     >>> length_unit([Item("a", "a", scale=0.5), Item("b", "b")]).remark
-    'Lengths are not in mm, because 1 of the 2 items has no scale.'
+    'Lengths are not in mm, because 1 of the 2 specimens or images has no scale.'
     """
     scales = np.array([item.scale or np.nan for item in items], dtype=np.float64)
     lacking = int(np.isnan(scales).sum())
     if len(scales) and not lacking:
         return LengthUnit("mm", scales)
     remark = (
-        f"Lengths are not in mm, because {lacking:,} of the {len(scales):,} items "
+        f"Lengths are not in mm, because {lacking:,} of the {len(scales):,} specimens or images "
         f"{'has' if lacking == 1 else 'have'} no scale."
     )
     return LengthUnit(otherwise, np.ones(len(scales)), remark if lacking < len(scales) else "")
@@ -82,7 +81,7 @@ def scale_between(start: Floats, end: Floats, millimetres: float) -> float:
 
 
 def set_scale(items: Iterable[Item], scale: float | None, *, shown: str = "") -> Change:
-    """None removes the scale. `shown` is the item that undo returns to."""
+    """Set the items' scale, or remove it with None. `shown` is the item that undo returns to."""
     changed = tuple(replace(item, scale=scale) for item in items if item.scale != scale)
-    which = changed[0].name if len(changed) == 1 else counted(len(changed), "item")
+    which = changed[0].name if len(changed) == 1 else f"{len(changed):,} specimens or images"
     return Change(f"{'set' if scale else 'remove'} the scale of {which}", changed, item=shown)

@@ -1,4 +1,4 @@
-"""The changes that a person makes while marking landmarks."""
+"""The changes that an annotator makes while marking landmarks."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from gcm_studio.model.study import Study
 
 @dataclass(frozen=True)
 class ItemMarking:
-    """One person's pass over one item. Landmarks are named by id."""
+    """One annotator's marks on one item, in one repeat. Landmarks are named by id."""
 
     study: Study
     item: str
@@ -27,7 +27,7 @@ class ItemMarking:
         return {landmark: own[landmark] for landmark in self.study.landmarks if landmark in own}
 
     def curve_of(self, landmark: str) -> Curve | None:
-        """None if the landmark is free, or this item lacks its curve."""
+        """A landmark's curve, or None if it is free or this item lacks its curve."""
         return self.study.data(self.item).curves.get(self.study.landmarks[landmark].curve)
 
     def points(self) -> dict[str, Floats]:

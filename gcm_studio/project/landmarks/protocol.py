@@ -1,4 +1,4 @@
-"""The protocol's landmarks: the changes that make and edit them, and their guide picture."""
+"""The protocol's landmarks: the changes that make and edit them, and their guide image."""
 
 from dataclasses import dataclass, replace
 
@@ -57,10 +57,10 @@ def guide_from_marks(study: Study, item: str) -> Guide:
 
 
 def choose_guide(study: Study, item: str) -> Change:
-    """Make an item the guide picture, with the landmarks where it has been marked."""
+    """Make an item the guide image, with the landmarks where it has been marked."""
     points = guide_from_marks(study, item).points
     landmarks = [_shown_at(one, points.get(one.id)) for one in study.landmarks.values()]
-    return Change("change the guide picture", (setting("guide_item", item), *landmarks), item=item)
+    return Change("change the guide image", (setting("guide_item", item), *landmarks), item=item)
 
 
 def add_landmark(marking: ItemMarking, point: Floats, curve: str) -> Change:

@@ -1,4 +1,4 @@
-"""The ground truth of landmarks: the consensus of the marks that count, after rulings."""
+"""The ground truth of landmarks: the consensus of the marks that count, after corrections."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ _Table = np.ndarray[tuple[int, ...], np.dtype[np.void]]
 
 @dataclass(frozen=True, eq=False)
 class LandmarkTruth:
-    """Read-only arrays by item (rows) and landmark (columns). NaN is "undefined".
+    """The consensus, in read-only arrays by item (rows) and landmark (columns). NaN is "undefined".
 
     A landmark that is free, or whose curve the item lacks, has no position, and has a
     covariance and an RMS instead.
@@ -49,9 +49,9 @@ class LandmarkTruth:
 
     items: tuple[str, ...]  # ids, in the project's order
     landmarks: tuple[str, ...]
-    n: Ints  # the people who placed it; 1 if only a reviewer did
+    n: Ints  # the annotators who placed it; 1 if only a reviewer did
     sd_count: Ints  # those of them behind the SD: a proposal accepted unmoved is not
-    absent: Ints  # the people who found it absent, and placed it in no pass
+    absent: Ints  # the annotators who found it absent, and placed it in no repeat
     position: Floats
     sd_fraction: Floats  # along the curve, as a fraction of its length
     sd: Floats  # in the curve's units: along the curve or, with no position, the RMS
@@ -77,15 +77,15 @@ def counted_marks(data: ItemData, catalogue: Catalogue) -> list[LandmarkMark]:
     is nobody's mark, so it is not among them.
     """
     marks, landmarks, left_out = data.marks, catalogue.landmarks, catalogue.left_out
-    if holding := corrections_in_force(data):
-        corrected = ((mark, holding.get(slot_of(mark))) for mark in marks)
-        standing = (as_corrected(m, r) for m, r in corrected if r is None or r.action != "exclude")
-        marks = sorted(standing, key=slot_of)
+    if in_force := corrections_in_force(data):
+        corrected = ((mark, in_force.get(slot_of(mark))) for mark in marks)
+        remaining = (as_corrected(m, r) for m, r in corrected if r is None or r.action != "exclude")
+        marks = sorted(remaining, key=slot_of)
     return [m for m in marks if m.landmark in landmarks and m.annotator not in left_out]
 
 
 def landmark_truth(study: Study, items: Sequence[str] | None = None) -> LandmarkTruth:
-    """Of all the items, or of some."""
+    """The ground truth of all the items, or of some."""
     return LandmarkTruthCache().of(study, items)
 
 
@@ -152,15 +152,18 @@ def _item_truth(
     own_curves = [curves.get(landmark.curve) for landmark in landmarks.values()]
     closed = np.array([curve is not None and curve.closed for curve in own_curves])
     repeats, unmoved = _by_annotator_and_repeat(placed, columns, own_curves)
-    people = _average_repeats(repeats, closed)
-    by_hand = _average_repeats(repeats + unmoved, closed) if np.isnan(unmoved).any() else people
+    annotators = _average_repeats(repeats, closed)
+    by_hand = _average_repeats(repeats + unmoved, closed) if np.isnan(unmoved).any() else annotators
 
-    row["n"], row["sd_count"] = consensus.count_marks(people[1]), consensus.count_marks(by_hand[1])
-    row["position"] = consensus.mean_position(people[0], closed)
+    row["n"], row["sd_count"] = (
+        consensus.count_marks(annotators[1]),
+        consensus.count_marks(by_hand[1]),
+    )
+    row["position"] = consensus.mean_position(annotators[0], closed)
     row["sd_fraction"] = consensus.position_sd(by_hand[0], closed)
     free = np.array([curve is None for curve in own_curves])
     if free.any():
-        row["x"], row["y"] = consensus.plain_mean(people[1:])
+        row["x"], row["y"] = consensus.plain_mean(annotators[1:])
         row["covariance"][free] = consensus.covariance(by_hand[1, free], by_hand[2, free])
         row["sd"] = row["rms"] = np.sqrt(np.trace(row["covariance"], axis1=1, axis2=2))
     for curve in curves.values():
@@ -192,18 +195,18 @@ def _override(row: _Table, data: ItemData, landmarks: Mapping[str, Landmark]) ->
 def _by_annotator_and_repeat(
     placed: Sequence[LandmarkMark], columns: Mapping[str, int], curves: Sequence[Curve | None]
 ) -> tuple[Floats, Floats]:
-    """Position, x and y as (3, landmarks, people, passes), and a layer that is NaN at proposals."""
-    people: dict[str, int] = {}
+    """Position, x and y as (3, landmarks, annotators, repeats), and a layer, NaN at proposals."""
+    annotators: dict[str, int] = {}
     repeats: dict[int, int] = {}
     places, values = [], []
     for mark in placed:
         column = columns[mark.landmark]
         curve = curves[column]
-        person = people.setdefault(mark.annotator, len(people))
-        places.append((column, person, repeats.setdefault(mark.repeat, len(repeats))))
+        annotator = annotators.setdefault(mark.annotator, len(annotators))
+        places.append((column, annotator, repeats.setdefault(mark.repeat, len(repeats))))
         position = None if curve is None else mark.position_on(curve)
         values.append((position, mark.x, mark.y, None if mark.origin == "proposal" else 0.0))
-    layers = np.full((4, len(columns), len(people), len(repeats)), np.nan)
+    layers = np.full((4, len(columns), len(annotators), len(repeats)), np.nan)
     layers[3] = 0.0
     layers[:, *np.transpose(places)] = np.array(values, dtype=np.float64).T
     return layers[:3], layers[3]
@@ -212,6 +215,6 @@ def _by_annotator_and_repeat(
 def _average_repeats(repeats: Floats, closed: Bools) -> Floats:
     if repeats.shape[-1] == 1:
         return repeats[..., 0]
-    people = consensus.plain_mean(repeats)
-    people[0] = consensus.mean_position(repeats[0], closed[:, None])
-    return people
+    annotators = consensus.plain_mean(repeats)
+    annotators[0] = consensus.mean_position(repeats[0], closed[:, None])
+    return annotators

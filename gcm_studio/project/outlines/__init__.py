@@ -1,1 +1,1 @@
-"""Making curves from pictures, and changing them."""
+"""Making curves from images, and changing them."""

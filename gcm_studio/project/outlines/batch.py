@@ -1,4 +1,4 @@
-"""Outlines for all of a project's pictures in one step."""
+"""Outlines for all of a project's images in one step."""
 
 import re
 from collections.abc import Mapping
@@ -27,13 +27,13 @@ class Outlining:
     curve: str = DEFAULT_CURVE
     threshold: Threshold = field(default_factory=Threshold)
     replace: bool = False  # also on items that have this curve
-    masks: Path | None = None  # a folder to read in place of the items' own pictures
+    masks: Path | None = None  # a folder to read in place of the items' own images
 
 
 @dataclass
 class OutlineBatch:
     curves: list[ItemCurve] = field(default_factory=list)
-    doubts: dict[str, str] = field(default_factory=dict)  # by item: why to look at its outline
+    warnings: dict[str, str] = field(default_factory=dict)  # by item: why to check its outline
     failures: dict[str, str] = field(default_factory=dict)  # by item: why it got none
     kept: int = 0  # items that had the curve already
 
@@ -43,19 +43,19 @@ class OutlineBatch:
         if self.kept:
             parts.append(f"Kept {self.kept:,} that were there.")
         if self.failures:
-            parts.append(f"Found none for {counted(len(self.failures), 'item')}.")
+            parts.append(f"Found none for {counted(len(self.failures), 'image')}.")
         return " ".join(parts)
 
 
 def make_outlines(
     study: Study, folder: Path, how: Outlining, progress: Progress = no_progress
 ) -> OutlineBatch:
-    """Reads pictures and changes nothing. One that fails does not stop the rest."""
+    """Reads images and changes nothing. One that fails does not stop the rest."""
     if not how.curve.strip():
         raise StudioError("A curve needs a name.")
     items = [item for item in study.items.values() if item.image or how.masks]
     if not items:
-        raise StudioError("The project has no pictures. Import a folder of them first.")
+        raise StudioError("The project has no images. Import a folder of them first.")
     masks = None if how.masks is None else _masks_by_name(how.masks, items)
     made = OutlineBatch()
     for done, item in enumerate(items):
@@ -65,7 +65,7 @@ def make_outlines(
             continue
         try:
             path = (folder / item.image).resolve() if masks is None else _mask_of(item, masks)
-            curve, rivals = _outline(item, path, how.threshold, is_mask=masks is not None)
+            curve, others = _outline(item, path, how.threshold, is_mask=masks is not None)
         except InputError as error:  # with no path, which would crowd out the cause
             made.failures[item.id] = f"{'Its mask' if masks else 'Its file'}: {error.cause}"
             continue
@@ -73,10 +73,10 @@ def make_outlines(
             made.failures[item.id] = str(error)
             continue
         made.curves.append(ItemCurve(item.id, how.curve, curve))
-        if rivals:
-            made.doubts[item.id] = f"The largest of {rivals + 1} objects."
+        if others:
+            made.warnings[item.id] = f"The largest of {others + 1} objects."
         elif touches_border(item, curve):
-            made.doubts[item.id] = "It touches the border."
+            made.warnings[item.id] = "It touches the border."
     return made
 
 
@@ -92,7 +92,7 @@ def _outline(item: Item, path: Path, threshold: Threshold, *, is_mask: bool) -> 
     pixels, frame = image.pixels, image.frame
     if is_mask and abs(abs(frame.stretch[0] / frame.stretch[1]) - 1) > _SHAPE_TOLERANCE:
         size = f"{pixels.shape[1]}×{pixels.shape[0]}"
-        raise StudioError(f"Its mask is {size}, and its picture {item.width}×{item.height}.")
+        raise StudioError(f"Its mask is {size}, and its image {item.width}×{item.height}.")
     found = find_silhouette(Foreground.of(pixels, threshold.channel), threshold)
     return frame.curve(found.curve), found.rivals
 
@@ -121,7 +121,7 @@ def _masks_by_name(folder: Path, items: list[Item]) -> dict[str, list[Path]]:
             raise InputError(cause, file=folder)
     masks = {item.id: ended.get(stem) or plain.get(stem, []) for stem, item in owners.items()}
     if not any(masks.values()):
-        raise InputError("no picture here is named after an item", file=folder)
+        raise InputError("no mask here is named after a specimen", file=folder)
     return masks
 
 

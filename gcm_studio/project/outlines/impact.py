@@ -90,10 +90,10 @@ def _describe(study: Study, moves: list[Move]) -> str:
     way, item = moves[0].way, study.items[moves[0].mark.item]
     unit = "mm" if item.scale else "px" if item.image else "units"
     length = np.format_float_positional(way * (item.scale or 1), 3, fractional=False, trim="-")
-    people = listed(sorted({move.mark.annotator for move in moves}), most=3)
+    annotators = listed(sorted({move.mark.annotator for move in moves}), most=3)
     names = listed(dict.fromkeys(study.landmarks[m.mark.landmark].name for m in moves), most=5)
     return (
-        f"{counted(len(moves), 'mark')} by {people} will move to the nearest place on the new "
+        f"{counted(len(moves), 'mark')} by {annotators} will move to the nearest place on the new "
         f"curve, by up to {length} {unit}: {names}."
     )
 

@@ -1,4 +1,4 @@
-"""Turns proposals into a person's marks."""
+"""Turns proposals into an annotator's marks."""
 
 import math
 from collections.abc import Mapping
@@ -11,11 +11,11 @@ from gcm_studio.project.landmarks.truth import counted_marks
 from gcm_studio.project.proposals.proposals import ItemProposals, Proposal
 from gcm_studio.project.review.landmark_corrections import overrides
 
-CONFIDENT = 0.005  # of the length: the most doubt that a shape may have, unless the user says
+CONFIDENT = 0.005  # of the length: the default limit on a specimen's uncertainty
 
 
 def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str) -> ItemProposals:
-    """Without the landmarks that have been decided since, or that this person has marked."""
+    """The proposals for landmarks that are undecided, and that this annotator has not marked."""
     data = study.data(item)
     untouched = not data.marks and not data.landmark_corrections
     if untouched and proposals.landmarks.keys() <= study.landmarks.keys():
@@ -29,8 +29,8 @@ def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str
 
 
 def is_confident(proposals: ItemProposals, limit: float = CONFIDENT) -> bool:
-    """A mirror image always needs a look."""
-    return proposals.doubt <= limit and not proposals.mirrored
+    """Whether the uncertainty is within the limit. A mirror image always needs review."""
+    return proposals.uncertainty <= limit and not proposals.mirrored
 
 
 def accept(study: Study, annotator: str, proposals: Mapping[str, ItemProposals]) -> Change:
@@ -60,7 +60,7 @@ def accept(study: Study, annotator: str, proposals: Mapping[str, ItemProposals])
     first = next(iter(proposals), "")
     if len(proposals) == 1:
         return Change(f"accept {study.items[first].name}", tuple(marks), item=first)
-    return Change(f"accept {len(proposals):,} shapes", tuple(marks), item=first)
+    return Change(f"accept {len(proposals):,} specimens", tuple(marks), item=first)
 
 
 def _lies_on(proposal: Proposal, curve: Curve | None) -> bool:

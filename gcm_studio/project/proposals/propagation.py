@@ -25,21 +25,21 @@ from gcm_studio.project.landmarks.truth import LandmarkTruth, counted_marks, lan
 from gcm_studio.project.proposals.proposals import ItemProposals, by_item, from_run, into_run
 from gcm_studio.project.proposals.proposer import Placed, Proposer
 from gcm_studio.project.proposals.seed_choice import check_seeds, decided, finished, marked_items
-from gcm_studio.tasks import Progress
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import quoted
 
 PROPOSALS = "proposals"
-_MOST_JOINED = 40  # accepted shapes that are learnt from: more would only slow each update
+_MOST_JOINED = 40  # accepted specimens that are learnt from: more would only slow each update
 
 
 @dataclass(frozen=True, eq=False)
 class ProposalSet:
-    """The proposals for one study, and what can refit a shape."""
+    """The proposals for one study, and what can refit a specimen."""
 
     run: Proposals
     proposals: Mapping[str, ItemProposals]  # by item
     proposer: Proposer
-    seeds: tuple[str, ...]  # the run's, and then the shapes that have been finished since
+    seeds: tuple[str, ...]  # the run's, and then the specimens that have been finished since
     warnings: tuple[str, ...]
 
     def covers(self, study: Study, item: str) -> bool:
@@ -49,7 +49,7 @@ class ProposalSet:
         return same_protocol and same_curves(then.data(item), study.data(item))
 
     def refit(self, study: Study, item: str) -> ItemProposals:
-        """One shape's proposals round the marks that it has in `study`."""
+        """One specimen's proposals round the marks that it has in `study`."""
         truth = landmark_truth(study, [item])
         placed = self.proposer.place([item], truth)
         return by_item(placed, [item], truth.landmarks, ~decided(truth)).get(item, ItemProposals())
@@ -64,11 +64,11 @@ def propagate(
     study: Study,
     seeds: Sequence[str] | None = None,
     method: str = DEFAULT_PROPOSAL_METHOD,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> tuple[ProposalSet, list[Run]]:
     """Proposals from seeds, by default the marked items, and the runs that are to be stored.
 
-    A shape that is fully marked by hand, and no seed, is held out: its marks are not read, so
+    A specimen that is fully marked by hand, and no seed, is held out: its marks are not read, so
     they can score the result.
     """
     method = method.lower()
@@ -117,14 +117,14 @@ def stored_proposals(study: Study) -> Proposals | None:
 
 
 def follow(study: Study, run: Proposals) -> ProposalSet:
-    """The proposals as the marks now stand. Shapes finished since the run join its seeds."""
+    """The proposals as the marks now stand. Specimens finished since the run join its seeds."""
     if run.method not in PROPOSAL_METHODS:
         raise StudioError(f"The proposals need the method {quoted(run.method)}. Propose again.")
     truth = landmark_truth(study)
     chosen = [item for item in run.seeds if item in truth.row and truth.n[truth.row[item]].any()]
     older = {*run.seeds, *run.held_out}
     joined = [item for item in finished(study, truth, chosen) if item not in older]
-    # Shapes that needed corrections have the most to teach.
+    # Specimens that needed corrections are the most informative.
     joined.sort(key=lambda item: -int(truth.sd_count[truth.row[item]].sum()))
     seeds = (*chosen, *joined[:_MOST_JOINED])
     check_seeds(study, truth, seeds)
@@ -139,8 +139,8 @@ def follow(study: Study, run: Proposals) -> ProposalSet:
     return ProposalSet(run, proposals, proposer, seeds, tuple(proposer.warnings))
 
 
-def standing_proposals(study: Study) -> Mapping[str, ItemProposals]:
-    """By item, and empty if none were ever made."""
+def current_proposals(study: Study) -> Mapping[str, ItemProposals]:
+    """The proposals by item; empty if none were ever made."""
     run = stored_proposals(study)
     if run is None:
         return {}
@@ -165,7 +165,7 @@ def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Plac
     read = [item for item in truth.items if truth.n[truth.row[item]].any()]
     used = tuple(item for item in read if item not in run.held_out)
     marks = (counted_marks(study.data(item), study.catalogue) for item in used)
-    people = {mark.annotator for own in marks for mark in own}
+    annotators = {mark.annotator for own in marks for mark in own}
     title = (
         SEMI_AUTOMATIC
         if run.method == DEFAULT_PROPOSAL_METHOD
@@ -182,7 +182,7 @@ def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Plac
             positions=np.array(list(dense.values())),
             mirrored=tuple(item for item in dense if placed.mirrored[truth.row[item]]),
             used_items=used,
-            used_annotators=tuple(sorted(people)),
+            used_annotators=tuple(sorted(annotators)),
         )
         for name, dense in placed.dense.items()
     ]

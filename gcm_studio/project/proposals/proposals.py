@@ -25,7 +25,7 @@ class ItemProposals:
     mirrored: bool = False
 
     @cached_property
-    def doubt(self) -> float:
+    def uncertainty(self) -> float:
         return max((each.uncertainty for each in self.landmarks.values()), default=0.0)
 
 
@@ -50,8 +50,8 @@ def by_item(
 def from_run(run: Proposals) -> dict[str, ItemProposals]:
     found: dict[str, dict[str, Proposal]] = {}
     columns = (run.item_index, run.landmark_index, run.points, run.positions, run.uncertainty)
-    for row, column, (x, y), position, doubt in zip(*(c.tolist() for c in columns), strict=True):
-        proposal = Proposal(x, y, position if position >= 0 else None, doubt)
+    for row, column, (x, y), position, error in zip(*(c.tolist() for c in columns), strict=True):
+        proposal = Proposal(x, y, position if position >= 0 else None, error)
         found.setdefault(run.items[row], {})[run.landmarks[column]] = proposal
     return {item: ItemProposals(own, item in run.mirrored) for item, own in found.items()}
 

@@ -1,4 +1,4 @@
-"""What has been learnt from a study's seeds, applied to its shapes."""
+"""What has been learnt from a study's seeds, applied to its specimens."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,11 +23,11 @@ from gcm_studio.project.proposals.seed_choice import (
     names_of,
     unguided,
 )
-from gcm_studio.tasks import Progress
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import listed, quoted
 
-_MOST_LEFT_OUT = 10  # seeds that are tried, to find the error to expect
-_UNTESTED = 0.02  # of the length: the least doubt of a landmark that only one seed has
+_MOST_LEFT_OUT = 10  # seeds that are tried, for the leave-one-out error
+_UNTESTED = 0.02  # of the length: the least uncertainty of a landmark that only one seed has
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class _Guide:
 
     @classmethod
     def unmarked(cls, rows: Mapping[str, int], shapes: Shapes, seeds: list[str]) -> "_Guide":
-        """It places no landmarks of its own, but can still carry the free ones."""
+        """Curves with no landmarks of their own, which can still carry the free ones."""
         return cls(rows, shapes, [], seeds, model=None, dense=unguided(shapes, len(shapes.t)))
 
     def find(self, items: Sequence[str], marks: Floats) -> CurveLandmarks:
@@ -66,7 +66,7 @@ class _Guide:
 
 
 class Proposer:
-    """Raises StudioError if the seeds cannot teach. Other troubles are in `warnings`."""
+    """Proposes landmarks from seeds. Raises StudioError if the seeds are unusable."""
 
     def __init__(
         self, study: Study, truth: LandmarkTruth, seeds: Sequence[str], method: str
@@ -81,34 +81,36 @@ class Proposer:
         self._untested = counts == 1
         self._free_model: FreeModel | None = None
         if self._free:
-            on_seeds = self._on_curves(self._seeds, self._marks(truth, self._seeds), _no_progress)
+            on_seeds = self._on_curves(self._seeds, self._marks(truth, self._seeds), no_progress)
             controls = np.array([self._controls(item, on_seeds) for item in self._seeds])
             self._free_model = FreeModel(controls, self._free_marks(truth, self._seeds))
         names = [mark.name for mark in study.landmarks.values()]
-        if untaught := [quoted(names[column]) for column in np.flatnonzero(counts == 0)]:
-            self.warnings.append(f"No seed has {listed(untaught)}, which cannot be proposed.")
+        if unseen := [quoted(names[column]) for column in np.flatnonzero(counts == 0)]:
+            self.warnings.append(f"No seed has {listed(unseen)}, which cannot be proposed.")
         if untested := [quoted(names[column]) for column in np.flatnonzero(self._untested)]:
-            self.warnings.append(f"Only one seed has {listed(untested)}: check it on every shape.")
+            self.warnings.append(
+                f"Only one seed has {listed(untested)}: check it on every specimen."
+            )
 
     def place(
         self,
         items: Sequence[str],
         truth: LandmarkTruth,
         unread: frozenset[str] = frozenset(),
-        progress: Progress | None = None,
+        progress: Progress = no_progress,
     ) -> Placed:
-        """Round the items' marks in `truth`, but for the items in `unread`."""
+        """Propose around the items' marks in `truth`, ignoring those of the items in `unread`."""
         marks, free = self._marks(truth, items), self._free_marks(truth, items)
         hidden = np.array([item in unread for item in items], dtype=np.bool_)
         marks[hidden] = free[hidden] = np.nan
-        placed = self._on_curves(items, marks, progress or _no_progress)
+        placed = self._on_curves(items, marks, progress)
         for row, item in enumerate(items if self._free else ()):
             self._carry(placed, row, item, free[row])
         np.maximum(placed.uncertainty, _UNTESTED * self._untested, out=placed.uncertainty)
         return placed
 
     def expected(self, seeds: Sequence[str]) -> Floats:
-        """By landmark, the mean error on each of these seeds when it is left out. NaN if unknown.
+        """The mean leave-one-out error on these seeds, by landmark. NaN if unknown.
 
         It is a fraction of the curve's length.
         """
@@ -127,11 +129,11 @@ class Proposer:
             found = guide.model.left_out(among)
             self._enter(placed, name, rows, own, found)
             off = geodesic_offset(found.positions, marks[cells], closed=guide.shapes.closed)
-            taught = guide.model.seeds
-            misplaced = taught.misplaced[among]  # such a mark is no test
-            off[:, taught.columns] = np.where(misplaced, np.nan, off[:, taught.columns])
-            alone = (~np.isnan(taught.along)).sum(axis=0) < 2
-            off[:, taught.columns[alone]] = np.nan
+            learnt = guide.model.seeds
+            misplaced = learnt.misplaced[among]  # such a mark is no test
+            off[:, learnt.columns] = np.where(misplaced, np.nan, off[:, learnt.columns])
+            alone = (~np.isnan(learnt.along)).sum(axis=0) < 2
+            off[:, learnt.columns[alone]] = np.nan
             errors[cells] = np.abs(off)
         free = self._free_marks(self._truth, seeds)
         for row, item in enumerate(seeds if self._free else ()):
@@ -251,7 +253,3 @@ class Proposer:
     def _free_marks(self, truth: LandmarkTruth, items: Sequence[str]) -> Floats:
         cells = np.ix_([truth.row[item] for item in items], self._free)
         return np.stack([truth.x[cells], truth.y[cells]], axis=-1)
-
-
-def _no_progress(_share: float) -> None:
-    pass

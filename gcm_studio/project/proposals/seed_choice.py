@@ -1,4 +1,4 @@
-"""Which shapes are the seeds."""
+"""Which specimens are the seeds."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -57,11 +57,11 @@ def unguided(shapes: Shapes, points: int) -> Floats:
 
 def finished(study: Study, truth: LandmarkTruth, seeds: Sequence[str]) -> list[str]:
     """The marked items on which these seeds leave nothing to propose."""
-    taught = truth.n[[truth.row[item] for item in seeds]] > 0
-    left = ~decided(truth) & taught.any(axis=0)
+    learnt = truth.n[[truth.row[item] for item in seeds]] > 0
+    left = ~decided(truth) & learnt.any(axis=0)
     for name in guiding_curves(study):
         on_it = np.array(columns_on(study, name), np.int64)
-        enough = taught[:, on_it].any(axis=1).sum() >= LEAST_SEEDS
+        enough = learnt[:, on_it].any(axis=1).sum() >= LEAST_SEEDS
         having = aligned(study, name)[0] if enough else {}
         left[np.ix_(np.array([item not in having for item in truth.items]), on_it)] = False
     return [truth.items[row] for row in np.flatnonzero(~left.any(axis=1) & truth.n.any(axis=1))]
@@ -74,10 +74,10 @@ def marked_items(truth: LandmarkTruth) -> list[str]:
 
 
 def suggest_seeds(study: Study, count: int = DEFAULT_SEED_COUNT) -> list[str]:
-    """Seeds that span the set. Shapes that are marked already come first."""
+    """Seeds that span the set. Specimens that are marked already come first."""
     (rows, shapes), *others = (aligned(study, name) for name in guiding_curves(study))
     whole = [item for item in rows if all(item in having for having, _ in others)]
-    if count <= len(whole) < len(rows):  # a seed that lacks a curve teaches nothing of it
+    if count <= len(whole) < len(rows):  # a seed that lacks a curve gives no model of it
         shapes = shapes.part([rows[item] for item in whole])
         rows = {item: row for row, item in enumerate(whole)}
     items = list(rows)
@@ -88,22 +88,22 @@ def suggest_seeds(study: Study, count: int = DEFAULT_SEED_COUNT) -> list[str]:
 
 
 def items_named(study: Study, names: Sequence[str]) -> list[str]:
-    """Items of one name go by the names that exports give them."""
+    """The ids of named items. Items that share a name go by the names that exports give them."""
     ids = dict(zip(distinct(item.name for item in study.items.values()), study.items, strict=True))
     if unknown := [name for name in names if name not in ids]:
-        raise StudioError(f"There is no shape named {listed(map(quoted, unknown))}.")
+        raise StudioError(f"There is no specimen named {listed(map(quoted, unknown))}.")
     return list(dict.fromkeys(ids[name] for name in names))
 
 
 def check_seeds(study: Study, truth: LandmarkTruth, seeds: Sequence[str]) -> None:
     if not study.landmarks:
-        raise StudioError("There are no landmarks to propose. Mark a few shapes first.")
+        raise StudioError("There are no landmarks to propose. Mark a few specimens first.")
     if bare := [item for item in seeds if not truth.n[truth.row[item]].any()]:
         raise StudioError(f"No landmark is marked on the seed {names_of(study, bare)}.")
     if len(seeds) < LEAST_SEEDS:
-        have = f"only {names_of(study, seeds)} is one" if seeds else "no shape is marked"
+        have = f"only {names_of(study, seeds)} is one" if seeds else "no specimen is marked"
         raise StudioError(
-            f"Too few seeds: {have}. At least {LEAST_SEEDS} marked shapes are needed, so that "
+            f"Too few seeds: {have}. At least {LEAST_SEEDS} marked specimens are needed, so that "
             f"each can be checked against another; {DEFAULT_SEED_COUNT} is a good number."
         )
 

@@ -1,4 +1,4 @@
-"""A study's rulings in words, each with the change that withdraws it."""
+"""A study's corrections in words, each with the change that withdraws it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class ListedCorrection:
         return self.records[0]
 
     def withdrawal(self) -> Change:
-        return Change("withdraw ruling", delete=self.records, item=self.first.item)
+        return Change("withdraw correction", delete=self.records, item=self.first.item)
 
 
 def list_corrections(study: Study, task: str) -> list[ListedCorrection]:
@@ -38,7 +38,7 @@ def list_corrections(study: Study, task: str) -> list[ListedCorrection]:
 
 def _on_landmarks(study: Study, item: str) -> Iterator[ListedCorrection]:
     data, landmarks = study.data(item), study.landmarks
-    holding = corrections_in_force(data)
+    in_force = corrections_in_force(data)
     listed: set[Key] = set()
     for correction in data.landmark_corrections:
         if correction.landmark not in landmarks or correction.key in listed:
@@ -48,13 +48,13 @@ def _on_landmarks(study: Study, item: str) -> Iterator[ListedCorrection]:
         if all(one.action == "swap" for one in records):
             named = list(records)
             listed.update(one.key for one in records)
-        if correction.action != "override" and slot_of(correction) not in holding:
+        if correction.action != "override" and slot_of(correction) not in in_force:
             verdict = "Lapsed: mark changed"
         elif correction.action == "override" and correction.point is None:
-            verdict = "Ruled absent"
+            verdict = "Corrected to absent"
         what = ", ".join(landmarks[one.landmark].name for one in named if one.landmark in landmarks)
-        passed = f" (pass {correction.repeat})" if correction.repeat > 1 else ""
-        yield ListedCorrection(verdict, correction.annotator, what + passed, records)
+        suffix = f" (repeat {correction.repeat})" if correction.repeat > 1 else ""
+        yield ListedCorrection(verdict, correction.annotator, what + suffix, records)
 
 
 def _on_boxes(study: Study, item: str) -> Iterator[ListedCorrection]:

@@ -59,9 +59,9 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
     data, row = study.data(item), truth.row[item]
     curves = {one.id: data.curves.get(one.curve) for one in study.landmarks.values()}
     means = np.column_stack([truth.x[row], truth.y[row]]).tolist()
-    holding, marks = corrections_in_force(data), []
+    in_force, marks = corrections_in_force(data), []
     for made in data.marks:
-        correction = holding.get(slot := slot_of(made))
+        correction = in_force.get(slot := slot_of(made))
         mark = as_corrected(made, correction)
         if (clicked := mark.point) is None or mark.landmark not in curves:
             continue

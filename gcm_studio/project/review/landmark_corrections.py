@@ -1,4 +1,4 @@
-"""Which landmark rulings hold, and the changes that make and withdraw them."""
+"""Which landmark corrections hold, and the changes that make and withdraw them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ def slot_of(record: LandmarkMark | LandmarkCorrection) -> Slot:
 
 
 def corrections_in_force(data: ItemData) -> dict[Slot, LandmarkCorrection]:
-    """The rulings on marks that still lie where they were ruled on. A swap needs both its marks."""
+    """The corrections whose marks have not moved since. A swap needs both its marks."""
     if not data.landmark_corrections:
         return {}
     points = {slot_of(mark): mark.point for mark in data.marks}
@@ -35,18 +35,18 @@ def corrections_in_force(data: ItemData) -> dict[Slot, LandmarkCorrection]:
         for correction in data.landmark_corrections
         if correction.action != "override" and points.get(slot_of(correction)) == correction.point
     }
-    holding = {}
+    in_force = {}
     for slot, correction in unmoved.items():
         other = unmoved.get(slot._replace(landmark=correction.partner))
         if not correction.partner or (other is not None and other.partner == correction.landmark):
-            holding[slot] = correction
+            in_force[slot] = correction
         elif correction.action == "exclude":
-            holding[slot] = replace(correction, partner="")
-    return holding
+            in_force[slot] = replace(correction, partner="")
+    return in_force
 
 
 def overrides(data: ItemData) -> dict[str, LandmarkCorrection]:
-    """By landmark."""
+    """The places that reviewers gave, by landmark."""
     return {r.landmark: r for r in data.landmark_corrections if r.action == "override"}
 
 
@@ -65,7 +65,7 @@ class ItemCorrections:
     reason: str = ""
 
     def slots_of(self, annotator: str, repeat: int) -> list[Slot]:
-        """All that one person has marked here in one pass."""
+        """All that one annotator has marked here in one repeat."""
         marks = self.study.data(self.item).marks_by(annotator, repeat).values()
         return [slot_of(mark) for mark in marks if mark.landmark in self.study.landmarks]
 
@@ -78,10 +78,10 @@ class ItemCorrections:
     def swap(self, slot: Slot, partner: str) -> Change:
         annotator, landmark, repeat = slot
         other = Slot(annotator, partner, repeat)
-        holding = corrections_in_force(self.study.data(self.item))
+        in_force = corrections_in_force(self.study.data(self.item))
         if partner == landmark:
             raise StudioError("A swap needs two different landmarks.")
-        if any(holding[one].partner for one in (slot, other) if one in holding):
+        if any(in_force[one].partner for one in (slot, other) if one in in_force):
             raise StudioError("One of these marks is swapped already. Withdraw that first.")
         both = (self._correction(slot, "swap", partner), self._correction(other, "swap", landmark))
         label = f"swap {self._name(landmark)} and {self._name(partner)} of {annotator}"
@@ -98,16 +98,16 @@ class ItemCorrections:
         return Change(f"override {self._name(landmark)}", (correction,), (), self.item, landmark)
 
     def _on_marks(self, action: CorrectionAction, slots: list[Slot]) -> Change:
-        holding = corrections_in_force(self.study.data(self.item))
+        in_force = corrections_in_force(self.study.data(self.item))
         corrections = []
         for slot in slots:
-            partner = holding[slot].partner if slot in holding else ""
+            partner = in_force[slot].partner if slot in in_force else ""
             stays_swapped = partner and action == "keep"
             corrections.append(self._correction(slot, "swap" if stays_swapped else action, partner))
         landmark = slots[0].landmark if len(slots) == 1 else ""
         what = self._name(landmark) if landmark else f"{len(slots)} marks"
-        people = {slot.annotator for slot in slots}
-        whose = f" of {slots[0].annotator}" if len(people) == 1 else ""
+        annotators = {slot.annotator for slot in slots}
+        whose = f" of {slots[0].annotator}" if len(annotators) == 1 else ""
         return Change(f"{action} {what}{whose}", tuple(corrections), (), self.item, landmark)
 
     def _correction(self, slot: Slot, action: CorrectionAction, partner: str) -> LandmarkCorrection:
@@ -132,7 +132,7 @@ class ItemCorrections:
 
 
 def with_partner(study: Study, correction: LandmarkCorrection) -> tuple[LandmarkCorrection, ...]:
-    """A ruling and, if it is half of a swap, the other half."""
+    """A correction and, if it is half of a swap, the other half."""
     wanted = Slot(correction.annotator, correction.partner, correction.repeat)
     others = study.data(correction.item).landmark_corrections
     return (

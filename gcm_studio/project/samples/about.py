@@ -15,6 +15,6 @@ class About(Struct, frozen=True, omit_defaults=True):
     title: str
     description: str
     order: int  # among the samples; the first is the default
-    preview: str  # a picture in the sample's folder
+    preview: str  # an image in the sample's folder
     imports: tuple[ImportStep, ...]
     instructions: dict[str, str] = {}  # by landmark name

@@ -101,11 +101,11 @@ def _build(sample: Sample, folder: Path) -> None:
 
 
 def _own_path(source: Path, project: Path) -> Path:
-    """A folder of pictures is copied into the project, which then outlives this installation."""
+    """A folder of images is copied into the project, which then outlives this installation."""
     if not source.is_dir():
         return source
     copy = project / source.name
     copy.mkdir()
-    for picture in source.iterdir():
-        shutil.copyfile(picture, copy / picture.name)
+    for image in source.iterdir():
+        shutil.copyfile(image, copy / image.name)
     return copy

@@ -1,4 +1,4 @@
-"""Who has done how much, and the changes that add and remove people."""
+"""Who has done how much, and the changes that add and remove annotators."""
 
 import re
 import unicodedata
@@ -17,18 +17,18 @@ _LONGEST_NAME = 80
 
 @dataclass
 class AnnotatorProgress:
-    """One person's progress through their list or, if they have none, through every item."""
+    """One annotator's progress through their list or, if they have none, through every item."""
 
     name: str
     given: int = 0  # entries of their list, with the repeats
     repeats: int = 0
     done: int = 0
     begun: int = 0  # and not yet done
-    marks: int = 0  # on any item, in any pass
+    marks: int = 0  # on any item, in any repeat
 
 
 def team_progress(study: Study, task: str) -> list[AnnotatorProgress]:
-    """`task` is "landmarks" or "boxes"."""
+    """Each annotator's progress at a task: "landmarks" or "boxes"."""
     team = {name: AnnotatorProgress(name) for name in team_of(study)}
     listed = {name for item in study.items for name in study.data(item).assignments}
     for item in yielding_to_gui(study.items):
@@ -38,17 +38,17 @@ def team_progress(study: Study, task: str) -> list[AnnotatorProgress]:
             team[name].repeats += sum(one.repeat > 1 for one in own)
         counts, done = _box_repeats(data) if task == "boxes" else _landmark_repeats(study, data)
         for name, repeat in counts.keys() | done:
-            standing = team[name]
-            standing.marks += counts[name, repeat]
+            member = team[name]
+            member.marks += counts[name, repeat]
             asked = [one.repeat for one in data.assignments.get(name, ())]
             if repeat in (asked if name in listed else [1]):
-                standing.done += (name, repeat) in done
-                standing.begun += (name, repeat) not in done
+                member.done += (name, repeat) in done
+                member.begun += (name, repeat) not in done
     return list(team.values())
 
 
 def add_annotators(study: Study, typed: str) -> Change:
-    """Names apart by commas, semicolons, tabs or lines. Letter case makes no second person."""
+    """Add names separated by commas, semicolons, tabs or lines. Letter case is ignored."""
     known = {name.casefold() for name in team_of(study)}
     new = []
     for part in re.split(r"[,;\t\r\n]", typed):
@@ -60,7 +60,7 @@ def add_annotators(study: Study, typed: str) -> Change:
             new.append(Annotator(name))
     if not new:
         raise StudioError("Type a name that is not on the team yet.")
-    return Change(f"add {new[0].name if len(new) == 1 else 'people'}", tuple(new))
+    return Change(f"add {new[0].name if len(new) == 1 else 'annotators'}", tuple(new))
 
 
 def take_back_list(study: Study, name: str) -> Change:
@@ -70,19 +70,21 @@ def take_back_list(study: Study, name: str) -> Change:
 def remove_annotator(study: Study, name: str) -> Change:
     if name in study.annotators:
         raise StudioError(f"{name} has made marks, and so stays on the team.")
-    added = [person for person in study.catalogue.all(Annotator) if person.name == name]
+    added = [annotator for annotator in study.catalogue.all(Annotator) if annotator.name == name]
     return Change(f"remove {name}", delete=(*added, *assignments_of(study, name)))
 
 
-_Pass = tuple[str, int]
+_AnnotatorRepeat = tuple[str, int]
 
 
-def _landmark_repeats(study: Study, data: ItemData) -> tuple[Counter[_Pass], set[_Pass]]:
+def _landmark_repeats(
+    study: Study, data: ItemData
+) -> tuple[Counter[_AnnotatorRepeat], set[_AnnotatorRepeat]]:
     landmarks = study.landmarks
     counts = Counter((m.annotator, m.repeat) for m in data.marks if m.landmark in landmarks)
     return counts, {one for one, count in counts.items() if count == len(landmarks)}
 
 
-def _box_repeats(data: ItemData) -> tuple[Counter[_Pass], set[_Pass]]:
+def _box_repeats(data: ItemData) -> tuple[Counter[_AnnotatorRepeat], set[_AnnotatorRepeat]]:
     counts = Counter((box.annotator, box.repeat) for box in data.boxes)
     return counts, {(done.annotator, done.repeat) for done in data.finished}

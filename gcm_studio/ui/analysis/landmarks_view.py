@@ -58,7 +58,7 @@ class AnalyseLandmarks(View):
 
     @property
     def result(self) -> ResultTable | None:
-        return self.findings.sheets[self.titles.index(self.tabs.choice)] if self.findings else None
+        return self.findings.tables[self.titles.index(self.tabs.choice)] if self.findings else None
 
     def enter(self) -> None:
         self.report.refresh()

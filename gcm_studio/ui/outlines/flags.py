@@ -38,7 +38,7 @@ class Flags:
         curves = {record.item: record.curve for record in made.curves}
         for item in curves:
             flags.pop(item, None)
-        for item, note in (made.failures | made.doubts).items():
+        for item, note in (made.failures | made.warnings).items():
             if item in study.items:
                 curve = curves.get(item, study.data(item).curves.get(name))
                 flags[item] = _Flag(note, _version(curve), study.items[item].image)

@@ -174,7 +174,7 @@ class LiveProposals(QObject):
 
 
 def _urgency(entry: tuple[str, ItemProposals]) -> tuple[bool, float]:
-    return (not entry[1].mirrored, -entry[1].doubt)
+    return (not entry[1].mirrored, -entry[1].uncertainty)
 
 
 def _queue_of(study: Study, proposals: Mapping[str, ItemProposals], annotator: str) -> Queue:

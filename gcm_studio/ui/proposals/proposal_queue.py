@@ -63,7 +63,7 @@ class ProposalQueue(QWidget):
         names = Worded(
             self._items, lambda item: items[item].name + "  (mirrored)" * queue[item].mirrored
         )
-        uncertainties = 100 * np.array([own.doubt for own in queue.values()])
+        uncertainties = 100 * np.array([own.uncertainty for own in queue.values()])
         self.table.show_columns(
             [
                 Column("Specimen", names),

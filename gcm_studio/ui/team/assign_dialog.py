@@ -134,11 +134,11 @@ class AssignDialog(Dialog):
 
 
 def _describe(plan: AssignmentPlan, noun: str) -> str:
-    least, extra = divmod(len(plan.items) * plan.annotators_each, len(plan.people))
+    least, extra = divmod(len(plan.items) * plan.annotators_each, len(plan.annotators))
     if not least:
-        idle = len(plan.people) - extra
+        idle = len(plan.annotators) - extra
         return f"There are too few {noun}s: {idle:,} of them get no list, and so see every {noun}."
     most = least + 1 if extra else least
     items = f"{least:,} or {most:,} {noun}s" if extra else counted(least, noun)
     repeats = counted(plan.repeats_among(most), "repeat") if plan.repeat_share else "no repeats"
-    return f"{len(plan.people):,} ticked. Each gets {items}, and {repeats}."
+    return f"{len(plan.annotators):,} ticked. Each gets {items}, and {repeats}."

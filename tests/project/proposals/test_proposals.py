@@ -16,7 +16,7 @@ from gcm_studio.project.gcm.scores import GcmScorer
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.proposals.accepting import accept, is_confident
-from gcm_studio.project.proposals.propagation import follow, propagate, standing_proposals
+from gcm_studio.project.proposals.propagation import current_proposals, follow, propagate
 from gcm_studio.project.proposals.seed_choice import aligned, suggest_seeds
 from tests.support.cornered_shapes import cornered
 from tests.support.landmark_studies import changed, mark, shapes
@@ -202,7 +202,7 @@ def test_shapes_added_later_get_proposals():
     given = Set()
     early = Study.of(r for r in given.records if r.key[1] != "s9")
     _, runs = propagate(early)
-    proposals = standing_proposals(given.study.with_runs(runs))
+    proposals = current_proposals(given.study.with_runs(runs))
     assert "s9" in proposals
     assert given.worst(proposals) < 0.01
 

@@ -1,14 +1,16 @@
-"""The suspects among one image's boxes, and the rulings that settle them."""
+"""The disagreements among one image's boxes, and the corrections that settle them."""
 
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec.structs import replace
 
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Box, BoxCorrection, new_id
+from gcm_studio.model.records import Box
 from gcm_studio.model.study import Study
+from gcm_studio.project.boxes.box_changes import new_correction
 from gcm_studio.project.boxes.truth import box_truth
 from gcm_studio.project.review.outliers.outlier import Kind, Outlier
 from gcm_studio.text import counted
@@ -36,11 +38,11 @@ def box_outliers(study: Study, item: str) -> list[Outlier]:
         ids, what = tuple(box.id for box in boxes), class_name(study, true.label)
         return Outlier(kind, severity, item, who, what, why, boxes=ids, true_box=true.id)
 
-    found, people = [], len(truth.annotators)
+    found, count = [], len(truth.annotators)
     for true in truth.disputed:
         members = [drawn[member] for member in true.members]
-        why = f"Drawn by {true.n} of {people}"
-        found.append(outlier("disputed", 2 + true.n / people, true, members, why))
+        why = f"Drawn by {true.n} of {count}"
+        found.append(outlier("disputed", 2 + true.n / count, true, members, why))
     for true in truth.boxes:
         if true.correction or true.n < 2:
             continue
@@ -78,10 +80,7 @@ def correct_boxes(
     study: Study, item: str, boxes: tuple[str, ...], reviewer: str, *, keep: bool
 ) -> Change:
     """Leave drawn boxes as they are, or set them aside. The rest of their group stands."""
-    order = (
-        max((correction.order for correction in study.data(item).box_corrections), default=-1) + 1
-    )
     aside, kept = ((), boxes) if keep else (boxes, ())
-    correction = BoxCorrection(item, new_id(), reviewer, aside, order=order, kept=kept)
+    correction = replace(new_correction(study, item, reviewer, aside), kept=kept)
     label = f"{'keep' if keep else 'exclude'} {counted(len(boxes), 'box')}"
     return Change(label, put=(correction,), item=item)

@@ -1,11 +1,10 @@
-"""Finds a study's suspects, worst first, and reads again only the items that an edit touched."""
+"""Finds a study's outliers, worst first, and reads again only the items that an edit touched."""
 
-from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
+from collections.abc import Iterator
 
-from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.model.records import Box, BoxCorrection, Finished, ItemRecord, LandmarkMark
-from gcm_studio.model.study import Catalogue, ItemData, Study
+from gcm_studio.model.study import Study
+from gcm_studio.project.item_cache import ItemCache
 from gcm_studio.project.review.conflicts import describe_subject
 from gcm_studio.project.review.landmark_corrections import slot_of
 from gcm_studio.project.review.outliers.boxes import box_outliers
@@ -13,37 +12,22 @@ from gcm_studio.project.review.outliers.item_marks import read_item_marks
 from gcm_studio.project.review.outliers.landmarks import landmark_outliers
 from gcm_studio.project.review.outliers.outlier import Outlier
 
-T = TypeVar("T")
-
 TASKS = ("landmarks", "boxes")
 
 
-class _ByItem(Generic[T]):
-    def __init__(self, read: Callable[[Study, str], T]) -> None:
-        self._read = read
-        self._known: dict[str, tuple[tuple[ItemData, Catalogue], T]] = {}
-
-    def of(self, study: Study) -> Iterator[T]:
-        for item in yielding_to_gui(study.items):
-            inputs = (study.data(item), study.catalogue)
-            if item not in self._known or self._known[item][0] != inputs:
-                self._known[item] = (inputs, self._read(study, item))
-            yield self._known[item][1]
-
-
 class OutlierFinder:
-    """Use it from one thread at a time."""
+    """Finds outliers in successive states of a study. Use it from one thread at a time."""
 
     def __init__(self, *tasks: str) -> None:
         self._tasks = tasks or TASKS
-        self._passes, self._boxes = _ByItem(read_item_marks), _ByItem(box_outliers)
+        self._marks, self._boxes = ItemCache(read_item_marks), ItemCache(box_outliers)
 
     def find(self, study: Study) -> list[Outlier]:
         found: list[Outlier] = []
         if "landmarks" in self._tasks:
-            found += landmark_outliers(study, [one for one in self._passes.of(study) if one])
+            found += landmark_outliers(study, [one for one in self._marks.all(study) if one])
         if "boxes" in self._tasks:
-            found += [outlier for of_item in self._boxes.of(study) for outlier in of_item]
+            found += [outlier for of_item in self._boxes.all(study) for outlier in of_item]
         return [*self._conflicts(study), *sorted(found, key=lambda one: -one.severity)]
 
     def _conflicts(self, study: Study) -> Iterator[Outlier]:
@@ -67,7 +51,7 @@ class OutlierFinder:
 
 
 def as_plain(study: Study, outlier: Outlier) -> dict[str, object]:
-    """With names in place of ids, for JSON."""
+    """An outlier with names in place of ids, for JSON."""
     names = {landmark.id: landmark.name for landmark in study.landmarks.values()}
     data = study.data(outlier.item)
     boxes = [box for box in data.boxes if box.id in outlier.boxes] if outlier.boxes else []

@@ -1,4 +1,4 @@
-"""One item's counted marks as arrays, with their median and how far apart people lie."""
+"""One item's counted marks as arrays, with their median and inter-observer distances."""
 
 from dataclasses import dataclass
 
@@ -17,25 +17,25 @@ from gcm_studio.project.review.landmark_corrections import (
     slot_of,
 )
 
-_MOST_PARTNERS = 6  # other passes that each is compared with, to learn the usual gap
+_MOST_PARTNERS = 6  # other rows that each is compared with, for the median distance
 
 
 @dataclass(frozen=True, eq=False)
 class ItemMarks:
-    """Arrays by pass (rows) and landmark (columns), after rulings. NaN is no mark."""
+    """Corrected marks by annotator and repeat (rows) and landmark (columns). NaN is no mark."""
 
     item: str
-    who: list[tuple[str, int]]  # the annotator and the number of each pass
+    who: list[tuple[str, int]]  # the annotator and repeat of each row
     landmarks: list[str]
     points: Complexes  # on the curve, if there is one
     positions: Floats
     absent: Bools
-    lacking: Bools  # neither placed nor absent, and not ruled on
-    settled: Bools  # ruled on
+    lacking: Bools  # neither placed nor absent, and not reviewed
+    settled: Bools  # reviewed
     overridden: Bools  # (landmarks)
     centre: Complexes  # (landmarks): the median
     from_centre: Floats  # along the curve, if there is one
-    gaps: Floats  # (pairs of passes, landmarks): the distances between them
+    gaps: Floats  # (pairs of rows, landmarks): the distances between them
     size: float  # of the specimen; 0 if the marks cannot tell
 
     @property
@@ -59,12 +59,12 @@ def read_item_marks(study: Study, item: str) -> ItemMarks | None:
     shape = (len(who), len(columns))
     points, positions = np.full(shape, NO_POINT), np.full(shape, np.nan)
     absent, settled = np.zeros(shape, dtype=np.bool_), np.zeros(shape, dtype=np.bool_)
-    holding = corrections_in_force(data)
-    for annotator, landmark, repeat in holding:
+    in_force = corrections_in_force(data)
+    for annotator, landmark, repeat in in_force:
         if (annotator, repeat) in rows and landmark in columns:
             settled[rows[annotator, repeat], columns[landmark]] = True
     for mark in marks:
-        correction = holding.get(slot_of(mark))
+        correction = in_force.get(slot_of(mark))
         column = columns.get(as_corrected(mark, correction).landmark)
         if column is None or (correction and correction.action == "exclude"):
             continue
@@ -78,8 +78,8 @@ def read_item_marks(study: Study, item: str) -> ItemMarks | None:
     overridden = np.isin(list(columns), list(overrides(data)))
     lacking = np.isnan(points) & ~absent & ~settled & ~overridden
 
-    voices = _voices(who)
-    centre = median_point(_by_voice(points, voices))
+    votes = _vote_rows(who)
+    centre = median_point(_by_vote(points, votes))
     from_centre = np.abs(points - centre)
     first, second = _partners(len(who))
     gaps = np.abs(points[first] - points[second])
@@ -89,8 +89,8 @@ def read_item_marks(study: Study, item: str) -> ItemMarks | None:
         if not on_it.any():
             continue
         own, closed = positions[:, on_it], curve.closed
-        by_voice = [own[v[0]] if len(v) == 1 else median_position(own[v], closed) for v in voices]
-        middle = median_position(np.array(by_voice), closed)
+        by_vote = [own[v[0]] if len(v) == 1 else median_position(own[v], closed) for v in votes]
+        middle = median_position(np.array(by_vote), closed)
         centre[on_it] = as_complex(curve.at(middle))
         on_curve = as_complex(curve.at(np.nan_to_num(own)))
         points[:, on_it] = np.where(np.isnan(own), NO_POINT, on_curve)
@@ -124,13 +124,13 @@ def _partners(count: int) -> tuple[Ints, Ints]:
     return first, (first + np.repeat(steps, len(first) // len(steps))) % count
 
 
-def _voices(who: list[tuple[str, int]]) -> list[list[int]]:
-    """The rows behind each vote: a person has one or, among fewer than three, one a pass."""
-    people: dict[str, list[int]] = {}
+def _vote_rows(who: list[tuple[str, int]]) -> list[list[int]]:
+    """The rows behind each vote: one an annotator or, among fewer than three, one a repeat."""
+    annotators: dict[str, list[int]] = {}
     for row, (annotator, _) in enumerate(who):
-        people.setdefault(annotator, []).append(row)
-    return list(people.values()) if len(people) > 2 else [[row] for row in range(len(who))]
+        annotators.setdefault(annotator, []).append(row)
+    return list(annotators.values()) if len(annotators) > 2 else [[row] for row in range(len(who))]
 
 
-def _by_voice(points: Complexes, voices: list[list[int]]) -> Complexes:
-    return np.array([points[v[0]] if len(v) == 1 else median_point(points[v]) for v in voices])
+def _by_vote(points: Complexes, votes: list[list[int]]) -> Complexes:
+    return np.array([points[v[0]] if len(v) == 1 else median_point(points[v]) for v in votes])

@@ -1,4 +1,4 @@
-"""The suspects among landmark marks."""
+"""The outliers among landmark marks."""
 
 from collections.abc import Iterator, Sequence
 
@@ -32,7 +32,7 @@ def landmark_outliers(study: Study, items: Sequence[ItemMarks]) -> list[Outlier]
 
 
 def _disordered(checks: Sequence["_Check"], on_it: Bools, closed: bool) -> Iterator[Outlier]:
-    """Marks that are flagged already are left out, lest they put their neighbours out of order."""
+    """Marks out of order. Flagged ones are left out, or their neighbours would be too."""
     if not checks:
         return
     positions = [np.where(on_it & ~c.explained, c.repeats.positions, np.nan) for c in checks]
@@ -45,7 +45,7 @@ def _disordered(checks: Sequence["_Check"], on_it: Bools, closed: bool) -> Itera
 
 
 class _Check:
-    """Of one item."""
+    """The outlier tests of one item."""
 
     def __init__(self, study: Study, repeats: ItemMarks, measured: Deviations) -> None:
         self.repeats, self.measured, self.count = repeats, measured, repeats.count
@@ -60,9 +60,9 @@ class _Check:
     def outliers(self) -> Iterator[Outlier]:
         far = self.explained & self.open
         least = [0.25 if landmark.pair else 0.5 for landmark in self.landmarks]
-        doubtful = (self.excess > least) & self.open
-        for row in np.flatnonzero(doubtful.sum(axis=1) > 1).tolist():
-            for pair in self._swaps(row, np.flatnonzero(doubtful[row])):
+        candidates = (self.excess > least) & self.open
+        for row in np.flatnonzero(candidates.sum(axis=1) > 1).tolist():
+            for pair in self._swaps(row, np.flatnonzero(candidates[row])):
                 far[row, pair] = False
                 if not self.cleared[row, pair].any():
                     self.explained[row, pair] = True
@@ -85,14 +85,14 @@ class _Check:
             severity,
             self.repeats.item,
             annotator,
-            what if repeat == 1 else f"{what} (pass {repeat})",
+            what if repeat == 1 else f"{what} (repeat {repeat})",
             why,
             slots,
             distance=distance if kind in ("far", "shape", "swap") else None,
         )
 
     def _swaps(self, row: int, columns: np.ndarray) -> Iterator[list[int]]:
-        """A pair that the protocol names needs less of a distance than any other two."""
+        """Swapped pairs. A left-right pair of the protocol needs less distance than others."""
         points, expected = self.repeats.points[row, columns], self.measured.expected[row, columns]
         across = np.abs(points[:, None] - expected)
         own, swapped = np.diag(across), across + across.T
@@ -109,7 +109,7 @@ class _Check:
     def _far(self, row: int, column: int) -> Outlier:
         count, distance = int(self.count[column]), self.measured.distance[row, column]
         if count == 1:
-            origin = "where the other shapes have it"
+            origin = "where the other specimens have it"
         else:
             origin = "the other mark" if count == 2 else f"the median of {count} marks"
         distance, unit = (distance * self.scale, "mm") if self.scale else (distance, "units")

@@ -6,22 +6,22 @@ from gcm_studio.correspondence.alignment import Alignment
 from gcm_studio.correspondence.landmark_order import LandmarkOrder, read_order
 from gcm_studio.geometry.arrays import Bools, Floats
 
-_SAMPLE = 40  # passes that the order is read from
+_SAMPLE = 40  # configurations that the order is read from
 
 
 def out_of_order(positions: Floats, closed: bool) -> Bools:
-    """Of passes (n, landmarks) on curves that may start anywhere and run either way."""
+    """Which positions (n, landmarks) are out of order. Curves may start anywhere, either way."""
     stray = np.zeros(positions.shape, dtype=np.bool_)
     count = (~np.isnan(positions)).sum(axis=1)
-    telling = np.flatnonzero(count > (3 if closed else 2))
-    if len(telling) < 2:
+    informative = np.flatnonzero(count > (3 if closed else 2))
+    if len(informative) < 2:
         return stray
-    spread = telling[:: len(telling) // (4 * _SAMPLE) + 1]
+    spread = informative[:: len(informative) // (4 * _SAMPLE) + 1]
     sample = positions[spread[np.argsort(-count[spread], kind="stable")[:_SAMPLE]]]
     order = _read(sample, closed).landmarks
-    broken = telling[~_follows(positions[np.ix_(telling, order)], closed)].tolist()
+    broken = informative[~_follows(positions[np.ix_(informative, order)], closed)].tolist()
     if broken:
-        # Twice the sample, so that it outvotes the broken passes.
+        # Twice the sample, so that it outvotes the broken rows.
         for start in range(0, len(broken), _SAMPLE):
             rows = broken[start : start + _SAMPLE]
             read = _read(np.vstack([sample, sample, positions[rows]]), closed)
@@ -36,7 +36,7 @@ def _read(positions: Floats, closed: bool) -> LandmarkOrder:
 
 
 def _follows(positions: Floats, closed: bool) -> Bools:
-    """Which passes only rise or only fall, but for one step over the start of a closed curve."""
+    """Which rows only rise or only fall, but for one step over the start of a closed curve."""
     placed_first = np.argsort(np.isnan(positions), axis=1, kind="stable")
     placed = np.take_along_axis(positions, placed_first, axis=1)
     if closed:

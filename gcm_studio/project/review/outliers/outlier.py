@@ -1,4 +1,4 @@
-"""One entry of the queue."""
+"""One outlier or disagreement in the Review queue."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -14,9 +14,9 @@ TITLES: dict[Kind, str] = {
     "conflict": "Edit conflict",
     "swap": "Swapped pair",
     "far": "Far from the others",
-    "shape": "Unlike the set",
+    "shape": "Shape outlier",
     "order": "Out of order",
-    "absent": "Absent or not",
+    "absent": "Absence disputed",
     "incomplete": "Incomplete",
     "disputed": "Disputed box",
     "class": "Class differs",

@@ -1,4 +1,4 @@
-"""One person's records, counted in words."""
+"""One annotator's records, counted in words."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -9,14 +9,14 @@ from gcm_studio.text import counted
 _NOUNS = {LandmarkMark: "landmark mark", Box: "box"}
 
 
-def count_marks(records: Collection[ItemRecord]) -> str:
+def count_marks(records: Collection[ItemRecord], item_noun: str) -> str:
     """
-    >>> count_marks([LandmarkMark("a", "ana", "tip"), Finished("b", "ana")])
-    '1 landmark mark on 2 items'
+    >>> count_marks([LandmarkMark("a", "ana", "tip"), Finished("b", "ana")], "specimen")
+    '1 landmark mark on 2 specimens'
     """
     kinds = Counter(map(type, records))
     parts = [counted(kinds[kind], noun) for kind, noun in _NOUNS.items() if kinds[kind]]
     items = len({record.item for record in records})
     if kinds[Finished] and not parts:
-        return f"{counted(items, 'item')} finished"
-    return f"{' and '.join(parts) or 'no marks'} on {counted(items, 'item')}"
+        return f"{counted(items, item_noun)} finished"
+    return f"{' and '.join(parts) or 'no marks'} on {counted(items, item_noun)}"

@@ -53,12 +53,12 @@ def is_own(record: Record, annotator: str) -> bool:
 
 
 def annotators_with_work(study: Study) -> list[str]:
-    """Everyone who has been given an item."""
+    """Everyone who has an assignment."""
     return sorted({name for item in study.items for name in study.data(item).assignments})
 
 
 def recipients(study: Study) -> list[str]:
-    """Who "everyone" is: those who were given items or, until then, the whole team."""
+    """Who "everyone" is: those with assignments or, until then, the whole team."""
     return annotators_with_work(study) or team_of(study)
 
 
@@ -72,35 +72,35 @@ def borrowed_guide(study: Study) -> str:
 def make_packs(
     store: ProjectStore,
     study: Study,
-    people: Sequence[str],
+    annotators: Sequence[str],
     folder: Path,
     progress: Progress = no_progress,
     *,
     guide_from_marks: bool = False,
 ) -> MadePacks:
-    """Write a pack for each person into `folder`. Any thread may call this."""
-    work = {person: _items_of(study, person) for person in people}
+    """Write a pack for each annotator into `folder`. Any thread may call this."""
+    work = {annotator: _items_of(study, annotator) for annotator in annotators}
     history = store.history()
     warnings = list(history.warnings)
     if guide := borrowed_guide(study):
         if guide_from_marks:
             study = study.with_records({r.key: r for r in choose_guide(study, guide).put})
         else:
-            warnings.append("No guide picture has been chosen, so the packs have none.")
+            warnings.append("No guide image has been chosen, so the packs have none.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise StudioError(f"Packs cannot be written to {folder}: {reason(error)}.") from error
     lines, files, missing = [], [], set()
-    for done, (person, ids) in enumerate(work.items()):
+    for done, (annotator, ids) in enumerate(work.items()):
         shown = dict.fromkeys([*ids, study.settings.guide_item])
         items = [study.items_and_guides[item] for item in shown if item in study.items_and_guides]
         images = {_packed_name(one): store.folder / one.image for one in items if one.image}
         found = {n: path for n, path in images.items() if n and path.is_file()}
         missing |= {one.name for one in items if one.image and _packed_name(one) not in found}
-        label = PackLabel(FORMAT, "pack", store.folder.stem, person, time.time())
-        edits = [Edit(secrets.randbits(63), r, "", 0.0) for r in _shared(study, items, person)]
-        edits += [edit for edit in history.edits if is_own(edit.record, person)]
+        label = PackLabel(FORMAT, "pack", store.folder.stem, annotator, time.time())
+        edits = [Edit(secrets.randbits(63), r, "", 0.0) for r in _shared(study, items, annotator)]
+        edits += [edit for edit in history.edits if is_own(edit.record, annotator)]
         path = folder / f"{file_stem(label)}{PACK_SUFFIX}"
 
         def advance(share: float, done: int = done) -> None:
@@ -109,7 +109,9 @@ def make_packs(
         advance(0.0)
         write_archive(path, PackArchive(store.project_id, label, edits), found, advance)
         size = max(path.stat().st_size / 1e6, 0.1)
-        lines.append(f"{person}: {counted(len(ids), 'item')}, {size:,.1f} MB, {path.name}")
+        lines.append(
+            f"{annotator}: {counted(len(ids), study.item_noun)}, {size:,.1f} MB, {path.name}"
+        )
         files.append(path)
     if missing:
         warnings.append(f"Packed without their images, which are lost: {listed(sorted(missing))}.")
@@ -120,25 +122,25 @@ def file_stem(label: PackLabel) -> str:
     return f"{safe_name(label.study.lower())}.{safe_name(label.annotator)}"
 
 
-def _items_of(study: Study, person: str) -> list[str]:
-    if not person.strip():
-        raise StudioError("A pack needs the name of the person that it is for.")
+def _items_of(study: Study, annotator: str) -> list[str]:
+    if not annotator.strip():
+        raise StudioError("A pack needs the name of the annotator that it is for.")
     if not study.items:
-        raise StudioError("This project has no items to send out.")
+        raise StudioError("This project has no specimens or images to send out.")
     team = annotators_with_work(study)
-    if team and person not in team:
-        raise StudioError(f"No items have been given to {person}. These have some: {listed(team)}.")
-    return list(dict.fromkeys(turn.item for turn in work_of(study, person)))
+    if team and annotator not in team:
+        raise StudioError(f"Nothing is assigned to {annotator}. These have work: {listed(team)}.")
+    return list(dict.fromkeys(entry.item for entry in work_of(study, annotator)))
 
 
 def _packed_name(item: Item) -> str:
-    """It tells nothing of the lead's folders. Empty unless the item links to an image."""
+    """An image's name in the pack, which hides the lead's folders. Empty with no image."""
     name = f"images/{digest(item.image, 16)}{Path(item.image).suffix.lower()}"
     return name if IMAGE_NAME.fullmatch(name) else ""
 
 
-def _shared(study: Study, items: Iterable[Item], person: str) -> list[Record]:
-    """Present states alone: their history could tell of other people's work."""
+def _shared(study: Study, items: Iterable[Item], annotator: str) -> list[Record]:
+    """The shared records, without their history, which could reveal others' work."""
     catalogue = study.catalogue
     records: list[Record] = [
         *catalogue.all(Landmark),
@@ -148,5 +150,5 @@ def _shared(study: Study, items: Iterable[Item], person: str) -> list[Record]:
     for item in items:
         data = study.data(item.id)
         records += [replace(item, image=_packed_name(item)), *data.all(ItemCurve)]
-        records += data.assignments.get(person, [])
+        records += data.assignments.get(annotator, [])
     return records

@@ -14,7 +14,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.packs.counts import count_marks
 from gcm_studio.project.team.packs.making import is_own
-from gcm_studio.project.team.packs.working import ground_of
+from gcm_studio.project.team.packs.working import item_digest
 from gcm_studio.storage.packs.archive import RETURN_SUFFIX, PackArchive, read_archive
 from gcm_studio.storage.packs.pack_folder import pack_label
 from gcm_studio.storage.store import PollResult, ProjectStore
@@ -26,7 +26,7 @@ Status = Literal["merged", "unchanged", "held", "refused"]
 
 @dataclass(frozen=True)
 class MergeVerdict:
-    """On one file. One that is held can be merged deliberately; one that is refused cannot."""
+    """The verdict on one file. A held file can be merged deliberately; a refused one cannot."""
 
     path: Path
     status: Status
@@ -90,11 +90,11 @@ def _refusal(store: ProjectStore, archive: PackArchive, known: dict[int, Edit]) 
         return "It is a pack to work on. The file to merge comes from “Send my work back”."
     if archive.project != store.project_id:
         return (
-            f"It comes from another project, “{label.study}”, whose items and landmarks are not "
+            f"It comes from another project, “{label.study}”, whose contents are not "
             "this one's. Merge it there; its marks can then be exported and imported here."
         )
     if (own := pack_label(store.folder)) and own.annotator != label.annotator:
-        return f"This is {own.annotator}'s pack. Other people's work is merged by the study's lead."
+        return f"This is {own.annotator}'s pack. Others' work is merged by the project lead."
     for edit in archive.edits:
         if not is_own(edit.record, label.annotator) and not isinstance(edit.record, BoxClass):
             return f"It holds changes other than {label.annotator}'s own marks."
@@ -107,21 +107,23 @@ def _refusal(store: ProjectStore, archive: PackArchive, known: dict[int, Edit]) 
 def _judge(
     study: Study, path: Path, archive: PackArchive, known: dict[int, Edit], accept_changed: bool
 ) -> MergeVerdict:
-    person = archive.label.annotator
+    annotator = archive.label.annotator
     fresh = [edit for edit in archive.edits if edit.id not in known]
-    own = [edit for edit in fresh if is_own(edit.record, person)]
+    own = [edit for edit in fresh if is_own(edit.record, annotator)]
     if not own:
-        return MergeVerdict(path, "unchanged", "All of it is in the project already.", person)
+        return MergeVerdict(path, "unchanged", "All of it is in the project already.", annotator)
     edit_log = EditLog()
-    before = edit_log.add(edit for edit in known.values() if is_own(edit.record, person))
+    before = edit_log.add(edit for edit in known.values() if is_own(edit.record, annotator))
     conflicts = len(edit_log.conflicts())
     after = {key: record for key, record in edit_log.add(own).items() if record != before.get(key)}
     arrived = [record for record in after.values() if isinstance(record, ItemRecord)]
-    changed = _changed_ground(study, archive, arrived)
+    changed = _changed_since_marking(study, archive, arrived)
     if changed and not accept_changed:
-        return MergeVerdict(path, "held", f"It brings {count_marks(arrived)}. {changed}", person)
+        return MergeVerdict(
+            path, "held", f"It brings {count_marks(arrived, study.item_noun)}. {changed}", annotator
+        )
     classes = {
-        edit.record: EditLog().next_edit(edit.record, person)
+        edit.record: EditLog().next_edit(edit.record, annotator)
         for edit in fresh
         if isinstance(edit.record, BoxClass) and edit.record.id not in study.classes
     }
@@ -130,16 +132,18 @@ def _judge(
             before.get(record.key) is not None for record in arrived
         ),
         "Deleted by them": len(after) - len(arrived),
-        "Waiting for an item or landmark that this project lacks": _waiting(study, arrived),
+        f"Waiting for {study.item_noun}s or landmarks that this project lacks": _waiting(
+            study, arrived
+        ),
         "In conflict with what they did elsewhere": len(edit_log.conflicts()) - conflicts,
     }
-    notes = [f"{count_marks(arrived).capitalize()}."]
+    notes = [f"{count_marks(arrived, study.item_noun).capitalize()}."]
     notes += [f"{what}: {count:,}." for what, count in counts.items() if count > 0]
     if classes:
         notes.append(f"Classes that they added: {listed(sorted(one.name for one in classes))}.")
     if changed:
         notes.append("Some were made on an outline or image that has changed since.")
-    return MergeVerdict(path, "merged", " ".join(notes), person, [*own, *classes.values()])
+    return MergeVerdict(path, "merged", " ".join(notes), annotator, [*own, *classes.values()])
 
 
 def _waiting(study: Study, records: Iterable[ItemRecord]) -> int:
@@ -151,10 +155,12 @@ def _waiting(study: Study, records: Iterable[ItemRecord]) -> int:
     )
 
 
-def _changed_ground(study: Study, archive: PackArchive, records: Iterable[ItemRecord]) -> str:
+def _changed_since_marking(
+    study: Study, archive: PackArchive, records: Iterable[ItemRecord]
+) -> str:
     """Explains which of these were made on an outline or image that is now different."""
     grounds = archive.label.grounds
-    other = {i for i in grounds if i in study.items and grounds[i] != ground_of(study, i)}
+    other = {i for i in grounds if i in study.items and grounds[i] != item_digest(study, i)}
     names, shifts = set(), []
     for record in records:
         if record.item not in study.items:
@@ -172,8 +178,9 @@ def _changed_ground(study: Study, archive: PackArchive, records: Iterable[ItemRe
     if not names:
         return ""
     text = (
-        f"The outline or image of {counted(len(names), 'item')} has changed since it was marked: "
-        f"{listed(sorted(names))}. If merged, every mark keeps the place that was clicked"
+        f"The outline or image of {counted(len(names), study.item_noun)} has changed since it "
+        f"was marked: {listed(sorted(names))}. "
+        "If merged, every mark keeps the place that was clicked"
     )
     if not shifts:
         return f"{text}."

@@ -34,13 +34,13 @@ class OpenedPack:
 
 
 def open_pack(path: Path, progress: Progress = no_progress) -> OpenedPack:
-    """Unpack to the person's project, which is made if there is none. Raises StudioError."""
+    """Unpack to the annotator's project, which is made if there is none. Raises StudioError."""
     pack = read_archive(path)
     if pack.label.content != "pack":
         raise InputError("it is returned work. Drop it on the project it came from.", file=path)
     for record in (edit.record for edit in pack.edits):
         if not isinstance(record, SHARED_KINDS) and not is_own(record, pack.label.annotator):
-            raise InputError("it holds other people's work, which no pack does.", file=path)
+            raise InputError("it holds other annotators' work, which no pack does.", file=path)
         if isinstance(record, Item) and record.image and not IMAGE_NAME.fullmatch(record.image):
             raise InputError("it links to a file outside itself.", file=path)
     folder = folder_for(pack)
@@ -53,7 +53,7 @@ def open_pack(path: Path, progress: Progress = no_progress) -> OpenedPack:
 
 
 def _changed_under_work(pack: PackArchive, folder: Path) -> str:
-    """Names the items that the person has marked, and that this pack shows differently."""
+    """Names the items that the annotator has marked, and that this pack shows differently."""
     before, after = (
         Study().with_records(EditLog().add(edits))
         for edits in (Watcher(pack.project).look(folder).edits, pack.edits)
@@ -63,17 +63,18 @@ def _changed_under_work(pack: PackArchive, folder: Path) -> str:
         for item in after.items.values()
         if item.id in before.items
         and before.data(item.id).annotators
-        and ground_of(before, item.id) != ground_of(after, item.id)
+        and item_digest(before, item.id) != item_digest(after, item.id)
     ]
     if not names:
         return ""
     return (
-        f"The outline or image of {counted(len(names), 'item')} that you have marked has changed: "
-        f"{listed(names)}. Your marks are where you put them. Check them before you send them back."
+        f"The outline or image of {counted(len(names), after.item_noun)} that you have marked has "
+        f"changed: {listed(names)}. Your marks are where you put them. "
+        "Check them before you send them back."
     )
 
 
-def ground_of(study: Study, item: str) -> str:
+def item_digest(study: Study, item: str) -> str:
     """A digest of what an item is marked on: its outlines, and the size of its image."""
     record = study.items[item]
     versions = [curve.version for curve in study.data(item).curves.values()]
@@ -81,7 +82,7 @@ def ground_of(study: Study, item: str) -> str:
 
 
 def write_return(store: ProjectStore, study: Study, path: Path) -> str:
-    """Save all of the person's work so far. Returns what that is, as in "3 boxes on 2 items"."""
+    """Save the annotator's work so far. Returns a count, as in "3 boxes on 2 images"."""
     label = pack_label(store.folder)
     if label is None:
         raise StudioError("This project did not come from a pack.")
@@ -92,10 +93,10 @@ def write_return(store: ProjectStore, study: Study, path: Path) -> str:
     if not own:
         raise StudioError("There is nothing to send yet. Mark something first.")
     marked = [record for record in EditLog().add(own).values() if isinstance(record, ItemRecord)]
-    grounds = {item: ground_of(study, item) for item in {r.item for r in marked} & {*study.items}}
-    # The person may have added a class, without which their boxes would have no name.
+    grounds = {item: item_digest(study, item) for item in {r.item for r in marked} & {*study.items}}
+    # The annotator may have added a class, without which their boxes would have no name.
     used = {record.label for record in marked if isinstance(record, Box)} & {*study.classes}
     classes: list[Edit] = [EditLog().next_edit(study.classes[c], label.annotator) for c in used]
     label = replace(label, content="return", made=time.time(), grounds=grounds)
     write_archive(path, PackArchive(store.project_id, label, [*own, *classes]), {})
-    return count_marks(marked)
+    return count_marks(marked, study.item_noun)
