@@ -1,6 +1,7 @@
 """Write the example of the present storage format, which every later version must open.
 
 Run it once for a new format, after writing tests/storage/format_<number>/expected.json.
+Added fields and kinds need no new format, and an example that exists is never written again.
 """
 
 import json
@@ -24,10 +25,9 @@ from gcm_studio.project.team.packs.making import is_own, make_packs
 from gcm_studio.project.team.packs.working import open_pack, write_return
 from gcm_studio.storage.hdf5 import edit_tables
 from gcm_studio.storage.hdf5.document import FORMAT
-from gcm_studio.storage.hdf5.schema import fields_of
 
 EXAMPLE = Path(__file__).parents[1] / "tests" / "storage" / f"format_{FORMAT}"
-MARKER, SENDER = "simulated 1", "simulated 3"
+ANNOTATOR, SENDER = "simulated 1", "simulated 3"
 
 Rows = dict[str, list[dict[str, Any]]]
 
@@ -41,9 +41,9 @@ def _value(plain: Any) -> Any:
 
 
 def _build(rows: Rows, kinds: dict[str, Any]) -> list[Any]:
-    """Every field must be given."""
+    """Fields that a row does not give take their defaults."""
     return [
-        kinds[kind](**{field.name: _value(row[field.name]) for field in fields_of(kinds[kind])})
+        kinds[kind](**{name: _value(value) for name, value in row.items()})
         for kind in rows
         for row in rows[kind]
     ]
@@ -54,9 +54,9 @@ def _write_project(folder: Path, records: list[Record], runs: list[Run], outvote
         (folder / "images").mkdir()
         pixels = np.arange(48, dtype=np.uint8).reshape(6, 8)
         Image.fromarray(pixels).save(folder / "images" / "tile.png")
-        project.add_import([record for record in records if not is_own(record, MARKER)], runs)
-    marks = [one for one in records if isinstance(one, LandmarkMark) and is_own(one, MARKER)]
-    with OpenProject.open(folder, MARKER) as here, OpenProject.open(folder, MARKER) as there:
+        project.add_import([record for record in records if not is_own(record, ANNOTATOR)], runs)
+    marks = [one for one in records if isinstance(one, LandmarkMark) and is_own(one, ANNOTATOR)]
+    with OpenProject.open(folder, ANNOTATOR) as here, OpenProject.open(folder, ANNOTATOR) as there:
         there.apply(Change("conflict", (outvoted,)))
         here.apply(Change("place", (replace(marks[0], x=2.0), replace(marks[0], repeat=3))))
         here.apply(Change("move and delete", tuple(marks), (replace(marks[0], repeat=3),)))
@@ -64,7 +64,7 @@ def _write_project(folder: Path, records: list[Record], runs: list[Run], outvote
         here.undo()
 
 
-def _write_parcels(folder: Path, returned: list[AnnotatorRecord], scratch: Path) -> None:
+def _write_packs(folder: Path, returned: list[AnnotatorRecord], scratch: Path) -> None:
     with OpenProject.open(folder) as lead:
         (pack,) = make_packs(lead.store, lead.study, [SENDER], scratch).files
     shutil.copy(pack, EXAMPLE / "work.gcmpack")
@@ -74,6 +74,8 @@ def _write_parcels(folder: Path, returned: list[AnnotatorRecord], scratch: Path)
 
 
 def main() -> None:
+    if (EXAMPLE / "study.gcm").exists():
+        raise SystemExit(f"{EXAMPLE} holds its example already, which must stay as it is.")
     given = json.loads((EXAMPLE / "expected.json").read_text(encoding="utf-8"))
     records, outvoted, returned = (
         _build(given[part], edit_tables.KINDS) for part in ("records", "outvoted", "returned")
@@ -83,7 +85,7 @@ def main() -> None:
         folder = EXAMPLE / "study.gcm"
         runs = _build(given["runs"], {each.kind: each for each in RUN_TYPES})
         _write_project(folder, records, runs, outvoted[0])
-        _write_parcels(folder, returned, Path(scratch))
+        _write_packs(folder, returned, Path(scratch))
 
 
 if __name__ == "__main__":

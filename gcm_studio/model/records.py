@@ -1,7 +1,9 @@
 """The kinds of record that edits carry.
 
-Each class is one stored table, named by `kind`, and each field is one column. So a kind or a
-field is never renamed or removed, and a new one needs a default and a new storage format.
+Each class is one stored table, named by `kind`, and each field is one column. Kinds, and fields
+with defaults, may be added. Nothing is renamed, removed or retyped, no key changes, and no stored
+Literal gains a value. An edit by an older version resets the fields that it does not know, so a
+value that must outlast one needs a kind of its own. docs/storage.md has the rules.
 """
 
 import secrets

@@ -49,7 +49,8 @@ def rows_in(file):
     shared = "Every kind of run" if file.attrs["content"] == b"run" else "Every kind of record"
     for kind, group in file.items():
         types = TYPES[shared] | TYPES[kind]
-        assert {name.split(".")[0] for name in group} == types.keys()
+        assert {name.split(".")[0] for name in group} <= types.keys()
+        types = {name: types[name] for name in types if name in group}  # later ones are missing
         columns = [column(group, name, types[name]) for name in types]
         for values in zip(*columns, strict=True):
             yield kind, dict(zip(types, values, strict=True))
@@ -72,5 +73,5 @@ def read_project(folder):
             key=lambda row: (not row["edit_deleted"], row["edit_time"], row["edit_id"]),
         )
         if not shown["edit_deleted"]:
-            records[kind].append({name: shown[name] for name in TYPES[kind]})
+            records[kind].append({name: shown[name] for name in TYPES[kind] if name in shown})
     return records, runs

@@ -1,4 +1,4 @@
-"""The files in format_1/ were written once. Mend the program, never them or their expectations."""
+"""The files in format_1/ were written once. Fix the program, never them or their expectations."""
 
 import json
 import shutil
@@ -49,7 +49,7 @@ def as_rows(things):
     return rows
 
 
-def assert_has_the_picture(project):
+def assert_has_the_image(project):
     with Image.open(project.folder / project.study.items["a"].image) as image:
         assert np.asarray(image).ravel().tolist() == list(range(48))
 
@@ -67,7 +67,7 @@ def test_the_project_opens_whole(old_project):
     assert (study.settings.sigma_floor, study.settings.guide_item) == (0.002, "g")
     for row in RECORDS["orientation"]:
         assert study.data(row["item"]).curves[row["curve"]].version == row["curve_version"]
-    assert_has_the_picture(project)
+    assert_has_the_image(project)
 
 
 def test_the_pack_opens():
@@ -76,7 +76,7 @@ def test_the_pack_opens():
     assert [item["id"] for item in rows.pop("item")] in (["a", "g"], ["g", "a"])
     expected = {kind: RECORDS[kind] for kind in ("landmark", "class", "setting", "assignment")}
     assert_same_rows(rows, expected | {"curve": RECORDS["curve"][:1]})
-    assert_has_the_picture(project)
+    assert_has_the_image(project)
 
 
 def test_the_returned_file_merges(old_project):

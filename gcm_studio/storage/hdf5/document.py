@@ -1,4 +1,4 @@
-"""The one place where a project's HDF5 files are built, and where they are vetted and read."""
+"""The one place where a project's HDF5 files are built, and where they are validated and read."""
 
 import io
 import re
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from gcm_studio.storage.hdf5.shutdown import uses_hdf5
 
-FORMAT = 1
+FORMAT = 1  # raised only where an older reader would misread: see docs/storage.md
 MAX_FILE_BYTES = 2**30
 MAX_MEMBERS = 5_000  # groups and datasets in one file
 
@@ -40,6 +40,7 @@ class Document:
     project: str  # the project's id
     content: str  # "project", "edits" or "run"
     tables: Mapping[str, Table] = field(default_factory=dict)
+    attachment: bytes = b""  # a root attribute, which a reader is free to ignore
 
 
 @uses_hdf5()
@@ -50,6 +51,8 @@ def to_bytes(document: Document) -> bytes:
         file.attrs["format"] = np.int64(FORMAT)
         file.attrs["project"] = np.bytes_(document.project)
         file.attrs["content"] = np.bytes_(document.content)
+        if document.attachment:
+            file.attrs["attachment"] = np.frombuffer(document.attachment, np.uint8)
         for kind, table in document.tables.items():
             group = file.create_group(kind)
             for name, array in table.items():
@@ -81,7 +84,9 @@ def from_bytes(content: bytes) -> Document:
             kind = _attribute(file, "content", kinds="S")
             if (version or 0) < 1 or not kind or not re.fullmatch(b"[0-9a-f]{8,64}", project):
                 raise BadContent("is not a GCM Studio file")
-            return Document(project.decode(), kind.decode(), _Reader(len(content)).tables(file))
+            tables = _Reader(len(content)).tables(file)
+            attachment = _attachment(file, len(content))
+            return Document(project.decode(), kind.decode(), tables, attachment)
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:
         raise BadContent("is damaged or incomplete") from error
 
@@ -136,6 +141,15 @@ def _attribute(owner: h5py.HLObject, name: str, *, kinds: str) -> Any:
     described = owner.attrs.get_id(name)
     single = described.shape == () and described.dtype.kind in kinds
     return owner.attrs[name].item() if single else None
+
+
+def _attachment(file: h5py.File, file_size: int) -> bytes:
+    if "attachment" not in file.attrs:
+        return b""
+    described = file.attrs.get_id("attachment")
+    if described.dtype != np.uint8 or len(described.shape) != 1 or described.shape[0] > file_size:
+        raise BadContent("is damaged or incomplete")
+    return bytes(file.attrs["attachment"])
 
 
 def _crc(array: NDArray[Any]) -> int:

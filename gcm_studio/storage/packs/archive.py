@@ -1,4 +1,4 @@
-"""Packs and returned files: ZIP files that are vetted whole before any of them is used."""
+"""Packs and returned files: ZIP files that are validated whole before any of them is used."""
 
 import math
 import os
@@ -22,12 +22,12 @@ from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.document import (
     MAX_FILE_BYTES,
     BadContent,
-    Document,
     NewerFormat,
     from_bytes,
     to_bytes,
 )
-from gcm_studio.storage.hdf5.edit_tables import decode_edits, encode_edits, understood
+from gcm_studio.storage.hdf5.edit_tables import decode_edits, encode_edits
+from gcm_studio.storage.packs.additions import all_tables, with_additions_attached
 from gcm_studio.tasks import Progress, no_progress
 
 PACK_SUFFIX = ".gcmpack"
@@ -50,7 +50,7 @@ class PackLabel(_LabelVersion, frozen=True):
     """What a file says about itself."""
 
     content: Literal["pack", "return"]
-    study: str  # the name of the lead's folder
+    study: str  # the name of the project lead's folder
     annotator: Annotated[str, Meta(min_length=1)]
     made: float  # seconds since 1970
     grounds: dict[str, str] = {}  # by item id: a digest of what it was marked on
@@ -92,7 +92,7 @@ def write_archive(
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         _require_bounds(len(images), sum(image.stat().st_size for image in images.values()))
-        document = Document(contents.project, "edits", encode_edits(contents.edits))
+        document = with_additions_attached(contents.project, encode_edits(contents.edits))
         with draft.open("xb") as file:
             with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
                 archive.writestr(_LABEL, msgspec.json.encode(contents.label))
@@ -118,9 +118,7 @@ def read_archive(path: Path) -> PackArchive:
     with _validated(path) as archive:
         label = read_label(archive.read(_LABEL))
         document = from_bytes(archive.read(_EDITS))
-        if not understood(document.tables):
-            raise BadContent("holds kinds of record that need a newer GCM Studio")
-        edits = decode_edits(document.tables)
+        edits = decode_edits(all_tables(document))
         if len({edit.id for edit in edits}) < len(edits):
             raise BadContent("gives two edits the same id")
         return PackArchive(document.project, label, edits)
