@@ -1,6 +1,6 @@
 """Live and cold mAP against hotcoco, on 5,000 simulated images with 500,000 detections.
 
-    python -m benchmarks.box_scores [FOLDER OF make_box_workload.py]
+    python -m benchmarks.box_scores
 
 The window comes first, so that the peak of memory is its own.
 """
@@ -25,7 +25,6 @@ from benchmarks.live_window import (
     scratch_folder,
     seconds_until,
 )
-from benchmarks.real_sets import tools_folder
 from benchmarks.timing import Times, peak_megabytes
 from gcm_studio.metrics.detections.ap_metrics import Scoring
 from gcm_studio.metrics.detections.error_kinds import ERRORS
@@ -189,10 +188,9 @@ def live(project: OpenProject, rival: Hotcoco, window_waits: dict[str, float]) -
 
 
 def main() -> None:
-    maker = tools_folder() / "make_box_workload.py"
     run = partial(subprocess.run, check=True, capture_output=True)
     with scratch_folder() as folder:
-        run([sys.executable, maker, folder])
+        run([sys.executable, "-m", "benchmarks.box_workload", folder])
         for name in ("window.gcm", "study.gcm"):
             files = (folder / "truth.json", folder / "detections.json")
             run([sys.executable, "-m", "gcm_studio", "import", folder / name, *files])

@@ -1,9 +1,8 @@
 """Live gcm against the literal reference, and cold gcm at ten times the shapes. All is simulated.
 
-python -m benchmarks.gcm_scores [FOLDER OF reference.py]
+python -m benchmarks.gcm_scores
 """
 
-import runpy
 import statistics
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +17,7 @@ from benchmarks.live_window import (
     scratch_folder,
     seconds_until,
 )
-from benchmarks.real_sets import tools_folder
+from benchmarks.pairwise_gcm import pairwise_gcm
 from benchmarks.timing import Times
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
@@ -80,20 +79,16 @@ def shown(scorer: GcmScorer, study: Study) -> dict[str, float | None]:
 
 
 def by_reference(study: Study) -> Callable[[], dict[str, float]]:
-    """It works out the consensus itself, but only its `gcm` is left to be timed."""
-    reference = runpy.run_path(str(tools_folder() / "reference.py"))
-    curves, consensus = [], []
+    """gcm by its definition, with the marks gathered first so that only the sums are timed."""
+    curves, marks = [], []
     for item in study.items:
         data = study.data(item)
-        curve = data.curves[DEFAULT_CURVE]
-        curves.append(reference["Curve"](curve.vertices, curve.closed))
-        repeats = [data.marks_by(person) for person in PEOPLE]
-        for landmark in study.landmarks:
-            positions = np.array([marks[landmark].position for marks in repeats])
-            consensus.append(reference["mean_and_sd"](positions, curve.closed))
-    truth, sd = np.transpose(consensus).reshape(2, len(curves), -1)
-    shapes = reference["ShapeSet"](list(study.items), curves, list(study.landmarks), truth)
-    return partial(reference["gcm"], shapes, study.runs(Correspondence)[RUN].positions, sd)
+        curves.append(curve := data.curves[DEFAULT_CURVE])
+        own = [data.marks_by(annotator) for annotator in study.annotators]
+        marks.append([[each[name].position_on(curve) for name in study.landmarks] for each in own])
+    positions = study.runs(Correspondence)[RUN].positions
+    lengths = np.array([curve.length for curve in curves])
+    return partial(pairwise_gcm, positions, np.array(marks), lengths, closed=curves[0].closed)
 
 
 def live(project: OpenProject) -> Times:

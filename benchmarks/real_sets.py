@@ -29,8 +29,3 @@ def outline_sets() -> dict[str, Study]:
             with OpenProject.open(project.folder) as opened:
                 studies[folder.name] = opened.study
     return studies
-
-
-def tools_folder() -> Path:
-    """Where the reference and the workload maker are: the first argument, or beside the data."""
-    return Path(sys.argv[1]) if sys.argv[1:] else data_folder().parent / "tools"

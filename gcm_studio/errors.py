@@ -10,6 +10,11 @@ class StudioError(Exception):
 class InputError(StudioError):
     """A file that cannot be used.
 
+    Args:
+        cause: What is wrong with it.
+        file: Its path or name.
+        line: The line at fault, counted from 1, if it is known.
+
     >>> str(InputError("x is not a number", file="a.csv", line=3))
     'a.csv, line 3: x is not a number'
     """

@@ -19,6 +19,7 @@ def test_the_manual_states_every_limit_and_no_other():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The cap on memory needs Linux")
+@pytest.mark.slow
 def test_a_file_past_any_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path):
     from tests.fuzzing.past_limits import CASES
 

@@ -17,6 +17,7 @@ def stress(root, *words):
 
 
 @needs_fork
+@pytest.mark.slow
 def test_nothing_is_lost_in_a_quick_run():
     run = stress(ROOT)
     assert run.returncode == 0, run.stdout + run.stderr
@@ -24,6 +25,7 @@ def test_nothing_is_lost_in_a_quick_run():
 
 
 @needs_fork
+@pytest.mark.slow
 def test_a_product_that_says_saved_without_saving_is_caught(tmp_path):
     for package in ("gcm_studio", "scripts"):
         shutil.copytree(ROOT / package, tmp_path / package)

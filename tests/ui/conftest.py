@@ -8,6 +8,13 @@ from gcm_studio.ui.shell.window import MainWindow
 from tests.ui.user import User
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _freeze_loaded_modules():
+    """Keeps the collection after each test from going through every module again."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def _collect_on_this_thread():
     """As in the program, Qt objects must not be collected on a worker."""
