@@ -11,11 +11,11 @@ from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.metrics.gcm.bootstrap import LEVEL
 from gcm_studio.project.benchmark.scoring import DRAWS, BootstrapEstimate
 from gcm_studio.project.benchmark.table import BenchmarkCell, BenchmarkTable
-from gcm_studio.report import benchmark_wording as words
+from gcm_studio.report import benchmark_wording as wording
 from gcm_studio.report.plain_text import aligned, latex, one_line
 from gcm_studio.storage.atomic import replace_file
 
-_LATEX_SIGNS = {"": "", words.TIED: "*", words.FROM_MARKS: r"\dagger"}
+_LATEX_SIGNS = {"": "", wording.TIED: "*", wording.FROM_MARKS: r"\dagger"}
 
 
 def as_text(table: BenchmarkTable) -> str:
@@ -27,21 +27,26 @@ def as_text(table: BenchmarkTable) -> str:
     room = len(f" ({len(table.rows)})*")
 
     def ranked(cell: BenchmarkCell) -> str:
-        after = (f" ({cell.rank})" if cell.rank else " ") + words.sign(cell)
-        return words.percent_text(cell) + after.ljust(room)
+        after = (f" ({cell.rank})" if cell.rank else " ") + wording.sign(cell)
+        return wording.percent_text(cell) + after.ljust(room)
 
-    lines = [f"{words.title(table)} Ranks are in brackets.", "", *grid(ranked, " " * room)]
-    lines += [f"{sign} {meaning}" for sign, meaning in words.signs_used(table).items()]
-    lines += ["", words.about_intervals(table), "", *grid(lambda c: words.interval_text(c.percent))]
+    lines = [f"{wording.title(table)} Ranks are in brackets.", "", *grid(ranked, " " * room)]
+    lines += [f"{sign} {meaning}" for sign, meaning in wording.signs_used(table).items()]
+    lines += [
+        "",
+        wording.about_intervals(table),
+        "",
+        *grid(lambda c: wording.interval_text(c.percent)),
+    ]
     best = table.best(table.overall)
     if best is not None and (others := table.differences(table.overall, best)):
         where, name = table.columns[table.overall], table.rows[best].entry.name
         body = [
             [
-                words.name_in(table, k, table.overall),
+                wording.name_in(table, k, table.overall),
                 f"{d.value:+.1f}",
-                words.interval_text(d, "+.1f"),
-                words.verdict(d),
+                wording.interval_text(d, "+.1f"),
+                wording.verdict(d),
             ]
             for k, d in others.items()
         ]
@@ -72,8 +77,8 @@ def as_latex(table: BenchmarkTable) -> str:
     def ranked(cell: BenchmarkCell) -> str:
         if cell.percent is None:
             return "--"
-        number = words.percent_text(cell)
-        above = f"{cell.rank or ''}{_LATEX_SIGNS[words.sign(cell)]}"
+        number = wording.percent_text(cell)
+        above = f"{cell.rank or ''}{_LATEX_SIGNS[wording.sign(cell)]}"
         return (rf"\textbf{{{number}}}" if cell.rank == 1 else number) + f"$^{{{above}}}$"
 
     def ends(cell: BenchmarkCell) -> str:
@@ -86,8 +91,10 @@ def as_latex(table: BenchmarkTable) -> str:
         lines.append(line(latex(row.entry.name), [ranked(row.cells[c]) for c in table.shown]))
         if any(intervals := [ends(row.cells[c]) for c in table.shown]):
             lines.append(line("", intervals))
-    caption = f"{words.title(table)} Raised: ranks. In small type: {words.about_intervals(table)}."
-    signs = [f"$^{{{_LATEX_SIGNS[s]}}}${latex(m)}" for s, m in words.signs_used(table).items()]
+    caption = (
+        f"{wording.title(table)} Raised: ranks. In small type: {wording.about_intervals(table)}."
+    )
+    signs = [f"$^{{{_LATEX_SIGNS[s]}}}${latex(m)}" for s, m in wording.signs_used(table).items()]
     lines += [r"\hline", r"\end{tabular}", rf"\caption{{{' '.join([latex(caption), *signs])}}}"]
     lines += [*(f"% {one_line(note)}" for note in table.notes), r"\end{table}"]
     return "\n".join(lines) + "\n"

@@ -24,33 +24,33 @@ START = (
 )
 
 
-def own_record(rng, person):
+def own_record(rng, annotator):
     """Keys are few, so that changes often meet."""
     item = rng.choice("ab")
     return rng.choice(
         [
-            LandmarkMark(item, person, rng.choice(["tip", "base"]), rng.random(), rng.random()),
-            LandmarkMark(item, person, "tip"),
-            Box(item, person, "box", "cat", 0.0, 0.0, rng.uniform(1, 9), 5.0),
-            Finished(item, person),
+            LandmarkMark(item, annotator, rng.choice(["tip", "base"]), rng.random(), rng.random()),
+            LandmarkMark(item, annotator, "tip"),
+            Box(item, annotator, "box", "cat", 0.0, 0.0, rng.uniform(1, 9), 5.0),
+            Finished(item, annotator),
         ]
     )
 
 
-def any_record(rng, person):
+def any_record(rng, annotator):
     shared = [
         Item("a", f"item {rng.randrange(3)}"),
         Landmark("tip", f"tip {rng.randrange(3)}", retired=rng.random() < 0.2),
         ItemCurve("a", "outline", Curve([[0, 0], [rng.uniform(1, 9), 0]], closed=False)),
-        LandmarkCorrection("b", "tip", "override", person, x=rng.random(), y=0.0),
+        LandmarkCorrection("b", "tip", "override", annotator, x=rng.random(), y=0.0),
         setting("blind", rng.random() < 0.5),
     ]
-    return rng.choice(shared) if rng.random() < 0.5 else own_record(rng, person)
+    return rng.choice(shared) if rng.random() < 0.5 else own_record(rng, annotator)
 
 
-def random_change(rng, person, record=any_record):
-    put = [record(rng, person) for _ in range(rng.randrange(3))]
-    delete = [record(rng, person) for _ in range(rng.randrange(2) if put else 1)]
+def random_change(rng, annotator, record=any_record):
+    put = [record(rng, annotator) for _ in range(rng.randrange(3))]
+    delete = [record(rng, annotator) for _ in range(rng.randrange(2) if put else 1)]
     return Change("change", tuple(put), tuple(delete))
 
 

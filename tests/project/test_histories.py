@@ -75,8 +75,10 @@ def test_copies_that_swap_files_in_any_order_end_as_one_study(start, tmp_path, s
 
     with ExitStack() as stack:
         projects = [
-            stack.enter_context(OpenProject.open(shutil.copytree(start, tmp_path / place), person))
-            for place, person in [("office", "ana"), ("laptop", "ana"), ("lab", "ben")]
+            stack.enter_context(
+                OpenProject.open(shutil.copytree(start, tmp_path / place), annotator)
+            )
+            for place, annotator in [("office", "ana"), ("laptop", "ana"), ("lab", "ben")]
         ]
         for _ in range(45):
             random_step(rng, project := rng.choice(projects))

@@ -48,7 +48,7 @@ def test_a_new_change_ends_redo(project):
     assert (project.next_redo, project.redo()) == (None, None)
 
 
-def test_each_person_undoes_and_changes_only_their_own_marks(project):
+def test_each_annotator_undoes_and_changes_only_their_own_marks(project):
     project.apply(place(1))
     project.annotator = "ben"
     assert project.undo() is None
@@ -74,7 +74,7 @@ def test_listeners_see_the_new_study_and_the_new_step_of_undo(project):
     assert seen == [([mark(1)], place(1))]
 
 
-def test_two_people_see_each_others_marks_and_the_same_conflict(project):
+def test_two_annotators_see_each_others_marks_and_the_same_conflict(project):
     with OpenProject.open(project.folder, "ben") as other:
         for one, name in [(project, "apex"), (other, "point")]:
             one.apply(place(1, annotator=one.annotator))

@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.gcm import geodesic as gcm
+from gcm_studio.metrics.gcm import geodesic
 from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 from gcm_studio.metrics.gcm.shape_model import ShapeModel, description_length, procrustes_align
 from gcm_studio.model.runs import Correspondence
@@ -75,7 +75,7 @@ class RunMeter:
         self._curves = [study.data(item).curves[run.curve] for item in run.items]
         self._mirrored = np.isin(run.items, run.mirrored)
         self._truth = marked_positions(study, run.curve, run.items)
-        self._terms = int(gcm.count_terms(self._truth).sum())
+        self._terms = int(geodesic.count_terms(self._truth).sum())
 
     def aligned(self, positions: Floats) -> Floats:
         """The points (n, m, 2), superimposed."""
@@ -84,7 +84,7 @@ class RunMeter:
 
     def point(self, iteration: int, positions: Floats) -> TracePoint:
         gamma = Parameterisation.of(positions, self._curves[0].closed)
-        total = sum(gcm.carry_landmark(gamma, column)[1].sum() for column in self._truth.T)
+        total = sum(geodesic.carry_landmark(gamma, column)[1].sum() for column in self._truth.T)
         model = ShapeModel.of(self.aligned(positions))
         error = float(total) / self._terms if self._terms else np.nan
         return TracePoint(iteration, error, description_length(model.variances))

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats, Ints
-from gcm_studio.metrics.gcm import geodesic as gcm
+from gcm_studio.metrics.gcm import geodesic
 from gcm_studio.metrics.gcm.euclidean import Carried, ChordSums, chord_sums
 from gcm_studio.metrics.gcm.geodesic import GcmFigure
 from gcm_studio.metrics.gcm.parameterisation import Parameterisation
@@ -137,7 +137,7 @@ class _RunSums:
         curves = tuple(study.data(item).curves[run.curve] for item in items)
         self.lengths = np.array([curve.length for curve in curves])
         none = np.empty((len(items), 0))
-        self.fraction = GcmFigure(none, gcm.count_terms(none))
+        self.fraction = GcmFigure(none, geodesic.count_terms(none))
         if items:
             rows = {item: row for row, item in enumerate(run.items)}
             positions = run.positions[[rows[item] for item in items]]
@@ -163,9 +163,9 @@ class _RunSums:
                 if was is not None and np.array_equal(old.truth[:, was], now, equal_nan=True):
                     t[:, column], sums[:, column] = old.t[:, was], self.fraction.sums[:, was]
                 else:
-                    t[:, column], sums[:, column] = gcm.carry_landmark(old.gamma, now)
+                    t[:, column], sums[:, column] = geodesic.carry_landmark(old.gamma, now)
             self.carried = Carried(old.curves, old.gamma, positions, t)
-        self.fraction = GcmFigure(sums, gcm.count_terms(positions))
+        self.fraction = GcmFigure(sums, geodesic.count_terms(positions))
 
 
 def _run_score(
@@ -174,9 +174,9 @@ def _run_score(
     settings, fraction = study.settings, sums.fraction
     sigma: Floats = truth.sd_fraction
     if settings.pooled_sigma:
-        sigma = gcm.pooled_sigma(sigma, truth.sd_count)
+        sigma = geodesic.pooled_sigma(sigma, truth.sd_count)
     sigma = sigma[sums.cells(truth)]
-    mahalanobis = gcm.mahalanobis(fraction, sigma, settings.sigma_floor)
+    mahalanobis = geodesic.mahalanobis(fraction, sigma, settings.sigma_floor)
     undefined: dict[str, str] = {}
     percent = None
     if fraction.value is None:
@@ -194,7 +194,7 @@ def _run_score(
         items=sums.items,
         landmarks=sums.landmarks,
         geodesic_fraction=fraction,
-        geodesic=gcm.geodesic(fraction, sums.lengths),
+        geodesic=geodesic.geodesic(fraction, sums.lengths),
         mahalanobis=mahalanobis,
         floored_terms=int(fraction.counts[sigma < settings.sigma_floor].sum()),
         percent_of_arclength=percent,

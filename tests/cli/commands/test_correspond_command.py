@@ -27,10 +27,10 @@ def command(tmp_path):
 
 def test_a_run_is_stored_and_gcm_scores_it_without_its_seeds_too(command):
     made = command("correspond", "--method", "Handmade", "--annotator", "b", "--run", " one ")
-    assert "“one”: 128 points on 4 shapes" in made.stdout
+    assert "“one”: 128 points on 4 specimens" in made.stdout
     scored = command("gcm", "--run", "one")
-    assert "marks on 1 shape that also score it" in scored.stderr
-    assert "3 marked shapes that were not seeds, 6 terms\n  gcm          16.667%" in scored.stdout
+    assert "marks on 1 specimen that also score it" in scored.stderr
+    assert "3 marked specimens other than seeds, 6 terms\n  gcm          16.667%" in scored.stdout
 
 
 def test_the_help_names_every_method(command):

@@ -43,5 +43,5 @@ def test_masks_go_by_name_at_any_size_and_those_that_do_not_fit_are_named(outlin
     result, curves = outlines(tmp_path / "photos", "--masks", tmp_path / "masks")
     assert list(curves) == ["a.png"]
     assert off_circle(curves["a.png"].vertices, (50, 60), 30).max() < 0.25
-    assert "b.png: Its mask is 240×320, and its picture 160×120." in result.stderr
+    assert "b.png: Its mask is 240×320, and its image 160×120." in result.stderr
     assert "c.png: No mask has its name." in result.stderr

@@ -21,9 +21,11 @@ def test_icc_equals_the_worked_example_of_shrout_and_fleiss():
 
 def test_an_unbalanced_anova_recovers_planted_variances():
     random = np.random.default_rng(0)
-    item, person = random.integers(8, size=90), random.integers(5, size=90)
+    item, annotator = random.integers(8, size=90), random.integers(5, size=90)
     a, b, ab, e = (random.normal(size=(*s, 3000)) for s in [(8,), (5,), (8, 5), (90,)])
-    anova = two_way_anova(3 * a[item] + 2 * b[person] + 1.5 * ab[item, person] + e, item, person)
+    anova = two_way_anova(
+        3 * a[item] + 2 * b[annotator] + 1.5 * ab[item, annotator] + e, item, annotator
+    )
     found = [
         x.variance / 3000 for x in (anova.item, anova.annotator, anova.interaction, anova.repeats)
     ]
@@ -49,7 +51,7 @@ def test_planted_bias_and_variances_are_recovered():
     assert "three landmarks" in found.anova.unsupported
 
 
-def test_proposals_and_people_left_out_enter_no_spread():
+def test_proposals_and_annotators_left_out_enter_no_spread():
     curves = [line(100)]
     marks = [mark(curves, 0, who, at) for who, at in {"a": 0.4, "b": 0.5, "out": 0.9}.items()]
     marks += [mark(curves, 0, "c", 0.1, origin="proposal"), Annotator("out", counted=False)]
@@ -57,7 +59,7 @@ def test_proposals_and_people_left_out_enter_no_spread():
     assert found.by_landmark[0].sd_between == pytest.approx(50**0.5)
 
 
-def test_a_person_is_scored_against_the_others_alone():
+def test_an_annotator_is_scored_against_the_others_alone():
     curves = [line(100), line(100)]
     marks = [mark(curves, k, who, 64 / 127) for k in (0, 1) for who in "ab"]
     study = changed(Study.of([*shapes(curves), *marks]), [mark(curves, 1, "b", 74 / 127)])

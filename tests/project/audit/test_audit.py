@@ -49,7 +49,7 @@ def cases(audit, *what, **named):
     return select(audit.scores, audit.judged, Selection(*what, **named))
 
 
-def test_each_error_has_one_kind_and_mending_it_gains_what_a_hand_calculation_gives():
+def test_each_error_has_one_kind_and_fixing_it_gains_what_a_hand_calculation_gives():
     audit = audited()
     assert audit.counts.tolist() == [[1, 1, 1, 1, 1, 1], [0] * 6]
     cat = (1 / 2 + 2 / 7) / 4  # true positives at ranks 2 and 7; the dog's AP is 0
@@ -64,7 +64,7 @@ def test_each_error_has_one_kind_and_mending_it_gains_what_a_hand_calculation_gi
     assert audit.gains.tolist() == pytest.approx([(mended[kind] - cat) / 2 for kind in ERRORS])
 
 
-def test_two_poor_fits_on_one_box_mend_to_one_true_positive():
+def test_two_localisation_errors_on_one_box_fix_to_one_true_positive():
     run = run_of((at(0, 6), 0.9), (at(0, 5), 0.8), (at(30), 0.7))
     audit = audited(study_of(box(at(0)), box(at(30))), run)
     assert audit.gains[Outcome.POOR_FIT] == pytest.approx(1 - 1 / 6)

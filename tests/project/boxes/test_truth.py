@@ -16,7 +16,7 @@ def corners(boxes):
     return [true.corners for true in boxes]
 
 
-def test_one_persons_boxes_pass_through_in_order_with_flags_and_area():
+def test_one_annotators_boxes_pass_through_in_order_with_flags_and_area():
     truth = box_truth(study_of(box(B, crowd=True, area=7.0), box(A), box(A)), "a")
     assert corners(truth.boxes) == [B, A, A]
     assert (truth.boxes[0].crowd, truth.boxes[0].area, truth.boxes[0].sd) == (True, 7, None)
@@ -34,12 +34,12 @@ def test_a_group_has_median_edges_their_sd_and_the_voted_class_and_flags():
     assert true.sd == pytest.approx((1, 0, 0, 3**0.5))
 
 
-def test_a_box_that_only_one_of_two_people_drew_is_disputed():
+def test_a_box_that_only_one_of_two_annotators_drew_is_disputed():
     truth = box_truth(study_of(box(A), box(B), box(A, "bob")), "a")
     assert (corners(truth.boxes), corners(truth.disputed)) == ([A], [B])
 
 
-def test_the_share_of_people_that_a_box_needs_is_a_setting():
+def test_the_share_of_annotators_that_a_box_needs_is_a_setting():
     records = [box(A), box(A, "bob"), Finished("a", "cy")]
     assert corners(box_truth(study_of(*records), "a").boxes) == [A]
     assert not box_truth(study_of(*records, setting("box_min_share", 0.9)), "a").boxes
@@ -49,8 +49,10 @@ def test_the_consensus_does_not_depend_on_who_drew_what():
     drawn = [[A, (6, 0, 16, 10)], [(3, 0, 13, 10)], [(1, 0, 11, 10), (8, 0, 18, 10)]]
     found = {
         tuple(corners(box_truth(study_of(*boxes), "a").boxes))
-        for people in itertools.permutations("xyz")
-        for boxes in [[box(c, who) for who, own in zip(people, drawn, strict=True) for c in own]]
+        for annotators in itertools.permutations("xyz")
+        for boxes in [
+            [box(c, who) for who, own in zip(annotators, drawn, strict=True) for c in own]
+        ]
     }
     assert found == {((1, 0, 11, 10), (7, 0, 17, 10))}
 
@@ -61,7 +63,7 @@ def test_unfinished_boxes_count_only_where_nobody_has_finished():
     assert corners(box_truth(applied(study_of(box(A)), unfinished), "a").boxes) == [A]
 
 
-def test_people_left_out_and_repeats_do_not_count():
+def test_annotators_left_out_and_repeats_do_not_count():
     study = study_of(box(A), box(B, repeat=2), box(B, "bob"), Annotator("bob", counted=False))
     truth = box_truth(study, "a")
     assert (corners(truth.boxes), truth.annotators, truth.disputed) == ([A], ("ann",), ())

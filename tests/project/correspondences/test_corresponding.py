@@ -41,7 +41,7 @@ def test_a_run_from_some_shapes_marks_is_also_scored_on_the_others():
     study = STUDY.with_runs([run])
     found = gcm_summary(study, "handmade")
     assert found["seeds"] == ["shape 0", "shape 1"]
-    assert "marks on 2 shapes" in found["notes"][0]
+    assert "marks on 2 specimens" in found["notes"][0]
     fair = found["without_seeds"]
     assert (fair["shapes"], fair["terms"]) == (2, 2)
     assert (fair["geodesic"], fair["percent_of_arclength"]) == pytest.approx((25, 100))
@@ -135,7 +135,7 @@ def test_a_named_method_takes_whole_numbers_and_warns_of_one_that_it_ignores(pro
         assert opened.study.runs(Correspondence)["handmade"].positions.shape == (4, 9)
 
 
-def test_handmade_follows_a_persons_mark_and_not_a_reviewers_place():
+def test_handmade_follows_an_annotators_mark_and_not_a_reviewers_place():
     study = changed(STUDY, [LandmarkCorrection("s0", "tip", "override", "rev", x=90.0, y=0.0)])
     request = Request(method_named("handmade"), options=Options(points=5), annotator="a")
     assert correspond(study, request).positions[0].tolist() == [0, 0.125, 0.25, 0.625, 1]

@@ -35,10 +35,10 @@ def simulated(seed, closed):
     rows = (rows + random.random((8, 1))) % 1 if closed else 0.1 + 0.8 * rows
     rows[::3] = rows[::3, ::-1]
     marks = [
-        mark(curves, k, person, centre + random.normal(0, 0.01), name)
+        mark(curves, k, annotator, centre + random.normal(0, 0.01), name)
         for k in range(8)
         for name, centre in zip(NAMES, random.random(3), strict=True)
-        for person in "ab"
+        for annotator in "ab"
         if random.random() < 0.7
     ]
     return curves, rows, marks
@@ -123,7 +123,7 @@ def test_gcm_is_unchanged_by_moving_rotating_restarting_or_reversing_curves(clos
 def test_a_live_score_equals_a_fresh_one_after_any_edits_and_undos(seed, closed):
     curves, rows, marks = simulated(2, closed)
     study, random = study_of(curves, rows, marks), np.random.default_rng(seed)
-    scorer, chords, people, earlier = GcmScorer(), EuclideanScorer(), BaselineCache(), []
+    scorer, chords, annotators, earlier = GcmScorer(), EuclideanScorer(), BaselineCache(), []
     for step in range(50):
         k, name = random.integers(8), str(random.choice(NAMES))
         edit = mark(curves, k, str(random.choice(["a", "b"])), random.random(), name)
@@ -143,7 +143,7 @@ def test_a_live_score_equals_a_fresh_one_after_any_edits_and_undos(seed, closed)
             study = changed(study, delete=[edit]) if step % 3 else changed(study, [edit])
             study = changed(study, [rare[step]] if step in rare else [])
         if step % 8 == 0:
-            kept = human_baseline(study, "outline", cache=people)
+            kept = human_baseline(study, "outline", cache=annotators)
             assert repr(kept) == repr(human_baseline(study, "outline"))  # NaN equals itself so
         for run, live in scorer.score(study, "outline").items():
             fresh = gcm_summary(study, run)

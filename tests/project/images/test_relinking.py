@@ -27,7 +27,7 @@ def search(tmp_path):
 def test_files_of_one_name_go_to_the_items_of_their_folders(search):
     found, left = search(["a/1.png", "b/1.png", "c/1.png"], {"a/1.png": 0, "b/1.png": 9})
     assert found == {"a/1.png": "a/1.png", "b/1.png": "b/1.png"}
-    assert "another item's" in left["c/1.png"]
+    assert "another image" in left["c/1.png"]
 
 
 def test_copies_are_one_file_but_different_files_are_not_guessed_between(search):

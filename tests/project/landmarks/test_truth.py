@@ -34,7 +34,7 @@ def test_no_position_lies_closer_to_the_marks_than_their_mean(positions):
     assert squares(mean) <= squares(np.linspace(0, 1, 2000)).min() + 1e-12
 
 
-def test_passes_are_averaged_so_that_each_person_counts_once():
+def test_repeats_are_averaged_so_that_each_annotator_counts_once():
     repeats = [mark(SQUARE, 0, "a", 0.9), mark(SQUARE, 0, "a", 0.1, repeat=2)]
     alone = truth_of(SQUARE, *repeats)
     assert alone.n[0, 0] == 1
@@ -50,7 +50,7 @@ def test_an_unmoved_proposal_counts_for_the_mean_and_never_for_the_sd():
     assert (truth.position[0, 0], truth.sd[0, 0]) == pytest.approx((0.4, 10 * 2**0.5))
 
 
-def test_absent_votes_and_people_left_out_do_not_move_the_mean():
+def test_absent_votes_and_annotators_left_out_do_not_move_the_mean():
     others = [LandmarkMark("s0", "b", "tip"), mark(LINES, 0, "c", 0.9), Annotator("c", False)]
     truth = truth_of(LINES, mark(LINES, 0, "a", 0.1), *others)
     assert (truth.n[0, 0], truth.absent[0, 0], truth.position[0, 0]) == (1, 1, 0.1)

@@ -90,7 +90,7 @@ def test_the_expected_error_is_large_for_a_landmark_that_the_seeds_place_anyhow(
         assert max(own.landmarks, key=lambda name: own.landmarks[name].uncertainty) == "b"
 
 
-def test_seeds_may_lack_landmarks_and_be_marked_by_several_people():
+def test_seeds_may_lack_landmarks_and_be_marked_by_several_annotators():
     given = Set(seeds=range(4))
     absent = [LandmarkMark("s0", "ann", "c"), LandmarkMark("s1", "ann", "f")]
     two = given.marks(4, "bea", 0.01) + given.marks(4, "cy", -0.01)
@@ -259,7 +259,7 @@ def test_the_command_stores_proposals_that_export_after_reopening(tmp_path):
         project.add_import(given.records)
     seeds = "shape 0, shape 1,shape 2,shape 3"
     result = CliRunner().invoke(app, ["propagate", str(folder), "--seeds", seeds])
-    assert "48 landmarks on 6 shapes, from 4 seeds" in result.stdout
+    assert "48 landmarks on 6 specimens, from 4 seeds" in result.stdout
     CliRunner().invoke(app, ["export", str(folder), str(out), "--what", "proposals"])
     rows = rows_of(out)
     assert list(rows[0]) == ["shape", "landmark", "x", "y", "position", "uncertainty"]

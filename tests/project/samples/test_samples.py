@@ -36,7 +36,7 @@ def test_the_true_correspondence_scores_zero_against_the_exact_truth(name, tmp_p
     assert gcm_summary(study, "arclength")["geodesic_fraction"] > 1e-3
 
 
-def test_pictures_are_copied_into_the_project():
+def test_images_are_copied_into_the_project():
     folder = sample_project(find_sample("Fruit"))
     with OpenProject.open(folder) as project:
         links = [item.image for item in project.study.items.values()]

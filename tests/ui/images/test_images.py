@@ -108,7 +108,7 @@ def test_moved_images_are_relinked_from_one_folder(show, tmp_path, monkeypatch):
     user.push(dialog.choose)
     assert settled(user).dialog.summary.text() == "Relinked 2 images. Still missing: 2."
     resized, gone = (dialog.table.model().index(row, 1).data() for row in range(2))
-    assert "20 × 15 pixels, but the item was made on 40 × 30" in resized
+    assert "20 × 15 pixels, but it was imported as 40 × 30" in resized
     assert "No file" in gone
     user.press("Esc")
     assert shade(user, 30, 10) == 200

@@ -74,7 +74,7 @@ def test_lengths_are_in_mm_wherever_all_their_items_have_a_scale(launch, make_pr
     measure(user, (0, 0), (100, 0), "10")
     user.press("Return")
     assert geodesic().text() == "37.5 units"  # a quarter of each line
-    assert "1 of the 2 items has no scale" in geodesic().toolTip()
+    assert "1 of the 2 specimens or images has no scale" in geodesic().toolTip()
     assert cells(user.window.findChild(ConsensusTable).table, "SD, mm") == ["0.707"]
     assert "no scale" in landmark_statistics(user.study).notes[0]
     user.press("D")

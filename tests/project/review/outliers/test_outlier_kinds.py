@@ -54,7 +54,7 @@ def test_a_landmark_outlier_is_queued_until_it_is_kept(kind, places, extra):
     assert queue(applied(study, ItemCorrections(study, "s0", "lead").keep(slots))) == []
 
 
-def test_box_outliers_come_worst_first_and_leave_once_ruled_on():
+def test_box_outliers_come_worst_first_and_leave_once_reviewed():
     agreed = [box(A, who) for who in ("ann", "bob")]
     odd = [box(A, "cy", label="dog"), box((0, 0, 25, 10), "di"), box(B, "bob")]
     study = changed(study_of(*agreed, *odd), [Box("a", "ed", "begun", "cat", *map(float, A))])

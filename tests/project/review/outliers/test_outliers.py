@@ -12,9 +12,9 @@ from tests.support.planted_errors import rates
 
 
 @pytest.mark.parametrize("on_curve", [True, False])
-@pytest.mark.parametrize("people", [1, 2, 3, 11])
-def test_planted_errors_are_flagged_and_clean_marks_are_not(people, on_curve):
-    caught, false = rates(range(100, 108 if people < 4 else 101), people, on_curve=on_curve)
+@pytest.mark.parametrize("annotators", [1, 2, 3, 11])
+def test_planted_errors_are_flagged_and_clean_marks_are_not(annotators, on_curve):
+    caught, false = rates(range(100, 108 if annotators < 4 else 101), annotators, on_curve=on_curve)
     assert caught >= 0.95
     assert false <= 0.02
 

@@ -14,7 +14,7 @@ from gcm_studio.project.team.packs.merging import judge_returns, merge
 from gcm_studio.project.team.packs.working import open_pack, write_return
 from tests.project.histories import START, own_record, random_step, records_of, state_of
 
-PEOPLE = ("ana", "ben")
+ANNOTATORS = ("ana", "ben")
 
 
 def marks_of(study):
@@ -22,7 +22,7 @@ def marks_of(study):
 
 
 def send_out(lead, folder):
-    return make_packs(lead.store, lead.study, PEOPLE, folder).files
+    return make_packs(lead.store, lead.study, ANNOTATORS, folder).files
 
 
 def take_back(lead, files):
@@ -32,7 +32,7 @@ def take_back(lead, files):
 
 
 @pytest.mark.parametrize("seed", range(1))
-def test_returned_files_in_any_order_give_each_persons_last_word(tmp_path, seed):
+def test_returned_files_in_any_order_give_each_annotators_last_word(tmp_path, seed):
     rng, numbers = random.Random(seed), count()
     returned, last = [], {}
     with OpenProject.create(tmp_path / "study.gcm", "lead") as lead:
@@ -40,7 +40,9 @@ def test_returned_files_in_any_order_give_each_persons_last_word(tmp_path, seed)
         untouched = shutil.copytree(lead.folder, tmp_path / "untouched.gcm")
         packs = send_out(lead, tmp_path / "first")
         for sitting in range(5):
-            with OpenProject.open(open_pack(packs[sitting % 2]).folder, PEOPLE[sitting % 2]) as own:
+            with OpenProject.open(
+                open_pack(packs[sitting % 2]).folder, ANNOTATORS[sitting % 2]
+            ) as own:
                 assert not own.study.conflicts
                 assert marks_of(own.study) == last.get(own.annotator, {})
                 own.apply(Change("mark", (own_record(rng, own.annotator),)))

@@ -54,9 +54,9 @@ def work(lead, name):
     return path
 
 
-def test_a_study_of_three_people_goes_from_set_up_to_report(lead):
+def test_a_study_of_three_annotators_goes_from_set_up_to_report(lead):
     ana, ben, cai = (work(lead, name) for name in PLACES)
-    assert "2 landmark marks on 2 items" in run("merge", lead, cai, ana)
+    assert "2 landmark marks on 2 specimens" in run("merge", lead, cai, ana)
     assert run("merge", lead, ana, ben, cai).count("already") == 2
     study = study_of(lead)
     assert not study.conflicts
@@ -89,7 +89,7 @@ def test_a_changed_outline_is_merged_only_deliberately(lead):
     assert study_of(lead).annotators == ["ana"]
 
 
-def test_other_projects_and_other_peoples_marks_are_refused(lead):
+def test_other_projects_and_other_annotators_marks_are_refused(lead):
     path = work(lead, "ana")
     good = archive.read_archive(path)
     archive.write_archive(path, archive.PackArchive("ab" * 16, good.label, good.edits), {})

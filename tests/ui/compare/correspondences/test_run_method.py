@@ -112,5 +112,5 @@ def test_the_gcm_panel_scores_a_seeded_run_on_the_other_marked_specimens(launch,
     assert not panel.figures.without_seeds.isVisible()
     choose(panel.runs, "given")
     user.settle()
-    assert "marks on 1 shape" in panel.figures.notes.text()
+    assert "marks on 1 specimen" in panel.figures.notes.text()
     assert "other 2 marked specimens: 25.0% of outline" in panel.figures.without_seeds.text()

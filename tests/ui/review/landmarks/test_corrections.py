@@ -85,7 +85,7 @@ def test_the_buttons_override_and_leave_out(marked):
     assert means(user) == pytest.approx([30, 81])
     assert user.view.layer.review.spreads["tip"].overridden
     user.press("M")
-    assert corrections(user, "Correction", "Landmark") == [("Ruled absent", "tip")]
+    assert corrections(user, "Correction", "Landmark") == [("Corrected to absent", "tip")]
 
 
 def test_excluding_an_incomplete_set_takes_its_marks_out(marked):
