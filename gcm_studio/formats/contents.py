@@ -22,7 +22,7 @@ class ItemEntry:
     image: Path | None = None  # a file that is known to exist
     link: str = ""  # where the project has its image; written, never read
     image_name: str = ""  # the image as the file names it; with no suffix, only a guess
-    scale: float | None = None  # millimetres a unit
+    scale: float | None = None  # millimetres per unit
     y_up: bool | None = None  # whether the file counts y upward; None where it does not say
 
 
@@ -98,7 +98,7 @@ class Node:
 
 @dataclass(frozen=True, eq=False)
 class Configurations:
-    """The same m points on n shapes, for Procrustes analysis. NaN is an absent landmark."""
+    """The same m points on n specimens, for Procrustes analysis. NaN is an absent landmark."""
 
     items: Sequence[ItemEntry]
     nodes: Sequence[Node]
@@ -120,7 +120,7 @@ class PointsEntry:
 
 @dataclass(frozen=True)
 class AnnotatorRepeat:
-    """One person's look at the images. The annotator is empty where the file names nobody."""
+    """One repeat by one annotator. The annotator is empty where the file names nobody."""
 
     annotator: str = ""
     repeat: int = 1
@@ -178,7 +178,7 @@ class BoxTable:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Contents:
-    path: Path  # a file or, for a format with one file an image, their folder
+    path: Path  # a file or, for a format with one file per image, their folder
     items: Sequence[ItemEntry] = ()  # those that come with more than a name
     curves: Sequence[CurveEntry] = ()
     marks: Sequence[MarkEntry] = ()
@@ -200,13 +200,13 @@ class Contents:
         return replace(self, detections=table) if is_run else replace(self, boxes=table)
 
     @property
-    def shape_names(self) -> list[str]:
-        """The items that it describes, or has curves or marks on."""
+    def item_names(self) -> list[str]:
+        """The names of the items that the file describes, or has curves or marks on."""
         names = [entry.name for entry in self.items]
         names += [entry.item for entry in self.curves] + [entry.item for entry in self.marks]
         return list(dict.fromkeys(names))
 
-    def with_shapes_renamed(self, names: Mapping[str, str]) -> "Contents":
+    def with_items_renamed(self, names: Mapping[str, str]) -> "Contents":
         if all(old == new for old, new in names.items()):
             return self
         return replace(

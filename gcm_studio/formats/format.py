@@ -15,7 +15,7 @@ Reader = Callable[[Sequence[Source]], Iterable[Contents]]
 
 @dataclass(frozen=True)
 class Written:
-    """One file's bytes or, for a format with one file an image, each file's by name."""
+    """One file's bytes or, for a format with one file per image, each file's by name."""
 
     content: bytes | Mapping[str, bytes]
     warnings: Sequence[str] = ()  # what the format could not hold
@@ -27,7 +27,7 @@ class Format:
     name: str
     title: str
     suffixes: tuple[str, ...]  # lower case; exports use the first
-    recognises: Callable[[Source], bool]  # a quick look: a damaged file is still recognised
+    recognises: Callable[[Source], bool]  # a quick check: a damaged file is still recognised
     read: Reader  # given all of one folder's files of this format
     write: Callable[[Contents], Written] | None = None
     subjects: tuple[Subject, ...] = ()  # what `write` takes

@@ -1,4 +1,4 @@
-"""How much one import takes. docs/formats.md states each of these, and a test holds it to that."""
+"""The limits of one import. docs/formats.md states each of them, which a test checks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ FILES = Limit(200_000, "files")
 FILE_SIZE = Limit(200, "MB")
 JSON_SIZE = Limit(600, "MB of JSON")  # most of a large COCO file is masks, which are never built
 UNPACKED_SIZE = Limit(200, "MB unpacked")
-GUIDE_SIZE = Limit(100, "MB for a guide picture")
+GUIDE_SIZE = Limit(100, "MB for a guide image")
 LINES = Limit(3_000_000, "lines")
 LINE_LENGTH = Limit(2_000_000, "characters a line")
 YAML_LENGTH = Limit(1_000_000, "characters of YAML")

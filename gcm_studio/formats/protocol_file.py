@@ -1,4 +1,4 @@
-"""A protocol as one JSON file, with its guide picture inside. Landmarks go by name."""
+"""A protocol as one JSON file, with its guide image inside. Landmarks go by name."""
 
 from pathlib import Path
 from typing import Annotated
@@ -57,7 +57,7 @@ def encode_protocol(protocol: SavedProtocol) -> bytes:
 
 
 def read_protocol(path: Path) -> SavedProtocol:
-    """Raises InputError."""
+    """Read and check a saved protocol. Raises InputError."""
     source, title = Source(path), "as a GCM Studio protocol"
     if decode_json(source, _ProtocolVersion, title).gcm_studio_protocol > VERSION:
         raise source.error("it was saved by a newer GCM Studio")
@@ -71,7 +71,7 @@ def read_protocol(path: Path) -> SavedProtocol:
             raise source.error(f"“{name}” is paired with “{partner}”, which does not name it back")
     guide = protocol.guide
     if guide and guide.image and guide.image_suffix not in IMAGE_SUFFIXES:
-        raise source.error("its guide picture is not of a known kind of image")
+        raise source.error("its guide image is not in a known format")
     return protocol
 
 

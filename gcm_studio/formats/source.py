@@ -18,7 +18,7 @@ _LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # those of `str.splitlines`
 
 
 def _declared_encoding(data: bytes) -> str | None:
-    """That of an XML declaration, unless it is Unicode, which the bytes show for themselves.
+    """The encoding of an XML declaration, unless it is Unicode, which the bytes show.
 
     Python's XML parser cannot be left to it, as it reads no multi-byte encoding such as GBK.
     """
@@ -39,7 +39,7 @@ class Source:
         return InputError(cause, file=self.path, line=line)
 
     def read_bytes(self) -> bytes:
-        """Raises InputError if the file is too large or unreadable."""
+        """The file's bytes. Raises InputError if it is too large or unreadable."""
         check_cancelled()
         limit = limits.JSON_SIZE if self.suffix == ".json" else limits.FILE_SIZE
         try:

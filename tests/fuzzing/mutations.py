@@ -106,11 +106,11 @@ def _places(value):
 
 def with_png_checksums(content):
     """Damage that a checksum would catch goes no deeper than that."""
-    mended, at = bytearray(content), 8
-    while (end := at + 8 + int.from_bytes(mended[at : at + 4])) + 4 <= len(mended):
-        mended[end : end + 4] = zlib.crc32(mended[at + 4 : end]).to_bytes(4)
+    repaired, at = bytearray(content), 8
+    while (end := at + 8 + int.from_bytes(repaired[at : at + 4])) + 4 <= len(repaired):
+        repaired[end : end + 4] = zlib.crc32(repaired[at + 4 : end]).to_bytes(4)
         at = end + 4
-    return bytes(mended)
+    return bytes(repaired)
 
 
 _OF_BYTES = (flip, flip, flip, overwrite, overwrite, truncate, cut)

@@ -19,7 +19,7 @@ from gcm_studio.formats.protocol_file import SUFFIX, read_protocol
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing import ImportOptions, plan_import
 from tests.fuzzing.mutations import with_png_checksums
-from tests.fuzzing.seeds import as_json, mat, picture, zipped
+from tests.fuzzing.seeds import as_json, image_bytes, mat, zipped
 
 MEMORY_CAP, CPU_CAP = 1_000_000_000, 10  # bytes beyond what the libraries take, and seconds
 
@@ -57,7 +57,7 @@ def zip_bomb():
 
 
 def png_of(width, height):
-    png = picture("PNG")
+    png = image_bytes("PNG")
     return with_png_checksums(png[:16] + struct.pack(">II", width, height) + png[24:])
 
 
@@ -129,7 +129,7 @@ CASES = {
     "side.png": (limits.IMAGE_SIDE, lambda: png_of(past(limits.IMAGE_SIDE), 1)),
     f"classes{SUFFIX}": (limits.CLASSES, lambda: protocol(classes=["a"] * past(limits.CLASSES))),
     f"guide{SUFFIX}": (
-        "1 MB for a guide picture",
+        "1 MB for a guide image",
         lowered(
             "GUIDE_SIZE",
             1,

@@ -30,14 +30,14 @@ def as_json(value):
     return json.dumps(value, indent=1).encode()
 
 
-def picture(kind, mode="RGB", **how):
+def image_bytes(kind, mode="RGB", **how):
     pixels = np.arange(30 * 40, dtype=np.uint16).reshape(30, 40)
     image = Image.fromarray(pixels if mode == "I;16" else pixels.astype(np.uint8)).convert(mode)
     image.save(file := io.BytesIO(), kind, **how)
     return file.getvalue()
 
 
-def turned():
+def rotated():
     exif = Image.Exif()
     exif[0x0112] = 6
     return exif
@@ -81,7 +81,7 @@ TRUTH = lines(
     "b,dog,5,5,9,9,Al,1,0,,40,30"
 )
 FOUND = lines("image,class,left,top,width,height,score / a,cat,1,2,19,20,0.9 / b,dog,0,0,9,9,0.5")
-SIZES = {"images/a.png": picture("PNG"), "images/b.png": picture("PNG")}
+SIZES = {"images/a.png": image_bytes("PNG"), "images/b.png": image_bytes("PNG")}
 A_RUN = {"found.csv": FOUND}
 OUTLINES = {"curves.csv": CURVES}
 
@@ -156,7 +156,7 @@ PROTOCOL = {
         "name": "a",
         "curves": [{"name": "rim", "closed": True, "vertices": SQUARE.tolist()}],
         "image_suffix": ".png",
-        "image": base64.b64encode(picture("PNG", "L")).decode(),
+        "image": base64.b64encode(image_bytes("PNG", "L")).decode(),
     },
 }
 
@@ -207,13 +207,14 @@ SEEDS = {
     "names": Seed("class-names", {"classes.txt": lines("cat / dog")}, YOLO | SIZES),
     "xyxy": Seed("text-xyxy", {"a.txt": lines("cat 1 2 20 22 / big dog 5 5 9 9 difficult")}, A_RUN),
     "xywh": Seed("text-xywh", {"v1/a.txt": lines("cat 0.9 1 2 19 20")}, {"truth.csv": TRUTH}),
-    "png": Seed("images", {"a.png": picture("PNG", "I;16"), "b.png": picture("PNG", "P")}),
-    "jpeg": Seed("images", {"a.jpg": picture("JPEG", exif=turned())}),
+    "png": Seed("images", {"a.png": image_bytes("PNG", "I;16"), "b.png": image_bytes("PNG", "P")}),
+    "jpeg": Seed("images", {"a.jpg": image_bytes("JPEG", exif=rotated())}),
     "tiff": Seed(
-        "images", {"a.tif": picture("TIFF", "F"), "b.tif": picture("TIFF", compression="tiff_lzw")}
+        "images",
+        {"a.tif": image_bytes("TIFF", "F"), "b.tif": image_bytes("TIFF", compression="tiff_lzw")},
     ),
     "other images": Seed(
-        "images", {f"{kind}.{kind}": picture(kind) for kind in ("bmp", "gif", "webp")}
+        "images", {f"{kind}.{kind}": image_bytes(kind) for kind in ("bmp", "gif", "webp")}
     ),
     "protocol": Seed("protocol", {f"p{SUFFIX}": as_json(PROTOCOL)}),
 }

@@ -56,7 +56,7 @@ def take_in(seed, files, folder):
 
 
 def use(study, folder):
-    """What follows an import: pictures, scores, and each export in each format."""
+    """What follows an import: images, scores, and each export in each format."""
     for item in study.items_and_guides.values():
         with suppress(StudioError):
             read_full_depth(folder / "p.gcm" / item.image)

@@ -1,4 +1,4 @@
-"""What the writers of a file an image share: file names, and what such files cannot hold."""
+"""File names and warnings for the formats that are written as one file per image."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ def one_set(contents: Contents, title: str) -> BoxTable:
     assert boxes is not None
     if len({*(boxes.repeats or ()), *(done for _, done in boxes.finished)}) > 1:
         raise StudioError(
-            f"{title} cannot tell annotators or passes apart. "
+            f"{title} cannot tell annotators or repeats apart. "
             "Export the consensus, or the marks as CSV or COCO."
         )
     return boxes

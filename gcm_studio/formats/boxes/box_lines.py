@@ -1,4 +1,4 @@
-"""What the formats with a text file an image, and a line a box, have in common."""
+"""Shared reading of the formats with one text file per image and one line per box."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -40,14 +40,14 @@ class BoxLines:
         return self._sources[line.image].error(cause, line.number)
 
     def require_alike(self, scored: Bools) -> None:
-        """Either every row has a score, or none has."""
+        """Raise InputError unless every row has a score, or none has."""
         if (odd := scored != scored[:1]).any():
             has = "has no score" if scored[0] else "has a score"
             first = self._sources[self._lines[0].image].path.name
             raise self.error(int(odd.argmax()), f"this box {has}, unlike the first in {first}")
 
     def table(self, classes: Sequence[ClassEntry], class_index: Ints, corners: Floats) -> BoxTable:
-        """Each file is a finished image, even an empty one."""
+        """The boxes as a table. Each file is a finished image, even an empty one."""
         check_corners(corners, self.error)
         return BoxTable(
             images=[ItemEntry(source.path.stem) for source in self._sources],

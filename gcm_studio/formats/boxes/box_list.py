@@ -1,4 +1,4 @@
-"""Gathers the boxes that a reader finds one by one, and what it had to leave or change."""
+"""Gathers a reader's boxes one by one, with warnings about those it skips or changes."""
 
 import math
 from collections import Counter, defaultdict
@@ -56,7 +56,7 @@ class BoxList:
         self._skipped[kind] += 1
 
     def note(self, what: str, image: str) -> None:
-        """Count a box to which `what` applies. It reads on from "3 boxes "."""
+        """Count a box for a warning. `what` is the text that follows "3 boxes "."""
         self._notes[what].append(image)
 
     def warnings(self, name: str) -> list[str]:
@@ -71,13 +71,13 @@ class BoxList:
         return lines
 
     def contents(self, path: Path, declared_classes: Sequence[str] = ()) -> Contents:
-        """Truth or, if the boxes have scores, a run."""
+        """The boxes as ground truth or, if they have scores, as a run."""
         table = self.table(declared_classes)
         contents = Contents(path=path, warnings=self.warnings(path.absolute().name))
         return contents.with_table(table, is_run=table.scores is not None)
 
     def table(self, declared_classes: Sequence[str] = ()) -> BoxTable:
-        """Raises InputError for a box that cannot be one."""
+        """The boxes as a table. Raises InputError for an invalid box."""
         boxes = self.boxes
 
         def error(row: int, cause: str) -> InputError:
@@ -109,25 +109,25 @@ class BoxList:
 
 
 def sized_image(name: str, width: float | None, height: float | None) -> ItemEntry:
-    """Tools that could not open an image give it a size of 0, which is no size."""
+    """An image entry. A size of 0, from a tool that could not open the image, is unknown."""
     if width and height and 1 <= width <= 1e9 and 1 <= height <= 1e9:
         return ItemEntry(name, "", int(width), int(height))
     return ItemEntry(name)
 
 
-def hull(points: Sequence[tuple[float, float]]) -> Corners:
+def bounds(points: Sequence[tuple[float, float]]) -> Corners:
     """The upright box around points."""
     xs, ys = zip(*points, strict=True)
     return (min(xs), min(ys), max(xs), max(ys))
 
 
-def turned(corners: Corners, degrees: float, about: tuple[float, float]) -> Corners:
-    """The upright box around a box that is turned clockwise on the screen.
+def rotated_bounds(corners: Corners, degrees: float, about: tuple[float, float]) -> Corners:
+    """The upright box around a box that is rotated clockwise on the screen.
 
-    >>> turned((200, 100, 500, 200), 90, about=(200, 100))
+    >>> rotated_bounds((200, 100, 500, 200), 90, about=(200, 100))
     (100.0, 100.0, 200.0, 400.0)
     """
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     offsets = [(x - about[0], y - about[1]) for x in corners[::2] for y in corners[1::2]]
     points = [(about[0] + x * cos - y * sin, about[1] + x * sin + y * cos) for x, y in offsets]
-    return hull([(round(x, 9), round(y, 9)) for x, y in points])
+    return bounds([(round(x, 9), round(y, 9)) for x, y in points])

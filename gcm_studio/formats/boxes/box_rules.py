@@ -15,7 +15,7 @@ def corners_from_sizes(boxes: Floats) -> Floats:
 
 
 def sizes_from_corners(corners: Floats) -> Floats:
-    """The inverse, with the short width that was imported where it gives the same edge.
+    """Corners as left, top, width, height, with the shortest sizes that give the same edges.
 
     >>> sizes_from_corners(corners_from_sizes(np.array([[0.1, 0.7, 0.2, 0.1]]))).tolist()
     [[0.1, 0.7, 0.2, 0.1]]
@@ -28,7 +28,7 @@ def sizes_from_corners(corners: Floats) -> Floats:
 
 
 def check_corners(corners: Floats, error: Callable[[int, str], InputError]) -> None:
-    """Raise `error(row, cause)` for the first box that cannot be one."""
+    """Raise `error(row, cause)` for the first invalid box."""
     unusable = ~(np.abs(corners) < LARGEST).all(axis=1)
     if unusable.any():
         raise error(int(unusable.argmax()), "the box has a coordinate that is not a usable number")

@@ -85,7 +85,7 @@ def _read(source: Source) -> Contents:
 
 
 def _near(folder: Path) -> Iterator[list[Source]]:
-    """What may name classes, in a folder and then in each of those above it."""
+    """The files that may name classes, in a folder and then in each of those above it."""
     folder = folder.resolve()
     for place in (folder, *folder.parents[:FOLDERS_UP]):
         paths = []

@@ -16,7 +16,7 @@ _Object = dict[str, Any]
 
 
 def write_coco(contents: Contents) -> Written:
-    """`contents.items` lists every item, so that truth and results get the same ids."""
+    """Write truth or results. `contents.items` lists every image, so both get the same ids."""
     image_ids = coco_ids(contents.items)
     if contents.boxes is not None:
         return Written(msgspec.json.encode(_data_set(contents.boxes, image_ids)))
@@ -25,7 +25,7 @@ def write_coco(contents: Contents) -> Written:
 
 
 def coco_ids(entries: Sequence[ItemEntry | ClassEntry]) -> dict[str, int]:
-    """By name: the id that an entry came with where that can stand, or else a new one."""
+    """COCO ids by name: an entry's imported id if it is a free integer, or else a new one."""
     owners: dict[int, str] = {}
     for entry in entries:
         if re.fullmatch(r"-?[0-9]{1,18}", entry.source_id):

@@ -2,7 +2,13 @@
 
 from xml.etree.ElementTree import Element
 
-from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, sized_image, turned
+from gcm_studio.formats.boxes.box_list import (
+    ROTATED,
+    BoxList,
+    FoundBox,
+    rotated_bounds,
+    sized_image,
+)
 from gcm_studio.formats.contents import AnnotatorRepeat, Contents, ItemEntry
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.xml_text import is_set, number, parse_xml, root_name, text_of
@@ -20,7 +26,7 @@ def _add_shape(found: BoxList, source: Source, image: str, label: str, shape: El
     )
     corners = (xmin, ymin, xmax, ymax)
     if angle := number(source, shape.get("rotation", "0"), f"a rotation on {quoted(image)}"):
-        corners = turned(corners, angle, about=((xmin + xmax) / 2, (ymin + ymax) / 2))
+        corners = rotated_bounds(corners, angle, about=((xmin + xmax) / 2, (ymin + ymax) / 2))
         found.note(ROTATED, image)
     flags = {each.get("name", "").lower() for each in shape if is_set(each.text)}
     crowd = not flags.isdisjoint({"crowd", "iscrowd", "is_crowd"})
@@ -33,7 +39,7 @@ def _image(source: Source, name: str, width: str | None, height: str | None) -> 
 
 
 def _add_tracks(found: BoxList, source: Source, root: Element) -> None:
-    """Frames get the names that CVAT gives their pictures."""
+    """Add the boxes of video tracks. Frames get the names that CVAT gives their images."""
     tracks = root.findall("track")
     if len({track.get("task_id") for track in tracks}) > 1:
         raise source.error("it holds the tracks of several videos; export one task at a time")

@@ -10,7 +10,13 @@ from urllib.parse import unquote
 import msgspec
 from msgspec import Struct
 
-from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, sized_image, turned
+from gcm_studio.formats.boxes.box_list import (
+    ROTATED,
+    BoxList,
+    FoundBox,
+    rotated_bounds,
+    sized_image,
+)
 from gcm_studio.formats.contents import AnnotatorRepeat, Contents, ItemEntry
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
@@ -103,8 +109,8 @@ def _address(source: Source, task: _Task, number: int) -> str:
         for key, value in task.data.items()
         if isinstance(value, str) and value.strip("/ ") and not value.startswith("data:")
     }
-    pictures = (text for text in texts.values() if text.lower().endswith(tuple(IMAGE_SUFFIXES)))
-    address = texts.get("image") or next(pictures, None) or next(iter(texts.values()), None)
+    images = (text for text in texts.values() if text.lower().endswith(tuple(IMAGE_SUFFIXES)))
+    address = texts.get("image") or next(images, None) or next(iter(texts.values()), None)
     if address is None:
         raise source.error(f"task {number:,} names no image")
     folder, _, name = address.replace("\\", "/").rstrip("/").rpartition("/")
@@ -139,7 +145,7 @@ def _add_answer(
         left, top = value.x * across / 100, value.y * down / 100
         corners = (left, top, left + value.width * across / 100, top + value.height * down / 100)
         if (angle := (value.rotation or 0) % 360) > 0:
-            corners = turned(corners, angle, about=(left, top))
+            corners = rotated_bounds(corners, angle, about=(left, top))
             found.note(ROTATED, image)
         labels = value.rectanglelabels or classes.get(region.id) or [DEFAULT_CLASS]
         if labels[1:]:
@@ -149,16 +155,16 @@ def _add_answer(
 
 
 def _annotator(answer: _Answer) -> str:
-    who = answer.completed_by
-    if isinstance(who, _User):
-        return who.email or str(who.id)
-    return "" if who is None else str(who)
+    annotator = answer.completed_by
+    if isinstance(annotator, _User):
+        return annotator.email or str(annotator.id)
+    return "" if annotator is None else str(annotator)
 
 
 def _read_file(source: Source) -> Iterator[Contents]:
     tasks = _tasks(source)
     names = _image_names([_address(source, task, n) for n, task in enumerate(tasks, start=1)])
-    truth, looks = BoxList(), Counter[tuple[str, str]]()
+    truth, repeats = BoxList(), Counter[tuple[str, str]]()
     models: defaultdict[str, BoxList] = defaultdict(BoxList)
     for image, task in cancellable(zip(names, tasks, strict=True)):
         truth.add_image(ItemEntry(image))
@@ -166,15 +172,21 @@ def _read_file(source: Source) -> Iterator[Contents]:
             if answer.was_cancelled:
                 truth.skip("cancelled annotation")
                 continue
-            who = _annotator(answer)
-            looks[image, who] += 1
-            _add_answer(truth, source, image, answer, AnnotatorRepeat(who, looks[image, who]))
-        for guess in task.predictions:
-            if isinstance(guess, _Answer):
+            annotator = _annotator(answer)
+            repeats[image, annotator] += 1
+            _add_answer(
+                truth, source, image, answer, AnnotatorRepeat(annotator, repeats[image, annotator])
+            )
+        for prediction in task.predictions:
+            if isinstance(prediction, _Answer):
                 _add_answer(
-                    models[str(guess.model_version or "")], source, image, guess, AnnotatorRepeat()
+                    models[str(prediction.model_version or "")],
+                    source,
+                    image,
+                    prediction,
+                    AnnotatorRepeat(),
                 )
-    # A box that a person accepted from a model keeps its score, but is truth.
+    # A box that an annotator accepted from a model keeps its score, but is truth.
     truth.boxes = [replace(box, score=None) for box in truth.boxes]
     yield truth.contents(source.path)
     for version, found in models.items():

@@ -1,4 +1,4 @@
-"""labelme: a JSON file an image, with a list of shapes."""
+"""labelme: one JSON file per image, with a list of shapes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
-from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, hull, sized_image
+from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, bounds, sized_image
 from gcm_studio.formats.contents import AnnotatorRepeat, Contents, ItemEntry
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.images.names import image_of
@@ -55,52 +55,52 @@ def _recognises(source: Source) -> bool:
     return has_shapes and any(f'"{key}"' in source.text for key in ("imagePath", "shape_type"))
 
 
-def _sheet(source: Source) -> LabelmeFile:
-    file = decode_json(source, _File, "labelme")
-    name = image_of(source.path.stem, file.image_path or "")
-    image = sized_image(name, file.image_width, file.image_height)
-    return LabelmeFile(source, image, file.shapes, file.image_path or "")
+def _parse(source: Source) -> LabelmeFile:
+    data = decode_json(source, _File, "labelme")
+    name = image_of(source.path.stem, data.image_path or "")
+    image = sized_image(name, data.image_width, data.image_height)
+    return LabelmeFile(source, image, data.shapes, data.image_path or "")
 
 
-def _add_box(found: BoxList, sheet: LabelmeFile, shape: Shape) -> None:
+def _add_box(found: BoxList, file: LabelmeFile, shape: Shape) -> None:
     label = str(shape.label).strip()
     if len(shape.points) not in (2, 4):
         points = counted(len(shape.points), "point")
-        raise sheet.source.error(f"the rectangle {quoted(label)} has {points}, not 2 or 4")
+        raise file.source.error(f"the rectangle {quoted(label)} has {points}, not 2 or 4")
     if shape.kind != _UPRIGHT:
-        found.note(ROTATED, sheet.image.name)
+        found.note(ROTATED, file.image.name)
     difficult = bool(shape.difficult or (shape.flags or {}).get("difficult"))
     # The points come in the order of the drag, which may start at any corner.
     found.boxes.append(
-        FoundBox(sheet.source, sheet.image.name, label, hull(shape.points), difficult)
+        FoundBox(file.source, file.image.name, label, bounds(shape.points), difficult)
     )
 
 
 def _read(sources: Sequence[Source]) -> Iterator[Contents]:
-    sheets = [_sheet(source) for source in sources]
-    found, bare = BoxList(), []
-    for sheet in sheets:
-        found.add_image(sheet.image, AnnotatorRepeat())
+    files = [_parse(source) for source in sources]
+    found, without_curves = BoxList(), []
+    for file in files:
+        found.add_image(file.image, AnnotatorRepeat())
         drawn = []
-        for shape in sheet.shapes:
+        for shape in file.shapes:
             label = str(shape.label).strip()
             if shape.kind in _BOX_KINDS:
-                _add_box(found, sheet, shape)
+                _add_box(found, file, shape)
             elif shape.kind in KINDS and label != _IGNORED:
                 group = "" if shape.group_id is None else str(shape.group_id)
                 drawn.append(Drawn(shape.kind, label, shape.points, group))
             else:
                 found.skip(_IGNORED if shape.kind in KINDS else shape.kind)
         if drawn:
-            image = replace(sheet.image, image_name=sheet.image_path or sheet.image.name)
-            yield read_drawn(sheet.source, image, drawn)
+            image = replace(file.image, image_name=file.image_path or file.image.name)
+            yield read_drawn(file.source, image, drawn)
         else:
-            bare.append(sheet.image)
+            without_curves.append(file.image)
     path = sources[0].path.parent if sources[1:] else sources[0].path
-    is_for_boxes = found.boxes or not any(sheet.shapes for sheet in sheets)
+    is_for_boxes = found.boxes or not any(file.shapes for file in files)
     yield Contents(
         path=path,
-        items=bare,
+        items=without_curves,
         boxes=found.table() if is_for_boxes else None,
         warnings=found.warnings(path.absolute().name),
     )

@@ -1,4 +1,4 @@
-"""One text file an image, with a line a box: `class [score] a b c d [difficult]`."""
+"""One text file per image, with one line per box: `class [score] a b c d [difficult]`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -50,7 +50,7 @@ def _recognises(source: Source) -> bool:
 
 
 def _values(lines: BoxLines, rows: list[_Parts]) -> Floats:
-    """(rows, 4), or (rows, 5) with the score first."""
+    """The numbers of the lines: (rows, 4), or (rows, 5) with the score first."""
     for row, parts in enumerate(rows):
         if len(parts.values) not in (4, 5):
             found = counted(len(parts.values), "number")

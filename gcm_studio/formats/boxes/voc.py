@@ -1,4 +1,4 @@
-"""Pascal VOC: an XML file an image. Coordinates are kept as written, with no shift of a pixel."""
+"""Pascal VOC: one XML file per image. Coordinates are kept as written, with no shift of a pixel."""
 
 import re
 from collections.abc import Iterator, Sequence

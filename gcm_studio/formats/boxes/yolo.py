@@ -21,10 +21,10 @@ _TITLE = "YOLO files"
 _SPLITS = {"train": ("train",), "val": ("val", "valid", "validation"), "test": ("test",)}
 
 
-def swapped(parts: Sequence[str], old: str, new: str) -> list[str] | None:
-    """YOLO's way between an image and its labels: the last folder named `old` becomes `new`.
+def with_folder_replaced(parts: Sequence[str], old: str, new: str) -> list[str] | None:
+    """A path with its last folder named `old` as `new`: how YOLO pairs images and labels.
 
-    >>> swapped(["set", "labels", "val"], "labels", "images")
+    >>> with_folder_replaced(["set", "labels", "val"], "labels", "images")
     ['set', 'images', 'val']
     """
     places = [place for place, part in enumerate(parts) if part == old]
@@ -32,7 +32,7 @@ def swapped(parts: Sequence[str], old: str, new: str) -> list[str] | None:
 
 
 def class_numbers(classes: Sequence[ClassEntry]) -> dict[str, int]:
-    """By name. Numbers that came from YOLO stand. Ids that count from 1, as COCO's do, close up.
+    """YOLO class numbers by name. Imported ones are kept; ids that start at 1 are renumbered.
 
     >>> class_numbers([ClassEntry("b", "7"), ClassEntry("new"), ClassEntry("a", "1")])
     {'a': 0, 'b': 1, 'new': 2}
@@ -50,7 +50,9 @@ def class_numbers(classes: Sequence[ClassEntry]) -> dict[str, int]:
 
 def _places(images: Sequence[ItemEntry]) -> list[list[str]]:
     """Where each image's labels go. Images from a YOLO tree keep their training split."""
-    trees = [swapped(path_parts(image.link), "images", "labels") or [] for image in images]
+    trees = [
+        with_folder_replaced(path_parts(image.link), "images", "labels") or [] for image in images
+    ]
     if not trees or not all("labels" in tree[:-1] for tree in trees):
         return [["labels", *stem] for stem in stems(images)]
     tops = [tree[: len(tree) - 1 - tree[::-1].index("labels")] for tree in trees]
@@ -62,7 +64,7 @@ def _data_yaml(numbers: dict[str, int], files: Sequence[str]) -> bytes:
     import yaml
 
     label_folders = sorted({PurePosixPath(name).parent.parts for name in files})
-    folders = [swapped(parts, "labels", "images") or [] for parts in label_folders]
+    folders = [with_folder_replaced(parts, "labels", "images") or [] for parts in label_folders]
     data: dict[str, object] = {}
     for split, words in _SPLITS.items():
         own = [parts for parts in folders if any(part.startswith(words) for part in parts)]

@@ -1,4 +1,4 @@
-"""Reading YOLO: a text file an image, with lines of `class x y width height [score]`.
+"""Reading YOLO: one text file per image, with lines of `class x y width height [score]`.
 
 The numbers are fractions of the image, and x, y is the box's centre.
 """
@@ -33,12 +33,12 @@ def _words(line: str) -> list[str]:
 
 
 def _value(word: str) -> float:
-    """NaN unless it is a number."""
+    """The word as a number, or NaN if it is none."""
     return float(word.replace(",", ".")) if _DECIMAL.fullmatch(word) else math.nan
 
 
 def _is_class(word: str) -> bool:
-    """`numpy.savetxt` writes even the class with decimals and an exponent.
+    """Whether a word is a class number, which `numpy.savetxt` writes with an exponent.
 
     >>> [_is_class(word) for word in ("12", "1.2e+01", "1.2", "-1", "cat")]
     [True, True, False, False, False]
@@ -65,7 +65,7 @@ def _share_outside(boxes: Floats) -> float:
 
 
 def _score_comes_first(values: Floats) -> bool:
-    """YOLO puts it last and some tools first. The wrong reading throws boxes off the image."""
+    """Whether the score precedes the box: the wrong reading puts boxes outside the image."""
     return _share_outside(values[:, :4]) > 0.1 + 2 * _share_outside(values[:, 1:])
 
 
@@ -118,9 +118,9 @@ def read_yolo(sources: Sequence[Source]) -> Iterator[Contents]:
     warnings, keypoint = [], 0
     if longer := [values for values in fractions if len(values) > 5]:
         keypoint = _keypoint_width(lines.folder, longer)
-        fate = "their keypoints were skipped" if keypoint else "each was read as its upright box"
+        outcome = "their keypoints were skipped" if keypoint else "each was read as its upright box"
         kind = "pose" if keypoint else "outline"
-        warnings.append(f"{name} holds {counted(len(longer), kind)}: {fate}.")
+        warnings.append(f"{name} holds {counted(len(longer), kind)}: {outcome}.")
     values = np.array([_box_and_score(own, keypoint) for own in fractions]).reshape(-1, 5)
     scored = ~np.isnan(values[:, 4])
     lines.require_alike(scored)

@@ -1,4 +1,4 @@
-"""Image files as something to import: each is an item."""
+"""The import format of image files: each file becomes an item."""
 
 from collections.abc import Iterator, Sequence
 

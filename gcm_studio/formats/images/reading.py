@@ -71,7 +71,7 @@ def read_thumbnail(path: Path, side: int) -> NDArray[np.uint8]:
 
 
 def lifted(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """For drawing. A mask of class numbers, such as 0 and 1, would look black.
+    """Pixels for drawing: a mask of class numbers, such as 0 and 1, is brightened to show.
 
     >>> lifted(np.array([[0, 1]], np.uint8)).tolist()
     [[0, 255]]
@@ -121,7 +121,7 @@ def _other_bytes(image: "ImageFile") -> list[Any]:
 
 
 def _orientation(image: "Image") -> int:
-    # Pillow turns a TIFF itself, and would decode a whole PNG to look for a late EXIF block.
+    # Pillow rotates a TIFF itself, and would decode a whole PNG to look for a late EXIF block.
     if image.format == "TIFF" or "exif" not in image.info:
         return 1
     orientation = image.getexif().get(_ORIENTATION_TAG)

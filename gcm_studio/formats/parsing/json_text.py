@@ -12,12 +12,12 @@ from gcm_studio.text import quoted
 T = TypeVar("T")
 
 
-def decode_json(source: Source, shape: type[T], title: str) -> T:
+def decode_json(source: Source, schema: type[T], title: str) -> T:
     check_cancelled()
     if not source.text or source.text.isspace():
         raise source.error("the file is empty")
     try:
-        return msgspec.json.decode(source.text, type=shape, strict=False)
+        return msgspec.json.decode(source.text, type=schema, strict=False)
     except msgspec.ValidationError as error:
         raise source.error(f"it is not valid {title}: {error}") from error
     except msgspec.DecodeError as error:
@@ -25,7 +25,7 @@ def decode_json(source: Source, shape: type[T], title: str) -> T:
         place = re.search(r" \(byte (\d+)\)", str(error))
         at = int(place[1]) if place else len(content.rstrip())
         cause = "the JSON is cut short"
-        if place:  # what stands there names the usual causes: NaN, a comment, a stray comma
+        if place:  # the text there shows the common causes: NaN, a comment, a stray comma
             found = content[at : at + 20].decode(errors="ignore").partition("\n")[0]
             cause = f"{error}, at {quoted(found)}"
         raise source.error(cause, content.count(b"\n", 0, at) + 1) from error

@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets write them."""
+"""Numbers as users and spreadsheets write them."""
 
 import re
 from collections.abc import Sequence, Set
@@ -56,14 +56,14 @@ def read_numbers(
 
 
 def decimal_marks(cells: Sequence[str]) -> set[str]:
-    """The marks that some cell uses where they cannot part thousands."""
+    """The marks (comma, point) that some cell uses where they cannot separate thousands."""
     joined = "".join(cells)
     present = (mark for mark in ",." if mark in joined)
     return {mark for mark in present if any(_shows_decimal(mark, cell) for cell in cells)}
 
 
 def refuse_ambiguous_points(cells: Sequence[str]) -> None:
-    """For a file that shows no decimal mark, and may come from where that is a comma.
+    """Refuse points that may separate thousands, in a file that shows no decimal mark.
 
     Beside whole numbers, 1.200 is as likely to be 1200. Raises NumberError.
     """

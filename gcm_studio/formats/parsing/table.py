@@ -1,4 +1,4 @@
-"""Delimited text with a header, read as people save it."""
+"""Delimited text with a header, read as users save it."""
 
 import csv
 import io
@@ -115,7 +115,7 @@ class ParsedTable:
         )
 
     def _ends_in_a_summary(self) -> bool:
-        """A spreadsheet's last row of totals has a name of its own, and no other words."""
+        """Whether the last row is a total or mean: it is named so, and has no other words."""
         items = self._cells.get("item", [])
         if len(items) < 2 or not _SUMMARY.fullmatch(items[-1]) or items.count(items[-1]) > 1:
             return False
@@ -139,13 +139,13 @@ class ParsedTable:
                 is_comment = row and row[0].startswith(("#", "```")) and not any(row[1:])
                 if any(row) and row != header.cells and not is_comment:
                     if len(row) < needed or any(row[width:]):
-                        raise self._shape_error(cells, line)
+                        raise self._width_error(cells, line)
                     yield line, row + [""] * (width - len(row))
                 line = header.line + reader.line_num + 1
         except csv.Error as error:
             raise self.source.error(f"a quote may be left open ({error})", line) from error
 
-    def _shape_error(self, cells: list[str], line: int) -> InputError:
+    def _width_error(self, cells: list[str], line: int) -> InputError:
         if any("\n" in cell for cell in cells):
             return self.source.error("a quote is left open", line)
         cause = f"the row has {counted(len(cells), 'cell')}, but the header has"
@@ -161,7 +161,7 @@ class ParsedTable:
         return self.header.cells[self.header.columns[column]]
 
     def cells_at(self, place: int) -> list[str]:
-        """Any column, known or not. It reads the file again."""
+        """The cells of any column, known or not. It reads the file again."""
         kept = set(self.lines)
         return [row[place] for line, row in self._rows() if line in kept]
 
@@ -186,19 +186,19 @@ class ParsedTable:
         cells = self._cells.get(column, [""] * len(self))
         if default is None and "" in cells:
             raise self.error(cells.index(""), f"{self.title(column)} is empty")
-        meant = {cell: _as_meant(cell) or default or "" for cell in set(cells)}
-        return [meant[cell] for cell in cells]
+        normalised = {cell: _normalised(cell) or default or "" for cell in set(cells)}
+        return [normalised[cell] for cell in cells]
 
-    def item_names(self, usual_header: str) -> list[str]:
+    def item_names(self, expected_header: str) -> list[str]:
         """The item of each row. A table with no column that might name items is one item."""
         if self.has("item"):
             return self.names("item")
         if sum(map(bool, self.header.cells)) > len(self.header.columns):
-            raise self.header_error(f"the header has no column named {usual_header}")
+            raise self.header_error(f"the header has no column named {expected_header}")
         return [self.source.path.stem] * len(self)
 
     def values(self, *columns: str) -> Floats:
-        """(rows, columns), with NaN for the missing ones."""
+        """The numbers of some columns as (rows, columns), with NaN for the missing ones."""
         check_cancelled()
         self.require(*columns)
         cells = [cell for column in columns for cell in self._cells[column]]
@@ -241,22 +241,22 @@ class ParsedTable:
         ]
 
     def repeats(self) -> list[AnnotatorRepeat]:
-        """Whose look each row is from. Equal passes are one object."""
+        """The annotator and repeat of each row. Equal ones are one object."""
         keys = list(zip(self.names("annotator", ""), self._repeats(), strict=True))
         shared = {key: AnnotatorRepeat(*key) for key in set(keys)}
         return [shared[key] for key in cancellable(keys)]
 
     def _repeats(self) -> list[int]:
-        """From 1, even if the file counts from 0."""
+        """The repeat of each row, from 1 even if the file counts from 0."""
         if not self.has("repeat"):
             return [1] * len(self)
         values = self.numbers("repeat", optional=True)[:, 0]
         values = np.nan_to_num(values + (values == 0).any(), nan=1.0)
         faulty = (values < 1) | (values > MAX_REPEAT) | (values % 1 != 0)
-        self.refuse(faulty, f"{self.title('repeat')} must count passes: 1, 2, 3")
+        self.refuse(faulty, f"{self.title('repeat')} must count repeats: 1, 2, 3")
         return [int(value) for value in values.tolist()]
 
 
-def _as_meant(cell: str) -> str:
-    """Text from a web page or a Mac must not make a second name that looks like the first."""
+def _normalised(cell: str) -> str:
+    """A name in one spelling, so that text from a web page or a Mac makes no second name."""
     return unicodedata.normalize("NFC", unguarded(cell).replace("\xa0", " "))

@@ -18,14 +18,14 @@ _CUT_SHORT = ("no element found", "unclosed token")
 
 
 def root_name(source: Source) -> str:
-    """A quick look, which a damaged file passes too."""
+    """The root element's name, found without parsing, so in a damaged file too."""
     start = re.sub(r"<!--.*?(-->|\Z)", "", source.text[:20_000], flags=re.DOTALL)
     found = re.search(r"<(?:\w+:)?(\w+)", start)
     return found[1] if found else ""
 
 
 def parse_xml(source: Source, root: str, title: str) -> Element:
-    """Namespaces are dropped from the tags."""
+    """The root element, with namespaces dropped from the tags. Raises InputError."""
     text = source.text.lstrip()
     if not text:
         raise source.error("the file is empty")

@@ -14,7 +14,7 @@ _Point = tuple[float, float] | None
 
 
 def configurations_of(contents: Contents) -> Configurations:
-    """A landmark that is absent, or not placed, is NaN. So no point ever changes its number."""
+    """The landmarks as configurations. An absent or unplaced one is NaN, and keeps its index."""
     if contents.configurations is not None:
         return contents.configurations
     items = {item.name: item for item in contents.items}
@@ -67,7 +67,7 @@ def sliders(nodes: Sequence[Node]) -> Columns:
 
 
 def plain_number(value: float) -> str:
-    """In full precision and with no exponent, which some readers refuse.
+    """A number in full precision and with no exponent, which some readers refuse.
 
     >>> plain_number(10.0), plain_number(1.5e-7)
     ('10', '0.00000015')

@@ -92,26 +92,26 @@ def _region(source: Source, name: str, content: bytes) -> _Roi:
     return _Roi(name, kind, points, roi.position or roi.z_position or roi.t_position)
 
 
-def _as_items(picture: str, regions: list[_Roi]) -> dict[str, list[_Roi]]:
-    """A set is one specimen if it has landmarks, or one curve. Else each region is a specimen."""
+def _by_specimen(image: str, regions: list[_Roi]) -> dict[str, list[_Roi]]:
+    """The ROIs of each specimen: one specimen if there are landmarks, or else one per ROI."""
     lists = sum(region.kind == "point" and len(region.points) > 1 for region in regions)
     has_points = any(region.kind == "point" for region in regions)
     if len(regions) == 1 or (has_points and lists <= 1):
-        return {picture: regions}
-    names = distinct(f"{picture} {region.name}" for region in regions)
+        return {image: regions}
+    names = distinct(f"{image} {region.name}" for region in regions)
     return {name: [region] for name, region in zip(names, regions, strict=True)}
 
 
-def _sheets(source: Source, picture: str, regions: list[_Roi]) -> dict[str, list[_Roi]]:
+def _by_plane(source: Source, image: str, regions: list[_Roi]) -> dict[str, list[_Roi]]:
     """The regions of each plane of a stack, with those that lie on all planes."""
     planes: dict[int, list[_Roi]] = {n: [] for n in sorted({r.plane for r in regions} - {0})}
     if len(planes) < 2:
-        return {picture: regions}
+        return {image: regions}
     limits.ROIS.check(sum(1 if r.plane else len(planes) for r in regions), source.path)
     for region in regions:
         for plane in [region.plane] if region.plane else planes:
             planes[plane].append(region)
-    return {f"{picture} {plane}": own for plane, own in planes.items()}
+    return {f"{image} {plane}": own for plane, own in planes.items()}
 
 
 def _read(source: Source) -> Contents:
@@ -122,11 +122,11 @@ def _read(source: Source) -> Contents:
     if not regions:
         only = f", only {kinds}" if kinds else ""
         raise source.error(f"it has no coordinates of curves or points{only}")
-    picture = _SET_IN_NAME.sub(" ", source.path.stem).strip() or source.path.absolute().parent.name
+    image = _SET_IN_NAME.sub(" ", source.path.stem).strip() or source.path.absolute().parent.name
     items, curves, sets = [], [], []
-    for sheet, group in _sheets(source, picture, regions).items():
-        for item, own in _as_items(sheet, group).items():
-            items.append(ItemEntry(item, image_name=sheet, y_up=False))
+    for plane_name, group in _by_plane(source, image, regions).items():
+        for item, own in _by_specimen(plane_name, group).items():
+            items.append(ItemEntry(item, image_name=plane_name, y_up=False))
             traces = [region for region in own if region.kind != "point"]
             for name, trace in zip(distinct(r.name for r in traces), traces, strict=True):
                 curve = CurveEntry(item, trace.points, closed=_CLOSED[trace.kind])

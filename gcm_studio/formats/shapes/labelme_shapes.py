@@ -25,7 +25,7 @@ class Drawn:
 
 
 def _specimens(image: str, shapes: Sequence[Drawn]) -> dict[str, list[Drawn]]:
-    """An image is one item, unless its groups each have the same landmark."""
+    """The shapes of each specimen: one per image, or per group if groups share a landmark."""
     points = {(shape.label, shape.group) for shape in shapes if shape.kind == "point"}
     has_several = len(points) > len({label for label, _ in points})
     groups = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Writes MorphoJ's row and column text: a specimen a line, with tabs between its coordinates."""
+"""Writes MorphoJ's row and column text: one specimen per line, separated by tabs."""
 
 import re
 from dataclasses import replace

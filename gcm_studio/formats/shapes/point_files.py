@@ -1,4 +1,4 @@
-"""Text files of one shape each: iBUG's .pts, and bare rows of x and y."""
+"""Text files of one specimen each: iBUG's .pts, and bare rows of x and y."""
 
 import re
 from itertools import islice
@@ -7,7 +7,7 @@ from gcm_studio.formats.contents import Contents, ItemEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.numbers import MISSING
 from gcm_studio.formats.shapes.point_rows import (
-    SHEET_ERROR,
+    SPREADSHEET_ERROR,
     TextRow,
     numbered_marks,
     read_points,
@@ -76,7 +76,7 @@ def _is_damaged_point(row: TextRow) -> bool:
     >>> [_is_damaged_point(TextRow(1, text)) for text in ("1 2x", "about 1 2", "1.5", "Leaf 12")]
     [True, True, True, False]
     """
-    numeric = [bool(re.match(r"-?\d", cell) or SHEET_ERROR.match(cell)) for cell in row.cells]
+    numeric = [bool(re.match(r"-?\d", cell) or SPREADSHEET_ERROR.match(cell)) for cell in row.cells]
     return len(numeric) <= 3 and 2 * sum(numeric) > len(numeric)
 
 

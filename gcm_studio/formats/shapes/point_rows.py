@@ -18,7 +18,7 @@ from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 THREE_D = "the points are 3D, and only 2D points can be read"
-SHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]{3,}[!?])")  # as #DIV/0!, which is not a comment
+SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]{3,}[!?])")  # as #DIV/0!, which is not a comment
 _SEPARATOR = r'\s*;\s*|\s*,\s+|\s+|","'
 
 
@@ -34,7 +34,9 @@ class TextRow:
         [['1,5', '2,5'], ['1.5', '2.5'], ['1', '2'], ['1,5', '2']]
         """
         text = self.text.strip(",;")
-        cells = re.split(_SEPARATOR, text, flags=re.ASCII)  # a no-break space may part thousands
+        cells = re.split(
+            _SEPARATOR, text, flags=re.ASCII
+        )  # a no-break space may separate thousands
         if len(cells) == 1:
             cells = text.split() if text.split()[1:] else text.split(",")
         return [cell.strip().strip('"') for cell in cells]
@@ -44,7 +46,7 @@ def rows_of(source: Source) -> Iterator[TextRow]:
     """The lines that hold something, without `#` comments."""
     for line, text in enumerate(cancellable(source.text.splitlines()), start=1):
         text = text.strip()
-        is_comment = text.startswith(("#", "```")) and not SHEET_ERROR.match(text)
+        is_comment = text.startswith(("#", "```")) and not SPREADSHEET_ERROR.match(text)
         if text.strip(" \t,;\xa0\x1a") and not is_comment:
             yield TextRow(line, text)
 
@@ -88,7 +90,7 @@ def landmark_name(index: int) -> str:
 
 
 def check_landmarks(counts: Sequence[int], file: Path) -> None:
-    """Of each specimen, before a mark is made for each point."""
+    """Check the specimens' landmark counts against the limits, before any mark is made."""
     limits.LANDMARKS.check(max(counts, default=0), file)
     limits.MARKS.check(sum(counts), file)
 
@@ -104,22 +106,22 @@ def numbered_marks(sets: Sequence[PointSet], file: Path) -> list[MarkEntry]:
 
 def renamed_warning(source: Source, given: Sequence[str], kept: Sequence[str]) -> list[str]:
     if later := [new for old, new in zip(given, kept, strict=True) if new != old]:
-        return [f"{source.path.name} uses names twice. The later shapes are {listed(later)}."]
+        return [f"{source.path.name} uses names twice. The later specimens are {listed(later)}."]
     return []
 
 
 def commonest(counts: Iterable[int]) -> int:
-    """Of several as common, the largest. 0 if there is none."""
+    """The most frequent count: the largest if several tie, and 0 if there is none."""
     uses = Counter(counts)
     return max(uses, key=lambda number: (uses[number], number), default=0)
 
 
 def odd_counts(counts: dict[str, int], noun: str) -> str:
-    """Names the items whose count is not the usual one. Empty if there is none.
+    """A warning that names the specimens whose count is not the commonest, or else "".
 
     >>> odd_counts({"a": 3, "b": 3, "c": 2}, "landmark")
     'Most specimens have 3 landmarks, but not c (2).'
     """
-    usual = commonest(counts.values())
-    odd = [f"{item} ({number})" for item, number in counts.items() if number != usual]
-    return f"Most specimens have {counted(usual, noun)}, but not {listed(odd)}." if odd else ""
+    expected = commonest(counts.values())
+    odd = [f"{item} ({number})" for item, number in counts.items() if number != expected]
+    return f"Most specimens have {counted(expected, noun)}, but not {listed(odd)}." if odd else ""

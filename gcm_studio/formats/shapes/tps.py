@@ -123,7 +123,7 @@ def _scale(source: Source, specimen: _Specimen) -> float | None:
 
 
 def _without_skipped(points: Floats, specimen: _Specimen) -> Floats:
-    """tpsDig writes -1 -1 for a skipped point. Among other negative values it is a real place."""
+    """Points with tpsDig's -1 -1 as NaN. Among other negative values it is a real point."""
     skipped = (points == -1).all(axis=1)
     if not specimen.text("IMAGE") and (points[~skipped] < 0).any():
         return points
@@ -166,28 +166,28 @@ def _read(source: Source) -> Contents:
         marks=numbered_marks(sets, file),
         numbered=True,
         scales_lack_unit=any(item.scale for item in items),
-        warnings=[*renamed_warning(source, given, list(named)), *_doubts(file.name, named, sets)],
+        warnings=[*renamed_warning(source, given, list(named)), *_warnings(file.name, named, sets)],
     )
 
 
-def _doubts(file: str, named: dict[str, _Specimen], sets: list[PointSet]) -> list[str]:
-    doubts = []
+def _warnings(file: str, named: dict[str, _Specimen], sets: list[PointSet]) -> list[str]:
+    warnings = []
     if miscounted := [
         f"{name} ({len(each.traces)} of {each.declared_traces})"
         for name, each in named.items()
         if len(each.traces) != each.declared_traces
     ]:
-        doubts.append(
+        warnings.append(
             f"{file} holds other numbers of curves than it declares: {listed(miscounted)}."
         )
     traced = {name: len(each.traces) for name, each in named.items() if each.traces}
     if odd := odd_counts(traced, "curve"):
-        doubts.append(f"{odd} Curves are numbered in the order of {file}.")
+        warnings.append(f"{odd} Curves are numbered in the order of {file}.")
     if real := [each.item for each in sets if (each.points == -1).all(axis=1).any()]:
-        doubts.append(
+        warnings.append(
             f"-1 -1 was read as a place, beside other negative values, on {listed(real)}."
         )
-    return doubts
+    return warnings
 
 
 TPS = Format(

@@ -16,12 +16,12 @@ _BREAKS_A_LINE = re.compile(r"[=\x00-\x1f\x85\u2028\u2029]")
 
 
 def write_tps(contents: Contents) -> Written:
-    """Landmarks come without curves: geomorph wants as many curve points on every specimen."""
+    """Write curves or landmarks, never both: geomorph needs equal numbers of curve points."""
     if contents.curves:
         return _curves(contents)
     table, lines = configurations_of(contents), []
     points = np.array([_upward(*pair) for pair in zip(table.points, table.items, strict=True)])
-    warnings = _remarks(list(table.items))
+    warnings = _warnings(list(table.items))
     if missing := int(np.isnan(points[..., 0]).sum()):
         # -1 -1 is the custom, but among negative coordinates it would be a place like any other.
         if (points < 0).any():
@@ -50,11 +50,11 @@ def _curves(contents: Contents) -> Written:
             for curve in curves:
                 lines += [f"POINTS={len(curve.vertices)}", *_rows(_upward(curve.vertices, item))]
         lines += _fields(item)
-    return Written(_encoded(lines), _remarks(items))
+    return Written(_encoded(lines), _warnings(items))
 
 
 def _upward(points: Floats, item: ItemEntry) -> Floats:
-    """TPS counts y up from the picture's bottom edge. With no picture, nothing says which is up."""
+    """Points with y counted up from the image's bottom edge, if the image's height is known."""
     if item.y_up or item.height is None:
         return points
     return np.column_stack([points[:, 0], item.height - points[:, 1]])
@@ -70,14 +70,14 @@ def _fields(item: ItemEntry) -> list[str]:
     return [f"{key}={_BREAKS_A_LINE.sub('_', text)}" for key, text in fields.items() if text]
 
 
-def _remarks(items: list[ItemEntry]) -> list[str]:
-    remarks = []
+def _warnings(items: list[ItemEntry]) -> list[str]:
+    warnings = []
     if odd := [item.name for item in items if _BREAKS_A_LINE.search(item.name)]:
-        remarks.append(f"A TPS name cannot hold = or a line break, so _ stands in: {listed(odd)}.")
+        warnings.append(f"A TPS name cannot hold = or a line break, so _ stands in: {listed(odd)}.")
     unscaled = [item.name for item in items if not item.scale]
     if 0 < len(unscaled) < len(items):
-        remarks.append(f"geomorph ignores every scale, since these have none: {listed(unscaled)}.")
-    return remarks
+        warnings.append(f"geomorph ignores every scale, since these have none: {listed(unscaled)}.")
+    return warnings
 
 
 def _encoded(lines: list[str]) -> bytes:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
 from gcm_studio.formats.parsing.table import ParsedTable
-from gcm_studio.formats.tables.headers import COORDINATES, find_columns, namers_of
+from gcm_studio.formats.tables.headers import COORDINATES, class_name_columns, find_columns
 from gcm_studio.text import quoted
 
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+([.,]0+)?)?")
@@ -48,7 +48,9 @@ def _is_numbered(table: ParsedTable, column: str) -> bool:
 def _names_of(table: ParsedTable, column: str) -> int | None:
     """The place of a column that has one name for each number, and names no image files."""
     item = table.header.columns.get("item")
-    for place in sorted(namers_of(column, table.header.cells), key=lambda place: place == item):
+    for place in sorted(
+        class_name_columns(column, table.header.cells), key=lambda place: place == item
+    ):
         if place == table.header.columns[column]:
             if table.title(column).casefold().endswith("name"):
                 return None  # the numbers are the names, as in a set of digits
@@ -63,7 +65,7 @@ def _names_of(table: ParsedTable, column: str) -> int | None:
 
 
 def _is_laid_out_as_yolo(table: ParsedTable) -> bool:
-    """YOLOv5 saves a table an image, which ends in class,name. An image's name comes early."""
+    """Whether the table ends in class,name as YOLOv5's do. An image's name would come early."""
     columns = table.header.columns
     last = max(columns.get(column, 0) for column in (*COORDINATES, "class"))
     return columns["item"] > last

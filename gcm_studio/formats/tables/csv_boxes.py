@@ -30,7 +30,7 @@ def is_open_images(header: TableHeader) -> bool:
 
 
 def read_fractions(table: ParsedTable) -> Contents:
-    """Open Images gives every true box a confidence of 1, or none."""
+    """Read an Open Images table, in which every true box has a confidence of 1, or none."""
     corners, labels = table.numbers(*CORNERS, optional=True), table.names("class", "")
     table.refuse(np.abs(corners).max(axis=1) > 2, "the box is not in fractions of the image")
     is_run = _has_scores(table) and bool(
@@ -81,14 +81,14 @@ def _corners_from_centres(table: ParsedTable) -> Floats:
     if table.has("xcentre_pred"):
         raise table.header_error("predicted boxes beside true ones need corners, such as xmin_pred")
     if table.has("angle"):
-        is_turned = np.nan_to_num(table.values("angle")[:, 0]) != 0
-        table.refuse(is_turned, "the box is rotated, and a table does not say in what unit or way")
+        is_rotated = np.nan_to_num(table.values("angle")[:, 0]) != 0
+        table.refuse(is_rotated, "the box is rotated, and a table does not say in what unit or way")
     centres, sizes = np.hsplit(table.numbers(*CENTRE, "width", "height", optional=True), 2)
     return np.hstack([centres - sizes / 2, centres + sizes / 2])
 
 
 def _are_centred_fractions(table: ParsedTable, corners: Floats) -> bool:
-    """A detector's box may reach past the image's edge, and so a little past 1."""
+    """Whether centred boxes are fractions. One past the image's edge may exceed 1 a little."""
     return table.has(*CENTRE) and 0 < np.abs(corners).max(initial=0) < _PAST_ANY_FRACTION
 
 
@@ -125,9 +125,9 @@ def _boxes(table: ParsedTable, corners: Floats, labels: list[str]) -> tuple[BoxT
 def _detections(table: ParsedTable, corners: Floats, labels: list[str]) -> BoxTable:
     boxes, rows, _ = _boxes(table, corners, labels)
     if not table.has("xmin_pred"):
-        makers = np.array(table.names("annotator", ""), dtype=object)
+        annotators = np.array(table.names("annotator", ""), dtype=object)
         cause = "boxes with scores are one run, but these name several annotators; split the file"
-        table.refuse(makers != makers[:1], cause)
+        table.refuse(annotators != annotators[:1], cause)
     if not _has_scores(table):
         return boxes
     scores = table.numbers("score", optional=True)[:, 0]

@@ -34,7 +34,7 @@ def _landmark_column(table: ParsedTable, items: list[str]) -> str | None:
         return "landmark"
     if table.has("point", "annotator") and not table.has("position"):
         return "point"
-    if table.has("class", "item"):  # a label names each point, or else it describes the shape
+    if table.has("class", "item"):  # a label names each point, or else it describes the specimen
         labelled = set(zip(items, table.names("class", ""), strict=True))
         return "class" if len(labelled) > len(set(items)) else None
     return None
@@ -69,13 +69,13 @@ def _rows_by_curve(items: list[str], curves: list[str]) -> dict[tuple[str, str],
 
 def _curves(table: ParsedTable, items: list[str]) -> Contents:
     vertices, closed = table.numbers("x", "y"), table.flags("closed")
-    tracers = table.repeats()
+    repeats = table.repeats()
     traces: dict[str, list[list[int]]] = {}
     for (_, name), rows in _rows_by_curve(items, table.names("curve", DEFAULT_CURVE)).items():
         for row in cancellable(rows):
-            if tracers[row] is not tracers[rows[0]]:
+            if repeats[row] is not repeats[rows[0]]:
                 cause = (
-                    "several annotators' or passes' rows would join into one curve; give each "
+                    "several annotators' or repeats' rows would join into one curve; give each "
                     "trace its own name in a curve column or, for marks, add a landmark column"
                 )
                 raise table.error(row, cause)
@@ -103,7 +103,9 @@ def _traces(table: ParsedTable, rows: list[int]) -> list[list[int]]:
         return [rows]
     if all(len(block) > 2 for block in blocks):
         return blocks
-    raise table.error(blocks[1][0], "the shape's rows resume after another's; keep them together")
+    raise table.error(
+        blocks[1][0], "the specimen's rows resume after another's; keep them together"
+    )
 
 
 def _correspondence(table: ParsedTable, items: list[str]) -> Contents:

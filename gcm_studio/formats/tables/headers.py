@@ -1,4 +1,4 @@
-"""The columns that tables may have, and the headers that people give them."""
+"""The columns that tables may have, and the headers that users give them."""
 
 import re
 from collections.abc import Sequence
@@ -51,17 +51,17 @@ _TRUE = ("true", "truth", "gt", "actual")
 _PREDICTED = ("pred", "predicted", "prediction", "det")
 
 
-def _marked(words: Sequence[str], marks: Sequence[str]) -> list[str]:
-    return [both for word in words for mark in marks for both in (word + mark, mark + word)]
+def _with_affixes(words: Sequence[str], affixes: Sequence[str]) -> list[str]:
+    return [both for word in words for affix in affixes for both in (word + affix, affix + word)]
 
 
 def _all_spellings() -> dict[str, tuple[str, int]]:
     words = {column: spellings.split() for column, spellings in _SPELLINGS.items()}
     for column in (*CORNERS, "class", "xcentre"):
-        words[f"{column}_pred"] = _marked(words[column], _PREDICTED)
+        words[f"{column}_pred"] = _with_affixes(words[column], _PREDICTED)
     for column in (*CORNERS, "class"):
-        words[column] += _marked(words[column], _TRUE)
-    words["score"] += _marked(words["score"], _PREDICTED)
+        words[column] += _with_affixes(words[column], _TRUE)
+    words["score"] += _with_affixes(words["score"], _PREDICTED)
     return {word: (column, rank) for column in words for rank, word in enumerate(words[column])}
 
 
@@ -99,15 +99,15 @@ def find_columns(headers: Sequence[str]) -> dict[str, int]:
     return columns
 
 
-def namers_of(column: str, headers: Sequence[str]) -> list[int]:
+def class_name_columns(column: str, headers: Sequence[str]) -> list[int]:
     """The places of the columns that may hold the names of `class` or `class_pred`, best first.
 
-    >>> namers_of("class", ["class", "name", "Class name"])
+    >>> class_name_columns("class", ["class", "name", "Class name"])
     [2, 1]
     """
     words = [plain(header) for header in headers]
     if column == "class":
-        spellings = [*_CLASS_NAMES, *_marked(_CLASS_NAMES, _TRUE)]
+        spellings = [*_CLASS_NAMES, *_with_affixes(_CLASS_NAMES, _TRUE)]
     else:
-        spellings = _marked(_CLASS_NAMES, _PREDICTED)
+        spellings = _with_affixes(_CLASS_NAMES, _PREDICTED)
     return [words.index(word) for word in spellings if word in words]

@@ -90,7 +90,7 @@ def _may_be_a_header(cells: Sequence[str]) -> bool:
 
 
 def _recognises(source: Source) -> bool:
-    """x1, y1, x2, y2 alone are the corners of a box."""
+    """Whether the file is a wide table. x1, y1, x2, y2 alone are the corners of a box."""
     layout = _layout(source)
     if layout is None:
         return False
@@ -118,7 +118,7 @@ def _table(source: Source, layout: _WideLayout, names: list[str]) -> ParsedTable
 
 
 def _points(table: ParsedTable, names: list[str]) -> Floats:
-    """(rows, points, 2)"""
+    """The coordinates as (rows, points, 2), with NaN for an absent landmark."""
     depths = table.values(*(f"z {name}" for name in names if table.has(f"z {name}")))
     table.refuse(np.count_nonzero(np.nan_to_num(depths), axis=1) > 0, THREE_D)
     points = table.values(*(f"{axis} {name}" for name in names for axis in "xy")).reshape(-1, 2)
@@ -160,7 +160,7 @@ def _read(source: Source) -> Contents:
 
 
 def _distinct_within(names: list[str], repeats: list[AnnotatorRepeat]) -> list[str]:
-    """Each annotator's pass may name a specimen once."""
+    """Specimen names, made distinct within each annotator's repeat."""
     groups = defaultdict(list)
     for name, key in zip(names, repeats, strict=True):
         groups[key].append(name)

@@ -1,4 +1,4 @@
-"""An import in the making: what it has gathered, and the study as it would then be."""
+"""An import being planned: what it has gathered, and the study as it would then be."""
 
 import dataclasses
 import unicodedata
@@ -19,12 +19,15 @@ from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import as_text, listed, plain_name, quoted, unused
 
-_BOOKKEEPING = ("id", "created", "method", "options", "used_items", "used_annotators")
+_METADATA = ("id", "created", "method", "options", "used_items", "used_annotators")
 
 
 class Draft:
-    """A study may come as thousands of files. What is done for each file goes by `items`,
-    `landmarks` and `classes`, since each new `study` costs as much as the project is large."""
+    """The records, runs and messages that an import has gathered so far.
+
+    A study may come as thousands of files. What is done for each file goes by `items`,
+    `landmarks` and `classes`, since each new `study` costs as much as the project is large.
+    """
 
     def __init__(self, before: Study, options: ImportOptions, project: Path) -> None:
         self.before = before
@@ -64,7 +67,7 @@ class Draft:
 
     def add_run(self, run: Run, description: str) -> None:
         present = self.study.runs(type(run)).get(run.name)
-        if present and _say_the_same(run, present):
+        if present and _same_results(run, present):
             self.summary.append(f"Already in the project: the run {quoted(run.name)}.")
             return
         self.runs.append(run)
@@ -124,8 +127,8 @@ class Draft:
         return {name: record.id for name, record in by_name.items()}
 
 
-def _say_the_same(run: Run, other: Run) -> bool:
-    names = [each.name for each in dataclasses.fields(run) if each.name not in _BOOKKEEPING]
+def _same_results(run: Run, other: Run) -> bool:
+    names = [each.name for each in dataclasses.fields(run) if each.name not in _METADATA]
     return all(np.array_equal(getattr(run, name), getattr(other, name)) for name in names)
 
 

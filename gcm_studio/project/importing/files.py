@@ -81,7 +81,7 @@ def _choose(
 def _join_as_empty(
     source: Source, groups: dict[tuple[Path, Format], list[Source]], chosen: Format | None
 ) -> bool:
-    """An empty file among files of boxes is an image with no objects."""
+    """Add an empty file to the files of boxes beside it, as an image with no objects."""
     for each in FORMATS:
         key = (source.path.parent, each)
         is_likely = key in groups or (each is chosen and not groups)

@@ -15,7 +15,7 @@ _Parts = tuple[str, ...]
 
 
 class NameIndex(Generic[Named]):
-    """Records of one kind. A look-up costs the same however many there are."""
+    """Records of one kind by name. A look-up costs the same however many there are."""
 
     def __init__(self, records: Iterable[Named] = ()) -> None:
         self.records: dict[str, Named] = {}  # by id
@@ -41,7 +41,7 @@ class NameIndex(Generic[Named]):
         """The record of each name that has one. No two names share a record.
 
         A name means the first record that has it, or that had it at first. Failing that, letter
-        case is ignored, as are an item's folders and image suffix, where that leaves no doubt.
+        case is ignored, as are an item's folders and image suffix, where that is unambiguous.
         """
         wanted = {name: as_text(name) for name in names}
         ids = {name: self._by_name[text] for name, text in wanted.items() if text in self._by_name}

@@ -35,7 +35,7 @@ class ImportOptions:
     size: tuple[int, int] | None = None  # width and height, for items whose size is unknown
     annotator_from: str | None = None  # one of ANNOTATOR_SOURCES: what names a file's annotator
     points: str | None = None  # one of POINT_KINDS, for points whose file does not say
-    y_up: bool | None = None  # overrules the direction of y in files of shapes
+    y_up: bool | None = None  # overrides the direction of y in files of landmarks or curves
     scale_unit: str | None = None  # a key of MILLIMETRES_IN: that of TPS's SCALE
 
     def __post_init__(self) -> None:

@@ -91,7 +91,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
     if draft.study.annotators != study.annotators:
         draft.warn_of_lookalikes(draft.study.annotators)
     if new_items := len(draft.study.items) - len(study.items):
-        draft.summary.insert(0, f"{counted(new_items, 'new item')}.")
+        draft.summary.insert(0, f"{counted(new_items, f'new {draft.study.item_noun}')}.")
     if not draft.records and not draft.runs:
         draft.summary.append("Nothing is new.")
     runs, after = tuple(draft.runs), draft.study.with_runs(draft.runs)

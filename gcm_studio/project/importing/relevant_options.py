@@ -1,4 +1,4 @@
-"""Which options could change what comes of the files at hand. A dialog hides the others."""
+"""Which options could change the result of an import. A dialog hides the others."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,12 @@ from gcm_studio.project.importing.runs import holds_run
 def relevant_options(
     read: Sequence[Contents], settled: Sequence[Contents], after: Study
 ) -> frozenset[str]:
-    """Fields of `ImportOptions`. In `settled`, bare points have become curves or marks."""
+    """The `ImportOptions` fields that matter. `settled` has bare points as curves or marks."""
     boxes = [file.boxes for file in read if file.boxes is not None]
     runs = [file.detections for file in read if file.detections is not None]
     has_shapes = any(file.curves or file.marks for file in settled)
-    has_unsigned = any(not mark.annotator for file in settled for mark in file.marks)
-    unsigned_boxes = sum(map(_is_unsigned, boxes))
+    lacks_annotator = any(not mark.annotator for file in settled for mark in file.marks)
+    anonymous_tables = sum(map(_lacks_annotator, boxes))
     states_y = any(item.y_up is not None for file in read for item in file.items)
     lacks_sizes = any(item.width is None for item in after.items.values())
     matters = {
@@ -23,14 +23,14 @@ def relevant_options(
         "points": any(file.point_sets for file in read),
         "y_up": has_shapes,
         "scale_unit": any(file.scales_lack_unit for file in read),
-        "annotator_from": has_unsigned or unsigned_boxes > 1,
-        "annotator": has_unsigned or unsigned_boxes > 0,
+        "annotator_from": lacks_annotator or anonymous_tables > 1,
+        "annotator": lacks_annotator or anonymous_tables > 0,
         "run": bool(boxes) or any(map(holds_run, read)),
         "size": lacks_sizes and bool(boxes or states_y or any(run.in_fractions for run in runs)),
     }
     return frozenset(option for option, does in matters.items() if does)
 
 
-def _is_unsigned(boxes: BoxTable) -> bool:
-    repeats = (*(boxes.repeats or ()), *(seen for _, seen in boxes.finished))
-    return any(not seen.annotator for seen in repeats)
+def _lacks_annotator(boxes: BoxTable) -> bool:
+    repeats = (*(boxes.repeats or ()), *(by for _, by in boxes.finished))
+    return any(not by.annotator for by in repeats)

@@ -8,7 +8,7 @@ from gcm_studio.text import quoted
 
 
 def validated(file: Contents) -> Contents:
-    """Raises InputError."""
+    """The contents, once checked against the limits. Raises InputError."""
     for curve in file.curves:
         what = f"the curve of {quoted(curve.item)}"
         limits.VERTICES.check(len(curve.vertices), file.path, curve.line, what)
@@ -36,5 +36,5 @@ def _names(file: Contents) -> Iterator[str]:
         if table is not None:
             yield from (text for e in table.images for text in (e.name, e.source_id))
             yield from (text for e in table.classes for text in (e.name, e.source_id))
-            yield from (seen.annotator for seen in table.repeats or ())
-            yield from (seen.annotator for _, seen in table.finished)
+            yield from (by.annotator for by in table.repeats or ())
+            yield from (by.annotator for _, by in table.finished)

@@ -39,7 +39,7 @@ def test_sixteen_bit_grey_keeps_its_depth(tmp_path, suffix):
 
 
 def test_broken_and_missing_images_are_named(tmp_path):
-    (tmp_path / "broken.png").write_text("not a picture")
+    (tmp_path / "broken.png").write_text("not an image")
     with pytest.raises(InputError, match=r"broken\.png: it is not an image"):
         read_image(tmp_path / "broken.png")
     with pytest.raises(InputError, match=r"gone\.png: the image cannot be read"):

@@ -9,7 +9,7 @@ from gcm_studio.errors import InputError, StudioError
 from gcm_studio.model.records import Item
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import export
-from tests.fuzzing.seeds import CELLS, SQUARE, mat, picture
+from tests.fuzzing.seeds import CELLS, SQUARE, image_bytes, mat
 
 SQUARE_ROWS = "shape,x,y,closed / a,0,0,1 / a,9,0,1 / a,9,9,1 / a,0,9,1"
 
@@ -45,7 +45,7 @@ def test_a_file_name_that_is_not_utf8_names_one_item_that_can_be_exported(import
     assert "caf%E9,imported,tip,1.0,2.0" in (importer.folder / "out.csv").read_text()
 
 
-def test_a_shape_named_like_a_protocols_guide_is_an_item_of_its_own(importer):
+def test_a_specimen_named_like_a_protocols_guide_is_kept_apart(importer):
     importer.study = Study.of([Item("guide", "a", guide_only=True)])
     importer(SQUARE_ROWS)
     assert list(importer.study.items) == ["a"]
@@ -53,7 +53,7 @@ def test_a_shape_named_like_a_protocols_guide_is_an_item_of_its_own(importer):
 
 def test_of_images_with_one_stem_a_specimen_gets_the_one_that_fits_best(importer):
     for name in ("x/p.png", "y/p.png", "y/p.bmp", "z/p.png"):
-        importer.write(name, "").write_bytes(picture("PNG"))
+        importer.write(name, "").write_bytes(image_bytes("PNG"))
     written = {"a": r"C:\old\x\p.png", "b": "y/p.bmp", "c": "p.png"}
     importer.write("z/s.tps", " / ".join(f"LM=0 / ID={n} / IMAGE={w}" for n, w in written.items()))
     importer.files(".")

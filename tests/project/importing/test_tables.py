@@ -29,7 +29,7 @@ def points(importer):
         "shape,landmark,x,y / # a note / shape,landmark,x,y / 007,NA,1.2345e3,-2",
     ],
 )
-def test_a_table_as_people_save_it_reads_as_a_clean_one(importer, text):
+def test_a_table_as_users_save_it_reads_as_a_clean_one(importer, text):
     importer(text, "MARKS.CSV")
     assert points(importer)[0] == ("007", "NA", (1234.5, -2.0))
 
@@ -127,7 +127,7 @@ def test_an_item_that_is_only_named_like_a_summary_is_kept(importer, text):
         'image,xmin,ymin,xmax,ymax,score / a,1,2,"1,200",4,0.5',
     ],
 )
-def test_any_column_can_show_what_parts_the_thousands(importer, text):
+def test_any_column_can_show_what_separates_the_thousands(importer, text):
     (run,) = importer(text).runs
     assert (run.corners.tolist(), run.scores.tolist()) == ([[1, 2, 1200, 4]], [0.5])
 

@@ -14,7 +14,7 @@ _Array = NDArray[Any]
 _NAME_FIELDS = ("name", "id", "filename")
 
 
-class Depth(Exception):
+class ThreeDimensionalError(Exception):
     """The variable holds 3D points."""
 
 
@@ -48,7 +48,7 @@ def _shape(array: _Array) -> Floats | None:
     if 2 in array.shape:
         return np.array(array if array.shape[1] == 2 else array.T, dtype=np.float64)
     if min(array.shape) == 3:
-        raise Depth
+        raise ThreeDimensionalError
     return None
 
 
@@ -75,7 +75,7 @@ def _in_structs(structs: _Array) -> MatlabShapes | None:
     """From fields x and y, or else from the first field that holds points."""
     fields = {name.lower(): structs[name] for name in structs.dtype.names or ()}
     if {"x", "y", "z"} <= fields.keys():
-        raise Depth
+        raise ThreeDimensionalError
     candidates = list(fields.values())
     if {"x", "y"} <= fields.keys():
         candidates = [np.empty(structs.shape, dtype=np.object_)]
@@ -92,18 +92,18 @@ def _in_structs(structs: _Array) -> MatlabShapes | None:
 
 
 def _in_stack(stack: _Array, points_first: bool) -> MatlabShapes | None:
-    """k×2×n as in geomorph, 2×k×n as in elastic shape analysis, or n×k×2 as in numpy."""
+    """Shapes from a 3D array: k×2×n (geomorph), 2×k×n (elastic analysis) or n×k×2 (numpy)."""
     for axis, order in ((1, (2, 0, 1)), (0, (2, 1, 0)), (2, (0, 1, 2))):
         if stack.shape[axis] == 2:
             points = list(np.array(stack.transpose(order), dtype=np.float64))
             return MatlabShapes(points, _places((len(points),)))
         if stack.shape[axis] == 3 and (axis == 1 or not points_first):
-            raise Depth
+            raise ThreeDimensionalError
     return None
 
 
 def shapes_in(array: _Array, *, points_first: bool) -> MatlabShapes | None:
-    """The shapes of a variable whose size shows its layout. Raises Depth for 3D points."""
+    """The shapes of a variable whose size shows its layout. Raises ThreeDimensionalError."""
     if not array.size:
         return None
     if array.dtype.names:
@@ -138,7 +138,7 @@ def shapes_in_matrix(matrix: _Array) -> MatlabShapes | None:
     }
     order = min(pairings, key=lambda name: _path_length(pairings[name]))
     line = "column" if by_column else "row"
-    guess = f"{counted(len(rows), 'shape')}, each a {line} of {order} Check that they look right"
+    guess = f"{counted(len(rows), 'specimen')}, each a {line} of {order} Check that they look right"
     return MatlabShapes(list(pairings[order]), _places((len(rows),)), guess=guess)
 
 

@@ -16,8 +16,8 @@ from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEnt
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.parsing.numbers import LARGEST
 from gcm_studio.formats.shapes.matlab.arrays import (
-    Depth,
     MatlabShapes,
+    ThreeDimensionalError,
     shapes_in,
     shapes_in_matrix,
     texts,
@@ -82,15 +82,15 @@ def _flags(source: Source, variables: _Variables, name: str, count: int) -> list
 
 def _found(source: Source, variables: _Variables) -> dict[str, MatlabShapes]:
     arrays = {name: array for name, array in variables.items() if name not in _ABOUT_SHAPES}
-    found, deep = {}, []
+    found, in_3d = {}, []
     for name, array in arrays.items():
         try:
             if shapes := shapes_in(array, points_first=name == "landmarks"):
                 found[name] = shapes
-        except Depth:
-            deep.append(name)
-    if deep and not found:
-        raise source.error(f"{THREE_D} (in {listed(deep)})")
+        except ThreeDimensionalError:
+            in_3d.append(name)
+    if in_3d and not found:
+        raise source.error(f"{THREE_D} (in {listed(in_3d)})")
     return found or {n: s for n, array in arrays.items() if (s := shapes_in_matrix(array))}
 
 

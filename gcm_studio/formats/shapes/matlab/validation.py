@@ -24,7 +24,7 @@ _COMPLEX_FLAG = 0x800
 
 
 def validate_version_5(content: bytes, path: Path) -> None:
-    """Versions 6 and 7 have the same layout. Raises InputError past a limit."""
+    """Check a file of version 5, 6 or 7, which share a layout. Raises InputError past a limit."""
     walk = _Walk(path, "<" if content[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">")
     for code, data in walk.elements(memoryview(content)[_HEADER_BYTES:], padded=False):
         walk.array(walk.unpacked(data) if code == _COMPRESSED else (code, data), depth=1)

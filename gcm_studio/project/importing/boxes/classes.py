@@ -17,7 +17,7 @@ from gcm_studio.text import counted, listed, plain_name
 def with_class_names(
     draft: Draft, files: Sequence[Contents], named: Sequence[Path]
 ) -> list[Contents]:
-    """`named` are the paths that the user gave."""
+    """The files, with names for their numbered classes. `named` are the paths the user gave."""
     lists = [file for file in files if file.class_names]
     result, used = [], set()
     for file in files:
@@ -43,7 +43,7 @@ def with_class_names(
 
 
 def _plainly_named(table: BoxTable) -> BoxTable:
-    """Text from a web page or a Mac must not make a second class that looks like the first."""
+    """Class names in one spelling, so that text from a web page or a Mac makes no new class."""
     classes = [replace(each, name=plain_name(each.name) or each.name) for each in table.classes]
     return replace(table, classes=classes)
 
@@ -67,12 +67,14 @@ def _is_yolo(table: BoxTable, path: Path) -> bool:
 def _list_for(
     file: Contents, table: BoxTable, lists: list[Contents], named: Sequence[Path]
 ) -> Contents | None:
-    """The first of: imported from above the boxes, chosen by name, lying near, and any imported."""
+    """A table's file of class names: imported from above it, named, nearby, or any imported."""
     by_number = all(entry.name.isdecimal() for entry in table.classes)
     lists = [each for each in lists if next(iter(each.class_names)).isdecimal() == by_number]
     place = file.path.resolve()
-    homes = {each: each.path.parent.resolve() for each in lists}
-    depths = {each: len(home.parts) for each, home in homes.items() if place.is_relative_to(home)}
+    folders = {each: each.path.parent.resolve() for each in lists}
+    depths = {
+        each: len(folder.parts) for each, folder in folders.items() if place.is_relative_to(folder)
+    }
     above = [each for each in depths if depths[each] == max(depths.values())]
     chosen = [each for each in lists if each.path in named]
     fitting = (
@@ -99,7 +101,7 @@ def _from_list(draft: Draft, table: BoxTable, chosen: Contents, path: Path) -> B
 
 
 def _renamed(table: BoxTable, names: Mapping[str, str], *, declare: bool) -> BoxTable:
-    """With `declare`, classes that have no box are kept too, and so is every class's number."""
+    """The table with named classes. `declare` keeps those with no box, and all their numbers."""
     used = [entry.name for entry in table.classes]
     places = {
         id: place for place, id in enumerate(dict.fromkeys([*names, *used] if declare else used))
@@ -112,7 +114,7 @@ def _renamed(table: BoxTable, names: Mapping[str, str], *, declare: bool) -> Box
 
 
 def as_the_project_numbers(draft: Draft, table: BoxTable, path: Path) -> BoxTable:
-    """YOLO's numbers with no names mean what they mean in the project's own YOLO export."""
+    """The table, with unnamed YOLO classes read as in the project's own YOLO export."""
     if not _is_yolo(table, path) or any(each.name != each.source_id for each in table.classes):
         return table
     known = sorted(draft.classes.records.values(), key=lambda each: (each.order, each.id))

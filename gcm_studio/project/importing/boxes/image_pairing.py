@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from gcm_studio.formats.boxes.yolo import swapped
+from gcm_studio.formats.boxes.yolo import with_folder_replaced
 from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, Contents, ItemEntry
 from gcm_studio.formats.images.names import path_parts
-from gcm_studio.project.importing.annotators import annotator_of, clash
+from gcm_studio.project.importing.annotators import annotator_of, conflict_error
 from gcm_studio.project.importing.boxes.image_search import (
     Listing,
     folder_of,
@@ -45,21 +45,21 @@ def with_images(
     tables = {file: file.boxes for file in files if file.boxes is not None}
     folders = {file: table for file, table in tables.items() if file.path.is_dir()}
     repeated = _repeated_names(folders, draft.options.annotator_from)
-    doubtful = _ambiguous_stems(draft, tables)
+    ambiguous = _ambiguous_stems(draft, tables)
     labels = {
         file: table
         for file, table in tables.items()
-        if is_yolo(file) or not doubtful.isdisjoint(map(stem_of, table.images))
+        if is_yolo(file) or not ambiguous.isdisjoint(map(stem_of, table.images))
     }
     known = {place_of(e.image): e for file in files for e in file.items if e.image is not None}
     given = {place_of(path) for path in named}
     listing = Listing()
     pairs = {file: images_of(draft, file, known, given, listing) for file in cancellable(labels)}
-    _ask_whose(draft, pairs)
+    _ask_for_annotators(draft, pairs)
     taken = {place_of(e.image): e for own in pairs.values() for e in own.values() if e.image}
     add_images(draft, [Contents(path=project, items=list(taken.values()))], project, named)
     linked = _items_by_link(draft)
-    dropped = taken.keys() | _drawn_over(draft, files, list(known))
+    dropped = taken.keys() | _rendered_copies(draft, files, list(known))
     # Unlike commonpath, it takes folders on different drives.
     shared = len(os.path.commonprefix([place_of(f.path).parts for f in labels if f in folders]))  # noqa: RUF071
     result = []
@@ -74,7 +74,7 @@ def with_images(
                 folder = "/".join(_tail(file.path, shared))
                 unpaired = [image.name for image in table.images if stem_of(image) not in names]
                 names |= {stem: f"{folder}/{stem}" for stem in unpaired if stem in repeated}
-            file = file.with_shapes_renamed(
+            file = file.with_items_renamed(
                 {e.name: names.get(stem_of(e), e.name) for e in file.items}
             )
             file = replace(file, boxes=_renamed(draft, table, names))
@@ -84,29 +84,32 @@ def with_images(
 
 
 def _ambiguous_stems(draft: Draft, tables: dict[Contents, BoxTable]) -> set[str]:
-    """Those that files in two folders use, and those of the project's pictures."""
-    homes = {file: folder_of(file) for file in tables}
-    uses = {(homes[file], stem_of(e)) for file, table in tables.items() for e in table.images}
+    """The stems that files in two folders use, and those of the project's images."""
+    folders = {file: folder_of(file) for file in tables}
+    uses = {(folders[file], stem_of(e)) for file, table in tables.items() for e in table.images}
     twice = {stem for stem, number in Counter(stem for _, stem in uses).items() if number > 1}
     return twice | {path_parts(item.name)[-1] for item in draft.study.items.values() if item.image}
 
 
 def _items_by_link(draft: Draft) -> dict[str, str]:
-    """Names of items. Specimens that share a picture are none of them that picture."""
+    """Item names by image link, without the images that several specimens share."""
     items = draft.study.items.values()
     uses = Counter(item.image for item in items)
     return {item.image: item.name for item in items if uses[item.image] == 1}
 
 
-def _ask_whose(draft: Draft, pairs: dict[Contents, dict[str, ItemEntry]]) -> None:
-    """Under one name, the boxes on one person's copy of an image would replace the other's."""
+def _ask_for_annotators(draft: Draft, pairs: dict[Contents, dict[str, ItemEntry]]) -> None:
+    """Ask who the annotators are where copies of an image have different boxes.
+
+    Under one annotator, the boxes on one copy would replace those on the other.
+    """
     if draft.options.annotator or draft.options.annotator_from:
         return
     users: defaultdict[str, list[tuple[Contents, str]]] = defaultdict(list)
-    for file, pictures in pairs.items():
+    for file, images in pairs.items():
         assert file.boxes is not None
         if not any(by.annotator for _, by in file.boxes.finished):
-            for stem, entry in pictures.items():
+            for stem, entry in images.items():
                 if entry.image:
                     users[draft.copies.link(entry.image)].append((file, stem))
     drawn = cache(_boxes_by_stem)
@@ -117,8 +120,8 @@ def _ask_whose(draft: Draft, pairs: dict[Contents, dict[str, ItemEntry]]) -> Non
                 paths = (first.path, other.path)
                 if len({annotator_of(path, "folder") for path in paths}) > 1:
                     subject = f"the boxes of {quoted(pairs[first][stem].name)}"
-                    advice = "If one person drew them all, name that annotator. "
-                    raise clash(subject, draft.options, paths, None, advice)
+                    advice = "If one annotator drew them all, give the name. "
+                    raise conflict_error(subject, draft.options, paths, None, advice)
 
 
 def _boxes_by_stem(file: Contents) -> defaultdict[str, set[tuple[object, ...]]]:
@@ -132,11 +135,11 @@ def _boxes_by_stem(file: Contents) -> defaultdict[str, set[tuple[object, ...]]]:
 
 
 def _repeated_names(folders: dict[Contents, BoxTable], annotator_from: str | None) -> set[str]:
-    """The images that one person's folders name twice. Two people's folders mean the same one."""
+    """The image names that one annotator's folders use twice. Two annotators may share one."""
     uses: Counter[tuple[str, str]] = Counter()
     for file, table in folders.items():
-        person = annotator_of(file.path, annotator_from) if annotator_from else ""
-        uses.update((person, image.name) for image in table.images)
+        annotator = annotator_of(file.path, annotator_from) if annotator_from else ""
+        uses.update((annotator, image.name) for image in table.images)
     return {name for (_, name), number in uses.items() if number > 1}
 
 
@@ -144,7 +147,7 @@ def _tail(folder: Path, shared: int) -> list[str]:
     """The path of a folder's images, without the parts that all such folders share."""
     parts = place_of(folder).parts
     own = list(parts[min(shared, len(parts) - 1) :])
-    return swapped(own, "labels", "images") or own
+    return with_folder_replaced(own, "labels", "images") or own
 
 
 def _renamed(draft: Draft, table: BoxTable, names: dict[str, str]) -> BoxTable:
@@ -164,11 +167,11 @@ def _renamed(draft: Draft, table: BoxTable, names: dict[str, str]) -> BoxTable:
     return replace(table, images=images, finished=finished)
 
 
-def _drawn_over(draft: Draft, files: Sequence[Contents], pictures: list[Path]) -> set[Path]:
-    """YOLO saves copies of the images, with its boxes drawn on, beside a run's labels folder."""
+def _rendered_copies(draft: Draft, files: Sequence[Contents], images: list[Path]) -> set[Path]:
+    """The copies of images, with boxes drawn on, that YOLO saves beside a run's labels."""
     runs = [place_of(file.path) for file in files if file.detections is not None]
     folders = {run.parent for run in runs if run.name == "labels"}
-    beside = [path for path in pictures if path.parent in folders]
+    beside = [path for path in images if path.parent in folders]
     found = match_names((path.name for path in beside), list(draft.study.items.values()))
     copies = {path for path in beside if path.name in found and found[path.name].image}
     if copies:

@@ -1,4 +1,4 @@
-"""Finds the pictures that belong to a file or folder of boxes, by where they lie."""
+"""Finds the images that belong to a file or folder of boxes, by where they lie."""
 
 import os
 from collections import Counter
@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from gcm_studio.formats.boxes.yolo import swapped
+from gcm_studio.formats.boxes.yolo import with_folder_replaced
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry
 from gcm_studio.formats.images.image_files import IMAGES
 from gcm_studio.formats.images.names import path_parts
@@ -32,22 +32,22 @@ class Listing(dict[Path, dict[str, list[Path]]]):
 def images_of(
     draft: Draft, file: Contents, known: dict[Path, ItemEntry], given: set[Path], listing: Listing
 ) -> dict[str, ItemEntry]:
-    """By stem. In an images/ tree, those with no file of labels count too: they show nothing."""
+    """A file's images by stem. In an images/ tree, those with no labels count too, as empty."""
     assert file.boxes is not None
     folder, stems = folder_of(file), _pairable_stems(file.boxes)
     if is_yolo(file):
-        parts = swapped(folder.parts, "labels", "images")
-        twin = Path(*parts) if parts and Path(*parts).is_dir() else folder
-        is_whole = twin != folder and not given.isdisjoint((folder, *folder.parents))
+        parts = with_folder_replaced(folder.parts, "labels", "images")
+        image_folder = Path(*parts) if parts and Path(*parts).is_dir() else folder
+        is_whole = image_folder != folder and not given.isdisjoint((folder, *folder.parents))
         paths = [
             path
-            for path in chain.from_iterable(listing[twin].values())
+            for path in chain.from_iterable(listing[image_folder].values())
             if path.stem in stems or (is_whole and not (folder / f"{path.stem}.txt").exists())
         ]
     else:
         found_in = (
-            [path for stem in stems for path in listing[home].get(stem, ())]
-            for home in _homes(folder)
+            [path for stem in stems for path in listing[candidate].get(stem, ())]
+            for candidate in _image_folders(folder)
         )
         stated = {image.name for image in file.boxes.images}
         # Of a.jpg and a.png, the one that the file names comes last, and so is kept.
@@ -69,19 +69,19 @@ def folder_of(file: Contents) -> Path:
 
 
 def _pairable_stems(table: BoxTable) -> set[str]:
-    """Not those that the file itself tells apart, by a folder or a suffix."""
+    """The images' stems, without those that the file tells apart by a folder or a suffix."""
     uses = Counter(map(stem_of, table.images))
     bare = (stem_of(image) for image in table.images if len(path_parts(image.name)) == 1)
     return {stem for stem in bare if uses[stem] == 1}
 
 
-def _homes(folder: Path) -> Iterator[Path]:
+def _image_folders(folder: Path) -> Iterator[Path]:
     """Where the images of labels in pixels are usually kept, the likeliest first."""
     yield folder
     for images in ("images", "JPEGImages"):
         yield folder / images
         for labels in ("labels", "annotations", "Annotations"):
-            if parts := swapped(folder.parts[-2:], labels, images):
+            if parts := with_folder_replaced(folder.parts[-2:], labels, images):
                 yield Path(*folder.parts[:-2], *parts)
 
 

@@ -25,7 +25,7 @@ def sized_in(files: Sequence[Contents]) -> NameIndex[Item]:
 
 
 def in_pixels(draft: Draft, table: BoxTable, path: Path, sized: NameIndex[Item]) -> BoxTable:
-    """Sizes come from the project's items, the images being imported, the file, or an option."""
+    """The table in pixels. Sizes come from the project, the import, the file, or an option."""
     if not table.in_fractions:
         return table
     names = [image.name for image in table.images]

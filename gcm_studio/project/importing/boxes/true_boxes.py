@@ -21,12 +21,12 @@ from gcm_studio.project.importing.matching import NameIndex
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
-CORRECTION_IOU = 0.5  # a box this close to an earlier one of its class is a correction of it
+REPLACEMENT_IOU = 0.5  # a box this close to an earlier one of its class replaces it
 
 
 @dataclass
 class _Tally:
-    fresh: list[Box] = field(default_factory=list)
+    new_boxes: list[Box] = field(default_factory=list)
     same: int = 0
     empty: int = 0  # images newly known to hold no objects
     replaced: Counter[str] = field(default_factory=Counter)  # by annotator
@@ -50,28 +50,28 @@ def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -
             if is_first:
                 repeats[done] = {b.id: b for b in data.boxes if (b.annotator, b.repeat) == own}
             present = list(repeats[done].values())
-            fresh = _merge(boxes, present, tally)
-            repeats[done] |= {box.id: box for box in fresh}
-            tally.fresh += fresh
-            draft.put(fresh)
-            if done.key not in data.records and (fresh or (is_first and not present)):
+            new_boxes = _merge(boxes, present, tally)
+            repeats[done] |= {box.id: box for box in new_boxes}
+            tally.new_boxes += new_boxes
+            draft.put(new_boxes)
+            if done.key not in data.records and (new_boxes or (is_first and not present)):
                 draft.put([done])
                 tally.empty += not boxes
     _report(draft, tally)
 
 
 def _by_repeat(draft: Draft, table: BoxTable) -> dict[Finished, list[Box]]:
-    """The boxes, as yet with no id, of each look that someone took at an image."""
+    """The boxes, as yet with no id, of each annotator's repeat on each image."""
     item_ids, class_ids = draft.items_for(table.images), draft.classes_for(table.classes)
     items = [item_ids[image.name] for image in table.images]
     labels = [class_ids[entry.name] for entry in table.classes]
     annotator_for = draft.options.annotator_for
     groups: defaultdict[Finished, list[Box]] = defaultdict(list)
-    for image, seen in table.finished:
-        groups[Finished(items[image], annotator_for(seen.annotator), seen.repeat)] = []
+    for image, by in table.finished:
+        groups[Finished(items[image], annotator_for(by.annotator), by.repeat)] = []
     for row, (xmin, ymin, xmax, ymax) in enumerate(cancellable(table.corners.tolist())):
-        seen = table.repeat_of(row)
-        done = Finished(items[table.image_index[row]], annotator_for(seen.annotator), seen.repeat)
+        by = table.repeat_of(row)
+        done = Finished(items[table.image_index[row]], annotator_for(by.annotator), by.repeat)
         area = math.nan if table.area is None else float(table.area[row])
         box = Box(
             item=done.item,
@@ -104,36 +104,36 @@ def _same_area(new: Box, old: Box) -> bool:
 
 
 def _merge(boxes: list[Box], present: list[Box], tally: _Tally) -> list[Box]:
-    """The records that bring one pass up to date: corrections keep their box's id and place."""
-    twins: defaultdict[object, list[Box]] = defaultdict(list)
+    """The records that bring one repeat up to date: a replaced box keeps its id and order."""
+    by_content: defaultdict[object, list[Box]] = defaultdict(list)
     for box in present:
-        twins[_content(box)].append(box)
+        by_content[_content(box)].append(box)
     changed = []
     for box in boxes:
-        alike = twins.get(_content(box), []) if present else []
-        if twin := next((old for old in alike if _same_area(box, old)), None):
-            alike.remove(twin)
+        alike = by_content.get(_content(box), []) if present else []
+        if same := next((old for old in alike if _same_area(box, old)), None):
+            alike.remove(same)
             tally.same += 1
         else:
             changed.append(box)
-    unclaimed = _Earlier([box for alike in twins.values() for box in alike])
+    unclaimed = _EarlierBoxes([box for alike in by_content.values() for box in alike])
     order = max((box.order for box in present), default=-1)
-    fresh = []
+    new_boxes = []
     for box in cancellable(changed):
         if old := unclaimed.claim(box):
-            fresh.append(replace(box, id=old.id, order=old.order))
+            new_boxes.append(replace(box, id=old.id, order=old.order))
             tally.replaced[box.annotator] += 1
         else:
             order += 1
             recipe = repr((box.item, box.annotator, box.repeat, order, corners_of(box)))
             id = hashlib.blake2b(recipe.encode(), digest_size=8).hexdigest()
-            fresh.append(replace(box, id=id, order=order))
+            new_boxes.append(replace(box, id=id, order=order))
     tally.kept.update(box.annotator for box in unclaimed.left())
-    return fresh
+    return new_boxes
 
 
-class _Earlier:
-    """The boxes of a pass that a new box may correct. An image may have thousands."""
+class _EarlierBoxes:
+    """The boxes of a repeat that a new box may replace. An image may have thousands."""
 
     def __init__(self, boxes: list[Box]) -> None:
         self._boxes = boxes
@@ -148,7 +148,7 @@ class _Earlier:
         own = np.array(corners_of(box))
         overlaps = np.where(self._labels == box.label, iou(self._corners, own), 0.0)
         fits = np.where((self._corners == own).all(axis=1), 2.0, overlaps) * self._free
-        if fits[best := int(fits.argmax())] < CORRECTION_IOU:
+        if fits[best := int(fits.argmax())] < REPLACEMENT_IOU:
             return None
         self._free[best] = False
         return self._boxes[best]
@@ -158,21 +158,22 @@ class _Earlier:
 
 
 def _report(draft: Draft, tally: _Tally) -> None:
-    if fresh := tally.fresh:
-        people = sorted({box.annotator for box in fresh})
+    if new_boxes := tally.new_boxes:
+        annotators = sorted({box.annotator for box in new_boxes})
         draft.summary.append(
-            f"{counted(len(fresh), 'box')} of {counted(len({b.label for b in fresh}), 'class')} on "
-            f"{counted(len({box.item for box in fresh}), 'image')}, "
-            f"by {counted(len(people), 'annotator')}: {listed(people)}."
+            f"{counted(len(new_boxes), 'box')} of "
+            f"{counted(len({b.label for b in new_boxes}), 'class')} on "
+            f"{counted(len({box.item for box in new_boxes}), 'image')}, "
+            f"by {counted(len(annotators), 'annotator')}: {listed(annotators)}."
         )
     if tally.empty:
         draft.summary.append(f"Finished with no objects: {counted(tally.empty, 'image')}.")
     if tally.same:
         draft.summary.append(f"Already in the project: {counted(tally.same, 'box')}.")
-    for person, number in sorted(tally.replaced.items()):
-        draft.summary.append(f"Replaces {counted(number, 'box')} by {quoted(person)}.")
-    for person, number in sorted(tally.kept.items()):
+    for annotator, number in sorted(tally.replaced.items()):
+        draft.summary.append(f"Replaces {counted(number, 'box')} by {quoted(annotator)}.")
+    for annotator, number in sorted(tally.kept.items()):
         draft.warnings.append(
-            f"{quoted(person)} also keeps {counted(number, 'earlier box')} on these images. "
+            f"{quoted(annotator)} also keeps {counted(number, 'earlier box')} on these images. "
             "To hold two sets apart, import them under different annotators."
         )

@@ -14,7 +14,7 @@ SPLIT = re.compile(r"(train|val|test)(?:id|idation|ing)?[0-9]*", re.IGNORECASE)
 
 
 class Copies:
-    """Files of one name and the same bytes share the link of the first that was seen.
+    """Links to images. Files of one name and the same bytes share the link of the first.
 
     A file is read only if another has both its name and its size.
     """
@@ -30,24 +30,24 @@ class Copies:
         own = link_to(image, self._project)
         if own not in self._firsts:
             group = self._group_of(own)
-            self._firsts[own] = next((each for each in group if _may_meet(each, own)), own)
+            self._firsts[own] = next((each for each in group if _may_merge(each, own)), own)
             if self._firsts[own] == own:
                 group.append(own)
         return self._firsts[own]
 
     def _group_of(self, link: str) -> list[str]:
         key: tuple[object, ...] = (file_key(link),)
-        for trait in (self._size, self._digest):
+        for measure in (self._size, self._digest):
             if key not in self._groups:
                 break
             for other in cancellable(self._groups[key]):
-                self._groups.setdefault((*key, trait(other)), []).append(other)
+                self._groups.setdefault((*key, measure(other)), []).append(other)
             self._groups[key] = []
-            key = (*key, trait(link))
+            key = (*key, measure(link))
         return self._groups.setdefault(key, [])
 
     def _size(self, link: str) -> int | str:
-        """A file that cannot be read gives its link, and so is like no other."""
+        """A file's size. One that cannot be read gives its link, and so equals no other."""
         try:
             path = (self._project / link).resolve()
             return path.stat().st_size if path.is_file() else link
@@ -67,10 +67,10 @@ def file_key(link: str) -> str:
     return unicodedata.normalize("NFC", PurePosixPath(link).name).casefold()
 
 
-def _may_meet(*links: str) -> bool:
-    """A data set that has one picture in two splits must still have both when it is exported.
+def _may_merge(*links: str) -> bool:
+    """Whether copies may be merged. An image in two splits must be exported in both.
 
-    >>> _may_meet("ann/val/a.png", "bob/val/a.png"), _may_meet("train/a.png", "val/a.png")
+    >>> _may_merge("ann/val/a.png", "bob/val/a.png"), _may_merge("train/a.png", "val/a.png")
     (True, False)
     """
     splits = set()

@@ -20,7 +20,7 @@ from gcm_studio.text import as_text, counted, listed, unused
 def add_images(
     draft: Draft, files: Sequence[Contents], project: Path, named: Sequence[Path]
 ) -> None:
-    """Call it after all else that makes items. `named` are the paths that the user gave."""
+    """Link or add the images, after all else that makes items. `named` are the user's paths."""
     entries = {e.image: e for file in files for e in file.items if e.image is not None}
     if not entries:
         return
@@ -31,7 +31,7 @@ def add_images(
     linked = {item.image for item in draft.study.items.values()}
     names = _names([path for link, path in firsts.items() if link not in linked])
     found = draft.items.match(names.values())
-    found |= _awaited(draft, names, project)
+    found |= _with_missing_images(draft, names, project)
     joined: dict[Path, Item] = {}
     earlier = {item.image for item in draft.before.items.values()}
     copies = sum(link in earlier for link in firsts)
@@ -39,45 +39,51 @@ def add_images(
         item = found.get(name)
         if item is None:
             continue
-        if not is_there(item, project):
+        if not has_image_file(item, project):
             joined[path] = item
         elif filecmp.cmp((project / item.image).resolve(), path, shallow=False):
             copies += 1
             del names[path]
     in_use = (linked - earlier) | {links[path] for path in joined}
     used = {path for path, link in links.items() if link in in_use}
-    beside_tables = _strays(files, list(links.keys() - set(named)), used)
+    beside_tables = _unrelated(files, list(links.keys() - set(named)), used)
     wanted = {link for path, link in links.items() if path not in beside_tables}
-    strays = {path for path in names if links[path] not in wanted}
-    if twins := sum(
+    unrelated = {path for path in names if links[path] not in wanted}
+    if duplicates := sum(
         link not in earlier and link != link_to(path, project) for path, link in links.items()
     ):
-        draft.summary.append(f"Identical to another of its name: {counted(twins, 'image')}.")
-    new = _new_items(draft, {p: n for p, n in names.items() if p not in joined and p not in strays})
-    _report(draft, {path: (item, entries[path]) for path, item in joined.items()}, copies, strays)
+        draft.summary.append(f"Identical to another of its name: {counted(duplicates, 'image')}.")
+    new = _new_items(
+        draft, {p: n for p, n in names.items() if p not in joined and p not in unrelated}
+    )
+    _report(
+        draft, {path: (item, entries[path]) for path, item in joined.items()}, copies, unrelated
+    )
     draft.put(
         replace(item, image=links[path], width=entries[path].width, height=entries[path].height)
         for path, item in (joined | new).items()
     )
     if new and len(draft.study.items) > len(new):
         unmatched = listed(item.name for item in new.values())
-        draft.warnings.append(f"Images that matched no item became new ones: {unmatched}.")
+        draft.warnings.append(
+            f"Images that matched no name in the project were added: {unmatched}."
+        )
 
 
-def _awaited(draft: Draft, names: dict[Path, str], project: Path) -> dict[str, Item]:
+def _with_missing_images(draft: Draft, names: dict[Path, str], project: Path) -> dict[str, Item]:
     """Items by the name of their missing image, which need not be their own name."""
     lost = [
         replace(item, name=item.image.rpartition("/")[2])
         for item in cancellable(draft.study.items.values())
-        if item.image and not is_there(item, project)
+        if item.image and not has_image_file(item, project)
     ]
     uses = Counter(item.name for item in lost)
     found = match_names(names.values(), [item for item in lost if uses[item.name] == 1])
     return {name: draft.study.items[item.id] for name, item in found.items()}
 
 
-def is_there(item: Item, project: Path) -> bool:
-    """Resolved, as the project's folder may not exist yet. Unlike `Path`, it takes any name."""
+def has_image_file(item: Item, project: Path) -> bool:
+    """Whether an item's image exists, even before the project's folder does, for any name."""
     return bool(item.image) and os.path.isfile(os.path.realpath(project / item.image))  # noqa: PTH113
 
 
@@ -91,8 +97,8 @@ def _names(paths: list[Path]) -> dict[Path, str]:
     return names
 
 
-def _strays(files: Sequence[Contents], paths: list[Path], joined: set[Path]) -> set[Path]:
-    """Pictures that lie beside tables and match nothing in them, such as a figure."""
+def _unrelated(files: Sequence[Contents], paths: list[Path], joined: set[Path]) -> set[Path]:
+    """Images that lie beside tables and match nothing in them, such as a figure."""
     tables = [f for f in files if f.curves or f.marks or (f.boxes is not None and f.path.is_file())]
     folders = {file.path.parent for file in tables} - {path.parent for path in joined}
     return {path for path in paths if path.parent in folders}
@@ -112,15 +118,17 @@ def _new_items(draft: Draft, names: dict[Path, str]) -> dict[Path, Item]:
 
 
 def _report(
-    draft: Draft, joined: dict[Path, tuple[Item, ItemEntry]], copies: int, strays: set[Path]
+    draft: Draft, joined: dict[Path, tuple[Item, ItemEntry]], copies: int, unrelated: set[Path]
 ) -> None:
     if joined:
-        draft.summary.append(f"{counted(len(joined), 'image')} joined to items by name.")
+        draft.summary.append(f"{counted(len(joined), 'image')} linked by name.")
     if copies:
         draft.summary.append(f"Already in the project: {counted(copies, 'image')}.")
-    if strays:
-        names = listed(sorted(path.name for path in strays))
-        draft.warnings.append(f"Skipped {counted(len(strays), 'image')} with no item: {names}.")
+    if unrelated:
+        names = listed(sorted(path.name for path in unrelated))
+        draft.warnings.append(
+            f"Skipped {counted(len(unrelated), 'image')} that no file names: {names}."
+        )
     if resized := [
         path.name
         for path, (item, entry) in joined.items()

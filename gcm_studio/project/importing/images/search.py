@@ -1,4 +1,4 @@
-"""Finds the image that a file of shapes names: among those imported, or beside the file."""
+"""Finds the image that a file of specimens names: among those imported, or beside the file."""
 
 import unicodedata
 from collections import defaultdict
@@ -29,7 +29,7 @@ def _parts(name: str) -> list[str]:
     return path_parts(unicodedata.normalize("NFKC", name).casefold())
 
 
-def _traits(parts: list[str], suffix: str, folder: Path) -> Iterator[object]:
+def _match_keys(parts: list[str], suffix: str, folder: Path) -> Iterator[object]:
     """What an image and a name may share, best first: folders, then the suffix, then the place."""
     for start in range(len(parts)):
         yield from product([tuple(parts[start:])], (suffix.lower(), None), (folder, None))
@@ -45,19 +45,19 @@ class _SameStem:
         self._paths.append(path)
 
     def best(self, written: str, folder: Path) -> Path | None:
-        """None if several fit equally well."""
+        """The image that best fits a written name. None if several fit equally well."""
         if len(self._paths) == 1:
             return self._paths[0]
-        traits = _traits(_parts(written), PureWindowsPath(written).suffix, folder)
-        fitting = next(filter(None, map(self._by_trait.get, traits)), [])
+        keys = _match_keys(_parts(written), PureWindowsPath(written).suffix, folder)
+        fitting = next(filter(None, map(self._by_key.get, keys)), [])
         return fitting[0] if len(fitting) == 1 else None
 
     @cached_property
-    def _by_trait(self) -> dict[object, list[Path]]:
+    def _by_key(self) -> dict[object, list[Path]]:
         found = defaultdict(list)
         for path in dict.fromkeys(self._paths):
-            for trait in _traits(_parts(str(path.absolute())), path.suffix, path.parent):
-                found[trait].append(path)
+            for key in _match_keys(_parts(str(path.absolute())), path.suffix, path.parent):
+                found[key].append(path)
         return found
 
 
@@ -87,7 +87,7 @@ class ImageSearch:
         return None
 
     def _beside(self, folder: Path, written: str) -> dict[str, _SameStem]:
-        """An absolute path is that of another machine, so only its file name counts."""
+        """The images where a path points. An absolute one is another machine's, so is ignored."""
         path = PureWindowsPath(written)
         below = folder if path.anchor else folder.joinpath(*path.parts[:-1])
         return self._images_in(below) or self._images_in(folder)

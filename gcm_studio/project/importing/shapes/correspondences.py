@@ -38,26 +38,26 @@ def add_correspondences(draft: Draft, file: Contents, name: str) -> None:
         raise InputError(cause, file=file.path, line=file.correspondence[0].line)
     if missing:
         draft.warnings.append(
-            f"The run {quoted(name)} skips shapes with no curve: {listed(missing)}."
+            f"The run {quoted(name)} skips specimens with no curve: {listed(missing)}."
         )
-    for curve, shapes in by_curve.items():
-        positions = _positions(file.path, list(shapes.values()))
+    for curve, specimens in by_curve.items():
+        positions = _positions(file.path, list(specimens.values()))
         run = Correspondence(
             name=name if len(by_curve) == 1 else f"{name} ({curve})",
             curve=curve,
-            items=tuple(shapes),
-            curve_versions=tuple(shape.version for _, shape in shapes.values()),
+            items=tuple(specimens),
+            curve_versions=tuple(target.version for _, target in specimens.values()),
             positions=positions,
         )
         points = counted(positions.shape[1], "point")
         run = with_mirroring(draft.study, run)
-        draft.add_run(run, f"a correspondence of {points} on {counted(len(shapes), 'curve')}")
+        draft.add_run(run, f"a correspondence of {points} on {counted(len(specimens), 'curve')}")
 
 
-def _positions(path: Path, shapes: list[tuple[PointsEntry, Curve]]) -> Floats:
+def _positions(path: Path, specimens: list[tuple[PointsEntry, Curve]]) -> Floats:
     rows: list[Floats] = []
-    first, first_curve = shapes[0]
-    for entry, curve in cancellable(shapes):
+    first, first_curve = specimens[0]
+    for entry, curve in cancellable(specimens):
         try:
             row = _on_curve(entry, curve)
             if rows and len(row) != len(rows[0]):

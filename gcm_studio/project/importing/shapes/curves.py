@@ -9,7 +9,7 @@ import numpy as np
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, CurveEntry
 from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
-from gcm_studio.project.importing.annotators import clash
+from gcm_studio.project.importing.annotators import conflict_error
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.shapes.open_or_closed import OpenOrClosed
 from gcm_studio.tasks import cancellable
@@ -29,13 +29,13 @@ def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
         first = records.get((item, name))
         present = first[1].curve if first else draft.study.data(item).curves.get(name)
         if present not in (None, curve) and _is_second_trace(draft, file, item, first and first[0]):
-            name = f"{name} ({_tracer(draft, file)})"
+            name = f"{name} ({_curve_annotator(draft, file)})"
             draft.second_traces.add(name)
         other, same = records.setdefault((item, name), (file, ItemCurve(item, name, curve)))
         if same.curve != curve:
             if file.marks and other.marks:
                 subject = f"the curve of {quoted(entry.item)}"
-                raise clash(subject, draft.options, (other.path, file.path), entry.line)
+                raise conflict_error(subject, draft.options, (other.path, file.path), entry.line)
             cause = f"{quoted(entry.item)} has a different curve of the same name in {other.path}"
             raise InputError(cause, file=file.path, line=entry.line)
     if draft.second_traces:
@@ -52,7 +52,7 @@ def add_curves(draft: Draft, files: Sequence[Contents]) -> None:
     )
 
 
-def _tracer(draft: Draft, file: Contents) -> str:
+def _curve_annotator(draft: Draft, file: Contents) -> str:
     """Who drew a file's curves: the annotator of its marks, if it has any."""
     return draft.options.annotator_for(file.marks[0].annotator) if file.marks else ""
 
@@ -60,10 +60,10 @@ def _tracer(draft: Draft, file: Contents) -> str:
 def _is_second_trace(draft: Draft, file: Contents, item: str, first: Contents | None) -> bool:
     """Whether the curve that is there came with another annotator's marks."""
     if first is not None:
-        others = {_tracer(draft, first)} - {""}
+        others = {_curve_annotator(draft, first)} - {""}
     else:
         others = {mark.annotator for mark in draft.study.data(item).marks}
-    return bool(file.marks and others - {_tracer(draft, file)})
+    return bool(file.marks and others - {_curve_annotator(draft, file)})
 
 
 def _report(draft: Draft, records: list[ItemCurve], guessed: dict[str, bool]) -> None:
@@ -96,7 +96,7 @@ def _report(draft: Draft, records: list[ItemCurve], guessed: dict[str, bool]) ->
 
 
 def numbered_points_as_curves(draft: Draft, file: Contents, others: Sequence[Contents]) -> Contents:
-    """A table of numbered x, y points is a correspondence only if it has curves to lie on."""
+    """Read numbered x, y points as curves, unless there are curves for them to lie on."""
     entries = file.correspondence
     if not entries or draft.options.run or any(other.curves for other in others):
         return file

@@ -17,12 +17,12 @@ _FEWEST_IN_A_LOOP = 8  # vertices
 
 class OpenOrClosed:
     def __init__(self, draft: Draft, entries: Sequence[CurveEntry]) -> None:
-        self.guessed: dict[str, bool] = {}  # by curve name, where only the ends told
+        self.guessed: dict[str, bool] = {}  # by curve name, where only the ends showed it
         self._draft = draft
         self._loops = _loops([entry for entry in entries if entry.usually_open])
 
     def curve(self, path: Path, entry: CurveEntry, item: str) -> Curve:
-        """Raises InputError, or ChoiceNeeded."""
+        """The entry as an open or closed curve. Raises InputError, or ChoiceNeeded."""
         return _curve(path, entry, self._is_closed(path, entry, item))
 
     def _is_closed(self, path: Path, entry: CurveEntry, item: str) -> bool:

@@ -60,27 +60,27 @@ def _read_as(file: Contents, kind: str) -> Contents:
     # So that out_leaf.txt and land_leaf.txt are one leaf.
     stem, role = file.path.stem, _ROLES[kind]
     bare = re.sub(rf"^({role})[_ -]|[_ .-]({role})$", "", stem, count=1, flags=re.IGNORECASE)
-    return file.with_shapes_renamed({stem: bare or stem}) if len(sets) == 1 else file
+    return file.with_items_renamed({stem: bare or stem}) if len(sets) == 1 else file
 
 
 def _unpadded(each: PointSet) -> np.ndarray:
-    """A table pads its shorter curves with empty cells."""
+    """The points without the empty cells with which a table pads its shorter curves."""
     given = np.flatnonzero(~np.isnan(each.points).all(axis=1))
     return each.points[: given.max(initial=0) + 1]
 
 
 def landmark_counts(file: Contents) -> dict[tuple[str, str, int], int]:
-    """By item, annotator and pass."""
+    """The number of landmarks, by specimen, annotator and repeat."""
     return Counter((mark.item, mark.annotator, mark.repeat) for mark in file.marks)
 
 
-def usual_count(files: Sequence[Contents]) -> int:
+def commonest_count(files: Sequence[Contents]) -> int:
     """How many landmarks most specimens have, in the files that only number them."""
     return commonest(n for file in files if file.numbered for n in landmark_counts(file).values())
 
 
 def in_protocol_names(draft: Draft, file: Contents, count: int) -> Contents:
-    """Numbered landmarks are those of the protocol, in its order, if there are as many."""
+    """Name numbered landmarks after the protocol's, in its order, if there are as many."""
     if not file.numbered:
         return file
     protocol = [each for each in draft.landmarks.records.values() if not each.retired]

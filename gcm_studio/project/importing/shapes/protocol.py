@@ -32,8 +32,8 @@ def _distances(study: Study, landmarks: set[str]) -> dict[str, dict[str, float]]
     }
 
 
-def settle_landmarks(draft: Draft, imported: set[str], stated: dict[str, str]) -> None:
-    """A landmark is settled once: when its imported marks first meet a curve."""
+def assign_curves(draft: Draft, imported: set[str], stated: dict[str, str]) -> None:
+    """Assign each landmark to a curve, once: when its imported marks first have one."""
     study, before = draft.study, draft.before
     open_to_change = {id for id, landmark in study.landmarks.items() if not landmark.curve}
     for data in before.by_item.values():
@@ -44,7 +44,7 @@ def settle_landmarks(draft: Draft, imported: set[str], stated: dict[str, str]) -
         marked = {mark.landmark for data in before.by_item.values() for mark in data.marks}
         open_to_change -= before.landmarks.keys() - marked
     distances = _distances(study, open_to_change)
-    settled = []
+    assigned = []
     for id in open_to_change:
         near = {name: away for name, away in distances.get(id, {}).items() if away < ON_CURVE}
         near = {name: away for name, away in near.items() if name not in draft.second_traces}
@@ -52,8 +52,8 @@ def settle_landmarks(draft: Draft, imported: set[str], stated: dict[str, str]) -
         if id in stated and stated[id] in ("", *study.curve_names):
             curve = stated[id]
         if curve:
-            settled.append(replace(study.landmarks[id], curve=curve))
-    draft.put(sorted(settled, key=lambda landmark: landmark.order))
+            assigned.append(replace(study.landmarks[id], curve=curve))
+    draft.put(sorted(assigned, key=lambda landmark: landmark.order))
     shown = imported | distances.keys()
     _report_landmarks(draft, [each for each in draft.study.landmarks.values() if each.id in shown])
 
@@ -70,7 +70,7 @@ def _report_landmarks(draft: Draft, landmarks: list[Landmark]) -> None:
 
 
 def choose_guide(draft: Draft) -> None:
-    """A protocol that comes from a file takes its guide picture from its fullest first pass."""
+    """Give an imported protocol a guide: the first repeat with the most landmarks placed."""
     study = draft.study
     if study.settings.guide_item or draft.before.landmarks or not study.landmarks:
         return

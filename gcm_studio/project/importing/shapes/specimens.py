@@ -1,4 +1,4 @@
-"""What files of shapes say about their items: the image, the scale and the direction of y."""
+"""Importing specimens: their images, scales and directions of y."""
 
 import math
 import re
@@ -16,7 +16,7 @@ from gcm_studio.model.records import Item
 from gcm_studio.project.images.links import link_to
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.images.copies import file_key
-from gcm_studio.project.importing.images.image_items import is_there
+from gcm_studio.project.importing.images.image_items import has_image_file
 from gcm_studio.project.importing.images.search import ImageSearch, file_name, is_image_name
 from gcm_studio.project.importing.shapes.y_direction import Directions, note_unstated
 from gcm_studio.tasks import cancellable
@@ -37,15 +37,15 @@ def add_specimens(draft: Draft, files: Sequence[Contents], project: Path) -> lis
     shapes.sort(key=lambda file: not any(entry.y_up is not None for entry in file.items))
     described = [items.describe(file) for file in shapes]
     directions = Directions(draft, items.by_name)
-    turned = dict(zip(shapes, map(directions.settle, described), strict=True))
+    flipped = dict(zip(shapes, map(directions.settle, described), strict=True))
     items.finish(directions.summary())
     if draft.options.scale_unit is None and any(file.scales_lack_unit for file in files):
         draft.summary.append(
             "TPS names no unit for SCALE. If the ruler was not read in mm, say so (--scale-unit)."
         )
     if draft.options.y_up is None:
-        note_unstated(draft, list(turned.values()))
-    return [turned.get(file, file) for file in files]
+        note_unstated(draft, list(flipped.values()))
+    return [flipped.get(file, file) for file in files]
 
 
 def _describes(file: Contents) -> bool:
@@ -53,7 +53,7 @@ def _describes(file: Contents) -> bool:
 
 
 class _ImportedItems:
-    """The project's items as the files fill them in. Studies of a file a specimen have
+    """The project's items as the files fill them in. Studies with a file per specimen have
     thousands of files, so the draft gets the items once, at the end."""
 
     def __init__(self, draft: Draft, project: Path, search: ImageSearch) -> None:
@@ -72,12 +72,12 @@ class _ImportedItems:
     def describe(self, file: Contents) -> Contents:
         """Finds or makes the file's items, and returns it in their names."""
         stated = {entry.name: entry for entry in file.items}
-        entries = [stated.get(name) or ItemEntry(name) for name in file.shape_names]
+        entries = [stated.get(name) or ItemEntry(name) for name in file.item_names]
         images = {
             entry.name: self.search.find(entry, file.path.parent) for entry in cancellable(entries)
         }
         apart = {entry.name: self._own_name(entry, images[entry.name]) for entry in entries}
-        file = file.with_shapes_renamed(apart)
+        file = file.with_items_renamed(apart)
         entries = [replace(entry, name=apart[entry.name]) for entry in entries]
         images = {apart[name]: image for name, image in images.items()}
         names = self._existing(file, entries, images)
@@ -92,12 +92,12 @@ class _ImportedItems:
             item = self._with_scale(item, entry, file)
             self.by_name[item.name] = item
             self.touched[item.name] = None
-        file = replace(file, items=entries).with_shapes_renamed(names)
+        file = replace(file, items=entries).with_items_renamed(names)
         self.marked |= {(mark.item, mark.annotator) for mark in file.marks}
         return file
 
     def _own_name(self, entry: ItemEntry, image: ItemEntry | None) -> str:
-        """A specimen named after its picture gets a new item, if another picture has the name."""
+        """A specimen's name: a new one if it is named after its image and another image has it."""
         if not entry.image_name or image is None or image.image is None:
             return entry.name
         is_group = entry.name.startswith(f"{image.name} ")  # as labelme's are named
@@ -112,7 +112,7 @@ class _ImportedItems:
         other = found and self.by_name.get(found.name)
         if not other or file_key(other.image) != file_key(link):
             return entry.name
-        if other.name in self.by_image[link] or not is_there(other, self.project):
+        if other.name in self.by_image[link] or not has_image_file(other, self.project):
             return entry.name
         name = as_text(f"{image.image.resolve().parent.name}/{entry.name}")
         name = unused(name, self.by_name)
@@ -121,7 +121,7 @@ class _ImportedItems:
         return name
 
     def _with_scale(self, item: Item, entry: ItemEntry, file: Contents) -> Item:
-        """The first scale stands, unless the user names a unit to correct an earlier import."""
+        """The item with a scale. The first is kept, unless the user names a unit to correct it."""
         if not entry.scale:
             return item
         unit = self.draft.options.scale_unit if file.scales_lack_unit else None
@@ -139,7 +139,7 @@ class _ImportedItems:
     def _existing(
         self, file: Contents, entries: list[ItemEntry], images: dict[str, ItemEntry | None]
     ) -> dict[str, str]:
-        """By name or, where a file has one specimen on a picture, by that picture."""
+        """The project's specimens that the entries match: by name, or by an image of their own."""
         names = {entry.name: entry.name for entry in entries if entry.name in self.by_name}
         if len(names) == len(entries):
             return names
@@ -151,18 +151,20 @@ class _ImportedItems:
             if image and image.image
         }
         uses, taken = Counter(links.values()), set(names.values())
-        people = {mark.annotator for mark in file.marks}
+        annotators = {mark.annotator for mark in file.marks}
         for name, link in links.items():
             if name not in names and uses[link] == 1 and len(self.by_image[link]) == 1:
                 (owner,) = self.by_image[link]
-                if owner not in taken and not any((owner, each) in self.marked for each in people):
+                if owner not in taken and not any(
+                    (owner, each) in self.marked for each in annotators
+                ):
                     names[name] = owner
         return names
 
     def _with_image(
         self, item: Item, entry: ItemEntry, image: ItemEntry | None, file: Contents
     ) -> Item:
-        if is_there(item, self.project):
+        if has_image_file(item, self.project):
             return item
         if image and image.image:
             link = link_to(image.image, self.project)
@@ -188,10 +190,10 @@ class _ImportedItems:
             and (item.id not in before or before[item.id].image != item.image)
             for item in items
         ):
-            draft.summary.append(f"Found the image of {counted(shown, 'item')}.")
+            draft.summary.append(f"Found the image of {counted(shown, 'specimen')}.")
         draft.summary += directions + _scales(items)
         if self.corrected:
-            draft.summary.append(f"Replaces the scale of {counted(self.corrected, 'item')}.")
+            draft.summary.append(f"Replaces the scale of {counted(self.corrected, 'specimen')}.")
         if self.lost:
             names = dict.fromkeys(PurePosixPath(self.by_name[n].image).name for n in self.lost)
             draft.warnings.append(
@@ -208,6 +210,6 @@ def _scales(items: list[Item]) -> list[str]:
         return ["No scale: lengths are in the file's own units."]
     low, high = f"{min(scales):.4g}", f"{max(scales):.4g}"
     span = low if low == high else f"{low} to {high}"
-    line = f"Scale on {counted(len(scales), 'item')}: one unit is taken as {span} mm."
+    line = f"Scale on {counted(len(scales), 'specimen')}: one unit is taken as {span} mm."
     bare = [item.name for item in items if not item.scale]
     return [f"{line} None on {listed(bare, 3)}." if bare else line]

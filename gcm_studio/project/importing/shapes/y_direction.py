@@ -1,4 +1,4 @@
-"""Which way y runs. An item follows its first coordinates, and later ones are turned to it."""
+"""Which way y runs. A specimen keeps its first direction, and later files are flipped to it."""
 
 from collections import Counter
 from dataclasses import replace
@@ -20,7 +20,7 @@ class Directions:
         """`items`, by name, are changed in place."""
         self._draft, self._items = draft, items
         self._directed: set[str] = set()  # names of items
-        self._turned: dict[str, None] = {}  # names of files
+        self._flipped: dict[str, None] = {}  # names of files
 
     def settle(self, file: Contents) -> Contents:
         """The file, with y as its items count it."""
@@ -39,18 +39,20 @@ class Directions:
                 if item.height is None:
                     raise _no_height(file, item)
                 heights[item.name] = item.height
-                self._turned[file.path.name] = None
+                self._flipped[file.path.name] = None
             if item.name in placed:
                 self._directed.add(item.name)
-        return _turned(file, heights) if heights else file
+        return _flipped(file, heights) if heights else file
 
     def summary(self) -> list[str]:
         uses = Counter(item.y_up for item in self._items.values() if item.name in self._directed)
-        lines = [f"y runs {_WAYS[up]} on {counted(number, 'item')}." for up, number in uses.items()]
-        if self._turned:
+        lines = [
+            f"y runs {_WAYS[up]} on {counted(number, 'specimen')}." for up, number in uses.items()
+        ]
+        if self._flipped:
             lines.append(
-                "Turned over by the image's height, to count y as their items do: "
-                f"{listed(self._turned)}."
+                "Flipped by the image's height, to count y as their specimens do: "
+                f"{listed(self._flipped)}."
             )
         return lines
 
@@ -59,14 +61,14 @@ def _no_height(file: Contents, item: Item) -> InputError:
     theirs, ours = ("upward", "downward") if item.y_up else ("downward", "upward")
     return InputError(
         f"it counts y {ours}, but {quoted(item.name)} has coordinates that count y {theirs}, and "
-        "there is no image size to turn them over by. Import the image too, or give its size "
+        "there is no image size to flip them by. Import the image too, or give its size "
         f"(--size WxH). If both count alike, say that y runs {theirs} "
         f"({'--y-up' if item.y_up else '--y-down'})",
         file=file.path,
     )
 
 
-def _turned(file: Contents, heights: dict[str, int]) -> Contents:
+def _flipped(file: Contents, heights: dict[str, int]) -> Contents:
     curves = [
         replace(e, vertices=e.vertices * (1, -1) + (0, heights[e.item])) if e.item in heights else e
         for e in file.curves
@@ -85,8 +87,9 @@ def note_unstated(draft: Draft, files: list[Contents]) -> None:
     if silent := [
         file.path.name
         for file in (files if upward.records else ())
-        if all(entry.y_up is None for entry in file.items) and upward.match(file.shape_names)
+        if all(entry.y_up is None for entry in file.items) and upward.match(file.item_names)
     ]:
         draft.summary.append(
-            f"No direction of y is stated in {listed(silent)}, so it runs upward, as on its items."
+            f"No direction of y is stated in {listed(silent)}, "
+            "so it runs upward, as on its specimens."
         )

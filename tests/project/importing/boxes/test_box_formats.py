@@ -80,7 +80,7 @@ def test_bad_xml_is_refused_with_its_cause(importer, text, message):
         importer(text, "a.xml")
 
 
-def test_cvat_boxes_turn_about_their_centres_and_other_shapes_are_counted(importer):
+def test_cvat_boxes_rotate_about_their_centres_and_other_shapes_are_counted(importer):
     plan = importer(
         """<annotations><image name="a.png" width="99" height="99">
         <box label="cat" xtl="10" ytl="20" xbr="50" ybr="40" rotation="90">
@@ -122,14 +122,14 @@ def region(**value):
     return {"type": "rectanglelabels", **SIZE, "value": VALUE | value}
 
 
-def test_label_studio_turns_a_box_in_pixels_about_its_corner(importer):
+def test_label_studio_rotates_a_box_in_pixels_about_its_corner(importer):
     task = {"data": {"image": "a.jpg"}, "annotations": [{"result": [region(rotation=90)]}]}
     plan = importer(json.dumps([task]), "tasks.json")
     assert drawn(importer) == [("a.jpg", "cat", 100, 100, 200, 400)]
     assert "1 box rotated" in plan.warnings[0]
 
 
-def test_label_studio_keeps_annotators_passes_and_models_apart(importer):
+def test_label_studio_keeps_annotators_repeats_and_models_apart(importer):
     task = {
         "data": {"note": "x", "photo": "/data/upload/3/0a1b2c3d-my%20cat.jpg"},
         "annotations": [
@@ -215,7 +215,7 @@ def test_a_coco_image_with_a_null_file_name_goes_by_its_id(importer):
     ],
 )
 def test_boxes_may_come_as_a_file_or_folder_for_each_annotator(importer, source, name, text):
-    paths = [importer.write(name.format(person), text) for person in ("ann", "bob")]
+    paths = [importer.write(name.format(annotator), text) for annotator in ("ann", "bob")]
     plan = importer.files(*paths, annotator_from=source, size=(100, 50))
     (item,) = importer.study.items
     assert [box.annotator for box in boxes(importer)] == ["ann", "bob"]

@@ -39,7 +39,7 @@ def only_run(importer):
         "image,class,x,y,w,h / a,cat,1,2,3,4",
     ],
 )
-def test_box_columns_go_by_their_usual_names(importer, text):
+def test_box_columns_go_by_their_common_names(importer, text):
     importer(text)
     assert boxes(importer, "a") == [("cat", 1, 2, 4, 6)]
     assert importer.study.items["a"].width == (640 if "640" in text else None)

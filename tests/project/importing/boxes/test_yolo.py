@@ -12,7 +12,7 @@ BOX = "0.5 0.5 0.5 0.2"
 SIZE = (100, 50)
 
 
-def picture(importer, name, size=SIZE):
+def write_image(importer, name, size=SIZE):
     path = importer.folder / name
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.new("L", size).save(path)
@@ -33,7 +33,7 @@ def tree(importer):
     for name, line in (("a", f"2 {BOX}"), ("b", "")):
         importer.write(f"set/labels/val/{name}.txt", line)
     for name in "abc":
-        picture(importer, f"set/images/val/{name}.png")
+        write_image(importer, f"set/images/val/{name}.png")
     return importer
 
 
@@ -58,7 +58,7 @@ def test_images_of_one_name_in_two_splits_stay_apart(importer, paths):
     importer.write("set/data.yaml", "names: [cat, dog]")
     for number, split in enumerate(("train", "valid")):
         importer.write(f"set/{split}/labels/1.txt", f"{number} {BOX}")
-        picture(importer, f"set/{split}/images/1.png", (100 * (number + 1), 50))
+        write_image(importer, f"set/{split}/images/1.png", (100 * (number + 1), 50))
     for each in paths:
         importer.files(*each)
     first, second = drawn(importer)
@@ -69,7 +69,7 @@ def test_images_of_one_name_in_two_splits_stay_apart(importer, paths):
 def test_labels_beside_their_images_with_a_list_of_names(importer):
     importer.write("set/classes.txt", "cat\r\ndog\r\n")
     importer.write("set/a.txt", f"1 {BOX} / 5 {BOX}")
-    picture(importer, "set/a.jpg")
+    write_image(importer, "set/a.jpg")
     plan = importer.files("set")
     assert [box[:2] for box in drawn(importer)] == [("a.jpg", "dog"), ("a.jpg", "5")]
     assert plan.warnings == ("classes.txt has no name for 1 class in set: 5.",)
@@ -83,7 +83,7 @@ def test_with_no_size_labels_are_refused(importer):
 @pytest.mark.parametrize("together", [True, False])
 def test_predictions_join_the_truth_and_their_drawn_copies_are_skipped(tree, together):
     tree.write("runs/detect/predict/labels/a.txt", f"2 {BOX} 0.9")
-    picture(tree, "runs/detect/predict/a.jpg")
+    write_image(tree, "runs/detect/predict/a.jpg")
     for paths in [("set", "runs")] if together else [("set",), ("runs",)]:
         tree.files(*paths)
     assert len(tree.study.items) == 3

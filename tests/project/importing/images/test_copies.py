@@ -8,8 +8,8 @@ from PIL import Image
 from gcm_studio.formats.format import ChoiceNeeded
 from gcm_studio.model.records import Box, LandmarkMark
 
-PEOPLE = ("ann", "bob", "cyd")
-GREYS = {"a": (9, 9, 9), "b": (50, 99, 99)}  # ann's b is another picture, of the same size
+ANNOTATORS = ("ann", "bob", "cyd")
+GREYS = {"a": (9, 9, 9), "b": (50, 99, 99)}  # ann's b is another image, of the same size
 
 
 def labelme(kind, points):
@@ -47,14 +47,14 @@ LAYOUTS = [
 ]
 
 
-def fill(importer, images, labels, text, people=PEOPLE):
-    for x, person in enumerate(people):
-        (importer.folder / person / images).mkdir(parents=True)
+def fill(importer, images, labels, text, annotators=ANNOTATORS):
+    for x, annotator in enumerate(annotators):
+        (importer.folder / annotator / images).mkdir(parents=True)
         for name, greys in GREYS.items():
             Image.new("L", (50, 20), greys[x]).save(
-                importer.folder / person / images / f"{name}.bmp"
+                importer.folder / annotator / images / f"{name}.bmp"
             )
-            importer.write(f"{person}/{labels.format(name)}", text(name, x))
+            importer.write(f"{annotator}/{labels.format(name)}", text(name, x))
 
 
 def marks_by_grey(importer):
@@ -73,27 +73,27 @@ def marks_by_grey(importer):
 def test_marks_meet_on_identical_images_and_on_no_others(importer, layout, together):
     fill(importer, *layout)
     if together:
-        importer.files(*PEOPLE, annotator_from="folder")
+        importer.files(*ANNOTATORS, annotator_from="folder")
     else:
-        for person in PEOPLE:
-            importer.files(person, annotator=person)
+        for annotator in ANNOTATORS:
+            importer.files(annotator, annotator=annotator)
     assert marks_by_grey(importer) == [
         (9, [("ann", 0), ("bob", 1), ("cyd", 2)]),
         (50, [("ann", 0)]),
         (99, [("bob", 1), ("cyd", 2)]),
     ]
-    assert importer.files(*PEOPLE, annotator_from="folder").records == ()
+    assert importer.files(*ANNOTATORS, annotator_from="folder").records == ()
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_the_import_asks_whose_the_folders_are(importer, layout):
+def test_the_import_asks_which_annotators_the_folders_belong_to(importer, layout):
     fill(importer, *layout)
     with pytest.raises(ChoiceNeeded, match=r"ann.* and bob.* differ on") as asked:
-        importer.files(*PEOPLE)
+        importer.files(*ANNOTATORS)
     assert [choice.label for choice in asked.value.choices] == ["Folders, such as ann"]
 
 
-def test_a_picture_that_is_in_two_splits_stays_in_both(importer):
-    fill(importer, "images", "labels/{}.txt", yolo, people=("train", "valid"))
+def test_an_image_that_is_in_two_splits_stays_in_both(importer):
+    fill(importer, "images", "labels/{}.txt", yolo, annotators=("train", "valid"))
     importer.files("train", "valid")
     assert marks_by_grey(importer)[:2] == [(9, [("imported", 0)]), (9, [("imported", 1)])]

@@ -44,12 +44,12 @@ def test_repeated_vertices_change_no_length(importer):
         ("shape,landmark,x,y / a,tip,0,0 / a,tip,1,0", "line 3: .*elsewhere in line 2"),
     ],
 )
-def test_unusable_shapes_are_refused_by_name(importer, text, message):
+def test_unusable_curves_are_refused_by_name(importer, text, message):
     with pytest.raises(InputError, match=message):
         importer(text, closed=True)
 
 
-def test_a_name_used_twice_gives_two_items(importer):
+def test_a_name_used_twice_gives_two_specimens(importer):
     plan = importer(f"{SQUARE} / b,0,0 / b,1,0 / b,1,1 / a,0,0 / a,2,0 / a,2,2", closed=True)
     assert list(importer.study.items) == ["a", "b", "a (2)"]
     assert "a (2)" in plan.warnings[0]
@@ -140,6 +140,6 @@ def test_marks_that_miss_their_curve_are_pointed_out(importer):
     importer(MARKS)
     plan = importer("shape,landmark,x,y / a,edge,5,-80 / typo,edge,5,0", annotator="Ben")
     assert plan.warnings == (
-        "These items have marks, but no curve for them yet: typo.",
+        "These specimens have marks, but no curve for them yet: typo.",
         "Most marks lie far from the curve on a.",
     )

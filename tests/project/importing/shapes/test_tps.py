@@ -56,7 +56,7 @@ def test_an_image_may_come_later(importer, tmp_path):
     assert (item.name, item.image, item.height) == ("a", "../later/photo.png", 100)
 
 
-def test_a_file_that_counts_y_the_other_way_is_turned_over(importer):
+def test_a_file_that_counts_y_the_other_way_is_flipped(importer):
     importer("LM=1 / 10 5 / ID=a", "x.tps", annotator="ann")
     with pytest.raises(InputError, match="no image size"):
         importer(PTS, "a.pts", annotator="bob")
@@ -64,7 +64,7 @@ def test_a_file_that_counts_y_the_other_way_is_turned_over(importer):
     assert places(importer.study, "a") == {"ann": (10, 5), "bob": (10, 10)}
 
 
-def test_the_direction_can_be_overruled(importer):
+def test_the_direction_can_be_overridden(importer):
     importer("LM=1 / 10 5 / ID=a", "x.tps", y_up=False)
     assert importer.study.items["a"].y_up is False
 
@@ -84,7 +84,7 @@ def test_outlines_are_closed(importer):
     assert importer.study.data("a").curves["outline"].length == 12
 
 
-def test_a_specimen_with_too_few_landmarks_is_named_and_set_aside(importer):
+def test_a_specimen_with_too_few_landmarks_is_named_and_excluded(importer):
     whole = "LM=3 / 1 1 / 2 2 / 3 3"
     plan = importer(f"{whole} / ID=a / {whole} / ID=b / LM=2 / 1 1 / 3 3 / ID=c", "x.tps")
     assert "but not c (2)" in plan.warnings[0]
@@ -161,7 +161,7 @@ def test_naming_the_unit_corrects_the_scale_of_an_earlier_import(importer):
     text = "LM=1 / 10 20 / ID=a / SCALE=0.002"
     assert "--scale-unit" in " ".join(importer(text, "a.tps").summary)
     assert importer.study.items["a"].scale == 0.002
-    assert "Replaces the scale of 1 item." in importer(text, "a.tps", scale_unit="cm").summary
+    assert "Replaces the scale of 1 specimen." in importer(text, "a.tps", scale_unit="cm").summary
     assert importer.study.items["a"].scale == 0.02
     assert importer(text, "a.tps").warnings == (
         "Scales differ; the first is kept: a (0.02, not 0.002).",
