@@ -23,28 +23,28 @@ class ReportPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Report")
         self._workspace, self._out = workspace, Path()
-        self.files, self.metric = QCheckBox("Also save figures and tables as files"), QComboBox()
+        self.files, self.metrics = QCheckBox("Also save figures and tables as files"), QComboBox()
         for metric in ApMetric:
-            self.metric.addItem(f"mAP by {metric}", str(metric))
+            self.metrics.addItem(f"mAP by {metric}", str(metric))
         chosen = workspace.shared(LiveMap).scoring.protocol
-        self.metric.setCurrentIndex(self.metric.findData(str(chosen)))
-        self.metric.setAccessibleName("Metric of the mAP")
+        self.metrics.setCurrentIndex(self.metrics.findData(str(chosen)))
+        self.metrics.setAccessibleName("Metric of the mAP")
         self.save = button("Save report…", self._ask, role="primary", symbol="export")
         self.open, self.job = button("Open it", lambda: open_outside(self._out)), JobBar()
         self.outcome = ElidedLabel(role="good")
         self._done = frame(row(self.outcome, None, self.open))
         self._done.hide()
         about, buttons = label(_ABOUT, "muted", wrap=True), row(self.save, None)
-        self.body.addLayout(column(about, self.metric, self.files, self.job, self._done, buttons))
+        self.body.addLayout(column(about, self.metrics, self.files, self.job, self._done, buttons))
         self.job.done.connect(self._announce)
         self.job.failed.connect(self._explain)
 
     def refresh(self) -> None:
-        self.metric.setVisible(bool(self._workspace.study.runs(Detections)))
+        self.metrics.setVisible(bool(self._workspace.study.runs(Detections)))
 
     def _ask(self) -> None:
         folder, study = self._workspace.project.folder.resolve(), self._workspace.study
-        title, metric = folder.name.removesuffix(".gcm"), self.metric.currentData()
+        title, metric = folder.name.removesuffix(".gcm"), self.metrics.currentData()
         offered = str(folder.with_name(f"{title} report.html"))
         name = QFileDialog.getSaveFileName(self, "Save the report", offered, "Web page (*.html)")[0]
         if not name:

@@ -93,13 +93,13 @@ def test_a_list_that_arrives_is_followed_and_a_mark_leaves_it_alone(user):
 def test_much_work_is_assigned_in_the_background_as_one_step(user):
     user.open_tab("Team")
     user.settle()
-    user.push(user.view.people.give)
+    user.push(user.view.annotators.assign)
     user.dialog.repeats.setValue(0)
     user.dialog.go.click()
     assert not assignments_of(user.study, "bo")
     user.settle()
     assert user.dialog is None
-    assert [one.given for one in user.view.people.team] == [COUNT, COUNT]
+    assert [one.given for one in user.view.annotators.team] == [COUNT, COUNT]
     user.workspace.project.store.flush()
     with OpenProject.open(user.workspace.project.folder) as again:
         assert assignments_of(again.study, "bo") == assignments_of(user.study, "bo")

@@ -112,7 +112,7 @@ class ReviewBoxes(TruthView):
 
     def make_layer(self) -> BoxLayer:
         styles = {
-            name: BoxStyle(series_colour(index).name(), width=1.5, index=index)
+            name: BoxStyle(series_colour(index).name(), width=1.5, annotator=index)
             for index, name in enumerate(self.workspace.study.annotators)
         }
         boxes, left_out = self.workspace.data.boxes, self.workspace.study.catalogue.left_out
