@@ -10,7 +10,8 @@ from gcm_studio.storage.hdf5.schema import decode_columns, encode_rows, fields_o
 
 def encode_run(run: Run) -> Mapping[str, Table]:
     """Raises BadContent for a run that could not be read back."""
-    tables = {run.kind: encode_rows(fields_of(type(run)), [run])}
+    kind: type = type(run)
+    tables = {run.kind: encode_rows(fields_of(kind), [run])}
     decode_run(tables)
     return tables
 
