@@ -23,7 +23,7 @@ from gcm_studio.ui.compare.correspondences.drawing.shape_picker import ShapePick
 from gcm_studio.ui.shell.views import VIEWS
 from gcm_studio.ui.widgets.keyboard import is_ringed
 from gcm_studio.ui.widgets.segments import Segments
-from tests.ui.boxes.test_boxes import drawn, pictures
+from tests.ui.boxes.test_boxes import drawn, images
 from tests.ui.landmarks.test_mark_landmarks import marks, squares
 
 FIELDS = (QLineEdit, QComboBox, QAbstractSpinBox)
@@ -130,7 +130,7 @@ def test_a_sample_opens_from_the_start_page(launch):
 
 
 def test_the_arrows_switch_task_and_tab_and_esc_returns_to_the_canvas(launch, make_project):
-    user = launch(make_project([*squares(), *list(pictures())[3:]]))
+    user = launch(make_project([*squares(), *list(images())[3:]]))
     tab_to(user, user.page.header.tasks.buttons["landmarks"])
     user.press("Right", "Tab", "Right")
     assert user.page.entry.id == "review_boxes"
@@ -139,7 +139,7 @@ def test_the_arrows_switch_task_and_tab_and_esc_returns_to_the_canvas(launch, ma
 
 
 def test_enter_presses_the_ringed_button_and_does_not_finish_the_image(launch, make_project):
-    user = launch(make_project(pictures()))
+    user = launch(make_project(images()))
     tab_to(user, user.page.prompt_bar.buttons[1])
     user.press("Return")
     assert user.workspace.item == "b"
@@ -162,7 +162,7 @@ def test_landmarks_are_placed_and_dragged_with_no_mouse(launch, make_project):
 
 
 def test_a_box_is_drawn_and_resized_with_no_mouse(launch, make_project):
-    user = launch(make_project(pictures()))
+    user = launch(make_project(images()))
     user.press("G", "Return")
     left, top = user.page.canvas.viewport.to_item(user.page.pointer.pixel)
     user.press(*["Shift+Right", "Shift+Down"] * 3, "Return")
@@ -174,7 +174,7 @@ def test_a_box_is_drawn_and_resized_with_no_mouse(launch, make_project):
 
 
 def test_resizing_leaves_a_box_some_width(launch, make_project):
-    user = launch(make_project(pictures()))
+    user = launch(make_project(images()))
     user.drag((20, 20), (30, 60))
     user.press("Ctrl+Shift+Left")
     assert drawn(user)[0].corners == (20, 20, 30, 60)

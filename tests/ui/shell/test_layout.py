@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QSplitter
 
 from gcm_studio.ui.core import theme
 from gcm_studio.ui.shell.window import MainWindow
-from tests.ui.boxes.test_boxes import pictures
+from tests.ui.boxes.test_boxes import images
 from tests.ui.landmarks.test_mark_landmarks import squares
 
 VIEWS = ("mark_landmarks", "propose", "mark_boxes", "review_boxes", "review_landmarks")
@@ -29,7 +29,7 @@ def drag_divider(splitter):
 
 
 def test_dividers_theme_and_view_are_as_they_were_left(launch, make_project):
-    folder = make_project([*squares(), *list(pictures())[3:]])
+    folder = make_project([*squares(), *list(images())[3:]])
     user = launch(folder)
     user.window.commands["theme_dark"].trigger()
     for view in VIEWS:

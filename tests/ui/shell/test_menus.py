@@ -7,7 +7,7 @@ from gcm_studio.locations import bundled
 from gcm_studio.model.records import Item, Landmark
 from gcm_studio.ui.widgets.dialogs import messages
 from gcm_studio.ui.widgets.job_bar import JobBar
-from tests.ui.boxes.test_boxes import pictures
+from tests.ui.boxes.test_boxes import images
 from tests.ui.landmarks.test_mark_landmarks import squares
 
 
@@ -23,7 +23,7 @@ def test_menus_hold_what_the_view_answers_in_its_own_words(launch, make_project)
     user = launch()
     assert list(menus(user)) == ["File", "View", "Help"]
     assert user.window.menuBar().font().families() == user.window.font().families()
-    user.window.open_project(make_project(pictures()))
+    user.window.open_project(make_project(images()))
     assert "Finish this image" in menus(user)["Edit"]
     assert "Landmark is absent" not in menus(user)["Edit"]
     assert "Next box" in menus(user)["Go"]
@@ -33,7 +33,7 @@ def test_menus_hold_what_the_view_answers_in_its_own_words(launch, make_project)
 
 
 def test_the_list_and_the_menus_say_specimen_or_image_by_the_task(launch, make_project):
-    user = launch(make_project([*squares(), *list(pictures())[3:]]))
+    user = launch(make_project([*squares(), *list(images())[3:]]))
     for view, noun, title in (
         ("mark_landmarks", "specimen", "Specimens"),
         ("mark_boxes", "image", "Images"),
@@ -114,6 +114,6 @@ def test_an_empty_project_offers_import_until_it_has_items(launch, make_project)
     user.push(user.page.invitation.go)
     assert user.dialog.windowTitle() == "Import"
     user.press("Esc")
-    user.window.project.add_import(list(pictures()), [])
+    user.window.project.add_import(list(images()), [])
     assert user.page.canvas.isVisible()
     assert not user.page.invitation.isVisible()
