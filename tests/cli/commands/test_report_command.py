@@ -1,5 +1,6 @@
 import csv
 import json
+from itertools import product
 
 import pytest
 from PIL import Image
@@ -53,6 +54,28 @@ def test_the_report_shows_the_guide_and_counts_only_scored_shapes(tmp_path, imag
     (row,) = csv.DictReader((tmp_path / "gcm.csv").read_text("utf-8-sig").splitlines())
     assert (row["Shapes"], row["Terms"]) == ("2", "2")
     assert float(row["gcm (% of outline)"]) == pytest.approx(10)
+
+
+def test_csv_files_keep_their_released_names_where_the_page_says_specimen(tmp_path):
+    rows = [
+        f"{k},p{n},m{m},{10 * m + n * k},{m * m * (5 + k)}"
+        for k, n, m in product(range(3), repeat=3)
+    ]
+    (tmp_path / "marks.csv").write_text("\n".join(["shape,annotator,landmark,x,y", *rows]))
+    run("import", tmp_path / "p.gcm", tmp_path / "marks.csv")
+    run("report", tmp_path / "p.gcm", tmp_path / "r.html", "--files", tmp_path)
+
+    def table(name):
+        return list(csv.DictReader((tmp_path / f"{name}.csv").read_text("utf-8-sig").splitlines()))
+
+    released = {"SD between (units)", "SD within (units)", "People alone (units)"}
+    assert released < table("landmarks")[0].keys()
+    assert "SD within" in table("annotators")[0]
+    assert table("team")[0]["Items"] == table("biases")[0]["Items"] == "3"
+    assert table("anova")[0]["Effect"] == "Item"
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "Inter-observer SD (units)" in page
+    assert "<td>Specimen</td>" in page
 
 
 def test_a_png_draws_chinese_names_and_not_empty_boxes():

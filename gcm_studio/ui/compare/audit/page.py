@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QLayout, QStackedLayout, QWidget
 
 from gcm_studio.metrics.detections.error_kinds import Outcome
 from gcm_studio.project.audit.cases import Group
-from gcm_studio.project.audit.errors import Audit
+from gcm_studio.project.audit.errors import ERROR_TITLES, Audit
 from gcm_studio.ui.compare.audit.live_audit import LiveAudit
 from gcm_studio.ui.widgets.controls import frame
 from gcm_studio.ui.widgets.panel import EmptyState
@@ -17,15 +17,7 @@ from gcm_studio.ui.widgets.plots.bar_table import BarTable
 from gcm_studio.ui.widgets.table import Column
 
 COUNT, SHARE = "{:,d}", "{:.3f}"
-OUTCOME_WORDS = {
-    Outcome.WRONG_CLASS: "Classification",
-    Outcome.POOR_FIT: "Localisation",
-    Outcome.CLASS_AND_FIT: "Classification and localisation",
-    Outcome.DUPLICATE: "Duplicate",
-    Outcome.BACKGROUND: "Background",
-    Outcome.MISSED: "Missed",
-    Outcome.TRUE: "True positive",
-}
+OUTCOME_WORDS = {**ERROR_TITLES, Outcome.TRUE: "True positive"}
 
 
 class Counted(NamedTuple):
