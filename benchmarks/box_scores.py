@@ -139,7 +139,7 @@ class Hotcoco:
         self.figures = list(evaluation.stats)
 
 
-def from_cold(project: Path, rival: Hotcoco) -> None:
+def from_cold(project: Path, reference: Hotcoco) -> None:
     studies, results = [], []
 
     def read() -> None:
@@ -150,16 +150,18 @@ def from_cold(project: Path, rival: Hotcoco) -> None:
         study = studies.pop()
         results.append(shown(score_boxes(study, *study.runs(Detections).values(), Scoring())))
 
-    steps = (read, score, rival.load, rival.evaluate)
+    steps = (read, score, reference.load, reference.evaluate)
     rounds = [[Times.of(step) for step in steps] for _ in range(5)]
     reading, scoring, loading, evaluating = map(Times.median, zip(*rounds, strict=True))
     print("From cold, over hotcoco's time: CPU and clock")
     print(f"  {'Scoring alone':<32}{scoring.over(evaluating)}")
     print(f"  {'With the reading of files':<32}{(reading + scoring).over(loading + evaluating)}")
-    print(f"  Its 12 figures differ by {largest_gap(results[0][:12], rival.figures):.0e} at most")
+    print(
+        f"  Its 12 figures differ by {largest_gap(results[0][:12], reference.figures):.0e} at most"
+    )
 
 
-def live(project: OpenProject, rival: Hotcoco, window_waits: dict[str, float]) -> None:
+def live(project: OpenProject, reference: Hotcoco, window_waits: dict[str, float]) -> None:
     (run,), scorer = project.study.runs(Detections).values(), BoxScorer()
     score = partial(scorer.score, run=run, scoring=Scoring())
 
@@ -171,12 +173,12 @@ def live(project: OpenProject, rival: Hotcoco, window_waits: dict[str, float]) -
     for largest in (False, True):
         for kind in EDITS:
             ours, theirs = [], []
-            for turn in range(ROUNDS):
+            for round_number in range(ROUNDS):
                 change = random_edit(score(project.study), kind, largest=largest)
                 ours.append(Times.of(partial(edit, change)))
                 project.store.flush()
-                if turn % 5 == 2:
-                    theirs.append(Times.of(rival.evaluate))
+                if round_number % 5 == 2:
+                    theirs.append(Times.of(reference.evaluate))
             own, other = Times.median(ours), Times.median(theirs)
             fresh = score_boxes(project.study, run, Scoring())
             gap = largest_gap(shown(score(project.study)), shown(fresh))
@@ -196,10 +198,10 @@ def main() -> None:
             run([sys.executable, "-m", "gcm_studio", "import", folder / name, *files])
         with opened(folder / "window.gcm", REVIEWER, "mark_boxes") as page:
             waits = use_window(page)
-        rival = Hotcoco(folder)
-        from_cold(folder / "study.gcm", rival)
+        reference = Hotcoco(folder)
+        from_cold(folder / "study.gcm", reference)
         with OpenProject.open(folder / "study.gcm", REVIEWER) as project:
-            live(project, rival, waits)
+            live(project, reference, waits)
 
 
 if __name__ == "__main__":

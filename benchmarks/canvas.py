@@ -1,6 +1,6 @@
 """Frames of the real window among 2,000 boxes, on 24 megapixels and on 16,000 vertices.
 
-    python -m benchmarks.canvas [boxes] [pictures] [curve]
+    python -m benchmarks.canvas [boxes] [images] [curve]
 
 Set QT_SCALE_FACTOR=2 for a screen of twice the density. All marks are simulated.
 """
@@ -109,15 +109,15 @@ def pan_and_zoom(page: ProjectPage, tally: Tally, notches: int) -> None:
 
 
 def boxes(window: MainWindow, folder: Path) -> None:
-    """Two people have each drawn every box, and a detector has found as many."""
+    """Two annotators have each drawn every box, and a detector has found as many."""
     cells = np.stack(np.divmod(np.arange(BOXES), 40), axis=1) * (WIDTH / 50, HEIGHT / 40)
     true = np.hstack([cells + 10, cells + random.uniform(60, 95, cells.shape)])
     item, labels = photograph("colour.jpg"), tuple("abcde")
     records: list[Record] = [item, *(BoxClass(label, label) for label in labels)]
-    for person in (YOU, "other"):
+    for annotator in (YOU, "other"):
         drawn = enumerate(random.normal(true, 2).tolist())
-        records += [Box(item.id, person, f"{person}{n}", labels[n % 5], *c) for n, c in drawn]
-        records.append(Finished(item.id, person))
+        records += [Box(item.id, annotator, f"{annotator}{n}", labels[n % 5], *c) for n, c in drawn]
+        records.append(Finished(item.id, annotator))
     run = Detections(
         name="detector",
         items=(item.id,),
@@ -148,18 +148,20 @@ def boxes(window: MainWindow, folder: Path) -> None:
 
 def curve(window: MainWindow, folder: Path) -> None:
     """A lobed and toothed outline on the photograph."""
-    turn = np.linspace(0, 2 * np.pi, VERTICES, endpoint=False)
-    radius = 1500 + 300 * np.sin(7 * turn) + 25 * np.sin(150 * turn)
-    around = radius[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
+    angle = np.linspace(0, 2 * np.pi, VERTICES, endpoint=False)
+    radius = 1500 + 300 * np.sin(7 * angle) + 25 * np.sin(150 * angle)
+    around = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
     outline = Curve(around + np.array([WIDTH, HEIGHT]) / 2, closed=True)
     item = photograph("colour.jpg")
     records: list[Record] = [item, ItemCurve(item.id, DEFAULT_CURVE, outline)]
     for n in range(LANDMARKS):
         records.append(Landmark(str(n), f"landmark {n}", n, DEFAULT_CURVE))
-        for person in (YOU, "other", "third"):
+        for annotator in (YOU, "other", "third"):
             position = random.normal((n + 0.5) / LANDMARKS, 0.001)
             x, y = outline.at(position).tolist()
-            records.append(LandmarkMark(item.id, person, str(n), x, y, position, outline.version))
+            records.append(
+                LandmarkMark(item.id, annotator, str(n), x, y, position, outline.version)
+            )
     page = open_new(window, folder / "curve.gcm", records)
     for view in ("mark_landmarks", "review_landmarks", "outline"):
         page.show_view(view)
@@ -180,7 +182,7 @@ def curve(window: MainWindow, folder: Path) -> None:
         tally.report(f"{VERTICES:,} vertices in {page.entry.tab}")
 
 
-def pictures(window: MainWindow, folder: Path) -> None:
+def images(window: MainWindow, folder: Path) -> None:
     """From the whole image to 250 times closer."""
     deep = random.integers(0, 4096, (HEIGHT, WIDTH), dtype=np.uint16)
     Image.fromarray(deep).save(folder / "deep.tif")
@@ -189,7 +191,7 @@ def pictures(window: MainWindow, folder: Path) -> None:
     for name in names[2:]:
         (folder / name).write_bytes((folder / "colour.jpg").read_bytes())
     items = [photograph(name, order) for order, name in enumerate(names)]
-    page = open_new(window, folder / "pictures.gcm", items)
+    page = open_new(window, folder / "images.gcm", items)
     page.show_view("mark_boxes")
     for name, kind in (("colour.jpg", "colour"), ("deep.tif", "16-bit grey")):
         page.workspace.go_to(name)
@@ -213,7 +215,7 @@ def pictures(window: MainWindow, folder: Path) -> None:
 
 
 def main() -> None:
-    scenes = {scene.__name__: scene for scene in (pictures, boxes, curve)}
+    scenes = {scene.__name__: scene for scene in (images, boxes, curve)}
     with scratch_folder() as folder, blank_window(YOU) as window:
         colour = Image.fromarray(random.integers(0, 256, (400, 600, 3), dtype=np.uint8))
         colour.resize((WIDTH, HEIGHT)).save(folder / "colour.jpg")

@@ -19,7 +19,7 @@ from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.project.correspondences.curve_sets import choose_curve, curves_named
 
-PATIENCE = 200
+TIME_LIMIT_RATIO = 200
 
 
 def default_method(curves: Sequence[Curve]) -> None:
@@ -69,9 +69,9 @@ def main() -> None:
     ours = theirs = 0.0
     for name, curves in sets.items():
         own = cpu_seconds(partial(default_method, curves))
-        other = cpu_seconds(partial(at_most, PATIENCE * own, curves))
+        other = cpu_seconds(partial(at_most, TIME_LIMIT_RATIO * own, curves))
         ours, theirs = ours + own, theirs + other
-        stopped = ", stopped" if other > 0.95 * PATIENCE * own else ""
+        stopped = ", stopped" if other > 0.95 * TIME_LIMIT_RATIO * own else ""
         print(f"{name:18} {own:.2f} s, fdasrsf {other:.1f} s: {other / own:.0f} times{stopped}")
     print(f"Over all sets the default is at least {theirs / ours:.0f} times as fast as fdasrsf")
 

@@ -1,4 +1,4 @@
-"""Live gcm against the literal reference, and cold gcm at ten times the shapes. All is simulated.
+"""Live gcm against the literal reference, and cold gcm at ten times the specimens, all simulated.
 
 python -m benchmarks.gcm_scores
 """
@@ -31,7 +31,7 @@ from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm, snapshot_of
 from gcm_studio.ui.shell.project_page import ProjectPage
 
 SHAPES, LANDMARKS, VERTICES, POINTS = 2000, 20, 200, 128
-PEOPLE = ("a", "b", "c", "d", "e")
+ANNOTATORS = ("a", "b", "c", "d", "e")
 RUN = "simulated"
 FIGURES = ("geodesic_fraction", "geodesic", "mahalanobis")
 
@@ -51,11 +51,11 @@ def simulated(shapes: int, *, closed: bool) -> tuple[list[Record], list[Correspo
         records += [Item(item, item, order), ItemCurve(item, DEFAULT_CURVE, curve)]
         versions.append(curve.version)
         true = random.normal((np.arange(LANDMARKS) + 0.5) / LANDMARKS, 0.004)
-        for person in PEOPLE:
+        for annotator in ANNOTATORS:
             positions = curve.wrap(random.normal(true, 0.002))
             clicks = zip(names, curve.at(positions).tolist(), positions.tolist(), strict=True)
             records += (
-                LandmarkMark(item, person, name, *point, position, curve.version)
+                LandmarkMark(item, annotator, name, *point, position, curve.version)
                 for name, point, position in clicks
             )
     t = np.linspace(0, 1, POINTS, endpoint=not closed)
@@ -68,7 +68,7 @@ def simulated(shapes: int, *, closed: bool) -> tuple[list[Record], list[Correspo
 
 def random_move(study: Study) -> Change:
     item, landmark = random.choice(list(study.items)), random.choice(list(study.landmarks))
-    marking = ItemMarking(study, str(item), PEOPLE[0])
+    marking = ItemMarking(study, str(item), ANNOTATORS[0])
     return marking.place(str(landmark), marking.points()[landmark] + random.normal(0, 2, 2))
 
 
@@ -119,7 +119,7 @@ def from_cold(*, closed: bool) -> None:
         return Times.of(partial(shown, GcmScorer(), study))
 
     few, many = Times.median([cold(SHAPES // 10) for _ in range(3)]), cold(SHAPES)
-    print(f"  Cold, {SHAPES:,} shapes over {SHAPES // 10} (CPU, clock): {many.over(few)}")
+    print(f"  Cold, {SHAPES:,} specimens over {SHAPES // 10} (CPU, clock): {many.over(few)}")
     print(f"    {many.cpu:.1f} s against {few.cpu:.2f} s", flush=True)
 
 
@@ -139,7 +139,7 @@ def use_window(page: ProjectPage) -> float:
     wait = statistics.median(seconds_until(scores.scored, move()) for _ in range(5))
     report_pauses(page, "Open Review", [partial(page.show_view, "review_landmarks")])
     handlers = page.handlers()
-    report_pauses(page, "Go to the next suspect or item", [handlers["next_flagged"]] * 3)
+    report_pauses(page, "Go to the next outlier or specimen", [handlers["next_flagged"]] * 3)
     report_pauses(page, "A mark moves", (move() for _ in range(3)))
     tabs = [partial(scores.choose_breakdown, one) for one in ("shapes", "runs", "landmarks")]
     report_pauses(page, "Change the gcm panel's table", tabs)
@@ -157,10 +157,10 @@ def main() -> None:
         for closed in (False, True):
             print("Closed curves" if closed else "Open curves", flush=True)
             folder = made(scratch / f"{closed}.gcm", closed=closed)
-            with OpenProject.open(folder, PEOPLE[0]) as project:
+            with OpenProject.open(folder, ANNOTATORS[0]) as project:
                 reference = live(project)
             from_cold(closed=closed)
-        with opened(folder, PEOPLE[0], "mark_landmarks") as page:
+        with opened(folder, ANNOTATORS[0], "mark_landmarks") as page:
             wait = use_window(page)
         print(f"In the window, the reference's time over ours: {reference.clock / wait:.0f}")
 

@@ -71,11 +71,11 @@ def labelme(count: int) -> Files:
 
 
 def yolo(count: int) -> Files:
-    Image.new("RGB", (16, 16)).save(picture := io.BytesIO(), "PNG")
+    Image.new("RGB", (16, 16)).save(image := io.BytesIO(), "PNG")
     labels = "".join(f"{k % 2} 0.{k + 2} 0.5 0.1 0.2\n" for k in range(5))
     files: Files = {"data.yaml": "names: [cat, dog]"}
     for n in range(count):
-        files |= {f"images/s{n}.png": picture.getvalue(), f"labels/s{n}.txt": labels}
+        files |= {f"images/s{n}.png": image.getvalue(), f"labels/s{n}.txt": labels}
     return files
 
 

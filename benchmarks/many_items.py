@@ -1,4 +1,4 @@
-"""The real window on 10,000 items against 1,000: marked shapes, images with boxes, and proposals.
+"""The real window on 10,000 items against 1,000: with landmarks, with boxes, and with proposals.
 
     python -m benchmarks.many_items [shapes] [images] [proposals]
 
@@ -46,7 +46,7 @@ from gcm_studio.ui.shell.views import tabs_of
 from gcm_studio.ui.team.assign_dialog import AssignDialog
 
 FEW, MANY = 1000, 10_000
-PEOPLE = ("you", "other")
+ANNOTATORS = ("you", "other")
 VERTICES, LANDMARKS, POINTS = 200, 8, 64
 BOXES, DETECTIONS, CLASSES = 5, 10, 5  # the first two on each image
 SEEDS, ROUNDS = 5, 7
@@ -57,21 +57,23 @@ random = np.random.default_rng(0)
 
 
 def shapes(project: OpenProject, count: int, marked: int = MANY) -> None:
-    turn = np.linspace(0, 2 * np.pi, VERTICES, endpoint=False)
-    circle = np.column_stack([np.cos(turn), np.sin(turn)])
+    angle = np.linspace(0, 2 * np.pi, VERTICES, endpoint=False)
+    circle = np.column_stack([np.cos(angle), np.sin(angle)])
     records: list[Record] = [
         Landmark(str(k), f"landmark {k}", k, DEFAULT_CURVE) for k in range(LANDMARKS)
     ]
     items, versions = tuple(f"specimen {n}" for n in range(count)), []
     for order, item in enumerate(items):
-        radius = 100 + random.normal((20, 10), 2) @ np.sin(np.outer((2, 5), turn))
+        radius = 100 + random.normal((20, 10), 2) @ np.sin(np.outer((2, 5), angle))
         curve = Curve(radius[:, None] * circle, closed=True)
         versions.append(curve.version)
         records += [Item(item, item, order), ItemCurve(item, DEFAULT_CURVE, curve)]
-        for person in PEOPLE if order < marked else ():
+        for annotator in ANNOTATORS if order < marked else ():
             positions = random.normal((np.arange(LANDMARKS) + 0.5) / LANDMARKS, 0.004)
             places = enumerate(np.column_stack([curve.at(positions), positions]).tolist())
-            records += [LandmarkMark(item, person, str(k), *at, curve.version) for k, at in places]
+            records += [
+                LandmarkMark(item, annotator, str(k), *at, curve.version) for k, at in places
+            ]
     even = np.tile(np.arange(POINTS) / POINTS, (count, 1))
     run = Correspondence(name="even", items=items, curve_versions=tuple(versions), positions=even)
     project.add_import(records, [run])
@@ -83,21 +85,23 @@ def proposals(project: OpenProject, count: int) -> None:
 
 
 def images(project: OpenProject, count: int) -> None:
-    """Each item has its own file, though all show one picture."""
+    """Each item has its own file, though all show one image."""
     folder, labels = project.folder.parent, tuple(f"class {k}" for k in range(CLASSES))
-    picture = Image.fromarray(random.integers(0, 256, (12, 16, 3), dtype=np.uint8))
-    picture.resize((640, 480)).save(folder / "picture.jpg")
+    image = Image.fromarray(random.integers(0, 256, (12, 16, 3), dtype=np.uint8))
+    image.resize((640, 480)).save(folder / "image.jpg")
     records: list[Record] = [BoxClass(label, label, k) for k, label in enumerate(labels)]
     items = tuple(f"image {n}" for n in range(count))
     starts = random.uniform(0, 350, (count, BOXES, 2))
     true = np.concatenate([starts, starts + random.uniform(60, 120, starts.shape)], axis=2)
     for order, item in enumerate(items):
-        (folder / f"{item}.jpg").write_bytes((folder / "picture.jpg").read_bytes())
+        (folder / f"{item}.jpg").write_bytes((folder / "image.jpg").read_bytes())
         records.append(Item(item, item, order, f"../{item}.jpg", 640, 480))
-        for person in PEOPLE:
+        for annotator in ANNOTATORS:
             drawn = enumerate(random.normal(true[order], 2).tolist())
-            records += [Box(item, person, f"{item}{person}{k}", labels[k], *c) for k, c in drawn]
-            records.append(Finished(item, person))
+            records += [
+                Box(item, annotator, f"{item}{annotator}{k}", labels[k], *c) for k, c in drawn
+            ]
+            records.append(Finished(item, annotator))
     image, box = np.divmod(np.arange(count * DETECTIONS), DETECTIONS)
     run = Detections(
         name="detector",
@@ -161,7 +165,7 @@ def review_proposals(page: ProjectPage) -> Figures:
     assert isinstance(page.view, ProposeView)
     handlers, queue = page.handlers(), page.view.live.queue
     accepts = [frame(handlers["confirm"]) for _ in range(ROUNDS)]
-    figures["Propose: accept a shape"] = statistics.median(accepts)
+    figures["Propose: accept a specimen"] = statistics.median(accepts)
     figures["Propose: as it is learnt from"] = aftermath(page)
     page.view.panel.queue.limit_box.setValue(10)
     before = len(queue())
@@ -171,7 +175,7 @@ def review_proposals(page: ProjectPage) -> Figures:
 
 
 def assign_items(page: ProjectPage) -> Figures:
-    """Every item to nine people, with a tenth of them twice."""
+    """Every item to nine annotators, with a tenth of them twice."""
     page.workspace.apply(add_annotators(page.workspace.study, "a, b, c, d, e, f, g"))
     aftermath(page)
     dialog = AssignDialog(page.workspace, page, "specimen")
@@ -187,7 +191,7 @@ def assign_items(page: ProjectPage) -> Figures:
 
 def measure(folder: Path) -> Figures:
     os.environ[HOME_VARIABLE] = str(folder)
-    with blank_window(PEOPLE[0]) as window:
+    with blank_window(ANNOTATORS[0]) as window:
         bare, began = peak_megabytes(), time.process_time()
         frame(partial(window.open_project, folder / "study.gcm"))
         figures = {"open to a usable window, s": time.process_time() - began}

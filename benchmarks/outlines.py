@@ -64,7 +64,7 @@ def measure(page: ProjectPage) -> None:
         return partial(QTest.mouseClick, canvas, LEFT, pos=where)
 
     print("In 60 Hz frames: until a step is done, and the window's longest pause")
-    report(page, "Open the picture", partial(page.show_view, "outline"))
+    report(page, "Open the image", partial(page.show_view, "outline"))
     view = page.view
     assert isinstance(view, OutlineView)
     slide = [partial(view.threshold.level.setValue, level) for level in range(300, 700, 20)]

@@ -1,8 +1,8 @@
 """The clicks that proposals save, and the time that they take, on the real sets.
 
-A simulated reviewer marks the five suggested seeds, and then takes the most doubtful shape. They
-correct its first proposal that is more than 1% of the length off, see the refit, go on until none
-is, and accept it. The authors' landmarks stand for what the reviewer wants.
+A simulated reviewer marks the five suggested seeds, and then takes the most uncertain specimen.
+They correct its first proposal that is more than 1% of the length off, see the refit, go on until
+none is, and accept it. The authors' landmarks stand for what the reviewer wants.
 """
 
 from functools import partial
@@ -82,7 +82,7 @@ def main() -> None:
         refit = cpu_seconds(partial(proposal_set.refit, corrected, item), 20)
         print(
             f"{name:18} {clicks:6} {by_hand:7} {clicks / by_hand:6.1%} "
-            f"{proposing / automatic:8.2f} {refit / automatic:7.3f}   ({len(curves)} shapes)"
+            f"{proposing / automatic:8.2f} {refit / automatic:7.3f}   ({len(curves)} specimens)"
         )
     print("The last two are times, over that of the default automatic method on the same set.")
 

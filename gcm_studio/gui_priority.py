@@ -27,7 +27,7 @@ _STATE = _State()
 
 @contextmanager
 def gui_priority() -> Iterator[None]:
-    """For the main thread alone."""
+    """Hold background work back for the length of a block. For the main thread alone."""
     if not _STATE.clear.is_set():
         yield
         return
@@ -40,7 +40,7 @@ def gui_priority() -> Iterator[None]:
 
 
 def yield_to_gui() -> None:
-    """Long loops call this at each turn."""
+    """Wait while the window has priority. Long loops call this in each iteration."""
     if not _STATE.clear.is_set() and threading.current_thread() is not threading.main_thread():
         _STATE.clear.wait(_STATE.until - time.monotonic())
 

@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from gcm_studio.formats import limits
-from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
 from gcm_studio.formats.parsing.json_text import decode_json
 from gcm_studio.formats.parsing.numbers import LARGEST
 from gcm_studio.formats.source import Source
+from gcm_studio.model.name_matching import IMAGE_SUFFIXES
 
 SUFFIX = ".gcmprotocol"
 VERSION = 1

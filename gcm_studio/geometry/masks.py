@@ -1,4 +1,4 @@
-"""Telling a mask of class numbers from a picture."""
+"""Recognises a mask of class numbers among images."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""New curves from old: pulled, smoothed, cut, joined and mended."""
+"""New curves from old: pulled, smoothed, cut, joined and patched."""
 
 import numpy as np
 

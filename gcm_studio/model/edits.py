@@ -45,10 +45,10 @@ class EditLog:
         self._contested: set[Key] = set()
 
     def copy(self) -> "EditLog":
-        twin = EditLog()
-        twin._heads, twin._replaced = self._heads.copy(), self._replaced.copy()
-        twin._contested = self._contested.copy()
-        return twin
+        copied = EditLog()
+        copied._heads, copied._replaced = self._heads.copy(), self._replaced.copy()
+        copied._contested = self._contested.copy()
+        return copied
 
     def add(self, edits: Iterable[Edit]) -> dict[Key, Record | None]:
         """Merge edits in. Returns the present state of each record that they may have changed."""

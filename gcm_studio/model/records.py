@@ -38,7 +38,7 @@ class Record(Struct, frozen=True, gc=False):
 
 
 class Item(Record, frozen=True, gc=False):
-    """One specimen or picture."""
+    """One specimen or image."""
 
     kind = "item"
     id: str
@@ -50,7 +50,7 @@ class Item(Record, frozen=True, gc=False):
     scale: float | None = None  # millimetres a unit
     y_up: bool = False  # coordinates count y upward from the image's bottom edge
     source_id: str = ""  # its id in the file that it came from
-    guide_only: bool = False  # the picture of a reused protocol, which is none of the study's items
+    guide_only: bool = False  # the image of a reused protocol, which is none of the study's items
 
     @property
     def key(self) -> Key:
@@ -90,7 +90,7 @@ class BoxClass(Record, frozen=True, gc=False):
 
 
 class Annotator(Record, frozen=True, gc=False):
-    """A person. Marks name their annotator, and need no such record to count."""
+    """An annotator. Marks name their annotator, and need no such record to count."""
 
     kind = "annotator"
     name: str
@@ -156,12 +156,12 @@ class Orientation(ItemRecord, frozen=True, gc=False):
 
 
 class Assignment(ItemRecord, frozen=True, gc=False):
-    """Asks one person for one pass over an item. Anyone may replace it."""
+    """Asks one annotator for one repeat of an item. Anyone may replace it."""
 
     kind = "assignment"
     annotator: str
     repeat: int = 1
-    order: int = 0  # in that person's list
+    order: int = 0  # in that annotator's list
 
     @property
     def key(self) -> Key:
@@ -175,7 +175,7 @@ class AnnotatorRecord(ItemRecord, frozen=True, gc=False):
 
 
 class LandmarkMark(AnnotatorRecord, frozen=True, gc=False):
-    """Where one person put one landmark. With no x and y, they found it absent."""
+    """Where one annotator put one landmark. With no x and y, they found it absent."""
 
     kind = "landmark_mark"
     landmark: str
@@ -204,7 +204,7 @@ class LandmarkMark(AnnotatorRecord, frozen=True, gc=False):
 
 
 class Box(AnnotatorRecord, frozen=True, gc=False):
-    """One person's box, in continuous pixels."""
+    """One annotator's box, in continuous pixels."""
 
     kind = "box"
     id: str
@@ -226,7 +226,7 @@ class Box(AnnotatorRecord, frozen=True, gc=False):
 
 
 class Finished(AnnotatorRecord, frozen=True, gc=False):
-    """This person has drawn every box on this item, even if that is none."""
+    """This annotator has drawn every box on this item, even if that is none."""
 
     kind = "finished"
     repeat: int = 1
@@ -283,7 +283,7 @@ class LandmarkCorrection(ItemRecord, frozen=True, gc=False):
     repeat: int = 1
     x: float | None = None  # where that mark lay, or the true place; none for absent
     y: float | None = None
-    partner: str = ""  # the landmark that a swapped mark counts for; its ruling names this one
+    partner: str = ""  # the landmark that a swapped mark counts for; its correction names this one
     reason: str = ""
 
     @property

@@ -1,13 +1,18 @@
 """Algorithms' outputs. They are columnar, and never change once made.
 
-As with records, each field is stored under its name, and a new one needs a new storage format.
+As with records, each field is stored under its name, and a new one needs a default.
+A new kind or field needs no new storage format: see docs/storage.md.
 """
 
 import time
-from dataclasses import dataclass, field
-from typing import ClassVar
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import ClassVar, Self
 
-from gcm_studio.geometry.arrays import Floats, Ints
+import numpy as np
+
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.model.records import DEFAULT_CURVE, new_id
 
 _ROUNDING = 1e-9  # by which a position may lie outside 0..1
@@ -18,7 +23,7 @@ class Run:
     """The base of every kind of run. A kind is a subclass, and an entry in `RUN_TYPES`."""
 
     kind: ClassVar[str]
-    name: str  # of the runs that share a name, the newest stands
+    name: str  # of the runs that share a name, the newest is current
     id: str = field(default_factory=new_id)
     created: float = field(default_factory=time.time)
     method: str = "imported"
@@ -28,6 +33,13 @@ class Run:
     def fault(self) -> str | None:
         """Why its columns do not fit together, as a predicate of "the run". Storage refuses it."""
         return None
+
+    def without(self, items: Container[str]) -> Self:
+        """The run less its results on some of its `items`. It still names what it was made from."""
+        raise NotImplementedError
+
+    def _kept(self, items: Container[str]) -> Bools:
+        return np.array([item not in items for item in self.items], dtype=np.bool_)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,6 +66,16 @@ class Correspondence(Run):
             return "has a position outside 0 to 1"
         return None
 
+    def without(self, items: Container[str]) -> Self:
+        kept = self._kept(items)
+        return replace(
+            self,
+            items=tuple(compress(self.items, kept)),
+            curve_versions=tuple(compress(self.curve_versions, kept)),
+            positions=self.positions[kept],
+            mirrored=tuple(item for item in self.mirrored if item not in items),
+        )
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Detections(Run):
@@ -77,6 +99,20 @@ class Detections(Run):
             return "has a detection of an image or class that it does not list"
         return None
 
+    def without(self, items: Container[str]) -> Self:
+        kept = self._kept(items)
+        rows = kept[self.item_index]
+        used = np.bincount(self.label_index[rows], minlength=len(self.labels)) > 0
+        return replace(
+            self,
+            items=tuple(compress(self.items, kept)),
+            labels=tuple(compress(self.labels, used)),
+            item_index=_renumbered(self.item_index[rows], kept),
+            label_index=_renumbered(self.label_index[rows], used),
+            corners=self.corners[rows],
+            scores=self.scores[rows],
+        )
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Proposals(Run):
@@ -91,8 +127,8 @@ class Proposals(Run):
     landmark_index: Ints  # (n) into `landmarks`
     points: Floats  # (n, 2)
     positions: Floats  # (n), and -1 for a free landmark
-    uncertainty: Floats  # (n) the size of error to expect, as a fraction of the curve's length
-    expected: Floats  # by landmark, the mean error on seeds left out in turn; -1 if unknown
+    uncertainty: Floats  # (n) the expected size of the error, as a fraction of the curve's length
+    expected: Floats  # by landmark, the mean leave-one-out error on the seeds; -1 if unknown
     mirrored: tuple[str, ...] = ()  # the items that it took for mirror images
 
     def fault(self) -> str | None:
@@ -106,6 +142,25 @@ class Proposals(Run):
         if not (known and _within(self.item_index, self.items)):
             return "has a proposal of an item or landmark that it does not list"
         return None
+
+    def without(self, items: Container[str]) -> Self:
+        kept = self._kept(items)
+        rows = kept[self.item_index]
+        return replace(
+            self,
+            items=tuple(compress(self.items, kept)),
+            item_index=_renumbered(self.item_index[rows], kept),
+            landmark_index=self.landmark_index[rows],
+            points=self.points[rows],
+            positions=self.positions[rows],
+            uncertainty=self.uncertainty[rows],
+            mirrored=tuple(item for item in self.mirrored if item not in items),
+        )
+
+
+def _renumbered(indices: Ints, kept: Bools) -> Ints:
+    """Indices into a list, once only its `kept` entries remain."""
+    return (np.cumsum(kept, dtype=np.int64) - 1)[indices]
 
 
 def _within(indices: Ints, ids: tuple[str, ...]) -> bool:

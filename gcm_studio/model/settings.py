@@ -14,8 +14,8 @@ Share = Annotated[float, Meta(ge=0.0, le=1.0)]
 
 class Settings(Struct, frozen=True):
     sigma_floor: Annotated[float, Meta(gt=0.0, le=1.0)] = 0.0005  # of the curve's length
-    pooled_sigma: bool = False  # one σ for each landmark, pooled over shapes
-    box_group_iou: Share = 0.3  # different people's boxes above this overlap are one object
+    pooled_sigma: bool = False  # one σ for each landmark, pooled over specimens
+    box_group_iou: Share = 0.3  # different annotators' boxes above this overlap are one object
     box_min_share: Share = 0.3  # of an image's annotators, for a group to be true
     guide_item: str = ""
     blind: bool = False  # others' marks, proposals and scores are hidden while marking

@@ -12,8 +12,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec import structs
+
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.edits import Conflict
+from gcm_studio.model.name_matching import match_items
 from gcm_studio.model.records import (
     RECORD_TYPES,
     Annotator,
@@ -98,7 +101,7 @@ class ItemData(_Records):
 
     @cached_property
     def assignments(self) -> dict[str, list[Assignment]]:
-        """By annotator, first pass first."""
+        """By annotator, in order of repeat."""
         given: dict[str, list[Assignment]] = {}
         for one in sorted(self.all(Assignment), key=lambda r: (r.annotator, r.repeat)):
             given.setdefault(one.annotator, []).append(one)
@@ -116,11 +119,11 @@ class ItemData(_Records):
     def after(self, updates: Mapping[Key, Record | None]) -> "ItemData":
         data = ItemData(self.merged(updates))
         if "boxes" in vars(self) and all(key[0] != Box.kind for key in updates):
-            vars(data)["boxes"] = self.boxes  # a ruling need not have thousands sorted again
+            vars(data)["boxes"] = self.boxes  # a correction need not have thousands sorted again
         return data
 
     def marks_by(self, annotator: str, repeat: int = 1) -> dict[str, LandmarkMark]:
-        """One pass of one person, by landmark id."""
+        """One repeat of one annotator, by landmark id."""
         own = (m for m in self.marks if m.annotator == annotator and m.repeat == repeat)
         return {mark.landmark: mark for mark in own}
 
@@ -151,7 +154,9 @@ class Catalogue(_Records):
     @cached_property
     def left_out(self) -> frozenset[str]:
         """The annotators whose marks do not enter the consensus."""
-        return frozenset(person.name for person in self.all(Annotator) if not person.counted)
+        return frozenset(
+            annotator.name for annotator in self.all(Annotator) if not annotator.counted
+        )
 
     @cached_property
     def removed_runs(self) -> frozenset[str]:
@@ -161,8 +166,17 @@ class Catalogue(_Records):
     def settings(self) -> Settings:
         return read_settings(self.all(Setting))
 
+    def without(self, items: Iterable[str]) -> "Catalogue":
+        """Less some items. The guide stays on show, though it is then none of the items."""
+        updates: dict[Key, Record | None] = {}
+        for item in (self.items[id_] for id_ in items):
+            is_guide = item.id == self.settings.guide_item
+            updates[item.key] = structs.replace(item, guide_only=True) if is_guide else None
+        return Catalogue(self.merged(updates)) if updates else self
+
 
 _NO_DATA = ItemData()
+_MOST_SUBSETS = 16  # whose catalogues and runs are remembered
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,6 +188,12 @@ class Study:
     folder: Path | None = None  # of its project, where the links to images start
     # Handed on from study to study: the last answer of `_gathered`, and the study that gave it.
     _last: dict[str, tuple["Study", set[str]]] = field(default_factory=dict, repr=False)
+    # Likewise, by item ids: the catalogue and runs that `subset` last cut, and its answer.
+    _subsets: dict[frozenset[str], tuple["Study", "Study"]] = field(
+        default_factory=dict, repr=False
+    )
+    # Of a guide outside a subset. It is not in `by_item`, so that nothing counts its marks.
+    _guide_data: Mapping[str, ItemData] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, records: Iterable[Record], runs: Iterable[Run] = ()) -> "Study":
@@ -200,7 +220,7 @@ class Study:
         return self.catalogue.settings
 
     def data(self, item: str) -> ItemData:
-        return self.by_item.get(item, _NO_DATA)
+        return self.by_item.get(item) or self._guide_data.get(item, _NO_DATA)
 
     def touched_since(self, earlier: "Study") -> set[str]:
         """The items whose data is not that of another study, with no loop in Python."""
@@ -221,7 +241,7 @@ class Study:
         return "specimen" if self.landmarks or self.curve_names else "image"
 
     def runs(self, kind: type[AnyRun]) -> dict[str, AnyRun]:
-        """The standing runs of one kind, by name, oldest first."""
+        """The current runs of one kind, by name, oldest first."""
         by_age = sorted(self.stored_runs.values(), key=lambda run: (run.created, run.id))
         newest = {run.name: run for run in by_age if isinstance(run, kind)}
         removed = self.catalogue.removed_runs
@@ -241,6 +261,54 @@ class Study:
         added = {run.id: run for run in runs}
         return replace(self, stored_runs={**self.stored_runs, **added}) if added else self
 
+    def subset(self, item_ids: Iterable[str]) -> "Study":
+        """The study of these items alone, in the project's order. Other ids are ignored.
+
+        It is for reading: its runs keep their ids, but lose their results on the other items.
+        Asked again after an edit, it shares every untouched part with its last answer.
+        """
+        chosen = frozenset(self.items.keys() & item_ids)
+        if len(chosen) == len(self.items):
+            return self
+        source, last = self._subsets.get(chosen, (Study(), Study()))
+        same_catalogue = source.catalogue is self.catalogue
+        if same_catalogue and source.stored_runs is self.stored_runs:
+            runs = last.stored_runs
+        else:
+            same_items = source.items == self.items
+            runs = {
+                id_: last.stored_runs[id_]
+                if same_items and source.stored_runs.get(id_) is run
+                else self._run_within(run, chosen)
+                for id_, run in self.stored_runs.items()
+            }
+        guide = self.settings.guide_item
+        study = replace(
+            self,
+            catalogue=(
+                last.catalogue
+                if same_catalogue
+                else self.catalogue.without(self.items.keys() - chosen)
+            ),
+            by_item={item: data for item, data in self.by_item.items() if item in chosen},
+            stored_runs=runs,
+            conflicts=tuple(one for one in self.conflicts if _concerns(one, chosen)),
+            _last=last._last,
+            _subsets={},
+            _guide_data={} if guide in chosen else {guide: self.data(guide)},
+        )
+        if chosen not in self._subsets and len(self._subsets) >= _MOST_SUBSETS:
+            self._subsets.clear()
+        self._subsets[chosen] = (Study(self.catalogue, stored_runs=self.stored_runs), study)
+        return study
+
+    def _run_within(self, run: Run, chosen: AbstractSet[str]) -> Run:
+        """Results on names that match no item stay, so that they are still reported."""
+        items = list(self.items.values())
+        matches = zip(run.items, match_items(run.items, items).tolist(), strict=True)
+        others = {name for name, n in matches if n >= 0 and items[n].id not in chosen}
+        return run.without(others) if others else run
+
     def _gathered(self, what: str, names_on: Callable[[ItemData], AbstractSet[str]]) -> list[str]:
         """The names on all items. Unless one was taken off, only the edited items are read."""
         items: Iterable[str] = self.items
@@ -253,3 +321,9 @@ class Study:
         names = names.union(*(names_on(self.data(item)) for item in items))
         self._last[what] = (Study(self.catalogue, self.by_item), names)
         return sorted(names)
+
+
+def _concerns(conflict: Conflict, items: AbstractSet[str]) -> bool:
+    """Whether a conflict is about one of these items, or about the whole project."""
+    kind, name, *_ = conflict.shown.record.key
+    return name in items or not (kind in _ITEM_KINDS or kind == Item.kind)

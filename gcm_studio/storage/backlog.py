@@ -90,7 +90,7 @@ class Backlog:
         return SAVED
 
     def _tidy(self) -> bool:
-        """Clear away spare files. Returns whether some held edits, which are now to be saved."""
+        """Clear away backup files. Returns whether some held edits, which are now to be saved."""
         took_in = False
         for journal in self._journals.values():
             if journal.may_have_backups:

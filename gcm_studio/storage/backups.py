@@ -23,7 +23,7 @@ def backup_path(path: Path, how: Literal["kept", "recovered"], content: bytes) -
 
 
 def copies_of(path: Path) -> list[Path]:
-    """A file and its spares, as far as they are there."""
+    """A file and its backups, as far as they are there."""
     return [one for one in _listed(path.parent) if _original(one) == _original(path)]
 
 

@@ -23,15 +23,15 @@ class Claim:
 
 
 def claim_file(author: str, safety_copy: Path) -> Claim:
-    """This person's file for this device or, while that is in use, the next free one.
+    """This annotator's file for this device or, while that is in use, the next free one.
 
     Locks are local, beside the safety copy: those on network and sync drives cannot be trusted.
     """
-    person = safe_name(author)
+    annotator = safe_name(author)
     try:
         device = _device(safety_copy)
         for number in count(1):
-            stem = f"{person}.{device}" if number == 1 else f"{person}.{device}-{number}"
+            stem = f"{annotator}.{device}" if number == 1 else f"{annotator}.{device}-{number}"
             lock = FileLock(safety_copy / f"{stem}.lock", thread_local=False)
             try:
                 lock.acquire(blocking=False)
@@ -41,7 +41,7 @@ def claim_file(author: str, safety_copy: Path) -> Claim:
     except (OSError, NotImplementedError):
         pass
     # With nowhere to keep a lock, a name that was never used needs none.
-    return Claim(f"{EDITS}/{person}.{secrets.token_hex(4)}.h5")
+    return Claim(f"{EDITS}/{annotator}.{secrets.token_hex(4)}.h5")
 
 
 def _device(safety_copy: Path) -> str:

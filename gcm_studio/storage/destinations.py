@@ -61,7 +61,7 @@ class Copy:
         self._snapshot: JournalSnapshot | None = None
 
     def write(self, snapshot: JournalSnapshot) -> None:
-        """Store an edition, unless it is there. Raises OSError or StudioError."""
+        """Store a snapshot, unless it is there. Raises OSError or StudioError."""
         present = stamp(self._path)
         untouched = present is not None and present == self._written
         if untouched and snapshot is self._snapshot:
@@ -74,22 +74,22 @@ class Copy:
         self._written, self._snapshot = present, snapshot
 
     def tidy(self, snapshot: JournalSnapshot) -> list[Edit]:
-        """Delete the spares that a stored edition makes needless. Gives what the others add."""
+        """Delete the backups that a stored snapshot makes needless. Returns what the rest add."""
         if not self.may_have_backups or snapshot is not self._snapshot:
             return []
         sweep(self._place.root)
-        ids, strays = edit_ids(snapshot.tables), []
-        for spare in set(copies_of(self._path)) - {self._path}:
+        ids, unsaved = edit_ids(snapshot.tables), []
+        for backup in set(copies_of(self._path)) - {self._path}:
             with suppress(OSError, BadContent):
-                if (tables := self._place.continuable(spare)) is not None:
-                    strays += (more := decode_edits(tables, known=ids))
+                if (tables := self._place.continuable(backup)) is not None:
+                    unsaved += (more := decode_edits(tables, known=ids))
                     if not more:
-                        spare.unlink()
-        self.may_have_backups = bool(strays)
-        return strays
+                        backup.unlink()
+        self.may_have_backups = bool(unsaved)
+        return unsaved
 
     def _make_way(self, snapshot: JournalSnapshot) -> bool:
-        """Move the present file to another name if it holds more than the edition.
+        """Move the present file to another name if it holds more than the snapshot.
 
         Returns False if it holds just the same: a sync tool may only have touched it.
         """

@@ -83,7 +83,7 @@ def identify(folder: Path) -> Identity:
 
 
 def require_project(folder: Path, project: str) -> None:
-    """Make sure, before writing, that the project is still there, and mend its project file."""
+    """Make sure, before writing, that the project is still there, and repair its project file."""
     if not is_project(folder):
         raise OSError(errno.ENOENT, "It has been moved, or its drive is not connected")
     identity = identify(folder)

@@ -1,4 +1,4 @@
-"""One person's growing file of edits."""
+"""One annotator's growing file of edits."""
 
 from collections.abc import Callable
 
@@ -38,10 +38,10 @@ class Journal:
         return self.in_folder.may_have_backups or self.in_safety.may_have_backups
 
     def tidy(self, snapshot: JournalSnapshot, hand_over: Callable[[Tables], None]) -> None:
-        """Delete needless spares of the file, and hand over the edits that only the rest hold."""
-        strays = [*self.in_safety.tidy(snapshot), *self.in_folder.tidy(snapshot)]
-        if strays:
-            hand_over(encode_edits({edit.id: edit for edit in strays}.values()))
+        """Delete needless backups of the file, and hand over the edits that only the rest hold."""
+        unsaved = [*self.in_safety.tidy(snapshot), *self.in_folder.tidy(snapshot)]
+        if unsaved:
+            hand_over(encode_edits({edit.id: edit for edit in unsaved}.values()))
 
     def close(self) -> None:
         self._claim.release()

@@ -1,4 +1,4 @@
-"""The names of a project's files. They are for people: readers go by content alone."""
+"""The names of a project's files. They are for users: readers go by content alone."""
 
 import hashlib
 import re

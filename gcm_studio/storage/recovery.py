@@ -9,7 +9,7 @@ from gcm_studio.storage.destinations import Destination
 from gcm_studio.storage.hdf5.document import BadContent, NewerFormat, from_bytes, read_bytes
 
 
-def stand_ins(path: Path, other: Destination) -> dict[Path, bytes]:
+def sound_copies(path: Path, other: Destination) -> dict[Path, bytes]:
     """The sound copies that the other place has of a file, if that file is damaged."""
     sound = {}
     for copy in copies_of(other.root / _name(path)) if _is_damaged(path) else ():

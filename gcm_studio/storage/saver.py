@@ -64,12 +64,12 @@ class Saver:
                 if self._stopping:
                     return
                 request, self._unsaved = self._requested, False
-            self._tell()
+            self._announce_change()
             outcome = self._save()
             with self._changed:
                 # An outcome says nothing good about edits that came in during the attempt.
                 self.state = SAVING if self._unsaved and outcome.status != "failed" else outcome
-            self._tell()
+            self._announce_change()
             with self._changed:
                 self._attempted = request
                 self._changed.notify_all()
@@ -77,7 +77,7 @@ class Saver:
     def _is_wanted(self) -> bool:
         return self._stopping or self._requested > self._attempted
 
-    def _tell(self) -> None:
+    def _announce_change(self) -> None:
         if (state := self.state) != self._announced:
             self._announced = state
             try:

@@ -22,7 +22,7 @@ from gcm_studio.storage.identity import (
 )
 from gcm_studio.storage.imports import write_import
 from gcm_studio.storage.names import PROJECT_FILE
-from gcm_studio.storage.recovery import stand_ins
+from gcm_studio.storage.recovery import sound_copies
 from gcm_studio.storage.saver import CLOSING_SECONDS, Saver
 from gcm_studio.storage.watcher import FolderChanges, Watcher
 
@@ -80,12 +80,12 @@ class ProjectStore:
     def poll(self) -> PollResult:
         """Everything at first, and then what is new. A file that is no good becomes a warning."""
         with self._polling:
-            finds = self._watcher.look(self.folder)
+            changes = self._watcher.look(self.folder)
             if not self._polled:
                 self._polled = True
-                self._add_opening_finds(finds)
-        edits, runs = tuple(finds.edits), tuple(finds.runs)
-        return PollResult(edits, runs, finds.warnings, tuple(finds.withdrawn))
+                self._add_safety_copy_changes(changes)
+        edits, runs = tuple(changes.edits), tuple(changes.runs)
+        return PollResult(edits, runs, changes.warnings, tuple(changes.withdrawn))
 
     def history(self) -> PollResult:
         """Every edit there is, replaced ones too, read afresh. It does not disturb `poll`."""
@@ -93,10 +93,10 @@ class ProjectStore:
         if state.status in ("failed", "saving"):
             raise StudioError(state.message or "Your latest edits are still being saved.")
         watcher = Watcher(self.project_id)
-        finds = watcher.look(self.folder)
+        changes = watcher.look(self.folder)
         if stamp(self._safety.root) is not None:
-            finds.edits += watcher.look(self._safety.root, finds.sources.values()).edits
-        return PollResult(tuple(finds.edits), warnings=finds.warnings)
+            changes.edits += watcher.look(self._safety.root, changes.sources.values()).edits
+        return PollResult(tuple(changes.edits), warnings=changes.warnings)
 
     def append(self, author: str, edits: Iterable[Edit]) -> None:
         """Have edits saved in the background. Raises StudioError for values that cannot be."""
@@ -146,18 +146,18 @@ class ProjectStore:
         self._saver.stop()
         self._backlog.close()
 
-    def _add_opening_finds(self, finds: FolderChanges) -> None:
+    def _add_safety_copy_changes(self, changes: FolderChanges) -> None:
         if self._fault:
             path = self.folder / PROJECT_FILE
-            finds.problems[path] = f"{path} {self._fault}. It holds no marks; saving mends it."
+            changes.problems[path] = f"{path} {self._fault}. It holds no marks; saving repairs it."
         if stamp(self._safety.root) is None:
             return
-        kept = self._watcher.look(self._safety.root, already_read=finds.sources.values())
-        finds.edits += kept.edits
-        finds.runs += kept.runs
-        recoveries = kept.sources | _repair(finds, self._safety, _RESTORED)
+        kept = self._watcher.look(self._safety.root, already_read=changes.sources.values())
+        changes.edits += kept.edits
+        changes.runs += kept.runs
+        recoveries = kept.sources | _repair(changes, self._safety, _RESTORED)
         renewals = _repair(kept, self._home, _RENEWED)
-        finds.problems |= kept.problems
+        changes.problems |= kept.problems
         if (recoveries or renewals) and not self._closed:
             self._backlog.add_recoveries(recoveries)
             self._backlog.add_renewals(renewals)
@@ -172,11 +172,11 @@ class ProjectStore:
             callback()
 
 
-def _repair(finds: FolderChanges, other: Destination, outcome: str) -> dict[Path, bytes]:
+def _repair(changes: FolderChanges, other: Destination, outcome: str) -> dict[Path, bytes]:
     """The files of `other` that stand in for damaged ones, whose warnings then say so."""
     sources: dict[Path, bytes] = {}
-    for path in finds.problems:
-        if sound := stand_ins(path, other):
-            finds.problems[path] = f"{path} {outcome}"
+    for path in changes.problems:
+        if sound := sound_copies(path, other):
+            changes.problems[path] = f"{path} {outcome}"
             sources |= sound
     return sources

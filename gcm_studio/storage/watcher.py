@@ -17,7 +17,7 @@ _MOST_LISTINGS = 4
 
 @dataclass
 class FolderChanges:
-    """What one look turned up."""
+    """What is new in a folder since it was last read."""
 
     edits: list[Edit] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
@@ -47,51 +47,51 @@ class Watcher:
 
     def look(self, folder: Path, already_read: Collection[bytes] = ()) -> FolderChanges:
         """Files whose content is among `already_read` are passed over."""
-        finds = FolderChanges()
+        changes = FolderChanges()
         listed: list[Path] | None = None
-        # Edits can move from one file to another during a look, so one pass could miss them.
+        # Edits can move from one file to another during a look, so one listing could miss them.
         for _ in range(_MOST_LISTINGS):
             try:
                 paths = stored_files(folder)
             except OSError as error:
                 problem = f"cannot be reached ({reason(error)})"
-                self._report(folder, f"{problem}. Work saved there shows when it is back", finds)
-                return finds
+                self._report(folder, f"{problem}. Work saved there shows when it is back", changes)
+                return changes
             for path in paths:
                 present = stamp(path)
                 if present is None or present != self._stamps.get(path):
-                    self._visit(path, present, finds, already_read)
+                    self._visit(path, present, changes, already_read)
             if paths == listed:
                 break
             listed = paths
         for path in self._problems.keys() - set(paths):
             if path.is_relative_to(folder):
                 self._stamps.pop(path, None)
-                self._withdraw(path, finds)
-        return finds
+                self._withdraw(path, changes)
+        return changes
 
     def _visit(
-        self, path: Path, present: Stamp | None, finds: FolderChanges, skip: Collection[bytes]
+        self, path: Path, present: Stamp | None, changes: FolderChanges, skip: Collection[bytes]
     ) -> None:
         try:
             if (content := read_bytes(path)) not in skip:
-                self._read(path, content, finds)
+                self._read(path, content, changes)
         except FileNotFoundError:
             return
         except (OSError, MemoryError) as error:
             # The cause may pass with no change to the file, so it is tried again.
-            self._report(path, f"cannot be read ({reason(error)})", finds)
+            self._report(path, f"cannot be read ({reason(error)})", changes)
             return
         except NewerFormat as error:
-            self._report(path, str(error), finds)
+            self._report(path, str(error), changes)
         except BadContent as error:
-            self._report(path, f"{error}, so it was not read", finds)
+            self._report(path, f"{error}, so it was not read", changes)
         else:
-            self._withdraw(path, finds)
+            self._withdraw(path, changes)
         if present is not None:
             self._stamps[path] = present
 
-    def _read(self, path: Path, content: bytes, finds: FolderChanges) -> None:
+    def _read(self, path: Path, content: bytes, changes: FolderChanges) -> None:
         document = from_bytes(content)
         if document.project != self._project:
             raise BadContent("belongs to another project")
@@ -100,18 +100,18 @@ class Watcher:
         runs = [run for run in runs if run.id not in self._runs]
         if edits or runs:
             self.know(edits, runs)
-            finds.edits += edits
-            finds.runs += runs
-            finds.sources[path] = content
+            changes.edits += edits
+            changes.runs += runs
+            changes.sources[path] = content
         if document.content == "edits" and not document.tables.keys() <= KINDS.keys():
             raise NewerFormat("also holds kinds of record that only a newer GCM Studio shows")
 
-    def _report(self, path: Path, problem: str, finds: FolderChanges) -> None:
+    def _report(self, path: Path, problem: str, changes: FolderChanges) -> None:
         if self._problems.get(path) != (warning := f"{path} {problem}."):
-            self._withdraw(path, finds)
-            self._problems[path] = finds.problems[path] = warning
+            self._withdraw(path, changes)
+            self._problems[path] = changes.problems[path] = warning
 
-    def _withdraw(self, path: Path, finds: FolderChanges) -> None:
+    def _withdraw(self, path: Path, changes: FolderChanges) -> None:
         warning = self._problems.pop(path, None)
-        if warning and not awaits_recovery(path) and not finds.problems.pop(path, None):
-            finds.withdrawn.append(warning)
+        if warning and not awaits_recovery(path) and not changes.problems.pop(path, None):
+            changes.withdrawn.append(warning)

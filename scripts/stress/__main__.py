@@ -64,8 +64,8 @@ def main() -> None:
     options = parser.parse_args()
     outcomes = []
     for name in options.only:
-        usual = JOBS[name].quick_rounds if options.quick else JOBS[name].rounds
-        outcomes.append(repeats(name, options.rounds or usual, options.seed))
+        default_rounds = JOBS[name].quick_rounds if options.quick else JOBS[name].rounds
+        outcomes.append(repeats(name, options.rounds or default_rounds, options.seed))
     sys.exit(0 if all(outcomes) else 1)
 
 

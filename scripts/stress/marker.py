@@ -42,12 +42,12 @@ class Survey:
 
 
 class Marker:
-    """It tells of each click before making it, and of each state of saving that it sees."""
+    """Reports each click before making it, and each state of saving that it sees."""
 
     _project: OpenProject
 
-    def __init__(self, tell: Callable[[Click | Shown], None], seed: int) -> None:
-        self._tell = tell
+    def __init__(self, report: Callable[[Click | Shown], None], seed: int) -> None:
+        self._report = report
         self._rng = random.Random(seed)
         self._full: Path | None = None
 
@@ -55,7 +55,7 @@ class Marker:
         self._project = OpenProject.open(folder, annotator)
 
     def mark(self, clicks: int, repeat: int) -> None:
-        """Place, move and delete marks of one pass, and undo some of that."""
+        """Place, move and delete marks of one repeat, and undo some of that."""
         for _ in range(clicks):
             self._click(repeat)
             self._watch(self._rng.uniform(0, _LONGEST_PAUSE))
@@ -68,7 +68,7 @@ class Marker:
     def settle(self) -> str:
         """The state after a fresh attempt to save."""
         status = self._project.store.flush().status
-        self._tell(Shown(status))
+        self._report(Shown(status))
         return status
 
     def wait_until_saved(self) -> None:
@@ -96,7 +96,7 @@ class Marker:
             self._project.close()
         except StudioError:
             return False
-        self._tell(Shown(self._project.store.save_state.status))
+        self._report(Shown(self._project.store.save_state.status))
         return True
 
     def give_up_root(self) -> None:
@@ -135,18 +135,18 @@ class Marker:
             point = rng.uniform(0, 100), rng.uniform(0, 100)
             change = marking.place(landmark, np.array(point))
             click = Click(change.put[0].key, point)
-        self._tell(click)
+        self._report(click)
         project.apply(change)
         if rng.random() < 0.1:
             self._watch(0.0)
-            self._tell(Click(click.key, before.point if before else None))
+            self._report(Click(click.key, before.point if before else None))
             project.undo()
 
     def _watch(self, seconds: float) -> str:
         end, shown = time.monotonic() + seconds, ""
         while True:
             if (status := self._project.store.save_state.status) != shown:
-                self._tell(Shown(shown := status))
+                self._report(Shown(shown := status))
             if time.monotonic() >= end:
                 return status
             time.sleep(0.002)

@@ -70,7 +70,7 @@ class Program:
         self.kill()
 
     def kill(self) -> None:
-        """Send SIGKILL, and take in all that the child had told by then."""
+        """Send SIGKILL, and take in all that the child had reported by then."""
         if self.running:
             self._process.kill()
             self._process.join()

@@ -1,4 +1,4 @@
-"""Sync tools, several computers, and many people at once."""
+"""Sync tools, several computers, and many annotators at once."""
 
 import shutil
 from pathlib import Path
@@ -17,7 +17,7 @@ _COPY_NAMES = (
 
 
 def conflict_copies(trial: Trial, rounds: int) -> str:
-    """A sync tool moves a person's file to another name, and puts an older state in its place."""
+    """A sync tool renames an annotator's file, and puts an older state in its place."""
     states: list[bytes] = []
     program = trial.open(OFFICE)
     for number in range(rounds):
@@ -40,7 +40,7 @@ def conflict_copies(trial: Trial, rounds: int) -> str:
 
 
 def two_computers(trial: Trial, rounds: int) -> str:
-    """One person makes the same pass in two copies of the folder, which are then synced."""
+    """One annotator makes the same repeat in two copies of the folder, which are then synced."""
     carried = shutil.copytree(trial.folder, trial.root / "carried.gcm")
     conflicts = 0
     for _ in range(rounds):
@@ -71,7 +71,7 @@ def cloned_computer(trial: Trial, rounds: int) -> str:
             program.begin(Marker.mark, 5, trial.new_pass())
         for program in programs:
             program.finish()
-        # One may replace what the other has just saved, which the other's next check mends.
+        # One may replace what the other has just saved, which the other's next check repairs.
         for program in programs:
             program.do(Marker.settle)
         for program in programs:
@@ -81,9 +81,9 @@ def cloned_computer(trial: Trial, rounds: int) -> str:
 
 
 def many_writers(trial: Trial, rounds: int) -> str:
-    """Eleven programs mark at once. The last two are one person's two windows."""
-    people = [f"person {min(number, WRITERS - 2)}" for number in range(WRITERS)]
-    programs = [trial.open(f"desk of {person}", person) for person in people]
+    """Eleven programs mark at once. The last two are one annotator's two windows."""
+    annotators = [f"annotator {min(number, WRITERS - 2)}" for number in range(WRITERS)]
+    programs = [trial.open(f"computer of {annotator}", annotator) for annotator in annotators]
     for _ in range(rounds):
         for program in programs:
             program.begin(Marker.mark, 5, trial.new_pass())

@@ -46,7 +46,7 @@ class Trial:
         return self.root / "computers" / computer
 
     def new_pass(self) -> int:
-        """A program with a pass of its own alone decides where those marks lie."""
+        """A program with a repeat of its own alone decides where those marks lie."""
         return next(self._passes)
 
     def start(self, computer: str) -> Program:
@@ -97,12 +97,12 @@ class Trial:
         return survey
 
     def require_tidy(self) -> None:
-        """Require that saving has cleared away the spare copies of its files."""
+        """Require that saving has cleared away the backup copies of its files."""
         backups = [
             *self.folder.glob("edits/*.kept-*"),
             *self.folder.glob("edits/ana.*.recovered-*"),
         ]
-        require(not backups, f"{len(backups)} spare files are left, such as {backups[:1]}.")
+        require(not backups, f"{len(backups)} backup files are left, such as {backups[:1]}.")
 
 
 def _make_project(_: Marker, folder: Path) -> None:

@@ -15,8 +15,8 @@ def test_a_pull_moves_its_place_fully_and_nothing_past_its_reach():
 
 
 def test_smoothing_takes_the_ripple_and_leaves_the_size_and_the_ends():
-    turn = np.linspace(0, 2 * np.pi, 900, endpoint=False)
-    points = (50 + 0.3 * np.sin(90 * turn))[:, None] * np.c_[np.cos(turn), np.sin(turn)]
+    angle = np.linspace(0, 2 * np.pi, 900, endpoint=False)
+    points = (50 + 0.3 * np.sin(90 * angle))[:, None] * np.c_[np.cos(angle), np.sin(angle)]
     assert np.hypot(*smoothed(Curve(points, closed=True), 4).vertices.T) == pytest.approx(
         50, abs=0.02
     )

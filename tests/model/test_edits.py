@@ -61,6 +61,6 @@ def test_merging_gives_the_same_in_any_order_and_with_duplicates(rng):
         edit_log.add(rng.sample(edits, len(edits)))
         assert edit_log.conflicts() == expected.conflicts()
         for key in {edit.record.key for edit in edits}:
-            standing = [e.result for e in edits if e.record.key == key and e.id not in replaced]
+            unreplaced = [e.result for e in edits if e.record.key == key and e.id not in replaced]
             assert edit_log.current(key) == expected.current(key)
-            assert edit_log.current(key) in standing
+            assert edit_log.current(key) in unreplaced

@@ -41,13 +41,13 @@ def test_a_new_study_shares_what_an_edit_did_not_touch():
     assert (before.data("a").marks, after.data("a").marks) == ([MARK], [])
 
 
-def test_passes_and_people_are_kept_apart():
+def test_repeats_and_annotators_are_kept_apart():
     again = LandmarkMark("a", "ana", "tip", repeat=2)
     data = Study.of([MARK, again, LandmarkMark("a", "ben", "tip")]).data("a")
     assert (data.marks_by("ana"), data.marks_by("ana", 2)) == ({"tip": MARK}, {"tip": again})
 
 
-def test_people_count_unless_left_out():
+def test_annotators_count_unless_left_out():
     assert Study.of([Annotator("ana"), Annotator("ben", False)]).catalogue.left_out == {"ben"}
 
 
@@ -73,6 +73,6 @@ def test_the_annotators_follow_any_run_of_edits_also_back_and_on_a_branch():
         study = random.choice(studies[-3:]).with_records(
             {record.key: random.choice([record, None])}
         )
-        people = {one.annotator for item in study.items for one in study.data(item).finished}
-        assert study.annotators == sorted(people)
+        annotators = {one.annotator for item in study.items for one in study.data(item).finished}
+        assert study.annotators == sorted(annotators)
         studies.append(study)

@@ -7,8 +7,7 @@ import pytest
 
 from gcm_studio.locations import app_data
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.storage import atomic, watcher
-from gcm_studio.storage import destinations as places
+from gcm_studio.storage import atomic, destinations, watcher
 from gcm_studio.storage.store import ProjectStore
 from tests.storage.examples import click, detections, edit_files, read, save, snapshot
 
@@ -119,7 +118,7 @@ def test_a_file_that_is_replaced_straight_after_a_save_is_noticed(folder, monkey
             atomic.replace_file(target, older.pop())
         return status
 
-    monkeypatch.setattr(places, "replace_file", replace_then_revert)
+    monkeypatch.setattr(destinations, "replace_file", replace_then_revert)
     with closing(ProjectStore.open(folder)) as store:
         store.append("ana", [second := click(2)])
         store.flush()

@@ -229,7 +229,7 @@ def test_a_project_of_a_newer_format_is_refused_and_untouched(folder):
 
 
 @pytest.mark.parametrize("spoil", [os.remove, lambda path: path.write_bytes(b"ruined")])
-def test_marks_outlive_the_project_file_and_saving_mends_it(folder, move_to, spoil):
+def test_marks_outlive_the_project_file_and_saving_repairs_it(folder, move_to, spoil):
     save(folder, first := click(1))
     spoil(folder / "project.h5")
     move_to("laptop")

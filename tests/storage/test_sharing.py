@@ -62,7 +62,7 @@ def test_programs_that_mark_at_once_keep_every_mark_and_are_seen_live(folder):
     assert not any(found.warnings for found in polls)
 
 
-def test_two_windows_of_one_person_take_a_file_each(folder):
+def test_two_windows_of_one_annotator_take_a_file_each(folder):
     with closing(ProjectStore.open(folder)) as one, closing(ProjectStore.open(folder)) as two:
         for number, store in enumerate([one, two, one, two]):
             store.append("ana", [click(number)])
@@ -71,7 +71,7 @@ def test_two_windows_of_one_person_take_a_file_each(folder):
     assert len(read(folder).edits) == 4
 
 
-def test_one_person_on_two_computers_takes_a_file_on_each(folder, move_to):
+def test_one_annotator_on_two_computers_takes_a_file_on_each(folder, move_to):
     save(folder, click(1))
     move_to("laptop")
     save(folder, click(2))
@@ -95,9 +95,9 @@ def test_any_names_give_distinct_files_that_every_system_accepts(folder):
     ]
     edits = [click(1, name) for name in names]
     save(folder, *edits)
-    people = [path.name.split(".")[0] for path in edit_files(folder)]
-    assert len({unicodedata.normalize("NFD", name).casefold() for name in people}) == len(names)
-    assert all(re.fullmatch(r"[\w-]+", name) and name != "con" for name in people)
+    annotators = [path.name.split(".")[0] for path in edit_files(folder)]
+    assert len({unicodedata.normalize("NFD", name).casefold() for name in annotators}) == len(names)
+    assert all(re.fullmatch(r"[\w-]+", name) and name != "con" for name in annotators)
     assert set(read(folder).edits) == set(edits)
 
 

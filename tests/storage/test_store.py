@@ -9,8 +9,7 @@ import pytest
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import app_data
 from gcm_studio.model.records import LandmarkMark
-from gcm_studio.storage import atomic, journal, timeouts, watcher
-from gcm_studio.storage import destinations as places
+from gcm_studio.storage import atomic, destinations, journal, timeouts, watcher
 from gcm_studio.storage.hdf5.document import from_bytes
 from gcm_studio.storage.hdf5.edit_tables import decode_edits
 from gcm_studio.storage.store import PollResult, ProjectStore, is_project
@@ -39,7 +38,7 @@ def test_a_project_needs_a_folder_of_its_own(tmp_path):
             ProjectStore.open(place)
 
 
-def test_one_person_keeps_to_one_file_over_several_sittings(folder, move_to):
+def test_one_annotator_keeps_to_one_file_over_several_sittings(folder, move_to):
     edits = tuple(click(n) for n in range(3))
     for edit in edits:
         save(folder, edit)
@@ -77,7 +76,7 @@ def test_a_burst_is_merged_and_is_not_called_saved_until_it_is(folder, monkeypat
         writes.append(path)
         return atomic.replace_file(path, content)
 
-    monkeypatch.setattr(places, "replace_file", slow_replace)
+    monkeypatch.setattr(destinations, "replace_file", slow_replace)
     with closing(ProjectStore.open(folder)) as store:
         store.on_save_state = lambda: states.append((store.save_state.status, len(writes)))
         store.append("ana", [click(0)])
@@ -95,7 +94,7 @@ def test_a_save_converts_no_old_edits(folder, monkeypatch):
     with closing(ProjectStore.open(folder)) as store:
         store.append("ana", [click(1)])
         store.flush()
-        for module, name in [(journal, "encode_edits"), (places, "decode_edits")]:
+        for module, name in [(journal, "encode_edits"), (destinations, "decode_edits")]:
             monkeypatch.setattr(module, name, None)
         store.append("ana", [click(2)])
         assert store.flush().status == "saved"
@@ -153,7 +152,7 @@ def test_a_drive_that_hangs_does_not_hold_up_the_safety_copy(folder, monkeypatch
             answering.wait(30)
         return atomic.replace_file(path, content)
 
-    monkeypatch.setattr(places, "replace_file", hanging_replace)
+    monkeypatch.setattr(destinations, "replace_file", hanging_replace)
     monkeypatch.setattr(timeouts, "TIMEOUT_SECONDS", 0.05)
     edits = (click(1), click(2))
     with closing(ProjectStore.open(folder)) as store:

@@ -1,4 +1,4 @@
-"""Pictures of discs, whose true outlines are known."""
+"""Images of discs, whose true outlines are known."""
 
 import numpy as np
 from PIL import Image

@@ -8,24 +8,24 @@ from gcm_studio.project.review.outliers.finder import OutlierFinder
 from tests.support.landmark_studies import blob, mark, shapes
 
 NAMES = [f"L{n}" for n in range(10)]
-SD = 0.003  # of the outline's length. People differ by a factor of 2, and so do landmarks
+SD = 0.003  # of the outline's length. Annotators differ by a factor of 2, and so do landmarks
 
 
-def simulate(seed, people, *, on_curve, closed=True, items=30):
-    """The study, and the planted marks. One pass in ten has a swap, one in five a gross error."""
+def simulate(seed, annotators, *, on_curve, closed=True, items=30):
+    """The study, and the planted marks. One repeat in ten has a swap, one in five a gross error."""
     random = np.random.default_rng(seed)
     curves = [blob(random, closed=closed) for _ in range(items)]
     records = shapes(curves, NAMES)
     if not on_curve:
         records = [Landmark(name, name, order) for order, name in enumerate(NAMES)]
         records += [Item(f"s{k}", f"shape {k}", k) for k in range(items)]
-    sds = SD * np.outer(random.uniform(0.7, 1.4, people), random.uniform(0.7, 1.4, len(NAMES)))
+    sds = SD * np.outer(random.uniform(0.7, 1.4, annotators), random.uniform(0.7, 1.4, len(NAMES)))
     planted = set()
     for k, curve in enumerate(curves):
         true = np.linspace(0.07, 0.93, len(NAMES)) + random.normal(0, 0.003, len(NAMES))
-        turn = np.exp(2j * np.pi * random.random()) * random.uniform(0.5, 2)
-        for person in range(people):
-            error = (random.normal(size=(len(NAMES), 2)) @ [1, 1j]) * sds[person]
+        rotation = np.exp(2j * np.pi * random.random()) * random.uniform(0.5, 2)
+        for annotator in range(annotators):
+            error = (random.normal(size=(len(NAMES), 2)) @ [1, 1j]) * sds[annotator]
             order, luck = np.arange(len(NAMES)), random.random()
             wrong = random.choice(len(NAMES), 2, replace=False)
             if luck < 0.1:
@@ -37,22 +37,22 @@ def simulate(seed, people, *, on_curve, closed=True, items=30):
                 error[wrong] = random.uniform(0.06, 0.25) * way
             else:
                 wrong = []
-            planted |= {(f"s{k}", f"p{person}", NAMES[n]) for n in wrong}
-            points = (curve.at(true) @ [1, 1j] + error * curve.length) * turn
+            planted |= {(f"s{k}", f"p{annotator}", NAMES[n]) for n in wrong}
+            points = (curve.at(true) @ [1, 1j] + error * curve.length) * rotation
             for name, n in zip(NAMES, order, strict=True):
                 if on_curve:
-                    records.append(mark(curves, k, f"p{person}", true[n] + error[n].real, name))
+                    records.append(mark(curves, k, f"p{annotator}", true[n] + error[n].real, name))
                 else:
                     x, y = float(points[n].real), float(points[n].imag)
-                    records.append(LandmarkMark(f"s{k}", f"p{person}", name, x, y))
+                    records.append(LandmarkMark(f"s{k}", f"p{annotator}", name, x, y))
     return Study.of(records), planted
 
 
-def rates(seeds, people, **options):
+def rates(seeds, annotators, **options):
     """The shares of the planted marks, and of the clean ones, that the queue holds."""
     caught = wrong = false = clean = 0
     for seed in seeds:
-        study, planted = simulate(seed, people, **options)
+        study, planted = simulate(seed, annotators, **options)
         flagged = {(s.item, *slot[:2]) for s in OutlierFinder().find(study) for slot in s.slots}
         caught, wrong = caught + len(flagged & planted), wrong + len(planted)
         false += len(flagged - planted)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry
-from gcm_studio.formats.images.names import path_parts
+from gcm_studio.model.name_matching import path_parts
 from gcm_studio.text import counted, quoted
 
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"|?*\x00-\x1f]|^\.')

@@ -19,9 +19,9 @@ from gcm_studio.formats.boxes.box_list import (
 )
 from gcm_studio.formats.contents import AnnotatorRepeat, Contents, ItemEntry
 from gcm_studio.formats.format import Format
-from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
 from gcm_studio.formats.parsing.json_text import decode_json
 from gcm_studio.formats.source import Source
+from gcm_studio.model.name_matching import IMAGE_SUFFIXES
 from gcm_studio.model.records import DEFAULT_CLASS
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import quoted

@@ -11,10 +11,11 @@ from gcm_studio.formats.boxes.box_folders import file_names, lost_flags, one_set
 from gcm_studio.formats.boxes.box_list import BoxList, FoundBox, sized_image
 from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, Contents, ItemEntry
 from gcm_studio.formats.format import Format, Written
-from gcm_studio.formats.images.names import image_of, path_parts
+from gcm_studio.formats.images.names import image_of
 from gcm_studio.formats.parsing.xml_text import is_set, number, parse_xml, root_name, text_of
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.headers import CORNERS
+from gcm_studio.model.name_matching import path_parts
 from gcm_studio.text import counted, listed, quoted
 
 _TITLE = "VOC files"

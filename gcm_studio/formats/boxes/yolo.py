@@ -13,8 +13,8 @@ from gcm_studio.formats.boxes.box_folders import file_names, lost_flags, one_set
 from gcm_studio.formats.boxes.yolo_lines import looks_like_yolo, read_yolo
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry
 from gcm_studio.formats.format import Format, Written
-from gcm_studio.formats.images.names import path_parts
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.name_matching import path_parts
 from gcm_studio.text import counted, listed
 
 _TITLE = "YOLO files"

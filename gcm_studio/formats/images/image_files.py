@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.format import Format
-from gcm_studio.formats.images.reading import IMAGE_SUFFIXES, image_size
+from gcm_studio.formats.images.reading import image_size
 from gcm_studio.formats.source import Source
+from gcm_studio.model.name_matching import IMAGE_SUFFIXES
 from gcm_studio.tasks import cancellable
 
 

@@ -2,18 +2,7 @@
 
 import re
 
-from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
-
-
-def path_parts(name: str) -> list[str]:
-    """The folders and stem of an image's name. Only an image's suffix counts as a suffix.
-
-    >>> path_parts("./day 1/a.PNG"), path_parts("axe-2.20")
-    (['day 1', 'a'], ['axe-2.20'])
-    """
-    stem, dot, suffix = name.rpartition(".")
-    bare = stem if f"{dot}{suffix}".lower() in IMAGE_SUFFIXES else name
-    return [part for part in re.split(r"[/\\]", bare) if part not in ("", ".")] or [name]
+from gcm_studio.model.name_matching import path_parts
 
 
 def image_of(stem: str, stated: str) -> str:

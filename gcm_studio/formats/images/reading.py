@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
     from PIL.ImageFile import ImageFile
 
-IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif"})
-
 _MOST_PIXELS = MEGAPIXELS.most * 10**6
 _TOO_LARGE = f"the limit is {MEGAPIXELS}, and {IMAGE_SIDE}"
 _DEEP_COLOUR = re.compile(r"(RGB[AX]?;16)([BLN])")

@@ -9,7 +9,6 @@ import numpy as np
 
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
-from gcm_studio.formats.images.names import path_parts
 from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
@@ -23,6 +22,7 @@ from gcm_studio.formats.shapes.point_rows import (
 from gcm_studio.formats.shapes.tps_writing import write_tps
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.name_matching import path_parts
 from gcm_studio.model.records import DEFAULT_CURVE
 from gcm_studio.text import counted, distinct, listed, quoted
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
-from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
 from gcm_studio.formats.parsing.table import ParsedTable
 from gcm_studio.formats.tables.headers import COORDINATES, class_name_columns, find_columns
+from gcm_studio.model.name_matching import IMAGE_SUFFIXES
 from gcm_studio.text import quoted
 
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+([.,]0+)?)?")

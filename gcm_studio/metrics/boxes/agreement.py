@@ -1,4 +1,4 @@
-"""Which boxes of two people match, whatever their order."""
+"""Which boxes of two annotators match, whatever their order."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Which of several people's boxes show the same object, and the one box that they add up to."""
+"""Which of several annotators' boxes show the same object, and the one box that they add up to."""
 
 import math
 import statistics
@@ -13,21 +13,21 @@ from gcm_studio.model.records import Box, BoxCorrection
 
 
 class TrueBox(Struct, frozen=True, gc=False):
-    """One object, as a group of people or a reviewer drew it."""
+    """One object, as a group of annotators or a reviewer drew it."""
 
-    id: str  # of its first member, or of its ruling
+    id: str  # of its first member, or of its correction
     label: str  # the id of its class
     corners: Corners
     difficult: bool = False
     crowd: bool = False
-    area: float | None = None  # as imported, for a box that one person's file gave
-    members: tuple[str, ...] = ()  # ids of the boxes behind it, at most one a person
-    sd: Corners | None = None  # of each edge, in pixels; it needs two people and no ruling
+    area: float | None = None  # as imported, for a box that one annotator's file gave
+    members: tuple[str, ...] = ()  # ids of the boxes behind it, at most one per annotator
+    sd: Corners | None = None  # of each edge, in pixels; it needs two annotators and no correction
     correction: BoxCorrection | None = None
 
     @property
     def n(self) -> int:
-        """How many people drew it."""
+        """How many annotators drew it."""
         return len(self.members)
 
 
@@ -35,22 +35,22 @@ def corners_of(box: Box | BoxCorrection) -> Corners:
     return (box.xmin, box.ymin, box.xmax, box.ymax)
 
 
-def votes_needed(people: int, share: float) -> int:
-    """A share of the people, and two of them where there are two.
+def votes_needed(annotators: int, share: float) -> int:
+    """A share of the annotators, and two of them where there are two.
 
-    >>> [votes_needed(people, 0.3) for people in (1, 2, 7, 10)]
+    >>> [votes_needed(annotators, 0.3) for annotators in (1, 2, 7, 10)]
     [1, 2, 3, 3]
     """
-    return max(math.ceil(round(share * people, 9)), min(people, 2))
+    return max(math.ceil(round(share * annotators, 9)), min(annotators, 2))
 
 
 def group_boxes(boxes: Sequence[Box], min_iou: float) -> list[list[Box]]:
-    """Sort boxes into groups that each show one object, with at most one box a person.
+    """Sort boxes into groups that each show one object, with at most one box per annotator.
 
     Pairs are joined from the best overlap down, those of one class first. Two groups join only
     if their boxes overlap by `min_iou` on average, so a chain of neighbours stays apart. Neither
-    the order of the boxes nor the names of the people change the groups' corners. One person's
-    boxes keep their order.
+    the order of the boxes nor the names of the annotators change the groups' corners. One
+    annotator's boxes keep their order.
     """
     if len({box.annotator for box in boxes}) < 2:
         return [[box] for box in boxes]
@@ -74,12 +74,12 @@ def group_boxes(boxes: Sequence[Box], min_iou: float) -> list[list[Box]]:
 
 
 def _overlaps(boxes: Sequence[Box]) -> dict[tuple[int, int], float]:
-    """The IoU of each pair i < j of different people's boxes that overlap at all."""
+    """The IoU of each pair i < j of different annotators' boxes that overlap at all."""
     corners = np.array([corners_of(box) for box in boxes], dtype=float)
-    person = np.unique([box.annotator for box in boxes], return_inverse=True)[1]
+    annotator = np.unique([box.annotator for box in boxes], return_inverse=True)[1]
     found: dict[tuple[int, int], float] = {}
-    for one in range(person.max()):
-        own, later = np.flatnonzero(person == one), np.flatnonzero(person > one)
+    for one in range(annotator.max()):
+        own, later = np.flatnonzero(annotator == one), np.flatnonzero(annotator > one)
         overlap = iou(corners[own, None], corners[None, later])
         rows, columns = np.nonzero(overlap)
         pairs = np.sort([own[rows], later[columns]], axis=0).T.tolist()

@@ -20,7 +20,7 @@ class ApMetric(StrEnum):
 
 @dataclass(frozen=True)
 class Scoring:
-    """A protocol, and the IoU at which its curves and verdicts are given."""
+    """A metric, and the IoU at which its curves and matches are given."""
 
     protocol: ApMetric = ApMetric.COCO
     iou: float = 0.5

@@ -68,7 +68,7 @@ class ClassScore:
 
     @cached_property
     def ap(self) -> float | None:
-        """The protocol's own figure: under COCO, the mean over its ten thresholds."""
+        """The metric's own figure: under COCO, the mean over its ten thresholds."""
         if self.aps.shape[1] == 1 or not self.truths:
             return self.ap_at_iou
         return float(self.aps[0, :-1].mean())
@@ -151,10 +151,10 @@ def _precision_at_hits(true: Bools, matched: Bools, in_size: Bools, so_far: Ints
     not_false = matched & in_size
     found = np.arange(1.0, len(so_far) + 1)
     curves = []
-    for hit, excused, either in zip(true, not_false, true | not_false, strict=True):
+    for hit, ignored, either in zip(true, not_false, true | not_false, strict=True):
         (rows,) = either.nonzero()
         (hits,) = hit.take(rows).nonzero()
-        false = so_far.take(rows) - excused.take(rows).astype(so_far.dtype).cumsum()
+        false = so_far.take(rows) - ignored.take(rows).astype(so_far.dtype).cumsum()
         curves.append(found[: len(hits)] / (found[: len(hits)] + false.take(hits)))
     return curves
 

@@ -1,4 +1,4 @@
-"""Why each false detection is false, and the mAP that mending each kind of error would gain.
+"""Why each false detection is false, and the mAP that fixing each kind of error would gain.
 
 The kinds follow TIDE (Bolya and others, ECCV 2020). docs/audit.md defines them.
 """
@@ -23,9 +23,11 @@ _PAIRS_AT_ONCE = 30_000
 
 
 class Outcome(IntEnum):
-    WRONG_CLASS = 0
-    POOR_FIT = 1
-    CLASS_AND_FIT = 2
+    """What a detection counts as. The names, in lower case, are keys of the audit's JSON."""
+
+    WRONG_CLASS = 0  # TIDE's classification error
+    POOR_FIT = 1  # localisation
+    CLASS_AND_FIT = 2  # classification and localisation
     DUPLICATE = 3
     BACKGROUND = 4
     MISSED = 5  # of a true box, never of a detection
@@ -72,14 +74,14 @@ class ErrorAnalysis:
     def unfound(self, confidence: float = -np.inf, *, excused: Iterable[Outcome] = ()) -> Bools:
         """(g): the wanted boxes with no true positive, nor an error of an `excused` kind."""
         left = self.wanted.copy()
-        finds = np.isin(list(Outcome), [Outcome.TRUE, *excused])
-        about = finds[self.outcome] & (self.ranking.score >= confidence)
+        detects = np.isin(list(Outcome), [Outcome.TRUE, *excused])
+        about = detects[self.outcome] & (self.ranking.score >= confidence)
         left[self.box[about]] = False
         return left
 
     @cached_property
     def missed(self) -> Bools:
-        """(g): missed outright. Mending a class or a fit would not find them."""
+        """(g): missed outright. Fixing classification or localisation would not find them."""
         return self.unfound(excused=_FIXABLE)
 
     def by_class(self, boxes: Bools) -> Ints:
@@ -151,21 +153,21 @@ def error_counts(judged: ErrorAnalysis) -> Ints:
 
 
 def fixed_map(judged: ErrorAnalysis, kind: Outcome | None = None) -> float | None:
-    """The mAP at the scoring's IoU once every error of one kind, and no other, is mended.
+    """The mAP at the scoring's IoU once every error of one kind, and no other, is fixed.
 
-    The most confident wrong class or poor fit about a box that nothing found becomes its true
-    positive. Other detections of the kind are dropped, as are boxes missed outright.
+    The most confident classification or localisation error about an undetected box becomes its
+    true positive. Other detections of the kind are dropped, as are boxes missed outright.
     """
     order = judged.counted
     outcome = judged.outcome.astype(np.int8)[order]  # small integers move and sort faster
     label = judged.ranking.label.astype(np.min_scalar_type(judged.ranking.classes))[order]
     true, kept = outcome == Outcome.TRUE, outcome != (-1 if kind is None else kind)
     if kind in _FIXABLE:
-        hopeful = np.flatnonzero(~kept)
-        hopeful = hopeful[judged.unfound()[judged.box[order[hopeful]]]]
-        boxes, first = np.unique(judged.box[order[hopeful]], return_index=True)
-        mended = hopeful[first]
-        true[mended], kept[mended], label[mended] = True, True, judged.box_label[boxes]
+        candidates = np.flatnonzero(~kept)
+        candidates = candidates[judged.unfound()[judged.box[order[candidates]]]]
+        boxes, first = np.unique(judged.box[order[candidates]], return_index=True)
+        fixed = candidates[first]
+        true[fixed], kept[fixed], label[fixed] = True, True, judged.box_label[boxes]
     truths = judged.by_class(judged.wanted & ~(judged.missed & (kind == Outcome.MISSED)))
     label = label[kept]
     ends = np.cumsum(np.bincount(label, minlength=len(truths)))

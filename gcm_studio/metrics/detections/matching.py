@@ -38,7 +38,7 @@ class TruthTable:
     def replaced(self, stale: Bools, fresh: "TruthTable") -> "TruthTable":
         """These boxes, less the stale ones and with the fresh ones, in the order of their cells."""
         both = TruthTable.joined([self, fresh])
-        return both.take(_standing_in_order(both.cell, stale))
+        return both.take(_fresh_in_order(both.cell, stale))
 
     def wanted(self, scoring: Scoring) -> Bools:
         """(sizes, g): the boxes that a detector has to find. The others are ignored."""
@@ -61,7 +61,7 @@ class Matches:
 
     def replaced(self, stale: Bools, fresh: "Matches") -> "Matches":
         """These matches, less the stale ones and with the fresh ones, in rank order."""
-        rows = _standing_in_order(np.append(self.detection, fresh.detection), stale)
+        rows = _fresh_in_order(np.append(self.detection, fresh.detection), stale)
         # An edit leaves long stretches, and copying those whole is several times faster.
         stretches = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
         parts = [slice(stretch[0], stretch[-1] + 1) for stretch in stretches if len(stretch)]
@@ -73,7 +73,7 @@ class Matches:
         return Matches(*(spliced(field.name) for field in fields(self)))
 
 
-def _standing_in_order(keys: Ints, stale: Bools) -> Ints:
+def _fresh_in_order(keys: Ints, stale: Bools) -> Ints:
     """The rows by rising key, without those of the first that are `stale`."""
     kept = np.flatnonzero(np.append(~stale, np.ones(len(keys) - len(stale), dtype=bool)))
     return kept[np.argsort(keys[kept], kind="stable")]
@@ -149,11 +149,11 @@ def _take_best_free(
     lanes = (len(wanted), len(reaches))
     taken = np.full((*lanes, owner.max(initial=-1) + 1), -1, dtype=np.int32)
     free = np.ones((*lanes, len(truth.cell)), dtype=bool)
-    for pair in _turns(owner, box, truth.crowd):
+    for pair in _batches(owner, box, truth.crowd):
         boxes, starts = box[pair], starts_of_equals(owner[pair])
-        liking = (np.arange(len(pair)) + len(pair) * wanted[:, None, boxes]).astype(np.int32)
+        priority = (np.arange(len(pair)) + len(pair) * wanted[:, None, boxes]).astype(np.int32)
         possible = reaches.take(pair, axis=-1) & free.take(boxes, axis=-1)
-        best = np.maximum.reduceat(np.where(possible, liking, -1), starts, axis=-1)
+        best = np.maximum.reduceat(np.where(possible, priority, -1), starts, axis=-1)
         chosen = np.concatenate([boxes, boxes, [-1]], dtype=np.int32).take(best)
         taken[..., owner[pair[starts]]] = chosen
         size, threshold, which = np.nonzero(chosen >= 0)
@@ -162,7 +162,7 @@ def _take_best_free(
     return taken
 
 
-def _turns(owner: Ints, box: Ints, crowd: Bools) -> Iterator[Ints]:
+def _batches(owner: Ints, box: Ints, crowd: Bools) -> Iterator[Ints]:
     """The pairs, in batches. A detection waits only for better ones that may use up its boxes."""
     waiting = np.arange(len(owner))
     while len(waiting):

@@ -1,8 +1,8 @@
-"""A bootstrap of gcm over shapes.
+"""A bootstrap of gcm over specimens.
 
-gcm is a mean over pairs, so its terms are not independent: it is the shapes that are drawn, and a
-pair counts by the product of how often its two were. A shape is never paired with its own copy.
-Such a term would be 0, and would pull every draw down.
+gcm is a mean over pairs, so its terms are not independent: it is the specimens that are drawn, and
+a pair counts by the product of how often its two were. A specimen is never paired with its own
+copy. Such a term would be 0, and would pull every draw down.
 """
 
 import numpy as np
@@ -12,11 +12,11 @@ from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.metrics.gcm.euclidean import Carried
 
 LEVEL = 0.95
-_BLOCK = 128  # shapes whose terms are held at once
+_BLOCK = 128  # specimens whose terms are held at once
 
 
 def draw_shapes(shapes: int, draws: int, seed: list[int]) -> Floats:
-    """How often (draws, shapes) each shape is taken, when as many are drawn with replacement."""
+    """How often (draws, specimens) each specimen is taken, in draws with replacement."""
     evenly = np.full(shapes, 1 / shapes)
     return np.random.default_rng(seed).multinomial(shapes, evenly, draws).astype(np.float64)
 
@@ -24,7 +24,8 @@ def draw_shapes(shapes: int, draws: int, seed: list[int]) -> Floats:
 def resampled_sums(carried: Carried, scale: Floats, taken: Floats) -> Floats:
     """The sum of the geodesic terms in each draw.
 
-    `scale` (shapes, landmarks) multiplies the terms that land there. `taken` is (draws, shapes).
+    `scale` (specimens, landmarks) multiplies the terms that land there.
+    `taken` is (draws, specimens).
     """
     gamma, shapes = carried.gamma, len(carried.truth)
     sums = np.zeros(len(taken))
@@ -43,7 +44,7 @@ def resampled_sums(carried: Carried, scale: Floats, taken: Floats) -> Floats:
 def interval(draws: Floats, shapes: int) -> tuple[float, float] | None:
     """The 95% expanded percentile interval of the draws that have a value.
 
-    The middle 95% of the draws is too narrow for few shapes, so it is widened by Student's t.
+    The middle 95% of the draws is too narrow for few specimens, so it is widened by Student's t.
 
     >>> draws = np.append(np.arange(201.0), np.nan)
     >>> np.round([interval(draws, 10**6), interval(draws, 10)], 1).tolist()

@@ -1,4 +1,4 @@
-"""gcm by straight lines. It needs every pair of shapes, so it is kept apart from the others."""
+"""gcm by straight lines. It needs every pair of specimens, so it is kept apart from the others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _UPDATES_BETWEEN_FULL_SUMS = 1000  # bounds the rounding that updates can gather
 
 @dataclass(frozen=True, eq=False)
 class Carried:
-    """Landmarks on n shapes, with their t under one correspondence. NaN is not marked."""
+    """Landmarks on n specimens, with their t under one correspondence. NaN is not marked."""
 
     curves: Sequence[Curve]
     gamma: Parameterisation
@@ -89,7 +89,7 @@ class _Sources:
 
 
 def _chords(carried: Carried, shape: int, sources: _Sources) -> Floats:
-    """By landmark, the summed distances from the sources, carried to a shape, to its own."""
+    """By landmark, the summed distances from the sources, carried to a specimen, to its own."""
     curve, truth = carried.curves[shape], carried.truth[shape]
     positions = np.concatenate([truth, carried.gamma.on_shape(shape, sources.t)])
     if curve.closed:

@@ -1,7 +1,7 @@
 """The ground truth correspondence measure, gcm, of Ericsson and Karlsson.
 
-A term carries one landmark from shape i to shape k through the correspondence, and measures how
-far it lands from k's own. Terms are summed by the shape that they land on, and by landmark.
+A term carries one landmark from specimen i to specimen k through the correspondence, and measures
+how far it lands from k's own. Terms are summed by the specimen that they land on, and by landmark.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from gcm_studio.metrics.landmarks.consensus import pooled_sd, ratio
 
 @dataclass(frozen=True, eq=False)
 class GcmFigure:
-    """One kind of distance, as sums and counts of terms by shape (rows) and landmark."""
+    """One kind of distance, as sums and counts of terms by specimen (rows) and landmark."""
 
     sums: Floats
     counts: Ints
@@ -44,16 +44,16 @@ class GcmFigure:
 
 
 def count_terms(truth: Floats) -> Ints:
-    """How many terms land on each true position (shapes, landmarks); NaN is not marked."""
+    """How many terms land on each true position (specimens, landmarks); NaN is not marked."""
     marked = ~np.isnan(truth)
     counts: Ints = marked * (marked.sum(axis=0) - 1)
     return counts
 
 
 def carry_landmark(gamma: Parameterisation, truth: Floats) -> tuple[Floats, Floats]:
-    """For one landmark's true positions (shapes): its t on each shape, and the geodesic sums.
+    """For one landmark's true positions (specimens): its t on each specimen, and the geodesic sums.
 
-    A shape's sum is of the terms that land on it, as fractions of its length.
+    A specimen's sum is of the terms that land on it, as fractions of its length.
 
     >>> gamma = Parameterisation.of([[0, 1]] * 3, closed=False)
     >>> carry_landmark(gamma, np.array([0.25, 0.5, 1.0]))[1].tolist()
@@ -86,13 +86,13 @@ def _geodesic_sums(gamma: Parameterisation, truth: Floats, t: Floats) -> Floats:
     sums = np.zeros(len(t))
     for (sign, nearest), total, count in zip(pieces, gammas, counts, strict=True):
         sums += sign * (total - count * nearest)
-    # A shape's term on itself is not 0 where its landmark lies beyond the end of an open run.
+    # A specimen's term on itself is not 0 where its landmark lies beyond the end of an open run.
     sums -= np.abs(geodesic_offset(gamma.at(t), truth, closed=gamma.closed))
     return np.where(sums > 1e-13 * len(t), sums, 0.0)  # less is rounding
 
 
 class _RunningTotals:
-    """Sums of every shape's γ over the lowest values of a sorted t, with no loop over pairs."""
+    """Sums of every specimen's γ over the lowest values of a sorted t, with no loop over pairs."""
 
     def __init__(self, gamma: Parameterisation, t: Floats) -> None:
         self._gamma, self._t = gamma, t
@@ -105,12 +105,12 @@ class _RunningTotals:
         np.cumsum(in_cell + gamma.rising[:, 1:] * shares, axis=1, out=self._to_cell[:, 1:])
 
     def count_below(self, levels: Floats) -> Ints:
-        """For each shape, how many of the t its γ takes to below its level."""
+        """For each specimen, how many of the t its γ takes to below its level."""
         count = np.searchsorted(self._t, self._gamma.crossing(levels))
         return np.where(levels > self._gamma.rising[:, -1], len(self._t), count)
 
     def of_first(self, count: Ints) -> Floats:
-        """For each shape, the sum of its γ over its own count of the lowest t."""
+        """For each specimen, the sum of its γ over its own count of the lowest t."""
         shapes, cell = np.arange(len(count)), self._cell[np.maximum(count - 1, 0)]
         first = self._first[cell]
         shares = self._shares[count] - self._shares[first]
@@ -120,17 +120,17 @@ class _RunningTotals:
 
 
 def geodesic(fraction: GcmFigure, lengths: Floats) -> GcmFigure:
-    """From fractions of each shape's length to the curves' units."""
+    """From fractions of each specimen's length to the curves' units."""
     return GcmFigure(fraction.sums * lengths[:, None], fraction.counts)
 
 
-def pooled_sigma(sigma: Floats, people: Ints) -> Floats:
-    """Each landmark's σ (shapes, landmarks) pooled over the shapes, and given to all of them."""
-    return np.broadcast_to(pooled_sd(sigma.T, people.T), sigma.shape)
+def pooled_sigma(sigma: Floats, annotators: Ints) -> Floats:
+    """Each landmark's σ (specimens, landmarks) pooled over the specimens, and given to each."""
+    return np.broadcast_to(pooled_sd(sigma.T, annotators.T), sigma.shape)
 
 
 def mahalanobis(fraction: GcmFigure, sigma: Floats, floor: float) -> GcmFigure:
-    """Terms over σ (shapes, landmarks), which is a fraction of length. NaN leaves them out."""
+    """Terms over σ (specimens, landmarks), which is a fraction of length. NaN leaves them out."""
     known = ~np.isnan(sigma)
     sums = np.where(known, fraction.sums / np.maximum(sigma, floor), 0.0)
     return GcmFigure(sums, fraction.counts * known)

@@ -1,4 +1,4 @@
-"""The terms of gcm, gathered by the pair of shapes that they join."""
+"""The terms of gcm, gathered by the pair of specimens that they join."""
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from gcm_studio.metrics.landmarks.consensus import ratio
 
 
 def landing(carried: Carried, target: int) -> Floats:
-    """Every landmark of every other shape (sources, landmarks), carried to `target`.
+    """Every landmark of every other specimen (sources, landmarks), carried to `target`.
 
     Gives the signed way from where each lands on to the true position, as a fraction of length.
-    It is NaN where either shape lacks the landmark.
+    It is NaN where either specimen lacks the landmark.
     """
     positions = carried.gamma.on_shape(target, carried.t)
     positions[target] = np.nan

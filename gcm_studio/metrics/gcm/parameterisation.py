@@ -1,4 +1,4 @@
-"""The paper's γ: where on its curve each shape is at a shared parameter t from 0 to 1."""
+"""The paper's γ: where on its curve each specimen is at a shared parameter t from 0 to 1."""
 
 from dataclasses import dataclass
 
@@ -11,10 +11,10 @@ _ROUNDING = 1e-9  # of the length: a step back no longer than this is two coinci
 
 
 def unwrap(positions: ArrayLike, closed: bool) -> Floats:
-    """Each shape's positions (..., m) as values that only rise or only fall.
+    """Each specimen's positions (..., m) as values that only rise or only fall.
 
     A closed curve gives m + 1 values: the last is the first again, one lap on. Raises
-    ValueError, with a cause that can follow the shape's name, if there are no such values.
+    ValueError, with a cause that can follow the specimen's name, if there are no such values.
 
     >>> unwrap([0.75, 0.0, 0.25], closed=True).tolist()
     [0.75, 1.0, 1.25, 1.75]
@@ -51,7 +51,7 @@ def _once_round(rows: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Parameterisation:
-    """γ for n shapes. Each is joined linearly between the same equally spaced values of t.
+    """γ for n specimens. Each is joined linearly between the same equally spaced values of t.
 
     >>> gamma = Parameterisation.of([[0, 0.5, 0.5, 0.5, 1], [1, 0.75, 0.5, 0.25, 0]], closed=False)
     >>> gamma.at([0.125, 0.125]).tolist(), gamma.parameter_of([0.5, 0.25]).tolist()
@@ -74,12 +74,12 @@ class Parameterisation:
         return int(self.rising.shape[1]) - 1
 
     def of_shapes(self, shapes: ArrayLike) -> "Parameterisation":
-        """The same for some of the shapes, given as indices or a mask."""
+        """The same for some of the specimens, given as indices or a mask."""
         chosen = np.asarray(shapes)
         return Parameterisation(self.rising[chosen], self.way[chosen], self.closed)
 
     def at(self, t: ArrayLike) -> Floats:
-        """γ: the position (n) on each shape at its own t (n), or at one t for all."""
+        """γ: the position (n) on each specimen at its own t (n), or at one t for all."""
         scaled = np.asarray(t, dtype=np.float64) * self.cells
         cell = np.clip(scaled.astype(np.int64), 0, self.cells - 1)
         shapes = np.arange(len(self.way))
@@ -88,13 +88,13 @@ class Parameterisation:
         return positions % 1.0 if self.closed else positions
 
     def on_shape(self, shape: int, t: Floats) -> Floats:
-        """γ of one shape at any number of t. On a closed curve it is not wrapped into 0..1."""
+        """γ of one specimen at any number of t. On a closed curve it is not wrapped into 0..1."""
         grid = np.linspace(0.0, 1.0, self.cells + 1)
         positions: Floats = np.interp(t, grid, self.way[shape] * self.rising[shape])
         return positions
 
     def levels(self, positions: ArrayLike) -> Floats:
-        """One position on each shape, in the terms of `rising`."""
+        """One position on each specimen, in the terms of `rising`."""
         levels: Floats = self.way * np.asarray(positions, dtype=np.float64)
         return levels - np.floor(levels - self.rising[:, 0] + _ROUNDING) if self.closed else levels
 
@@ -108,7 +108,7 @@ class Parameterisation:
         return t
 
     def parameter_of(self, positions: ArrayLike) -> Floats:
-        """The inverse of γ: the t (n) at which each shape reaches one position (n) of its own.
+        """The inverse of γ: the t (n) at which each specimen reaches one position (n) of its own.
 
         Where points coincide it is the middle of their range. Beyond an end, it is that end's t.
         """

@@ -1,6 +1,6 @@
 """The two-way random ANOVA of items and annotators, and the ICCs that follow from it.
 
-    value = mean + item + annotator + item × annotator + pass
+    value = mean + item + annotator + item × annotator + repeat
 
 The design need not be balanced: each main effect is adjusted for the other, and variances come
 from equating sums of squares with their expectations (Henderson's method III).
@@ -28,7 +28,7 @@ class Effect:
 
 @dataclass(frozen=True)
 class Anova:
-    """With no repeated passes, `interaction` also holds the variance between passes."""
+    """With no repeats, `interaction` also holds the variance between repeats."""
 
     item: Effect
     annotator: Effect
@@ -50,32 +50,32 @@ class Anova:
 
     @property
     def agreement(self) -> float:
-        """The correlation of two people's values: ICC(2,1) of Shrout and Fleiss."""
+        """The correlation of two annotators' values: ICC(2,1) of Shrout and Fleiss."""
         known = self.supported and self.annotator.freedom
         return self.item.variance / self.total if known else math.nan
 
     @property
     def consistency(self) -> float:
-        """The same, with each person's steady bias forgiven: their ICC(3,1)."""
+        """The same, with each annotator's constant bias removed: their ICC(3,1)."""
         rest = self.total - self.annotator.variance
         known = self.supported and self.annotator.freedom and rest > 0
         return self.item.variance / rest if known else math.nan
 
     @property
     def repeatability(self) -> float:
-        """The correlation of two passes of one person."""
+        """The correlation of two repeats of one annotator."""
         known = self.supported and self.repeats.freedom
         return 1 - self.repeats.variance / self.total if known else math.nan
 
 
-def two_way_anova(values: Floats, item: Ints, person: Ints) -> Anova:
+def two_way_anova(values: Floats, item: Ints, annotator: Ints) -> Anova:
     """Of values (observations, columns), with the squares of the columns summed."""
-    item, person = (np.unique(index, return_inverse=True)[1] for index in (item, person))
-    items, people, size = int(item.max()) + 1, int(person.max()) + 1, len(values)
+    item, annotator = (np.unique(index, return_inverse=True)[1] for index in (item, annotator))
+    items, annotators, size = int(item.max()) + 1, int(annotator.max()) + 1, len(values)
     values = values - values.mean(axis=0)
-    cell = np.unique(item * people + person, return_inverse=True)[1]
-    n = np.zeros((items, people))
-    np.add.at(n, (item, person), 1)
+    cell = np.unique(item * annotators + annotator, return_inverse=True)[1]
+    n = np.zeros((items, annotators))
+    np.add.at(n, (item, annotator), 1)
     of_item, of_annotator = n.sum(axis=1, keepdims=True), n.sum(axis=0, keepdims=True)
 
     # Items are absorbed, so the system is only as large as the team.
@@ -84,8 +84,8 @@ def two_way_anova(values: Floats, item: Ints, person: Ints) -> Anova:
     solvable = roots > 1e-9 * size
     inverse = (vectors[:, solvable] / roots[solvable]) @ vectors[:, solvable].T
     within_item = values - _group_means(values, item)
-    effects = inverse @ _group_sums(within_item, person)
-    unexplained = _squares(within_item - effects[person] + (share @ effects)[item])
+    effects = inverse @ _group_sums(within_item, annotator)
+    unexplained = _squares(within_item - effects[annotator] + (share @ effects)[item])
     pull = share @ inverse
     leverage = 1 / of_item + np.diag(inverse) - 2 * pull + (pull * share).sum(axis=1)[:, None]
     fitted = float((n**2 * leverage).sum())
@@ -103,7 +103,7 @@ def two_way_anova(values: Floats, item: Ints, person: Ints) -> Anova:
         chance = freedom * noise + (fitted - absorbed) * crossed.variance
         return _effect(freedom, squares, size - absorbed, chance)
 
-    return Anova(main(person, of_annotator), main(item, of_item), crossed, repeats)
+    return Anova(main(annotator, of_annotator), main(item, of_item), crossed, repeats)
 
 
 def tangent_coordinates(shapes: Complexes) -> Floats:

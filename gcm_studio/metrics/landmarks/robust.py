@@ -1,4 +1,4 @@
-"""Medians of marks, and the fit of a typical shape that stray marks cannot pull. NaN is no mark."""
+"""Medians of marks, and the fit of a typical shape that outliers cannot pull. NaN is no mark."""
 
 from itertools import combinations
 
@@ -9,7 +9,7 @@ from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.geometry.procrustes import Complexes
 
 NO_POINT = complex(np.nan, np.nan)
-FEWEST_FOR_A_FIT = 4  # landmarks: two fix the fit, and the others must outvote a stray one
+FEWEST_FOR_A_FIT = 4  # landmarks: two fix the fit, and the others must outvote an outlier
 _MOST_ANCHORS = 48
 _MIRROR_GAIN = 2.0  # a mirror image must fit this many times better to be taken
 _INLIER = 3.0  # times the misfit that most landmarks keep within
@@ -71,33 +71,37 @@ def fitted(typical: Complexes, shapes: Complexes, *, mirrors: bool) -> Complexes
 
     It is NaN for a shape with too few landmarks.
     """
-    shift, turn, mirrored = _similarity(typical, shapes, mirrors)
-    return np.asarray(shift + turn * np.where(mirrored, typical.conj(), typical))
+    shift, rotation, mirrored = _similarity(typical, shapes, mirrors)
+    return np.asarray(shift + rotation * np.where(mirrored, typical.conj(), typical))
 
 
 def _laid_on(typical: Complexes, shapes: Complexes, mirrors: bool) -> Complexes:
-    shift, turn, mirrored = _similarity(typical, shapes, mirrors)
+    shift, rotation, mirrored = _similarity(typical, shapes, mirrors)
     with np.errstate(invalid="ignore", divide="ignore"):
-        laid = (shapes - shift) / turn
+        laid = (shapes - shift) / rotation
     return np.where(np.isfinite(laid), np.where(mirrored, laid.conj(), laid), NO_POINT)
 
 
 def _similarity(
     typical: Complexes, shapes: Complexes, mirrors: bool
 ) -> tuple[Complexes, Complexes, np.ndarray]:
-    shift, turn, misfit = _fit(typical, shapes)
+    shift, rotation, misfit = _fit(typical, shapes)
     if not mirrors:
-        return shift, turn, np.zeros(misfit.shape, dtype=np.bool_)
-    other_shift, other_turn, other_misfit = _fit(typical.conj(), shapes)
+        return shift, rotation, np.zeros(misfit.shape, dtype=np.bool_)
+    other_shift, other_rotation, other_misfit = _fit(typical.conj(), shapes)
     mirrored = _MIRROR_GAIN * other_misfit < misfit
-    return np.where(mirrored, other_shift, shift), np.where(mirrored, other_turn, turn), mirrored
+    return (
+        np.where(mirrored, other_shift, shift),
+        np.where(mirrored, other_rotation, rotation),
+        mirrored,
+    )
 
 
 def _fit(typical: Complexes, shapes: Complexes) -> tuple[Complexes, Complexes, Floats]:
-    """Shift, turn and misfit, each (n, 1).
+    """Shift, rotation and misfit, each (n, 1).
 
     Pairs of landmarks each give a fit. The one that leaves most landmarks closest tells which
-    are strays, and the rest are then fitted by least squares.
+    are outliers, and the rest are then fitted by least squares.
     """
     count = (~np.isnan(shapes + typical)).sum(axis=1, keepdims=True)
     most = np.minimum(np.maximum(count // 2 + 1, 3), len(typical)) - 1
@@ -105,8 +109,8 @@ def _fit(typical: Complexes, shapes: Complexes) -> tuple[Complexes, Complexes, F
     pairs = list(combinations(np.flatnonzero(~np.isnan(typical)).tolist(), 2))
     with np.errstate(invalid="ignore", divide="ignore"):
         for a, b in pairs[:: len(pairs) // _MOST_ANCHORS + 1]:
-            turn = (shapes[:, [b]] - shapes[:, [a]]) / (typical[b] - typical[a])
-            trial = np.abs((shapes - shapes[:, [a]]) / turn - (typical - typical[a]))
+            rotation = (shapes[:, [b]] - shapes[:, [a]]) / (typical[b] - typical[a])
+            trial = np.abs((shapes - shapes[:, [a]]) / rotation - (typical - typical[a]))
             misfit = np.take_along_axis(np.sort(trial, axis=1), most, axis=1)
             best, errors = np.fmin(best, misfit), np.where(misfit < best, trial, errors)
         inlier = (errors <= _INLIER * best + 1e-9 * diameter(typical)) & (count >= FEWEST_FOR_A_FIT)
@@ -116,5 +120,5 @@ def _fit(typical: Complexes, shapes: Complexes) -> tuple[Complexes, Complexes, F
             return np.asarray((weight * np.where(inlier, values, 0)).sum(axis=1, keepdims=True))
 
         centred = typical - mean(typical)
-        turn = mean(centred.conj() * shapes) / mean(centred.conj() * centred)
-        return mean(shapes) - turn * mean(typical), turn, best
+        rotation = mean(centred.conj() * shapes) / mean(centred.conj() * centred)
+        return mean(shapes) - rotation * mean(typical), rotation, best

@@ -1,16 +1,16 @@
 """Joins a run of detections to the images and classes that a study has now."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.formats.images.names import path_parts
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.metrics.detections.ap_metrics import COCO_CAPS
 from gcm_studio.metrics.detections.ranking import Ranking
-from gcm_studio.model.records import BoxClass, Item
+from gcm_studio.model.name_matching import match_classes, match_items
+from gcm_studio.model.records import Item
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 
@@ -32,8 +32,8 @@ def join_run(study: Study, run: Detections) -> JoinedRun:
     """Names that were unknown when the run was imported are tried again here."""
     items = sorted(study.items.values(), key=_tie_order)
     classes = list(study.classes.values())
-    image = _numbers(run.items, items, _stem)[run.item_index]
-    label = _numbers(run.labels, classes, str.casefold)[run.label_index]
+    image = match_items(run.items, items)[run.item_index]
+    label = match_classes(run.labels, classes)[run.label_index]
     known = (image >= 0) & (label >= 0)
     rows = slice(None) if known.all() else known  # a slice makes no copy
     ranking = Ranking.of(
@@ -56,34 +56,3 @@ def join_run(study: Study, run: Detections) -> JoinedRun:
 def _tie_order(item: Item) -> tuple[float, str, str]:
     """Equal scores go by rising COCO id, otherwise by name."""
     return (int(item.source_id) if item.source_id.isdecimal() else np.inf, item.name, item.id)
-
-
-def _stem(name: str) -> str:
-    return path_parts(name)[-1].casefold()
-
-
-def _numbers(
-    names: Sequence[str], records: Sequence[Item | BoxClass], loosen: Callable[[str], str]
-) -> Ints:
-    """The record that each name means, or -1 if none or several fit it equally well."""
-    by_id = {record.id: number for number, record in enumerate(records)}
-    if all(name in by_id for name in names):
-        return np.array([by_id[name] for name in names], dtype=np.int64)
-    fits: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for number, record in enumerate(records):
-        fits["id", record.id].append(number)
-        fits["name", record.name].append(number)
-        fits["loose", loosen(record.name)].append(number)
-        if record.source_id:
-            fits["source", record.source_id].append(number)
-
-    def number_of(name: str) -> int:
-        found = (
-            fits.get(("id", name))
-            or fits.get(("name", name))
-            or fits.get(("loose", loosen(name)))
-            or fits.get(("source", name), [])
-        )
-        return found[0] if len(found) == 1 else -1
-
-    return np.array([number_of(name) for name in names], dtype=np.int64)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Generic, TypeVar
 
-from gcm_studio.formats.images.names import path_parts
+from gcm_studio.model.name_matching import path_parts
 from gcm_studio.model.records import BoxClass, Item, Landmark
 from gcm_studio.text import as_text
 

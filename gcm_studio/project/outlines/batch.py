@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gcm_studio.errors import InputError, StudioError
-from gcm_studio.formats.images.names import path_parts
-from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.name_matching import IMAGE_SUFFIXES, path_parts
 from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve
 from gcm_studio.model.study import Study
 from gcm_studio.project.images.loading import read_item_image

@@ -49,7 +49,7 @@ def pack_label(folder: Path) -> PackLabel | None:
 
 
 def folder_for(pack: PackArchive) -> Path:
-    """The same for all of one person's packs from one project, even if that is renamed."""
+    """The same for all of one annotator's packs from one project, even if that is renamed."""
     home = projects_folder() / "Packs"
     ending = f" ({digest(f'{pack.project} {pack.label.annotator}', 12)}).gcm"
     name = f"{_words(pack.label.study)} for {_words(pack.label.annotator)}"
@@ -66,7 +66,7 @@ def holds_newer(folder: Path, pack: PackArchive) -> bool:
 
 
 def unpack(path: Path, pack: PackArchive, folder: Path, progress: Progress) -> None:
-    """Make the project or bring it up to date. The person's own files are never touched."""
+    """Make the project or bring it up to date. The annotator's own files are never touched."""
     _refuse_newer(folder)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -102,7 +102,7 @@ def _files(pack: PackArchive, folder: Path) -> dict[str, bytes]:
     own, shared = [], []
     for edit in pack.edits:
         if not isinstance(edit.record, AnnotatorRecord):
-            # The lead's word replaces whatever was changed here, with no conflict.
+            # The project lead's version replaces whatever was changed here, with no conflict.
             replaces = tuple(earlier[edit.record.key])
             shared.append(Edit(secrets.randbits(63), edit.record, "", pack.label.made, replaces))
         elif edit.id not in known:

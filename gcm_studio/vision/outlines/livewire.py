@@ -1,7 +1,7 @@
 """A path between two points that follows the strongest edge.
 
 It is found on a coarse grid round the two points, and then moved across itself onto the edge at
-full resolution. So its cost does not grow with the picture.
+full resolution. So its cost does not grow with the image.
 """
 
 from typing import Any

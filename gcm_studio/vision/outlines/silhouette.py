@@ -1,4 +1,4 @@
-"""The outer edge of one object in a thresholded picture, finer than a pixel."""
+"""The outer edge of one object in a thresholded image, finer than a pixel."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.vision.outlines.thresholding import Foreground, Plane, Threshold
 
 _FEWEST_PIXELS = 4
-_RIVAL_SHARE = 0.1  # another object counts if it has this share of the chosen one's area
+_OTHER_OBJECT_SHARE = 0.1  # another object counts if it has this share of the chosen one's area
 _LONGEST_RIM = 200_000  # sides of pixels; a level within the grain gives millions
 _MANY_VERTICES = 2000
 _THINNING_PIXELS = 0.1
@@ -37,8 +37,8 @@ def find_silhouette(
     chosen = int(areas.argmax())
     if at is not None:
         column, row = np.floor(at).astype(int)
-        on_picture = 0 <= row < labels.shape[0] and 0 <= column < labels.shape[1]
-        chosen = int(labels[row, column]) if on_picture else 0
+        on_image = 0 <= row < labels.shape[0] and 0 <= column < labels.shape[1]
+        chosen = int(labels[row, column]) if on_image else 0
         if not chosen:
             raise StudioError("That is background. Click a tinted object, or move the level.")
     if not _FEWEST_PIXELS <= areas[chosen] < labels.size:
@@ -46,14 +46,14 @@ def find_silhouette(
     vertices = _edge(shades.values, shades.level(threshold), labels == chosen)
     if shades.bimodal:
         vertices = _without_stairs(vertices)
-    rivals = int((areas >= _RIVAL_SHARE * areas[chosen]).sum()) - 1
+    rivals = int((areas >= _OTHER_OBJECT_SHARE * areas[chosen]).sum()) - 1
     return Silhouette(Curve(_tidied(vertices), closed=True), rivals)
 
 
 def _edge(values: Plane, level: float, own: Bools) -> Floats:
     """Where the shade crosses the level, between each pixel of the rim and the one outside it."""
     pairs = _rim(own)
-    # Beyond the picture the shade is the border's, so an object that is cut off ends on the border.
+    # Beyond the image the shade is the border's, so an object that is cut off ends on the border.
     columns, rows = np.moveaxis(pairs.clip(0, np.array(own.shape[::-1]) - 1), -1, 0)
     inner, outer = np.maximum(np.abs(values[rows, columns].astype(np.float64) - level), 1e-6)
     vertices: Floats = pairs[0] + 0.5 + (pairs[1] - pairs[0]) * (inner / (inner + outer))[:, None]

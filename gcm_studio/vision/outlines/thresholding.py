@@ -22,10 +22,10 @@ _ROWS_AT_ONCE = 64  # keeps the temporary arrays of a large photograph in the ca
 
 @dataclass(frozen=True)
 class Threshold:
-    """What is None is chosen for each picture."""
+    """What is None is chosen for each image."""
 
     channel: Channel = "brightness"
-    level: float | None = None  # from 0, the picture's lowest shade, to 1, its highest
+    level: float | None = None  # from 0, the image's lowest shade, to 1, its highest
     dark: bool | None = None  # whether the object lies below the level
 
 

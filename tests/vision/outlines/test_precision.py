@@ -45,8 +45,8 @@ def errors(pixels, truth):
 )
 def test_outlines_lie_within_a_fraction_of_a_pixel(fine, noise, limits):
     grain = np.random.default_rng(0).normal(0, noise, (SIDE, SIDE))
-    pictures = {shape: np.rint(200 - 150 * cover(shape, fine) + grain) for shape in SHAPES}
-    found = [errors(pictures[shape].astype(np.uint8), true_curve(shape)) for shape in SHAPES]
+    images = {shape: np.rint(200 - 150 * cover(shape, fine) + grain) for shape in SHAPES}
+    found = [errors(images[shape].astype(np.uint8), true_curve(shape)) for shape in SHAPES]
     worst = np.max(found, axis=0)
     print(worst.round(4))
     assert (worst < limits).all()

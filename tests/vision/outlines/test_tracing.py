@@ -79,7 +79,7 @@ def test_the_livewire_follows_the_edge_and_not_the_chord(zoom):
     assert off_circle(follow_edge(pixels, start, end), centre, radius).max() < 0.4
 
 
-def test_on_flat_ground_or_off_the_picture_the_livewire_is_straight():
+def test_on_flat_ground_or_off_the_image_the_livewire_is_straight():
     flat, ends = np.full((50, 50), 7, np.uint8), np.array([[-90.0, 5], [-30, 400]])
     assert snap_to_edge(flat, ends[0], 5).tolist() == ends[0].tolist()
     assert follow_edge(flat, *ends).tolist() == ends.tolist()

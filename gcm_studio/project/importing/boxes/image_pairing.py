@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gcm_studio.formats.boxes.yolo import with_folder_replaced
 from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, Contents, ItemEntry
-from gcm_studio.formats.images.names import path_parts
+from gcm_studio.model.name_matching import path_parts
 from gcm_studio.project.importing.annotators import annotator_of, conflict_error
 from gcm_studio.project.importing.boxes.image_search import (
     Listing,

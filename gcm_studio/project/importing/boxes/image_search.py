@@ -10,9 +10,8 @@ from pathlib import Path
 from gcm_studio.formats.boxes.yolo import with_folder_replaced
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry
 from gcm_studio.formats.images.image_files import IMAGES
-from gcm_studio.formats.images.names import path_parts
-from gcm_studio.formats.images.reading import IMAGE_SUFFIXES
 from gcm_studio.formats.source import Source
+from gcm_studio.model.name_matching import IMAGE_SUFFIXES, path_parts
 from gcm_studio.project.importing.draft import Draft
 
 

@@ -9,8 +9,8 @@ from pathlib import Path, PureWindowsPath
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, ItemEntry
-from gcm_studio.formats.images.names import path_parts
-from gcm_studio.formats.images.reading import IMAGE_SUFFIXES, image_size
+from gcm_studio.formats.images.reading import image_size
+from gcm_studio.model.name_matching import IMAGE_SUFFIXES, path_parts
 
 
 def file_name(written: str) -> str:

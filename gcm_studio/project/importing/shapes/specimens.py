@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 from msgspec import structs
 
 from gcm_studio.formats.contents import Contents, ItemEntry
-from gcm_studio.formats.images.names import path_parts
 from gcm_studio.formats.parsing.numbers import MILLIMETRES_IN
+from gcm_studio.model.name_matching import path_parts
 from gcm_studio.model.records import Item
 from gcm_studio.project.images.links import link_to
 from gcm_studio.project.importing.draft import Draft

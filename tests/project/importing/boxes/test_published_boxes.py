@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.images.names import path_parts
 from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.metrics.detections.ap_metrics import Scoring
+from gcm_studio.model.name_matching import path_parts
 from gcm_studio.model.runs import Detections
 from gcm_studio.project.detections.scores import score_boxes
 
