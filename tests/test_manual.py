@@ -1,4 +1,4 @@
-"""The manual's links, pictures and list of commands."""
+"""The manual's links, screenshots and list of commands."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from gcm_studio.cli.registry import app
-from scripts.make_pictures import SCENES
+from scripts.make_screenshots import SCENES
 
 ROOT = Path(__file__).parent.parent
 README, PAGES = ROOT / "README.md", sorted((ROOT / "docs").glob("*.md"))
@@ -22,7 +22,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [README, ROOT / "CONTRIBUTING.md", *PAGES], ids=lambda page: page.name
+)
 def test_every_link_leads_somewhere(page):
     for file, anchor in links(page):
         assert file.exists()
@@ -33,7 +35,7 @@ def test_the_readme_lists_every_page():
     assert {page.resolve() for page in PAGES} <= {file for file, _ in links(README)}
 
 
-def test_every_picture_is_shown_and_made_by_the_script():
+def test_every_screenshot_is_shown_and_made_by_the_script():
     shown = {file.stem for page in PAGES for file, _ in links(page) if file.suffix == ".png"}
     assert shown == set(SCENES) == {file.stem for file in (ROOT / "docs" / "images").iterdir()}
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from . import box_bumps, forks, hands, profiles, sharks
+from .image_sample import write_image_sample
 from .outline_sample import write_outline_sample
-from .picture_sample import write_picture_sample
 
 FAMILIES = {m.FAMILY.folder: m.FAMILY for m in (sharks, hands, profiles, forks, box_bumps)}
 NAMES = ("sharks", "fruit", "hands", "profiles", "forks", "box-bumps")
@@ -23,7 +23,7 @@ def write_sample(name: str, root: Path, seed: int = SEED) -> None:
     if name in FAMILIES:
         write_outline_sample(FAMILIES[name], folder, NAMES.index(name), rng)
     else:
-        write_picture_sample(folder, NAMES.index(name), rng)
+        write_image_sample(folder, NAMES.index(name), rng)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Two simple detectors. They see a picture's pixels and each class's usual colour and size."""
+"""Two simple detectors. They see an image's pixels and each class's typical colour and size."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,17 +19,17 @@ class Detection:
     score: float
 
 
-def _likeness(picture: Image.Image) -> Floats:
+def _likeness(image: Image.Image) -> Floats:
     """(classes, height, width): 1 where a pixel has a class's colour, however brightly lit."""
-    pixels = np.asarray(picture, dtype=np.float64) + 1.0
+    pixels = np.asarray(image, dtype=np.float64) + 1.0
     chroma = pixels / pixels.sum(axis=-1, keepdims=True)
     wanted = [np.divide(kind.colour, sum(kind.colour)) for kind in KINDS]
     return np.array([np.exp(-((chroma - colour) ** 2).sum(axis=-1) / 0.018) for colour in wanted])
 
 
-def colour_regions(picture: Image.Image) -> list[Detection]:
+def colour_regions(image: Image.Image) -> list[Detection]:
     """Each connected region of a class's colour. Fruit of a kind that touch become one box."""
-    likeness = _likeness(picture)
+    likeness = _likeness(image)
     nearest = likeness.argmax(axis=0)
     found = []
     for number, kind in enumerate(KINDS):
@@ -45,11 +45,11 @@ def colour_regions(picture: Image.Image) -> list[Detection]:
     return found
 
 
-def sliding_window(picture: Image.Image) -> list[Detection]:
+def sliding_window(image: Image.Image) -> list[Detection]:
     """Squares of three sizes that hold more of a class's colour than their surroundings do."""
     found = []
-    limits = np.tile(picture.size, 2)
-    for kind, likeness in zip(KINDS, _likeness(picture), strict=True):
+    limits = np.tile(image.size, 2)
+    for kind, likeness in zip(KINDS, _likeness(image), strict=True):
         halves = kind.radius * kind.elongation**0.5 * np.array([0.85, 1.0, 1.15])
         response = np.array(
             [

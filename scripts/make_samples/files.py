@@ -10,7 +10,7 @@ from gcm_studio.project.samples.about import About
 
 PREVIEW_SIZE = (600, 360)
 LEFT_TO_MARK = 4
-"""The last items of each sample open without marks."""
+"""The last specimens or images of each sample open without marks."""
 
 TRUTH = "exact truth"
 """The annotator under whose name the generator's own points and boxes go."""

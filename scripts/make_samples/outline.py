@@ -29,13 +29,13 @@ class Knot:
 @dataclass(frozen=True)
 class LandmarkNote:
     instruction: str
-    vagueness: float = 0.1  # a careful person's SD along the outline, in % of its length
+    vagueness: float = 0.1  # a careful annotator's SD along the outline, in % of its length
 
 
 @dataclass(frozen=True)
 class Family:
     folder: str
-    item: str  # what one shape is called
+    item: str  # what one specimen is called
     title: str
     description: str
     count: int

@@ -1,4 +1,4 @@
-"""Pictures of fruit on a table, drawn pixel by pixel so that every true box is exact."""
+"""Images of fruit on a table, drawn pixel by pixel so that every true box is exact."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ class Fruit:
 
     label: str
     corners: Floats
-    visible: float  # the share that is neither covered nor outside the picture
+    visible: float  # the share that is neither covered nor outside the image
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,9 @@ def _frame(centre: Floats, angle: float) -> tuple[Floats, Floats]:
 
 def _table(rng: np.random.Generator) -> Floats:
     plank = _Y + rng.uniform(0, 110)
-    tone = rng.normal(1.0, 0.025, 8)[(plank // 110).astype(int)]
+    brightness = rng.normal(1.0, 0.025, 8)[(plank // 110).astype(int)]
     grain = 0.018 * _noise(rng, (1.0, 45.0)) - 0.25 * np.exp(-((plank % 110 - 1.5) ** 2) / 2.5)
-    canvas: Floats = (tone + grain)[..., None] * _TABLES[rng.integers(len(_TABLES))]
+    canvas: Floats = (brightness + grain)[..., None] * _TABLES[rng.integers(len(_TABLES))]
     centre, radius = rng.uniform((230, 190), (490, 290)), rng.uniform(165, 205)
     distance = np.hypot(*_frame(centre, 0.0))
     plate = np.clip(radius - distance, 0.0, 1.0)
@@ -94,9 +94,9 @@ def _leaf(canvas: Floats, rng: np.random.Generator, centre: Floats) -> Floats:
     across = across + 5.0 * (along / length) ** 2
     cover: Floats = np.clip(0.4 * length * (1 - (along / length) ** 2) - np.abs(across), 0.0, 1.0)
     veins = np.exp(-(across**2) / 1.2) + 0.35 * np.cos((along - np.abs(across)) / 3.6) ** 20
-    tone = rng.uniform(0.85, 1.15) + 0.1 * np.tanh(across) + 0.35 * veins
+    brightness = rng.uniform(0.85, 1.15) + 0.1 * np.tanh(across) + 0.35 * veins
     _shadow(canvas, cover, 4.0)
-    _paint(canvas, tone[..., None] * (0.22, 0.47, 0.19), cover)
+    _paint(canvas, brightness[..., None] * (0.22, 0.47, 0.19), cover)
     return cover
 
 
@@ -138,7 +138,7 @@ def _fruit(
 
 
 def _places(rng: np.random.Generator, radii: list[float]) -> list[Floats]:
-    """About half of the fruit leans on another; some is cut by the picture's edge."""
+    """About half of the fruit leans on another; some is cut by the image's edge."""
     places: list[Floats] = []
     while len(places) < len(radii):
         radius = radii[len(places)]

@@ -13,7 +13,7 @@ from gcm_studio.ui.widgets.markdown_page import MarkdownPage
 
 PARTS = {
     "First steps": ("first-study", "samples", "projects"),
-    "Landmarks": ("marking", "outlines", "pictures", "proposals", "compare", "benchmark"),
+    "Landmarks": ("marking", "outlines", "images", "proposals", "compare", "benchmark"),
     "Boxes": ("boxes", "audit"),
     "Teams": ("team", "packs", "review", "statistics"),
 }

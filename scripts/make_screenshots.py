@@ -1,6 +1,6 @@
-"""Makes the manual's pictures, from the real window on the samples.
+"""Makes the manual's screenshots, from the real window on the samples.
 
-python -m scripts.make_pictures [NAME ...]
+python -m scripts.make_screenshots [NAME ...]
 """
 
 import os
@@ -131,14 +131,14 @@ def audit(window: MainWindow) -> None:
     panel.pages.setCurrentWidget(panel.errors)
     settle(window)
     kinds = panel.errors.kinds
-    wrong_class = kinds.visualRect(kinds.model().index(0, 1)).center()
-    QTest.mouseClick(kinds.viewport(), Qt.MouseButton.LeftButton, pos=wrong_class)
+    classification = kinds.visualRect(kinds.model().index(0, 1)).center()
+    QTest.mouseClick(kinds.viewport(), Qt.MouseButton.LeftButton, pos=classification)
     settle(window)
     page.handlers()["next_flagged"]()
 
 
 def outline(window: MainWindow) -> None:
-    """The topmost fruit of a picture, picked by its colour."""
+    """The topmost fruit of an image, picked by its colour."""
     page = show(window, "fruit", "outline")
     assert isinstance(page.view, OutlineView)
     page.view.threshold.channel.buttons["colour"].click()
@@ -171,7 +171,7 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "team": team,
     "statistics": lambda window: show(window, "sharks", "statistics"),
     "boxes": lambda window: show(window, "fruit", "review_boxes"),
-    "evaluate": lambda window: show(window, "fruit", "evaluate"),
+    "compare-detections": lambda window: show(window, "fruit", "evaluate"),
     "audit": audit,
 }
 

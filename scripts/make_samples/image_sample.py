@@ -1,4 +1,4 @@
-"""Writes the picture sample: images, truth, three simulated annotators, two detectors' output."""
+"""Writes the image sample: images, truth, three simulated annotators, two detectors' output."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class _Habits:
 _ANNOTATORS = (_Habits(0.5, 1.2, 0.01), _Habits(3.0, 2.0, 0.03), _Habits(-1.5, 2.8, 0.06))
 
 
-def write_picture_sample(folder: Path, order: int, rng: np.random.Generator) -> None:
+def write_image_sample(folder: Path, order: int, rng: np.random.Generator) -> None:
     scenes = {f"table_{number + 1:02}.jpg": make_scene(rng) for number in range(_COUNT)}
     (folder / "images").mkdir(exist_ok=True)
     for name, scene in scenes.items():
@@ -48,8 +48,8 @@ def write_picture_sample(folder: Path, order: int, rng: np.random.Generator) -> 
     for run, detect in DETECTORS.items():
         rows = []
         for name in scenes:
-            with Image.open(folder / "images" / name) as picture:
-                for found in detect(picture):
+            with Image.open(folder / "images" / name) as photo:
+                for found in detect(photo):
                     corners = found.corners.round(1).tolist()
                     rows.append((name, found.label, *corners, round(found.score, 4)))
         table = f"{run.replace(' ', '_')}.csv"
@@ -57,7 +57,7 @@ def write_picture_sample(folder: Path, order: int, rng: np.random.Generator) -> 
         steps.append(ImportStep((table,), run=run))
 
     _preview(next(iter(scenes.values()))).save(folder / "preview.jpg", quality=88)
-    description = "24 synthetic pictures, boxed by three simulated annotators and two detectors."
+    description = "24 synthetic images, boxed by three simulated annotators and two detectors."
     files.write_about(folder, About("Fruit", description, order, "preview.jpg", tuple(steps)))
 
 
@@ -65,7 +65,7 @@ def _simulated_boxes(
     image: str, scene: Scene, rng: np.random.Generator
 ) -> Iterator[Sequence[object]]:
     """The more of a fruit is hidden, the likelier it is missed and the looser its box."""
-    for person, habits in enumerate(_ANNOTATORS):
+    for annotator, habits in enumerate(_ANNOTATORS):
         for fruit in scene.fruit:
             hidden = 1.0 - fruit.visible
             if rng.random() < habits.slips + 1.3 * hidden**2:
@@ -77,12 +77,12 @@ def _simulated_boxes(
             corners = corners.clip(0, [WIDTH, HEIGHT, WIDTH, HEIGHT]).round(1)
             if (corners[2:] - corners[:2]).min() > 4:
                 difficult = int(fruit.visible < _DIFFICULT_BELOW)
-                yield image, files.simulated_name(person), label, *corners.tolist(), difficult
+                yield image, files.simulated_name(annotator), label, *corners.tolist(), difficult
 
 
 def _preview(scene: Scene) -> Image.Image:
-    picture = Image.fromarray(scene.pixels)
-    pen = ImageDraw.Draw(picture)
+    image = Image.fromarray(scene.pixels)
+    pen = ImageDraw.Draw(image)
     for fruit in scene.fruit:
         pen.rectangle(fruit.corners.tolist(), outline=(10, 125, 140), width=4)
-    return ImageOps.fit(picture, files.PREVIEW_SIZE, Image.Resampling.LANCZOS)
+    return ImageOps.fit(image, files.PREVIEW_SIZE, Image.Resampling.LANCZOS)
