@@ -70,7 +70,7 @@ def _group(
 
 
 def with_command(arguments: list[str]) -> list[str]:
-    """`gcm-studio PROJECT` is short for `gcm-studio open PROJECT`."""
+    """`gcm-studio [PROJECT]` is short for `gcm-studio open [PROJECT]`."""
     commands = {command.name for command in app.registered_commands}
-    named = arguments[0] in commands or arguments[0].startswith("-")
+    named = arguments and (arguments[0] in commands or arguments[0].startswith("-"))
     return arguments if named else ["open", *arguments]

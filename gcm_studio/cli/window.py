@@ -2,7 +2,6 @@
 
 import gc
 import os
-from importlib import import_module
 from pathlib import Path
 
 from gcm_studio.cli.display import prepare_display
@@ -18,12 +17,11 @@ def open_window(project: Path | None) -> int:
 
 
 def show_window(project: Path | None) -> int:
-    gc.disable()  # the window collects on its own timer, and loading leaves no garbage
-    # Idle BLAS threads spin, on the cores that the window and its workers need.
+    # Idle BLAS threads spin, on the cores that the window and its workers need. This must be set
+    # before numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # PySide reads the source of every module that is loaded after it, so it comes last.
-    import_module("gcm_studio.project.open_project")
     from gcm_studio.ui.app import run
 
-    gc.freeze()  # modules stay for good, and going through them would pause the window
+    # Modules stay for good. Going through them would add three frames to each full collection.
+    gc.freeze()
     return run(project)
