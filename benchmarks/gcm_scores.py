@@ -141,7 +141,7 @@ def use_window(page: ProjectPage) -> float:
     handlers = page.handlers()
     report_pauses(page, "Go to the next outlier or specimen", [handlers["next_flagged"]] * 3)
     report_pauses(page, "A mark moves", (move() for _ in range(3)))
-    tabs = [partial(scores.choose_breakdown, one) for one in ("shapes", "runs", "landmarks")]
+    tabs = [partial(scores.choose_breakdown, one) for one in ("specimens", "runs", "landmarks")]
     report_pauses(page, "Change the gcm panel's table", tabs)
     return wait
 

@@ -53,7 +53,7 @@ def test_the_lead_adds_annotators_assigns_items_and_sees_progress(launch, make_p
     user.push(user.dialog.mode.buttons["some"])
     user.dialog.each.setFocus()
     user.press("Down")
-    assert user.dialog.summary.text() == "2 ticked. Each gets 2 items, and 1 repeat."
+    assert user.dialog.summary.text() == "2 ticked. Each gets 2 specimens, and 1 repeat."
     user.push(user.dialog.go)
     assert user.view.packs.isVisible()
     assert user.view.packs.recipient.currentText() == "Everyone (2)"

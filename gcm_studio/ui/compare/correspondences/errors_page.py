@@ -34,9 +34,9 @@ class ErrorsPage(Page):
         self.maps.hovered.connect(self.changed)
         self.source, *self.targets = (PairPicture() for _ in range(MOST_SHOWN + 1))
         pair = row()
-        for picture in (self.source, *self.targets):
-            picture.landmark_clicked.connect(self._choose_landmark)
-            pair.addWidget(picture, 1)
+        for drawing in (self.source, *self.targets):
+            drawing.landmark_clicked.connect(self._choose_landmark)
+            pair.addWidget(drawing, 1)
         key = "Dot: the carried landmark. Cross: its true place. Band: the error between them."
         self.marks = button("Show the marks", self._show_marks, role="flat", symbol="users")
         self.close_up = QCheckBox("Close-up")
@@ -160,9 +160,9 @@ class ErrorsPage(Page):
         errors = [term_error(run.score, term) for run in self._runs]
         reach = max(_LEAST_REACH, *(1.5 * (error or 0.0) for error in errors))
         sight = min(reach, 0.5) if self.close_up.isChecked() else None
-        for lane, (picture, error) in enumerate(zip_longest(self.targets, errors)):
+        for lane, (drawing, error) in enumerate(zip_longest(self.targets, errors)):
             if error is None:
-                picture.show_side(None)
+                drawing.show_side(None)
                 self.maps.choose(lane, None, None)
                 continue
             run = self._runs[lane]
@@ -170,7 +170,7 @@ class ErrorsPage(Page):
             landmark = run.score.landmarks.index(term.landmark)
             title = f"To {run.specimen_names[target]} by {run.name}: {error:.2%}"
             offsets = landing(run.carried, target)[source]
-            picture.show_side(Side(title, run, target, landmark, sight, offsets))
+            drawing.show_side(Side(title, run, target, landmark, sight, offsets))
             self.maps.choose(lane, (target, source), (target, landmark))
             if not lane:
                 self.source.show_side(

@@ -119,8 +119,8 @@ class ModelPage(Page):
             column(label("Modes", "heading"), *self.modes, self.reset, None, spacing=14)
         )
         sliders.setFixedWidth(200)
-        pictures = column(row(*self.overlays), row(*self.shapes))
-        self.setLayout(row(pictures, sliders, spacing=14, margin=12))
+        drawings = column(row(*self.overlays), row(*self.shapes))
+        self.setLayout(row(drawings, sliders, spacing=14, margin=12))
 
     def refresh(self) -> None:
         shown = self.comparison.shown

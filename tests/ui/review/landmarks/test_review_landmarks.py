@@ -203,7 +203,7 @@ def test_one_of_many_annotators_is_found_by_name(launch, make_project):
     user = launch(make_project([*shapes(LINES), *marks]))
     legend = review(user).legend
     legend.search.setFocus()
-    user.type("N 27")
+    user.type("R 27")
     user.press("Return")
     assert legend.singled_out == "annotator 27"
     assert sum(not legend.list.isRowHidden(row) for row in range(30)) == 1

@@ -33,7 +33,7 @@ class ShapePicker(CachedWidget):
         self.setAccessibleName("A place on the specimen")
 
     def show_shape(self, run: ShownRun, item: str, stretch: Stretch | None = None) -> None:
-        """An item that the run lacks shows its first specimen."""
+        """If the run lacks the specimen, its first one is shown."""
         self.run, self.shape, self._stretch = run, run.aligned.row.get(item, 0), stretch
         self.redraw()
 
