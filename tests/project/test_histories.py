@@ -66,6 +66,7 @@ def unreplaced(edits):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_copies_that_swap_files_in_any_order_end_as_one_study(start, tmp_path, seed):
     rng, files = random.Random(seed), []
 

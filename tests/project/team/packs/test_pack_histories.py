@@ -32,6 +32,7 @@ def take_back(lead, files):
 
 
 @pytest.mark.parametrize("seed", range(1))
+@pytest.mark.slow
 def test_returned_files_in_any_order_give_each_annotators_last_word(tmp_path, seed):
     rng, numbers = random.Random(seed), count()
     returned, last = [], {}
