@@ -84,7 +84,7 @@ def largest_gap(one: list[float | None], other: list[float | None]) -> float:
 def use_window(page: ProjectPage) -> dict[str, float]:
     """Returns the seconds from each kind of edit until the panel has its figures."""
     print("The window's longest pause, in 60 Hz frames: median and worst")
-    report_pauses(page, "Open Evaluate", [partial(page.show_view, "evaluate")])
+    report_pauses(page, "Open Compare", [partial(page.show_view, "evaluate")])
     view = page.view
     assert isinstance(view, CompareDetections)
     panel, waits = view.panel, {}

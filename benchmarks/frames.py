@@ -25,7 +25,7 @@ def frame(step: Step = lambda: None) -> float:
 
 
 def aftermath(window: QWidget) -> float:
-    """The dearest turn of the event loop, until every worker has handed in its result."""
+    """The longest iteration of the event loop, until every worker has handed in its result."""
     dearest, busy = 0.0, time.perf_counter()
     while time.perf_counter() - busy < QUIET_SECONDS:
         if any(worker.busy for worker in window.findChildren(Latest)):

@@ -76,7 +76,7 @@ def measure(page: ProjectPage) -> None:
     report(page, "Smooth", view.curves.smooth.click)
     view.use("trace")
     click(place(0))()
-    moves = [partial(QTest.mouseMove, canvas, place(turn / 20)) for turn in range(1, 21)]
+    moves = [partial(QTest.mouseMove, canvas, place(step / 20)) for step in range(1, 21)]
     report(page, "Move the wire", *moves)
     view.trace.reset()
     view.use("pull")

@@ -22,12 +22,12 @@ class ApMetric(StrEnum):
 class Scoring:
     """A metric, and the IoU at which its curves and matches are given."""
 
-    protocol: ApMetric = ApMetric.COCO
+    metric: ApMetric = ApMetric.COCO
     iou: float = 0.5
 
     @property
     def is_coco(self) -> bool:
-        return self.protocol == ApMetric.COCO
+        return self.metric == ApMetric.COCO
 
     @property
     def thresholds(self) -> Floats:
@@ -61,4 +61,4 @@ class Scoring:
         """
         if self.is_coco and not at_iou:
             return "coco, IoU 0.50:0.95"
-        return f"{self.protocol}, IoU {np.format_float_positional(self.iou, min_digits=2)}"
+        return f"{self.metric}, IoU {np.format_float_positional(self.iou, min_digits=2)}"

@@ -124,7 +124,7 @@ def score_class(
             scored_detections.in_size[size].take(rank),
             scored_detections.so_far[size].take(rank),
         )
-        aps[size] = average_precision(curves, wanted[size], scoring.protocol)
+        aps[size] = average_precision(curves, wanted[size], scoring.metric)
         found[size] = [len(curve) for curve in curves]
 
     to_find = np.where(wanted > 0, wanted, np.nan)

@@ -71,10 +71,10 @@ class ErrorAnalysis:
         """(n): the true and false positives whose score is at least `confidence`."""
         return np.asarray((self.outcome != Outcome.UNCOUNTED) & (self.ranking.score >= confidence))
 
-    def unfound(self, confidence: float = -np.inf, *, excused: Iterable[Outcome] = ()) -> Bools:
-        """(g): the wanted boxes with no true positive, nor an error of an `excused` kind."""
+    def unfound(self, confidence: float = -np.inf, *, found_by: Iterable[Outcome] = ()) -> Bools:
+        """(g): the wanted boxes with no true positive, nor an error of a kind in `found_by`."""
         left = self.wanted.copy()
-        detects = np.isin(list(Outcome), [Outcome.TRUE, *excused])
+        detects = np.isin(list(Outcome), [Outcome.TRUE, *found_by])
         about = detects[self.outcome] & (self.ranking.score >= confidence)
         left[self.box[about]] = False
         return left
@@ -82,7 +82,7 @@ class ErrorAnalysis:
     @cached_property
     def missed(self) -> Bools:
         """(g): missed outright. Fixing classification or localisation would not find them."""
-        return self.unfound(excused=_FIXABLE)
+        return self.unfound(found_by=_FIXABLE)
 
     def by_class(self, boxes: Bools) -> Ints:
         return np.bincount(self.box_label[boxes], minlength=self.ranking.classes)
@@ -176,7 +176,7 @@ def fixed_map(judged: ErrorAnalysis, kind: Outcome | None = None) -> float | Non
     for number in np.flatnonzero(truths):
         ranks = np.flatnonzero(by_class[number]) + 1
         precision = np.arange(1, len(ranks) + 1) / ranks
-        aps.extend(average_precision([precision], truths[number], judged.scoring.protocol))
+        aps.extend(average_precision([precision], truths[number], judged.scoring.metric))
     return mean_of_defined(aps)
 
 

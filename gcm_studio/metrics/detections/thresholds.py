@@ -88,7 +88,7 @@ def confusion(judged: ErrorAnalysis, confidence: float) -> Ints:
     side, kept = judged.ranking.classes + 1, judged.above(confidence)
     slots = confusion_rows(judged)[kept] * side + judged.ranking.label[kept]
     matrix = np.bincount(slots, minlength=side * side).reshape(side, side)
-    matrix[:-1, -1] = judged.by_class(judged.unfound(confidence, excused=[Outcome.WRONG_CLASS]))
+    matrix[:-1, -1] = judged.by_class(judged.unfound(confidence, found_by=[Outcome.WRONG_CLASS]))
     return matrix
 
 

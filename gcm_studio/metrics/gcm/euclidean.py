@@ -37,7 +37,7 @@ def chord_sums(
 ) -> ChordSums:
     """Sum the Euclidean terms. Given earlier sums, only the terms that differ are measured.
 
-    `progress` is told the share done, and may raise to stop the work.
+    `progress` takes the share done, and may raise to stop the work.
     """
     marked = ~np.isnan(carried.t)
     moved = _moved(carried, before)

@@ -39,7 +39,7 @@ class LandmarkError:
 
     between: Floats  # inter-observer: the SD of annotators' places
     within: Floats  # intra-observer: the SD of one annotator's repeats
-    people_alone: Floats  # `between`, less what `within` adds to it
+    between_alone: Floats  # `between`, less what `within` adds to it
     by_item: Floats  # (items, landmarks): `between` or, if a landmark has none, `within`
 
 

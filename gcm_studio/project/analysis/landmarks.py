@@ -122,7 +122,7 @@ def _by_landmark(study: Study, seen: Observations, places: Places) -> list[Landm
             marks=int(marks[k]),
             sd_between=float(errors.between[k]),
             sd_within=float(errors.within[k]),
-            sd_people_alone=float(errors.people_alone[k]),
+            sd_people_alone=float(errors.between_alone[k]),
             worst=Spot(items[spread[:, k].argmax()], landmark.id) if marks[k] else None,
         )
         for k, landmark in enumerate(study.landmarks.values())

@@ -99,7 +99,7 @@ def select(scores: BoxScores, judged: ErrorAnalysis, what: Selection) -> Cases:
     if group == "unfound":
         return _boxes_as_cases(scores, judged, judged.unfound(what.confidence), what)
     if group == "cell" and what.label == classes:
-        unnamed = judged.unfound(what.confidence, excused=[Outcome.WRONG_CLASS])
+        unnamed = judged.unfound(what.confidence, found_by=[Outcome.WRONG_CLASS])
         return _boxes_as_cases(scores, judged, unnamed, replace(what, label=what.true_label))
     if group == "cell":
         chosen = confusion_rows(judged) == what.true_label

@@ -88,7 +88,7 @@ def summarise_audit(
         comparison = _comparison(compare_runs(audit, second), names, one_iou=one_iou)
     return AuditSummary(
         run=chosen.name,
-        protocol=str(scoring.protocol),
+        protocol=str(scoring.metric),
         description=scoring.describe(at_iou=one_iou),
         map=scores.map_at_iou if one_iou else scores.map,
         original_map=original.map_at_iou if one_iou else original.map,

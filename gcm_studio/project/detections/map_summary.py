@@ -47,7 +47,7 @@ def summarise_map(
     named = dict(zip(names, scores.per_class.values(), strict=True))
     return MapSummary(
         run=scores.joined.run.name,
-        protocol=str(scoring.protocol),
+        protocol=str(scoring.metric),
         iou=scoring.iou if one_iou else None,
         description=scoring.describe(at_iou=one_iou),
         map=scores.map_at_iou if one_iou else scores.map,

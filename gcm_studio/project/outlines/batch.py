@@ -93,7 +93,7 @@ def _outline(item: Item, path: Path, threshold: Threshold, *, is_mask: bool) -> 
         size = f"{pixels.shape[1]}×{pixels.shape[0]}"
         raise StudioError(f"Its mask is {size}, and its image {item.width}×{item.height}.")
     found = find_silhouette(Foreground.of(pixels, threshold.channel), threshold)
-    return frame.curve(found.curve), found.rivals
+    return frame.curve(found.curve), found.other_objects
 
 
 def _stem(name: str) -> str:

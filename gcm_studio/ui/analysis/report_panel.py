@@ -26,7 +26,7 @@ class ReportPanel(Panel):
         self.files, self.metrics = QCheckBox("Also save figures and tables as files"), QComboBox()
         for metric in ApMetric:
             self.metrics.addItem(f"mAP by {metric}", str(metric))
-        chosen = workspace.shared(LiveMap).scoring.protocol
+        chosen = workspace.shared(LiveMap).scoring.metric
         self.metrics.setCurrentIndex(self.metrics.findData(str(chosen)))
         self.metrics.setAccessibleName("Metric of the mAP")
         self.save = button("Save report…", self._ask, role="primary", symbol="export")

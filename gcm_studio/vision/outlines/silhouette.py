@@ -20,7 +20,7 @@ _STAIR_SIGMA = 1.5  # vertices
 @dataclass(frozen=True)
 class Silhouette:
     curve: Curve  # closed, clockwise on the screen, from its topmost vertex
-    rivals: int  # other objects of some size
+    other_objects: int  # other objects of some size
 
 
 def find_silhouette(
@@ -46,8 +46,8 @@ def find_silhouette(
     vertices = _edge(shades.values, shades.level(threshold), labels == chosen)
     if shades.bimodal:
         vertices = _without_stairs(vertices)
-    rivals = int((areas >= _OTHER_OBJECT_SHARE * areas[chosen]).sum()) - 1
-    return Silhouette(Curve(_tidied(vertices), closed=True), rivals)
+    other_objects = int((areas >= _OTHER_OBJECT_SHARE * areas[chosen]).sum()) - 1
+    return Silhouette(Curve(_tidied(vertices), closed=True), other_objects)
 
 
 def _edge(values: Plane, level: float, own: Bools) -> Floats:

@@ -41,7 +41,7 @@ class LiveMap(QObject):
         self.refresh()
 
     def choose_metric(self, metric: str) -> None:
-        self.scoring = replace(self.scoring, protocol=ApMetric(metric))
+        self.scoring = replace(self.scoring, metric=ApMetric(metric))
         self._workspace.preferences.set("map_protocol", metric)
         self.refresh()
 

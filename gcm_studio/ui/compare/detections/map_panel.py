@@ -132,7 +132,7 @@ class MapPanel(Panel):
         self.metrics = Segments({str(metric): str(metric) for metric in _METRICS})
         for metric, meaning in _METRICS.items():
             self.metrics.buttons[metric].setToolTip(tooltip(meaning))
-        self.metrics.choose(live.scoring.protocol)
+        self.metrics.choose(live.scoring.metric)
         self.metrics.chosen.connect(live.choose_metric)
         self.iou = QSlider(Qt.Orientation.Horizontal)
         self.iou.setAccessibleName("IoU")
