@@ -63,8 +63,8 @@ def test_a_start_that_lacks_a_shape_is_refused():
         correspond(study, Request(UNCHANGED, start_from="given"))
 
 
-def test_one_shape_is_not_enough():
-    with pytest.raises(StudioError, match="needs two shapes"):
+def test_one_specimen_is_not_enough():
+    with pytest.raises(StudioError, match="needs two specimens"):
         correspond(Study.of(shapes(LINES[:1])), Request(UNCHANGED))
 
 

@@ -169,7 +169,7 @@ def test_sigma_has_a_floor_and_can_be_pooled():
 def test_figures_with_no_terms_are_undefined_and_say_why(landmarks):
     found = gcm_summary(Study.of([*shapes(LINES, landmarks), mark(LINES, 0, "a", 0.2)]))
     assert [found[name] for name in FIGURES] == [None] * 5
-    assert "two of its shapes" in found["undefined"]["geodesic"]
+    assert "two of its specimens" in found["undefined"]["geodesic"]
 
 
 def test_a_perfect_baseline_leaves_the_percentage_undefined():

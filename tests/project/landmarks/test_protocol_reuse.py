@@ -73,7 +73,7 @@ def test_the_guide_is_not_doubled_in_a_project_that_has_that_item(saved, tmp_pat
         (lambda file: file["landmarks"][0].update(name="right"), "same name"),
         (lambda file: file["landmarks"][0].update(pair=""), "name it back"),
         (lambda file: file["landmarks"][0].update(guide=["nan", 1]), "not valid"),
-        (lambda file: file["guide"].update(image_suffix="/../x.png"), "kind of image"),
+        (lambda file: file["guide"].update(image_suffix="/../x.png"), "known format"),
         (lambda file: file["guide"].update(image="AAAA"), "damaged"),
         (lambda file: file["guide"]["curves"][0].update(vertices=[]), "curve"),
     ],
