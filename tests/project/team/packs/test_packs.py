@@ -217,9 +217,9 @@ def test_members_that_share_their_bytes_are_refused(lead):
     path = lead.with_name("p.ana.gcmpack")
     with zipfile.ZipFile(path, "a") as zipped:
         zipped.writestr(f"images/{'0' * 16}.png", bytes(10_000))
-        twin = copy.copy(archive.filelist[-1])
-        twin.filename = f"images/{'1' * 16}.png"
-        archive.filelist.append(twin)
+        duplicate = copy.copy(zipped.filelist[-1])
+        duplicate.filename = f"images/{'1' * 16}.png"
+        zipped.filelist.append(duplicate)
     with pytest.raises(StudioError, match="more data than it holds"):
         open_pack(path)
     assert not projects_folder().exists()
