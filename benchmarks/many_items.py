@@ -87,8 +87,8 @@ def proposals(project: OpenProject, count: int) -> None:
 def images(project: OpenProject, count: int) -> None:
     """Each item has its own file, though all show one image."""
     folder, labels = project.folder.parent, tuple(f"class {k}" for k in range(CLASSES))
-    image = Image.fromarray(random.integers(0, 256, (12, 16, 3), dtype=np.uint8))
-    image.resize((640, 480)).save(folder / "image.jpg")
+    noise = Image.fromarray(random.integers(0, 256, (12, 16, 3), dtype=np.uint8))
+    noise.resize((640, 480)).save(folder / "image.jpg")
     records: list[Record] = [BoxClass(label, label, k) for k, label in enumerate(labels)]
     items = tuple(f"image {n}" for n in range(count))
     starts = random.uniform(0, 350, (count, BOXES, 2))

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
+from gcm_studio.errors import StudioError
 from gcm_studio.model.edits import EditLog
 from gcm_studio.model.records import Item, Landmark
 from gcm_studio.model.runs import RUN_TYPES, Proposals, Run
@@ -83,6 +84,14 @@ def test_an_export_of_specimens_holds_them_alone(tmp_path, what):
 def test_an_export_of_images_holds_them_alone(tmp_path, what):
     part = exported(images(*"abcd").subset("bd"), tmp_path / "part" / "out.csv", *what)
     assert part == exported(images(*"bd"), tmp_path / "alone" / "out.csv", *what)
+
+
+def test_a_run_with_nothing_in_the_subset_gets_a_message(tmp_path):
+    nothing = specimens(0, 1).subset([])
+    with pytest.raises(StudioError, match="no specimen has"):
+        gcm_summary(nothing, "given", None)
+    with pytest.raises(StudioError, match="none of these specimens"):
+        export(nothing, tmp_path / "out.csv", None, "given")
 
 
 def test_only_names_that_match_no_image_of_the_project_count_as_unmatched():

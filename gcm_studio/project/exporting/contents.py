@@ -126,6 +126,8 @@ def proposals(study: Study, out: Path) -> Contents:
 
 def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
     items, fit = item_entries(study), coverage(study, run)
+    if not run.items:
+        raise StudioError(f"The run {quoted(run.name)} has none of these specimens.")
     if not fit.current:
         raise StudioError(f"Every curve has changed since the run {quoted(run.name)} was made.")
     rows = dict(zip(run.items, run.positions, strict=True))

@@ -68,6 +68,8 @@ class GcmScorer:
             self._fits = RunFits.of(study, curve)
         self._fits = fits = replace(self._fits, study=study)
         truth, runs = self.truth.of(study), fits.runs
+        if ARCLENGTH not in runs:  # no specimen has this curve
+            return {}
         landmarks = tuple(m.id for m in study.landmarks.values() if m.curve == curve)
         kept, self._sums = self._sums, {}
 
