@@ -13,7 +13,7 @@ from tests.storage.examples import click, edit_files, read, save
 MARKER = """
 import sys
 from pathlib import Path
-from gcm_studio.model.edits import Ledger
+from gcm_studio.model.edits import EditLog
 from gcm_studio.model.records import LandmarkMark, new_id
 from gcm_studio.storage.store import ProjectStore
 
@@ -21,7 +21,7 @@ folder, name, count = sys.argv[1:]
 store = ProjectStore.open(Path(folder))
 store.poll()
 for number in range(int(count) + 1):
-    edit = Ledger().next_edit(LandmarkMark("leaf", name, new_id(), 1.0, 2.0), name)
+    edit = EditLog().next_edit(LandmarkMark("leaf", name, new_id(), 1.0, 2.0), name)
     store.append(name, [edit])
     # The last edit is left to the end of the program, which never closes the store.
     if number == int(count) or store.flush().status == "saved":

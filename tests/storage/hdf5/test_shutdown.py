@@ -7,8 +7,8 @@ BUSY_AT_THE_END = """
 import sys, threading, time
 from pathlib import Path
 import numpy as np
-from gcm_studio.storage.document import Document, from_bytes, to_bytes
-from gcm_studio.storage.flat import write_flat
+from gcm_studio.storage.hdf5.document import Document, from_bytes, to_bytes
+from gcm_studio.storage.hdf5.flat import write_flat
 
 tables = {{f"t{{index}}": {{"x": np.arange(9)}} for index in range(200)}}
 document = Document("ab" * 8, "edits", tables)
