@@ -70,7 +70,7 @@ def test_only_the_thumbnails_in_sight_and_the_next_few_are_read(user, reads):
 
 
 def test_a_filter_fills_in_bit_by_bit_and_can_be_stepped_through_meanwhile(user, monkeypatch):
-    monkeypatch.setattr(item_list, "_SIFTING_SECONDS", 0)
+    monkeypatch.setattr(item_list, "_FILTER_SECONDS", 0)
     items = user.page.items
     items.state.buttons["to do"].click()
     assert items.shown == []
