@@ -30,8 +30,8 @@ from gcm_studio.metrics.detections.ap_metrics import Scoring
 from gcm_studio.metrics.detections.error_kinds import ERRORS
 from gcm_studio.model.change import Change
 from gcm_studio.model.runs import Detections
-from gcm_studio.project.audit.cases import Selection
 from gcm_studio.project.boxes import box_changes
+from gcm_studio.project.detections.error_analysis.cases import Selection
 from gcm_studio.project.detections.scores import BoxScorer, BoxScores, score_boxes
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.compare.detections.compare_view import CompareDetections

@@ -24,6 +24,7 @@ class ItemEntry:
     image_name: str = ""  # the image as the file names it; with no suffix, only a guess
     scale: float | None = None  # millimetres per unit
     y_up: bool | None = None  # whether the file counts y upward; None where it does not say
+    fields: Mapping[str, str] = field(default_factory=dict, hash=False)  # such as `split`
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ CorrectionAction = Literal["keep", "exclude", "swap", "override"]
 
 DEFAULT_CURVE = "outline"
 DEFAULT_CLASS = "object"
+SPLIT = "split"  # the field that holds train, val or test, as the source names them
 
 
 def new_id() -> str:
@@ -128,6 +129,19 @@ class ItemRecord(Record, frozen=True, gc=False):
     """A record that belongs to one item, named by its id."""
 
     item: str
+
+
+class ItemField(ItemRecord, frozen=True, gc=False):
+    """One item's value of a named field, such as its split or species. It is never empty."""
+
+    kind = "field"
+    name: str
+    value: str
+    order: int = 0  # of the field, among the project's
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.name)
 
 
 class ItemCurve(ItemRecord, frozen=True, gc=False):
@@ -302,6 +316,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Annotator,
     Setting,
     RemovedRun,
+    ItemField,
     ItemCurve,
     Orientation,
     Assignment,

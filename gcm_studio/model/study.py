@@ -28,6 +28,7 @@ from gcm_studio.model.records import (
     Finished,
     Item,
     ItemCurve,
+    ItemField,
     ItemRecord,
     Key,
     Landmark,
@@ -66,6 +67,10 @@ class _Records:
 
 class ItemData(_Records):
     """Everything that belongs to one item, in an order that is the same on every machine."""
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        return {r.name: r.value for r in sorted(self.all(ItemField), key=lambda r: r.name)}
 
     @cached_property
     def curves(self) -> dict[str, Curve]:
@@ -234,6 +239,16 @@ class Study:
     @cached_property
     def curve_names(self) -> list[str]:
         return self._gathered("curves", lambda data: data.curves.keys())
+
+    @cached_property
+    def field_names(self) -> list[str]:
+        """The fields that any item has, in the order in which they came."""
+        names = self._gathered("fields", lambda data: data.fields.keys())
+        return sorted(names, key=self._field_order)
+
+    def _field_order(self, name: str) -> int:
+        records = (self.data(item).records.get((ItemField.kind, item, name)) for item in self.items)
+        return next(record.order for record in records if isinstance(record, ItemField))
 
     @property
     def item_noun(self) -> str:

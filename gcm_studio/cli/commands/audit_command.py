@@ -14,7 +14,7 @@ from gcm_studio.errors import StudioError
 
 if TYPE_CHECKING:
     from gcm_studio.metrics.detections.thresholds import OperatingPoint
-    from gcm_studio.project.audit.summary import AuditComparison, AuditSummary
+    from gcm_studio.project.detections.error_analysis.summary import AuditComparison, AuditSummary
 
 _MOST_ROWS = 10
 
@@ -41,8 +41,8 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Sort a detector's errors by kind, compare two runs, and export corrected labels."""
-    from gcm_studio.project.audit.summary import summarise_audit
-    from gcm_studio.project.exporting.corrected_labels import changes_path, export_corrections
+    from gcm_studio.project.detections.error_analysis.summary import summarise_audit
+    from gcm_studio.project.exporting.corrected_labels import changes_path, prepare_corrections
 
     if format and export is None:
         raise StudioError("--format is that of the corrected labels. Add --export OUT.")
@@ -50,7 +50,7 @@ def audit(
     summary = summarise_audit(study, run, protocol, iou, confidence, against)
     warn(summary.notes)
     if export is not None:
-        warn(export_corrections(study, export, format))
+        warn(prepare_corrections(study, export, format).write())
         typer.echo(f"Wrote {export} and {changes_path(export)}.", err=True)
     typer.echo(json.dumps(asdict(summary)) if as_json else _audit_text(summary))
 
@@ -60,7 +60,7 @@ def _audit_text(summary: "AuditSummary") -> str:
 
     from gcm_studio.metrics.detections.error_kinds import ERRORS
     from gcm_studio.metrics.detections.thresholds import confused_pairs
-    from gcm_studio.project.audit.errors import ERROR_TITLES
+    from gcm_studio.project.detections.error_analysis.errors import ERROR_TITLES
     from gcm_studio.report.plain_text import aligned
 
     lines = [f"mAP {ap_text(summary.map)} ({summary.description}) for {summary.run}"]

@@ -38,10 +38,10 @@ CONSENSUS = AnnotatorRepeat("consensus")
 def item_entries(study: Study) -> dict[str, ItemEntry]:
     names = distinct(item.name for item in study.items.values())
     pairs = zip(study.items.values(), names, strict=True)
-    return {item.id: _entry(item, name) for item, name in pairs}
+    return {item.id: _entry(item, name, study.data(item.id).fields) for item, name in pairs}
 
 
-def _entry(item: Item, name: str) -> ItemEntry:
+def _entry(item: Item, name: str, fields: dict[str, str]) -> ItemEntry:
     return ItemEntry(
         name,
         item.source_id,
@@ -51,6 +51,7 @@ def _entry(item: Item, name: str) -> ItemEntry:
         image_name=PurePosixPath(item.image).name,
         scale=item.scale,
         y_up=item.y_up,
+        fields=fields,
     )
 
 

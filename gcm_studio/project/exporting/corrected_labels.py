@@ -6,8 +6,14 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.tables.headers import CORNERS
 from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.model.study import Study
-from gcm_studio.project.audit.label_changes import label_changes
-from gcm_studio.project.exporting import ExportFormat, export, export_choices
+from gcm_studio.project.detections.error_analysis.label_changes import label_changes
+from gcm_studio.project.exporting import (
+    ExportFormat,
+    ExportOptions,
+    PreparedExport,
+    export_choices,
+    prepare_export,
+)
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.folder import reason
 
@@ -32,9 +38,9 @@ def changes_path(out: Path) -> Path:
     return out.parent / f"{out.stem}_changes.csv"
 
 
-def export_corrections(study: Study, out: Path, format: str | None = None) -> list[str]:
-    """Write the whole corrected label set and the list of changes. Returns warnings."""
-    warnings = export(study, out, "consensus", format=format, kind="boxes")
+def prepare_corrections(study: Study, out: Path, format: str | None = None) -> PreparedExport:
+    """The export of the whole corrected label set, with the list of changes."""
+    labels = prepare_export(study, out, ExportOptions("consensus", format=format, kind="boxes"))
     changes = label_changes(study)
     columns: dict[str, list[str | float | None]] = {}
     for field in ("image", "change", "old_class", "new_class"):
@@ -44,8 +50,12 @@ def export_corrections(study: Study, out: Path, format: str | None = None) -> li
         columns |= {f"{side}_{edge}": [box[n] for box in boxes] for n, edge in enumerate(CORNERS)}
     for field in ("old_flags", "new_flags", "reviewer", "reason"):
         columns[field] = [getattr(change, field) for change in changes]
-    try:
-        replace_file(changes_path(out), table_bytes(columns))
-    except OSError as error:
-        raise StudioError(f"{changes_path(out)} cannot be written: {reason(error)}.") from error
-    return warnings
+
+    def save() -> None:
+        labels.save()
+        try:
+            replace_file(changes_path(out), table_bytes(columns))
+        except OSError as error:
+            raise StudioError(f"{changes_path(out)} cannot be written: {reason(error)}.") from error
+
+    return PreparedExport(out, labels.warnings, save)

@@ -1,12 +1,14 @@
 """Exports a part of a study: gathers it, chooses the format, and writes it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from gcm_studio.correspondence.method import Options
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.format import Format, Subject
+from gcm_studio.formats.format import Format, Subject, Written
 from gcm_studio.formats.tables.columns import columns_of
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.runs import ARCLENGTH
@@ -18,6 +20,7 @@ from gcm_studio.project.exporting.choices import (
     marked_kinds,
     writers,
 )
+from gcm_studio.project.exporting.options import ExportOptions
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
 from gcm_studio.storage.atomic import replace_files
@@ -31,62 +34,75 @@ WHATS = ("curves", "marks", "consensus", "proposals", "semilandmarks", "run")
 _FLAT_SUFFIXES = (".h5", ".hdf5")
 
 
+@dataclass(frozen=True)
+class PreparedExport:
+    """An export that is ready to write, so that the user can read its warnings first."""
+
+    out: Path
+    warnings: list[str]
+    save: Callable[[], None]
+
+    def write(self) -> list[str]:
+        """Write `out` whole or not at all, and return the warnings. Raises StudioError."""
+        try:
+            self.save()
+        except OSError as error:
+            raise StudioError(f"{self.out} cannot be written: {reason(error)}.") from error
+        return self.warnings
+
+
 def export(
     study: Study,
     out: Path,
     what: str | None = None,
     run: str | None = None,
     format: str | None = None,
-    *,
-    kind: str | None = None,
-    curve: str | None = None,
-    points: int = Options.points,
+    **options: Any,
 ) -> list[str]:
-    """Write `out` whole or not at all, and return warnings. Raises StudioError.
+    """Prepare and write an export, and return its warnings. Arguments are `ExportOptions`."""
+    return prepare_export(study, out, ExportOptions(what, run, format, **options)).write()
 
-    `what` is the consensus by default or, if one is named, the run. `kind` chooses landmarks or
-    boxes where a project has both. `curve` is that of `arclength`. `points` is the number on each
-    curve, for semilandmarks.
-    """
-    what = (what or ("run" if run else "consensus")).lower()
-    kind = kind.lower() if kind else None
+
+def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedExport:
+    """Gather and encode an export, and write nothing. Raises StudioError."""
+    what = (options.what or ("run" if options.run else "consensus")).lower()
+    kind = options.kind.lower() if options.kind else None
     if what not in WHATS:
         raise StudioError(f"Cannot export {quoted(what)}. Choose from {', '.join(WHATS)}.")
     if kind not in (None, *KINDS):
         raise StudioError(f"There is no kind {quoted(kind or '')}. Choose {' or '.join(KINDS)}.")
+    options = replace(options, what=what, kind=kind)
     _refuse_project_files(out)
-    option_warnings = _unused_options(what, run, curve, points)
-    is_flat = format.lower() == FLAT.name if format else out.suffix.lower() in _FLAT_SUFFIXES
-    try:
-        if is_flat:
-            _export_flat(study, out, what)
-            return option_warnings
-        if what == "semilandmarks":
-            contents = semilandmarks(study, out, points)
-        else:
-            contents = _contents(study, out, what, run, kind, curve)
-        chosen = _writer(_subject(contents), format, out)
-        assert chosen.write is not None
-        written = chosen.write(contents)
-        if isinstance(written.content, bytes):
-            out.parent.mkdir(parents=True, exist_ok=True)
-            beside = {out.with_suffix(suffix): data for suffix, data in written.beside.items()}
-            replace_files({**beside, out: written.content})
-        else:
-            _write_folder(out, written.content, chosen)
-    except OSError as error:
-        raise StudioError(f"{out} cannot be written: {reason(error)}.") from error
-    return [*option_warnings, *contents.warnings, *written.warnings]
+    unused, name = _unused_options(options), options.format
+    if name.lower() == FLAT.name if name else out.suffix.lower() in _FLAT_SUFFIXES:
+        flat = _prepare_flat(study, out, options)
+        return replace(flat, warnings=[*unused, *flat.warnings])
+    contents = _contents(study, out, options)
+    chosen = _writer(_subject(contents), name, out)
+    assert chosen.write is not None
+    written = chosen.write(contents)
+    warnings = [*unused, *contents.warnings, *written.warnings]
+    return PreparedExport(out, warnings, partial(_save, out, written, chosen))
 
 
-def _unused_options(what: str, run: str | None, curve: str | None, points: int) -> list[str]:
+def _save(out: Path, written: Written, chosen: Format) -> None:
+    if isinstance(written.content, bytes):
+        out.parent.mkdir(parents=True, exist_ok=True)
+        beside = {out.with_suffix(suffix): data for suffix, data in written.beside.items()}
+        replace_files({**beside, out: written.content})
+    else:
+        _write_folder(out, written.content, chosen)
+
+
+def _unused_options(options: ExportOptions) -> list[str]:
     """A warning for each option that was set, and makes no difference."""
-    options = {
-        "--run": run is not None and what != "run",
-        "--curve": curve is not None and what != "run",
-        "--points": points != Options.points and what != "semilandmarks",
+    what = options.what
+    flags = {
+        "--run": options.run is not None and what != "run",
+        "--curve": options.curve is not None and what != "run",
+        "--points": options.points != ExportOptions.points and what != "semilandmarks",
     }
-    return [f"--what {what} does not use {name}." for name, unused in options.items() if unused]
+    return [f"--what {what} does not use {name}." for name, unused in flags.items() if unused]
 
 
 def _refuse_project_files(out: Path) -> None:
@@ -127,9 +143,10 @@ def _only(held: list[str], kind: str | None, what: str) -> str:
     return fitting[0]
 
 
-def _contents(
-    study: Study, out: Path, what: str, run: str | None, kind: str | None, curve: str | None
-) -> Contents:
+def _contents(study: Study, out: Path, options: ExportOptions) -> Contents:
+    what, kind = options.what or "", options.kind
+    if what == "semilandmarks":
+        return semilandmarks(study, out, options.points)
     if what == "curves":
         if not study.curve_names:
             raise StudioError("The project has no curves to export.")
@@ -137,7 +154,7 @@ def _contents(
     if what == "proposals":
         return gather.proposals(study, out)
     if what == "run":
-        return _run_contents(study, out, run, kind, curve)
+        return _run_contents(study, out, options.run, kind, options.curve)
     contents = gather.BY_KIND[_only(marked_kinds(study, what), kind, "marks"), what](study, out)
     if not (contents.marks or contents.means or contents.boxes is not None):
         raise StudioError("There is no consensus, because no annotator's marks are counted.")
@@ -169,7 +186,8 @@ def _write_folder(out: Path, files: Mapping[str, bytes], chosen: Format) -> None
     replace_files({out / name: content for name, content in files.items()})
 
 
-def _export_flat(study: Study, out: Path, what: str) -> None:
+def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedExport:
+    what = options.what
     if what not in ("marks", "consensus"):
         raise StudioError(f"HDF5 holds the consensus and marks. Export the {what} as CSV.")
     if not marked_kinds(study):
@@ -182,8 +200,13 @@ def _export_flat(study: Study, out: Path, what: str) -> None:
     if study.curve_names:
         parts["curves"] = gather.curves(study, out)
     tables = {name: columns_of(contents) for name, contents in parts.items()}
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_flat(out, tables, {"description": _FLAT_DESCRIPTION})
+    warnings = dict.fromkeys(line for part in parts.values() for line in part.warnings)
+
+    def save() -> None:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_flat(out, tables, {"description": _FLAT_DESCRIPTION})
+
+    return PreparedExport(out, list(warnings), save)
 
 
 _FLAT_DESCRIPTION = (

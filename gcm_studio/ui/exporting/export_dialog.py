@@ -1,6 +1,7 @@
 """Asks what to export, and where."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from gcm_studio.project.correspondences.runs import ARCLENGTH
-from gcm_studio.project.exporting import ExportChoice, export, export_choices
+from gcm_studio.project.exporting import ExportChoice, ExportOptions, export_choices, prepare_export
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
@@ -58,6 +59,8 @@ class ExportDialog(WritingDialog):
         self.curve.addItems(project.study.curve_names)
         self.form.insertRow(0, "Curve", self.curve)
         self.form.insertRow(1, "Points", self.points)
+        self.points.valueChanged.connect(self.choices_changed)
+        self.curve.activated.connect(self.choices_changed)
         self.lay_out(column(boxed(self.what), self._meaning, None, spacing=12))
         self.setMinimumWidth(680)
         self.what.currentRowChanged.connect(self._follow_choice)
@@ -67,12 +70,10 @@ class ExportDialog(WritingDialog):
     def writing(self, out: Path, format_name: str) -> Writing:
         choice, study = self._choice, self._project.study
         curve = self.curve.currentText() if choice.run == ARCLENGTH else None
-        write = partial(
-            export, study, out, choice.what, choice.run, format_name, kind=choice.kind, curve=curve
-        )
+        options = ExportOptions(choice.what, choice.run, format_name, choice.kind, curve)
         if choice.what == "semilandmarks":
-            return partial(write, points=self.points.value())
-        return write
+            options = replace(options, points=self.points.value())
+        return partial(prepare_export, study, out, options)
 
     @property
     def _choice(self) -> ExportChoice:

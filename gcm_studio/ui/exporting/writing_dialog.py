@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLayout, QLineEdit, QProgressBar, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.project.exporting import ExportFormat
+from gcm_studio.project.exporting import ExportFormat, PreparedExport
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import (
     button,
@@ -24,14 +24,15 @@ from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.dialogs.saved_files import folder_button
 from gcm_studio.ui.widgets.dialogs.typed_path import typed_path
 
-Writing = Callable[[], list[str]]
-"""Writes on a worker, and returns its warnings."""
+Writing = Callable[[], PreparedExport]
+"""Prepares an export on a worker."""
 
 
 class WritingDialog(Dialog):
     """A dialog that writes files. It stays open to show the outcome and to allow another export.
 
-    A subclass calls `lay_out` and `offer`, and says in `writing` what is written.
+    A subclass calls `lay_out` and `offer`, and says in `writing` what is written. An export with
+    warnings waits until the user has read them; a subclass's fields call `choices_changed`.
     """
 
     def __init__(self, parent: QWidget, title: str, project_folder: Path) -> None:
@@ -40,9 +41,10 @@ class WritingDialog(Dialog):
         self._formats: Sequence[ExportFormat] = ()
         self._subject = self._suggested = ""
         self._may_replace: Path | None = None
+        self._prepared: PreparedExport | None = None  # while its warnings are shown
         self._focus_before: QWidget | None = None  # the fields were disabled for the writing
         self._worker = Latest(self, catch=Exception)
-        self._worker.done.connect(self._was_written)
+        self._worker.done.connect(self._take)
         self._worker.failed.connect(self._was_refused)
 
         self.format, self.path = QComboBox(), QLineEdit()
@@ -62,6 +64,7 @@ class WritingDialog(Dialog):
         self._reveal = folder_button(lambda: self._out if self._out.is_dir() else self._out.parent)
         # A button of its own, or a double click on Export would overwrite.
         self.replace = button("Replace", self._write)
+        self.anyway = button("Export anyway", self._write_prepared)
         self._close = button("Close", self.reject)
         self.go = button("Export", self._export, role="primary")
 
@@ -70,7 +73,9 @@ class WritingDialog(Dialog):
         self._inputs = frame(column(subject, self.form, spacing=12))
         self.body.addWidget(self._inputs, 1)
         self.body.addWidget(self.status)
-        footer = row(self._progress, self._reveal, self.replace, None, self._close, self.go)
+        footer = row(
+            self._progress, self._reveal, self.replace, self.anyway, None, self._close, self.go
+        )
         self.body.addLayout(footer)
 
     def offer(self, subject: str, formats: Sequence[ExportFormat]) -> None:
@@ -82,6 +87,7 @@ class WritingDialog(Dialog):
         self.format.addItems([each.title for each in formats])
         self.format.setCurrentIndex(max(self.format.findText(before), 0))
         self._suggest_name()
+        self.choices_changed()
 
     def writing(self, out: Path, format_name: str) -> Writing:
         raise NotImplementedError
@@ -89,6 +95,10 @@ class WritingDialog(Dialog):
     def companions(self, out: Path) -> list[Path]:
         """The files that are written beside `out`."""
         return []
+
+    def choices_changed(self) -> None:
+        """Forget an export that was prepared with other choices."""
+        self._tell("")
 
     def reject(self) -> None:
         if not self._worker.busy:
@@ -112,6 +122,7 @@ class WritingDialog(Dialog):
         self.path.setText(self._suggested)
 
     def _follow_format(self) -> None:
+        self.choices_changed()
         if self.path.text().strip() in (self._suggested, ""):
             self._suggest_name()
         elif self._out.name:
@@ -162,6 +173,22 @@ class WritingDialog(Dialog):
         self._worker.request(self.writing(self._out, self._format.name))
         self._tell("")
 
+    def _take(self, result: PreparedExport | list[str]) -> None:
+        if not isinstance(result, PreparedExport):
+            self._was_written(result)
+        elif result.warnings:
+            lines = ["Nothing is written yet.", *(f"Warning: {line}" for line in result.warnings)]
+            self._end_writing("\n".join(lines), "warning")
+            self._prepared = result
+            self.anyway.show()
+        else:
+            self._worker.request(result.write)
+
+    def _write_prepared(self) -> None:
+        if self._prepared is not None:
+            self._worker.request(self._prepared.write)
+            self._tell("")
+
     def _was_written(self, warnings: list[str]) -> None:
         self._may_replace = None
         names = " and ".join(path.name for path in (self._out, *self.companions(self._out)))
@@ -189,3 +216,5 @@ class WritingDialog(Dialog):
         self._progress.setVisible(busy)
         self._reveal.hide()
         self.replace.hide()
+        self.anyway.hide()
+        self._prepared = None

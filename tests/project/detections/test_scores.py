@@ -9,11 +9,15 @@ from gcm_studio.metrics.detections import matching as box_matching
 from gcm_studio.metrics.detections.ap_metrics import ApMetric, Scoring
 from gcm_studio.model.records import Annotator, BoxClass, Finished, Item
 from gcm_studio.model.settings import setting
-from gcm_studio.project.audit.errors import audit_run
-from gcm_studio.project.audit.label_changes import count_corrections, label_changes, original_scores
 from gcm_studio.project.boxes import box_changes
 from gcm_studio.project.boxes.box_changes import BoxState
 from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.detections.error_analysis.errors import audit_run
+from gcm_studio.project.detections.error_analysis.label_changes import (
+    count_corrections,
+    label_changes,
+    original_scores,
+)
 from gcm_studio.project.detections.findings import Verdict, image_findings, ranked_table
 from gcm_studio.project.detections.map_summary import summarise_map
 from gcm_studio.project.detections.scores import BoxScorer, score_boxes

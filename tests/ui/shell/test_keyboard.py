@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
 
 from gcm_studio.project.samples.catalogue import find_sample, sample_project
 from gcm_studio.ui.canvas.canvas import Canvas
-from gcm_studio.ui.compare.audit.confusion_matrix import ConfusionMatrix
 from gcm_studio.ui.compare.correspondences.drawing.error_map import ErrorMap
 from gcm_studio.ui.compare.correspondences.drawing.grid import ShapeGrid
 from gcm_studio.ui.compare.correspondences.drawing.shape_picker import ShapePicker
+from gcm_studio.ui.compare.detections.error_analysis.confusion_matrix import ConfusionMatrix
 from gcm_studio.ui.shell.views import VIEWS
 from gcm_studio.ui.widgets.keyboard import is_ringed
 from gcm_studio.ui.widgets.segments import Segments

@@ -12,8 +12,8 @@ from gcm_studio.metrics.detections.thresholds import confusion_rows
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import DismissedCase
 from gcm_studio.model.study import Study
-from gcm_studio.project.audit.errors import RunComparison
 from gcm_studio.project.boxes.truth import BoxTruth
+from gcm_studio.project.detections.error_analysis.errors import RunComparison
 from gcm_studio.project.detections.scores import BoxScores
 
 Group = Outcome | Literal["false", "unfound", "cell"]

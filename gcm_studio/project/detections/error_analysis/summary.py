@@ -7,8 +7,17 @@ from gcm_studio.errors import StudioError
 from gcm_studio.metrics.detections.error_kinds import ERRORS
 from gcm_studio.metrics.detections.thresholds import OperatingPoint, confusion
 from gcm_studio.model.study import Study
-from gcm_studio.project.audit.errors import Audit, RunComparison, audit_run, compare_runs
-from gcm_studio.project.audit.label_changes import LabelChange, label_changes, original_scores
+from gcm_studio.project.detections.error_analysis.errors import (
+    Audit,
+    RunComparison,
+    audit_run,
+    compare_runs,
+)
+from gcm_studio.project.detections.error_analysis.label_changes import (
+    LabelChange,
+    label_changes,
+    original_scores,
+)
 from gcm_studio.project.detections.map_summary import run_named, scoring_named
 from gcm_studio.project.detections.scores import score_boxes
 from gcm_studio.text import distinct

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from gcm_studio.metrics.detections.error_kinds import Outcome
-from gcm_studio.project.audit.cases import Case
+from gcm_studio.project.detections.error_analysis.cases import Case
 from gcm_studio.project.detections.findings import Verdict
 from gcm_studio.ui.boxes.box_batch import BoxStyle, DrawnBox
 

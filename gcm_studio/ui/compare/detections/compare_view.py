@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QStackedWidget
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.boxes.consensus import TrueBox
-from gcm_studio.project.audit.accepting import Acceptance, accept_detection
-from gcm_studio.project.audit.cases import Cases
 from gcm_studio.project.boxes.truth import BoxTruth
+from gcm_studio.project.detections.error_analysis.accepting import Acceptance, accept_detection
+from gcm_studio.project.detections.error_analysis.cases import Cases
 from gcm_studio.project.detections.findings import (
     Finding,
     FindingsCache,
@@ -29,11 +29,11 @@ from gcm_studio.ui.boxes.box_layer import BoxLayer
 from gcm_studio.ui.boxes.truth_view import TruthView
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.compare.audit.gallery import Gallery
-from gcm_studio.ui.compare.audit.live_audit import LiveAudit
 from gcm_studio.ui.compare.detections import overlay
 from gcm_studio.ui.compare.detections.box_styles import LEGEND, MISSED, RUN_LEGEND, TRUTH
 from gcm_studio.ui.compare.detections.confidence_bar import confidence_text
+from gcm_studio.ui.compare.detections.error_analysis.gallery import Gallery
+from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
 from gcm_studio.ui.compare.detections.map_panel import MapPanel
 from gcm_studio.ui.compare.detections.ranked_detections import RankedDetections
 from gcm_studio.ui.core.actions import Handlers
@@ -303,7 +303,9 @@ class CompareDetections(TruthView):
 
     def _export_corrections(self) -> None:
         from gcm_studio.project.exporting.corrected_labels import label_formats
-        from gcm_studio.ui.compare.audit.label_changes_dialog import LabelChangesDialog
+        from gcm_studio.ui.compare.detections.error_analysis.label_changes_dialog import (
+            LabelChangesDialog,
+        )
 
         if formats := label_formats(self.workspace.study):
             LabelChangesDialog(self.panel.window(), self.workspace.project, formats).open()

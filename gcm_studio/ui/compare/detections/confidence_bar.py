@@ -3,8 +3,8 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from gcm_studio.project.audit.errors import Audit
-from gcm_studio.ui.compare.audit.live_audit import LiveAudit
+from gcm_studio.project.detections.error_analysis.errors import Audit
+from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
 from gcm_studio.ui.widgets.table import UNDEFINED
 

@@ -6,15 +6,15 @@ from PySide6.QtWidgets import QCheckBox, QSlider, QTabWidget, QWidget
 
 from gcm_studio.metrics.detections.ap_metrics import ApMetric
 from gcm_studio.model.runs import Detections
-from gcm_studio.project.audit.cases import Selection
+from gcm_studio.project.detections.error_analysis.cases import Selection
 from gcm_studio.project.detections.scores import BoxScores
-from gcm_studio.ui.compare.audit.confusion_page import ConfusionPage
-from gcm_studio.ui.compare.audit.errors_page import ErrorKindsPage
-from gcm_studio.ui.compare.audit.live_audit import LiveAudit
-from gcm_studio.ui.compare.audit.original_line import OriginalLine
-from gcm_studio.ui.compare.audit.page import COUNTED, CountTable, count_columns
-from gcm_studio.ui.compare.audit.runs_page import RunsPage
-from gcm_studio.ui.compare.audit.threshold_page import ThresholdPage
+from gcm_studio.ui.compare.detections.error_analysis.confusion_page import ConfusionPage
+from gcm_studio.ui.compare.detections.error_analysis.errors_page import ErrorKindsPage
+from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
+from gcm_studio.ui.compare.detections.error_analysis.original_line import OriginalLine
+from gcm_studio.ui.compare.detections.error_analysis.page import COUNTED, CountTable, count_columns
+from gcm_studio.ui.compare.detections.error_analysis.runs_page import RunsPage
+from gcm_studio.ui.compare.detections.error_analysis.threshold_page import ThresholdPage
 from gcm_studio.ui.compare.detections.live_map import LiveMap
 from gcm_studio.ui.compare.detections.map_card import MapFigure
 from gcm_studio.ui.compare.detections.precision_recall import PrecisionRecall

@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.boxes import as_array, iou
 from gcm_studio.metrics.detections.error_kinds import BACKGROUND_IOU
-from gcm_studio.project.audit.cases import Case
-from gcm_studio.project.audit.errors import RunComparison
+from gcm_studio.project.detections.error_analysis.cases import Case
+from gcm_studio.project.detections.error_analysis.errors import RunComparison
 from gcm_studio.project.detections.findings import Finding, FindingsCache, confident, overlap_of
 from gcm_studio.project.detections.scores import BoxScores
 from gcm_studio.ui.boxes.box_batch import BoxBatch, DrawnBox

@@ -12,12 +12,15 @@ from gcm_studio.errors import StudioError
 from gcm_studio.metrics.detections.ap_metrics import ApMetric, Scoring
 from gcm_studio.metrics.detections.error_kinds import ERRORS, Outcome, fixed_map
 from gcm_studio.metrics.detections.thresholds import confusion
-from gcm_studio.project.audit.accepting import accept_detection
-from gcm_studio.project.audit.cases import Selection, select, toggle_dismissed
-from gcm_studio.project.audit.errors import audit_run, compare_runs
-from gcm_studio.project.audit.label_changes import label_changes, original_scores
 from gcm_studio.project.boxes.box_changes import reject_true_box
 from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.detections.error_analysis.accepting import accept_detection
+from gcm_studio.project.detections.error_analysis.cases import Selection, select, toggle_dismissed
+from gcm_studio.project.detections.error_analysis.errors import audit_run, compare_runs
+from gcm_studio.project.detections.error_analysis.label_changes import (
+    label_changes,
+    original_scores,
+)
 from gcm_studio.project.detections.scores import score_boxes
 from gcm_studio.project.open_project import OpenProject
 from tests.support.box_studies import applied, box, run_of, study_of

@@ -7,11 +7,11 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from gcm_studio.metrics.detections.error_kinds import Outcome
-from gcm_studio.project.audit.cases import Case, Cases
+from gcm_studio.project.detections.error_analysis.cases import Case, Cases
 from gcm_studio.ui.boxes.box_layer import BLANK, BoxLayer
-from gcm_studio.ui.compare.audit.crops import Crops, close_view
-from gcm_studio.ui.compare.audit.page import OUTCOME_WORDS
 from gcm_studio.ui.compare.detections.box_styles import case_boxes
+from gcm_studio.ui.compare.detections.error_analysis.crops import Crops, close_view
+from gcm_studio.ui.compare.detections.error_analysis.page import OUTCOME_WORDS
 from gcm_studio.ui.core.theme import colours, translucent
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import tooltip

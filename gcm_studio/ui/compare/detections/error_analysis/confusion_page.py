@@ -3,12 +3,15 @@
 import numpy as np
 
 from gcm_studio.metrics.detections.thresholds import confused_pairs, confusion, confusion_order
-from gcm_studio.project.audit.cases import Selection
-from gcm_studio.project.audit.errors import Audit
-from gcm_studio.ui.compare.audit.confusion_matrix import ConfusionMatrix, cell_words
-from gcm_studio.ui.compare.audit.live_audit import LiveAudit
-from gcm_studio.ui.compare.audit.page import COUNT, AuditPage, CountTable
+from gcm_studio.project.detections.error_analysis.cases import Selection
+from gcm_studio.project.detections.error_analysis.errors import Audit
 from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceBar, confidence_text
+from gcm_studio.ui.compare.detections.error_analysis.confusion_matrix import (
+    ConfusionMatrix,
+    cell_words,
+)
+from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
+from gcm_studio.ui.compare.detections.error_analysis.page import COUNT, AuditPage, CountTable
 from gcm_studio.ui.widgets.controls import column
 from gcm_studio.ui.widgets.table import Column
 

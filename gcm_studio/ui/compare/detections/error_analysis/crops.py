@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage, QPainter
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.images.reading import read_thumbnail
 from gcm_studio.model.records import Item
-from gcm_studio.project.audit.cases import Case
+from gcm_studio.project.detections.error_analysis.cases import Case
 from gcm_studio.ui.boxes.box_layer import BLANK
 from gcm_studio.ui.canvas.backdrop import Backdrop
 from gcm_studio.ui.canvas.viewport import Viewport

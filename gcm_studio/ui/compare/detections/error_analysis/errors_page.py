@@ -3,10 +3,15 @@
 import numpy as np
 
 from gcm_studio.metrics.detections.error_kinds import BACKGROUND_IOU, ERRORS, Outcome
-from gcm_studio.project.audit.cases import Selection
-from gcm_studio.project.audit.errors import Audit
-from gcm_studio.ui.compare.audit.live_audit import LiveAudit
-from gcm_studio.ui.compare.audit.page import COUNT, OUTCOME_WORDS, AuditPage, CountTable
+from gcm_studio.project.detections.error_analysis.cases import Selection
+from gcm_studio.project.detections.error_analysis.errors import Audit
+from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
+from gcm_studio.ui.compare.detections.error_analysis.page import (
+    COUNT,
+    OUTCOME_WORDS,
+    AuditPage,
+    CountTable,
+)
 from gcm_studio.ui.compare.detections.map_card import figure_text
 from gcm_studio.ui.widgets.controls import column, label
 from gcm_studio.ui.widgets.table import Column

@@ -6,11 +6,17 @@ from PySide6.QtWidgets import QCheckBox
 from gcm_studio.errors import StudioError
 from gcm_studio.metrics.detections.error_kinds import Outcome
 from gcm_studio.model.change import Change
-from gcm_studio.project.audit.accepting import Acceptance, accept_detection
-from gcm_studio.project.audit.cases import Case, Cases, is_corrected, is_dismissed, toggle_dismissed
+from gcm_studio.project.detections.error_analysis.accepting import Acceptance, accept_detection
+from gcm_studio.project.detections.error_analysis.cases import (
+    Case,
+    Cases,
+    is_corrected,
+    is_dismissed,
+    toggle_dismissed,
+)
 from gcm_studio.ui.boxes.box_inspector import BoxInspector
 from gcm_studio.ui.boxes.truth_view import TruthView
-from gcm_studio.ui.compare.audit.case_tiles import CaseTiles, captions
+from gcm_studio.ui.compare.detections.error_analysis.case_tiles import CaseTiles, captions
 from gcm_studio.ui.core.actions import key_of
 from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, icon_button, label, tooltip

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from gcm_studio.project.audit.label_changes import LabelChange, label_changes
+from gcm_studio.project.detections.error_analysis.label_changes import LabelChange, label_changes
 from gcm_studio.project.exporting import ExportFormat
-from gcm_studio.project.exporting.corrected_labels import changes_path, export_corrections
+from gcm_studio.project.exporting.corrected_labels import changes_path, prepare_corrections
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.text import counted
 from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
@@ -41,7 +41,7 @@ class LabelChangesDialog(WritingDialog):
         self.resize(820, 520)
 
     def writing(self, out: Path, format_name: str) -> Writing:
-        return partial(export_corrections, self._study, out, format_name)
+        return partial(prepare_corrections, self._study, out, format_name)
 
     def companions(self, out: Path) -> list[Path]:
         return [changes_path(out)]

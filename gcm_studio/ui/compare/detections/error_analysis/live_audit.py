@@ -8,9 +8,17 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.model.runs import Detections
-from gcm_studio.project.audit.cases import Cases, Selection, select
-from gcm_studio.project.audit.errors import Audit, Auditor, RunComparison, compare_runs
-from gcm_studio.project.audit.label_changes import count_corrections, original_scores
+from gcm_studio.project.detections.error_analysis.cases import Cases, Selection, select
+from gcm_studio.project.detections.error_analysis.errors import (
+    Audit,
+    Auditor,
+    RunComparison,
+    compare_runs,
+)
+from gcm_studio.project.detections.error_analysis.label_changes import (
+    count_corrections,
+    original_scores,
+)
 from gcm_studio.project.detections.scores import BoxScorer, BoxScores
 from gcm_studio.ui.compare.detections.live_map import LiveMap
 from gcm_studio.ui.core.workers import Latest

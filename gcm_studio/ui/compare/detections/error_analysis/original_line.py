@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.text import counted
-from gcm_studio.ui.compare.audit.live_audit import LiveAudit
+from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
 from gcm_studio.ui.compare.detections.map_card import figure_text
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, row, tooltip
 

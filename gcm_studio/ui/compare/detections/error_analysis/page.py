@@ -8,9 +8,9 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QLayout, QStackedLayout, QWidget
 
 from gcm_studio.metrics.detections.error_kinds import Outcome
-from gcm_studio.project.audit.cases import Group
-from gcm_studio.project.audit.errors import ERROR_TITLES, Audit
-from gcm_studio.ui.compare.audit.live_audit import LiveAudit
+from gcm_studio.project.detections.error_analysis.cases import Group
+from gcm_studio.project.detections.error_analysis.errors import ERROR_TITLES, Audit
+from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
 from gcm_studio.ui.widgets.controls import frame
 from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.widgets.plots.bar_table import BarTable

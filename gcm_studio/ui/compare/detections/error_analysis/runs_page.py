@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 
 from gcm_studio.geometry.arrays import Ints
-from gcm_studio.project.audit.cases import Selection, found_only, select
-from gcm_studio.project.audit.errors import Audit
-from gcm_studio.ui.compare.audit.live_audit import LiveAudit
-from gcm_studio.ui.compare.audit.page import COUNT, SHARE, AuditPage, CountTable
+from gcm_studio.project.detections.error_analysis.cases import Selection, found_only, select
+from gcm_studio.project.detections.error_analysis.errors import Audit
 from gcm_studio.ui.compare.detections.confidence_bar import confidence_text
+from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
+from gcm_studio.ui.compare.detections.error_analysis.page import COUNT, SHARE, AuditPage, CountTable
 from gcm_studio.ui.compare.detections.map_card import figure_text
 from gcm_studio.ui.widgets.controls import (
     ElidedLabel,

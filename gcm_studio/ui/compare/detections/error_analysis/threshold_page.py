@@ -5,11 +5,17 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.audit.cases import Selection
-from gcm_studio.project.audit.errors import Audit
-from gcm_studio.ui.compare.audit.live_audit import LiveAudit
-from gcm_studio.ui.compare.audit.page import COUNTED, SHARE, AuditPage, CountTable, count_columns
+from gcm_studio.project.detections.error_analysis.cases import Selection
+from gcm_studio.project.detections.error_analysis.errors import Audit
 from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceBar, confidence_text
+from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
+from gcm_studio.ui.compare.detections.error_analysis.page import (
+    COUNTED,
+    SHARE,
+    AuditPage,
+    CountTable,
+    count_columns,
+)
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.widgets.controls import column, label
 from gcm_studio.ui.widgets.plots.plot import key_row, new_plot, plot_key, plot_pen

@@ -1,0 +1,15 @@
+"""What the user can choose about an export."""
+
+from dataclasses import dataclass
+
+from gcm_studio.correspondence.method import Options
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    what: str | None = None  # one of WHATS; by default the consensus or, if one is named, the run
+    run: str | None = None
+    format: str | None = None  # by default, that of the suffix
+    kind: str | None = None  # landmarks or boxes, where a project has both
+    curve: str | None = None  # that of the run `arclength`
+    points: int = Options.points  # on each curve, for semilandmarks
