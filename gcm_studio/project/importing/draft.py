@@ -3,7 +3,7 @@
 import dataclasses
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -40,6 +40,7 @@ class Draft:
         self.summary: list[str] = []
         self.warnings: list[str] = []
         self.second_traces: set[str] = set()  # names of curves that another annotator also drew
+        self.given_fields: list[tuple[str, Mapping[str, str]]] = []  # by item id, yet to be put
         self._records: dict[Key, Record] = {}
         self._study = before
         self._pending: dict[Key, Record] = {}
@@ -75,11 +76,16 @@ class Draft:
         if present:
             self.summary.append(f"Replaces the earlier run {quoted(run.name)}.")
 
+    def give_fields(self, item: str, fields: Mapping[str, str]) -> None:
+        if fields:
+            self.given_fields.append((item, fields))
+
     def items_for(self, entries: Sequence[ItemEntry]) -> dict[str, str]:
         """The id of each entry's item, by name. Items are made, or filled in, as needed."""
         items = self._find_or_make(Item, self.items, [entry.name for entry in entries])
         for entry in entries:
             item = items[entry.name]
+            self.give_fields(item.id, entry.fields)
             size = (entry.width, entry.height) if entry.width and entry.height else None
             if item.width is None and (size := size or self.options.size):
                 item = msgspec.structs.replace(item, width=size[0], height=size[1])

@@ -16,6 +16,7 @@ from gcm_studio.project.importing.boxes.image_pairing import with_data_set, with
 from gcm_studio.project.importing.boxes.sizes import sized_in
 from gcm_studio.project.importing.boxes.true_boxes import add_boxes
 from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.fields.storing import store_fields
 from gcm_studio.project.importing.files import read_files
 from gcm_studio.project.importing.images.image_items import add_images
 from gcm_studio.project.importing.options import ImportOptions
@@ -86,6 +87,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
     add_boxes(draft, files, sized)
     draft.items_for([item for file in files for item in file.items if item.image is None])
     add_images(draft, files, project_folder, paths)
+    store_fields(draft)
     add_runs(draft, files, sized)
 
     if draft.study.annotators != study.annotators:

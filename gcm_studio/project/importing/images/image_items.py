@@ -63,6 +63,8 @@ def add_images(
         replace(item, image=links[path], width=entries[path].width, height=entries[path].height)
         for path, item in (joined | new).items()
     )
+    for path, item in (joined | new).items():
+        draft.give_fields(item.id, entries[path].fields)
     if new and len(draft.study.items) > len(new):
         unmatched = listed(item.name for item in new.values())
         draft.warnings.append(

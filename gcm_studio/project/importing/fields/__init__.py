@@ -1,0 +1,1 @@
+"""Importing the fields of items, and the splits of data sets."""
