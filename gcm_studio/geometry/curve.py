@@ -10,6 +10,7 @@ from gcm_studio.geometry.arrays import Bools, Floats
 
 _PAIRS_AT_ONCE = 250_000  # points times segments: bounds the memory that `project` takes
 _BLOCK = 64  # segments that `project` rules out at a stroke, on a curve of many such blocks
+_ON_CURVE = 1e-5  # of the diagonal: no more than rounding puts between a point and its curve
 
 
 def geodesic_offset(to: ArrayLike, start: ArrayLike, *, closed: bool) -> Floats:
@@ -106,6 +107,11 @@ class Curve:
         for first in range(0, len(flat), chunk):
             positions[first : first + chunk] = self._nearest(flat[first : first + chunk])
         return positions.reshape(targets.shape[:-1])
+
+    def passes_through(self, points: ArrayLike, positions: ArrayLike) -> Bools:
+        """Whether points (..., 2) lie on the curve, given the positions (...) nearest to them."""
+        gaps = np.linalg.norm(self.at(positions) - np.asarray(points), axis=-1)
+        return np.asarray(gaps <= _ON_CURVE * self.diagonal)
 
     def _nearest(self, points: Floats) -> Floats:
         first, last = self.path[:-1].T, self.path[1:].T

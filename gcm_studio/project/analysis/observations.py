@@ -28,8 +28,8 @@ class Observations:
     annotator: Ints
     repeat: Ints
     place: Complexes  # x + iy or, along a curve, the signed way from the mean of the marks
-    point: Complexes  # on the curve if it has one, with mirror images turned back
-    along: Bools  # by landmark: whether it is measured along a curve
+    point: Complexes  # x + iy as marked, with mirror images turned back
+    along: Bools  # by landmark: whether every mark lies on its curve, and is measured along it
     proposals: int  # accepted unmoved, and so not among the rows
 
 
@@ -39,7 +39,7 @@ def observe(study: Study) -> Observations:
     marks: list[LandmarkMark] = []
     rows: list[int] = []
     places, points = [np.empty(0, np.complex128)], [np.empty(0, np.complex128)]
-    along, proposals = np.zeros(len(columns), dtype=np.bool_), 0
+    ways, proposals = [np.empty(0)], 0
     backward, mirrored = _orientations(study)
     for row, item in enumerate(yielding_to_gui(study.items)):
         data = study.data(item)
@@ -48,20 +48,22 @@ def observe(study: Study) -> Observations:
         proposals += len(placed) - len(own)
         if not own:
             continue
-        point = as_complex(np.array([mark.point for mark in own], dtype=np.float64))
-        place = point.copy()
+        given = np.array([mark.point for mark in own], dtype=np.float64)
+        point, way_along = as_complex(given), np.full(len(own), np.nan)
         column = np.array([columns[mark.landmark] for mark in own])
         for number, landmark in enumerate(study.landmarks.values()):
             curve, which = data.curves.get(landmark.curve), np.flatnonzero(column == number)
             if curve is not None and len(which):
                 positions = np.array([own[k].position_on(curve) for k in which], dtype=np.float64)
+                if not curve.passes_through(given[which], positions).all():
+                    continue
                 mean = mean_position(positions, curve.closed)
                 way = -curve.length if (item, landmark.curve) in backward else curve.length
-                place[which] = way * geodesic_offset(positions, mean, closed=curve.closed)
-                point[which], along[number] = as_complex(curve.at(positions)), True
+                way_along[which] = way * geodesic_offset(positions, mean, closed=curve.closed)
         marks += own
         rows += [row] * len(own)
-        places.append(place)
+        places.append(point)
+        ways.append(way_along)
         points.append(point.conj() if item in mirrored else point)
 
     annotators = sorted({mark.annotator for mark in marks})
@@ -69,15 +71,18 @@ def observe(study: Study) -> Observations:
     items = list(study.items.values())
     marked, within = np.unique(np.array(rows, dtype=np.int64), return_inverse=True)
     unit = length_unit(items[row] for row in marked)
+    column = np.array([columns[mark.landmark] for mark in marks], dtype=np.int64)
+    way_along, numbered = np.concatenate(ways), np.arange(len(columns))
+    along = np.isin(numbered, column) & ~np.isin(numbered, column[np.isnan(way_along)])
     return Observations(
         annotators=annotators,
         unit=unit.name,
         unit_remark=unit.remark,
         item=np.array(rows, dtype=np.int64),
-        landmark=np.array([columns[mark.landmark] for mark in marks], dtype=np.int64),
+        landmark=column,
         annotator=np.array([numbers[mark.annotator] for mark in marks], dtype=np.int64),
         repeat=np.array([mark.repeat for mark in marks], dtype=np.int64),
-        place=np.concatenate(places) * unit.factors[within],
+        place=np.where(along[column], way_along, np.concatenate(places)) * unit.factors[within],
         point=np.concatenate(points),
         along=along,
         proposals=proposals,
