@@ -216,6 +216,18 @@ class LandmarkMark(AnnotatorRecord, frozen=True, gc=False):
             return self.position
         return float(curve.project(self.point))
 
+    @property
+    def snapped(self) -> bool:
+        """Whether it was made on a curve. Its x and y are then those of the pointer, beside it."""
+        return self.origin != "imported" and bool(self.curve_version)
+
+    def place(self, curve: Curve | None) -> tuple[float, float] | None:
+        """Where its maker saw it: on its landmark's curve if it snapped, or else at x, y."""
+        if curve is None or not self.snapped or (position := self.position_on(curve)) is None:
+            return self.point
+        x, y = curve.at(position).tolist()
+        return x, y
+
 
 class Box(AnnotatorRecord, frozen=True, gc=False):
     """One annotator's box, in continuous pixels."""

@@ -48,7 +48,8 @@ def observe(study: Study) -> Observations:
         proposals += len(placed) - len(own)
         if not own:
             continue
-        given = np.array([mark.point for mark in own], dtype=np.float64)
+        curves = {id: data.curves.get(each.curve) for id, each in study.landmarks.items()}
+        given = np.array([mark.place(curves[mark.landmark]) for mark in own], dtype=np.float64)
         point, way_along = as_complex(given), np.full(len(own), np.nan)
         column = np.array([columns[mark.landmark] for mark in own])
         for number, landmark in enumerate(study.landmarks.values()):

@@ -1,0 +1,45 @@
+"""The numbers that files write in place of an absent landmark, such as -999."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gcm_studio.geometry.arrays import Floats
+from gcm_studio.text import counted, listed
+
+CODES = (-1.0, -9.0, -99.0, -999.0, -9999.0, -99999.0, 999.0, 9999.0, 99999.0)
+
+
+def without_missing_codes(
+    configurations: Sequence[Floats], names: Sequence[str], file: str
+) -> tuple[list[Floats], list[str]]:
+    """One file's configurations (m, 2) with NaN for each missing-value code, and warnings.
+
+    A point is a code if x and y both equal one of `CODES`, far outside every other point: by
+    half their extent or, for a negative code, on the other side of 0 from all of them.
+
+    >>> points, warnings = without_missing_codes([np.array([[3, 4], [-999, -999]])], ["a"], "f")
+    >>> points[0].tolist(), warnings
+    ([[3.0, 4.0], [nan, nan]], ['In f, -999 -999 was read as absent: 1 landmark, on a.'])
+    """
+    every = np.vstack([np.empty((0, 2)), *configurations])
+    suspected = (every[:, 0] == every[:, 1]) & np.isin(every[:, 0], CODES)
+    others = every[~suspected & ~np.isnan(every).any(axis=1)]
+    cleaned, warnings = list(configurations), []
+    for code in np.unique(every[suspected, 0]).tolist():
+        if not _is_far_outside(code, others):
+            continue
+        coded = [(points == code).all(axis=1) for points in cleaned]
+        pairs = zip(coded, cleaned, strict=True)
+        cleaned = [np.where(rows[:, None], np.nan, points) for rows, points in pairs]
+        count = counted(sum(int(rows.sum()) for rows in coded), "landmark")
+        where = listed(name for name, rows in zip(names, coded, strict=True) if rows.any())
+        warnings.append(f"In {file}, {code:g} {code:g} was read as absent: {count}, on {where}.")
+    return cleaned, warnings
+
+
+def _is_far_outside(code: float, others: Floats) -> bool:
+    if not len(others) or code < 0 <= others.min():
+        return True
+    low, high = others.min(), others.max()
+    return bool(max(low - code, code - high) > (high - low) / 2)
