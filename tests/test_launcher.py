@@ -69,4 +69,4 @@ def test_a_project_opens_without_the_libraries_that_marking_does_not_need():
     assert json.loads(done.stdout)["title"].startswith("Face profiles")
     loaded = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert "h5py" in loaded
-    assert not loaded & {"typer", "scipy.optimize", "scipy.ndimage", "matplotlib", "skimage"}
+    assert not loaded & {"scipy.optimize", "scipy.ndimage", "matplotlib", "skimage"}

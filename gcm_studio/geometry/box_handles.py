@@ -22,7 +22,7 @@ def handle_at(box: Corners, x: float, y: float, reach: float) -> BoxHandle | Non
     """The corner or edge within reach, `WHOLE` elsewhere inside, and None outside.
 
     >>> handle_at((0, 0, 90, 90), 89, 40, reach=5)
-    Grip(x=1, y=0)
+    BoxHandle(x=1, y=0)
     """
     xmin, ymin, xmax, ymax = box
     if not (xmin - reach <= x <= xmax + reach and ymin - reach <= y <= ymax + reach):

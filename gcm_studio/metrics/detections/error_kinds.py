@@ -1,6 +1,7 @@
 """Why each false detection is false, and the mAP that fixing each kind of error would gain.
 
-The kinds follow TIDE (Bolya and others, ECCV 2020). docs/audit.md defines them.
+The kinds follow TIDE (Bolya and others, ECCV 2020) and its program, tidecv.
+docs/audit.md defines them.
 """
 
 from collections.abc import Iterable
@@ -48,6 +49,7 @@ class ErrorAnalysis:
     scoring: Scoring
     outcome: Ints  # (n)
     box: Ints  # (n) the true box that it took or is an error about, or -1
+    kind: Ints  # (n) as `outcome`, but an ignored detection has the error that it would have been
 
     @cached_property
     def wanted(self) -> Bools:
@@ -82,7 +84,9 @@ class ErrorAnalysis:
     @cached_property
     def missed(self) -> Bools:
         """(g): missed outright. Fixing classification or localisation would not find them."""
-        return self.unfound(found_by=_FIXABLE)
+        left = self.unfound()
+        left[self.box[np.isin(self.kind, _FIXABLE)]] = False
+        return left
 
     def by_class(self, boxes: Bools) -> Ints:
         return np.bincount(self.box_label[boxes], minlength=self.ranking.classes)
@@ -108,14 +112,17 @@ def judge(
 
     wanted = by_cell[truth.wanted(scoring)[0, by_cell]]
     needed = scoring.thresholds[-1]
-    kinds = [Outcome.WRONG_CLASS, Outcome.DUPLICATE, Outcome.POOR_FIT, Outcome.CLASS_AND_FIT]
-    all_false = ranking.by_cell[(outcome == Outcome.BACKGROUND)[ranking.by_cell]]
+    kinds = [Outcome.POOR_FIT, Outcome.WRONG_CLASS, Outcome.DUPLICATE, Outcome.CLASS_AND_FIT]
+    kind = outcome.copy()
+    all_false = ranking.by_cell[(entered & (outcome != Outcome.TRUE))[ranking.by_cell]]
     for false in np.array_split(all_false, len(all_false) // _DETECTIONS_AT_ONCE + 1):
         (own_box, other_box), (own, other) = _nearest(ranking, false, truth, wanted, scoring)
-        tests = [(other >= needed) & (other > own), own >= needed, own_box >= 0, other_box >= 0]
-        outcome[false] = np.select(tests, kinds, Outcome.BACKGROUND)
-        box[false] = np.select(tests, [other_box, own_box, own_box, other_box], -1)
-    return ErrorAnalysis(ranking, truth, scoring, outcome, box)
+        misplaced = (own_box >= 0) & (own <= needed)
+        tests = [misplaced, other >= needed, own >= needed, other > BACKGROUND_IOU]
+        kind[false] = np.select(tests, kinds, Outcome.BACKGROUND)
+        box[false] = np.select(tests, [own_box, other_box, own_box, other_box], -1)
+    outcome = np.where(outcome == Outcome.UNCOUNTED, outcome, kind)
+    return ErrorAnalysis(ranking, truth, scoring, outcome, box, kind)
 
 
 def _nearest(
@@ -155,19 +162,22 @@ def error_counts(judged: ErrorAnalysis) -> Ints:
 def fixed_map(judged: ErrorAnalysis, kind: Outcome | None = None) -> float | None:
     """The mAP at the scoring's IoU once every error of one kind, and no other, is fixed.
 
-    The most confident classification or localisation error about an undetected box becomes its
-    true positive. Other detections of the kind are dropped, as are boxes missed outright.
+    Of all the classification and localisation errors about an undetected box, only the most
+    confident can become its true positive, and it does when its own kind is fixed. Other
+    detections of the kind are dropped, as are boxes missed outright.
     """
-    order = judged.counted
+    order = judged.ranking.by_score
     outcome = judged.outcome.astype(np.int8)[order]  # small integers move and sort faster
     label = judged.ranking.label.astype(np.min_scalar_type(judged.ranking.classes))[order]
-    true, kept = outcome == Outcome.TRUE, outcome != (-1 if kind is None else kind)
+    true = outcome == Outcome.TRUE
+    kept = (outcome != Outcome.UNCOUNTED) & (outcome != (-1 if kind is None else kind))
     if kind in _FIXABLE:
-        candidates = np.flatnonzero(~kept)
+        candidates = np.flatnonzero(np.isin(judged.kind, _FIXABLE)[order])
         candidates = candidates[judged.unfound()[judged.box[order[candidates]]]]
-        boxes, first = np.unique(judged.box[order[candidates]], return_index=True)
-        fixed = candidates[first]
-        true[fixed], kept[fixed], label[fixed] = True, True, judged.box_label[boxes]
+        best = candidates[np.unique(judged.box[order[candidates]], return_index=True)[1]]
+        fixed = best[judged.kind[order[best]] == kind]
+        true[fixed], kept[fixed] = True, True
+        label[fixed] = judged.box_label[judged.box[order[fixed]]]
     truths = judged.by_class(judged.wanted & ~(judged.missed & (kind == Outcome.MISSED)))
     label = label[kept]
     ends = np.cumsum(np.bincount(label, minlength=len(truths)))

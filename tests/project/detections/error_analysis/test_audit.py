@@ -9,9 +9,12 @@ from typer.testing import CliRunner
 
 from gcm_studio.cli.registry import app
 from gcm_studio.errors import StudioError
+from gcm_studio.locations import bundled
 from gcm_studio.metrics.detections.ap_metrics import ApMetric, Scoring
 from gcm_studio.metrics.detections.error_kinds import ERRORS, Outcome, fixed_map
 from gcm_studio.metrics.detections.thresholds import confusion
+from gcm_studio.model.runs import Detections
+from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.box_changes import reject_true_box
 from gcm_studio.project.boxes.truth import box_truth
 from gcm_studio.project.detections.error_analysis.accepting import accept_detection
@@ -22,6 +25,7 @@ from gcm_studio.project.detections.error_analysis.label_changes import (
     original_scores,
 )
 from gcm_studio.project.detections.scores import score_boxes
+from gcm_studio.project.importing import plan_import
 from gcm_studio.project.open_project import OpenProject
 from tests.support.box_studies import applied, box, run_of, study_of
 
@@ -56,7 +60,7 @@ def test_each_error_has_one_kind_and_fixing_it_gains_what_a_hand_calculation_giv
     audit = audited()
     assert audit.counts.tolist() == [[1, 1, 1, 1, 1, 1], [0] * 6]
     cat = (1 / 2 + 2 / 7) / 4  # true positives at ranks 2 and 7; the dog's AP is 0
-    mended = {
+    fixed = {
         Outcome.WRONG_CLASS: (1 / 2 + 2 / 6) / 4 + 1,
         Outcome.POOR_FIT: (1 / 2 + 2 / 4 + 3 / 7) / 4,
         Outcome.CLASS_AND_FIT: (1 / 2 + 2 / 6) / 4,
@@ -64,13 +68,33 @@ def test_each_error_has_one_kind_and_fixing_it_gains_what_a_hand_calculation_giv
         Outcome.BACKGROUND: (1 + 2 / 6) / 4,
         Outcome.MISSED: (1 / 2 + 2 / 7) / 3,
     }
-    assert audit.gains.tolist() == pytest.approx([(mended[kind] - cat) / 2 for kind in ERRORS])
+    assert audit.gains.tolist() == pytest.approx([(fixed[kind] - cat) / 2 for kind in ERRORS])
 
 
 def test_two_localisation_errors_on_one_box_fix_to_one_true_positive():
     run = run_of((at(0, 6), 0.9), (at(0, 5), 0.8), (at(30), 0.7))
     audit = audited(study_of(box(at(0)), box(at(30))), run)
     assert audit.gains[Outcome.POOR_FIT] == pytest.approx(1 - 1 / 6)
+
+
+def test_a_box_is_fixed_only_by_the_most_confident_error_of_either_kind():
+    run = run_of((at(0, 6), 0.9), (at(0), 0.8, "a", "dog"))
+    audit = audited(study_of(box(at(0))), run)
+    assert audit.gains[[Outcome.POOR_FIT, Outcome.WRONG_CLASS]].tolist() == [1, 0]
+
+
+def test_localisation_is_tested_before_classification_and_that_before_duplicates():
+    study = study_of(box(at(0, 6)), box(at(0), label="dog"), box(at(30)), box(at(33), label="dog"))
+    audit = audited(study, run_of((at(0), 0.9), (at(30), 0.8), (at(30), 0.7)))
+    assert audit.counts[0, [Outcome.POOR_FIT, Outcome.WRONG_CLASS]].tolist() == [1, 1]
+    assert audit.counts[0, Outcome.DUPLICATE] == 0
+
+
+def test_a_detection_ignored_in_a_crowd_is_not_counted_but_can_fix_a_box():
+    study = study_of(box(at(0)), box((0, 0, 99, 99), crowd=True))
+    audit = audited(study, run_of((at(0, 6), 0.9)), Scoring(ApMetric.COCO, 0.5))
+    assert not audit.counts.any()
+    assert audit.gains[Outcome.POOR_FIT] == pytest.approx(1)
 
 
 def test_ignored_boxes_and_unmarked_images_make_no_errors():
@@ -182,3 +206,14 @@ def test_the_command_reports_and_exports_the_corrections(tmp_path):
     assert (change["old_class"], change["new_class"]) == ("dog", "cat")
     assert change["reason"] == "accepted from model"
     assert "on the original labels; changes: 1" in CliRunner().invoke(app, command).stdout
+
+
+def test_the_fruit_sample_has_the_errors_and_gains_that_tidecv_gives(tmp_path):
+    fruit = bundled("sample_projects") / "fruit"
+    study = plan_import(
+        Study(), tmp_path, [fruit / "truth.csv", fruit / "colour_regions.csv"]
+    ).study
+    audit = audited(study, study.runs(Detections)["colour_regions"], Scoring(ApMetric.COCO, 0.5))
+    # From tidecv 1.0.1.
+    assert audit.counts.sum(axis=0).tolist() == [14, 31, 14, 0, 71, 21]
+    assert 100 * audit.gains == pytest.approx([3.663, 9.7855, 0.0222, 0, 0.0645, 8.5101], abs=1e-4)
