@@ -1,6 +1,6 @@
-"""How often the outlier queue and the benchmark's intervals are wrong, on simulated studies.
+"""How often the outlier queue, the benchmark's intervals and the ANOVA are wrong, in simulation.
 
-python -m benchmarks.error_rates [outliers | intervals]
+python -m benchmarks.error_rates [outliers | intervals | anova]
 """
 
 import sys
@@ -13,6 +13,7 @@ from gcm_studio.metrics.gcm.euclidean import Carried
 from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 from gcm_studio.project.benchmark.scoring import DRAWS, BootstrapEstimate
 from tests.support.planted_errors import rates
+from tests.support.unbiased_studies import p_values
 
 STUDIES, LANDMARKS = 1000, 5
 KINDS = {
@@ -57,8 +58,14 @@ def intervals() -> None:
         print(f"  {specimens:2} specimens{share:8.1%}", flush=True)
 
 
+def anova() -> None:
+    print("Annotator effects with p < .05, in 1,500 studies with no bias")
+    share = np.mean([p_values(seed).annotator < 0.05 for seed in range(1500)])
+    print(f"  {share:.1%}", flush=True)
+
+
 def main() -> None:
-    parts = {"outliers": outliers, "intervals": intervals}
+    parts = {"outliers": outliers, "intervals": intervals, "anova": anova}
     for name in sys.argv[1:] or parts:
         parts[name]()
 

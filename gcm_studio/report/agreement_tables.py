@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from gcm_studio.metrics.landmarks.permutation import PERMUTATIONS
 from gcm_studio.project.analysis.boxes import Agreement, BoxStatistics
 from gcm_studio.project.analysis.landmarks import LandmarkStatistics
 from gcm_studio.project.analysis.shape_anova import ShapeAnova
@@ -59,9 +60,10 @@ def landmark_findings(found: LandmarkStatistics) -> Findings:
             "ICC(2,1): the share of shape variance that is due to the specimens. 1 is no error.",
         ),
         Headline(
-            "Repeatability",
+            "Intra-observer ICC",
             number(anova.repeatability, SHARE),
-            "The ICC of one annotator's repeats: the share of variance not due to repeating.",
+            "Repeatability: the specimens' variance, over that plus the variance of one "
+            "annotator's repeats. Disagreement between annotators takes no part.",
         ),
     ]
     annotators = counted(len(found.by_annotator), "annotator")
@@ -182,9 +184,7 @@ def _anova(anova: ShapeAnova) -> ResultTable:
         Series("SS", [r.sum_of_squares for r in rows], "{:.3e}", "Squared Procrustes distances."),
         Series("MS", [r.mean_square for r in rows], "{:.3e}", "SS over df."),
         Series("F", [r.f for r in rows], "{:,.2f}", "Goodall's F."),
-        Series(
-            "p", [r.p for r in rows], PROBABILITY, "It assumes equal, independent normal errors."
-        ),
+        Series("p", [r.p for r in rows], PROBABILITY, f"From {PERMUTATIONS} permutations."),
     ]
     caption = (
         f"Model: {with_specimens(anova.model)}, with all effects random, on "

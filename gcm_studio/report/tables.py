@@ -18,18 +18,7 @@ COUNT, SHARE = "{:,.0f}", "{:.3f}"
 _LATEX_SYMBOLS = str.maketrans({"σ": r"$\sigma$", "×": r"$\times$"})
 
 
-class _Probability(str):
-    """A style under which a p is never shown as 0.
-
-    >>> PROBABILITY.format(0.0321), PROBABILITY.format(3e-9)
-    ('0.0321', '<.0001')
-    """
-
-    def format(self, *values: Any, **named: Any) -> str:
-        return "<.0001" if values[0] < 0.0001 else super().format(*values, **named)
-
-
-PROBABILITY = _Probability("{:.4f}")
+PROBABILITY = "{:.3f}"
 
 
 @dataclass(frozen=True)

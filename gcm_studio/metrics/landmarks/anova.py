@@ -63,47 +63,91 @@ class Anova:
 
     @property
     def repeatability(self) -> float:
-        """The correlation of two repeats of one annotator."""
-        known = self.supported and self.repeats.freedom
-        return 1 - self.repeats.variance / self.total if known else math.nan
+        """The intra-observer ICC: items against repeats, with what annotators add left out."""
+        both = self.item.variance + self.repeats.variance
+        known = self.supported and self.repeats.freedom and both > 0
+        return self.item.variance / both if known else math.nan
+
+
+class Groups:
+    """Rows that share a label, numbered from 0 in the order of the labels."""
+
+    def __init__(self, labels: Ints) -> None:
+        from scipy.sparse import csr_array
+
+        _, self.first, self.of_row, self.sizes = np.unique(
+            labels, return_index=True, return_inverse=True, return_counts=True
+        )
+        self._members = csr_array((np.ones(len(labels)), (self.of_row, np.arange(len(labels)))))
+
+    def sums(self, values: Floats) -> Floats:
+        return np.asarray(self._members @ values)
+
+    def means(self, values: Floats) -> Floats:
+        return self.sums(values) / self.sizes[:, None]
+
+    def deviations(self, values: Floats) -> Floats:
+        return np.asarray(values - self.means(values)[self.of_row])
+
+    def squares_within(self, values: Floats) -> float:
+        return squares(self.deviations(values))
+
+
+class AdditiveModel:
+    """The least-squares fit of item + annotator, for one design and any values."""
+
+    def __init__(self, item: Ints, annotator: Ints) -> None:
+        self.items, self.annotators = Groups(item), Groups(annotator)
+        self.counts = np.zeros((len(self.items.sizes), len(self.annotators.sizes)))
+        np.add.at(self.counts, (self.items.of_row, self.annotators.of_row), 1)
+        # Items are absorbed, so the system is only as large as the team.
+        self._share = self.counts / self.items.sizes[:, None]
+        system = np.diag(self.annotators.sizes) - self.counts.T @ self._share
+        roots, vectors = np.linalg.eigh(system)
+        solvable = roots > 1e-9 * len(item)
+        self._inverse = (vectors[:, solvable] / roots[solvable]) @ vectors[:, solvable].T
+        self.rank = len(self.counts) + int(solvable.sum())
+
+    def residuals(self, values: Floats) -> Floats:
+        within_item = self.items.deviations(values)
+        effects = self._inverse @ self.annotators.sums(within_item)
+        absorbed = (self._share @ effects)[self.items.of_row]
+        return np.asarray(within_item - effects[self.annotators.of_row] + absorbed)
+
+    def unexplained(self, values: Floats) -> float:
+        """The squares of the residuals, from sums alone."""
+        by_item = self.items.sums(values)
+        by_annotator = self.annotators.sums(values) - self._share.T @ by_item
+        of_items = np.vdot(by_item, by_item / self.items.sizes[:, None])
+        of_annotators = np.vdot(by_annotator, self._inverse @ by_annotator)
+        return squares(values) - float(of_items + of_annotators)
+
+    def leverage(self) -> Floats:
+        """Of an observation in each cell: (items, annotators)."""
+        pull = self._share @ self._inverse
+        of_item = 1 / self.items.sizes + (pull * self._share).sum(axis=1)
+        return np.asarray(of_item[:, None] + np.diag(self._inverse) - 2 * pull)
 
 
 def two_way_anova(values: Floats, item: Ints, annotator: Ints) -> Anova:
     """Of values (observations, columns), with the squares of the columns summed."""
-    item, annotator = (np.unique(index, return_inverse=True)[1] for index in (item, annotator))
-    items, annotators, size = int(item.max()) + 1, int(annotator.max()) + 1, len(values)
-    values = values - values.mean(axis=0)
-    cell = np.unique(item * annotators + annotator, return_inverse=True)[1]
-    n = np.zeros((items, annotators))
-    np.add.at(n, (item, annotator), 1)
-    of_item, of_annotator = n.sum(axis=1, keepdims=True), n.sum(axis=0, keepdims=True)
+    model, cells = AdditiveModel(item, annotator), Groups(item * (annotator.max() + 1) + annotator)
+    values, size, n = values - values.mean(axis=0), len(values), model.counts
+    unexplained = squares(model.residuals(values))
+    fitted = float((n**2 * model.leverage()).sum())
 
-    # Items are absorbed, so the system is only as large as the team.
-    share = n / of_item
-    roots, vectors = np.linalg.eigh(np.diag(of_annotator[0]) - n.T @ share)
-    solvable = roots > 1e-9 * size
-    inverse = (vectors[:, solvable] / roots[solvable]) @ vectors[:, solvable].T
-    within_item = values - _group_means(values, item)
-    effects = inverse @ _group_sums(within_item, annotator)
-    unexplained = _squares(within_item - effects[annotator] + (share @ effects)[item])
-    pull = share @ inverse
-    leverage = 1 / of_item + np.diag(inverse) - 2 * pull + (pull * share).sum(axis=1)[:, None]
-    fitted = float((n**2 * leverage).sum())
+    repeated = size - len(cells.sizes)
+    repeats = _effect(repeated, cells.squares_within(values), repeated)
+    noise, crossings = repeats.variance, len(cells.sizes) - model.rank
+    crossed = _effect(crossings, unexplained - repeats.squares, size - fitted, crossings * noise)
 
-    rank, cells = items + int(solvable.sum()), int(cell.max()) + 1
-    repeats = _effect(size - cells, _squares(values - _group_means(values, cell)), size - cells)
-    noise = repeats.variance
-    crossed = _effect(
-        cells - rank, unexplained - repeats.squares, size - fitted, (cells - rank) * noise
-    )
-
-    def main(other: Ints, sizes: Floats) -> Effect:
-        freedom, absorbed = rank - sizes.size, float((n**2 / sizes).sum())
-        squares = _squares(values - _group_means(values, other)) - unexplained
+    def main(other: Groups, axis: int) -> Effect:
+        freedom = model.rank - len(other.sizes)
+        absorbed = float(((n**2).sum(axis=axis) / other.sizes).sum())
         chance = freedom * noise + (fitted - absorbed) * crossed.variance
-        return _effect(freedom, squares, size - absorbed, chance)
+        return _effect(freedom, other.squares_within(values) - unexplained, size - absorbed, chance)
 
-    return Anova(main(annotator, of_annotator), main(item, of_item), crossed, repeats)
+    return Anova(main(model.annotators, 0), main(model.items, 1), crossed, repeats)
 
 
 def tangent_coordinates(shapes: Complexes) -> Floats:
@@ -115,20 +159,11 @@ def tangent_coordinates(shapes: Complexes) -> Floats:
     return np.hstack([flat.real, flat.imag])
 
 
-def _effect(freedom: int, squares: float, weight: float, chance: float = 0.0) -> Effect:
+def _effect(freedom: int, total: float, weight: float, chance: float = 0.0) -> Effect:
     if freedom < 1:
         return Effect(0, 0.0, 0.0)
-    return Effect(freedom, max(squares, 0.0), max((squares - chance) / weight, 0.0))
+    return Effect(freedom, max(total, 0.0), max((total - chance) / weight, 0.0))
 
 
-def _group_sums(values: Floats, group: Ints) -> Floats:
-    return np.stack([np.bincount(group, column) for column in values.T], axis=1).astype(np.float64)
-
-
-def _group_means(values: Floats, group: Ints) -> Floats:
-    """Each observation's own group's mean."""
-    return np.asarray((_group_sums(values, group) / np.bincount(group)[:, None])[group])
-
-
-def _squares(values: Floats) -> float:
-    return float((values**2).sum())
+def squares(values: Floats) -> float:
+    return float(np.vdot(values, values))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gcm_studio.metrics.landmarks.anova import Anova, Effect, tangent_coordinates, two_way_anova
+from gcm_studio.metrics.landmarks.permutation import PValues, permutation_tests
 from gcm_studio.project.analysis.observations import Observations
 from gcm_studio.text import counted, listed
 
@@ -29,7 +30,7 @@ class ShapeAnova:
     effects: list[AnovaRow] = field(default_factory=list)
     icc_agreement: float = math.nan
     icc_consistency: float = math.nan
-    repeatability: float = math.nan
+    repeatability: float = math.nan  # the intra-observer ICC
     notes: list[str] = field(default_factory=list)
 
 
@@ -58,14 +59,15 @@ def shape_anova(seen: Observations, names: list[str]) -> ShapeAnova:
     if len(set(item)) < 2:
         reason = "It compares error with the differences between specimens, so it needs two."
         return ShapeAnova(reason, notes=notes)
-    anova = two_way_anova(tangent_coordinates(points[whole]), item, annotator)
+    design = (tangent_coordinates(points[whole]), item, annotator)
+    anova = two_way_anova(*design)
     if not anova.supported:
         return ShapeAnova(_why_not(anova), notes=notes)
     if not anova.repeats.freedom:
-        notes.append("Repeatability needs repeats: nobody has marked a whole specimen twice.")
+        notes.append("The intra-observer ICC needs a specimen marked twice by one annotator.")
     if not anova.annotator.freedom:
         notes.append("The inter-observer ICC needs a specimen marked in full by two annotators.")
-    rows = _rows(anova, 2 * int(common.sum()) - 4)
+    rows = _rows(anova, permutation_tests(anova, *design), 2 * int(common.sum()) - 4)
     return ShapeAnova(
         model="shape = mean + " + " + ".join(one.effect.lower() for one in rows),
         configurations=len(item),
@@ -91,25 +93,23 @@ def _why_not(anova: Anova) -> str:
     return "All of the configurations have the same shape."
 
 
-def _rows(anova: Anova, dimensions: int) -> list[AnovaRow]:
-    from scipy.special import fdtrc
-
-    def row(name: str, effect: Effect, against: Effect | None) -> AnovaRow:
+def _rows(anova: Anova, tests: PValues, dimensions: int) -> list[AnovaRow]:
+    def row(name: str, effect: Effect, against: Effect | None, p: float) -> AnovaRow:
         df, percent = effect.freedom * dimensions, 100 * effect.variance / anova.total
         plain = AnovaRow(name, df, effect.squares, effect.squares / df, math.nan, math.nan, percent)
         if against is None or not against.mean_square > 0:
             return plain
-        f = effect.mean_square / against.mean_square
-        return replace(plain, f=f, p=float(fdtrc(df, against.freedom * dimensions, f)))
+        return replace(plain, f=effect.mean_square / against.mean_square, p=p)
 
     effects = [
-        ("Item", anova.item, anova.error),
-        ("Annotator", anova.annotator, anova.error),
+        ("Item", anova.item, anova.error, tests.item),
+        ("Annotator", anova.annotator, anova.error, tests.annotator),
         (
             "Item × annotator" if anova.repeats.freedom else "Residual",
             anova.interaction,
             anova.repeats,
+            tests.interaction,
         ),
-        ("Repeat", anova.repeats, None),
+        ("Repeat", anova.repeats, None, math.nan),
     ]
-    return [row(name, effect, against) for name, effect, against in effects if effect.freedom]
+    return [row(name, effect, against, p) for name, effect, against, p in effects if effect.freedom]
