@@ -321,6 +321,19 @@ class LandmarkCorrection(ItemRecord, frozen=True, gc=False):
         return None if self.x is None or self.y is None else (self.x, self.y)
 
 
+class MirrorCorrection(ItemRecord, frozen=True, gc=False):
+    """A reviewer's decision on whether a specimen is a mirror image, with y running one way."""
+
+    kind = "mirror_correction"
+    mirrored: bool
+    reviewer: str
+    reason: str = ""
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item)
+
+
 RECORD_TYPES: tuple[type[Record], ...] = (
     Item,
     Landmark,
@@ -338,4 +351,5 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     BoxCorrection,
     DismissedCase,
     LandmarkCorrection,
+    MirrorCorrection,
 )
