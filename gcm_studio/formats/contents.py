@@ -21,6 +21,7 @@ class ItemEntry:
     height: int | None = None
     image: Path | None = None  # a file that is known to exist
     link: str = ""  # where the project has its image; written, never read
+    file_name: str = ""  # its image's path from the one root of an export; written, never read
     image_name: str = ""  # the image as the file names it; with no suffix, only a guess
     scale: float | None = None  # millimetres per unit
     y_up: bool | None = None  # whether the file counts y upward; None where it does not say
@@ -31,6 +32,7 @@ class ItemEntry:
 class ClassEntry:
     name: str
     source_id: str = ""
+    number: int | None = None  # in YOLO files, where the project has fixed it; written, never read
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +149,9 @@ class BoxTable:
     statistics: Mapping[str, Floats | Ints] = field(default_factory=dict)  # of a consensus
     joins_by_id: bool = False  # its source ids are those of another file: the truth's
     in_fractions: bool = False  # its corners are as yet fractions of the image, not pixels
+    # Of boxes in fractions that are yet to be rotated, which needs the image's size: (n, 4) x and y
+    # of the pivot, degrees clockwise, and 1 where the shape is the ellipse inside the box.
+    rotations: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.corners)
@@ -157,7 +162,7 @@ class BoxTable:
     def without_images(self, names: Container[str]) -> "BoxTable":
         stays = np.array([image.name not in names for image in self.images], dtype=bool)
         places, rows = stays.cumsum() - 1, np.flatnonzero(stays[self.image_index])
-        optional = ("scores", "difficult", "crowd", "area")
+        optional = ("scores", "difficult", "crowd", "area", "rotations")
         columns = {key: own[rows] for key in optional if (own := getattr(self, key)) is not None}
         return replace(
             self,
@@ -193,6 +198,7 @@ class Contents:
     protocol: Sequence[str] = ()  # likewise: every landmark's name, in order
     boxes: BoxTable | None = None
     detections: BoxTable | None = None
+    with_images: bool = False  # an export's images go with it; written, never read
     run_name: str = ""  # where the file names its run
     class_names: Mapping[str, str] = field(default_factory=dict)  # by the ids of other files
     warnings: Sequence[str] = ()

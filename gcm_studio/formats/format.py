@@ -20,6 +20,7 @@ class Written:
     content: bytes | Mapping[str, bytes]
     warnings: Sequence[str] = ()  # what the format could not hold
     beside: Mapping[str, bytes] = field(default_factory=dict)  # more files, by their suffixes
+    images: Mapping[str, str] = field(default_factory=dict)  # where each item's belongs, by name
 
 
 @dataclass(frozen=True, kw_only=True)

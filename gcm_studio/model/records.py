@@ -90,6 +90,18 @@ class BoxClass(Record, frozen=True, gc=False):
         return (self.kind, self.id)
 
 
+class ClassNumber(Record, frozen=True, gc=False):
+    """Fixes a class's number in YOLO files, so that a change to the list of classes leaves it."""
+
+    kind = "class_number"
+    label: str  # the id of its class
+    number: int
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.label)
+
+
 class Annotator(Record, frozen=True, gc=False):
     """An annotator. Marks name their annotator, and need no such record to count."""
 
@@ -338,6 +350,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Item,
     Landmark,
     BoxClass,
+    ClassNumber,
     Annotator,
     Setting,
     RemovedRun,

@@ -2,51 +2,38 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 from urllib.parse import unquote
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
-from gcm_studio.formats.boxes.box_list import (
-    ROTATED,
-    BoxList,
-    FoundBox,
-    rotated_bounds,
-    sized_image,
+from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, sized_image
+from gcm_studio.formats.boxes.label_studio_regions import (
+    BOXED,
+    OTHER_SHAPES,
+    LabelStudioRegion,
+    PercentBox,
+    percent_box,
+    upright,
 )
-from gcm_studio.formats.contents import AnnotatorRepeat, Contents, ItemEntry
+from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, Contents, ItemEntry
 from gcm_studio.formats.format import Format
+from gcm_studio.formats.limits import NAME_LENGTH
 from gcm_studio.formats.parsing.json_text import decode_json
 from gcm_studio.formats.source import Source
 from gcm_studio.model.name_matching import IMAGE_SUFFIXES
 from gcm_studio.model.records import DEFAULT_CLASS
 from gcm_studio.tasks import cancellable
-from gcm_studio.text import quoted
+from gcm_studio.text import counted, listed, quoted
 
 _TITLE = "Label Studio JSON"
+_BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-(?![0-9a-f]{4}-[0-9a-f]{4}-)")
-
-
-class _Value(Struct):
-    x: float | None = None
-    y: float | None = None
-    width: float | None = None
-    height: float | None = None
-    rotation: float | None = None
-    rectanglelabels: list[str] = []
-    labels: list[str] = []
-
-
-class _Region(Struct):
-    type: str = ""
-    id: str | int | None = None
-    value: _Value = msgspec.field(default_factory=_Value)
-    original_width: float | None = None
-    original_height: float | None = None
-    score: float | None = None
 
 
 class _User(Struct):
@@ -57,7 +44,7 @@ class _User(Struct):
 class _Answer(Struct):
     """An annotation or a prediction."""
 
-    result: list[_Region] | None = None
+    result: list[LabelStudioRegion] | None = None
     completed_by: int | str | _User | None = None
     was_cancelled: bool = False
     model_version: str | int | None = None
@@ -69,10 +56,11 @@ class _Task(Struct):
     annotations: list[_Answer] = []
     completions: list[_Answer] = []  # their name before version 1
     predictions: list[_Answer | int] = []  # some exports give only their ids
+    drafts: list[Any] | None = None
 
 
 def _recognises(source: Source) -> bool:
-    return '"rectanglelabels"' in source.text or (
+    return any(f'"{shape}labels"' in source.text for shape in BOXED) or (
         '"original_width"' in source.text and '"from_name"' in source.text
     )
 
@@ -81,13 +69,18 @@ def _expanded(row: dict[str, Any]) -> dict[str, Any]:
     """A row of JSON-MIN, which is one annotation, in the form of a whole task."""
     values = [each for cell in row.values() if isinstance(cell, list) for each in cell]
     result = [
-        {**value, "value": value, "type": "rectangle" if "rectanglelabels" in value else "other"}
+        {**value, "value": value, "type": _shape_of(value)}
         for value in values
         if isinstance(value, dict)
     ]
     answer = {"result": result, "completed_by": row.get("annotator")}
     is_done = result or row.get("annotation_id")
-    return {"data": row, "annotations": [answer] if is_done else []}
+    data = {key: cell for key, cell in row.items() if key not in _BOOKKEEPING}
+    return {"data": data, "annotations": [answer] if is_done else []}
+
+
+def _shape_of(value: dict[str, Any]) -> str:
+    return next((shape for shape in BOXED if f"{shape}labels" in value), "other")
 
 
 def _tasks(source: Source) -> list[_Task]:
@@ -124,34 +117,78 @@ def _image_names(addresses: list[str]) -> list[str]:
     return [names[each] if uses[names[each]] == 1 else each.lstrip("/") for each in addresses]
 
 
-def _add_answer(
-    found: BoxList, source: Source, image: str, answer: _Answer, by: AnnotatorRepeat
-) -> None:
-    regions = answer.result or []
-    sizes = (sized_image(image, each.original_width, each.original_height) for each in regions)
-    found.add_image(next((each for each in sizes if each.width), ItemEntry(image)), by)
-    # A plain rectangle has its class in a second region with the same id.
-    classes = {each.id: each.value.labels for each in regions if each.type == "labels"}
-    for region in regions:
-        if region.type not in ("rectanglelabels", "rectangle"):
-            if region.type != "labels":
-                found.skip(region.type or "other")
-            continue
-        value, across, down = region.value, region.original_width, region.original_height
-        if value.x is None or value.y is None or value.width is None or value.height is None:
-            raise source.error(f"a box on {quoted(image)} lacks x, y, width or height")
-        if not across or not down:
-            raise source.error(f"a box on {quoted(image)} has no image size (original_width)")
-        left, top = value.x * across / 100, value.y * down / 100
-        corners = (left, top, left + value.width * across / 100, top + value.height * down / 100)
-        if (angle := (value.rotation or 0) % 360) > 0:
-            corners = rotated_bounds(corners, angle, about=(left, top))
-            found.note(ROTATED, image)
-        labels = value.rectanglelabels or classes.get(region.id) or [DEFAULT_CLASS]
+class _Answers:
+    """The boxes of all annotators, or of one model. They are in percent until `contents`."""
+
+    def __init__(self, source: Source, images: Mapping[str, ItemEntry]) -> None:
+        self.source, self.images, self.found = source, images, BoxList()
+        self.shapes: list[PercentBox] = []  # one for each box
+        self.unfinished: list[str] = []
+
+    def add(self, image: str, answer: _Answer, by: AnnotatorRepeat, *, scored: bool) -> None:
+        regions, entry = answer.result or [], self.images[image]
+        size = (entry.width, entry.height) if entry.width and entry.height else None
+        # A plain shape has its class in a second region with the same id.
+        classes = {each.id: each.classes for each in regions if each.type == "labels"}
+        rectangles = {each.id for each in regions if each.shape == "rectangle"} - {None}
+        before, unread = len(self.shapes), False
+        for region in regions:
+            has_own_box = region.shape != "rectangle" and {region.id, region.parent} & rectangles
+            shape = percent_box(region, size) if region.shape in BOXED else None
+            if shape is None and region.shape == "rectangle":
+                raise self.source.error(f"a box on {quoted(image)} lacks x, y, width or height")
+            if shape is None or has_own_box:
+                unread |= region.shape in (*BOXED, *OTHER_SHAPES)
+                if region.type != "labels":
+                    self.found.skip(region.type or "other")
+                continue
+            labels = region.classes or classes.get(region.id) or [DEFAULT_CLASS]
+            self._note(image, region, shape, labels)
+            score = answer.score if region.score is None else region.score
+            box = FoundBox(self.source, image, labels[0].strip(), shape.corners, by=by)
+            self.found.boxes.append(replace(box, score=score) if scored else box)
+            self.shapes.append(shape)
+        is_finished = len(self.shapes) > before or not unread
+        self.found.add_image(entry, by if is_finished else None)
+        if not is_finished:
+            self.unfinished.append(image)
+
+    def _note(
+        self, image: str, region: LabelStudioRegion, shape: PercentBox, labels: list[str]
+    ) -> None:
+        if region.shape != "rectangle":
+            self.found.note(f"taken from around a {region.shape} region, which is not kept", image)
+        if shape.degrees:
+            self.found.note(ROTATED, image)
         if labels[1:]:
-            found.note("with several classes, of which the first was taken", image)
-        score = answer.score if region.score is None else region.score
-        found.boxes.append(FoundBox(source, image, labels[0].strip(), corners, score=score, by=by))
+            self.found.note("with several classes, of which the first was taken", image)
+
+    def contents(self) -> tuple[BoxTable, list[str]]:
+        """The boxes and the warnings. If an image's size is not stated, all stay as fractions."""
+        name, found = self.source.path.name, self.found
+        warnings = found.warnings(name)
+        if self.unfinished:
+            warnings.append(
+                f"{name}: annotations with no shape that gives a box do not count as empty "
+                f"images (on {listed(dict.fromkeys(self.unfinished))})."
+            )
+        if all(self.images[box.image].width for box in found.boxes):
+            found.boxes = list(map(self._in_pixels, found.boxes, self.shapes))
+            return found.table(), warnings
+        table = found.table()
+        rotations = np.array([(*s.pivot, s.degrees, s.is_ellipse) for s in self.shapes], np.float64)
+        rotations[:, :2] /= 100
+        corners = table.corners / 100
+        return replace(table, corners=corners, rotations=rotations, in_fractions=True), warnings
+
+    def _in_pixels(self, box: FoundBox, shape: PercentBox) -> FoundBox:
+        image = self.images[box.image]
+        percents = zip((*shape.corners, *shape.pivot), cycle((image.width, image.height)))
+        left, top, right, bottom, x, y = (round(p * (side or 0) / 100, 9) for p, side in percents)
+        corners = (left, top, right, bottom)
+        if shape.degrees:
+            corners = upright(corners, shape.degrees, (x, y), is_ellipse=shape.is_ellipse)
+        return replace(box, corners=corners)
 
 
 def _annotator(answer: _Answer) -> str:
@@ -161,39 +198,68 @@ def _annotator(answer: _Answer) -> str:
     return "" if annotator is None else str(annotator)
 
 
+def _answers(task: _Task) -> list[_Answer]:
+    return [*task.annotations, *task.completions, *_predictions(task)]
+
+
+def _predictions(task: _Task) -> list[_Answer]:
+    return [each for each in task.predictions if isinstance(each, _Answer)]
+
+
+def _images(names: Sequence[str], tasks: Sequence[_Task]) -> dict[str, ItemEntry]:
+    """Each image, with the first size that any of its regions states, and its task's data."""
+    images: dict[str, ItemEntry] = {}
+    for name, task in zip(names, tasks, strict=True):
+        image = images.get(name, ItemEntry(name))
+        for region in (region for answer in _answers(task) for region in answer.result or ()):
+            if not image.width:
+                image = sized_image(name, region.original_width, region.original_height)
+        fields = {
+            key: str(value).strip()
+            for key, value in task.data.items()
+            if isinstance(value, str | int | float) and _is_field(key, str(value), name)
+        }
+        images[name] = replace(image, fields=fields)
+    return images
+
+
+def _is_field(key: str, value: str, image: str) -> bool:
+    is_address = key == "image" or image.rpartition("/")[2] in unquote(value)
+    return not is_address and 0 < len(value.strip()) <= NAME_LENGTH.most
+
+
 def _read_file(source: Source) -> Iterator[Contents]:
     tasks = _tasks(source)
     names = _image_names([_address(source, task, n) for n, task in enumerate(tasks, start=1)])
-    truth, repeats = BoxList(), Counter[tuple[str, str]]()
-    models: defaultdict[str, BoxList] = defaultdict(BoxList)
+    images = _images(names, tasks)
+    truth, repeats = _Answers(source, images), Counter[tuple[str, str]]()
+    models: defaultdict[str, _Answers] = defaultdict(lambda: _Answers(source, images))
     for image, task in cancellable(zip(names, tasks, strict=True)):
-        truth.add_image(ItemEntry(image))
+        truth.found.add_image(images[image])
         for answer in (*task.annotations, *task.completions):
             if answer.was_cancelled:
-                truth.skip("cancelled annotation")
+                truth.found.skip("cancelled annotation")
                 continue
             annotator = _annotator(answer)
             repeats[image, annotator] += 1
-            _add_answer(
-                truth, source, image, answer, AnnotatorRepeat(annotator, repeats[image, annotator])
-            )
-        for prediction in task.predictions:
-            if isinstance(prediction, _Answer):
-                _add_answer(
-                    models[str(prediction.model_version or "")],
-                    source,
-                    image,
-                    prediction,
-                    AnnotatorRepeat(),
-                )
-    # A box that an annotator accepted from a model keeps its score, but is truth.
-    truth.boxes = [replace(box, score=None) for box in truth.boxes]
-    yield truth.contents(source.path)
-    for version, found in models.items():
-        if found.boxes:
-            warnings = found.warnings(source.path.name)
-            run = found.table()
-            yield Contents(path=source.path, detections=run, run_name=version, warnings=warnings)
+            # A box that an annotator accepted from a model keeps its score, but is truth.
+            by = AnnotatorRepeat(annotator, repeats[image, annotator])
+            truth.add(image, answer, by, scored=False)
+        for prediction in _predictions(task):
+            model = models[str(prediction.model_version or "")]
+            model.add(image, prediction, AnnotatorRepeat(), scored=True)
+    table, warnings = truth.contents()
+    unread = {
+        "draft": sum(len(task.drafts or ()) for task in tasks),
+        "prediction id": sum(len(task.predictions) - len(_predictions(task)) for task in tasks),
+    }
+    if kinds := [counted(number, kind) for kind, number in unread.items() if number]:
+        warnings.append(f"{source.path.name}: did not read {' and '.join(kinds)}.")
+    yield Contents(path=source.path, boxes=table, warnings=warnings)
+    for version, model in models.items():
+        table, warnings = model.contents()
+        run = table if len(table) else None
+        yield Contents(path=source.path, detections=run, run_name=version, warnings=warnings)
 
 
 def _read(sources: Sequence[Source]) -> Iterator[Contents]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gcm_studio.errors import InputError
+from gcm_studio.formats.boxes.label_studio_regions import upright
 from gcm_studio.formats.contents import BoxTable, Contents
 from gcm_studio.model.records import Item
 from gcm_studio.project.importing.draft import Draft
@@ -49,6 +50,12 @@ def in_pixels(draft: Draft, table: BoxTable, path: Path, sized: NameIndex[Item])
             f"{path.absolute().name}: skipped {counted(int((~kept).sum()), 'box')} on "
             f"{counted(len(lost), 'image')} with no known size: {listed(lost)}."
         )
-    corners = (table.corners * np.tile(sides, 2)[table.image_index]).round(_DECIMALS) + 0.0
-    scaled = replace(table, corners=corners, in_fractions=False)
+    corners = table.corners * np.tile(sides, 2)[table.image_index]
+    if table.rotations is not None:
+        for row in np.flatnonzero(table.rotations[:, 2] * kept):
+            x, y = table.rotations[row, :2] * sides[table.image_index[row]]
+            degrees, is_ellipse = table.rotations[row, 2:]
+            corners[row] = upright(tuple(corners[row]), degrees, (x, y), is_ellipse=is_ellipse > 0)
+    corners = corners.round(_DECIMALS) + 0.0
+    scaled = replace(table, corners=corners, in_fractions=False, rotations=None)
     return scaled.without_images(set(lost)) if lost else scaled
