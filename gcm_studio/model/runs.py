@@ -89,6 +89,9 @@ class Detections(Run):
     corners: Floats  # (n, 4) xmin, ymin, xmax, ymax
     scores: Floats  # (n)
     scored: bool = True  # false if the file had no scores, so that its order alone ranks them
+    listed: tuple[str, ...] = ()  # every image that it was run on, where its files tell
+    where_fields: tuple[str, ...] = ()  # with `where_values`, the subset named on import
+    where_values: tuple[str, ...] = ()
 
     def fault(self) -> str | None:
         count = self.scores.size
@@ -97,6 +100,8 @@ class Detections(Run):
             return "does not have one image, class, box and score for each detection"
         if not (_within(self.item_index, self.items) and _within(self.label_index, self.labels)):
             return "has a detection of an image or class that it does not list"
+        if len(self.where_fields) != len(self.where_values):
+            return "does not have one value for each field of its subset"
         return None
 
     def without(self, items: Container[str]) -> Self:

@@ -191,6 +191,8 @@ class Study:
     stored_runs: Mapping[str, Run] = field(default_factory=dict)  # by id
     conflicts: tuple[Conflict, ...] = ()
     folder: Path | None = None  # of its project, where the links to images start
+    whole_size: int = 0  # how many items the project has, if this is a subset of them
+    conditions: tuple[tuple[str, str], ...] = ()  # the fields and values that chose it, if known
     # Handed on from study to study: the last answer of `_gathered`, and the study that gave it.
     _last: dict[str, tuple["Study", set[str]]] = field(default_factory=dict, repr=False)
     # Likewise, by item ids: the catalogue and runs that `subset` last cut, and its answer.
@@ -308,6 +310,7 @@ class Study:
             by_item={item: data for item, data in self.by_item.items() if item in chosen},
             stored_runs=runs,
             conflicts=tuple(one for one in self.conflicts if _concerns(one, chosen)),
+            whole_size=self.whole_size or len(self.items),
             _last=last._last,
             _subsets={},
             _guide_data={} if guide in chosen else {guide: self.data(guide)},

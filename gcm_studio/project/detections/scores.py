@@ -1,7 +1,7 @@
 """A run's mAP against a study's ground truth, from cold or from the score before."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,9 +22,13 @@ from gcm_studio.metrics.detections.matching import Matches, TruthTable, match
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.truth import BoxTruth, box_truths, revised_truths
+from gcm_studio.project.detections.coverage import RunCoverage, coverage_of
 from gcm_studio.project.detections.joining import JoinedRun, join_run
 from gcm_studio.project.detections.mismatch import RARE, misfit
+from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.text import counted, listed
+
+_NO_TRUTH = BoxTruth()
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +38,13 @@ class BoxScores:
     study: Study
     joined: JoinedRun
     scoring: Scoring
-    truths: Mapping[str, BoxTruth]  # by item id
+    truths: Mapping[str, BoxTruth]  # by item id; empty for those that are `left_out`
     scored: Bools  # by image number
     per_class: Mapping[str, ClassScore]  # by class id
     verdicts_by_image: Ints  # (2, images): the counts of true and of false positives
+    coverage: RunCoverage  # the images that the run was made on
+    left_out: frozenset[str]  # the images that are not scored for lying outside a run's coverage
+    all_truths: Mapping[str, BoxTruth]  # theirs too, for the next score
 
     @property
     def truth(self) -> TruthTable:
@@ -67,19 +74,48 @@ class BoxScores:
     @property
     def unscored(self) -> int:
         """How many detections lie on images that have no truth yet."""
-        return int(self.joined.per_image[~self.scored].sum())
+        return int(self.joined.per_image[~self.scored].sum()) - self._on_left_out
+
+    @cached_property
+    def _on_left_out(self) -> int:
+        images = [self.joined.image_numbers[item] for item in self.left_out]
+        return int(self.joined.per_image[images].sum())
 
     def is_like(self, other: "BoxScores") -> bool:
         """Whether both score one run by the same rules, so that only their truths may differ."""
-        return self.joined is other.joined and self.scoring == other.scoring
+        same_images = self.left_out is other.left_out or self.left_out == other.left_out
+        return self.joined is other.joined and self.scoring == other.scoring and same_images
 
     def notes(self) -> list[str]:
         """What a reader has to know before trusting the score."""
         return list(self._notes)
 
+    def coverage_notes(self) -> list[str]:
+        """Which images are scored, unless they are simply all, and the run was made on them."""
+        notes, images = subset_notes(self.study), len(self.scored)
+        if self.left_out and self.left_out == self.coverage.left_out:
+            share = f"{images - len(self.left_out):,} of {counted(images, 'image')}"
+            notes.append(f"Scored on what the run covers, {self.coverage.title}: {share}.")
+        if self._on_left_out:
+            notes.append(f"Not scored: {counted(self._on_left_out, 'detection')} on other images.")
+        bare = int((self.scored & (self.joined.per_image == 0)).sum())
+        if beyond := sum(
+            self.truths[item].scored for item in self.coverage.left_out - self.left_out
+        ):
+            notes.append(
+                f"The run covers only {self.coverage.title}. The true boxes on "
+                f"{counted(beyond, 'other image')} count as missed."
+            )
+        elif 2 * bare > self.scored.sum():
+            notes.append(
+                f"The run has no detections on {bare:,} of the {self.scored.sum():,} scored. If "
+                "the detector was not run on those images, score a subset."
+            )
+        return notes
+
     @cached_property
     def _notes(self) -> list[str]:
-        notes = []
+        notes = self.coverage_notes()
         unmatched = {"image": self.joined.unmatched_images, "class": self.joined.unmatched_classes}
         for kind, names in unmatched.items():
             if names:
@@ -109,26 +145,61 @@ class BoxScorer:
     def __init__(self) -> None:
         self._last: BoxScores | None = None
 
-    def score(self, study: Study, run: Detections, scoring: Scoring) -> BoxScores:
-        scores = score_boxes(study, run, scoring, self._last)
+    def score(
+        self,
+        study: Study,
+        run: Detections,
+        scoring: Scoring,
+        left_out: frozenset[str] | None = None,
+    ) -> BoxScores:
+        scores = score_boxes(study, run, scoring, self._last, left_out)
         self._last = scores
         return scores
 
 
 def score_boxes(
-    study: Study, run: Detections, scoring: Scoring, last: BoxScores | None = None
+    study: Study,
+    run: Detections,
+    scoring: Scoring,
+    last: BoxScores | None = None,
+    left_out: frozenset[str] | None = None,
 ) -> BoxScores:
-    """Score a run. Any `last` gives the same result; a recent one gives it sooner."""
+    """Score a run. Any `last` gives the same result; a recent one gives it sooner.
+
+    A whole project is scored on the images that the run covers, and a subset on all of its own.
+    `left_out` overrides both, so that two runs can be compared on the same images.
+    """
     changed = revised_truths(study, last.study) if last else box_truths(study)
-    truths = {**last.truths, **changed} if last else changed
+    truths = {**last.all_truths, **changed} if last else changed
     if last and not _same_names(study, last.study):
         truths, last = {item: truths[item] for item in study.items}, None
     joined = last.joined if last and last.joined.run is run else join_run(study, run)
-    if last and (last.joined is not joined or last.scoring != scoring):
+    if last and last.joined is joined and _same_fields(study, last.study, changed):
+        coverage = last.coverage
+    else:
+        coverage = coverage_of(study, joined)
+    if left_out is None:
+        left_out = frozenset() if study.whole_size else coverage.left_out
+    if last and last.left_out is not left_out and last.left_out != left_out:
         last = None
-    if last is None:
+    if last is None or last.joined is not joined or last.scoring != scoring:
         last, changed = _with_no_truth(study, joined, scoring), truths
-    return replace(_revised(last, changed), study=study, truths=truths)
+    in_score = truths
+    if left_out:
+        changed = {item: _NO_TRUTH if item in left_out else own for item, own in changed.items()}
+        in_score = {**last.truths, **changed}
+    return replace(
+        _revised(last, changed),
+        study=study,
+        truths=in_score,
+        coverage=coverage,
+        left_out=left_out,
+        all_truths=truths,
+    )
+
+
+def _same_fields(study: Study, other: Study, items: Iterable[str]) -> bool:
+    return all(study.data(item).fields == other.data(item).fields for item in items)
 
 
 def _same_names(study: Study, other: Study) -> bool:
@@ -138,9 +209,11 @@ def _same_names(study: Study, other: Study) -> bool:
 
 def _with_no_truth(study: Study, joined: JoinedRun, scoring: Scoring) -> BoxScores:
     """What a first score revises. It has no class yet."""
-    truths, images = dict.fromkeys(study.items, BoxTruth()), len(joined.items)
+    truths, images = dict.fromkeys(study.items, _NO_TRUTH), len(joined.items)
     scored, verdicts = np.zeros(images, dtype=bool), np.zeros((2, images), dtype=np.int64)
-    return BoxScores(study, joined, scoring, truths, scored, {}, verdicts)
+    return BoxScores(
+        study, joined, scoring, truths, scored, {}, verdicts, RunCoverage(), frozenset(), truths
+    )
 
 
 def _revised(last: BoxScores, changed: Mapping[str, BoxTruth]) -> BoxScores:

@@ -32,6 +32,8 @@ def accept_detection(study: Study, scores: BoxScores, detection: int, reviewer: 
     joined, ranking, scoring = scores.joined, scores.joined.ranking, scores.scoring
     item = joined.items[ranking.image[detection]]
     label = list(scores.per_class)[ranking.label[detection]]
+    if item in scores.left_out:
+        raise StudioError("The run is not scored on this image. Choose a subset that holds it.")
     truth = box_truth(study, item)
     if not truth.scored:
         raise StudioError("This image has no truth yet. Mark it first.")

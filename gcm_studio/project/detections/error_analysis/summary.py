@@ -91,9 +91,10 @@ def summarise_audit(
     audit, original = audit_run(scores), original_scores(scores)
     confidence = audit.best_confidence if confidence is None else confidence
     names, one_iou = distinct(audit.class_names), iou is not None
-    comparison = None
+    comparison, notes = None, scores.notes()
     if other is not None:
-        second = audit_run(score_boxes(study, other, scoring, scores))
+        second = audit_run(score_boxes(study, other, scoring, scores, scores.left_out))
+        notes += [f"{other.name}: {n}" for n in second.scores.coverage_notes() if n not in notes]
         comparison = _comparison(compare_runs(audit, second), names, one_iou=one_iou)
     return AuditSummary(
         run=chosen.name,
@@ -110,7 +111,7 @@ def summarise_audit(
         confusion=Confusion(names, confusion(audit.judged, confidence).tolist()),
         changes=label_changes(study),
         comparison=comparison,
-        notes=scores.notes(),
+        notes=notes,
     )
 
 

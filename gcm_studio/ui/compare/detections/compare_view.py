@@ -176,6 +176,9 @@ class CompareDetections(TruthView):
             return Prompt("No detections yet", "Choose File > Import, and give a detector's boxes.")
         if scores is None or item not in scores.truths:
             return Prompt("Scoring…")
+        if item in scores.left_out:
+            hint = f"The run covers {scores.coverage.title}. Choose a subset to score other images."
+            return Prompt("Not scored", hint)
         if not scores.truths[item].scored:
             return Prompt("Not scored", "This image has no truth yet. Mark it, or drag a true box.")
         if self._comparing:

@@ -138,7 +138,7 @@ class LiveAudit(QObject):
         audit = self._auditor.of(scores)
         if other_run is None:
             return _Audits(audit)
-        other = self._other_scorer.score(scores.study, other_run, scores.scoring)
+        other = self._other_scorer.score(scores.study, other_run, scores.scoring, scores.left_out)
         return _Audits(audit, compare_runs(audit, self._other_auditor.of(other)))
 
     def _take_audit(self, result: _Audits) -> None:

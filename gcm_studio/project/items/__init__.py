@@ -1,0 +1,1 @@
+"""The specimens or images of a study: their names and fields."""
