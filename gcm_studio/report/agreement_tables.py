@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from gcm_studio.metrics.landmarks.permutation import PERMUTATIONS
 from gcm_studio.project.analysis.boxes import Agreement, BoxStatistics
 from gcm_studio.project.analysis.landmarks import LandmarkStatistics
 from gcm_studio.project.analysis.shape_anova import ShapeAnova
@@ -184,7 +183,7 @@ def _anova(anova: ShapeAnova) -> ResultTable:
         Series("SS", [r.sum_of_squares for r in rows], "{:.3e}", "Squared Procrustes distances."),
         Series("MS", [r.mean_square for r in rows], "{:.3e}", "SS over df."),
         Series("F", [r.f for r in rows], "{:,.2f}", "Goodall's F."),
-        Series("p", [r.p for r in rows], PROBABILITY, f"From {PERMUTATIONS} permutations."),
+        Series("p", [r.p for r in rows], PROBABILITY, "From a permutation test."),
     ]
     caption = (
         f"Model: {with_specimens(anova.model)}, with all effects random, on "

@@ -13,7 +13,8 @@ from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.metrics.landmarks.anova import AdditiveModel, Anova, Groups, squares
 from gcm_studio.tasks import no_progress
 
-PERMUTATIONS = 999
+_PERMUTATIONS, _PERMUTATIONS_IF_LARGE = 999, 199
+_LARGE = 100_000  # values, beyond which the full number would take seconds
 _ROUNDING = 1e-9  # a statistic this close to the observed one equals it
 
 
@@ -27,7 +28,7 @@ class PValues:
 
 
 def permutation_tests(
-    anova: Anova, values: Floats, item: Ints, annotator: Ints, permutations: int = PERMUTATIONS
+    anova: Anova, values: Floats, item: Ints, annotator: Ints, permutations: int | None = None
 ) -> PValues:
     """For the arguments and the result of `two_way_anova`. The same data always give the same p.
 
@@ -35,6 +36,9 @@ def permutation_tests(
     against the interaction, an annotator's repeats on an item move together, as their mean.
     The interaction is tested by permuting the residuals of the model without it.
     """
+    permutations = permutations or (
+        _PERMUTATIONS if values.size <= _LARGE else _PERMUTATIONS_IF_LARGE
+    )
     values = values - values.mean(axis=0)
     model, cells = AdditiveModel(item, annotator), Groups(item * (annotator.max() + 1) + annotator)
     of_interaction = np.nan
