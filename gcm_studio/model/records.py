@@ -137,6 +137,19 @@ class RemovedRun(Record, frozen=True, gc=False):
         return (self.kind, self.run)
 
 
+class RemovedItem(Record, frozen=True, gc=False):
+    """Stands for an item that was removed. Its records stay, so that this can be undone."""
+
+    kind = "removed_item"
+    id: str
+    name: str
+    source_id: str = ""
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.id)
+
+
 class ItemRecord(Record, frozen=True, gc=False):
     """A record that belongs to one item, named by its id."""
 
@@ -354,6 +367,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Annotator,
     Setting,
     RemovedRun,
+    RemovedItem,
     ItemField,
     ItemCurve,
     Orientation,

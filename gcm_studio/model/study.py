@@ -36,6 +36,7 @@ from gcm_studio.model.records import (
     LandmarkMark,
     Orientation,
     Record,
+    RemovedItem,
     RemovedRun,
     Setting,
 )
@@ -168,6 +169,11 @@ class Catalogue(_Records):
         return frozenset(record.run for record in self.all(RemovedRun))
 
     @cached_property
+    def removed_items(self) -> dict[str, RemovedItem]:
+        """An item that a colleague edited while it was being removed stays, as a conflict."""
+        return {r.id: r for r in self.all(RemovedItem) if (Item.kind, r.id) not in self.records}
+
+    @cached_property
     def settings(self) -> Settings:
         return read_settings(self.all(Setting))
 
@@ -201,6 +207,10 @@ class Study:
     )
     # Of a guide outside a subset. It is not in `by_item`, so that nothing counts its marks.
     _guide_data: Mapping[str, ItemData] = field(default_factory=dict, repr=False)
+    # What removed items had, kept apart so that nothing counts it until their removal is undone:
+    # their data by their ids, and every run as it is stored.
+    removed_data: Mapping[str, ItemData] = field(default_factory=dict, repr=False)
+    _whole_runs: Mapping[str, Run] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, records: Iterable[Record], runs: Iterable[Run] = ()) -> "Study":
@@ -270,13 +280,32 @@ class Study:
         of_item: defaultdict[str, dict[Key, Record | None]] = defaultdict(dict)
         for key, record in updates.items():
             (of_item[str(key[1])] if key[0] in _ITEM_KINDS else shared)[key] = record
-        changed = {item: self.data(item).after(new) for item, new in of_item.items()}
+        removed = self.removed_data
+        changed = {
+            item: (removed.get(item) or self.data(item)).after(new) for item, new in of_item.items()
+        }
         catalogue = Catalogue(self.catalogue.merged(shared)) if shared else self.catalogue
-        return replace(self, catalogue=catalogue, by_item={**self.by_item, **changed})
+        if late := {item: changed.pop(item) for item in removed.keys() & changed.keys()}:
+            removed = {**removed, **late}
+        by_item = {**self.by_item, **changed}
+        study = replace(self, catalogue=catalogue, by_item=by_item, removed_data=removed)
+        kinds = (RemovedItem.kind, Item.kind) if removed else (RemovedItem.kind,)
+        return study._less_removed() if any(key[0] in kinds for key in shared) else study
 
     def with_runs(self, runs: Iterable[Run]) -> "Study":
         added = {run.id: run for run in runs}
-        return replace(self, stored_runs={**self.stored_runs, **added}) if added else self
+        if not added:
+            return self
+        return replace(
+            self,
+            stored_runs={**self.stored_runs, **self._runs_less_removed(added)},
+            _whole_runs={**self._whole_runs, **added},
+        )
+
+    def with_conflicts(self, conflicts: Iterable[Conflict]) -> "Study":
+        """Those about removed items are left out."""
+        kept = (one for one in conflicts if _item_of(one) not in self.removed_data)
+        return replace(self, conflicts=tuple(kept))
 
     def subset(self, item_ids: Iterable[str]) -> "Study":
         """The study of these items alone, in the project's order. Other ids are ignored.
@@ -320,6 +349,47 @@ class Study:
         self._subsets[chosen] = (Study(self.catalogue, stored_runs=self.stored_runs), study)
         return study
 
+    def subset_after(self, earlier: "Study", subset: "Study", touched: Iterable[str]) -> "Study":
+        """`subset` of an `earlier` study, brought up to date. `touched` is `touched_since` it."""
+        if subset is earlier:
+            return self
+        if (
+            self.catalogue is not earlier.catalogue
+            or self.stored_runs is not earlier.stored_runs
+            or self.conflicts != earlier.conflicts
+        ):
+            return self.subset(subset.items)
+        changed = {item: self.data(item) for item in touched if item in subset.items}
+        guide = {item: self.data(item) for item in subset._guide_data}
+        if not changed and guide == subset._guide_data:
+            return subset
+        return replace(subset, by_item={**subset.by_item, **changed}, _guide_data=guide)
+
+    def _less_removed(self) -> "Study":
+        removed = self.catalogue.removed_items
+        if removed.keys() == self.removed_data.keys():
+            return self
+        every = {**self.by_item, **self.removed_data}
+        return replace(
+            self,
+            by_item={item: data for item, data in every.items() if item not in removed},
+            removed_data={item: every.get(item, _NO_DATA) for item in removed},
+            stored_runs={**self.stored_runs, **self._runs_less_removed(self._whole_runs)},
+        )
+
+    def _runs_less_removed(self, runs: Mapping[str, Run]) -> Mapping[str, Run]:
+        removed = self.catalogue.removed_items.values()
+        if not removed:
+            return runs
+        gone = [Item(one.id, one.name, source_id=one.source_id) for one in removed]
+        items = [*self.items.values(), *gone]
+        less = {}
+        for id_, run in runs.items():
+            matches = zip(run.items, match_items(run.items, items).tolist(), strict=True)
+            names = {name for name, n in matches if n >= len(self.items)}
+            less[id_] = run.without(names) if names else run
+        return less
+
     def _run_within(self, run: Run, chosen: AbstractSet[str]) -> Run:
         """Results on names that match no item stay, so that they are still reported."""
         items = list(self.items.values())
@@ -343,5 +413,10 @@ class Study:
 
 def _concerns(conflict: Conflict, items: AbstractSet[str]) -> bool:
     """Whether a conflict is about one of these items, or about the whole project."""
+    item = _item_of(conflict)
+    return item is None or item in items
+
+
+def _item_of(conflict: Conflict) -> str | None:
     kind, name, *_ = conflict.shown.record.key
-    return name in items or not (kind in _ITEM_KINDS or kind == Item.kind)
+    return str(name) if kind in _ITEM_KINDS or kind == Item.kind else None

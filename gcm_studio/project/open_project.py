@@ -192,7 +192,7 @@ class OpenProject:
 
     def _announce(self, edits: Iterable[Edit], runs: Iterable[Run]) -> None:
         study = self.study.with_records(self._edit_log.add(edits)).with_runs(runs)
-        self.study = replace(study, conflicts=self._edit_log.conflicts())
+        self.study = study.with_conflicts(self._edit_log.conflicts())
         for listener in self.listeners:
             listener()
 

@@ -2,9 +2,10 @@
 
 import dataclasses
 import unicodedata
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -42,6 +43,9 @@ class Draft:
         self.second_traces: set[str] = set()  # names of curves that another annotator also drew
         self.given_fields: list[tuple[str, Mapping[str, str]]] = []  # by item id, yet to be put
         self._records: dict[Key, Record] = {}
+        removed = before.catalogue.removed_items.values()
+        self._removed = NameIndex(Item(one.id, one.name) for one in removed)
+        self._once_removed: list[str] = []  # names that this import adds again
         self._study = before
         self._pending: dict[Key, Record] = {}
 
@@ -112,13 +116,25 @@ class Draft:
         self, kind: type[Named], index: NameIndex[Named], names: Sequence[str]
     ) -> dict[str, Named]:
         found = index.match(names)
+        removed = self.before.catalogue.removed_items if kind is Item else {}
+        if removed:
+            self._note_removed(name for name in names if name not in found)
         for name in names:
             if name not in found:
                 text = as_text(name)
-                found[name] = kind(unused(text, index.records), text, index.next_order)
+                # The id of a removed item would bring its marks back.
+                taken = ChainMap[str, Any](index.records, removed)
+                found[name] = kind(unused(text, taken), text, index.next_order)
                 self.put([found[name]])
         self.warn_of_lookalikes(names)
         return found
+
+    def _note_removed(self, names: Iterable[str]) -> None:
+        self._once_removed += self._removed.match(names)
+        if self._once_removed:
+            start = "Removed from this project earlier, and added anew without their old marks"
+            self.warnings[:] = [line for line in self.warnings if not line.startswith(start)]
+            self.warnings.append(f"{start}: {listed(self._once_removed)}.")
 
     def warn_of_lookalikes(self, names: Iterable[str]) -> None:
         spellings = defaultdict(list)

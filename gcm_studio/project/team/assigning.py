@@ -1,7 +1,7 @@
 """Assigning items: who gets which, in what order, and which of them come twice."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -21,6 +21,7 @@ class AssignmentPlan:
     items: Sequence[str]
     each: int | None = None  # annotators an item; None is everyone
     repeat_share: float = 0.0  # of each annotator's items
+    outside: Container[str] = ()  # items outside a subset, whose assignments stay
 
     @property
     def annotators_each(self) -> int:
@@ -58,8 +59,12 @@ def assign_items(study: Study, plan: AssignmentPlan, random: Random | None = Non
         places = {WorkItem(one.item, one.repeat): one.order for one in before}
         kept = sorted(begun[annotator], key=lambda entry: (places.get(entry, -1), entry.repeat))
         entries = _ordered(own, kept, plan.repeats_among(len(own)), random)
-        put += [Assignment(item, annotator, repeat, n) for n, (item, repeat) in enumerate(entries)]
-        old += before
+        first = max((one.order + 1 for one in before if one.item in plan.outside), default=0)
+        put += [
+            Assignment(item, annotator, repeat, order)
+            for order, (item, repeat) in enumerate(entries, start=first)
+        ]
+        old += [one for one in before if one.item not in plan.outside]
     keys = {one.key for one in put}
     return Change(
         f"assign {study.item_noun}s", tuple(put), tuple(one for one in old if one.key not in keys)
