@@ -208,7 +208,7 @@ class Assignment(ItemRecord, frozen=True, gc=False):
 
 
 class AnnotatorRecord(ItemRecord, frozen=True, gc=False):
-    """A record that only its annotator may replace."""
+    """A record that only its annotator may replace, unless it belongs to imported marks."""
 
     annotator: str
 
@@ -285,6 +285,49 @@ class Finished(AnnotatorRecord, frozen=True, gc=False):
     @property
     def key(self) -> Key:
         return (self.kind, self.item, self.annotator, self.repeat)
+
+
+class OriginalMark(AnnotatorRecord, frozen=True, gc=False):
+    """An imported `LandmarkMark` as it was before `editor` changed it."""
+
+    kind = "original_mark"
+    landmark: str
+    editor: str
+    x: float | None = None
+    y: float | None = None
+    position: float | None = None
+    curve_version: str = ""
+    repeat: int = 1
+    origin: Origin = "imported"
+    added: bool = False  # the import had no such mark
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.landmark, self.repeat, self.editor)
+
+
+class OriginalBox(AnnotatorRecord, frozen=True, gc=False):
+    """An imported `Box` as it was before `editor` changed it."""
+
+    kind = "original_box"
+    id: str
+    editor: str
+    label: str
+    xmin: float
+    ymin: float
+    xmax: float
+    ymax: float
+    difficult: bool = False
+    crowd: bool = False
+    area: float | None = None
+    order: int = 0
+    repeat: int = 1
+    origin: Origin = "imported"
+    added: bool = False  # the import had no such box
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.id, self.editor)
 
 
 class BoxCorrection(ItemRecord, frozen=True, gc=False):
@@ -375,6 +418,8 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     LandmarkMark,
     Box,
     Finished,
+    OriginalMark,
+    OriginalBox,
     BoxCorrection,
     DismissedCase,
     LandmarkCorrection,

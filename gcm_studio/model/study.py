@@ -35,6 +35,8 @@ from gcm_studio.model.records import (
     LandmarkCorrection,
     LandmarkMark,
     Orientation,
+    OriginalBox,
+    OriginalMark,
     Record,
     RemovedItem,
     RemovedRun,
@@ -92,6 +94,21 @@ class ItemData(_Records):
     @cached_property
     def finished(self) -> list[Finished]:
         return sorted(self.all(Finished), key=lambda done: (done.annotator, done.repeat))
+
+    @cached_property
+    def originals(self) -> list[OriginalMark | OriginalBox]:
+        kinds = (OriginalMark, OriginalBox)
+        return sorted((r for r in self.records.values() if isinstance(r, kinds)), key=repr)
+
+    @cached_property
+    def imported(self) -> frozenset[tuple[type[Record], str, int]]:
+        """The kind, annotator and repeat of each imported mark, and of each original."""
+        marks: list[LandmarkMark | Box] = [*self.all(LandmarkMark), *self.all(Box)]
+        found: list[LandmarkMark | Box | OriginalMark | OriginalBox] = [
+            *(mark for mark in marks if mark.origin == "imported"),
+            *self.originals,
+        ]
+        return frozenset((type(record), record.annotator, record.repeat) for record in found)
 
     @cached_property
     def box_corrections(self) -> list[BoxCorrection]:
@@ -199,6 +216,7 @@ class Study:
     folder: Path | None = None  # of its project, where the links to images start
     whole_size: int = 0  # how many items the project has, if this is a subset of them
     conditions: tuple[tuple[str, str], ...] = ()  # the fields and values that chose it, if known
+    keeps_disputed: bool = False  # disputed boxes count as true, as an export may ask
     # Handed on from study to study: the last answer of `_gathered`, and the study that gave it.
     _last: dict[str, tuple["Study", set[str]]] = field(default_factory=dict, repr=False)
     # Likewise, by item ids: the catalogue and runs that `subset` last cut, and its answer.
@@ -247,6 +265,15 @@ class Study:
     def annotators(self) -> list[str]:
         """Everyone who has marked something, by name."""
         return self._gathered("annotators", lambda data: data.annotators)
+
+    @cached_property
+    def imported_annotators(self) -> list[str]:
+        """Everyone who has marks that came from a file."""
+        return self._gathered("imported", lambda data: {name for _, name, _ in data.imported})
+
+    @cached_property
+    def assigned_annotators(self) -> list[str]:
+        return self._gathered("assigned", lambda data: data.assignments.keys())
 
     @cached_property
     def curve_names(self) -> list[str]:

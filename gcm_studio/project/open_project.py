@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Edit, EditLog
 from gcm_studio.model.records import AnnotatorRecord, Key, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
+from gcm_studio.project.imported_marks.originals import as_edited_by
 from gcm_studio.storage.store import PollResult, ProjectStore
 
 
@@ -63,7 +63,7 @@ class OpenProject:
 
     def apply(self, change: Change) -> None:
         """Make a change as the present annotator. It is saved in the background."""
-        self._require_own(change)
+        change = as_edited_by(self.study, change, self.annotator)
         if change.put or change.delete:
             step = _Step(change, _opposite(self._edit_log, change))
             edits = self._save(change)
@@ -73,8 +73,7 @@ class OpenProject:
     def prepare(self, make: Callable[[Study], Change]) -> PreparedChange:
         """The long part of `apply`, for another thread. It changes nothing."""
         before, edit_log = self.study, self._edit_log.copy()
-        change = make(before)
-        self._require_own(change)
+        change = as_edited_by(before, make(before), self.annotator)
         step, edits = _Step(change, _opposite(edit_log, change)), self._edits(edit_log, change)
         save = self.store.prepare(self.annotator, edits)
         after = before.with_records(edit_log.add(edits))
@@ -167,11 +166,6 @@ class OpenProject:
 
     def _author_of(self, record: Record) -> str:
         return record.annotator if isinstance(record, AnnotatorRecord) else self.annotator
-
-    def _require_own(self, change: Change) -> None:
-        for record in (*change.put, *change.delete):
-            if isinstance(record, AnnotatorRecord) and record.annotator != self.annotator:
-                raise StudioError(f"Only {record.annotator} can change their own marks.")
 
     def _remember(self, step: _Step) -> None:
         self._steps(self._undo).append(step)

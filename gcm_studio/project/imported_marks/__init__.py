@@ -1,0 +1,1 @@
+"""Correcting imported marks in Mark: whose are shown, and their originals."""
