@@ -182,6 +182,13 @@ class BoxTable:
         return np.linspace(1.0, 0.0, len(self), endpoint=False)
 
 
+@dataclass(frozen=True)
+class TableColumn:
+    header: str  # as the file has it, which may be empty
+    title: str  # for messages
+    role: str  # what it was read as; empty if it was not read
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Contents:
     path: Path  # a file or, for a format with one file per image, their folder
@@ -201,6 +208,10 @@ class Contents:
     with_images: bool = False  # an export's images go with it; written, never read
     run_name: str = ""  # where the file names its run
     class_names: Mapping[str, str] = field(default_factory=dict)  # by the ids of other files
+    columns: Sequence[TableColumn] = ()  # of a table that was read
+    open_options: frozenset[str] = frozenset()  # import options that would change its reading
+    prediction_sign: str = ""  # why its marks or boxes may be a model's
+    is_predicted: bool = False  # that sign leaves little room for anything else
     warnings: Sequence[str] = ()
 
     def with_table(self, table: BoxTable, *, is_run: bool) -> "Contents":

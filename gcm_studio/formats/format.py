@@ -43,7 +43,7 @@ def one_by_one(read: Callable[[Source], Contents]) -> Reader:
 @dataclass(frozen=True)
 class Choice:
     label: str  # for a button
-    value: bool | str  # for the option
+    value: bool | int | str  # for the option
     flag: str  # the same on the command line
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
+from gcm_studio.formats.tables.roles import TableChoices
 from gcm_studio.tasks import check_cancelled
 
 CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
@@ -30,8 +31,9 @@ def _declared_encoding(data: bytes) -> str | None:
 
 
 class Source:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, choices: TableChoices | None = None) -> None:
         self.path = path
+        self.choices = choices or TableChoices()
         self.suffix = path.suffix.lower()
         self.used_code_page = False  # known once `text` is read
 

@@ -6,7 +6,10 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.parsing.numbers import LARGEST
-from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.arrays import Bools, Floats
+from gcm_studio.text import counted
+
+_MOST_SKIPPED = 0.1  # of a file's detections
 
 
 def corners_from_sizes(boxes: Floats) -> Floats:
@@ -36,6 +39,26 @@ def check_corners(corners: Floats, error: Callable[[int, str], InputError]) -> N
     if inverted.any():
         cause = "the box has a negative width or height; are corners and sizes mixed up?"
         raise error(int(inverted.argmax()), cause)
+
+
+def usable_detections(
+    corners: Floats, error: Callable[[int, str], InputError]
+) -> tuple[Bools, list[str]]:
+    """Which of a detector's boxes are valid, and a warning that names the others.
+
+    Raises `error(row, cause)` where so many are invalid that the whole file is being misread.
+    """
+    with np.errstate(invalid="ignore"):
+        usable = (np.abs(corners) < LARGEST).all(axis=1)
+        usable &= (corners[:, 2:] >= corners[:, :2]).all(axis=1)
+    rows = np.flatnonzero(~usable).tolist()
+    if len(rows) > _MOST_SKIPPED * len(corners):
+        check_corners(corners, error)
+    if not rows:
+        return usable, []
+    first = error(rows[0], "the box has a negative width or height, or no usable size")
+    lead = "" if len(rows) == 1 else "The first is in "
+    return usable, [f"Skipped {counted(len(rows), 'detection')}. {lead}{first}."]
 
 
 def check_pixels(values: Floats, error: Callable[[int, str], InputError]) -> None:

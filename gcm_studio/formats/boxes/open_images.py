@@ -1,7 +1,5 @@
 """Open Images: a table of boxes as fractions of their images."""
 
-from dataclasses import replace
-
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.table import ParsedTable, find_header
@@ -18,8 +16,7 @@ def _read(source: Source) -> Contents:
     header = find_header(source)
     if header is None:
         raise source.error("no header names the columns ImageID,LabelName,XMin,XMax,YMin,YMax")
-    table = ParsedTable(source, header)
-    return replace(read_fractions(table), warnings=table.warnings)
+    return read_fractions(ParsedTable(source, header))
 
 
 OPEN_IMAGES = Format(

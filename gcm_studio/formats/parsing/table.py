@@ -1,12 +1,13 @@
 """Delimited text with a header, read as users save it."""
 
+import copy
 import csv
 import io
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
@@ -14,6 +15,7 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import AnnotatorRepeat
+from gcm_studio.formats.parsing.grid import EarlyRow, header_by_shape, is_number
 from gcm_studio.formats.parsing.numbers import (
     LARGEST,
     MISSING,
@@ -22,12 +24,13 @@ from gcm_studio.formats.parsing.numbers import (
     read_numbers,
     refuse_ambiguous_points,
 )
+from gcm_studio.formats.parsing.repeats import numbered_repeats
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.headers import COORDINATES, NAMES, find_columns, plain
 from gcm_studio.formats.tables.table_writing import unguarded
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.tasks import cancellable, check_cancelled
-from gcm_studio.text import counted, quoted
+from gcm_studio.text import counted, listed, quoted
 
 MAX_REPEAT = 1_000_000
 
@@ -43,17 +46,14 @@ _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class TableHeader:
-    line: int
+    line: int  # where there is no header, the line above the first row
     delimiter: str
     cells: list[str]
     columns: dict[str, int]
+    roles: dict[int, str] = field(default_factory=dict)  # by place: those that the user stated
 
-
-@dataclass(frozen=True)
-class EarlyRow:
-    line: int
-    delimiter: str
-    cells: list[str]
+    def title_at(self, place: int) -> str:
+        return self.cells[place] or f"column {place + 1}"
 
 
 def early_rows(source: Source) -> Iterator[EarlyRow]:
@@ -72,32 +72,47 @@ def early_rows(source: Source) -> Iterator[EarlyRow]:
 
 def find_header(source: Source) -> TableHeader | None:
     """The early line, and the delimiter, that name the most known columns: at least two."""
+    choices = source.choices
+    by_name = replace(choices, columns=tuple(c for c in choices.columns if not c.is_numbered))
     headers = []
     for row in early_rows(source):
-        columns = find_columns(row.cells)
+        columns = find_columns(row.cells, by_name.roles_in(row.cells))
         is_prose = row.delimiter == " " and 2 * len(columns) <= len(row.cells)
         if len(columns) > 1 and not is_prose:
-            headers.append(TableHeader(row.line, row.delimiter, row.cells, columns))
-    return max(headers, key=lambda h: (h.delimiter != " ", len(h.columns)), default=None)
+            headers.append((row, len(columns)))
+    ranked = sorted(headers, key=lambda each: (each[0].delimiter == " ", -each[1]))
+    best = ranked[0][0] if ranked else None
+    if best is None and choices.numbers_coordinates:
+        best = header_by_shape(source)
+    if best is None:
+        return None
+    roles = choices.roles_in(best.cells)
+    return TableHeader(
+        best.line, best.delimiter, best.cells, find_columns(best.cells, roles), roles
+    )
 
 
 class ParsedTable:
-    """The known columns of a file. Its methods raise InputError with the line at fault."""
+    """The cells of a file. Its methods raise InputError with the line at fault.
+
+    It notes which columns were read, so that none is passed over in silence.
+    """
 
     def __init__(self, source: Source, header: TableHeader) -> None:
         self.source, self.header = source, header
-        spellings = [plain(cell) for cell in header.cells]
+        spellings = [plain(cell) for at, cell in enumerate(header.cells) if at not in header.roles]
         uses = Counter(spellings)
         for place in header.columns.values():
-            if uses[spellings[place]] > 1:
+            if place not in header.roles and uses[plain(header.cells[place])] > 1:
                 raise self.header_error(f"two columns are named {quoted(header.cells[place])}")
         self.lines: list[int] = []
-        self._cells: dict[str, list[str]] = {column: [] for column in header.columns}
-        targets = [(self._cells[column], place) for column, place in header.columns.items()]
+        self._by_place: list[list[str]] = [[] for _ in header.cells]
         for line, row in self._rows():
             self.lines.append(line)
-            for cells, place in targets:
-                cells.append(row[place])
+            for cells, cell in zip(self._by_place, row, strict=False):
+                cells.append(cell)
+        self._cells = {column: self._by_place[at] for column, at in header.columns.items()}
+        self.used: set[str] = set()
         self.warnings: list[str] = []
         if self._starts_with_units():
             self._drop(0)
@@ -107,6 +122,13 @@ class ParsedTable:
                 "was skipped as a summary of the others. If it is none, rename it."
             )
             self._drop(-1)
+
+    def with_columns(self, columns: dict[str, int]) -> "ParsedTable":
+        """The same rows with their columns in other roles, and none of them read yet."""
+        other = copy.copy(self)
+        other.header, other.used = replace(self.header, columns=columns), set()
+        other._cells = {column: self._by_place[place] for column, place in columns.items()}
+        return other
 
     def _starts_with_units(self) -> bool:
         return len(self) > 1 and all(
@@ -124,7 +146,7 @@ class ParsedTable:
 
     def _drop(self, row: int) -> None:
         del self.lines[row]
-        for cells in self._cells.values():
+        for cells in self._by_place:
             del cells[row]
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -158,19 +180,22 @@ class ParsedTable:
         return all(column in self._cells for column in columns)
 
     def title(self, column: str) -> str:
-        return self.header.cells[self.header.columns[column]]
+        return self.header.title_at(self.header.columns[column])
 
     def cells_at(self, place: int) -> list[str]:
-        """The cells of any column, known or not. It reads the file again."""
-        kept = set(self.lines)
-        return [row[place] for line, row in self._rows() if line in kept]
+        """The cells of any column, known or not. That does not count as reading it."""
+        return self._by_place[place]
+
+    def peek(self, column: str) -> list[str]:
+        """The cells of a known column, to judge what it holds."""
+        return self._cells[column]
 
     def error(self, row: int, cause: str) -> InputError:
         item = self._cells["item"][row] if self.has("item") else ""
         return self.source.error(f"{cause} (in {quoted(item)})" if item else cause, self.lines[row])
 
     def header_error(self, cause: str) -> InputError:
-        return self.source.error(cause, self.header.line)
+        return self.source.error(cause, self.header.line or None)
 
     def refuse(self, faulty: Bools, cause: str) -> None:
         if faulty.any():
@@ -183,24 +208,30 @@ class ParsedTable:
     def names(self, column: str, default: str | None = None) -> list[str]:
         """Text cells. With no default, none may be empty."""
         check_cancelled()
+        self.used.add(column)
         cells = self._cells.get(column, [""] * len(self))
         if default is None and "" in cells:
             raise self.error(cells.index(""), f"{self.title(column)} is empty")
-        normalised = {cell: _normalised(cell) or default or "" for cell in set(cells)}
-        return [normalised[cell] for cell in cells]
+        spellings = {cell: normalised(cell) or default or "" for cell in set(cells)}
+        return [spellings[cell] for cell in cells]
 
     def item_names(self, expected_header: str) -> list[str]:
         """The item of each row. A table with no column that might name items is one item."""
         if self.has("item"):
             return self.names("item")
-        if sum(map(bool, self.header.cells)) > len(self.header.columns):
-            raise self.header_error(f"the header has no column named {expected_header}")
+        taken = {*self.header.columns.values(), *self.header.roles}
+        if others := [c for at, c in enumerate(self.header.cells) if c and at not in taken]:
+            raise self.header_error(
+                f"the header has no column named {expected_header}. Say which column that is, or "
+                f"which to ignore: {listed(others)} (--column ROLE=HEADER)"
+            )
         return [self.source.path.stem] * len(self)
 
     def values(self, *columns: str) -> Floats:
         """The numbers of some columns as (rows, columns), with NaN for the missing ones."""
         check_cancelled()
         self.require(*columns)
+        self.used.update(columns)
         cells = [cell for column in columns for cell in self._cells[column]]
         has_semicolons = self.header.delimiter == ";"
         try:
@@ -250,6 +281,13 @@ class ParsedTable:
         """The repeat of each row, from 1 even if the file counts from 0."""
         if not self.has("repeat"):
             return [1] * len(self)
+        given = self.names("repeat", "")
+        names = [name for name in dict.fromkeys(given) if name.lower() not in MISSING]
+        if names and not any(map(is_number, names)):
+            numbers = numbered_repeats(names)
+            meanings = listed(f"{name} as {number}" for name, number in numbers.items())
+            self.warnings.append(f"{self.source.path.name}: repeats were numbered, {meanings}.")
+            return [numbers.get(name, 1) for name in given]
         values = self.numbers("repeat", optional=True)[:, 0]
         values = np.nan_to_num(values + (values == 0).any(), nan=1.0)
         faulty = (values < 1) | (values > MAX_REPEAT) | (values % 1 != 0)
@@ -257,6 +295,6 @@ class ParsedTable:
         return [int(value) for value in values.tolist()]
 
 
-def _normalised(cell: str) -> str:
+def normalised(cell: str) -> str:
     """A name in one spelling, so that text from a web page or a Mac makes no second name."""
     return unicodedata.normalize("NFC", unguarded(cell).replace("\xa0", " "))

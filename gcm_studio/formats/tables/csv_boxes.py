@@ -6,10 +6,16 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
-from gcm_studio.formats.boxes.box_rules import check_corners, check_pixels, corners_from_sizes
+from gcm_studio.formats.boxes.box_rules import (
+    check_corners,
+    check_pixels,
+    corners_from_sizes,
+    usable_detections,
+)
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, coded
 from gcm_studio.formats.parsing.table import ParsedTable, TableHeader
 from gcm_studio.formats.tables.headers import CENTRE, CORNERS, PREDICTED_CORNERS, plain
+from gcm_studio.formats.tables.other_columns import with_other_columns
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.model.records import DEFAULT_CLASS
 
@@ -39,12 +45,23 @@ def read_fractions(table: ParsedTable) -> Contents:
     )
     boxes = (_detections if is_run else _truth)(table, corners, labels)
     contents = Contents(path=table.source.path)
-    return contents.with_table(replace(boxes, in_fractions=True), is_run=is_run)
+    contents = contents.with_table(replace(boxes, in_fractions=True), is_run=is_run)
+    return _with_the_rest(contents, table)
 
 
 def read_boxes(table: ParsedTable) -> Contents:
     if is_open_images(table.header) and not (table.numbers(*CORNERS, optional=True) > 2).any():
         return read_fractions(table)
+    return _with_the_rest(_read_pixels(table), table)
+
+
+def _with_the_rest(contents: Contents, table: ParsedTable) -> Contents:
+    images = table.item_names("image") if contents.boxes is not None else []
+    statistics = range(len(table.header.cells)) if table.has("sd") else ()
+    return with_other_columns(contents, table, images, statistics)
+
+
+def _read_pixels(table: ParsedTable) -> Contents:
     contents = Contents(path=table.source.path)
     labels = table.names("class", "" if table.has("class") else DEFAULT_CLASS)
     if any(table.has(column) for column in PREDICTED_CORNERS):
@@ -58,6 +75,10 @@ def read_boxes(table: ParsedTable) -> Contents:
     if not table.has("xmin") and table.has("x"):
         note = f"{table.source.path.name}: x and y were read as each box's top left corner."
         contents = replace(contents, warnings=[note])
+    if table.has("class_pred") and not table.has("class"):
+        return replace(
+            contents, detections=_detections(table, _corners(table), table.names("class_pred", ""))
+        )
     if _has_scores(table):
         return replace(contents, detections=_detections(table, _corners(table), labels))
     return replace(contents, boxes=_truth(table, _corners(table), labels))
@@ -96,13 +117,19 @@ def _has_scores(table: ParsedTable) -> bool:
     return table.has("score") and not np.isnan(table.numbers("score", optional=True)).all()
 
 
-def _boxes(table: ParsedTable, corners: Floats, labels: list[str]) -> tuple[BoxTable, Ints, Ints]:
+def _boxes(
+    table: ParsedTable, corners: Floats, labels: list[str], *, is_run: bool = False
+) -> tuple[BoxTable, Ints, Ints]:
     """The columns that truth and detections share, the rows with a box, and each row's image."""
     rows = np.flatnonzero(~np.isnan(corners[:, 0]))
 
     def error(index: int, cause: str) -> InputError:
         return table.error(int(rows[index]), cause)
 
+    if is_run:
+        usable, skipped = usable_detections(corners[rows], error)
+        rows = rows[usable]
+        table.warnings += skipped
     check_corners(corners[rows], error)
     in_fractions = _are_centred_fractions(table, corners[rows])
     if not in_fractions and not is_open_images(table.header):
@@ -123,7 +150,7 @@ def _boxes(table: ParsedTable, corners: Floats, labels: list[str]) -> tuple[BoxT
 
 
 def _detections(table: ParsedTable, corners: Floats, labels: list[str]) -> BoxTable:
-    boxes, rows, _ = _boxes(table, corners, labels)
+    boxes, rows, _ = _boxes(table, corners, labels, is_run=True)
     if not table.has("xmin_pred"):
         annotators = np.array(table.names("annotator", ""), dtype=object)
         cause = "boxes with scores are one run, but these name several annotators; split the file"
@@ -163,6 +190,8 @@ def _with_sizes(table: ParsedTable, images: list[ItemEntry], image_of_row: Ints)
     of_image = np.full((len(images), 2), np.nan)
     of_image[image_of_row] = sizes
     if not np.array_equal(of_image[image_of_row], sizes, equal_nan=True):
+        table.used -= {"image_width", "image_height"}
+        table.used -= {"width", "height"} if table.has(*CORNERS) else set()
         return images
     return [
         replace(image, width=int(width), height=int(height)) if min(width, height) >= 1 else image

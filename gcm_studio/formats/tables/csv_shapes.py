@@ -1,14 +1,22 @@
 """Reading the tables of curves, landmark marks and correspondences."""
 
-from collections import Counter
-from itertools import groupby
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, groupby
 
 import numpy as np
 
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, MarkEntry, PointsEntry
 from gcm_studio.formats.parsing.table import ParsedTable
-from gcm_studio.formats.shapes.point_rows import THREE_D, point_or_none, renamed_warning
+from gcm_studio.formats.shapes.point_rows import (
+    THREE_D,
+    landmark_name,
+    point_or_none,
+    renamed_warning,
+)
+from gcm_studio.formats.tables.other_columns import with_other_columns
 from gcm_studio.model.records import DEFAULT_CURVE
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import distinct, quoted
@@ -18,15 +26,40 @@ FREE = "(free)"
 
 
 def read_shapes(table: ParsedTable) -> Contents:
+    table = _with_labels_as_items(table)
     items = table.item_names("shape")
     if table.has("z"):
         depths = np.nan_to_num(table.numbers("z", optional=True)[:, 0])
         table.refuse(depths != 0, THREE_D)
+    is_bare = not any(map(table.has, ("curve", "closed", "position")))
     if column := _landmark_column(table, items):
-        return _marks(table, items, column)
-    if table.has("point"):
-        return _correspondence(table, items)
-    return _curves(table, items)
+        contents, is_bare = _marks(table, items, table.names(column)), False
+    elif is_bare and table.source.choices.are_landmarks:
+        contents = _numbered_marks(table, items)
+    elif table.has("point"):
+        contents = _correspondence(table, items)
+        items = [] if table.has("position") else items
+    else:
+        contents, items = _curves(table, items)
+    if table.has("position", "curve") or table.has("position", "point"):
+        table.used |= {"position", "x", "y"}  # an export gives both, and one follows from the other
+    is_computed = table.has("sd") or table.has("uncertainty", "position")
+    statistics = range(len(table.header.cells)) if is_computed else ()
+    contents = replace(contents, open_options=frozenset({"points"} if is_bare else ()))
+    return with_other_columns(contents, table, items, statistics)
+
+
+def _with_labels_as_items(table: ParsedTable) -> ParsedTable:
+    """Where nothing else names the specimens, a label that stays for several rows does."""
+    if table.has("item") or not table.has("class") or "class" in table.header.roles.values():
+        return table
+    labels = table.peek("class")
+    runs = [len(list(rows)) for _, rows in groupby(labels)]
+    if "" in labels or min(runs) < 2:
+        return table
+    columns = dict(table.header.columns)
+    columns["item"] = columns.pop("class")
+    return table.with_columns(columns)
 
 
 def _landmark_column(table: ParsedTable, items: list[str]) -> str | None:
@@ -34,16 +67,31 @@ def _landmark_column(table: ParsedTable, items: list[str]) -> str | None:
         return "landmark"
     if table.has("point", "annotator") and not table.has("position"):
         return "point"
-    if table.has("class", "item"):  # a label names each point, or else it describes the specimen
-        labelled = set(zip(items, table.names("class", ""), strict=True))
-        return "class" if len(labelled) > len(set(items)) else None
+    if table.has("class"):  # a label names each point, or else it describes the specimen
+        labelled = set(zip(items, table.peek("class"), strict=True))
+        if table.has("item") or (len(labelled) == len(table) and all(table.peek("class"))):
+            return "class" if len(labelled) > len(set(items)) else None
     return None
 
 
-def _marks(table: ParsedTable, items: list[str], landmark_column: str) -> Contents:
+def _numbered_marks(table: ParsedTable, items: list[str]) -> Contents:
+    """Landmarks that only a point's number, or the order of the rows, tells apart."""
+    if table.has("point"):
+        names = table.names("point")
+        if not all(name.isascii() and name.isdigit() and len(name) < 7 for name in set(names)):
+            return _marks(table, items, names)
+        first = min(1, *map(int, set(names)))
+        return _marks(table, items, [landmark_name(int(name) - first) for name in names])
+    counters: defaultdict[object, Iterator[int]] = defaultdict(count)
+    repeats = table.repeats()
+    names = [landmark_name(next(counters[key])) for key in zip(items, repeats, strict=True)]
+    return replace(_marks(table, items, names), numbered=True)
+
+
+def _marks(table: ParsedTable, items: list[str], landmarks: list[str]) -> Contents:
     limits.MARKS.check(len(table), table.source.path)
     points = table.numbers("x", "y", optional=True).tolist()
-    landmarks, curves = table.names(landmark_column), table.names("curve", "")
+    curves = table.names("curve", "")
     repeats = table.repeats()
     marks = [
         MarkEntry(
@@ -67,9 +115,11 @@ def _rows_by_curve(items: list[str], curves: list[str]) -> dict[tuple[str, str],
     return groups
 
 
-def _curves(table: ParsedTable, items: list[str]) -> Contents:
+def _curves(table: ParsedTable, items: list[str]) -> tuple[Contents, list[str]]:
+    """The curves, and each row's specimen as they name it."""
     vertices, closed = table.numbers("x", "y"), table.flags("closed")
     repeats = table.repeats()
+    table.used -= {"annotator", "repeat"}  # a curve has neither
     traces: dict[str, list[list[int]]] = {}
     for (_, name), rows in _rows_by_curve(items, table.names("curve", DEFAULT_CURVE)).items():
         for row in cancellable(rows):
@@ -80,7 +130,7 @@ def _curves(table: ParsedTable, items: list[str]) -> Contents:
                 )
                 raise table.error(row, cause)
         traces.setdefault(name, []).extend(_traces(table, rows))
-    curves, given = [], []
+    curves, given, kept = [], [], list(items)
     for name, blocks in traces.items():
         names = distinct(items[rows[0]] for rows in blocks)
         for item, rows in cancellable(zip(names, blocks, strict=True)):
@@ -90,9 +140,11 @@ def _curves(table: ParsedTable, items: list[str]) -> Contents:
             line = table.lines[rows[0]]
             curves.append(CurveEntry(item, vertices[rows], name, next(iter(stated), None), line))
             given.append(items[rows[0]])
+            for row in rows if item != given[-1] else ():
+                kept[row] = item
     warnings = renamed_warning(table.source, given, [curve.item for curve in curves])
     curves.sort(key=lambda curve: curve.line or 0)
-    return Contents(path=table.source.path, curves=curves, warnings=warnings)
+    return Contents(path=table.source.path, curves=curves, warnings=warnings), kept
 
 
 def _traces(table: ParsedTable, rows: list[int]) -> list[list[int]]:

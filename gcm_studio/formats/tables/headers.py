@@ -1,7 +1,7 @@
 """The columns that tables may have, and the headers that users give them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 PREDICTED_CORNERS = tuple(f"{corner}_pred" for corner in CORNERS)
@@ -15,10 +15,10 @@ _SPELLINGS = {
     "imagefile imagepath imageid img file path item sample sampleid individual frame name id",
     "annotator": "annotator annotatorid annotatorname observer rater raterid worker workerid "
     "operator digitizer digitiser labeller labeler",
-    "repeat": "repeat replicate rep pass",
+    "repeat": "repeat replicate rep pass repetition replica replication repeatno replicateno",
     "curve": "curve curvename curveid",
     "closed": "closed isclosed",
-    "landmark": "landmark landmarkname landmarkid lm keypoint",
+    "landmark": "landmark landmarkname landmarkid lm keypoint bodypart",
     "point": "point pointid",
     "position": "position",
     "x": "x xcoord xcoordinate xpx bboxx",
@@ -26,7 +26,8 @@ _SPELLINGS = {
     "z": "z zcoord zcoordinate",
     "sd": "sd sdxmin",
     "uncertainty": "uncertainty",
-    "class": "class classname label labelname category categoryname classid categoryid",
+    "class": "class classname label labelname category categoryname classid categoryid "
+    "classes labels cls",
     "xmin": "xmin x1 left minx xtl",
     "ymin": "ymin y1 top miny ytl",
     "xmax": "xmax x2 right maxx xbr",
@@ -39,7 +40,8 @@ _SPELLINGS = {
     "height": "bboxheight boxheight bboxh boxh h height",
     "image_width": "imagewidth imgwidth imagew imgw",
     "image_height": "imageheight imgheight imageh imgh",
-    "score": "score confidence conf probability prob",
+    "score": "score confidence conf probability prob scores confidences confs probabilities probs "
+    "confidencescore confscore confidencelevel likelihood objectness",
     "difficult": "difficult isdifficult",
     "crowd": "crowd iscrowd isgroupof",
     "area": "area",
@@ -49,6 +51,7 @@ _CLASS_NAMES = ("classname", "labelname", "categoryname", "name", "label", "cate
 _COUNTED_FROM_ONE = {f"{axis}{n}": f"{axis}{n + 1}" for axis in "xy" for n in range(3)}
 _TRUE = ("true", "truth", "gt", "actual")
 _PREDICTED = ("pred", "predicted", "prediction", "det")
+_SCORED = ("detection", "model", "class", "cls", "box", "bbox", "obj", "object")
 
 
 def _with_affixes(words: Sequence[str], affixes: Sequence[str]) -> list[str]:
@@ -61,7 +64,7 @@ def _all_spellings() -> dict[str, tuple[str, int]]:
         words[f"{column}_pred"] = _with_affixes(words[column], _PREDICTED)
     for column in (*CORNERS, "class"):
         words[column] += _with_affixes(words[column], _TRUE)
-    words["score"] += _with_affixes(words["score"], _PREDICTED)
+    words["score"] += _with_affixes(words["score"], (*_PREDICTED, *_SCORED))
     return {word: (column, rank) for column in words for rank, word in enumerate(words[column])}
 
 
@@ -76,17 +79,26 @@ def plain(header: str) -> str:
     return re.sub(r"[(\[][^()\[\]]*[)\]]|[\W_]", "", header.casefold())
 
 
-def find_columns(headers: Sequence[str]) -> dict[str, int]:
-    """The place of each known column.
+def known_column(header: str) -> str | None:
+    return _COLUMN_AND_RANK.get(plain(header), (None,))[0]
+
+
+def find_columns(headers: Sequence[str], roles: Mapping[int, str] | None = None) -> dict[str, int]:
+    """The place of each known column. Stated `roles`, by place, come before what headers say.
 
     >>> find_columns(["ID", "Specimen", "notes", "x_min"])
     {'item': 1, 'xmin': 3}
     """
-    words = [plain(header) for header in headers]
+    roles = roles or {}
+    words = ["" if place in roles else plain(header) for place, header in enumerate(headers)]
     if "x0" in words:
         words = [_COUNTED_FROM_ONE.get(word, word) for word in words]
     found = [(_COLUMN_AND_RANK.get(word), place) for place, word in enumerate(words)]
-    columns: dict[str, int] = {}
+    columns = {role: place for place, role in roles.items() if role not in ("field", "ignore")}
+    if COORDINATES & columns.keys():  # so x1 and x2 may be other than a box's sides
+        found = [
+            (known, place) for known, place in found if known and _goes_with(known[0], columns)
+        ]
     for (column, _), place in sorted((known, place) for known, place in found if known):
         columns.setdefault(column, place)
     if "name" in words and words.index("name") != columns["item"]:
@@ -97,6 +109,11 @@ def find_columns(headers: Sequence[str]) -> dict[str, int]:
     if not {*CENTRE, "width", "height"} <= columns.keys() or {"x", "xmin"} & columns.keys():
         return {name: at for name, at in columns.items() if name not in _ONLY_OF_CENTRED_BOXES}
     return columns
+
+
+def _goes_with(column: str, stated: Mapping[str, int]) -> bool:
+    are_points = "x" in stated and not stated.keys() & {*CORNERS, *CENTRE}
+    return column != "x3" and not (are_points and column in (*CORNERS, *CENTRE))
 
 
 def class_name_columns(column: str, headers: Sequence[str]) -> list[int]:

@@ -1,0 +1,87 @@
+"""Points measured in ImageJ and saved from its Results window."""
+
+from collections import defaultdict
+from pathlib import PurePath
+
+import numpy as np
+
+from gcm_studio.formats.contents import Contents, ItemEntry, PointSet
+from gcm_studio.formats.parsing.table import ParsedTable, TableHeader
+from gcm_studio.formats.tables.other_columns import with_other_columns
+from gcm_studio.model.name_matching import IMAGE_SUFFIXES
+
+_HEADERS = (
+    "Area Mean StdDev Mode Min Max XM YM Perim. BX BY Width Height Major Minor Angle Circ. Feret "
+    "IntDen Median Skew Kurt %Area RawIntDen Ch Slice Frame FeretX FeretY FeretAngle MinFeret AR "
+    "Round Solidity MinThr MaxThr Length Counter Count Group"
+)
+_MEASUREMENTS = frozenset(_HEADERS.split())
+_PLANES = ("Slice", "Frame")
+
+
+def is_imagej_results(header: TableHeader) -> bool:
+    """Whether ImageJ wrote the header. Users may have added columns, but none that has a role."""
+    cells = set(header.cells)
+    if not {"X", "Y"} <= cells or ("Width" in cells and "BX" not in cells):
+        return False
+    own = _MEASUREMENTS | {"X", "Y", "Label"}
+    if any(header.cells[place] not in own for place in header.columns.values()):
+        return False
+    if any(role not in ("field", "ignore") for role in header.roles.values()):
+        return False
+    return bool(cells & _MEASUREMENTS) or (header.cells[0] == "" and "Label" in cells)
+
+
+def read_imagej_results(table: ParsedTable) -> Contents:
+    cells, stated = table.header.cells, table.header.roles
+    wanted = {"x": "X", "y": "Y", "item": "Label", **{f"plane {each}": each for each in _PLANES}}
+    places = {column: cells.index(title) for column, title in wanted.items() if title in cells}
+    table = table.with_columns({key: at for key, at in places.items() if at not in stated})
+    labels = table.names("item", table.source.path.stem)
+    numbers = zip(*(table.names(f"plane {each}", "") for each in _PLANES), strict=True)
+    planes = [" ".join(filter(None, own)) for own in numbers]
+    images = list(map(_image_in, labels))
+    planes_of = defaultdict(set)
+    for image, plane in zip(images, planes, strict=True):
+        planes_of[image].add(plane)
+    items = [
+        f"{image} slice {plane}" if len(planes_of[image]) > 1 else image
+        for image, plane in zip(images, planes, strict=True)
+    ]
+    rows_of = defaultdict(list)
+    for row, item in enumerate(items):
+        rows_of[item].append(row)
+    points = table.numbers("x", "y", optional=True)
+    contents = Contents(
+        path=table.source.path,
+        items=[
+            ItemEntry(item, image_name=item if _is_image(item) else "", y_up=False)
+            for item in rows_of
+        ],
+        point_sets=[
+            PointSet(item, points[np.array(rows)], table.lines[rows[0]])
+            for item, rows in rows_of.items()
+        ],
+    )
+    measured = [place for place, title in enumerate(cells) if title in _MEASUREMENTS]
+    return with_other_columns(contents, table, items, measured)
+
+
+def _is_image(name: str) -> bool:
+    return PurePath(name).suffix.lower() in IMAGE_SUFFIXES
+
+
+def _image_in(label: str) -> str:
+    """The image in a label, which joins the window's title, the ROI's name and the slice's label.
+
+    >>> [_image_in(each) for each in ("a.jpg:0022-0014", "all:0001-0022-0014:b.tif", "all:c")]
+    ['a.jpg', 'b.tif', 'all:c']
+    """
+    parts = [part for part in label.split(":") if not _is_roi_name(part)] or [label]
+    return next(filter(_is_image, reversed(parts)), ":".join(parts))
+
+
+def _is_roi_name(part: str) -> bool:
+    """Whether the ROI Manager made the name, from a slice and a place."""
+    numbers = part.split("-")
+    return len(numbers) > 1 and all(map(str.isdecimal, numbers)) and len(numbers[0]) >= 4
