@@ -14,6 +14,14 @@ T = TypeVar("T", bound=Hashable)
 
 
 @dataclass(frozen=True)
+class TpsEntry:
+    """A TPS specimen's keyword lines, and the names of the curves that came under CURVES=."""
+
+    lines: tuple[str, ...] = ()
+    curves: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class ItemEntry:
     name: str
     source_id: str = ""
@@ -26,6 +34,7 @@ class ItemEntry:
     scale: float | None = None  # millimetres per unit
     y_up: bool | None = None  # whether the file counts y upward; None where it does not say
     fields: Mapping[str, str] = field(default_factory=dict, hash=False)  # such as `split`
+    tps: TpsEntry | None = None
 
 
 @dataclass(frozen=True)

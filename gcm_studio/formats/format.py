@@ -10,6 +10,9 @@ from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.source import Source
 
 Subject = Literal["curves", "landmarks", "proposals", "boxes"]  # a run's points are landmarks
+ShapeDetail = Literal["names", "scales", "curves", "TPS lines"]
+"""What a file of landmarks may hold besides coordinates. The names are of landmarks and curves."""
+
 Reader = Callable[[Sequence[Source]], Iterable[Contents]]
 
 
@@ -32,6 +35,7 @@ class Format:
     read: Reader  # given all of one folder's files of this format
     write: Callable[[Contents], Written] | None = None
     subjects: tuple[Subject, ...] = ()  # what `write` takes
+    holds: tuple[ShapeDetail, ...] = ("names",)
     file_per_image: bool = False  # so an empty file is an image with nothing on it
 
 

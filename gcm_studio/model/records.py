@@ -179,6 +179,18 @@ class ItemCurve(ItemRecord, frozen=True, gc=False):
         return (self.kind, self.item, self.name)
 
 
+class TpsLines(ItemRecord, frozen=True, gc=False):
+    """What a TPS file said of one specimen besides its points, so that an export can repeat it."""
+
+    kind = "tps_lines"
+    lines: tuple[str, ...] = ()  # as KEYWORD=text
+    curves: tuple[str, ...] = ()  # the names of those under CURVES=, even if they are closed
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item)
+
+
 class Orientation(ItemRecord, frozen=True, gc=False):
     """What a user has fixed about how one curve is read. None is left to the method."""
 
@@ -413,6 +425,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     RemovedItem,
     ItemField,
     ItemCurve,
+    TpsLines,
     Orientation,
     Assignment,
     LandmarkMark,

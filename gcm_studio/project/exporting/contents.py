@@ -92,7 +92,7 @@ def landmark_marks(study: Study, out: Path) -> Contents:
                 MarkEntry(
                     item.name,
                     names[mark.landmark],
-                    mark.point,
+                    mark.place(data.curves.get(on)),
                     mark.annotator,
                     mark.repeat,
                     curve=on if study.curve_names else None,

@@ -27,19 +27,21 @@ class ItemMarking:
         return {landmark: own[landmark] for landmark in self.study.landmarks if landmark in own}
 
     def curve_of(self, landmark: str) -> Curve | None:
-        """A landmark's curve, or None if it is free or this item lacks its curve."""
-        return self.study.data(self.item).curves.get(self.study.landmarks[landmark].curve)
+        """The curve that a landmark snaps to. A mark that lies off its curve moves freely."""
+        data = self.study.data(self.item)
+        curve = data.curves.get(self.study.landmarks[landmark].curve)
+        mark = self.marks.get(landmark)
+        if curve is None or mark is None or mark.snapped or mark.point is None:
+            return curve
+        return curve if curve.passes_through(mark.point, mark.position_on(curve) or 0.0) else None
 
     def points(self) -> dict[str, Floats]:
-        """Where each placed mark is shown: on its curve, if it has one."""
-        shown = {}
-        for landmark, mark in self.marks.items():
-            curve = self.curve_of(landmark)
-            if curve is not None and (position := mark.position_on(curve)) is not None:
-                shown[landmark] = curve.at(position)
-            elif mark.point is not None:
-                shown[landmark] = np.array(mark.point)
-        return shown
+        """Where each placed mark is shown: where its maker saw it."""
+        curves, landmarks = self.study.data(self.item).curves, self.study.landmarks
+        places = {
+            id: mark.place(curves.get(landmarks[id].curve)) for id, mark in self.marks.items()
+        }
+        return {id: np.array(place) for id, place in places.items() if place is not None}
 
     def snap(self, landmark: str, point: Floats) -> Floats:
         curve = self.curve_of(landmark)

@@ -43,8 +43,9 @@ _Table = np.ndarray[tuple[int, ...], np.dtype[np.void]]
 class LandmarkTruth:
     """The consensus, in read-only arrays by item (rows) and landmark (columns). NaN is "undefined".
 
-    A landmark that is free, or whose curve the item lacks, has no position, and has a
-    covariance and an RMS instead.
+    x and y are the mean of the marks or, if all lie on their curve, the point at their mean
+    position. In that case alone there is no covariance or RMS. A landmark that is free, or whose
+    curve the item lacks, has no position.
     """
 
     items: tuple[str, ...]  # ids, in the project's order
@@ -151,7 +152,15 @@ def _item_truth(
 
     own_curves = [curves.get(landmark.curve) for landmark in landmarks.values()]
     closed = np.array([curve is not None and curve.closed for curve in own_curves])
-    repeats, unmoved = _by_annotator_and_repeat(placed, columns, own_curves)
+    repeats, unmoved, snapped = _by_annotator_and_repeat(placed, columns, own_curves)
+    on_curve = np.zeros(len(landmarks), dtype=np.bool_)
+    for curve in curves.values():
+        on_it = np.array([own is curve for own in own_curves])
+        positions, points = repeats[0, on_it], np.stack(list(repeats[1:, on_it]), axis=-1)
+        points[snapped[on_it]] = curve.at(positions[snapped[on_it]])
+        repeats[1:, on_it] = np.moveaxis(points, -1, 0)
+        lying = curve.passes_through(points, positions) | np.isnan(positions)
+        on_curve[on_it] = lying.all(axis=(1, 2))
     annotators = _average_repeats(repeats, closed)
     by_hand = _average_repeats(repeats + unmoved, closed) if np.isnan(unmoved).any() else annotators
 
@@ -161,15 +170,19 @@ def _item_truth(
     )
     row["position"] = consensus.mean_position(annotators[0], closed)
     row["sd_fraction"] = consensus.position_sd(by_hand[0], closed)
-    free = np.array([curve is None for curve in own_curves])
-    if free.any():
+    if (free := ~on_curve).any():
         row["x"], row["y"] = consensus.plain_mean(annotators[1:])
         row["covariance"][free] = consensus.covariance(by_hand[1, free], by_hand[2, free])
         row["sd"] = row["rms"] = np.sqrt(np.trace(row["covariance"], axis1=1, axis2=2))
     for curve in curves.values():
         on_it = np.array([own is curve for own in own_curves])
-        row["x"][on_it], row["y"][on_it] = curve.at(row["position"][on_it]).T
         row["sd"][on_it] = row["sd_fraction"][on_it] * curve.length
+        on_it &= on_curve
+        row["x"][on_it], row["y"][on_it] = curve.at(row["position"][on_it]).T
+    # One mark, or several that agree, must come back to the last digit.
+    low, high = (extreme.reduce(repeats[1:], axis=(2, 3)) for extreme in (np.fmin, np.fmax))
+    agreed = (low == high).all(axis=0)
+    row["x"][agreed], row["y"][agreed] = low[:, agreed]
     return row
 
 
@@ -185,8 +198,7 @@ def _override(row: _Table, data: ItemData, landmarks: Mapping[str, Landmark]) ->
             row["absent"][column] = absent
         else:
             if curve is not None:
-                row["position"][column] = position = curve.project(point)
-                point = curve.at(position).tolist()
+                row["position"][column] = curve.project(point)
             row["x"][column], row["y"][column] = point
             row["n"][column] = max(row["n"][column], 1)
         row["overridden"][column] = True
@@ -194,8 +206,11 @@ def _override(row: _Table, data: ItemData, landmarks: Mapping[str, Landmark]) ->
 
 def _by_annotator_and_repeat(
     placed: Sequence[LandmarkMark], columns: Mapping[str, int], curves: Sequence[Curve | None]
-) -> tuple[Floats, Floats]:
-    """Position, x and y as (3, landmarks, annotators, repeats), and a layer, NaN at proposals."""
+) -> tuple[Floats, Floats, Bools]:
+    """Position, x and y as (3, landmarks, annotators, repeats), and two more such layers.
+
+    One is NaN at proposals and 0 elsewhere, and the other is true where a mark snapped.
+    """
     annotators: dict[str, int] = {}
     repeats: dict[int, int] = {}
     places, values = [], []
@@ -205,11 +220,12 @@ def _by_annotator_and_repeat(
         annotator = annotators.setdefault(mark.annotator, len(annotators))
         places.append((column, annotator, repeats.setdefault(mark.repeat, len(repeats))))
         position = None if curve is None else mark.position_on(curve)
-        values.append((position, mark.x, mark.y, None if mark.origin == "proposal" else 0.0))
-    layers = np.full((4, len(columns), len(annotators), len(repeats)), np.nan)
+        unmoved = None if mark.origin == "proposal" else 0.0
+        values.append((position, mark.x, mark.y, unmoved, mark.snapped))
+    layers = np.full((5, len(columns), len(annotators), len(repeats)), np.nan)
     layers[3] = 0.0
     layers[:, *np.transpose(places)] = np.array(values, dtype=np.float64).T
-    return layers[:3], layers[3]
+    return layers[:3], layers[3], layers[4] == 1
 
 
 def _average_repeats(repeats: Floats, closed: Bools) -> Floats:

@@ -64,7 +64,7 @@ def touched_curves(change: Change) -> set[tuple[str, str]]:
 
 
 def _moves(study: Study, after: Study, item: str) -> Iterator[Move]:
-    """Of everyone's marks, and of the places that reviewers gave."""
+    """The marks that snapped and follow their curve, and all marks and overrides that lose it."""
     data = study.data(item)
     corrected = [
         LandmarkMark(item, correction.reviewer, correction.landmark, correction.x, correction.y)
@@ -82,7 +82,7 @@ def _moves(study: Study, after: Study, item: str) -> Iterator[Move]:
 
 
 def _place(mark: LandmarkMark, curve: Curve | None) -> Floats:
-    return np.array(mark.point) if curve is None else curve.at(mark.position_on(curve) or 0.0)
+    return np.array(mark.place(curve))
 
 
 def _describe(study: Study, moves: list[Move]) -> str:

@@ -25,9 +25,9 @@ class PlacedMark:
     mark: LandmarkMark  # under the landmark that it counts for
     slot: Slot  # as it was made
     correction: LandmarkCorrection | None
-    point: Floats  # on its curve, if it has one
+    point: Floats
     counted: bool
-    from_mean: float  # in the curve's units, and along it; NaN if there is no mean
+    from_mean: float  # along the curve if all marks lie on it; NaN if there is no mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,15 +63,16 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
     for made in data.marks:
         correction = in_force.get(slot := slot_of(made))
         mark = as_corrected(made, correction)
-        if (clicked := mark.point) is None or mark.landmark not in curves:
+        if mark.landmark not in curves or (place := mark.place(curves[mark.landmark])) is None:
             continue
         curve, column = curves[mark.landmark], truth.column[mark.landmark]
-        if curve is None or (position := mark.position_on(curve)) is None:
-            point, distance = np.array(clicked), math.dist(clicked, means[column])
-        else:
-            point = curve.at(position)
-            way = geodesic_offset(position, truth.position[row, column], closed=curve.closed)
-            distance = abs(float(way)) * curve.length
+        point, distance = np.array(place), math.dist(place, means[column])
+        if curve is not None and (position := mark.position_on(curve)) is not None:
+            positions = np.array([position, truth.position[row, column]])
+            if curve.passes_through([place, means[column]], positions).all():
+                distance = (
+                    abs(float(geodesic_offset(*positions, closed=curve.closed))) * curve.length
+                )
         excluded = correction is not None and correction.action == "exclude"
         counted = not excluded and mark.annotator not in study.catalogue.left_out
         marks.append(PlacedMark(mark, slot, correction, point, counted, distance))
@@ -81,7 +82,7 @@ def review_item(study: Study, truth: LandmarkTruth, item: str) -> ItemReview:
         landmark, mean = truth.landmarks[column], np.array(means[column])
         band = ellipse = None
         if not np.isnan(truth.sd[row, column]):
-            if (curve := curves[landmark]) is not None:
+            if (curve := curves[landmark]) is not None and np.isnan(truth.rms[row, column]):
                 middle, sd = truth.position[row, column], truth.sd_fraction[row, column]
                 band = curve.stretch(middle - sd, middle + sd)
             else:

@@ -61,13 +61,13 @@ def test_everyones_marks_go_to_their_nearest_places_and_undo_brings_the_run_back
     assert coverage(project.study, find_run(project.study, "old")).out_of_date == ()
 
 
-def test_an_override_and_a_fixed_orientation_are_named_too(project):
+def test_an_override_stays_and_a_fixed_orientation_is_named(project):
     change = set_curves(project.study, "b", "pull", {"outline": TALLER})
-    moved, _, oriented = consequences(project.study, change).lines
-    assert moved.startswith("1 mark by cy will move")
+    _, oriented = consequences(project.study, change).lines
     assert "orientation" in oriented
+    before = landmark_truth(project.study).y[1, 0]
     project.apply(change)
-    assert landmark_truth(project.study).y[1, 0] == pytest.approx(-4)
+    assert landmark_truth(project.study).y[1, 0] == before
 
 
 def test_opening_a_marked_curve_warns_and_an_unmarked_one_does_not(project):

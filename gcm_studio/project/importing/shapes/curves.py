@@ -76,7 +76,7 @@ def _report(draft: Draft, records: list[ItemCurve], guessed: dict[str, bool]) ->
         kinds[record.name, record.curve.closed] += 1
         if record.name in data.curves:
             replaced.append(draft.study.items[record.item].name)
-            if data.marks:
+            if any(mark.snapped for mark in data.marks):
                 marked.append(replaced[-1])
     for (name, closed), number in kinds.items():
         how = f", as {'its' if number == 1 else 'their'} ends show" if name in guessed else ""
@@ -90,9 +90,7 @@ def _report(draft: Draft, records: list[ItemCurve], guessed: dict[str, bool]) ->
             f"{listed(replaced)}."
         )
     if marked:
-        draft.summary.append(
-            f"Marks move to their nearest places on the new curves of {listed(marked)}."
-        )
+        draft.summary.append(f"Marks that snapped move to the new curves of {listed(marked)}.")
 
 
 def numbered_points_as_curves(draft: Draft, file: Contents, others: Sequence[Contents]) -> Contents:

@@ -27,14 +27,14 @@ class ItemMarks:
     item: str
     who: list[tuple[str, int]]  # the annotator and repeat of each row
     landmarks: list[str]
-    points: Complexes  # on the curve, if there is one
+    points: Complexes
     positions: Floats
     absent: Bools
     lacking: Bools  # neither placed nor absent, and not reviewed
     settled: Bools  # reviewed
     overridden: Bools  # (landmarks)
     centre: Complexes  # (landmarks): the median
-    from_centre: Floats  # along the curve, if there is one
+    from_centre: Floats  # along the curve, if all the marks lie on it
     gaps: Floats  # (pairs of rows, landmarks): the distances between them
     size: float  # of the specimen; 0 if the marks cannot tell
 
@@ -59,7 +59,7 @@ def read_item_marks(study: Study, item: str) -> ItemMarks | None:
     shape = (len(who), len(columns))
     points, positions = np.full(shape, NO_POINT), np.full(shape, np.nan)
     absent, settled = np.zeros(shape, dtype=np.bool_), np.zeros(shape, dtype=np.bool_)
-    in_force = corrections_in_force(data)
+    snapped, in_force = np.zeros(shape, dtype=np.bool_), corrections_in_force(data)
     for annotator, landmark, repeat in in_force:
         if (annotator, repeat) in rows and landmark in columns:
             settled[rows[annotator, repeat], columns[landmark]] = True
@@ -74,9 +74,13 @@ def read_item_marks(study: Study, item: str) -> ItemMarks | None:
             continue
         points[row, column] = complex(*mark.point)
         if curve is not None:
-            positions[row, column] = mark.position_on(curve)
+            positions[row, column], snapped[row, column] = mark.position_on(curve), mark.snapped
     overridden = np.isin(list(columns), list(overrides(data)))
     lacking = np.isnan(points) & ~absent & ~settled & ~overridden
+
+    for curve in data.curves.values():
+        cells = snapped & np.array([own is curve for own in curves])
+        points[cells] = as_complex(curve.at(positions[cells]))
 
     votes = _vote_rows(who)
     centre = median_point(_by_vote(points, votes))
@@ -88,16 +92,18 @@ def read_item_marks(study: Study, item: str) -> ItemMarks | None:
         on_it = np.array([own is curve for own in curves]) & ~np.isnan(centre)
         if not on_it.any():
             continue
+        sizes.append(curve.diagonal)
+        lying = curve.passes_through(np.dstack([points.real, points.imag]), positions)
+        on_it &= (lying | np.isnan(positions)).all(axis=0)
+        if not on_it.any():
+            continue
         own, closed = positions[:, on_it], curve.closed
         by_vote = [own[v[0]] if len(v) == 1 else median_position(own[v], closed) for v in votes]
         middle = median_position(np.array(by_vote), closed)
         centre[on_it] = as_complex(curve.at(middle))
-        on_curve = as_complex(curve.at(np.nan_to_num(own)))
-        points[:, on_it] = np.where(np.isnan(own), NO_POINT, on_curve)
         from_centre[:, on_it] = curve.length * np.abs(geodesic_offset(own, middle, closed=closed))
         between = geodesic_offset(own[first], own[second], closed=closed)
         gaps[:, on_it] = curve.length * np.abs(between)
-        sizes.append(curve.diagonal)
     if not sizes and np.count_nonzero(~np.isnan(centre)) > 2:
         sizes.append(diameter(centre))
     return ItemMarks(
