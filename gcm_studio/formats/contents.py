@@ -198,6 +198,26 @@ class TableColumn:
     role: str  # what it was read as; empty if it was not read
 
 
+@dataclass(frozen=True, eq=False)
+class FieldTable:
+    """A table as text. Which of its columns names the items is found when it is joined."""
+
+    header: Sequence[str]
+    rows: Mapping[int, Sequence[str]]  # by line; none is shorter than the header
+    name_column: int | None  # the one that its header suggests
+    has_decimal_commas: bool = False
+
+    def column(self, place: int) -> list[str]:
+        return [row[place] for row in self.rows.values()]
+
+
+@dataclass(frozen=True, eq=False)
+class SplitList:
+    split: str
+    names: Sequence[str]  # of its images
+    path: Path
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Contents:
     path: Path  # a file or, for a format with one file per image, their folder
@@ -215,6 +235,8 @@ class Contents:
     boxes: BoxTable | None = None
     detections: BoxTable | None = None
     with_images: bool = False  # an export's images go with it; written, never read
+    field_table: FieldTable | None = None  # read, never written
+    split_lists: Sequence[SplitList] = ()  # likewise
     run_name: str = ""  # where the file names its run
     class_names: Mapping[str, str] = field(default_factory=dict)  # by the ids of other files
     columns: Sequence[TableColumn] = ()  # of a table that was read
@@ -247,6 +269,8 @@ class Contents:
     def is_empty(self) -> bool:
         lists = (self.items, self.curves, self.marks, self.point_sets, self.means)
         tables = (self.boxes, self.detections)
+        if self.field_table or self.split_lists:
+            return False
         return not any(lists) and not self.correspondence and tables == (None, None)
 
 

@@ -8,6 +8,7 @@ from gcm_studio.formats.boxes import (
     label_studio,
     labelme,
     open_images,
+    split_lists,
     text_boxes,
     voc,
     yolo,
@@ -16,9 +17,10 @@ from gcm_studio.formats.format import Format
 from gcm_studio.formats.images import image_files
 from gcm_studio.formats.shapes import imagej, morphoj, nts, point_files, stereomorph, tps
 from gcm_studio.formats.shapes.matlab import reading as matlab
-from gcm_studio.formats.tables import csv_tables, wide_tables
+from gcm_studio.formats.tables import csv_tables, field_tables, wide_tables
 
 FORMATS: tuple[Format, ...] = (
+    split_lists.SPLIT_LIST,
     csv_tables.CSV,
     wide_tables.WIDE,
     tps.TPS,
@@ -40,6 +42,7 @@ FORMATS: tuple[Format, ...] = (
     text_boxes.XYXY,
     text_boxes.XYWH,
     image_files.IMAGES,
+    field_tables.FIELDS,  # last, since it takes any table that no other format does
 )
 
 SUFFIXES = tuple(dict.fromkeys(suffix for each in FORMATS for suffix in each.suffixes))

@@ -11,6 +11,7 @@ from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded, Format
 from gcm_studio.formats.registry import FORMATS, format_named
 from gcm_studio.formats.source import CODE_PAGE, Source
+from gcm_studio.formats.tables.field_tables import FIELDS
 from gcm_studio.project.importing.validation import validated
 from gcm_studio.storage.store import is_project
 from gcm_studio.tasks import cancellable
@@ -61,6 +62,8 @@ def _choose(
 ) -> Format | None:
     if chosen in fitting:
         return chosen
+    if fitting[1:] or (chosen and was_named):
+        fitting = [each for each in fitting if each is not FIELDS]
     if was_named and not fitting:
         # The likeliest reader is the one that can say what is wrong with the file.
         by_suffix = next((each for each in FORMATS if source.suffix in each.suffixes), None)

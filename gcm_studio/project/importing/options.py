@@ -9,6 +9,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.limits import NAME_LENGTH
 from gcm_studio.formats.parsing.numbers import MILLIMETRES_IN
+from gcm_studio.project.items.field_sources import fields_from_folders, fields_from_name
 from gcm_studio.text import as_text, quoted
 
 DEFAULT_ANNOTATOR = "imported"
@@ -37,8 +38,15 @@ class ImportOptions:
     points: str | None = None  # one of POINT_KINDS, for points whose file does not say
     y_up: bool | None = None  # overrides the direction of y in files of landmarks or curves
     scale_unit: str | None = None  # a key of MILLIMETRES_IN: that of TPS's SCALE
+    where: tuple[str, ...] = ()  # FIELD=VALUE: the images that detections may join
+    name_fields: str | None = None  # a pattern in names, such as {species}_{site}_{n}
+    folder_fields: str | None = None  # the fields that folders give, such as species/site
 
     def __post_init__(self) -> None:
+        if self.name_fields:
+            fields_from_name(self.name_fields, "")  # refuses a pattern that cannot be used
+        if self.folder_fields:
+            fields_from_folders(self.folder_fields, "")
         for value, known in (
             (self.annotator_from, ANNOTATOR_SOURCES),
             (self.points, POINT_KINDS),
@@ -52,6 +60,8 @@ class ImportOptions:
 
     def answered(self, question: ChoiceNeeded, choice: Choice) -> "ImportOptions":
         answer: dict[str, Any] = {question.option: choice.value}
+        if question.option == "where":
+            answer["where"] = (choice.value,)
         return replace(self, **answer)
 
     def annotator_for(self, named: str) -> str:

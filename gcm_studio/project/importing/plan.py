@@ -16,7 +16,10 @@ from gcm_studio.project.importing.boxes.image_pairing import with_data_set, with
 from gcm_studio.project.importing.boxes.sizes import sized_in
 from gcm_studio.project.importing.boxes.true_boxes import add_boxes
 from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.fields.patterns import imported_items, read_patterns
+from gcm_studio.project.importing.fields.splits import give_splits, with_splits_apart
 from gcm_studio.project.importing.fields.storing import store_fields
+from gcm_studio.project.importing.fields.tables import join_field_tables
 from gcm_studio.project.importing.files import read_files
 from gcm_studio.project.importing.images.image_items import add_images
 from gcm_studio.project.importing.options import ImportOptions
@@ -77,6 +80,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
 
     files = with_class_names(draft, files, paths)
     files = with_images(draft, files, project_folder, paths)
+    files = with_splits_apart(draft, files)
 
     settled = settle_point_sets(draft, files)
     files = with_annotators(draft, settled)
@@ -87,6 +91,10 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
     add_boxes(draft, files, sized)
     draft.items_for([item for file in files for item in file.items if item.image is None])
     add_images(draft, files, project_folder, paths)
+    imported = imported_items(draft, files)
+    join_field_tables(draft, files, paths)
+    read_patterns(draft, imported, project_folder)
+    give_splits(draft, files, imported, project_folder)
     store_fields(draft)
     add_runs(draft, files, sized)
 

@@ -18,6 +18,7 @@ def relevant_options(
     anonymous_tables = sum(map(_lacks_annotator, boxes))
     states_y = any(item.y_up is not None for file in read for item in file.items)
     lacks_sizes = any(item.width is None for item in after.items.values())
+    holds_items = bool(has_shapes or boxes) or any(file.items for file in read)
     matters = {
         "closed": any(curve.closed is None for file in settled for curve in file.curves),
         "points": any(file.point_sets for file in read),
@@ -25,6 +26,9 @@ def relevant_options(
         "scale_unit": any(file.scales_lack_unit for file in read),
         "annotator_from": lacks_annotator or anonymous_tables > 1,
         "annotator": lacks_annotator or anonymous_tables > 0,
+        "where": bool(runs and after.field_names),
+        "name_fields": holds_items,
+        "folder_fields": holds_items,
         "run": bool(boxes) or any(map(holds_run, read)),
         "size": lacks_sizes and bool(boxes or states_y or any(run.in_fractions for run in runs)),
     }

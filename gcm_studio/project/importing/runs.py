@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gcm_studio.errors import InputError
@@ -11,6 +11,7 @@ from gcm_studio.model.records import Item
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.importing.boxes.classes import as_the_project_numbers
 from gcm_studio.project.importing.boxes.detections import add_detections
+from gcm_studio.project.importing.boxes.run_images import listed_images, run_images
 from gcm_studio.project.importing.boxes.sizes import in_pixels
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
@@ -28,7 +29,10 @@ class RunImporter:
 def _detections(draft: Draft, file: Contents, name: str, sized: NameIndex[Item]) -> None:
     assert file.detections is not None
     table = as_the_project_numbers(draft, file.detections, file.path)
-    add_detections(draft, in_pixels(draft, table, file.path, sized), name)
+    images = run_images(draft, table, file.path, name)
+    listed = listed_images(images.table, file.path, images.items)
+    table = in_pixels(draft, images.table, file.path, sized)
+    add_detections(draft, replace(images, table=table), name, listed)
 
 
 def _correspondence(draft: Draft, file: Contents, name: str, _sized: NameIndex[Item]) -> None:
@@ -53,6 +57,10 @@ def add_runs(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) ->
         raise InputError(cause, file=run_files[1].path)
     if given and not run_files:
         draft.warnings.append(f"No file holds a run, so the name {quoted(given)} was not used.")
+    if draft.options.where and all(file.detections is None for file in files):
+        draft.warnings.append(
+            f"No file holds detections, so {draft.options.where[0]} was not used."
+        )
     names = [given or file.run_name or _own_name(file.path) for file in run_files]
     taken: set[str] = set()
     uses = Counter(names)

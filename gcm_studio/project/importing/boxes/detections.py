@@ -6,12 +6,14 @@ from typing import TypeVar
 import numpy as np
 
 from gcm_studio.formats.boxes.coco_writing import coco_ids
-from gcm_studio.formats.contents import BoxTable, ClassEntry, ItemEntry, coded
+from gcm_studio.formats.contents import ClassEntry, ItemEntry, coded
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.model.records import BoxClass, Item
 from gcm_studio.model.runs import Detections
+from gcm_studio.project.detections.coverage import coverage_of
 from gcm_studio.project.detections.joining import join_run
 from gcm_studio.project.detections.mismatch import misfit
+from gcm_studio.project.importing.boxes.run_images import RunImages
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import by_source_id, match_names
 from gcm_studio.text import as_text, counted, listed, quoted
@@ -19,10 +21,13 @@ from gcm_studio.text import as_text, counted, listed, quoted
 _Numbered = TypeVar("_Numbered", Item, BoxClass)
 
 
-def add_detections(draft: Draft, table: BoxTable, name: str) -> None:
+def add_detections(
+    draft: Draft, images: RunImages, name: str, listed_items: tuple[str, ...]
+) -> None:
+    table = images.table
     study, by_id = draft.study, table.joins_by_id
     items, item_index = _join(
-        draft, name, table.images, table.image_index, list(study.items.values()), by_id, "image"
+        draft, name, table.images, table.image_index, images.items, by_id, "image"
     )
     labels, label_index = _join(
         draft, name, table.classes, table.class_index, list(study.classes.values()), by_id, "class"
@@ -36,11 +41,18 @@ def add_detections(draft: Draft, table: BoxTable, name: str) -> None:
         corners=np.ascontiguousarray(table.corners),
         scores=np.ascontiguousarray(table.ranking_scores()),
         scored=table.scores is not None,
+        listed=listed_items,
+        where_fields=tuple(field for field, _ in images.conditions),
+        where_values=tuple(value for _, value in images.conditions),
     )
     ranked = "" if run.scored else ". They have no scores, so the order of the file ranks them"
     found = f"{counted(len(table), 'detection')} on {counted(len(items), 'image')}"
     draft.add_run(run, found + ranked)
-    if cause := misfit(study, join_run(study, run)):
+    joined = join_run(study, run)
+    if (coverage := coverage_of(study, joined)).left_out:
+        covered = counted(len(study.items) - len(coverage.left_out), "image")
+        draft.summary.append(f"It covers {coverage.title}, and is scored on those: {covered}.")
+    if cause := misfit(study, joined):
         draft.warnings.append(f"The run {quoted(name)} will score low. {cause}")
 
 
