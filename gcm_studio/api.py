@@ -3,7 +3,7 @@
 import operator
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from gcm_studio.correspondence.method import Options
 from gcm_studio.correspondence.proposals.curve_model import DEFAULT_PROPOSAL_METHOD
 from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
 from gcm_studio.errors import StudioError
+from gcm_studio.formats.tables.roles import ColumnRole
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.summary import as_plain, statistics_of
 from gcm_studio.project.correspondences.corresponding import (
@@ -63,6 +64,9 @@ class Project:
         points_are: str | None = None,
         y_up: bool | None = None,
         scale_unit: str | None = None,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        dimensions: int | None = None,
+        marks_are: str | None = None,
     ) -> list[str]:
         """Import files or folders, making the project if need be. Returns a summary in lines.
 
@@ -78,6 +82,10 @@ class Project:
             points_are: What bare x y points are: "landmarks" or "curves".
             y_up: Whether y points up in a landmark or outline file. Default: as in its format.
             scale_unit: The unit of TPS's SCALE: "mm" (default), "cm", "m", "um", "nm" or "in".
+            columns: The header of each role, for tables whose headers do not show it, as in
+                {"item": "leaf", "x": "#2", "ignore": ["a", "b"]}. "#2" is the second column.
+            dimensions: 2, to say that numbered coordinates such as RawCoord1 are not 3D.
+            marks_are: What a file that looks like predictions holds: "predictions" or "truth".
         """
         options = ImportOptions(
             closed=closed,
@@ -89,6 +97,13 @@ class Project:
             points=points_are,
             y_up=y_up,
             scale_unit=scale_unit,
+            columns=tuple(
+                ColumnRole.named(role, header)
+                for role, given in (columns or {}).items()
+                for header in ([given] if isinstance(given, str) else given)
+            ),
+            dimensions=dimensions,
+            marks_are=marks_are,
         )
         plan = import_into(self.folder, [Path(path) for path in paths], options)
         _warn(plan.warnings)

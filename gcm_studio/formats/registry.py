@@ -17,11 +17,12 @@ from gcm_studio.formats.format import Format
 from gcm_studio.formats.images import image_files
 from gcm_studio.formats.shapes import imagej, morphoj, nts, point_files, stereomorph, tps
 from gcm_studio.formats.shapes.matlab import reading as matlab
-from gcm_studio.formats.tables import csv_tables, field_tables, wide_tables
+from gcm_studio.formats.tables import csv_tables, deeplabcut, field_tables, wide_tables
 
 FORMATS: tuple[Format, ...] = (
     split_lists.SPLIT_LIST,
     csv_tables.CSV,
+    deeplabcut.DEEPLABCUT,
     wide_tables.WIDE,
     tps.TPS,
     morphoj.MORPHOJ,

@@ -44,8 +44,23 @@ def import_command(
         str | None,
         typer.Option(metavar="mm|cm|m|um|nm|in", help="The unit of TPS's SCALE. Default: mm."),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ROLE=HEADER",
+            help="A column's role in a table, as in class=cell_type or x=#2. May be repeated.",
+        ),
+    ] = None,
+    dimensions: Annotated[
+        int | None, typer.Option(metavar="2", help="Says that RawCoord1, RawCoord2... are not 3D.")
+    ] = None,
+    marks_are: Annotated[
+        str | None,
+        typer.Option(metavar="predictions|truth", help="For a file that looks like predictions."),
+    ] = None,
 ) -> None:
     """Import curves, marks, images, boxes and runs. Bad input changes nothing."""
+    from gcm_studio.formats.tables.roles import ColumnRole
     from gcm_studio.project.importing import ImportOptions, import_into
 
     pixels = None if size is None else _size(size)
@@ -59,10 +74,20 @@ def import_command(
         points=points_are,
         y_up=y_up,
         scale_unit=scale_unit,
+        columns=tuple(ColumnRole.named(*_role_and_header(text)) for text in column or ()),
+        dimensions=dimensions,
+        marks_are=marks_are,
     )
     plan = import_into(project, paths, options)
     warn(plan.warnings)
     typer.echo("\n".join(plan.summary))
+
+
+def _role_and_header(text: str) -> tuple[str, str]:
+    role, sign, header = text.partition("=")
+    if not sign:
+        raise StudioError(f"--column must be ROLE=HEADER, such as class=cell_type, not {text!r}.")
+    return role, header
 
 
 def _size(text: str) -> tuple[int, int]:

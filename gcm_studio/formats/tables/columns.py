@@ -15,8 +15,10 @@ from gcm_studio.formats.contents import (
     PointsEntry,
 )
 from gcm_studio.formats.tables.csv_shapes import FREE
-from gcm_studio.formats.tables.headers import CORNERS
-from gcm_studio.formats.tables.table_writing import Cell, Columns
+from gcm_studio.formats.tables.headers import CORNERS, class_name_columns, find_columns, plain
+from gcm_studio.formats.tables.other_columns import SCORE_WORD
+from gcm_studio.formats.tables.roles import FIELD_PREFIX
+from gcm_studio.formats.tables.table_writing import Cell, Columns, as_text_cell
 
 
 def columns_of(contents: Contents) -> Columns:
@@ -39,6 +41,32 @@ def columns_of(contents: Contents) -> Columns:
         return _transposed("shape landmark x y position uncertainty", rows)
     rows = [(m.item, m.landmark, m.n, m.x, m.y, m.position, m.sd) for m in contents.means]
     return _transposed("shape landmark n x y position sd", rows)
+
+
+def field_columns(contents: Contents, columns: Columns) -> Columns:
+    """The fields of each row's item, to follow `columns`. A run's table has none."""
+    if contents.detections is not None or contents.correspondence:
+        return {}
+    entries = [*contents.items, *(contents.boxes.images if contents.boxes is not None else ())]
+    entries += contents.configurations.items if contents.configurations else ()
+    fields = {entry.name: entry.fields for entry in entries if entry.fields}
+    rows = [fields.get(str(item), {}) for item in next(iter(columns.values()))] if fields else []
+    names = dict.fromkeys(name for own in rows for name in own)
+    return {_field_header(name, columns): [own.get(name) for own in rows] for name in names}
+
+
+def _field_header(name: str, columns: Columns) -> str:
+    """A field's name, marked as one wherever importing could give it another meaning."""
+    headers = [*columns, name]
+    is_plain = (
+        find_columns(headers) == find_columns(headers[:-1])
+        and plain(name) not in map(plain, columns)
+        and not class_name_columns("class", [name])
+        and not name.startswith(FIELD_PREFIX)
+        and as_text_cell(name) == name
+        and not SCORE_WORD.search(name)
+    )
+    return name if is_plain else FIELD_PREFIX + name
 
 
 def _transposed(header: str, rows: Sequence[Sequence[Cell]]) -> Columns:

@@ -10,6 +10,7 @@ import numpy as np
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, MarkEntry, PointsEntry
 from gcm_studio.formats.parsing.table import ParsedTable
+from gcm_studio.formats.shapes.missing_codes import CODES, without_missing_codes
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     landmark_name,
@@ -17,9 +18,12 @@ from gcm_studio.formats.shapes.point_rows import (
     renamed_warning,
 )
 from gcm_studio.formats.tables.other_columns import with_other_columns
+from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import DEFAULT_CURVE
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import distinct, quoted
+
+_LEAST_CODE = 99
 
 FREE = "(free)"
 """In the `curve` column of marks: the landmark lies on no curve."""
@@ -90,7 +94,7 @@ def _numbered_marks(table: ParsedTable, items: list[str]) -> Contents:
 
 def _marks(table: ParsedTable, items: list[str], landmarks: list[str]) -> Contents:
     limits.MARKS.check(len(table), table.source.path)
-    points = table.numbers("x", "y", optional=True).tolist()
+    points = _without_codes(table, items).tolist()
     curves = table.names("curve", "")
     repeats = table.repeats()
     marks = [
@@ -106,6 +110,21 @@ def _marks(table: ParsedTable, items: list[str], landmarks: list[str]) -> Conten
         for row, place in enumerate(cancellable(points))
     ]
     return Contents(path=table.source.path, marks=marks)
+
+
+def _without_codes(table: ParsedTable, items: list[str]) -> Floats:
+    """The x and y of marks, with NaN for a missing-value code such as -999."""
+    points = table.numbers("x", "y", optional=True)
+    is_code = (points[:, 0] == points[:, 1]) & np.isin(points[:, 0], CODES)
+    # A row can be left out, so small numbers are no codes. Nor are any in our own exports.
+    if table.has("position") or not (np.abs(points[is_code]) >= _LEAST_CODE).any():
+        return points
+    rows = _rows_by_curve(items, [""] * len(items))
+    own, names = [points[each] for each in rows.values()], [item for item, _ in rows]
+    cleaned, warnings = without_missing_codes(own, names, table.source.path.name)
+    points[np.concatenate(list(rows.values()))] = np.vstack(cleaned)
+    table.warnings += warnings
+    return points
 
 
 def _rows_by_curve(items: list[str], curves: list[str]) -> dict[tuple[str, str], list[int]]:

@@ -7,9 +7,10 @@ from gcm_studio.formats.format import Format, Written, one_by_one
 from gcm_studio.formats.parsing.table import ParsedTable, find_header
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.class_columns import with_a_class, with_named_classes
-from gcm_studio.formats.tables.columns import columns_of
+from gcm_studio.formats.tables.columns import columns_of, field_columns
 from gcm_studio.formats.tables.csv_boxes import holds_boxes, read_boxes
 from gcm_studio.formats.tables.csv_shapes import read_shapes
+from gcm_studio.formats.tables.deeplabcut import DEEPLABCUT
 from gcm_studio.formats.tables.headers import COORDINATES
 from gcm_studio.formats.tables.imagej_results import is_imagej_results, read_imagej_results
 from gcm_studio.formats.tables.table_writing import table_bytes
@@ -25,6 +26,8 @@ _EXPECTED = (
 
 def _recognises(source: Source) -> bool:
     header = find_header(source)
+    if DEEPLABCUT.recognises(source):
+        return False
     if not header or not COORDINATES & header.columns.keys() or "x3" in header.columns:
         return False
     return not {"xmin", "xcentre"} & header.columns.keys() or not WIDE.recognises(source)
@@ -56,7 +59,8 @@ def _read(source: Source) -> Contents:
 
 def _write(contents: Contents) -> Written:
     delimiter = "\t" if contents.path.suffix.lower() == ".tsv" else ","
-    return Written(table_bytes(columns_of(contents), delimiter))
+    columns = columns_of(contents)
+    return Written(table_bytes({**columns, **field_columns(contents, columns)}, delimiter))
 
 
 CSV = Format(

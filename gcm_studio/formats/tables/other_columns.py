@@ -13,7 +13,7 @@ from gcm_studio.formats.tables.roles import FIELD, FIELD_PREFIX, IGNORE
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import distinct, quoted
 
-_SCORE_WORD = re.compile(r"score|conf|prob|likelihood|certainty", re.IGNORECASE)
+SCORE_WORD = re.compile(r"score|conf|prob|likelihood|certainty", re.IGNORECASE)
 _HIGHEST_LIKELIHOOD = 1.5  # the peak of a heat map may pass 1
 _SAMPLE = 2000  # rows
 
@@ -80,7 +80,7 @@ def _by_item(items: Sequence[str], cells: Sequence[str]) -> dict[str, str] | Non
 
 def _holds_scores(title: str, cells: Sequence[str], contents: Contents) -> bool:
     """Whether a column may be a model's scores. Beside boxes, any fractions may."""
-    is_named = _SCORE_WORD.search(title) is not None
+    is_named = SCORE_WORD.search(title) is not None
     if contents.boxes is None and not (is_named and (contents.marks or contents.point_sets)):
         return False
     try:

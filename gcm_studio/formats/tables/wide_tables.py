@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from gcm_studio.formats.format import Choice, ChoiceNeeded, Format, one_by_one
 from gcm_studio.formats.parsing.grid import EarlyRow, first_rows, is_number
 from gcm_studio.formats.parsing.numbers import MISSING
 from gcm_studio.formats.parsing.table import ParsedTable, TableHeader, early_rows, find_header
+from gcm_studio.formats.shapes.missing_codes import without_missing_codes
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     check_landmarks,
@@ -25,7 +27,7 @@ from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.headers import CENTRE, COORDINATES, find_columns, plain
 from gcm_studio.formats.tables.other_columns import with_other_columns
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.text import counted, distinct, quoted
+from gcm_studio.text import counted, distinct, listed, quoted
 
 _ABSENT = 9999  # in both x and y, as MorphoJ has it
 _SPELLINGS = [
@@ -214,11 +216,21 @@ def _points(table: ParsedTable, names: list[str]) -> Floats:
     depths = table.values(*(f"z {name}" for name in names if table.has(f"z {name}")))
     table.refuse(np.count_nonzero(np.nan_to_num(depths), axis=1) > 0, THREE_D)
     points = table.values(*(f"{axis} {name}" for name in names for axis in "xy")).reshape(-1, 2)
-    points[(np.abs(points) == _ABSENT).all(axis=1)] = np.nan
     if (faulty := unusable(points)).size:
         row, point = divmod(int(faulty[0]), len(names))
         raise table.error(row, f"point {quoted(names[point])} needs a usable x and y, or neither")
     return points.reshape(len(table), len(names), 2)
+
+
+def _without_codes(points: Floats, items: list[str], source: Source) -> tuple[Floats, list[str]]:
+    """The points with NaN for missing-value codes. MorphoJ's is one however large the image."""
+    cleaned, warnings = without_missing_codes(list(points), items, source.path.name)
+    points = np.array(cleaned)
+    if (coded := (np.abs(points) == _ABSENT).all(axis=2)).any():
+        points[coded] = np.nan
+        where = listed(compress(items, coded.any(axis=1)))
+        warnings.append(f"In {source.path.name}, 9999 9999 was read as absent, on {where}.")
+    return points, warnings
 
 
 def _read(source: Source) -> Contents:
@@ -233,7 +245,8 @@ def _read(source: Source) -> Contents:
     given = table.names("item") if table.has("item") else [f"specimen {row + 1}" for row in rows]
     repeats = table.repeats()
     items = _distinct_within(given, repeats)
-    warnings = renamed_warning(source, given, items)
+    points, warnings = _without_codes(points, items, source)
+    warnings += renamed_warning(source, given, items)
     if not any(layout.header.cells):
         warnings.append(
             f"{source.path.name} has no header. Each row was read as a name, then x and y of "

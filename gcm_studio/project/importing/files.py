@@ -12,20 +12,23 @@ from gcm_studio.formats.format import Choice, ChoiceNeeded, Format
 from gcm_studio.formats.registry import FORMATS, format_named
 from gcm_studio.formats.source import CODE_PAGE, Source
 from gcm_studio.formats.tables.field_tables import FIELDS
+from gcm_studio.formats.tables.roles import TableChoices
 from gcm_studio.project.importing.validation import validated
 from gcm_studio.storage.store import is_project
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed
 
 
-def read_files(paths: Sequence[Path], format_name: str | None) -> tuple[list[Contents], list[str]]:
+def read_files(
+    paths: Sequence[Path], format_name: str | None, choices: TableChoices | None = None
+) -> tuple[list[Contents], list[str]]:
     """The contents of files and folders, and warnings about the files that were skipped."""
     chosen = format_named(format_name) if format_name else None
     groups: dict[tuple[Path, Format], list[Source]] = {}
     unknown: list[Source] = []
     warnings = []
     for path, was_named in cancellable(_files(paths).items()):
-        source = Source(path)
+        source = Source(path, choices)
         try:
             fitting = [each for each in FORMATS if _fits(each, source)]
         except InputError as error:

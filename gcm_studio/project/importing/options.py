@@ -9,12 +9,14 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.limits import NAME_LENGTH
 from gcm_studio.formats.parsing.numbers import MILLIMETRES_IN
+from gcm_studio.formats.tables.roles import ColumnRole
 from gcm_studio.project.items.field_sources import fields_from_folders, fields_from_name
 from gcm_studio.text import as_text, quoted
 
 DEFAULT_ANNOTATOR = "imported"
 ANNOTATOR_SOURCES = ("file", "ending", "folder")
 POINT_KINDS = ("landmarks", "curves")
+MARK_KINDS = ("truth", "predictions")
 SIZE_PATTERN = r"\s*([1-9][0-9]{0,8})\s*[xX×]\s*([1-9][0-9]{0,8})\s*"
 
 
@@ -41,6 +43,9 @@ class ImportOptions:
     where: tuple[str, ...] = ()  # FIELD=VALUE: the images that detections may join
     name_fields: str | None = None  # a pattern in names, such as {species}_{site}_{n}
     folder_fields: str | None = None  # the fields that folders give, such as species/site
+    columns: tuple[ColumnRole, ...] = ()  # for tables whose headers do not show their roles
+    dimensions: int | None = None  # 2, for coordinates that are only numbered and might be 3D
+    marks_are: str | None = None  # one of MARK_KINDS, for a file that looks like predictions
 
     def __post_init__(self) -> None:
         if self.name_fields:
@@ -50,10 +55,13 @@ class ImportOptions:
         for value, known in (
             (self.annotator_from, ANNOTATOR_SOURCES),
             (self.points, POINT_KINDS),
+            (self.marks_are, MARK_KINDS),
             (self.scale_unit, tuple(MILLIMETRES_IN)),
         ):
             if value not in (None, *known):
                 raise StudioError(f"{value!r} is not one of {', '.join(known)}.")
+        if self.dimensions not in (None, 2):
+            raise StudioError("Only 2D points can be read, so dimensions can only be 2.")
         for name in (self.annotator or "", self.run or ""):
             if len(name) > NAME_LENGTH.most:
                 raise StudioError(f"{quoted(name)} is over the limit of {NAME_LENGTH}.")

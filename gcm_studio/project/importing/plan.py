@@ -1,12 +1,12 @@
 """The steps of an import, in the order in which they depend on each other."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gcm_studio.errors import InputError, StudioError
-from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.contents import Contents, TableColumn
 from gcm_studio.model.records import Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
@@ -23,12 +23,14 @@ from gcm_studio.project.importing.fields.tables import join_field_tables
 from gcm_studio.project.importing.files import read_files
 from gcm_studio.project.importing.images.image_items import add_images
 from gcm_studio.project.importing.options import ImportOptions
+from gcm_studio.project.importing.predictions import check_for_predictions, with_stated_predictions
 from gcm_studio.project.importing.relevant_options import relevant_options
 from gcm_studio.project.importing.runs import add_runs, holds_run
 from gcm_studio.project.importing.shapes.curves import add_curves, numbered_points_as_curves
 from gcm_studio.project.importing.shapes.marks import add_marks
 from gcm_studio.project.importing.shapes.point_sets import settle_point_sets
 from gcm_studio.project.importing.shapes.specimens import add_specimens
+from gcm_studio.project.importing.tables.columns import check_roles, table_choices, unread_columns
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.storage.store import is_project
 from gcm_studio.text import counted
@@ -44,6 +46,7 @@ class ImportPlan:
     warnings: tuple[str, ...]
     study: Study  # as it will be, for a preview
     relevant: frozenset[str]  # the options that bear on these files
+    columns: Mapping[Path, Sequence[TableColumn]]  # of each table, with the use made of them
 
 
 def plan_import(
@@ -68,16 +71,19 @@ def plan_import(
 
 def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
     study = draft.before
-    files, draft.warnings = read_files(paths, draft.options.format)
+    files, draft.warnings = read_files(
+        paths, draft.options.format, table_choices(draft.options, paths)
+    )
     draft.warnings += [warning for file in files for warning in file.warnings]
     if all(file.is_empty for file in files):
         raise InputError(
             " ".join(["nothing here can be imported.", *draft.warnings]), file=paths[0]
         )
+    draft.warnings += [*check_roles(draft.options.columns, files), *unread_columns(files)]
     files = read = [numbered_points_as_curves(draft, file, files) for file in files]
     if draft.options.run:
         files = _with_a_run(files)
-
+    files = with_stated_predictions(draft, files)
     files = with_class_names(draft, files, paths)
     files = with_images(draft, files, project_folder, paths)
     files = with_splits_apart(draft, files)
@@ -89,6 +95,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
     add_marks(draft, files)
     sized = sized_in(files)
     add_boxes(draft, files, sized)
+    check_for_predictions(draft, files)
     draft.items_for([item for file in files for item in file.items if item.image is None])
     add_images(draft, files, project_folder, paths)
     imported = imported_items(draft, files)
@@ -107,7 +114,8 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
     runs, after = tuple(draft.runs), draft.study.with_runs(draft.runs)
     summary, warnings = tuple(draft.summary), tuple(draft.warnings)
     relevant = relevant_options(read, settled, after)
-    return ImportPlan(draft.records, runs, summary, warnings, after, relevant)
+    columns = {file.path: file.columns for file in read if file.columns}
+    return ImportPlan(draft.records, runs, summary, warnings, after, relevant, columns)
 
 
 def _with_a_run(files: list[Contents]) -> list[Contents]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gcm_studio.formats.contents import BoxTable, Contents
 from gcm_studio.model.study import Study
+from gcm_studio.project.importing.predictions import sign_of_predictions
 from gcm_studio.project.importing.runs import holds_run
 
 
@@ -32,7 +33,9 @@ def relevant_options(
         "run": bool(boxes) or any(map(holds_run, read)),
         "size": lacks_sizes and bool(boxes or states_y or any(run.in_fractions for run in runs)),
     }
-    return frozenset(option for option, does in matters.items() if does)
+    matters["marks_are"] = any(map(sign_of_predictions, read))
+    asked = frozenset(option for file in read for option in file.open_options)
+    return asked | {option for option, does in matters.items() if does}
 
 
 def _lacks_annotator(boxes: BoxTable) -> bool:

@@ -1,0 +1,1 @@
+"""Importing tables: the use made of each column, and their first rows for a preview."""
