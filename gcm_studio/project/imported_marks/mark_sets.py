@@ -46,10 +46,6 @@ class ShownMarks:
         return self.chosen in self.imported
 
     @property
-    def correcting_others(self) -> bool:
-        return self.correcting and self.chosen != self.own
-
-    @property
     def sole_import(self) -> bool:
         """Whether the marks shown are the only imported ones, and so stand for the truth."""
         return self.imported == (self.chosen,)

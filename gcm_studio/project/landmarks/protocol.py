@@ -10,6 +10,7 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Landmark, Record, new_id
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
+from gcm_studio.project.imported_marks.mark_sets import imported_sets
 from gcm_studio.project.landmarks.marking import ItemMarking
 
 _CANDIDATE_GUIDES = 50
@@ -80,11 +81,19 @@ def move_on_guide(marking: ItemMarking, landmark: str, point: Floats) -> Change:
     study = marking.study
     shown = _shown_at(study.landmarks[landmark], marking.snap(landmark, point))
     records: list[Record] = [shown]
-    if marking.item in study.items:
+    if marking.item in study.items and not _joins_imported(marking, landmark):
         records.append(marking.mark_at(landmark, point))
     if study.settings.guide_item != marking.item:
         records = [*choose_guide(study, marking.item).put, *records]
     return Change(f"move {shown.name}", tuple(records), item=marking.item, landmark=landmark)
+
+
+def _joins_imported(marking: ItemMarking, landmark: str) -> bool:
+    """Whether the user's mark would be a new one, to be averaged with an imported one."""
+    imported = imported_sets(marking.study, marking.item, "landmarks")
+    data = marking.study.data(marking.item)
+    is_imported = any(landmark in data.marks_by(*one) for one in imported)
+    return is_imported and landmark not in marking.marks
 
 
 def edit_landmark(landmark: Landmark, label: str, **fields: object) -> Change:

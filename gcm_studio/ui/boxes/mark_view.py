@@ -1,4 +1,4 @@
-"""The Mark tab for boxes, where an annotator draws their own."""
+"""The Mark tab for boxes, where an annotator draws their own or corrects imported ones."""
 
 from collections.abc import Mapping
 from functools import cache, partial
@@ -6,10 +6,14 @@ from typing import ClassVar
 
 from PySide6.QtCore import Qt
 
+from gcm_studio.geometry.boxes import Corners
+from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box
 from gcm_studio.project.boxes import box_changes
 from gcm_studio.project.boxes.box_changes import BoxState
+from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.imported_marks.boxes import shown_boxes
 from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.text import counted
 from gcm_studio.ui.boxes.box_batch import BoxStyle
@@ -22,8 +26,10 @@ from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.theme import series_colour
 from gcm_studio.ui.core.view import ItemProgress, Prompt
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.imported_marks.choice import CHOOSE_PROMPT, MarksChoice, unchosen_progress
+from gcm_studio.ui.imported_marks.panel import ImportedMarksPanel
 from gcm_studio.ui.team.hidden_scores import HiddenWhileBlind
-from gcm_studio.ui.widgets.controls import button, label
+from gcm_studio.ui.widgets.controls import button, column, frame, label
 from gcm_studio.ui.widgets.panel import Panel, stacked
 
 _FINISH = "You have drawn every box on this image, even if that is none (Enter)"
@@ -41,7 +47,10 @@ class MarkBoxes(BoxView):
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
-        self._own: dict[str, Box] = {}
+        self._own: dict[str, Box | TrueBox] = {}
+        self._asked: WorkItem | None = None  # where Enter was last pressed with nothing drawn
+        self.choice = workspace.shared(MarksChoice)
+        self.imported = ImportedMarksPanel(workspace, "boxes")
         self._colours: dict[str, str] = {}
         self.classes, self.inspector = ClassList(self), BoxInspector(self, with_class=False)
         self.finish_button = button("", self._toggle_finished, symbol="check", tip=_FINISH)
@@ -53,7 +62,9 @@ class MarkBoxes(BoxView):
         image.body.addWidget(self._status)
         self.score = MapCard(workspace)
         self.scores = HiddenWhileBlind(workspace, self.score)
-        self.side = stacked(self.classes, selected, image, self.scores, sizes=(10, 0, 0, 0))
+        above = frame(column(self.imported, self.classes, spacing=0))
+        self.side = stacked(above, selected, image, self.scores, sizes=(10, 0, 0, 0))
+        self.imported.refresh()
         if workspace.in_pack:  # which holds no run
             self.scores.hide()
         self.refreshed.connect(self._show_status)
@@ -63,7 +74,7 @@ class MarkBoxes(BoxView):
     def finished(self) -> bool:
         return self._is_finished(self.workspace.work_item)
 
-    def read_boxes(self) -> dict[str, Box]:
+    def read_boxes(self) -> dict[str, Box | TrueBox]:
         self._own = {box.id: box for box in self._boxes_on(self.workspace.work_item)}
         self._colours = class_colours(self.workspace.study)
         return self._own
@@ -73,34 +84,48 @@ class MarkBoxes(BoxView):
             return _style(self._colours.get(self.label), False)
         return _style(self._colours.get(own.label), own.difficult or own.crowd)
 
+    def draw(self, corners: Corners) -> None:
+        if self.choice.may_mark("boxes"):
+            super().draw(corners)
+
     def adding(self, state: BoxState) -> Change:
-        workspace = self.workspace
-        return box_changes.draw_box(
-            workspace.study, workspace.item, workspace.annotator, state, workspace.repeat
-        )
+        workspace, shown = self.workspace, self.choice.shown("boxes")
+        annotator, repeat = shown.chosen or shown.own
+        return box_changes.draw_box(workspace.study, workspace.item, annotator, state, repeat)
 
     def editing(self, box: str, state: BoxState) -> Change:
-        return box_changes.edit_box(self._own[box], state)
+        at, shown = self.workspace, self._own[box]
+        if isinstance(shown, TrueBox):
+            return box_changes.correct_true_box(at.study, at.item, at.annotator, shown, state)
+        return box_changes.edit_box(shown, state)
 
     def deleting(self, box: str) -> Change:
-        return box_changes.delete_box(self._own[box])
+        at, shown = self.workspace, self._own[box]
+        if isinstance(shown, TrueBox):
+            return box_changes.reject_true_box(at.study, at.item, at.annotator, shown)
+        return box_changes.delete_box(shown)
 
     def handlers(self) -> Handlers:
         return {
             **super().handlers(),
-            "confirm": partial(self._set_finished, True),
+            "confirm": self._confirm,
             "next_flagged": partial(self._go_to_unfinished, 1),
             "previous_flagged": partial(self._go_to_unfinished, -1),
         }
 
     def prompt(self) -> Prompt:
+        shown = self.choice.shown("boxes")
+        if shown.chosen is None:
+            return CHOOSE_PROMPT
         if self.selected:
             hint = "Drag it or its handles. Arrows nudge, digits relabel, Delete removes."
             return Prompt(f"Selected: {self.drawn(self.selected).tag}", hint)
         hint = (
             "Drag, or click two corners. Click a box to change it. Enter, or moving on, finishes."
         )
-        if not self.states:
+        if shown.correcting:
+            hint = "Drag to add a missing box. Click a box to move, relabel or delete it."
+        elif not self.states:
             hint = "Drag, or click two corners. Digits choose the class. Enter: no objects here."
         return Prompt(f"Draw a box: {self.class_name(self.label)}", hint)
 
@@ -108,21 +133,43 @@ class MarkBoxes(BoxView):
         return self.work_item_progress(WorkItem(item))
 
     def work_item_progress(self, work_item: WorkItem) -> ItemProgress:
+        if (shown := self.choice.shown("boxes", work_item)).chosen is None:
+            return unchosen_progress(shown)
         count = len(self._boxes_on(work_item))
         boxes = counted(count, "box")
         if self._is_finished(work_item):
             return ItemProgress(boxes if count else "no objects", 1.0)
         return ItemProgress(f"{boxes} so far", 0.5) if count else ItemProgress("not marked")
 
-    def _boxes_on(self, work_item: WorkItem) -> list[Box]:
-        return box_changes.own_boxes(
-            self.workspace.study, work_item.item, self.workspace.annotator, work_item.repeat
-        )
+    def _boxes_on(self, work_item: WorkItem) -> list[Box | TrueBox]:
+        shown = self.choice.shown("boxes", work_item)
+        return shown_boxes(self.workspace.study, work_item.item, shown)
 
     def _is_finished(self, work_item: WorkItem) -> bool:
-        return box_changes.is_finished(
-            self.workspace.study, work_item.item, self.workspace.annotator, work_item.repeat
+        shown = self.choice.shown("boxes", work_item)
+        return shown.correcting or box_changes.is_finished(
+            self.workspace.study, work_item.item, *shown.own
         )
+
+    def _confirm(self) -> None:
+        """Finishing with no boxes disputes everyone else's, so one Enter is not enough for that."""
+        workspace = self.workspace
+        if not self.choice.may_mark("boxes"):
+            return
+        if self.choice.shown("boxes").correcting:
+            workspace.confirmed.emit("Imported images are finished already. Press D for the next.")
+        elif self.states or self.finished or workspace.in_pack:
+            self._set_finished(True)
+        elif workspace.hides_hints:  # every image asks, or asking would tell of others' boxes
+            if self._asked == workspace.work_item:
+                self._set_finished(True)
+            else:
+                self._asked = workspace.work_item
+                workspace.warned.emit("Nothing is drawn. Press Enter again for no objects.")
+        elif box_truth(workspace.study, workspace.item).boxes:
+            workspace.warned.emit("Others have boxes here. If you see none, click Finish.")
+        else:
+            self._set_finished(True)
 
     def _set_finished(self, finished: bool) -> None:
         workspace = self.workspace
@@ -146,8 +193,12 @@ class MarkBoxes(BoxView):
         verb = "Finished" if finished else "Finish"
         self.finish_button.setText(verb if self.states else f"{verb}, no objects")
         self.finish_button.setChecked(finished)
-        self.finish_button.setEnabled(bool(self.workspace.item))
-        if self.workspace.hides_hints:
+        shown = self.choice.shown("boxes")
+        is_afresh = shown.chosen is not None and not shown.correcting
+        self.finish_button.setEnabled(bool(self.workspace.item) and is_afresh)
+        if not is_afresh:
+            self._status.setText("It was imported as finished.")
+        elif self.workspace.hides_hints:
             self._status.setText("You have finished it." if finished else "It is still to do.")
         elif finished:
             self._status.setText("You count in this image's consensus.")

@@ -66,5 +66,10 @@ class Preferences:
             self._settings.setValue(f"{group}/{name}", value)
 
 
+def project_key(folder: Path, annotator: str, name: str) -> str:
+    """The key of a preference that one annotator has for one project."""
+    return f"{_place_group(folder, annotator)}/{name}"
+
+
 def _place_group(folder: Path, annotator: str) -> str:
     return "place-" + hashlib.sha256(ascii((str(folder), annotator)).encode()).hexdigest()[:16]

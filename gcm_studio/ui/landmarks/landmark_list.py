@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.imported_marks.choice import MarksChoice
 from gcm_studio.ui.widgets.controls import tooltip
 
 
@@ -34,7 +35,7 @@ class LandmarkList(QListWidget):
     def _refresh(self) -> None:
         workspace = self._workspace
         landmarks = workspace.study.landmarks
-        marks = workspace.data.marks_by(workspace.annotator, workspace.repeat)
+        marks = workspace.shared(MarksChoice).marking().marks
         with QSignalBlocker(self):
             while self.count() > len(landmarks):
                 self.takeItem(self.count() - 1)

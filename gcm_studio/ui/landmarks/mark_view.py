@@ -18,10 +18,13 @@ from gcm_studio.ui.compare.gcm.gcm_panel import GcmPanel
 from gcm_studio.ui.core.actions import Handlers, nudge_handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt, View
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.imported_marks.choice import CHOOSE_PROMPT, MarksChoice, unchosen_progress
+from gcm_studio.ui.imported_marks.panel import ImportedMarksPanel
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.landmark_tool import LandmarkTool
 from gcm_studio.ui.landmarks.protocol_panel import ProtocolPanel
 from gcm_studio.ui.team.hidden_scores import HiddenWhileBlind
+from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.panel import stacked
 
 
@@ -37,21 +40,25 @@ class MarkLandmarks(View):
         super().__init__(workspace, canvas)
         self.tool = LandmarkTool(self)
         self.protocol = ProtocolPanel(workspace, self._edit_protocol)
+        self.choice = workspace.shared(MarksChoice)
+        self.imported = ImportedMarksPanel(workspace, "landmarks")
         self.side = self._build_side()
+        self.imported.refresh()
         self._just_placed = ""  # what the arrows and Delete act on while the next one is to do
         self._last_nudge: object = None  # its item, landmark and key
         self._forward = True  # the way that it went along the curve
         workspace.item_changed.connect(self._start_item)
+        self.choice.changed.connect(self._start_item)
         workspace.landmark_changed.connect(self._follow_landmark)
         workspace.history_moved.connect(self._resume)
 
     def _build_side(self) -> QWidget:
         self.scores = HiddenWhileBlind(self.workspace, GcmPanel(self.workspace))
-        return stacked(self.protocol, self.scores)
+        return stacked(frame(column(self.imported, self.protocol, spacing=0)), self.scores)
 
     @property
     def marking(self) -> ItemMarking:
-        return self._marking_of(self.workspace.work_item)
+        return self.choice.marking()
 
     def enter(self) -> None:
         self.canvas.use(self.tool, [self])
@@ -76,8 +83,10 @@ class MarkLandmarks(View):
             hint = "" if self.workspace.in_pack else "Click the first one on a typical specimen."
             return Prompt("No landmarks yet", hint)
         marks = self.marking.marks
+        if self.choice.shown("landmarks").chosen is None:
+            return CHOOSE_PROMPT
         if self._is_blank:
-            hint = "File > Import adds one. Imported marks are shown in Review."
+            hint = "File > Import adds one."
             return Prompt("This specimen has no image or curve to mark", hint)
         if not current:
             if len(marks) < len(landmarks):
@@ -99,7 +108,9 @@ class MarkLandmarks(View):
         return self._marked(work_item) if work_item.repeat > 1 else self.progress(work_item.item)
 
     def _marked(self, work_item: WorkItem) -> ItemProgress:
-        done, total = len(self._marking_of(work_item).marks), len(self.workspace.study.landmarks)
+        if (shown := self.choice.shown("landmarks", work_item)).chosen is None:
+            return unchosen_progress(shown)
+        done, total = len(self.choice.marking(work_item).marks), len(self.workspace.study.landmarks)
         return ItemProgress(f"{done} of {total}" if done else "not marked", done / max(total, 1))
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
@@ -118,6 +129,8 @@ class MarkLandmarks(View):
         return self.marking.snap(landmark, pointer.point) if landmark else None
 
     def put(self, pointer: Pointer, grabbed: str) -> None:
+        if not self.choice.may_mark("landmarks"):
+            return
         landmark = self._target(grabbed)
         if not self.workspace.study.landmarks and self.workspace.in_pack:
             self.workspace.warned.emit("Only the project lead can add landmarks.")
@@ -150,10 +163,6 @@ class MarkLandmarks(View):
             item.image or self.workspace.data.curves or self.marking.marks
         )
 
-    def _marking_of(self, work_item: WorkItem) -> ItemMarking:
-        workspace = self.workspace
-        return ItemMarking(workspace.study, work_item.item, workspace.annotator, work_item.repeat)
-
     def _target(self, grabbed: str) -> str:
         return grabbed or self.workspace.landmark or self.marking.next_unplaced()
 
@@ -184,7 +193,7 @@ class MarkLandmarks(View):
         )
 
     def _set_absent(self) -> None:
-        if landmark := self._target(""):
+        if self.choice.may_mark("landmarks") and (landmark := self._target("")):
             self.workspace.apply(self.marking.set_absent(landmark))
             self._move_on(landmark)
 

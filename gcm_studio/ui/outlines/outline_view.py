@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSlider
 
-from gcm_studio.project.landmarks.marking import ItemMarking
 from gcm_studio.project.outlines.impact import Move
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.drawing import Captions, draw_dot, draw_polyline, draw_ring
@@ -18,6 +17,7 @@ from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.core.view import ItemProgress, Prompt, View
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.imported_marks.choice import MarksChoice
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.outlines.batch_panel import BatchPanel
 from gcm_studio.ui.outlines.curve_tools import CutTool, PullTool, draw_stroke
@@ -179,7 +179,7 @@ class OutlineView(View):
         pending = self.state.pending or Pending([], [])
         for curve in pending.curves:
             draw_stroke(painter, viewport.to_screen(curve.path))
-        points = ItemMarking(workspace.study, workspace.item, workspace.annotator).points()
+        points = workspace.shared(MarksChoice).marking().points()
         paint_landmarks(painter, viewport, workspace.study.landmarks, points, "")
         _paint_moves(painter, viewport, pending.moves)
 

@@ -58,7 +58,7 @@ class ProposeView(MarkLandmarks):
         self.panel.queue.limit_box.editingFinished.connect(self._leave_limit)
         self._sent_to_editor = False
         workspace.view_requested.connect(self._return_from_editor)
-        above = frame(column(self.protocol, self.expected, spacing=0))
+        above = frame(column(self.imported, self.protocol, self.expected, spacing=0))
         return stacked(above, self.panel, sizes=(2, 3))
 
     @property

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Edit
-from gcm_studio.model.records import AnnotatorRecord, ItemRecord
+from gcm_studio.model.records import ItemRecord
+from gcm_studio.project.imported_marks.originals import may_edit
 from gcm_studio.project.review.conflicts import describe_subject, describe_version
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import boxed, button, label, row
@@ -24,7 +25,8 @@ class ConflictsDialog(Dialog):
         self.resize(860, 420)
         why = (
             "These were changed in two places, neither knowing of the other. One version is in "
-            "use, the same for everyone. Only its annotator can settle a mark."
+            "use, the same for everyone. Only its annotator can settle a mark, unless it was "
+            "imported."
         )
         self.table = TextTable("No conflict is left.")
         self.keep = button("Keep this version", self._keep, role="primary")
@@ -55,10 +57,7 @@ class ConflictsDialog(Dialog):
 
     def _show(self, row: int) -> None:
         record = self._edits[row].record
-        others = (
-            isinstance(record, AnnotatorRecord) and record.annotator != self._workspace.annotator
-        )
-        self.keep.setEnabled(not others)
+        self.keep.setEnabled(may_edit(self._workspace.study, record, self._workspace.annotator))
         if isinstance(record, ItemRecord):
             self._workspace.go_to(record.item)
 

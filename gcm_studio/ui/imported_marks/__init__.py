@@ -1,0 +1,1 @@
+"""The choice, in Mark, between correcting imported marks and marking afresh."""
