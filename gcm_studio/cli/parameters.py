@@ -12,6 +12,14 @@ DetectionsName = Annotated[
     str | None, typer.Option(help="The detections, if there are several runs.")
 ]
 MetricName = Annotated[str, typer.Option(help="The mAP metric: voc07, voc12 or coco.")]
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD=VALUE", help="Only the items with this value; may be repeated."),
+]
+ByField = Annotated[str | None, typer.Option(metavar="FIELD", help="Add a row for each value.")]
+AllImages = Annotated[
+    bool, typer.Option("--all-images", help="Score every image, whatever the run covers.")
+]
 MapIou = Annotated[
     float | None,
     typer.Option(help="The IoU that a match needs. Default: 0.5, or 0.50:0.95 under coco."),

@@ -15,10 +15,20 @@ def warn(messages: Iterable[str]) -> None:
         typer.echo(f"Warning: {message}", err=True)
 
 
-def read_and_warn(project: Path) -> "Study":
-    """The study in a folder, for a command that stores nothing."""
+def announced(study: "Study") -> "Study":
+    """The study, after a line that names its items if it is a subset."""
+    from gcm_studio.project.items.subsets import subset_notes
+
+    for note in subset_notes(study):
+        typer.echo(note, err=True)
+    return study
+
+
+def read_and_warn(project: Path, where: list[str] | None = None) -> "Study":
+    """The study in a folder, or a subset of it, for a command that stores nothing."""
+    from gcm_studio.project.items.subsets import subset_where
     from gcm_studio.project.open_project import OpenProject
 
     with OpenProject.open(project) as opened:
         warn(opened.warnings)
-        return opened.study
+        return subset_where(opened.study, where)

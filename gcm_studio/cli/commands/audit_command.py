@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gcm_studio.cli.commands.map_command import ap_text
-from gcm_studio.cli.parameters import AsJson, DetectionsName, MetricName, ProjectFolder
+from gcm_studio.cli.parameters import (
+    AllImages,
+    AsJson,
+    DetectionsName,
+    MetricName,
+    ProjectFolder,
+    WhereOption,
+)
 from gcm_studio.cli.warning_lines import read_and_warn, warn
 from gcm_studio.errors import StudioError
 
@@ -39,14 +46,18 @@ def audit(
         str | None, typer.Option(help="The box format of --export. Default: by suffix.")
     ] = None,
     as_json: AsJson = False,
+    where: WhereOption = None,
+    all_images: AllImages = False,
 ) -> None:
     """Sort a detector's errors by kind, compare two runs, and export corrected labels."""
     from gcm_studio.project.detections.error_analysis.summary import summarise_audit
     from gcm_studio.project.exporting.corrected_labels import changes_path, prepare_corrections
+    from gcm_studio.project.items.subsets import as_chosen
 
     if format and export is None:
         raise StudioError("--format is that of the corrected labels. Add --export OUT.")
-    study = read_and_warn(project)
+    study = read_and_warn(project, where)
+    study = as_chosen(study) if all_images else study
     summary = summarise_audit(study, run, protocol, iou, confidence, against)
     warn(summary.notes)
     if export is not None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import AsJson
+from gcm_studio.cli.parameters import AsJson, WhereOption
 from gcm_studio.cli.progress import progress_bar
 from gcm_studio.cli.warning_lines import warn
 from gcm_studio.errors import StudioError
@@ -35,6 +35,7 @@ def benchmark(
     form: Annotated[str | None, typer.Option("--format", help="text, csv, latex or json.")] = None,
     out: Annotated[Path | None, typer.Option(help="A file; its suffix gives the format.")] = None,
     as_json: AsJson = False,
+    where: WhereOption = None,
 ) -> None:
     """Rank correspondence methods by the gcm that they leave. Nothing is stored in the projects."""
     from gcm_studio.project.benchmark.plan import Plan, methods_named, read_numbers
@@ -48,6 +49,8 @@ def benchmark(
         raise StudioError(f"The figure is {' or '.join(FIGURES)}, not “{figure}”.")
     if not projects and not samples:
         raise StudioError("Name one or more projects, or add --samples.")
+    if where and not projects:
+        raise StudioError("--where chooses among a project's specimens. Samples are used whole.")
     plan = Plan(
         methods=methods_named(method or ([] if run or all_runs else ["all"])),
         runs=None if all_runs else tuple(run or ()),
@@ -60,7 +63,7 @@ def benchmark(
     )
     with progress_bar("benchmark") as show:
         folders = dict.fromkeys(folder.resolve() for folder in projects or ())
-        sources = [read_project(folder) for folder in folders]
+        sources = [read_project(folder, where) for folder in folders]
         if samples:
             sources += map(read_sample, shape_samples())
         table = run_benchmark(sources, plan, show, [figure])[figure]

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import CurveName, ProjectFolder
+from gcm_studio.cli.parameters import CurveName, ProjectFolder, WhereOption
 from gcm_studio.cli.progress import progress_bar
-from gcm_studio.cli.warning_lines import warn
+from gcm_studio.cli.warning_lines import announced, warn
 
 
 def correspond(
@@ -27,11 +27,13 @@ def correspond(
         str | None, typer.Option(help="Whose marks handmade follows. Default: the ground truth.")
     ] = None,
     start_from: Annotated[str | None, typer.Option(help="A run for the method to refine.")] = None,
+    where: WhereOption = None,
 ) -> None:
     """Find corresponding points on all the curves. A run of the same name is replaced."""
     from gcm_studio.correspondence.method import Options
     from gcm_studio.correspondence.registry import method_named
     from gcm_studio.project.correspondences import corresponding
+    from gcm_studio.project.items.subsets import lost_results, subset_where
     from gcm_studio.project.open_project import OpenProject
 
     options = Options(points, nodes, iterations)
@@ -41,8 +43,9 @@ def correspond(
     corresponding.check_run_name(run.strip() or request.method.name)
     with OpenProject.open(project) as opened, progress_bar(request.method.name) as show:
         warn(opened.warnings)
-        made = corresponding.correspond(opened.study, request, lambda share, _: show(share))
-        remarks = corresponding.remarks_on(opened.study, made)
+        study = announced(subset_where(opened.study, where))
+        made = corresponding.correspond(study, request, lambda share, _: show(share))
+        remarks = [*corresponding.remarks_on(study, made), *lost_results(opened.study, study, made)]
         opened.add_run(made)
     warn([*corresponding.unused_options(request), *remarks])
     typer.echo(f"Stored the run “{made.name}”: {points} points on {len(made.items):,} specimens.")

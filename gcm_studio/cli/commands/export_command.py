@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import ProjectFolder
-from gcm_studio.cli.warning_lines import read_and_warn, warn
+from gcm_studio.cli.parameters import ProjectFolder, WhereOption
+from gcm_studio.cli.warning_lines import announced, read_and_warn, warn
 
 
 def export_command(
@@ -15,7 +15,7 @@ def export_command(
     what: Annotated[
         str | None,
         typer.Option(
-            help="curves, marks, consensus, proposals, semilandmarks or run. "
+            help="curves, marks, consensus, proposals, semilandmarks, items or run. "
             "Default: consensus or, with --run, run."
         ),
     ] = None,
@@ -34,10 +34,11 @@ def export_command(
         str | None, typer.Option(help="The curve of the arclength run, if specimens have several.")
     ] = None,
     points: Annotated[int, typer.Option(help="Points on each curve, for semilandmarks.")] = 128,
+    where: WhereOption = None,
 ) -> None:
     """Export curves, marks, their consensus, proposals, semilandmarks or a run."""
     from gcm_studio.project.exporting import export
 
-    study = read_and_warn(project)
+    study = announced(read_and_warn(project, where))
     warn(export(study, out, what, run, format, kind=kind, curve=curve, points=points))
     typer.echo(f"Wrote {out}.")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gcm_studio.cli.parameters import AsJson, CurveName, ProjectFolder
+from gcm_studio.cli.parameters import AsJson, CurveName, ProjectFolder, WhereOption
 from gcm_studio.cli.warning_lines import read_and_warn, warn
 
 
@@ -22,11 +22,12 @@ def gcm(
         typer.Option("--pooled-sigma/--no-pooled-sigma", help="Pool each σ over the specimens."),
     ] = None,
     as_json: AsJson = False,
+    where: WhereOption = None,
 ) -> None:
     """Score a correspondence by gcm. The σ options default to the project's settings."""
     from gcm_studio.project.gcm.summary import gcm_summary, with_sigma
 
-    study = read_and_warn(project)
+    study = read_and_warn(project, where)
     summary = gcm_summary(with_sigma(study, sigma_floor, pooled_sigma), run, curve)
     warn(summary["notes"])
     typer.echo(json.dumps(summary) if as_json else gcm_text(summary))

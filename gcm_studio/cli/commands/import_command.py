@@ -58,8 +58,20 @@ def import_command(
         str | None,
         typer.Option(metavar="predictions|truth", help="For a file that looks like predictions."),
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=VALUE", help="The images that detections may join."),
+    ] = None,
+    name_fields: Annotated[
+        str | None,
+        typer.Option(metavar="PATTERN", help="Fields in names, such as {species}_{site}_{n}."),
+    ] = None,
+    folder_fields: Annotated[
+        str | None,
+        typer.Option(metavar="PATTERN", help="Fields that folders give, such as species/site."),
+    ] = None,
 ) -> None:
-    """Import curves, marks, images, boxes and runs. Bad input changes nothing."""
+    """Import curves, marks, images, boxes, fields and runs. Bad input changes nothing."""
     from gcm_studio.formats.tables.roles import ColumnRole
     from gcm_studio.project.importing import ImportOptions, import_into
 
@@ -74,6 +86,9 @@ def import_command(
         points=points_are,
         y_up=y_up,
         scale_unit=scale_unit,
+        where=tuple(where or ()),
+        name_fields=name_fields,
+        folder_fields=folder_fields,
         columns=tuple(ColumnRole.named(*_role_and_header(text)) for text in column or ()),
         dimensions=dimensions,
         marks_are=marks_are,

@@ -1,12 +1,21 @@
 """`gcm-studio map`: a detector's mean average precision."""
 
 import json
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 import typer
 
-from gcm_studio.cli.parameters import AsJson, DetectionsName, MapIou, MetricName, ProjectFolder
+from gcm_studio.cli.parameters import (
+    AllImages,
+    AsJson,
+    ByField,
+    DetectionsName,
+    MapIou,
+    MetricName,
+    ProjectFolder,
+    WhereOption,
+)
 from gcm_studio.cli.warning_lines import read_and_warn, warn
 
 if TYPE_CHECKING:
@@ -19,13 +28,34 @@ def map_command(
     protocol: MetricName = "coco",
     iou: MapIou = None,
     as_json: AsJson = False,
+    where: WhereOption = None,
+    by: ByField = None,
+    all_images: AllImages = False,
 ) -> None:
     """Score a run of detections against the ground truth, by mAP."""
-    from gcm_studio.project.detections.map_summary import summarise_map
+    from gcm_studio.project.detections.map_summary import plain_map, summarise_by, summarise_map
+    from gcm_studio.project.items.subsets import as_chosen
 
-    summary = summarise_map(read_and_warn(project), run, protocol, iou)
+    study = read_and_warn(project, where)
+    study = as_chosen(study) if all_images else study
+    rows = {} if by is None else summarise_by(study, by, run, protocol, iou)
+    summary = summarise_map(study, run, protocol, iou)
     warn(summary.notes)
-    typer.echo(json.dumps(asdict(summary)) if as_json else map_text(summary))
+    if as_json:
+        typer.echo(json.dumps(plain_map(summary, rows)))
+    else:
+        typer.echo("\n".join([map_text(summary), *_value_lines(by or "", rows)]))
+
+
+def _value_lines(field: str, rows: dict[str, "MapSummary"]) -> list[str]:
+    from gcm_studio.report.plain_text import aligned
+
+    table = [[field, "mAP", "Images", "Truth", "TP", "FP", "Missed"]]
+    for value, row in rows.items():
+        totals = (sum(each) for each in zip(*map(astuple, row.counts.values()), strict=True))
+        counts = [str(total) for total in totals] or ["0"] * 4
+        table.append([value or "(none)", ap_text(row.map), str(row.images), *counts])
+    return ["", *aligned(table)] if rows else []
 
 
 def map_text(summary: "MapSummary") -> str:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import ProjectFolder
+from gcm_studio.cli.parameters import ProjectFolder, WhereOption
 from gcm_studio.cli.progress import progress_bar
-from gcm_studio.cli.warning_lines import warn
+from gcm_studio.cli.warning_lines import announced, warn
 from gcm_studio.errors import StudioError
 
 
@@ -21,17 +21,20 @@ def pack(
         bool,
         typer.Option("--guide-from-marks", help="If no guide is chosen, use one specimen's marks."),
     ] = False,
+    where: WhereOption = None,
 ) -> None:
     """Write one file for each annotator, with their assignments and nobody else's marks."""
+    from gcm_studio.project.items.subsets import subset_where
     from gcm_studio.project.open_project import OpenProject
-    from gcm_studio.project.team.packs.making import make_packs, recipients
+    from gcm_studio.project.team.packs.making import annotators_with_work, make_packs, recipients
 
     with OpenProject.open(project) as opened, progress_bar("Packing") as show:
-        annotators = annotator or recipients(opened.study)
+        study = announced(subset_where(opened.study, where))
+        annotators = annotator or annotators_with_work(study) or recipients(opened.study)
         if not annotators:
             raise StudioError("Nobody is on the team yet. Name someone with --annotator.")
         made = make_packs(
-            opened.store, opened.study, annotators, folder, show, guide_from_marks=guide_from_marks
+            opened.store, study, annotators, folder, show, guide_from_marks=guide_from_marks
         )
     warn([*opened.warnings, *made.warnings])
     typer.echo("\n".join(made.lines))

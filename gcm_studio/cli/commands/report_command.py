@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import MapIou, MetricName, ProjectFolder
-from gcm_studio.cli.warning_lines import read_and_warn
+from gcm_studio.cli.parameters import MapIou, MetricName, ProjectFolder, WhereOption
+from gcm_studio.cli.warning_lines import announced, read_and_warn
 
 
 def report(
@@ -18,10 +18,11 @@ def report(
     ] = None,
     protocol: MetricName = "coco",
     iou: MapIou = None,
+    where: WhereOption = None,
 ) -> None:
     """Write one HTML file with the protocol, team, agreement, scores, figures and methods."""
     from gcm_studio.report.document import save_report
 
-    study = read_and_warn(project)
+    study = announced(read_and_warn(project, where))
     save_report(study, project, out, files=files, protocol=protocol, iou=iou)
     typer.echo(f"Wrote {out}" + (f", and its figures and tables in {files}." if files else "."))

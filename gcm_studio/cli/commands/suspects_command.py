@@ -6,14 +6,15 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import AsJson, ProjectFolder
-from gcm_studio.cli.warning_lines import read_and_warn
+from gcm_studio.cli.parameters import AsJson, ProjectFolder, WhereOption
+from gcm_studio.cli.warning_lines import announced, read_and_warn
 
 
 def suspects(
     project: ProjectFolder,
     top: Annotated[int | None, typer.Option(min=1, help="List only this many.")] = None,
     as_json: AsJson = False,
+    where: WhereOption = None,
 ) -> None:
     """List the outliers and disagreements that are not yet reviewed, worst first."""
     from gcm_studio.project.review.outliers.finder import OutlierFinder, as_plain
@@ -21,7 +22,7 @@ def suspects(
     from gcm_studio.report.plain_text import one_line
     from gcm_studio.text import counted
 
-    study = read_and_warn(project)
+    study = announced(read_and_warn(project, where))
     found = OutlierFinder().find(study)
     entries = [as_plain(study, outlier) for outlier in found[:top]]
     if as_json:

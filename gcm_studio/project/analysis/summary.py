@@ -9,6 +9,7 @@ import msgspec
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.boxes import BoxStatistics, box_statistics
 from gcm_studio.project.analysis.landmarks import LandmarkStatistics, landmark_statistics
+from gcm_studio.project.items.subsets import subset_notes, subsets_by
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,17 @@ def statistics_of(study: Study) -> Statistics:
 def as_plain(statistics: Statistics) -> dict[str, Any]:
     """The object that `gcm-studio statistics --json` prints. What is undefined is None."""
     return msgspec.json.decode(msgspec.json.encode(statistics), type=dict[str, Any])
+
+
+def plain_statistics(study: Study, by: str | None = None) -> dict[str, Any]:
+    """`as_plain` of a study, with what a subset covers, and the same for each value of a field."""
+    groups = {} if by is None else subsets_by(study, by)
+    plain = as_plain(statistics_of(study))
+    for note in subset_notes(study):
+        plain["subset"] = note
+    if groups:
+        plain["by"] = {value: plain_statistics(group) for value, group in groups.items()}
+    return plain
 
 
 def _team(study: Study) -> list[Member]:

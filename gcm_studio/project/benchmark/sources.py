@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import marked_curves
 from gcm_studio.project.importing import ImportOptions, plan_import
+from gcm_studio.project.items.subsets import Where, subset_notes, subset_where
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.samples.catalogue import Sample, list_samples
 from gcm_studio.text import unused
@@ -34,9 +36,14 @@ def project_name(folder: Path) -> str:
     return folder.name.removesuffix(".gcm")
 
 
-def read_project(folder: Path) -> BenchmarkSource:
+def read_project(folder: Path, where: Where = None) -> BenchmarkSource:
     with OpenProject.open(folder) as project:
-        return BenchmarkSource(project_name(project.folder), project.study, tuple(project.warnings))
+        name = project_name(project.folder)
+        try:
+            study = subset_where(project.study, where)
+        except StudioError as error:
+            raise StudioError(f"{name}: {error}") from error
+        return BenchmarkSource(name, study, (*project.warnings, *subset_notes(study)))
 
 
 def shape_samples() -> list[Sample]:

@@ -1,12 +1,16 @@
 """A run's mAP as plain values, for the command line and for scripts."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from gcm_studio.errors import StudioError
 from gcm_studio.metrics.detections.ap_metrics import ApMetric, Scoring
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
+from gcm_studio.project.detections.coverage import coverage_of
+from gcm_studio.project.detections.joining import join_run
 from gcm_studio.project.detections.scores import score_boxes
+from gcm_studio.project.items.subsets import field_named, subsets_by
 from gcm_studio.text import distinct
 
 
@@ -60,6 +64,34 @@ def summarise_map(
         images=int(scores.scored.sum()),
         notes=scores.notes(),
     )
+
+
+def summarise_by(
+    study: Study, field: str, run: str | None, protocol: str, iou: float | None
+) -> dict[str, MapSummary]:
+    """A summary for each value of a field, among the images that the run is scored on.
+
+    By the field that its coverage goes by, such as the split, every value has one.
+    """
+    field = field_named(study, field)
+    groups = subsets_by(study, field)
+    if not study.whole_size:
+        coverage = coverage_of(study, join_run(study, run_named(study, run)))
+        if coverage.left_out and field not in dict(coverage.conditions):
+            groups = {
+                value: replace(
+                    group.subset(covered), conditions=(*coverage.conditions, *group.conditions)
+                )
+                for value, group in groups.items()
+                if (covered := group.items.keys() - coverage.left_out)
+            }
+    return {value: summarise_map(group, run, protocol, iou) for value, group in groups.items()}
+
+
+def plain_map(summary: MapSummary, by_value: dict[str, MapSummary]) -> dict[str, Any]:
+    """The object that `gcm-studio map --json` prints."""
+    rows = {value: asdict(row) for value, row in by_value.items()}
+    return asdict(summary) | ({"by": rows} if rows else {})
 
 
 def scoring_named(protocol: str, iou: float | None) -> Scoring:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from gcm_studio.errors import StudioError
 from gcm_studio.model.fields import Condition, items_by_value, items_where
 from gcm_studio.model.records import SPLIT
+from gcm_studio.model.runs import Run
 from gcm_studio.model.splits import same_split
 from gcm_studio.model.study import Study
 from gcm_studio.text import counted, listed, plain_name, quoted
@@ -112,6 +113,16 @@ def _meeting(study: Study, conditions: Sequence[Condition]) -> Study:
     others = [each for each in study.conditions if each[0] not in named]
     subset = replace(study.subset(items_where(study, conditions)), conditions=tuple(others))
     return as_chosen(subset, conditions)
+
+
+def lost_results(whole: Study, subset: Study, run: Run) -> list[str]:
+    """A warning, if a run made on a subset replaces one that had results on other items."""
+    earlier = whole.runs(type(run)).get(run.name)
+    lost = (whole.items.keys() - subset.items.keys()) & set(earlier.items if earlier else ())
+    if not lost:
+        return []
+    outside = counted(len(lost), whole.item_noun)
+    return [f"The run {quoted(run.name)} no longer has results on {outside} outside the subset."]
 
 
 def subset_notes(study: Study) -> list[str]:

@@ -110,3 +110,11 @@ def check_seeds(study: Study, truth: LandmarkTruth, seeds: Sequence[str]) -> Non
 
 def names_of(study: Study, items: Sequence[str]) -> str:
     return listed(quoted(study.items[item].name) for item in items)
+
+
+def with_seeds(whole: Study, subset: Study, seeds: Sequence[str] | None) -> Study:
+    """A subset to propose on, with its seeds: the named, or all marked ones if it has none."""
+    if seeds is None:
+        has_own = subset is whole or marked_items(landmark_truth(subset))
+        seeds = () if has_own else marked_items(landmark_truth(whole))
+    return whole.subset([*subset.items, *seeds]) if set(seeds) - subset.items.keys() else subset
