@@ -4,7 +4,6 @@ import operator
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.tables.roles import ColumnRole
 from gcm_studio.model.study import Study
-from gcm_studio.project.analysis.summary import as_plain, statistics_of
+from gcm_studio.project.analysis.summary import plain_statistics
 from gcm_studio.project.correspondences.corresponding import (
     Request,
     check_run_name,
@@ -24,14 +23,21 @@ from gcm_studio.project.correspondences.corresponding import (
 )
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.correspondences.user_method import OwnFunction, own_method
-from gcm_studio.project.detections.map_summary import summarise_map
+from gcm_studio.project.detections.map_summary import plain_map, summarise_by, summarise_map
 from gcm_studio.project.exporting import export
 from gcm_studio.project.exporting.contents import landmark_names
 from gcm_studio.project.gcm.summary import gcm_summary, with_sigma
 from gcm_studio.project.importing import ImportOptions, import_into
+from gcm_studio.project.items.subsets import (
+    Where,
+    as_chosen,
+    lost_results,
+    subset_where,
+    written_conditions,
+)
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.proposals import propagation
-from gcm_studio.project.proposals.seed_choice import items_named
+from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
 from gcm_studio.project.study_summary import count_contents
 
 StrPath = str | os.PathLike[str]
@@ -67,6 +73,9 @@ class Project:
         columns: Mapping[str, str | Sequence[str]] | None = None,
         dimensions: int | None = None,
         marks_are: str | None = None,
+        where: Where = None,
+        name_fields: str | None = None,
+        folder_fields: str | None = None,
     ) -> list[str]:
         """Import files or folders, making the project if need be. Returns a summary in lines.
 
@@ -86,6 +95,9 @@ class Project:
                 {"item": "leaf", "x": "#2", "ignore": ["a", "b"]}. "#2" is the second column.
             dimensions: 2, to say that numbered coordinates such as RawCoord1 are not 3D.
             marks_are: What a file that looks like predictions holds: "predictions" or "truth".
+            where: The images that detections may join, such as {"split": "val"}.
+            name_fields: A pattern that gives fields from names, such as "{species}_{site}_{n}".
+            folder_fields: The fields that each file's folders give, such as "species/site".
         """
         options = ImportOptions(
             closed=closed,
@@ -97,6 +109,9 @@ class Project:
             points=points_are,
             y_up=y_up,
             scale_unit=scale_unit,
+            where=written_conditions(where),
+            name_fields=name_fields,
+            folder_fields=folder_fields,
             columns=tuple(
                 ColumnRole.named(role, header)
                 for role, given in (columns or {}).items()
@@ -119,12 +134,13 @@ class Project:
         kind: str | None = None,
         curve: str | None = None,
         points: int = Options.points,
+        where: Where = None,
     ) -> None:
         """Write part of the project, as `gcm-studio export` does.
 
         Args:
             out: The file to write, or a folder for formats with one file for each image.
-            what: "curves", "marks", "consensus", "proposals", "semilandmarks" or "run".
+            what: "curves", "marks", "consensus", "proposals", "semilandmarks", "items" or "run".
                 Default: "consensus", or "run" if a run is named.
             run: The run to write, if there are several.
             format: "csv", "tps", "morphoj", "mat", "coco", "voc", "yolo", "text-xyxy",
@@ -132,13 +148,22 @@ class Project:
             kind: "landmarks" or "boxes", if the project has both.
             curve: The curve of the arclength run, if specimens have several.
             points: The number of points on each curve, for semilandmarks.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
         """
-        study, points = self._read(), _whole(points, "points")
+        study, points = self._read(where), _whole(points, "points")
         _warn(export(study, Path(out), what, run, format, kind=kind, curve=curve, points=points))
 
-    def info(self) -> dict[str, int]:
-        """What `gcm-studio info --json` prints."""
-        return count_contents(self._read())
+    def info(
+        self,
+        *,
+        where: Where = None,
+    ) -> dict[str, int]:
+        """What `gcm-studio info --json` prints.
+
+        Args:
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+        """
+        return count_contents(self._read(where))
 
     def correspond(
         self,
@@ -151,6 +176,7 @@ class Project:
         iterations: int = Options.iterations,
         annotator: str | None = None,
         start_from: str | None = None,
+        where: Where = None,
     ) -> str:
         """Run a correspondence method, and store its result as a run. Returns the run's name.
 
@@ -164,6 +190,7 @@ class Project:
             iterations: The largest number of iterations.
             annotator: Whose marks the method "handmade" follows. Default: the ground truth.
             start_from: The name of a stored run for the method to refine.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
         """
         chosen = own_method(method) if callable(method) else method_named(method)
         name = (run or "").strip() or getattr(method, "__name__", chosen.name).strip("<>")
@@ -173,13 +200,19 @@ class Project:
         )
         request = Request(chosen, name, curve, options, annotator, start_from)
         with OpenProject.open(self.folder) as project:
-            made = correspond(project.study, request)
-            _warn([*project.warnings, *unused_options(request), *remarks_on(project.study, made)])
+            study = subset_where(project.study, where)
+            made = correspond(study, request)
+            _warn(lost_results(project.study, study, made))
+            _warn([*project.warnings, *unused_options(request), *remarks_on(study, made)])
             project.add_run(made)
         return made.name
 
     def propagate(
-        self, seeds: Iterable[str] | None = None, *, method: str = DEFAULT_PROPOSAL_METHOD
+        self,
+        seeds: Iterable[str] | None = None,
+        *,
+        method: str = DEFAULT_PROPOSAL_METHOD,
+        where: Where = None,
     ) -> dict[str, float | None]:
         """Propose the landmarks that are not marked yet, and store the proposals.
 
@@ -189,14 +222,17 @@ class Project:
         Args:
             seeds: The names of the specimens to learn from. Default: the marked ones.
             method: "learned" or "paper".
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
         """
         if isinstance(seeds, str):
             raise StudioError("The seeds are a list of the specimens' names, not one string.")
         with OpenProject.open(self.folder) as project:
             study = project.study
             chosen = None if seeds is None else items_named(study, list(seeds))
+            study = with_seeds(study, subset_where(study, where), chosen)
             proposal_set, runs = propagation.propagate(study, chosen, method)
             _warn([*project.warnings, *propagation.remarks_on(study, proposal_set)])
+            _warn(lost_results(project.study, study, proposal_set.run))
             project.add_import((), runs)
         errors = zip(
             landmark_names(study).values(), proposal_set.run.expected.tolist(), strict=True
@@ -210,6 +246,7 @@ class Project:
         curve: str | None = None,
         sigma_floor: float | None = None,
         pooled_sigma: bool | None = None,
+        where: Where = None,
     ) -> dict[str, Any]:
         """Score a correspondence, as `gcm-studio gcm --json` does. An undefined figure is None.
 
@@ -219,11 +256,19 @@ class Project:
             sigma_floor: The least σ, as a fraction of the curve's length. Default: the project's.
             pooled_sigma: Whether each landmark's σ is pooled over the specimens. Default: the
                 project's setting.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
         """
-        return gcm_summary(with_sigma(self._read(), sigma_floor, pooled_sigma), run, curve)
+        return gcm_summary(with_sigma(self._read(where), sigma_floor, pooled_sigma), run, curve)
 
     def map(
-        self, run: str | None = None, *, protocol: str = "coco", iou: float | None = None
+        self,
+        run: str | None = None,
+        *,
+        protocol: str = "coco",
+        iou: float | None = None,
+        where: Where = None,
+        by: str | None = None,
+        all_images: bool = False,
     ) -> dict[str, Any]:
         """Score detections, as `gcm-studio map --json` does. An undefined figure is None.
 
@@ -231,12 +276,28 @@ class Project:
             run: The name of the detections to score, if there are several runs.
             protocol: The metric of average precision: "voc07", "voc12" or "coco".
             iou: The one IoU threshold to match at. Default: the metric's own.
+            where: A subset, such as {"split": "val"}. Default: the images that the run covers.
+            by: A field. The key "by" then holds the same figures for each of its values.
+            all_images: Whether to score every image, whatever the run covers.
         """
-        return asdict(summarise_map(self._read(), run, protocol, iou))
+        study = self._read(where)
+        study = as_chosen(study) if all_images else study
+        rows = {} if by is None else summarise_by(study, by, run, protocol, iou)
+        return plain_map(summarise_map(study, run, protocol, iou), rows)
 
-    def statistics(self) -> dict[str, Any]:
-        """What `gcm-studio statistics --json` prints. An undefined figure is None."""
-        return as_plain(statistics_of(self._read()))
+    def statistics(
+        self,
+        *,
+        where: Where = None,
+        by: str | None = None,
+    ) -> dict[str, Any]:
+        """What `gcm-studio statistics --json` prints. An undefined figure is None.
+
+        Args:
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+            by: A field. The key "by" then holds the same figures for each of its values.
+        """
+        return plain_statistics(self._read(where), by)
 
     def report(
         self,
@@ -245,6 +306,7 @@ class Project:
         files: StrPath | None = None,
         protocol: str = "coco",
         iou: float | None = None,
+        where: Where = None,
     ) -> None:
         """Write the study as one web page, as `gcm-studio report` does.
 
@@ -253,16 +315,19 @@ class Project:
             files: A folder for the figures (SVG, PNG) and tables (CSV, LaTeX). Default: none.
             protocol: The metric of average precision: "voc07", "voc12" or "coco".
             iou: The one IoU threshold to match at. Default: the metric's own.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
         """
         from gcm_studio.report.document import save_report
 
         beside = None if files is None else Path(files)
-        save_report(self._read(), self.folder, Path(out), files=beside, protocol=protocol, iou=iou)
+        save_report(
+            self._read(where), self.folder, Path(out), files=beside, protocol=protocol, iou=iou
+        )
 
-    def _read(self) -> Study:
+    def _read(self, where: Where = None) -> Study:
         with OpenProject.open(self.folder) as project:
             _warn(project.warnings, depth=2)
-            return project.study
+            return subset_where(project.study, where)
 
 
 def _warn(messages: Iterable[str], depth: int = 1) -> None:
