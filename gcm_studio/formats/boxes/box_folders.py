@@ -1,15 +1,21 @@
 """File names and warnings for the formats that are written as one file per image."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import count
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry
+from gcm_studio.formats.images.names import safe_stem
 from gcm_studio.model.name_matching import path_parts
-from gcm_studio.text import counted, quoted
+from gcm_studio.text import counted, listed
 
-_NOT_IN_FILE_NAMES = re.compile(r'[<>:"|?*\x00-\x1f]|^\.')
+ROLES = ("train", "val", "test")
+NO_SPLIT = "unassigned"  # names the images that have no split, where others have
+
+_ROLE = re.compile(r"(train|val|test)(?:val|id|idation|ing)?(?:[-_ 0-9].*)?", re.IGNORECASE)
 
 
 def one_set(contents: Contents, title: str) -> BoxTable:
@@ -31,15 +37,61 @@ def stems(images: Sequence[ItemEntry]) -> list[list[str]]:
     return [own if uses[own[-1].casefold()] > 1 else own[-1:] for own in parts]
 
 
+def distinct_paths(places: Iterable[Sequence[str]]) -> list[str]:
+    """Safe paths that differ on every file system, and cannot lead out of the export's folder.
+
+    >>> distinct_paths([["a"], ["A"], ["a_2"], ["..", "con"]])
+    ['a', 'A_3', 'a_2', '__/con_']
+    """
+    paths = ["/".join(map(safe_stem, own)) for own in places]
+    wanted, taken, result = set(map(_folded, paths)), set(), []
+    for path in paths:
+        if _folded(path) in taken:
+            numbered = (f"{path}_{number}" for number in count(2))
+            path = next(each for each in numbered if _folded(each) not in wanted)
+        wanted.add(_folded(path))
+        taken.add(_folded(path))
+        result.append(path)
+    return result
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
+
+
 def file_names(images: Sequence[ItemEntry], places: Sequence[list[str]], suffix: str) -> list[str]:
-    """A relative path for each image, which cannot lead out of the export's folder."""
-    names = ["/".join(_NOT_IN_FILE_NAMES.sub("_", part) for part in own) + suffix for own in places]
-    owners: dict[str, ItemEntry] = {}
-    for name, image in zip(names, images, strict=True):
-        if (other := owners.setdefault(name.casefold(), image)) is not image:
-            both = f"{quoted(other.name)} and {quoted(image.name)}"
-            raise StudioError(f"The images {both} would share one file. Export CSV or COCO.")
-    return names
+    """A safe path for each image's labels. `renamed_files` names those that are not as asked."""
+    return [path + suffix for _, path in zip(images, distinct_paths(places), strict=True)]
+
+
+def renamed_files(
+    images: Sequence[ItemEntry], places: Sequence[list[str]], suffix: str
+) -> list[str]:
+    """A warning that names the images whose files of labels cannot be named as they are."""
+    changed = [
+        f"{image.name} as {name}"
+        for image, own, name in zip(images, places, file_names(images, places, suffix), strict=True)
+        if name != "/".join(own) + suffix
+    ]
+    cause = "to keep them apart or to suit Windows"
+    files = counted(len(changed), "file")
+    return [f"Saved {files} of labels under new names, {cause}: {listed(changed)}."] * bool(changed)
+
+
+def role_of(split: str) -> str:
+    """Which of `ROLES` a split's name means, if any.
+
+    >>> [role_of(name) for name in ("Valid", "train2017", "trainval", "test-dev", "valley")]
+    ['val', 'train', 'train', 'test', '']
+    """
+    found = _ROLE.fullmatch(split)
+    return found[1].lower() if found else ""
+
+
+def split_folders(splits: Iterable[str]) -> dict[str, str]:
+    """A safe name of a file or folder for each split."""
+    names = sorted(set(splits) - {""})
+    return dict(zip(names, distinct_paths([name] for name in names), strict=True))
 
 
 def lost_flags(boxes: BoxTable, title: str, *flags: str) -> list[str]:

@@ -16,7 +16,7 @@ from gcm_studio.text import distinct, plain_name
 FOLDERS_UP = 3  # from labels/train, or runs/detect/predict, to the top of a data set
 
 _YAML = (".yaml", ".yml")
-_LISTS = ("classes.txt", "predefined_classes.txt", "class_names.txt", "names.txt", "labels.txt")
+LIST_NAMES = ("classes.txt", "predefined_classes.txt", "class_names.txt", "names.txt", "labels.txt")
 _OPEN_IMAGES_ID = re.compile(r'^ *"?/[mg]/\w+"? *(?P<delimiter>[,;\t])', re.MULTILINE)
 _KEYPOINT_SHAPE = re.compile(r"""\bkpt_shape["']?\s*:[\s\[-]*[0-9]+[\s,-]+([23])""")
 
@@ -28,7 +28,7 @@ def _recognises(source: Source) -> bool:
         return _OPEN_IMAGES_ID.search(source.text[:200]) is not None
     if source.suffix == ".names":
         return True
-    is_listed = source.path.name.lower() in _LISTS
+    is_listed = source.path.name.lower() in LIST_NAMES
     return is_listed and not re.search(r"([\s,;][-0-9.]+){3}", source.text[:300].partition("\n")[0])
 
 
@@ -93,7 +93,7 @@ def _near(folder: Path) -> Iterator[list[Source]]:
             paths = [
                 path
                 for path in sorted(place.iterdir())
-                if path.suffix.lower() in (*_YAML, ".names") or path.name.lower() in _LISTS
+                if path.suffix.lower() in (*_YAML, ".names") or path.name.lower() in LIST_NAMES
                 if path.is_file() and not path.name.startswith(".")
             ]
         yield [Source(path) for path in paths]

@@ -8,7 +8,13 @@ from functools import partial
 import numpy as np
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.boxes.box_folders import file_names, lost_flags, one_set, stems
+from gcm_studio.formats.boxes.box_folders import (
+    file_names,
+    lost_flags,
+    one_set,
+    renamed_files,
+    stems,
+)
 from gcm_studio.formats.boxes.box_lines import BoxLines, mostly
 from gcm_studio.formats.boxes.box_rules import check_pixels, corners_from_sizes, sizes_from_corners
 from gcm_studio.formats.boxes.yolo_lines import looks_like_yolo
@@ -93,8 +99,10 @@ def _write(contents: Contents, *, sizes: bool) -> Written:
         if boxes.difficult is not None and boxes.difficult[row]:
             words.append(_DIFFICULT)
         texts[boxes.image_index[row]].append(" ".join(words) + "\n")
-    files = zip(file_names(boxes.images, stems(boxes.images), ".txt"), texts, strict=True)
+    places = stems(boxes.images)
+    files = zip(file_names(boxes.images, places, ".txt"), texts, strict=True)
     warnings = lost_flags(boxes, "Text files", "crowd")
+    warnings += renamed_files(boxes.images, places, ".txt")
     return Written({name: "".join(text).encode() for name, text in files}, warnings)
 
 

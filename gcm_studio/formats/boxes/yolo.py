@@ -2,23 +2,34 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.boxes.box_folders import file_names, lost_flags, one_set, stems
+from gcm_studio.formats.boxes.box_folders import (
+    NO_SPLIT,
+    file_names,
+    lost_flags,
+    one_set,
+    renamed_files,
+    role_of,
+    split_folders,
+    stems,
+)
 from gcm_studio.formats.boxes.yolo_lines import looks_like_yolo, read_yolo
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry
 from gcm_studio.formats.format import Format, Written
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.name_matching import path_parts
+from gcm_studio.model.records import SPLIT
 from gcm_studio.text import counted, listed
 
 _TITLE = "YOLO files"
-_SPLITS = {"train": ("train",), "val": ("val", "valid", "validation"), "test": ("test",)}
+_YAML_KEYS = ("names", "nc", "path", "download")  # which a split's name must not take
 
 
 def with_folder_replaced(parts: Sequence[str], old: str, new: str) -> list[str] | None:
@@ -32,48 +43,146 @@ def with_folder_replaced(parts: Sequence[str], old: str, new: str) -> list[str] 
 
 
 def class_numbers(classes: Sequence[ClassEntry]) -> dict[str, int]:
-    """YOLO class numbers by name. Imported ones are kept; ids that start at 1 are renumbered.
+    """YOLO class numbers by name. Fixed or imported ones stay; ids from 1 are renumbered.
 
     >>> class_numbers([ClassEntry("b", "7"), ClassEntry("new"), ClassEntry("a", "1")])
     {'a': 0, 'b': 1, 'new': 2}
     """
     owners: dict[int, str] = {}
     for entry in classes:
-        if re.fullmatch(r"[0-9]{1,5}", entry.source_id):
-            owners.setdefault(int(entry.source_id), entry.name)
-    if 0 not in owners and not any(name == str(number) for number, name in owners.items()):
-        owners = dict(enumerate(owners[id] for id in sorted(owners)))
+        if entry.number is not None:
+            owners.setdefault(entry.number, entry.name)
+    if not owners:
+        for entry in classes:
+            if re.fullmatch(r"[0-9]{1,5}", entry.source_id):
+                owners.setdefault(int(entry.source_id), entry.name)
+        if 0 not in owners and not any(name == str(number) for number, name in owners.items()):
+            owners = dict(enumerate(owners[id] for id in sorted(owners)))
     numbers = {name: number for number, name in owners.items()}
     rest = [entry.name for entry in classes if entry.name not in numbers]
     return numbers | dict(zip(rest, count(max(owners, default=-1) + 1), strict=False))
 
 
-def _places(images: Sequence[ItemEntry]) -> list[list[str]]:
-    """Where each image's labels go. Images from a YOLO tree keep their training split."""
+def _tree_places(images: Sequence[ItemEntry]) -> list[list[str]] | None:
+    """The places of labels in the YOLO tree that the images lie in, if they do."""
     trees = [
         with_folder_replaced(path_parts(image.link), "images", "labels") or [] for image in images
     ]
     if not trees or not all("labels" in tree[:-1] for tree in trees):
-        return [["labels", *stem] for stem in stems(images)]
+        return None
     tops = [tree[: len(tree) - 1 - tree[::-1].index("labels")] for tree in trees]
     shared = len(os.path.commonprefix(tops))  # noqa: RUF071 - of lists of folders, not of letters
+    # A split that is exported alone keeps its folder, as in train/labels.
+    shared -= bool(shared and tops[0][shared - 1] == images[0].fields.get(SPLIT))
     return [tree[shared:] for tree in trees]
 
 
-def _data_yaml(numbers: dict[str, int], files: Sequence[str]) -> bytes:
+def _places_in(out: Path, images: Sequence[ItemEntry]) -> list[list[str]] | None:
+    """The places where YOLO looks for labels, if the export's folder holds the images already."""
+    places, top = [], out.resolve()
+    for image in images:
+        if image.image is None or not image.image.is_relative_to(top):
+            return None
+        own = [*image.image.relative_to(top).parent.parts, image.image.stem]
+        in_tree = with_folder_replaced(own[:-1], "images", "labels")
+        if in_tree is None and not image.image.with_suffix(".txt").exists():
+            return None
+        places.append([*(in_tree or own[:-1]), own[-1]])
+    return places
+
+
+def _split_places(images: Sequence[ItemEntry], splits: Sequence[str]) -> list[list[str]]:
+    """A folder of labels for each split. A file is named after its image's file, where known."""
+    folders = split_folders(splits)
+    places: list[list[str]] = [[] for _ in images]
+    for split in set(splits):
+        rows = [row for row, own in enumerate(splits) if own == split]
+        top = ["labels", folders.get(split, NO_SPLIT)] if folders else ["labels"]
+        for row, stem in zip(rows, stems([_as_file(images[row]) for row in rows]), strict=True):
+            places[row] = [*top, *(stem[1:] if stem[1:] and stem[0] == split else stem)]
+    return places
+
+
+def _as_file(image: ItemEntry) -> ItemEntry:
+    folders = path_parts(image.name)[:-1]
+    in_place = "/".join([*folders, image.image_name]) if image.image_name else image.name
+    return ItemEntry(image.file_name or in_place)
+
+
+def _places(contents: Contents, images: Sequence[ItemEntry], splits: list[str]) -> list[list[str]]:
+    """Where each image's labels go, with no suffix."""
+    if contents.with_images:
+        return _split_places(images, splits)
+    if in_place := _places_in(contents.path, images):
+        return in_place
+    tree = _tree_places(images)
+    if tree and _has_a_folder_each(tree, splits):
+        pairs = zip(tree, splits, strict=True)
+        if all(not split or _shows(place[:-1], split) for place, split in pairs):
+            return tree
+    return _split_places(images, splits)
+
+
+def _shows(folders: Sequence[str], split: str) -> bool:
+    return split in folders or (role_of(split) or None) in map(role_of, folders)
+
+
+def _has_a_folder_each(places: Sequence[Sequence[str]], splits: Sequence[str]) -> bool:
+    """Whether no folder holds two splits. YOLO takes the folders inside a folder for its own."""
+    owners = {(tuple(place[:-1]), split) for place, split in zip(places, splits, strict=True)}
+    return not any(
+        one != other and inner[: len(outer)] == outer
+        for outer, one in owners
+        for inner, other in owners
+    )
+
+
+def _image_folder(label: str) -> str:
+    folder = PurePosixPath(label).parent.parts
+    return "/".join(with_folder_replaced(folder, "labels", "images") or folder) or "."
+
+
+def _split_sources(
+    images: Sequence[ItemEntry], labels: Sequence[str], splits: Sequence[str]
+) -> tuple[dict[str, list[str]], dict[str, bytes]]:
+    """The folders of each split's images or, where splits share a folder, lists of them."""
+    by_folder = _has_a_folder_each([label.split("/") for label in labels], splits)
+    members: defaultdict[str, list[str]] = defaultdict(list)
+    for image, label, split in zip(images, labels, splits, strict=True):
+        folder = _image_folder(label)
+        members[split].append(folder if by_folder else f"./{folder}/{image.image_name}\n")
+    if by_folder:
+        return {split: _outermost(own) for split, own in members.items()}, {}
+    names = {split: f"{name}.txt" for split, name in split_folders(splits).items()}
+    lists = {name: "".join(members[split]).encode() for split, name in names.items()}
+    return {split: [name] for split, name in names.items()}, lists
+
+
+def _outermost(folders: Sequence[str]) -> list[str]:
+    own = set(folders)
+    return sorted(each for each in own if own.isdisjoint(map(str, PurePosixPath(each).parents)))
+
+
+def _data_yaml(numbers: dict[str, int], sources: dict[str, list[str]]) -> tuple[bytes, list[str]]:
+    """The file that describes the data set, and a warning if YOLO cannot train from it."""
     import yaml
 
-    label_folders = sorted({PurePosixPath(name).parent.parts for name in files})
-    folders = [with_folder_replaced(parts, "labels", "images") or [] for parts in label_folders]
-    data: dict[str, object] = {}
-    for split, words in _SPLITS.items():
-        own = [parts for parts in folders if any(part.startswith(words) for part in parts)]
-        paths = ["/".join(parts) for parts in (own if own or split == "test" else folders)]
-        if paths:
-            data[split] = paths if paths[1:] else paths[0]
+    paths: dict[str, list[str]] = {"train": [], "val": []}
+    if not any(sources):
+        paths = dict.fromkeys(paths, sources.get("", []))
+    for split, own in sorted(sources.items()):
+        if split:
+            key = role_of(split) or (f"{split}_split" if split in _YAML_KEYS else split)
+            paths[key] = [*paths.get(key, ()), *own]
+    data: dict[str, object] = {
+        key: own if own[1:] else next(iter(own), None) for key, own in paths.items()
+    }
     names = {number: name for name, number in numbers.items()}
     data["names"] = {n: names.get(n, str(n)) for n in range(max(names, default=-1) + 1)}
-    return yaml.safe_dump(data, allow_unicode=True, sort_keys=False).encode()
+    lacking = " or ".join(key for key, own in paths.items() if not own)
+    warning = f"data.yaml has no {lacking} split, which YOLO needs in order to train."
+    text = yaml.safe_dump(data, allow_unicode=True, sort_keys=False)
+    return text.encode(), [warning] if lacking else []
 
 
 def _fractions(boxes: BoxTable) -> Floats:
@@ -98,12 +207,20 @@ def _write(contents: Contents) -> Written:
     for image, label, row in zip(boxes.image_index, boxes.class_index, values, strict=True):
         words = " ".join(np.format_float_positional(value, trim="0") for value in row)
         texts[image].append(f"{numbers[boxes.classes[label].name]} {words}\n")
-    names = file_names(boxes.images, _places(boxes.images), ".txt")
+    is_truth = contents.detections is None  # a run in several folders would come back as several
+    splits = [image.fields.get(SPLIT, "") if is_truth else "" for image in boxes.images]
+    places = _places(contents, boxes.images, splits)
+    names = file_names(boxes.images, places, ".txt")
     files = {name: "".join(text).encode() for name, text in zip(names, texts, strict=True)}
     warnings = lost_flags(boxes, _TITLE, "difficult", "crowd")
     if outside := int((np.abs(corners - 0.5) > 0.5 + 1e-5).any(axis=1).sum()):
         warnings.append(f"Past the edge of the image, and not clipped: {counted(outside, 'box')}.")
-    return Written(files | {"data.yaml": _data_yaml(numbers, names)}, warnings)
+    sources, lists = _split_sources(boxes.images, names, splits)
+    description, remarks = _data_yaml(numbers, sources)
+    warnings += [*renamed_files(boxes.images, places, ".txt"), *remarks]
+    pairs = zip(boxes.images, names, strict=True)
+    images = {e.name: f"{_image_folder(name)}/{e.file_name}" for e, name in pairs if e.file_name}
+    return Written({**files, **lists, "data.yaml": description}, warnings, images=images)
 
 
 YOLO = Format(

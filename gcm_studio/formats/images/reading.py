@@ -34,6 +34,13 @@ def image_size(path: Path) -> tuple[int, int]:
         return (height, width) if _orientation(image) in _SIDEWAYS else (width, height)
 
 
+def is_upright(path: Path) -> bool:
+    """Whether the file stores its pixels as they are shown, with no EXIF rotation or flip."""
+    with _opened(path) as image:
+        tagged = image.getexif().get(_ORIENTATION_TAG) if image.format == "TIFF" else None
+        return (tagged or _orientation(image)) not in range(2, 9)
+
+
 def read_image(path: Path) -> NDArray[Any]:
     """Grey (height, width) at the file's depth, or uint8 RGB or RGBA (height, width, 3 or 4)."""
     with _opened(path) as image:

@@ -6,6 +6,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass, new_id
 from gcm_studio.model.study import Study
+from gcm_studio.project.boxes.class_numbers import keeping_numbers
 
 
 def offered_classes(study: Study) -> list[BoxClass]:
@@ -17,14 +18,15 @@ def add_class(study: Study, name: str) -> Change:
     label = class_named(study, name)
     if label.id in study.classes and not study.classes[label.id].retired:
         raise StudioError(f"There is already a class named “{label.name}”.")
-    return Change(f"add class {label.name}", put=(label,))
+    return keeping_numbers(study, Change(f"add class {label.name}", put=(label,)))
 
 
 def rename_class(study: Study, label: BoxClass, name: str) -> Change:
     namesake = class_named(study, name)
     if namesake.id in study.classes and namesake.id != label.id:
         raise StudioError(f"There is already a class named “{namesake.name}”.")
-    return Change(f"rename class {label.name}", put=(replace(label, name=namesake.name),))
+    renamed = replace(label, name=namesake.name)
+    return keeping_numbers(study, Change(f"rename class {label.name}", put=(renamed,)))
 
 
 def retire_class(label: BoxClass) -> Change:
@@ -38,7 +40,7 @@ def reorder_class(study: Study, label: BoxClass, step: int) -> Change:
     one, other = ordered.index(label), ordered.index(offered[there])
     ordered[one], ordered[other] = ordered[other], ordered[one]
     moved = [replace(each, order=n) for n, each in enumerate(ordered) if each.order != n]
-    return Change("reorder the classes", put=tuple(moved))
+    return keeping_numbers(study, Change("reorder the classes", put=tuple(moved)))
 
 
 def class_named(study: Study, name: str) -> BoxClass:

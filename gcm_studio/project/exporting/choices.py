@@ -31,6 +31,7 @@ class ExportChoice:
 
 
 FLAT = ExportFormat("h5", "HDF5, with both consensus and marks", ".h5")
+COCO_SPLITS = ExportFormat("coco-splits", "COCO JSON, a file for each split", "")
 
 
 def export_choices(study: Study) -> list[ExportChoice]:
@@ -38,7 +39,10 @@ def export_choices(study: Study) -> list[ExportChoice]:
     choices = []
     for kind in marked_kinds(study):
         noun, formats = ("Landmark", points) if kind == "landmarks" else ("Box", boxes)
-        choices.append(ExportChoice(f"{noun} consensus", "consensus", (*formats, FLAT), kind=kind))
+        others = (COCO_SPLITS, FLAT) if kind == "boxes" else (FLAT,)
+        choices.append(
+            ExportChoice(f"{noun} consensus", "consensus", (*formats, *others), kind=kind)
+        )
         # A folder of text files cannot say whose each box is.
         files = [each for each in formats if each.suffix]
         if kind in marked_kinds(study, "marks"):

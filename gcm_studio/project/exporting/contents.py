@@ -26,6 +26,7 @@ from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.records import Box, Item
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import Study
+from gcm_studio.project.boxes.class_numbers import class_entries
 from gcm_studio.project.boxes.truth import box_truths
 from gcm_studio.project.correspondences.runs import coverage
 from gcm_studio.project.landmarks.truth import landmark_truth
@@ -58,12 +59,6 @@ def _entry(item: Item, name: str, fields: dict[str, str]) -> ItemEntry:
 def _specimen_contents(study: Study, out: Path) -> Contents:
     items, protocol = item_entries(study).values(), landmark_names(study).values()
     return Contents(path=out, items=list(items), protocol=list(protocol))
-
-
-def _classes(study: Study) -> dict[str, ClassEntry]:
-    names = distinct(label.name for label in study.classes.values())
-    pairs = zip(study.classes.values(), names, strict=True)
-    return {label.id: ClassEntry(name, label.source_id) for label, name in pairs}
 
 
 def landmark_names(study: Study) -> dict[str, str]:
@@ -144,7 +139,7 @@ def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
 
 
 def _box_table(study: Study, by_item: dict[str, Sequence[Box | TrueBox]]) -> BoxTable:
-    items, classes = item_entries(study), _classes(study)
+    items, classes = item_entries(study), class_entries(study)
     boxes = [box for own in by_item.values() for box in own]
     classes |= {box.label: ClassEntry(box.label) for box in boxes if box.label not in classes}
     places = {id: place for place, id in enumerate(classes)}
@@ -199,7 +194,7 @@ def box_consensus(study: Study, out: Path) -> Contents:
 
 
 def detections(study: Study, out: Path, run: Detections) -> Contents:
-    items, classes = item_entries(study), _classes(study)
+    items, classes = item_entries(study), class_entries(study)
     used = set(run.items)
     items |= {name: ItemEntry(name, name) for name in run.items if name not in items}
     classes |= {name: ClassEntry(name, name) for name in run.labels if name not in classes}

@@ -14,7 +14,7 @@ from gcm_studio.project.exporting import (
     export_choices,
     prepare_export,
 )
-from gcm_studio.storage.atomic import replace_file
+from gcm_studio.project.exporting.saving import ExportFiles
 from gcm_studio.storage.folder import reason
 
 
@@ -51,11 +51,13 @@ def prepare_corrections(study: Study, out: Path, format: str | None = None) -> P
     for field in ("old_flags", "new_flags", "reviewer", "reason"):
         columns[field] = [getattr(change, field) for change in changes]
 
-    def save() -> None:
-        labels.save()
+    listing = ExportFiles(changes_path(out), {changes_path(out): table_bytes(columns)})
+
+    def save() -> list[str]:
+        notes = labels.save()
         try:
-            replace_file(changes_path(out), table_bytes(columns))
+            return [*notes, *listing.save(study)]
         except OSError as error:
-            raise StudioError(f"{changes_path(out)} cannot be written: {reason(error)}.") from error
+            raise StudioError(f"{listing.out} cannot be written: {reason(error)}.") from error
 
     return PreparedExport(out, labels.warnings, save)

@@ -13,3 +13,4 @@ class ExportOptions:
     kind: str | None = None  # landmarks or boxes, where a project has both
     curve: str | None = None  # that of the run `arclength`
     points: int = Options.points  # on each curve, for semilandmarks
+    images: str | None = None  # "copy" or "link", for a data set that holds its images

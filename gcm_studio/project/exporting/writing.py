@@ -1,6 +1,6 @@
 """Exports a part of a study: gathers it, chooses the format, and writes it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -8,22 +8,25 @@ from typing import Any
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.format import Format, Subject, Written
+from gcm_studio.formats.format import Format, Subject
 from gcm_studio.formats.tables.columns import columns_of
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import contents as gather
 from gcm_studio.project.exporting.choices import (
+    COCO_SPLITS,
     FLAT,
     KINDS,
     formats_for,
     marked_kinds,
     writers,
 )
+from gcm_studio.project.exporting.data_sets.images import IMAGE_MODES
+from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS, lay_out
 from gcm_studio.project.exporting.options import ExportOptions
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
+from gcm_studio.project.exporting.saving import ExportFiles, files_of, keep_copies, refuse_images_at
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
-from gcm_studio.storage.atomic import replace_files
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.flat import write_flat
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS
@@ -32,6 +35,7 @@ from gcm_studio.text import listed, quoted
 
 WHATS = ("curves", "marks", "consensus", "proposals", "semilandmarks", "run")
 _FLAT_SUFFIXES = (".h5", ".hdf5")
+_FOR_DATA_SETS = "Images and splits go only with an export of true boxes as YOLO, VOC or COCO."
 
 
 @dataclass(frozen=True)
@@ -40,15 +44,14 @@ class PreparedExport:
 
     out: Path
     warnings: list[str]
-    save: Callable[[], None]
+    save: Callable[[], list[str]]  # says where it kept the files that it replaced
 
     def write(self) -> list[str]:
         """Write `out` whole or not at all, and return the warnings. Raises StudioError."""
         try:
-            self.save()
+            return [*self.warnings, *self.save()]
         except OSError as error:
             raise StudioError(f"{self.out} cannot be written: {reason(error)}.") from error
-        return self.warnings
 
 
 def export(
@@ -72,26 +75,37 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
     if kind not in (None, *KINDS):
         raise StudioError(f"There is no kind {quoted(kind or '')}. Choose {' or '.join(KINDS)}.")
     options = replace(options, what=what, kind=kind)
+    if options.images not in (None, *IMAGE_MODES):
+        raise StudioError(
+            f"Images are exported by copy or link, not {quoted(options.images or '')}."
+        )
     _refuse_project_files(out)
     unused, name = _unused_options(options), options.format
     if name.lower() == FLAT.name if name else out.suffix.lower() in _FLAT_SUFFIXES:
         flat = _prepare_flat(study, out, options)
         return replace(flat, warnings=[*unused, *flat.warnings])
     contents = _contents(study, out, options)
-    chosen = _writer(_subject(contents), name, out)
+    files = _files(study, contents, options)
+    files.check()
+    warnings = [*unused, *contents.warnings, *files.warnings]
+    return PreparedExport(out, warnings, partial(files.save, study))
+
+
+def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFiles:
+    """The files that hold the contents. True boxes may be laid out as a data set."""
+    out, name = contents.path, (options.format or "").lower()
+    is_folder = out.is_dir() or (options.images is not None and not out.suffix)
+    by_split = name == COCO_SPLITS.name or (name == "coco" and is_folder)
+    chosen = _writer(_subject(contents), "coco" if by_split else options.format, out)
+    if contents.boxes is not None and chosen.name in DATA_SETS:
+        gather_part = partial(_contents, out=out, options=options)
+        return lay_out(
+            study, contents, gather_part, chosen, images=options.images, by_split=by_split
+        )
+    if options.images or name == COCO_SPLITS.name:
+        raise StudioError(_FOR_DATA_SETS)
     assert chosen.write is not None
-    written = chosen.write(contents)
-    warnings = [*unused, *contents.warnings, *written.warnings]
-    return PreparedExport(out, warnings, partial(_save, out, written, chosen))
-
-
-def _save(out: Path, written: Written, chosen: Format) -> None:
-    if isinstance(written.content, bytes):
-        out.parent.mkdir(parents=True, exist_ok=True)
-        beside = {out.with_suffix(suffix): data for suffix, data in written.beside.items()}
-        replace_files({**beside, out: written.content})
-    else:
-        _write_folder(out, written.content, chosen)
+    return files_of(out, chosen.write(contents), chosen)
 
 
 def _unused_options(options: ExportOptions) -> list[str]:
@@ -175,19 +189,11 @@ def _run_contents(
     return having[tasks.index(_only(tasks, kind, "such runs"))].gather(study, out, name, curve)
 
 
-def _write_folder(out: Path, files: Mapping[str, bytes], chosen: Format) -> None:
-    folders = {(out / name).parent for name in files}
-    labels = (path for folder in folders for path in folder.glob("*"))
-    present = (p.relative_to(out).as_posix() for p in labels if p.suffix.lower() in chosen.suffixes)
-    if others := sorted(name for name in present if name not in files):
-        raise StudioError(f"{out} holds other files ({listed(others)}). Choose an empty folder.")
-    for folder in (out, *folders):
-        folder.mkdir(parents=True, exist_ok=True)
-    replace_files({out / name: content for name, content in files.items()})
-
-
 def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedExport:
     what = options.what
+    refuse_images_at([out])
+    if options.images:
+        raise StudioError(_FOR_DATA_SETS)
     if what not in ("marks", "consensus"):
         raise StudioError(f"HDF5 holds the consensus and marks. Export the {what} as CSV.")
     if not marked_kinds(study):
@@ -202,9 +208,11 @@ def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedEx
     tables = {name: columns_of(contents) for name, contents in parts.items()}
     warnings = dict.fromkeys(line for part in parts.values() for line in part.warnings)
 
-    def save() -> None:
+    def save() -> list[str]:
+        notes = keep_copies(study, out, [out])
         out.parent.mkdir(parents=True, exist_ok=True)
         write_flat(out, tables, {"description": _FLAT_DESCRIPTION})
+        return notes
 
     return PreparedExport(out, list(warnings), save)
 

@@ -15,6 +15,7 @@ from gcm_studio.model.records import BoxClass, Item, ItemCurve, Landmark, Record
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_changes import offered_classes
+from gcm_studio.project.boxes.class_numbers import keeping_numbers
 from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.names import digest
@@ -55,7 +56,7 @@ def adopt_protocol(study: Study, folder: Path, saved: SavedProtocol, *, with_gui
     records += _classes(study, saved)
     if guide is not None:
         records += _guide_records(study, folder, guide, curves)
-    return Change("reuse a protocol", tuple(records))
+    return keeping_numbers(study, Change("reuse a protocol", tuple(records)))
 
 
 def _saved_guide(study: Study, item: Item, folder: Path) -> SavedGuide:

@@ -1,0 +1,39 @@
+"""The numbers of a project's classes in YOLO files, which outlast any change to the classes."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from gcm_studio.formats.boxes.yolo import class_numbers
+from gcm_studio.formats.contents import ClassEntry
+from gcm_studio.model.change import Change
+from gcm_studio.model.records import ClassNumber
+from gcm_studio.model.study import Study
+from gcm_studio.text import distinct
+
+
+def class_entries(study: Study) -> dict[str, ClassEntry]:
+    """Each class under a name of its own, by id."""
+    fixed = {record.label: record.number for record in study.catalogue.all(ClassNumber)}
+    names = distinct(label.name for label in study.classes.values())
+    pairs = zip(study.classes.values(), names, strict=True)
+    return {own.id: ClassEntry(name, own.source_id, fixed.get(own.id)) for own, name in pairs}
+
+
+def yolo_numbers(study: Study) -> dict[str, int]:
+    """By class id."""
+    entries = class_entries(study)
+    numbers = class_numbers(list(entries.values()))
+    return {id: numbers[entry.name] for id, entry in entries.items()}
+
+
+def fixing(numbers: Mapping[str, int], after: Study) -> list[ClassNumber]:
+    """The records that give classes these numbers. None, if they have them as it is."""
+    if numbers.items() <= yolo_numbers(after).items():
+        return []
+    return [ClassNumber(label, number) for label, number in numbers.items()]
+
+
+def keeping_numbers(study: Study, change: Change) -> Change:
+    """A change to the classes, with what it takes to leave their numbers as they are."""
+    after = study.with_records({record.key: record for record in change.put})
+    return replace(change, put=(*change.put, *fixing(yolo_numbers(study), after)))
