@@ -22,6 +22,7 @@ class BoxTruth:
     annotators: tuple[str, ...] = ()  # the annotators who count on this image
     scored: bool = False  # whether its truth exists, even if that is "no objects"
     rejected: tuple[TrueBox, ...] = ()  # what each correction that gives no box has set aside
+    unfinished: int = 0  # boxes that wait for their annotator to finish the image
 
 
 def box_truth(study: Study, item_id: str) -> BoxTruth:
@@ -33,7 +34,7 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
     data, settings = study.data(item_id), study.settings
     annotators = counting_annotators(data, study.catalogue.left_out)
     drawn = tuple([box for box in data.boxes if box.repeat == 1 and box.annotator in annotators])
-    needed = votes_needed(len(annotators), settings.box_min_share)
+    needed = 1 if study.keeps_disputed else votes_needed(len(annotators), settings.box_min_share)
     set_aside = {box for correction in data.box_corrections for box in correction.set_aside}
     given = {
         correction.id: _given_by(correction)
@@ -72,12 +73,14 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
         if not correction.label
         and (boxes := [box for box in drawn if box.id in correction.set_aside])
     ]
+    waiting = {box.annotator for box in data.boxes} - annotators - study.catalogue.left_out
     return BoxTruth(
         boxes=tuple(true.values()),
         disputed=tuple(disputed),
         annotators=tuple(sorted(annotators)),
         scored=bool(annotators or given),
         rejected=tuple(rejected),
+        unfinished=sum(box.repeat == 1 for box in data.boxes if box.annotator in waiting),
     )
 
 
@@ -113,7 +116,7 @@ class TruthCache(ItemCache[BoxTruth]):
 
 
 def _consensus_rules(study: Study) -> tuple[object, ...]:
-    return (study.settings, study.catalogue.left_out, study.classes)
+    return (study.settings, study.catalogue.left_out, study.classes, study.keeps_disputed)
 
 
 def counting_annotators(data: ItemData, left_out: Collection[str]) -> set[str]:

@@ -126,6 +126,7 @@ class BoxScores:
             notes.append(
                 f"Not scored: {counted(unscored, 'detection')} on images with no truth yet."
             )
+        notes += self._not_in_truth()
         is_low = self.map_at_iou is not None and self.map_at_iou < RARE
         if is_low and (cause := misfit(self.study, self.joined)):
             notes.append(cause)
@@ -136,6 +137,21 @@ class BoxScores:
             )
         if not self.joined.run.scored:
             notes.append("This run has no scores, so the order of its file ranks the detections.")
+        return notes
+
+    def _not_in_truth(self) -> list[str]:
+        """A detection of one of these boxes counts as a false positive."""
+        items, truths, notes = self.study.items, self.truths.items(), []
+        for what, counts in (
+            ("disputed", {item: len(truth.disputed) for item, truth in truths if truth.disputed}),
+            ("unfinished", {item: truth.unfinished for item, truth in truths if truth.unfinished}),
+        ):
+            if counts:
+                boxes = counted(sum(counts.values()), f"{what} box")
+                names = listed([item.name for id, item in items.items() if id in counts], most=5)
+                notes.append(f"Not in the ground truth: {boxes} on {names}.")
+        if left_out := sorted(self.study.catalogue.left_out):
+            notes.append(f"Not in the ground truth: the boxes of {listed(left_out, most=5)}.")
         return notes
 
 

@@ -10,6 +10,7 @@ from gcm_studio.formats.contents import Contents, TableColumn
 from gcm_studio.model.records import Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
+from gcm_studio.project.imported_marks.reimporting import account_for_corrections
 from gcm_studio.project.importing.annotators import with_annotators
 from gcm_studio.project.importing.boxes.classes import with_class_names
 from gcm_studio.project.importing.boxes.image_pairing import with_data_set, with_images
@@ -102,6 +103,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
     join_field_tables(draft, files, paths)
     read_patterns(draft, imported, project_folder)
     give_splits(draft, files, imported, project_folder)
+    draft.put(account_for_corrections(study, draft.records, draft.summary, draft.warnings))
     store_fields(draft)
     add_runs(draft, files, sized)
 

@@ -12,6 +12,7 @@ from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, MarkEntry
 from gcm_studio.model.records import Key, LandmarkCorrection, LandmarkMark
 from gcm_studio.model.study import Study
+from gcm_studio.project.imported_marks.reimporting import is_original
 from gcm_studio.project.importing.annotators import conflict_error
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.options import DEFAULT_ANNOTATOR
@@ -120,8 +121,10 @@ def _protocol_order(entries: Sequence[MarkEntry]) -> list[str]:
 
 
 def _is_present(study: Study, mark: LandmarkMark) -> bool:
-    present = study.data(mark.item).records.get(mark.key)
-    return isinstance(present, LandmarkMark) and present.point == mark.point
+    data = study.data(mark.item)
+    present = data.records.get(mark.key)
+    is_same = isinstance(present, LandmarkMark) and present.point == mark.point
+    return is_same or is_original(data, mark)
 
 
 def _report(draft: Draft, marks: list[LandmarkMark], new_marks: list[LandmarkMark]) -> None:

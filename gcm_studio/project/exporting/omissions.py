@@ -1,0 +1,105 @@
+"""The marks that an export leaves out, and the user's choice about disputed boxes."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+
+from gcm_studio.errors import StudioError
+from gcm_studio.model.records import Landmark
+from gcm_studio.model.study import Study
+from gcm_studio.project.boxes.truth import box_truths
+from gcm_studio.project.review.landmark_corrections import corrections_in_force
+from gcm_studio.text import counted, listed, quoted
+
+DISPUTED = {
+    "omit-boxes": "Leave those boxes out",
+    "keep": "Keep those boxes",
+    "omit-images": "Leave their images out",
+}
+
+
+def settle_disputes(study: Study, choice: str | None) -> tuple[Study, list[str]]:
+    """The study whose box consensus is to be exported, and what to tell of its disputes."""
+    if choice not in (None, *DISPUTED):
+        choices = ", ".join(DISPUTED)
+        raise StudioError(f"Disputed boxes have no choice {quoted(choice or '')}. Use {choices}.")
+    truths = box_truths(study) if len(study.annotators) > 1 else {}
+    counts = {item: len(truth.disputed) for item, truth in truths.items() if truth.disputed}
+    if not counts:
+        return study, []
+    found = _located(study, counts, "disputed box")
+    if choice == "keep":
+        return replace(study, keeps_disputed=True), [f"Kept {found}."]
+    if choice == "omit-images":
+        rest = [item for item, truth in truths.items() if truth.scored and item not in counts]
+        if not rest:
+            raise StudioError(f"No marked image would be left, as there are {found}.")
+        images = (
+            f"{counted(len(counts), 'image')} with {counted(sum(counts.values()), 'disputed box')}"
+        )
+        others = study.subset(study.items.keys() - counts.keys())
+        return others, [f"Left out {images}: {_names(study, counts)}."]
+    advice = (
+        " Too few annotators drew them. Settle them in Review, keep them (--disputed keep), or "
+        "leave their images out (--disputed omit-images)."
+    )
+    return study, [f"Left out {found}.{'' if choice else advice}"]
+
+
+def omitted_boxes(study: Study) -> list[str]:
+    """Warnings of what the box consensus lacks, other than disputed boxes."""
+    left_out, truths = study.catalogue.left_out, box_truths(study)
+    warnings = []
+    if unfinished := {item: truth.unfinished for item, truth in truths.items() if truth.unfinished}:
+        warnings.append(
+            f"Left out {_located(study, unfinished, 'box')}. Their annotators have not finished "
+            "those images."
+        )
+    boxes = [box for item in study.items for box in study.data(item).boxes]
+    warnings += _not_counted([box.annotator for box in boxes if box.annotator in left_out], "box")
+    if repeats := sum(box.repeat > 1 and box.annotator not in left_out for box in boxes):
+        warnings.append(f"Left out {counted(repeats, 'box')} of repeats after the first.")
+    if unscored := [study.items[item].name for item, truth in truths.items() if not truth.scored]:
+        warnings.append(
+            f"Left out {counted(len(unscored), 'image')} with no ground truth yet: "
+            f"{listed(unscored)}."
+        )
+    return warnings
+
+
+def omitted_landmarks(study: Study, *, from_consensus: bool) -> list[str]:
+    """Warnings of the marks that an export of landmarks lacks."""
+    marks = [mark for item in study.items for mark in study.data(item).marks]
+    retired = {one.id: one.name for one in study.catalogue.all(Landmark) if one.retired}
+    warnings = []
+    if names := [retired[mark.landmark] for mark in marks if mark.landmark in retired]:
+        warnings.append(
+            f"Left out {counted(len(names), 'mark')} of retired landmarks: "
+            f"{listed(sorted(set(names)))}."
+        )
+    if not from_consensus:
+        return warnings
+    left_out, excluded = study.catalogue.left_out, Counter[str]()
+    for item in study.items:
+        in_force = corrections_in_force(study.data(item)).values()
+        excluded.update(item for correction in in_force if correction.action == "exclude")
+    if excluded:
+        warnings.append(f"Excluded in Review: {_located(study, excluded, 'mark')}.")
+    return warnings + _not_counted([m.annotator for m in marks if m.annotator in left_out], "mark")
+
+
+def _not_counted(annotators: list[str], noun: str) -> list[str]:
+    """`annotators` has an entry for each mark."""
+    if not annotators:
+        return []
+    names = listed(sorted(set(annotators)))
+    return [f"Left out {counted(len(annotators), noun)} by annotators who do not count: {names}."]
+
+
+def _located(study: Study, counts: Mapping[str, int], noun: str) -> str:
+    items = counted(len(counts), "specimen" if noun == "mark" else "image")
+    return f"{counted(sum(counts.values()), noun)} on {items}: {_names(study, counts)}"
+
+
+def _names(study: Study, counts: Mapping[str, int]) -> str:
+    return listed((f"{study.items[item].name} ({n})" for item, n in counts.items()), most=20)
