@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,11 +10,12 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
-from gcm_studio.errors import StudioError
+from gcm_studio.errors import InputError, StudioError
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing import Choice, ChoiceNeeded, ImportPlan
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.importing.column_roles import ColumnRoles
 from gcm_studio.ui.importing.file_list import FileList
 from gcm_studio.ui.importing.location_fields import LocationFields
 from gcm_studio.ui.importing.option_fields import OptionFields
@@ -56,7 +58,7 @@ class ImportDialog(Dialog):
         self._writer.failed.connect(self._was_not_stored)
 
         self.files, self.fields, self.place = FileList(), OptionFields(), LocationFields()
-        self.outcome = ImportOutcome()
+        self.columns, self.outcome = ColumnRoles(), ImportOutcome()
         self.problem = label("", "error", wrap=True)
         self.go = button("Import" if project else "Create project", self._confirm, role="primary")
         self.cancel = button("Cancel", self.reject)
@@ -68,6 +70,7 @@ class ImportDialog(Dialog):
 
         self.files.changed.connect(self._files_changed)
         self.fields.changed.connect(self._read_soon)
+        self.columns.changed.connect(self._read_soon)
         self.place.moved.connect(self._read_soon)  # images are linked relative to the project
         self.place.renamed.connect(self._update)
         self.outcome.answered.connect(self._answer)
@@ -78,7 +81,9 @@ class ImportDialog(Dialog):
         self._inputs = frame(column(self.files, self.fields, self.place, spacing=12))
         self._inputs.setFixedWidth(330)
         self.place.setVisible(self._project is None)
-        self.body.addLayout(row(self._inputs, self.outcome, spacing=22), 1)
+        result = column(self.columns, self.outcome)
+        result.setStretch(1, 1)
+        self.body.addLayout(row(self._inputs, result, spacing=22), 1)
         footer = row(self._progress, self.problem, self.cancel, self.go)
         footer.setStretch(1, 1)
         self.body.addLayout(footer)
@@ -106,6 +111,7 @@ class ImportDialog(Dialog):
     def _files_changed(self) -> None:
         self._shown, self._confirmed = None, False
         self.outcome.invite()
+        self.columns.keep_only(self.files.paths)
         if self._project is None:
             self.place.suggest_name(self.files.paths)
         self._read()
@@ -128,8 +134,8 @@ class ImportDialog(Dialog):
             # A new project's links are the same whatever its name, so renaming reads nothing.
             folder = self._project.folder if self._project else self.place.parent_folder / "_.gcm"
             paths = list(self.files.paths)
-            work = partial(read, study, folder, paths, self.fields.options)
-            self._reader.request(work)
+            options = replace(self.fields.options, columns=self.columns.roles)
+            self._reader.request(partial(read, study, folder, paths, options))
             self.outcome.wait()
         self._update()
 
@@ -137,6 +143,7 @@ class ImportDialog(Dialog):
         seen, confirmed = self._shown, self._confirmed
         self._shown, self._confirmed = (None if reading.question else reading), False
         self.outcome.show_reading(reading)
+        self._show_columns(reading.plan, reading.question)
         self.fields.show_only(reading.relevant)
         self._update()
         if confirmed and seen and self._shown and _holds_no_news(reading, seen):
@@ -145,10 +152,16 @@ class ImportDialog(Dialog):
     def _was_refused(self, error: Exception) -> None:
         self._shown, self._confirmed = None, False
         self.outcome.show_error(str(error))
+        self._show_columns(None, error)
         self.fields.show_all()  # any of them may be the cure
         self._update()
         if not isinstance(error, StudioError):
             raise error
+
+    def _show_columns(self, plan: ImportPlan | None, error: Exception | None) -> None:
+        at_fault = [Path(error.file)] if isinstance(error, InputError) else []
+        paths, read = [*at_fault, *self.files.paths], plan.columns if plan else {}
+        self.columns.show_tables(paths, read, refused=plan is None)
 
     def _update(self) -> None:
         plan = self._shown.plan if self._shown else None
@@ -158,6 +171,7 @@ class ImportDialog(Dialog):
         self.go.setEnabled(has_news and not problem and not self._writer.busy)
         self._progress.setVisible(self.reading or self._writer.busy)
         self._inputs.setEnabled(not self._writer.busy)
+        self.columns.setEnabled(not self._writer.busy)
         self.cancel.setEnabled(not self._writer.busy)
 
     def _confirm(self) -> None:

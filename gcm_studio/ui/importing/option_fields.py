@@ -38,8 +38,18 @@ _FIELDS = {
     ),
     "points": _Field(
         "Bare points",
-        "For NTS, wide tables, x y files and MATLAB arrays.",
+        "For NTS, tables and files of x and y, and MATLAB arrays.",
         {"As their spacing shows": None, "Landmarks": "landmarks", "Curves": "curves"},
+    ),
+    "dimensions": _Field(
+        "Dimensions",
+        "For coordinates that are only numbered, as MorphoJ's are. 3D points cannot be read.",
+        {"As their count shows": None, "2D": 2},
+    ),
+    "marks_are": _Field(
+        "Made by",
+        "For a file that looks like a model's predictions.",
+        {"As the file shows": None, "An annotator": "truth", "A model": "predictions"},
     ),
     "y_up": _Field(
         "y runs",

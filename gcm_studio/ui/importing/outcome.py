@@ -18,7 +18,7 @@ from gcm_studio.ui.widgets.drop_hint import DropHint
 from gcm_studio.ui.widgets.panel import EmptyState
 
 _WHAT_CAN_BE_READ = (
-    "Outlines and landmarks as CSV, TPS, NTS, StereoMorph, ImageJ, labelme or MATLAB files.\n"
+    "Outlines and landmarks as CSV, TPS, NTS, StereoMorph, ImageJ, DeepLabCut, labelme or MATLAB.\n"
     "Boxes and detections as CSV, COCO, VOC, YOLO, CVAT or Label Studio files.\n"
     "Images, or a folder with any of these."
 )
@@ -27,6 +27,7 @@ _FIELD_OF_FLAG = {
     "(--points-are curves)": "under “Bare points”",
     "(--points-are landmarks)": "under “Bare points”",
     "(--annotator-from ending)": "under “Annotators”",
+    "(--column ROLE=HEADER)": "under “Columns”",
     "(--y-up)": "under “y runs”",
     "(--y-down)": "under “y runs”",
     "(--scale-unit)": "under “Scale unit”",

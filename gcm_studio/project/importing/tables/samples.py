@@ -13,7 +13,7 @@ from gcm_studio.formats.tables.deeplabcut import DEEPLABCUT
 from gcm_studio.formats.tables.headers import find_columns
 from gcm_studio.formats.tables.wide_tables import WIDE, wide_header
 
-_ROWS = 8
+SAMPLE_ROWS = 3
 _MOST_FILES = 40
 
 
@@ -41,7 +41,7 @@ def table_samples(paths: Sequence[Path]) -> list[TableSample]:
             header = _header(source)
         except InputError:
             continue  # the import itself says what is wrong
-        if header and (rows := split_rows(source, header.delimiter, header.line)[:_ROWS]):
+        if header and (rows := split_rows(source, header.delimiter, header.line)[:SAMPLE_ROWS]):
             roles = {place: role for role, place in header.columns.items()}
             shown = [roles.get(place, "") for place in range(len(header.cells))]
             sample = TableSample(path, header.cells, shown, [row.cells for row in rows])
