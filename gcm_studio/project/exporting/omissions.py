@@ -8,6 +8,8 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Landmark
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.truth import box_truths
+from gcm_studio.project.exporting.choices import marked_kinds
+from gcm_studio.project.exporting.options import ExportOptions
 from gcm_studio.project.review.landmark_corrections import corrections_in_force
 from gcm_studio.text import counted, listed, quoted
 
@@ -18,7 +20,21 @@ DISPUTED = {
 }
 
 
-def settle_disputes(study: Study, choice: str | None) -> tuple[Study, list[str]]:
+def account_for_omissions(study: Study, options: ExportOptions) -> tuple[Study, list[str]]:
+    """The study to export, and a warning for each sort of mark that the export will lack."""
+    kinds = [kind for kind in marked_kinds(study) if options.kind in (None, kind)]
+    warnings = []
+    if options.what == "consensus" and "boxes" in kinds:
+        study, warnings = _settle_disputes(study, options.disputed)
+        warnings += _omitted_boxes(study)
+    elif options.disputed is not None:
+        warnings.append("Only the box consensus uses --disputed.")
+    if options.what in ("consensus", "semilandmarks", "marks") and "landmarks" in kinds:
+        warnings += _omitted_landmarks(study, from_consensus=options.what != "marks")
+    return study, warnings
+
+
+def _settle_disputes(study: Study, choice: str | None) -> tuple[Study, list[str]]:
     """The study whose box consensus is to be exported, and what to tell of its disputes."""
     if choice not in (None, *DISPUTED):
         choices = ", ".join(DISPUTED)
@@ -46,7 +62,7 @@ def settle_disputes(study: Study, choice: str | None) -> tuple[Study, list[str]]
     return study, [f"Left out {found}.{'' if choice else advice}"]
 
 
-def omitted_boxes(study: Study) -> list[str]:
+def _omitted_boxes(study: Study) -> list[str]:
     """Warnings of what the box consensus lacks, other than disputed boxes."""
     left_out, truths = study.catalogue.left_out, box_truths(study)
     warnings = []
@@ -67,7 +83,7 @@ def omitted_boxes(study: Study) -> list[str]:
     return warnings
 
 
-def omitted_landmarks(study: Study, *, from_consensus: bool) -> list[str]:
+def _omitted_landmarks(study: Study, *, from_consensus: bool) -> list[str]:
     """Warnings of the marks that an export of landmarks lacks."""
     marks = [mark for item in study.items for mark in study.data(item).marks]
     retired = {one.id: one.name for one in study.catalogue.all(Landmark) if one.retired}

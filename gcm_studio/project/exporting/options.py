@@ -14,3 +14,4 @@ class ExportOptions:
     curve: str | None = None  # that of the run `arclength`
     points: int = Options.points  # on each curve, for semilandmarks
     images: str | None = None  # "copy" or "link", for a data set that holds its images
+    disputed: str | None = None  # a key of DISPUTED; by default those boxes are left out

@@ -23,6 +23,7 @@ from gcm_studio.project.exporting.choices import (
 )
 from gcm_studio.project.exporting.data_sets.images import IMAGE_MODES
 from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS, lay_out
+from gcm_studio.project.exporting.omissions import account_for_omissions
 from gcm_studio.project.exporting.options import ExportOptions
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.exporting.saving import ExportFiles, files_of, keep_copies, refuse_images_at
@@ -80,7 +81,8 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
             f"Images are exported by copy or link, not {quoted(options.images or '')}."
         )
     _refuse_project_files(out)
-    unused, name = _unused_options(options), options.format
+    study, omitted = account_for_omissions(study, options)
+    unused, name = [*_unused_options(options), *omitted], options.format
     if name.lower() == FLAT.name if name else out.suffix.lower() in _FLAT_SUFFIXES:
         flat = _prepare_flat(study, out, options)
         return replace(flat, warnings=[*unused, *flat.warnings])
