@@ -13,6 +13,7 @@ from gcm_studio.locations import bundled
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.summary import statistics_of
 from gcm_studio.project.detections.map_summary import scoring_named
+from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.report.agreement_tables import Headline, box_findings, landmark_findings
 from gcm_studio.report.figures import chart_of
 from gcm_studio.report.guide_figure import guide_chart
@@ -68,6 +69,7 @@ def save_report(
     page = _template().render(
         title=folder.resolve().name.removesuffix(".gcm"),
         today=date.today().isoformat(),
+        subset=subset_notes(study),
         sections=sections,
         methods=methods,
         captions=captions,

@@ -11,6 +11,7 @@ from gcm_studio.model.settings import Settings, setting
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.runs import ARCLENGTH, find_run
 from gcm_studio.project.gcm.scores import EuclideanScorer, GcmScorer, RunScore, figures_by_name
+from gcm_studio.project.items.subsets import subset_notes
 
 
 def with_sigma(study: Study, floor: float | None, pooled: bool | None) -> Study:
@@ -71,7 +72,7 @@ def gcm_summary(study: Study, run: str = ARCLENGTH, curve: str | None = None) ->
         "sigma_floor": study.settings.sigma_floor,
         "pooled_sigma": study.settings.pooled_sigma,
         "undefined": dict(score.undefined),
-        "notes": list(score.notes),
+        "notes": [*subset_notes(study), *score.notes],
         "seeds": [study.items[item].name for item in score.seeds],
         "without_seeds": score.without_seeds and _main_figures(score.without_seeds),
         "by_landmark": rows("landmark", landmarks, {k: f.by_landmark for k, f in known.items()}),

@@ -10,7 +10,6 @@ from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.formats.limits import NAME_LENGTH
 from gcm_studio.formats.parsing.numbers import MILLIMETRES_IN
 from gcm_studio.formats.tables.roles import ColumnRole
-from gcm_studio.project.items.field_sources import fields_from_folders, fields_from_name
 from gcm_studio.text import as_text, quoted
 
 DEFAULT_ANNOTATOR = "imported"
@@ -48,10 +47,6 @@ class ImportOptions:
     marks_are: str | None = None  # one of MARK_KINDS, for a file that looks like predictions
 
     def __post_init__(self) -> None:
-        if self.name_fields:
-            fields_from_name(self.name_fields, "")  # refuses a pattern that cannot be used
-        if self.folder_fields:
-            fields_from_folders(self.folder_fields, "")
         for value, known in (
             (self.annotator_from, ANNOTATOR_SOURCES),
             (self.points, POINT_KINDS),

@@ -127,7 +127,9 @@ def lost_results(whole: Study, subset: Study, run: Run) -> list[str]:
 
 def subset_notes(study: Study) -> list[str]:
     """A sentence that says which items a subset holds. None for a whole project."""
-    if not study.conditions:
+    if not study.conditions and len(study.items) >= study.whole_size:
         return []
     share = f"{len(study.items):,} of {counted(study.whole_size, study.item_noun)}"
-    return [f"Covers {share}: those with {described(study.conditions)}."]
+    if study.conditions:
+        return [f"Covers {share}: those with {described(study.conditions)}."]
+    return [f"Covers {share}: {listed((item.name for item in study.items.values()), 3)}."]

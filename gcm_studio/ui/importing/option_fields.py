@@ -82,6 +82,21 @@ _FIELDS = {
     "annotator": _Field("Annotator", "Who made the marks, where the file does not say."),
     "run": _Field("Run name", "For a correspondence, or a detector's boxes."),
     "size": _Field("Image size", "In pixels, for images that are not at hand."),
+    "where": _Field(
+        "Run covers",
+        "The images that the detections may join, and are scored on: FIELD=VALUE, with ; between "
+        "several.",
+    ),
+    "name_fields": _Field(
+        "In names",
+        "Reads fields from each name. {species}_{site}_* takes perch and north from "
+        "perch_north_07.jpg; a star skips a part.",
+    ),
+    "folder_fields": _Field(
+        "In folders",
+        "Reads fields from each file's folders, its own last. species/site takes perch and north "
+        "from perch/north/07.jpg; a star skips a folder.",
+    ),
 }
 """By the field of `ImportOptions` that each one sets."""
 
@@ -113,6 +128,14 @@ class OptionFields(QWidget):
             QRegularExpressionValidator(QRegularExpression(SIZE_PATTERN), self)
         )
         self._lines = {"annotator": self.annotator, "run": self.run, "size": self.pixels}
+        self.where = QLineEdit(placeholderText="Its own split, or split=val")
+        self.name_fields = QLineEdit(placeholderText="Fields, as {species}_{site}_{n}")
+        self.folder_fields = QLineEdit(placeholderText="Fields, as species/site")
+        self._lines |= {
+            "where": self.where,
+            "name_fields": self.name_fields,
+            "folder_fields": self.folder_fields,
+        }
         self._form = form()
         self._form.setVerticalSpacing(5)
         for option, field in _FIELDS.items():
@@ -152,10 +175,14 @@ class OptionFields(QWidget):
             annotator=self.annotator.text().strip() or None,
             run=self.run.text().strip() or None,
             size=size_in(self.pixels.text()),
+            where=tuple(filter(None, map(str.strip, self.where.text().split(";")))),
+            name_fields=self.name_fields.text().strip() or None,
+            folder_fields=self.folder_fields.text().strip() or None,
             **{option: box.currentData() for option, box in self.boxes.items()},
         )
 
     def set_choices(self, options: ImportOptions) -> None:
+        self.where.setText("; ".join(options.where))
         for option, box in self.boxes.items():
             values = [box.itemData(index) for index in range(box.count())]
             box.setCurrentIndex(values.index(getattr(options, option)))

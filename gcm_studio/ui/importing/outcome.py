@@ -20,7 +20,7 @@ from gcm_studio.ui.widgets.panel import EmptyState
 _WHAT_CAN_BE_READ = (
     "Outlines and landmarks as CSV, TPS, NTS, StereoMorph, ImageJ, DeepLabCut, labelme or MATLAB.\n"
     "Boxes and detections as CSV, COCO, VOC, YOLO, CVAT or Label Studio files.\n"
-    "Images, or a folder with any of these."
+    "Images, tables of fields such as species or site, or a folder with any of these."
 )
 
 _FIELD_OF_FLAG = {
@@ -71,6 +71,8 @@ def read(study: Study, folder: Path, paths: list[Path], options: ImportOptions) 
         if question.option == "annotator_from":
             plan = read(study, folder, paths, options.answered(question, question.choices[0])).plan
             return Reading(study, folder, plan, question)
+        if question.option == "where":
+            return Reading(study, folder, None, question)
         lines = Source(Path(question.file)).text.strip().splitlines()[:6]
         return Reading(study, folder, None, question, "\n".join(line[:64] for line in lines))
 
