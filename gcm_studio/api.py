@@ -134,6 +134,8 @@ class Project:
         kind: str | None = None,
         curve: str | None = None,
         points: int = Options.points,
+        y_up: bool | None = None,
+        reflect: bool = False,
         where: Where = None,
     ) -> None:
         """Write part of the project, as `gcm-studio export` does.
@@ -148,10 +150,26 @@ class Project:
             kind: "landmarks" or "boxes", if the project has both.
             curve: The curve of the arclength run, if specimens have several.
             points: The number of points on each curve, for semilandmarks.
+            y_up: Whether y points up in an export of landmarks or curves. Default: it does in
+                TPS, and otherwise runs as on most specimens.
+            reflect: Whether to reflect mirror images. Otherwise a warning names them.
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
         """
         study, points = self._read(where), _whole(points, "points")
-        _warn(export(study, Path(out), what, run, format, kind=kind, curve=curve, points=points))
+        _warn(
+            export(
+                study,
+                Path(out),
+                what,
+                run,
+                format,
+                kind=kind,
+                curve=curve,
+                points=points,
+                y_up=y_up,
+                reflect=reflect,
+            )
+        )
 
     def info(
         self,

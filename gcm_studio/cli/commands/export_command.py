@@ -34,11 +34,35 @@ def export_command(
         str | None, typer.Option(help="The curve of the arclength run, if specimens have several.")
     ] = None,
     points: Annotated[int, typer.Option(help="Points on each curve, for semilandmarks.")] = 128,
+    y_up: Annotated[
+        bool | None,
+        typer.Option(
+            "--y-up/--y-down",
+            help="Which way y runs in an export of landmarks or curves. "
+            "Default: upward in TPS, and otherwise as on most specimens.",
+        ),
+    ] = None,
+    reflect: Annotated[
+        bool, typer.Option("--reflect", help="Reflect mirror images. Default: only name them.")
+    ] = False,
     where: WhereOption = None,
 ) -> None:
     """Export curves, marks, their consensus, proposals, semilandmarks or a run."""
     from gcm_studio.project.exporting import export
 
     study = announced(read_and_warn(project, where))
-    warn(export(study, out, what, run, format, kind=kind, curve=curve, points=points))
+    warn(
+        export(
+            study,
+            out,
+            what,
+            run,
+            format,
+            kind=kind,
+            curve=curve,
+            points=points,
+            y_up=y_up,
+            reflect=reflect,
+        )
+    )
     typer.echo(f"Wrote {out}.")

@@ -20,7 +20,7 @@ def write_tps(contents: Contents) -> Written:
     if contents.curves:
         return _curves(contents)
     table, lines = configurations_of(contents), []
-    points = np.array([_upward(*pair) for pair in zip(table.points, table.items, strict=True)])
+    points = table.points
     warnings = _warnings(list(table.items))
     if missing := int(np.isnan(points[..., 0]).sum()):
         # -1 -1 is the custom, but among negative coordinates it would be a place like any other.
@@ -48,16 +48,9 @@ def _curves(contents: Contents) -> Written:
             if curves:
                 lines.append(f"{key}={len(curves)}")
             for curve in curves:
-                lines += [f"POINTS={len(curve.vertices)}", *_rows(_upward(curve.vertices, item))]
+                lines += [f"POINTS={len(curve.vertices)}", *_rows(curve.vertices)]
         lines += _fields(item)
     return Written(_encoded(lines), _warnings(items))
-
-
-def _upward(points: Floats, item: ItemEntry) -> Floats:
-    """Points with y counted up from the image's bottom edge, if the image's height is known."""
-    if item.y_up or item.height is None:
-        return points
-    return np.column_stack([points[:, 0], item.height - points[:, 1]])
 
 
 def _rows(points: Floats) -> list[str]:

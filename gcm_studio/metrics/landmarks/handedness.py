@@ -39,14 +39,16 @@ def handedness(shapes: Complexes) -> Ints:
     typical = _typical(shapes[:: len(shapes) // _MOST_SHAPES + 1])
     shared = ~np.isnan(shapes + typical)
     least_apart = _SEPARATION * _sd_across(shapes, typical) * (1 + _FEW_SHAPES / (len(shapes) - 1))
+    scatter = float(np.median(_nearer_side(shapes, typical)[1]))
 
     found = np.zeros(len(shapes), dtype=np.int64)
     for without_strays in (False, True):
-        direct, reflected = (
-            _fits(shapes, side, _inliers(shapes, side) if without_strays else shared, least_apart)
-            for side in (typical, typical.conj())
-        )
-        found = np.where(found, found, direct.astype(np.int64) - reflected)
+        votes = np.zeros_like(found)
+        for hand, side in ((1, typical), (-1, typical.conj())):
+            used = _inliers(shapes, side) if without_strays else shared
+            least = np.maximum(least_apart, _SEPARATION * _sd_of_part(typical, used, scatter))
+            votes += hand * _fits(shapes, side, used, least)
+        found = np.where(found, found, votes)
     told = found[found != 0]
     hands[usable] = found * (np.sign(told.sum()) or (told[0] if len(told) else 1))
     return hands
@@ -77,7 +79,20 @@ def _sd_across(shapes: Complexes, typical: Complexes) -> float:
     return max(_SD_A_MAD * float(np.median(np.abs(offsets))), _LEAST_SD)
 
 
-def _fits(shapes: Complexes, side: Complexes, used: Bools, least_apart: float) -> Bools:
+def _sd_of_part(typical: Complexes, used: Bools, scatter: float) -> Floats:
+    """The like of `_sd_across` where landmarks are missing, or else 0.
+
+    A part has a line of its own, so it gets a landmark's share of the set's median distance.
+    The smaller the part, the more that changes its shape.
+    """
+    placed = ~np.isnan(typical)
+    whole = np.broadcast_to(_preshapes(typical[None], placed[None]), used.shape)
+    size = np.abs((_preshapes(whole, used) * whole.conj()).sum(axis=1))
+    sd = scatter / np.sqrt(max(placed.sum() - 2, 1)) / np.maximum(size, 1e-9)
+    return np.where(used.sum(axis=1) < placed.sum(), sd, 0.0)
+
+
+def _fits(shapes: Complexes, side: Complexes, used: Bools, least_apart: Floats) -> Bools:
     """Which shapes clearly belong to this side, and not to its mirror image."""
     own, target = _preshapes(shapes, used), _preshapes(side, used)
     near, far = _distance(own, target), _distance(own, target.conj())

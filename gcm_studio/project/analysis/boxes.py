@@ -160,6 +160,8 @@ def _edges(study: Study, groups: list[list[Box]]) -> list[EdgeRow]:
     corners = [_corners(group) for group in groups]
     sd = np.array([one.std(axis=0, ddof=1) for one in corners]).T
     means = np.array([one.mean(axis=0) for one in corners]).T
+    upward = np.array([study.items[group[0].item].y_up for group in groups])
+    sd = np.where(upward, sd[[0, 3, 2, 1]], sd)  # so that ymin is the top edge on every image
     sides = np.tile(means[2:] - means[:2], (2, 1))
     annotators = np.array([len(group) for group in groups])
     unit = length_unit((study.items[group[0].item] for group in groups), "px")

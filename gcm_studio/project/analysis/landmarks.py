@@ -1,7 +1,7 @@
 """The observer error of a study's landmarks. NaN is undefined."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -70,6 +70,8 @@ class LandmarkStatistics:
     biases: list[BiasRow]  # the largest first
     anova: ShapeAnova
     notes: list[str]
+    y_up: bool = False  # the direction of the biases' y
+    mirrored: list[str] = field(default_factory=list)  # the specimens that were reflected, by name
 
 
 def landmark_statistics(study: Study) -> LandmarkStatistics | None:
@@ -83,7 +85,7 @@ def landmark_statistics(study: Study) -> LandmarkStatistics | None:
         np.stack([seen.item, seen.landmark, seen.annotator]), seen.place, shape
     )
     errors = annotator_error(places)
-    notes = [seen.unit_remark] if seen.unit_remark else []
+    notes = [*seen.frame_remarks, *filter(None, [seen.unit_remark])]
     if not errors.compared.any():
         notes.append("Inter-observer error needs two annotators on one specimen and landmark.")
     elif np.isnan(errors.scatter).all():
@@ -103,6 +105,8 @@ def landmark_statistics(study: Study) -> LandmarkStatistics | None:
         biases=_biases(seen, names, errors),
         anova=shape_anova(seen, names),
         notes=notes,
+        y_up=seen.y_up,
+        mirrored=list(seen.mirrored),
     )
 
 

@@ -1,5 +1,6 @@
 """The marks that statistics are made of, as arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +12,10 @@ from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.metrics.landmarks.consensus import mean_position
 from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
-from gcm_studio.project.correspondences.runs import arclength_run
+from gcm_studio.project.analysis.common_frame import CommonFrame
 from gcm_studio.project.images.scales import length_unit
 from gcm_studio.project.landmarks.truth import counted_marks
+from gcm_studio.project.orientation.y_direction import y_direction
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,9 @@ class Observations:
     point: Complexes  # x + iy as marked, with mirror images turned back
     along: Bools  # by landmark: whether every mark lies on its curve, and is measured along it
     proposals: int  # accepted unmoved, and so not among the rows
+    y_up: bool = False  # the one direction of `place` and `point`
+    mirrored: Sequence[str] = ()  # the names of the specimens that were reflected
+    frame_remarks: Sequence[str] = ()
 
 
 def observe(study: Study) -> Observations:
@@ -38,9 +43,10 @@ def observe(study: Study) -> Observations:
     columns = {landmark: column for column, landmark in enumerate(study.landmarks)}
     marks: list[LandmarkMark] = []
     rows: list[int] = []
-    places, points = [np.empty(0, np.complex128)], [np.empty(0, np.complex128)]
+    points = [np.empty(0, np.complex128)]
     ways, proposals = [np.empty(0)], 0
-    backward, mirrored = _orientations(study)
+    frame = CommonFrame(study)
+    backward = frame.backward_curves()
     for row, item in enumerate(yielding_to_gui(study.items)):
         data = study.data(item)
         placed = [mark for mark in counted_marks(data, study.catalogue) if mark.point is not None]
@@ -63,9 +69,8 @@ def observe(study: Study) -> Observations:
                 way_along[which] = way * geodesic_offset(positions, mean, closed=curve.closed)
         marks += own
         rows += [row] * len(own)
-        places.append(point)
         ways.append(way_along)
-        points.append(point.conj() if item in mirrored else point)
+        points.append(point)
 
     annotators = sorted({mark.annotator for mark in marks})
     numbers = {name: number for number, name in enumerate(annotators)}
@@ -75,6 +80,7 @@ def observe(study: Study) -> Observations:
     column = np.array([columns[mark.landmark] for mark in marks], dtype=np.int64)
     way_along, numbered = np.concatenate(ways), np.arange(len(columns))
     along = np.isin(numbered, column) & ~np.isin(numbered, column[np.isnan(way_along)])
+    point = frame.points(np.concatenate(points), np.array(rows, dtype=np.int64), column)
     return Observations(
         annotators=annotators,
         unit=unit.name,
@@ -83,23 +89,11 @@ def observe(study: Study) -> Observations:
         landmark=column,
         annotator=np.array([numbers[mark.annotator] for mark in marks], dtype=np.int64),
         repeat=np.array([mark.repeat for mark in marks], dtype=np.int64),
-        place=np.where(along[column], way_along, np.concatenate(places)) * unit.factors[within],
-        point=np.concatenate(points),
+        place=np.where(along[column], way_along, point) * unit.factors[within],
+        point=point,
         along=along,
         proposals=proposals,
+        y_up=y_direction(study).y_up,
+        mirrored=[items[row].name for row in marked if items[row].id in frame.mirrored],
+        frame_remarks=frame.remarks({items[row].id for row in marked}),
     )
-
-
-def _orientations(study: Study) -> tuple[set[tuple[str, str]], set[str]]:
-    """The items and curve names that `arclength` reads backward, and the mirrored items.
-
-    Without them a steady bias would cancel between outlines that were traced either way round.
-    """
-    backward: set[tuple[str, str]] = set()
-    mirrored: list[set[str]] = []
-    for name in sorted({landmark.curve for landmark in study.landmarks.values()}):
-        if run := arclength_run(study, name):
-            steps = geodesic_offset(run.positions[:, 1], run.positions[:, 0], closed=True)
-            backward |= {(i, name) for i, step in zip(run.items, steps, strict=True) if step < 0}
-            mirrored.append(set(run.mirrored))
-    return backward, set.intersection(*mirrored) if mirrored else set()

@@ -22,6 +22,7 @@ from gcm_studio.project.correspondences.curve_sets import (
 )
 from gcm_studio.project.correspondences.runs import ARCLENGTH, coverage, find_run
 from gcm_studio.project.landmarks.truth import landmark_truth
+from gcm_studio.project.orientation.y_direction import flip_remarks, y_direction
 from gcm_studio.project.review.landmark_corrections import overrides
 from gcm_studio.text import listed
 
@@ -106,11 +107,18 @@ def remarks_on(study: Study, run: Correspondence) -> list[str]:
         remarks.append(
             f"Open and closed curves cannot correspond. Specimens left out: {left_out:,}."
         )
-    remarks += mirror_remarks(study, run.mirrored)
+    remarks += flip_remarks(study, run.items)
+    remarks += mirror_remarks(study, mirror_images_of(study, run))
     earlier = study.runs(Correspondence).get(run.name)
     if earlier is not None and earlier.curve != run.curve:
         remarks.append(f"This replaces the run “{run.name}” on the curve “{earlier.curve}”.")
     return remarks
+
+
+def mirror_images_of(study: Study, run: Correspondence) -> list[str]:
+    """The items that a run took for mirror images, over and above their direction of y."""
+    mirrored = y_direction(study).flipped.symmetric_difference(run.mirrored)
+    return [item for item in run.items if item in mirrored]
 
 
 def mirror_remarks(study: Study, mirrored: Sequence[str]) -> list[str]:

@@ -1,15 +1,18 @@
 """The curves of one name across a study, with their starts and directions agreed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import compress
+
+import numpy as np
 
 from gcm_studio.correspondence.alignment import Alignment, Fix, align
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.orienting import stored_orientation
+from gcm_studio.project.orientation.y_direction import y_direction
 
 Fixes = tuple[tuple[int, Fix], ...]
 """What users have fixed, by index among the curves."""
@@ -24,6 +27,7 @@ class CurveSet:
     curves: tuple[Curve, ...]
     fixes: Fixes
     alignment: Alignment
+    flipped: tuple[str, ...] = ()  # the items that count y the other way
 
     @property
     def versions(self) -> tuple[str, ...]:
@@ -31,7 +35,7 @@ class CurveSet:
 
     @property
     def mirrored(self) -> tuple[str, ...]:
-        """The items that are taken for mirror images."""
+        """The items to reflect: mirror images, or else those that count y the other way."""
         return tuple(compress(self.items, self.alignment.mirrored))
 
 
@@ -43,14 +47,31 @@ def curve_set(study: Study, name: str) -> CurveSet:
         for index, item in enumerate(curves)
         if (fixed := stored_orientation(study, item, name))
     )
-    return align_once(name, tuple(curves), tuple(curves.values()), fixes)
+    flipped = tuple(filter(y_direction(study).flipped.__contains__, curves))
+    return align_once(name, tuple(curves), tuple(curves.values()), fixes, flipped)
 
 
 @lru_cache(maxsize=8)
 def align_once(
-    name: str, items: tuple[str, ...], curves: tuple[Curve, ...], fixes: Fixes
+    name: str,
+    items: tuple[str, ...],
+    curves: tuple[Curve, ...],
+    fixes: Fixes,
+    flipped: tuple[str, ...],
 ) -> CurveSet:
-    return CurveSet(name, items, curves, fixes, align(curves, dict(fixes)))
+    """Aligns with y running one way. Fixes and the result are of the coordinates as stored."""
+    over = np.isin(items, flipped)
+    alike = [
+        Curve(curve.vertices * (1, -1), closed=curve.closed) if flip else curve
+        for curve, flip in zip(curves, over, strict=True)
+    ]
+    fixed = {
+        k: replace(fix, mirrored=not fix.mirrored) if over[k] and fix.mirrored is not None else fix
+        for k, fix in fixes
+    }
+    found = align(alike, fixed)
+    alignment = replace(found, mirrored=found.mirrored ^ over)
+    return CurveSet(name, items, curves, fixes, alignment, flipped)
 
 
 def curves_named(study: Study, curve: str) -> dict[str, Curve]:

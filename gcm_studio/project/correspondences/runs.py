@@ -78,7 +78,7 @@ def arclength_run(study: Study, curve: str) -> Correspondence | None:
 def _arclength_run(shapes: CurveSet) -> Correspondence:
     positions = arclength(Problem(shapes.curves, shapes.alignment))
     positions.flags.writeable = False
-    content = repr((shapes.name, shapes.items, shapes.versions, shapes.fixes))
+    content = repr((shapes.name, shapes.items, shapes.versions, shapes.fixes, *shapes.flipped))
     return Correspondence(
         name=ARCLENGTH,
         id=hashlib.blake2b(content.encode(), digest_size=8).hexdigest(),

@@ -13,5 +13,7 @@ class ExportOptions:
     kind: str | None = None  # landmarks or boxes, where a project has both
     curve: str | None = None  # that of the run `arclength`
     points: int = Options.points  # on each curve, for semilandmarks
+    y_up: bool | None = None  # by default as the format counts y, or else as most specimens do
+    reflect: bool = False  # mirror images, which are otherwise only named
     images: str | None = None  # "copy" or "link", for a data set that holds its images
     disputed: str | None = None  # a key of DISPUTED; by default those boxes are left out

@@ -25,9 +25,11 @@ from gcm_studio.project.exporting.data_sets.images import IMAGE_MODES
 from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS, lay_out
 from gcm_studio.project.exporting.omissions import account_for_omissions
 from gcm_studio.project.exporting.options import ExportOptions
+from gcm_studio.project.exporting.orientation import Orienting
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.exporting.saving import ExportFiles, files_of, keep_copies, refuse_images_at
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
+from gcm_studio.project.orientation.y_direction import WAYS
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.flat import write_flat
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS
@@ -99,15 +101,22 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     is_folder = out.is_dir() or (options.images is not None and not out.suffix)
     by_split = name == COCO_SPLITS.name or (name == "coco" and is_folder)
     chosen = _writer(_subject(contents), "coco" if by_split else options.format, out)
+    orienting = Orienting(study, [contents], options, chosen.name)
+    contents = orienting.applied_to(contents)
+
+    def gather_part(part: Study) -> Contents:
+        return orienting.applied_to(_contents(part, out, options))
+
     if contents.boxes is not None and chosen.name in DATA_SETS:
-        gather_part = partial(_contents, out=out, options=options)
-        return lay_out(
+        files = lay_out(
             study, contents, gather_part, chosen, images=options.images, by_split=by_split
         )
-    if options.images or name == COCO_SPLITS.name:
+    elif options.images or name == COCO_SPLITS.name:
         raise StudioError(_FOR_DATA_SETS)
-    assert chosen.write is not None
-    return files_of(out, chosen.write(contents), chosen)
+    else:
+        assert chosen.write is not None
+        files = files_of(out, chosen.write(contents), chosen)
+    return replace(files, warnings=[*orienting.warnings, *files.warnings])
 
 
 def _unused_options(options: ExportOptions) -> list[str]:
@@ -207,16 +216,17 @@ def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedEx
     }
     if study.curve_names:
         parts["curves"] = gather.curves(study, out)
-    tables = {name: columns_of(contents) for name, contents in parts.items()}
+    orienting = Orienting(study, list(parts.values()), options, FLAT.name)
+    tables = {name: columns_of(orienting.applied_to(contents)) for name, contents in parts.items()}
     warnings = dict.fromkeys(line for part in parts.values() for line in part.warnings)
 
     def save() -> list[str]:
         notes = keep_copies(study, out, [out])
         out.parent.mkdir(parents=True, exist_ok=True)
-        write_flat(out, tables, {"description": _FLAT_DESCRIPTION})
+        write_flat(out, tables, {"description": _FLAT_DESCRIPTION, "y": WAYS[orienting.y_up]})
         return notes
 
-    return PreparedExport(out, list(warnings), save)
+    return PreparedExport(out, [*warnings, *orienting.warnings], save)
 
 
 _FLAT_DESCRIPTION = (

@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.correspondences.corresponding import mirror_remarks
 from gcm_studio.project.correspondences.runs import SEMI_AUTOMATIC
 from gcm_studio.project.landmarks.truth import LandmarkTruth, counted_marks, landmark_truth
+from gcm_studio.project.orientation.y_direction import flip_remarks, y_direction
 from gcm_studio.project.proposals.proposals import ItemProposals, by_item, from_run, into_run
 from gcm_studio.project.proposals.proposer import Placed, Proposer
 from gcm_studio.project.proposals.seed_choice import check_seeds, decided, finished, marked_items
@@ -109,7 +111,8 @@ def propagate(
 
 def remarks_on(study: Study, proposal_set: ProposalSet) -> list[str]:
     """What the user should know about new proposals."""
-    return [*proposal_set.warnings, *mirror_remarks(study, proposal_set.run.mirrored)]
+    flips = flip_remarks(study, study.items)
+    return [*proposal_set.warnings, *flips, *mirror_remarks(study, proposal_set.run.mirrored)]
 
 
 def stored_proposals(study: Study) -> Proposals | None:
@@ -166,6 +169,7 @@ def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Plac
     used = tuple(item for item in read if item not in run.held_out)
     marks = (counted_marks(study.data(item), study.catalogue) for item in used)
     annotators = {mark.annotator for own in marks for mark in own}
+    mirrored = y_direction(study).flipped ^ set(compress(truth.items, placed.mirrored))
     title = (
         SEMI_AUTOMATIC
         if run.method == DEFAULT_PROPOSAL_METHOD
@@ -180,7 +184,7 @@ def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Plac
             items=tuple(dense),
             curve_versions=tuple(study.data(item).curves[name].version for item in dense),
             positions=np.array(list(dense.values())),
-            mirrored=tuple(item for item in dense if placed.mirrored[truth.row[item]]),
+            mirrored=tuple(item for item in dense if item in mirrored),
             used_items=used,
             used_annotators=tuple(sorted(annotators)),
         )

@@ -16,6 +16,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import columns_on
 from gcm_studio.project.images.loading import load_image
 from gcm_studio.project.landmarks.truth import LandmarkTruth
+from gcm_studio.project.orientation.y_direction import y_direction
 from gcm_studio.project.proposals.seed_choice import (
     LEAST_SEEDS,
     aligned,
@@ -37,7 +38,7 @@ class Placed:
     points: Floats  # (n, landmarks, 2)
     positions: Floats  # (n, landmarks), NaN for a free landmark
     uncertainty: Floats
-    mirrored: Bools  # (n)
+    mirrored: Bools  # (n), with y running one way
     dense: dict[str, dict[str, Floats]]  # positions, by curve name and item
 
 
@@ -220,7 +221,8 @@ class Proposer:
         guide = self._guides[name]
         placed.positions[np.ix_(rows, guide.columns)] = found.positions
         placed.uncertainty[np.ix_(rows, guide.columns)] = found.uncertainty
-        placed.mirrored[rows] |= found.mirrored
+        flipped = y_direction(self.study).flipped
+        placed.mirrored[rows] |= found.mirrored != [item in flipped for item in items]
         for k, (row, item) in enumerate(zip(rows, items, strict=True)):
             curve = guide.shapes.curves[guide.rows[item]]
             placed.points[row, guide.columns] = curve.at(found.positions[k])

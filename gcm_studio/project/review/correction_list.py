@@ -4,14 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import BoxCorrection, Key, LandmarkCorrection
+from gcm_studio.model.records import (
+    BoxCorrection,
+    Key,
+    LandmarkCorrection,
+    MirrorCorrection,
+    Orientation,
+)
 from gcm_studio.model.study import Study
+from gcm_studio.project.orientation.mirror_images import mirror_correction
 from gcm_studio.project.review.landmark_corrections import (
     corrections_in_force,
     slot_of,
     with_partner,
 )
+from gcm_studio.project.review.mirror_corrections import without_mirroring
 from gcm_studio.project.review.outliers.boxes import class_name
+
+Correction = LandmarkCorrection | BoxCorrection | MirrorCorrection
 
 VERDICTS = {"keep": "Kept", "exclude": "Excluded", "swap": "Swapped", "override": "Overridden"}
 
@@ -21,14 +31,15 @@ class ListedCorrection:
     verdict: str
     annotator: str
     what: str  # the names of the landmarks, or of the class
-    records: tuple[LandmarkCorrection, ...] | tuple[BoxCorrection, ...]  # two for a swap
+    records: tuple[Correction, ...]  # two for a swap
+    released: tuple[Orientation, ...] = ()  # what withdrawing it leaves of the curves' fixes
 
     @property
-    def first(self) -> LandmarkCorrection | BoxCorrection:
+    def first(self) -> Correction:
         return self.records[0]
 
     def withdrawal(self) -> Change:
-        return Change("withdraw correction", delete=self.records, item=self.first.item)
+        return Change("withdraw correction", self.released, self.records, item=self.first.item)
 
 
 def list_corrections(study: Study, task: str) -> list[ListedCorrection]:
@@ -40,6 +51,11 @@ def _on_landmarks(study: Study, item: str) -> Iterator[ListedCorrection]:
     data, landmarks = study.data(item), study.landmarks
     in_force = corrections_in_force(data)
     listed: set[Key] = set()
+    if decided := mirror_correction(study, item):
+        verdict = "Mirror image" if decided.mirrored else "Not mirrored"
+        yield ListedCorrection(
+            verdict, "", "All landmarks", (decided,), without_mirroring(study, item)
+        )
     for correction in data.landmark_corrections:
         if correction.landmark not in landmarks or correction.key in listed:
             continue

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QListWidget,
     QListWidgetItem,
@@ -18,7 +19,7 @@ from gcm_studio.project.exporting import ExportChoice, ExportOptions, export_cho
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
-from gcm_studio.ui.widgets.controls import boxed, column, label
+from gcm_studio.ui.widgets.controls import boxed, column, label, tooltip
 from gcm_studio.ui.widgets.dialogs.messages import show_message
 from gcm_studio.ui.widgets.option_boxes import option_box
 
@@ -38,6 +39,9 @@ _MEANINGS = {
     ("run", "landmarks"): "The run's numbered points on each curve.",
     ("run", "boxes"): "The run's boxes, with their classes and scores.",
 }
+_Y_CHOICES = {"As on most specimens; upward in TPS": None, "Upward": True, "Downward": False}
+_ABOUT_Y = "Specimens that count y the other way are flipped by their image's height."
+_ABOUT_REFLECTING = "From left to right, for Procrustes analysis. Otherwise they are only named."
 
 
 class ExportDialog(WritingDialog):
@@ -59,6 +63,15 @@ class ExportDialog(WritingDialog):
         self.curve.addItems(project.study.curve_names)
         self.form.insertRow(0, "Curve", self.curve)
         self.form.insertRow(1, "Points", self.points)
+        self.y_runs, self.reflect = QComboBox(), QCheckBox("Reflect mirror images")
+        for text, y_up in _Y_CHOICES.items():
+            self.y_runs.addItem(text, y_up)
+        self.y_runs.setToolTip(tooltip(_ABOUT_Y))
+        self.reflect.setToolTip(tooltip(_ABOUT_REFLECTING))
+        self.form.insertRow(2, "y runs", self.y_runs)
+        self.form.insertRow(3, "", self.reflect)
+        self.y_runs.activated.connect(self.choices_changed)
+        self.reflect.toggled.connect(self.choices_changed)
         self.points.valueChanged.connect(self.choices_changed)
         self.curve.activated.connect(self.choices_changed)
         self.lay_out(column(boxed(self.what), self._meaning, None, spacing=12))
@@ -73,17 +86,27 @@ class ExportDialog(WritingDialog):
         options = ExportOptions(choice.what, choice.run, format_name, choice.kind, curve)
         if choice.what == "semilandmarks":
             options = replace(options, points=self.points.value())
+        if self._has_points:
+            options = replace(
+                options, y_up=self.y_runs.currentData(), reflect=self.reflect.isChecked()
+            )
         return partial(prepare_export, study, out, options)
 
     @property
     def _choice(self) -> ExportChoice:
         return self._choices[self.what.currentRow()]
 
+    @property
+    def _has_points(self) -> bool:
+        return self._choice.kind != "boxes" and self._choice.what != "items"
+
     def _follow_choice(self) -> None:
         choice = self._choice
         self._meaning.setText(_MEANINGS.get((choice.what, choice.kind), ""))
         self.form.setRowVisible(self.curve, choice.run == ARCLENGTH and self.curve.count() > 1)
         self.form.setRowVisible(self.points, choice.what == "semilandmarks")
+        for field in (self.y_runs, self.reflect):
+            self.form.setRowVisible(field, self._has_points)
         self.offer(choice.title, choice.formats)
 
 

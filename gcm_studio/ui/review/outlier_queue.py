@@ -47,6 +47,7 @@ class OutlierQueue(Panel):
         self.corrections: list[ListedCorrection] = []
         self.current: Outlier | None = None
         self._place = 0  # in the queue, of the last outlier shown
+        self._withheld = ""
         self._opened = False  # whether the first page has been chosen
         self._waiting: Callable[[], None] | None = None  # a step asked for before the queue came
         self._finder, self._worker = OutlierFinder(task), Latest(self)
@@ -61,7 +62,7 @@ class OutlierQueue(Panel):
         self.reason.setMinimumWidth(72)
         self.reason.setToolTip(tooltip("Optional. It is stored with your next correction."))
         self.buttons = {
-            name: button(name.title(), act, tip=tip) for name, (act, tip) in commands.items()
+            name: button(name.capitalize(), act, tip=tip) for name, (act, tip) in commands.items()
         }
         self.withdraw = button("Withdraw", self._withdraw, tip="Take the chosen correction back.")
         self._lay_out()
@@ -116,6 +117,11 @@ class OutlierQueue(Panel):
             self.current = None
             self._highlight()
             self.changed.emit()
+
+    def withhold(self, command: str) -> None:
+        """Hide the button of one command, which does not apply now, and show the others."""
+        self._withheld = command
+        self._show_controls()
 
     def take_reason(self) -> str:
         reason = self.reason.text().strip()
@@ -193,10 +199,15 @@ class OutlierQueue(Panel):
         self.table.setVisible(filled)
         self._empty.setVisible(not filled and page != "details")
         self._details.setVisible(page == "details")
-        for control in (self.reason, *self.buttons.values()):
-            control.setVisible(page != "corrections")
-        self.withdraw.setVisible(page == "corrections")
+        self._show_controls()
         self._highlight()
+
+    def _show_controls(self) -> None:
+        correcting = self.pages.choice != "corrections"
+        self.reason.setVisible(correcting)
+        for name, control in self.buttons.items():
+            control.setVisible(correcting and name != self._withheld)
+        self.withdraw.setVisible(not correcting)
 
 
 def _read(finder: OutlierFinder, study: Study, task: str) -> _QueueContents:

@@ -14,6 +14,7 @@ from gcm_studio.project.detections.coverage import coverage_of
 from gcm_studio.project.detections.joining import join_run
 from gcm_studio.project.detections.mismatch import misfit
 from gcm_studio.project.importing.boxes.run_images import RunImages
+from gcm_studio.project.importing.boxes.upward_images import as_items_count_y
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import by_source_id, match_names
 from gcm_studio.text import as_text, counted, listed, quoted
@@ -38,7 +39,7 @@ def add_detections(
         labels=labels,
         item_index=item_index,
         label_index=label_index,
-        corners=np.ascontiguousarray(table.corners),
+        corners=np.ascontiguousarray(as_items_count_y(draft, items, item_index, table.corners)),
         scores=np.ascontiguousarray(table.ranking_scores()),
         scored=table.scores is not None,
         listed=listed_items,

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from gcm_studio.model.records import Box, BoxCorrection, Finished, ItemRecord, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.item_cache import ItemCache
+from gcm_studio.project.orientation.mirror_images import mirror_images, read_shapes
 from gcm_studio.project.review.conflicts import describe_subject
 from gcm_studio.project.review.landmark_corrections import slot_of
 from gcm_studio.project.review.outliers.boxes import box_outliers
 from gcm_studio.project.review.outliers.item_marks import read_item_marks
 from gcm_studio.project.review.outliers.landmarks import landmark_outliers
+from gcm_studio.project.review.outliers.mirrors import mirror_outliers, on_one_side
 from gcm_studio.project.review.outliers.outlier import Outlier
 
 TASKS = ("landmarks", "boxes")
@@ -21,14 +23,18 @@ class OutlierFinder:
     def __init__(self, *tasks: str) -> None:
         self._tasks = tasks or TASKS
         self._marks, self._boxes = ItemCache(read_item_marks), ItemCache(box_outliers)
+        self._shapes = ItemCache(read_shapes)
 
     def find(self, study: Study) -> list[Outlier]:
         found: list[Outlier] = []
-        if "landmarks" in self._tasks:
-            found += landmark_outliers(study, [one for one in self._marks.all(study) if one])
+        first: list[Outlier] = []
+        if "landmarks" in self._tasks and (marks := [one for one in self._marks.all(study) if one]):
+            mirrors = mirror_images(study, self._shapes)
+            first += mirror_outliers(study, mirrors, marks)
+            found += landmark_outliers(study, on_one_side(study, mirrors, marks))
         if "boxes" in self._tasks:
             found += [outlier for of_item in self._boxes.all(study) for outlier in of_item]
-        return [*self._conflicts(study), *sorted(found, key=lambda one: -one.severity)]
+        return [*self._conflicts(study), *first, *sorted(found, key=lambda one: -one.severity)]
 
     def _conflicts(self, study: Study) -> Iterator[Outlier]:
         for conflict in study.conflicts:

@@ -7,11 +7,21 @@ from gcm_studio.model.records import Key
 from gcm_studio.project.review.landmark_corrections import Slot
 
 Kind = Literal[
-    "conflict", "swap", "far", "shape", "order", "absent", "incomplete", "disputed", "class"
+    "conflict",
+    "mirror",
+    "swap",
+    "far",
+    "shape",
+    "order",
+    "absent",
+    "incomplete",
+    "disputed",
+    "class",
 ]
 
 TITLES: dict[Kind, str] = {
     "conflict": "Edit conflict",
+    "mirror": "Mirror image",
     "swap": "Swapped pair",
     "far": "Far from the others",
     "shape": "Shape outlier",
@@ -36,6 +46,11 @@ class Outlier:
     true_box: str = ""  # the id of the true or disputed box that they are part of
     distance: float | None = None  # in the item's units
     conflict: Key = ()
+
+    @property
+    def is_mirrored_specimen(self) -> bool:
+        """Whether it is about a whole specimen, and not one annotator's marks on it."""
+        return self.kind == "mirror" and not self.slots
 
     @property
     def identity(self) -> tuple[object, ...]:

@@ -8,7 +8,9 @@ from PySide6.QtGui import QColor
 
 from gcm_studio.metrics.gcm.euclidean import Carried
 from gcm_studio.project.correspondences.aligned_runs import AlignedRun, Aligner
+from gcm_studio.project.correspondences.corresponding import mirror_images_of
 from gcm_studio.project.gcm.scores import RunScore
+from gcm_studio.project.orientation.y_direction import y_direction
 from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm, Snapshot
 from gcm_studio.ui.core.theme import series_colour
 from gcm_studio.ui.core.workers import Latest
@@ -26,6 +28,7 @@ class ShownRun:
     specimen_names: list[str]
     landmark_names: list[str]
     y_up: bool
+    mirror_images: frozenset[str]  # ids of items
     order: int  # among the runs
 
     @property
@@ -99,7 +102,8 @@ def _shown_runs(aligner: Aligner, snapshot: Snapshot) -> dict[str, ShownRun]:
             score.carried,
             specimen_names=[study.items[item].name for item in score.items],
             landmark_names=[study.landmarks[one].name for one in score.landmarks],
-            y_up=study.items[score.items[0]].y_up,
+            y_up=y_direction(study).y_up,
+            mirror_images=frozenset(mirror_images_of(study, score.run)).intersection(score.items),
             order=order,
         )
     return runs

@@ -83,7 +83,7 @@ class SpecimensPage(GridPage):
         run = self.comparison.shown[0].aligned
         counts = dict.fromkeys(f"{one.aligned.count:,}" for one in self.comparison.shown)
         title = f"Specimens: {len(run.curves):,}, with {' or '.join(counts)} points each"
-        if mirrored := int(run.mirrored.sum()):
+        if mirrored := len(self.comparison.shown[0].mirror_images):
             title += f", {mirrored:,} taken as mirrored"
         hint = (
             "Hover over a specimen to find that point on the others. Double-click one to orient it."

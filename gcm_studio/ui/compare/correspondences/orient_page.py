@@ -5,6 +5,7 @@ from functools import partial
 from gcm_studio.model.records import Orientation
 from gcm_studio.project.correspondences import orienting
 from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.project.orientation.y_direction import y_direction
 from gcm_studio.ui.compare.correspondences.comparison import Comparison, ShownRun
 from gcm_studio.ui.compare.correspondences.drawing.shape_picker import ShapePicker
 from gcm_studio.ui.compare.correspondences.grid_page import GridPage
@@ -45,7 +46,7 @@ class OrientPage(GridPage):
         run = self._run
         fixes = (self._orientation(item) for item in run.score.items)
         fixed = {fix.item for fix in fixes if fix and orienting.is_fixed(fix)}
-        self._flagged = fixed | set(run.score.run.mirrored)
+        self._flagged = fixed | run.mirror_images
         self.grid.show_runs([run], run.score.items, fixed=fixed)
         self.follow_item()
 
@@ -68,7 +69,7 @@ class OrientPage(GridPage):
 
     def prompt(self) -> Prompt:
         run = self._run.aligned
-        title = f"Taken as mirrored: {int(run.mirrored.sum()):,} of {len(run.curves):,}"
+        title = f"Taken as mirrored: {len(self._run.mirror_images):,} of {len(run.curves):,}"
         how = "Click the large outline to set its start." if run.closed else "Point 1 is ringed."
         hint = f"{how} Space goes to the next mirrored or fixed specimen."
         return self.hover_prompt() or Prompt(title, hint)
@@ -88,9 +89,10 @@ class OrientPage(GridPage):
 
     def _facts(self, fix: Orientation) -> str:
         way = "with" if self._forward(fix) else "against"
+        flipped = fix.item in y_direction(self.workspace.study).flipped
         facts: dict[str, object] = {
             f"Runs {way} the order of its vertices": fix.forward,
-            "Mirrored" if self._mirrored(fix) else "Not mirrored": fix.mirrored,
+            "Mirrored" if self._mirrored(fix) != flipped else "Not mirrored": fix.mirrored,
         }
         if self._run.aligned.closed:
             start = float(self._run.aligned.position(self.picker.shape, 0.0)) % 1.0

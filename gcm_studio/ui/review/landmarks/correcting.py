@@ -9,7 +9,8 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator
-from gcm_studio.project.review.landmark_corrections import ItemCorrections, Slot
+from gcm_studio.project.review.landmark_corrections import ItemCorrections, Slot, slot_of
+from gcm_studio.project.review.mirror_corrections import decide_mirroring, swap_sides
 from gcm_studio.ui.core.view import Prompt, View
 from gcm_studio.ui.review.landmarks.annotator_legend import AnnotatorLegend
 from gcm_studio.ui.review.landmarks.consensus_layer import MarkInspector
@@ -37,8 +38,10 @@ class LandmarkCorrector:
             "exclude": (self.exclude, "Take the chosen mark out of the consensus (E)."),
             "swap": (self.swap, "Count two marks of one annotator for each other (S)."),
             "override": (self.override, "Click the true place (O), or call it absent (M)."),
+            "not mirrored": (self.deny_mirroring, "It is no mirror image: never reflect it (O)."),
         }
         self.queue = OutlierQueue(view.workspace, "landmarks", details, commands)
+        self.queue.withhold("not mirrored")
         self.legend = AnnotatorLegend(self.toggle_counted)
         self.picked: tuple[Slot, ...] = ()  # by a click, or from a list
         self.request = Prompt("")  # while the tool waits for a click
@@ -55,18 +58,34 @@ class LandmarkCorrector:
     def annotator(self) -> str:
         return self.legend.singled_out or next((who for who, _, _ in self.picked), "")
 
+    @property
+    def on_mirror_image(self) -> bool:
+        """Whether the commands are about the whole specimen, as a mirror image."""
+        outlier = self.queue.current
+        return bool(outlier and outlier.is_mirrored_specimen and not self.picked)
+
+    def deny_mirroring(self) -> None:
+        self.queue.settle(decide_mirroring(self._reviewing(), mirrored=False))
+
     def keep(self) -> None:
-        if self._ready("keep"):
+        if self.on_mirror_image:
+            self.queue.settle(decide_mirroring(self._reviewing(), mirrored=True))
+        elif self._ready("keep"):
             self.queue.settle(self._reviewing().keep(self.slots))
 
     def exclude(self) -> None:
-        if self._ready("exclude"):
+        if self.on_mirror_image:
+            self.queue.settle(self._reviewing().exclude(self._counted_slots()))
+        elif self._ready("exclude"):
             reviewing, slots, outlier = self._reviewing(), self.slots, self.queue.current
             if outlier and outlier.kind == "incomplete":
                 slots += tuple(reviewing.slots_of(outlier.annotator, slots[0].repeat))
             self.queue.settle(reviewing.exclude(slots))
 
     def swap(self) -> None:
+        if self.queue.current and self.queue.current.kind == "mirror" and len(self.picked) != 1:
+            self._swap_sides(list(self.picked) or self._counted_slots())
+            return
         if not self._ready("swap"):
             return
         slot, outlier = self.slots[0], self.queue.current
@@ -79,7 +98,9 @@ class LandmarkCorrector:
         self._ask(f"Click the mark of {annotator} to swap it with", partial(self._swap_at, slot))
 
     def override(self) -> None:
-        if landmark := self._landmark():
+        if self.on_mirror_image and not self._workspace.landmark:
+            self.deny_mirroring()
+        elif landmark := self._landmark():
             name = self._workspace.study.landmarks[landmark].name
             self._ask(f"Click the true place of {name}", partial(self._override, landmark))
 
@@ -101,6 +122,20 @@ class LandmarkCorrector:
         if not self.slots:
             self._workspace.warned.emit(f"Click a mark to {verb}, or press Space for an outlier.")
         return bool(self.slots)
+
+    def _counted_slots(self) -> list[Slot]:
+        study = self._workspace.study
+        marks, left_out = study.data(self._workspace.item).marks, study.catalogue.left_out
+        counted = (
+            m for m in marks if m.landmark in study.landmarks and m.annotator not in left_out
+        )
+        return [slot_of(mark) for mark in counted]
+
+    def _swap_sides(self, slots: list[Slot]) -> None:
+        try:
+            self.queue.settle(swap_sides(self._reviewing(), slots))
+        except StudioError as error:
+            self._workspace.warned.emit(str(error))
 
     def _landmark(self) -> str:
         if not self._workspace.landmark:

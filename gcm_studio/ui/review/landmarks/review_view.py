@@ -166,6 +166,7 @@ class ReviewLandmarks(View):
         for action in ("keep", "exclude", "swap"):
             self.queue.buttons[action].setEnabled(bool(self.layer.selected or self.queue.current))
         self.queue.buttons["override"].setEnabled(bool(self.layer.chosen))
+        self.queue.withhold("override" if self.corrector.on_mirror_image else "not mirrored")
         annotator = self.corrector.annotator
         self.legend.offer(annotator, left_out=annotator in self.workspace.study.catalogue.left_out)
 
@@ -258,6 +259,10 @@ class ReviewLandmarks(View):
 
 
 def _outlier_prompt(outlier: Outlier) -> Prompt:
+    if outlier.is_mirrored_specimen:
+        swaps = ", S swaps left and right" if "swapped" in outlier.why else ""
+        keys = f"K keeps it, reflected in statistics; O: not mirrored; E excludes{swaps}."
+        return Prompt("A mirror image of the other specimens", keys)
     what = "the marks" if outlier.kind == "incomplete" else outlier.what  # a long list of names
     keys = "K keeps, E excludes, S swaps" if outlier.kind == "swap" else "K keeps, E excludes"
     title = f"{TITLES[outlier.kind]}: {what} by {outlier.annotator}"

@@ -65,7 +65,7 @@ def make_cell(
                 strokes.draw_cross(painter, pixel)
         painter.setClipping(False)
         _draw_caption(painter, QRectF(8, height, width - 16, CAPTION - 2), run, shape)
-        tags = {"mirrored": aligned.mirrored[shape], "fixed": fixed}
+        tags = {"mirrored": run.score.items[shape] in run.mirror_images, "fixed": fixed}
         _draw_tag(painter, " · ".join(tag for tag, holds in tags.items() if holds))
 
     return ShapeCell(painted(widget, size, paint), viewport, trace, pixels)
