@@ -137,6 +137,7 @@ class Project:
         y_up: bool | None = None,
         reflect: bool = False,
         where: Where = None,
+        disputed: str | None = None,
     ) -> None:
         """Write part of the project, as `gcm-studio export` does.
 
@@ -150,6 +151,8 @@ class Project:
             kind: "landmarks" or "boxes", if the project has both.
             curve: The curve of the arclength run, if specimens have several.
             points: The number of points on each curve, for semilandmarks.
+            disputed: What becomes of boxes that too few annotators drew: "keep", "omit-images"
+                or "omit-boxes". Default: "omit-boxes", with a warning.
             y_up: Whether y points up in an export of landmarks or curves. Default: it does in
                 TPS, and otherwise runs as on most specimens.
             reflect: Whether to reflect mirror images. Otherwise a warning names them.
@@ -166,6 +169,7 @@ class Project:
                 kind=kind,
                 curve=curve,
                 points=points,
+                disputed=disputed,
                 y_up=y_up,
                 reflect=reflect,
             )

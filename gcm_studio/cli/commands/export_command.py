@@ -46,6 +46,13 @@ def export_command(
         bool, typer.Option("--reflect", help="Reflect mirror images. Default: only name them.")
     ] = False,
     where: WhereOption = None,
+    disputed: Annotated[
+        str | None,
+        typer.Option(
+            help="Boxes that too few annotators drew: keep, omit-images or omit-boxes. "
+            "Default: omit-boxes, with a warning."
+        ),
+    ] = None,
 ) -> None:
     """Export curves, marks, their consensus, proposals, semilandmarks or a run."""
     from gcm_studio.project.exporting import export
@@ -61,6 +68,7 @@ def export_command(
             kind=kind,
             curve=curve,
             points=points,
+            disputed=disputed,
             y_up=y_up,
             reflect=reflect,
         )

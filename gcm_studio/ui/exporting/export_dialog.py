@@ -16,9 +16,11 @@ from PySide6.QtWidgets import (
 
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import ExportChoice, ExportOptions, export_choices, prepare_export
+from gcm_studio.project.exporting.omissions import DISPUTED
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
+from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import boxed, column, label, tooltip
 from gcm_studio.ui.widgets.dialogs.messages import show_message
 from gcm_studio.ui.widgets.option_boxes import option_box
@@ -74,6 +76,10 @@ class ExportDialog(WritingDialog):
         self.reflect.toggled.connect(self.choices_changed)
         self.points.valueChanged.connect(self.choices_changed)
         self.curve.activated.connect(self.choices_changed)
+        self.disputed = Chooser("What becomes of boxes that too few annotators drew")
+        self.disputed.offer_titled(DISPUTED)
+        self.disputed.chosen.connect(self.choices_changed)
+        self.form.insertRow(2, "Disputed boxes", self.disputed)
         self.lay_out(column(boxed(self.what), self._meaning, None, spacing=12))
         self.setMinimumWidth(680)
         self.what.currentRowChanged.connect(self._follow_choice)
@@ -90,6 +96,8 @@ class ExportDialog(WritingDialog):
             options = replace(
                 options, y_up=self.y_runs.currentData(), reflect=self.reflect.isChecked()
             )
+        if self.form.isRowVisible(self.disputed):
+            options = replace(options, disputed=self.disputed.choice)
         return partial(prepare_export, study, out, options)
 
     @property
@@ -107,6 +115,8 @@ class ExportDialog(WritingDialog):
         self.form.setRowVisible(self.points, choice.what == "semilandmarks")
         for field in (self.y_runs, self.reflect):
             self.form.setRowVisible(field, self._has_points)
+        is_truth = (choice.what, choice.kind) == ("consensus", "boxes")
+        self.form.setRowVisible(self.disputed, is_truth and len(self._project.study.annotators) > 1)
         self.offer(choice.title, choice.formats)
 
 
