@@ -57,6 +57,9 @@ def export_choices(study: Study) -> list[ExportChoice]:
         task, formats = exporter.task, formats_for(exporter.task)
         for name in exporter.names(study):
             choices.append(ExportChoice(f"{exporter.title}: {name}", "run", formats, name, task))
+    if study.field_names:
+        title = f"{study.item_noun.capitalize()}s and their fields"
+        choices.append(ExportChoice(title, "items", (ExportFormat("csv", "CSV table", ".csv"),)))
     return choices
 
 

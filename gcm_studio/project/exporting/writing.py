@@ -10,6 +10,8 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, Subject
 from gcm_studio.formats.tables.columns import columns_of
+from gcm_studio.formats.tables.csv_tables import CSV
+from gcm_studio.formats.tables.field_tables import write_fields
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import contents as gather
@@ -36,7 +38,7 @@ from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS
 from gcm_studio.storage.store import is_project
 from gcm_studio.text import listed, quoted
 
-WHATS = ("curves", "marks", "consensus", "proposals", "semilandmarks", "run")
+WHATS = ("curves", "marks", "consensus", "proposals", "semilandmarks", "items", "run")
 _FLAT_SUFFIXES = (".h5", ".hdf5")
 _FOR_DATA_SETS = "Images and splits go only with an export of true boxes as YOLO, VOC or COCO."
 
@@ -85,6 +87,9 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
     _refuse_project_files(out)
     study, omitted = account_for_omissions(study, options)
     unused, name = [*_unused_options(options), *omitted], options.format
+    if what == "items":
+        table = _items_table(study, out, name)
+        return PreparedExport(out, unused, partial(table.save, study))
     if name.lower() == FLAT.name if name else out.suffix.lower() in _FLAT_SUFFIXES:
         flat = _prepare_flat(study, out, options)
         return replace(flat, warnings=[*unused, *flat.warnings])
@@ -117,6 +122,15 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
         assert chosen.write is not None
         files = files_of(out, chosen.write(contents), chosen)
     return replace(files, warnings=[*orienting.warnings, *files.warnings])
+
+
+def _items_table(study: Study, out: Path, name: str | None) -> ExportFiles:
+    if name.lower() != CSV.name if name else out.suffix.lower() not in CSV.suffixes:
+        raise StudioError("The items and their fields are written as a table: name a .csv file.")
+    contents = Contents(path=out, items=list(gather.item_entries(study).values()))
+    files = files_of(out, write_fields(contents, study.field_names), CSV)
+    files.check()
+    return files
 
 
 def _unused_options(options: ExportOptions) -> list[str]:
