@@ -42,7 +42,7 @@ from gcm_studio.model.records import (
     RemovedRun,
     Setting,
 )
-from gcm_studio.model.runs import Run
+from gcm_studio.model.runs import Detections, Run
 from gcm_studio.model.settings import Settings, read_settings
 
 R = TypeVar("R", bound=Record)
@@ -376,21 +376,13 @@ class Study:
         self._subsets[chosen] = (Study(self.catalogue, stored_runs=self.stored_runs), study)
         return study
 
-    def subset_after(self, earlier: "Study", subset: "Study", touched: Iterable[str]) -> "Study":
-        """`subset` of an `earlier` study, brought up to date. `touched` is `touched_since` it."""
-        if subset is earlier:
+    def with_data_of(self, whole: "Study", touched: Iterable[str]) -> "Study":
+        """This subset, after edits to the data of the `touched` items of the whole study."""
+        changed = {item: whole.data(item) for item in touched if item in self.items}
+        guide = {item: whole.data(item) for item in self._guide_data}
+        if not changed and guide == self._guide_data:
             return self
-        if (
-            self.catalogue is not earlier.catalogue
-            or self.stored_runs is not earlier.stored_runs
-            or self.conflicts != earlier.conflicts
-        ):
-            return self.subset(subset.items)
-        changed = {item: self.data(item) for item in touched if item in subset.items}
-        guide = {item: self.data(item) for item in subset._guide_data}
-        if not changed and guide == subset._guide_data:
-            return subset
-        return replace(subset, by_item={**subset.by_item, **changed}, _guide_data=guide)
+        return replace(self, by_item={**self.by_item, **changed}, _guide_data=guide)
 
     def _less_removed(self) -> "Study":
         removed = self.catalogue.removed_items
@@ -405,16 +397,20 @@ class Study:
         )
 
     def _runs_less_removed(self, runs: Mapping[str, Run]) -> Mapping[str, Run]:
-        removed = self.catalogue.removed_items.values()
+        removed = self.catalogue.removed_items
         if not removed:
             return runs
-        gone = [Item(one.id, one.name, source_id=one.source_id) for one in removed]
+        gone = [Item(one.id, one.name, source_id=one.source_id) for one in removed.values()]
         items = [*self.items.values(), *gone]
         less = {}
         for id_, run in runs.items():
             matches = zip(run.items, match_items(run.items, items).tolist(), strict=True)
             names = {name for name, n in matches if n >= len(self.items)}
-            less[id_] = run.without(names) if names else run
+            rest = run.without(names) if names else run
+            if isinstance(rest, Detections) and not removed.keys().isdisjoint(rest.listed):
+                kept = (item for item in rest.listed if item not in removed)
+                rest = replace(rest, listed=tuple(kept))
+            less[id_] = rest
         return less
 
     def _run_within(self, run: Run, chosen: AbstractSet[str]) -> Run:
