@@ -11,6 +11,20 @@ from gcm_studio.model.records import BoxClass, Item
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif"})
 
+# Eight random hex digits, which no date, counter or UUID is taken for.
+_UPLOAD_PREFIX = re.compile(
+    r"^(?!(?:19|20)[0-9]{6}|000[0-9]{5})[0-9a-f]{8}-(?![0-9a-f]{4}-[0-9a-f]{4}-)(?=.)"
+)
+
+
+def before_upload(stem: str) -> str:
+    """A file's stem without the prefix that Label Studio gives an upload.
+
+    >>> before_upload("3fa85f64-yard"), before_upload("20240131-yard")
+    ('yard', '20240131-yard')
+    """
+    return _UPLOAD_PREFIX.sub("", stem)
+
 
 def path_parts(name: str) -> list[str]:
     """The folders and stem of an image's name. Only an image's suffix counts as a suffix.

@@ -16,9 +16,10 @@ from gcm_studio.text import distinct, plain_name
 FOLDERS_UP = 3  # from labels/train, or runs/detect/predict, to the top of a data set
 
 _YAML = (".yaml", ".yml")
+_ALWAYS_LISTS = (".names", ".labels")  # Darknet's obj.names, and Roboflow's _darknet.labels
 LIST_NAMES = ("classes.txt", "predefined_classes.txt", "class_names.txt", "names.txt", "labels.txt")
 _OPEN_IMAGES_ID = re.compile(r'^ *"?/[mg]/\w+"? *(?P<delimiter>[,;\t])', re.MULTILINE)
-_KEYPOINT_SHAPE = re.compile(r"""\bkpt_shape["']?\s*:[\s\[-]*[0-9]+[\s,-]+([23])""")
+_KEYPOINT_SHAPE = re.compile(r"""\bkpt_shape["']?\s*:[\s\[-]*([0-9]{1,5})[\s,-]+([23])""")
 
 
 def _recognises(source: Source) -> bool:
@@ -26,7 +27,7 @@ def _recognises(source: Source) -> bool:
         return re.search(r"""\bnames["']?\s*:""", source.text) is not None
     if source.suffix == ".csv":
         return _OPEN_IMAGES_ID.search(source.text[:200]) is not None
-    if source.suffix == ".names":
+    if source.suffix in _ALWAYS_LISTS:
         return True
     is_listed = source.path.name.lower() in LIST_NAMES
     return is_listed and not re.search(r"([\s,;][-0-9.]+){3}", source.text[:300].partition("\n")[0])
@@ -74,8 +75,9 @@ def _read(source: Source) -> Contents:
     elif source.suffix == ".csv":
         names = _from_open_images(source)
     else:
-        listed = [line for line in source.text.splitlines() if plain_name(line)]
-        names = {str(number): name for number, name in enumerate(listed)}
+        # A blank line takes a number, as it does in Darknet and labelImg.
+        lines = re.split(r"\r*\n|\r", source.text)
+        names = {str(number): name for number, name in enumerate(lines) if plain_name(name)}
     if not names:
         raise source.error("it names no classes")
     limits.CLASSES.check(len(names), source.path)
@@ -93,7 +95,8 @@ def _near(folder: Path) -> Iterator[list[Source]]:
             paths = [
                 path
                 for path in sorted(place.iterdir())
-                if path.suffix.lower() in (*_YAML, ".names") or path.name.lower() in LIST_NAMES
+                if path.suffix.lower() in (*_YAML, *_ALWAYS_LISTS)
+                or path.name.lower() in LIST_NAMES
                 if path.is_file() and not path.name.startswith(".")
             ]
         yield [Source(path) for path in paths]
@@ -112,20 +115,20 @@ def names_near(folder: Path) -> list[Contents]:
     return []
 
 
-def keypoint_width(folder: Path) -> int:
-    """How many numbers the nearest data.yaml gives each keypoint of a pose. 0 if there are none."""
+def keypoint_shape(folder: Path) -> tuple[int, int]:
+    """The nearest data.yaml's count of keypoints, and of numbers for each. Zeros if it has none."""
     for sources in _near(folder):
         with suppress(InputError):
             if described := [source.text for source in sources if _recognises(source)]:
                 found = _KEYPOINT_SHAPE.search("\n".join(described))
-                return int(found[1]) if found else 0
-    return 0
+                return (int(found[1]), int(found[2])) if found else (0, 0)
+    return (0, 0)
 
 
 CLASS_NAMES = Format(
     name="class-names",
     title="Class names",
-    suffixes=(".names", *_YAML, ".txt", ".csv"),
+    suffixes=(*_ALWAYS_LISTS, *_YAML, ".txt", ".csv"),
     recognises=_recognises,
     read=one_by_one(_read),
 )

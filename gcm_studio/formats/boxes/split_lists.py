@@ -13,6 +13,7 @@ from gcm_studio.model.splits import is_split, split_in_name
 from gcm_studio.text import counted, listed
 
 _SPLIT_KEYS = ("train", "val", "valid", "test")
+_OTHER_KEYS = ("path", "names", "nc", "download", "kpt_shape", "flip_idx", "roboflow", "masks_dir")
 
 
 def _in_image_sets(path: Path) -> bool:
@@ -70,13 +71,16 @@ def places_of_splits(source: Source) -> Iterator[tuple[str, Path]]:
 
     data = yaml.load(source.text.replace("\xa0", " "), yaml.BaseLoader)
     top = source.path.parent
-    for key in _SPLIT_KEYS:
+    others = [key for key in data if key not in (*_SPLIT_KEYS, *_OTHER_KEYS)]
+    for key in (*_SPLIT_KEYS, *others):
         entries = data.get(key) or []
         for entry in entries if isinstance(entries, list) else [entries]:
             parts = [part for part in str(entry).replace("\\", "/").split("/") if part]
             places = [top.joinpath(*parts[start:]) for start in range(len(parts))]
             places.insert(1, top / str(data.get("path", "")) / "/".join(parts))
-            if place := next(filter(os.path.exists, places), None):
+            place = next(filter(os.path.exists, places), None)
+            # A split with a name of its own is known by the folder of that name.
+            if place and (key in _SPLIT_KEYS or key in (place.stem, place.parent.name)):
                 yield key, place
 
 

@@ -21,6 +21,7 @@ from gcm_studio.formats.boxes.box_folders import (
     stems,
 )
 from gcm_studio.formats.boxes.yolo_lines import looks_like_yolo, read_yolo
+from gcm_studio.formats.boxes.yolo_shapes import YoloShapes, shapes_to_write
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry
 from gcm_studio.formats.format import Format, Written
 from gcm_studio.geometry.arrays import Floats
@@ -163,7 +164,9 @@ def _outermost(folders: Sequence[str]) -> list[str]:
     return sorted(each for each in own if own.isdisjoint(map(str, PurePosixPath(each).parents)))
 
 
-def _data_yaml(numbers: dict[str, int], sources: dict[str, list[str]]) -> tuple[bytes, list[str]]:
+def _data_yaml(
+    numbers: dict[str, int], sources: dict[str, list[str]], shapes: YoloShapes | None
+) -> tuple[bytes, list[str]]:
     """The file that describes the data set, and a warning if YOLO cannot train from it."""
     import yaml
 
@@ -177,6 +180,8 @@ def _data_yaml(numbers: dict[str, int], sources: dict[str, list[str]]) -> tuple[
     data: dict[str, object] = {
         key: own if own[1:] else next(iter(own), None) for key, own in paths.items()
     }
+    if shapes and shapes.keypoint:
+        data["kpt_shape"] = [len(shapes.rows[0]) // shapes.keypoint, shapes.keypoint]
     names = {number: name for name, number in numbers.items()}
     data["names"] = {n: names.get(n, str(n)) for n in range(max(names, default=-1) + 1)}
     lacking = " or ".join(key for key, own in paths.items() if not own)
@@ -203,8 +208,12 @@ def _write(contents: Contents) -> Written:
     values = np.hstack([(low + high) / 2, high - low]).round(15)
     if contents.detections is not None:
         values = np.column_stack([values, boxes.ranking_scores()])
+    rows, shapes = list(values), shapes_to_write(boxes)
+    if shapes:
+        kept = values[:, : 4 if shapes.keypoint else 0]
+        rows = [np.hstack([box, own.round(10)]) for box, own in zip(kept, shapes.rows, strict=True)]
     texts: list[list[str]] = [[] for _ in boxes.images]
-    for image, label, row in zip(boxes.image_index, boxes.class_index, values, strict=True):
+    for image, label, row in zip(boxes.image_index, boxes.class_index, rows, strict=True):
         words = " ".join(np.format_float_positional(value, trim="0") for value in row)
         texts[image].append(f"{numbers[boxes.classes[label].name]} {words}\n")
     is_truth = contents.detections is None  # a run in several folders would come back as several
@@ -216,7 +225,7 @@ def _write(contents: Contents) -> Written:
     if outside := int((np.abs(corners - 0.5) > 0.5 + 1e-5).any(axis=1).sum()):
         warnings.append(f"Past the edge of the image, and not clipped: {counted(outside, 'box')}.")
     sources, lists = _split_sources(boxes.images, names, splits)
-    description, remarks = _data_yaml(numbers, sources)
+    description, remarks = _data_yaml(numbers, sources, shapes)
     warnings += [*renamed_files(boxes.images, places, ".txt"), *remarks]
     pairs = zip(boxes.images, names, strict=True)
     images = {e.name: f"{_image_folder(name)}/{e.file_name}" for e, name in pairs if e.file_name}

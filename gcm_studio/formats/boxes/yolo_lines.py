@@ -1,4 +1,4 @@
-"""Reading YOLO: one text file per image, with lines of `class x y width height [score]`.
+"""Reading YOLO: one text file per image, with lines of `class x y width height [score] [id]`.
 
 The numbers are fractions of the image, and x, y is the box's centre.
 """
@@ -7,14 +7,20 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
 from gcm_studio.formats.boxes.box_lines import BoxLines, mostly
-from gcm_studio.formats.boxes.class_names import keypoint_width
+from gcm_studio.formats.boxes.yolo_layout import (
+    LineLayout,
+    corners_of_centres,
+    layout_of,
+    run_folders,
+    share_outside,
+)
+from gcm_studio.formats.boxes.yolo_shapes import shape_extras
 from gcm_studio.formats.contents import ClassEntry, Contents
 from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
 from gcm_studio.formats.source import Source
@@ -24,8 +30,6 @@ from gcm_studio.text import counted, quoted
 
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
 _FAR_OUTSIDE = 2.0  # a fraction over this is taken for pixels
-_VISIBLE = 2.0  # a keypoint's flag, which no outline has
-_OVERHANG = 0.02  # how far rounding may put a box past the image's edge
 
 
 def _words(line: str) -> list[str]:
@@ -56,30 +60,9 @@ def looks_like_yolo(source: Source) -> bool:
     return mostly(fits, source)
 
 
-def _corners(boxes: Floats) -> Floats:
-    return np.hstack([boxes[:, :2] - boxes[:, 2:4] / 2, boxes[:, :2] + boxes[:, 2:4] / 2])
-
-
-def _share_outside(boxes: Floats) -> float:
-    return float((np.abs(_corners(boxes) - 0.5) > 0.5 + _OVERHANG).any(axis=1).mean())
-
-
 def _score_comes_first(values: Floats) -> bool:
     """Whether the score precedes the box: the wrong reading puts boxes outside the image."""
-    return _share_outside(values[:, :4]) > 0.1 + 2 * _share_outside(values[:, 1:])
-
-
-def _box_and_score(values: Floats, keypoint: int) -> list[float]:
-    """x, y, width, height and score (NaN if none) from a line of any of YOLO's tasks.
-
-    `keypoint` is how many numbers each point of a pose has, or 0 if longer lines are outlines.
-    """
-    if len(values) <= 5 or keypoint:
-        has_score = len(values) == 5 or (keypoint and (len(values) - 4) % keypoint == 1)
-        return [*values[:4], values[-1] if has_score else np.nan]
-    points = values[: len(values) // 2 * 2].reshape(-1, 2)
-    low, high = points.min(axis=0), points.max(axis=0)
-    return [*(low + high) / 2, *(high - low), values[-1] if len(values) % 2 else np.nan]
+    return share_outside(values[:, :4]) > 0.1 + 2 * share_outside(values[:, 1:])
 
 
 def _fractions(lines: BoxLines, rows: list[list[str]]) -> list[Floats]:
@@ -101,31 +84,44 @@ def _fractions(lines: BoxLines, rows: list[list[str]]) -> list[Floats]:
         flat = read_numbers(cells, comma_is_decimal=True)
     except NumberError as fault:
         raise error(fault.index, f"a value {fault}") from fault
-    if not (usable := np.abs(flat) <= _FAR_OUTSIDE).all():
+    usable = np.abs(flat) <= _FAR_OUTSIDE
+    lasts = ends[np.diff(ends, prepend=0) > 4] - 1
+    usable[lasts] |= np.isfinite(flat[lasts]) & (flat[lasts] == flat[lasts].round())  # a track's id
+    if not usable.all():
         cell = int(usable.argmin())
         raise error(cell, f"{quoted(cells[cell])} is not a fraction of the image")
     return np.split(flat, ends)[:-1]
 
 
-def _keypoint_width(folder: Path, longer: list[Floats]) -> int:
-    return keypoint_width(folder) or (3 if any(_VISIBLE in values for values in longer) else 0)
+def _remarks(name: str, layout: LineLayout, shapes: int, *, is_run: bool) -> list[str]:
+    remarks = []
+    if shapes:
+        kind = counted(shapes, "pose" if layout.keypoint else "polygon")
+        rest = "A run keeps only the box." if is_run else "Only the box is shown and edited."
+        remarks.append(f"{name} holds {kind}, each read with its upright box. {rest}")
+    if layout.tracked:
+        remarks.append(
+            f"{name}: the number that ends a line was taken for a track's id, and is not kept."
+        )
+    return remarks
 
 
 def read_yolo(sources: Sequence[Source]) -> Iterator[Contents]:
     lines = BoxLines(sources)
     name, rows = lines.folder.absolute().name, [_words(text) for text in lines.texts]
     fractions = _fractions(lines, rows)
-    warnings, keypoint = [], 0
-    if longer := [values for values in fractions if len(values) > 5]:
-        keypoint = _keypoint_width(lines.folder, longer)
-        outcome = "their keypoints were skipped" if keypoint else "each was read as its upright box"
-        kind = "pose" if keypoint else "outline"
-        warnings.append(f"{name} holds {counted(len(longer), kind)}: {outcome}.")
-    values = np.array([_box_and_score(own, keypoint) for own in fractions]).reshape(-1, 5)
+    layout = layout_of(lines.folder, fractions)
+    parts = [layout.parts(own) for own in cancellable(fractions)]
+    for row, (_, shape, score) in enumerate(parts):
+        if len(shape) % (layout.keypoint or 2) or (np.abs([*shape, score]) > _FAR_OUTSIDE).any():
+            raise lines.error(row, "its numbers make no box, polygon or pose like the others")
+    values = np.array([(*box, score) for box, _, score in parts]).reshape(-1, 5)
+    shapes = sum(len(shape) > 0 for _, shape, _ in parts)
     scored = ~np.isnan(values[:, 4])
     lines.require_alike(scored)
     is_run = bool(scored.any())
-    if is_run and not longer and _score_comes_first(values):
+    warnings = _remarks(name, layout, shapes, is_run=is_run)
+    if is_run and not shapes and _score_comes_first(values):
         values = np.roll(values, -1, axis=1)
         warnings.append(
             f"{name}: the score was taken to come before each box, "
@@ -134,6 +130,12 @@ def read_yolo(sources: Sequence[Source]) -> Iterator[Contents]:
     numbers = np.array([int(_value(words[0])) for words in rows], dtype=np.int64)
     used, class_index = np.unique(numbers, return_inverse=True)
     classes = [ClassEntry(str(number), str(number)) for number in used.tolist()]
-    table = lines.table(classes, class_index, _corners(values))
+    table = lines.table(classes, class_index, corners_of_centres(values))
     table = replace(table, scores=values[:, 4] if is_run else None, in_fractions=True)
-    yield Contents(path=lines.folder, warnings=warnings).with_table(table, is_run=is_run)
+    if shapes and not is_run:
+        table = replace(table, extras=[shape_extras(own, layout.keypoint) for _, own, _ in parts])
+    # With no scores, only these show that a model drew the boxes.
+    saved_in = "/".join(run_folders(lines.folder))
+    sign = f"it lies in {saved_in}" if saved_in else "its lines have track ids" * layout.tracked
+    contents = Contents(path=lines.folder, warnings=warnings, prediction_sign=sign)
+    yield contents.with_table(table, is_run=is_run)

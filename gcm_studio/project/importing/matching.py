@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Generic, TypeVar
 
-from gcm_studio.model.name_matching import path_parts
+from gcm_studio.model.name_matching import before_upload, path_parts
 from gcm_studio.model.records import BoxClass, Item, Landmark
 from gcm_studio.text import as_text
 
@@ -92,4 +92,6 @@ def _endings(name: str, is_item: bool) -> list[_Parts]:
     # macOS spells the accents of file names differently from the text of files.
     loose = unicodedata.normalize("NFKC", name).casefold()
     parts = tuple(path_parts(loose)) if is_item else (loose,)
-    return [parts[start:] for start in range(len(parts))]
+    endings = [parts[start:] for start in range(len(parts))]
+    plain = before_upload(parts[-1]) if is_item else parts[-1]
+    return endings if plain == parts[-1] else [*endings, (plain,)]

@@ -12,7 +12,7 @@ from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.imported_marks.reimporting import account_for_corrections
 from gcm_studio.project.importing.annotators import with_annotators
-from gcm_studio.project.importing.boxes.classes import with_class_names
+from gcm_studio.project.importing.boxes.classes import fix_class_numbers, with_class_names
 from gcm_studio.project.importing.boxes.image_pairing import with_data_set, with_images
 from gcm_studio.project.importing.boxes.sizes import sized_in
 from gcm_studio.project.importing.boxes.true_boxes import add_boxes
@@ -105,6 +105,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
     give_splits(draft, files, imported, project_folder)
     draft.put(account_for_corrections(study, draft.records, draft.summary, draft.warnings))
     store_fields(draft)
+    fix_class_numbers(draft, files)
     add_runs(draft, files, sized)
 
     if draft.study.annotators != study.annotators:

@@ -1,15 +1,18 @@
 """Names the classes of box files: one spelling for each, and names for those that have numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.boxes.class_names import names_near
-from gcm_studio.formats.boxes.yolo import class_numbers
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents
+from gcm_studio.model.records import ClassNumber
+from gcm_studio.model.study import Study
+from gcm_studio.project.boxes.class_numbers import fixing, yolo_numbers
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.text import counted, listed, plain_name
 
@@ -31,15 +34,66 @@ def with_class_names(
                 continue
             chosen = _list_for(file, table, lists, named)
             if chosen and (table.in_fractions or not _are_names(draft, table, chosen)):
+                chosen = _with_blanks_settled(draft, chosen, files)
                 table = _from_list(draft, table, chosen, file.path)
                 file = file.with_table(table, is_run=part == "detections")
                 used.add(chosen.path)
         result.append(file)
     draft.summary += [f"Class names from {path.name}." for path in sorted(used)]
-    if lists and not used:
+    has_boxes = any(file.boxes is not None or file.detections is not None for file in files)
+    if lists and not has_boxes and all(map(_is_by_number, lists)):
+        _make_classes(draft, lists)
+    elif lists and not used:
         names = listed(each.path.name for each in lists)
         draft.warnings.append(f"No boxes here have numbered classes, so {names} was not used.")
     return result
+
+
+def _is_by_number(names: Contents) -> bool:
+    return next(iter(names.class_names)).isdecimal()
+
+
+def _make_classes(draft: Draft, lists: Sequence[Contents]) -> None:
+    """Classes to draw with, from lists that came with no boxes."""
+    for each in lists:
+        known = len(draft.classes.records)
+        draft.classes_for([ClassEntry(name, id) for id, name in each.class_names.items()])
+        if new := len(draft.classes.records) - known:
+            draft.summary.append(f"{counted(new, 'new class')}, from {each.path.name}.")
+
+
+def fix_class_numbers(draft: Draft, files: Sequence[Contents]) -> None:
+    """Keep the YOLO numbers that a project's boxes have or, if it has none, take the files'."""
+    before, stated = draft.before, list(_stated_numbers(draft, files))
+    if not stated and before.classes == draft.study.classes:
+        return
+    is_in_use = any(before.data(item).boxes for item in before.items)
+    numbers = yolo_numbers(before) if is_in_use else {}
+    for label, number in stated:
+        if label not in numbers and number not in numbers.values():
+            numbers[label] = number
+    if numbers and (fixed := fixing(numbers, draft.study)):
+        # Numbers that were fixed before there were boxes give way.
+        rest = [label for label in draft.study.classes if label not in numbers]
+        draft.put([*fixed, *map(ClassNumber, rest, count(max(numbers.values()) + 1))])
+    now, classes = yolo_numbers(draft.study), draft.study.classes
+    moved = (f"{classes[id].name} is {now[id]}, not {n}" for id, n in stated if now[id] != n)
+    if differing := listed(dict.fromkeys(moved), most=3):
+        draft.warnings.append(
+            f"The project numbers its classes otherwise, and so will a YOLO export: {differing}."
+        )
+
+
+def _stated_numbers(draft: Draft, files: Sequence[Contents]) -> Iterator[tuple[str, int]]:
+    """Class ids with the numbers that YOLO labels, or lists that come alone, give them."""
+    tables = [f.boxes for f in files if f.boxes is not None and _is_yolo(f.boxes, f.path)]
+    pairs = [(e.name, e.source_id) for t in tables for e in t.classes if e.name != e.source_id]
+    if all(file.boxes is None and file.detections is None for file in files):
+        pairs = [(name, id) for file in files for id, name in file.class_names.items()]
+    found = draft.classes.match(name for name, _ in pairs)
+    for name, number in dict.fromkeys(pairs):
+        if name in found and number.isdecimal():
+            yield found[name].id, int(number)
 
 
 def _plainly_named(table: BoxTable) -> BoxTable:
@@ -69,7 +123,7 @@ def _list_for(
 ) -> Contents | None:
     """A table's file of class names: imported from above it, named, nearby, or any imported."""
     by_number = all(entry.name.isdecimal() for entry in table.classes)
-    lists = [each for each in lists if next(iter(each.class_names)).isdecimal() == by_number]
+    lists = [each for each in lists if _is_by_number(each) == by_number]
     place = file.path.resolve()
     folders = {each: each.path.parent.resolve() for each in lists}
     depths = {
@@ -89,6 +143,25 @@ def _list_for(
         cause = f"{names} name its classes differently; add the right one to the import by name"
         raise InputError(cause, file=file.path)
     return fitting[0] if fitting else None
+
+
+def _with_blanks_settled(draft: Draft, chosen: Contents, files: Sequence[Contents]) -> Contents:
+    """A list whose blank lines take no number, where the labels show that they took none."""
+    names = chosen.class_names
+    is_lines = _is_by_number(chosen) and chosen.path.suffix.lower() not in (".yaml", ".yml")
+    closed_up = {str(number): name for number, name in enumerate(names.values())}
+    if not is_lines or closed_up == names:
+        return chosen
+    tables = [
+        t for f in files for t in (f.boxes, f.detections) if t is not None and _is_numbered(t)
+    ]
+    used = {entry.name for table in tables for entry in table.classes}
+    skips = used <= closed_up.keys() and not used <= names.keys()
+    outcome = "they take no number, as the labels use one" if skips else "each takes a number"
+    warning = f"{chosen.path.name} has blank lines among its classes: {outcome}."
+    if warning not in draft.warnings:
+        draft.warnings.append(warning)
+    return replace(chosen, class_names=closed_up) if skips else chosen
 
 
 def _from_list(draft: Draft, table: BoxTable, chosen: Contents, path: Path) -> BoxTable:
@@ -117,8 +190,7 @@ def as_the_project_numbers(draft: Draft, table: BoxTable, path: Path) -> BoxTabl
     """The table, with unnamed YOLO classes read as in the project's own YOLO export."""
     if not _is_yolo(table, path) or any(each.name != each.source_id for each in table.classes):
         return table
-    known = sorted(draft.classes.records.values(), key=lambda each: (each.order, each.id))
-    classes = [ClassEntry(each.name, each.source_id) for each in known]
+    classes = draft.classes.records.values()
     name = path.absolute().name
     if not any(entry.source_id.isdecimal() for entry in classes):
         draft.warnings.append(
@@ -126,7 +198,8 @@ def as_the_project_numbers(draft: Draft, table: BoxTable, path: Path) -> BoxTabl
             "Add their data.yaml or names file to the import."
         )
         return table
-    names = {str(number): label for label, number in class_numbers(classes).items()}
+    known = Study.of([*classes, *draft.before.catalogue.all(ClassNumber)])
+    names = {str(number): known.classes[id].name for id, number in yolo_numbers(known).items()}
     if all(id == label for id, label in names.items()):
         return table
     examples = listed((f"{id} is {names[id]}" for id in sorted(names, key=int)), most=3)

@@ -13,6 +13,7 @@ from gcm_studio.model.runs import Detections
 from gcm_studio.project.detections.coverage import coverage_of
 from gcm_studio.project.detections.joining import join_run
 from gcm_studio.project.detections.mismatch import misfit
+from gcm_studio.project.importing.boxes.result_classes import with_yolo_classes
 from gcm_studio.project.importing.boxes.run_images import RunImages
 from gcm_studio.project.importing.boxes.upward_images import as_items_count_y
 from gcm_studio.project.importing.draft import Draft
@@ -30,6 +31,10 @@ def add_detections(
     items, item_index = _join(
         draft, name, table.images, table.image_index, images.items, by_id, "image"
     )
+    if by_id:
+        table = with_yolo_classes(
+            draft, table, np.array(items, dtype=object)[item_index].tolist(), name
+        )
     labels, label_index = _join(
         draft, name, table.classes, table.class_index, list(study.classes.values()), by_id, "class"
     )

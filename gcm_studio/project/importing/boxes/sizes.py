@@ -8,6 +8,7 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.boxes.label_studio_regions import upright
+from gcm_studio.formats.boxes.yolo_shapes import extras_in_pixels
 from gcm_studio.formats.contents import BoxTable, Contents
 from gcm_studio.model.records import Item
 from gcm_studio.project.importing.draft import Draft
@@ -57,5 +58,9 @@ def in_pixels(draft: Draft, table: BoxTable, path: Path, sized: NameIndex[Item])
             degrees, is_ellipse = table.rotations[row, 2:]
             corners[row] = upright(tuple(corners[row]), degrees, (x, y), is_ellipse=is_ellipse > 0)
     corners = corners.round(_DECIMALS) + 0.0
+    if table.extras:
+        rows = zip(table.extras, sides[table.image_index].tolist(), strict=True)
+        extras = [tuple(extras_in_pixels(each, size) for each in own) for own, size in rows]
+        table = replace(table, extras=extras)
     scaled = replace(table, corners=corners, in_fractions=False, rotations=None)
     return scaled.without_images(set(lost)) if lost else scaled

@@ -1,0 +1,86 @@
+"""Tells how a list of results numbers its classes: Ultralytics counts them from 1, not from 0."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gcm_studio.formats.boxes.coco_writing import coco_ids
+from gcm_studio.formats.contents import BoxTable, ClassEntry
+from gcm_studio.geometry.boxes import iou
+from gcm_studio.metrics.boxes.consensus import corners_of
+from gcm_studio.model.name_matching import path_parts
+from gcm_studio.model.study import Study
+from gcm_studio.project.boxes.class_numbers import class_entries, yolo_numbers
+from gcm_studio.project.detections.mismatch import FIT_IOU, SAMPLE
+from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.matching import by_source_id
+from gcm_studio.text import listed, quoted
+
+_CLEARLY = 2  # how many times as well another numbering must fit as one that names every class
+
+
+def with_yolo_classes(draft: Draft, table: BoxTable, items: Sequence[str], run: str) -> BoxTable:
+    """The table, with names for its classes if it numbers them as YOLO does and not by their ids.
+
+    `items` has the item's id for each detection.
+    """
+    study = draft.study
+    is_numbered = table.joins_by_id and not any(entry.name for entry in table.classes)
+    if not (is_numbered and len(table) and _may_be_yolos(study, table)):
+        return table
+    used = {entry.source_id for entry in table.classes}
+    entries, numbers = class_entries(study), yolo_numbers(study)
+    exported = coco_ids(list(entries.values()))
+    by_id = by_source_id(list(study.classes.values())) or {
+        str(exported[entry.name]): id for id, entry in entries.items()
+    }
+    readings = {
+        first: reading
+        for first in (1, 0)
+        if used <= (reading := {str(n + first): id for id, n in numbers.items()}).keys()
+    }
+    under = _true_classes(study, table, items)
+
+    def fit(reading: Mapping[str, str]) -> int:
+        return sum(n for (number, true), n in under.items() if reading.get(number) in true)
+
+    if not readings:
+        return table
+    first = max(readings, key=lambda each: fit(readings[each]))
+    best, own = readings[first], fit(by_id)
+    is_clear = fit(best) > _CLEARLY * own and 2 * fit(best) > under.total()
+    lacks_an_id = not used <= by_id.keys() and fit(best) >= own
+    if not (is_clear or lacks_an_id):
+        return table
+    names = {number: study.classes[best[number]].name for number in sorted(used, key=int)}
+    cause = "its numbers are not all the classes' ids" if lacks_an_id else "its boxes fit only so"
+    examples = listed((f"{number} is {name}" for number, name in names.items()), most=3)
+    draft.warnings.append(
+        f"The run {quoted(run)} is taken to count YOLO's classes from {first}, as "
+        f"{cause}: {examples}."
+    )
+    return replace(table, classes=[ClassEntry(names[each.source_id]) for each in table.classes])
+
+
+def _may_be_yolos(study: Study, table: BoxTable) -> bool:
+    """Results on a COCO truth go by its ids, unless they give a file's stem for an image's id."""
+    ids = {item.source_id for item in study.items.values()} - {""}
+    return not ids or all(
+        entry.source_id not in ids or path_parts(entry.name)[-1] == entry.source_id
+        for entry in table.images
+    )
+
+
+def _true_classes(
+    study: Study, table: BoxTable, items: Sequence[str]
+) -> Counter[tuple[str, frozenset[str]]]:
+    """For the most confident detections on a true box: their number, and the classes there."""
+    found: Counter[tuple[str, frozenset[str]]] = Counter()
+    for row in np.argsort(-table.ranking_scores(), kind="stable")[:SAMPLE].tolist():
+        if boxes := study.data(items[row]).boxes:
+            overlaps = iou(np.array([corners_of(box) for box in boxes]), table.corners[row])
+            if true := frozenset(boxes[n].label for n in np.flatnonzero(overlaps >= FIT_IOU)):
+                found[table.classes[table.class_index[row]].source_id, true] += 1
+    return found
