@@ -84,10 +84,16 @@ COMMANDS = (
     Command("cancel", "Cancel or deselect", "Edit", ("Esc",)),
     Command("edit_protocol", "Edit protocol", "Edit", (), "pencil-simple", starts_group=True),
     Command("set_scale", "Set scale…", "Edit", (), "ruler"),
-    Command("switch_annotator", "Switch annotator…", "Edit", ("Ctrl+U",), "user"),
+    Command("edit_fields", "Edit fields…", "Edit", ("Ctrl+T",), "table", starts_group=True),
+    Command("rename_items", "Rename specimens or images…", "Edit", ("F2",), "textbox"),
+    Command("remove_items", "Remove specimens or images…", "Edit", (), "minus-circle"),
+    Command(
+        "switch_annotator", "Switch annotator…", "Edit", ("Ctrl+U",), "user", starts_group=True
+    ),
     Command("next_item", "Next specimen or image", "Go", ("D", "PgDown"), "caret-right"),
     Command("previous_item", "Previous specimen or image", "Go", ("A", "PgUp"), "caret-left"),
     Command("find_item", "Find specimen or image", "Go", ("Ctrl+F",), "magnifying-glass"),
+    Command("choose_subset", "Choose a subset…", "Go", ("Ctrl+Shift+F",), "funnel"),
     Command("next_landmark", "Next landmark", "Go", ("N",), starts_group=True),
     Command("previous_landmark", "Previous landmark", "Go", ("P",)),
     Command("next_flagged", "Next flagged", "Go", ("Space",), "flag", starts_group=True),

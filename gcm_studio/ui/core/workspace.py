@@ -1,6 +1,7 @@
 """What the parts of the window share: the project, and where the user is in it."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeVar, cast
 
@@ -9,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Conflict
+from gcm_studio.model.fields import Condition
 from gcm_studio.model.records import (
     Box,
     BoxCorrection,
@@ -16,12 +18,16 @@ from gcm_studio.model.records import (
     LandmarkCorrection,
     LandmarkMark,
     Record,
+    RemovedItem,
 )
 from gcm_studio.model.study import ItemData, Study
+from gcm_studio.project.items.item_changes import shared_names
+from gcm_studio.project.items.live_subset import LiveSubset
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import WorkItem, assignments_of
+from gcm_studio.text import listed
 from gcm_studio.ui.core.gui_thread import post_to_gui_thread
-from gcm_studio.ui.core.preferences import Preferences
+from gcm_studio.ui.core.preferences import Preferences, project_key
 from gcm_studio.ui.core.workers import Latest
 
 T = TypeVar("T")
@@ -35,7 +41,8 @@ class Workspace(QObject):
     Connect its signals to methods of QObjects, so that they disconnect when those are deleted.
     """
 
-    study_changed = Signal()  # after any edit, undo or arrival, and when the annotator changes
+    study_changed = Signal()  # after any edit, undo or arrival, and when the subset changes
+    subset_changed = Signal()  # its conditions or items, or the fields on offer
     leaving_item = Signal()  # the user is about to move to another item
     item_changed = Signal()
     worklist_changed = Signal()  # the list that the user goes through
@@ -67,7 +74,11 @@ class Workspace(QObject):
         self.has_repeats = False  # whether `worklist` holds any
         self._wants_own_list = self._on_own_list = self._wants_guide = self._unblinded = False
         self._blind = project.study.settings.blind
-        self._listed = project.study  # what `worklist` is true of
+        self._subset_key = project_key(project.folder, "", "subset")
+        stored = json.loads(preferences.text(self._subset_key) or "[]")
+        self._chosen: tuple[Condition, ...] = tuple(map(tuple, stored))  # kept while it is hidden
+        self._live = LiveSubset.of(project.study, self._in_force())
+        self._listed = self._live  # what `worklist` is true of
         self._update_worklist()
         self._shared: dict[object, object] = {}
         project.listeners.append(self._announce)
@@ -82,7 +93,29 @@ class Workspace(QObject):
 
     @property
     def study(self) -> Study:
+        """The whole project, which every change is made from."""
         return self.project.study
+
+    @property
+    def subset(self) -> Study:
+        """What is listed, scored and exported: the chosen items, or else `study` itself."""
+        return self._follow_study().study
+
+    @property
+    def field_names(self) -> list[str]:
+        return self._follow_study().field_names
+
+    @property
+    def hides_fields(self) -> bool:
+        """Whether fields are out of sight, since a group could bias a mark or reveal a repeat."""
+        return self.in_pack or self.blinded or (self._on_own_list and self.hides_hints)
+
+    def choose_subset(self, conditions: Iterable[Condition]) -> None:
+        conditions = tuple(conditions)
+        if self.item and self.item not in LiveSubset.of(self.study, conditions).study.items:
+            self.leaving_item.emit()
+        self._remember_subset(conditions)
+        self._announce()
 
     @property
     def annotator(self) -> str:
@@ -113,6 +146,8 @@ class Workspace(QObject):
 
     def set_unblinded(self, unblinded: bool) -> None:
         self._unblinded = unblinded
+        if self._live.chosen != self._in_force():
+            self._announce()
         self.visibility_changed.emit()
 
     def sees(self, mark: Box | LandmarkMark) -> bool:
@@ -162,7 +197,10 @@ class Workspace(QObject):
 
     def go_to_work_item(self, work_item: WorkItem) -> None:
         if work_item not in self.worklist:
-            self.warned.emit(f"That {self.item_noun} is not on your list.")
+            where = (
+                "not on your list" if work_item.item in self.subset.items else "not in the subset"
+            )
+            self.warned.emit(f"That {self.item_noun} is {where}.")
         elif work_item != self.work_item:
             self.leaving_item.emit()
             self._show(work_item)
@@ -209,7 +247,27 @@ class Workspace(QObject):
         if change.landmark:
             self.choose_landmark(change.landmark)
         self.history_moved.emit()
-        self.confirmed.emit(f"{verb}: {change.label}")
+        unseen = change.item in self.study.items and change.item not in self.subset.items
+        self.confirmed.emit(f"{verb}: {change.label}" + ", outside the subset" * unseen)
+        restores = any(isinstance(record, RemovedItem) for record in change.put)
+        if restores and (names := shared_names(self.study)):  # imported again in between
+            self.warned.emit(f"Two {self.item_noun}s are now named {listed(names)}. Rename one.")
+
+    def _in_force(self) -> tuple[Condition, ...]:
+        return () if self.in_pack or self.blinded else self._chosen
+
+    def _remember_subset(self, conditions: tuple[Condition, ...]) -> None:
+        self._chosen = conditions
+        self.preferences.set(self._subset_key, json.dumps(conditions))
+
+    def _follow_study(self) -> LiveSubset:
+        if self._live.chosen != self._in_force():
+            self._live = LiveSubset.of(self.study, self._in_force())
+        elif self._live.whole is not self.study:
+            self._live = self._live.after(self.study)
+            if self._live.chosen != self._in_force():  # a field was renamed
+                self._remember_subset(self._live.chosen)
+        return self._live
 
     def _show(self, work_item: WorkItem) -> None:
         self._move_to(work_item)
@@ -222,20 +280,27 @@ class Workspace(QObject):
 
     def _update_worklist(self) -> bool:
         """Update `worklist`, and keep the user on it. Returns whether that moved them."""
-        study, before = self.study, self.work_item
-        own = assignments_of(study, self.annotator) if self._wants_own_list else []
-        worklist = [WorkItem(one.item, one.repeat) for one in own] or list(
-            map(WorkItem, study.items)
-        )
+        study, before, was_own = self.subset, self.work_item, self._on_own_list
+        own = assignments_of(self.study, self.annotator) if self._wants_own_list else []
+        has_repeats = any(one.repeat > 1 for one in own)
+        if own and (has_repeats or study.settings.blind):
+            study = self.study  # a subset would tell the annotator which group an item is in
+        worklist = [WorkItem(one.item, one.repeat) for one in own if one.item in study.items]
+        if not own:
+            worklist = list(map(WorkItem, study.items))
         guide = study.items_and_guides.get(study.settings.guide_item)
         if self._wants_guide and guide is not None and guide.guide_only:
             worklist.insert(0, WorkItem(guide.id))
         if worklist == self.worklist and bool(own) == self._on_own_list:
             return False
-        self.worklist, self._on_own_list = worklist, bool(own)
-        self.has_repeats = any(one.repeat > 1 for one in own)
+        following = []  # if the item has left the list, the user goes on to the nearest
+        if not (own or was_own) and before in self.worklist:
+            at = self.worklist.index(before)
+            following = self.worklist[at:] + self.worklist[:at][::-1]
+        self.worklist, self._on_own_list, self.has_repeats = worklist, bool(own), has_repeats
         wanted = self.own_work_item if own else WorkItem(self.item)
-        self._move_to(wanted if wanted in worklist else next(iter(worklist), WorkItem("")))
+        nearest = filter(set(worklist).__contains__, [wanted, *following, *worklist[:1]])
+        self._move_to(next(nearest, WorkItem("")))
         self.worklist_changed.emit()
         self.visibility_changed.emit()
         return self.work_item != before
@@ -251,8 +316,16 @@ class Workspace(QObject):
     def _announce(self) -> None:
         if self.landmark not in self.study.landmarks:
             self.landmark = ""
-        earlier, self._listed = self._listed, self.study
-        moved = self._may_alter_worklist(earlier) and self._update_worklist()
+        earlier, now = self._listed, self._follow_study()
+        self._listed = now
+        other_items = now.study.catalogue is not earlier.study.catalogue
+        moved = (other_items or self._may_alter_worklist(earlier.whole)) and self._update_worklist()
+        if (
+            other_items
+            or now.field_names is not earlier.field_names
+            or now.chosen != earlier.chosen
+        ):
+            self.subset_changed.emit()
         self.study_changed.emit()
         if moved:
             self.item_changed.emit()

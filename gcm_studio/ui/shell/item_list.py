@@ -3,7 +3,17 @@
 import time
 from collections.abc import Callable, Iterator
 
-from PySide6.QtCore import QEvent, QObject, QRect, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelectionModel,
+    QObject,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    QTimer,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QStandardItemModel
 from PySide6.QtWidgets import (
     QLineEdit,
@@ -19,6 +29,7 @@ from gcm_studio.ui.core.view import ItemProgress
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.images.loader import Thumbnails
 from gcm_studio.ui.images.thumbnail import item_thumbnail
+from gcm_studio.ui.items.subset_bar import SubsetBar
 from gcm_studio.ui.widgets.controls import label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
@@ -76,7 +87,8 @@ class _Row(QStyledItemDelegate):
             self._fetch_ahead(index.row() + 1)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        chosen = work_item == self._workspace.work_item
+        selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        chosen = selected or work_item == self._workspace.work_item
         if chosen or option.state & QStyle.StateFlag.State_MouseOver:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours().accent_soft if chosen else colours().hover))
@@ -137,11 +149,14 @@ class ItemList(Panel):
         self.list.setModel(self._model)
         self.list.setItemDelegate(_Row(workspace, self))
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.list.setMouseTracking(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.body.setContentsMargins(10, 8, 10, 0)
-        for part in (self.search, self.state, self.list):
+        self.subset_bar = SubsetBar(workspace)
+        for part in (self.subset_bar, self.search, self.state, self.list):
             self.body.addWidget(part)
         self.search.textChanged.connect(self.filter)
         self.state.chosen.connect(self.filter)
@@ -155,6 +170,13 @@ class ItemList(Panel):
     @property
     def shown(self) -> list[WorkItem]:
         return self._model.worklist
+
+    @property
+    def selected(self) -> list[str]:
+        """The ids of the selected items, or else of the one that is shown."""
+        rows = sorted(index.row() for index in self.list.selectionModel().selectedIndexes())
+        ids = [self.shown[row].item for row in rows] or [self._workspace.item]
+        return [item for item in dict.fromkeys(ids) if item in self._workspace.study.items]
 
     def step(self, step: int) -> None:
         """Go to the next or previous item that the filter shows."""
@@ -272,8 +294,10 @@ class ItemList(Panel):
             self._workspace.go_to_work_item(self.shown[index.row()])
 
     def _follow(self) -> None:
-        if self._workspace.work_item in self.shown:
-            self.list.setCurrentIndex(
-                self._model.index(self.shown.index(self._workspace.work_item), 0)
-            )
+        here, selection = self._workspace.work_item, self.list.selectionModel()
+        if here not in self.shown:
+            selection.clear()
+        elif (row := self.shown.index(here)) != selection.currentIndex().row():
+            flag = QItemSelectionModel.SelectionFlag.ClearAndSelect
+            selection.setCurrentIndex(self._model.index(row, 0), flag)
         self.list.viewport().update()

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import WorkItem
@@ -15,6 +15,9 @@ from gcm_studio.ui.core.preferences import LastPosition, Preferences
 from gcm_studio.ui.core.view import ItemProgress, Prompt, View
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.images.relink_dialog import RelinkDialog
+from gcm_studio.ui.items.empty_subset import EmptySubset
+from gcm_studio.ui.items.fields_dialog import FieldsDialog
+from gcm_studio.ui.items.item_dialogs import ask_to_remove, ask_to_rename
 from gcm_studio.ui.landmarks.protocol_files import reuse_protocol, save_protocol
 from gcm_studio.ui.outlines.outline_hint import OutlineHint
 from gcm_studio.ui.shell.empty_project import EmptyProject
@@ -67,10 +70,15 @@ class ProjectPage(QWidget):
         self.prompt_bar, self.banner = PromptBar(workspace, actions), WarningBanner(workspace)
         self.first_step = OutlineHint(workspace)
         self.invitation = EmptyProject(self.import_requested.emit)
+        self.empty_subset = EmptySubset(workspace, self._choose_subset)
+        self._actions = actions
         self._centre, self._below, self._side = _Stack(), _Stack(), _Stack()
         self._lay_out()
         self.banner.refresh()
         self.items.picked.connect(self._focus_centre)
+        self.items.list.customContextMenuRequested.connect(self._show_item_menu)
+        for bar in (self.items.subset_bar, self.prompt_bar.subset_bar):
+            bar.fields_requested.connect(self._edit_fields)
         workspace.view_requested.connect(self.show_view)
         tasks, remembered = tasks_of(project.study, in_pack=in_pack), view_entry(place.view)
         known = (
@@ -81,6 +89,8 @@ class ProjectPage(QWidget):
             workspace.choose_landmark(place.landmark)
         workspace.study_changed.connect(self._show_prompt)
         workspace.item_changed.connect(self._show_centre)
+        workspace.subset_changed.connect(self._show_centre)
+        workspace.subset_changed.connect(self.view_changed)
         workspace.item_changed.connect(self.pointer.aim)
         workspace.visibility_changed.connect(
             self._follow_visibility, Qt.ConnectionType.QueuedConnection
@@ -91,8 +101,9 @@ class ProjectPage(QWidget):
 
     def _lay_out(self) -> None:
         self._centre.show_widget(self.canvas)
-        self.invitation.setParent(self._centre)
-        self.invitation.hide()
+        for stand_in in (self.invitation, self.empty_subset):
+            stand_in.setParent(self._centre)
+            stand_in.hide()
         middle = stacked(self._centre, self._below, sizes=(2, 1))
         self._columns = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
         self._columns.setChildrenCollapsible(False)
@@ -130,6 +141,8 @@ class ProjectPage(QWidget):
             self._below.show_widget(view.below)
         self._show_centre()
         self.items.setVisible(view.shows_items)
+        self.items.subset_bar.refresh()
+        self.prompt_bar.subset_bar.want(not view.shows_items)
         self.header.show_view(entry)
         self.first_step.show_view(entry)
         self.canvas.use(Tool())
@@ -200,10 +213,42 @@ class ProjectPage(QWidget):
             "relink": lambda: RelinkDialog(self, workspace).open(),
             "set_scale": partial(self.show_view, "scale"),
             **({"find_item": self.items.search.setFocus} if self.view.shows_items else {}),
+            **self._item_handlers(),
             **{f"tab_{number}": partial(self.show_view, view) for number, view in tabs},
             **(of_canvas if self.view.centre is None else {}),
-            **self.view.handlers(),
+            **({} if self.empty_subset.applies else self.view.handlers()),
         }
+
+    def _item_handlers(self) -> Handlers:
+        workspace, handlers = self.workspace, {}
+        if self.items.subset_bar.is_offered:
+            handlers["choose_subset"] = self._choose_subset
+        if workspace.study.items and not workspace.hides_fields:
+            handlers["edit_fields"] = self._edit_fields
+            if self.view.shows_items and workspace.item:
+                handlers["rename_items"] = lambda: ask_to_rename(
+                    workspace, self, self.items.selected
+                )
+                handlers["remove_items"] = lambda: ask_to_remove(
+                    workspace, self, self.items.selected
+                )
+        return handlers
+
+    def _choose_subset(self) -> None:
+        (self.items if self.view.shows_items else self.prompt_bar).subset_bar.choose()
+
+    def _edit_fields(self) -> None:
+        FieldsDialog(
+            self.workspace, self, self.items.selected if self.view.shows_items else ()
+        ).open()
+
+    def _show_item_menu(self, place: QPoint) -> None:
+        if self._actions["rename_items"].isEnabled():
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            for command in ("edit_fields", "rename_items", "remove_items"):
+                menu.addAction(self._actions[command])
+            menu.popup(self.items.list.viewport().mapToGlobal(place))
 
     @property
     def titles_of_commands(self) -> dict[str, str]:
@@ -213,15 +258,20 @@ class ProjectPage(QWidget):
             "next_item": f"Next {noun}",
             "previous_item": f"Previous {noun}",
             "find_item": f"Find {noun}",
+            "rename_items": f"Rename selected {noun}s…",
+            "remove_items": f"Remove selected {noun}s…",
             **self.view.titles_of_commands,
         }
 
     @property
     def centre(self) -> QWidget:
+        if self.empty_subset.applies:
+            return self.empty_subset
         return self.view.centre or (self.canvas if self.workspace.item else self.invitation)
 
     def _show_centre(self) -> None:
         self._centre.show_widget(self.centre)
+        self._side.setVisible(not self.empty_subset.applies)
         self._below.setVisible(self.view.below is not None and bool(self.workspace.item))
 
     def _zoom(self, factor: float) -> None:
@@ -242,6 +292,8 @@ class ProjectPage(QWidget):
 
     def _show_prompt(self) -> None:
         empty = Prompt("This project is empty", "Drop files here, or choose File > Import.")
+        if self.empty_subset.applies:
+            empty = self.empty_subset.prompt()
         self.prompt_bar.show_prompt(self.view.prompt() if self.workspace.item else empty)
         self.header.show_pending_step(self.view.pending_step())
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame
 from gcm_studio.ui.core.actions import Actions
 from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.subset_bar import SubsetBar
 from gcm_studio.ui.shell.header import action_button
 from gcm_studio.ui.widgets.controls import (
     ElidedLabel,
@@ -33,10 +34,12 @@ class PromptBar(QFrame):
         self._timer.timeout.connect(self._end_remark)
         commands = ("previous_item", "next_item", "fit", "contrast", "keys")
         self.buttons = [action_button(actions, command) for command in commands]
-        layout = row(
-            column(self.title, self.hint, self.remark, spacing=1), *self.buttons, spacing=0
-        )
-        layout.setStretch(0, 1)
+        self.subset_bar = SubsetBar(workspace)  # for the views that hide the item list
+        self.subset_bar.setFixedWidth(208)
+        self.subset_bar.setContentsMargins(0, 0, 12, 0)
+        words = column(self.title, self.hint, self.remark, spacing=1)
+        layout = row(self.subset_bar, words, *self.buttons, spacing=0)
+        layout.setStretch(1, 1)
         layout.setContentsMargins(14, 6, 8, 7)
         self.setLayout(layout)
         for one in self.buttons:

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
@@ -103,6 +111,21 @@ class _TableModel(QAbstractTableModel):
         return _alignment(column) if role == _ALIGNMENT else None
 
 
+class _EditableModel(_TableModel):
+    edited = Signal(int, int, str)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = _TEXT) -> object:
+        return super().data(index, _TEXT if role == Qt.ItemDataRole.EditRole else role)
+
+    def setData(self, index: Index, value: object, role: int = _TEXT) -> bool:
+        if value != self.data(index):
+            self.edited.emit(int(self.order[index.row()]), index.column(), str(value))
+        return True
+
+
 def _alignment(column: Column) -> Qt.AlignmentFlag:
     return _RIGHT if column.style else _LEFT
 
@@ -111,11 +134,12 @@ class Table(QTableView):
     """Rows are always named by their index in the columns given, however the user sorts them."""
 
     row_chosen = Signal(int)  # by a click or an arrow key
+    _model_type = _TableModel
 
     def __init__(self, if_empty: str = "") -> None:
         super().__init__()
         self.if_empty = if_empty  # shown in place of rows
-        self._model = _TableModel(self)
+        self._model = self._model_type(self)
         self.setModel(self._model)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -212,3 +236,30 @@ class TextTable(Table):
         for section in range(len(columns) - 1):
             needed = max(self.sizeHintForColumn(section), header.sectionSizeHint(section))
             header.resizeSection(section, min(needed + _PADDING, _WIDEST_TEXT))
+
+
+class EditableTable(TextTable):
+    """Several rows can be selected, and a cell typed in. Its owner makes the edit and shows it."""
+
+    edited = Signal(int, int, str)  # the row, the column and the text
+    _model_type = _EditableModel
+
+    def __init__(self, if_empty: str = "") -> None:
+        super().__init__(if_empty)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        assert isinstance(self._model, _EditableModel)
+        # Queued, so that the cell's editor has closed before the content is replaced.
+        self._model.edited.connect(self.edited, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def selected_rows(self) -> list[int]:
+        spans = (range(one.top(), one.bottom() + 1) for one in self.selectionModel().selection())
+        return sorted({int(self._model.order[place]) for span in spans for place in span})
+
+    def select_rows(self, rows: Sequence[int]) -> None:
+        chosen = np.isin(self._model.order, rows)
+        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+        selection, last = QItemSelection(), self._model.columnCount() - 1
+        for start, end in edges.tolist():
+            selection.select(self._model.index(start, 0), self._model.index(end - 1, last))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
