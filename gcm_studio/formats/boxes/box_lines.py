@@ -1,14 +1,14 @@
 """Shared reading of the formats with one text file per image and one line per box."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.boxes.box_rules import check_corners
-from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, ClassEntry, ItemEntry
+from gcm_studio.formats.boxes.box_rules import check_corners, usable_detections
+from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, ClassEntry, Contents, ItemEntry
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.tasks import cancellable
@@ -48,7 +48,6 @@ class BoxLines:
 
     def table(self, classes: Sequence[ClassEntry], class_index: Ints, corners: Floats) -> BoxTable:
         """The boxes as a table. Each file is a finished image, even an empty one."""
-        check_corners(corners, self.error)
         return BoxTable(
             images=[ItemEntry(source.path.stem) for source in self._sources],
             classes=classes,
@@ -57,6 +56,22 @@ class BoxLines:
             corners=corners,
             finished=[(image, AnnotatorRepeat()) for image in range(len(self._sources))],
         )
+
+    def contents(self, table: BoxTable, warnings: Sequence[str] = ()) -> Contents:
+        """The table as truth or, with scores, as a run. Raises InputError for an invalid box."""
+        if table.scores is None:
+            check_corners(table.corners, self.error)
+            return Contents(path=self.folder, boxes=table, warnings=warnings)
+        usable, skipped = usable_detections(table.corners, self.error)
+        run = replace(
+            table,
+            image_index=table.image_index[usable],
+            class_index=table.class_index[usable],
+            corners=table.corners[usable],
+            scores=table.scores[usable],
+            difficult=None if table.difficult is None else table.difficult[usable],
+        )
+        return Contents(path=self.folder, detections=run, warnings=[*warnings, *skipped])
 
 
 def mostly(fits: Callable[[str], bool], source: Source) -> bool:

@@ -83,7 +83,7 @@ def _read(sources: Sequence[Source], *, sizes: bool) -> Iterator[Contents]:
         raise lines.error(int(usable.argmin()), "the score is not a usable number")
     difficult = np.array([parts.difficult for parts in rows], dtype=bool)
     table = replace(table, scores=values[:, 0] if is_run else None, difficult=difficult)
-    yield Contents(path=lines.folder).with_table(table, is_run=is_run)
+    yield lines.contents(table)
 
 
 def _write(contents: Contents, *, sizes: bool) -> Written:
