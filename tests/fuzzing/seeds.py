@@ -167,6 +167,14 @@ SEEDS = {
     "boxes": Seed("csv", {"truth.csv": TRUTH} | A_RUN),
     "wide": Seed("wide", {"w.csv": lines("id,x1,y1,x2,y2,x3,y3 / a,0,0,9,0,9,8 / b,0,0,7,1,,")}),
     "morphoj": Seed("morphoj", {"m.txt": lines("ID\tx1\ty1\tx2\ty2 / a\t0\t0\t9999\t9999")}),
+    "no header": Seed("wide", {"m.txt": lines("a,f,0,0,9,0,9,8,1,5 / b,m,0,0,7,1,6,6,2,4")}),
+    "deeplabcut": Seed(
+        "deeplabcut",
+        {"d.csv": lines("scorer,an,an / bodyparts,tip,tip / coords,x,y / a.png,1,2 / b.png,3,4")},
+    ),
+    "imagej results": Seed(
+        "csv", {"r.csv": lines(" ,Label,Area,X,Y / 1,a.png,0,1,2 / 2,a.png,0,3,4")}
+    ),
     "tps": Seed("tps", {"wings.tps": TPS}, SIZES),
     "nts": Seed("nts", {"n.nts": lines('"x / 1 2L 4 1 -9 dim=2 / a b / 0 0 9 0 / 7 1.5 -9 -9')}),
     "stereomorph": Seed("stereomorph", {"a.txt": STEREOMORPH}),

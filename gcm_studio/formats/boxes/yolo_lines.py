@@ -137,5 +137,4 @@ def read_yolo(sources: Sequence[Source]) -> Iterator[Contents]:
     # With no scores, only these show that a model drew the boxes.
     saved_in = "/".join(run_folders(lines.folder))
     sign = f"it lies in {saved_in}" if saved_in else "its lines have track ids" * layout.tracked
-    contents = Contents(path=lines.folder, warnings=warnings, prediction_sign=sign)
-    yield contents.with_table(table, is_run=is_run)
+    yield replace(lines.contents(table, warnings), prediction_sign=sign)

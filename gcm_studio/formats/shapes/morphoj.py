@@ -26,6 +26,11 @@ def _write(contents: Contents) -> Written:
         warnings.append(f"{counted(missing, 'absent or unplaced landmark')} written as 9999.")
     if any(item.scale for item in table.items):
         warnings.append("This format holds no scale. MorphoJ also reads TPS, which does.")
+    if fields := dict.fromkeys(name for item in table.items for name in item.fields):
+        warnings.append(
+            f"This format holds no fields: {listed(fields)}. For MorphoJ's classifiers, export "
+            "them as a table of their own (--what items)."
+        )
     rows = [["ID", *(f"{axis}{k + 1}" for k in range(len(table.nodes)) for axis in "xy")]]
     for name, own in zip(names, np.nan_to_num(table.points, nan=MISSING), strict=True):
         rows.append([as_text_cell(name), *map(plain_number, own.ravel().tolist())])

@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from gcm_studio.formats.contents import Contents, FieldTable
+from gcm_studio.formats.contents import Contents, FieldTable, TableColumn
 from gcm_studio.formats.format import Format, Written, one_by_one
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.headers import find_columns
+from gcm_studio.formats.tables.roles import FIELD, IGNORE
 from gcm_studio.formats.tables.table_writing import Cell, table_bytes, unguarded
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import distinct
@@ -51,7 +52,8 @@ def _recognises(source: Source) -> bool:
     if layout is None:
         return False
     has_words = any(letter.isalpha() for cell in layout[2][1:] for letter in cell)
-    return "item" in find_columns(layout[2]) or (source.suffix != ".txt" and has_words)
+    columns = find_columns(layout[2], source.choices.roles_in(layout[2]))
+    return "item" in columns or (source.suffix != ".txt" and has_words)
 
 
 def _read(source: Source) -> Contents:
@@ -64,8 +66,18 @@ def _read(source: Source) -> Contents:
     except csv.Error as error:
         raise source.error(f"a quote may be left open ({error})") from error
     rows = {n: row + [""] * (len(header) - len(row)) for n, row in rows.items() if row != header}
-    table = FieldTable(header, rows, find_columns(header).get("item"), delimiter == ";")
-    return Contents(path=source.path, field_table=table)
+    roles = source.choices.roles_in(header)
+    names = find_columns(header, roles).get("item")
+    ignored = {place for place, role in roles.items() if role == IGNORE}
+    columns = [
+        TableColumn(cell, cell, IGNORE if at in ignored else "item" if at == names else FIELD)
+        for at, cell in enumerate(header)
+    ]
+    for row in (header, *rows.values()):
+        for place in ignored:
+            row[place] = ""
+    table = FieldTable(header, rows, names, delimiter == ";")
+    return Contents(path=source.path, field_table=table, columns=columns)
 
 
 def value_in(table: FieldTable, cell: str) -> str:

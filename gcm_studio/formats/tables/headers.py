@@ -12,7 +12,8 @@ NAMES = frozenset({"item", "annotator", "curve", "landmark", "class", "class_pre
 # Without case, spaces or punctuation. Where a table has several, the earliest counts.
 _SPELLINGS = {
     "item": "shape shapeid shapename specimen specimenid specimenname image imagename filename "
-    "imagefile imagepath imageid img file path item sample sampleid individual frame name id",
+    "imagefile imagepath imageid img file path item sample sampleid individual frame name id "
+    "frameidx",
     "annotator": "annotator annotatorid annotatorname observer rater raterid worker workerid "
     "operator digitizer digitiser labeller labeler",
     "repeat": "repeat replicate rep pass repetition replica replication repeatno replicateno",

@@ -45,7 +45,7 @@ def with_other_columns(
         is_shared = values is not None and len(values) < len(cells)
         if not stated and not is_shared and _holds_scores(titles[place], cells, contents):
             scores.append(titles[place])
-        elif values is not None:
+        if values is not None:
             roles[place] = FIELD
             for item, value in values.items():
                 fields.setdefault(item, {})[names[place]] = normalised(value)

@@ -10,6 +10,7 @@ from gcm_studio.formats.contents import Contents, FieldTable
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.csv_tables import CSV
 from gcm_studio.formats.tables.field_tables import value_in
+from gcm_studio.formats.tables.headers import find_columns
 from gcm_studio.model.name_matching import path_parts
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.text import counted, distinct, listed, quoted
@@ -32,11 +33,13 @@ def _join(draft: Draft, table: FieldTable, path: Path) -> None:
     names, noun = table.column(place), draft.study.item_noun
     given = [name for name in names if name]
     has_points = 2 * len({*given}) <= len({tuple(row) for row in table.rows.values() if row[place]})
-    if has_points or (not items and table.name_column is None):
+    has_sizes = {"class", "width", "height"} <= find_columns(table.header).keys()
+    if has_points or (not items and (table.name_column is None or has_sizes)):
         list(CSV.read([Source(path)]))  # it says which columns of coordinates it expects
     if not items:
         known = listed((item.name for item in draft.study.items.values()), 3)
         advice = f"the project has {known}" if known else "import those first, or with it"
+        advice += ". If it has coordinates, say which they are (--column ROLE=HEADER)"
         cause = "it has no coordinates, so is a table of fields, but no row names a specimen or "
         raise InputError(f"{cause}image: it has {listed(given, 3) or 'none'}; {advice}", file=path)
     for line, row in table.rows.items():
