@@ -19,6 +19,7 @@ from gcm_studio.text import distinct
 
 _DELIMITERS = "\t;|,"  # of two that fit equally well, the earlier counts
 _EARLY = 50  # rows
+_TITLE_LINES = 3  # above the header of a .txt file, which may be anything
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+")
 
 

@@ -98,18 +98,12 @@ class BoxScores:
             notes.append(f"Scored on what the run covers, {self.coverage.title}: {share}.")
         if self._on_left_out:
             notes.append(f"Not scored: {counted(self._on_left_out, 'detection')} on other images.")
-        bare = int((self.scored & (self.joined.per_image == 0)).sum())
         if beyond := sum(
             self.truths[item].scored for item in self.coverage.left_out - self.left_out
         ):
             notes.append(
                 f"The run covers only {self.coverage.title}. The true boxes on "
                 f"{counted(beyond, 'other image')} count as missed."
-            )
-        elif 2 * bare > self.scored.sum():
-            notes.append(
-                f"The run has no detections on {bare:,} of the {self.scored.sum():,} scored. If "
-                "the detector was not run on those images, score a subset."
             )
         return notes
 
@@ -137,6 +131,12 @@ class BoxScores:
             )
         if not self.joined.run.scored:
             notes.append("This run has no scores, so the order of its file ranks the detections.")
+        bare = int((self.scored & (self.joined.per_image == 0)).sum())
+        if 2 * bare > self.scored.sum():
+            notes.append(
+                f"The run has no detections on {bare:,} of the images scored. If the detector was "
+                "not run on those, score a subset."
+            )
         return notes
 
     def _not_in_truth(self) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gcm_studio.formats.boxes.class_names import names_near
 from gcm_studio.formats.boxes.split_lists import SPLIT_LIST, places_of_splits, split_list
-from gcm_studio.formats.contents import BoxTable, Contents, SplitList
+from gcm_studio.formats.contents import Contents, SplitList
 from gcm_studio.formats.source import Source
 from gcm_studio.model.name_matching import path_parts
 from gcm_studio.model.records import SPLIT, Item
@@ -22,6 +22,7 @@ from gcm_studio.model.splits import (
 from gcm_studio.project.importing.boxes.image_search import is_yolo, place_of
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
+from gcm_studio.tasks import cancellable
 from gcm_studio.text import as_text, counted, listed, unused
 
 
@@ -47,19 +48,22 @@ def with_splits_apart(draft: Draft, files: Sequence[Contents]) -> list[Contents]
     splits = {file: split for file in files if (split := _split_of_file(file))}
     if not splits:
         return list(files)
-    users: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+    items = _ItemsBySplit(draft)
     for file, split in splits.items():
         for entry in file.boxes.images if file.boxes is not None else ():
-            users[_key(entry.name)].add(split)
-    repeated = {key for key, own in users.items() if len(own) > 1}
-    owners = splits_of(draft.study)
+            items.users[_key(entry.name)].add(split)
     result = []
-    for file in files:
+    for file in cancellable(files):
         if file in splits and file.boxes is not None:
-            names = _names_in(draft, file.boxes, splits[file], repeated, owners)
+            names = items.names_in([entry.name for entry in file.boxes.images], splits[file])
             images = [replace(entry, name=names[entry.name]) for entry in file.boxes.images]
             file = replace(file.with_items_renamed(names), boxes=replace(file.boxes, images=images))
         result.append(file)
+    if items.apart:
+        draft.summary.append(
+            "Kept apart from another split's of the same name: "
+            f"{counted(len(items.apart), 'image')} ({listed(items.apart, 3)})."
+        )
     return result
 
 
@@ -67,44 +71,60 @@ def _key(name: str) -> tuple[str, ...]:
     return tuple(path_parts(name.casefold()))
 
 
-def _names_in(
-    draft: Draft,
-    table: BoxTable,
-    split: str,
-    repeated: set[tuple[str, ...]],
-    owners: dict[str, str],
-) -> dict[str, str]:
-    """Finds or makes the item of each image in a split, and returns their names by the table's.
+class _ItemsBySplit:
+    """The project's items, and the splits that they have or are about to get."""
 
-    `owners` holds the items' splits, and gains those that are settled here.
-    """
-    names = [entry.name for entry in table.images]
-    alike = {other for other in set(owners.values()) if same_split(other, split)}
-    own = NameIndex(draft.items.records[id] for id in owners if owners[id] in alike).match(names)
-    anywhere = draft.items.match(name for name in names if name not in own)
-    taken = {text for item in draft.items.records.values() for text in (item.id, item.name)}
-    stems = {_key(draft.items.records[id].name)[-1:] for id in owners if owners[id] not in alike}
-    result, apart = {}, []
-    for name in names:
-        item = own.get(name) or anywhere.get(name)
-        if item and name not in own and owners.get(item.id):
-            # An image that lies in this split's folder was paired by its place, and has moved.
-            has_moved = same_split(split_in_folders(path_parts(item.image)[:-1]), split)
-            item = item if has_moved else None
-        if item is None:
-            is_shared = _key(name) in repeated or _key(name) in stems or as_text(name) in taken
-            free = unused(as_text(f"{split}/{name}" if is_shared else name), taken)
-            item = Item(free, free, draft.items.next_order)
-            draft.put([item])
-            taken.add(free)
-            apart += [free] if is_shared else []
-        owners[item.id], result[name] = split, item.name
-    if apart:
-        draft.summary.append(
-            f"Kept apart from another split's of the same name: {counted(len(apart), 'image')} "
-            f"({listed(apart, 3)})."
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._splits = splits_of(draft.study)  # by item id
+        self._indexes: dict[str, NameIndex[Item]] = {}
+        items = draft.items.records.values()
+        self._taken = {text for item in items for text in (item.id, item.name)}
+        self.users: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)  # splits, by name
+        for id, split in self._splits.items():
+            if split:
+                self.users[_key(draft.items.records[id].name)[-1:]].add(split)
+        self.apart: list[str] = []  # the names that were given their split
+
+    def names_in(self, names: list[str], split: str) -> dict[str, str]:
+        """Finds or makes the item of each of a split's images, and returns the items' names."""
+        index = self._index(split)
+        own, anywhere = index.match(names), self._draft.items.match(names)
+        result = {}
+        for name in names:
+            item = anywhere.get(name)
+            if item and not self._may_join(item, split):
+                item = None
+            if item is None or item.name != name:
+                item = own.get(name) or item or self._new(name, split)
+            index.put(item)
+            self._splits[item.id], result[name] = split, item.name
+        return result
+
+    def _index(self, split: str) -> NameIndex[Item]:
+        if split not in self._indexes:
+            alike = {other for other in set(self._splits.values()) if same_split(other, split)}
+            ids = (id for id, own in self._splits.items() if own in alike)
+            self._indexes[split] = NameIndex(self._draft.items.records[id] for id in ids)
+        return self._indexes[split]
+
+    def _may_join(self, item: Item, split: str) -> bool:
+        """An item of another split may join only if its image lies in this split's folder."""
+        own = self._splits.get(item.id)
+        if not own or same_split(own, split):
+            return True
+        return same_split(split_in_folders(path_parts(item.image)[:-1]), split)
+
+    def _new(self, name: str, split: str) -> Item:
+        is_shared = as_text(name) in self._taken or any(
+            not same_split(other, split) for other in self.users[_key(name)]
         )
-    return result
+        free = unused(as_text(f"{split}/{name}" if is_shared else name), self._taken)
+        item = Item(free, free, self._draft.items.next_order)
+        self._draft.put([item])
+        self._taken.add(free)
+        self.apart += [free] if is_shared else []
+        return item
 
 
 def give_splits(
@@ -114,7 +134,7 @@ def give_splits(
     study = draft.study
     boxed = [file for file in files if file.boxes is not None]
     lists = [each for file in files for each in file.split_lists]
-    nearby = [each for each in _image_sets_beside(boxed) if not lists]
+    nearby = [] if lists else list(_image_sets_beside(boxed))
     folders: dict[Path, str] = {}
     for key, place in _places_in_yaml(files):
         if place.is_dir():

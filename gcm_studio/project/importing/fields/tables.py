@@ -40,8 +40,12 @@ def _join(draft: Draft, table: FieldTable, path: Path) -> None:
         known = listed((item.name for item in draft.study.items.values()), 3)
         advice = f"the project has {known}" if known else "import those first, or with it"
         advice += ". If it has coordinates, say which they are (--column ROLE=HEADER)"
-        cause = "it has no coordinates, so is a table of fields, but no row names a specimen or "
-        raise InputError(f"{cause}image: it has {listed(given, 3) or 'none'}; {advice}", file=path)
+        raise InputError(
+            "it has no coordinates, such as x,y or xmin,ymin,xmax,ymax, so was read as fields, but "
+            f"no row names a specimen or image: it has {listed(given, 3) or 'none'}; {advice}. "
+            "If it does hold coordinates, say which column is which (--column ROLE=HEADER)",
+            file=path,
+        )
     for line, row in table.rows.items():
         if any(row[len(table.header) :]):
             cause = f"the row has {counted(len(row), 'cell')}, but the header has"
