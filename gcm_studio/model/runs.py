@@ -126,6 +126,7 @@ class Proposals(Run):
     kind = "proposals"
     seeds: tuple[str, ...]  # the items that the user chose to learn from
     held_out: tuple[str, ...] = ()  # others that were fully marked then; their marks are not read
+    within: tuple[str, ...] = ()  # the subset that it was made on; empty for the whole project
     basis: str  # a digest of the curves and marks that it was made from
     landmarks: tuple[str, ...]
     item_index: Ints  # (n) into `items`

@@ -94,6 +94,7 @@ def propagate(
         method=method,
         seeds=seeds,
         held_out=tuple(item for item in truth.items if item in held_out),
+        within=tuple(study.items) if len(study.items) < study.whole_size else (),
         basis=_basis(study, truth),
         items=(),
         landmarks=truth.landmarks,
@@ -123,6 +124,7 @@ def follow(study: Study, run: Proposals) -> ProposalSet:
     """The proposals as the marks now stand. Specimens finished since the run join its seeds."""
     if run.method not in PROPOSAL_METHODS:
         raise StudioError(f"The proposals need the method {quoted(run.method)}. Propose again.")
+    study = _within(study, run)
     truth = landmark_truth(study)
     chosen = [item for item in run.seeds if item in truth.row and truth.n[truth.row[item]].any()]
     older = {*run.seeds, *run.held_out}
@@ -147,9 +149,15 @@ def current_proposals(study: Study) -> Mapping[str, ItemProposals]:
     run = stored_proposals(study)
     if run is None:
         return {}
+    study = _within(study, run)
     if run.basis == _basis(study, landmark_truth(study)):
         return from_run(run)
     return follow(study, run).proposals
+
+
+def _within(study: Study, run: Proposals) -> Study:
+    """The part of a study that proposals were made on, so that they do not spread as it changes."""
+    return study.subset(run.within) if run.within else study
 
 
 def _basis(study: Study, truth: LandmarkTruth) -> str:
