@@ -82,3 +82,8 @@ def counted(number: int, noun: str) -> str:
     """
     ending = "" if number == 1 else "es" if noun.endswith(("s", "x")) else "s"
     return f"{number:,} {noun}{ending}"
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """A sort key that puts "leaf 2" before "leaf 10"."""
+    return (re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name.casefold()), name)
