@@ -85,7 +85,7 @@ COMMANDS = (
     Command("edit_protocol", "Edit protocol", "Edit", (), "pencil-simple", starts_group=True),
     Command("set_scale", "Set scale…", "Edit", (), "ruler"),
     Command("edit_fields", "Edit fields…", "Edit", ("Ctrl+T",), "table", starts_group=True),
-    Command("rename_items", "Rename specimens or images…", "Edit", ("F2",), "textbox"),
+    Command("rename_items", "Rename specimens or images…", "Edit", ("F2",), "pencil-simple"),
     Command("remove_items", "Remove specimens or images…", "Edit", (), "minus-circle"),
     Command(
         "switch_annotator", "Switch annotator…", "Edit", ("Ctrl+U",), "user", starts_group=True
