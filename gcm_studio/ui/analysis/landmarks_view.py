@@ -1,13 +1,17 @@
 """The Analyse tab for landmarks: inter-observer and intra-observer error."""
 
+from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.landmarks import Spot, landmark_statistics
+from gcm_studio.project.items.subsets import subsets_by
 from gcm_studio.report.agreement_tables import Findings, landmark_findings
 from gcm_studio.report.tables import ResultTable
+from gcm_studio.tasks import cancellable
 from gcm_studio.ui.analysis.agreement_panel import AgreementPanel
 from gcm_studio.ui.analysis.report_panel import ReportPanel
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -15,11 +19,33 @@ from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
 from gcm_studio.ui.core.view import Prompt, View
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.by_field import ByField, ValueRows
+from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.widgets.controls import column, frame, label, row
 from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.widgets.plots.bar_table import BarTable
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.widgets.table import Column
+from gcm_studio.ui.widgets.table import UNDEFINED, Column
+
+_BY_FIELD = "By field"
+
+
+def _headlines_by(
+    measure: Callable[[Study], Findings | None], study: Study, field: str
+) -> ValueRows:
+    groups = subsets_by(study, field)
+    found = [measure(group) for group in cancellable(groups.values())]
+    texts = [{one.title: one.text for one in each.headlines} if each else {} for each in found]
+    meanings = {one.title: one.meaning for each in found if each for one in each.headlines}
+    sizes = np.array([len(group.items) for group in groups.values()])
+    columns = [
+        Column(f"{study.item_noun.title()}s", sizes, "{:,d}", "That have this value"),
+        *(
+            Column(title, [own.get(title, UNDEFINED) for own in texts], tip=meaning)
+            for title, meaning in meanings.items()
+        ),
+    ]
+    return ValueRows(field, list(groups), columns, np.zeros(len(sizes)))
 
 
 class AnalyseLandmarks(View):
@@ -30,16 +56,20 @@ class AnalyseLandmarks(View):
         super().__init__(workspace, canvas)
         self.findings: Findings | None = None
         self._asked: Study | None = None
-        self.tabs = Segments({title: title for title in self.titles})
+        self.tabs = Segments({title: title for title in (*self.titles, _BY_FIELD)})
+        self.by_field = ByField(workspace, lambda: partial(_headlines_by, self.measure))
+        self.by_field.hide()
         self.caption, self.table = label(role="muted", wrap=True), BarTable()
         self.empty = EmptyState("chart-bar", "Measuring…")
         layout = column(row(self.tabs, None), self.caption, self.table, self.empty, margin=12)
         layout.setStretch(2, 1)
         layout.setStretch(3, 1)
+        layout.addWidget(self.by_field, 1)
         self.centre = frame(layout, "panel")
         self.centre.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.table.hide()
         self.summary, self.report = AgreementPanel(), ReportPanel(workspace)
+        self.summary.body.insertWidget(1, CoverageLine(workspace))
         self.side = frame(column(self.summary, None, self.report, spacing=0), "panel")
         self._worker = Latest(self)
         self._worker.done.connect(self._take)
@@ -58,12 +88,17 @@ class AnalyseLandmarks(View):
 
     @property
     def result(self) -> ResultTable | None:
-        return self.findings.tables[self.titles.index(self.tabs.choice)] if self.findings else None
+        if self.findings is None or self.tabs.choice == _BY_FIELD:
+            return None
+        return self.findings.tables[self.titles.index(self.tabs.choice)]
 
     def enter(self) -> None:
         self.report.refresh()
-        if self.active and self._asked is not self.workspace.study:
-            self._asked = self.workspace.study
+        self.tabs.buttons[_BY_FIELD].setVisible(bool(self.workspace.field_names))
+        if self.tabs.choice == _BY_FIELD and not self.workspace.field_names:
+            self.tabs.choose(self.titles[0])
+        if self.active and self._asked is not self.workspace.subset:
+            self._asked = self.workspace.subset
             self._worker.request(partial(self.measure, self._asked))
 
     def prompt(self) -> Prompt:
@@ -87,7 +122,8 @@ class AnalyseLandmarks(View):
         filled = result is not None and result.size > 0
         self.table.setVisible(filled)
         self.caption.setVisible(filled)
-        self.empty.setVisible(not filled)
+        self.by_field.setVisible(self.tabs.choice == _BY_FIELD)
+        self.empty.setVisible(not filled and self.tabs.choice != _BY_FIELD)
         self.empty.text.setText(
             result.caption if result else "Nothing is marked yet. Begin in Mark."
         )

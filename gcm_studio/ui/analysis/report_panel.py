@@ -9,6 +9,7 @@ from gcm_studio.model.runs import Detections
 from gcm_studio.tasks import Progress
 from gcm_studio.ui.compare.detections.live_map import LiveMap
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.dialogs.messages import show_message
 from gcm_studio.ui.widgets.dialogs.panel_dialog import PanelDialog
@@ -35,7 +36,17 @@ class ReportPanel(Panel):
         self._done = frame(row(self.outcome, None, self.open))
         self._done.hide()
         about, buttons = label(_ABOUT, "muted", wrap=True), row(self.save, None)
-        self.body.addLayout(column(about, self.metrics, self.files, self.job, self._done, buttons))
+        self.body.addLayout(
+            column(
+                about,
+                CoverageLine(workspace),
+                self.metrics,
+                self.files,
+                self.job,
+                self._done,
+                buttons,
+            )
+        )
         self.job.done.connect(self._announce)
         self.job.failed.connect(self._explain)
 
@@ -43,7 +54,7 @@ class ReportPanel(Panel):
         self.metrics.setVisible(bool(self._workspace.study.runs(Detections)))
 
     def _ask(self) -> None:
-        folder, study = self._workspace.project.folder.resolve(), self._workspace.study
+        folder, study = self._workspace.project.folder.resolve(), self._workspace.subset
         title, metric = folder.name.removesuffix(".gcm"), self.metrics.currentData()
         offered = str(folder.with_name(f"{title} report.html"))
         name = QFileDialog.getSaveFileName(self, "Save the report", offered, "Web page (*.html)")[0]

@@ -17,8 +17,9 @@ from PySide6.QtWidgets import (
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import ExportChoice, ExportOptions, export_choices, prepare_export
 from gcm_studio.project.exporting.omissions import DISPUTED
-from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.ui.core.theme import colours, icon
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import boxed, column, label, tooltip
@@ -48,10 +49,10 @@ _ABOUT_REFLECTING = "From left to right, for Procrustes analysis. Otherwise they
 
 class ExportDialog(WritingDialog):
     def __init__(
-        self, parent: QWidget, project: OpenProject, choices: Sequence[ExportChoice]
+        self, parent: QWidget, workspace: Workspace, choices: Sequence[ExportChoice]
     ) -> None:
-        super().__init__(parent, "Export", project.folder)
-        self._project, self._choices = project, choices
+        super().__init__(parent, "Export", workspace)
+        self._choices = choices
         self.what = QListWidget()
         self.what.setAccessibleName("What to export")
         for choice in choices:
@@ -62,7 +63,7 @@ class ExportDialog(WritingDialog):
         self.what.setFixedHeight(min(max(len(choices), 3), 7) * _ROW_HEIGHT + 2)
         self._meaning = label("", "muted", wrap=True)
         self.curve, self.points = QComboBox(), option_box("points")
-        self.curve.addItems(project.study.curve_names)
+        self.curve.addItems(self.study.curve_names)
         self.form.insertRow(0, "Curve", self.curve)
         self.form.insertRow(1, "Points", self.points)
         self.y_runs, self.reflect = QComboBox(), QCheckBox("Reflect mirror images")
@@ -87,7 +88,7 @@ class ExportDialog(WritingDialog):
         self.what.setFocus()
 
     def writing(self, out: Path, format_name: str) -> Writing:
-        choice, study = self._choice, self._project.study
+        choice, study = self._choice, self.study
         curve = self.curve.currentText() if choice.run == ARCLENGTH else None
         options = ExportOptions(choice.what, choice.run, format_name, choice.kind, curve)
         if choice.what == "semilandmarks":
@@ -116,12 +117,14 @@ class ExportDialog(WritingDialog):
         for field in (self.y_runs, self.reflect):
             self.form.setRowVisible(field, self._has_points)
         is_truth = (choice.what, choice.kind) == ("consensus", "boxes")
-        self.form.setRowVisible(self.disputed, is_truth and len(self._project.study.annotators) > 1)
+        self.form.setRowVisible(self.disputed, is_truth and len(self.study.annotators) > 1)
         self.offer(choice.title, choice.formats)
 
 
-def show_export(parent: QWidget, project: OpenProject) -> None:
-    if choices := export_choices(project.study):
-        ExportDialog(parent, project, choices).open()
+def show_export(parent: QWidget, workspace: Workspace) -> None:
+    if choices := export_choices(workspace.subset):
+        ExportDialog(parent, workspace, choices).open()
+    elif notes := subset_notes(workspace.subset):
+        show_message(parent, "This subset has nothing to export", f"{notes[0]} Choose another.")
     else:
         show_message(parent, "There is nothing to export yet", "Import curves, or mark something.")

@@ -8,8 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLayout, QLineEdit, QProgressBar, QWidget
 
 from gcm_studio.errors import StudioError
+from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import ExportFormat, PreparedExport
+from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import (
     button,
     column,
@@ -24,6 +27,8 @@ from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.dialogs.saved_files import folder_button
 from gcm_studio.ui.widgets.dialogs.typed_path import typed_path
 
+_LONGEST_VALUES = 40  # characters of a subset's values in a suggested name
+
 Writing = Callable[[], PreparedExport]
 """Prepares an export on a worker."""
 
@@ -35,9 +40,13 @@ class WritingDialog(Dialog):
     warnings waits until the user has read them; a subclass's fields call `choices_changed`.
     """
 
-    def __init__(self, parent: QWidget, title: str, project_folder: Path) -> None:
+    def __init__(self, parent: QWidget, title: str, workspace: Workspace) -> None:
         super().__init__(parent, title)
-        self._project_name, self._folder = project_folder.stem, project_folder.parent
+        self._workspace, folder = workspace, workspace.project.folder
+        self._project_name, self._folder = folder.stem, folder.parent
+        self.covers = label(" ".join(subset_notes(self.study)), "heading", wrap=True)
+        self.body.addWidget(self.covers)
+        self.covers.setVisible(bool(self.covers.text()))
         self._formats: Sequence[ExportFormat] = ()
         self._subject = self._suggested = ""
         self._may_replace: Path | None = None
@@ -67,6 +76,11 @@ class WritingDialog(Dialog):
         self.anyway = button("Export anyway", self._write_prepared)
         self._close = button("Close", self.reject)
         self.go = button("Export", self._export, role="primary")
+
+    @property
+    def study(self) -> Study:
+        """The items to export."""
+        return self._workspace.subset
 
     def lay_out(self, subject: QLayout) -> None:
         """`subject` shows what is exported, above the fields."""
@@ -116,7 +130,9 @@ class WritingDialog(Dialog):
 
     def _suggest_name(self) -> None:
         """A folder has no suffix to tell its format by, so its name does."""
-        name = re.sub(r"\W+", "_", f"{self._project_name} {self._subject}").strip("_")
+        values = " ".join(value or f"no {field}" for field, value in self.study.conditions)
+        words = f"{self._project_name} {values[:_LONGEST_VALUES]} {self._subject}"
+        name = re.sub(r"\W+", "_", words).strip("_")
         ending = self._format.suffix or f"_{self._format.name}"
         self._suggested = str(self._folder / f"{name.lower()}{ending}")
         self.path.setText(self._suggested)

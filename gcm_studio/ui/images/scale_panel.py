@@ -10,6 +10,7 @@ from gcm_studio.model.records import Item
 from gcm_studio.project.images.scales import MILLIMETRES
 from gcm_studio.text import counted
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.widgets.controls import button, label, row
 from gcm_studio.ui.widgets.panel import Panel
 
@@ -59,7 +60,14 @@ class ScalePanel(Panel):
         self.body.addWidget(self.count)
         self.body.addSpacing(8)
         self.body.addLayout(row(self.length, self.unit))
-        for part in (self.problem, self.this, self.unscaled, self.all, self.caution):
+        for part in (
+            self.problem,
+            CoverageLine(self._workspace),
+            self.this,
+            self.unscaled,
+            self.all,
+            self.caution,
+        ):
             self.body.addWidget(part)
         self.body.addLayout(row(self.remove, self.remove_all, None))
         self.body.addWidget(label(_ABOUT, "muted", wrap=True))
@@ -71,7 +79,7 @@ class ScalePanel(Panel):
         self.problem.setVisible(bool(text))
 
     def refresh(self, *, measured: bool) -> None:
-        items = self._workspace.study.items
+        items = self._workspace.subset.items
         here = items.get(self._workspace.item, Item("", ""))
         scaled = sum(bool(item.scale) for item in items.values())
         self.figure.setText(scale_text(here).capitalize())

@@ -78,7 +78,7 @@ class ScaleView(View):
             self.panel.length.selectAll()
 
     def _chosen(self, scope: Scope) -> list[Item]:
-        items = self.workspace.study.items.values()
+        items = self.workspace.subset.items.values()
         if scope == "item":
             return [item for item in items if item.id == self.workspace.item]
         return [item for item in items if scope == "all" or not item.scale]

@@ -9,6 +9,7 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import ItemCurve
 from gcm_studio.project.outlines.batch import OutlineBatch, Outlining, make_outlines
 from gcm_studio.text import counted
+from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.widgets.controls import button, label, row
 from gcm_studio.ui.widgets.job_bar import JobBar
@@ -27,7 +28,7 @@ class BatchPanel(Panel):
         self.redo = QCheckBox("Replace the curves that are there")
         self.job, self.outcome = JobBar(), label(role="muted", wrap=True)
         self.body.addLayout(row(self.go, self.masks))
-        for part in (self.redo, self.job, self.outcome):
+        for part in (CoverageLine(self._workspace), self.redo, self.job, self.outcome):
             self.body.addWidget(part)
         self.outcome.hide()
         self.job.done.connect(self._keep)
@@ -36,10 +37,10 @@ class BatchPanel(Panel):
         self._enable()
 
     def _enable(self) -> None:
-        self.go.setEnabled(any(item.image for item in self._workspace.study.items.values()))
+        self.go.setEnabled(any(item.image for item in self._workspace.subset.items.values()))
 
     def start(self, masks: Path | None = None) -> None:
-        state, self._before = self._state, self._workspace.study
+        state, self._before = self._state, self._workspace.subset
         self._how = Outlining(state.name, state.threshold, self.redo.isChecked(), masks)
         self._say("")
         folder = self._workspace.project.folder

@@ -34,7 +34,7 @@ class _ContactSheetModel(QAbstractListModel):
 
     def refresh(self) -> None:
         """The specimens, with the flagged ones first."""
-        study = self.state.workspace.study
+        study = self.state.workspace.subset
         items = sorted(study.items.values(), key=lambda item: self.state.progress(item.id).done)
         if items != self.items:
             self.beginResetModel()
@@ -121,7 +121,7 @@ class ContactSheetView(View):
     def enter(self) -> None:
         if self.active:
             self._model.refresh()
-            study, name = self.workspace.study, self._state.name
+            study, name = self.workspace.subset, self._state.name
             have = sum(name in study.data(item).curves for item in study.items)
             flagged = sum(bool(self._state.note(item)) for item in study.items)
             text = f"“{name}” is on {have:,} of {counted(len(study.items), 'specimen')}."

@@ -17,6 +17,7 @@ from gcm_studio.project.proposals.propagation import (
     stored_proposals,
 )
 from gcm_studio.project.proposals.proposals import ItemProposals, from_run
+from gcm_studio.project.proposals.seed_choice import with_seeds
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
 
@@ -79,11 +80,11 @@ class LiveProposals(QObject):
         workspace = self._workspace
         stale, self._stale = self._stale, set()
         if self._queue is None:
-            self._queue = _queue_of(workspace.study, self._proposals, workspace.annotator)
+            self._queue = _queue_of(workspace.subset, self._proposals, workspace.annotator)
         elif stale:
             entries = [entry for entry in self._queue.items() if entry[0] not in stale]
             for item in sorted(stale):
-                if (left := self.of(item)).landmarks and item in workspace.study.items:
+                if (left := self.of(item)).landmarks and item in workspace.subset.items:
                     insort(entries, (item, left), key=_urgency)
             self._queue = dict(entries)
         return self._queue
@@ -100,7 +101,7 @@ class LiveProposals(QObject):
         self._run, self._seen, self._queue = proposal_set.run.id, study, None
 
     def refresh(self) -> None:
-        study, here = self._workspace.study, self._workspace.item
+        study, here = self._workspace.subset, self._workspace.item
         if not self._wanted():
             self._queue = None
             return
@@ -116,7 +117,7 @@ class LiveProposals(QObject):
             self.proposal_set, self._proposals, self._run = None, {}, ""
         elif run.id != self._run:
             self.proposal_set, self._proposals, self._run = None, from_run(run), run.id
-            self._learner.request(partial(_followed, study, self._annotator))
+            self._learner.request(partial(_followed, self._workspace.study, study, self._annotator))
         else:
             touched = study.items.keys() & study.touched_since(before)
             self._stale |= touched
@@ -129,12 +130,14 @@ class LiveProposals(QObject):
             if under_review and self.of(here).landmarks:
                 touched.discard(here)
             if touched or study.catalogue is not before.catalogue:
-                self._learner.request(partial(_followed, study, self._annotator))
+                self._learner.request(
+                    partial(_followed, self._workspace.study, study, self._annotator)
+                )
         self.changed.emit()
 
     def _take_proposal_set(self, learnt: _Learnt) -> None:
         basis, proposal_set = learnt.basis, learnt.proposal_set
-        study, here = self._workspace.study, self._workspace.item
+        study, here = self._workspace.subset, self._workspace.item
         fresh, touched = dict(proposal_set.proposals), study.touched_since(basis)
         for item in touched:
             if not same_curves(study.data(item), basis.data(item)):
@@ -183,10 +186,12 @@ def _queue_of(study: Study, proposals: Mapping[str, ItemProposals], annotator: s
     return dict(sorted(((item, own) for item, own in left if own.landmarks), key=_urgency))
 
 
-def _followed(study: Study, annotator: str) -> _Learnt:
+def _followed(whole: Study, study: Study, annotator: str) -> _Learnt:
+    """Proposals on the subset `study`. Seeds outside it are learnt from too."""
     run = stored_proposals(study)
     assert run is not None
-    proposal_set = follow(study, run)
+    seeded = with_seeds(whole, study, run.seeds)
+    proposal_set = follow(seeded, stored_proposals(seeded) or run)
     return _Learnt(study, proposal_set, _queue_of(study, proposal_set.proposals, annotator))
 
 

@@ -5,9 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 
 from gcm_studio.model.runs import Run
+from gcm_studio.project.items.subsets import lost_results
 from gcm_studio.project.proposals.propagation import ProposalSet, propagate
+from gcm_studio.project.proposals.seed_choice import with_seeds
 from gcm_studio.text import counted
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.proposals.live_proposals import LiveProposals
 from gcm_studio.ui.proposals.proposal_queue import ProposalQueue
 from gcm_studio.ui.proposals.seed_list import SeedList
@@ -38,7 +41,14 @@ class ProposePanel(Panel):
         self.summary = label(role="muted", wrap=True)
         self.message = label(role="warning", wrap=True)
         self.job, self.accepting = JobBar(), EditBar(workspace)
-        for part in (self.summary, self.message, self.seed_list, self.queue, self.job):
+        for part in (
+            CoverageLine(workspace),
+            self.summary,
+            self.message,
+            self.seed_list,
+            self.queue,
+            self.job,
+        ):
             self.body.addWidget(part)
         self.body.addWidget(self.accepting)
         self.steps.chosen.connect(self.refresh)
@@ -50,8 +60,9 @@ class ProposePanel(Panel):
         self.job.failed.connect(self._fail)
 
     def propose(self) -> None:
-        study = self._basis = self._workspace.study
+        self._basis = self._workspace.subset
         seeds, method = list(self.seed_list.seeds), self.seed_list.method.currentText()
+        study = with_seeds(self._workspace.study, self._basis, seeds)
         self._fail("")
         self.job.run("Proposing", lambda progress: propagate(study, seeds, method, progress))
 
@@ -85,8 +96,11 @@ class ProposePanel(Panel):
         proposal_set, runs = result
         self._live.adopt(proposal_set, self._basis)
         self.steps.choose("review")
+        lost = lost_results(self._workspace.study, self._basis, proposal_set.run)
         self._workspace.project.add_import((), runs)
         self.proposed.emit()
+        for line in lost:
+            self._workspace.warned.emit(line)
 
     def _forget_failure(self) -> None:
         if self._failure:

@@ -33,6 +33,7 @@ class SeedList(QWidget):
         super().__init__()
         self._workspace = workspace
         self.seeds: list[str] = []
+        self._chosen = workspace.subset.conditions  # another subset gets seeds of its own
         self.unfinished: list[str] = []
         self.count = QSpinBox(minimum=LEAST_SEEDS, maximum=_MOST_SEEDS, value=DEFAULT_SEED_COUNT)
         self.count.setSuffix(" seeds")
@@ -74,7 +75,7 @@ class SeedList(QWidget):
             self.suggest()
 
     def suggest(self) -> None:
-        self._chooser.request(partial(suggest_seeds, self._workspace.study, self.count.value()))
+        self._chooser.request(partial(suggest_seeds, self._workspace.subset, self.count.value()))
 
     def choose(self, seeds: list[str]) -> None:
         self._chooser.drop()
@@ -88,7 +89,15 @@ class SeedList(QWidget):
         self.seeds = [item for item in self.seeds if item in study.items]
         counts, total = decided(landmark_truth(study, self.seeds)).sum(axis=1), len(study.landmarks)
         self.unfinished = [s for s, n in zip(self.seeds, counts, strict=True) if n < max(total, 1)]
-        names = [study.items[item].name for item in self.seeds]
+        chosen = self._workspace.subset.items
+        if self._chosen != self._workspace.subset.conditions:
+            self._chosen = self._workspace.subset.conditions
+            if not all(item in chosen for item in self.seeds):
+                self.suggest()
+        names = [
+            study.items[item].name + " (outside the subset)" * (item not in chosen)
+            for item in self.seeds
+        ]
         tip = "Landmarks that are placed or absent"
         marked = Column("Marked", counts, f"{{:d}} of {total}" if total else "", tip)
         self.table.show_columns([Column("Seed", names), marked])

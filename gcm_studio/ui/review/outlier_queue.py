@@ -14,6 +14,7 @@ from gcm_studio.project.review.outliers.finder import OutlierFinder
 from gcm_studio.project.review.outliers.outlier import Outlier
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.review.conflicts_dialog import ConflictsDialog
 from gcm_studio.ui.review.outlier_table import OutlierTable
 from gcm_studio.ui.widgets.controls import button, row, tooltip
@@ -82,11 +83,12 @@ class OutlierQueue(Panel):
         self.header.insertLayout(0, controls, 100)
         self._details.title.hide()
         self._details.body.setContentsMargins(0, 0, 0, 0)
+        self.body.addWidget(CoverageLine(self._workspace))
         for page in (self.table, self._empty, self._details):
             self.body.addWidget(page, 1)
 
     def refresh(self) -> None:
-        self._worker.request(partial(_read, self._finder, self._workspace.study, self._task))
+        self._worker.request(partial(_read, self._finder, self._workspace.subset, self._task))
 
     def open_page(self, page: str) -> None:
         self._opened = True

@@ -137,8 +137,8 @@ class MainWindow(QMainWindow):
     def _export(self) -> None:
         from gcm_studio.ui.exporting.export_dialog import show_export
 
-        assert self.project is not None
-        show_export(self, self.project)
+        assert self.page is not None
+        show_export(self, self.page.workspace)
 
     def _benchmark(self) -> None:
         from gcm_studio.ui.compare.benchmark.benchmark_dialog import open_benchmark

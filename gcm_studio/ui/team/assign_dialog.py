@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from gcm_studio.errors import StudioError
+from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.project.team.assigning import AssignmentPlan, assign_items
 from gcm_studio.project.team.assignments import team_of
@@ -97,9 +98,11 @@ class AssignDialog(Dialog):
         entries = map(self.annotators.item, range(self.annotators.count()))
         annotators = [entry.text() for entry in entries if entry.checkState() == _TICKED]
         skipped = self._guide if self.skip_guide.isChecked() else ""
-        items = [item for item in self._workspace.study.items if item != skipped]
+        chosen = self._workspace.subset.items
+        items = [item for item in chosen if item != skipped]
+        outside = self._workspace.study.items.keys() - chosen.keys()
         each = self.each.value() if self.mode.choice == "some" else None
-        return AssignmentPlan(annotators, items, each, self.repeats.value() / 100)
+        return AssignmentPlan(annotators, items, each, self.repeats.value() / 100, outside)
 
     def _tick_all(self, state: Qt.CheckState) -> None:
         with QSignalBlocker(self.annotators):
@@ -118,7 +121,10 @@ class AssignDialog(Dialog):
             self.summary.setText(str(error))
             self.go.setEnabled(False)
         else:
-            self.summary.setText(_describe(plan, self._noun))
+            notes = subset_notes(self._workspace.subset)
+            if plan.outside:
+                notes.append(f"Assignments of other {self._noun}s stay, and come first.")
+            self.summary.setText(" ".join([_describe(plan, self._noun), *notes]))
             self.go.setEnabled(True)
 
     def _assign(self) -> None:

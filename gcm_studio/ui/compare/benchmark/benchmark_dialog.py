@@ -43,7 +43,7 @@ class BenchmarkDialog(Dialog):
         super().__init__(parent, "Benchmark")
         project = workspace.project if workspace else None
         self._folder = project.folder.parent if project else projects_folder()
-        self.choices = BenchmarkChoices(project, self._refuse)
+        self.choices = BenchmarkChoices(workspace, self._refuse)
         self.results, self._empty = BenchmarkResults(), EmptyState("chart-bar", _INVITATION)
         self.job, self.status = JobBar(), label(wrap=True)
         self.form = Chooser("The format to copy or save", compact=True)

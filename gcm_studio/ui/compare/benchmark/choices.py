@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from gcm_studio.correspondence.method import Options
 from gcm_studio.locations import projects_folder
+from gcm_studio.model.study import Study
 from gcm_studio.project.benchmark.plan import SWEPT, Plan, default_methods, read_numbers
 from gcm_studio.project.benchmark.sources import (
     BenchmarkSource,
@@ -24,8 +25,9 @@ from gcm_studio.project.benchmark.sources import (
     read_sample,
     shape_samples,
 )
-from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.storage.store import is_project
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import button, column, frame, label, menu_text, row, tooltip
 from gcm_studio.ui.widgets.option_boxes import OPTION_TIPS, option_box
@@ -37,17 +39,21 @@ _STORED_TIP = "Also score the runs that the chosen projects hold, such as import
 
 
 class BenchmarkChoices(QWidget):
-    def __init__(self, project: OpenProject | None, refuse: Callable[[str], None]) -> None:
+    def __init__(self, workspace: Workspace | None, refuse: Callable[[str], None]) -> None:
         super().__init__()
         self._refuse = refuse
         self.setFixedWidth(290)
         self.sources: dict[QCheckBox, Reader] = {}
         self._folders: dict[Path, QCheckBox] = {}
         self._projects, samples = column(spacing=5), column(spacing=5)
-        has_curves = project is not None and bool(project.study.curve_names)
-        if project is not None and has_curves:
-            own = BenchmarkSource(project_name(project.folder), project.study)
-            self._add_folder(project.folder, lambda: own)
+        study = workspace.subset if workspace else Study()
+        has_curves = bool(study.curve_names)
+        if workspace is not None and has_curves:
+            folder, notes = workspace.project.folder, subset_notes(study)
+            own = BenchmarkSource(project_name(folder), study, tuple(notes))
+            self._add_folder(folder, lambda: own)
+            for note in notes:
+                self._projects.addWidget(label(note, "small", wrap=True))
         for sample in shape_samples():
             box = _tick(samples, f"{sample.about.title} (sample)", sample.about.description)
             box.setChecked(not has_curves)
@@ -61,9 +67,7 @@ class BenchmarkChoices(QWidget):
         self.stored.setChecked(False)
         self.all_or_none = button("All or none", self._tick_all, role="flat")
         self.annotator = Chooser("Whose marks the method handmade follows")
-        self.annotator.offer(
-            project.study.annotators if project else (), none="Whoever marked most"
-        )
+        self.annotator.offer(study.annotators, none="Whoever marked most")
         self.annotator.setEnabled(self.annotator.count() > 1)
 
         self.sweeps = {name: QLineEdit(str(getattr(Options(), name))) for name in SWEPT}

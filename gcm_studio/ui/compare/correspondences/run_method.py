@@ -14,8 +14,10 @@ from gcm_studio.model.runs import Correspondence
 from gcm_studio.project.correspondences.convergence import TracePoint, correspond_traced
 from gcm_studio.project.correspondences.corresponding import Request, check_run_name, remarks_on
 from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.project.items.subsets import lost_results, subset_notes
 from gcm_studio.ui.compare.correspondences.convergence_plots import TracePlots
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row, set_role, tooltip
 from gcm_studio.ui.widgets.job_bar import JobBar
@@ -31,6 +33,7 @@ class RunMethodPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Run a method")
         self._workspace = workspace
+        self._basis = workspace.subset  # that the last run was started on
         self._trace: list[TracePoint] = []  # the worker appends to it
         self.method = Chooser("The correspondence method")
         self.method.offer(method.name for method in METHODS)
@@ -74,7 +77,13 @@ class RunMethodPanel(Panel):
         numbers = row(*self._number_fields.values(), spacing=6)
         naming = row(label("Name", "muted"), self.name, self.go)
         self._inputs = frame(column(self.method, self._summary, numbers, self._form, naming))
-        for part in (self._inputs, self.job, self.status, self.plots):
+        for part in (
+            self._inputs,
+            CoverageLine(self._workspace),
+            self.job,
+            self.status,
+            self.plots,
+        ):
             self.body.addWidget(part)
         self.body.addStretch(1)
         self.status.hide()
@@ -95,7 +104,7 @@ class RunMethodPanel(Panel):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        study, method = self._workspace.study, self._method
+        study, method = self._workspace.subset, self._method
         marked = {landmark.curve for landmark in study.landmarks.values()}
         self.curve.offer(sorted(study.curve_names, key=lambda name: name not in marked))
         runs = study.runs(Correspondence).values()
@@ -133,7 +142,8 @@ class RunMethodPanel(Panel):
             self._refuse(str(error))
             return
         self._trace = []
-        work = partial(correspond_traced, self._workspace.study, request, self._trace.append)
+        self._basis = self._workspace.subset
+        work = partial(correspond_traced, self._basis, request, self._trace.append)
         self.job.run(f"Running {method.name}…", work)
         self._inputs.setEnabled(False)
         self._show_status("")
@@ -151,14 +161,16 @@ class RunMethodPanel(Panel):
         self._show_status("Cancelled. Nothing was stored.")  # unless a result or an error follows
 
     def _store(self, run: Correspondence) -> None:
-        remarks = remarks_on(self._workspace.study, run)
+        remarks = remarks_on(self._basis, run) + lost_results(
+            self._workspace.study, self._basis, run
+        )
         try:
             self._workspace.project.add_run(run)
         except StudioError as error:
             self._refuse(str(error))
             return
         self.name.clear()
-        text = " ".join([f"Stored the run “{run.name}”.", *remarks])
+        text = " ".join([f"Stored the run “{run.name}”.", *subset_notes(self._basis), *remarks])
         self._show_status(text, "warning" if remarks else "good")
         self.made.emit(run.name)
 

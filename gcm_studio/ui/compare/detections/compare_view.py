@@ -310,8 +310,8 @@ class CompareDetections(TruthView):
             LabelChangesDialog,
         )
 
-        if formats := label_formats(self.workspace.study):
-            LabelChangesDialog(self.panel.window(), self.workspace.project, formats).open()
+        if formats := label_formats(self.workspace.subset):
+            LabelChangesDialog(self.panel.window(), self.workspace, formats).open()
         else:
             self.workspace.warned.emit("There are no true boxes to export yet.")
 

@@ -32,7 +32,7 @@ class LiveMap(QObject):
     @property
     def run(self) -> Detections | None:
         """The chosen run or else the newest."""
-        runs = self._workspace.study.runs(Detections)
+        runs = self._workspace.subset.runs(Detections)
         return runs.get(self._run_name) or next(reversed(runs.values()), None)
 
     def choose_run(self, name: str) -> None:
@@ -50,7 +50,7 @@ class LiveMap(QObject):
         self.refresh()
 
     def refresh(self) -> None:
-        study, run = self._workspace.study, self.run
+        study, run = self._workspace.subset, self.run
         if self._asked == (study, run, self.scoring):
             return
         self._asked = (study, run, self.scoring)

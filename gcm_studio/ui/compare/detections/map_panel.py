@@ -1,5 +1,7 @@
 """The right-hand column of Compare: what is scored and how, the mAP, and its audit."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSlider, QTabWidget, QWidget
@@ -16,9 +18,11 @@ from gcm_studio.ui.compare.detections.error_analysis.page import COUNTED, CountT
 from gcm_studio.ui.compare.detections.error_analysis.runs_page import RunsPage
 from gcm_studio.ui.compare.detections.error_analysis.threshold_page import ThresholdPage
 from gcm_studio.ui.compare.detections.live_map import LiveMap
+from gcm_studio.ui.compare.detections.map_by_field import map_rows
 from gcm_studio.ui.compare.detections.map_card import MapFigure
 from gcm_studio.ui.compare.detections.precision_recall import PrecisionRecall
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.by_field import ByField
 from gcm_studio.ui.widgets.controls import (
     column,
     frame,
@@ -93,12 +97,14 @@ class MapPanel(Panel):
         self.ap, audits = frame(layout), self._audits
         self.errors, self.confusion = ErrorKindsPage(audits), ConfusionPage(audits)
         self.threshold, self.two_runs = ThresholdPage(audits), RunsPage(audits)
+        self.by_field = ByField(self._workspace, lambda: partial(map_rows, self._live.scores))
         pages = {
             "AP": self.ap,
             "Errors": self.errors,
             "Confusion": self.confusion,
             "Threshold": self.threshold,
             "Runs": self.two_runs,
+            "Fields": self.by_field,
         }
         self.pages = QTabWidget(documentMode=True, usesScrollButtons=False)
         self.pages.tabBar().setDrawBase(False)
@@ -111,7 +117,8 @@ class MapPanel(Panel):
         self.body.addWidget(self.pages, 1)
 
     def _want_audit(self) -> None:
-        self._audits.want(audit=self.page is not self.ap, other_run=self.page is self.two_runs)
+        audit = self.page not in (self.ap, self.by_field)
+        self._audits.want(audit=audit, other_run=self.page is self.two_runs)
 
     def _open_count(self, index: int, title: str) -> None:
         if title in COUNTED:
@@ -151,6 +158,10 @@ class MapPanel(Panel):
         names = list(self._workspace.study.runs(Detections))
         set_entries(self.runs, names)
         self.runs.setCurrentIndex(names.index(run.name) if run else -1)
+        self.pages.setTabVisible(
+            self.pages.indexOf(self.by_field), bool(self._workspace.field_names)
+        )
+        self.by_field.refresh()
         notes = scores.notes() if scores else []
         self.notes.setText("\n".join(notes))
         self.notes.setVisible(bool(notes))

@@ -11,6 +11,7 @@ from gcm_studio.ui.compare.gcm.live_baseline import LiveBaseline
 from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
 from gcm_studio.ui.compare.gcm.sigma_settings import SigmaSettings
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import column, frame, icon_button, label
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
@@ -45,6 +46,8 @@ class GcmPanel(Panel):
         layout = column(self.figures, self.baseline_line, self.tabs, self.table, spacing=6)
         layout.setStretch(3, 1)
         self._content, self.empty = frame(layout), EmptyState("chart-bar")
+        self.covers = CoverageLine(workspace)
+        self.body.addWidget(self.covers)
         self.body.addWidget(self._content, 1)
         self.body.addWidget(self.empty, 1)
         self.curves.chosen.connect(live.choose_curve)
@@ -88,7 +91,7 @@ class GcmPanel(Panel):
 
     def _show_baseline(self) -> None:
         snapshot, baseline = self._live.snapshot, self._baseline
-        if snapshot.study is self._workspace.study:
+        if snapshot.study is self._workspace.subset:
             baseline.follow(snapshot.study, snapshot.curve)
         errors = [100 * one.geodesic_fraction for one in baseline.annotators]
         if errors:

@@ -105,7 +105,9 @@ class LiveGcm(QObject):
         self.marks_requested.emit()
 
     def _request(self) -> None:
-        self._worker.request(partial(snapshot_of, self._scorer, self._workspace.study, self._curve))
+        self._worker.request(
+            partial(snapshot_of, self._scorer, self._workspace.subset, self._curve)
+        )
 
     def _take_snapshot(self, snapshot: Snapshot) -> None:
         self.snapshot, self.ready = snapshot, True

@@ -15,6 +15,7 @@ from gcm_studio.project.team.packs.making import (
 )
 from gcm_studio.text import counted
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.team.packs.merge_dialog import choose_returns
 from gcm_studio.ui.widgets.controls import button, label, narrow_combo, row, tooltip
 from gcm_studio.ui.widgets.dialogs.panel_dialog import PanelDialog
@@ -55,6 +56,7 @@ class PacksPanel(Panel):
         choice = row(label("For"), self.recipient, self.make_button)
         choice.setStretch(1, 1)
         self.body.addWidget(label(_ABOUT, "muted", wrap=True))
+        self.body.addWidget(CoverageLine(workspace))
         self.body.addLayout(choice)
         for part in (self.guide, self._job, self.problem, self.merge_button):
             self.body.addWidget(part)
@@ -69,7 +71,7 @@ class PacksPanel(Panel):
             self._refresh()
 
     def _refresh(self) -> None:
-        study = self._workspace.study
+        study = self._workspace.subset
         self.guide.setVisible(bool(borrowed_guide(study)))
         self.make_button.setEnabled(not self._job.running)
         # Until items are assigned, a pack holds them all and can be for anyone.
@@ -100,7 +102,7 @@ class PacksPanel(Panel):
         start = self._workspace.preferences.text("packs") or str(project.folder.parent)
         if folder := QFileDialog.getExistingDirectory(self, "Where to save the packs", start):
             self._workspace.preferences.set("packs", folder)
-            work = partial(make_packs, project.store, project.study, names, Path(folder))
+            work = partial(make_packs, project.store, self._workspace.subset, names, Path(folder))
             title = f"Making {counted(len(names), 'pack')}…"
             self._job.run(title, partial(work, guide_from_marks=self.guide.isChecked()))
             self.make_button.setEnabled(False)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from gcm_studio.project.detections.error_analysis.label_changes import LabelChange, label_changes
 from gcm_studio.project.exporting import ExportFormat
 from gcm_studio.project.exporting.corrected_labels import changes_path, prepare_corrections
-from gcm_studio.project.open_project import OpenProject
 from gcm_studio.text import counted
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
 from gcm_studio.ui.widgets.controls import boxed, column, label
 from gcm_studio.ui.widgets.table import Column, TextTable
@@ -18,10 +18,10 @@ from gcm_studio.ui.widgets.table import Column, TextTable
 
 class LabelChangesDialog(WritingDialog):
     def __init__(
-        self, parent: QWidget, project: OpenProject, formats: Sequence[ExportFormat]
+        self, parent: QWidget, workspace: Workspace, formats: Sequence[ExportFormat]
     ) -> None:
-        super().__init__(parent, "Export the corrected labels", project.folder)
-        self._study = project.study
+        super().__init__(parent, "Export the corrected labels", workspace)
+        self._study = self.study
         changes = label_changes(self._study)
         self.changes = TextTable("No label has been corrected.")
         self.changes.show_columns(

@@ -77,7 +77,7 @@ class LiveAudit(QObject):
 
     @property
     def other_runs(self) -> dict[str, Detections]:
-        runs = self._workspace.study.runs(Detections)
+        runs = self._workspace.subset.runs(Detections)
         return {name: run for name, run in runs.items() if run is not self.live.run}
 
     @property
