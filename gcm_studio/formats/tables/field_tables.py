@@ -52,9 +52,11 @@ def _recognises(source: Source) -> bool:
     layout = _layout(source)
     if layout is None:
         return False
-    has_words = any(letter.isalpha() for cell in layout[2][1:] for letter in cell)
-    columns = find_columns(layout[2], source.choices.roles_in(layout[2]))
-    return "item" in columns or (source.suffix != ".txt" and has_words)
+    _, line, header = layout
+    has_names = "item" in find_columns(header, source.choices.roles_in(header))
+    if source.suffix == ".txt":
+        return has_names and line <= _TITLE_LINES + 1
+    return has_names or any(letter.isalpha() for cell in header[1:] for letter in cell)
 
 
 def _read(source: Source) -> Contents:

@@ -86,7 +86,7 @@ def test_scores_of_landmarks_name_their_subset(fish, tmp_path):
     assert plain("gcm", fish, *where)["notes"][0] == note
     assert plain("info", fish, *where)["items"] == 5
     assert note in command("suspects", fish, *where).stderr
-    assert note in command("benchmark", fish, "--run", "arclength", *where).stdout
+    assert note in command("benchmark", fish, "--method", "arclength", *where).stdout
     command("report", fish, tmp_path / "report.html", *where)
     assert note in (tmp_path / "report.html").read_text("utf-8")
     rows = plain("statistics", fish, "--by", "species")["by"]
