@@ -26,6 +26,7 @@ from gcm_studio.project.correspondences.user_method import OwnFunction, own_meth
 from gcm_studio.project.detections.map_summary import plain_map, summarise_by, summarise_map
 from gcm_studio.project.exporting import export
 from gcm_studio.project.exporting.contents import landmark_names
+from gcm_studio.project.exporting.data_sets.splits import DEFAULT_SHARES, make_split, split_counts
 from gcm_studio.project.gcm.summary import gcm_summary, with_sigma
 from gcm_studio.project.importing import ImportOptions, import_into
 from gcm_studio.project.items.subsets import (
@@ -138,6 +139,7 @@ class Project:
         reflect: bool = False,
         where: Where = None,
         disputed: str | None = None,
+        images: str | None = None,
     ) -> None:
         """Write part of the project, as `gcm-studio export` does.
 
@@ -146,8 +148,8 @@ class Project:
             what: "curves", "marks", "consensus", "proposals", "semilandmarks", "items" or "run".
                 Default: "consensus", or "run" if a run is named.
             run: The run to write, if there are several.
-            format: "csv", "tps", "morphoj", "mat", "coco", "voc", "yolo", "text-xyxy",
-                "text-xywh" or "h5". Default: by the suffix of `out`.
+            format: "csv", "tps", "morphoj", "mat", "coco", "coco-splits", "voc", "yolo",
+                "text-xyxy", "text-xywh" or "h5". Default: by the suffix of `out`.
             kind: "landmarks" or "boxes", if the project has both.
             curve: The curve of the arclength run, if specimens have several.
             points: The number of points on each curve, for semilandmarks.
@@ -157,6 +159,7 @@ class Project:
                 TPS, and otherwise runs as on most specimens.
             reflect: Whether to reflect mirror images. Otherwise a warning names them.
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+            images: "copy" or "link", to put the images into a YOLO, VOC or COCO export.
         """
         study, points = self._read(where), _whole(points, "points")
         _warn(
@@ -170,10 +173,29 @@ class Project:
                 curve=curve,
                 points=points,
                 disputed=disputed,
+                images=images,
                 y_up=y_up,
                 reflect=reflect,
             )
         )
+
+    def split(
+        self, shares: str = DEFAULT_SHARES, *, seed: int = 0, reassign: bool = False
+    ) -> dict[str, int]:
+        """Make a split, and store it as the field `split`. Returns the size of each split.
+
+        Identical images stay in one split.
+
+        Args:
+            shares: Of train, val and test, as "80/10/10"; or by name, as "train=70,holdout=30".
+            seed: The same seed gives the same split.
+            reassign: Whether to assign the items that have a split already, too.
+        """
+        with OpenProject.open(self.folder) as project:
+            made = make_split(project.study, shares, _whole(seed, "the seed"), reassign=reassign)
+            project.add_import(made.change.put)
+            _warn([*project.warnings, *made.warnings])
+            return split_counts(project.study)
 
     def info(
         self,

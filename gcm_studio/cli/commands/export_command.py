@@ -23,8 +23,8 @@ def export_command(
     format: Annotated[
         str | None,
         typer.Option(
-            help="csv, tps, morphoj, mat, coco, voc, yolo, text-xyxy, text-xywh or h5. "
-            "Default: by suffix."
+            help="csv, tps, morphoj, mat, coco, coco-splits, voc, yolo, text-xyxy, text-xywh "
+            "or h5. Default: by suffix."
         ),
     ] = None,
     kind: Annotated[
@@ -53,6 +53,13 @@ def export_command(
             "Default: omit-boxes, with a warning."
         ),
     ] = None,
+    images: Annotated[
+        str | None,
+        typer.Option(
+            help="copy or link: put the images into a yolo, voc or coco export, ready to train on. "
+            "Splits are kept, and the split command makes them."
+        ),
+    ] = None,
 ) -> None:
     """Export curves, marks, their consensus, proposals, semilandmarks or a run."""
     from gcm_studio.project.exporting import export
@@ -69,6 +76,7 @@ def export_command(
             curve=curve,
             points=points,
             disputed=disputed,
+            images=images,
             y_up=y_up,
             reflect=reflect,
         )

@@ -16,10 +16,13 @@ from PySide6.QtWidgets import (
 
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import ExportChoice, ExportOptions, export_choices, prepare_export
+from gcm_studio.project.exporting.choices import COCO_SPLITS
+from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS
 from gcm_studio.project.exporting.omissions import DISPUTED
 from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.exporting.split_dialog import SplitRow
 from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import boxed, column, label, tooltip
@@ -27,6 +30,11 @@ from gcm_studio.ui.widgets.dialogs.messages import show_message
 from gcm_studio.ui.widgets.option_boxes import option_box
 
 _ROW_HEIGHT = 32
+_IMAGES = {
+    "": "Leave them where they are",
+    "copy": "Copy them into the export",
+    "link": "Link to them from the export",
+}
 _SYMBOLS = {"consensus": "target", "marks": "users", "curves": "polygon", "run": "cpu"}
 _MEANINGS = {
     ("consensus", "landmarks"): "Each landmark's mean on each specimen. CSV and HDF5 add SD and n.",
@@ -81,6 +89,15 @@ class ExportDialog(WritingDialog):
         self.disputed.offer_titled(DISPUTED)
         self.disputed.chosen.connect(self.choices_changed)
         self.form.insertRow(2, "Disputed boxes", self.disputed)
+        self.images = Chooser("Whether the images go with the labels, under one root")
+        self.images.offer_titled(_IMAGES)
+        self.images.chosen.connect(self.choices_changed)
+        self.splits = SplitRow(workspace.project)
+        self.splits.changed.connect(self.choices_changed)
+        below_format = self.form.rowCount() - 1
+        self.form.insertRow(below_format, "Splits", self.splits)
+        self.form.insertRow(below_format, "Images", self.images)
+        self.format.currentIndexChanged.connect(self._show_data_set_rows)
         self.lay_out(column(boxed(self.what), self._meaning, None, spacing=12))
         self.setMinimumWidth(680)
         self.what.currentRowChanged.connect(self._follow_choice)
@@ -99,6 +116,8 @@ class ExportDialog(WritingDialog):
             )
         if self.form.isRowVisible(self.disputed):
             options = replace(options, disputed=self.disputed.choice)
+        if self.form.isRowVisible(self.images):
+            options = replace(options, images=self.images.choice or None)
         return partial(prepare_export, study, out, options)
 
     @property
@@ -108,6 +127,13 @@ class ExportDialog(WritingDialog):
     @property
     def _has_points(self) -> bool:
         return self._choice.kind != "boxes" and self._choice.what != "items"
+
+    def _show_data_set_rows(self) -> None:
+        choice = self._choice
+        is_truth = (choice.what, choice.kind) == ("consensus", "boxes")
+        name = self._format.name if self.format.currentIndex() >= 0 else ""
+        for field in (self.images, self.splits):
+            self.form.setRowVisible(field, is_truth and name in (*DATA_SETS, COCO_SPLITS.name))
 
     def _follow_choice(self) -> None:
         choice = self._choice

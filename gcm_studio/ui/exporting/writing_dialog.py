@@ -178,7 +178,7 @@ class WritingDialog(Dialog):
             self._tell(f"That place cannot be used: {error.strerror}.", "error")
             return
         if taken:
-            advice = "Replace it, or type another name."
+            advice = "Replace it, and the project keeps a copy, or type another name."
             self._tell(f"{taken[0].name} is already there. {advice}", "warning")
             self.replace.show()
         else:
