@@ -10,7 +10,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.detections.coverage import coverage_of
 from gcm_studio.project.detections.joining import join_run
 from gcm_studio.project.detections.scores import score_boxes
-from gcm_studio.project.items.subsets import field_named, subsets_by
+from gcm_studio.project.items.subsets import field_named, subsets_by, with_folder_splits
 from gcm_studio.text import distinct
 
 
@@ -73,6 +73,7 @@ def summarise_by(
 
     By the field that its coverage goes by, such as the split, every value has one.
     """
+    study = with_folder_splits(study)
     field = field_named(study, field)
     groups = subsets_by(study, field)
     if not study.whole_size:

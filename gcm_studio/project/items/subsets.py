@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.fields import Condition, items_by_value, items_where
-from gcm_studio.model.records import SPLIT
+from gcm_studio.model.records import SPLIT, ItemField
 from gcm_studio.model.runs import Run
-from gcm_studio.model.splits import same_split
+from gcm_studio.model.splits import same_split, splits_of
 from gcm_studio.model.study import Study
 from gcm_studio.text import counted, listed, plain_name, quoted
 
@@ -92,14 +92,25 @@ def described(conditions: Iterable[Condition]) -> str:
 
 def subset_where(study: Study, where: Where) -> Study:
     """The study of the items that meet the conditions; itself if there are none."""
+    study = with_folder_splits(study) if where else study
     conditions = conditions_in(study, where)
     return _meeting(study, conditions) if conditions else study
 
 
 def subsets_by(study: Study, field: str) -> dict[str, Study]:
     """A subset for each value of a field. That of the items with no value is under ""."""
+    study = with_folder_splits(study)
     name = field_named(study, field)
     return {value: _meeting(study, [(name, value)]) for value in items_by_value(study, name)}
+
+
+def with_folder_splits(study: Study) -> Study:
+    """The study with the splits that its images' folders give, if it stores none."""
+    if SPLIT in study.field_names or study.item_noun != "image":
+        return study
+    order = len(study.field_names)
+    fields = [ItemField(id, SPLIT, split, order) for id, split in splits_of(study).items() if split]
+    return study.with_records({field.key: field for field in fields})
 
 
 def as_chosen(study: Study, conditions: Sequence[Condition] = ()) -> Study:

@@ -41,6 +41,7 @@ def test_a_project_with_no_split_field_goes_by_its_images_folders(data_set, tmp_
     study = data_set.study
     bare = study.with_records({("field", item, "split"): None for item in study.items})
     assert (bare.field_names, voc(bare).map) == ([], 1)
+    assert voc(subset_where(bare, "split=train")).images == 4
 
 
 @pytest.mark.parametrize(("sign", "expected"), [("none", 0.25), ("empty", 0.5), ("copy", 0.5)])
