@@ -76,7 +76,7 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
         paths, draft.options.format, table_choices(draft.options, paths)
     )
     draft.warnings += [warning for file in files for warning in file.warnings]
-    if all(file.is_empty for file in files):
+    if all(file.is_empty and not file.class_names for file in files):
         raise InputError(
             " ".join(["nothing here can be imported.", *draft.warnings]), file=paths[0]
         )

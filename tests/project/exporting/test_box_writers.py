@@ -117,7 +117,7 @@ def test_a_yolo_export_keeps_the_training_split(importer, tmp_path, layout):
 def test_names_cannot_lead_out_of_the_folder(importer, tmp_path):
     importer(f"{HEADER} / ../../a.png,c,1,2,3,4 / x/a.png,c,1,2,3,4")
     export(importer.study, tmp_path / "out", "consensus", format="voc")
-    assert set(files_in(tmp_path / "out")) == {"_./_./a.xml", "x/a.xml"}
+    assert set(files_in(tmp_path / "out")) == {"__/__/a.xml", "x/a.xml"}
 
 
 @pytest.mark.parametrize("format", ["voc", "yolo"])

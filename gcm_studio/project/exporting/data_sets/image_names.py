@@ -15,17 +15,19 @@ from gcm_studio.text import counted, listed
 def names_in_place(study: Study) -> tuple[dict[str, str], list[str]]:
     """Paths of images that stay where they are, by item id, and a warning if they are not names.
 
-    Items keep their names if those lead to their images from one folder.
+    Items are left out, and so keep their names, if those lead to their images from one folder.
     """
     linked = {id: item for id, item in study.items.items() if item.image}
     if len({_root(item) for item in linked.values()}) < 2:
-        return {id: _with_suffix(item) for id, item in linked.items()}, []
+        files = {id: _with_suffix(item) for id, item in linked.items()}
+        return {id: name for id, name in files.items() if name != linked[id].name}, []
     folder = study.folder.resolve() if study.folder else Path()
     paths = {id: Path(os.path.normpath(folder / item.image)) for id, item in linked.items()}
     # Unlike commonpath, it takes folders on different drives.
     root = os.path.commonprefix([path.parent.parts for path in paths.values()])  # noqa: RUF071
     names = {id: Path(*path.parts[len(root) :]).as_posix() for id, path in paths.items()}
-    return names, [f"The images lie in several folders, so file_name starts at {Path(*root)}."]
+    warning = f"The images lie in several folders, so file_name starts at {Path(*root)}."
+    return names, [warning] if any("/" in name for name in names.values()) else []
 
 
 def _root(item: Item) -> tuple[str, ...]:
