@@ -20,10 +20,10 @@ from gcm_studio.formats.shapes.matlab import reading as matlab
 from gcm_studio.formats.tables import csv_tables, deeplabcut, field_tables, wide_tables
 
 FORMATS: tuple[Format, ...] = (
-    split_lists.SPLIT_LIST,
     csv_tables.CSV,
     deeplabcut.DEEPLABCUT,
     wide_tables.WIDE,
+    split_lists.SPLIT_LIST,
     tps.TPS,
     morphoj.MORPHOJ,
     nts.NTS,

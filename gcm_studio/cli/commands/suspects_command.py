@@ -31,6 +31,6 @@ def suspects(
         return
     for outlier, entry in zip(found[:top], entries, strict=True):
         parts = (entry["item"], outlier.annotator, outlier.what)
-        where = " · ".join(str(part) for part in parts if part)
-        typer.echo(one_line(f"{TITLES[outlier.kind]:<21}{where}: {outlier.why}"))
+        place = " · ".join(str(part) for part in parts if part)
+        typer.echo(one_line(f"{TITLES[outlier.kind]:<21}{place}: {outlier.why}"))
     typer.echo(counted(len(found), "outlier" if study.item_noun == "specimen" else "disagreement"))
