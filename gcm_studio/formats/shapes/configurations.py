@@ -20,6 +20,21 @@ def configurations_of(contents: Contents) -> Configurations:
     items = {item.name: item for item in contents.items}
     if contents.correspondence:
         return _of_run(contents.correspondence, items)
+    specimens = marked_specimens(contents)
+    if not specimens:
+        raise StudioError("This format holds landmarks. Export these as CSV.")
+    names = distinct(item + suffix for item, suffix in specimens)
+    entries = [replace(items[item], name=n) for (item, _), n in zip(specimens, names, strict=True)]
+    nowhere = (np.nan, np.nan)
+    points = np.array(
+        [[own.get(name) or nowhere for name in contents.protocol] for own in specimens.values()]
+    )
+    nodes = [Node(name) for name in contents.protocol]
+    return Configurations(entries, nodes, points, np.full(points.shape[:2], np.nan))
+
+
+def marked_specimens(contents: Contents) -> dict[tuple[str, str], dict[str, _Point]]:
+    """Points by landmark, for each item and the ending that names an annotator's repeat of it."""
     specimens: dict[tuple[str, str], dict[str, _Point]] = {}
     for mean in contents.means:
         point = None if mean.x is None or mean.y is None else (mean.x, mean.y)
@@ -31,16 +46,7 @@ def configurations_of(contents: Contents) -> Configurations:
         if repeated:
             suffix += f"_{mark.repeat}"
         specimens.setdefault((mark.item, suffix), {})[mark.landmark] = mark.point
-    if not specimens:
-        raise StudioError("This format holds landmarks. Export these as CSV.")
-    names = distinct(item + suffix for item, suffix in specimens)
-    entries = [replace(items[item], name=n) for (item, _), n in zip(specimens, names, strict=True)]
-    nowhere = (np.nan, np.nan)
-    points = np.array(
-        [[own.get(name) or nowhere for name in contents.protocol] for own in specimens.values()]
-    )
-    nodes = [Node(name) for name in contents.protocol]
-    return Configurations(entries, nodes, points, np.full(points.shape[:2], np.nan))
+    return specimens
 
 
 def _of_run(entries: Sequence[PointsEntry], items: dict[str, ItemEntry]) -> Configurations:

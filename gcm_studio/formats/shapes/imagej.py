@@ -23,6 +23,7 @@ from gcm_studio.text import distinct, listed, quoted
 
 _CLOSED = {"polygon": True, "freehand": True, "traced": True}
 _CLOSED |= {"polyline": False, "freeline": False, "line": False}
+_SAMPLES_A_PIECE, _SAMPLES = 32, 4000  # of a spline, at most
 _SET_IN_NAME = re.compile(r"[_ .-]*roi[_ -]?set[_ .-]*", re.IGNORECASE)
 _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 
@@ -35,6 +36,7 @@ class _Roi:
     kind: str
     points: Floats
     plane: int  # the slice or frame of a stack; 0 for all
+    counters: int  # among which a multi-point selection's points are divided
 
 
 def _is_roi(member: str) -> bool:
@@ -76,7 +78,7 @@ def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _region(source: Source, name: str, content: bytes) -> _Roi:
-    from roifile import ImagejRoi
+    from roifile import ROI_OPTIONS, ImagejRoi
 
     try:
         roi = ImagejRoi.frombytes(content)
@@ -89,7 +91,26 @@ def _region(source: Source, name: str, content: bytes) -> _Roi:
         raise source.error(f"{quoted(name)} has coordinates that are not numbers")
     if roi.counter_positions is not None and len(set(roi.counter_positions.tolist()) - {0}) > 1:
         raise source.error(f"{THREE_D}: those of {quoted(name)} lie on several slices")
-    return _Roi(name, kind, points, roi.position or roi.z_position or roi.t_position)
+    if kind in _CLOSED and roi.options & ROI_OPTIONS.SPLINE_FIT:
+        points = _spline(points, closed=_CLOSED[kind])
+    counters = 1 if roi.counters is None else len(set(roi.counters.tolist()))
+    return _Roi(name, kind, points, roi.position or roi.z_position or roi.t_position, counters)
+
+
+def _spline(knots: Floats, *, closed: bool) -> Floats:
+    """The curve that ImageJ fits through knots: a cubic spline in the roots of their distances."""
+    from scipy.interpolate import CubicSpline
+
+    path = np.vstack([knots, knots[:1]]) if closed else knots
+    path = path[np.diff(path, axis=0, prepend=np.nan).any(axis=1)]
+    if len(path) < 3:
+        return knots
+    steps = np.maximum(np.hypot(*np.diff(path, axis=0).T) ** 0.5, 1e-3)
+    times = np.concatenate([[0.0], steps.cumsum()])
+    spline = CubicSpline(times, path, bc_type="periodic" if closed else "natural")
+    samples = max(1, min(_SAMPLES_A_PIECE, _SAMPLES // len(steps)))
+    points: Floats = spline(np.linspace(times[:-1], times[1:], samples, endpoint=False).T.ravel())
+    return points if closed else np.vstack([points, path[-1:]])
 
 
 def _by_specimen(image: str, regions: list[_Roi]) -> dict[str, list[_Roi]]:
@@ -133,13 +154,17 @@ def _read(source: Source) -> Contents:
                 curves.append(replace(curve, name=name) if len(traces) > 1 else curve)
             if points := [region.points for region in own if region.kind == "point"]:
                 sets.append(PointSet(item, np.vstack(points)))
+    file = source.path.name
+    warnings = [f"Skipped in {file}, as no curves: {kinds}."] if skipped else []
+    if any(region.counters > 1 for region in regions):
+        warnings.append(f"Not read in {file}: the points' counters. All are landmarks, in order.")
     return Contents(
         path=source.path,
         items=items,
         curves=curves,
         marks=numbered_marks(sets, source.path),
         numbered=True,
-        warnings=[f"Skipped in {source.path.name}, as no curves: {kinds}."] if skipped else [],
+        warnings=warnings,
     )
 
 

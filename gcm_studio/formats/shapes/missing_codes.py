@@ -1,9 +1,11 @@
 """The numbers that files write in place of an absent landmark, such as -999."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from gcm_studio.formats.contents import PointSet
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.text import counted, listed
 
@@ -11,11 +13,14 @@ CODES = (-1.0, -9.0, -99.0, -999.0, -9999.0, -99999.0, 999.0, 9999.0, 99999.0)
 
 
 def without_missing_codes(
-    configurations: Sequence[Floats], names: Sequence[str], file: str
+    configurations: Sequence[Floats],
+    names: Sequence[str],
+    file: str,
+    codes: Sequence[float] = CODES,
 ) -> tuple[list[Floats], list[str]]:
     """One file's configurations (m, 2) with NaN for each missing-value code, and warnings.
 
-    A point is a code if x and y both equal one of `CODES`, far outside every other point: by
+    A point is a code if x and y both equal one of `codes`, far outside every other point: by
     half their extent or, for a negative code, on the other side of 0 from all of them.
 
     >>> points, warnings = without_missing_codes([np.array([[3, 4], [-999, -999]])], ["a"], "f")
@@ -23,7 +28,7 @@ def without_missing_codes(
     ([[3.0, 4.0], [nan, nan]], ['In f, -999 -999 was read as absent: 1 landmark, on a.'])
     """
     every = np.vstack([np.empty((0, 2)), *configurations])
-    suspected = (every[:, 0] == every[:, 1]) & np.isin(every[:, 0], CODES)
+    suspected = (every[:, 0] == every[:, 1]) & np.isin(every[:, 0], codes)
     others = every[~suspected & ~np.isnan(every).any(axis=1)]
     cleaned, warnings = list(configurations), []
     for code in np.unique(every[suspected, 0]).tolist():
@@ -36,6 +41,15 @@ def without_missing_codes(
         where = listed(name for name, rows in zip(names, coded, strict=True) if rows.any())
         warnings.append(f"In {file}, {code:g} {code:g} was read as absent: {count}, on {where}.")
     return cleaned, warnings
+
+
+def without_missing_codes_in(
+    sets: Sequence[PointSet], file: str, codes: Sequence[float] = CODES
+) -> tuple[list[PointSet], list[str]]:
+    """As `without_missing_codes`, for point sets."""
+    given, names = [each.points for each in sets], [each.item for each in sets]
+    points, warnings = without_missing_codes(given, names, file, codes)
+    return [replace(each, points=own) for each, own in zip(sets, points, strict=True)], warnings
 
 
 def _is_far_outside(code: float, others: Floats) -> bool:

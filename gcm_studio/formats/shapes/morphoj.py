@@ -24,8 +24,6 @@ def _write(contents: Contents) -> Written:
         warnings.append(f"MorphoJ splits names at commas and semicolons. Changed: {listed(odd)}.")
     if missing := int(np.isnan(table.points[..., 0]).sum()):
         warnings.append(f"{counted(missing, 'absent or unplaced landmark')} written as 9999.")
-    if any(item.scale for item in table.items):
-        warnings.append("This format holds no scale. MorphoJ also reads TPS, which does.")
     if fields := dict.fromkeys(name for item in table.items for name in item.fields):
         warnings.append(
             f"This format holds no fields: {listed(fields)}. For MorphoJ's classifiers, export "
@@ -45,4 +43,5 @@ MORPHOJ = replace(
     recognises=lambda _: False,  # it is recognised as the wide table that it is
     write=_write,
     subjects=("landmarks",),
+    holds=(),
 )

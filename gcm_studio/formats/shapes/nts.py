@@ -1,16 +1,22 @@
-"""NTSYS matrices: a header, perhaps labels, then a row of x1 y1 x2 y2 ... for each specimen."""
+"""NTSYS matrices: a header, perhaps labels, then a row of x1 y1 x2 y2 ... for each specimen.
+
+A matrix of two columns is one specimen, with a row for each landmark.
+"""
 
 import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from gcm_studio.formats.contents import Contents, PointSet
+from gcm_studio.formats.contents import Contents, MarkEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
+from gcm_studio.formats.shapes.missing_codes import without_missing_codes_in
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     TextRow,
+    check_landmarks,
+    point_or_none,
     renamed_warning,
     rows_of,
     unusable,
@@ -45,6 +51,8 @@ def _layout(source: Source, row: TextRow) -> _MatrixLayout:
         raise source.error(THREE_D, row.line)
     if found["kind"] != "1" or columns < 2 or found["dim"] not in (None, "2"):
         raise source.error("it has no coordinates: its rows are not x y pairs", row.line)
+    if not int(found["rows"]):
+        raise source.error("it has no coordinates: its header counts no rows", row.line)
     if columns % 2:
         cause = f"rows of {columns} values are not x y pairs: it is 3D, or has no coordinates"
         raise source.error(cause, row.line)
@@ -93,14 +101,27 @@ def _read(source: Source) -> Contents:
     if (faulty := unusable(points)).size:
         x, y = cells[1 + 2 * faulty[0] :][:2]
         raise source.error(f"{quoted(f'{x.text} {y.text}')} is not a usable point", x.line)
-    given = labels or [f"specimen {number + 1}" for number in range(layout.rows)]
-    names, shapes = distinct(given), points.reshape(layout.rows, layout.columns // 2, 2)
+    file, is_one = source.path, layout.columns == 2
+    if is_one or (layout.rows == 1 and not labels):
+        given, shapes = [file.stem], points[None]
+    else:
+        given = labels or [f"specimen {number + 1}" for number in range(layout.rows)]
+        shapes = points.reshape(layout.rows, layout.columns // 2, 2)
+    names = distinct(given)
     sets = [
         PointSet(name, shapes[row], cells[1 + row * layout.columns].line)
         for row, name in enumerate(names)
     ]
-    warnings = renamed_warning(source, given, names)
-    return Contents(path=source.path, point_sets=sets, warnings=warnings)
+    sets, warnings = without_missing_codes_in(sets, file.name)
+    warnings += renamed_warning(source, given, names)
+    if layout.titles and not is_one:
+        warnings.append(f"Not read in {file.name}: the labels of its columns.")
+    if is_one and labels:
+        check_landmarks([len(labels)], file)
+        named = zip(distinct(labels), sets[0].points.tolist(), strict=True)
+        marks = [MarkEntry(file.stem, name, point_or_none(place)) for name, place in named]
+        return Contents(path=file, marks=marks, warnings=warnings)
+    return Contents(path=file, point_sets=sets, warnings=warnings)
 
 
 NTS = Format(

@@ -6,6 +6,7 @@ from itertools import islice
 from gcm_studio.formats.contents import Contents, ItemEntry, PointSet
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.numbers import MISSING
+from gcm_studio.formats.shapes.missing_codes import CODES, without_missing_codes_in
 from gcm_studio.formats.shapes.point_rows import (
     SPREADSHEET_ERROR,
     TextRow,
@@ -13,6 +14,7 @@ from gcm_studio.formats.shapes.point_rows import (
     read_points,
     rows_of,
 )
+from gcm_studio.formats.shapes.tps import is_tps
 from gcm_studio.formats.source import Source
 from gcm_studio.text import counted, quoted
 
@@ -33,11 +35,18 @@ def _read_pts(source: Source) -> Contents:
         cause = f"n_points: {declared[1]} is followed by {counted(len(points), 'row')}"
         cut = " and no closing brace; the file is truncated" if closing == len(rows) else ""
         raise source.error(cause + cut, rows[opening].line)
+    given, file = PointSet(item, points, rows[opening].line), source.path.name
+    sets, warnings = without_missing_codes_in([given], file)
+    if after := rows[closing + 1 :]:
+        warnings.append(
+            f"Not read in {file}: {counted(len(after), 'line')} after the closing brace."
+        )
     return Contents(
         path=source.path,
         items=[ItemEntry(item, image_name=item, y_up=False)],
-        marks=numbered_marks([PointSet(item, points, rows[opening].line)], source.path),
+        marks=numbered_marks(sets, source.path),
         numbered=True,
+        warnings=warnings,
     )
 
 
@@ -49,7 +58,7 @@ def _is_point(row: TextRow) -> bool:
 def _recognises_xy(source: Source) -> bool:
     early = [_is_point(row) for row in islice(rows_of(source), 20)]
     title = [*early, True].index(True)
-    return title <= _LONGEST_TITLE and sum(early) > max(1, len(early) / 2)
+    return title <= _LONGEST_TITLE and sum(early) > max(1, len(early) / 2) and not is_tps(source)
 
 
 def _read_xy(source: Source) -> Contents:
@@ -68,7 +77,9 @@ def _read_xy(source: Source) -> Contents:
     if all(len(row.cells) == 3 and row.cells[0] == str(n) for n, row in enumerate(rows, start=1)):
         rows = [TextRow(row.line, " ".join(row.cells[1:])) for row in rows]
     points = PointSet(item, read_points(source, rows, item), rows[0].line)
-    return Contents(path=source.path, point_sets=[points], warnings=warnings)
+    far_codes = [code for code in CODES if abs(code) >= 999]  # an outline may pass through -1 -1
+    sets, absent = without_missing_codes_in([points], source.path.name, far_codes)
+    return Contents(path=source.path, point_sets=sets, warnings=warnings + absent)
 
 
 def _is_damaged_point(row: TextRow) -> bool:

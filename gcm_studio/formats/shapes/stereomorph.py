@@ -1,11 +1,12 @@
 """StereoMorph's shape files: one specimen in tags that look like XML, but are not."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry
-from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.format import Format
 from gcm_studio.formats.parsing.numbers import LARGEST, MILLIMETRES_IN, NumberError, read_numbers
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
@@ -16,12 +17,14 @@ from gcm_studio.formats.shapes.point_rows import (
 )
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.text import counted, quoted
+from gcm_studio.text import counted, listed, quoted
 
 _OPENING = re.compile(
-    r"<(?>(?P<name>[^/<>][^<>]*?)(?<!\s)\s+(?P<attributes>type=[^<>]*))>"
+    r"<(?>(?P<name>[^/<>][^<>]*?)(?<!\s)(?:\s+(?P<attributes>[\w.]++=[^<>]*+))?\s*+>)"
     r"(?P<text>[^<]*)(?P<closing></.*>)?"
 )
+_READ = ("landmarks.pixel", "curves.pixel", "scaling", "scaling.units", "image.name")
+_REDUNDANT = ("landmarks.scaled", "curves.scaled", "image.id", "class")
 
 
 @dataclass
@@ -44,7 +47,7 @@ def _parse(source: Source) -> _Tag:
     stack = [_Tag("")]
     for row in rows_of(source):
         if found := _OPENING.fullmatch(row.text):
-            tag = _Tag(found["name"], row.line, found["attributes"])
+            tag = _Tag(found["name"], row.line, found["attributes"] or "")
             if stack[-1].children.setdefault(tag.name, tag) is not tag:
                 raise source.error(f"{quoted(tag.name)} is given twice", row.line)
             if text := found["text"].strip():
@@ -91,8 +94,20 @@ def _scale(source: Source, shapes: _Tag) -> tuple[float | None, list[str]]:
     return scale * MILLIMETRES_IN[unit], []
 
 
-def _read(source: Source) -> Contents:
-    shapes, item = _parse(source), source.path.stem
+def _read(sources: Sequence[Source]) -> Iterator[Contents]:
+    unread: dict[str, None] = {}
+    for source in sources:
+        shapes = _parse(source)
+        given = (name for name, tag in shapes.children.items() if tag.rows or tag.children)
+        unread |= dict.fromkeys(name for name in given if name not in (*_READ, *_REDUNDANT))
+        yield _specimen(source, shapes)
+    if unread:
+        path = sources[0].path.absolute().parent if sources[1:] else sources[0].path
+        yield Contents(path=path, warnings=[f"Not read in {path.name}: {listed(unread)}."])
+
+
+def _specimen(source: Source, shapes: _Tag) -> Contents:
+    item = source.path.stem
     for reconstructed in ("landmarks", "curves"):
         if reconstructed in shapes.children:
             raise source.error(THREE_D, shapes.child(reconstructed).line)
@@ -112,7 +127,9 @@ def _read(source: Source) -> Contents:
     if not marks and not curves:  # a study's folder has such files for the specimens not done
         return Contents(path=source.path, warnings=[f"{source.path.name} has no coordinates."])
     scale, warnings = _scale(source, shapes)
-    entry = ItemEntry(item, image_name=item, scale=scale, y_up=False)
+    entry = ItemEntry(
+        item, image_name=shapes.child("image.name").text or item, scale=scale, y_up=False
+    )
     return Contents(path=source.path, items=[entry], curves=curves, marks=marks, warnings=warnings)
 
 
@@ -120,6 +137,6 @@ STEREOMORPH = Format(
     name="stereomorph",
     title="StereoMorph shapes",
     suffixes=(".txt",),
-    recognises=lambda source: "<shapes type=" in source.text[:1000],
-    read=one_by_one(_read),
+    recognises=lambda source: bool(re.search(r"<shapes( type=|>)", source.text[:1000])),
+    read=_read,
 )

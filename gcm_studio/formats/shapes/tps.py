@@ -3,13 +3,13 @@
 import math
 import re
 from dataclasses import dataclass, field
-from pathlib import PureWindowsPath
 
 import numpy as np
 
-from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, PointSet
+from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, PointSet, TpsEntry
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
+from gcm_studio.formats.shapes.missing_codes import CODES, without_missing_codes_in
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     TextRow,
@@ -19,16 +19,16 @@ from gcm_studio.formats.shapes.point_rows import (
     renamed_warning,
     rows_of,
 )
-from gcm_studio.formats.shapes.tps_writing import write_tps
+from gcm_studio.formats.shapes.tps_writing import specimen_name, write_tps
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.model.name_matching import path_parts
 from gcm_studio.model.records import DEFAULT_CURVE
 from gcm_studio.text import counted, distinct, listed, quoted
 
 _KEYWORD = re.compile(r"([A-Za-z][A-Za-z0-9]{0,40})\s*=\s*(.*)")
 _COUNT = re.compile(r"([0-9]{1,9})(?:\s+(.*))?")
-_COUNTER = re.compile(r"0|[1-9][0-9]*")  # the ID that tpsDig gives when nobody types one
+_OPENING = re.compile(r"^[ \t]*LM3?[ \t]*=[ \t]*[0-9]", re.IGNORECASE | re.MULTILINE)
+_ONCE = ("ID", "IMAGE", "SCALE")
 
 
 @dataclass
@@ -44,7 +44,8 @@ class _Specimen:
     landmarks: _Block
     traces: list[_Block] = field(default_factory=list)
     declared_traces: int = 0
-    fields: dict[str, TextRow] = field(default_factory=dict)
+    fields: dict[str, TextRow] = field(default_factory=dict)  # those of _ONCE
+    other_lines: list[str] = field(default_factory=list)
 
     def text(self, keyword: str) -> str:
         return self.fields[keyword].text if keyword in self.fields else ""
@@ -58,8 +59,10 @@ def _count(source: Source, keyword: str, value: TextRow) -> tuple[int, str]:
     return int(found[1]), found[2] or ""
 
 
-def _specimens(source: Source) -> list[_Specimen]:
+def _specimens(source: Source) -> tuple[list[_Specimen], list[str]]:
+    """The specimens, and the lines that were not read."""
     specimens: list[_Specimen] = []
+    unread: list[str] = []
     block: _Block | None = None
     kind = "CURVES"
     for row in rows_of(source):
@@ -69,6 +72,8 @@ def _specimens(source: Source) -> list[_Specimen]:
                 block.rows.append(row)
             elif specimens:
                 raise source.error(f"{quoted(row.text)} follows no LM= or POINTS=", row.line)
+            else:
+                unread.append(quoted(row.text))
             continue
         keyword, value, block = found[1].upper(), TextRow(row.line, found[2]), None
         if keyword == "LM3":
@@ -82,24 +87,22 @@ def _specimens(source: Source) -> list[_Specimen]:
         elif not specimens:
             if keyword != "COMMENT":
                 raise source.error(f"{keyword}= comes before the first LM=", row.line)
+            unread.append(quoted(row.text))
         elif keyword in ("CURVES", "OUTLINES"):
             kind = keyword
             specimens[-1].declared_traces += _count(source, keyword, value)[0]
         elif keyword == "POINTS":
             block = _Block(kind, _count(source, keyword, value)[0], row.line)
             specimens[-1].traces.append(block)
-        else:
+        elif keyword in _ONCE:
+            if (earlier := specimens[-1].text(keyword)) not in ("", value.text):
+                unread.append(f"{quoted(f'{keyword}={earlier}')} (line {row.line} gives another)")
             specimens[-1].fields[keyword] = value
+        else:
+            specimens[-1].other_lines.append(f"{keyword}={value.text}")
     if not specimens:
         raise source.error("it has no coordinates: no line starts with LM=")
-    return specimens
-
-
-def _name(specimen: _Specimen, fallback: str) -> str:
-    id, image = specimen.text("ID"), PureWindowsPath(specimen.text("IMAGE")).name
-    if image and (not id or (_COUNTER.fullmatch(id) and path_parts(image) != [id])):
-        return image
-    return id or fallback
+    return specimens, unread
 
 
 def _points(source: Source, block: _Block, item: str) -> Floats:
@@ -130,35 +133,60 @@ def _without_skipped(points: Floats, specimen: _Specimen) -> Floats:
     return np.where(skipped[:, None], np.nan, points)
 
 
+def _curve_names(specimen: _Specimen, keyword: str, several: bool) -> list[str]:
+    count = sum(block.keyword == keyword for block in specimen.traces)
+    noun = "outline" if keyword == "OUTLINES" else "curve"
+    return [f"{noun} {index + 1}" if several else DEFAULT_CURVE for index in range(count)]
+
+
+def _entry(source: Source, specimen: _Specimen, name: str, several: bool) -> ItemEntry:
+    id, image, scale = specimen.text("ID"), specimen.text("IMAGE"), _scale(source, specimen)
+    lines = [f"{keyword}={text}" for keyword, text in (("ID", id), ("IMAGE", image)) if text]
+    curves = _curve_names(specimen, "CURVES", several)
+    given = TpsEntry((*lines, *specimen.other_lines), tuple(curves))
+    return ItemEntry(name, id, image_name=image, scale=scale, y_up=True, tps=given)
+
+
 def _curves(source: Source, specimen: _Specimen, item: str, several: bool) -> list[CurveEntry]:
     curves = []
-    for keyword, noun in (("OUTLINES", "outline"), ("CURVES", "curve")):
+    for keyword in ("OUTLINES", "CURVES"):
         blocks = [block for block in specimen.traces if block.keyword == keyword]
-        for number, block in enumerate(blocks, start=1):
+        for name, block in zip(_curve_names(specimen, keyword, several), blocks, strict=True):
             points = _points(source, block, item)
-            if np.isnan(points).all() or (points == -1).all():
+            if np.isnan(points).all() or (points == -1).all() or not points.any():
                 continue
-            name = f"{noun} {number}" if several else DEFAULT_CURVE
             closed = True if keyword == "OUTLINES" else None
             curves.append(CurveEntry(item, points, name, closed, block.line, usually_open=True))
     return curves
 
 
 def _read(source: Source) -> Contents:
-    specimens, file = _specimens(source), source.path
+    (specimens, unread), file = _specimens(source), source.path
     given = [
-        _name(each, f"specimen {number}" if len(specimens) > 1 else file.stem)
+        specimen_name(each.text("ID"), each.text("IMAGE"))
+        or (f"specimen {number}" if len(specimens) > 1 else file.stem)
         for number, each in enumerate(specimens, start=1)
     ]
     named = dict(zip(distinct(given), specimens, strict=True))
     several = any(max(len(each.traces), each.declared_traces) > 1 for each in specimens)
-    items, sets, curves = [], [], []
+    items, sets, curves, undigitised = [], [], [], []
     for name, each in named.items():
         points = _without_skipped(_points(source, each.landmarks, name), each)
-        sets.append(PointSet(name, points, each.landmarks.line))
-        curves += _curves(source, each, name, several)
-        image, scale = each.text("IMAGE"), _scale(source, each)
-        items.append(ItemEntry(name, each.text("ID"), image_name=image, scale=scale, y_up=True))
+        if len(points) > 1 and not points.any():  # as geomorph's digitize2d starts each specimen
+            undigitised.append(name)
+        else:
+            sets.append(PointSet(name, points, each.landmarks.line))
+        traced = _curves(source, each, name, several)
+        if empty := sum(bool(block.rows) for block in each.traces) - len(traced):
+            unread.append(f"{counted(empty, 'curve')} of missing points on {name}")
+        curves += traced
+        items.append(_entry(source, each, name, several))
+    sets, warnings = without_missing_codes_in(sets, file.name, [c for c in CODES if c != -1])
+    if undigitised:
+        warnings.append(f"All zeros in {file.name}, so not yet marked: {listed(undigitised)}.")
+    if unread:
+        warnings.append(f"Not read in {file.name}: {listed(unread)}.")
+    warnings += _warnings(file.name, named, sets)
     return Contents(
         path=file,
         items=items,
@@ -166,7 +194,7 @@ def _read(source: Source) -> Contents:
         marks=numbered_marks(sets, file),
         numbered=True,
         scales_lack_unit=any(item.scale for item in items),
-        warnings=[*renamed_warning(source, given, list(named)), *_warnings(file.name, named, sets)],
+        warnings=[*renamed_warning(source, given, list(named)), *warnings],
     )
 
 
@@ -190,12 +218,18 @@ def _warnings(file: str, named: dict[str, _Specimen], sets: list[PointSet]) -> l
     return warnings
 
 
+def is_tps(source: Source) -> bool:
+    """Whether LM= opens a specimen near the top, whatever the file's suffix."""
+    return bool(_OPENING.search(source.text[:2000]))
+
+
 TPS = Format(
     name="tps",
     title="TPS",
-    suffixes=(".tps",),
-    recognises=lambda _: True,
+    suffixes=(".tps", ".txt"),
+    recognises=lambda source: source.suffix == ".tps" or is_tps(source),
     read=one_by_one(_read),
     write=write_tps,
     subjects=("curves", "landmarks"),
+    holds=("scales", "curves", "TPS lines"),
 )

@@ -19,19 +19,20 @@ from gcm_studio.formats.contents import (
     MeanEntry,
     PointsEntry,
     ProposalEntry,
+    TpsEntry,
 )
 from gcm_studio.formats.tables.headers import CORNERS
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
-from gcm_studio.model.records import Box, Item
+from gcm_studio.model.records import Box, Item, TpsLines
 from gcm_studio.model.runs import Correspondence, Detections
-from gcm_studio.model.study import Study
+from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.boxes.class_numbers import class_entries
 from gcm_studio.project.boxes.truth import box_truths
 from gcm_studio.project.correspondences.runs import coverage
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.propagation import current_proposals
-from gcm_studio.text import distinct, listed, quoted
+from gcm_studio.text import distinct, listed, natural_order, quoted
 
 CONSENSUS = AnnotatorRepeat("consensus")
 
@@ -39,10 +40,10 @@ CONSENSUS = AnnotatorRepeat("consensus")
 def item_entries(study: Study) -> dict[str, ItemEntry]:
     names = distinct(item.name for item in study.items.values())
     pairs = zip(study.items.values(), names, strict=True)
-    return {item.id: _entry(item, name, study.data(item.id).fields) for item, name in pairs}
+    return {item.id: _entry(item, name, study.data(item.id)) for item, name in pairs}
 
 
-def _entry(item: Item, name: str, fields: dict[str, str]) -> ItemEntry:
+def _entry(item: Item, name: str, data: ItemData) -> ItemEntry:
     return ItemEntry(
         name,
         item.source_id,
@@ -52,8 +53,19 @@ def _entry(item: Item, name: str, fields: dict[str, str]) -> ItemEntry:
         image_name=PurePosixPath(item.image).name,
         scale=item.scale,
         y_up=item.y_up,
-        fields=fields,
+        fields=data.fields,
+        tps=_tps_entry(item, data),
     )
+
+
+def _tps_entry(item: Item, data: ItemData) -> TpsEntry | None:
+    for given in data.all(TpsLines):
+        return TpsEntry(given.lines, given.curves)
+    if not item.y_up:
+        return None
+    # A project that was imported earlier may have no such record, but has IDs and curve names.
+    curves = sorted((name for name in data.curves if name.startswith("curve ")), key=natural_order)
+    return TpsEntry((f"ID={item.source_id}",), tuple(curves))
 
 
 def _specimen_contents(study: Study, out: Path) -> Contents:

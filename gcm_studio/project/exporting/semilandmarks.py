@@ -35,7 +35,7 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
     names = list(landmark_names(study).values())
     usable = ~np.isnan(places[..., 0]).all(axis=1)
     nodes: list[Node] = []
-    parts, warnings = [], []
+    parts, warnings, guided = [], [], []
     for curve in guiding_curves(study):
         columns = columns_on(study, curve)
         rows, _ = aligned(study, curve)  # which has only the open curves, or only the closed
@@ -51,10 +51,27 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
         usable &= ~np.isnan(part[..., 0]).all(axis=1)
         nodes += own
         parts.append(part)
-    if not parts and usable.any():
-        curve = guiding_curves(study)[0]
-        nodes, part = _matched(study, curve, points)
+        guided.append(curve)
+    second_traces = {f"{name} ({who})" for name in study.curve_names for who in study.annotators}
+    for curve in study.curve_names:
+        if curve in guided or not usable.any():
+            continue
+        if curve in second_traces:
+            warnings.append(f"Left out {quoted(curve)}, another annotator's trace of a curve.")
+            continue
+        rows, _ = aligned(study, curve)
+        lacking = [
+            id for id, used in zip(study.items, usable, strict=True) if used and id not in rows
+        ]
+        if parts and lacking:
+            warnings.append(
+                f"Left out the curve {quoted(curve)}, which has no landmarks, and is missing on "
+                f"{names_of(study, lacking)}."
+            )
+            continue
+        own, part = _matched(study, curve, points)
         usable &= ~np.isnan(part[..., 0]).all(axis=1)
+        nodes += own
         parts.append(part)
         warnings.append(f"No landmark lies on {quoted(curve)}, so its points are those of elastic.")
     if not usable.any():

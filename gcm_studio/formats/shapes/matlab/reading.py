@@ -175,4 +175,5 @@ MAT = Format(
     read=_read,
     write=write_mat,
     subjects=("curves", "landmarks"),
+    holds=("names", "scales"),
 )

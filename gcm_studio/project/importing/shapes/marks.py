@@ -16,6 +16,7 @@ from gcm_studio.project.imported_marks.reimporting import is_original
 from gcm_studio.project.importing.annotators import conflict_error
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.options import DEFAULT_ANNOTATOR
+from gcm_studio.project.importing.shapes.numbered_names import add_landmarks
 from gcm_studio.project.importing.shapes.point_sets import (
     commonest_count,
     in_protocol_names,
@@ -47,6 +48,8 @@ def _gather(draft: Draft, files: list[Contents]) -> tuple[list[LandmarkMark], di
     places: dict[Key, tuple[Contents, MarkEntry]] = {}
     stated = {}
     count = commonest_count(files)
+    if named := [_protocol_order(file.marks) for file in files if not file.numbered]:
+        add_landmarks(draft, named)
     for read in files:
         file = in_protocol_names(draft, read, count)
         items = draft.items_named(entry.item for entry in file.marks)
@@ -123,7 +126,11 @@ def _protocol_order(entries: Sequence[MarkEntry]) -> list[str]:
 def _is_present(study: Study, mark: LandmarkMark) -> bool:
     data = study.data(mark.item)
     present = data.records.get(mark.key)
-    is_same = isinstance(present, LandmarkMark) and present.point == mark.point
+    landmark = study.landmarks.get(mark.landmark)
+    curve = data.curves.get(landmark.curve) if landmark else None
+    is_same = isinstance(present, LandmarkMark) and (
+        present.point == mark.point or present.place(curve) == mark.point
+    )
     return is_same or is_original(data, mark)
 
 

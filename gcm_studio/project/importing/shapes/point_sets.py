@@ -85,6 +85,7 @@ def in_protocol_names(draft: Draft, file: Contents, count: int) -> Contents:
         return file
     protocol = [each for each in draft.landmarks.records.values() if not each.retired]
     numbered = [landmark_name(index) for index in range(count)]
+    protocol.sort(key=lambda landmark: landmark.order)
     if not protocol or match_names(numbered, protocol):
         return file
     if len(protocol) != count:
