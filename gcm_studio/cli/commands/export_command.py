@@ -42,6 +42,10 @@ def export_command(
             "Default: upward in TPS, and otherwise as on most specimens.",
         ),
     ] = None,
+    with_curves: Annotated[
+        bool,
+        typer.Option("--with-curves/--no-curves", help="Whether TPS landmarks have curves too."),
+    ] = True,
     reflect: Annotated[
         bool, typer.Option("--reflect", help="Reflect mirror images. Default: only name them.")
     ] = False,
@@ -79,6 +83,7 @@ def export_command(
             images=images,
             y_up=y_up,
             reflect=reflect,
+            with_curves=with_curves,
         )
     )
     typer.echo(f"Wrote {out}.")

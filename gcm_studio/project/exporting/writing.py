@@ -31,6 +31,7 @@ from gcm_studio.project.exporting.orientation import Orienting
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.exporting.saving import ExportFiles, files_of, keep_copies, refuse_images_at
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
+from gcm_studio.project.exporting.shape_details import details_left_out, with_curves
 from gcm_studio.project.orientation.y_direction import WAYS
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.flat import write_flat
@@ -73,7 +74,9 @@ def export(
 
 def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedExport:
     """Gather and encode an export, and write nothing. Raises StudioError."""
-    what = (options.what or ("run" if options.run else "consensus")).lower()
+    has_only_curves = study.curve_names and not marked_kinds(study)
+    default = "run" if options.run else "curves" if has_only_curves else "consensus"
+    what = (options.what or default).lower()
     kind = options.kind.lower() if options.kind else None
     if what not in WHATS:
         raise StudioError(f"Cannot export {quoted(what)}. Choose from {', '.join(WHATS)}.")
@@ -106,6 +109,9 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     is_folder = out.is_dir() or (options.images is not None and not out.suffix)
     by_split = name == COCO_SPLITS.name or (name == "coco" and is_folder)
     chosen = _writer(_subject(contents), "coco" if by_split else options.format, out)
+    if options.with_curves:
+        contents = with_curves(study, contents, chosen)
+    left_out = details_left_out(contents, chosen)
     orienting = Orienting(study, [contents], options, chosen.name)
     contents = orienting.applied_to(contents)
 
@@ -121,7 +127,7 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     else:
         assert chosen.write is not None
         files = files_of(out, chosen.write(contents), chosen)
-    return replace(files, warnings=[*orienting.warnings, *files.warnings])
+    return replace(files, warnings=[*orienting.warnings, *files.warnings, *left_out])
 
 
 def _items_table(study: Study, out: Path, name: str | None) -> ExportFiles:

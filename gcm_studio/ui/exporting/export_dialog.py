@@ -81,6 +81,10 @@ class ExportDialog(WritingDialog):
         self.reflect.setToolTip(tooltip(_ABOUT_REFLECTING))
         self.form.insertRow(2, "y runs", self.y_runs)
         self.form.insertRow(3, "", self.reflect)
+        self.with_curves = QCheckBox("In TPS, write the curves too")
+        self.with_curves.setChecked(True)
+        self.with_curves.toggled.connect(self.choices_changed)
+        self.form.insertRow(4, "", self.with_curves)
         self.y_runs.activated.connect(self.choices_changed)
         self.reflect.toggled.connect(self.choices_changed)
         self.points.valueChanged.connect(self.choices_changed)
@@ -111,6 +115,7 @@ class ExportDialog(WritingDialog):
         if choice.what == "semilandmarks":
             options = replace(options, points=self.points.value())
         if self._has_points:
+            options = replace(options, with_curves=self.with_curves.isChecked())
             options = replace(
                 options, y_up=self.y_runs.currentData(), reflect=self.reflect.isChecked()
             )
