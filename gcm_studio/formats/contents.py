@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from gcm_studio.formats.extras import Extras
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.model.records import DEFAULT_CURVE
 
@@ -34,6 +35,7 @@ class ItemEntry:
     scale: float | None = None  # millimetres per unit
     y_up: bool | None = None  # whether the file counts y upward; None where it does not say
     fields: Mapping[str, str] = field(default_factory=dict, hash=False)  # such as `split`
+    extras: tuple[Extras, ...] = field(default=(), compare=False)  # at most one of each format
     tps: TpsEntry | None = None
 
 
@@ -152,6 +154,7 @@ class BoxTable:
     crowd: Bools | None = None
     area: Floats | None = None  # NaN where there is none
     repeats: Sequence[AnnotatorRepeat] | None = None  # (n)
+    extras: Sequence[tuple[Extras, ...]] | None = None  # (n), as for an image
     finished: Sequence[
         tuple[int, AnnotatorRepeat]
     ] = ()  # who saw which image, even if they drew nothing
@@ -170,17 +173,24 @@ class BoxTable:
 
     def without_images(self, names: Container[str]) -> "BoxTable":
         stays = np.array([image.name not in names for image in self.images], dtype=bool)
-        places, rows = stays.cumsum() - 1, np.flatnonzero(stays[self.image_index])
+        places, table = stays.cumsum() - 1, self.with_rows(np.flatnonzero(stays[self.image_index]))
+        return replace(
+            table,
+            images=[image for image in self.images if image.name not in names],
+            image_index=places[table.image_index],
+            finished=[(int(places[image]), by) for image, by in self.finished if stays[image]],
+        )
+
+    def with_rows(self, rows: Ints) -> "BoxTable":
         optional = ("scores", "difficult", "crowd", "area", "rotations")
         columns = {key: own[rows] for key in optional if (own := getattr(self, key)) is not None}
         return replace(
             self,
-            images=[image for image in self.images if image.name not in names],
-            image_index=places[self.image_index[rows]],
+            image_index=self.image_index[rows],
             class_index=self.class_index[rows],
             corners=self.corners[rows],
             repeats=self.repeats and [self.repeats[row] for row in rows.tolist()],
-            finished=[(int(places[image]), by) for image, by in self.finished if stays[image]],
+            extras=self.extras and [self.extras[row] for row in rows.tolist()],
             **columns,
         )
 
@@ -237,6 +247,8 @@ class Contents:
     with_images: bool = False  # an export's images go with it; written, never read
     field_table: FieldTable | None = None  # read, never written
     split_lists: Sequence[SplitList] = ()  # likewise
+    unmarked: frozenset[str] = frozenset()  # likewise: a run's images that a truth export lacks
+    whole_pixels: bool = False  # likewise: VOC's corners are to be rounded
     run_name: str = ""  # where the file names its run
     class_names: Mapping[str, str] = field(default_factory=dict)  # by the ids of other files
     columns: Sequence[TableColumn] = ()  # of a table that was read

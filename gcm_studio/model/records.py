@@ -9,8 +9,9 @@ value that must outlast one needs a kind of its own. docs/storage.md has the rul
 import secrets
 from typing import ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from gcm_studio.geometry.boxes import Corners
 from gcm_studio.geometry.curve import Curve
 
 Key = tuple[str | int, ...]
@@ -102,6 +103,20 @@ class ClassNumber(Record, frozen=True, gc=False):
         return (self.kind, self.label)
 
 
+class SourceFile(Record, frozen=True, gc=False):
+    """What an imported COCO file holds besides its images and annotations."""
+
+    kind = "source_file"
+    id: str
+    text: str  # JSON
+    classes: tuple[str, ...] = ()  # the id of each category's class; empty if it made none
+    names: tuple[str, ...] = ()  # of those classes, at the import
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.id)
+
+
 class Annotator(Record, frozen=True, gc=False):
     """An annotator. Marks name their annotator, and need no such record to count."""
 
@@ -167,6 +182,50 @@ class ItemField(ItemRecord, frozen=True, gc=False):
     @property
     def key(self) -> Key:
         return (self.kind, self.item, self.name)
+
+
+BoxExtras = tuple[str, int, str, Corners]
+"""A box's text, its place in its file, the id of that file, and its corners at the import."""
+
+
+class ImageExtras(ItemRecord, frozen=True, gc=False):
+    """An image and its boxes as files of one format gave them, with all that is not edited here.
+
+    No edit of a box touches it, and a large data set adds no record for each box.
+    """
+
+    kind = "extras"
+    format: str
+    name: str = ""  # the item's, at the import
+    text: str = ""
+    place: int = 0  # among its file's images
+    source: str = ""  # the id of a SourceFile
+    boxes: tuple[str, ...] = ()  # ids
+    box_texts: tuple[str, ...] = ()
+    box_places: tuple[int, ...] = ()
+    box_sources: tuple[str, ...] = ()
+    box_corners: tuple[float, ...] = ()  # four for each box
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.format)
+
+    def by_box(self) -> dict[str, BoxExtras]:
+        edges = iter(self.box_corners)
+        corners = zip(edges, edges, edges, edges, strict=False)
+        columns = zip(self.box_texts, self.box_places, self.box_sources, corners, strict=False)
+        return dict(zip(self.boxes, columns, strict=False))
+
+    def with_boxes(self, boxes: dict[str, BoxExtras]) -> "ImageExtras":
+        texts, places, sources, corners = zip(*boxes.values(), strict=True) if boxes else [()] * 4
+        return structs.replace(
+            self,
+            boxes=tuple(boxes),
+            box_texts=texts,
+            box_places=places,
+            box_sources=sources,
+            box_corners=tuple(edge for own in corners for edge in own),
+        )
 
 
 class ItemCurve(ItemRecord, frozen=True, gc=False):
@@ -419,11 +478,13 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Landmark,
     BoxClass,
     ClassNumber,
+    SourceFile,
     Annotator,
     Setting,
     RemovedRun,
     RemovedItem,
     ItemField,
+    ImageExtras,
     ItemCurve,
     TpsLines,
     Orientation,

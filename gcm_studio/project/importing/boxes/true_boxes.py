@@ -13,8 +13,10 @@ from msgspec.structs import replace
 from gcm_studio.formats.contents import BoxTable, Contents
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.boxes.consensus import corners_of
+from gcm_studio.metrics.boxes.faults import duplicates, has_no_area
 from gcm_studio.model.records import Box, Finished, Item
 from gcm_studio.project.importing.boxes.classes import as_the_project_numbers
+from gcm_studio.project.importing.boxes.extras import ExtrasImport
 from gcm_studio.project.importing.boxes.sizes import in_pixels
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
@@ -34,7 +36,7 @@ class _Tally:
 
 
 def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -> None:
-    tally = _Tally()
+    tally, extras = _Tally(), ExtrasImport(draft)
     repeats: dict[
         Finished, dict[str, Box]
     ] = {}  # the boxes of each, by id, as the files leave them
@@ -44,31 +46,36 @@ def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -
             continue
         table = as_the_project_numbers(draft, file.boxes, file.path)
         table = in_pixels(draft, table, file.path, sized)
-        for done, boxes in cancellable(_by_repeat(draft, table).items()):
+        item_ids, class_ids = draft.items_for(table.images), draft.classes_for(table.classes)
+        items = [item_ids[image.name] for image in table.images]
+        labels = [class_ids[entry.name] for entry in table.classes]
+        stored: dict[int, Box] = {}
+        for done, boxes in cancellable(_by_repeat(draft, table, items, labels).items()):
             data, own = draft.before.data(done.item), (done.annotator, done.repeat)
             is_first = done not in repeats
             if is_first:
                 repeats[done] = {b.id: b for b in data.boxes if (b.annotator, b.repeat) == own}
             present = list(repeats[done].values())
-            new_boxes = _merge(boxes, present, tally)
+            new_boxes = _merge(boxes, present, tally, stored)
             repeats[done] |= {box.id: box for box in new_boxes}
             tally.new_boxes += new_boxes
             draft.put(new_boxes)
             if done.key not in data.records and (new_boxes or (is_first and not present)):
                 draft.put([done])
                 tally.empty += not boxes
+        extras.add(table, items, labels, stored)
+    extras.finish()
     _report(draft, tally)
 
 
-def _by_repeat(draft: Draft, table: BoxTable) -> dict[Finished, list[Box]]:
-    """The boxes, as yet with no id, of each annotator's repeat on each image."""
-    item_ids, class_ids = draft.items_for(table.images), draft.classes_for(table.classes)
-    items = [item_ids[image.name] for image in table.images]
-    labels = [class_ids[entry.name] for entry in table.classes]
+def _by_repeat(
+    draft: Draft, table: BoxTable, items: list[str], labels: list[str]
+) -> dict[Finished, dict[int, Box]]:
+    """The boxes, as yet with no id, of each annotator's repeat on each image, by row."""
     annotator_for = draft.options.annotator_for
-    groups: defaultdict[Finished, list[Box]] = defaultdict(list)
+    groups: defaultdict[Finished, dict[int, Box]] = defaultdict(dict)
     for image, by in table.finished:
-        groups[Finished(items[image], annotator_for(by.annotator), by.repeat)] = []
+        groups[Finished(items[image], annotator_for(by.annotator), by.repeat)] = {}
     for row, (xmin, ymin, xmax, ymax) in enumerate(cancellable(table.corners.tolist())):
         by = table.repeat_of(row)
         done = Finished(items[table.image_index[row]], annotator_for(by.annotator), by.repeat)
@@ -88,7 +95,7 @@ def _by_repeat(draft: Draft, table: BoxTable) -> dict[Finished, list[Box]]:
             repeat=done.repeat,
             origin="imported",
         )
-        groups[done].append(box)
+        groups[done][row] = box
     return groups
 
 
@@ -103,33 +110,39 @@ def _same_area(new: Box, old: Box) -> bool:
     return new.area is None or math.isclose(new.area, plain if old.area is None else old.area)
 
 
-def _merge(boxes: list[Box], present: list[Box], tally: _Tally) -> list[Box]:
-    """The records that bring one repeat up to date: a replaced box keeps its id and order."""
+def _merge(
+    boxes: dict[int, Box], present: list[Box], tally: _Tally, stored: dict[int, Box]
+) -> list[Box]:
+    """The records that bring one repeat up to date: a replaced box keeps its id and order.
+
+    `stored` gets the box that each row is in the project.
+    """
     by_content: defaultdict[object, list[Box]] = defaultdict(list)
     for box in present:
         by_content[_content(box)].append(box)
     changed = []
-    for box in boxes:
+    for row, box in boxes.items():
         alike = by_content.get(_content(box), []) if present else []
         if same := next((old for old in alike if _same_area(box, old)), None):
             alike.remove(same)
             tally.same += 1
+            stored[row] = same
         else:
-            changed.append(box)
+            changed.append(row)
     unclaimed = _EarlierBoxes([box for alike in by_content.values() for box in alike])
     order = max((box.order for box in present), default=-1)
-    new_boxes = []
-    for box in cancellable(changed):
+    for row in cancellable(changed):
+        box = boxes[row]
         if old := unclaimed.claim(box):
-            new_boxes.append(replace(box, id=old.id, order=old.order))
+            stored[row] = replace(box, id=old.id, order=old.order)
             tally.replaced[box.annotator] += 1
         else:
             order += 1
             recipe = repr((box.item, box.annotator, box.repeat, order, corners_of(box)))
             id = hashlib.blake2b(recipe.encode(), digest_size=8).hexdigest()
-            new_boxes.append(replace(box, id=id, order=order))
+            stored[row] = replace(box, id=id, order=order)
     tally.kept.update(box.annotator for box in unclaimed.left())
-    return new_boxes
+    return [stored[row] for row in changed]
 
 
 class _EarlierBoxes:
@@ -157,6 +170,16 @@ class _EarlierBoxes:
         return compress(self._boxes, self._free)
 
 
+def _report_faults(draft: Draft, boxes: list[Box]) -> None:
+    faults = (("of no area", filter(has_no_area, boxes)), ("given twice", duplicates(boxes)))
+    for fault, found in faults:
+        if names := [draft.items.records[box.item].name for box in found]:
+            draft.warnings.append(
+                f"Imported, and listed in Review: {counted(len(names), 'box')} {fault} "
+                f"(on {listed(dict.fromkeys(names))})."
+            )
+
+
 def _report(draft: Draft, tally: _Tally) -> None:
     if new_boxes := tally.new_boxes:
         annotators = sorted({box.annotator for box in new_boxes})
@@ -166,6 +189,7 @@ def _report(draft: Draft, tally: _Tally) -> None:
             f"{counted(len({box.item for box in new_boxes}), 'image')}, "
             f"by {counted(len(annotators), 'annotator')}: {listed(annotators)}."
         )
+        _report_faults(draft, new_boxes)
     if tally.empty:
         draft.summary.append(f"Finished with no objects: {counted(tally.empty, 'image')}.")
     if tally.same:
