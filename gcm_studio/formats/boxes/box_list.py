@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.boxes.box_rules import check_corners
+from gcm_studio.formats.boxes.box_rules import check_corners, usable_detections
 from gcm_studio.formats.contents import (
     AnnotatorRepeat,
     BoxTable,
@@ -18,6 +18,7 @@ from gcm_studio.formats.contents import (
     ItemEntry,
     coded,
 )
+from gcm_studio.formats.extras import Extras
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.text import counted, listed, quoted
@@ -35,6 +36,7 @@ class FoundBox:
     crowd: bool = False
     score: float | None = None
     by: AnnotatorRepeat = field(default_factory=AnnotatorRepeat)
+    extras: tuple[Extras, ...] = ()
 
 
 class BoxList:
@@ -44,6 +46,8 @@ class BoxList:
         self._finished: dict[tuple[str, AnnotatorRepeat], None] = {}
         self._skipped: Counter[str] = Counter()
         self._notes: defaultdict[str, list[str]] = defaultdict(list)
+        self._unmarked: list[str] = []
+        self._invalid: list[str] = []
 
     def add_image(self, image: ItemEntry, finished_by: AnnotatorRepeat | None = None) -> None:
         if image.width or image.name not in self.images:
@@ -54,6 +58,11 @@ class BoxList:
     def skip(self, kind: str) -> None:
         """Count a shape that is not a box."""
         self._skipped[kind] += 1
+
+    def leave_unmarked(self, image: ItemEntry) -> None:
+        """Add an image whose objects are all of kinds that give no box. It is not empty."""
+        self.add_image(image)
+        self._unmarked.append(image.name)
 
     def note(self, what: str, image: str) -> None:
         """Count a box for a warning. `what` is the text that follows "3 boxes "."""
@@ -68,7 +77,12 @@ class BoxList:
             kinds = listed(f"{kind} ({number:,})" for kind, number in self._skipped.items())
             total = counted(self._skipped.total(), "shape")
             lines.append(f"{name}: skipped {total} of other kinds: {kinds}.")
-        return lines
+        if self._unmarked:
+            lines.append(
+                f"{name}: left {counted(len(self._unmarked), 'image')} unmarked and unscored, "
+                f"with shapes but no box: {listed(self._unmarked)}."
+            )
+        return lines + self._invalid
 
     def contents(self, path: Path, declared_classes: Sequence[str] = ()) -> Contents:
         """The boxes as ground truth or, if they have scores, as a run."""
@@ -85,8 +99,10 @@ class BoxList:
             return box.source.error(f"{cause} ({quoted(box.label)} on {quoted(box.image)})")
 
         corners = np.array([box.corners for box in boxes], dtype=np.float64).reshape(-1, 4)
-        check_corners(corners, error)
         has_scores = any(box.score is not None for box in boxes)
+        if not has_scores:
+            check_corners(corners, error)
+        usable, self._invalid = usable_detections(corners, error)
         for row, box in enumerate(boxes):
             if not box.label:
                 raise box.source.error(f"a box on {quoted(box.image)} has no class")
@@ -94,7 +110,7 @@ class BoxList:
                 raise error(row, "a box has no score, as others do")
         classes, class_index = coded([*declared_classes, *(box.label for box in boxes)])
         places = {name: place for place, name in enumerate(self.images)}
-        return BoxTable(
+        table = BoxTable(
             images=list(self.images.values()),
             classes=[ClassEntry(name) for name in classes],
             image_index=np.array([places[box.image] for box in boxes], dtype=np.int64),
@@ -105,7 +121,9 @@ class BoxList:
             crowd=np.array([box.crowd for box in boxes], dtype=bool),
             repeats=[box.by for box in boxes],
             finished=[(places[name], by) for name, by in self._finished],
+            extras=[box.extras for box in boxes],
         )
+        return table.with_rows(np.flatnonzero(usable))
 
 
 def sized_image(name: str, width: float | None, height: float | None) -> ItemEntry:

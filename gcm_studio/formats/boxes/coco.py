@@ -1,18 +1,36 @@
 """COCO JSON: a data set of images, categories and annotations, or a list of results."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Annotated
 
+import msgspec
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
-from gcm_studio.formats.boxes.box_rules import check_corners, check_pixels, corners_from_sizes
+from gcm_studio.formats.boxes.box_list import ROTATED, rotated_bounds
+from gcm_studio.formats.boxes.box_rules import (
+    check_corners,
+    check_pixels,
+    corners_from_sizes,
+    usable_detections,
+)
+from gcm_studio.formats.boxes.coco_numbering import CocoId, id_text
+from gcm_studio.formats.boxes.coco_shapes import box_around
 from gcm_studio.formats.boxes.coco_writing import write_coco
+from gcm_studio.formats.boxes.extras.notation import (
+    JsonObject,
+    is_blank,
+    members,
+    names_among,
+    value_of,
+)
 from gcm_studio.formats.contents import (
     AnnotatorRepeat,
     BoxTable,
@@ -21,50 +39,53 @@ from gcm_studio.formats.contents import (
     ItemEntry,
     coded,
 )
+from gcm_studio.formats.extras import Extras, FileExtras
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.json_text import decode_json
 from gcm_studio.formats.parsing.table import MAX_REPEAT
 from gcm_studio.formats.source import Source
-from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, distinct, listed
 
-_Id = int | float | str
+_ROTATION = re.compile(r'"rotation":(?!0(\.0)?[,}])')
 _Side = Annotated[float, Meta(ge=0, le=1e9)]
 
 
 class _Box(Struct, gc=False):
-    image_id: _Id
-    category_id: _Id
-    bbox: tuple[float, float, float, float]
+    image_id: CocoId
+    category_id: CocoId
     score: float | None = None
 
 
-class _Result(_Box, gc=False):
+class _Result(_Box, gc=False, kw_only=True):
+    bbox: tuple[float, float, float, float]
     file_name: str = ""
     category_name: str = ""
 
 
 class _Annotation(_Box, gc=False):
+    bbox: Annotated[tuple[float, ...], Meta(max_length=4)] | None = None
     area: float | None = None
     iscrowd: bool | float | None = None
     difficult: bool | float | None = None
-    rater_id: _Id | None = None
+    rater_id: CocoId | None = None
     repeat: Annotated[int, Meta(ge=1, le=MAX_REPEAT)] = 1
 
 
 class _Image(Struct):
-    id: _Id
+    id: CocoId
     file_name: str | None = None
     coco_url: str | None = None
     width: _Side | None = None
     height: _Side | None = None
-    rater_list: list[_Id] | None = None
+    rater_list: list[CocoId] | None = None
 
 
 class _Category(Struct):
-    id: _Id
-    name: _Id | None = None
+    id: CocoId
+    name: CocoId | None = None
+    supercategory: Raw = Raw(b"null")
 
 
 class _DataSet(Struct):
@@ -88,30 +109,48 @@ def _is_list(source: Source) -> bool:
 
 def _read(source: Source) -> Contents:
     if _is_list(source):
-        results = decode_json(source, list[_Result], "COCO results")
-        return Contents(path=source.path, detections=_results(source, results))
+        return _results(source, decode_json(source, list[_Result], "COCO results"))
     return _data_set(source, decode_json(source, _DataSet, "COCO"))
-
-
-def _text(value: _Id | None) -> str:
-    """An id as text, so that 7, 7.0 and "7" are the same."""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value).strip()
 
 
 def _box_error(source: Source, boxes: Sequence[_Box], row: int, cause: str) -> InputError:
     return source.error(f"{cause} (box {row + 1:,}, with image_id {boxes[row].image_id!r})")
 
 
-def _corners(source: Source, boxes: Sequence[_Box]) -> Floats:
-    numbers = chain.from_iterable(box.bbox for box in boxes)
-    values = np.fromiter(numbers, dtype=np.float64).reshape(-1, 4)
+def _corners(source: Source, boxes: Sequence[_Result | _Annotation]) -> Floats:
+    """NaN for an annotation with no bbox."""
+    given = (box.bbox if box.bbox and len(box.bbox) == 4 else (np.nan,) * 4 for box in boxes)
+    values = np.fromiter(chain.from_iterable(given), dtype=np.float64).reshape(-1, 4)
+    rows = np.flatnonzero(~np.isnan(values[:, 0]))
+    check_pixels(values[rows], lambda row, cause: _box_error(source, boxes, int(rows[row]), cause))
     with np.errstate(over="ignore", invalid="ignore"):
-        corners = corners_from_sizes(values)
-    check_corners(corners, lambda row, cause: _box_error(source, boxes, row, cause))
-    check_pixels(values, lambda row, cause: _box_error(source, boxes, row, cause))
-    return corners
+        return corners_from_sizes(values)
+
+
+def _settle_shapes(
+    boxes: Sequence[_Annotation], texts: Sequence[str], corners: Floats
+) -> dict[str, list[int]]:
+    """Correct `corners` where a bbox is lacking or rotated. Returns the rows, by what was done."""
+    derived, rotated = [], []
+    for row in np.flatnonzero(~np.nan_to_num(corners).any(axis=1)).tolist():
+        if around := box_around(texts[row]):
+            corners[row] = around
+            derived.append(row)
+    for row, text in enumerate(texts):
+        if _ROTATION.search(text) and boxes[row].bbox and (angle := _rotation(members(text))):
+            xmin, ymin, xmax, ymax = own = tuple(corners[row].tolist())
+            if xmin <= xmax and ymin <= ymax:
+                corners[row] = rotated_bounds(own, angle, ((xmin + xmax) / 2, (ymin + ymax) / 2))
+                rotated.append(row)
+    return {"with no bbox, so read as the box around each shape": derived, ROTATED: rotated}
+
+
+def _rotation(annotation: JsonObject) -> float:
+    """CVAT leaves a rectangle's bbox unrotated. That of a shape with a mask is right already."""
+    attributes = value_of(annotation, "attributes")
+    angle = attributes.get("rotation") if isinstance(attributes, dict) else None
+    is_rectangle = is_blank(annotation.get("segmentation"))
+    return angle % 360 if is_rectangle and isinstance(angle, int | float) else 0.0
 
 
 def _scores(source: Source, boxes: Sequence[_Box]) -> Floats | None:
@@ -124,20 +163,31 @@ def _scores(source: Source, boxes: Sequence[_Box]) -> Floats | None:
     return None
 
 
-def _results(source: Source, results: list[_Result]) -> BoxTable:
+def _results(source: Source, results: list[_Result]) -> Contents:
     image_ids, image_index = coded(result.image_id for result in results)
     class_ids, class_index = coded(result.category_id for result in results)
     files = {result.image_id: result.file_name for result in results}
     labels = {result.category_id: result.category_name for result in results}
-    return BoxTable(
-        images=[ItemEntry(files[id], source_id=_text(id)) for id in image_ids],
-        classes=[ClassEntry(labels[id], source_id=_text(id)) for id in class_ids],
+    table = BoxTable(
+        images=[ItemEntry(files[id], source_id=id_text(id)) for id in image_ids],
+        classes=[ClassEntry(labels[id], source_id=id_text(id)) for id in class_ids],
         image_index=image_index,
         class_index=class_index,
         corners=_corners(source, results),
         scores=_scores(source, results),
         joins_by_id=True,
     )
+    usable, warnings = usable_detections(table.corners, partial(_box_error, source, results))
+    # Each key has a colon, so most files need no second reading to show that they have no more.
+    if source.text.count(":") > len(results) * (3 if table.scores is None else 4):
+        entries = map(members, cancellable(decode_json(source, list[Raw], "COCO results")))
+        unread = dict.fromkeys(name for entry in entries for name in names_among(entry))
+        if names := [name for name in unread if name not in ("score", "category_name", "id")]:
+            warnings.append(
+                f"{source.path.name}: a run holds boxes alone. Not read: {listed(names)}."
+            )
+    table = table if usable.all() else table.with_rows(np.flatnonzero(usable))
+    return Contents(path=source.path, detections=table, warnings=warnings)
 
 
 def _places(source: Source, ids: Sequence[str], noun: str) -> dict[str, int]:
@@ -149,65 +199,150 @@ def _places(source: Source, ids: Sequence[str], noun: str) -> dict[str, int]:
 
 def _image_name(image: _Image) -> str:
     in_address = (image.coco_url or "").rpartition("/")[2]
-    return _text(image.file_name) or in_address or _text(image.id)
+    return id_text(image.file_name) or in_address or id_text(image.id)
 
 
-def _data_set(source: Source, data: _DataSet) -> Contents:
-    warnings = []
+def _texts(top: JsonObject, key: str) -> list[str]:
+    """The JSON of each entry of a list, without its layout."""
+    entries = msgspec.json.decode(top[key], type=list[Raw])
+    return [msgspec.json.format(entry, indent=-1).decode() for entry in cancellable(entries)]
+
+
+def _class_names(categories: Sequence[_Category], used: set[str]) -> list[str]:
+    """Each category's class. Where two share a name, one that has boxes keeps it.
+
+    Roboflow's parent category makes no class if it has no boxes and a real class has its name.
+    """
+    labels = [id_text(each.name) or id_text(each.id) for each in categories]
+    uses, parents = Counter(labels), {str(msgspec.json.decode(c.supercategory)) for c in categories}
+    places = sorted(range(len(labels)), key=lambda n: id_text(categories[n].id) not in used)
+    first = labels[0] if labels else ""
+    if uses[first] > 1 and first in parents and id_text(categories[0].id) not in used:
+        places.remove(0)
+    names = dict(zip(places, distinct(labels[place] for place in places), strict=True))
+    return [names.get(place, "") for place in range(len(labels))]
+
+
+def _images(source: Source, data: _DataSet, warnings: list[str]) -> list[ItemEntry]:
     names = [_image_name(image) for image in data.images]
     images = [
-        ItemEntry(name, _text(each.id), int(each.width or 0) or None, int(each.height or 0) or None)
+        ItemEntry(
+            name, id_text(each.id), int(each.width or 0) or None, int(each.height or 0) or None
+        )
         for name, each in zip(distinct(names), data.images, strict=True)
     ]
     if renamed := [new.name for new, old in zip(images, names, strict=True) if new.name != old]:
         warnings.append(f"{source.path.name} uses names twice. The later are {listed(renamed)}.")
+    return images
+
+
+def _classes(
+    source: Source, data: _DataSet, used: set[str], warnings: list[str]
+) -> tuple[list[ClassEntry], list[str]]:
+    """The classes, and the name of each category's."""
+    limits.CLASSES.check(len(data.categories), source.path)
+    ids = list(_places(source, [id_text(each.id) for each in data.categories], "categories"))
+    if unnamed := sorted(used - set(ids)):
+        warnings.append(f"{source.path.name} does not name the categories {listed(unnamed)}.")
+    names = _class_names(data.categories, used)
+    pairs = zip(names, data.categories, strict=True)
+    if twice := [
+        name for name, each in pairs if name not in ("", id_text(each.name), id_text(each.id))
+    ]:
+        warnings.append(
+            f"{source.path.name} has categories of one name, kept apart as {listed(twice)}."
+        )
+    own_ids = [id for id, name in zip(ids, names, strict=True) if name] + unnamed
+    return list(map(ClassEntry, distinct([*filter(None, names), *unnamed]), own_ids)), names
+
+
+def _data_set(source: Source, data: _DataSet) -> Contents:
+    warnings: list[str] = []
+    images = _images(source, data, warnings)
     if data.annotations is None:
         return Contents(path=source.path, items=images, warnings=warnings)
 
-    limits.CLASSES.check(len(data.categories), source.path)
+    boxes, top = data.annotations, decode_json(source, dict[str, Raw], "COCO")
     image_places = _places(source, [image.source_id for image in images], "images")
-    corners, scores = _corners(source, data.annotations), _scores(source, data.annotations)
-    places = [image_places.get(_text(box.image_id), -1) for box in data.annotations]
-    image_index = np.array(places, dtype=np.int64)
-    kept = image_index >= 0
-    boxes = [box for box, place in zip(data.annotations, places, strict=True) if place >= 0]
-    if not kept.all():
-        lost = counted(int((~kept).sum()), "box")
+    image_index = np.array([image_places.get(id_text(b.image_id), -1) for b in boxes], np.int64)
+    texts = _texts(top, "annotations")
+    corners, scores = _corners(source, boxes), _scores(source, boxes)
+    notes = _settle_shapes(boxes, texts, corners)
+    has_box, is_listed = ~np.isnan(corners[:, 0]), image_index >= 0
+    if not is_listed.all():
+        lost = counted(int((~is_listed).sum()), "box")
         warnings.append(f"{source.path.name}: skipped {lost} on images that it does not list.")
+    notes["skipped, with no bbox and no shape"] = np.flatnonzero(~has_box).tolist()
+    for what, noted in notes.items():
+        if names := [images[image_index[row]].name for row in noted if is_listed[row]]:
+            where = listed(dict.fromkeys(names))
+            warnings.append(
+                f"{source.path.name}: {counted(len(names), 'box')} {what} (on {where})."
+            )
+    is_run = scores is not None and bool(is_listed.any())
+    rows = np.flatnonzero(has_box & is_listed)
+    rows = rows[_usable(source, boxes, corners, rows, warnings, is_run=is_run)]
 
-    class_ids = [_text(category.id) for category in data.categories]
-    used_ids = [_text(box.category_id) for box in boxes]
-    if unnamed := sorted(set(used_ids) - set(class_ids)):
-        warnings.append(f"{source.path.name} does not name the categories {listed(unnamed)}.")
-    labels = [_text(category.name) or _text(category.id) for category in data.categories]
-    class_places = _places(source, class_ids + unnamed, "categories")
+    kept = [boxes[row] for row in rows.tolist()]
+    used_ids = [id_text(box.category_id) for box in kept]
+    classes, class_names = _classes(source, data, set(used_ids), warnings)
+    class_places = {entry.source_id: place for place, entry in enumerate(classes)}
+    rest = msgspec.json.encode(top | {"images": [], "annotations": []})
+    file = FileExtras(msgspec.json.format(rest, indent=-1).decode(), tuple(class_names))
     table = BoxTable(
-        images=images,
-        classes=list(map(ClassEntry, distinct(labels + unnamed), class_places)),
-        image_index=image_index[kept],
+        images=[
+            replace(image, extras=(Extras("coco", text, place, file),))
+            for place, (image, text) in enumerate(zip(images, _texts(top, "images"), strict=True))
+        ],
+        classes=classes,
+        image_index=image_index[rows],
         class_index=np.array([class_places[id] for id in used_ids], dtype=np.int64),
-        corners=corners[kept],
+        corners=corners[rows],
+        extras=[(Extras("coco", texts[row], row),) for row in rows.tolist()],
     )
-    if boxes and scores is not None:
-        detections = replace(table, scores=scores[kept])
+    if is_run and scores is not None:
+        detections = replace(table, scores=scores[rows])
         return Contents(path=source.path, detections=detections, warnings=warnings)
-    return Contents(path=source.path, boxes=_truth(table, data.images, boxes), warnings=warnings)
+    truth = _truth(table, data.images, kept, set(image_index.tolist()))
+    return Contents(path=source.path, boxes=truth, warnings=warnings)
 
 
-def _truth(table: BoxTable, images: list[_Image], boxes: list[_Annotation]) -> BoxTable:
-    drawn_on = set(table.image_index.tolist())
+def _usable(
+    source: Source,
+    boxes: Sequence[_Box],
+    corners: Floats,
+    rows: Ints,
+    warnings: list[str],
+    *,
+    is_run: bool,
+) -> Bools:
+    """Which of `rows` are valid. Only a run may lose any."""
+
+    def error(row: int, cause: str) -> InputError:
+        return _box_error(source, boxes, int(rows[row]), cause)
+
+    if not is_run:
+        check_corners(corners[rows], error)
+    usable, skipped = usable_detections(corners[rows], error)
+    warnings += skipped
+    return usable
+
+
+def _truth(
+    table: BoxTable, images: list[_Image], boxes: list[_Annotation], annotated: set[int]
+) -> BoxTable:
     finished: list[tuple[int, AnnotatorRepeat]] = []
     for place, image in enumerate(images):
         if image.rater_list is not None:
-            finished += [(place, AnnotatorRepeat(_text(rater))) for rater in image.rater_list]
-        elif place not in drawn_on:
+            finished += [(place, AnnotatorRepeat(id_text(rater))) for rater in image.rater_list]
+        elif place not in annotated:
             finished.append((place, AnnotatorRepeat()))
     return replace(
         table,
         difficult=np.array([box.difficult for box in boxes], dtype=bool),
         crowd=np.array([box.iscrowd for box in boxes], dtype=bool),
         area=np.array([box.area for box in boxes], dtype=np.float64),
-        repeats=[AnnotatorRepeat(_text(box.rater_id), box.repeat) for box in cancellable(boxes)],
+        repeats=[AnnotatorRepeat(id_text(box.rater_id), box.repeat) for box in cancellable(boxes)],
         finished=finished,
     )
 
