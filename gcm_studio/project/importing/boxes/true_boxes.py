@@ -14,7 +14,9 @@ from gcm_studio.formats.contents import BoxTable, Contents
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.metrics.boxes.faults import duplicates, has_no_area
-from gcm_studio.model.records import Box, Finished, Item
+from gcm_studio.model.records import Box, Finished, Item, Key
+from gcm_studio.project.imported_marks.originals import histories
+from gcm_studio.project.imported_marks.reimporting import as_the_file_has_them
 from gcm_studio.project.importing.boxes.classes import as_the_project_numbers
 from gcm_studio.project.importing.boxes.extras import ExtrasImport
 from gcm_studio.project.importing.boxes.sizes import in_pixels
@@ -33,6 +35,7 @@ class _Tally:
     empty: int = 0  # images newly known to hold no objects
     replaced: Counter[str] = field(default_factory=Counter)  # by annotator
     kept: Counter[str] = field(default_factory=Counter)
+    edited: set[Key] = field(default_factory=set)  # in Mark, and reported as corrections
 
 
 def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -> None:
@@ -56,6 +59,8 @@ def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -
             if is_first:
                 repeats[done] = {b.id: b for b in data.boxes if (b.annotator, b.repeat) == own}
             present = list(repeats[done].values())
+            present = as_the_file_has_them(data, present, list(boxes.values()), _content)
+            tally.edited.update(histories(data))
             new_boxes = _merge(boxes, present, tally, stored)
             repeats[done] |= {box.id: box for box in new_boxes}
             tally.new_boxes += new_boxes
@@ -141,7 +146,7 @@ def _merge(
             recipe = repr((box.item, box.annotator, box.repeat, order, corners_of(box)))
             id = hashlib.blake2b(recipe.encode(), digest_size=8).hexdigest()
             stored[row] = replace(box, id=id, order=order)
-    tally.kept.update(box.annotator for box in unclaimed.left())
+    tally.kept.update(box.annotator for box in unclaimed.left() if box.key not in tally.edited)
     return [stored[row] for row in changed]
 
 
