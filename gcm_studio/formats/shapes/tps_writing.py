@@ -59,8 +59,7 @@ def write_tps(contents: Contents) -> Written:
     rows: defaultdict[str, list[tuple[ItemEntry, Floats]]] = defaultdict(list)
     if contents.marks or contents.means or not contents.curves:
         table = configurations_of(contents)
-        points = np.array([_upward(*pair) for pair in zip(table.points, table.items, strict=True)])
-        points, warnings = _with_absent_points(points)
+        points, warnings = _with_absent_points(table.points)
         owners = [item for item, _ in marked_specimens(contents)] or [e.name for e in table.items]
         for owner, item, own in zip(owners, table.items, points, strict=True):
             rows[owner].append((item, own))
@@ -106,7 +105,7 @@ def _blocks(contents: Contents) -> dict[str, _Blocks]:
     found = defaultdict(lambda: defaultdict(dict))
     for curve in contents.curves:
         item = items[curve.item]
-        found[_keyword(curve, item)][item.name][curve.name] = _upward(curve.vertices, item)
+        found[_keyword(curve, item)][item.name][curve.name] = curve.vertices
     blocks: defaultdict[str, _Blocks] = defaultdict(dict)
     for keyword in sorted(found):
         every = sorted({name for own in found[keyword].values() for name in own}, key=natural_order)
@@ -121,13 +120,6 @@ def _blocks(contents: Contents) -> dict[str, _Blocks]:
 def _keyword(curve: CurveEntry, item: ItemEntry) -> str:
     came_as_curve = item.tps is not None and curve.name in item.tps.curves
     return "OUTLINES" if curve.closed and not came_as_curve else "CURVES"
-
-
-def _upward(points: Floats, item: ItemEntry) -> Floats:
-    """Points with y counted up from the image's bottom edge, if the image's height is known."""
-    if item.y_up or item.height is None:
-        return points
-    return np.column_stack([points[:, 0], item.height - points[:, 1]])
 
 
 def _rows(points: Floats) -> list[str]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools
 from gcm_studio.geometry.masks import is_class_mask
+from gcm_studio.vision.outlines.frames import inside_frame
 
 Channel = Literal["brightness", "colour"]
 Plane = NDArray[np.float32]
@@ -35,7 +36,24 @@ class Foreground:
 
     @classmethod
     def of(cls, pixels: NDArray[Any], channel: Channel = "brightness") -> "Foreground":
-        """`colour` is the distance from the border's median colour. A cut-out goes by opacity."""
+        """`colour` is the distance from the border's median colour. A cut-out goes by opacity.
+
+        A frame gets the shade of the background inside it.
+        """
+        is_cut_out = pixels.ndim == 3 and pixels.shape[2] == 4 and _is_cut_out(pixels[..., 3])
+        if is_cut_out or is_class_mask(pixels):
+            return cls._unframed(pixels, channel)
+        window = inside_frame(pixels)
+        shades = cls._unframed(pixels[window], channel)
+        if shades.values.shape == pixels.shape[:2]:
+            return shades
+        background = np.quantile(_border(shades.values), 0.5, method="lower")
+        values = np.full(pixels.shape[:2], background, dtype=np.float32)
+        values[window] = shades.values
+        return cls(values)
+
+    @classmethod
+    def _unframed(cls, pixels: NDArray[Any], channel: Channel) -> "Foreground":
         if is_class_mask(pixels):
             values = np.asarray(np.atleast_3d(pixels).any(axis=2), dtype=np.float32)
         elif pixels.ndim == 2:

@@ -147,7 +147,8 @@ def test_a_run_from_a_file_knows_its_mirror_images(tmp_path, closed):
     with OpenProject.create(tmp_path / "p.gcm") as opened:
         opened.add_import(shapes(cornered(7, closed=closed, mirrored=[1, 4])[0]))
     project = Project(tmp_path / "p.gcm")
-    project.export(tmp_path / "run.csv", run="arclength")
+    with pytest.warns(UserWarning, match="2 mirror images, not reflected: shape 1, shape 4"):
+        project.export(tmp_path / "run.csv", run="arclength")
     project.import_files(tmp_path / "run.csv", run="again")
     with OpenProject.open(project.folder) as opened:
         assert opened.study.runs(Correspondence)["again"].mirrored == ("s1", "s4")

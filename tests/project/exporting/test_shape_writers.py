@@ -143,7 +143,7 @@ def test_a_mat_file_keeps_the_scale_and_the_direction_of_y(squares, tmp_path, wh
     other = squares.fresh()
     other.files("out.mat")
     read = [(item.scale, item.y_up) for item in other.study.items.values()]
-    assert read == [(0.25, True), (None, False)]
+    assert read == [(0.25, True), (None, True)]  # one direction for the whole file
 
 
 def test_minus_one_is_not_used_for_absent_among_negative_coordinates(importer, tmp_path):
