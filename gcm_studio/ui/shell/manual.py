@@ -12,7 +12,7 @@ from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.markdown_page import MarkdownPage
 
 PARTS = {
-    "First steps": ("first-study", "samples", "projects", "fields"),
+    "First steps": ("first-study", "samples", "projects", "imported-marks", "fields"),
     "Landmarks": ("marking", "outlines", "images", "proposals", "compare", "benchmark"),
     "Boxes": ("boxes", "audit"),
     "Teams": ("team", "packs", "review", "statistics"),
