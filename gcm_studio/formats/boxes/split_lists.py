@@ -32,7 +32,7 @@ def _recognises(source: Source) -> bool:
     early = _lines(source.text[:4000])[:5]
     are_images = all(PureWindowsPath(line).suffix.lower() in IMAGE_SUFFIXES for line in early)
     are_stems = is_split(source.path.stem) and all(len(line.split()) == 1 for line in early)
-    return bool(early) and (are_images or (are_stems and "," not in early[0]))
+    return bool(early) and (are_images or (are_stems and set(",;").isdisjoint(early[0])))
 
 
 def split_list(source: Source, split: str) -> SplitList:

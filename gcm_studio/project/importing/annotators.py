@@ -9,8 +9,8 @@ from pathlib import Path
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import AnnotatorRepeat, Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded
+from gcm_studio.model.splits import is_split
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.project.importing.images.copies import SPLIT
 from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.text import as_text, listed
 
@@ -44,8 +44,8 @@ def _annotator_folder(folder: Path, *, skip_splits: bool) -> str:
     {'ann'}
     """
     for place in (folder, *folder.parents):
-        is_split = skip_splits and SPLIT.fullmatch(place.name)
-        if not is_split and place.name.lower() not in _CONTAINERS:
+        is_skipped = skip_splits and is_split(place.name)
+        if not is_skipped and place.name.lower() not in _CONTAINERS:
             return place.name
     return folder.name
 

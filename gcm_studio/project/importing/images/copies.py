@@ -1,16 +1,13 @@
 """Which image files are copies of each other, as when each annotator has a folder of them."""
 
 import hashlib
-import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
+from gcm_studio.model.splits import is_split, same_split
 from gcm_studio.project.images.links import link_to
 from gcm_studio.tasks import cancellable
-
-SPLIT = re.compile(r"(train|val|test)(?:id|idation|ing)?[0-9]*", re.IGNORECASE)
-"""The name of a folder that holds one part of a training set."""
 
 
 class Copies:
@@ -67,15 +64,14 @@ def file_key(link: str) -> str:
     return unicodedata.normalize("NFC", PurePosixPath(link).name).casefold()
 
 
-def _may_merge(*links: str) -> bool:
+def _may_merge(one: str, other: str) -> bool:
     """Whether copies may be merged. An image in two splits must be exported in both.
 
     >>> _may_merge("ann/val/a.png", "bob/val/a.png"), _may_merge("train/a.png", "val/a.png")
     (True, False)
     """
-    splits = set()
-    for link in links:
-        folders = reversed(PurePosixPath(link).parts[-3:-1])
-        if found := next(filter(None, map(SPLIT.fullmatch, folders)), None):
-            splits.add(found[1].lower())
-    return len(splits) < 2
+    first, second = (
+        next(filter(is_split, reversed(PurePosixPath(link).parts[-3:-1])), "")
+        for link in (one, other)
+    )
+    return not (first and second) or same_split(first, second)
