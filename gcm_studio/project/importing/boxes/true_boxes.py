@@ -20,6 +20,7 @@ from gcm_studio.project.imported_marks.reimporting import as_the_file_has_them
 from gcm_studio.project.importing.boxes.classes import as_the_project_numbers
 from gcm_studio.project.importing.boxes.extras import ExtrasImport
 from gcm_studio.project.importing.boxes.sizes import in_pixels
+from gcm_studio.project.importing.boxes.upward_images import as_items_count_y
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
 from gcm_studio.tasks import cancellable
@@ -81,7 +82,8 @@ def _by_repeat(
     groups: defaultdict[Finished, dict[int, Box]] = defaultdict(dict)
     for image, by in table.finished:
         groups[Finished(items[image], annotator_for(by.annotator), by.repeat)] = {}
-    for row, (xmin, ymin, xmax, ymax) in enumerate(cancellable(table.corners.tolist())):
+    corners = as_items_count_y(draft, items, table.image_index, table.corners)
+    for row, (xmin, ymin, xmax, ymax) in enumerate(cancellable(corners.tolist())):
         by = table.repeat_of(row)
         done = Finished(items[table.image_index[row]], annotator_for(by.annotator), by.repeat)
         area = math.nan if table.area is None else float(table.area[row])
