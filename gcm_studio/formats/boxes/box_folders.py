@@ -59,9 +59,9 @@ def _folded(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
 
 
-def file_names(images: Sequence[ItemEntry], places: Sequence[list[str]], suffix: str) -> list[str]:
+def file_names(places: Sequence[list[str]], suffix: str) -> list[str]:
     """A safe path for each image's labels. `renamed_files` names those that are not as asked."""
-    return [path + suffix for _, path in zip(images, distinct_paths(places), strict=True)]
+    return [path + suffix for path in distinct_paths(places)]
 
 
 def renamed_files(
@@ -70,7 +70,7 @@ def renamed_files(
     """A warning that names the images whose files of labels cannot be named as they are."""
     changed = [
         f"{image.name} as {name}"
-        for image, own, name in zip(images, places, file_names(images, places, suffix), strict=True)
+        for image, own, name in zip(images, places, file_names(places, suffix), strict=True)
         if name != "/".join(own) + suffix
     ]
     cause = "to keep them apart or to suit Windows"

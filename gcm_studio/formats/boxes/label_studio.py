@@ -13,6 +13,7 @@ import numpy as np
 from msgspec import Struct
 
 from gcm_studio.formats.boxes.box_list import ROTATED, BoxList, FoundBox, sized_image
+from gcm_studio.formats.boxes.extras.notation import json_extras
 from gcm_studio.formats.boxes.label_studio_regions import (
     BOXED,
     OTHER_SHAPES,
@@ -21,6 +22,7 @@ from gcm_studio.formats.boxes.label_studio_regions import (
     percent_box,
     upright,
 )
+from gcm_studio.formats.boxes.yolo_shapes import extras_in_pixels
 from gcm_studio.formats.contents import AnnotatorRepeat, BoxTable, Contents, ItemEntry
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.limits import NAME_LENGTH
@@ -146,7 +148,11 @@ class _Answers:
             self._note(image, region, shape, labels)
             score = answer.score if region.score is None else region.score
             box = FoundBox(self.source, image, labels[0].strip(), shape.corners, by=by)
-            self.found.boxes.append(replace(box, score=score) if scored else box)
+            polygon = [percent / 100 for point in region.value.points for percent in point]
+            extras = json_extras("label-studio", {"segmentation": [polygon]}) if polygon else ()
+            self.found.boxes.append(
+                replace(box, score=score) if scored else replace(box, extras=extras)
+            )
             self.shapes.append(shape)
         is_finished = len(self.shapes) > before or not unread
         self.found.add_image(entry, by if is_finished else None)
@@ -157,7 +163,8 @@ class _Answers:
         self, image: str, region: LabelStudioRegion, shape: PercentBox, labels: list[str]
     ) -> None:
         if region.shape != "rectangle":
-            self.found.note(f"taken from around a {region.shape} region, which is not kept", image)
+            fate = "" if region.shape == "polygon" else ", which are not kept"
+            self.found.note(f"taken from around {region.shape} regions{fate}", image)
         if shape.degrees:
             self.found.note(ROTATED, image)
         if labels[1:]:
@@ -188,7 +195,9 @@ class _Answers:
         corners = (left, top, right, bottom)
         if shape.degrees:
             corners = upright(corners, shape.degrees, (x, y), is_ellipse=shape.is_ellipse)
-        return replace(box, corners=corners)
+        sides = (image.width or 0, image.height or 0)
+        extras = tuple(extras_in_pixels(each, sides) for each in box.extras)
+        return replace(box, corners=corners, extras=extras)
 
 
 def _annotator(answer: _Answer) -> str:

@@ -100,7 +100,7 @@ def _write(contents: Contents, *, sizes: bool) -> Written:
             words.append(_DIFFICULT)
         texts[boxes.image_index[row]].append(" ".join(words) + "\n")
     places = stems(boxes.images)
-    files = zip(file_names(boxes.images, places, ".txt"), texts, strict=True)
+    files = zip(file_names(places, ".txt"), texts, strict=True)
     warnings = lost_flags(boxes, "Text files", "crowd")
     warnings += renamed_files(boxes.images, places, ".txt")
     return Written({name: "".join(text).encode() for name, text in files}, warnings)

@@ -7,7 +7,13 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from gcm_studio.errors import StudioError
-from gcm_studio.formats.boxes.box_folders import file_names, lost_flags, one_set, stems
+from gcm_studio.formats.boxes.box_folders import (
+    file_names,
+    lost_flags,
+    one_set,
+    renamed_files,
+    stems,
+)
 from gcm_studio.formats.boxes.extras.left_out import has_moved, left_out, stale
 from gcm_studio.formats.boxes.extras.notation import VOC_FLAGS, attributes_of, element_of
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry
@@ -140,12 +146,12 @@ def write_voc(contents: Contents) -> Written:
         box = _object(boxes, row, corners[row], rounded=contents.whole_pixels)
         objects[boxes.image_index[row]].append(box)
     files = {}
-    for at, name in enumerate(cancellable(file_names(boxes.images, places, ".xml"))):
+    for at, name in enumerate(cancellable(file_names(places, ".xml"))):
         root = _document(boxes.images[at], places[at])
         _place_objects(root, objects[at])
         indent(root)
         files[name] = f"{tostring(root, encoding='unicode')}\n".encode()
-    warnings = lost_flags(boxes, _TITLE, "crowd")
+    warnings = lost_flags(boxes, _TITLE, "crowd") + renamed_files(boxes.images, places, ".xml")
     if unsized := [image.name for image in boxes.images if not image.width]:
         warnings.append(
             f"The size of {counted(len(unsized), 'image')} is not known, "

@@ -20,8 +20,9 @@ from gcm_studio.formats.boxes.box_folders import (
     split_folders,
     stems,
 )
+from gcm_studio.formats.boxes.extras.left_out import drawn_parts, left_out, stale
 from gcm_studio.formats.boxes.yolo_lines import looks_like_yolo, read_yolo
-from gcm_studio.formats.boxes.yolo_shapes import YoloShapes, shapes_to_write
+from gcm_studio.formats.boxes.yolo_shapes import FORMAT, YoloShapes, shapes_to_write
 from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry
 from gcm_studio.formats.format import Format, Written
 from gcm_studio.geometry.arrays import Floats
@@ -219,11 +220,15 @@ def _write(contents: Contents) -> Written:
     is_truth = contents.detections is None  # a run in several folders would come back as several
     splits = [image.fields.get(SPLIT, "") if is_truth else "" for image in boxes.images]
     places = _places(contents, boxes.images, splits)
-    names = file_names(boxes.images, places, ".txt")
+    names = file_names(places, ".txt")
     files = {name: "".join(text).encode() for name, text in zip(names, texts, strict=True)}
     warnings = lost_flags(boxes, _TITLE, "difficult", "crowd")
     if outside := int((np.abs(corners - 0.5) > 0.5 + 1e-5).any(axis=1).sum()):
         warnings.append(f"Past the edge of the image, and not clipped: {counted(outside, 'box')}.")
+    warnings += left_out(
+        boxes, "YOLO", lambda each: None if shapes and each.format == FORMAT else ()
+    )
+    warnings += stale(boxes, drawn_parts) if shapes else []
     sources, lists = _split_sources(boxes.images, names, splits)
     description, remarks = _data_yaml(numbers, sources, shapes)
     warnings += [*renamed_files(boxes.images, places, ".txt"), *remarks]

@@ -149,6 +149,10 @@ class ExportDialog(WritingDialog):
             self.form.setRowVisible(field, self._has_points)
         is_truth = (choice.what, choice.kind) == ("consensus", "boxes")
         self.form.setRowVisible(self.disputed, is_truth and len(self.study.annotators) > 1)
+        has_curves = self._has_points and bool(self.study.curve_names)
+        self.form.setRowVisible(
+            self.with_curves, has_curves and choice.what in ("consensus", "marks")
+        )
         self.offer(choice.title, choice.formats)
 
 

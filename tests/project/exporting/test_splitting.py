@@ -4,6 +4,7 @@ from PIL import Image
 from gcm_studio import Project, StudioError
 from gcm_studio.model.splits import splits_of
 from gcm_studio.project.exporting.data_sets.splits import read_shares
+from gcm_studio.project.importing import import_into
 from gcm_studio.project.open_project import OpenProject
 
 
@@ -12,7 +13,7 @@ def add(project, shades):
     folder.mkdir(exist_ok=True)
     for name, shade in shades.items():
         Image.new("L", (4, 4), shade).save(folder / f"{name}.png")
-    project.import_files(*(folder / f"{name}.png" for name in shades))
+    import_into(project.folder, [folder / f"{name}.png" for name in shades])
 
 
 def splits(project):
@@ -31,7 +32,7 @@ def test_the_shares_are_met_and_the_seed_decides(project):
     assert project.split("70/20/10", seed=1) == {"train": 14, "val": 4, "test": 2}
     first = splits(project)
     for seed, is_same in ((2, False), (1, True)):
-        with pytest.warns(UserWarning, match="Moved to another split"):
+        with pytest.warns(UserWarning, match="another split than before"):
             project.split("70/20/10", seed=seed, reassign=True)
         assert (splits(project) == first) == is_same
 

@@ -74,7 +74,9 @@ def make_split(study: Study, shares: str, seed: int = 0, *, reassign: bool = Fal
     if not study.items:
         raise StudioError("The project has nothing to split.")
     if len(kept) == len(study.items):
-        raise StudioError(f"Every {noun} has a split already. Reassign them all to make a new one.")
+        raise StudioError(
+            f"Every {noun} has a split already. To replace it, reassign them (--reassign)."
+        )
     groups = sorted(_identical(study), key=lambda group: _rank(study, group, seed))
     splits, warnings = dict(kept), []
     free: defaultdict[bool, list[list[str]]] = defaultdict(list)
@@ -91,13 +93,13 @@ def make_split(study: Study, shares: str, seed: int = 0, *, reassign: bool = Fal
 
     new = Counter(split for id, split in splits.items() if id not in kept)
     counts = ", ".join(f"{name} {new[name]:,}" for name in dict.fromkeys([*wanted, *new]))
-    summary = [f"Assigned {counted(new.total(), noun)}, with seed {seed}: {counts}."]
+    summary = [f"A split of {counted(new.total(), noun)}, with seed {seed}: {counts}."]
     if kept:
-        summary.append(f"Left as they were: {counted(len(kept), noun)} with a split.")
+        summary.append(f"Unchanged: {counted(len(kept), noun)} with an earlier split.")
     if twins := sum(len(group) for group in groups if group[1:]) - len(leaks):
         summary.append(f"Kept together: {counted(twins, noun)} with identical image files.")
     if moved := sum(splits[id] != split for id, split in earlier.items()):
-        warnings.append(f"Moved to another split: {counted(moved, noun)}.")
+        warnings.append(f"In another split than before: {counted(moved, noun)}.")
     if leaks:
         warnings.append(f"Identical images were already in different splits: {listed(leaks)}.")
     if empty := [name for name in wanted if name not in splits.values()]:

@@ -4,6 +4,7 @@ import pytest
 
 from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.model.runs import Detections
+from gcm_studio.project.exporting import export
 
 SIZED = {"original_width": 400, "original_height": 200}
 RECTANGLE = {"x": 20, "y": 20, "width": 30, "height": 20}
@@ -47,6 +48,14 @@ def test_each_shape_gives_its_box_with_or_without_a_stated_size(
 ):
     read(importer, [region(shape, size, **value)], size=None if size else (400, 200))
     assert boxes(importer) == [corners]
+
+
+@pytest.mark.parametrize("size", [SIZED, {}])
+def test_a_polygon_reaches_a_coco_export_in_pixels(importer, tmp_path, size):
+    read(importer, [region("polygon", size, points=[[10, 10], [30, 5], [20, 60]])], size=(400, 200))
+    export(importer.study, tmp_path / "out.json")
+    (annotation,) = json.loads((tmp_path / "out.json").read_text())["annotations"]
+    assert annotation["segmentation"] == [[40, 20, 120, 10, 80, 120]]
 
 
 def test_stated_and_unstated_sizes_may_be_mixed(importer):
