@@ -12,6 +12,7 @@ from gcm_studio.formats.contents import TableColumn
 from gcm_studio.formats.tables.roles import FIELD, IGNORE, ROLES, ColumnRole
 from gcm_studio.project.importing.tables.samples import SAMPLE_ROWS, TableSample, table_samples
 from gcm_studio.text import counted
+from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import (
     ElidedLabel,
@@ -26,13 +27,13 @@ from gcm_studio.ui.widgets.controls import (
 )
 
 _MOST_COLUMNS = 200
-_COLUMN_WIDTH, _LIST_HEIGHT, _ROW_HEIGHT = 118, 32, 21  # pixels
+_COLUMN_WIDTH, _LIST_HEIGHT, _ROW_HEIGHT = 110, 32, 21  # pixels
 _NOT_READ = "Not read"
 
 
 class _RoleList(QComboBox):
     def __init__(self, header: str) -> None:
-        super().__init__(maxVisibleItems=16)
+        super().__init__(maxVisibleItems=22)
         self.setAccessibleName(f"Role of {header}")
         for role, title in ROLES.items():
             self.addItem(title, role)
@@ -42,6 +43,7 @@ class _RoleList(QComboBox):
         """A role that cannot be chosen, such as a wide table's `x 3`, is shown all the same."""
         self.setPlaceholderText(role.replace("_", " ") or _NOT_READ)
         self.setCurrentIndex(self.findData(role))
+        self.setStyleSheet("" if role else f"QComboBox {{ border-color: {colours().warning}; }}")
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # so that scrolling across the table changes no role

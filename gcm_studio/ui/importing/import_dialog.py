@@ -18,7 +18,7 @@ from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.importing.column_roles import ColumnRoles
 from gcm_studio.ui.importing.file_list import FileList
 from gcm_studio.ui.importing.location_fields import LocationFields
-from gcm_studio.ui.importing.option_fields import OptionFields
+from gcm_studio.ui.importing.option_fields import OptionFields, ScrolledFields
 from gcm_studio.ui.importing.outcome import ImportOutcome, Reading, read
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
@@ -78,7 +78,9 @@ class ImportDialog(Dialog):
         self.files.add(paths)
 
     def _lay_out(self) -> None:
-        self._inputs = frame(column(self.files, self.fields, self.place, spacing=12))
+        inputs = column(self.files, ScrolledFields(self.fields), self.place, spacing=12)
+        inputs.setStretch(0, 1)
+        self._inputs = frame(inputs)
         self._inputs.setFixedWidth(330)
         self.place.setVisible(self._project is None)
         result = column(self.columns, self.outcome)

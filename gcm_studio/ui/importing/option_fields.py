@@ -3,11 +3,12 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRegularExpression, Signal
+from PySide6.QtCore import QEvent, QObject, QRegularExpression, QSize, Qt, Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
+    QScrollArea,
     QWidget,
 )
 
@@ -100,6 +101,8 @@ _FIELDS = {
 }
 """By the field of `ImportOptions` that each one sets."""
 
+_ASKED = {"dimensions", "marks_are"}  # the import asks for these where they matter
+
 
 def caption(text: str, tip: str = "") -> QWidget:
     """All of one width, so that the dialog's forms line up."""
@@ -113,6 +116,34 @@ def _combo(choices: Mapping[str, object]) -> QComboBox:
     for title, value in choices.items():
         box.addItem(title, value)
     return box
+
+
+class ScrolledFields(QScrollArea):
+    """As tall as its fields where there is room, so that they never push the buttons away."""
+
+    def __init__(self, fields: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self._fields = fields
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(fields)
+        for box in fields.findChildren(QComboBox):
+            box.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(watched, QComboBox) and event.type() == QEvent.Type.Wheel:
+            event.ignore()  # it scrolls the fields, and changes none
+            return True
+        return super().eventFilter(watched, event)
+
+    def sizeHint(self) -> QSize:
+        return self._fields.sizeHint()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().viewportEvent(event)
 
 
 class OptionFields(QWidget):
@@ -162,7 +193,7 @@ class OptionFields(QWidget):
             self._form.setRowVisible(line, option in options or in_use)
 
     def show_all(self) -> None:
-        self.show_only(_FIELDS)
+        self.show_only(_FIELDS.keys() - _ASKED)
 
     def _show_who_names(self, source: int) -> None:
         self.annotator.setEnabled(source == 0)

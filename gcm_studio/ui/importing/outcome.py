@@ -101,6 +101,7 @@ class ImportOutcome(QStackedWidget):
         self.excerpt.setMargin(6)
         asking = column(self.question, self._asked_of, self.excerpt, self._answer_row, margin=14)
         self._asking = frame(asking, "question")
+        self._asking.hide()  # or the page would need room for a report and a question at once
         layout = column(None, self.preview, self._report, self._asking, None, margin=14)
         layout.setSpacing(14)
         layout.setContentsMargins(14, 10, 14, 14)

@@ -102,7 +102,7 @@ class _PreviewTile(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.shown: _Shown | None = None
-        self.setMinimumSize(110, 80)
+        self.setMinimumSize(110, 56)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def paintEvent(self, event: QPaintEvent) -> None:
