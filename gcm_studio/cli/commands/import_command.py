@@ -40,6 +40,13 @@ def import_command(
     y_up: Annotated[
         bool | None, typer.Option("--y-up/--y-down", help="Overrides a format's y direction.")
     ] = None,
+    same_specimens: Annotated[
+        bool | None,
+        typer.Option(
+            "--same-specimens/--new-specimens",
+            help="What specimens named only 0, 1, 2... are, if those numbers are in use.",
+        ),
+    ] = None,
     scale_unit: Annotated[
         str | None,
         typer.Option(metavar="mm|cm|m|um|nm|in", help="The unit of TPS's SCALE. Default: mm."),
@@ -86,6 +93,7 @@ def import_command(
         points=points_are,
         y_up=y_up,
         scale_unit=scale_unit,
+        same_specimens=same_specimens,
         where=tuple(where or ()),
         name_fields=name_fields,
         folder_fields=folder_fields,

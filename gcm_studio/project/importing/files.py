@@ -1,7 +1,6 @@
 """Finds the files of an import, learns the format of each, and reads them."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from gcm_studio.formats.tables.roles import TableChoices
 from gcm_studio.project.importing.validation import validated
 from gcm_studio.storage.store import is_project
 from gcm_studio.tasks import cancellable
-from gcm_studio.text import counted, listed
+from gcm_studio.text import counted, listed, natural_order
 
 
 def read_files(
@@ -46,7 +45,7 @@ def read_files(
         warnings.append(f"Skipped {counted(len(skipped), 'file')} of no known kind: {names}.")
     contents: list[Contents] = []
     for (_, found), sources in groups.items():
-        sources.sort(key=lambda source: _natural(source.path.name))
+        sources.sort(key=lambda source: natural_order(source.path.name))
         contents += map(validated, found.read(sources))
     if old := [s.path.name for sources in groups.values() for s in sources if s.used_code_page]:
         warnings.append(
@@ -123,12 +122,9 @@ def _walk(top: Path) -> Iterator[Path]:
 
     for parent, folders, files in os.walk(top, onerror=refuse):
         shown = (name for name in folders if not name.startswith((".", "__MACOSX")))
-        folders[:] = sorted((n for n in shown if not is_project(Path(parent, n))), key=_natural)
-        for name in sorted(files, key=_natural):
+        folders[:] = sorted(
+            (n for n in shown if not is_project(Path(parent, n))), key=natural_order
+        )
+        for name in sorted(files, key=natural_order):
             if not name.startswith(".") and Path(parent, name).is_file():
                 yield Path(parent, name)
-
-
-def _natural(name: str) -> tuple[str, str]:
-    """Sorts "leaf 2" before "leaf 10"."""
-    return (re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name.casefold()), name)

@@ -39,6 +39,7 @@ class ImportOptions:
     points: str | None = None  # one of POINT_KINDS, for points whose file does not say
     y_up: bool | None = None  # overrides the direction of y in files of landmarks or curves
     scale_unit: str | None = None  # a key of MILLIMETRES_IN: that of TPS's SCALE
+    same_specimens: bool | None = None  # whether names that only count mean those already there
     where: tuple[str, ...] = ()  # FIELD=VALUE: the images that detections may join
     name_fields: str | None = None  # a pattern in names, such as {species}_{site}_{n}
     folder_fields: str | None = None  # the fields that folders give, such as species/site

@@ -27,10 +27,12 @@ from gcm_studio.project.importing.options import ImportOptions
 from gcm_studio.project.importing.predictions import check_for_predictions, with_stated_predictions
 from gcm_studio.project.importing.relevant_options import relevant_options
 from gcm_studio.project.importing.runs import add_runs, holds_run
+from gcm_studio.project.importing.shapes.counters import with_counters_settled
 from gcm_studio.project.importing.shapes.curves import add_curves, numbered_points_as_curves
 from gcm_studio.project.importing.shapes.marks import add_marks
 from gcm_studio.project.importing.shapes.point_sets import settle_point_sets
 from gcm_studio.project.importing.shapes.specimens import add_specimens
+from gcm_studio.project.importing.shapes.tps_lines import add_tps_lines
 from gcm_studio.project.importing.tables.columns import check_roles, table_choices, unread_columns
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.storage.store import is_project
@@ -91,7 +93,9 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
 
     settled = settle_point_sets(draft, files)
     files = with_annotators(draft, settled)
+    files = with_counters_settled(draft, files)
     files = add_specimens(draft, files, project_folder)
+    add_tps_lines(draft, files)
     add_curves(draft, files)
     add_marks(draft, files)
     sized = sized_in(files)

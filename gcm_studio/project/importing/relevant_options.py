@@ -6,6 +6,7 @@ from gcm_studio.formats.contents import BoxTable, Contents
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.predictions import sign_of_predictions
 from gcm_studio.project.importing.runs import holds_run
+from gcm_studio.project.importing.shapes.counters import has_counters
 
 
 def relevant_options(
@@ -24,6 +25,7 @@ def relevant_options(
         "closed": any(curve.closed is None for file in settled for curve in file.curves),
         "points": any(file.point_sets for file in read),
         "y_up": has_shapes,
+        "same_specimens": has_counters(settled),
         "scale_unit": any(file.scales_lack_unit for file in read),
         "annotator_from": lacks_annotator or anonymous_tables > 1,
         "annotator": lacks_annotator or anonymous_tables > 0,

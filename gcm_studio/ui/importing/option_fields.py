@@ -70,6 +70,11 @@ _FIELDS = {
             "Inches": "in",
         },
     ),
+    "same_specimens": _Field(
+        "Numbered",
+        "For specimens that are only numbered 0, 1, 2…, where those numbers are in use.",
+        {"Ask if they differ": None, "New specimens": False, "The same specimens": True},
+    ),
     "annotator_from": _Field(
         "Annotators",
         "For a study with one file or folder for each annotator.",
