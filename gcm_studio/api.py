@@ -71,6 +71,7 @@ class Project:
         points_are: str | None = None,
         y_up: bool | None = None,
         scale_unit: str | None = None,
+        same_specimens: bool | None = None,
         columns: Mapping[str, str | Sequence[str]] | None = None,
         dimensions: int | None = None,
         marks_are: str | None = None,
@@ -92,6 +93,8 @@ class Project:
             points_are: What bare x y points are: "landmarks" or "curves".
             y_up: Whether y points up in a landmark or outline file. Default: as in its format.
             scale_unit: The unit of TPS's SCALE: "mm" (default), "cm", "m", "um", "nm" or "in".
+            same_specimens: Whether specimens named only 0, 1, 2... are those that have the same
+                numbers already. If False they are new. Default: an error if they differ.
             columns: The header of each role, for tables whose headers do not show it, as in
                 {"item": "leaf", "x": "#2", "ignore": ["a", "b"]}. "#2" is the second column.
             dimensions: 2, to say that numbered coordinates such as RawCoord1 are not 3D.
@@ -110,6 +113,7 @@ class Project:
             points=points_are,
             y_up=y_up,
             scale_unit=scale_unit,
+            same_specimens=same_specimens,
             where=written_conditions(where),
             name_fields=name_fields,
             folder_fields=folder_fields,
@@ -137,6 +141,7 @@ class Project:
         points: int = Options.points,
         y_up: bool | None = None,
         reflect: bool = False,
+        with_curves: bool = True,
         where: Where = None,
         disputed: str | None = None,
         images: str | None = None,
@@ -158,6 +163,7 @@ class Project:
             y_up: Whether y points up in an export of landmarks or curves. Default: it does in
                 TPS, and otherwise runs as on most specimens.
             reflect: Whether to reflect mirror images. Otherwise a warning names them.
+            with_curves: Whether a TPS file of landmarks holds the curves too.
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
             images: "copy" or "link", to put the images into a YOLO, VOC or COCO export.
         """
@@ -176,6 +182,7 @@ class Project:
                 images=images,
                 y_up=y_up,
                 reflect=reflect,
+                with_curves=with_curves,
             )
         )
 
