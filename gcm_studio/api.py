@@ -145,6 +145,7 @@ class Project:
         where: Where = None,
         disputed: str | None = None,
         images: str | None = None,
+        whole_pixels: bool = False,
     ) -> None:
         """Write part of the project, as `gcm-studio export` does.
 
@@ -166,6 +167,7 @@ class Project:
             with_curves: Whether a TPS file of landmarks holds the curves too.
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
             images: "copy" or "link", to put the images into a YOLO, VOC or COCO export.
+            whole_pixels: Whether to round the corners of boxes in VOC files.
         """
         study, points = self._read(where), _whole(points, "points")
         _warn(
@@ -182,6 +184,7 @@ class Project:
                 images=images,
                 y_up=y_up,
                 reflect=reflect,
+                whole_pixels=whole_pixels,
                 with_curves=with_curves,
             )
         )

@@ -64,6 +64,9 @@ def export_command(
             "Splits are kept, and the split command makes them."
         ),
     ] = None,
+    whole_pixels: Annotated[
+        bool, typer.Option("--round", help="Round the corners of VOC boxes to whole pixels.")
+    ] = False,
 ) -> None:
     """Export curves, marks, their consensus, proposals, semilandmarks or a run."""
     from gcm_studio.project.exporting import export
@@ -83,6 +86,7 @@ def export_command(
             images=images,
             y_up=y_up,
             reflect=reflect,
+            whole_pixels=whole_pixels,
             with_curves=with_curves,
         )
     )

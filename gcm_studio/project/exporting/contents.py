@@ -30,6 +30,7 @@ from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.boxes.class_numbers import class_entries
 from gcm_studio.project.boxes.truth import box_truths
 from gcm_studio.project.correspondences.runs import coverage
+from gcm_studio.project.exporting.extras import StoredExtras
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.propagation import current_proposals
 from gcm_studio.text import distinct, listed, natural_order, quoted
@@ -151,7 +152,9 @@ def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:
 
 
 def _box_table(study: Study, by_item: dict[str, Sequence[Box | TrueBox]]) -> BoxTable:
-    items, classes = item_entries(study), class_entries(study)
+    classes = class_entries(study)
+    extras = StoredExtras(study, classes)
+    items = extras.on_images(item_entries(study))
     boxes = [box for own in by_item.values() for box in own]
     classes |= {box.label: ClassEntry(box.label) for box in boxes if box.label not in classes}
     places = {id: place for place, id in enumerate(classes)}
@@ -166,7 +169,13 @@ def _box_table(study: Study, by_item: dict[str, Sequence[Box | TrueBox]]) -> Box
         difficult=np.array([box.difficult for box in boxes], dtype=bool),
         crowd=np.array([box.crowd for box in boxes], dtype=bool),
         area=None if np.isnan(areas).all() else areas,
+        extras=[each for id, own in by_item.items() for each in extras.of_boxes(id, own)],
     )
+
+
+def _with_every_image(study: Study, out: Path, table: BoxTable) -> Contents:
+    images = StoredExtras(study, class_entries(study)).on_images(item_entries(study))
+    return Contents(path=out, items=list(images.values()), boxes=table)
 
 
 def box_marks(study: Study, out: Path) -> Contents:
@@ -186,7 +195,7 @@ def box_marks(study: Study, out: Path) -> Contents:
         ],
         finished=finished,
     )
-    return Contents(path=out, items=list(item_entries(study).values()), boxes=table)
+    return _with_every_image(study, out, table)
 
 
 def box_consensus(study: Study, out: Path) -> Contents:
@@ -202,7 +211,7 @@ def box_consensus(study: Study, out: Path) -> Contents:
             **{f"sd_{corner}": sd[:, edge] for edge, corner in enumerate(CORNERS)},
         },
     )
-    return Contents(path=out, items=list(item_entries(study).values()), boxes=table)
+    return _with_every_image(study, out, table)
 
 
 def detections(study: Study, out: Path, run: Detections) -> Contents:
@@ -220,7 +229,13 @@ def detections(study: Study, out: Path, run: Detections) -> Contents:
         scores=run.scores if run.scored else None,
         repeats=[AnnotatorRepeat(run.name)] * len(run.scores),
     )
-    return Contents(path=out, items=list(items.values()), detections=table)
+    scored = {id for id, truth in box_truths(study).items() if truth.scored}
+    return Contents(
+        path=out,
+        items=list(StoredExtras(study, classes).on_images(items).values()),
+        detections=table,
+        unmarked=frozenset(item.name for id, item in items.items() if scored and id not in scored),
+    )
 
 
 def _places(ids: Sequence[str], among: list[str]) -> Ints:

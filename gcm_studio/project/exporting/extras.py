@@ -1,8 +1,9 @@
 """The stored extras of a study's images and boxes, for a writer."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from gcm_studio.formats.contents import ClassEntry
+from gcm_studio.formats.contents import ClassEntry, ItemEntry
 from gcm_studio.formats.extras import Extras, FileExtras
 from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.model.records import Box, ImageExtras, SourceFile
@@ -17,7 +18,11 @@ class StoredExtras:
             file.id: _file_extras(study, file, classes) for file in study.catalogue.all(SourceFile)
         }
 
-    def of_image(self, item: str) -> tuple[Extras, ...]:
+    def on_images(self, images: Mapping[str, ItemEntry]) -> dict[str, ItemEntry]:
+        """The entries, by item id, with their extras."""
+        return {id: replace(image, extras=self._of_image(id)) for id, image in images.items()}
+
+    def _of_image(self, item: str) -> tuple[Extras, ...]:
         return tuple(
             Extras(one.format, one.text, one.place, self._files.get(one.source), name=one.name)
             for one in self._records(item)

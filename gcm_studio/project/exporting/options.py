@@ -17,4 +17,5 @@ class ExportOptions:
     reflect: bool = False  # mirror images, which are otherwise only named
     images: str | None = None  # "copy" or "link", for a data set that holds its images
     disputed: str | None = None  # a key of DISPUTED; by default those boxes are left out
+    whole_pixels: bool = False  # round the corners of boxes in VOC files
     with_curves: bool = True  # beside landmarks, in a format that holds both

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gcm_studio.errors import StudioError
+from gcm_studio.formats.boxes.extras.left_out import left_out as extras_left_out
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, Subject
 from gcm_studio.formats.tables.columns import columns_of
@@ -19,6 +20,7 @@ from gcm_studio.project.exporting.choices import (
     COCO_SPLITS,
     FLAT,
     KINDS,
+    ExportFormat,
     formats_for,
     marked_kinds,
     writers,
@@ -111,7 +113,9 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     chosen = _writer(_subject(contents), "coco" if by_split else options.format, out)
     if options.with_curves:
         contents = with_curves(study, contents, chosen)
-    left_out = details_left_out(contents, chosen)
+    left_out = [*details_left_out(contents, chosen), *_extras_left_out(contents, chosen)]
+    if options.whole_pixels and chosen.name != "voc":
+        left_out.append(f"{chosen.title} does not use --round, which is for VOC.")
     orienting = Orienting(study, [contents], options, chosen.name)
     contents = orienting.applied_to(contents)
 
@@ -128,6 +132,14 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
         assert chosen.write is not None
         files = files_of(out, chosen.write(contents), chosen)
     return replace(files, warnings=[*orienting.warnings, *files.warnings, *left_out])
+
+
+def _extras_left_out(contents: Contents, chosen: Format | ExportFormat) -> list[str]:
+    """The writers of COCO and VOC hold some extras, and name the rest themselves."""
+    if contents.boxes is None or chosen.name in ("coco", "voc"):
+        return []
+    holds_area = chosen.name in (CSV.name, FLAT.name)
+    return extras_left_out(contents.boxes, chosen.name, holds_area=holds_area)
 
 
 def _items_table(study: Study, out: Path, name: str | None) -> ExportFiles:
@@ -199,11 +211,12 @@ def _contents(study: Study, out: Path, options: ExportOptions) -> Contents:
     if what == "proposals":
         return gather.proposals(study, out)
     if what == "run":
-        return _run_contents(study, out, options.run, kind, options.curve)
+        run = _run_contents(study, out, options.run, kind, options.curve)
+        return replace(run, whole_pixels=options.whole_pixels)
     contents = gather.BY_KIND[_only(marked_kinds(study, what), kind, "marks"), what](study, out)
     if not (contents.marks or contents.means or contents.boxes is not None):
         raise StudioError("There is no consensus, because no annotator's marks are counted.")
-    return contents
+    return replace(contents, whole_pixels=options.whole_pixels)
 
 
 def _run_contents(
@@ -239,6 +252,8 @@ def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedEx
     orienting = Orienting(study, list(parts.values()), options, FLAT.name)
     tables = {name: columns_of(orienting.applied_to(contents)) for name, contents in parts.items()}
     warnings = dict.fromkeys(line for part in parts.values() for line in part.warnings)
+    if "box_marks" in parts:
+        warnings |= dict.fromkeys(_extras_left_out(parts["box_marks"], FLAT))
 
     def save() -> list[str]:
         notes = keep_copies(study, out, [out])

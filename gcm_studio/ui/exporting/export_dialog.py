@@ -52,6 +52,7 @@ _MEANINGS = {
 }
 _Y_CHOICES = {"As on most specimens; upward in TPS": None, "Upward": True, "Downward": False}
 _ABOUT_Y = "Specimens that count y the other way are flipped by their image's height."
+_ABOUT_ROUNDING = "Some readers of VOC files refuse decimals, or cut them off."
 _ABOUT_REFLECTING = "From left to right, for Procrustes analysis. Otherwise they are only named."
 
 
@@ -101,6 +102,10 @@ class ExportDialog(WritingDialog):
         below_format = self.form.rowCount() - 1
         self.form.insertRow(below_format, "Splits", self.splits)
         self.form.insertRow(below_format, "Images", self.images)
+        self.whole_pixels = QCheckBox("Round the corners to whole pixels")
+        self.whole_pixels.setToolTip(tooltip(_ABOUT_ROUNDING))
+        self.whole_pixels.toggled.connect(self.choices_changed)
+        self.form.insertRow(below_format, "", self.whole_pixels)
         self.format.currentIndexChanged.connect(self._show_data_set_rows)
         self.lay_out(column(boxed(self.what), self._meaning, None, spacing=12))
         self.setMinimumWidth(680)
@@ -123,6 +128,8 @@ class ExportDialog(WritingDialog):
             options = replace(options, disputed=self.disputed.choice)
         if self.form.isRowVisible(self.images):
             options = replace(options, images=self.images.choice or None)
+        if self.form.isRowVisible(self.whole_pixels):
+            options = replace(options, whole_pixels=self.whole_pixels.isChecked())
         return partial(prepare_export, study, out, options)
 
     @property
@@ -137,6 +144,7 @@ class ExportDialog(WritingDialog):
         choice = self._choice
         is_truth = (choice.what, choice.kind) == ("consensus", "boxes")
         name = self._format.name if self.format.currentIndex() >= 0 else ""
+        self.form.setRowVisible(self.whole_pixels, name == "voc")
         for field in (self.images, self.splits):
             self.form.setRowVisible(field, is_truth and name in (*DATA_SETS, COCO_SPLITS.name))
 

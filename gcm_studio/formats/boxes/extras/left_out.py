@@ -81,7 +81,7 @@ def left_out(
         *_phrases(_count((image.extras for image in boxes.images), of_image), "image"),
         *(() if holds_files else _of_files(boxes)),
     ]
-    return [f"Left out of the {title} export: {'; '.join(phrases)}."] if phrases else []
+    return [f"Left out of the {title.upper()} export: {'; '.join(phrases)}."] if phrases else []
 
 
 def not_in_a_run(boxes: BoxTable) -> list[str]:
