@@ -59,6 +59,7 @@ def _numbers(
         fits["id", record.id].append(number)
         fits["name", record.name].append(number)
         fits["loose", loosen(record.name)].append(number)
+        fits["upload", before_upload(loosen(record.name))].append(number)
         if record.source_id:
             fits["source", record.source_id].append(number)
 
@@ -67,7 +68,8 @@ def _numbers(
             fits.get(("id", name))
             or fits.get(("name", name))
             or fits.get(("loose", loosen(name)))
-            or fits.get(("source", name), [])
+            or fits.get(("source", name))
+            or fits.get(("upload", loosen(name)), [])
         )
         return found[0] if len(found) == 1 else -1
 

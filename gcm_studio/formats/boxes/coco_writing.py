@@ -21,7 +21,6 @@ from gcm_studio.formats.boxes.coco_numbering import (
     renumbered,
     set_id,
 )
-from gcm_studio.formats.boxes.coco_numbering import coco_ids as coco_ids
 from gcm_studio.formats.boxes.extras.left_out import (
     drawn_parts,
     files_of,

@@ -6,7 +6,7 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -261,10 +261,10 @@ class ParsedTable:
             raise self.error(row, f"{self.title(columns[column])} is {fault}")
         return values
 
-    def flags(self, column: str) -> list[bool | None]:
+    def flags(self, column: str, unknown: Collection[str] = ()) -> list[bool | None]:
         cells = self.names(column, "")
         for cell in dict.fromkeys(cells):
-            if cell.lower() not in _YES | _NO | MISSING:
+            if cell.lower() not in _YES | _NO | MISSING and cell not in unknown:
                 cause = f"{self.title(column)} is {quoted(cell)}, but must be 1 or 0"
                 raise self.error(cells.index(cell), cause)
         return [

@@ -20,6 +20,7 @@ from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.model.records import DEFAULT_CLASS
 
 _PAST_ANY_FRACTION = 2
+_UNKNOWN = ("-1", "-1.0")  # as Open Images has it for IsGroupOf
 
 
 def holds_boxes(table: ParsedTable) -> bool:
@@ -170,7 +171,7 @@ def _truth(table: ParsedTable, corners: Floats, labels: list[str]) -> BoxTable:
     return replace(
         boxes,
         difficult=np.array(table.flags("difficult"), dtype=bool)[rows],
-        crowd=np.array(table.flags("crowd"), dtype=bool)[rows],
+        crowd=np.array(table.flags("crowd", _UNKNOWN), dtype=bool)[rows],
         area=table.numbers("area", optional=True)[rows, 0] if has_areas else None,
         repeats=[repeats[row] for row in rows.tolist()],
         finished=list(dict.fromkeys(zip(image_of_row.tolist(), repeats, strict=True))),

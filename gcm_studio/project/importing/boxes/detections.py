@@ -5,7 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from gcm_studio.formats.boxes.coco_writing import coco_ids
+from gcm_studio.formats.boxes.coco_numbering import coco_ids
+from gcm_studio.formats.boxes.extras.left_out import not_in_a_run
 from gcm_studio.formats.contents import ClassEntry, ItemEntry, coded
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.model.records import BoxClass, Item
@@ -13,7 +14,7 @@ from gcm_studio.model.runs import Detections
 from gcm_studio.project.detections.coverage import coverage_of
 from gcm_studio.project.detections.joining import join_run
 from gcm_studio.project.detections.mismatch import misfit
-from gcm_studio.project.importing.boxes.result_classes import with_yolo_classes
+from gcm_studio.project.importing.boxes.result_classes import with_split_classes, with_yolo_classes
 from gcm_studio.project.importing.boxes.run_images import RunImages
 from gcm_studio.project.importing.boxes.upward_images import as_items_count_y
 from gcm_studio.project.importing.draft import Draft
@@ -31,9 +32,17 @@ def add_detections(
     items, item_index = _join(
         draft, name, table.images, table.image_index, images.items, by_id, "image"
     )
+    if unread := not_in_a_run(table):
+        draft.warnings.append(
+            f"The run {quoted(name)} holds boxes alone. Not read: {listed(unread)}."
+        )
     if by_id:
-        table = with_yolo_classes(
-            draft, table, np.array(items, dtype=object)[item_index].tolist(), name
+        table = with_split_classes(
+            study,
+            with_yolo_classes(
+                draft, table, np.array(items, dtype=object)[item_index].tolist(), name
+            ),
+            items,
         )
     labels, label_index = _join(
         draft, name, table.classes, table.class_index, list(study.classes.values()), by_id, "class"

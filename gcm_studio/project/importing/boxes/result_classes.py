@@ -1,16 +1,19 @@
-"""Tells how a list of results numbers its classes: Ultralytics counts them from 1, not from 0."""
+"""Tells how a list of results numbers its classes: as its split's file does, or as YOLO does."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from gcm_studio.formats.boxes.coco_writing import coco_ids
+from gcm_studio.formats.boxes.coco_numbering import categories_of, coco_ids, id_text
+from gcm_studio.formats.boxes.extras.notation import value_of
 from gcm_studio.formats.contents import BoxTable, ClassEntry
+from gcm_studio.formats.extras import FileExtras
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.model.name_matching import path_parts
+from gcm_studio.model.records import ImageExtras, SourceFile
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_numbers import class_entries, yolo_numbers
 from gcm_studio.project.detections.mismatch import FIT_IOU, SAMPLE
@@ -62,6 +65,23 @@ def with_yolo_classes(draft: Draft, table: BoxTable, items: Sequence[str], run: 
         f"{cause}: {examples}."
     )
     return replace(table, classes=[ClassEntry(names[each.source_id]) for each in table.classes])
+
+
+def with_split_classes(study: Study, table: BoxTable, items: Sequence[str]) -> BoxTable:
+    """The table, with its classes named by the COCO files of `items`: splits may differ in ids."""
+    sources = {extras.source for item in items for extras in study.data(item).all(ImageExtras)}
+    meanings: defaultdict[str, set[str]] = defaultdict(set)
+    for file in study.catalogue.all(SourceFile):
+        if file.id in sources:
+            for label, category in categories_of(FileExtras(file.text, file.classes)):
+                if label in study.classes:
+                    meanings[id_text(value_of(category, "id"))].add(study.classes[label].name)
+
+    def named(entry: ClassEntry) -> ClassEntry:
+        names = meanings[entry.source_id]
+        return replace(entry, name=min(names)) if len(names) == 1 and not entry.name else entry
+
+    return replace(table, classes=list(map(named, table.classes)))
 
 
 def _may_be_yolos(study: Study, table: BoxTable) -> bool:

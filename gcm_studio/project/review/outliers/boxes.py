@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
+from gcm_studio.metrics.boxes.faults import duplicates, has_no_area
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Box
 from gcm_studio.model.study import Study
@@ -60,6 +61,16 @@ def box_outliers(study: Study, item: str) -> list[Outlier]:
                 shown = min(overlap, _LEAST_IOU - 0.01)  # never rounded up to the limit
                 why = f"IoU {shown:.2f} with the {'other box' if true.n == 2 else 'consensus'}"
                 found.append(outlier("far", 1 + _LEAST_IOU - overlap, true, [box], why))
+    true_of = {
+        member: true for true in truth.boxes if not true.correction for member in true.members
+    }
+    unsettled = [box for box in data.boxes if box.id in true_of and box.id not in corrected]
+    for box in filter(has_no_area, unsettled):
+        why = "No detection can match it"
+        found.append(outlier("no area", 1.9, true_of[box.id], [box], why))
+    for box in duplicates(unsettled):
+        why = "Another has the same class and corners"
+        found.append(outlier("duplicate", 1.9, true_of[box.id], [box], why))
     return [*found, *_unfinished(study, item, corrected)]
 
 

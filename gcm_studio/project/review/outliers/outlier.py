@@ -17,6 +17,8 @@ Kind = Literal[
     "incomplete",
     "disputed",
     "class",
+    "duplicate",
+    "no area",
 ]
 
 TITLES: dict[Kind, str] = {
@@ -30,6 +32,8 @@ TITLES: dict[Kind, str] = {
     "incomplete": "Incomplete",
     "disputed": "Disputed box",
     "class": "Class differs",
+    "duplicate": "Duplicate box",
+    "no area": "Box of no area",
 }
 
 
