@@ -19,6 +19,7 @@ from gcm_studio.text import counted, listed, quoted
 
 THREE_D = "the points are 3D, and only 2D points can be read"
 SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]{3,}[!?])")  # as #DIV/0!, which is not a comment
+_FEWEST_IN_A_LOOP = 8  # vertices
 _SEPARATOR = r'\s*;\s*|\s*,\s+|\s+|","'
 
 
@@ -78,6 +79,12 @@ def read_points(source: Source, rows: Sequence[TextRow], item: str) -> Floats:
 def unusable(points: Floats) -> np.ndarray:
     """The rows that are neither a point nor wholly absent."""
     return np.flatnonzero(~(np.abs(points) < LARGEST).all(axis=1) & ~np.isnan(points).all(axis=1))
+
+
+def ends_meet(vertices: Floats) -> bool:
+    """Whether a trace of several points ends within about a step of its start."""
+    steps = np.hypot(*np.diff(vertices, axis=0, append=vertices[:1]).T)
+    return len(steps) >= _FEWEST_IN_A_LOOP and bool(steps[-1] <= 1.5 * steps[:-1].max())
 
 
 def point_or_none(place: Sequence[float]) -> tuple[float, float] | None:

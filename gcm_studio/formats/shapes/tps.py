@@ -90,6 +90,8 @@ def _specimens(source: Source) -> tuple[list[_Specimen], list[str]]:
             unread.append(quoted(row.text))
         elif keyword in ("CURVES", "OUTLINES"):
             kind = keyword
+            if keyword == "OUTLINES":
+                specimens[-1].other_lines.append(f"{keyword}={value.text}")
             specimens[-1].declared_traces += _count(source, keyword, value)[0]
         elif keyword == "POINTS":
             block = _Block(kind, _count(source, keyword, value)[0], row.line)

@@ -16,7 +16,7 @@ from gcm_studio.formats.shapes.configurations import (
     plain_number,
     sliders,
 )
-from gcm_studio.formats.shapes.point_rows import commonest
+from gcm_studio.formats.shapes.point_rows import commonest, ends_meet
 from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.name_matching import path_parts
@@ -85,6 +85,7 @@ def write_tps(contents: Contents) -> Written:
                 lines += [f"POINTS={len(curve)}", *_rows(curve)]
         lines += _keyword_lines(specimen.item, id)
     warnings += _warnings(items, ids) + (_unequal_counts(specimens) if has_landmarks else [])
+    warnings += _misread_ends(contents)
     text = "".join(f"{line}\r\n" for line in lines)
     return Written(text.encode(errors="surrogateescape"), warnings, beside)
 
@@ -103,9 +104,10 @@ def _blocks(contents: Contents) -> dict[str, _Blocks]:
     items = {item.name: item for item in contents.items}
     found: defaultdict[str, defaultdict[str, dict[str, Floats]]]
     found = defaultdict(lambda: defaultdict(dict))
+    loops = _loops(contents) if contents.marks or contents.means else set()
     for curve in contents.curves:
         item = items[curve.item]
-        found[_keyword(curve, item)][item.name][curve.name] = curve.vertices
+        found[_keyword(curve, item, loops)][item.name][curve.name] = curve.vertices
     blocks: defaultdict[str, _Blocks] = defaultdict(dict)
     for keyword in sorted(found):
         every = sorted({name for own in found[keyword].values() for name in own}, key=natural_order)
@@ -117,9 +119,17 @@ def _blocks(contents: Contents) -> dict[str, _Blocks]:
     return blocks
 
 
-def _keyword(curve: CurveEntry, item: ItemEntry) -> str:
-    came_as_curve = item.tps is not None and curve.name in item.tps.curves
-    return "OUTLINES" if curve.closed and not came_as_curve else "CURVES"
+def _loops(contents: Contents) -> set[str]:
+    """The names whose curves would be read as closed, even under CURVES=."""
+    ends_apart = {curve.name for curve in contents.curves if not ends_meet(curve.vertices)}
+    return {curve.name for curve in contents.curves} - ends_apart
+
+
+def _keyword(curve: CurveEntry, item: ItemEntry, loops: set[str]) -> str:
+    """The one that it came under. Otherwise CURVES, which more programs read, if that will do."""
+    if not curve.closed or (item.tps is not None and curve.name in item.tps.curves):
+        return "CURVES"
+    return "CURVES" if curve.name in loops and "OUTLINES" not in _given(item) else "OUTLINES"
 
 
 def _rows(points: Floats) -> list[str]:
@@ -155,7 +165,7 @@ def _keyword_lines(item: ItemEntry, id: str) -> list[str]:
     own = {"ID": id, "IMAGE": _image(item), "SCALE": plain_number(item.scale) if item.scale else ""}
     lines = [f"{key}={_BREAKS_A_LINE.sub('_', text)}" for key, text in own.items() if text]
     given = item.tps.lines if item.tps else ()
-    return lines + [line for line in given if line.partition("=")[0] not in own]
+    return lines + [line for line in given if line.partition("=")[0] not in (*own, "OUTLINES")]
 
 
 def _warnings(items: Sequence[ItemEntry], ids: Sequence[str]) -> list[str]:
@@ -178,6 +188,18 @@ def _warnings(items: Sequence[ItemEntry], ids: Sequence[str]) -> list[str]:
             f"IDs repeat, as they did when imported: {listed(dict.fromkeys(repeated))}."
         )
     return warnings
+
+
+def _misread_ends(contents: Contents) -> list[str]:
+    loops, items = _loops(contents), {item.name: item for item in contents.items}
+    names = dict.fromkeys(
+        curve.name
+        for curve in contents.curves
+        if _keyword(curve, items[curve.item], loops) == "CURVES"
+        and bool(curve.closed) != (curve.name in loops)
+    )
+    advice = "Import it with --open or --closed"
+    return [f"CURVES= cannot say if {listed(names)} is closed. {advice}."] if names else []
 
 
 def _unequal_counts(specimens: Sequence[_WrittenSpecimen]) -> list[str]:

@@ -38,7 +38,7 @@ def details_left_out(contents: Contents, chosen: Format) -> list[str]:
     if "TPS lines" not in chosen.holds:
         lines = (line for item in written if item.tps for line in item.tps.lines)
         keywords = dict.fromkeys(line.partition("=")[0] for line in lines)
-        lost += [f"{key}= lines" for key in keywords if key not in ("ID", "IMAGE")]
+        lost += [f"{key}= lines" for key in keywords if key not in ("ID", "IMAGE", "OUTLINES")]
     if "names" not in chosen.holds:
         lost += _names(contents)
     if lost:

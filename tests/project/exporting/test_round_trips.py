@@ -69,7 +69,7 @@ def test_the_landmark_consensus_has_its_mean_and_sd(shapes, tmp_path):
     export(shapes.study, tmp_path / "c.csv", "consensus")
     tip, eye, absent = rows(tmp_path / "c.csv")
     numbers = [float(tip[column]) for column in ("n", "x", "y", "position", "sd")]
-    assert numbers == pytest.approx([2, 5, 0, 0.125, np.sqrt(2)])
+    assert numbers == pytest.approx([2, 5, 0.05, 0.125, np.sqrt(2)])
     assert (eye["position"], eye["sd"], absent["n"], absent["x"]) == ("", "", "0", "")
     assert "is a consensus" in shapes.fresh().files("c.csv").warnings[0]
 

@@ -8,11 +8,10 @@ import numpy as np
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import CurveEntry
 from gcm_studio.formats.format import Choice, ChoiceNeeded
+from gcm_studio.formats.shapes.point_rows import ends_meet
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.text import quoted
-
-_FEWEST_IN_A_LOOP = 8  # vertices
 
 
 class OpenOrClosed:
@@ -52,11 +51,7 @@ class OpenOrClosed:
 
 def _loops(entries: list[CurveEntry]) -> set[str]:
     """The names whose curves all end within about a step of their start."""
-    ends_apart = set()
-    for entry in entries:
-        steps = np.hypot(*np.diff(entry.vertices, axis=0, append=entry.vertices[:1]).T)
-        if len(steps) < _FEWEST_IN_A_LOOP or steps[-1] > 1.5 * steps[:-1].max():
-            ends_apart.add(entry.name)
+    ends_apart = {entry.name for entry in entries if not ends_meet(entry.vertices)}
     return {entry.name for entry in entries} - ends_apart
 
 

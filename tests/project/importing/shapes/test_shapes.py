@@ -84,7 +84,8 @@ def test_replacing_marks_or_a_marked_curve_is_stated(importer):
     plan = importer(MARKS.replace("5,0.4 ", "6,0 "), annotator="Ana")
     assert "Replaces 1 mark by 'Ana'." in plan.summary
     plan = importer(SQUARE.replace("10,10", "12,12"), closed=True)
-    assert "Marks move to their nearest places on the new curves of a." in plan.summary
+    assert "Replaces 1 curve, so runs on them are out of date: a." in plan.summary
+    assert "move" not in " ".join(plan.summary)
 
 
 def test_two_nameless_annotators_are_not_merged(importer):
