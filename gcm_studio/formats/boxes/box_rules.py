@@ -49,7 +49,7 @@ def usable_detections(
     Raises `error(row, cause)` where so many are invalid that the whole file is being misread.
     """
     with np.errstate(invalid="ignore"):
-        usable = (np.abs(corners) < LARGEST).all(axis=1)
+        usable = np.asarray((np.abs(corners) < LARGEST).all(axis=1))
         usable &= (corners[:, 2:] >= corners[:, :2]).all(axis=1)
     rows = np.flatnonzero(~usable).tolist()
     if len(rows) > _MOST_SKIPPED * len(corners):

@@ -147,8 +147,12 @@ def _layout(source: Source) -> _WideLayout | None:
 
 
 def wide_header(source: Source) -> TableHeader | None:
-    layout = _layout(source)
-    return layout.header if layout else None
+    """The header of a wide table, with its coordinates among its columns."""
+    if (layout := _layout(source)) is None:
+        return None
+    points = layout.points.items()
+    columns = {f"{axis} {name}": at[0] for name, axes in points for axis, at in axes.items()}
+    return replace(layout.header, columns=layout.header.columns | columns)
 
 
 def _may_be_a_header(cells: Sequence[str]) -> bool:

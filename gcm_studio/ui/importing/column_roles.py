@@ -28,6 +28,7 @@ from gcm_studio.ui.widgets.controls import (
 
 _MOST_COLUMNS = 200
 _COLUMN_WIDTH, _LIST_HEIGHT, _ROW_HEIGHT = 110, 32, 21  # pixels
+_WIDTHS = {role: max(_COLUMN_WIDTH, 40 + 7 * len(title)) for role, title in ROLES.items()}
 _NOT_READ = "Not read"
 
 
@@ -72,7 +73,10 @@ class ColumnRoles(QFrame):
         self.status = ElidedLabel("", "muted")
         self.reset = button("Reset", self._reset, role="flat", tip="Go by the headers again.")
         self.toggle = button("", self._toggle, role="flat", tip="Say which column is which.")
-        self.table = QTableWidget(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        self.table = QTableWidget()
+        self.table.setShowGrid(False)
+        self.table.setWordWrap(False)
+        self.table.setTabKeyNavigation(False)
         self.table.setAccessibleName("First rows")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
@@ -166,8 +170,9 @@ class ColumnRoles(QFrame):
         roles = [each.role for each in read] if is_read else list(sample.roles)
         taken = set(stated.values()) - {FIELD, IGNORE}
         roles = [stated.get(at, "" if role in taken else role) for at, role in enumerate(roles)]
-        for each, role in zip(self.lists, roles, strict=False):
+        for place, (each, role) in enumerate(zip(self.lists, roles, strict=False)):
             each.show_role(role)
+            self.table.setColumnWidth(place, _WIDTHS.get(role, _COLUMN_WIDTH))
             each.setToolTip(tooltip(each.currentText() or each.placeholderText()))
         unread = roles.count("")
         if not is_read:

@@ -163,7 +163,8 @@ class ImportDialog(Dialog):
     def _show_columns(self, plan: ImportPlan | None, error: Exception | None) -> None:
         at_fault = [Path(error.file)] if isinstance(error, InputError) else []
         paths, read = [*at_fault, *self.files.paths], plan.columns if plan else {}
-        self.columns.show_tables(paths, read, refused=plan is None)
+        is_refused = error is not None and not isinstance(error, ChoiceNeeded)
+        self.columns.show_tables(paths, read, refused=is_refused)
 
     def _update(self) -> None:
         plan = self._shown.plan if self._shown else None

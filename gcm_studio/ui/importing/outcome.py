@@ -74,7 +74,8 @@ def read(study: Study, folder: Path, paths: list[Path], options: ImportOptions) 
         if question.option == "where":
             return Reading(study, folder, None, question)
         lines = Source(Path(question.file)).text.strip().splitlines()[:6]
-        return Reading(study, folder, None, question, "\n".join(line[:64] for line in lines))
+        excerpt = "\n".join(line.expandtabs(4)[:64] for line in lines)
+        return Reading(study, folder, None, question, excerpt)
 
 
 class ImportOutcome(QStackedWidget):
