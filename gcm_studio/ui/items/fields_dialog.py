@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QModelIndex
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.fields import items_by_value
@@ -100,6 +100,7 @@ class FieldsDialog(ChangeDialog):
         self.search.textChanged.connect(self._refresh)
         self.only_subset.toggled.connect(self._refresh)
         self.field.chosen.connect(self._offer_values)
+        self.value.editTextChanged.connect(self._enable)
         self.table.edited.connect(self._edit_cell)
         self.table.clicked.connect(self._follow_column)
         self.table.selectionModel().selectionChanged.connect(self._enable)
@@ -107,6 +108,12 @@ class FieldsDialog(ChangeDialog):
         for keys, one in ((("Ctrl+Z",), self.undo), (("Ctrl+Shift+Z", "Ctrl+Y"), self.redo)):
             for key in keys:
                 QShortcut(QKeySequence(key), self).activated.connect(one.click)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter sets the value only from its box. Elsewhere it could clear a field by mistake."""
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not is_enter or self.value.hasFocus() or isinstance(self.focusWidget(), QPushButton):
+            super().keyPressEvent(event)
 
     def reject(self) -> None:
         if not self.job.running:
@@ -154,7 +161,8 @@ class FieldsDialog(ChangeDialog):
 
     def _enable(self) -> None:
         count, project = len(self.table.selected_rows), self.workspace.project
-        self.set.setText(f"Set on {counted(count, self._noun)}")
+        verb = "Set" if self.value.currentText().strip() else "Clear"
+        self.set.setText(f"{verb} on {counted(count, self._noun)}")
         self.set.setEnabled(bool(count and self._names))
         for part in (self.field, self.value, self.rename_field, self.delete_field):
             part.setEnabled(bool(self._names))

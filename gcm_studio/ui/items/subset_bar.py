@@ -1,12 +1,15 @@
 """The chosen subset, as a button that changes it, and as a line under what it covers."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from gcm_studio.project.items.subsets import described, subset_notes
+from gcm_studio.model.fields import Condition
+from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.items.subset_popup import SubsetPopup
+from gcm_studio.ui.items.subset_popup import NO_VALUE, SubsetPopup
 from gcm_studio.ui.widgets.controls import (
     ElidedLabel,
     button,
@@ -19,6 +22,17 @@ from gcm_studio.ui.widgets.controls import (
 )
 
 _ABOUT = "The subset drives the list, every score and every export."
+
+
+def _short(conditions: Iterable[Condition]) -> str:
+    """
+    >>> _short([("site", "N"), ("sex", "F"), ("site", "S")])
+    'site: N, S; sex: F'
+    """
+    values: dict[str, list[str]] = {}
+    for name, value in conditions:
+        values.setdefault(name, []).append(value or NO_VALUE)
+    return "; ".join(f"{name}: {', '.join(some)}" for name, some in values.items())
 
 
 class SubsetBar(QFrame):
@@ -57,7 +71,7 @@ class SubsetBar(QFrame):
         self.setVisible(self._wanted and self.is_offered)
         subset, noun = workspace.subset, workspace.item_noun
         chosen = bool(subset.conditions)
-        self.rule.setText(described(subset.conditions) if chosen else f"All {noun}s")
+        self.rule.setText(_short(subset.conditions) if chosen else f"All {noun}s")
         share = f"{len(subset.items):,} of {len(workspace.study.items):,}"
         self.count.setText(f"Subset: {share}" if chosen else "Choose a subset")
         set_role(self.count, "warning" if chosen and not subset.items else "small")

@@ -43,6 +43,7 @@ class SubsetPopup(QFrame):
         self.tree = QTreeWidget(columnCount=2, headerHidden=True, uniformRowHeights=True)
         self.tree.setAccessibleName("Fields and their values")
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.tree.setStyleSheet("QTreeView::item { padding: 3px 0; }")
         self.tree.setExpandsOnDoubleClick(False)
         header = self.tree.header()
         header.setStretchLastSection(False)
@@ -54,7 +55,7 @@ class SubsetPopup(QFrame):
         footer.addWidget(button("Done", self.close, role="primary"))
         rule = label(_RULE, "muted", wrap=True)
         self.setLayout(column(self.count, rule, self.search, self.tree, footer, margin=12))
-        self.resize(360, 480)
+        self.resize(360, 540)
         self._ticked: QTreeWidgetItem | None = None  # by the click that is being handled
         self.search.textChanged.connect(self._fill)
         self.tree.itemChanged.connect(self._tick)
