@@ -243,7 +243,8 @@ def test_only_the_fields_that_bear_on_the_files_are_shown(launch, project, tmp_p
     (tmp_path / "a.tps").write_text("LM=1\n2 0\nID=z\nSCALE=0.5")
     user = launch(project)
     drop(user.window, tmp_path / "a.tps")
-    assert shown() == {"Format", "y runs", "Scale unit", "Annotators", "Annotator", "Image size"}
+    always = {"Format", "In names", "In folders"}
+    assert shown() == {*always, "y runs", "Scale unit", "Annotators", "Annotator", "Image size"}
     user.dialog.fields.boxes["scale_unit"].setCurrentText("Centimetres")
     assert "one unit is taken as 5 mm" in read(user).outcome.summary.toPlainText()
 
@@ -251,7 +252,7 @@ def test_only_the_fields_that_bear_on_the_files_are_shown(launch, project, tmp_p
     user.press("Del")
     Image.new("RGB", (8, 6)).save(tmp_path / "a.png")
     drop(user.dialog, tmp_path / "a.png")
-    assert shown() == {"Format", "Scale unit"}
+    assert shown() == {*always, "Scale unit"}
 
 
 def test_cancel_stops_the_reading_itself(launch, squares, monkeypatch):
