@@ -1,7 +1,7 @@
 """Shared reading of the formats with one text file per image and one line per box."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -63,14 +63,7 @@ class BoxLines:
             check_corners(table.corners, self.error)
             return Contents(path=self.folder, boxes=table, warnings=warnings)
         usable, skipped = usable_detections(table.corners, self.error)
-        run = replace(
-            table,
-            image_index=table.image_index[usable],
-            class_index=table.class_index[usable],
-            corners=table.corners[usable],
-            scores=table.scores[usable],
-            difficult=None if table.difficult is None else table.difficult[usable],
-        )
+        run = table.with_rows(np.flatnonzero(usable))
         return Contents(path=self.folder, detections=run, warnings=[*warnings, *skipped])
 
 
