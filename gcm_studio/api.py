@@ -159,13 +159,13 @@ class Project:
             kind: "landmarks" or "boxes", if the project has both.
             curve: The curve of the arclength run, if specimens have several.
             points: The number of points on each curve, for semilandmarks.
-            disputed: What becomes of boxes that too few annotators drew: "keep", "omit-images"
-                or "omit-boxes". Default: "omit-boxes", with a warning.
             y_up: Whether y points up in an export of landmarks or curves. Default: it does in
                 TPS, and otherwise runs as on most specimens.
             reflect: Whether to reflect mirror images. Otherwise a warning names them.
             with_curves: Whether a TPS file of landmarks holds the curves too.
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+            disputed: What becomes of boxes that too few annotators drew: "keep", "omit-images"
+                or "omit-boxes". Default: "omit-boxes", with a warning.
             images: "copy" or "link", to put the images into a YOLO, VOC or COCO export.
             whole_pixels: Whether to round the corners of boxes in VOC files.
         """

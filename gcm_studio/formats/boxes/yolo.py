@@ -126,16 +126,17 @@ def _places(contents: Contents, images: Sequence[ItemEntry], splits: list[str]) 
 
 
 def _shows(folders: Sequence[str], split: str) -> bool:
-    return split in folders or (role_of(split) or None) in map(role_of, folders)
+    return split in folders or role_of(split) in filter(None, map(role_of, folders))
 
 
 def _has_a_folder_each(places: Sequence[Sequence[str]], splits: Sequence[str]) -> bool:
     """Whether no folder holds two splits. YOLO takes the folders inside a folder for its own."""
-    owners = {(tuple(place[:-1]), split) for place, split in zip(places, splits, strict=True)}
-    return not any(
-        one != other and inner[: len(outer)] == outer
-        for outer, one in owners
-        for inner, other in owners
+    pairs = {(tuple(place[:-1]), split) for place, split in zip(places, splits, strict=True)}
+    owners = dict(pairs)
+    return all(
+        owners.get(folder[:depth], split) == split
+        for folder, split in pairs
+        for depth in range(len(folder) + 1)
     )
 
 

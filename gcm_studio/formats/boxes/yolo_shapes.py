@@ -71,7 +71,8 @@ def shapes_to_write(boxes: BoxTable) -> YoloShapes | None:
     images = [boxes.images[place] for place in boxes.image_index.tolist()]
     sides = np.array([(image.width, image.height, 1) for image in images], np.float64)
     if all("segmentation" in entry for entry in entries):
-        if not np.allclose([extras.corners for extras in own], boxes.corners, rtol=0, atol=1e-6):
+        imported = np.array([extras.corners for extras in own])
+        if not np.allclose(imported, boxes.corners, rtol=0, atol=1e-6):
             return None
         polygons = (np.reshape(entry["segmentation"][0], (-1, 2)) for entry in entries)
         return YoloShapes([(p / side[:2]).ravel() for p, side in zip(polygons, sides, strict=True)])

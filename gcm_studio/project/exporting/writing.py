@@ -136,7 +136,7 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
 
 def _extras_left_out(contents: Contents, chosen: Format | ExportFormat) -> list[str]:
     """The writers of COCO and VOC hold some extras, and name the rest themselves."""
-    if contents.boxes is None or chosen.name in ("coco", "voc"):
+    if contents.boxes is None or chosen.name in DATA_SETS:
         return []
     holds_area = chosen.name in (CSV.name, FLAT.name)
     return extras_left_out(contents.boxes, chosen.name, holds_area=holds_area)

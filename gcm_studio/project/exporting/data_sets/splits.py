@@ -132,7 +132,7 @@ def _assigned(groups: Sequence[list[str]], shares: Mapping[str, float]) -> dict[
     """Each group goes to the split that lacks most. Large ones go first, so small ones even out."""
     total = sum(map(len, groups))
     lacking = {name: share * total for name, share in shares.items()}
-    empty, splits = list(shares), {}
+    empty, splits = list(shares), dict[str, str]()
     for place, group in enumerate(sorted(groups, key=len, reverse=True)):
         are_last = len(groups) - place <= len(empty)
         name = max(empty if are_last else lacking, key=lacking.__getitem__)

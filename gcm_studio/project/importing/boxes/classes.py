@@ -69,9 +69,11 @@ def fix_class_numbers(draft: Draft, files: Sequence[Contents]) -> None:
         return
     is_in_use = any(before.data(item).boxes for item in before.items)
     numbers = yolo_numbers(before) if is_in_use else {}
+    taken = set(numbers.values())
     for label, number in stated:
-        if label not in numbers and number not in numbers.values():
+        if label not in numbers and number not in taken:
             numbers[label] = number
+            taken.add(number)
     if numbers and (fixed := fixing(numbers, draft.study)):
         # Numbers that were fixed before there were boxes give way.
         rest = [label for label in draft.study.classes if label not in numbers]

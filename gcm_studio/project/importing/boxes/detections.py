@@ -14,7 +14,11 @@ from gcm_studio.model.runs import Detections
 from gcm_studio.project.detections.coverage import coverage_of
 from gcm_studio.project.detections.joining import join_run
 from gcm_studio.project.detections.mismatch import misfit
-from gcm_studio.project.importing.boxes.result_classes import with_split_classes, with_yolo_classes
+from gcm_studio.project.importing.boxes.result_classes import (
+    with_split_classes,
+    with_yolo_classes,
+    with_yolo_images,
+)
 from gcm_studio.project.importing.boxes.run_images import RunImages
 from gcm_studio.project.importing.boxes.upward_images import as_items_count_y
 from gcm_studio.project.importing.draft import Draft
@@ -29,6 +33,8 @@ def add_detections(
 ) -> None:
     table = images.table
     study, by_id = draft.study, table.joins_by_id
+    if by_id:
+        table = with_yolo_images(study, table, images.items)
     items, item_index = _join(
         draft, name, table.images, table.image_index, images.items, by_id, "image"
     )

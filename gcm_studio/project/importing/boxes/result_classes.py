@@ -1,4 +1,4 @@
-"""Tells how a list of results numbers its classes: as its split's file does, or as YOLO does."""
+"""Tells how a list of results numbers its classes and images: as its split does, or as YOLO."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from gcm_studio.formats.extras import FileExtras
 from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.model.name_matching import path_parts
-from gcm_studio.model.records import ImageExtras, SourceFile
+from gcm_studio.model.records import ImageExtras, Item, SourceFile
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_numbers import class_entries, yolo_numbers
 from gcm_studio.project.detections.mismatch import FIT_IOU, SAMPLE
@@ -22,6 +22,29 @@ from gcm_studio.project.importing.matching import by_source_id
 from gcm_studio.text import listed, quoted
 
 _CLEARLY = 2  # how many times as well another numbering must fit as one that names every class
+
+
+def with_yolo_images(study: Study, table: BoxTable, items: Sequence[Item]) -> BoxTable:
+    """The table, with names for its images if their ids are stems without their leading zeros."""
+    if any(entry.name for entry in table.images) or any(item.source_id for item in items):
+        return table
+    stems = [path_parts(item.name)[-1].lstrip("0") or "0" for item in items]
+    uses = Counter(stems)
+    by_stem = {stem: item for stem, item in zip(stems, items, strict=True) if uses[stem] == 1}
+    used = [entry.source_id for entry in table.images]
+    if not by_stem.keys() >= set(used):
+        return table
+
+    def fit(reading: Mapping[str, Item]) -> int:
+        ids = [reading[used[place]].id for place in table.image_index.tolist()]
+        return _true_classes(study, table, ids).total()
+
+    # They may also be the ids of the project's own COCO export.
+    exported = coco_ids([ClassEntry(item.name) for item in items])
+    by_id = {str(exported[item.name]): item for item in items}
+    if by_id.keys() >= set(used) and fit(by_id) >= fit(by_stem):
+        return table
+    return replace(table, images=[replace(e, name=by_stem[e.source_id].name) for e in table.images])
 
 
 def with_yolo_classes(draft: Draft, table: BoxTable, items: Sequence[str], run: str) -> BoxTable:

@@ -85,6 +85,13 @@ def test_results_of_a_model_that_was_trained_on_our_export_join(importer):
     assert classes_of(importer, (1, 2)) == ["yak", "ant"]
 
 
+@pytest.mark.parametrize(("name", "image_id"), [("000139.jpg", 139), ("0001.jpg", 1)])
+def test_a_stem_of_digits_is_found_without_its_zeros(importer, name, image_id):
+    importer(f"image,class,xmin,ymin,xmax,ymax / 0000.jpg,cat,1,1,2,2 / {name},cat,25,20,75,30")
+    assert classes_of(importer, (1,), image_id) == ["cat"]
+    assert importer.study.runs(Detections)["predictions"].items == (name,)
+
+
 def test_results_on_a_coco_truth_go_by_its_ids(importer):
     data = {
         "images": [{"id": 5, "file_name": "a.jpg"}],
