@@ -160,6 +160,15 @@ def test_an_export_into_its_source_keeps_the_lists_of_a_shared_folder(importer, 
     assert (tmp_path / "out" / "labels" / "val" / "b.txt").exists()
 
 
+def test_voc_exported_into_its_annotations_updates_the_lists_beside_them(importer, tmp_path):
+    study = data_set(importer, {"a.png": ("train", 11), "b.png": ("val", 12)})
+    export(study, tmp_path / "out", format="voc", images="link")
+    swapped = [ItemField("a.png", "split", "val"), ItemField("b.png", "split", "train")]
+    study = study.with_records({each.key: each for each in swapped})
+    export(study, tmp_path / "out" / "Annotations", format="voc")
+    assert (tmp_path / "out" / "ImageSets" / "Main" / "val.txt").read_text() == "a\n"
+
+
 def test_an_earlier_split_cannot_leak_into_a_new_export(importer, tmp_path):
     study = data_set(importer)
     export(study, tmp_path / "out", format="yolo")

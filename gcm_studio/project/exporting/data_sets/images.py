@@ -40,10 +40,11 @@ class ExportedImage:
         """Make `target`, whole or not at all. Raises OSError."""
         target.parent.mkdir(parents=True, exist_ok=True)
         if self.as_link and not self.is_rotated:
+            # A hard link comes first, as supervision refuses a link that leads out of the folder.
             try:
+                target.hardlink_to(self.source.resolve())
+            except OSError:  # as between two drives
                 target.symlink_to(self.source)
-            except OSError:  # Windows lets few users make symbolic links
-                target.hardlink_to(self.source)
             return
         draft = target.with_name(f".{secrets.token_hex(4)}.tmp")
         try:

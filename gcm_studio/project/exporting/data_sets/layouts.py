@@ -106,6 +106,8 @@ def _yolo(data: _DataSet) -> ExportFiles:
 
 def _voc(data: _DataSet) -> ExportFiles:
     out = data.contents.path
+    if out.name == "Annotations" and (out.parent / "ImageSets").is_dir():
+        out = out.parent  # the lists belong beside that folder
     names, warnings = names_of_copies(data.study, {}, flat=True) if data.images else ({}, [])
     contents = data.changed(
         lambda id, entry: replace(
