@@ -55,7 +55,8 @@ def specimen_name(id: str, image: str) -> str:
 
 def write_tps(contents: Contents) -> Written:
     """Write each specimen's landmarks, and then its curves."""
-    blocks, beside, warnings = _blocks(contents), {}, []
+    blocks, beside = _blocks(contents), {}
+    warnings: list[str] = []
     rows: defaultdict[str, list[tuple[ItemEntry, Floats]]] = defaultdict(list)
     if contents.marks or contents.means or not contents.curves:
         table = configurations_of(contents)

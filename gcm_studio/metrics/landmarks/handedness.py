@@ -120,7 +120,8 @@ def _laid_on(shapes: Complexes, target: Complexes) -> Complexes:
 
     centred = shapes - mean(shapes)
     with np.errstate(invalid="ignore", divide="ignore"):
-        laid = mean(target) + centred * mean(centred.conj() * target) / mean(abs(centred) ** 2 + 0j)
+        turn = mean(centred.conj() * target) / mean(centred.conj() * centred)
+        laid = np.add(mean(target), turn * centred)
     return np.where(np.isfinite(laid), laid, NO_POINT)
 
 

@@ -89,7 +89,7 @@ def observe(study: Study) -> Observations:
         landmark=column,
         annotator=np.array([numbers[mark.annotator] for mark in marks], dtype=np.int64),
         repeat=np.array([mark.repeat for mark in marks], dtype=np.int64),
-        place=np.where(along[column], way_along, point) * unit.factors[within],
+        place=np.asarray(np.where(along[column], way_along, point) * unit.factors[within]),
         point=point,
         along=along,
         proposals=proposals,

@@ -118,7 +118,9 @@ def remarks_on(study: Study, run: Correspondence) -> list[str]:
 def mirror_images_of(study: Study, run: Correspondence) -> list[str]:
     """The items that a run took for mirror images, over and above their direction of y."""
     mirrored = y_direction(study).flipped.symmetric_difference(run.mirrored)
-    return [item for item in run.items if item in mirrored]
+    # The run may have been made when most specimens counted y the other way.
+    inverted = 2 * len(mirrored.intersection(run.items)) > len(run.items)
+    return [item for item in run.items if (item in mirrored) != inverted]
 
 
 def mirror_remarks(study: Study, mirrored: Sequence[str]) -> list[str]:

@@ -23,6 +23,7 @@ from gcm_studio.project.review.landmark_corrections import overrides
 from gcm_studio.text import listed
 
 MOST_NAMED = 40  # mirror images in one message
+_CLOSE_MAJORITY = 2 / 3  # up to which a reviewer's choice of the mirrored side stands
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +76,15 @@ def mirror_images(study: Study, cache: ItemCache[list[MarkedShape]] | None = Non
     # Landmarks tell two sides apart. Which is the mirrored one must agree with the other sources.
     confirmed = {item: True for item, mirrored in corrected.items() if mirrored}
     known = by_curves if any(by_curves.values()) else {}
-    sign = _agreement(votes, confirmed) or _agreement(votes, known) or 1
+    sides = [vote > 0 for vote in votes.values() if vote]
+    is_close = sum(sides) <= _CLOSE_MAJORITY * len(sides)
+    sign = (is_close and _agreement(votes, confirmed)) or _agreement(votes, known) or 1
     told = {shape.item for shape, hand in zip(shapes, hands, strict=True) if hand}
     by_landmarks = {item: sign * votes[item] < 0 for item in told}
-    verdicts = by_curves | by_landmarks | corrected | fixed
+    # A kept mirror image yields to its landmarks: they may have been redone, or all the rest of a
+    # subset may be of its side.
+    denied = {item: False for item, mirrored in corrected.items() if not mirrored}
+    verdicts = by_curves | confirmed | by_landmarks | denied | fixed
     odd = (
         shape
         for shape, hand in zip(shapes, hands, strict=True)

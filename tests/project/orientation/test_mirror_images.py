@@ -85,7 +85,21 @@ def test_a_reviewers_decision_holds_for_landmarks_and_curves_until_withdrawn(mir
 def test_a_subset_of_one_side_is_not_split_by_a_decision_on_some_of_it():
     study = Study.of(wing_records(mirrored=("w2", "w5", "w7")))
     study = after(study, decide_mirroring(ItemCorrections(study, "w2", "rev"), mirrored=True))
-    assert mirror_images(study.subset(["w2", "w5", "w7"])).items == {"w2", "w5", "w7"}
+    assert mirror_images(study.subset(["w2", "w5", "w7"])).items == set()
+
+
+def test_a_kept_mirror_image_that_is_marked_again_does_not_turn_the_others_over():
+    study = Study.of(wing_records(mirrored=("w2",)))
+    study = after(study, decide_mirroring(ItemCorrections(study, "w2", "rev"), mirrored=True))
+    assert not mirror_images(study.with_records({one.key: one for one in wing_records()})).items
+
+
+def test_a_reviewers_side_stands_when_the_halves_are_close():
+    lefts = ("w0", "w1", "w2", "w3", "w4", "w5")
+    whole = Study.of(wing_records(mirrored=lefts))
+    early = whole.subset(f"w{k}" for k in range(4, 10))
+    kept = decide_mirroring(ItemCorrections(early, "w5", "rev"), mirrored=True)
+    assert mirror_images(after(whole, kept)).items == set(lefts)
 
 
 def test_landmarks_take_the_side_of_the_curves_and_yield_to_a_fixed_orientation():
