@@ -47,7 +47,7 @@ class ByField(QWidget):
         self.rows: ValueRows | None = None
         self.field = Chooser("The field that gives the rows", compact=True)
         self.table, self.note = BarTable(), label(role="muted", wrap=True)
-        self.setLayout(column(row(label("By"), self.field, None), self.table, self.note, spacing=6))
+        self.setLayout(column(row(label("By"), self.field, None), self.note, self.table, spacing=6))
         self._worker = Latest(self, catch=StudioError)
         self._worker.done.connect(self._show)
         self._worker.failed.connect(self._refuse)
@@ -84,7 +84,8 @@ class ByField(QWidget):
                 min(names, key=lambda name: (sizes[name] < 2, sizes[name]), default="")
             )
         self.table.setEnabled(False)
-        self.note.setText("Working…")
+        if self.rows is None:
+            self.note.setText("Working…")
         self._worker.request(partial(_rows, self._measure(), study, self.field.choice))
 
     def _show(self, rows: ValueRows) -> None:

@@ -109,7 +109,7 @@ class MapPanel(Panel):
         self.pages = QTabWidget(documentMode=True, usesScrollButtons=False)
         self.pages.tabBar().setDrawBase(False)
         self.pages.tabBar().setExpanding(True)
-        self.pages.tabBar().setStyleSheet("QTabBar::tab { padding: 6px 2px; margin: 0; }")
+        self.pages.tabBar().setStyleSheet("QTabBar::tab { padding: 6px 5px; margin: 0; }")
         self.pages.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for title, page in pages.items():
             page.setContentsMargins(0, 6, 0, 0)
