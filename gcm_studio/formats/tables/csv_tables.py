@@ -44,7 +44,7 @@ def _read(source: Source) -> Contents:
         raise table.header_error("numbered x and y columns are read by --format wide, in pairs")
     if not len(table):
         raise table.header_error("there are no rows below the header")
-    if is_imagej_results(header):
+    if is_imagej_results(table):
         return read_imagej_results(table)
     if holds_boxes(table):
         contents = read_boxes(with_a_class(with_named_classes(table)))

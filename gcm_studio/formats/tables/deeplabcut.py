@@ -18,6 +18,7 @@ from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 _LEVELS = ("scorer", "individuals", "bodyparts", "coords")
+_AXES = ("x", "y", "z", "likelihood")
 _BODY_PARTS = re.compile(r'^ *"?bodyparts"? *([,;\t|])', re.IGNORECASE | re.MULTILINE)
 _COORDS = re.compile(r'^ *"?coords"? *[,;\t|]', re.IGNORECASE | re.MULTILINE)
 _COPY_NUMBER = re.compile(r"\.[0-9]+$")  # that pandas adds to a repeated header
@@ -56,8 +57,8 @@ def _header(source: Source) -> tuple[TableHeader, dict[_Part, dict[str, int]]]:
     titles, scorers = ["the frame"], {cell("scorer", at) for at in range(len(last.cells))}
     for place in range(1, len(last.cells)):
         scorer, individual, name, axis = (cell(level, place) for level in _LEVELS)
-        titles.append(f"{individual} {name} {axis}".strip())
-        if not name and not axis:
+        titles.append(f"{individual} {name} {axis}".strip() or scorer)
+        if axis.lower() not in _AXES:
             continue
         if (first := _COPY_NUMBER.sub("", scorer)) in scorers:
             scorer = first
@@ -118,10 +119,10 @@ def _read(source: Source) -> Contents:
             f"{source.path.name}: skipped {counted(len(bare), 'frame')} with no point: "
             f"{listed(bare, 3)}."
         )
-    others = sorted({axis for axes in parts.values() for axis in axes} - {"x", "y"})
-    if others:
+    is_predicted = any("likelihood" in axes for axes in parts.values())
+    others = [title for at, title in enumerate(header.cells) if at and at not in header.roles]
+    if others := [*filter(None, others), *["likelihood"] * is_predicted]:
         warnings.append(f"Columns of {source.path.name} that were not read: {listed(others)}.")
-    is_predicted = "likelihood" in others
     return Contents(
         path=source.path,
         items=list(dict.fromkeys(items[row, individual] for row, individual, _ in kept)),

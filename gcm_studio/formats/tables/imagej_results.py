@@ -1,6 +1,7 @@
 """Points measured in ImageJ and saved from its Results window."""
 
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import PurePath
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from gcm_studio.formats.contents import Contents, ItemEntry, PointSet
 from gcm_studio.formats.parsing.table import ParsedTable, TableHeader
 from gcm_studio.formats.tables.other_columns import with_other_columns
+from gcm_studio.formats.tables.roles import FIELD, IGNORE
 from gcm_studio.model.name_matching import IMAGE_SUFFIXES
 
 _HEADERS = (
@@ -16,24 +18,36 @@ _HEADERS = (
     "Round Solidity MinThr MaxThr Length Counter Count Group"
 )
 _MEASUREMENTS = frozenset(_HEADERS.split())
+_SPELLINGS = {each.casefold(): each for each in (*_MEASUREMENTS, "X", "Y", "Label")}
 _PLANES = ("Slice", "Frame")
 
 
-def is_imagej_results(header: TableHeader) -> bool:
-    """Whether ImageJ wrote the header. Users may have added columns, but none that has a role."""
-    cells = set(header.cells)
-    if not {"X", "Y"} <= cells or ("Width" in cells and "BX" not in cells):
+def is_imagej_results(table: ParsedTable) -> bool:
+    """Whether ImageJ wrote the table. Users may have added columns, but none that has a role."""
+    header, cells = table.header, _as_imagej_spells(table.header)
+    if not {"X", "Y"} <= set(cells) or ("Width" in cells and "BX" not in cells):
         return False
-    own = _MEASUREMENTS | {"X", "Y", "Label"}
-    if any(header.cells[place] not in own for place in header.columns.values()):
+    if any(cells[place] not in _SPELLINGS.values() for place in header.columns.values()):
         return False
-    if any(role not in ("field", "ignore") for role in header.roles.values()):
+    if any(role not in (FIELD, IGNORE) for role in header.roles.values()):
         return False
-    return bool(cells & _MEASUREMENTS) or (header.cells[0] == "" and "Label" in cells)
+    is_measured = bool(set(cells) & _MEASUREMENTS - {"Frame"})
+    if "Label" not in cells:
+        return is_measured
+    images = list(map(_image_in, table.cells_at(cells.index("Label"))))
+    names_points = all(one != other for one, other in pairwise(images))
+    return all(map(_is_image, images)) or (is_measured and not names_points)
+
+
+def _as_imagej_spells(header: TableHeader) -> list[str]:
+    """Under ImageJ's unnamed column of row numbers, headers count in any letter case."""
+    if header.cells[0]:
+        return header.cells
+    return [_SPELLINGS.get(cell.casefold(), cell) for cell in header.cells]
 
 
 def read_imagej_results(table: ParsedTable) -> Contents:
-    cells, stated = table.header.cells, table.header.roles
+    cells, stated = _as_imagej_spells(table.header), table.header.roles
     wanted = {"x": "X", "y": "Y", "item": "Label", **{f"plane {each}": each for each in _PLANES}}
     places = {column: cells.index(title) for column, title in wanted.items() if title in cells}
     table = table.with_columns({key: at for key, at in places.items() if at not in stated})

@@ -40,6 +40,7 @@ _SPELLINGS = [
     )
 ]
 _FEWEST_WITHOUT_HEADER = 6  # coordinates; a box and its score are five
+_LONG_ROW = re.compile(r"^(?:[^ \t,;|\n]*+[ \t,;|]){6}", re.MULTILINE)
 _IDENTIFIER = re.compile(r"(id|identifier|label|code|name)$")
 _UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]$")
 
@@ -96,10 +97,14 @@ def _header(row: EarlyRow, taken: Container[int], roles: dict[int, str]) -> Tabl
 
 def _layout_without_header(source: Source) -> _WideLayout | None:
     """MorphoJ's rows of a name, perhaps classifiers in words, and then coordinates."""
+    if not _LONG_ROW.search(source.text[:4000]):  # every file in a folder of labels comes here
+        return None
     rows = first_rows(source)
     if not rows or sum(map(is_number, rows[0].cells)) < _FEWEST_WITHOUT_HEADER - 2:
         return None
     first = rows[0]
+    if first.cells[0].count('"') % 2:  # a name that began on the line above
+        return None
     whole = [row.cells for row in rows if len(row.cells) == len(first.cells)]
     columns = list(zip(*whole, strict=True))
     while not any(columns[-1]):

@@ -142,7 +142,9 @@ class Draft:
             loose = unicodedata.normalize("NFKC", plain_name(name)).casefold()
             spellings[loose.rstrip(".")].append(name)
         if alike := [quoted(name) for same in spellings.values() if same[1:] for name in same]:
-            self.warnings.append(f"These names look alike, but are kept apart: {listed(alike)}.")
+            warning = f"These names look alike, but are kept apart: {listed(alike)}."
+            if warning not in self.warnings:
+                self.warnings.append(warning)
 
     def _put_changed(self, index: NameIndex[Named], by_name: dict[str, Named]) -> dict[str, str]:
         self.put(record for record in by_name.values() if index.records[record.id] != record)

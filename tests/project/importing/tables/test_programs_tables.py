@@ -103,6 +103,7 @@ def test_codes_are_told_from_negative_coordinates(importer):
         ("Label,Area", "a.jpg,0", "b.jpg,0", ["a.jpg", "b.jpg"]),
         ("Label", "a.jpg:0002-0001", "all:0002-0006-0005:b.tif", ["a.jpg", "b.tif"]),
         ("Label,Slice", "s.tif,1", "s.tif,2", ["s.tif slice 1", "s.tif slice 2"]),
+        ("LABEL,AREA", "a,0", "b,0", ["a", "b"]),
         ("Mean,Slice", "9,1", "9,2", ["Results slice 1", "Results slice 2"]),
     ],
 )
@@ -148,3 +149,15 @@ def test_each_of_deeplabcuts_individuals_is_a_specimen(importer):
     assert points(importer) == {"1.png m": [(1, 2)], "1.png n": [(3, 4)], "2.png n": [(5, 6)]}
     assert [item.width for item in importer.study.items.values()] == [9, 9, None]
     assert "skipped 1 frame with no point: 3.png" in plan.warnings[0]
+
+
+def test_an_added_column_of_deeplabcuts_table_is_named(importer):
+    plan = importer("scorer,J,J,checked / bodyparts,ear,ear, / coords,x,y, / 1.png,1,2,yes")
+    assert points(importer) == {"1.png": [(1, 2)]}
+    assert "not read: checked" in plan.warnings[0]
+
+
+def test_labels_that_name_points_are_not_taken_for_imagejs(importer):
+    importer("Frame,Label,X,Y,Area / a,tip,1,2,0 / a,fin,3,4,0 / b,tip,5,6,0")
+    assert list(importer.study.landmarks) == ["tip", "fin"]
+    assert list(importer.study.items) == ["a", "b"]
