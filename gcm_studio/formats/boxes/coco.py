@@ -260,6 +260,10 @@ def _data_set(source: Source, data: _DataSet) -> Contents:
     warnings: list[str] = []
     images = _images(source, data, warnings)
     if data.annotations is None:
+        name = source.path.name
+        warnings.append(
+            f"{name} has no annotations. Only its images' names, ids and sizes are read."
+        )
         return Contents(path=source.path, items=images, warnings=warnings)
 
     boxes, top = data.annotations, decode_json(source, dict[str, Raw], "COCO")

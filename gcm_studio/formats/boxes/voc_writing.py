@@ -151,11 +151,7 @@ def write_voc(contents: Contents) -> Written:
         _place_objects(root, objects[at])
         indent(root)
         files[name] = f"{tostring(root, encoding='unicode')}\n".encode()
-    warnings = (
-        renamed_files(boxes.images, places, ".xml")
-        + lost_flags(boxes, _TITLE, "crowd")
-        + renamed_files(boxes.images, places, ".xml")
-    )
+    warnings = renamed_files(boxes.images, places, ".xml") + lost_flags(boxes, _TITLE, "crowd")
     if unsized := [image.name for image in boxes.images if not image.width]:
         warnings.append(
             f"The size of {counted(len(unsized), 'image')} is not known, "
