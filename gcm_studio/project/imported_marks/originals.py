@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import asdict
 
@@ -24,6 +25,8 @@ from gcm_studio.project.imported_marks.mark_sets import MarkKind, MarkSet, impor
 R = TypeVar("R", bound=Record)
 Mark = LandmarkMark | Box
 Original = OriginalMark | OriginalBox
+
+_AS_IMPORTED: WeakKeyDictionary[ItemData, ItemData] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,16 @@ def restore(item: str, corrected: list[MarkHistory]) -> Change:
     added = [one.present for one in corrected if one.present and not one.imported]
     originals = [record for one in corrected for record in one.records]
     return Change("restore the imported marks", put, (*added, *originals), item)
+
+
+def with_imported_boxes(data: ItemData) -> ItemData:
+    """An item with its boxes as they were imported. It is the same object every time."""
+    if not data.originals:
+        return data
+    if data not in _AS_IMPORTED:
+        edited = histories(data).items()
+        _AS_IMPORTED[data] = data.after({k: one.imported for k, one in edited if k[0] == Box.kind})
+    return _AS_IMPORTED[data]
 
 
 def original_of(mark: Mark, editor: str, *, added: bool = False) -> Original:

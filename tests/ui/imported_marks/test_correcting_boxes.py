@@ -7,6 +7,7 @@ from gcm_studio.model.records import Assignment, Finished, Setting
 from gcm_studio.project.boxes import box_changes
 from gcm_studio.project.boxes.box_changes import BoxState
 from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.detections.error_analysis.label_changes import label_changes
 from gcm_studio.project.importing import import_into, plan_import
 from gcm_studio.project.open_project import OpenProject
 from tests.support.box_studies import box
@@ -81,6 +82,13 @@ def test_a_colleague_sees_who_corrected_and_restores_the_originals(launch, folde
     assert not user.study.data("a").originals
     user.press("Ctrl+Z")
     assert truth(user) == corrected
+
+
+def test_an_audit_lists_the_corrections(launch, folder):
+    user = launch(folder)
+    correct_three_ways(user)
+    changes = sorted((one.change, one.reviewer) for one in label_changes(user.study))
+    assert changes == [("added", "ann"), ("moved", "ann"), ("removed", "ann")]
 
 
 def test_importing_the_same_file_again_keeps_the_corrections(launch, folder, labels):

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.boxes.consensus import TrueBox
+from gcm_studio.model.records import OriginalBox
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.truth import box_truth
 from gcm_studio.project.detections.scores import BoxScores, score_boxes
+from gcm_studio.project.imported_marks.originals import with_imported_boxes
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,11 @@ class LabelChange:
 
 
 def original_study(study: Study) -> Study:
-    """The study with no correction on any box."""
+    """The study with no correction on any box, whether made in Review or in Mark."""
     corrected = {
-        item: d.before_box_corrections for item, d in study.by_item.items() if d.box_corrections
+        item: with_imported_boxes(data).before_box_corrections
+        for item, data in study.by_item.items()
+        if data.box_corrections or data.originals
     }
     return replace(study, by_item={**study.by_item, **corrected}) if corrected else study
 
@@ -49,7 +53,7 @@ def label_changes(study: Study) -> list[LabelChange]:
     return [
         _correction(study, item, old, new, change)
         for item in study.items
-        if study.data(item).box_corrections
+        if study.data(item) is not original.data(item)
         for old, new in _paired(box_truth(original, item).boxes, box_truth(study, item).boxes)
         if (change := _change(old, new))
     ]
@@ -106,6 +110,10 @@ def _correction(
         for correction in study.data(item).box_corrections
         if members.intersection(correction.set_aside) or (new and new.correction == correction)
     ]
+    reviewers = [correction.reviewer for correction in corrections]
+    behind = members.union(new.members if new else ())
+    originals = study.data(item).all(OriginalBox)
+    reviewers += sorted(original.editor for original in originals if original.id in behind)
     return LabelChange(
         study.items[item].name,
         change,
@@ -115,7 +123,7 @@ def _correction(
         new_box=new.corners if new else None,
         old_flags=_flags(old),
         new_flags=_flags(new),
-        reviewer="; ".join(dict.fromkeys(correction.reviewer for correction in corrections)),
+        reviewer="; ".join(dict.fromkeys(reviewers)),
         reason="; ".join(
             dict.fromkeys(correction.reason for correction in corrections if correction.reason)
         ),
