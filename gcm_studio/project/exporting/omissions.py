@@ -23,7 +23,7 @@ DISPUTED = {
 def account_for_omissions(study: Study, options: ExportOptions) -> tuple[Study, list[str]]:
     """The study to export, and a warning for each sort of mark that the export will lack."""
     kinds = [kind for kind in marked_kinds(study) if options.kind in (None, kind)]
-    warnings = []
+    warnings: list[str] = []
     if options.what == "consensus" and "boxes" in kinds:
         study, warnings = _settle_disputes(study, options.disputed)
         warnings += _omitted_boxes(study)
