@@ -103,7 +103,8 @@ class _Text:
 
     def decode(self, name: str, table: Table, first: int) -> list[Any]:
         try:
-            text = numbers(table, f"{name}.utf8", np.uint8).tobytes().decode(errors="surrogatepass")
+            stored = np.ascontiguousarray(numbers(table, f"{name}.utf8", np.uint8))
+            text = str(stored.data, "utf-8", "surrogatepass")  # with no copy: masks are large
         except UnicodeDecodeError as error:
             raise BadContent(f"has broken text in the column {name}") from error
         offsets = _offsets(table, name, len(text))[first:].tolist()
