@@ -20,6 +20,7 @@ _UPRIGHT = "rectangle"
 _IGNORED = "__ignore__"  # labelme's own label for a region that is to be left out
 _BOX_KINDS = (_UPRIGHT, "oriented_rectangle", "rotation")
 _READ_OF_SHAPE = ("label", "points", "shape_type", "flags", "attributes", "difficult", "direction")
+_READ_OF_DRAWN = ("label", "points", "shape_type", "group_id")
 _READ_OF_FILE = ("version", "shapes", "imagePath", "imageData", "imageWidth", "imageHeight")
 
 
@@ -114,6 +115,16 @@ def _add_boxes(found: BoxList, file: LabelmeFile, *, is_run: bool) -> None:
         found.add_image(image, AnnotatorRepeat())
 
 
+def _unread_keys(file: LabelmeFile, is_for_boxes: bool) -> Iterator[str]:
+    """What a file says of its points and curves besides labels and places. Boxes keep theirs."""
+    texts = decode_json(file.source, _RawShapes, "labelme").shapes
+    for shape, text in zip(file.shapes, texts, strict=True):
+        if shape.kind in KINDS:
+            yield from _others(members(text), _READ_OF_DRAWN)
+    if not is_for_boxes:
+        yield from _others(decode_json(file.source, dict[str, Raw], "labelme"), _READ_OF_FILE)
+
+
 def _read(sources: Sequence[Source]) -> Iterator[Contents]:
     files = [_parse(source) for source in sources]
     rectangles = [shape for file in files for shape in file.shapes if shape.kind in _BOX_KINDS]
@@ -141,6 +152,8 @@ def _read(sources: Sequence[Source]) -> Iterator[Contents]:
     path = sources[0].path.parent if sources[1:] else sources[0].path
     contents = found.contents(path) if is_for_boxes else Contents(path=path)
     warnings = found.warnings(path.absolute().name)
+    if unread := dict.fromkeys(key for file in files for key in _unread_keys(file, is_for_boxes)):
+        warnings.append(f"Not read of the points and curves in {path.name}: {listed(unread)}.")
     if mixed:
         warnings.append(f"Polygons are read as outlines, and not as boxes (on {listed(mixed)}).")
     yield replace(contents, items=without_curves, warnings=warnings)

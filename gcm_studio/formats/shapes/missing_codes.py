@@ -10,6 +10,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.text import counted, listed
 
 CODES = (-1.0, -9.0, -99.0, -999.0, -9999.0, -99999.0, 999.0, 9999.0, 99999.0)
+TPS_CODES = tuple(code for code in CODES if code != -1)  # -1 is judged by `without_skipped`
 
 
 def without_missing_codes(
@@ -43,6 +44,19 @@ def without_missing_codes(
     return cleaned, warnings
 
 
+def without_skipped(points: Floats, *, has_image: bool) -> Floats:
+    """Points with tpsDig's -1 -1 as NaN. Among other negative values it is a real point."""
+    skipped = (points == -1).all(axis=1)
+    if not has_image and (points[~skipped] < 0).any():
+        return points
+    return np.where(skipped[:, None], np.nan, points)
+
+
+def is_undigitised(points: Floats) -> bool:
+    """Whether a TPS specimen is all zeros, as geomorph's digitize2d starts each one."""
+    return len(points) > 1 and not points.any()
+
+
 def without_missing_codes_in(
     sets: Sequence[PointSet], file: str, codes: Sequence[float] = CODES
 ) -> tuple[list[PointSet], list[str]]:
@@ -50,6 +64,14 @@ def without_missing_codes_in(
     given, names = [each.points for each in sets], [each.item for each in sets]
     points, warnings = without_missing_codes(given, names, file, codes)
     return [replace(each, points=own) for each, own in zip(sets, points, strict=True)], warnings
+
+
+def mistaken_for_absent(points: Floats, read: Sequence[Floats], names: Sequence[str]) -> list[str]:
+    """A writer's warning of real points (n, m, 2) that its reader would give as NaN."""
+    lost = (np.isnan(read) & ~np.isnan(points)).any(axis=(1, 2))
+    where = listed(name for name, has in zip(names, lost, strict=True) if has)
+    cause = "Some points equal a code for a missing value, and would be read back as absent"
+    return [f"{cause}: on {where}."] if where else []
 
 
 def _is_far_outside(code: float, others: Floats) -> bool:

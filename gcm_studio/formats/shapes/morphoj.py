@@ -8,6 +8,7 @@ import numpy as np
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Written
 from gcm_studio.formats.shapes.configurations import configurations_of, plain_number
+from gcm_studio.formats.shapes.missing_codes import mistaken_for_absent, without_missing_codes
 from gcm_studio.formats.tables.table_writing import as_text_cell
 from gcm_studio.formats.tables.wide_tables import WIDE
 from gcm_studio.text import counted, distinct, listed
@@ -29,6 +30,9 @@ def _write(contents: Contents) -> Written:
             f"This format holds no fields: {listed(fields)}. For MorphoJ's classifiers, export "
             "them as a table of their own (--what items)."
         )
+    read, _ = without_missing_codes(list(table.points), given, "")
+    read = [np.where((abs(own) == MISSING).all(axis=1, keepdims=True), np.nan, own) for own in read]
+    warnings += mistaken_for_absent(table.points, read, given)
     rows = [["ID", *(f"{axis}{k + 1}" for k in range(len(table.nodes)) for axis in "xy")]]
     for name, own in zip(names, np.nan_to_num(table.points, nan=MISSING), strict=True):
         rows.append([as_text_cell(name), *map(plain_number, own.ravel().tolist())])

@@ -9,7 +9,12 @@ import numpy as np
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, PointSet, TpsEntry
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
-from gcm_studio.formats.shapes.missing_codes import CODES, without_missing_codes_in
+from gcm_studio.formats.shapes.missing_codes import (
+    TPS_CODES,
+    is_undigitised,
+    without_missing_codes_in,
+    without_skipped,
+)
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     TextRow,
@@ -19,10 +24,9 @@ from gcm_studio.formats.shapes.point_rows import (
     renamed_warning,
     rows_of,
 )
-from gcm_studio.formats.shapes.tps_writing import specimen_name, write_tps
+from gcm_studio.formats.shapes.tps_writing import curve_name, specimen_name, write_tps
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.model.records import DEFAULT_CURVE
 from gcm_studio.text import counted, distinct, listed, quoted
 
 _KEYWORD = re.compile(r"([A-Za-z][A-Za-z0-9]{0,40})\s*=\s*(.*)")
@@ -127,18 +131,9 @@ def _scale(source: Source, specimen: _Specimen) -> float | None:
     return None if math.isnan(scale) or scale == 0 else scale
 
 
-def _without_skipped(points: Floats, specimen: _Specimen) -> Floats:
-    """Points with tpsDig's -1 -1 as NaN. Among other negative values it is a real point."""
-    skipped = (points == -1).all(axis=1)
-    if not specimen.text("IMAGE") and (points[~skipped] < 0).any():
-        return points
-    return np.where(skipped[:, None], np.nan, points)
-
-
 def _curve_names(specimen: _Specimen, keyword: str, several: bool) -> list[str]:
     count = sum(block.keyword == keyword for block in specimen.traces)
-    noun = "outline" if keyword == "OUTLINES" else "curve"
-    return [f"{noun} {index + 1}" if several else DEFAULT_CURVE for index in range(count)]
+    return [curve_name(keyword, index, several=several) for index in range(count)]
 
 
 def _entry(source: Source, specimen: _Specimen, name: str, several: bool) -> ItemEntry:
@@ -173,8 +168,9 @@ def _read(source: Source) -> Contents:
     several = any(max(len(each.traces), each.declared_traces) > 1 for each in specimens)
     items, sets, curves, undigitised = [], [], [], []
     for name, each in named.items():
-        points = _without_skipped(_points(source, each.landmarks, name), each)
-        if len(points) > 1 and not points.any():  # as geomorph's digitize2d starts each specimen
+        points = _points(source, each.landmarks, name)
+        points = without_skipped(points, has_image=bool(each.text("IMAGE")))
+        if is_undigitised(points):
             undigitised.append(name)
         else:
             sets.append(PointSet(name, points, each.landmarks.line))
@@ -183,7 +179,7 @@ def _read(source: Source) -> Contents:
             unread.append(f"{counted(empty, 'curve')} of missing points on {name}")
         curves += traced
         items.append(_entry(source, each, name, several))
-    sets, warnings = without_missing_codes_in(sets, file.name, [c for c in CODES if c != -1])
+    sets, warnings = without_missing_codes_in(sets, file.name, TPS_CODES)
     if undigitised:
         warnings.append(f"All zeros in {file.name}, so not yet marked: {listed(undigitised)}.")
     if unread:

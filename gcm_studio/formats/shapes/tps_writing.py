@@ -16,17 +16,27 @@ from gcm_studio.formats.shapes.configurations import (
     plain_number,
     sliders,
 )
+from gcm_studio.formats.shapes.missing_codes import (
+    TPS_CODES,
+    is_undigitised,
+    mistaken_for_absent,
+    without_missing_codes,
+    without_skipped,
+)
 from gcm_studio.formats.shapes.point_rows import commonest, ends_meet
 from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.name_matching import path_parts
+from gcm_studio.model.records import DEFAULT_CURVE
 from gcm_studio.text import counted, distinct, listed, natural_order
 
 _BREAKS_A_LINE = re.compile(r"[=\x00-\x1f\x85\u2028\u2029]")
 _COUNTER = re.compile(r"0|[1-9][0-9]*")  # the ID that tpsDig gives when nobody types one
 _NO_POINTS = np.empty((0, 2))
 
-_Blocks = dict[str, list[Floats]]  # the curves under CURVES=, and those under OUTLINES=
+_Blocks = dict[
+    str, dict[str, Floats]
+]  # by name, the curves under CURVES=, and those under OUTLINES=
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +47,7 @@ class _WrittenSpecimen:
 
     @property
     def counts(self) -> tuple[int, int]:
-        curves = (curve for own in self.blocks.values() for curve in own)
+        curves = (curve for own in self.blocks.values() for curve in own.values())
         return len(self.landmarks), sum(map(len, curves))
 
 
@@ -53,6 +63,12 @@ def specimen_name(id: str, image: str) -> str:
     return id
 
 
+def curve_name(keyword: str, index: int, *, several: bool) -> str:
+    """The name of a curve under CURVES= or OUTLINES=, if any specimen has `several` or none has."""
+    noun = "outline" if keyword == "OUTLINES" else "curve"
+    return f"{noun} {index + 1}" if several else DEFAULT_CURVE
+
+
 def write_tps(contents: Contents) -> Written:
     """Write each specimen's landmarks, and then its curves."""
     blocks, beside = _blocks(contents), {}
@@ -61,6 +77,7 @@ def write_tps(contents: Contents) -> Written:
     if contents.marks or contents.means or not contents.curves:
         table = configurations_of(contents)
         points, warnings = _with_absent_points(table.points)
+        warnings += _mistaken_points(table.points, table.items)
         owners = [item for item, _ in marked_specimens(contents)] or [e.name for e in table.items]
         for owner, item, own in zip(owners, table.items, points, strict=True):
             rows[owner].append((item, own))
@@ -82,13 +99,20 @@ def write_tps(contents: Contents) -> Written:
         lines += [f"LM={len(specimen.landmarks)}", *_rows(specimen.landmarks)]
         for keyword, curves in specimen.blocks.items():
             lines.append(f"{keyword}={len(curves)}")
-            for curve in curves:
+            for curve in curves.values():
                 lines += [f"POINTS={len(curve)}", *_rows(curve)]
         lines += _keyword_lines(specimen.item, id)
     warnings += _warnings(items, ids) + (_unequal_counts(specimens) if has_landmarks else [])
-    warnings += _misread_ends(contents)
+    warnings += _misread_ends(contents) + _lost_curve_names(list(blocks.values()))
     text = "".join(f"{line}\r\n" for line in lines)
     return Written(text.encode(errors="surrogateescape"), warnings, beside)
+
+
+def _mistaken_points(points: Floats, items: Sequence[ItemEntry]) -> list[str]:
+    names, pairs = [item.name for item in items], zip(points, items, strict=True)
+    read = [without_skipped(own, has_image=bool(_image(item))) for own, item in pairs]
+    read = [own * np.nan if is_undigitised(own) else own for own in read]
+    return mistaken_for_absent(points, without_missing_codes(read, names, "", TPS_CODES)[0], names)
 
 
 def _with_absent_points(points: Floats) -> tuple[Floats, list[str]]:
@@ -116,7 +140,7 @@ def _blocks(contents: Contents) -> dict[str, _Blocks]:
             names = every[: max(map(every.index, own)) + 1]
             if keyword == "CURVES" and (given := (items[owner].tps or TpsEntry()).curves):
                 names = [*given, *(name for name in every if name in own and name not in given)]
-            blocks[owner][keyword] = [own.get(name, _NO_POINTS) for name in names]
+            blocks[owner][keyword] = {name: own.get(name, _NO_POINTS) for name in names}
     return blocks
 
 
@@ -189,6 +213,18 @@ def _warnings(items: Sequence[ItemEntry], ids: Sequence[str]) -> list[str]:
             f"IDs repeat, as they did when imported: {listed(dict.fromkeys(repeated))}."
         )
     return warnings
+
+
+def _lost_curve_names(specimens: Sequence[_Blocks]) -> list[str]:
+    several = any(sum(map(len, blocks.values())) > 1 for blocks in specimens)
+    renamed = dict.fromkeys(
+        f"{name} is {new}"
+        for blocks in specimens
+        for keyword, curves in blocks.items()
+        for index, name in enumerate(curves)
+        if len(curves[name]) and (new := curve_name(keyword, index, several=several)) != name
+    )
+    return [f"TPS holds no names of curves: {listed(renamed, 40)}."] if renamed else []
 
 
 def _misread_ends(contents: Contents) -> list[str]:

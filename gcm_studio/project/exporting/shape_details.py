@@ -5,10 +5,9 @@ from dataclasses import replace
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.shapes.point_rows import landmark_name
-from gcm_studio.model.records import DEFAULT_CURVE
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import contents as gather
-from gcm_studio.text import counted, listed, natural_order
+from gcm_studio.text import counted, listed
 
 
 def with_curves(study: Study, contents: Contents, chosen: Format) -> Contents:
@@ -39,22 +38,10 @@ def details_left_out(contents: Contents, chosen: Format) -> list[str]:
         lines = (line for item in written if item.tps for line in item.tps.lines)
         keywords = dict.fromkeys(line.partition("=")[0] for line in lines)
         lost += [f"{key}= lines" for key in keywords if key not in ("ID", "IMAGE", "OUTLINES")]
-    if "names" not in chosen.holds:
-        lost += _names(contents)
+    protocol = list(contents.protocol)
+    is_numbered = protocol == [landmark_name(index) for index in range(len(protocol))]
+    if "names" not in chosen.holds and (contents.marks or contents.means) and not is_numbered:
+        lost.append(f"the landmarks' names, which are in the order {listed(protocol, 40)}")
     if lost:
         warnings.append(f"This format cannot hold {'; '.join(lost)}.")
     return warnings
-
-
-def _names(contents: Contents) -> list[str]:
-    """The names that mere numbering would not give back."""
-    lost, protocol = [], list(contents.protocol)
-    is_numbered = protocol == [landmark_name(index) for index in range(len(protocol))]
-    if (contents.marks or contents.means) and not is_numbered:
-        lost.append(f"the landmarks' names, which are in the order {listed(protocol, 40)}")
-    curves = sorted(contents.curves, key=lambda e: (bool(e.closed), natural_order(e.name)))
-    names = list(dict.fromkeys(curve.name for curve in curves))
-    numbered = {f"{noun} {k + 1}" for noun in ("curve", "outline") for k in range(2 * len(names))}
-    if names != [DEFAULT_CURVE] and not numbered.issuperset(names):
-        lost.append(f"the curves' names, which are in the order {listed(names, 40)}")
-    return lost

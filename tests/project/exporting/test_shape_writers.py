@@ -49,7 +49,7 @@ def names(study):
 
 
 def test_ktch_reads_the_consensus(squares, tmp_path):
-    export(squares.study, tmp_path / "means.tps", "consensus")
+    export(squares.study, tmp_path / "means.tps", "consensus", with_curves=False)
     first, second = read_tps(tmp_path / "means.tps")
     assert (first.specimen_name, second.specimen_name) == ("a", "é b")
     assert first.to_numpy().tolist() == [[5, 0], [5, 10]]
@@ -57,7 +57,7 @@ def test_ktch_reads_the_consensus(squares, tmp_path):
 
 
 def test_each_annotators_marks_are_a_specimen_of_their_own(squares, tmp_path):
-    export(squares.study, tmp_path / "marks.tps", "marks")
+    export(squares.study, tmp_path / "marks.tps", "marks", with_curves=False)
     read = {each.specimen_name: each.to_numpy()[0, 0] for each in read_tps(tmp_path / "marks.tps")}
     assert read == {"a_Al": 4, "a_Bo": 6, "é b_Al": 10}
 
@@ -100,13 +100,14 @@ def test_sliders_name_every_semilandmark_and_no_landmark(squares, tmp_path):
 
 
 def test_morphoj_text_is_a_row_a_specimen(free, tmp_path):
-    (warning,) = export(free.study, tmp_path / "m.txt", "consensus")
+    warning, order = export(free.study, tmp_path / "m.txt", "consensus")
     assert (tmp_path / "m.txt").read_text().splitlines() == [
         "ID\tx1\ty1\tx2\ty2\tx3\ty3",
         "a\t4\t0.00000015\t3\t2\t8\t9",
         "b\t5\t1\t9999\t9999\t7\t7",
     ]
     assert "9999" in warning
+    assert "tip, eye, fin" in order
 
 
 def test_a_mat_file_is_landmarks_by_axes_by_specimens(free, tmp_path):
@@ -156,7 +157,7 @@ def test_minus_one_is_not_used_for_absent_among_negative_coordinates(importer, t
 
 def test_a_name_cannot_add_a_field_or_a_formula(importer, tmp_path):
     importer('shape,landmark,x,y / "=a,SCALE=2",tip,1,1')
-    (warning,) = export(importer.study, tmp_path / "out.tps", "consensus")
+    warning, *_ = export(importer.study, tmp_path / "out.tps", "consensus")
     read = read_tps(tmp_path / "out.tps")
     assert (read.specimen_name, read.scale) == ("_a,SCALE_2", None)
     assert "=a,SCALE=2" in warning
