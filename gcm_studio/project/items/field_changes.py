@@ -27,7 +27,8 @@ def field_name(study: Study, typed: str) -> str:
 def set_fields(study: Study, values: Mapping[str, Mapping[str, str]]) -> Change:
     """Give items values, by field and then by item. An empty value takes the field off its item."""
     orders = {record.name: record.order for record in _records(study)}
-    put, delete = [], []
+    put: list[ItemField] = []
+    delete: list[ItemField] = []
     for name, by_item in values.items():
         order = orders.setdefault(name, max(orders.values(), default=-1) + 1)
         for item, typed in by_item.items():

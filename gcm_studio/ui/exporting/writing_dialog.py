@@ -44,9 +44,10 @@ class WritingDialog(Dialog):
         super().__init__(parent, title)
         self._workspace, folder = workspace, workspace.project.folder
         self._project_name, self._folder = folder.stem, folder.parent
-        self.covers = label(" ".join(subset_notes(self.study)), "heading", wrap=True)
+        self.covers = label(role="heading", wrap=True)
         self.body.addWidget(self.covers)
-        self.covers.setVisible(bool(self.covers.text()))
+        self._show_coverage()
+        workspace.subset_changed.connect(self._show_coverage)
         self._formats: Sequence[ExportFormat] = ()
         self._subject = self._suggested = ""
         self._may_replace: Path | None = None
@@ -127,6 +128,10 @@ class WritingDialog(Dialog):
         """A bare name goes in the folder used last, and gets its format's suffix if it has none."""
         out = self._folder / typed_path(self.path.text())
         return out if out.suffix or out.is_dir() else out.with_suffix(self._format.suffix)
+
+    def _show_coverage(self) -> None:
+        self.covers.setText(" ".join(subset_notes(self.study)))
+        self.covers.setVisible(bool(self.covers.text()))
 
     def _suggest_name(self) -> None:
         """A folder has no suffix to tell its format by, so its name does."""

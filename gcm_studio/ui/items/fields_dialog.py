@@ -57,7 +57,8 @@ class FieldsDialog(ChangeDialog):
         self.table = EditableTable(f"No {noun} is listed.")
         self.field, self.value = Chooser("The field to set, rename or delete"), narrow_combo()
         self.value.setEditable(True)
-        self.value.setCompleter(None)  # it would turn a new value into a longer old one
+        # A completer would turn a new value into a longer old one.
+        self.value.setCompleter(None)  # type: ignore[arg-type]
         self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.value.setAccessibleName("Value")
         self.set = button("Set", self._set, role="primary", tip="An empty value clears the field.")

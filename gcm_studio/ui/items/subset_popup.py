@@ -40,7 +40,9 @@ class SubsetPopup(QFrame):
         for name, value in workspace.subset.conditions:
             self._counts[name].setdefault(value, 0)
         self.search = QLineEdit(placeholderText="Find a field or value", clearButtonEnabled=True)
-        self.tree = QTreeWidget(columnCount=2, headerHidden=True, uniformRowHeights=True)
+        self.tree = QTreeWidget(columnCount=2)
+        self.tree.setHeaderHidden(True)
+        self.tree.setUniformRowHeights(True)
         self.tree.setAccessibleName("Fields and their values")
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.tree.setStyleSheet("QTreeView::item { padding: 3px 0; }")

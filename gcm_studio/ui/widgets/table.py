@@ -253,7 +253,10 @@ class EditableTable(TextTable):
 
     @property
     def selected_rows(self) -> list[int]:
-        spans = (range(one.top(), one.bottom() + 1) for one in self.selectionModel().selection())
+        selection = self.selectionModel().selection()
+        spans = (
+            range(one.top(), one.bottom() + 1) for one in map(selection.at, range(selection.size()))
+        )
         return sorted({int(self._model.order[place]) for span in spans for place in span})
 
     def select_rows(self, rows: Sequence[int]) -> None:

@@ -23,6 +23,8 @@ from gcm_studio.project.items.live_subset import LiveSubset
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assigning import AssignmentPlan, assign_items
 from gcm_studio.project.team.assignments import assignments_of
+from gcm_studio.project.team.packs.making import make_packs
+from gcm_studio.storage.packs.archive import read_archive
 
 NAMES = ("a", "b", "c")
 SQUARE = (0.0, 0.0, 10.0, 10.0)
@@ -151,6 +153,14 @@ def test_a_mark_changes_only_its_own_item_of_a_subset(project):
     assert after.catalogue is before.study.catalogue
     assert after.touched_since(before.study) == {"a"}
     assert len(after.data("a").boxes) == 2
+
+
+def test_a_pack_of_a_subset_holds_its_images_and_no_fields(project, tmp_path):
+    subset = LiveSubset.of(project.study, [("site", "N")]).study
+    (file,) = make_packs(project.store, subset, ["cy"], tmp_path / "packs").files
+    records = [edit.record for edit in read_archive(file).edits]
+    assert [one.id for one in records if isinstance(one, Item)] == ["a", "c"]
+    assert not any(isinstance(one, ItemField) for one in records)
 
 
 def test_assigning_a_subset_keeps_the_assignments_outside_it(project):

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Assignment, ItemField
+from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.settings import setting
 from gcm_studio.project.samples.catalogue import find_sample, sample_project
 from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
@@ -119,12 +120,48 @@ def test_statistics_by_a_field_have_a_row_for_each_value(user):
     assert (rows.values, list(rows.columns[0].values)) == (["train", "val"], [2, 2])
 
 
-@pytest.mark.slow
-def test_every_view_of_landmarks_follows_a_change_of_subset(launch):
+@pytest.fixture
+def hands(launch):
     user = launch(sample_project(find_sample("hands")))
     ids = list(user.study.items)
     fields = (ItemField(item, "side", "LR"[n % 2]) for n, item in enumerate(ids))
     user.workspace.apply(Change("fields", tuple(fields)))
+    return user
+
+
+@pytest.mark.slow
+def test_proposals_and_methods_keep_to_the_subset(hands):
+    user, ids = hands, list(hands.study.items)
+    for name in user.study.annotators:
+        user.window.project.annotator = name
+        marks = (mark for item in ids[12:] for mark in user.study.data(item).marks)
+        own = tuple(mark for mark in marks if mark.annotator == name)
+        user.workspace.apply(Change("unmark", delete=own))
+    user.window.project.annotator = "ann"
+    user.workspace.choose_subset([("side", "L")])
+    user.open_tab("Propose")
+    user.settle()
+    assert set(user.view.seed_list.seeds) <= set(ids[::2])
+    user.view.seed_list.choose(ids[:6])
+    user.view.panel.propose()
+    user.settle()
+    assert set(user.view.live.queue()) == set(ids[12::2])
+    user.press("Return")
+    user.settle()
+    assert len(user.view.live.queue()) == len(ids[12::2]) - 1
+    assert not user.view.live.problem
+    user.open_tab("Compare")
+    user.settle()
+    user.view.method.name.setText("left")
+    user.push(user.view.method.go)
+    user.settle()
+    assert list(user.study.runs(Correspondence)["left"].items) == ids[::2]
+    assert "those with side=L" in user.view.method.status.text()
+
+
+@pytest.mark.slow
+def test_every_view_of_landmarks_follows_a_change_of_subset(hands):
+    user, ids = hands, list(hands.study.items)
     for entry in (one for one in VIEWS if one.task == "landmarks"):
         user.page.show_view(entry.id)
         for side, wanted in (("L", ids[::2]), ("none", []), ("R", ids[1::2])):
