@@ -69,7 +69,7 @@ def without_missing_codes_in(
 def mistaken_for_absent(points: Floats, read: Sequence[Floats], names: Sequence[str]) -> list[str]:
     """A writer's warning of real points (n, m, 2) that its reader would give as NaN."""
     lost = (np.isnan(read) & ~np.isnan(points)).any(axis=(1, 2))
-    where = listed(name for name, has in zip(names, lost, strict=True) if has)
+    where = listed(names[row] for row in np.flatnonzero(lost).tolist())
     cause = "Some points equal a code for a missing value, and would be read back as absent"
     return [f"{cause}: on {where}."] if where else []
 

@@ -60,9 +60,8 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
             warnings.append(f"Left out {quoted(curve)}, another annotator's trace of a curve.")
             continue
         rows, _ = aligned(study, curve)
-        lacking = [
-            id for id, used in zip(study.items, usable, strict=True) if used and id not in rows
-        ]
+        having = np.array(list(study.items))[usable].tolist()
+        lacking = [id for id in having if id not in rows]
         if parts and lacking:
             warnings.append(
                 f"Left out the curve {quoted(curve)}, which has no landmarks, and is missing on "
