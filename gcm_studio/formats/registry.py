@@ -3,7 +3,6 @@
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.boxes import (
     class_names,
-    coco,
     cvat,
     label_studio,
     labelme,
@@ -13,6 +12,7 @@ from gcm_studio.formats.boxes import (
     voc,
     yolo,
 )
+from gcm_studio.formats.boxes.coco import reading as coco
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.images import image_files
 from gcm_studio.formats.shapes import imagej, morphoj, nts, point_files, stereomorph, tps

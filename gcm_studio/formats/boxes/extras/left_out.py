@@ -1,11 +1,13 @@
 """Warnings about extras: those that a format leaves out, and those that no longer fit their box."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from gcm_studio.formats.boxes.extras.notation import (
+    BOX_KEYS,
+    IMAGE_KEYS,
     is_blank,
     is_score,
     members,
@@ -34,13 +36,15 @@ def files_of(boxes: BoxTable) -> list[FileExtras]:
     return list(dict.fromkeys(each.file for own in groups for each in own if each.file))
 
 
-def _count(groups: Iterable[Sequence[Extras]], held: Held) -> Counter[str]:
+def _count(
+    groups: Iterable[Sequence[Extras]], held: Held, own_keys: Container[str]
+) -> Counter[str]:
     counts: Counter[str] = Counter()
     for own in cancellable(groups):
         lost: dict[str, None] = {}
         for each in own:
             if (kept := held(each)) is not None:
-                lost |= dict.fromkeys(name for name in names_in(each) if name not in kept)
+                lost |= dict.fromkeys(name for name in names_in(each, own_keys) if name not in kept)
         counts.update(lost.keys())
     return counts
 
@@ -55,9 +59,9 @@ def _phrases(counts: Counter[str], noun: str) -> Iterator[str]:
 def _of_files(boxes: BoxTable) -> Iterator[str]:
     tops = [members(file.text) for file in files_of(boxes)]
     categories = [each for top in tops for each in value_of(top, "categories") or ()]
-    if names := dict.fromkeys(n for each in categories for n in names_among(each) if n != "id"):
+    if names := dict.fromkeys(n for each in categories for n in names_among(each, ("id", "name"))):
         yield f"{listed(names, _MOST_NAMES)} of the classes"
-    if names := dict.fromkeys(name for top in tops for name in names_among(top)):
+    if names := dict.fromkeys(name for top in tops for name in names_among(top, ("categories",))):
         yield f"{listed(names, _MOST_NAMES)} of the data set"
 
 
@@ -71,14 +75,14 @@ def left_out(
     holds_area: bool = False,
 ) -> list[str]:
     """A warning that names the extras which a format does not hold."""
-    counts = _count(boxes.extras or (), of_box)
+    counts = _count(boxes.extras or (), of_box, BOX_KEYS)
     if boxes.area is not None and not holds_area:
         plain = np.prod(boxes.corners[:, 2:] - boxes.corners[:, :2], axis=1)
         if number := int((np.isfinite(boxes.area) & ~np.isclose(boxes.area, plain)).sum()):
             counts["area"] = number
     phrases = [
         *_phrases(counts, "box"),
-        *_phrases(_count((image.extras for image in boxes.images), of_image), "image"),
+        *_phrases(_count((image.extras for image in boxes.images), of_image, IMAGE_KEYS), "image"),
         *(() if holds_files else _of_files(boxes)),
     ]
     return [f"Left out of the {title.upper()} export: {'; '.join(phrases)}."] if phrases else []
@@ -86,7 +90,7 @@ def left_out(
 
 def not_in_a_run(boxes: BoxTable) -> list[str]:
     """The names of the extras of detections, which a run does not keep."""
-    names = _count(boxes.extras or (), _none)
+    names = _count(boxes.extras or (), _none, BOX_KEYS)
     return [name for name in names if name != "id" and not is_score(name)]
 
 

@@ -3,7 +3,7 @@
 VOC's plain elements, such as `pose`, are `attributes` there, as they are in CVAT's exports.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -17,13 +17,12 @@ Attribute = str | bool | int | float
 
 VOC_FLAGS = ("truncated", "occluded")
 # What the studio holds itself, or what a format's writer works out afresh.
-_OWN_KEYS = frozenset(
-    {"image_id", "category_id", "bbox", "area", "iscrowd", "difficult", "rater_id", "repeat"}
-    | {"file_name", "width", "height", "rater_list", "name", "images", "annotations", "categories"}
-)
+BOX_KEYS = ("image_id", "category_id", "bbox", "area", "iscrowd", "difficult", "rater_id", "repeat")
+IMAGE_KEYS = ("file_name", "width", "height", "rater_list")
 _OWN_TAGS = frozenset({"name", "bndbox", "difficult", "filename", "size"})
 _SCORES = frozenset({"score", "confidence"})
 _BLANK = (b"[]", b"{}", b'""', b"null", b"0", b"0.0", b"false", b"[[]]")
+_VALUE = msgspec.json.Decoder(float_hook=float)  # so that 1e999 is no error
 _MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
@@ -34,7 +33,7 @@ def members(text: str | msgspec.Raw) -> JsonObject:
 
 def value_of(entry: JsonObject, key: str) -> Any:
     value = entry.get(key)
-    return msgspec.json.decode(value) if isinstance(value, msgspec.Raw) else value
+    return _VALUE.decode(value) if isinstance(value, msgspec.Raw) else value
 
 
 def is_blank(value: Any) -> bool:
@@ -88,24 +87,26 @@ def under_coco_keys(extras: Iterable[Extras], *, of_box: bool) -> JsonObject:
     return entry
 
 
-def names_in(extras: Extras) -> list[str]:
+def names_in(extras: Extras, own_keys: Container[str]) -> list[str]:
     """The names of the extras that say something, with each attribute under its own."""
     if extras.format != "voc":
-        return names_among(members(extras.text))
+        return names_among(members(extras.text), own_keys)
     element = element_of(extras)
-    names = [name for name, value in _voc_attributes(element).items() if value != "0" and value]
-    if element.findtext("pose", "").strip() == "Unspecified":
-        names.remove("pose")
+    names = [
+        name
+        for name, value in _voc_attributes(element).items()
+        if value != "0" and not is_blank(value)
+    ]
     nested = [child.tag for child in element if len(child)]
     return names + [tag for tag in nested if tag not in {*_OWN_TAGS, "attributes"}]
 
 
-def names_among(entry: JsonObject) -> list[str]:
-    names = [key for key, value in entry.items() if key not in _OWN_KEYS and not is_blank(value)]
+def names_among(entry: JsonObject, own_keys: Container[str]) -> list[str]:
+    names = [key for key, value in entry.items() if key not in own_keys and not is_blank(value)]
     if "attributes" in names and isinstance(given := value_of(entry, "attributes"), dict):
         names.remove("attributes")
         names += [key for key, value in given.items() if not is_blank(value)]
-    return [name for name in names if name not in ("difficult", "iscrowd")]
+    return names
 
 
 def is_score(name: str) -> bool:

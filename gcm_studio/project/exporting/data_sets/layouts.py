@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from gcm_studio.formats.boxes.box_folders import NO_SPLIT, ROLES, role_of, split_folders
-from gcm_studio.formats.boxes.coco_numbering import coco_ids
+from gcm_studio.formats.boxes.coco.numbering import coco_ids
 from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.format import Format, Written
 from gcm_studio.model.records import SPLIT

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from gcm_studio.formats.boxes.coco_numbering import coco_ids
+from gcm_studio.formats.boxes.coco.numbering import coco_ids
 from gcm_studio.formats.boxes.extras.left_out import not_in_a_run
 from gcm_studio.formats.contents import ClassEntry, ItemEntry, coded
 from gcm_studio.geometry.arrays import Ints

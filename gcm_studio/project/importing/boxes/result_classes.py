@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gcm_studio.formats.boxes.coco_numbering import categories_of, coco_ids, id_text
+from gcm_studio.formats.boxes.coco.numbering import categories_of, coco_ids, id_text
 from gcm_studio.formats.boxes.extras.notation import value_of
 from gcm_studio.formats.contents import BoxTable, ClassEntry
 from gcm_studio.formats.extras import FileExtras

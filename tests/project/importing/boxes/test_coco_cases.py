@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pycocotools import mask as masks
 
-from gcm_studio.formats.boxes.coco_shapes import box_around
+from gcm_studio.formats.boxes.coco.shapes import box_around
 from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.project.boxes.truth import box_truth
 from gcm_studio.project.exporting import export

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from gcm_studio.formats.boxes.box_rules import sizes_from_corners
-from gcm_studio.formats.boxes.coco_numbering import (
+from gcm_studio.formats.boxes.coco.numbering import (
     CocoId,
     categories_of,
     id_text,

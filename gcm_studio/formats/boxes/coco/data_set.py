@@ -1,34 +1,37 @@
-"""COCO JSON: a data set of images, categories and annotations, or a list of results."""
+"""Reading a COCO data set: images, categories and annotations, with all their extras."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import chain
-from typing import Annotated
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Raw, Struct
+from msgspec import Raw
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
 from gcm_studio.formats.boxes.box_list import ROTATED, rotated_bounds
 from gcm_studio.formats.boxes.box_rules import (
     check_corners,
-    check_pixels,
-    corners_from_sizes,
     usable_detections,
 )
-from gcm_studio.formats.boxes.coco_numbering import CocoId, id_text
-from gcm_studio.formats.boxes.coco_shapes import box_around
-from gcm_studio.formats.boxes.coco_writing import write_coco
+from gcm_studio.formats.boxes.coco.entries import (
+    CocoAnnotation,
+    CocoBox,
+    CocoCategory,
+    CocoDataSet,
+    CocoImage,
+    box_error,
+    corners_in,
+    scores_in,
+)
+from gcm_studio.formats.boxes.coco.numbering import id_text
+from gcm_studio.formats.boxes.coco.shapes import box_around
 from gcm_studio.formats.boxes.extras.notation import (
     JsonObject,
     is_blank,
     members,
-    names_among,
     value_of,
 )
 from gcm_studio.formats.contents import (
@@ -37,98 +40,19 @@ from gcm_studio.formats.contents import (
     ClassEntry,
     Contents,
     ItemEntry,
-    coded,
 )
 from gcm_studio.formats.extras import Extras, FileExtras
-from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.json_text import decode_json
-from gcm_studio.formats.parsing.table import MAX_REPEAT
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, distinct, listed
 
 _ROTATION = re.compile(r'"rotation":(?!0(\.0)?[,}])')
-_Side = Annotated[float, Meta(ge=0, le=1e9)]
-
-
-class _Box(Struct, gc=False):
-    image_id: CocoId
-    category_id: CocoId
-    score: float | None = None
-
-
-class _Result(_Box, gc=False, kw_only=True):
-    bbox: tuple[float, float, float, float]
-    file_name: str = ""
-    category_name: str = ""
-
-
-class _Annotation(_Box, gc=False):
-    bbox: Annotated[tuple[float, ...], Meta(max_length=4)] | None = None
-    area: float | None = None
-    iscrowd: bool | float | None = None
-    difficult: bool | float | None = None
-    rater_id: CocoId | None = None
-    repeat: Annotated[int, Meta(ge=1, le=MAX_REPEAT)] = 1
-
-
-class _Image(Struct):
-    id: CocoId
-    file_name: str | None = None
-    coco_url: str | None = None
-    width: _Side | None = None
-    height: _Side | None = None
-    rater_list: list[CocoId] | None = None
-
-
-class _Category(Struct):
-    id: CocoId
-    name: CocoId | None = None
-    supercategory: Raw = Raw(b"null")
-
-
-class _DataSet(Struct):
-    images: list[_Image]
-    annotations: list[_Annotation] | None = None
-    categories: list[_Category] = []
-
-
-def _recognises(source: Source) -> bool:
-    def has_list(key: str) -> bool:
-        return re.search(rf'"{key}"\s*:\s*\[', source.text) is not None
-
-    if _is_list(source):
-        return has_list("bbox") and '"image_id"' in source.text
-    return has_list("images") and (has_list("annotations") or has_list("categories"))
-
-
-def _is_list(source: Source) -> bool:
-    return re.match(r"\s*\[", source.text) is not None
-
-
-def _read(source: Source) -> Contents:
-    if _is_list(source):
-        return _results(source, decode_json(source, list[_Result], "COCO results"))
-    return _data_set(source, decode_json(source, _DataSet, "COCO"))
-
-
-def _box_error(source: Source, boxes: Sequence[_Box], row: int, cause: str) -> InputError:
-    return source.error(f"{cause} (box {row + 1:,}, with image_id {boxes[row].image_id!r})")
-
-
-def _corners(source: Source, boxes: Sequence[_Result | _Annotation]) -> Floats:
-    """NaN for an annotation with no bbox."""
-    given = (box.bbox if box.bbox and len(box.bbox) == 4 else (np.nan,) * 4 for box in boxes)
-    values = np.fromiter(chain.from_iterable(given), dtype=np.float64).reshape(-1, 4)
-    rows = np.flatnonzero(~np.isnan(values[:, 0]))
-    check_pixels(values[rows], lambda row, cause: _box_error(source, boxes, int(rows[row]), cause))
-    with np.errstate(over="ignore", invalid="ignore"):
-        return corners_from_sizes(values)
 
 
 def _settle_shapes(
-    boxes: Sequence[_Annotation], texts: Sequence[str], corners: Floats
+    boxes: Sequence[CocoAnnotation], texts: Sequence[str], corners: Floats
 ) -> dict[str, list[int]]:
     """Correct `corners` where a bbox is lacking or rotated. Returns the rows, by what was done."""
     derived, rotated = [], []
@@ -153,43 +77,6 @@ def _rotation(annotation: JsonObject) -> float:
     return angle % 360 if is_rectangle and isinstance(angle, int | float) else 0.0
 
 
-def _scores(source: Source, boxes: Sequence[_Box]) -> Floats | None:
-    scores = np.array([box.score for box in boxes], dtype=np.float64)
-    usable = np.isfinite(scores)
-    if usable.all():
-        return scores
-    if usable.any():
-        raise _box_error(source, boxes, int(usable.argmin()), "a box has no score, as others do")
-    return None
-
-
-def _results(source: Source, results: list[_Result]) -> Contents:
-    image_ids, image_index = coded(result.image_id for result in results)
-    class_ids, class_index = coded(result.category_id for result in results)
-    files = {result.image_id: result.file_name for result in results}
-    labels = {result.category_id: result.category_name for result in results}
-    table = BoxTable(
-        images=[ItemEntry(files[id], source_id=id_text(id)) for id in image_ids],
-        classes=[ClassEntry(labels[id], source_id=id_text(id)) for id in class_ids],
-        image_index=image_index,
-        class_index=class_index,
-        corners=_corners(source, results),
-        scores=_scores(source, results),
-        joins_by_id=True,
-    )
-    usable, warnings = usable_detections(table.corners, partial(_box_error, source, results))
-    # Each key has a colon, so most files need no second reading to show that they have no more.
-    if source.text.count(":") > len(results) * (3 if table.scores is None else 4):
-        entries = map(members, cancellable(decode_json(source, list[Raw], "COCO results")))
-        unread = dict.fromkeys(name for entry in entries for name in names_among(entry))
-        if names := [name for name in unread if name not in ("score", "category_name", "id")]:
-            warnings.append(
-                f"{source.path.name}: a run holds boxes alone. Not read: {listed(names)}."
-            )
-    table = table if usable.all() else table.with_rows(np.flatnonzero(usable))
-    return Contents(path=source.path, detections=table, warnings=warnings)
-
-
 def _places(source: Source, ids: Sequence[str], noun: str) -> dict[str, int]:
     places = {id: place for place, id in enumerate(ids)}
     if repeated := [id for place, id in enumerate(ids) if places[id] != place]:
@@ -197,7 +84,7 @@ def _places(source: Source, ids: Sequence[str], noun: str) -> dict[str, int]:
     return places
 
 
-def _image_name(image: _Image) -> str:
+def _image_name(image: CocoImage) -> str:
     in_address = (image.coco_url or "").rpartition("/")[2]
     return id_text(image.file_name) or in_address or id_text(image.id)
 
@@ -208,13 +95,13 @@ def _texts(top: JsonObject, key: str) -> list[str]:
     return [msgspec.json.format(entry, indent=-1).decode() for entry in cancellable(entries)]
 
 
-def _class_names(categories: Sequence[_Category], used: set[str]) -> list[str]:
+def _class_names(categories: Sequence[CocoCategory], used: set[str]) -> list[str]:
     """Each category's class. Where two share a name, one that has boxes keeps it.
 
     Roboflow's parent category makes no class if it has no boxes and a real class has its name.
     """
     labels = [id_text(each.name) or id_text(each.id) for each in categories]
-    uses, parents = Counter(labels), {str(msgspec.json.decode(c.supercategory)) for c in categories}
+    uses, parents = Counter(labels), {str(c.supercategory) for c in categories}
     places = sorted(range(len(labels)), key=lambda n: id_text(categories[n].id) not in used)
     first = labels[0] if labels else ""
     if uses[first] > 1 and first in parents and id_text(categories[0].id) not in used:
@@ -223,7 +110,7 @@ def _class_names(categories: Sequence[_Category], used: set[str]) -> list[str]:
     return [names.get(place, "") for place in range(len(labels))]
 
 
-def _images(source: Source, data: _DataSet, warnings: list[str]) -> list[ItemEntry]:
+def _images(source: Source, data: CocoDataSet, warnings: list[str]) -> list[ItemEntry]:
     names = [_image_name(image) for image in data.images]
     images = [
         ItemEntry(
@@ -237,7 +124,7 @@ def _images(source: Source, data: _DataSet, warnings: list[str]) -> list[ItemEnt
 
 
 def _classes(
-    source: Source, data: _DataSet, used: set[str], warnings: list[str]
+    source: Source, data: CocoDataSet, used: set[str], warnings: list[str]
 ) -> tuple[list[ClassEntry], list[str]]:
     """The classes, and the name of each category's."""
     limits.CLASSES.check(len(data.categories), source.path)
@@ -256,7 +143,7 @@ def _classes(
     return list(map(ClassEntry, distinct([*filter(None, names), *unnamed]), own_ids)), names
 
 
-def _data_set(source: Source, data: _DataSet) -> Contents:
+def read_data_set(source: Source, data: CocoDataSet) -> Contents:
     warnings: list[str] = []
     images = _images(source, data, warnings)
     if data.annotations is None:
@@ -270,7 +157,7 @@ def _data_set(source: Source, data: _DataSet) -> Contents:
     image_places = _places(source, [image.source_id for image in images], "images")
     image_index = np.array([image_places.get(id_text(b.image_id), -1) for b in boxes], np.int64)
     texts = _texts(top, "annotations")
-    corners, scores = _corners(source, boxes), _scores(source, boxes)
+    corners, scores = corners_in(source, boxes), scores_in(source, boxes)
     notes = _settle_shapes(boxes, texts, corners)
     has_box, is_listed = ~np.isnan(corners[:, 0]), image_index >= 0
     if not is_listed.all():
@@ -313,7 +200,7 @@ def _data_set(source: Source, data: _DataSet) -> Contents:
 
 def _usable(
     source: Source,
-    boxes: Sequence[_Box],
+    boxes: Sequence[CocoBox],
     corners: Floats,
     rows: Ints,
     warnings: list[str],
@@ -323,7 +210,7 @@ def _usable(
     """Which of `rows` are valid. Only a run may lose any."""
 
     def error(row: int, cause: str) -> InputError:
-        return _box_error(source, boxes, int(rows[row]), cause)
+        return box_error(source, boxes, int(rows[row]), cause)
 
     if not is_run:
         check_corners(corners[rows], error)
@@ -333,7 +220,7 @@ def _usable(
 
 
 def _truth(
-    table: BoxTable, images: list[_Image], boxes: list[_Annotation], annotated: set[int]
+    table: BoxTable, images: list[CocoImage], boxes: list[CocoAnnotation], annotated: set[int]
 ) -> BoxTable:
     finished: list[tuple[int, AnnotatorRepeat]] = []
     for place, image in enumerate(images):
@@ -349,14 +236,3 @@ def _truth(
         repeats=[AnnotatorRepeat(id_text(box.rater_id), box.repeat) for box in cancellable(boxes)],
         finished=finished,
     )
-
-
-COCO = Format(
-    name="coco",
-    title="COCO JSON",
-    suffixes=(".json",),
-    recognises=_recognises,
-    read=one_by_one(_read),
-    write=write_coco,
-    subjects=("boxes",),
-)
