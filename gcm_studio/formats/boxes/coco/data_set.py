@@ -73,8 +73,12 @@ def _rotation(annotation: JsonObject) -> float:
     """CVAT leaves a rectangle's bbox unrotated. That of a shape with a mask is right already."""
     attributes = value_of(annotation, "attributes")
     angle = attributes.get("rotation") if isinstance(attributes, dict) else None
+    try:
+        degrees = msgspec.convert(angle, float, strict=False)  # which takes "90" too
+    except msgspec.ValidationError:
+        return 0.0  # an attribute of the user's own, such as "left"
     is_rectangle = is_blank(annotation.get("segmentation"))
-    return angle % 360 if is_rectangle and isinstance(angle, int | float) else 0.0
+    return degrees % 360 if is_rectangle and np.isfinite(degrees) else 0.0
 
 
 def _places(source: Source, ids: Sequence[str], noun: str) -> dict[str, int]:

@@ -59,8 +59,9 @@ def test_the_box_of_a_compressed_mask_is_that_of_pycocotools(seed):
     assert box_around(text) == (x, y, x + width, y + height)
 
 
-def test_a_rotation_from_cvat_gives_the_upright_box_and_comes_back(importer, tmp_path):
-    box = {"bbox": [10, 40, 60, 10], "attributes": {"rotation": 270.0}}
+@pytest.mark.parametrize("angle", [270.0, -90, "90.0"])
+def test_a_rotation_from_cvat_gives_the_upright_box_and_comes_back(importer, tmp_path, angle):
+    box = {"bbox": [10, 40, 60, 10], "attributes": {"rotation": angle}}
     text = coco(box, box | {"attributes": {"rotation": 0.0}})
     assert "1 box rotated" in importer(text, "a.json").warnings[0]
     assert corners(importer) == [(35, 15, 45, 75), (10, 40, 70, 50)]
