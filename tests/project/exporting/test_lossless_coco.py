@@ -123,6 +123,16 @@ def test_each_split_keeps_its_own_ids_and_one_file_gets_unique_ones(
     assert run.labels == ("cat",)
 
 
+def test_splits_with_the_same_lists_of_images_stay_apart_in_one_file(importer, tmp_path):
+    for name in ("train", "val"):
+        importer.write(f"set/{name}/_annotations.coco.json", json.dumps(data_set()))
+    importer.files("set")
+    whole, _ = exported(importer.study, tmp_path)
+    names = [image["file_name"] for image in data_set()["images"]]
+    expected = [f"{split}/{name}" for split in ("train", "val") for name in names]
+    assert [image["file_name"] for image in whole["images"]] == expected
+
+
 def test_annotation_ids_are_shifted_if_one_is_0(importer, tmp_path):
     data = data_set()
     data["annotations"][1]["id"] = 0

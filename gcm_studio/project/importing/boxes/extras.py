@@ -34,7 +34,7 @@ class ExtrasImport:
         for item, image in zip(items, table.images, strict=True):
             for each in image.extras:
                 if each.file and not source:
-                    source = self._add_file(each.file, table, labels)
+                    source = self._add_file(each.file, items, labels)
                 name, slot = self._draft.items.records[item].name, (item, each.format)
                 self._records[slot] = replace(
                     self._record(slot), name=name, text=each.text, place=each.place, source=source
@@ -61,13 +61,13 @@ class ExtrasImport:
         stored = self._draft.before.data(blank.item).records.get(blank.key)
         return self._records.get(slot) or (stored if isinstance(stored, ImageExtras) else blank)
 
-    def _add_file(self, file: FileExtras, table: BoxTable, labels: Sequence[str]) -> str:
+    def _add_file(self, file: FileExtras, items: Sequence[str], labels: Sequence[str]) -> str:
         in_order = iter(labels)  # a table's classes start with those of its categories
         classes = tuple(next(in_order) if name else "" for name in file.classes)
         known = self._draft.classes.records
         names = tuple(known[id].name if id else "" for id in classes)
-        images = (each.text for image in table.images for each in image.extras)
-        record = SourceFile(_digest([file.text, *images]), file.text, classes, names)
+        # Two splits may have the same text, and are still two files.
+        record = SourceFile(_digest([file.text, *items]), file.text, classes, names)
         if record.key not in self._draft.before.catalogue.records:
             self._draft.put([record])
         return record.id
