@@ -185,17 +185,26 @@ def _ids(items: Sequence[ItemEntry]) -> list[str]:
     ]
 
 
+def _writable(item: ItemEntry, keyword: str, text: str) -> str:
+    """Text that came in a TPS file goes back as it is."""
+    return text if text == _given(item).get(keyword) else _BREAKS_A_LINE.sub("_", text)
+
+
 def _keyword_lines(item: ItemEntry, id: str) -> list[str]:
     """ID= comes first, since geomorph takes the first line that holds the letters ID."""
     own = {"ID": id, "IMAGE": _image(item), "SCALE": plain_number(item.scale) if item.scale else ""}
-    lines = [f"{key}={_BREAKS_A_LINE.sub('_', text)}" for key, text in own.items() if text]
+    lines = [f"{key}={_writable(item, key, text)}" for key, text in own.items() if text]
     given = item.tps.lines if item.tps else ()
     return lines + [line for line in given if line.partition("=")[0] not in (*own, "OUTLINES")]
 
 
 def _warnings(items: Sequence[ItemEntry], ids: Sequence[str]) -> list[str]:
     warnings, names = [], {item.name: item.name + " " + _image(item) for item in items}
-    if odd := [name for name, text in names.items() if _BREAKS_A_LINE.search(text)]:
+    if odd := [
+        item.name
+        for item, id in zip(items, ids, strict=True)
+        if (_writable(item, "ID", id), _writable(item, "IMAGE", _image(item))) != (id, _image(item))
+    ]:
         warnings.append(f"A TPS name cannot hold = or a line break, so _ stands in: {listed(odd)}.")
     if odd := [name for name, text in names.items() if "SCALE" in text]:
         warnings.append(

@@ -156,10 +156,12 @@ def _item_truth(
     on_curve = np.zeros(len(landmarks), dtype=np.bool_)
     for curve in curves.values():
         on_it = np.array([own is curve for own in own_curves])
-        positions, points = repeats[0, on_it], np.stack(list(repeats[1:, on_it]), axis=-1)
-        points[snapped[on_it]] = curve.at(positions[snapped[on_it]])
-        repeats[1:, on_it] = np.moveaxis(points, -1, 0)
-        lying = curve.passes_through(points, positions) | np.isnan(positions)
+        positions, points = repeats[0, on_it], repeats[1:, on_it].transpose(1, 2, 3, 0)
+        if (own := snapped[on_it]).any():
+            points[own] = curve.at(positions[own])
+            repeats[1:, on_it] = points.transpose(3, 0, 1, 2)
+        if not (lying := own | np.isnan(positions)).all():
+            lying |= curve.passes_through(points, positions)
         on_curve[on_it] = lying.all(axis=(1, 2))
     annotators = _average_repeats(repeats, closed)
     by_hand = _average_repeats(repeats + unmoved, closed) if np.isnan(unmoved).any() else annotators

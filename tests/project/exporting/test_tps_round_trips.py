@@ -14,7 +14,7 @@ FILE = (
     r"POINTS=3 / 0 70 / 40 90 / 80 70 / ID=7 / IMAGE=C:\fish\CICHLID_3.jpg / SCALE=0.00389 / "
     "COMMENT=torn fin / VARIABLES=Area=25.750 / "
     "LM=3 / 11 21 / 50 50 / 91 22 / CURVES=2 / POINTS=2 / 11 20 / 92 20 / "
-    "POINTS=3 / 0 71 / 40 95 / 80 72 / ID=0 / IMAGE=b.jpg / SCALE=0.5"
+    "POINTS=3 / 0 71 / 40 95 / 80 72 / ID=0 / IMAGE=n=2/b.jpg / SCALE=0.5"
 )
 RING = [f"{50 + 40 * np.cos(t):.1f} {50 + 40 * np.sin(t):.1f}" for t in np.arange(12) * np.pi / 6]
 
@@ -35,7 +35,7 @@ def test_a_project_with_no_record_of_the_lines_keeps_ids_and_points(importer, tm
     importer(FILE, "in.tps")
     study = importer.study.with_records({TpsLines(id).key: None for id in importer.study.items})
     text, _ = written(study, tmp_path)
-    assert text == re.sub(r"C:\\fish\\|COMMENT=.*?25.750 / ", "", FILE)
+    assert text == re.sub(r"C:\\fish\\|n=2/|COMMENT=.*?25.750 / ", "", FILE)
 
 
 @pytest.mark.parametrize("keyword", ["CURVES", "OUTLINES"])
