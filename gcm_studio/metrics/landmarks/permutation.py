@@ -62,7 +62,7 @@ def permutation_tests(
 def _p(error: Callable[[Floats], float], values: Floats, block: Ints, permutations: int) -> float:
     """How often `error` is as small as it was, once rows are shuffled within their blocks."""
     if values.shape[1] > len(values):  # distances between rows are all that counts
-        values = np.linalg.qr(values.T, mode="r").T
+        values = np.linalg.qr(values.T).R.T
     values = values / np.sqrt(squares(values))
     random, slots = np.random.default_rng(0), np.argsort(block, kind="stable")
     observed, as_small = error(values), 1
