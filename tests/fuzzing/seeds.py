@@ -212,6 +212,8 @@ SEEDS = {
     "yolo": Seed("yolo", YOLO, YAML | SIZES | A_RUN),
     "yolo run": Seed("yolo", {"v1/a.txt": lines("0 0.3 0.4 0.5 0.6 0.9")}, YAML | YOLO | SIZES),
     "data.yaml": Seed("class-names", YAML, YOLO | SIZES | A_RUN),
+    "split list": Seed("split-list", {"val.txt": lines("./images/a.png / ./images/b.png")}, SIZES),
+    "fields": Seed("fields", {"f.csv": lines("specimen,species,sex / a,cod,f / b,eel,m")}, SIZES),
     "names": Seed("class-names", {"classes.txt": lines("cat / dog")}, YOLO | SIZES),
     "xyxy": Seed("text-xyxy", {"a.txt": lines("cat 1 2 20 22 / big dog 5 5 9 9 difficult")}, A_RUN),
     "xywh": Seed("text-xywh", {"v1/a.txt": lines("cat 0.9 1 2 19 20")}, {"truth.csv": TRUTH}),

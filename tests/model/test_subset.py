@@ -59,7 +59,8 @@ def exported(study, path, *what):
 def test_gcm_and_statistics_are_those_of_the_specimens_alone():
     whole, alone = specimens(*range(6)), specimens(1, 2, 3, 4)
     part = whole.subset(CHOSEN)
-    assert gcm_summary(part, "given", None) == gcm_summary(alone, "given", None)
+    covered = {"notes": ["Covers 4 of 6 specimens: shape 1, shape 2, shape 3 and 1 more."]}
+    assert gcm_summary(part, "given", None) == gcm_summary(alone, "given", None) | covered
     assert gcm_summary(part, "given", None) != gcm_summary(whole, "given", None)
     assert as_plain(statistics_of(part)) == as_plain(statistics_of(alone))
 
@@ -71,7 +72,8 @@ def test_map_is_that_of_the_images_alone(metric):
         asdict(summarise_map(study, None, metric, None))
         for study in (whole.subset("bd"), images(*"bd"), whole)
     )
-    assert part == alone != everything
+    assert part == alone | {"notes": ["Covers 2 of 4 images: b, d."]}
+    assert alone != everything
 
 
 @pytest.mark.parametrize("what", [("consensus",), ("marks",), ("curves",), (None, "given")])

@@ -69,6 +69,9 @@ def test_the_first_study_goes_as_the_manual_says(launch, tmp_path):
     user.dialog.path.setText(str(tmp_path / "hands.tps"))
     user.press("Return")
     user.settle()
+    assert "cannot hold the landmarks' names" in user.dialog.status.text()
+    user.push(user.dialog.anyway)
+    user.settle()
     read = {each.specimen_name: each.to_numpy() for each in read_tps(tmp_path / "hands.tps")}
     assert read.keys() == truth.keys()
     assert max(np.abs(read[name] - truth[name]).max() for name in truth) < 15  # of a finger's 50

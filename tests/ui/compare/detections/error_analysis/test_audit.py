@@ -223,6 +223,10 @@ def test_from_a_yolo_folder_to_corrected_yolo_labels(launch, tmp_path):
     assert user.dialog.format.currentText() == "YOLO labels"
     user.type(str(tmp_path / "fixed"))
     press(user, "Return")
+    assert "no train split" in user.dialog.status.text()
+    assert not (tmp_path / "fixed").exists()
+    user.push(user.dialog.anyway)
+    user.settle()
     assert (tmp_path / "fixed/labels/val/a.txt").read_text() == f"{known}\n{unlabelled}\n"
     with (tmp_path / "fixed_changes.csv").open(encoding="utf-8-sig") as file:
         (change,) = csv.DictReader(file)
