@@ -3,8 +3,10 @@
 import locale
 import re
 import sys
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, wraps
 from pathlib import Path
+from typing import Any, TypeVar
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
@@ -14,6 +16,7 @@ from gcm_studio.tasks import check_cancelled
 CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
 """What a spreadsheet on this machine saves in, when it is not told to use Unicode."""
 
+_Answer = TypeVar("_Answer")
 _MARKUP = (".json", ".xml", ".gcmprotocol")  # in which lines mean nothing
 _LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # those of `str.splitlines`
 
@@ -36,6 +39,7 @@ class Source:
         self.choices = choices or TableChoices()
         self.suffix = path.suffix.lower()
         self.used_code_page = False  # known once `text` is read
+        self.answers: dict[object, Any] = {}  # see `once_per_source`
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, file=self.path, line=line)
@@ -73,3 +77,16 @@ class Source:
     def _check_lines(self, text: str) -> None:
         limits.LINES.check(sum(map(text.count, _LINE_ENDS)) - text.count("\r\n"), self.path)
         limits.LINE_LENGTH.check(max(map(len, text.splitlines())), self.path)
+
+
+def once_per_source(ask: Callable[[Source], _Answer]) -> Callable[[Source], _Answer]:
+    """Keeps the answer to a question that several formats ask of every file in a folder."""
+
+    @wraps(ask)
+    def remembered(source: Source) -> _Answer:
+        if ask not in source.answers:
+            source.answers[ask] = ask(source)
+        answer: _Answer = source.answers[ask]
+        return answer
+
+    return remembered

@@ -70,8 +70,9 @@ class BoxLines:
 def mostly(fits: Callable[[str], bool], source: Source) -> bool:
     """Whether half of a file's first lines fit a format."""
     lines = filter(_is_content, source.text[:4000].splitlines())
-    early = [fits(line) for line in islice(lines, 6)]
-    return any(early) and 2 * sum(early) >= len(early)
+    early = list(islice(lines, 6))
+    needed = max(1, (len(early) + 1) // 2)
+    return len(list(islice(filter(fits, early), needed))) == needed
 
 
 def _is_content(line: str) -> bool:

@@ -21,7 +21,7 @@ from gcm_studio.formats.boxes.yolo_lines import looks_like_yolo
 from gcm_studio.formats.contents import ClassEntry, Contents, coded
 from gcm_studio.formats.format import Format, Written
 from gcm_studio.formats.parsing.numbers import LARGEST, NumberError, read_numbers
-from gcm_studio.formats.source import Source
+from gcm_studio.formats.source import Source, once_per_source
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, quoted
@@ -47,12 +47,13 @@ def _split(text: str) -> _Parts:
     return _Parts(" ".join(words[:start]).strip('"'), words[start:], difficult)
 
 
+@once_per_source
 def _recognises(source: Source) -> bool:
     def fits(line: str) -> bool:
         last_words = line.split()[1:][-5:]
         return sum(bool(_NUMBER.fullmatch(word)) for word in last_words) > 2
 
-    return mostly(fits, source) and not looks_like_yolo(source)
+    return not looks_like_yolo(source) and mostly(fits, source)
 
 
 def _values(lines: BoxLines, rows: list[_Parts]) -> Floats:

@@ -23,7 +23,7 @@ from gcm_studio.formats.boxes.yolo_layout import (
 from gcm_studio.formats.boxes.yolo_shapes import shape_extras
 from gcm_studio.formats.contents import ClassEntry, Contents
 from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
-from gcm_studio.formats.source import Source
+from gcm_studio.formats.source import Source, once_per_source
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, quoted
@@ -51,6 +51,7 @@ def _is_class(word: str) -> bool:
     return number.is_integer() and 0 <= number < limits.CLASSES.most
 
 
+@once_per_source
 def looks_like_yolo(source: Source) -> bool:
     def fits(line: str) -> bool:
         label, *box = _words(line)[:5]

@@ -25,7 +25,7 @@ from gcm_studio.formats.parsing.numbers import (
     refuse_ambiguous_points,
 )
 from gcm_studio.formats.parsing.repeats import numbered_repeats
-from gcm_studio.formats.source import Source
+from gcm_studio.formats.source import Source, once_per_source
 from gcm_studio.formats.tables.headers import COORDINATES, NAMES, find_columns, plain
 from gcm_studio.formats.tables.table_writing import unguarded
 from gcm_studio.geometry.arrays import Bools, Floats
@@ -70,6 +70,7 @@ def early_rows(source: Source) -> Iterator[EarlyRow]:
             yield EarlyRow(number, delimiter, [cell.strip() for cell in cells])
 
 
+@once_per_source
 def find_header(source: Source) -> TableHeader | None:
     """The early line, and the delimiter, that name the most known columns: at least two."""
     choices = source.choices

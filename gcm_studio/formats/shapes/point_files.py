@@ -56,9 +56,12 @@ def _is_point(row: TextRow) -> bool:
 
 
 def _recognises_xy(source: Source) -> bool:
-    early = [_is_point(row) for row in islice(rows_of(source), 20)]
-    title = [*early, True].index(True)
-    return title <= _LONGEST_TITLE and sum(early) > max(1, len(early) / 2) and not is_tps(source)
+    are_points = map(_is_point, islice(rows_of(source), 20))
+    early = list(islice(are_points, _LONGEST_TITLE + 1))
+    if not any(early):
+        return False
+    early += are_points
+    return sum(early) > max(1, len(early) / 2) and not is_tps(source)
 
 
 def _read_xy(source: Source) -> Contents:

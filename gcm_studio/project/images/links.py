@@ -6,8 +6,14 @@ from pathlib import Path
 
 def link_to(image: Path, project: Path) -> str:
     """An image's path: relative to the project, unless it is on another drive."""
-    place = image.parent.resolve() / image.name
+    return link_prefix(image.parent, project) + image.name
+
+
+def link_prefix(folder: Path, project: Path) -> str:
+    """What comes before the file's name in the links to a folder's images."""
+    place = folder.resolve()
     try:
-        return Path(os.path.relpath(place, project.resolve())).as_posix()
+        link = Path(os.path.relpath(place, project.resolve())).as_posix()
     except ValueError:
-        return place.as_posix()
+        link = place.as_posix()
+    return "" if link == "." else link.rstrip("/") + "/"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from gcm_studio.errors import InputError
@@ -29,7 +30,7 @@ def read_files(
     for path, was_named in cancellable(_files(paths).items()):
         source = Source(path, choices)
         try:
-            fitting = [each for each in FORMATS if _fits(each, source)]
+            fitting = [each for each in _with_suffix(source.suffix) if each.recognises(source)]
         except InputError as error:
             if was_named:
                 raise
@@ -55,8 +56,9 @@ def read_files(
     return contents, warnings
 
 
-def _fits(candidate: Format, source: Source) -> bool:
-    return source.suffix in candidate.suffixes and candidate.recognises(source)
+@cache
+def _with_suffix(suffix: str) -> tuple[Format, ...]:
+    return tuple(each for each in FORMATS if suffix in each.suffixes)
 
 
 def _choose(
@@ -125,6 +127,7 @@ def _walk(top: Path) -> Iterator[Path]:
         folders[:] = sorted(
             (n for n in shown if not is_project(Path(parent, n))), key=natural_order
         )
+        folder = Path(parent)
         for name in sorted(files, key=natural_order):
-            if not name.startswith(".") and Path(parent, name).is_file():
-                yield Path(parent, name)
+            if not name.startswith(".") and (file := folder / name).is_file():
+                yield file

@@ -54,6 +54,11 @@ def find_sample(name: str | None = None) -> Sample:
     raise StudioError(f"There is no sample named “{name}”. The samples are {names}.")
 
 
+def is_sample_project(folder: Path) -> bool:
+    """Whether a project is the user's copy of a sample."""
+    return any(folder.resolve() == each.project_folder.resolve() for each in list_samples())
+
+
 def sample_project(sample: Sample) -> Path:
     """The folder of the user's copy, which is made if there is none and never overwritten."""
     folder = sample.project_folder

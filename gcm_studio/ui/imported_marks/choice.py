@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from gcm_studio.project.imported_marks.landmarks import ImportedMarking
 from gcm_studio.project.imported_marks.mark_sets import MarkKind, MarkSet, ShownMarks, shown_marks
 from gcm_studio.project.landmarks.marking import ItemMarking
+from gcm_studio.project.samples.catalogue import is_sample_project
 from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.ui.core.preferences import project_key
 from gcm_studio.ui.core.view import ItemProgress, Prompt
@@ -25,6 +26,7 @@ class MarksChoice(QObject):
         super().__init__(workspace)
         self._workspace = workspace
         self._key = project_key(workspace.project.folder, workspace.annotator, "shown_marks")
+        self._in_sample = is_sample_project(workspace.project.folder)
         self._wanted: MarkSet | None
         try:
             self._wanted = msgspec.json.decode(workspace.preferences.text(self._key), type=MarkSet)
@@ -53,7 +55,10 @@ class MarksChoice(QObject):
         own = MarkSet(workspace.annotator, repeat)
         if not self.is_open:
             return ShownMarks(own, own)
-        return shown_marks(workspace.study, item, kind, own, self._wanted)
+        shown = shown_marks(workspace.study, item, kind, own, self._wanted)
+        if shown.chosen is None and self._in_sample:  # simulated marks, so no study is at stake
+            return ShownMarks(own, own, shown.imported)
+        return shown
 
     def marking(self, work_item: WorkItem | None = None) -> ItemMarking:
         """The landmarks that are shown on a work item, or on the present one."""

@@ -10,6 +10,7 @@ from gcm_studio.project.boxes.truth import box_truth
 from gcm_studio.project.detections.error_analysis.label_changes import label_changes
 from gcm_studio.project.importing import import_into, plan_import
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.samples.catalogue import find_sample, sample_project
 from tests.support.box_studies import box
 
 FIRST, SECOND, NEW = (20, 20, 60, 60), (120, 100, 180, 160), (20, 120, 60, 160)
@@ -178,3 +179,11 @@ def test_boxes_that_a_colleague_drew_stay_their_own(folder):
     add(folder, drawn := box(NEW, "bob"))
     with OpenProject.open(folder, "ann") as project, pytest.raises(StudioError, match="Only bob"):
         project.apply(Change("delete", delete=(drawn,)))
+
+
+def test_a_sample_takes_a_first_box_with_no_choice_among_its_annotators(launch):
+    user = launch(sample_project(find_sample("fruit")))
+    draw(user, FIRST)
+    boxes = user.study.data("table_01.jpg").boxes
+    assert sum(not each.annotator.startswith("simulated") for each in boxes) == 1
+    assert not user.study.data("table_01.jpg").originals

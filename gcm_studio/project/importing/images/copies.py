@@ -1,12 +1,13 @@
 """Which image files are copies of each other, as when each annotator has a folder of them."""
 
 import hashlib
+import os
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from gcm_studio.model.splits import is_split, same_split
-from gcm_studio.project.images.links import link_to
+from gcm_studio.project.images.links import link_prefix
 from gcm_studio.tasks import cancellable
 
 
@@ -18,13 +19,21 @@ class Copies:
 
     def __init__(self, project: Path, linked: Iterable[str]) -> None:
         self._project = project
+        self._prefixes: dict[str, str] = {}
         self._firsts = {link: link for link in linked if link}
         self._groups: dict[tuple[object, ...], list[str]] = {}  # by name, then size, then digest
         for link in self._firsts:
             self._groups.setdefault((file_key(link),), []).append(link)
 
+    def own_link(self, image: Path) -> str:
+        """The link to the file itself. Each folder is resolved once, as that reads the disk."""
+        folder, name = os.path.split(image)
+        if folder not in self._prefixes:
+            self._prefixes[folder] = link_prefix(image.parent, self._project)
+        return self._prefixes[folder] + name
+
     def link(self, image: Path) -> str:
-        own = link_to(image, self._project)
+        own = self.own_link(image)
         if own not in self._firsts:
             group = self._group_of(own)
             self._firsts[own] = next((each for each in group if _may_merge(each, own)), own)
@@ -61,7 +70,7 @@ class Copies:
 
 def file_key(link: str) -> str:
     """A file's name, however the system that copied it spells its case and accents."""
-    return unicodedata.normalize("NFC", PurePosixPath(link).name).casefold()
+    return unicodedata.normalize("NFC", link.rpartition("/")[2]).casefold()
 
 
 def _may_merge(one: str, other: str) -> bool:

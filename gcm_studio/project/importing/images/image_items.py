@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.model.records import Item
-from gcm_studio.project.images.links import link_to
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
 from gcm_studio.tasks import cancellable
@@ -50,7 +49,7 @@ def add_images(
     wanted = {link for path, link in links.items() if path not in beside_tables}
     unrelated = {path for path in names if links[path] not in wanted}
     if duplicates := sum(
-        link not in earlier and link != link_to(path, project) for path, link in links.items()
+        link not in earlier and link != draft.copies.own_link(path) for path, link in links.items()
     ):
         draft.summary.append(f"Identical to another of its name: {counted(duplicates, 'image')}.")
     new = _new_items(

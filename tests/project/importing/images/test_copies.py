@@ -7,6 +7,7 @@ from PIL import Image
 
 from gcm_studio.formats.format import ChoiceNeeded
 from gcm_studio.model.records import Box, LandmarkMark
+from gcm_studio.project.importing.images import copies
 
 ANNOTATORS = ("ann", "bob", "cyd")
 GREYS = {"a": (9, 9, 9), "b": (50, 99, 99)}  # ann's b is another image, of the same size
@@ -97,3 +98,14 @@ def test_an_image_that_is_in_two_splits_stays_in_both(importer):
     fill(importer, "images", "labels/{}.txt", yolo, annotators=("train", "valid"))
     importer.files("train", "valid")
     assert marks_by_grey(importer)[:2] == [(9, [("imported", 0)]), (9, [("imported", 1)])]
+
+
+def test_a_folder_is_resolved_once_for_all_of_its_images(tmp_path, monkeypatch):
+    asked = []
+    real = copies.link_prefix
+    monkeypatch.setattr(copies, "link_prefix", lambda *both: asked.append(both) or real(*both))
+    found = copies.Copies(tmp_path / "p.gcm", [])
+    images = ["images/a.png", "images/b.png", "p.gcm/c.png", "d.png"]
+    links = [found.link(tmp_path / image) for image in images]
+    assert links == ["../images/a.png", "../images/b.png", "c.png", "../d.png"]
+    assert len(asked) == 3
