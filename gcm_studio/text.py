@@ -12,6 +12,10 @@ _INVISIBLE = re.compile(
 )  # with a terminal's colour codes, but not joiners, which some scripts need
 
 
+class Note(str):
+    """A line among an export's warnings that reports no loss, so nobody need confirm it."""
+
+
 def unused(name: str, taken: Container[str]) -> str:
     """
     >>> unused("a", {"a", "a (2)"})

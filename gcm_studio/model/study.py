@@ -215,6 +215,7 @@ class Study:
     conflicts: tuple[Conflict, ...] = ()
     folder: Path | None = None  # of its project, where the links to images start
     whole_size: int = 0  # how many items the project has, if this is a subset of them
+    whole: "Study | None" = field(default=None, repr=False)  # the project's, if this is a subset
     conditions: tuple[tuple[str, str], ...] = ()  # the fields and values that chose it, if known
     keeps_disputed: bool = False  # disputed boxes count as true, as an export may ask
     # Handed on from study to study: the last answer of `_gathered`, and the study that gave it.
@@ -367,6 +368,7 @@ class Study:
             stored_runs=runs,
             conflicts=tuple(one for one in self.conflicts if _concerns(one, chosen)),
             whole_size=self.whole_size or len(self.items),
+            whole=self.whole or self,
             _last=last._last,
             _subsets={},
             _guide_data={} if guide in chosen else {guide: self.data(guide)},
@@ -382,7 +384,7 @@ class Study:
         guide = {item: whole.data(item) for item in self._guide_data}
         if not changed and guide == self._guide_data:
             return self
-        return replace(self, by_item={**self.by_item, **changed}, _guide_data=guide)
+        return replace(self, by_item={**self.by_item, **changed}, _guide_data=guide, whole=whole)
 
     def _less_removed(self) -> "Study":
         removed = self.catalogue.removed_items

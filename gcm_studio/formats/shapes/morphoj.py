@@ -11,7 +11,7 @@ from gcm_studio.formats.shapes.configurations import configurations_of, plain_nu
 from gcm_studio.formats.shapes.missing_codes import mistaken_for_absent, without_missing_codes
 from gcm_studio.formats.tables.table_writing import as_text_cell
 from gcm_studio.formats.tables.wide_tables import WIDE
-from gcm_studio.text import counted, distinct, listed
+from gcm_studio.text import Note, counted, distinct, listed
 
 MISSING = 9999.0
 _SPLITS_A_NAME = re.compile(r'[,;"\x00-\x1f\x85\u2028\u2029]')  # MorphoJ knows no quoting
@@ -24,12 +24,7 @@ def _write(contents: Contents) -> Written:
     if odd := [old for old, new in zip(given, names, strict=True) if old != new]:
         warnings.append(f"MorphoJ splits names at commas and semicolons. Changed: {listed(odd)}.")
     if missing := int(np.isnan(table.points[..., 0]).sum()):
-        warnings.append(f"{counted(missing, 'absent or unplaced landmark')} written as 9999.")
-    if fields := dict.fromkeys(name for item in table.items for name in item.fields):
-        warnings.append(
-            f"This format holds no fields: {listed(fields)}. For MorphoJ's classifiers, export "
-            "them as a table of their own (--what items)."
-        )
+        warnings.append(Note(f"{counted(missing, 'absent or unplaced landmark')} written as 9999."))
     read, _ = without_missing_codes(list(table.points), given, "")
     read = [np.where((abs(own) == MISSING).all(axis=1, keepdims=True), np.nan, own) for own in read]
     warnings += mistaken_for_absent(table.points, read, given)

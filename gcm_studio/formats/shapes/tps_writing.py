@@ -28,7 +28,7 @@ from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.name_matching import path_parts
 from gcm_studio.model.records import DEFAULT_CURVE
-from gcm_studio.text import counted, distinct, listed, natural_order
+from gcm_studio.text import Note, counted, distinct, listed, natural_order
 
 _BREAKS_A_LINE = re.compile(r"[=\x00-\x1f\x85\u2028\u2029]")
 _COUNTER = re.compile(r"0|[1-9][0-9]*")  # the ID that tpsDig gives when nobody types one
@@ -121,7 +121,7 @@ def _with_absent_points(points: Floats) -> tuple[Floats, list[str]]:
     if not (points < 0).any():
         points, how = np.nan_to_num(points, nan=-1.0), "-1 -1. In geomorph, add negNA = TRUE"
     warning = f"{counted(missing, 'absent or unplaced landmark')} written as {how}."
-    return points, [warning] if missing else []
+    return points, [Note(warning)] if missing else []
 
 
 def _blocks(contents: Contents) -> dict[str, _Blocks]:
@@ -219,7 +219,7 @@ def _warnings(items: Sequence[ItemEntry], ids: Sequence[str]) -> list[str]:
         )
     if repeated := [id for id, again in zip(ids, distinct(ids), strict=True) if id != again]:
         warnings.append(
-            f"IDs repeat, as they did when imported: {listed(dict.fromkeys(repeated))}."
+            Note(f"IDs repeat, as they did when imported: {listed(dict.fromkeys(repeated))}.")
         )
     return warnings
 

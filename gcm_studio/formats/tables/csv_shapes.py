@@ -24,6 +24,7 @@ from gcm_studio.tasks import cancellable
 from gcm_studio.text import distinct, quoted
 
 _LEAST_CODE = 99
+_STATISTICS = ("n", "sd", "position", "uncertainty")  # of a landmark, so never fields
 
 FREE = "(free)"
 """In the `curve` column of marks: the landmark lies on no curve."""
@@ -48,7 +49,8 @@ def read_shapes(table: ParsedTable) -> Contents:
     if table.has("position", "curve") or table.has("position", "point"):
         table.used |= {"position", "x", "y"}  # an export gives both, and one follows from the other
     is_computed = table.has("sd") or table.has("uncertainty", "position")
-    statistics = range(len(table.header.cells)) if is_computed else ()
+    headers = enumerate(table.header.cells) if is_computed else ()
+    statistics = [place for place, cell in headers if cell.strip().lower() in _STATISTICS]
     contents = replace(contents, open_options=frozenset({"points"} if is_bare else ()))
     return with_other_columns(contents, table, items, statistics)
 

@@ -71,4 +71,5 @@ CSV = Format(
     read=one_by_one(_read),
     write=_write,
     subjects=("curves", "landmarks", "proposals", "boxes"),
+    holds=("names", "fields"),
 )

@@ -41,9 +41,16 @@ def _layout(source: Source) -> tuple[str, int, list[str]] | None:
         widths = Counter(len(row) for _, row in early if len(row) > 1)
         for width, rows in widths.most_common(1):
             # A title has one cell, even if a spreadsheet has padded it.
-            headers = ((n, row) for n, row in early if len(row) >= width and any(row[1:]))
-            layouts += [(rows, (delimiter, *header)) for header in islice(headers, 1)]
+            headers = [(n, row) for n, row in early if len(row) >= width and any(row[1:])]
+            if len(headers) > 2 and _groups_columns(headers[0][1], headers[1][1]):
+                del headers[0]
+            layouts += [(rows, (delimiter, *header)) for header in headers[:1]]
     return max(layouts, key=lambda layout: layout[0])[1] if layouts else None
+
+
+def _groups_columns(row: list[str], below: list[str]) -> bool:
+    """Whether a row is a spreadsheet's merged cells, above the real header."""
+    return "" in row and "item" not in find_columns(row) and "item" in find_columns(below)
 
 
 def _recognises(source: Source) -> bool:

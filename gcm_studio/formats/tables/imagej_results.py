@@ -58,9 +58,11 @@ def read_imagej_results(table: ParsedTable) -> Contents:
     planes_of = defaultdict(set)
     for image, plane in zip(images, planes, strict=True):
         planes_of[image].add(plane)
+    slices = list(zip(images, planes, strict=True))
+    titles = _slice_titles(labels, slices)
     items = [
-        f"{image} slice {plane}" if len(planes_of[image]) > 1 else image
-        for image, plane in zip(images, planes, strict=True)
+        titles.get((image, plane), f"{image} slice {plane}") if len(planes_of[image]) > 1 else image
+        for image, plane in slices
     ]
     rows_of = defaultdict(list)
     for row, item in enumerate(items):
@@ -79,6 +81,14 @@ def read_imagej_results(table: ParsedTable) -> Contents:
     )
     measured = [place for place, title in enumerate(cells) if title in _MEASUREMENTS]
     return with_other_columns(contents, table, items, measured)
+
+
+def _slice_titles(labels: list[str], slices: list[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """The label of each slice of a stack, where every slice has one of its own."""
+    titles = (":".join(p for p in label.split(":") if not _is_roi_name(p)) for label in labels)
+    pairs = set(zip(slices, titles, strict=True))
+    is_one_each = len(pairs) == len(set(slices)) == len({title for _, title in pairs})
+    return dict(pairs) if is_one_each else {}
 
 
 def _is_image(name: str) -> bool:

@@ -11,8 +11,9 @@ from gcm_studio.project.boxes.truth import box_truths
 from gcm_studio.project.exporting.choices import marked_kinds
 from gcm_studio.project.exporting.options import ExportOptions
 from gcm_studio.project.review.landmark_corrections import corrections_in_force
-from gcm_studio.text import counted, listed, quoted
+from gcm_studio.text import Note, counted, listed, quoted
 
+_MOST_REASONS = 3
 DISPUTED = {
     "omit-boxes": "Leave those boxes out",
     "keep": "Keep those boxes",
@@ -45,7 +46,7 @@ def _settle_disputes(study: Study, choice: str | None) -> tuple[Study, list[str]
         return study, []
     found = _located(study, counts, "disputed box")
     if choice == "keep":
-        return replace(study, keeps_disputed=True), [f"Kept {found}."]
+        return replace(study, keeps_disputed=True), [Note(f"Kept {found}.")]
     if choice == "omit-images":
         rest = [item for item, truth in truths.items() if truth.scored and item not in counts]
         if not rest:
@@ -96,11 +97,16 @@ def _omitted_landmarks(study: Study, *, from_consensus: bool) -> list[str]:
     if not from_consensus:
         return warnings
     left_out, excluded = study.catalogue.left_out, Counter[str]()
+    reasons: set[str] = set()
     for item in study.items:
-        in_force = corrections_in_force(study.data(item)).values()
-        excluded.update(item for correction in in_force if correction.action == "exclude")
+        for correction in corrections_in_force(study.data(item)).values():
+            if correction.action == "exclude":
+                excluded[item] += 1
+                reasons.add(correction.reason)
     if excluded:
-        warnings.append(f"Excluded in Review: {_located(study, excluded, 'mark')}.")
+        given = sorted(reasons - {""})
+        why = f" Reason: {'; '.join(given[:_MOST_REASONS])}." if given else ""
+        warnings.append(f"Excluded in Review: {_located(study, excluded, 'mark')}.{why}")
     return warnings + _not_counted([m.annotator for m in marks if m.annotator in left_out], "mark")
 
 

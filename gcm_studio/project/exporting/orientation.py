@@ -16,7 +16,7 @@ from gcm_studio.project.orientation.mirror_images import (
     repeat_remarks,
 )
 from gcm_studio.project.orientation.y_direction import WAYS, names_in_order, y_direction
-from gcm_studio.text import counted
+from gcm_studio.text import Note, counted
 
 _Point = tuple[float, float]
 
@@ -129,10 +129,15 @@ class Orienting:
         """Names the mirror images, and returns those that are to be reflected."""
         found = mirror_images(self._study)
         mirrored = written & found.items
+        if reflect and self._study.whole is not None:
+            # Most of a subset may be of the project's mirrored side, and its exports must agree.
+            in_project = written & mirror_images(self._study.whole).items
+            if in_project.isdisjoint(mirrored) and 2 * len(in_project) > len(written - mirrored):
+                mirrored = in_project
         number = counted(len(mirrored), "mirror image")
         names = names_in_order(self._study, mirrored, MOST_NAMED)
         if mirrored and reflect:
-            self.warnings.append(f"Reflected {number} from left to right: {names}.")
+            self.warnings.append(Note(f"Reflected {number} from left to right: {names}."))
         elif mirrored:
             self.warnings.append(
                 f"The export holds {number}, not reflected: {names}. Procrustes analysis, as by "

@@ -22,7 +22,7 @@ from gcm_studio.project.proposals.seed_choice import (
     names_of,
     unguided,
 )
-from gcm_studio.text import quoted
+from gcm_studio.text import Note, quoted
 
 
 def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Contents:
@@ -72,7 +72,8 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
         usable &= ~np.isnan(part[..., 0]).all(axis=1)
         nodes += own
         parts.append(part)
-        warnings.append(f"No landmark lies on {quoted(curve)}, so its points are those of elastic.")
+        how = "its points were matched by the elastic method"
+        warnings.append(Note(f"No landmark lies on {quoted(curve)}, so {how}."))
     if not usable.any():
         raise StudioError(
             "Semilandmarks need landmarks on each curve of a specimen, and none has them."

@@ -1,13 +1,15 @@
 """What goes into a file of landmarks or curves besides their coordinates, and what cannot."""
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.format import Format
+from gcm_studio.formats.contents import Contents, ItemEntry
+from gcm_studio.formats.format import Format, ShapeDetail
 from gcm_studio.formats.shapes.point_rows import landmark_name
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import contents as gather
-from gcm_studio.text import counted, listed
+from gcm_studio.text import Note, counted, listed
 
 
 def with_curves(study: Study, contents: Contents, chosen: Format) -> Contents:
@@ -32,8 +34,7 @@ def details_left_out(contents: Contents, chosen: Format) -> list[str]:
         warnings.append(
             f"Left out {counted(len(bare), 'specimen')} with no {lacking}: {listed(bare)}."
         )
-    if "scales" not in chosen.holds and any(item.scale for item in written):
-        warnings.append("This format holds no scale. TPS does, and MorphoJ also reads it.")
+    warnings += item_details_left_out(written, chosen.holds)
     if "TPS lines" not in chosen.holds:
         lines = (line for item in written if item.tps for line in item.tps.lines)
         keywords = dict.fromkeys(line.partition("=")[0] for line in lines)
@@ -41,7 +42,35 @@ def details_left_out(contents: Contents, chosen: Format) -> list[str]:
     protocol = list(contents.protocol)
     is_numbered = protocol == [landmark_name(index) for index in range(len(protocol))]
     if "names" not in chosen.holds and (contents.marks or contents.means) and not is_numbered:
-        lost.append(f"the landmarks' names, which are in the order {listed(protocol, 40)}")
+        order = f"the landmarks' names, which are in the order {listed(protocol, 40)}"
+        if _only_count(protocol):
+            warnings.append(Note(f"This format cannot hold {order}."))
+        else:
+            lost.append(order)
     if lost:
         warnings.append(f"This format cannot hold {'; '.join(lost)}.")
     return warnings
+
+
+def item_details_left_out(items: Sequence[ItemEntry], held: Sequence[ShapeDetail]) -> list[str]:
+    """Warnings of the scales and fields that a format has no place for."""
+    warnings = []
+    if "scales" not in held and any(item.scale for item in items):
+        warnings.append("This format holds no scale. TPS does, and MorphoJ also reads it.")
+    fields = dict.fromkeys(name for item in items for name in item.fields)
+    if fields and "fields" not in held:
+        warnings.append(
+            f"This format holds no fields: {listed(fields)}. To use them as classifiers, export "
+            "them as a table of their own (--what items)."
+        )
+    return warnings
+
+
+def _only_count(names: Iterable[str]) -> bool:
+    """Whether names say no more than their order does.
+
+    >>> _only_count(["L01", "L02"]), _only_count(["L01", "L03"]), _only_count(["A1", "C2"])
+    (True, False, False)
+    """
+    stems = {re.sub(rf"0*{number}$", "#", name) for number, name in enumerate(names, 1)}
+    return len(stems) == 1 and stems.pop().endswith("#")

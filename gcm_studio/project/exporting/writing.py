@@ -33,7 +33,11 @@ from gcm_studio.project.exporting.orientation import Orienting
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.exporting.saving import ExportFiles, files_of, keep_copies, refuse_images_at
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
-from gcm_studio.project.exporting.shape_details import details_left_out, with_curves
+from gcm_studio.project.exporting.shape_details import (
+    details_left_out,
+    item_details_left_out,
+    with_curves,
+)
 from gcm_studio.project.orientation.y_direction import WAYS
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.flat import write_flat
@@ -252,6 +256,7 @@ def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedEx
     orienting = Orienting(study, list(parts.values()), options, FLAT.name)
     tables = {name: columns_of(orienting.applied_to(contents)) for name, contents in parts.items()}
     warnings = dict.fromkeys(line for part in parts.values() for line in part.warnings)
+    warnings |= dict.fromkeys(item_details_left_out(list(gather.item_entries(study).values()), ()))
     if "box_marks" in parts:
         warnings |= dict.fromkeys(_extras_left_out(parts["box_marks"], FLAT))
 

@@ -11,6 +11,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import ExportFormat, PreparedExport
 from gcm_studio.project.items.subsets import subset_notes
+from gcm_studio.text import Note
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import (
@@ -31,6 +32,14 @@ _LONGEST_VALUES = 40  # characters of a subset's values in a suggested name
 
 Writing = Callable[[], PreparedExport]
 """Prepares an export on a worker."""
+
+
+def _need_reading(warnings: Sequence[str]) -> bool:
+    return not all(isinstance(line, Note) for line in warnings)
+
+
+def _shown(line: str) -> str:
+    return line if isinstance(line, Note) else f"Warning: {line}"
 
 
 class WritingDialog(Dialog):
@@ -197,8 +206,8 @@ class WritingDialog(Dialog):
     def _take(self, result: PreparedExport | list[str]) -> None:
         if not isinstance(result, PreparedExport):
             self._was_written(result)
-        elif result.warnings:
-            lines = ["Nothing is written yet.", *(f"Warning: {line}" for line in result.warnings)]
+        elif _need_reading(result.warnings):
+            lines = ["Nothing is written yet.", *map(_shown, result.warnings)]
             self._end_writing("\n".join(lines), "warning")
             self._prepared = result
             self.anyway.show()
@@ -213,8 +222,8 @@ class WritingDialog(Dialog):
     def _was_written(self, warnings: list[str]) -> None:
         self._may_replace = None
         names = " and ".join(path.name for path in (self._out, *self.companions(self._out)))
-        lines = [f"Saved {names}.", *(f"Warning: {line}" for line in warnings)]
-        self._end_writing("\n".join(lines), "warning" if warnings else "good")
+        lines = [f"Saved {names}.", *map(_shown, warnings)]
+        self._end_writing("\n".join(lines), "warning" if _need_reading(warnings) else "good")
         self._reveal.show()
 
     def _was_refused(self, error: Exception) -> None:

@@ -121,3 +121,15 @@ def test_one_annotators_mirrored_marks_are_named_and_not_reflected():
     assert not found.mirrored
     assert "w3 (bob)" in found.notes[0]
     assert not listed(after(study, ItemCorrections(study, "w3", "rev").exclude(first.slots)))
+
+
+@pytest.mark.parametrize("chosen", [["w2", "w5"], ["w1", "w3"], ["w1", "w2", "w5", "w7"]])
+def test_a_subset_is_reflected_to_the_side_of_the_whole_project(tmp_path, chosen):
+    for name, mirrored in (("plain", ()), ("out", ("w2", "w5", "w7"))):
+        subset = Study.of(wing_records(mirrored=mirrored)).subset(chosen)
+        export(subset, tmp_path / f"{name}.csv", reflect=True)
+    plain, out = (
+        np.loadtxt(tmp_path / name, delimiter=",", skiprows=1, usecols=(3, 4))
+        for name in ("plain.csv", "out.csv")
+    )
+    assert out == pytest.approx(plain)

@@ -68,3 +68,13 @@ def test_a_place_that_cannot_be_written_is_explained(user):
     save_as(user, "boxes.csv/inside.csv")
     assert "cannot be written" in user.dialog.status.text()
     assert user.dialog.go.isEnabled()
+
+
+def test_a_note_of_no_loss_needs_no_second_click(launch, tmp_path):
+    (tmp_path / "in.tps").write_text("LM=3\n10 20\n-1 -1\n30 40\nID=a\n")
+    import_into(tmp_path / "fish.gcm", [tmp_path / "in.tps"])
+    user = launch(tmp_path / "fish.gcm")
+    user.press("Ctrl+E")
+    save_as(user, "out.tps")
+    assert "-1 -1" in (tmp_path / "out.tps").read_text()
+    assert user.dialog.status.text().startswith("Saved out.tps.\n1 absent")

@@ -80,3 +80,11 @@ def test_the_otolith_classifiers_join_as_they_are(importer, real_data):
     populations = values_of(importer.study, "Pop")
     assert sum(map(bool, populations.values())) == 49
     assert populations["1_0X_PP_04_23_070"] == "CN"
+
+
+def test_merged_cells_above_the_header_are_passed_over(importer, tmp_path):
+    (tmp_path / "marks.csv").write_text("shape,landmark,x,y\na,tip,1,2\nb,tip,3,4\n")
+    (tmp_path / "fish.csv").write_text("Fish,,Size\nID,species,length\na,perch,10\nb,roach,12\n")
+    importer.files("marks.csv", "fish.csv")
+    first = next(iter(importer.study.items))
+    assert importer.study.data(first).fields == {"species": "perch", "length": "10"}

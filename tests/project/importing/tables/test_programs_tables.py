@@ -103,6 +103,7 @@ def test_codes_are_told_from_negative_coordinates(importer):
         ("Label,Area", "a.jpg,0", "b.jpg,0", ["a.jpg", "b.jpg"]),
         ("Label", "a.jpg:0002-0001", "all:0002-0006-0005:b.tif", ["a.jpg", "b.tif"]),
         ("Label,Slice", "s.tif,1", "s.tif,2", ["s.tif slice 1", "s.tif slice 2"]),
+        ("Label,Slice", "s.tif:ant,1", "s.tif:bee,2", ["s.tif:ant", "s.tif:bee"]),
         ("LABEL,AREA", "a,0", "b,0", ["a", "b"]),
         ("Mean,Slice", "9,1", "9,2", ["Results slice 1", "Results slice 2"]),
     ],
