@@ -20,6 +20,7 @@ from gcm_studio.ui.importing.file_list import FileList
 from gcm_studio.ui.importing.location_fields import LocationFields
 from gcm_studio.ui.importing.option_fields import OptionFields, ScrolledFields
 from gcm_studio.ui.importing.outcome import ImportOutcome, Reading, read
+from gcm_studio.ui.importing.task_choice import TaskChoice
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.drop_hint import dropped_paths
@@ -58,7 +59,7 @@ class ImportDialog(Dialog):
         self._writer.failed.connect(self._was_not_stored)
 
         self.files, self.fields, self.place = FileList(), OptionFields(), LocationFields()
-        self.columns, self.outcome = ColumnRoles(), ImportOutcome()
+        self.columns, self.outcome, self.choice = ColumnRoles(), ImportOutcome(), TaskChoice()
         self.problem = label("", "error", wrap=True)
         self.go = button("Import" if project else "Create project", self._confirm, role="primary")
         self.cancel = button("Cancel", self.reject)
@@ -86,7 +87,7 @@ class ImportDialog(Dialog):
         result = column(self.columns, self.outcome)
         result.setStretch(1, 1)
         self.body.addLayout(row(self._inputs, result, spacing=22), 1)
-        footer = row(self._progress, self.problem, self.cancel, self.go)
+        footer = row(self._progress, self.problem, self.choice, self.cancel, self.go)
         footer.setStretch(1, 1)
         self.body.addLayout(footer)
         for field in self.findChildren(QLineEdit):
@@ -171,6 +172,7 @@ class ImportDialog(Dialog):
         problem = self.place.problem() if self._project is None and self.files.paths else ""
         has_news = plan is not None and (self.reading or bool(plan.records or plan.runs))
         self.problem.setText(problem)
+        self.choice.show_reading(self._shown)
         self.go.setEnabled(has_news and not problem and not self._writer.busy)
         self._progress.setVisible(self.reading or self._writer.busy)
         self._inputs.setEnabled(not self._writer.busy)

@@ -23,6 +23,7 @@ from gcm_studio.ui.imported_marks.panel import ImportedMarksPanel
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.landmark_tool import LandmarkTool
 from gcm_studio.ui.landmarks.protocol_panel import ProtocolPanel
+from gcm_studio.ui.proposals.propose_hint import ProposeHint
 from gcm_studio.ui.team.hidden_scores import HiddenWhileBlind
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.panel import stacked
@@ -54,7 +55,18 @@ class MarkLandmarks(View):
 
     def _build_side(self) -> QWidget:
         self.scores = HiddenWhileBlind(self.workspace, GcmPanel(self.workspace))
-        return stacked(frame(column(self.imported, self.protocol, spacing=0)), self.scores)
+        self.hint = ProposeHint(self.workspace)
+        above = column(self.imported, self.protocol, self.hint, spacing=0)
+        above.setStretch(1, 1)
+        side = stacked(frame(above), self.scores)
+        self.workspace.study_changed.connect(self._offer_scores)
+        self._offer_scores()
+        self.hint.refresh()
+        return side
+
+    def _offer_scores(self) -> None:
+        """gcm measures along curves, so a project with none has no such panel."""
+        self.scores.setVisible(bool(self.workspace.study.curve_names))
 
     @property
     def marking(self) -> ItemMarking:

@@ -133,6 +133,8 @@ class ProtocolEditor(Panel):
         self.pair.choose(landmark.pair if landmark else "")
 
     def _offer_curves(self, landmark: Landmark | None) -> None:
+        has_choice = self._workspace.study.curve_names or (landmark and landmark.curve)
+        self.form.setRowVisible(self.curve, bool(has_choice))
         if landmark is None:
             self.curve.offer(())
             return

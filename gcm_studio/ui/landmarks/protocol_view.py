@@ -64,7 +64,9 @@ class EditProtocol(View):
         if landmark := self._without_point():
             return Prompt(f"Click where “{self.workspace.study.landmarks[landmark].name}” goes")
         number = len(self.workspace.study.landmarks) + 1
-        hint = "Then type its name. Away from a curve, or with Shift, it is a free landmark."
+        hint = "Then type its name. Press Done after the last."
+        if self.workspace.data.curves:
+            hint = "Then type its name. Away from a curve, or with Shift, it is a free landmark."
         return Prompt(f"Click to add landmark {number}", hint)
 
     def progress(self, item: str) -> ItemProgress:

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.shell.views import OUTLINE_TAB, ViewEntry, has_box_data, lacks_curves
+from gcm_studio.ui.shell.views import OUTLINE_TAB, ViewEntry, lacks_curves
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, icon_button, row
 
 
@@ -16,8 +16,10 @@ class OutlineHint(QFrame):
         super().__init__()
         self.setProperty("role", "bar")
         self._workspace, self._tab, self._dismissed = workspace, "", False
-        self.go = button("Make outlines", partial(workspace.go_to, view="outline"), role="primary")
-        text = ElidedLabel("Studying shapes? Turn these images into outlines, then mark them.")
+        self.go = button("Make outlines", partial(workspace.go_to, view="outline"))
+        text = ElidedLabel(
+            "Landmarks and boxes need no outline. To study outlines, make them first."
+        )
         layout = row(text, self.go, None, icon_button("x", "Dismiss", self._dismiss), spacing=14)
         layout.setContentsMargins(14, 6, 8, 6)
         self.setLayout(layout)
@@ -32,6 +34,5 @@ class OutlineHint(QFrame):
         self.hide()
 
     def _refresh(self) -> None:
-        is_about_boxes = has_box_data(self._workspace.study)
-        unwanted = self._dismissed or self._tab == OUTLINE_TAB or is_about_boxes
+        unwanted = self._dismissed or self._tab == OUTLINE_TAB
         self.setVisible(not unwanted and lacks_curves(self._workspace))

@@ -24,7 +24,17 @@ from gcm_studio.ui.shell.empty_project import EmptyProject
 from gcm_studio.ui.shell.header import Header
 from gcm_studio.ui.shell.item_list import ItemList
 from gcm_studio.ui.shell.prompt_bar import PromptBar, WarningBanner
-from gcm_studio.ui.shell.views import VIEWS, ViewEntry, first_view, tabs_of, tasks_of, view_entry
+from gcm_studio.ui.shell.views import (
+    TASK_KEY,
+    VIEWS,
+    ViewEntry,
+    first_task,
+    first_view,
+    has_only_images,
+    tabs_of,
+    tasks_of,
+    view_entry,
+)
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.job_bar import JobBar, running_job
 from gcm_studio.ui.widgets.panel import remember_shares, stacked
@@ -75,6 +85,7 @@ class ProjectPage(QWidget):
         self._centre, self._below, self._side = _Stack(), _Stack(), _Stack()
         self._lay_out()
         self.banner.refresh()
+        self.header.tasks.chosen.connect(self.show_task)
         self.items.picked.connect(self._focus_centre)
         self.items.list.customContextMenuRequested.connect(self._show_item_menu)
         for bar in (self.items.subset_bar, self.prompt_bar.subset_bar):
@@ -84,7 +95,9 @@ class ProjectPage(QWidget):
         known = (
             remembered is not None and remembered.task in tasks and remembered.is_open(workspace)
         )
-        self.show_view(place.view if known else first_view(tasks[0], workspace))
+        self.show_view(place.view if known else first_view(first_task(workspace), workspace))
+        if has_only_images(project.study):  # another project's choice must not change this one
+            self._remember_place()
         if place.landmark and place.item == workspace.item:
             workspace.choose_landmark(place.landmark)
         workspace.study_changed.connect(self._show_prompt)
@@ -119,6 +132,11 @@ class ProjectPage(QWidget):
         self.rows = column(self.header, self.banner, self.first_step, spacing=0)
         self.rows.addWidget(self._columns, 1)
         self.setLayout(self.rows)
+
+    def show_task(self, task: str) -> None:
+        if has_only_images(self.workspace.study):
+            self.workspace.preferences.set(TASK_KEY, task)
+        self.show_view(first_view(task, self.workspace))
 
     def show_view(self, view_id: str) -> None:
         entry = view_entry(view_id)

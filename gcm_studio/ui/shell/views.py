@@ -12,6 +12,7 @@ from gcm_studio.ui.core.workspace import Workspace
 
 TASKS = {"landmarks": "Landmarks", "boxes": "Boxes"}
 OUTLINE_TAB = "Outline"
+TASK_KEY = "task"  # the preference for what bare images are marked with
 
 
 @dataclass(frozen=True)
@@ -133,12 +134,15 @@ def tabs_of(task: str, workspace: Workspace | None = None) -> dict[str, str]:
     return tabs
 
 
-def lacks_curves(workspace: Workspace) -> bool:
-    """Whether there are only images so far, and this user may outline them."""
-    study = workspace.study
-    if study.landmarks or study.curve_names or OUTLINE_TAB not in tabs_of("landmarks", workspace):
+def has_only_images(study: Study) -> bool:
+    if study.landmarks or study.curve_names or has_box_data(study):
         return False
     return any(item.image for item in study.items.values())
+
+
+def lacks_curves(workspace: Workspace) -> bool:
+    """Whether there are only images so far, and this user may outline them."""
+    return has_only_images(workspace.study) and OUTLINE_TAB in tabs_of("landmarks", workspace)
 
 
 def first_view(task: str, workspace: Workspace) -> str:
@@ -155,8 +159,15 @@ def first_view(task: str, workspace: Workspace) -> str:
         can_be_marked = study.curve_names or any(item.image for item in study.items.values())
         if study.annotators and not can_be_marked and "Review" in tabs:
             return tabs["Review"]
-        return tabs[OUTLINE_TAB if lacks_curves(workspace) else "Mark"]
     return tabs["Mark"]
+
+
+def first_task(workspace: Workspace) -> str:
+    """The task that a project opens in. For bare images, it is the one that was last chosen."""
+    chosen = workspace.preferences.text(TASK_KEY)
+    if chosen in TASKS and has_only_images(workspace.study):
+        return chosen
+    return tasks_of(workspace.study, in_pack=workspace.in_pack)[0]
 
 
 def tasks_of(study: Study, *, in_pack: bool = False) -> list[str]:

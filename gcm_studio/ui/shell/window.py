@@ -29,6 +29,7 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.shell.annotator_dialog import AnnotatorDialog
 from gcm_studio.ui.shell.help import KeysDialog, make_launcher, show_about
 from gcm_studio.ui.shell.project_page import ProjectPage
+from gcm_studio.ui.shell.views import TASK_KEY
 from gcm_studio.ui.team.packs.merge_dialog import choose_returns
 from gcm_studio.ui.team.packs.opening_pack import receive_pack_files
 from gcm_studio.ui.team.packs.pack_bar import PackBar
@@ -131,7 +132,8 @@ class MainWindow(QMainWindow):
 
         dialog = ImportDialog(self, paths, None if as_new else self.project)
         dialog.project_created.connect(self.open_project)
-        dialog.accepted.connect(self._after_import)
+        dialog.choice.tasks.choose(self.preferences.text(TASK_KEY) or "landmarks")
+        dialog.accepted.connect(lambda: self._after_import(dialog.choice.task, as_new=as_new))
         dialog.open()
 
     def _export(self) -> None:
@@ -166,8 +168,12 @@ class MainWindow(QMainWindow):
         if name:
             self._receive([Path(name)])
 
-    def _after_import(self) -> None:
+    def _after_import(self, task: str, *, as_new: bool) -> None:
+        if task:
+            self.preferences.set(TASK_KEY, task)
         if self.page is not None:
+            if task and not as_new:
+                self.page.show_task(task)
             self.page.centre.setFocus()
 
     def _choose_project(self) -> None:
