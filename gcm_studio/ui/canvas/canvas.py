@@ -88,6 +88,11 @@ class Canvas(QWidget):
         self._cache = None
         self.update()
 
+    @property
+    def fitted(self) -> bool:
+        """Whether it shows the whole item: nothing has zoomed or panned since `fit`."""
+        return self._follows_size
+
     def fit(self) -> None:
         study = self._workspace.study
         if item := study.items_and_guides.get(self._workspace.item):

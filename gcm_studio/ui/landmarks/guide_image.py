@@ -14,6 +14,7 @@ from gcm_studio.ui.images.loader import GuideImages
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.widgets.controls import tooltip
 
+_SMALL = 0.35  # of the image: a smaller specimen is shown without the rest
 _COVERED = "The guide is hidden while you mark the specimen that it shows."
 
 
@@ -71,6 +72,11 @@ class GuideImage(QWidget):
         study = self._workspace.study
         item = study.items_and_guides[guide.item]
         corners = extent(study, item, lambda _: False, guide.points.values())
+        if item.image and len(guide.points) > 2 and not study.data(item.id).curves:
+            points = np.array(list(guide.points.values()))
+            size = np.ptp(points, axis=0).max()
+            if 0 < size < _SMALL * np.ptp(corners, axis=0).min():
+                corners = np.array([points.min(axis=0) - size / 4, points.max(axis=0) + size / 4])
         return Viewport.fitting(corners, width, height, margin=14, y_up=item.y_up)
 
     def paintEvent(self, event: QPaintEvent) -> None:

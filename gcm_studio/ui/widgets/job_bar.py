@@ -40,11 +40,16 @@ class JobBar(QWidget):
 
     def run(self, title: str, work: Callable[[Progress], object]) -> None:
         self._worker.drop()
-        self.running, self.title = True, title
-        self._title.setText(title)
+        self.running = True
+        self.retitle(title)
         self._bar.setValue(0)
         self.show()
         self._worker.request(partial(work, self._reporter()))
+
+    def retitle(self, text: str) -> None:
+        """Name the stage that the work has reached."""
+        self.title = text
+        self._title.setText(text)
 
     def cancel(self) -> None:
         if self.running:
