@@ -37,7 +37,7 @@ from gcm_studio.project.items.subsets import (
     written_conditions,
 )
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.proposals import propagation
+from gcm_studio.project.proposals import propagation, saved_seeds
 from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
 from gcm_studio.project.study_summary import count_contents
 
@@ -267,31 +267,66 @@ class Project:
         *,
         method: str = DEFAULT_PROPOSAL_METHOD,
         where: Where = None,
+        from_protocol: StrPath | None = None,
     ) -> dict[str, float | None]:
         """Propose the landmarks that are not marked yet, and store the proposals.
 
-        Returns each landmark's leave-one-out error, as a fraction of the curve's length, or None
-        where it is unknown.
+        Free landmarks are proposed from the images, and the others along their curves. Returns
+        each landmark's leave-one-out error, as a fraction of the curve's length or, where there is
+        no curve, of the span. It is None where it is unknown. A warning names flagged images.
 
         Args:
             seeds: The names of the specimens to learn from. Default: the marked ones.
             method: "learned" or "paper".
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+            from_protocol: A file from `save_protocol`, whose seeds are learnt from too. Its
+                landmarks are added to the project, which then needs no marks.
         """
         if isinstance(seeds, str):
             raise StudioError("The seeds are a list of the specimens' names, not one string.")
         with OpenProject.open(self.folder) as project:
-            study = project.study
+            file = None if from_protocol is None else Path(from_protocol)
+            reuse = saved_seeds.seeds_for(project.study, file, seeds is None)
+            study = reuse.study
             chosen = None if seeds is None else items_named(study, list(seeds))
             study = with_seeds(study, subset_where(study, where), chosen)
-            proposal_set, runs = propagation.propagate(study, chosen, method)
+            proposal_set, runs = propagation.propagate(study, chosen, method, saved=reuse.saved)
             _warn([*project.warnings, *propagation.remarks_on(study, proposal_set)])
             _warn(lost_results(project.study, study, proposal_set.run))
-            project.add_import((), runs)
+            project.add_import(reuse.records, runs)
         errors = zip(
             landmark_names(study).values(), proposal_set.run.expected.tolist(), strict=True
         )
         return {name: error if error >= 0 else None for name, error in errors}
+
+    def leave_one_out(self) -> dict[str, dict[str, float | None]]:
+        """Each landmark's leave-one-out error in the stored proposals. An unknown figure is None.
+
+        "fraction" is what `propagate` returned. Proposals from images have "px" too, and "mm" if
+        the seeds have a scale.
+        """
+        study = self._read()
+        if (run := propagation.stored_proposals(study)) is None:
+            raise StudioError("There are no proposals. Mark a few specimens, and propose.")
+        units = {"fraction": run.expected, "px": run.expected_px, "mm": run.expected_mm}
+        known = {
+            (unit, landmark): error
+            for unit, errors in units.items()
+            for landmark, error in zip(run.landmarks, errors.tolist(), strict=False)
+            if error >= 0
+        }
+        names = landmark_names(study).items()
+        return {name: {unit: known.get((unit, id)) for unit in units} for id, name in names}
+
+    def save_protocol(self, out: StrPath) -> int:
+        """Save the protocol with its seeds' images, for `propagate` in another project.
+
+        Returns the number of seeds: the marked specimens, up to 30.
+
+        Args:
+            out: The file to write, which ends in ".gcmprotocol" for the window to offer it.
+        """
+        return saved_seeds.save_protocol(self._read(), Path(out))
 
     def gcm(
         self,

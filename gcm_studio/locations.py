@@ -6,7 +6,7 @@ from pathlib import Path
 import platformdirs
 
 HOME_VARIABLE = "GCM_STUDIO_HOME"
-"""Names a folder that takes the place of both user folders below: for portable use and tests."""
+"""Names a folder that takes the place of the user folders below: for portable use and tests."""
 
 
 def bundled(name: str) -> Path:
@@ -20,6 +20,13 @@ def app_data() -> Path:
     if home := os.environ.get(HOME_VARIABLE):
         return Path(home) / "data"
     return platformdirs.user_data_path("gcm-studio", appauthor=False)
+
+
+def cache_folder() -> Path:
+    """Holds what was computed from images. It is safe to delete."""
+    if home := os.environ.get(HOME_VARIABLE):
+        return Path(home) / "cache"
+    return platformdirs.user_cache_path("gcm-studio", appauthor=False)
 
 
 def projects_folder() -> Path:

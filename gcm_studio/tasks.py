@@ -27,6 +27,11 @@ def no_progress(_share: float) -> None:
     check_cancelled()
 
 
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The `Progress` of one stage, which takes the whole from `start` to `end`."""
+    return lambda share: progress(start + share * (end - start))
+
+
 @contextmanager
 def cancelled_by(event: Event) -> Iterator[None]:
     """Once `event` is set, `check_cancelled` raises on this thread."""

@@ -1,11 +1,15 @@
-"""A protocol as one JSON file, with its guide image inside. Landmarks go by name."""
+"""A protocol as one JSON file, with its guide image and seeds inside. Landmarks go by name."""
 
+import io
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
+from numpy.typing import NDArray
 
+from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
 from gcm_studio.formats.parsing.json_text import decode_json
 from gcm_studio.formats.parsing.numbers import LARGEST
@@ -18,6 +22,8 @@ VERSION = 1
 _Name = Annotated[str, Meta(min_length=1)]
 _Coordinate = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 _Point = tuple[_Coordinate, _Coordinate]
+_Length = Annotated[float, Meta(gt=0, le=LARGEST)]
+_JPEG_QUALITY = 95
 
 
 class SavedLandmark(Struct):
@@ -42,6 +48,16 @@ class SavedGuide(Struct):
     image: bytes = b""
 
 
+class SavedSeed(Struct):
+    """A marked image, and no model of it, so that any later method can learn from it."""
+
+    name: _Name
+    image: bytes  # JPEG
+    points: list[_Point | None]  # for each landmark, in that image's pixels, with y down
+    pixel_size: _Length = 1.0  # in the coordinates of the specimen that it was
+    scale: _Length | None = None  # millimetres a unit of those
+
+
 class _ProtocolVersion(Struct):
     gcm_studio_protocol: int
 
@@ -50,6 +66,7 @@ class SavedProtocol(_ProtocolVersion):
     landmarks: list[SavedLandmark] = []
     classes: list[_Name] = []
     guide: SavedGuide | None = None
+    seeds: list[SavedSeed] = []
 
 
 def encode_protocol(protocol: SavedProtocol) -> bytes:
@@ -72,13 +89,43 @@ def read_protocol(path: Path) -> SavedProtocol:
     guide = protocol.guide
     if guide and guide.image and guide.image_suffix not in IMAGE_SUFFIXES:
         raise source.error("its guide image is not in a known format")
+    for seed in protocol.seeds:
+        if len(seed.points) != len(protocol.landmarks):
+            raise source.error(f"the seed “{seed.name}” does not have an entry for each landmark")
     return protocol
+
+
+def seed_image(pixels: NDArray[Any]) -> bytes:
+    from PIL import Image
+
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
+    return content.getvalue()
+
+
+def seed_pixels(seed: SavedSeed, file: Path | str) -> NDArray[Any]:
+    """Grey or RGB, in 8 bits. Raises InputError."""
+    from PIL import Image
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    try:
+        with JpegImageFile(io.BytesIO(seed.image)) as image:
+            limits.SEED_SIDE.check(max(image.size), Path(file), what=f"“{seed.name}”")
+            pixels = np.asarray(image.convert("L" if image.mode == "L" else "RGB"))
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"the image of the seed “{seed.name}” is damaged", file=file) from error
+    points = np.array([point for point in seed.points if point]).reshape(-1, 2)
+    if (np.abs(points) > 2 * max(pixels.shape)).any():
+        raise InputError(f"the seed “{seed.name}” has a point far outside its image", file=file)
+    return pixels
 
 
 def _check_limits(protocol: SavedProtocol, path: Path) -> None:
     limits.LANDMARKS.check(len(protocol.landmarks), path)
     limits.CLASSES.check(len(protocol.classes), path)
+    limits.SEEDS.check(len(protocol.seeds), path)
     names = [name for one in protocol.landmarks for name in (one.name, one.curve, one.pair)]
+    names += [seed.name for seed in protocol.seeds]
     if guide := protocol.guide:
         limits.GUIDE_SIZE.check(len(guide.image) / limits.MEGABYTE, path)
         limits.VERTICES.check(max((len(c.vertices) for c in guide.curves), default=0), path)

@@ -18,6 +18,10 @@ from gcm_studio.model.records import DEFAULT_CURVE, new_id
 _ROUNDING = 1e-9  # by which a position may lie outside 0..1
 
 
+def _no_floats() -> Floats:
+    return np.empty(0)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run:
     """The base of every kind of run. A kind is a subclass, and an entry in `RUN_TYPES`."""
@@ -133,9 +137,23 @@ class Proposals(Run):
     landmark_index: Ints  # (n) into `landmarks`
     points: Floats  # (n, 2)
     positions: Floats  # (n), and -1 for a free landmark
-    uncertainty: Floats  # (n) the expected size of the error, as a fraction of the curve's length
+    uncertainty: Floats  # (n) the expected size of the error, of the curve's length or the span
     expected: Floats  # by landmark, the mean leave-one-out error on the seeds; -1 if unknown
     mirrored: tuple[str, ...] = ()  # the items that it took for mirror images
+    # The rest are empty unless free landmarks were proposed from images.
+    radii: Floats = field(default_factory=_no_floats)  # (n) `uncertainty` in px; -1 along curves
+    expected_px: Floats = field(default_factory=_no_floats)  # as `expected`
+    expected_mm: Floats = field(default_factory=_no_floats)
+    flags: tuple[str, ...] = ()  # by item: why its image is suspect, or empty
+    image_bases: tuple[str, ...] = ()  # by item: digests of the image and marks that were read
+    image_seeds: tuple[str, ...] = ()  # the items whose images were learnt from
+    seed_bases: tuple[str, ...] = ()  # and their digests
+    saved_protocol: str = ""  # the name of the project's copy of one that gave seeds
+    saved_landmarks: tuple[str, ...] = ()  # the id of each landmark in that file
+
+    @property
+    def from_images(self) -> bool:
+        return bool(self.image_seeds or self.saved_protocol)
 
     def fault(self) -> str | None:
         count = self.positions.size
@@ -147,6 +165,14 @@ class Proposals(Run):
         known = _within(self.landmark_index, self.landmarks)
         if not (known and _within(self.item_index, self.items)):
             return "has a proposal of an item or landmark that it does not list"
+        shapes = (self.radii.shape, self.expected_px.shape, self.expected_mm.shape)
+        lengths = (len(self.flags), len(self.image_bases), len(self.seed_bases))
+        of_images = ((count,), self.expected.shape, self.expected.shape)
+        of_items = (len(self.items), len(self.items), len(self.image_seeds))
+        if self.from_images and (shapes, lengths) != (of_images, of_items):
+            return "does not have all that belongs to proposals from images"
+        if not self.from_images and (shapes, lengths) != (((0,),) * 3, (0,) * 3):
+            return "has results from images, but no seed with an image"
         return None
 
     def without(self, items: Container[str]) -> Self:
@@ -160,6 +186,9 @@ class Proposals(Run):
             points=self.points[rows],
             positions=self.positions[rows],
             uncertainty=self.uncertainty[rows],
+            radii=self.radii[rows] if self.from_images else self.radii,
+            flags=tuple(compress(self.flags, kept)),
+            image_bases=tuple(compress(self.image_bases, kept)),
             mirrored=tuple(item for item in self.mirrored if item not in items),
         )
 

@@ -1,13 +1,18 @@
 """`gcm-studio propagate`: propose the landmarks of all specimens from a few marked ones."""
 
 import csv
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gcm_studio.cli.parameters import ProjectFolder, WhereOption
 from gcm_studio.cli.progress import progress_bar
 from gcm_studio.cli.warning_lines import announced, warn
+
+if TYPE_CHECKING:
+    from gcm_studio.model.runs import Proposals
+    from gcm_studio.model.study import Study
 
 
 def propagate(
@@ -18,28 +23,55 @@ def propagate(
     ] = None,
     method: Annotated[str, typer.Option(help="learned or paper.")] = "learned",
     where: WhereOption = None,
+    from_protocol: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Learn from the seeds of a saved protocol too."),
+    ] = None,
+    save_protocol: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the protocol with its seeds, for other projects."),
+    ] = None,
 ) -> None:
     """Propose the landmarks that are not marked yet. Earlier proposals are replaced."""
     from gcm_studio.project.items.subsets import lost_results, subset_where
     from gcm_studio.project.open_project import OpenProject
-    from gcm_studio.project.proposals import propagation
+    from gcm_studio.project.proposals import propagation, saved_seeds
     from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
     from gcm_studio.text import counted
 
     with OpenProject.open(project) as opened, progress_bar("Proposing") as show:
-        study, chosen = opened.study, None
+        reuse, chosen = saved_seeds.seeds_for(opened.study, from_protocol, seeds is None), None
+        study = reuse.study
         if seeds is not None:
             (names,) = csv.reader([" ".join(seeds.splitlines())], skipinitialspace=True)
             chosen = items_named(study, [name.strip() for name in names if name.strip()])
         study = with_seeds(study, announced(subset_where(study, where)), chosen)
-        proposal_set, runs = propagation.propagate(study, chosen, method, show)
+        proposal_set, runs = propagation.propagate(study, chosen, method, show, saved=reuse.saved)
         lost = lost_results(opened.study, study, proposal_set.run)
-        opened.add_import((), runs)
+        if save_protocol:
+            count = saved_seeds.save_protocol(reuse.study.with_runs(runs), save_protocol)
+        opened.add_import(reuse.records, runs)
     run = proposal_set.run
     warn([*opened.warnings, *lost, *propagation.remarks_on(study, proposal_set)])
-    landmarks, shapes = counted(len(run.positions), "landmark"), counted(len(run.items), "specimen")
-    typer.echo(f"Proposed {landmarks} on {shapes}, from {len(run.seeds):,} seeds.")
-    typer.echo("Leave-one-out error on the seeds, in % of the curve's length:")
-    for landmark, error in zip(run.landmarks, run.expected.tolist(), strict=True):
-        figure = f"{100 * error:.2f}" if error >= 0 else "unknown"
-        typer.echo(f"{figure:>8}  {study.landmarks[landmark].name}")
+    landmarks = counted(len(run.positions), "landmark")
+    shapes = counted(len(set(run.item_index.tolist())), "specimen")
+    seed_count = len(run.seeds) + (len(reuse.saved.seeds) if reuse.saved else 0)
+    typer.echo(f"Proposed {landmarks} on {shapes}, from {seed_count:,} seeds.")
+    _print_errors(study, run)
+    if save_protocol:
+        typer.echo(f"Saved the protocol with {count} seeds as {save_protocol}.")
+
+
+def _print_errors(study: "Study", run: "Proposals") -> None:
+    whole = "the curve's length" if study.curve_names else "the span"
+    columns = {f"% of {whole}": (100 * run.expected, 2)}
+    if run.from_images:
+        in_mm = {"mm": (run.expected_mm, 3)} if (run.expected_mm >= 0).any() else {}
+        columns = {"px": (run.expected_px, 1), **in_mm, **columns}
+    typer.echo(f"Leave-one-out error on the seeds, in {', '.join(columns)}:")
+    for row, landmark in enumerate(run.landmarks):
+        figures = (
+            f"{errors[row]:.{digits}f}" if errors[row] >= 0 else "unknown"
+            for errors, digits in columns.values()
+        )
+        typer.echo("".join(f"{figure:>8}  " for figure in figures) + study.landmarks[landmark].name)

@@ -1,5 +1,6 @@
 """Image files, always upright: sizes and pixels are those after EXIF rotation."""
 
+import math
 import re
 import sys
 import warnings
@@ -45,6 +46,20 @@ def read_image(path: Path) -> NDArray[Any]:
     """Grey (height, width) at the file's depth, or uint8 RGB or RGBA (height, width, 3 or 4)."""
     with _opened(path) as image:
         return _upright(_pixels(image), _orientation(image))
+
+
+def read_draft(path: Path, side: int) -> NDArray[Any]:
+    """As `read_image`, but a large JPEG is decoded smaller, to no less than `side` pixels long."""
+    from PIL.Image import Resampling
+
+    with _opened(path) as image:
+        share = side / max(image.size)
+        least = (math.ceil(image.width * share), math.ceil(image.height * share))
+        drafted = image.draft(None, least) if share <= 0.5 else None
+        exact: Image = image
+        if drafted and drafted[1][2:] != image.size:  # its last pixels reach past the image's edge
+            exact = image.resize(least, Resampling.BICUBIC, drafted[1])
+        return _upright(_pixels(exact), _orientation(image))
 
 
 def read_full_depth(path: Path) -> NDArray[Any]:

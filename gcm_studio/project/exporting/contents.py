@@ -32,7 +32,7 @@ from gcm_studio.project.boxes.truth import box_truths
 from gcm_studio.project.correspondences.runs import coverage
 from gcm_studio.project.exporting.extras import StoredExtras
 from gcm_studio.project.landmarks.truth import landmark_truth
-from gcm_studio.project.proposals.propagation import current_proposals
+from gcm_studio.project.proposals.propagation import exported_proposals
 from gcm_studio.text import distinct, listed, natural_order, quoted
 
 CONSENSUS = AnnotatorRepeat("consensus")
@@ -123,14 +123,16 @@ def landmark_consensus(study: Study, out: Path) -> Contents:
 
 def proposals(study: Study, out: Path) -> Contents:
     items, names = item_entries(study), landmark_names(study)
+    found, warnings = exported_proposals(study)
     entries = [
         ProposalEntry(items[item].name, names[id], each.x, each.y, each.position, each.uncertainty)
-        for item, own in current_proposals(study).items()
+        for item, own in found.items()
         for id, each in own.landmarks.items()
     ]
     if not entries:
-        raise StudioError("There are no proposals to export. Mark a few specimens, and propose.")
-    return Contents(path=out, proposals=entries)
+        advice = " ".join(warnings) or "Mark a few specimens, and propose."
+        raise StudioError(f"There are no proposals to export. {advice}")
+    return Contents(path=out, proposals=entries, warnings=warnings)
 
 
 def correspondence(study: Study, out: Path, run: Correspondence) -> Contents:

@@ -18,7 +18,12 @@ def read_item_image(item: Item, path: Path) -> ItemImage:
 
 def load_image(study: Study, item_id: str) -> ItemImage:
     """The image that an item links to. Raises StudioError if there is none, or it is unreadable."""
+    return read_item_image(study.items[item_id], image_path(study, item_id))
+
+
+def image_path(study: Study, item_id: str) -> Path:
+    """The file that an item links to. Raises StudioError if it links to none."""
     item = study.items[item_id]
     if not item.image or study.folder is None:
         raise StudioError(f"The {study.item_noun} {quoted(item.name)} has no image file.")
-    return read_item_image(item, (study.folder / item.image).resolve())
+    return (study.folder / item.image).resolve()

@@ -1,6 +1,7 @@
 """Saving a project's protocol, and taking it into another project."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -8,7 +9,13 @@ from msgspec.structs import replace
 from gcm_studio.errors import StudioError
 from gcm_studio.formats import limits, protocol_file
 from gcm_studio.formats.images.reading import image_size
-from gcm_studio.formats.protocol_file import SavedCurve, SavedGuide, SavedLandmark, SavedProtocol
+from gcm_studio.formats.protocol_file import (
+    SavedCurve,
+    SavedGuide,
+    SavedLandmark,
+    SavedProtocol,
+    SavedSeed,
+)
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass, Item, ItemCurve, Landmark, Record, new_id
@@ -21,8 +28,8 @@ from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.names import digest
 
 
-def write_protocol(study: Study, folder: Path, out: Path) -> None:
-    """`folder` is the project's. It holds no mark but the guide's points. Raises StudioError."""
+def write_protocol(study: Study, folder: Path, out: Path, seeds: Sequence[SavedSeed] = ()) -> None:
+    """`folder` is the project's. Its only marks are the guide's and seeds'. Raises StudioError."""
     guide = find_guide(study) if study.landmarks else None
     points = {one: (float(x), float(y)) for one, (x, y) in guide.points.items()} if guide else {}
     landmarks = []
@@ -39,8 +46,10 @@ def write_protocol(study: Study, folder: Path, out: Path) -> None:
         raise StudioError("Two landmarks, or two classes, have the same name. Rename one first.")
     try:
         saved = _saved_guide(study, study.items_and_guides[guide.item], folder) if guide else None
-        protocol = SavedProtocol(protocol_file.VERSION, landmarks, classes, saved)
-        replace_file(out, protocol_file.encode_protocol(protocol))
+        protocol = SavedProtocol(protocol_file.VERSION, landmarks, classes, saved, list(seeds))
+        content = protocol_file.encode_protocol(protocol)
+        limits.FILE_SIZE.check(len(content) / limits.MEGABYTE, out)
+        replace_file(out, content)
     except OSError as error:
         raise StudioError(f"{error.filename or out}: {error.strerror}.") from error
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
@@ -12,6 +13,12 @@ from gcm_studio.project.proposals.proposals import ItemProposals, Proposal
 from gcm_studio.project.review.landmark_corrections import overrides
 
 CONFIDENT = 0.005  # of the length: the default limit on a specimen's uncertainty
+_CONFIDENT_OF_SPAN = 0.015  # about the same distance, as an outline is some three spans long
+
+
+def confident_limit(study: Study) -> float:
+    """The default limit on a specimen's uncertainty, of its curve's length or else of its span."""
+    return CONFIDENT if study.curve_names else _CONFIDENT_OF_SPAN
 
 
 def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str) -> ItemProposals:
@@ -25,12 +32,13 @@ def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str
     taken |= data.marks_by(annotator).keys()
     landmarks = proposals.landmarks.items()
     left = {id: each for id, each in landmarks if id in study.landmarks and id not in taken}
-    return ItemProposals(left, proposals.mirrored)
+    unfinished = left or (not proposals.landmarks and study.landmarks.keys() - taken)
+    return replace(proposals, landmarks=left, flag=proposals.flag if unfinished else "")
 
 
 def is_confident(proposals: ItemProposals, limit: float = CONFIDENT) -> bool:
-    """Whether the uncertainty is within the limit. A mirror image always needs review."""
-    return proposals.uncertainty <= limit and not proposals.mirrored
+    """Whether the uncertainty is within the limit. A mirrored or flagged image never is."""
+    return proposals.uncertainty <= limit and not proposals.mirrored and not proposals.flag
 
 
 def accept(study: Study, annotator: str, proposals: Mapping[str, ItemProposals]) -> Change:

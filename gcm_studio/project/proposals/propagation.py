@@ -1,13 +1,16 @@
 """Makes proposals, and keeps them up with the marks.
 
-A stored run holds the seeds that the user chose, and the proposals of that moment. When marks or
-curves have changed since, the proposals are worked out again, so a review needs no further runs.
+A stored run holds the seeds that the user chose, and the proposals of that moment. Proposals along
+curves are worked out again whenever marks or curves have changed. Those from images take far
+longer, so each is kept until its own image or marks change, or until there are enough new seeds to
+learn again. A new run then holds the result.
 """
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -17,49 +20,61 @@ from gcm_studio.correspondence.proposals.curve_model import (
     PROPOSAL_METHODS,
 )
 from gcm_studio.errors import StudioError
-from gcm_studio.model.records import Orientation
+from gcm_studio.model.records import Orientation, new_id
 from gcm_studio.model.runs import Correspondence, Proposals, Run
-from gcm_studio.model.study import ItemData, Study
+from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.corresponding import mirror_remarks
 from gcm_studio.project.correspondences.runs import SEMI_AUTOMATIC
+from gcm_studio.project.images.fingerprints import ImageBasis, same_image
 from gcm_studio.project.landmarks.truth import LandmarkTruth, counted_marks, landmark_truth
 from gcm_studio.project.orientation.y_direction import flip_remarks, y_direction
-from gcm_studio.project.proposals.proposals import ItemProposals, by_item, from_run, into_run
+from gcm_studio.project.proposals.image_learning import first_learnt, kept_up, proposer_of
+from gcm_studio.project.proposals.image_proposer import ImageProposer, Question
+from gcm_studio.project.proposals.proposal_set import ProposalSet, same_curves
+from gcm_studio.project.proposals.proposals import (
+    PROPOSALS,
+    ItemProposals,
+    by_item,
+    combined,
+    from_run,
+    into_run,
+    stored_proposals,
+    urgency,
+)
 from gcm_studio.project.proposals.proposer import Placed, Proposer
-from gcm_studio.project.proposals.seed_choice import check_seeds, decided, finished, marked_items
-from gcm_studio.tasks import Progress, no_progress
-from gcm_studio.text import quoted
+from gcm_studio.project.proposals.seed_choice import (
+    LEAST_SEEDS,
+    NOTHING_TO_FOLLOW,
+    can_propose,
+    check_seeds,
+    decided,
+    finished,
+    marked_items,
+    names_of,
+)
+from gcm_studio.project.proposals.seed_images import SavedSeeds
+from gcm_studio.tasks import Progress, no_progress, part_of
+from gcm_studio.text import counted, quoted
 
-PROPOSALS = "proposals"
+__all__ = [
+    "ProposalSet",
+    "current_proposals",
+    "exported_proposals",
+    "follow",
+    "propagate",
+    "remarks_on",
+    "same_curves",
+    "same_image",
+    "stored_proposals",
+]
+
+Found = Callable[[str, ItemProposals], None]
+"""Takes an item and its proposals, as soon as its image is finished."""
+
 _MOST_JOINED = 40  # accepted specimens that are learnt from: more would only slow each update
-
-
-@dataclass(frozen=True, eq=False)
-class ProposalSet:
-    """The proposals for one study, and what can refit a specimen."""
-
-    run: Proposals
-    proposals: Mapping[str, ItemProposals]  # by item
-    proposer: Proposer
-    seeds: tuple[str, ...]  # the run's, and then the specimens that have been finished since
-    warnings: tuple[str, ...]
-
-    def covers(self, study: Study, item: str) -> bool:
-        """Whether the protocol and this item's curves are still those that were learnt from."""
-        then = self.proposer.study
-        same_protocol = list(then.landmarks.values()) == list(study.landmarks.values())
-        return same_protocol and same_curves(then.data(item), study.data(item))
-
-    def refit(self, study: Study, item: str) -> ItemProposals:
-        """One specimen's proposals round the marks that it has in `study`."""
-        truth = landmark_truth(study, [item])
-        placed = self.proposer.place([item], truth)
-        return by_item(placed, [item], truth.landmarks, ~decided(truth)).get(item, ItemProposals())
-
-
-def same_curves(one: ItemData, other: ItemData) -> bool:
-    """Whether an item has the same curves in both, read the same way."""
-    return one is other or (one.curves == other.curves and one.orientations == other.orientations)
+_LEARNING = 20  # takes about as long as proposing on so many images
+_MOST_UNSAVED = 10  # refitted specimens that the stored run lacks
+_MOST_FOR_EXPORT = 25  # images that an export proposes on: some seconds
 
 
 def propagate(
@@ -67,11 +82,17 @@ def propagate(
     seeds: Sequence[str] | None = None,
     method: str = DEFAULT_PROPOSAL_METHOD,
     progress: Progress = no_progress,
+    *,
+    started: Callable[[ProposalSet], None] | None = None,
+    found: Found | None = None,
+    saved: SavedSeeds | None = None,
+    earlier: ProposalSet | None = None,
 ) -> tuple[ProposalSet, list[Run]]:
     """Proposals from seeds, by default the marked items, and the runs that are to be stored.
 
     A specimen that is fully marked by hand, and no seed, is held out: its marks are not read, so
-    they can score the result.
+    they can score the result. If images are used, `started` is given a set with no proposals once
+    the seeds are learnt, and an `earlier` set with the same seeds is resumed.
     """
     method = method.lower()
     if method not in PROPOSAL_METHODS:
@@ -80,15 +101,22 @@ def propagate(
         )
     truth = landmark_truth(study)
     seeds = tuple(marked_items(truth) if seeds is None else seeds)
-    check_seeds(study, truth, seeds)
-    proposer = Proposer(study, truth, seeds, method)
+    check_seeds(study, truth, seeds, 0 if saved else LEAST_SEEDS)
+    if not can_propose(study):
+        raise StudioError(NOTHING_TO_FOLLOW)
+    share = _LEARNING / (_LEARNING + len(study.items))
+    images, remarks = first_learnt(
+        study, truth, seeds, saved, earlier and earlier.images, part_of(progress, 0, 0.7 * share)
+    )
+    proposer = Proposer(study, truth, seeds, method, images and images.counts)
     accepted = ((truth.n > truth.sd_count) & ~truth.overridden).sum(axis=1)
-    by_hand = (item for item in finished(study, truth, seeds) if not accepted[truth.row[item]])
-    held_out = frozenset(by_hand) - set(seeds)
-    placed = proposer.place(truth.items, truth, held_out, progress)
+    whole = finished(study, truth, seeds, saved.landmarks if saved else ())
+    held_out = frozenset(item for item in whole if not accepted[truth.row[item]]) - set(seeds)
+    on_curves = part_of(progress, 0.7 * share, 0.8 * share) if images else progress
+    placed = proposer.place(truth.items, truth, held_out, on_curves)
     wanted = ~decided(truth) | np.array([[item in held_out] for item in truth.items])
     proposals = by_item(placed, truth.items, truth.landmarks, wanted)
-    none = np.empty(0)
+    none, errors = np.empty(0), proposer.expected(seeds)
     blank = Proposals(
         name=PROPOSALS,
         method=method,
@@ -103,56 +131,231 @@ def propagate(
         points=none,
         positions=none,
         uncertainty=none,
-        expected=np.nan_to_num(proposer.expected(seeds), nan=-1.0),
+        expected=np.nan_to_num(errors[0], nan=-1.0),
     )
-    run = into_run(blank, proposals)
-    proposal_set = ProposalSet(run, proposals, proposer, seeds, tuple(proposer.warnings))
-    return proposal_set, [run, *_dense_runs(study, truth, run, placed)]
+    made = ProposalSet(blank, {}, proposer, seeds, (*remarks, *proposer.warnings), images)
+    if images:
+        left_out = images.leave_one_out(part_of(progress, 0.8 * share, share))
+        fraction, px, mm = np.nan_to_num(np.where(images.free, left_out, errors), nan=-1.0)
+        blank = replace(blank, expected=fraction, expected_px=px, expected_mm=mm)
+        made = replace(made, run=into_run(_made_by(images, blank), {}))
+        if started:
+            started(made)
+        questions = images.questions(study, truth, held_out)
+        rest = part_of(progress, share, 1)
+        proposals = _with_images(study, proposals, images, questions, rest, found)
+    run = into_run(made.run, proposals)
+    return replace(made, run=run, proposals=proposals), [
+        run,
+        *_dense_runs(study, truth, run, placed),
+    ]
 
 
 def remarks_on(study: Study, proposal_set: ProposalSet) -> list[str]:
     """What the user should know about new proposals."""
-    flips = flip_remarks(study, study.items)
-    return [*proposal_set.warnings, *flips, *mirror_remarks(study, proposal_set.run.mirrored)]
+    flips = flip_remarks(study, study.items) if study.curve_names else []
+    mirrors = mirror_remarks(study, proposal_set.run.mirrored)
+    return [*proposal_set.warnings, *flips, *mirrors, *_flag_remarks(study, proposal_set.proposals)]
 
 
-def stored_proposals(study: Study) -> Proposals | None:
-    return study.runs(Proposals).get(PROPOSALS)
+def follow(
+    study: Study,
+    run: Proposals,
+    earlier: ProposalSet | None = None,
+    progress: Progress = no_progress,
+    found: Found | None = None,
+) -> ProposalSet:
+    """The proposals as the marks now stand. Specimens finished since the run join its seeds.
+
+    `earlier` is the last set. What it has learnt from images, and found in them, is used again.
+    """
+    return _followed(study, run, earlier, progress, found, exporting=False)
 
 
-def follow(study: Study, run: Proposals) -> ProposalSet:
-    """The proposals as the marks now stand. Specimens finished since the run join its seeds."""
+def current_proposals(study: Study) -> Mapping[str, ItemProposals]:
+    """The proposals by item; empty if none were ever made."""
+    return exported_proposals(study)[0]
+
+
+def exported_proposals(study: Study) -> tuple[Mapping[str, ItemProposals], list[str]]:
+    """The proposals as a review last showed them, and what the user should know about them."""
+    run = stored_proposals(study)
+    if run is None:
+        return {}, []
+    if _is_current(part := _within(study, run), landmark_truth(part), run):
+        proposals, warnings = from_run(run), []
+    else:
+        followed = _followed(study, run, None, no_progress, None, exporting=True)
+        proposals, warnings = dict(followed.proposals), list(followed.warnings)
+    return proposals, [*warnings, *_flag_remarks(study, proposals)]
+
+
+def _followed(
+    study: Study,
+    run: Proposals,
+    earlier: ProposalSet | None,
+    progress: Progress,
+    found: Found | None,
+    *,
+    exporting: bool,
+) -> ProposalSet:
+    """An export learns from no more images than the run did, and its warnings are only its own."""
     if run.method not in PROPOSAL_METHODS:
         raise StudioError(f"The proposals need the method {quoted(run.method)}. Propose again.")
     study = _within(study, run)
     truth = landmark_truth(study)
     chosen = [item for item in run.seeds if item in truth.row and truth.n[truth.row[item]].any()]
     older = {*run.seeds, *run.held_out}
-    joined = [item for item in finished(study, truth, chosen) if item not in older]
+    whole = finished(study, truth, chosen, run.saved_landmarks or _learnt_in_images(run))
+    joined = [item for item in whole if item not in older]
     # Specimens that needed corrections are the most informative.
     joined.sort(key=lambda item: -int(truth.sd_count[truth.row[item]].sum()))
     seeds = (*chosen, *joined[:_MOST_JOINED])
-    check_seeds(study, truth, seeds)
-    proposer = Proposer(study, truth, seeds, run.method)
-    if run.basis == _basis(study, truth):
-        return ProposalSet(run, from_run(run), proposer, seeds, tuple(proposer.warnings))
-    wanted = ~decided(truth)
-    rows = np.flatnonzero(wanted.any(axis=1))
-    items = [truth.items[row] for row in rows]
-    placed = proposer.place(items, truth)
-    proposals = by_item(placed, items, truth.landmarks, wanted[rows])
-    return ProposalSet(run, proposals, proposer, seeds, tuple(proposer.warnings))
+    check_seeds(study, truth, seeds, 0 if run.from_images else LEAST_SEEDS)
+    images = proposer_of(study, run, earlier and earlier.images) if run.from_images else None
+    current = _is_current(study, truth, run)
+    if images and not current and not exporting:
+        images = kept_up(study, run, images, joined)
+    proposer = Proposer(study, truth, seeds, run.method, images and images.counts)
+    warnings = [] if exporting else list(proposer.warnings)
+    if current:
+        proposals = from_run(run)
+    else:
+        wanted = ~decided(truth)
+        rows = np.flatnonzero(wanted.any(axis=1))
+        items = [truth.items[row] for row in rows]
+        proposals = by_item(proposer.place(items, truth), items, truth.landmarks, wanted[rows])
+    if images is None:
+        return ProposalSet(run, proposals, proposer, seeds, tuple(warnings))
+
+    questions = images.questions(study, truth)
+    due = [] if current else [one for one in questions if images.remembered(one) is None]
+    problem = "Propose again." if exporting and len(due) > _MOST_FOR_EXPORT else ""
+    if not problem and (due if exporting else questions):
+        try:
+            images.learn()  # even with nothing due, so that the first correction need not wait
+        except StudioError as error:
+            problem = str(error)
+    if problem:
+        lead = f"The proposals of {names_of(study, [one.item for one in due])} are out of date."
+        warnings.append(f"{lead if due else 'Proposals cannot be refitted.'} {problem}")
+    made = ProposalSet(run, proposals, proposer, seeds, (*warnings, *images.warnings), images)
+    if current:
+        return made
+    for one in questions:
+        if own := images.remembered(one, any_marks=bool(problem)):
+            on_curves = proposals.get(one.item, ItemProposals())
+            proposals[one.item] = combined(on_curves, own, truth.landmarks)
+    shown = (earlier.proposals if earlier else from_run(run)) if due else {}
+    due.sort(key=lambda one: urgency(shown.get(one.item, ItemProposals(flag="new"))))
+    proposals = _with_images(study, proposals, images, [] if problem else due, progress, found)
+    made = replace(made, proposals=proposals)
+    if exporting or problem or not _has_fallen_behind(run, images, proposals):
+        return made
+    return replace(made, run=_renewed(study, truth, run, images, proposals), unsaved=True)
 
 
-def current_proposals(study: Study) -> Mapping[str, ItemProposals]:
-    """The proposals by item; empty if none were ever made."""
-    run = stored_proposals(study)
-    if run is None:
-        return {}
-    study = _within(study, run)
-    if run.basis == _basis(study, landmark_truth(study)):
-        return from_run(run)
-    return follow(study, run).proposals
+def _learnt_in_images(run: Proposals) -> list[str]:
+    """The landmarks that were proposed from images, whose seeds may lie outside a subset."""
+    columns = run.landmark_index[run.radii >= 0] if run.from_images else []
+    return [run.landmarks[column] for column in np.unique(columns)]
+
+
+def _with_images(
+    study: Study,
+    proposals: Mapping[str, ItemProposals],
+    images: ImageProposer,
+    questions: Sequence[Question],
+    progress: Progress,
+    found: Found | None,
+) -> dict[str, ItemProposals]:
+    both, order = dict(proposals), list(study.landmarks)
+    for item, own in images.answers(study, questions, progress):
+        both[item] = combined(both.get(item, ItemProposals()), own, order)
+        if found:
+            found(item, both[item])
+    given = ((item, both[item]) for item in study.items if item in both)
+    return {item: own for item, own in given if own.landmarks or own.flag}
+
+
+def _made_by(images: ImageProposer, run: Proposals) -> Proposals:
+    images.runs.add(run.id)
+    return replace(
+        run,
+        image_seeds=tuple(images.seed_bases),
+        seed_bases=tuple(map(str, images.seed_bases.values())),
+        saved_protocol=images.saved.file if images.saved else "",
+        saved_landmarks=images.saved.landmarks if images.saved else (),
+    )
+
+
+def _has_fallen_behind(
+    run: Proposals, images: ImageProposer, proposals: Mapping[str, ItemProposals]
+) -> bool:
+    """Whether a later reader of the run would lack these proposals, or need long to make them."""
+    if (run.landmarks, run.seed_bases) != (
+        images.landmarks,
+        tuple(map(str, images.seed_bases.values())),
+    ):
+        return True
+    stored = dict(zip(run.items, run.image_bases, strict=True))
+    changed = [item for item, own in proposals.items() if own.basis != stored.get(item, "")]
+    return len(changed) >= _MOST_UNSAVED
+
+
+def _renewed(
+    study: Study,
+    truth: LandmarkTruth,
+    run: Proposals,
+    images: ImageProposer,
+    proposals: Mapping[str, ItemProposals],
+) -> Proposals:
+    """A new run of these proposals. Those on items outside a subset are carried over."""
+    whole = (study.whole or study).stored_runs.get(run.id, run)
+    outside = {
+        item: combined(ItemProposals(), own, truth.landmarks)
+        for item, own in from_run(whole).items()
+        if item not in study.items
+    }
+    columns = [run.landmarks.index(id) if id in run.landmarks else -1 for id in truth.landmarks]
+    fraction, px, mm = (
+        np.append(errors, -1.0)[columns]
+        for errors in (run.expected, run.expected_px, run.expected_mm)
+    )
+    blank = replace(
+        run,
+        id=new_id(),
+        created=max(time.time(), run.created + 1e-3),  # a colleague's clock may be ahead
+        basis="" if outside else _basis(study, truth),
+        landmarks=truth.landmarks,
+        expected=fraction,
+        expected_px=px,
+        expected_mm=mm,
+    )
+    return into_run(_made_by(images, blank), {**proposals, **outside})
+
+
+def _is_current(study: Study, truth: LandmarkTruth, run: Proposals) -> bool:
+    """Whether the curves, marks and images are all as they were."""
+    if run.basis != _basis(study, truth):
+        return False
+    bases = zip((*run.image_seeds, *run.items), (*run.seed_bases, *run.image_bases), strict=False)
+    return all(
+        ImageBasis.of(study, item).has_image_of(ImageBasis.read(basis))
+        for item, basis in bases
+        if basis and item in study.items
+    )
+
+
+def _flag_remarks(study: Study, proposals: Mapping[str, ItemProposals]) -> list[str]:
+    flagged: dict[str, list[str]] = {}
+    for item, own in proposals.items():
+        if own.flag:
+            flagged.setdefault(own.flag, []).append(item)
+    return [
+        f"Flagged {counted(len(items), 'specimen')}, as {why}: {names_of(study, items)}."
+        for why, items in flagged.items()
+    ]
 
 
 def _within(study: Study, run: Proposals) -> Study:

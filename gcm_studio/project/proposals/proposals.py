@@ -8,7 +8,10 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Bools
 from gcm_studio.model.runs import Proposals
+from gcm_studio.model.study import Study
 from gcm_studio.project.proposals.proposer import Placed
+
+PROPOSALS = "proposals"  # the name of their run
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,17 +19,40 @@ class Proposal:
     x: float
     y: float
     position: float | None  # none for a free landmark
-    uncertainty: float  # as a fraction of the curve's length
+    uncertainty: float  # as a fraction of the curve's length or, with no curve, of the span
+    radius: float | None = None  # the same in the item's coordinates, if it came from the image
 
 
 @dataclass(frozen=True)
 class ItemProposals:
     landmarks: Mapping[str, Proposal] = field(default_factory=dict)  # by id
     mirrored: bool = False
+    flag: str = ""  # why its image is suspect. There may then be no landmarks
+    basis: str = field(default="", compare=False)  # an `ImageBasis`, if its image was looked at
 
     @cached_property
     def uncertainty(self) -> float:
         return max((each.uncertainty for each in self.landmarks.values()), default=0.0)
+
+
+def urgency(proposals: ItemProposals) -> tuple[bool, bool, float]:
+    """The order of review: flagged images, mirror images, and then the most uncertain."""
+    return (not proposals.flag, not proposals.mirrored, -proposals.uncertainty)
+
+
+def combined(
+    on_curves: ItemProposals, in_image: ItemProposals, order: Sequence[str]
+) -> ItemProposals:
+    """What was found in the image takes the place of what the curves carried."""
+    both = {**on_curves.landmarks, **in_image.landmarks}
+    landmarks = {id: both[id] for id in order if id in both}
+    along = any(each.radius is None for each in landmarks.values())
+    mirrored = in_image.mirrored or (along and on_curves.mirrored)
+    return replace(in_image, landmarks=landmarks, mirrored=mirrored)
+
+
+def stored_proposals(study: Study) -> Proposals | None:
+    return study.runs(Proposals).get(PROPOSALS)
 
 
 def by_item(
@@ -50,10 +76,21 @@ def by_item(
 def from_run(run: Proposals) -> dict[str, ItemProposals]:
     found: dict[str, dict[str, Proposal]] = {}
     columns = (run.item_index, run.landmark_index, run.points, run.positions, run.uncertainty)
-    for row, column, (x, y), position, error in zip(*(c.tolist() for c in columns), strict=True):
-        proposal = Proposal(x, y, position if position >= 0 else None, error)
+    radii = run.radii if run.from_images else np.full(run.positions.shape, -1.0)
+    rows = zip(*(column.tolist() for column in (*columns, radii)), strict=True)
+    for row, column, (x, y), position, error, radius in rows:
+        proposal = Proposal(
+            x, y, position if position >= 0 else None, error, radius if radius >= 0 else None
+        )
         found.setdefault(run.items[row], {})[run.landmarks[column]] = proposal
-    return {item: ItemProposals(own, item in run.mirrored) for item, own in found.items()}
+    mirrored, blank = set(run.mirrored), ("",) * len(run.items)
+    return {
+        item: ItemProposals(found.get(item, {}), item in mirrored, flag, basis)
+        for item, flag, basis in zip(
+            run.items, run.flags or blank, run.image_bases or blank, strict=True
+        )
+        if item in found or flag
+    }
 
 
 def into_run(run: Proposals, found: Mapping[str, ItemProposals]) -> Proposals:
@@ -64,6 +101,14 @@ def into_run(run: Proposals, found: Mapping[str, ItemProposals]) -> Proposals:
         for landmark, p in own.landmarks.items()
     ]
     table = np.array(rows, dtype=np.float64).reshape(-1, 6)
+    if run.from_images:
+        radii = (p.radius for own in found.values() for p in own.landmarks.values())
+        run = replace(
+            run,
+            radii=np.array([-1.0 if radius is None else radius for radius in radii]),
+            flags=tuple(own.flag for own in found.values()),
+            image_bases=tuple(own.basis for own in found.values()),
+        )
     return replace(
         run,
         items=tuple(found),

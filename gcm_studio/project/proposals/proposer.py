@@ -1,4 +1,4 @@
-"""What has been learnt from a study's seeds, applied to its specimens."""
+"""What has been learnt from the curves of a study's seeds, applied to its specimens."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from gcm_studio.correspondence.proposals.curve_model import CurveLandmarks, Curv
 from gcm_studio.correspondence.proposals.free import CONTROLS, FreeModel
 from gcm_studio.correspondence.proposals.shapes import Shapes
 from gcm_studio.errors import StudioError
-from gcm_studio.geometry.arrays import Bools, Floats
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import columns_on
@@ -20,6 +20,7 @@ from gcm_studio.project.orientation.y_direction import y_direction
 from gcm_studio.project.proposals.seed_choice import (
     LEAST_SEEDS,
     aligned,
+    curve_length,
     guiding_curves,
     names_of,
     unguided,
@@ -27,8 +28,8 @@ from gcm_studio.project.proposals.seed_choice import (
 from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import listed, quoted
 
-_MOST_LEFT_OUT = 10  # seeds that are tried, for the leave-one-out error
-_UNTESTED = 0.02  # of the length: the least uncertainty of a landmark that only one seed has
+MOST_LEFT_OUT = 10  # seeds that are tried, for the leave-one-out error
+UNTESTED = 0.02  # of the length: the least uncertainty of a landmark that only one seed has
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,17 +68,29 @@ class _Guide:
 
 
 class Proposer:
-    """Proposes landmarks from seeds. Raises StudioError if the seeds are unusable."""
+    """Proposes landmarks along curves. Raises StudioError if the seeds are unusable.
+
+    `in_images` counts the seeds that have each free landmark, if those are proposed from images.
+    """
 
     def __init__(
-        self, study: Study, truth: LandmarkTruth, seeds: Sequence[str], method: str
+        self,
+        study: Study,
+        truth: LandmarkTruth,
+        seeds: Sequence[str],
+        method: str,
+        in_images: Ints | None = None,
     ) -> None:
         self.warnings: list[str] = []
         self.study, self._truth, self._seeds = study, truth, list(seeds)
-        self._guides = {name: self._guide(name, method) for name in guiding_curves(study)}
-        self._free = columns_on(study, "")
+        self._with_images = in_images is not None
+        curves = guiding_curves(study) if study.curve_names else []
+        self._guides = {name: self._guide(name, method) for name in curves}
+        self._free = columns_on(study, "") if curves and seeds else []
         counts = (truth.n[[truth.row[item] for item in seeds]] > 0).sum(axis=0)
-        if not counts[self._free].any() and not any(g.model for g in self._guides.values()):
+        if in_images is not None:
+            counts = np.maximum(counts, in_images)
+        elif not counts[self._free].any() and not any(g.model for g in self._guides.values()):
             raise StudioError(" ".join(self.warnings) or "No seed has a landmark on a curve.")
         self._untested = counts == 1
         self._free_model: FreeModel | None = None
@@ -88,6 +101,12 @@ class Proposer:
         names = [mark.name for mark in study.landmarks.values()]
         if unseen := [quoted(names[column]) for column in np.flatnonzero(counts == 0)]:
             self.warnings.append(f"No seed has {listed(unseen)}, which cannot be proposed.")
+        lost = [mark for mark in study.landmarks.values() if mark.curve not in ("", *curves)]
+        if lost and self._with_images:
+            self.warnings.append(
+                f"No specimen has the curve of {listed(quoted(mark.name) for mark in lost)}, "
+                "which cannot be proposed."
+            )
         if untested := [quoted(names[column]) for column in np.flatnonzero(self._untested)]:
             self.warnings.append(
                 f"Only one seed has {listed(untested)}: check it on every specimen."
@@ -107,17 +126,17 @@ class Proposer:
         placed = self._on_curves(items, marks, progress)
         for row, item in enumerate(items if self._free else ()):
             self._carry(placed, row, item, free[row])
-        np.maximum(placed.uncertainty, _UNTESTED * self._untested, out=placed.uncertainty)
+        np.maximum(placed.uncertainty, UNTESTED * self._untested, out=placed.uncertainty)
         return placed
 
     def expected(self, seeds: Sequence[str]) -> Floats:
-        """The mean leave-one-out error on these seeds, by landmark. NaN if unknown.
+        """The mean leave-one-out error (3, landmarks) on these seeds. NaN is unknown.
 
-        It is a fraction of the curve's length.
+        It is given as a fraction of the curve's length, in the items' coordinates, and in mm.
         """
-        seeds = [item for item in seeds if item in self._seeds][:_MOST_LEFT_OUT]
+        seeds = [item for item in seeds if item in self._seeds][:MOST_LEFT_OUT]
         placed, marks = self._empty(len(seeds)), self._marks(self._truth, seeds)
-        errors = np.full_like(marks, np.nan)
+        errors, lengths = np.full_like(marks, np.nan), np.full_like(marks, np.nan)
         for name, guide in self._guides.items():
             rows = [row for row, item in enumerate(seeds) if item in guide.seeds]
             own, cells = [seeds[row] for row in rows], np.ix_(rows, guide.columns)
@@ -136,24 +155,28 @@ class Proposer:
             alone = (~np.isnan(learnt.along)).sum(axis=0) < 2
             off[:, learnt.columns[alone]] = np.nan
             errors[cells] = np.abs(off)
+            lengths[cells] = [[self.study.data(item).curves[name].length] for item in own]
         free = self._free_marks(self._truth, seeds)
         for row, item in enumerate(seeds if self._free else ()):
             unmarked = np.full_like(free[row], np.nan)
             self._carry(placed, row, item, unmarked, without=self._seeds.index(item))
             misses = np.linalg.norm(placed.points[row, self._free] - free[row], axis=1)
             errors[row, self._free] = misses / self._length(item)
-        counts = (~np.isnan(errors)).sum(axis=0)
-        return np.where(counts > 0, np.nansum(errors, axis=0) / np.maximum(counts, 1), np.nan)
+            lengths[row, self._free] = self._length(item)
+        scales = np.array([self.study.items[item].scale or np.nan for item in seeds])[:, None]
+        in_mm = errors * lengths * (np.nan if np.isnan(scales).any() else scales)
+        return np.array([mean_of_known(each) for each in (errors, errors * lengths, in_mm)])
 
     def _guide(self, name: str, method: str) -> _Guide:
         study = self.study
         rows, shapes = aligned(study, name)
-        if lacking := [item for item in study.items if item not in rows]:
+        columns = columns_on(study, name)
+        lacking = [item for item in study.items if item not in rows]
+        if lacking and (columns or not self._with_images):
             self.warnings.append(
                 f"Nothing was proposed on the curve {quoted(name)} of {names_of(study, lacking)}: "
                 "it is missing, or is not open or closed as most are."
             )
-        columns = columns_on(study, name)
         seeds = [item for item in self._seeds if item in rows]
         if not columns:
             return _Guide.unmarked(rows, shapes, seeds)
@@ -245,8 +268,7 @@ class Proposer:
         return controls.reshape(-1, 2)
 
     def _length(self, item: str) -> float:
-        curves = self.study.data(item).curves
-        return max((curves[name].length for name in self._guides if name in curves), default=np.nan)
+        return curve_length(self.study, item)
 
     @staticmethod
     def _marks(truth: LandmarkTruth, items: Sequence[str]) -> Floats:
@@ -255,3 +277,9 @@ class Proposer:
     def _free_marks(self, truth: LandmarkTruth, items: Sequence[str]) -> Floats:
         cells = np.ix_([truth.row[item] for item in items], self._free)
         return np.stack([truth.x[cells], truth.y[cells]], axis=-1)
+
+
+def mean_of_known(values: Floats) -> Floats:
+    """The mean over the first axis of what is not NaN, and NaN where all are."""
+    counts = (~np.isnan(values)).sum(axis=0)
+    return np.where(counts > 0, np.nansum(values, axis=0) / np.maximum(counts, 1), np.nan)

@@ -18,11 +18,14 @@ from gcm_studio.project.correspondences.curve_sets import (
     curve_set,
     marked_curves,
 )
+from gcm_studio.project.images.working_copies import spanning_items
 from gcm_studio.project.landmarks.truth import LandmarkTruth, landmark_truth
+from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import distinct, listed, quoted
 
 DEFAULT_SEED_COUNT = 5
 LEAST_SEEDS = 2
+NOTHING_TO_FOLLOW = "Proposals are made from images or curves, and the project has neither."
 
 
 def decided(truth: LandmarkTruth) -> Bools:
@@ -30,10 +33,21 @@ def decided(truth: LandmarkTruth) -> Bools:
     return truth.n + truth.absent > 0
 
 
+def can_propose(study: Study) -> bool:
+    return bool(study.curve_names) or any(item.image for item in study.items.values())
+
+
+def curve_length(study: Study, item: str) -> float:
+    """That of the item's longest guiding curve, or NaN."""
+    curves = study.data(item).curves
+    names = guiding_curves(study) if curves and study.curve_names else []
+    return max((curves[name].length for name in names if name in curves), default=np.nan)
+
+
 def guiding_curves(study: Study) -> list[str]:
     """The names of the curves that carry landmarks or, if all landmarks are free, of the first."""
     if not study.curve_names:
-        raise StudioError("Proposals follow curves, and the project has none.")
+        raise StudioError("The project has no curves.")
     return marked_curves(study) or study.curve_names[:1]
 
 
@@ -55,11 +69,15 @@ def unguided(shapes: Shapes, points: int) -> Floats:
     return elastic(Problem(shapes.curves, shapes.alignment, Options(points)))
 
 
-def finished(study: Study, truth: LandmarkTruth, seeds: Sequence[str]) -> list[str]:
-    """The marked items on which these seeds leave nothing to propose."""
+def finished(
+    study: Study, truth: LandmarkTruth, seeds: Sequence[str], saved: Sequence[str] = ()
+) -> list[str]:
+    """The marked items on which these seeds, and `saved` landmarks, leave nothing to propose."""
     learnt = truth.n[[truth.row[item] for item in seeds]] > 0
-    left = ~decided(truth) & learnt.any(axis=0)
-    for name in guiding_curves(study):
+    left = ~decided(truth) & (learnt.any(axis=0) | np.isin(truth.landmarks, saved))
+    if not study.curve_names:
+        left &= np.array([not each.curve for each in study.landmarks.values()], np.bool_)
+    for name in guiding_curves(study) if study.curve_names else ():
         on_it = np.array(columns_on(study, name), np.int64)
         enough = learnt[:, on_it].any(axis=1).sum() >= LEAST_SEEDS
         having = aligned(study, name)[0] if enough else {}
@@ -73,8 +91,19 @@ def marked_items(truth: LandmarkTruth) -> list[str]:
     return [truth.items[row] for row in np.flatnonzero(enough)]
 
 
-def suggest_seeds(study: Study, count: int = DEFAULT_SEED_COUNT) -> list[str]:
-    """Seeds that span the set. Specimens that are marked already come first."""
+def suggest_seeds(
+    study: Study, count: int = DEFAULT_SEED_COUNT, progress: Progress = no_progress
+) -> list[str]:
+    """Seeds that span the set, by curves or appearance. Those that are marked come first."""
+    if not can_propose(study):
+        raise StudioError(NOTHING_TO_FOLLOW)
+    all_free = bool(study.landmarks) and not marked_curves(study)
+    if not study.curve_names or (all_free and all(item.image for item in study.items.values())):
+        try:
+            return spanning_items(study, count, marked_items(landmark_truth(study)), progress)
+        except StudioError:
+            if not study.curve_names:
+                raise
     (rows, shapes), *others = (aligned(study, name) for name in guiding_curves(study))
     whole = [item for item in rows if all(item in having for having, _ in others)]
     if count <= len(whole) < len(rows):  # a seed that lacks a curve gives no model of it
@@ -95,12 +124,14 @@ def items_named(study: Study, names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(ids[name] for name in names))
 
 
-def check_seeds(study: Study, truth: LandmarkTruth, seeds: Sequence[str]) -> None:
+def check_seeds(
+    study: Study, truth: LandmarkTruth, seeds: Sequence[str], least: int = LEAST_SEEDS
+) -> None:
     if not study.landmarks:
         raise StudioError("There are no landmarks to propose. Mark a few specimens first.")
     if bare := [item for item in seeds if not truth.n[truth.row[item]].any()]:
         raise StudioError(f"No landmark is marked on the seed {names_of(study, bare)}.")
-    if len(seeds) < LEAST_SEEDS:
+    if len(seeds) < least:
         have = f"only {names_of(study, seeds)} is one" if seeds else "no specimen is marked"
         raise StudioError(
             f"Too few seeds: {have}. At least {LEAST_SEEDS} marked specimens are needed, so that "
