@@ -64,6 +64,9 @@ class Backdrop:
         on_image = bool(self.pyramid and self.pyramid.levels)
         if self.size or on_image:
             self._paint_image(painter, viewport)
+        self.paint_curves(painter, viewport, on_image=on_image)
+
+    def paint_curves(self, painter: QPainter, viewport: Viewport, *, on_image: bool) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for curve in self.curves:
             pixels = viewport.to_screen(curve.path)

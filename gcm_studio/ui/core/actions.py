@@ -102,6 +102,7 @@ COMMANDS = (
     Command("fit", "Fit", "View", ("F",), "corners-out", starts_group=True),
     Command("zoom_in", "Zoom in", "View", ("+", "="), "magnifying-glass-plus"),
     Command("zoom_out", "Zoom out", "View", ("-",), "magnifying-glass-minus"),
+    Command("crops", "Sheet of crops", "View", ("T",), "squares-four"),
     Command("hide_marks", "Hide or show marks", "View", ("H",), "eye-slash"),
     Command("loupe", "Hide or show the loupe", "View", ("L",), "crosshair"),
     Command("contrast", "Brightness and contrast…", "View", ("Ctrl+L",), "circle-half"),

@@ -30,6 +30,32 @@ class ItemProgress:
     flagged: bool = False
 
 
+class Sheet(QWidget):
+    """A view's other face. While it is open it has the whole page, the prompt and the commands.
+
+    The view stays active behind it, and so goes on with its live results.
+    """
+
+    toggled = Signal()
+    changed = Signal()  # its prompt
+
+    is_open = False
+
+    def set_open(self, is_open: bool) -> None:
+        self.is_open = is_open
+        self.toggled.emit()
+
+    def handlers(self) -> Handlers:
+        return {}
+
+    @property
+    def titles_of_commands(self) -> Mapping[str, str]:
+        return {}
+
+    def prompt(self) -> Prompt:
+        return Prompt("")
+
+
 class View(QObject):
     """A tab's content, made when first shown. `__init__` sets `side`, and may set other widgets."""
 
@@ -38,6 +64,7 @@ class View(QObject):
     side: QWidget  # the right-hand column
     centre: QWidget | None = None  # takes the place of the canvas
     below: QWidget | None = None  # goes under the canvas, for a wide table
+    sheet: Sheet | None = None  # of crops, which the user opens and closes
     shows_items = True
     steps_items = True  # whether the keys for the next and previous item work
     follows_own_list = (

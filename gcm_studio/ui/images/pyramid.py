@@ -41,9 +41,6 @@ class ImagePyramid:
         else:
             pixels = _stretched(pixels)
             deep.append(tuple(np.ascontiguousarray(np.moveaxis(pixels[..., :3], 2, 0))))
-        step = max(1, min(pixels.shape[:2]) // 256)
-        sample = pixels[::step, ::step, :3] / np.iinfo(pixels.dtype).max
-        low, high = np.percentile(sample, [_CLIPPED_PERCENT, 100 - _CLIPPED_PERCENT]).tolist()
         levels = [to_qimage((pixels >> 8 if deep else pixels).astype(np.uint8, copy=False))]
         while max(levels[-1].size().toTuple()) > 2 * _SMALLEST_LEVEL:
             half = (levels[-1].size() / 2).expandedTo(QSize(1, 1))
@@ -51,12 +48,20 @@ class ImagePyramid:
             levels.append(smaller.convertToFormat(levels[0].format()))
             if deep:
                 deep.append(tuple(_resized(plane, half) for plane in deep[-1]))
-        return cls(tuple(levels), "", tuple(deep), (low, high) if high > low else (0.0, 1.0))
+        return cls(tuple(levels), "", tuple(deep), value_range_of(pixels))
 
     @property
     def bytes(self) -> int:
         planes = sum(plane.nbytes for level in self.deep for plane in level)
         return planes + sum(level.sizeInBytes() for level in self.levels)
+
+
+def value_range_of(pixels: NDArray[Any]) -> tuple[float, float]:
+    """The shares of white between which nearly all of whole-number (height, width, 3) lie."""
+    step = max(1, min(pixels.shape[:2]) // 256)
+    sample = pixels[::step, ::step, :3] / np.iinfo(pixels.dtype).max
+    low, high = np.percentile(sample, [_CLIPPED_PERCENT, 100 - _CLIPPED_PERCENT]).tolist()
+    return (low, high) if high > low else (0.0, 1.0)
 
 
 def to_qimage(pixels: NDArray[np.uint8]) -> QImage:

@@ -12,7 +12,7 @@ from gcm_studio.ui.canvas.key_pointer import KeyPointer
 from gcm_studio.ui.canvas.tool import Tool
 from gcm_studio.ui.core.actions import Actions, Handlers
 from gcm_studio.ui.core.preferences import LastPosition, Preferences
-from gcm_studio.ui.core.view import ItemProgress, Prompt, View
+from gcm_studio.ui.core.view import ItemProgress, Prompt, Sheet, View
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.images.relink_dialog import RelinkDialog
 from gcm_studio.ui.items.empty_subset import EmptySubset
@@ -149,6 +149,8 @@ class ProjectPage(QWidget):
         if view is self.view:
             return
         view.came_from = self.entry.task if self.view.active else ""
+        if self.view.sheet is not None:
+            self.view.sheet.set_open(False)
         self.view.leave()
         self.view.active = False
         self.workspace.item_noun = entry.item_noun
@@ -157,10 +159,7 @@ class ProjectPage(QWidget):
         self._side.show_widget(view.side)
         if view.below is not None:
             self._below.show_widget(view.below)
-        self._show_centre()
-        self.items.setVisible(view.shows_items)
-        self.items.subset_bar.refresh()
-        self.prompt_bar.subset_bar.want(not view.shows_items)
+        self._show_parts()
         self.header.show_view(entry)
         self.first_step.show_view(entry)
         self.canvas.use(Tool())
@@ -175,9 +174,33 @@ class ProjectPage(QWidget):
         view = self._views[entry.id] = entry.load()(self.workspace, self.canvas)
         view.changed.connect(self._show_prompt)
         view.changed.connect(self.items.refresh)
+        if view.sheet is not None:
+            view.sheet.toggled.connect(self._follow_sheet)
+            view.sheet.changed.connect(self._show_prompt)
         if isinstance(view.side, QSplitter):
             remember_shares(view.side, self.workspace.preferences, f"side/{entry.id}")
         return view
+
+    @property
+    def sheet(self) -> Sheet | None:
+        """The view's sheet, while that is open."""
+        return self.view.sheet if self.view.sheet and self.view.sheet.is_open else None
+
+    @property
+    def _shows_items(self) -> bool:
+        return self.view.shows_items and self.sheet is None
+
+    def _show_parts(self) -> None:
+        self._show_centre()
+        self.items.setVisible(self._shows_items)
+        self.items.subset_bar.refresh()
+        self.prompt_bar.subset_bar.want(not self._shows_items)
+
+    def _follow_sheet(self) -> None:
+        self._show_parts()
+        self._show_prompt()
+        self._focus_centre()
+        self.view_changed.emit()
 
     @property
     def place(self) -> LastPosition:
@@ -222,19 +245,21 @@ class ProjectPage(QWidget):
             "next_item": partial(self.items.step, 1),
             "previous_item": partial(self.items.step, -1),
         }
+        sheet = self.view.sheet
         return {
             "undo": workspace.undo,
             "redo": workspace.redo,
-            **(steps if self.view.steps_items else {}),
+            **(steps if self.view.steps_items and not self.sheet else {}),
             "save_protocol": partial(save_protocol, workspace, self),
             "reuse_protocol": partial(reuse_protocol, workspace, self),
             "relink": lambda: RelinkDialog(self, workspace).open(),
             "set_scale": partial(self.show_view, "scale"),
-            **({"find_item": self.items.search.setFocus} if self.view.shows_items else {}),
+            **({"find_item": self.items.search.setFocus} if self._shows_items else {}),
             **self._item_handlers(),
             **{f"tab_{number}": partial(self.show_view, view) for number, view in tabs},
-            **(of_canvas if self.view.centre is None else {}),
-            **({} if self.empty_subset.applies else self.view.handlers()),
+            **(of_canvas if self.view.centre is None and not self.sheet else {}),
+            **({"crops": lambda: sheet.set_open(not sheet.is_open)} if sheet else {}),
+            **({} if self.empty_subset.applies else (self.sheet or self.view).handlers()),
         }
 
     def _item_handlers(self) -> Handlers:
@@ -243,7 +268,7 @@ class ProjectPage(QWidget):
             handlers["choose_subset"] = self._choose_subset
         if workspace.study.items and not workspace.hides_fields:
             handlers["edit_fields"] = self._edit_fields
-            if self.view.shows_items and workspace.item:
+            if self._shows_items and workspace.item:
                 handlers["rename_items"] = lambda: ask_to_rename(
                     workspace, self, self.items.selected
                 )
@@ -253,12 +278,10 @@ class ProjectPage(QWidget):
         return handlers
 
     def _choose_subset(self) -> None:
-        (self.items if self.view.shows_items else self.prompt_bar).subset_bar.choose()
+        (self.items if self._shows_items else self.prompt_bar).subset_bar.choose()
 
     def _edit_fields(self) -> None:
-        FieldsDialog(
-            self.workspace, self, self.items.selected if self.view.shows_items else ()
-        ).open()
+        FieldsDialog(self.workspace, self, self.items.selected if self._shows_items else ()).open()
 
     def _show_item_menu(self, place: QPoint) -> None:
         if self._actions["rename_items"].isEnabled():
@@ -278,19 +301,20 @@ class ProjectPage(QWidget):
             "find_item": f"Find {noun}",
             "rename_items": f"Rename selected {noun}s…",
             "remove_items": f"Remove selected {noun}s…",
-            **self.view.titles_of_commands,
+            **(self.sheet or self.view).titles_of_commands,
         }
 
     @property
     def centre(self) -> QWidget:
         if self.empty_subset.applies:
             return self.empty_subset
-        return self.view.centre or (self.canvas if self.workspace.item else self.invitation)
+        usual = self.canvas if self.workspace.item else self.invitation
+        return self.sheet or self.view.centre or usual
 
     def _show_centre(self) -> None:
         self._centre.show_widget(self.centre)
-        self._side.setVisible(not self.empty_subset.applies)
-        self._below.setVisible(self.view.below is not None and bool(self.workspace.item))
+        self._side.setVisible(not (self.empty_subset.applies or self.sheet))
+        self._below.setVisible(bool(self.view.below and self.workspace.item and not self.sheet))
 
     def _zoom(self, factor: float) -> None:
         self.canvas.zoom(factor, self.pointer.pixel)
@@ -312,7 +336,8 @@ class ProjectPage(QWidget):
         empty = Prompt("This project is empty", "Drop files here, or choose File > Import.")
         if self.empty_subset.applies:
             empty = self.empty_subset.prompt()
-        self.prompt_bar.show_prompt(self.view.prompt() if self.workspace.item else empty)
+        shown = self.sheet or self.view
+        self.prompt_bar.show_prompt(shown.prompt() if self.workspace.item else empty)
         self.header.show_pending_step(self.view.pending_step())
 
     def _remember_place(self) -> None:

@@ -1,6 +1,6 @@
 """The line above the canvas, and the banner for warnings."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame
 
 from gcm_studio.ui.core.actions import Actions
@@ -32,8 +32,10 @@ class PromptBar(QFrame):
         self.remark = ElidedLabel(role="warning")
         self._timer = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
         self._timer.timeout.connect(self._end_remark)
-        commands = ("previous_item", "next_item", "fit", "contrast", "keys")
+        commands = ("crops", "previous_item", "next_item", "fit", "contrast", "keys")
         self.buttons = [action_button(actions, command) for command in commands]
+        actions["crops"].setIconText("Crops")
+        self.buttons[0].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.subset_bar = SubsetBar(workspace)  # for the views that hide the item list
         self.subset_bar.setFixedWidth(208)
         self.subset_bar.setContentsMargins(0, 0, 12, 0)

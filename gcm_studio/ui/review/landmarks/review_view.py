@@ -22,9 +22,11 @@ from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt, View
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.crops.landmark_sheet import LandmarkSheet
 from gcm_studio.ui.review.landmarks.consensus_layer import ConsensusLayer, MarkInspector
 from gcm_studio.ui.review.landmarks.consensus_table import ConsensusTable
 from gcm_studio.ui.review.landmarks.correcting import LandmarkCorrector
+from gcm_studio.ui.review.landmarks.review_sheet import ReviewSheet
 from gcm_studio.ui.widgets.numbers import length_text
 from gcm_studio.ui.widgets.panel import stacked
 
@@ -55,6 +57,7 @@ class ReviewLandmarks(View):
         self.legend = self.corrector.legend
         self.below = self.queue = self.corrector.queue
         self.side = self._panels = stacked(self.legend, self.gcm)
+        self.sheet = LandmarkSheet(self, ReviewSheet(workspace))
         self._last_stop: _Stop | None = None
         self._live.scored.connect(self._take_snapshot)
         self._live.marks_requested.connect(self._zoom_to_marks)

@@ -1,0 +1,1 @@
+"""Grids of crops from many images, and the sheet of one landmark across all specimens."""
