@@ -1,8 +1,9 @@
-"""Proposals: hollow diamonds, each on a band as long as its uncertainty."""
+"""Proposals: hollow diamonds, each on a band or in a ring as large as its uncertainty."""
 
 from collections.abc import Mapping
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter
 
 from gcm_studio.geometry.curve import Curve
@@ -29,13 +30,16 @@ def paint_proposals(
         colour = colours().warning if each.uncertainty > limit else colours().good
         pixel, curve = viewport.to_screen((each.x, each.y)), curves.get(landmarks[landmark].curve)
         if curve is None or each.position is None:
-            radius = each.uncertainty * length * viewport.scale
-            draw_ring(painter, pixel, radius, translucent(colour, 0.5), 2)
+            radius = each.uncertainty * length if each.radius is None else each.radius
+            draw_ring(painter, pixel, radius * viewport.scale, translucent(colour, 0.5), 2)
         else:
             reach = min(each.uncertainty, 0.25)
             band = curve.stretch(each.position - reach, each.position + reach)
             painter.setPen(pen(translucent(colour, 0.35), 10))
             painter.drawPolyline(polygon(viewport.to_screen(band)))
         painter.setPen(pen(colour, 2))
-        painter.setBrush(QColor(colours().surface))
+        # On a photograph, what lies under the point is what the user has to judge.
+        painter.setBrush(
+            QColor(colours().surface) if each.radius is None else Qt.BrushStyle.NoBrush
+        )
         painter.drawPolygon(polygon(pixel + _DIAMOND))

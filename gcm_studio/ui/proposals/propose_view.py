@@ -9,21 +9,27 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.change import Change
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.accepting import accept, is_confident
 from gcm_studio.project.proposals.propagation import stored_proposals
 from gcm_studio.project.proposals.proposals import ItemProposals
+from gcm_studio.project.proposals.seed_choice import can_propose
 from gcm_studio.text import counted
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt
+from gcm_studio.ui.images.loader import ImageLoader
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.mark_view import MarkLandmarks
+from gcm_studio.ui.proposals.framing import Framing
 from gcm_studio.ui.proposals.leave_one_out_panel import LeaveOneOutPanel
 from gcm_studio.ui.proposals.live_proposals import LiveProposals
 from gcm_studio.ui.proposals.proposal_layer import paint_proposals
 from gcm_studio.ui.proposals.propose_panel import ProposePanel
+from gcm_studio.ui.proposals.review_order import needs_review
+from gcm_studio.ui.proposals.wording import proposal_progress, review_prompt, uncertainty_text
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.panel import stacked
 
@@ -41,7 +47,7 @@ class ProposeView(MarkLandmarks):
         workspace = self.workspace
         self.live = LiveProposals(workspace, lambda: self.active)
         self.expected = LeaveOneOutPanel(workspace)
-        self.panel = ProposePanel(workspace, self.live, self._confirm, self._accept_confident)
+        self.panel = ProposePanel(workspace, self.live, self._accept, self._accept_confident)
         self.seed_list = self.panel.seed_list
         for signal in (
             self.live.changed,
@@ -53,8 +59,17 @@ class ProposeView(MarkLandmarks):
         ):
             signal.connect(self._refresh)
         self.panel.steps.chosen.connect(self._start_item)
-        self.seed_list.suggested.connect(self._go_to_first)
-        self.panel.proposed.connect(self._go_to_first)
+        self.seed_list.suggested.connect(self._go_to_first_seed)
+        self.panel.began.connect(self._begin_review)
+        self.panel.job.finished.connect(self._end_wait)
+        self.panel.queue.all_absent.connect(self._set_all_absent)
+        self._framing = Framing(self.canvas)
+        self._skipped: set[str] = set()  # Enter comes back to these last
+        self._painted = ("", ItemProposals())
+        self._waiting_at = self._choosing_at = self._place()
+        workspace.item_changed.connect(self._frame)
+        self.live.refitted.connect(self._follow_refit)
+        workspace.shared(ImageLoader).loaded.connect(self._fetch_ahead)
         self.panel.queue.limit_box.editingFinished.connect(self._leave_limit)
         self._sent_to_editor = False
         workspace.view_requested.connect(self._return_from_editor)
@@ -76,10 +91,12 @@ class ProposeView(MarkLandmarks):
             self.panel.steps.choose("review")
             self.seed_list.method.setCurrentText(run.method)
             self.seed_list.choose(list(run.seeds))
-        elif not self.seed_list.seeds:
+        elif not (self.seed_list.seeds or self.seed_list.choosing or self.panel.job.running):
+            self._choosing_at = self._place()
             self.seed_list.suggest()
         self.live.refresh()
         super().enter()
+        self._frame()
 
     def handlers(self) -> Handlers:
         return {
@@ -93,40 +110,42 @@ class ProposeView(MarkLandmarks):
 
     def prompt(self) -> Prompt:
         study, item, proposals = self.workspace.study, self.workspace.item, self.proposals
-        if not study.curve_names:
-            return Prompt("Proposals follow curves", "Import or trace outlines first.")
+        if not can_propose(study):
+            return Prompt("Proposals need images or curves", "File > Import adds them.")
         if self.reviewing:
             return self._review_prompt(proposals)
+        if self.panel.job.running:
+            return Prompt("Learning from the seeds", "The review opens by itself.")
         seeds, left = self.seed_list.seeds, self.seed_list.unfinished
+        if self.seed_list.choosing and not seeds:
+            return Prompt("Choosing the seeds", "They will be the first to mark.")
         if study.landmarks and seeds and not left:
             return Prompt("The seeds are marked", "Press Enter to propose the rest.")
         if item in left or not study.landmarks or self.workspace.landmark:
             return super().prompt()
+        if not seeds:
+            return Prompt("There are no seeds", "Add this specimen, or choose a number of seeds.")
         title = "This seed is marked" if item in seeds else "This specimen is not a seed"
         return Prompt(title, "Press Enter for the next seed.")
 
     def _review_prompt(self, proposals: ItemProposals) -> Prompt:
-        if not proposals.landmarks:
-            more = "Press Enter for the most uncertain specimen." if self.live.queue() else ""
-            return Prompt("Nothing is proposed on this specimen", more)
-        if proposals.mirrored:
-            hint = "Check that left and right are as you mean them. Enter accepts; a drag corrects."
-            return Prompt("This looks like a mirror image", hint)
-        if chosen := self.workspace.study.landmarks.get(self.workspace.landmark):
-            return Prompt(
-                chosen.name, "Click to put it there, or press M if absent. Enter accepts."
-            )
-        count, limit = len(proposals.landmarks), self.panel.queue.limit
-        uncertain_count = sum(each.uncertainty > limit for each in proposals.landmarks.values())
-        title = f"{count} proposed, {uncertain_count or 'none'} uncertain"
-        return Prompt(title, "Drag a point to correct it. Enter accepts the specimen.")
+        if needs_review(proposals):
+            chosen = self.workspace.study.landmarks.get(self.workspace.landmark)
+            name, begun = chosen.name if chosen else "", bool(self.marking.marks)
+            return review_prompt(proposals, self.panel.queue.limit, name, begun=begun)
+        ready = len(self.live.queue())
+        if self.live.arriving:
+            more = "Press Enter for the most uncertain so far." if ready else ""
+            return Prompt(f"Proposing: {ready:,} ready to review", more)
+        if not ready and self.live.run is not None:
+            return Prompt("The review is finished", "File > Export writes the landmarks.")
+        more = "Press Enter for the most uncertain specimen." if ready else ""
+        return Prompt("Nothing is proposed on this specimen", more)
 
     def progress(self, item: str) -> ItemProgress:
         proposals = self.live.of(item)
-        if self.reviewing and proposals.landmarks:
-            uncertain = not is_confident(proposals, self.panel.queue.limit)
-            text = "uncertain" if uncertain else "proposed"
-            return ItemProgress("mirrored" if proposals.mirrored else text, 0.0, uncertain)
+        if self.reviewing and needs_review(proposals):
+            return proposal_progress(proposals, self.panel.queue.limit)
         marked = {mark.landmark for mark in self.workspace.study.data(item).marks}
         total = len(self.workspace.study.landmarks)
         done = len(marked & self.workspace.study.landmarks.keys())
@@ -139,10 +158,13 @@ class ProposeView(MarkLandmarks):
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         workspace, proposals, limit = self.workspace, self.proposals, self.panel.queue.limit
-        landmarks = workspace.study.landmarks
+        if not workspace.item:
+            return
+        landmarks, item = workspace.study.landmarks, workspace.study.items[workspace.item]
+        self._painted = (item.id, proposals)
         paint_proposals(painter, viewport, landmarks, workspace.data.curves, proposals, limit)
         remarks = {
-            landmark: f"  ±{100 * each.uncertainty:.1f}%" if each.uncertainty > limit else ""
+            landmark: f"  {uncertainty_text(each, item)}" if each.uncertainty > limit else ""
             for landmark, each in proposals.landmarks.items()
         }
         points = self.points()
@@ -211,16 +233,39 @@ class ProposeView(MarkLandmarks):
             self.canvas.setFocus()
 
     def _confirm(self) -> None:
-        workspace = self.workspace
-        if self.panel.job.running:
+        """A flagged image is accepted only by its button, or once a point has been corrected."""
+        if self._learning:
             return
-        if self.proposals.landmarks:
-            shown = {workspace.item: self.proposals}
-            workspace.apply(accept(workspace.study, workspace.annotator, shown))
         if not self.reviewing and not self.seed_list.unfinished:
             self.panel.propose()
-        else:
+        elif self.proposals.flag and not self.marking.marks:
+            self._skipped.add(self.workspace.item)
             self._go_to_first()
+        else:
+            self._accept()
+
+    @property
+    def _learning(self) -> bool:
+        """Whether the proposals shown are about to be replaced."""
+        return self.panel.job.running and not self.live.arriving
+
+    def _accept(self) -> None:
+        """Accept what was last drawn, even if a refit has come in since."""
+        workspace, (item, painted) = self.workspace, self._painted
+        if self._learning:
+            return
+        on_screen = item == workspace.item and self.reviewing and self.canvas.isVisible()
+        shown = painted if on_screen else self.proposals
+        change = accept(workspace.study, workspace.annotator, {workspace.item: shown})
+        if change.put:
+            workspace.apply(change)
+        self._go_to_first()
+
+    def _set_all_absent(self) -> None:
+        marking, item = self.marking, self.workspace.item
+        marks = (marking.set_absent(landmark).put[0] for landmark in self.proposals.landmarks)
+        self.workspace.apply(Change("set all absent", tuple(marks), item=item))
+        self._go_to_first()
 
     def _accept_confident(self) -> None:
         workspace, limit = self.workspace, self.panel.queue.limit
@@ -245,22 +290,74 @@ class ProposeView(MarkLandmarks):
     def _to_do(self) -> list[str]:
         return list(self.live.queue()) if self.reviewing else self.seed_list.unfinished
 
+    def _next_to_do(self) -> list[str]:
+        """What is to do, with the skipped specimens last."""
+        order = self._to_do()
+        if not self.reviewing:
+            return order
+        return [item for item in order if item not in self._skipped] or order
+
     def _go_to_first(self) -> None:
-        if self.active:
-            self.workspace.go_to(next(iter(self._to_do()), ""))
-            self._start_item()
-            self.canvas.setFocus()
+        if not self.active:
+            return
+        order, here = self._next_to_do(), self.workspace.item
+        at = order.index(here) + 1 if self.reviewing and here in self._skipped & {*order} else 0
+        self.workspace.go_to(order[at % len(order)] if order else "")
+        self._start_item()
+        self.canvas.setFocus()
+
+    def _place(self) -> tuple[str, object]:
+        """Changes when the user moves on, or marks."""
+        return self.workspace.item, self.workspace.data
+
+    def _go_to_first_seed(self) -> None:
+        """Unless the user has begun on this specimen while the seeds were being chosen."""
+        if self._choosing_at[0] != self.workspace.item or self._choosing_at == self._place():
+            self._go_to_first()
+        self._choosing_at = ("", None)
+
+    def _begin_review(self) -> None:
+        self._skipped.clear()
+        self._waiting_at = self._place()
+        self._start_item()
+        self._refresh()
+        if not self.live.arriving:
+            self._go_to_first()
+
+    def _end_wait(self) -> None:
+        """Start with the most uncertain, unless the user has started without waiting."""
+        if self.reviewing and self._waiting_at == self._place():
+            self._go_to_first()
+        self._frame()
+
+    def _frame(self) -> None:
+        if self.active and self.reviewing and self.canvas.fitted:
+            self._framing.show(self.points().values(), self.proposals)
+            self._fetch_ahead()
+
+    def _follow_refit(self, item: str) -> None:
+        if self.active and self.reviewing and item == self.workspace.item:
+            self._framing.follow(self.points().values())
+
+    def _fetch_ahead(self) -> None:
+        """Load the image that Enter leads to, once the one that is shown has come."""
+        workspace, images = self.workspace, self.workspace.shared(ImageLoader)
+        here = workspace.study.items.get(workspace.item)
+        if self.active and here is not None and images.get(here) is not None:
+            following = next((item for item in self._next_to_do() if item != here.id), here.id)
+            images.get(workspace.study.items[following])
 
     def _step(self, step: int) -> None:
         order, here = self._to_do(), self.workspace.item
         if order:
             at = order.index(here) if here in order else min(-step, 0)
+            self._skipped.add(here)
             self.workspace.go_to(order[(at + step) % len(order)])
 
     def _refresh(self) -> None:
         if not self.active:
             return
-        run = stored_proposals(self.workspace.study) if self.reviewing else None
+        run = self.live.run if self.reviewing else None
         self.protocol.setVisible(run is None)
         self.expected.setVisible(run is not None)
         if run is not None:

@@ -1,23 +1,21 @@
 """Choosing the seeds, and the button that proposes from them."""
 
-from functools import partial
-
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from gcm_studio.correspondence.proposals.curve_model import PROPOSAL_METHODS
-from gcm_studio.errors import StudioError
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.seed_choice import (
     DEFAULT_SEED_COUNT,
     LEAST_SEEDS,
+    can_propose,
     decided,
     suggest_seeds,
 )
 from gcm_studio.ui.core.actions import key_of
-from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
+from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.table import Column, Table
 
 _MOST_SEEDS = 200
@@ -35,6 +33,7 @@ class SeedList(QWidget):
         self.seeds: list[str] = []
         self._chosen = workspace.subset.conditions  # another subset gets seeds of its own
         self.unfinished: list[str] = []
+        self.begun: list[str] = []  # those with a landmark placed
         self.count = QSpinBox(minimum=LEAST_SEEDS, maximum=_MOST_SEEDS, value=DEFAULT_SEED_COUNT)
         self.count.setSuffix(" seeds")
         self.count.setKeyboardTracking(False)
@@ -61,33 +60,44 @@ class SeedList(QWidget):
             symbol="magic-wand",
             tip=key_of("propose"),
         )
-        go = row(label("Method", "muted"), self.method, None, self.propose)
-        self.setLayout(column(row(self.count, None, self.toggle), self.table, go, spacing=6))
-        self._chooser = Latest(self, catch=StudioError)
+        self._methods = frame(row(label("Method", "muted"), self.method))
+        self._chooser = JobBar()
+        choose, go = row(self.count, None, self.toggle), row(self._methods, None, self.propose)
+        self.setLayout(column(choose, self.table, self._chooser, go, spacing=6))
         self._chooser.done.connect(self._take)
-        self._chooser.failed.connect(lambda error: self.failed.emit(str(error)))
-        self._curve_names = workspace.study.curve_names
-        workspace.study_changed.connect(self._suggest_for_first_curves)
+        self._chooser.ended.connect(self.changed)
+        self._chooser.failed.connect(self.failed)
+        self._could = can_propose(workspace.study)
+        workspace.study_changed.connect(self._suggest_once_possible)
 
-    def _suggest_for_first_curves(self) -> None:
-        had, self._curve_names = self._curve_names, self._workspace.study.curve_names
-        if self._curve_names and not had:
+    @property
+    def choosing(self) -> bool:
+        return self._chooser.running
+
+    def _suggest_once_possible(self) -> None:
+        could, self._could = self._could, can_propose(self._workspace.study)
+        if self._could and not could:
             self.suggest()
 
     def suggest(self) -> None:
-        self._chooser.request(partial(suggest_seeds, self._workspace.subset, self.count.value()))
+        study, count = self._workspace.subset, self.count.value()
+        title = "Choosing seeds that span the set"
+        self._chooser.run(title, lambda progress: suggest_seeds(study, count, progress))
 
     def choose(self, seeds: list[str]) -> None:
-        self._chooser.drop()
+        self._chooser.cancel()
         self.seeds = seeds
         with QSignalBlocker(self.count):
-            self.count.setValue(len(seeds))
+            self.count.setValue(len(seeds) or DEFAULT_SEED_COUNT)
         self.changed.emit()
 
     def refresh(self) -> None:
         study, here = self._workspace.study, self._workspace.item
         self.seeds = [item for item in self.seeds if item in study.items]
-        counts, total = decided(landmark_truth(study, self.seeds)).sum(axis=1), len(study.landmarks)
+        truth = landmark_truth(study, self.seeds)
+        counts, total = decided(truth).sum(axis=1), len(study.landmarks)
+        self.begun = [item for item, n in zip(self.seeds, truth.n, strict=True) if n.any()]
+        self._methods.setVisible(bool(study.curve_names))
         self.unfinished = [s for s, n in zip(self.seeds, counts, strict=True) if n < max(total, 1)]
         chosen = self._workspace.subset.items
         if self._chosen != self._workspace.subset.conditions:

@@ -1,0 +1,42 @@
+"""What the review says about an item's proposals."""
+
+from gcm_studio.model.records import Item
+from gcm_studio.project.proposals.accepting import is_confident
+from gcm_studio.project.proposals.proposals import ItemProposals, Proposal
+from gcm_studio.ui.core.view import ItemProgress, Prompt
+
+
+def standing(proposals: ItemProposals) -> str:
+    """Why an item comes first in the review, or nothing."""
+    return "flagged" if proposals.flag else "mirrored" if proposals.mirrored else ""
+
+
+def proposal_progress(proposals: ItemProposals, limit: float) -> ItemProgress:
+    uncertain = not is_confident(proposals, limit)
+    text = standing(proposals) or ("uncertain" if uncertain else "proposed")
+    return ItemProgress(text, 0.0, uncertain)
+
+
+def uncertainty_text(proposal: Proposal, item: Item) -> str:
+    """In px or mm if it came from the image, and otherwise in % of the curve's length."""
+    if proposal.radius is None:
+        return f"±{100 * proposal.uncertainty:.1f}%"
+    length, unit = (proposal.radius * item.scale, "mm") if item.scale else (proposal.radius, "px")
+    return f"±{length:.0f} {unit}" if length >= 10 else f"±{length:.2g} {unit}"
+
+
+def review_prompt(proposals: ItemProposals, limit: float, chosen: str, *, begun: bool) -> Prompt:
+    """`chosen` names the landmark that is selected. `begun` is whether the user has marked here."""
+    if chosen and proposals.landmarks:
+        return Prompt(chosen, "Click to put it there, or press M if absent. Enter accepts.")
+    if proposals.flag and not proposals.landmarks:
+        return Prompt("Flagged: nothing could be proposed", "Enter skips it.")
+    if proposals.flag and not begun:
+        hint = "If the specimen is here, drag one point to its place. Enter skips it."
+        return Prompt(f"Flagged: {proposals.flag}", hint)
+    if proposals.mirrored:
+        hint = "Check that left and right are as you mean them. Enter accepts; a drag corrects."
+        return Prompt("This looks like a mirror image", hint)
+    uncertain = sum(each.uncertainty > limit for each in proposals.landmarks.values())
+    title = f"{len(proposals.landmarks)} proposed, {uncertain or 'none'} uncertain"
+    return Prompt(title, "Drag a point to correct it, and the others follow. Enter accepts.")
