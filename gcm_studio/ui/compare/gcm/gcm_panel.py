@@ -59,6 +59,9 @@ class GcmPanel(Panel):
         workspace.item_changed.connect(self._highlight)
         workspace.landmark_changed.connect(self._highlight)
 
+    def hide_without_curves(self) -> None:
+        self.setVisible(bool(self._workspace.study.curve_names))
+
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
@@ -111,7 +114,7 @@ class GcmPanel(Panel):
         if not self._live.ready:
             return "Scoring…"
         if not snapshot.curves:
-            return "gcm measures along curves, and this project has none. Import outlines to score."
+            return "gcm measures along curves, and these specimens have none."
         if not any(one.curve == snapshot.curve for one in snapshot.study.landmarks.values()):
             return "Add a landmark that lies on the curve, and mark it on two specimens."
         return "Mark the same landmark on two specimens, and gcm appears here."
