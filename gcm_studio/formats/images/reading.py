@@ -76,18 +76,21 @@ def read_full_depth(path: Path) -> NDArray[Any]:
 
 
 def read_thumbnail(path: Path, side: int) -> NDArray[np.uint8]:
-    """As `read_image`, but at most `side` pixels each way, and deep grey stretched to 8 bits."""
+    """As `read_image`, but at most `side` pixels each way, and deep images stretched to 8 bits."""
     from PIL import Image
 
     with _opened(path) as image:
         image.draft(None, (side, side))  # a JPEG then decodes at a fraction of its size
-        pixels = _pixels(image)
+        if _other_bytes(image):  # a 12-bit camera's high bytes alone would be nearly black
+            pixels, orientation = read_full_depth(path)[..., :3], 1
+        else:
+            pixels, orientation = _pixels(image), _orientation(image)
         if pixels.dtype != np.uint8:
             step = max(1, max(pixels.shape) // (2 * side))
             pixels = _stretched(pixels[::step, ::step])
         small = Image.fromarray(lifted(pixels))
         small.thumbnail((side, side))
-        return _upright(np.asarray(small), _orientation(image))
+        return _upright(np.asarray(small), orientation)
 
 
 def lifted(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -201,7 +201,7 @@ class CropGrid(QListView):
         if made := self.loader.get(crop, row, urgent=urgent):
             painter.drawImage(0, 0, made.picture)
             if made.problem:
-                icon("image-broken", colours().warning).paint(painter, 3, 3, _ICON, _ICON)
+                icon("warning", colours().warning).paint(painter, 3, 3, _ICON, _ICON)
             else:
                 self.drawn.add(row)
         else:

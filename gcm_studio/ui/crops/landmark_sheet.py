@@ -141,6 +141,7 @@ class LandmarkSheet(Sheet):
         arrived = [item for item in order if item not in listed]
         self.items += arrived
         self.bar.sort.setEnabled(order != self.items or self.bar.sort.isEnabled())
+        self._seen = set()  # until the new points have been drawn
         self.grid.add_tiles(len(arrived))
         self.grid.redraw()
         self.changed.emit()
@@ -280,6 +281,8 @@ class LandmarkSheet(Sheet):
         self.bar.accept.setEnabled(bool(self._seen))
 
     def _accept(self) -> None:
+        if not self._seen:
+            self.grid.viewport().repaint()  # the key may have come between a change and its paint
         if self.shown is None or not self._seen:
             keys = f"Space shows the next tiles, and {key_of('next_landmark')} the next landmark."
             self._workspace.warned.emit(f"No proposal in sight is left to accept. {keys}")

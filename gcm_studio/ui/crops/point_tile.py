@@ -50,7 +50,8 @@ class PointTile:
             remark, colour = f"! {remark}", colours().warning
             tips.append(f"Flagged: {shown.flags[item.id]}")
         if shown.alignment.mirrored[row]:
-            tips.append("A mirror image, shown reflected")
+            remark += " ↔"
+            tips.append("↔ A mirror image, shown reflected")
         crop = Crop(item, viewport, tuple(shown.study.data(item.id).curves.values()), contrast)
         return Tile(crop, self, item.name, remark, colour, "\n".join(tips), self.point is None)
 

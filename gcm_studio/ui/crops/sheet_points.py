@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -41,7 +42,7 @@ class SheetPoints:
     flags: Mapping[str, str] = field(default_factory=dict)  # why an item comes first, by its id
 
     @classmethod
-    def of(cls, study: Study, truth: LandmarkTruth, points: Complexes) -> "SheetPoints":
+    def of(cls, study: Study, truth: LandmarkTruth, points: Complexes) -> Self:
         """Points where the truth has none are proposals."""
         y_up = np.array([study.items[item].y_up for item in truth.items], dtype=np.bool_)
         alignment = align(np.where(y_up[:, None], points.conj(), points))

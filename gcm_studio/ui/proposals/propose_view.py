@@ -20,6 +20,7 @@ from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt
+from gcm_studio.ui.crops.landmark_sheet import LandmarkSheet
 from gcm_studio.ui.images.loader import ImageLoader
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.mark_view import MarkLandmarks
@@ -27,6 +28,7 @@ from gcm_studio.ui.proposals.framing import Framing
 from gcm_studio.ui.proposals.leave_one_out_panel import LeaveOneOutPanel
 from gcm_studio.ui.proposals.live_proposals import LiveProposals
 from gcm_studio.ui.proposals.proposal_layer import paint_proposals
+from gcm_studio.ui.proposals.proposal_sheet import ProposalSheet
 from gcm_studio.ui.proposals.propose_panel import ProposePanel
 from gcm_studio.ui.proposals.review_order import needs_review
 from gcm_studio.ui.proposals.wording import proposal_progress, review_prompt, uncertainty_text
@@ -73,6 +75,7 @@ class ProposeView(MarkLandmarks):
         self.panel.queue.limit_box.editingFinished.connect(self._leave_limit)
         self._sent_to_editor = False
         workspace.view_requested.connect(self._return_from_editor)
+        self.sheet = LandmarkSheet(self, ProposalSheet(self))
         above = frame(column(self.imported, self.protocol, self.expected, spacing=0))
         return stacked(above, self.panel, sizes=(2, 3))
 

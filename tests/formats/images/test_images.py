@@ -71,6 +71,11 @@ def test_sixteen_bit_colour_keeps_its_depth(tmp_path, channels, way):
     np.testing.assert_array_equal(read_full_depth(path), stored)
 
 
+def test_a_thumbnail_of_dim_sixteen_bit_colour_is_stretched(tmp_path):
+    tifffile.imwrite(tmp_path / "dim.tif", np.array([[[0, 30, 90]] * 2] * 2, np.uint16))
+    assert read_thumbnail(tmp_path / "dim.tif", 8)[0, 0].tolist() == [0, 85, 255]
+
+
 @pytest.mark.parametrize("size", [(12_000, 11_000), (30_000, 30_000), (40_000, 10)])
 def test_an_image_past_the_limit_is_refused_from_its_header(tmp_path, size):
     write_png(tmp_path / "vast.png", *size, 8, 0, [])
