@@ -9,9 +9,10 @@ import numpy as np
 from . import box_bumps, forks, hands, profiles, sharks
 from .image_sample import write_image_sample
 from .outline_sample import write_outline_sample
+from .photograph_sample import write_photograph_sample
 
 FAMILIES = {m.FAMILY.folder: m.FAMILY for m in (sharks, hands, profiles, forks, box_bumps)}
-NAMES = ("sharks", "fruit", "hands", "profiles", "forks", "box-bumps")
+NAMES = ("sharks", "wings", "fruit", "hands", "profiles", "forks", "box-bumps")
 SEED = 2006
 
 
@@ -22,6 +23,8 @@ def write_sample(name: str, root: Path, seed: int = SEED) -> None:
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
     if name in FAMILIES:
         write_outline_sample(FAMILIES[name], folder, NAMES.index(name), rng)
+    elif name == "wings":
+        write_photograph_sample(folder, NAMES.index(name), rng)
     else:
         write_image_sample(folder, NAMES.index(name), rng)
 

@@ -9,6 +9,7 @@ from gcm_studio.geometry.curve import Curve, geodesic_offset
 from gcm_studio.locations import bundled
 from scripts.make_samples.__main__ import FAMILIES, write_sample
 from scripts.make_samples.detectors import DETECTORS
+from scripts.make_samples.wings import wing_photograph
 
 SAMPLES = bundled("sample_projects")
 
@@ -29,8 +30,8 @@ def side(a, b, c):
     return (b - a)[..., 0] * (c - a)[..., 1] - (b - a)[..., 1] * (c - a)[..., 0]
 
 
-def test_the_samples_stay_under_three_megabytes():
-    assert sum(path.stat().st_size for path in SAMPLES.rglob("*") if path.is_file()) < 3_000_000
+def test_the_samples_stay_under_four_megabytes():
+    assert sum(path.stat().st_size for path in SAMPLES.rglob("*") if path.is_file()) < 4_000_000
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -86,3 +87,22 @@ def test_the_shipped_detections_come_from_the_pixels(run):
     assert [detection.label for detection in found] == [row["class"] for row in shipped]
     corners = [[float(row[edge]) for edge in ("xmin", "ymin", "xmax", "ymax")] for row in shipped]
     np.testing.assert_allclose([detection.corners for detection in found], corners, atol=1)
+
+
+@pytest.mark.parametrize(("size", "mirrored"), [((640, 480), False), ((1000, 1500), True)])
+def test_a_wings_landmarks_lie_on_its_veins(size, mirrored):
+    wing = wing_photograph(3, size, mirrored=mirrored, turn=180)
+    assert wing.pixels.shape == (size[1], size[0], 3)
+    x, y = wing.points[:-1].astype(int).T  # the last is a notch in the margin
+    assert wing.pixels[y, x, 1].max() < 0.6 * np.median(wing.pixels[..., 1])
+    assert (side(*wing.points[[0, 2, 4]]) < 0) == mirrored
+
+
+def test_the_shipped_wings_have_their_true_landmarks_on_veins():
+    truth = points_by(SAMPLES / "wings" / "truth.csv", "shape")
+    for (name,), points in truth.items():
+        with Image.open(SAMPLES / "wings" / "images" / name) as photograph:
+            grey = np.asarray(photograph.convert("L"))
+        x, y = points[:-1].astype(int).T
+        assert grey[y, x].max() < 0.6 * np.median(grey), name
+    assert sum(side(*points[[0, 2, 4]]) < 0 for points in truth.values()) == 3

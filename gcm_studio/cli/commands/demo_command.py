@@ -7,6 +7,7 @@ import typer
 
 from gcm_studio.cli.commands.gcm_command import gcm_text
 from gcm_studio.cli.commands.map_command import map_text
+from gcm_studio.cli.commands.propagate_command import propagate
 from gcm_studio.cli.display import NoDisplayError
 from gcm_studio.cli.warning_lines import read_and_warn
 from gcm_studio.cli.window import open_window
@@ -15,7 +16,7 @@ from gcm_studio.cli.window import open_window
 def demo(
     sample: Annotated[
         str | None,
-        typer.Argument(help="sharks (the default), fruit, hands, profiles, forks or box-bumps."),
+        typer.Argument(help="sharks (default), wings, fruit, hands, profiles, forks or box-bumps."),
     ] = None,
 ) -> None:
     """Copy a synthetic sample to your folder, and open it."""
@@ -28,7 +29,10 @@ def demo(
     except NoDisplayError as error:
         typer.echo(f"{error} Here are the sample's scores instead.", err=True)
         typer.echo(f"{chosen.about.title}: {chosen.about.description}\nYour copy is {folder}")
-        _print_scores(folder)
+        if chosen.about.proposes:
+            propagate(folder)
+        else:
+            _print_scores(folder)
 
 
 def _print_scores(folder: Path) -> None:

@@ -18,3 +18,4 @@ class About(Struct, frozen=True, omit_defaults=True):
     preview: str  # an image in the sample's folder
     imports: tuple[ImportStep, ...]
     instructions: dict[str, str] = {}  # by landmark name
+    proposes: bool = False  # it opens in Propose, and its marked specimens are the seeds

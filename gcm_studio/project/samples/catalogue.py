@@ -54,9 +54,18 @@ def find_sample(name: str | None = None) -> Sample:
     raise StudioError(f"There is no sample named “{name}”. The samples are {names}.")
 
 
+def _copied_to(folder: Path) -> list[Sample]:
+    return [each for each in list_samples() if folder.resolve() == each.project_folder.resolve()]
+
+
 def is_sample_project(folder: Path) -> bool:
     """Whether a project is the user's copy of a sample."""
-    return any(folder.resolve() == each.project_folder.resolve() for each in list_samples())
+    return bool(_copied_to(folder))
+
+
+def is_proposing_sample(folder: Path) -> bool:
+    """Whether a project is the user's copy of a sample that opens with proposals."""
+    return any(each.about.proposes for each in _copied_to(folder))
 
 
 def sample_project(sample: Sample) -> Path:

@@ -15,6 +15,7 @@ from gcm_studio.project.proposals.accepting import accept, is_confident
 from gcm_studio.project.proposals.propagation import stored_proposals
 from gcm_studio.project.proposals.proposals import ItemProposals
 from gcm_studio.project.proposals.seed_choice import can_propose
+from gcm_studio.project.samples.catalogue import is_proposing_sample
 from gcm_studio.text import counted
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -62,6 +63,7 @@ class ProposeView(MarkLandmarks):
             signal.connect(self._refresh)
         self.panel.steps.chosen.connect(self._start_item)
         self.seed_list.suggested.connect(self._go_to_first_seed)
+        self.seed_list.suggested.connect(self._propose_in_sample)
         self.panel.began.connect(self._begin_review)
         self.panel.job.finished.connect(self._end_wait)
         self.panel.queue.all_absent.connect(self._set_all_absent)
@@ -318,6 +320,12 @@ class ProposeView(MarkLandmarks):
         if self._choosing_at[0] != self.workspace.item or self._choosing_at == self._place():
             self._go_to_first()
         self._choosing_at = ("", None)
+
+    def _propose_in_sample(self) -> None:
+        """A sample that comes with its seeds shows its first proposals unasked."""
+        is_ready = not self.seed_list.unfinished and stored_proposals(self.workspace.study) is None
+        if is_ready and is_proposing_sample(self.workspace.project.folder):
+            self.panel.propose()
 
     def _begin_review(self) -> None:
         self._skipped.clear()

@@ -6,6 +6,7 @@ from typing import Literal
 
 from gcm_studio.model.runs import Correspondence, Detections, Proposals, Run
 from gcm_studio.model.study import Study
+from gcm_studio.project.samples.catalogue import is_proposing_sample
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.ui.core.view import View
 from gcm_studio.ui.core.workspace import Workspace
@@ -156,6 +157,8 @@ def first_view(task: str, workspace: Workspace) -> str:
         if each.opens_first and each.view in tabs.values() and len(team_of(study)) <= 1:
             return each.view
     if task == "landmarks":
+        if "Propose" in tabs and is_proposing_sample(workspace.project.folder):
+            return tabs["Propose"]
         can_be_marked = study.curve_names or any(item.image for item in study.items.values())
         if study.annotators and not can_be_marked and "Review" in tabs:
             return tabs["Review"]

@@ -15,7 +15,7 @@ from gcm_studio.ui.widgets.card import RADIUS, Card
 from gcm_studio.ui.widgets.controls import column, label, row
 from gcm_studio.ui.widgets.dialogs.messages import show_message
 
-_COLUMNS = 3
+_COLUMNS = 4
 
 
 class _Cover(QWidget):
@@ -24,11 +24,11 @@ class _Cover(QWidget):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self._image = QImage(str(path))
-        self.setMinimumSize(150, 90)
+        self.setMinimumSize(110, 90)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def sizeHint(self) -> QSize:
-        return QSize(280, 168)
+        return QSize(200, 168)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         modes, ratio = Qt.AspectRatioMode, self.devicePixelRatioF()
@@ -63,17 +63,21 @@ class SampleGallery(QWidget):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(16)
-        for number, sample in enumerate(list_samples()):
+        cell = 0
+        for sample in list_samples():
             self.cards[sample.name] = self._card(sample)
-            grid.addWidget(self.cards[sample.name], *divmod(number, _COLUMNS))
-            grid.setColumnStretch(number % _COLUMNS, 1)
+            width = 2 if sample.about.proposes else 1
+            grid.addWidget(self.cards[sample.name], *divmod(cell, _COLUMNS), 1, width)
+            cell += width
+        for place in range(_COLUMNS):
+            grid.setColumnStretch(place, 1)
 
     def _card(self, sample: Sample) -> Card:
         about = sample.about
         self._notes[sample.name] = label("", "muted")
         description = label(about.description, "muted", wrap=True)
         description.setAlignment(Qt.AlignmentFlag.AlignTop)
-        description.setMinimumHeight(3 * description.fontMetrics().lineSpacing())
+        description.setMinimumHeight(4 * description.fontMetrics().lineSpacing())
         heading = row(label(about.title, "prompt"), None, self._notes[sample.name])
         words = column(heading, description, spacing=4)
         words.setContentsMargins(8, 6, 8, 0)

@@ -12,7 +12,9 @@ from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 from gcm_studio.ui.widgets.drop_hint import DropHint
 
 _TAGLINE = "Mark landmarks and boxes as a team, and see gcm and mAP move with every click."
-_ABOUT_SAMPLES = "Each opens as your own copy, with live scores and a little left to mark."
+_ABOUT_SAMPLES = (
+    "Each opens as your own copy, with live scores or proposals, and some left to mark."
+)
 
 
 class StartPage(QWidget):

@@ -12,16 +12,18 @@ from gcm_studio.project.samples.catalogue import find_sample, list_samples, samp
 
 
 @pytest.mark.parametrize("sample", list_samples(), ids=lambda sample: sample.name)
-def test_a_sample_says_that_it_is_synthetic_and_leaves_four_items_to_mark(sample):
+def test_a_sample_says_that_it_is_synthetic_and_leaves_items_to_mark(sample):
     assert "synthetic" in sample.about.description
     assert sample.preview.is_file()
     with OpenProject.open(sample_project(sample)) as project:
         study = project.study
         assert not project.warnings
     assert 20 <= len(study.items) <= 24
-    assert sum(not study.data(item).annotators for item in study.items) == 4
+    is_wings = sample.name == "wings"
+    assert sum(not study.data(item).annotators for item in study.items) == (15 if is_wings else 4)
     assert len(study.annotators) == {"sharks": 11, "fruit": 3}.get(sample.name, 1)
-    assert all(mark.curve and mark.instruction for mark in study.landmarks.values())
+    assert all(mark.instruction for mark in study.landmarks.values())
+    assert all(bool(mark.curve) != is_wings for mark in study.landmarks.values())
     assert [mark.name for mark in study.landmarks.values()] == list(sample.about.instructions)
 
 

@@ -1,4 +1,11 @@
+import csv
+import math
+import statistics
+
+import pytest
+
 from gcm_studio.model.records import Item
+from gcm_studio.project.proposals.propagation import current_proposals
 from gcm_studio.project.samples.catalogue import find_sample
 from gcm_studio.ui.core.preferences import Preferences
 from tests.ui.dropping import drop
@@ -47,3 +54,22 @@ def test_a_dropped_project_opens(launch, make_project):
     user = launch()
     drop(user.window, make_project([Item("a", "a")]))
     assert list(user.study.items) == ["a"]
+
+
+@pytest.mark.slow
+def test_the_wings_open_with_proposals_near_their_true_landmarks(launch):
+    user = launch()
+    user.push(user.window.centralWidget().samples.cards["wings"])
+    user.settle()
+    view, study = user.window.page.view, user.study
+    assert view.reviewing
+    assert len(view.proposals.landmarks) == 12
+    with (find_sample("wings").folder / "truth.csv").open() as file:
+        truth = {(image, name): (x, y) for image, _, name, x, y in csv.reader(file)}
+    errors = [
+        math.dist((p.x, p.y), map(float, truth[study.items[item].name, study.landmarks[id].name]))
+        for item, own in current_proposals(study).items()
+        for id, p in own.landmarks.items()
+    ]
+    assert len(errors) == 15 * 12
+    assert statistics.median(errors) < 3  # pixels, on wings of about 550
