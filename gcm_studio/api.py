@@ -326,7 +326,9 @@ class Project:
         Args:
             out: The file to write, which ends in ".gcmprotocol" for the window to offer it.
         """
-        return saved_seeds.save_protocol(self._read(), Path(out))
+        count, notes = saved_seeds.save_keeping_copy(self._read(), Path(out))
+        _warn(notes)
+        return count
 
     def gcm(
         self,

@@ -48,8 +48,6 @@ def propagate(
         study = with_seeds(study, announced(subset_where(study, where)), chosen)
         proposal_set, runs = propagation.propagate(study, chosen, method, show, saved=reuse.saved)
         lost = lost_results(opened.study, study, proposal_set.run)
-        if save_protocol:
-            count = saved_seeds.save_protocol(reuse.study.with_runs(runs), save_protocol)
         opened.add_import(reuse.records, runs)
     run = proposal_set.run
     warn([*opened.warnings, *lost, *propagation.remarks_on(study, proposal_set)])
@@ -59,6 +57,8 @@ def propagate(
     typer.echo(f"Proposed {landmarks} on {shapes}, from {seed_count:,} seeds.")
     _print_errors(study, run)
     if save_protocol:
+        count, notes = saved_seeds.save_keeping_copy(opened.study, save_protocol)
+        warn(notes)
         typer.echo(f"Saved the protocol with {count} seeds as {save_protocol}.")
 
 

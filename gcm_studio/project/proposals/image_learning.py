@@ -9,6 +9,7 @@ from gcm_studio.project.correspondences.curve_sets import columns_on
 from gcm_studio.project.landmarks.truth import LandmarkTruth, landmark_truth
 from gcm_studio.project.proposals.image_proposer import ImageProposer, seed_basis
 from gcm_studio.project.proposals.relearning import is_due
+from gcm_studio.project.proposals.run_basis import uncut
 from gcm_studio.project.proposals.seed_images import SavedSeeds, saved_of
 from gcm_studio.tasks import Progress
 
@@ -50,9 +51,10 @@ def first_learnt(
 
 def proposer_of(study: Study, run: Proposals, earlier: ImageProposer | None) -> ImageProposer:
     """The proposer of a run: the one at hand if it is that, or else one with the run's results."""
-    if earlier and run.id in earlier.newest.runs and not earlier.problem:
-        return earlier.newest
-    whole = (study.whole or study).stored_runs.get(run.id, run)
+    newest = earlier.newest if earlier else None
+    if newest and run.id in newest.runs and newest.has_protocol_of(study) and not newest.problem:
+        return newest
+    whole = uncut(study, run)
     try:
         return ImageProposer.of_run(study, whole, saved_of(study, run))
     except StudioError as error:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -107,6 +108,19 @@ class ImageProposer:
         return counts * self.free
 
     @property
+    def taught(self) -> list[str]:
+        """The landmarks that it proposes."""
+        return list(compress(self._truth.landmarks, self._proposed))
+
+    @property
+    def _proposed(self) -> Bools:
+        return self.free if self.problem else self.counts > 0
+
+    def has_protocol_of(self, study: Study) -> bool:
+        free = [not each.curve for each in study.landmarks.values()]
+        return self._truth.landmarks == tuple(study.landmarks) and self.free.tolist() == free
+
+    @property
     def warnings(self) -> list[str]:
         if self._trained and (faults := self._faults(self._trained.images)):
             return [f"The images of these seeds were not learnt from: {faults}."]
@@ -154,16 +168,19 @@ class ImageProposer:
         self, study: Study, truth: LandmarkTruth, unread: frozenset[str] = frozenset()
     ) -> list[Question]:
         """Of the items in `truth` that have a landmark to find. Marks on `unread` are ignored."""
-        taught = self.free if self.problem else self.counts > 0
-        undecided, questions = ~decided(truth), []
-        for row, item in enumerate(truth.items):
-            wanted = taught if item in unread else taught & undecided[row]
-            length = curve_length(study, item) if wanted.any() else np.nan
-            if wanted.any() and (study.items[item].image or np.isnan(length)):
-                known = marked_points(truth, item) * (np.nan if item in unread else 1)
-                given = np.nan_to_num([*known.flat, length, *(undecided[row] | (item in unread))])
-                basis = ImageBasis.of(study, item, _rounded(given))
-                questions.append(Question(item, known, wanted, length, basis))
+        hidden = np.array([item in unread for item in truth.items], np.bool_)[:, None]
+        undecided = ~decided(truth) | hidden
+        wanted = undecided & self._proposed
+        known = np.where(hidden[..., None], np.nan, np.dstack([truth.x, truth.y]))
+        lengths = np.array([curve_length(study, item) for item in truth.items])
+        flat = known.reshape(len(known), 2 * len(truth.landmarks))
+        given = np.nan_to_num(np.column_stack([flat, lengths, undecided]))
+        questions = []
+        for row in np.flatnonzero(wanted.any(axis=1)).tolist():
+            item, length = truth.items[row], float(lengths[row])
+            if study.items[item].image or np.isnan(length):
+                basis = ImageBasis.of(study, item, _rounded(given[row]))
+                questions.append(Question(item, known[row], wanted[row], length, basis))
         return questions
 
     def remembered(self, question: Question, *, any_marks: bool = False) -> ItemProposals | None:
@@ -175,9 +192,7 @@ class ImageProposer:
             return own
         if not (any_marks and question.basis.has_image_of(basis)):
             return None
-        wanted = {
-            id for id, each in zip(self._truth.landmarks, question.wanted, strict=True) if each
-        }
+        wanted = set(compress(self._truth.landmarks, question.wanted))
         return replace(own, landmarks={k: v for k, v in own.landmarks.items() if k in wanted})
 
     def answers(

@@ -6,9 +6,7 @@ longer, so each is kept until its own image or marks change, or until there are 
 learn again. A new run then holds the result.
 """
 
-import hashlib
 import json
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -20,12 +18,11 @@ from gcm_studio.correspondence.proposals.curve_model import (
     PROPOSAL_METHODS,
 )
 from gcm_studio.errors import StudioError
-from gcm_studio.model.records import Orientation, new_id
 from gcm_studio.model.runs import Correspondence, Proposals, Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.corresponding import mirror_remarks
 from gcm_studio.project.correspondences.runs import SEMI_AUTOMATIC
-from gcm_studio.project.images.fingerprints import ImageBasis, same_image
+from gcm_studio.project.images.fingerprints import same_image
 from gcm_studio.project.landmarks.truth import LandmarkTruth, counted_marks, landmark_truth
 from gcm_studio.project.orientation.y_direction import flip_remarks, y_direction
 from gcm_studio.project.proposals.image_learning import first_learnt, kept_up, proposer_of
@@ -42,6 +39,14 @@ from gcm_studio.project.proposals.proposals import (
     urgency,
 )
 from gcm_studio.project.proposals.proposer import Placed, Proposer
+from gcm_studio.project.proposals.run_basis import (
+    basis_of,
+    has_fallen_behind,
+    is_current,
+    made_by,
+    part_within,
+    renewed,
+)
 from gcm_studio.project.proposals.seed_choice import (
     LEAST_SEEDS,
     NOTHING_TO_FOLLOW,
@@ -73,7 +78,6 @@ Found = Callable[[str, ItemProposals], None]
 
 _MOST_JOINED = 40  # accepted specimens that are learnt from: more would only slow each update
 _LEARNING = 20  # takes about as long as proposing on so many images
-_MOST_UNSAVED = 10  # refitted specimens that the stored run lacks
 _MOST_FOR_EXPORT = 25  # images that an export proposes on: some seconds
 
 
@@ -106,11 +110,16 @@ def propagate(
         raise StudioError(NOTHING_TO_FOLLOW)
     share = _LEARNING / (_LEARNING + len(study.items))
     images, remarks = first_learnt(
-        study, truth, seeds, saved, earlier and earlier.images, part_of(progress, 0, 0.7 * share)
+        study,
+        truth,
+        seeds,
+        saved,
+        earlier.images if earlier else None,
+        part_of(progress, 0, 0.7 * share),
     )
-    proposer = Proposer(study, truth, seeds, method, images and images.counts)
+    proposer = Proposer(study, truth, seeds, method, images.counts if images else None)
     accepted = ((truth.n > truth.sd_count) & ~truth.overridden).sum(axis=1)
-    whole = finished(study, truth, seeds, saved.landmarks if saved else ())
+    whole = finished(study, truth, seeds, images.taught if images else ())
     held_out = frozenset(item for item in whole if not accepted[truth.row[item]]) - set(seeds)
     on_curves = part_of(progress, 0.7 * share, 0.8 * share) if images else progress
     placed = proposer.place(truth.items, truth, held_out, on_curves)
@@ -123,7 +132,7 @@ def propagate(
         seeds=seeds,
         held_out=tuple(item for item in truth.items if item in held_out),
         within=tuple(study.items) if len(study.items) < study.whole_size else (),
-        basis=_basis(study, truth),
+        basis=basis_of(study, truth),
         items=(),
         landmarks=truth.landmarks,
         item_index=none.astype(np.int64),
@@ -138,7 +147,7 @@ def propagate(
         left_out = images.leave_one_out(part_of(progress, 0.8 * share, share))
         fraction, px, mm = np.nan_to_num(np.where(images.free, left_out, errors), nan=-1.0)
         blank = replace(blank, expected=fraction, expected_px=px, expected_mm=mm)
-        made = replace(made, run=into_run(_made_by(images, blank), {}))
+        made = replace(made, run=into_run(made_by(images, blank), {}))
         if started:
             started(made)
         questions = images.questions(study, truth, held_out)
@@ -182,7 +191,7 @@ def exported_proposals(study: Study) -> tuple[Mapping[str, ItemProposals], list[
     run = stored_proposals(study)
     if run is None:
         return {}, []
-    if _is_current(part := _within(study, run), landmark_truth(part), run):
+    if is_current(part := part_within(study, run), landmark_truth(part), run):
         proposals, warnings = from_run(run), []
     else:
         followed = _followed(study, run, None, no_progress, None, exporting=True)
@@ -202,21 +211,22 @@ def _followed(
     """An export learns from no more images than the run did, and its warnings are only its own."""
     if run.method not in PROPOSAL_METHODS:
         raise StudioError(f"The proposals need the method {quoted(run.method)}. Propose again.")
-    study = _within(study, run)
+    study = part_within(study, run)
     truth = landmark_truth(study)
     chosen = [item for item in run.seeds if item in truth.row and truth.n[truth.row[item]].any()]
     older = {*run.seeds, *run.held_out}
-    whole = finished(study, truth, chosen, run.saved_landmarks or _learnt_in_images(run))
+    known = earlier.images if earlier else None
+    images = proposer_of(study, run, known) if run.from_images else None
+    whole = finished(study, truth, chosen, images.taught if images else ())
     joined = [item for item in whole if item not in older]
     # Specimens that needed corrections are the most informative.
     joined.sort(key=lambda item: -int(truth.sd_count[truth.row[item]].sum()))
     seeds = (*chosen, *joined[:_MOST_JOINED])
     check_seeds(study, truth, seeds, 0 if run.from_images else LEAST_SEEDS)
-    images = proposer_of(study, run, earlier and earlier.images) if run.from_images else None
-    current = _is_current(study, truth, run)
+    current = is_current(study, truth, run)
     if images and not current and not exporting:
         images = kept_up(study, run, images, joined)
-    proposer = Proposer(study, truth, seeds, run.method, images and images.counts)
+    proposer = Proposer(study, truth, seeds, run.method, images.counts if images else None)
     warnings = [] if exporting else list(proposer.warnings)
     if current:
         proposals = from_run(run)
@@ -250,15 +260,9 @@ def _followed(
     due.sort(key=lambda one: urgency(shown.get(one.item, ItemProposals(flag="new"))))
     proposals = _with_images(study, proposals, images, [] if problem else due, progress, found)
     made = replace(made, proposals=proposals)
-    if exporting or problem or not _has_fallen_behind(run, images, proposals):
+    if exporting or problem or not has_fallen_behind(run, images, proposals):
         return made
-    return replace(made, run=_renewed(study, truth, run, images, proposals), unsaved=True)
-
-
-def _learnt_in_images(run: Proposals) -> list[str]:
-    """The landmarks that were proposed from images, whose seeds may lie outside a subset."""
-    columns = run.landmark_index[run.radii >= 0] if run.from_images else []
-    return [run.landmarks[column] for column in np.unique(columns)]
+    return replace(made, run=renewed(study, truth, run, images, proposals), unsaved=True)
 
 
 def _with_images(
@@ -278,75 +282,6 @@ def _with_images(
     return {item: own for item, own in given if own.landmarks or own.flag}
 
 
-def _made_by(images: ImageProposer, run: Proposals) -> Proposals:
-    images.runs.add(run.id)
-    return replace(
-        run,
-        image_seeds=tuple(images.seed_bases),
-        seed_bases=tuple(map(str, images.seed_bases.values())),
-        saved_protocol=images.saved.file if images.saved else "",
-        saved_landmarks=images.saved.landmarks if images.saved else (),
-    )
-
-
-def _has_fallen_behind(
-    run: Proposals, images: ImageProposer, proposals: Mapping[str, ItemProposals]
-) -> bool:
-    """Whether a later reader of the run would lack these proposals, or need long to make them."""
-    if (run.landmarks, run.seed_bases) != (
-        images.landmarks,
-        tuple(map(str, images.seed_bases.values())),
-    ):
-        return True
-    stored = dict(zip(run.items, run.image_bases, strict=True))
-    changed = [item for item, own in proposals.items() if own.basis != stored.get(item, "")]
-    return len(changed) >= _MOST_UNSAVED
-
-
-def _renewed(
-    study: Study,
-    truth: LandmarkTruth,
-    run: Proposals,
-    images: ImageProposer,
-    proposals: Mapping[str, ItemProposals],
-) -> Proposals:
-    """A new run of these proposals. Those on items outside a subset are carried over."""
-    whole = (study.whole or study).stored_runs.get(run.id, run)
-    outside = {
-        item: combined(ItemProposals(), own, truth.landmarks)
-        for item, own in from_run(whole).items()
-        if item not in study.items
-    }
-    columns = [run.landmarks.index(id) if id in run.landmarks else -1 for id in truth.landmarks]
-    fraction, px, mm = (
-        np.append(errors, -1.0)[columns]
-        for errors in (run.expected, run.expected_px, run.expected_mm)
-    )
-    blank = replace(
-        run,
-        id=new_id(),
-        created=max(time.time(), run.created + 1e-3),  # a colleague's clock may be ahead
-        basis="" if outside else _basis(study, truth),
-        landmarks=truth.landmarks,
-        expected=fraction,
-        expected_px=px,
-        expected_mm=mm,
-    )
-    return into_run(_made_by(images, blank), {**proposals, **outside})
-
-
-def _is_current(study: Study, truth: LandmarkTruth, run: Proposals) -> bool:
-    """Whether the curves, marks and images are all as they were."""
-    if run.basis != _basis(study, truth):
-        return False
-    bases = zip((*run.image_seeds, *run.items), (*run.seed_bases, *run.image_bases), strict=False)
-    return all(
-        ImageBasis.of(study, item).has_image_of(ImageBasis.read(basis))
-        for item, basis in bases
-        if basis and item in study.items
-    )
-
-
 def _flag_remarks(study: Study, proposals: Mapping[str, ItemProposals]) -> list[str]:
     flagged: dict[str, list[str]] = {}
     for item, own in proposals.items():
@@ -356,23 +291,6 @@ def _flag_remarks(study: Study, proposals: Mapping[str, ItemProposals]) -> list[
         f"Flagged {counted(len(items), 'specimen')}, as {why}: {names_of(study, items)}."
         for why, items in flagged.items()
     ]
-
-
-def _within(study: Study, run: Proposals) -> Study:
-    """The part of a study that proposals were made on, so that they do not spread as it changes."""
-    return study.subset(run.within) if run.within else study
-
-
-def _basis(study: Study, truth: LandmarkTruth) -> str:
-    digest = hashlib.blake2b(digest_size=8)
-    curves = [[curve.version for curve in study.data(item).curves.values()] for item in truth.items]
-    protocol = [(landmark.id, landmark.curve) for landmark in study.landmarks.values()]
-    fixes = [
-        sorted(repr(record) for record in study.data(item).all(Orientation)) for item in truth.items
-    ]
-    digest.update(json.dumps([truth.items, curves, protocol, fixes]).encode())
-    digest.update(np.nan_to_num([truth.x, truth.y, truth.absent]).tobytes())
-    return digest.hexdigest()
 
 
 def _dense_runs(study: Study, truth: LandmarkTruth, run: Proposals, placed: Placed) -> list[Run]:

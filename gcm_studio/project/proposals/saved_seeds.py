@@ -35,7 +35,7 @@ from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.names import digest
 
-__all__ = ["Reuse", "reuse_protocol", "save_protocol", "saved_of", "seeds_for"]
+__all__ = ["Reuse", "reuse_protocol", "save_keeping_copy", "save_protocol", "saved_of", "seeds_for"]
 
 _DETAIL = 2  # times the working side, so that a later method finds more in the images
 
@@ -58,16 +58,24 @@ def save_protocol(study: Study, out: Path) -> int:
     chosen = [k for k in run.seeds if k in truth.row and truth.n[truth.row[k]].any()] if run else []
     items = [item for item in dict.fromkeys([*chosen, *others]) if study.items[item].image]
     own = landmark_truth(study, items[:MOST_SEEDS])
-    seeds = seed_images(study, own, run and saved_of(study, run), _DETAIL).seeds[:MOST_SEEDS]
+    seeds = seed_images(study, own, saved_of(study, run) if run else None, _DETAIL).seeds[
+        :MOST_SEEDS
+    ]
     if len(seeds) < LEAST_SEEDS:
         raise StudioError(
             f"Too few marked specimens have an image that can be read: {len(seeds)}, and at least "
             f"{LEAST_SEEDS} are needed."
         )
     refuse_images_at([out])
-    keep_copies(study, out, [out])
     write_protocol(study, study.folder, out, [_saved(seed) for seed in seeds])
     return len(seeds)
+
+
+def save_keeping_copy(study: Study, out: Path) -> tuple[int, list[str]]:
+    """`save_protocol` with no question asked: a file that it replaces is copied, and named."""
+    refuse_images_at([out])
+    notes = keep_copies(study, out, [out])
+    return save_protocol(study, out), notes
 
 
 def seeds_for(study: Study, path: Path | None, by_default: bool) -> Reuse:
@@ -75,7 +83,7 @@ def seeds_for(study: Study, path: Path | None, by_default: bool) -> Reuse:
     if path is not None:
         return reuse_protocol(study, path)
     run = stored_proposals(study) if by_default else None
-    return Reuse((), study, run and saved_of(study, run))
+    return Reuse((), study, saved_of(study, run) if run else None)
 
 
 def reuse_protocol(study: Study, path: Path) -> Reuse:
