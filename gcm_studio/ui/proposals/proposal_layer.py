@@ -13,7 +13,8 @@ from gcm_studio.ui.canvas.drawing import draw_ring, pen, polygon
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours, translucent
 
-_DIAMOND = 6.5 * np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])
+_SIZE = 6.5
+_DIAMOND = _SIZE * np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])
 
 
 def paint_proposals(
@@ -31,15 +32,19 @@ def paint_proposals(
         pixel, curve = viewport.to_screen((each.x, each.y)), curves.get(landmarks[landmark].curve)
         if curve is None or each.position is None:
             radius = each.uncertainty * length if each.radius is None else each.radius
-            draw_ring(painter, pixel, radius * viewport.scale, translucent(colour, 0.5), 2)
+            if (ring := radius * viewport.scale) > _SIZE:
+                draw_ring(painter, pixel, ring, translucent(colour, 0.5), 2)
         else:
             reach = min(each.uncertainty, 0.25)
             band = curve.stretch(each.position - reach, each.position + reach)
             painter.setPen(pen(translucent(colour, 0.35), 10))
             painter.drawPolyline(polygon(viewport.to_screen(band)))
+        diamond = polygon(pixel + _DIAMOND)
+        if each.radius is None:
+            painter.setBrush(QColor(colours().surface))
+        else:  # what lies under the point is what the user has to judge, be it light or dark
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.setPen(pen(colours().surface, 3.5))
+            painter.drawPolygon(diamond)
         painter.setPen(pen(colour, 2))
-        # On a photograph, what lies under the point is what the user has to judge.
-        painter.setBrush(
-            QColor(colours().surface) if each.radius is None else Qt.BrushStyle.NoBrush
-        )
-        painter.drawPolygon(polygon(pixel + _DIAMOND))
+        painter.drawPolygon(diamond)

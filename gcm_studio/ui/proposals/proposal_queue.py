@@ -60,11 +60,9 @@ class ProposalQueue(QWidget):
         flag.setStretch(0, 1)
         self._flag = frame(flag)
         limit = row(label("Confident up to uncertainty", "muted"), None, self.limit_box)
-        self.setLayout(
-            column(
-                self.table, self._flag, limit, row(self.accept_all, None, self.accept), spacing=6
-            )
-        )
+        buttons = row(self.accept_all, None, self.accept)
+        self.controls = frame(column(self._flag, limit, buttons, spacing=6))  # the panel places it
+        self.setLayout(column(self.table))
 
     @property
     def limit(self) -> float:
@@ -81,7 +79,7 @@ class ProposalQueue(QWidget):
         own = queue.get(here, ItemProposals())
         self.accept.setEnabled(bool(own.landmarks))
         self.reason.setText(f"{own.flag[:1].upper()}{own.flag[1:]}")
-        self.absent.setVisible(bool(own.landmarks))
+        self.absent.setVisible(bool(own.landmarks) and not self._workspace.data.marks)
         self._flag.setVisible(bool(own.flag))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -49,8 +49,13 @@ class ProposePanel(Panel):
         first.setStretch(0, 1)
         self.body.addWidget(CoverageLine(workspace))
         self.body.addLayout(first)
-        jobs = (self.job, self.files, self.accepting)
-        for part in (self.message, self.with_saved, self.seed_list, self.queue, self.resume, *jobs):
+        self.summary.setMinimumHeight(self.files.save.sizeHint().height())
+        # Bars come and go between the list and the buttons, so that neither of those moves.
+        for part in (
+            *(self.seed_list, self.queue),
+            *(self.message, self.resume, self.job, self.files, self.accepting, self.with_saved),
+            *(self.seed_list.controls, self.queue.controls),
+        ):
             self.body.addWidget(part)
         self.steps.chosen.connect(self.refresh)
         self.seed_list.asked.connect(self.propose)
@@ -89,7 +94,9 @@ class ProposePanel(Panel):
         self.seed_list.refresh()
         self.seed_list.setVisible(not reviewing)
         self.seed_list.propose.setEnabled(not self.job.running)
+        self.seed_list.controls.setVisible(not reviewing)
         self.queue.setVisible(reviewing)
+        self.queue.controls.setVisible(reviewing)
         self.with_saved.setVisible(not reviewing and run is not None and bool(run.saved_protocol))
         has_images = any(item.image for item in self._workspace.study.items.values())
         self.files.open.setVisible(not reviewing and has_images)

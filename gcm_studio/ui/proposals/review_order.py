@@ -19,7 +19,7 @@ def queue_of(study: Study, proposals: Mapping[str, ItemProposals], annotator: st
     given = ((item, own) for item, own in proposals.items() if item in study.items)
     left = ((item, still_open(study, item, own, annotator)) for item, own in given)
     entries = (entry for entry in left if needs_review(entry[1]))
-    return dict(sorted(entries, key=lambda entry: urgency(entry[1])))
+    return dict(sorted(entries, key=lambda entry: (urgency(entry[1]), entry[0])))
 
 
 def requeued(queue: Queue, changed: Queue, ranked_as: Queue) -> Queue:
@@ -30,7 +30,7 @@ def requeued(queue: Queue, changed: Queue, ranked_as: Queue) -> Queue:
     entries = [entry for entry in queue.items() if entry[0] not in changed]
     for entry in changed.items():
         if needs_review(entry[1]):
-            insort(entries, entry, key=lambda each: urgency(ranked_as.get(*each)))
+            insort(entries, entry, key=lambda each: (urgency(ranked_as.get(*each)), each[0]))
     return dict(entries)
 
 

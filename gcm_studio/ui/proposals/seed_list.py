@@ -62,8 +62,9 @@ class SeedList(QWidget):
         )
         self._methods = frame(row(label("Method", "muted"), self.method))
         self._chooser = JobBar()
-        choose, go = row(self.count, None, self.toggle), row(self._methods, None, self.propose)
-        self.setLayout(column(choose, self.table, self._chooser, go, spacing=6))
+        self.controls = frame(row(self._methods, None, self.propose))  # the panel places it
+        choose = row(self.count, None, self.toggle)
+        self.setLayout(column(choose, self.table, self._chooser, spacing=6))
         self._chooser.done.connect(self._take)
         self._chooser.ended.connect(self.changed)
         self._chooser.failed.connect(self.failed)
