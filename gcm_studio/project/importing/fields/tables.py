@@ -29,6 +29,8 @@ def join_field_tables(draft: Draft, files: Sequence[Contents], named: Sequence[P
 
 
 def _join(draft: Draft, table: FieldTable, path: Path) -> None:
+    if not table.rows and table.name_column is not None:
+        raise InputError("there are no rows below the header", file=path)
     place, items = _name_column(draft, table)
     names, noun = table.column(place), draft.study.item_noun
     given = [name for name in names if name]
@@ -39,7 +41,6 @@ def _join(draft: Draft, table: FieldTable, path: Path) -> None:
     if not items:
         known = listed((item.name for item in draft.study.items.values()), 3)
         advice = f"the project has {known}" if known else "import those first, or with it"
-        advice += ". If it has coordinates, say which they are (--column ROLE=HEADER)"
         raise InputError(
             "it has no coordinates, such as x,y or xmin,ymin,xmax,ymax, so was read as fields, but "
             f"no row names a specimen or image: it has {listed(given, 3) or 'none'}; {advice}. "

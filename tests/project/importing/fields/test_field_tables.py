@@ -88,3 +88,14 @@ def test_merged_cells_above_the_header_are_passed_over(importer, tmp_path):
     importer.files("marks.csv", "fish.csv")
     first = next(iter(importer.study.items))
     assert importer.study.data(first).fields == {"species": "perch", "length": "10"}
+
+
+def test_a_header_with_no_rows_is_refused_as_such(marked):
+    with pytest.raises(InputError, match="no rows below the header"):
+        marked("specimen,species,site")
+
+
+def test_a_table_that_joins_nothing_says_once_how_to_name_its_columns(marked):
+    with pytest.raises(InputError) as refusal:
+        marked("id,site / zed,north")
+    assert str(refusal.value).count("--column") == 1
