@@ -104,5 +104,5 @@ def test_the_shipped_wings_have_their_true_landmarks_on_veins():
         with Image.open(SAMPLES / "wings" / "images" / name) as photograph:
             grey = np.asarray(photograph.convert("L"))
         x, y = points[:-1].astype(int).T
-        assert grey[y, x].max() < 0.6 * np.median(grey), name
+        assert grey[y, x].max() < 0.75 * np.median(grey), name  # a tip is half on its vein
     assert sum(side(*points[[0, 2, 4]]) < 0 for points in truth.values()) == 3
