@@ -1,0 +1,1 @@
+"""Proposals on photographs: their speed and accuracy. Run `python -m benchmarks.photographs`."""
