@@ -1,8 +1,10 @@
 """A protocol as one JSON file, with its guide image and seeds inside. Landmarks go by name."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 import numpy as np
@@ -15,6 +17,9 @@ from gcm_studio.formats.parsing.json_text import decode_json
 from gcm_studio.formats.parsing.numbers import LARGEST
 from gcm_studio.formats.source import Source
 from gcm_studio.model.name_matching import IMAGE_SUFFIXES
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 SUFFIX = ".gcmprotocol"
 VERSION = 1
@@ -105,19 +110,23 @@ def seed_image(pixels: NDArray[Any]) -> bytes:
 
 def seed_pixels(seed: SavedSeed, file: Path | str) -> NDArray[Any]:
     """Grey or RGB, in 8 bits. Raises InputError."""
-    from PIL import Image
-    from PIL.JpegImagePlugin import JpegImageFile
-
-    try:
-        with JpegImageFile(io.BytesIO(seed.image)) as image:
-            limits.SEED_SIDE.check(max(image.size), Path(file), what=f"“{seed.name}”")
-            pixels = np.asarray(image.convert("L" if image.mode == "L" else "RGB"))
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError(f"the image of the seed “{seed.name}” is damaged", file=file) from error
+    with _opened(seed, file) as image:
+        pixels = np.asarray(image.convert("L" if image.mode == "L" else "RGB"))
     points = np.array([point for point in seed.points if point]).reshape(-1, 2)
     if (np.abs(points) > 2 * max(pixels.shape)).any():
         raise InputError(f"the seed “{seed.name}” has a point far outside its image", file=file)
     return pixels
+
+
+@contextmanager
+def _opened(seed: SavedSeed, file: Path | str) -> Iterator["Image"]:
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    try:
+        with JpegImageFile(io.BytesIO(seed.image)) as image:
+            yield image
+    except (OSError, SyntaxError, ValueError) as error:
+        raise InputError(f"the image of the seed “{seed.name}” is damaged", file=file) from error
 
 
 def _check_limits(protocol: SavedProtocol, path: Path) -> None:
@@ -131,3 +140,6 @@ def _check_limits(protocol: SavedProtocol, path: Path) -> None:
         limits.VERTICES.check(max((len(c.vertices) for c in guide.curves), default=0), path)
         names += [guide.name, *(curve.name for curve in guide.curves)]
     limits.check_names([*names, *protocol.classes], path)
+    for seed in protocol.seeds:
+        with _opened(seed, path) as image:
+            limits.SEED_SIDE.check(max(image.size), path, what=f"“{seed.name}”")

@@ -15,7 +15,7 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats import limits
-from gcm_studio.formats.protocol_file import SUFFIX, read_protocol
+from gcm_studio.formats.protocol_file import SUFFIX, read_protocol, seed_image
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing import ImportOptions, plan_import
 from tests.fuzzing.mutations import with_png_checksums
@@ -63,6 +63,11 @@ def png_of(width, height):
 
 def protocol(**parts):
     return as_json({"gcm_studio_protocol": 1, **parts})
+
+
+def seed(width):
+    image = base64.b64encode(seed_image(np.zeros((1, width), np.uint8))).decode()
+    return {"name": "a", "image": image, "points": []}
 
 
 def yaml_aliases():
@@ -128,6 +133,8 @@ CASES = {
     "pixels.png": (limits.MEGAPIXELS, lambda: png_of(30_000, 30_000)),
     "side.png": (limits.IMAGE_SIDE, lambda: png_of(past(limits.IMAGE_SIDE), 1)),
     f"classes{SUFFIX}": (limits.CLASSES, lambda: protocol(classes=["a"] * past(limits.CLASSES))),
+    f"seeds{SUFFIX}": (limits.SEEDS, lambda: protocol(seeds=[seed(1)] * past(limits.SEEDS))),
+    f"seed{SUFFIX}": (limits.SEED_SIDE, lambda: protocol(seeds=[seed(past(limits.SEED_SIDE))])),
     f"guide{SUFFIX}": (
         "1 MB for a guide image",
         lowered(
