@@ -73,10 +73,10 @@ class OutlineView(View):
             "cut": CutTool(state),
         }
         self.batch, self.curves = BatchPanel(state), CurvesPanel(state, canvas)
-        self.sheet = button(
+        self.contact_sheet = button(
             "Contact sheet", partial(workspace.go_to, view="outline_sheet"), symbol="squares-four"
         )
-        self.batch.header.addWidget(self.sheet)
+        self.batch.header.addWidget(self.contact_sheet)
         self.onward = button("Mark landmarks", partial(workspace.go_to, view="mark_landmarks"))
         self.scale = button("Set the scale", partial(workspace.go_to, view="scale"), symbol="ruler")
         footer = row(self.scale, self.onward)
