@@ -22,21 +22,23 @@ class Framing:
         self._chosen: Viewport | None = None
 
     def show(self, points: Iterable[Floats], proposals: ItemProposals) -> None:
-        """For an item that was just fitted. One that may be misplaced stays whole."""
-        canvas, self._chosen = self._canvas, None
+        """A specimen that may be misplaced is shown with all of its image."""
+        canvas = self._canvas
         from_image = any(each.radius is not None for each in proposals.landmarks.values())
-        if not from_image or proposals.flag or proposals.uncertainty > _LOST:
+        if not (canvas.fitted and from_image) or proposals.flag or proposals.uncertainty > _LOST:
             return
         places = np.array(list(points))
         size = np.ptp(canvas.viewport.to_screen(places), axis=0).max()
         if 0 < size < _SMALL * min(canvas.width(), canvas.height()):
-            canvas.zoom_to(places)
-            self._chosen = canvas.viewport
+            self._zoom_to(places)
 
     def follow(self, points: Iterable[Floats]) -> None:
         """After a refit, which may have moved points out of sight."""
-        canvas, places = self._canvas, np.array(list(points))
-        pixels = (QPointF(*pixel) for pixel in canvas.viewport.to_screen(places))
-        if canvas.viewport == self._chosen and not all(map(canvas.viewport.rect.contains, pixels)):
-            canvas.zoom_to(places)
-            self._chosen = canvas.viewport
+        viewport, places = self._canvas.viewport, np.array(list(points))
+        pixels = (QPointF(*pixel) for pixel in viewport.to_screen(places))
+        if viewport == self._chosen and not all(map(viewport.rect.contains, pixels)):
+            self._zoom_to(places)
+
+    def _zoom_to(self, places: Floats) -> None:
+        self._canvas.zoom_to(places)
+        self._chosen = self._canvas.viewport

@@ -259,6 +259,9 @@ class ProposeView(MarkLandmarks):
         workspace, (item, painted) = self.workspace, self._painted
         if self._learning:
             return
+        if self.canvas.marks_hidden and self.proposals.landmarks:
+            self.canvas.toggle_marks()  # nobody should accept what they cannot see
+            return
         on_screen = item == workspace.item and self.reviewing and self.canvas.isVisible()
         shown = painted if on_screen else self.proposals
         change = accept(workspace.study, workspace.annotator, {workspace.item: shown})
@@ -337,12 +340,12 @@ class ProposeView(MarkLandmarks):
 
     def _end_wait(self) -> None:
         """Start with the most uncertain, unless the user has started without waiting."""
-        if self.reviewing and self._waiting_at == self._place():
+        waiting = self._waiting_at == self._place() and not needs_review(self.proposals)
+        if self.reviewing and waiting:
             self._go_to_first()
-        self._frame()
 
     def _frame(self) -> None:
-        if self.active and self.reviewing and self.canvas.fitted:
+        if self.active and self.reviewing:
             self._framing.show(self.points().values(), self.proposals)
             self._fetch_ahead()
 
