@@ -74,6 +74,7 @@ class ImageProposer:
         self.successor: ImageProposer | None = None  # learnt from more seeds since
         self.problem = ""  # why it cannot learn, if that is known beforehand
         self._found: dict[str, ItemProposals] = {}
+        self._asked: dict[str, set[str]] = {}  # the landmarks that were wanted then
         self._trained: _Trained | None = None
         self._lock = threading.Lock()
 
@@ -169,12 +170,13 @@ class ImageProposer:
     ) -> list[Question]:
         """Of the items in `truth` that have a landmark to find. Marks on `unread` are ignored."""
         hidden = np.array([item in unread for item in truth.items], np.bool_)[:, None]
-        undecided = ~decided(truth) | hidden
-        wanted = undecided & self._proposed
+        wanted = (~decided(truth) | hidden) & self._proposed
         known = np.where(hidden[..., None], np.nan, np.dstack([truth.x, truth.y]))
         lengths = np.array([curve_length(study, item) for item in truth.items])
-        flat = known.reshape(len(known), 2 * len(truth.landmarks))
-        given = np.nan_to_num(np.column_stack([flat, lengths, undecided]))
+        # A proposal that was accepted unmoved is no reason to move the others.
+        moved = np.where(((truth.sd_count > 0) | truth.overridden)[..., None], known, np.nan)
+        flat = moved.reshape(len(known), 2 * len(truth.landmarks))
+        given = np.nan_to_num(np.column_stack([flat, lengths]))
         questions = []
         for row in np.flatnonzero(wanted.any(axis=1)).tolist():
             item, length = truth.items[row], float(lengths[row])
@@ -188,11 +190,13 @@ class ImageProposer:
         if (own := self._found.get(question.item)) is None:
             return None
         basis = ImageBasis.read(own.basis)
-        if question.basis.is_as(basis):
-            return own
-        if not (any_marks and question.basis.has_image_of(basis)):
-            return None
         wanted = set(compress(self._truth.landmarks, question.wanted))
+        asked = self._asked.get(question.item, own.landmarks.keys())
+        holds = question.basis.is_as(basis) and (wanted <= asked or not own.landmarks)
+        if not (holds or (any_marks and question.basis.has_image_of(basis))):
+            return None
+        if own.landmarks.keys() <= wanted:
+            return own
         return replace(own, landmarks={k: v for k, v in own.landmarks.items() if k in wanted})
 
     def answers(
@@ -208,6 +212,7 @@ class ImageProposer:
         if (own := self.remembered(question)) is None:
             own = replace(self._predict(study, question), basis=str(question.basis))
             self._found[question.item] = own
+            self._asked[question.item] = set(compress(self._truth.landmarks, question.wanted))
         return own
 
     def _predict(self, study: Study, question: Question) -> ItemProposals:

@@ -189,6 +189,18 @@ def test_a_correction_costs_one_image(tmp_path, finder):
     assert len(finder.predicted) == 2
 
 
+def test_accepting_one_landmark_unmoved_costs_nothing_and_moves_nothing(tmp_path, finder):
+    before, made = proposed(dotted_study(tmp_path), finder)
+    study = with_records(before, replace(marks(4)[0], origin="proposal"))
+    rest = {name: made.proposals["s4"].landmarks[name] for name in ("green", "blue")}
+    assert follow(study, made.run, made).proposals["s4"].landmarks == rest
+    assert current_proposals(study)["s4"].landmarks == rest
+    assert made.refit(before, "s4") == made.proposals["s4"]
+    assert not finder.predicted
+    later, _ = propagate(study)
+    assert later.refit(before, "s4") == made.proposals["s4"]
+
+
 def test_stored_proposals_serve_after_reopening_even_without_the_images(tmp_path, finder):
     study, made = proposed(dotted_study(tmp_path), finder)
     study = accepted(study, made, "s3")
