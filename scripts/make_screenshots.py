@@ -32,6 +32,7 @@ from gcm_studio.ui.core.memory import start_collector
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.importing.import_dialog import ImportDialog
 from gcm_studio.ui.outlines.outline_view import OutlineView
+from gcm_studio.ui.proposals.propose_view import ProposeView
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.shell.window import MainWindow
 
@@ -85,6 +86,21 @@ def propose(window: MainWindow, *, review: bool) -> None:
     page = show(window, "profiles", "propose")
     if review:
         page.handlers()["propose"]()
+
+
+def photograph_proposals(window: MainWindow) -> None:
+    """The first wing in the review that is no mirror image."""
+    page = show(window, "wings", "propose")
+    assert isinstance(page.view, ProposeView)
+    queue = page.view.live.queue()
+    page.workspace.go_to(next(item for item, own in queue.items() if not own.mirrored))
+
+
+def crops(window: MainWindow) -> None:
+    page = show(window, "wings", "propose")
+    assert isinstance(page.view, ProposeView)
+    page.workspace.choose_landmark(list(page.workspace.study.landmarks)[9])
+    page.view.sheet.set_open(True)
 
 
 def compare(window: MainWindow, page: str) -> None:
@@ -165,6 +181,8 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "outline": outline,
     "seeds": lambda window: propose(window, review=False),
     "proposals": lambda window: propose(window, review=True),
+    "photograph-proposals": photograph_proposals,
+    "crops": crops,
     "review": review,
     "compare": lambda window: compare(window, "Specimens"),
     "compare-errors": lambda window: compare(window, "Errors"),
