@@ -19,7 +19,7 @@ _MOST_SHAPES = 200  # for the typical shape
 
 
 @dataclass(frozen=True, eq=False)
-class Alignment:
+class ShapeAlignment:
     """By specimen. Reflect its y if `mirrored`, and multiply by `turn`: it then lies as most do."""
 
     mirrored: Bools
@@ -28,7 +28,7 @@ class Alignment:
     residuals: Floats  # (specimens, landmarks) from the typical shape; NaN with under four
 
 
-def align(shapes: Complexes) -> Alignment:
+def align(shapes: Complexes) -> ShapeAlignment:
     """Of shapes (specimens, landmarks). A stray landmark does not turn its specimen.
 
     >>> flag = np.array([0, 4j, 2 + 3j, 2j])
@@ -48,7 +48,7 @@ def align(shapes: Complexes) -> Alignment:
     turn = np.ones(len(shapes), np.complex128)
     turn[known] = np.exp(1j * np.angle(ways.sum())) / ways
     span = np.where(known, np.abs(poses) * diameter(typical), np.nan)
-    return Alignment(mirrored, turn, span, np.abs(shapes - expected))
+    return ShapeAlignment(mirrored, turn, span, np.abs(shapes - expected))
 
 
 def _typical(shapes: Complexes) -> Complexes:

@@ -1,17 +1,18 @@
 """A grid of captioned crops. Only the tiles in sight are worked out, cut and drawn."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QAbstractListModel, QMargins, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from gcm_studio.gui_priority import gui_priority
 from gcm_studio.ui.boxes.box_layer import BLANK
 from gcm_studio.ui.canvas.tool import Layer
-from gcm_studio.ui.core.theme import colours, icon, translucent
+from gcm_studio.ui.core.theme import DARK, colours, icon, translucent
 from gcm_studio.ui.crops.crop import Crop, transform_between
 from gcm_studio.ui.crops.crop_loader import CropLoader
 from gcm_studio.ui.widgets.controls import tooltip
@@ -20,6 +21,7 @@ from gcm_studio.ui.widgets.table import ROOT, Index
 _PAGE = 2000  # tiles that are laid out at a time, as the user scrolls
 _SMALL_BELOW = 100  # pixels of width, under which a tile has small text and margins
 _ICON = 18
+_SECONDS_A_PAINT = 0.01
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class _TileModel(QAbstractListModel):
         return tooltip(f"{tile.tip}\n{made.problem if made else ''}".strip())
 
 
-class _TileDelegate(QStyledItemDelegate):
+class _TileSize(QStyledItemDelegate):
     def __init__(self, grid: "CropGrid") -> None:
         super().__init__(grid)
         self._grid = grid
@@ -97,33 +99,9 @@ class _TileDelegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._grid.tiles.size
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        tile, layout = self._grid.tile_at(index.row()), self._grid.tiles
-        painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours().accent))
-            painter.setBrush(QColor(colours().accent_soft))
-            painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
-        painter.translate(option.rect.topLeft() + QPoint(layout.margin, layout.margin))
-        font = painter.font()
-        font.setPixelSize(layout.font)
-        painter.setFont(font)
-        area = QRect(1, layout.crop.height() + 1, layout.crop.width() - 1, layout.line)
-        lines = ((tile.title, colours().text), (tile.remark, tile.remark_colour or colours().muted))
-        for text, colour in lines:
-            shown = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideMiddle, area.width()
-            )
-            painter.setPen(QColor(colour))
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
-            area.translate(0, layout.line)
-        self._grid.paint_crop(painter, tile, index.row())
-        painter.restore()
-
 
 class CropGrid(QListView):
-    """`tile_at` gives a row's tile whenever it is drawn. Selection works as in any list view."""
+    """`tile_at` gives a row's tile, first and after a `redraw`. Selection is a list view's."""
 
     painted = Signal()
 
@@ -132,8 +110,10 @@ class CropGrid(QListView):
         self.tiles, self.tile_at = TileLayout(crop_size), tile_at
         self.loader, self._model = CropLoader(folder, self), _TileModel(self)
         self.drawn: set[int] = set()  # the rows last drawn with their own crop, and no problem
+        self._pixmaps: dict[int, QPixmap] = {}
+        self._fresh: set[int] = set()  # the rows whose pixmaps are up to date
         self.setModel(self._model)
-        self.setItemDelegate(_TileDelegate(self))
+        self.setItemDelegate(_TileSize(self))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setUniformItemSizes(True)
@@ -143,6 +123,7 @@ class CropGrid(QListView):
 
     def show_tiles(self, count: int) -> None:
         """Start afresh, from the top."""
+        self._pixmaps = {}
         self.redraw()
         self._model.beginResetModel()
         self._model.count, self._model.laid_out = count, min(count, _PAGE)
@@ -155,7 +136,7 @@ class CropGrid(QListView):
         self._model.reach(self._model.laid_out)
 
     def set_crop_size(self, size: QSize) -> None:
-        self.tiles = TileLayout(size)
+        self.tiles, self._pixmaps = TileLayout(size), {}
         self.doItemsLayout()
         self.redraw()
 
@@ -170,12 +151,24 @@ class CropGrid(QListView):
         self.scrollTo(self._model.index(row), hint.PositionAtTop if top else hint.PositionAtBottom)
 
     def redraw(self) -> None:
-        self.drawn = set()
+        self.drawn, self._fresh = set(), set()
         self.loader.forget_waiting()
         self.viewport().update()
 
     def redraw_row(self, row: int) -> None:
+        self.drawn.discard(row)
+        self._fresh.discard(row)
         self.update(self._model.index(row))
+
+    @property
+    def kept_rows(self) -> list[int]:
+        """Those that are not worked out again until they are redrawn."""
+        return list(self._fresh)
+
+    @property
+    def complete(self) -> bool:
+        """Whether the tiles in sight are drawn as they will stay."""
+        return self.loader.idle and self._fresh.issuperset(self._rects())
 
     def crop_rect(self, row: int) -> QRect:
         corner = self.visualRect(self._model.index(row)).topLeft()
@@ -183,27 +176,19 @@ class CropGrid(QListView):
 
     def rows_in_sight(self) -> list[int]:
         """Those whose crops are wholly in sight."""
-        sight = self.viewport().rect()
-        first = max(self.indexAt(QPoint(1, 1)).row(), 0)
-        rows = []
-        for row in range(first, self._model.laid_out):
-            if (rect := self.crop_rect(row)).bottom() > sight.bottom():
-                break
-            if rect.top() >= sight.top():
-                rows.append(row)
-        return rows
+        tiles = self.tiles
+        lowest = self.viewport().height() - tiles.crop.height() - tiles.margin
+        return [row for row, rect in self._rects().items() if -tiles.margin <= rect.y() <= lowest]
 
-    def paint_crop(self, painter: QPainter, tile: Tile, row: int, *, urgent: bool = False) -> None:
-        """With its top left corner at the painter's origin."""
+    def paint_crop(self, painter: QPainter, tile: Tile, row: int, *, urgent: bool = False) -> bool:
+        """With its corner at the painter's origin. False if its image is to come, or unreadable."""
         viewport = tile.crop.viewport
         painter.setClipRect(viewport.rect, Qt.ClipOperation.IntersectClip)
         crop = replace(tile.crop, ratio=self.devicePixelRatioF())
         if made := self.loader.get(crop, row, urgent=urgent):
             painter.drawImage(0, 0, made.picture)
             if made.problem:
-                icon("warning", colours().warning).paint(painter, 3, 3, _ICON, _ICON)
-            else:
-                self.drawn.add(row)
+                icon("warning", DARK.warning).paint(painter, 3, 3, _ICON, _ICON)
         else:
             painter.fillRect(viewport.rect, BLANK)
             if other := self.loader.last_of(tile.crop.item):
@@ -215,12 +200,68 @@ class CropGrid(QListView):
         tile.layer.paint(painter, viewport)
         if tile.faded:
             painter.fillRect(viewport.rect, translucent(colours().surface, 0.55))
+        return made is not None and not made.problem
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
-        self.redraw()
+        self._fresh = set(self.drawn)  # the others ask for their crops again, if still in sight
+        self.loader.forget_waiting()
+        self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with gui_priority():
-            super().paintEvent(event)
+        """Tiles are kept as pixmaps, and made a few at a time, so that no paint takes long."""
+        rects, until = self._rects(), time.perf_counter() + _SECONDS_A_PAINT
+        self._pixmaps = {row: one for row, one in self._pixmaps.items() if row in rects}
+        self._fresh &= rects.keys()
+        self.drawn &= rects.keys()
+        selected, region, late = self.selectionModel().selection(), event.region(), False
+        with gui_priority(), QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(colours().accent))
+            painter.setBrush(QColor(colours().accent_soft))
+            for row, rect in rects.items():
+                if not region.intersects(rect):
+                    continue
+                if row not in self._fresh and late:
+                    self.viewport().update(rect)
+                elif row not in self._fresh:
+                    self._pixmaps[row] = self._pixmap(row)
+                    late = time.perf_counter() > until
+                if selected.contains(self._model.index(row)):
+                    painter.drawRoundedRect(rect.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+                if row in self._pixmaps:
+                    painter.drawPixmap(rect.topLeft(), self._pixmaps[row])
         self.painted.emit()
+
+    def _rects(self) -> dict[int, QRect]:
+        """Of the tiles that are at least partly in sight, by row."""
+        rects, height = {}, self.viewport().height()
+        for row in range(max(self.indexAt(QPoint(1, 0)).row(), 0), self._model.laid_out):
+            if (rect := self.visualRect(self._model.index(row))).y() >= height:
+                break
+            rects[row] = rect
+        return rects
+
+    def _pixmap(self, row: int) -> QPixmap:
+        tile, layout, ratio = self.tile_at(row), self.tiles, self.devicePixelRatioF()
+        pixmap = QPixmap(layout.size * ratio)
+        pixmap.setDevicePixelRatio(ratio)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        font = self.font()
+        font.setPixelSize(layout.font)
+        with QPainter(pixmap) as painter:
+            painter.translate(layout.margin, layout.margin)
+            painter.setFont(font)
+            _caption(painter, layout, 0, tile.title, colours().text)
+            _caption(painter, layout, 1, tile.remark, tile.remark_colour or colours().muted)
+            if self.paint_crop(painter, tile, row):
+                self.drawn.add(row)
+        self._fresh.add(row)
+        return pixmap
+
+
+def _caption(painter: QPainter, layout: TileLayout, line: int, text: str, colour: str) -> None:
+    area = QRect(1, layout.crop.height() + 1 + line * layout.line, layout.crop.width(), layout.line)
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+    painter.setPen(QColor(colour))
+    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)

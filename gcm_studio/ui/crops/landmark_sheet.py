@@ -16,7 +16,7 @@ from gcm_studio.ui.crops.crop_grid import Tile, TileLayout
 from gcm_studio.ui.crops.point_drag import PointGrid
 from gcm_studio.ui.crops.point_tile import PointTile
 from gcm_studio.ui.crops.sheet_bar import LARGEST_TILE, SMALLEST_TILE, SheetBar
-from gcm_studio.ui.crops.sheet_points import Ranking, SheetPoints, SheetSource
+from gcm_studio.ui.crops.sheet_points import PointRanking, SheetPoints, SheetSource
 from gcm_studio.ui.images.contrast import Contrast
 from gcm_studio.ui.images.contrast_popup import ContrastPopup
 from gcm_studio.ui.widgets.controls import column, set_entries
@@ -42,7 +42,7 @@ class LandmarkSheet(Sheet):
         self.shown: SheetPoints | None = None
         self._views: dict[str, TurnedViewport] = {}
         self._just_placed: dict[str, Floats] = {}  # until `shown` has caught up
-        self._seen: set[str] = set()  # the proposals whose crops are in sight and drawn
+        self._contents: dict[int, object] = {}  # by row, of the tiles that have been drawn
         self._fitted = False
         self.bar = bar = SheetBar(self._step_landmark, self._sort, self._accept)
         size = QSize(SMALLEST_TILE, SMALLEST_TILE)
@@ -59,7 +59,7 @@ class LandmarkSheet(Sheet):
         grid.zoomed.connect(self._zoom)
         grid.placed.connect(self._place)
         grid.doubleClicked.connect(self._open_specimen)
-        grid.painted.connect(self._count_seen)
+        grid.painted.connect(self._offer_accepting)
         source.changed.connect(self._read)
         workspace.landmark_changed.connect(self._follow_landmark)
         workspace.history_moved.connect(self._follow_history)
@@ -112,7 +112,7 @@ class LandmarkSheet(Sheet):
         if not self.items:
             return Prompt(f"{title}, on no specimen yet", keys)
         title += f", on {len(self.items):,} of {counted(len(truth.items), 'specimen')}"
-        return Prompt(title, f"{self._source.hint} Double-click opens a specimen. {keys}")
+        return Prompt(title, f"{self._source.hint()} Double-click opens a specimen. {keys}")
 
     def _read(self) -> None:
         if self.is_open:
@@ -141,18 +141,35 @@ class LandmarkSheet(Sheet):
         arrived = [item for item in order if item not in listed]
         self.items += arrived
         self.bar.sort.setEnabled(order != self.items or self.bar.sort.isEnabled())
-        self._seen = set()  # until the new points have been drawn
         self.grid.add_tiles(len(arrived))
-        self.grid.redraw()
+        assert before is not None
+        if before.study.catalogue is not shown.study.catalogue:
+            self.grid.redraw()
+        self._redraw_changed()
         self.changed.emit()
 
+    def _content(self, row: int) -> object:
+        """What a tile shows, as far as an edit may change it."""
+        shown, item = self.shown, self.items[row]
+        assert shown is not None
+        at = shown.truth.row[item], shown.truth.column[self.landmark]
+        figures = f"{shown.points[at]} {self._ranking.lengths[at]:.2g}"
+        remarks = (shown.flags.get(item), shown.alignment.mirrored[at[0]])
+        return shown.study.data(item), figures, remarks, item in self._just_placed
+
+    def _redraw_changed(self) -> None:
+        self._contents = {row: self._contents.get(row) for row in self.grid.kept_rows}
+        for row, content in self._contents.items():
+            if content != self._content(row):
+                self.grid.redraw_row(row)
+
     @property
-    def _ranking(self) -> Ranking:
+    def _ranking(self) -> PointRanking:
         assert self.shown is not None
         return self.shown.rankings[self.bar.rankings.currentIndex()]
 
     def _sort(self) -> None:
-        self.items, self._views, self._just_placed, self._seen = [], {}, {}, set()
+        self.items, self._views, self._just_placed, self._contents = [], {}, {}, {}
         if shown := self.shown:
             if self.landmark not in shown.truth.column:
                 self.landmark = shown.truth.landmarks[0]
@@ -170,6 +187,7 @@ class LandmarkSheet(Sheet):
         viewport = self._viewport(item, point, may_move=row != self.grid.held)
         if row == self.grid.held and self.grid.dragged_to is not None:
             point = source.aim(item, landmark, self.grid.dragged_to)
+        self._contents[row] = self._content(row)
         state = source.state(shown, item, landmark)
         content = PointTile(source, shown, item, landmark, point, state)
         return content.tile(viewport, self._ranking, self._canvas.display_contrast)
@@ -248,6 +266,7 @@ class LandmarkSheet(Sheet):
         self._source.place(item, self.landmark, point)
         if aimed is not None and self._workspace.study is not before:
             self._just_placed[item] = aimed
+            self.grid.redraw_row(row)
         self.bar.sort.setEnabled(True)
 
     def _set_absent(self) -> None:
@@ -267,28 +286,27 @@ class LandmarkSheet(Sheet):
         super().set_open(False)  # the tiles stay as they are, for the way back
         self._workspace.go_to(item, self.landmark)
 
-    def _count_seen(self) -> None:
-        """A tile whose image is still to come, or cannot be read, has not been seen."""
-        shown, self._seen = self.shown, set()
-        if shown is not None and self._source.accepts:
-            proposed = shown.proposed[:, shown.truth.column[self.landmark]]
-            for row in self.grid.rows_in_sight():
-                item = self.items[row]
-                is_open = proposed[shown.truth.row[item]] and item not in self._just_placed
-                if is_open and row in self.grid.drawn and item not in shown.flags:
-                    self._seen.add(item)
-        self.bar.accept.setText(f"Accept {len(self._seen):,} in sight")
-        self.bar.accept.setEnabled(bool(self._seen))
+    def _seen(self) -> list[str]:
+        """The open proposals in sight, less flagged ones and those whose image is not drawn."""
+        shown = self.shown
+        if shown is None or not self._source.accepts:
+            return []
+        proposed = shown.proposed[:, shown.truth.column[self.landmark]]
+        drawn = (self.items[row] for row in self.grid.rows_in_sight() if row in self.grid.drawn)
+        held_back = shown.flags.keys() | self._just_placed.keys()
+        return [item for item in drawn if proposed[shown.truth.row[item]] and item not in held_back]
+
+    def _offer_accepting(self) -> None:
+        count = len(self._seen())
+        self.bar.accept.setText(f"Accept {count:,} in sight")
+        self.bar.accept.setEnabled(count > 0)
 
     def _accept(self) -> None:
-        if not self._seen:
-            self.grid.viewport().repaint()  # the key may have come between a change and its paint
-        if self.shown is None or not self._seen:
+        if self.shown is None or not (items := self._seen()):
             keys = f"Space shows the next tiles, and {key_of('next_landmark')} the next landmark."
             self._workspace.warned.emit(f"No proposal in sight is left to accept. {keys}")
             return
-        complete = self.grid.loader.idle
-        items, self._seen = [item for item in self.items if item in self._seen], set()
+        complete = self.grid.complete
         self._source.accept(self.shown, items, self.landmark)
         if complete:
             self._scroll(1)

@@ -39,8 +39,9 @@ class PointGrid(CropGrid):
     def abandon_drag(self) -> bool:
         """Whether there was one."""
         dragging = self._dragging
+        if dragging:
+            self.redraw_row(self.held)
         self.held, self.dragged_to, self._pressed, self._dragging = -1, None, None, False
-        self.viewport().update()
         return dragging
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -12,7 +12,7 @@ from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import DARK, colours
 from gcm_studio.ui.crops.crop import Crop
 from gcm_studio.ui.crops.crop_grid import Tile
-from gcm_studio.ui.crops.sheet_points import Ranking, SheetPoints, SheetSource
+from gcm_studio.ui.crops.sheet_points import PointRanking, SheetPoints, SheetSource
 from gcm_studio.ui.images.contrast import Contrast
 from gcm_studio.ui.widgets.numbers import number_style
 
@@ -30,7 +30,7 @@ class PointTile:
     point: Floats | None  # which may be ahead of `shown`, during and just after a drag
     state: str
 
-    def tile(self, viewport: Viewport, ranking: Ranking, contrast: Contrast) -> Tile:
+    def tile(self, viewport: Viewport, ranking: PointRanking, contrast: Contrast) -> Tile:
         shown, item = self.shown, self.shown.study.items[self.item]
         row, column = shown.truth.row[item.id], shown.truth.column[self.landmark]
         tips = [item.name]

@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.procrustes import Complexes
-from gcm_studio.metrics.landmarks.alignment import Alignment, align
+from gcm_studio.metrics.landmarks.alignment import ShapeAlignment, align
 from gcm_studio.model.study import Study
 from gcm_studio.project.landmarks.truth import LandmarkTruth
 from gcm_studio.ui.canvas.backdrop import extent
@@ -20,7 +20,7 @@ from gcm_studio.ui.crops.crop import TurnedViewport
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class PointRanking:
     """A length for each point, in its item's units. The largest share of the span comes first."""
 
     title: str
@@ -37,8 +37,8 @@ class SheetPoints:
     truth: LandmarkTruth
     points: Complexes
     proposed: Bools  # not yet accepted
-    alignment: Alignment  # of the specimens as the canvas shows them
-    rankings: tuple[Ranking, ...] = ()
+    alignment: ShapeAlignment  # of the specimens as the canvas shows them
+    rankings: tuple[PointRanking, ...] = ()
     flags: Mapping[str, str] = field(default_factory=dict)  # why an item comes first, by its id
 
     @classmethod
@@ -62,7 +62,7 @@ class SheetPoints:
         point = self.points[self.truth.row[item], self.truth.column[landmark]]
         return None if np.isnan(point) else np.array([point.real, point.imag])
 
-    def order(self, landmark: str, ranking: Ranking) -> list[str]:
+    def order(self, landmark: str, ranking: PointRanking) -> list[str]:
         """The items that have the landmark, worst first."""
         column, items = self.truth.column[landmark], self.truth.items
         shares = np.nan_to_num(ranking.lengths[:, column] / self.alignment.span, nan=-1.0)
@@ -84,8 +84,11 @@ class SheetSource(QObject):
 
     changed = Signal()
 
-    hint = ""  # what a drag does
     accepts = False  # whether it has proposals to accept
+
+    def hint(self) -> str:
+        """What a drag does."""
+        raise NotImplementedError
 
     def refusal(self) -> str:
         """Why there is no sheet to show now."""

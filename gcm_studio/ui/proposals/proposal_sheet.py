@@ -16,7 +16,7 @@ from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.text import counted
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
-from gcm_studio.ui.crops.sheet_points import Ranking, SheetPoints, SheetSource
+from gcm_studio.ui.crops.sheet_points import PointRanking, SheetPoints, SheetSource
 from gcm_studio.ui.proposals.review_order import Queue
 
 if TYPE_CHECKING:
@@ -31,13 +31,16 @@ class _ProposedPoints(SheetPoints):
 
 
 class ProposalSheet(SheetSource):
-    hint = "Drag in a tile to correct it. Enter accepts those in sight."
     accepts = True
 
     def __init__(self, view: "ProposeView") -> None:
         super().__init__(view)
         self._view, self._workspace, self._truth = view, view.workspace, LandmarkTruthCache()
         view.live.changed.connect(self.changed)
+
+    def hint(self) -> str:
+        arriving = "Proposals are still arriving. " * self._view.live.arriving
+        return f"{arriving}Drag in a tile to correct it. Enter accepts those in sight."
 
     def refusal(self) -> str:
         if self._view.reviewing and self._view.live.run and self._workspace.study.landmarks:
@@ -94,7 +97,7 @@ def _read(cache: LandmarkTruthCache, study: Study, queue: Queue, annotator: str)
     # As on the canvas, a correction lifts the flag's hold on the rest of its specimen.
     flags = {item: own.flag for item, own in queue.items() if own.flag}
     flags = {item: flag for item, flag in flags.items() if not study.data(item).marks}
-    ranking = Ranking("Most uncertain first", lengths, "±{}", "Uncertainty")
+    ranking = PointRanking("Most uncertain first", lengths, "±{}", "Uncertainty")
     shown = _ProposedPoints.of(study, truth, points)
     return replace(shown, rankings=(ranking,), flags=flags, queue=queue)
 

@@ -11,10 +11,14 @@ from tests.ui.user import LEFT, NONE, PLAIN
 def open_sheet(user):
     user.settle()
     user.press("T")
-    user.settle()
-    user.settle()
     assert user.page.centre is user.view.sheet
+    wait_for_tiles(user)
     return user.view.sheet
+
+
+def wait_for_tiles(user):
+    user.settle()
+    user.qtbot.waitUntil(lambda: user.view.sheet.grid.complete, timeout=60_000)
 
 
 def pixel_of(sheet, item, point):

@@ -3,7 +3,7 @@ import pytest
 from gcm_studio.project.landmarks.truth import landmark_truth
 from tests.support.cornered_shapes import cornered
 from tests.support.landmark_studies import mark, shapes
-from tests.ui.crops.sheet_user import drag, open_sheet, remarks
+from tests.ui.crops.sheet_user import drag, open_sheet, remarks, wait_for_tiles
 
 NAMES = tuple("abcdefgh")
 CURVES, TRUTH = cornered(20, closed=True)
@@ -40,7 +40,7 @@ def test_proposals_are_corrected_and_accepted_a_landmark_at_a_time(make_project,
     assert sheet.items == order
 
     sheet.bar.tile_size.setValue(240)
-    user.settle()
+    wait_for_tiles(user)
     in_sight = [order[row] for row in sheet.grid.rows_in_sight()][1:]
     assert 0 < len(in_sight) < 14
     shown = {item: tuple(sheet.shown.point(item, "a")) for item in in_sight}

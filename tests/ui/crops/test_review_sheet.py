@@ -1,10 +1,19 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from PySide6.QtCore import Qt
 
 from gcm_studio.model.records import Item, Landmark, LandmarkMark
 from gcm_studio.project.landmarks.truth import landmark_truth
-from tests.ui.crops.sheet_user import double_click, drag, middle_of, open_sheet, remarks, send
+from tests.ui.crops.sheet_user import (
+    double_click,
+    drag,
+    middle_of,
+    open_sheet,
+    remarks,
+    send,
+    wait_for_tiles,
+)
 
 SHAPE = np.array([-80 - 40j, 80 - 50j, 70 + 45j, -20 + 60j, -10 + 0j, -70 + 30j])
 NAMES = "abcdef"
@@ -64,7 +73,7 @@ def test_the_landmark_looks_alike_in_every_tile_but_the_strays(photographs):
     assert np.ptp(list(spots.values()), axis=0).max() < 0.03
     assert np.hypot(*(stray - spots["s0"])) > 0.15
     missing = sheet.grid.model().index(sheet.items.index(f"s{MISSING}"))
-    assert "cannot be read" in missing.data(3)
+    assert "cannot be read" in missing.data(Qt.ItemDataRole.ToolTipRole)
 
     user.press("P")
     assert user.page.prompt_bar.title.text() == "6 of 6: f, on 8 of 8 specimens"
@@ -92,8 +101,10 @@ def test_a_drag_overrides_the_point_and_no_tile_moves(photographs):
     send(sheet, "release", start + 20)
     assert user.workspace.project.next_undo is None
 
+    picture = sheet.grid.viewport().grab(sheet.grid.crop_rect(0)).toImage()
     drag(sheet, stray, (true.real, true.imag))
-    user.settle()
+    wait_for_tiles(user)
+    assert sheet.grid.viewport().grab(sheet.grid.crop_rect(0)).toImage() != picture
     (correction,) = user.study.data(stray).landmark_corrections
     assert (correction.action, correction.reviewer) == ("override", "lead")
     assert correction.point == pytest.approx((true.real, true.imag), abs=1e-9)

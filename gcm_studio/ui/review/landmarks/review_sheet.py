@@ -14,16 +14,17 @@ from gcm_studio.ui.canvas.symbols import draw_symbol
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm, Snapshot
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.crops.sheet_points import Ranking, SheetPoints, SheetSource
+from gcm_studio.ui.crops.sheet_points import PointRanking, SheetPoints, SheetSource
 
 
 class ReviewSheet(SheetSource):
-    hint = "Drag in a tile to override its point."
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace, self._live = workspace, workspace.shared(LiveGcm)
         self._live.scored.connect(self.changed)
+
+    def hint(self) -> str:
+        return "Drag in a tile to override its point."
 
     def refusal(self) -> str:
         return "" if self._workspace.study.landmarks else "There are no landmarks to show yet."
@@ -58,9 +59,9 @@ def _read(snapshot: Snapshot) -> SheetPoints:
     truth = snapshot.truth
     shown = SheetPoints.of(snapshot.study, truth, truth.x + 1j * truth.y)
     meaning = "Distance from its place in the typical shape"
-    rankings = [Ranking("Most outlying first", shown.alignment.residuals, "{} off", meaning)]
+    rankings = [PointRanking("Most outlying first", shown.alignment.residuals, "{} off", meaning)]
     if not np.isnan(truth.sd).all():
-        by_sd = Ranking("Most disagreed first", truth.sd, "SD {}", "SD among the annotators")
+        by_sd = PointRanking("Most disagreed first", truth.sd, "SD {}", "SD among the annotators")
         mostly_shared = 2 * np.count_nonzero(~np.isnan(truth.sd)) >= np.count_nonzero(truth.n)
         rankings.insert(0 if mostly_shared else 1, by_sd)
     return replace(shown, rankings=tuple(rankings))
