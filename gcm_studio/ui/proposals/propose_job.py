@@ -52,7 +52,7 @@ class ProposeJob(JobBar):
         study = with_seeds(self._workspace.study, attempt.basis, seeds)
         earlier = self._live.proposal_set if resuming else None
 
-        def post(call: Callable[..., None], *arguments: object) -> None:
+        def post(call: Callable[..., object], *arguments: object) -> None:
             post_to_gui_thread(self, lambda: attempt is self._attempt and call(*arguments))
 
         def work(progress: Progress) -> tuple[ProposalSet, list[Run]]:

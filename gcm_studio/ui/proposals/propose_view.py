@@ -22,7 +22,6 @@ from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt
 from gcm_studio.ui.crops.landmark_sheet import LandmarkSheet
-from gcm_studio.ui.images.loader import ImageLoader
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.mark_view import MarkLandmarks
 from gcm_studio.ui.proposals.framing import Framing
@@ -32,6 +31,7 @@ from gcm_studio.ui.proposals.proposal_layer import paint_proposals
 from gcm_studio.ui.proposals.proposal_sheet import ProposalSheet
 from gcm_studio.ui.proposals.propose_panel import ProposePanel
 from gcm_studio.ui.proposals.review_order import needs_review
+from gcm_studio.ui.proposals.review_route import ReviewRoute
 from gcm_studio.ui.proposals.wording import proposal_progress, review_prompt, uncertainty_text
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.panel import stacked
@@ -68,17 +68,17 @@ class ProposeView(MarkLandmarks):
         self.panel.job.finished.connect(self._end_wait)
         self.panel.queue.all_absent.connect(self._set_all_absent)
         self._framing = Framing(self.canvas)
-        self._skipped: set[str] = set()  # Enter comes back to these last
+        self._route = ReviewRoute(workspace, self._to_do)
         self._painted = ("", ItemProposals())
         self._waiting_at = self._choosing_at = self._place()
         workspace.item_changed.connect(self._frame)
         self.live.refitted.connect(self._follow_refit)
-        workspace.shared(ImageLoader).loaded.connect(self._fetch_ahead)
         self.panel.queue.limit_box.editingFinished.connect(self._leave_limit)
         self._sent_to_editor = False
         workspace.view_requested.connect(self._return_from_editor)
         self.sheet = LandmarkSheet(self, ProposalSheet(self))
-        above = frame(column(self.imported, self.protocol, self.expected, spacing=0))
+        self._imported = frame(column(self.imported))
+        above = frame(column(self._imported, self.protocol, self.expected, spacing=0))
         return stacked(above, self.panel, sizes=(2, 3))
 
     @property
@@ -109,8 +109,8 @@ class ProposeView(MarkLandmarks):
             "confirm": self._confirm,
             "propose": self.panel.propose,
             "accept_confident": self._accept_confident,
-            "next_flagged": partial(self._step, 1),
-            "previous_flagged": partial(self._step, -1),
+            "next_flagged": partial(self._route.step, 1),
+            "previous_flagged": partial(self._route.step, -1),
         }
 
     def prompt(self) -> Prompt:
@@ -244,7 +244,7 @@ class ProposeView(MarkLandmarks):
         if not self.reviewing and not self.seed_list.unfinished:
             self.panel.propose()
         elif self.proposals.flag and not self.marking.marks:
-            self._skipped.add(self.workspace.item)
+            self._route.skipped.add(self.workspace.item)
             self._go_to_first()
         else:
             self._accept()
@@ -296,23 +296,15 @@ class ProposeView(MarkLandmarks):
         self.workspace.confirmed.emit(f"Accepted {counted(len(accepted), 'specimen')}.")
 
     def _to_do(self) -> list[str]:
+        if not self.active:
+            return []
         return list(self.live.queue()) if self.reviewing else self.seed_list.unfinished
 
-    def _next_to_do(self) -> list[str]:
-        """What is to do, with the skipped specimens last."""
-        order = self._to_do()
-        if not self.reviewing:
-            return order
-        return [item for item in order if item not in self._skipped] or order
-
     def _go_to_first(self) -> None:
-        if not self.active:
-            return
-        order, here = self._next_to_do(), self.workspace.item
-        at = order.index(here) + 1 if self.reviewing and here in self._skipped & {*order} else 0
-        self.workspace.go_to(order[at % len(order)] if order else "")
-        self._start_item()
-        self.canvas.setFocus()
+        if self.active:
+            self._route.go_to_first()
+            self._start_item()
+            self.canvas.setFocus()
 
     def _place(self) -> tuple[str, object]:
         """Changes when the user moves on, or marks."""
@@ -331,7 +323,7 @@ class ProposeView(MarkLandmarks):
             self.panel.propose()
 
     def _begin_review(self) -> None:
-        self._skipped.clear()
+        self._route.skipped.clear()
         self._waiting_at = self._place()
         self._start_item()
         self._refresh()
@@ -347,31 +339,16 @@ class ProposeView(MarkLandmarks):
     def _frame(self) -> None:
         if self.active and self.reviewing:
             self._framing.show(self.points().values(), self.proposals)
-            self._fetch_ahead()
 
     def _follow_refit(self, item: str) -> None:
         if self.active and self.reviewing and item == self.workspace.item:
             self._framing.follow(self.points().values())
 
-    def _fetch_ahead(self) -> None:
-        """Load the image that Enter leads to, once the one that is shown has come."""
-        workspace, images = self.workspace, self.workspace.shared(ImageLoader)
-        here = workspace.study.items.get(workspace.item)
-        if self.active and here is not None and images.get(here) is not None:
-            following = next((item for item in self._next_to_do() if item != here.id), here.id)
-            images.get(workspace.study.items[following])
-
-    def _step(self, step: int) -> None:
-        order, here = self._to_do(), self.workspace.item
-        if order:
-            at = order.index(here) if here in order else min(-step, 0)
-            self._skipped.add(here)
-            self.workspace.go_to(order[(at + step) % len(order)])
-
     def _refresh(self) -> None:
         if not self.active:
             return
         run = self.live.run if self.reviewing else None
+        self._imported.setVisible(run is None or bool(self.choice.shown("landmarks").imported))
         self.protocol.setVisible(run is None)
         self.expected.setVisible(run is not None)
         if run is not None:

@@ -30,7 +30,9 @@ def requeued(queue: Queue, changed: Queue, ranked_as: Queue) -> Queue:
     entries = [entry for entry in queue.items() if entry[0] not in changed]
     for entry in changed.items():
         if needs_review(entry[1]):
-            insort(entries, entry, key=lambda each: (urgency(ranked_as.get(*each)), each[0]))
+            insort(
+                entries, entry, key=lambda each: (urgency(ranked_as.get(each[0], each[1])), each[0])
+            )
     return dict(entries)
 
 

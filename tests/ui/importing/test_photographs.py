@@ -41,6 +41,8 @@ def test_photographs_open_in_mark_and_take_named_landmarks_at_once(launch, photo
     assert placed == {"tip": pytest.approx((30, 40)), "base": pytest.approx((90, 70))}
     user.push(user.view.hint.go)
     assert user.page.entry.id == "propose"
+    user.open_tab("Review")
+    assert not user.view.gcm.isVisible()
 
 
 def test_the_choice_is_offered_next_time_and_each_project_keeps_its_own(launch, photographs):

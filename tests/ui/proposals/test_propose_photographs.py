@@ -149,6 +149,7 @@ def test_review_goes_on_while_proposals_arrive_and_a_cancelled_run_is_resumed(
         assert set(current_proposals(project.study)) == {"s3", "s4", "s6"}
 
 
+@pytest.mark.slow
 def test_what_was_learnt_proposes_in_a_project_with_no_marks(
     launch, make_project, records, tmp_path, monkeypatch
 ):

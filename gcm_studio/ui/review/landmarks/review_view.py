@@ -59,6 +59,8 @@ class ReviewLandmarks(View):
         self.side = self._panels = stacked(self.legend, self.gcm)
         self.sheet = LandmarkSheet(self, ReviewSheet(workspace))
         self._last_stop: _Stop | None = None
+        workspace.study_changed.connect(self.gcm.hide_without_curves)
+        self.gcm.hide_without_curves()
         self._live.scored.connect(self._take_snapshot)
         self._live.marks_requested.connect(self._zoom_to_marks)
         self.queue.outlier_chosen.connect(self._show_outlier)
