@@ -100,6 +100,7 @@ def crops(window: MainWindow) -> None:
     page = show(window, "wings", "propose")
     assert isinstance(page.view, ProposeView)
     page.workspace.choose_landmark(list(page.workspace.study.landmarks)[9])
+    assert page.view.sheet is not None
     page.view.sheet.set_open(True)
 
 
