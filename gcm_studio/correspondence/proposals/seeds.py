@@ -10,10 +10,10 @@ from gcm_studio.correspondence.handmade import spaced_between
 from gcm_studio.correspondence.landmark_order import read_order
 from gcm_studio.correspondence.proposals.shapes import Shapes
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
+from gcm_studio.geometry.medoids import medoids, spread_rows
 from gcm_studio.geometry.procrustes import Complexes, as_complex, preshapes
 
 _ORDER_SLACK = 0.01  # of the length: marks this close may lie either way round
-_CANDIDATES = 400  # shapes among which seeds are chosen: this bounds the time
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,21 +80,12 @@ def _mirrored_as_marked(shapes: Shapes, dense: Floats, turned: Bools) -> Shapes:
 def spanning(shapes: Shapes, count: int, given: Sequence[int] = ()) -> list[int]:
     """The given rows and then others, `count` in all, such that each shape lies near one of them.
 
-    Each is the one that most lowers the sum of Procrustes distances to the nearest seed. So the
-    seeds cover the kinds of shape in the set, and a lone outlier is not taken for one.
+    Nearness is Procrustes distance.
     """
-    total = len(shapes.curves)
-    spread = np.linspace(0, total - 1, min(total, max(count, _CANDIDATES))).round()
-    rows = np.union1d(spread, given).astype(np.int64)
+    rows = spread_rows(len(shapes.curves), count, given)
     sample = shapes.part(rows)
     positions = sample.positions(sample.t)
     points = as_complex(np.array([c.at(p) for c, p in zip(sample.curves, positions, strict=True)]))
     points = preshapes(np.where(sample.alignment.mirrored[:, None], points.conj(), points))
     distances = np.sqrt(np.maximum(1 - np.abs(points @ points.conj().T) ** 2, 0.0))
-    chosen = np.searchsorted(rows, given).tolist()
-    while len(chosen) < min(count, len(rows)):
-        nearest = distances[chosen].min(axis=0, initial=1.0)
-        left = np.minimum(distances, nearest).sum(axis=1)
-        left[chosen] = np.inf
-        chosen.append(int(left.argmin()))
-    return [int(row) for row in rows[chosen]]
+    return medoids(distances, rows, count, given)

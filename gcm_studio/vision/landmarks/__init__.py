@@ -1,0 +1,1 @@
+"""Finds landmarks on photographs, from a few marked ones: the seeds."""
