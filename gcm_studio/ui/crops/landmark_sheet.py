@@ -91,7 +91,7 @@ class LandmarkSheet(Sheet):
             "contrast": self._adjust_contrast,
             "absent": self._set_absent,
             "confirm": self._accept if self._source.accepts else self._open_current,
-            "cancel": lambda: self.grid.abandon_drag() or self.set_open(False),
+            "cancel": self._cancel,
         }
 
     @property
@@ -113,6 +113,10 @@ class LandmarkSheet(Sheet):
             return Prompt(f"{title}, on no specimen yet", keys)
         title += f", on {len(self.items):,} of {counted(len(truth.items), 'specimen')}"
         return Prompt(title, f"{self._source.hint()} Double-click opens a specimen. {keys}")
+
+    def _cancel(self) -> None:
+        if not self.grid.abandon_drag():
+            self.set_open(False)
 
     def _read(self) -> None:
         if self.is_open:

@@ -66,7 +66,8 @@ class SheetPoints:
         """The items that have the landmark, worst first."""
         column, items = self.truth.column[landmark], self.truth.items
         shares = np.nan_to_num(ranking.lengths[:, column] / self.alignment.span, nan=-1.0)
-        flagged = np.array([item in self.flags for item in items]) & self.proposed[:, column]
+        flagged = np.array([item in self.flags for item in items], np.bool_)
+        flagged &= self.proposed[:, column]
         rows = np.lexsort((-shares, ~flagged))
         return [items[row] for row in rows[~np.isnan(self.points[rows, column])].tolist()]
 
