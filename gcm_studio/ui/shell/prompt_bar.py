@@ -32,19 +32,20 @@ class PromptBar(QFrame):
         self.remark = ElidedLabel(role="warning")
         self._timer = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
         self._timer.timeout.connect(self._end_remark)
-        commands = ("crops", "previous_item", "next_item", "fit", "contrast", "keys")
+        commands = ("previous_item", "next_item", "fit", "contrast", "keys")
         self.buttons = [action_button(actions, command) for command in commands]
         actions["crops"].setIconText("Crops")
-        self.buttons[0].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.crops = action_button(actions, "crops")
+        self.crops.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.subset_bar = SubsetBar(workspace)  # for the views that hide the item list
         self.subset_bar.setFixedWidth(208)
         self.subset_bar.setContentsMargins(0, 0, 12, 0)
         words = column(self.title, self.hint, self.remark, spacing=1)
-        layout = row(self.subset_bar, words, *self.buttons, spacing=0)
+        layout = row(self.subset_bar, words, self.crops, *self.buttons, spacing=0)
         layout.setStretch(1, 1)
         layout.setContentsMargins(14, 6, 8, 7)
         self.setLayout(layout)
-        for one in self.buttons:
+        for one in (self.crops, *self.buttons):
             one.defaultAction().enabledChanged.connect(one.setVisible)
             one.setVisible(one.isEnabled())
         self._end_remark()
