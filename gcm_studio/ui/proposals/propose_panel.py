@@ -69,6 +69,7 @@ class ProposePanel(Panel):
             source.failed.connect(self._fail)
 
     def propose(self, *, resuming: bool = False) -> None:
+        self.seed_list.refresh()
         run = self._live.run
         if run is not None and run.saved_protocol and (resuming or self.with_saved.isChecked()):
             seeds, saved = self.seed_list.begun, partial(saved_of, self._workspace.study, run)
@@ -92,7 +93,10 @@ class ProposePanel(Panel):
 
     def refresh(self) -> None:
         live, reviewing, run = self._live, self.steps.choice == "review", self._live.run
-        self.seed_list.refresh()
+        if reviewing:
+            self.seed_list.follow_items()
+        else:
+            self.seed_list.refresh()
         self.seed_list.setVisible(not reviewing)
         self.seed_list.propose.setEnabled(not self.job.running)
         self.seed_list.controls.setVisible(not reviewing)
@@ -134,8 +138,9 @@ class ProposePanel(Panel):
             return "No proposal is left to review." if live.run else "Mark the seeds, and propose."
         if live.updated:
             return f"{left:,} to review. Updating: {live.updated:,} done."
-        learnt = f", from {live.proposal_set.seed_count} seeds" if live.proposal_set else ""
-        return f"{left:,} to review{learnt}."
+        if live.proposal_set is None:
+            return f"{left:,} to review." + " Learning…" * (not live.problem)
+        return f"{left:,} to review, from {live.proposal_set.seed_count} seeds."
 
     def _begin_review(self) -> None:
         self.steps.choose("review")

@@ -92,19 +92,24 @@ class SeedList(QWidget):
             self.count.setValue(len(seeds) or DEFAULT_SEED_COUNT)
         self.changed.emit()
 
+    def follow_items(self) -> None:
+        """Drop the seeds that were removed, and suggest others for another subset."""
+        chosen = self._workspace.subset.items
+        self.seeds = [item for item in self.seeds if item in self._workspace.study.items]
+        if self._chosen != self._workspace.subset.conditions:
+            self._chosen = self._workspace.subset.conditions
+            if not all(item in chosen for item in self.seeds):
+                self.suggest()
+
     def refresh(self) -> None:
+        self.follow_items()
         study, here = self._workspace.study, self._workspace.item
-        self.seeds = [item for item in self.seeds if item in study.items]
         truth = landmark_truth(study, self.seeds)
         counts, total = decided(truth).sum(axis=1), len(study.landmarks)
         self.begun = [item for item, n in zip(self.seeds, truth.n, strict=True) if n.any()]
         self._methods.setVisible(bool(study.curve_names))
         self.unfinished = [s for s, n in zip(self.seeds, counts, strict=True) if n < max(total, 1)]
         chosen = self._workspace.subset.items
-        if self._chosen != self._workspace.subset.conditions:
-            self._chosen = self._workspace.subset.conditions
-            if not all(item in chosen for item in self.seeds):
-                self.suggest()
         names = [
             study.items[item].name + " (outside the subset)" * (item not in chosen)
             for item in self.seeds
