@@ -33,4 +33,8 @@ def spanning_images(vectors: Singles, count: int, chosen: Sequence[int] = ()) ->
     from scipy.spatial.distance import cdist
 
     rows = spread_rows(len(vectors), count, chosen)
-    return medoids(cdist(vectors[rows], vectors[rows]), rows, count, chosen)
+    distances = cdist(vectors[rows], vectors[rows])
+    # An image earns nothing for itself, or one blank frame would be worth a seed of its own.
+    if len(rows) > 1:
+        np.fill_diagonal(distances, np.partition(distances, 1, axis=1)[:, 1])
+    return medoids(distances, rows, count, chosen)

@@ -83,7 +83,7 @@ class Pyramid:
     def brightness(self, places: NDArray[np.complex64], spacing: float) -> Singles:
         """At places that lie `spacing` pixels apart. The image's range is about 1."""
         grey = self._sampled(self._grey_at(self._level(spacing)), places)
-        return (np.log(grey + np.float32(_DARK)) - self._middle) / self._range
+        return np.asarray((np.log(grey + np.float32(_DARK)) - self._middle) / self._range)
 
     def colour(self, places: NDArray[np.complex64], spacing: float) -> Singles:
         """Red against green and blue against yellow (2, ...), whatever the brightness."""

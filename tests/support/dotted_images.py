@@ -56,7 +56,7 @@ class DotFinder:
     def __call__(self, seeds, progress=None):
         self.learnt.append(seeds)
 
-        def predict(pixels, known=None):
+        def predict(pixels, known=None, earlier=None):
             self.predicted.append(known)
             return self._locate(pixels, len(seeds[0].points), len(seeds))
 

@@ -31,7 +31,7 @@ from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import listed, quoted
 
 if TYPE_CHECKING:
-    from gcm_studio.vision.landmarks.model import LandmarkModel
+    from gcm_studio.vision.landmarks.model import LandmarkModel, Located
 
 NO_SPECIMEN = "nothing in it looks like the seeds"
 _BESIDE_SAVED = 10  # of a project's own seeds, however many a saved protocol has
@@ -75,6 +75,7 @@ class ImageProposer:
         self.problem = ""  # why it cannot learn, if that is known beforehand
         self._found: dict[str, ItemProposals] = {}
         self._asked: dict[str, set[str]] = {}  # the landmarks that were wanted then
+        self._located: dict[str, tuple[ImageBasis, Located]] = {}  # where a refit starts
         self._trained: _Trained | None = None
         self._lock = threading.Lock()
 
@@ -221,8 +222,11 @@ class ImageProposer:
         if isinstance(image, str):
             return ItemProposals(flag=image)
         known = None if np.isnan(question.known).all() else image.frame.to_pixels(question.known)
+        basis, earlier = self._located.get(question.item, (question.basis, None))
+        earlier = earlier if question.basis.has_image_of(basis) else None
         with one_blas_thread():
-            located = trained.model.predict(image.pixels, known)
+            located = trained.model.predict(image.pixels, known, earlier)
+        self._located[question.item] = question.basis, located
         points, size = image.frame.to_item(located.points), pixel_size(image)
         whole = located.span * size if np.isnan(question.length) else question.length
         radii = np.maximum(located.uncertainty * size, UNTESTED * whole * (self.counts == 1))

@@ -15,7 +15,8 @@ _STEPS_TO_HALVE, _ZOOM_STEPS = 4, 28
 
 
 def _slider(name: str, low: int, high: int, tip: str) -> QSlider:
-    slider = QSlider(Qt.Orientation.Horizontal, minimum=low, maximum=high)
+    slider = QSlider(Qt.Orientation.Horizontal)
+    slider.setRange(low, high)
     slider.setFixedWidth(110)
     slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     slider.setAccessibleName(name)

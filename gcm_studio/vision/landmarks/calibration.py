@@ -12,7 +12,7 @@ from gcm_studio.geometry.procrustes import Complexes
 from gcm_studio.vision.landmarks.cascade import ShapeEstimate
 
 _POOR = 0.55  # of a left-out seed's heat: below it, other sizes are tried
-_ABSENT = 0.35  # of the same: below it, there is no specimen
+_ABSENT = 0.42  # of the same: below it, there is no specimen
 _SCORE_NOISE = 0.5  # the least SD that is believed of a difference of scores
 _ASYMMETRY = 1.5  # SDs by which seeds must beat their mirrored readings, to tell the sides apart
 _SHRINKAGE = 4  # seeds' worth of belief that a landmark's errors scale as the others' do

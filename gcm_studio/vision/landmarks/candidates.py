@@ -45,7 +45,7 @@ class PosePrior:
         """The logarithms of likely spans: as large as a seed in the frame, or in pixels."""
         spans = np.abs(self._axes)
         in_frame = spans / self._diagonals * image.diagonal
-        return np.log(np.append(in_frame, spans.clip(in_frame / 2, in_frame * 2)))
+        return np.asarray(np.log([*in_frame, *spans.clip(in_frame / 2, in_frame * 2)]))
 
     def of_turns(self, turns: Complexes) -> Floats:
         alike = np.exp(8 * (np.cos(np.angle(turns[:, None] / self._axes)) - 1))
@@ -106,7 +106,8 @@ def _best_by_turn(
     span, poses = math.exp(size), np.arange(2 * TURNS if mirrors else TURNS)
     scores, step = template.scores(image, span, len(poses))
     y, x = ((np.arange(count) + 0.5) * step for count in scores.shape[:2])
-    axes, mirrored = span * np.exp(2j * np.pi * poses / TURNS), poses >= TURNS
+    axes = np.asarray(span * np.exp(2j * np.pi * poses / TURNS), np.complex128)
+    mirrored = poses >= TURNS
     across = _PRIOR * (prior.of_places(x / image.width, 0)[:, None] + prior.of_turns(axes))
     down = _PRIOR * (prior.of_places(y / image.height, 1)[:, None] + prior.of_size(image, size))
     if (given := ~np.isnan(known)).any():

@@ -15,14 +15,14 @@ from gcm_studio.vision.landmarks.search import Template
 from gcm_studio.vision.landmarks.shape_prior import Pose, ShapePrior, fitted_pose
 from gcm_studio.vision.pyramid import Pyramid
 
-_SHARPNESS = 8.0  # heat to log likelihood
+_SHARPNESS = 11.0  # heat to log likelihood
 _CARRIED = 0.7  # the weight of the coarser levels' heat
 _POSE_SLACK = 0.08  # in spans
 _TEMPLATE = 3.0  # the weight of a candidate's own score beside its landmarks' evidence
 _SETTLED = 0.04  # in spans: a mean move of the pose that calls for a second look
 _JUDGED_AT = 1  # the level after which one candidate is chosen
 _RIVALS = 3  # candidates that reach it
-_HOPELESS = 2.0  # how far one may trail the best before that
+_HOPELESS = 2.5  # how far one may trail the best before that
 
 
 @dataclass(frozen=True, eq=False)

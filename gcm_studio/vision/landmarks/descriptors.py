@@ -14,7 +14,7 @@ _RINGS = (1.5, 3.5, 7.0)  # in steps: the spacing of each 3 × 3 block of pools
 _POOL = 0.5  # a pool's SD, over its block's spacing
 _PIXELS = 2  # a step
 _CONTRAST_RADIUS = 2.0  # in steps
-_FAINT = 0.02  # a gradient below this, in the image's range, is not raised to full strength
+_FAINT = 0.035  # a gradient below this, in the image's range, is not raised to full strength
 _TONE, _COLOUR = 0.2, 0.5  # their weights beside the edges'
 _FLAT = 0.05  # as `_FAINT`, for the SD of a patch's brightness
 

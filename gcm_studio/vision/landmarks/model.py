@@ -12,15 +12,21 @@ from numpy.typing import NDArray
 
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.geometry.procrustes import as_complex
+from gcm_studio.geometry.procrustes import Complexes, as_complex
 from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.vision.landmarks.calibration import Calibration, Trial
-from gcm_studio.vision.landmarks.candidates import PosePrior
+from gcm_studio.vision.landmarks.candidates import Candidate, PosePrior
 from gcm_studio.vision.landmarks.cascade import Cascade, ShapeEstimate
 from gcm_studio.vision.landmarks.descriptors import SidedImage
 from gcm_studio.vision.landmarks.heat_maps import Example, HeatRegression, Resolution
 from gcm_studio.vision.landmarks.search import SpecimenSearch
-from gcm_studio.vision.landmarks.shape_prior import ShapePrior, aligned_seeds, span_of, widened
+from gcm_studio.vision.landmarks.shape_prior import (
+    ShapePrior,
+    aligned_seeds,
+    fitted_pose,
+    span_of,
+    widened,
+)
 from gcm_studio.vision.pyramid import Pyramid
 
 _LEVELS = (
@@ -31,6 +37,7 @@ _LEVELS = (
 )
 _LEAST_STEP = 0.7  # pixels: a level with finer steps is left out
 _USUAL_SIZES, _ODD_SIZES = 1.28, 2.4  # how far beyond the seeds' sizes a specimen is looked for
+_CORRECTION = 0.1  # of the span: a point that is moved further may have moved the specimen
 _TRIALS = 5  # seeds that are left out in turn, to calibrate
 _WORKING_SPAN = 900  # pixels: the finest level gains nothing from more
 _LONE_SPAN = 0.25  # of the diagonal: stands in for the span of a single landmark
@@ -84,10 +91,18 @@ class LandmarkModel:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def predict(self, pixels: NDArray[Any], known: Floats | None = None) -> Located:
-        """The landmarks on an image. Known ones stay, and the others are fitted round them."""
+    def predict(
+        self, pixels: NDArray[Any], known: Floats | None = None, earlier: Located | None = None
+    ) -> Located:
+        """The landmarks on an image. Known ones stay, and the others are fitted round them.
+
+        If they lie near the `earlier` result on this image, the specimen is not looked for again.
+        """
         given = self._unknown if known is None else as_complex(known)[self._learnt]
         image, calibration = Pyramid(pixels), self._calibration
+        if earlier and (start := self._confirmed(earlier, given)):
+            rivals = self._cascade.judged(image, [start], given, 0)
+            return self._located(self._cascade.finished(rivals[0], given), rivals)
         cost = calibration.mirror_cost(has_marks=not np.isnan(given).all())
         rivals = self._cascade.rivals(image, given, cost, _USUAL_SIZES)
         if calibration.is_poor(rivals[0]):
@@ -99,6 +114,14 @@ class LandmarkModel:
         """A seed's landmarks as they are predicted without it."""
         trial = self._trials.get(seed) or self._trial(seed)
         return self._located(trial.found, trial.rivals)
+
+    def _confirmed(self, earlier: Located, given: Complexes) -> Candidate | None:
+        points = as_complex(earlier.points)[self._learnt]
+        moves = np.abs(points - given)[~np.isnan(given)]
+        if not moves.size or np.median(moves) > _CORRECTION * earlier.span:
+            return None
+        shown = points.conj() if earlier.mirrored else points
+        return Candidate(fitted_pose(self._mean, shown, self._poses[0].axis), earlier.mirrored, 0)
 
     def _learn(self, pool: ThreadPoolExecutor, progress: Progress) -> None:
         search = pool.submit(SpecimenSearch, self._mean, self._views, self._poses)

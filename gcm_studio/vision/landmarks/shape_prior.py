@@ -122,7 +122,7 @@ class ShapePrior:
         """Of x1, y1, x2, ... in spans, where the pose itself is uncertain by `slack`."""
         ones = np.ones_like(self.mean)
         moves = np.array([ones, 1j * ones, 2 * self.mean, 2j * self.mean]).view(np.float64)
-        return self._bends + slack**2 * moves.T @ moves
+        return np.asarray(self._bends + slack**2 * moves.T @ moves)
 
     def local_axes(self, points: Complexes, axis: complex) -> Complexes:
         """The turn and size of the specimen round each landmark, which differ where it bends."""
