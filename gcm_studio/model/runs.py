@@ -96,6 +96,13 @@ class Detections(Run):
     listed: tuple[str, ...] = ()  # every image that it was run on, where its files tell
     where_fields: tuple[str, ...] = ()  # with `where_values`, the subset named on import
     where_values: tuple[str, ...] = ()
+    # The rest are unset unless it was learnt from images of the project.
+    seeds: tuple[str, ...] = ()  # those images; it has no boxes on them
+    confidence: float = -1.0  # the threshold with the best F1 by leave-one-out
+    left_out_labels: tuple[str, ...] = ()  # the classes that the seeds show
+    left_out_ap: Floats = field(default_factory=_no_floats)  # their AP50 so; -1 if unknown
+    uncertainty: Floats = field(default_factory=_no_floats)  # by item: boxes to add or delete
+    flags: tuple[str, ...] = ()  # by item: why its image is suspect, or empty
 
     def fault(self) -> str | None:
         count = self.scores.size
@@ -106,6 +113,11 @@ class Detections(Run):
             return "has a detection of an image or class that it does not list"
         if len(self.where_fields) != len(self.where_values):
             return "does not have one value for each field of its subset"
+        by_item = len(self.items) if self.seeds else 0
+        if self.uncertainty.shape != (by_item,) or len(self.flags) != by_item:
+            return "does not have one uncertainty and flag for each image"
+        if self.left_out_ap.shape != (len(self.left_out_labels),):
+            return "does not have one leave-one-out AP for each class"
         return None
 
     def without(self, items: Container[str]) -> Self:
@@ -120,6 +132,8 @@ class Detections(Run):
             label_index=_renumbered(self.label_index[rows], used),
             corners=self.corners[rows],
             scores=self.scores[rows],
+            uncertainty=self.uncertainty[kept] if self.seeds else self.uncertainty,
+            flags=tuple(compress(self.flags, kept)),
         )
 
 
