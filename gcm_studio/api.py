@@ -13,6 +13,7 @@ from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.tables.roles import ColumnRole
 from gcm_studio.model.study import Study
+from gcm_studio.project import propagating
 from gcm_studio.project.analysis.summary import plain_statistics
 from gcm_studio.project.correspondences.corresponding import (
     Request,
@@ -268,8 +269,11 @@ class Project:
         method: str = DEFAULT_PROPOSAL_METHOD,
         where: Where = None,
         from_protocol: StrPath | None = None,
+        what: str = "landmarks",
+        run: str | None = None,
+        models: bool = True,
     ) -> dict[str, float | None]:
-        """Propose the landmarks that are not marked yet, and store the proposals.
+        """Propose the landmarks, outlines or boxes that are not marked yet, and store them.
 
         Free landmarks are proposed from the images, and the others along their curves. Returns
         each landmark's leave-one-out error, as a fraction of the curve's length or, where there is
@@ -281,10 +285,24 @@ class Project:
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
             from_protocol: A file from `save_protocol`, whose seeds are learnt from too. Its
                 landmarks are added to the project, which then needs no marks.
+            what: "landmarks", "outlines" or "boxes". Outlines become unreviewed curves, and the
+                result gives their leave-one-out 1 - IoU. Boxes become a run of detections.
+            run: The name of the run of boxes, or of the outlines' curves.
+            models: Use the pretrained models for outlines and boxes, if the extra is installed.
+                They are downloaded on first use.
         """
         if isinstance(seeds, str):
             raise StudioError("The seeds are a list of the specimens' names, not one string.")
+        for_landmarks = method != DEFAULT_PROPOSAL_METHOD or from_protocol is not None
+        propagating.check_options(what, run, for_landmarks=for_landmarks)
         with OpenProject.open(self.folder) as project:
+            if what != propagating.LANDMARKS:
+                ids = None if seeds is None else items_named(project.study, list(seeds))
+                subset = subset_where(project.study, where)
+                request = propagating.PropagateRequest(subset, ids, run, models)
+                made = propagating.propagate_into(project, what, request)
+                _warn([*project.warnings, *made.warnings])
+                return made.errors or {}
             file = None if from_protocol is None else Path(from_protocol)
             reuse = saved_seeds.seeds_for(project.study, file, seeds is None)
             study = reuse.study

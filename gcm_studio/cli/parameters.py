@@ -24,3 +24,7 @@ MapIou = Annotated[
     float | None,
     typer.Option(help="The IoU that a match needs. Default: 0.5, or 0.50:0.95 under coco."),
 ]
+ModelsOption = Annotated[
+    bool,
+    typer.Option("--models/--no-models", help="Use the pretrained models, if they are installed."),
+]

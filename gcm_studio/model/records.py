@@ -238,6 +238,20 @@ class ItemCurve(ItemRecord, frozen=True, gc=False):
         return (self.kind, self.item, self.name)
 
 
+class OutlineProposal(ItemRecord, frozen=True, gc=False):
+    """Says that a curve was proposed, and that nobody has accepted or changed it yet."""
+
+    kind = "outline_proposal"
+    curve: str
+    curve_version: str  # it holds only for this version of the curve; empty if none was found
+    uncertainty: float = 1.0  # the expected 1 - IoU
+    flag: str = ""  # why it needs checking, or why none was found
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.curve)
+
+
 class TpsLines(ItemRecord, frozen=True, gc=False):
     """What a TPS file said of one specimen besides its points, so that an export can repeat it."""
 
@@ -486,6 +500,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     ItemField,
     ImageExtras,
     ItemCurve,
+    OutlineProposal,
     TpsLines,
     Orientation,
     Assignment,

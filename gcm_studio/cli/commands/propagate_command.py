@@ -1,4 +1,4 @@
-"""`gcm-studio propagate`: propose the landmarks of all specimens from a few marked ones."""
+"""`gcm-studio propagate`: propose landmarks, outlines or boxes from a few marked items."""
 
 import csv
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import ProjectFolder, WhereOption
+from gcm_studio.cli.parameters import ModelsOption, ProjectFolder, WhereOption
 from gcm_studio.cli.progress import progress_bar
 from gcm_studio.cli.warning_lines import announced, warn
 
@@ -31,20 +31,57 @@ def propagate(
         Path | None,
         typer.Option(metavar="FILE", help="Save the protocol with its seeds, for other projects."),
     ] = None,
+    what: Annotated[str, typer.Option(help="landmarks, outlines or boxes.")] = "landmarks",
+    run: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of the run of boxes, or of the outlines' curves."),
+    ] = None,
+    models: ModelsOption = True,
 ) -> None:
-    """Propose the landmarks that are not marked yet. Earlier proposals are replaced."""
+    """Propose what is not marked yet, from what is. Earlier proposals are replaced."""
+    from gcm_studio.project import propagating
+    from gcm_studio.project.items.subsets import subset_where
+    from gcm_studio.project.open_project import OpenProject
+
+    for_landmarks = method != "learned" or bool(from_protocol or save_protocol)
+    propagating.check_options(what, run, for_landmarks=for_landmarks)
+    if what == propagating.LANDMARKS:
+        _landmarks(project, seeds, method, where, from_protocol, save_protocol)
+        return
+    with OpenProject.open(project) as opened, progress_bar("Proposing") as show:
+        subset = announced(subset_where(opened.study, where))
+        request = propagating.PropagateRequest(subset, _named(opened.study, seeds), run, models)
+        made = propagating.propagate_into(opened, what, request, show)
+    warn([*opened.warnings, *made.warnings])
+    typer.echo(made.summary)
+
+
+def _named(study: "Study", seeds: str | None) -> list[str] | None:
+    from gcm_studio.project.proposals.seed_choice import items_named
+
+    if seeds is None:
+        return None
+    (names,) = csv.reader([" ".join(seeds.splitlines())], skipinitialspace=True)
+    return items_named(study, [name.strip() for name in names if name.strip()])
+
+
+def _landmarks(
+    project: Path,
+    seeds: str | None,
+    method: str,
+    where: list[str] | None,
+    from_protocol: Path | None,
+    save_protocol: Path | None,
+) -> None:
     from gcm_studio.project.items.subsets import lost_results, subset_where
     from gcm_studio.project.open_project import OpenProject
     from gcm_studio.project.proposals import propagation, saved_seeds
-    from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
+    from gcm_studio.project.proposals.seed_choice import with_seeds
     from gcm_studio.text import counted
 
     with OpenProject.open(project) as opened, progress_bar("Proposing") as show:
-        reuse, chosen = saved_seeds.seeds_for(opened.study, from_protocol, seeds is None), None
-        study = reuse.study
-        if seeds is not None:
-            (names,) = csv.reader([" ".join(seeds.splitlines())], skipinitialspace=True)
-            chosen = items_named(study, [name.strip() for name in names if name.strip()])
+        reuse = saved_seeds.seeds_for(opened.study, from_protocol, seeds is None)
+        study, chosen = reuse.study, _named(reuse.study, seeds)
         study = with_seeds(study, announced(subset_where(study, where)), chosen)
         proposal_set, runs = propagation.propagate(study, chosen, method, show, saved=reuse.saved)
         lost = lost_results(opened.study, study, proposal_set.run)

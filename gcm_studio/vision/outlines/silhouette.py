@@ -43,14 +43,14 @@ def find_silhouette(
             raise StudioError("That is background. Click a tinted object, or move the level.")
     if not _FEWEST_PIXELS <= areas[chosen] < labels.size:
         raise StudioError("No object stands out from the background.")
-    vertices = _edge(shades.values, shades.level(threshold), labels == chosen)
+    vertices = edge_of(shades.values, shades.level(threshold), labels == chosen)
     if shades.bimodal:
         vertices = _without_stairs(vertices)
     other_objects = int((areas >= _OTHER_OBJECT_SHARE * areas[chosen]).sum()) - 1
-    return Silhouette(Curve(_tidied(vertices), closed=True), other_objects)
+    return Silhouette(Curve(tidied(vertices), closed=True), other_objects)
 
 
-def _edge(values: Plane, level: float, own: Bools) -> Floats:
+def edge_of(values: Plane, level: float, own: Bools) -> Floats:
     """Where the shade crosses the level, between each pixel of the rim and the one outside it."""
     pairs = _rim(own)
     # Beyond the image the shade is the border's, so an object that is cut off ends on the border.
@@ -94,7 +94,7 @@ def _without_stairs(vertices: Floats) -> Floats:
     return eased
 
 
-def _tidied(vertices: Floats) -> Floats:
+def tidied(vertices: Floats) -> Floats:
     vertices = vertices.round(3)
     vertices = vertices[(vertices != np.roll(vertices, 1, axis=0)).any(axis=1)]
     if len(vertices) < 3:
