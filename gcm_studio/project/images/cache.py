@@ -47,6 +47,12 @@ def cached(image: Path, kind: str, compute: Callable[[], NDArray[Any]]) -> NDArr
     return array
 
 
+def content_key(pixels: NDArray[Any]) -> str:
+    """For the `kind` of a computation on a crop or other copy of an image."""
+    digest = hashlib.blake2b(pixels.tobytes(), digest_size=16).hexdigest()
+    return f"{pixels.shape} {pixels.dtype} {digest}"
+
+
 def _read(entry: Path) -> NDArray[Any] | None:
     try:
         with entry.open("rb") as file, np.load(file, allow_pickle=False) as archive:

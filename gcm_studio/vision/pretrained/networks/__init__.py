@@ -1,0 +1,1 @@
+"""The code that imports torch and transformers. Only the worker process imports it."""
