@@ -25,6 +25,7 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.proposals.review_order import Queue, needs_review, queue_of, requeued
 
 _GATHER_MILLISECONDS = 200  # proposals that arrive within it are shown together
+_SLOW_MILLISECONDS = 500  # an update that takes longer is announced, and can be cancelled
 
 Found = Callable[[str, ItemProposals], None]
 
@@ -65,6 +66,8 @@ class LiveProposals(QObject):
         self._learner, self._refitter = Latest(self, catch=StudioError), Latest(self)
         self._gather = QTimer(self, singleShot=True, interval=_GATHER_MILLISECONDS)
         self._gather.timeout.connect(self.changed)
+        self._slow = QTimer(self, singleShot=True, interval=_SLOW_MILLISECONDS)
+        self._slow.timeout.connect(self.changed)
         self._learner.done.connect(self._take_proposal_set)
         self._learner.failed.connect(self._fail)
         self._refitter.done.connect(self._take_refit)
@@ -77,6 +80,17 @@ class LiveProposals(QObject):
         if self.arriving and self.proposal_set is not None:
             return self.proposal_set.run
         return stored_proposals(self._workspace.study)
+
+    @property
+    def relearning(self) -> bool:
+        """Whether a long update of all the proposals is running."""
+        return self._following is not None and not self._slow.isActive()
+
+    def cancel_update(self) -> None:
+        """The proposals stay as they are shown."""
+        self._learner.drop()
+        self._follow_again = False
+        self._end_update()
 
     def of(self, item: str) -> ItemProposals:
         """The item's proposals that are still open."""
@@ -205,6 +219,7 @@ class LiveProposals(QObject):
             return
         workspace = self._workspace
         self._following = study = workspace.subset
+        self._slow.start()
 
         def found(item: str, proposals: ItemProposals) -> None:
             post_to_gui_thread(self, partial(self._take_update, study, item, proposals))

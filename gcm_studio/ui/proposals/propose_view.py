@@ -1,7 +1,6 @@
 """Propose: mark a few seeds as in Mark, and then review what the program makes of the rest."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -11,12 +10,11 @@ from PySide6.QtWidgets import QWidget
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.change import Change
 from gcm_studio.project.landmarks.truth import landmark_truth
-from gcm_studio.project.proposals.accepting import accept, is_confident
+from gcm_studio.project.proposals.accepting import accept
 from gcm_studio.project.proposals.propagation import stored_proposals
 from gcm_studio.project.proposals.proposals import ItemProposals
 from gcm_studio.project.proposals.seed_choice import can_propose
 from gcm_studio.project.samples.catalogue import is_proposing_sample
-from gcm_studio.text import counted
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.actions import Handlers
@@ -30,9 +28,9 @@ from gcm_studio.ui.proposals.live_proposals import LiveProposals
 from gcm_studio.ui.proposals.proposal_layer import paint_proposals
 from gcm_studio.ui.proposals.proposal_sheet import ProposalSheet
 from gcm_studio.ui.proposals.propose_panel import ProposePanel
+from gcm_studio.ui.proposals.review_loop.review_route import ReviewRoute
 from gcm_studio.ui.proposals.review_order import needs_review
-from gcm_studio.ui.proposals.review_route import ReviewRoute
-from gcm_studio.ui.proposals.wording import proposal_progress, review_prompt, uncertainty_text
+from gcm_studio.ui.proposals.wording import review_prompt, uncertainty_text
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.panel import stacked
 
@@ -50,30 +48,29 @@ class ProposeView(MarkLandmarks):
         workspace = self.workspace
         self.live = LiveProposals(workspace, lambda: self.active)
         self.expected = LeaveOneOutPanel(workspace)
-        self.panel = ProposePanel(workspace, self.live, self._accept, self._accept_confident)
+        self.panel = ProposePanel(workspace, self.live)
         self.seed_list = self.panel.seed_list
         for signal in (
             self.live.changed,
             self.seed_list.changed,
             self.panel.steps.chosen,
+            self.panel.began,
             self.panel.queue.limit_changed,
             workspace.item_changed,
             workspace.landmark_changed,
         ):
             signal.connect(self._refresh)
         self.panel.steps.chosen.connect(self._start_item)
-        self.seed_list.suggested.connect(self._go_to_first_seed)
+        self._route = ReviewRoute(self, self.panel)
+        self._route.arrived.connect(self._start_item)
         self.seed_list.suggested.connect(self._propose_in_sample)
-        self.panel.began.connect(self._begin_review)
-        self.panel.job.finished.connect(self._end_wait)
-        self.panel.queue.all_absent.connect(self._set_all_absent)
+        self.panel.queue.accepted.connect(self._accept)
+        self.panel.queue.confident_accepted.connect(self._accept_confident)
+        self.panel.queue.rejected.connect(self._set_all_absent)
         self._framing = Framing(self.canvas)
-        self._route = ReviewRoute(workspace, self._to_do)
         self._painted = ("", ItemProposals())
-        self._waiting_at = self._choosing_at = self._place()
         workspace.item_changed.connect(self._frame)
         self.live.refitted.connect(self._follow_refit)
-        self.panel.queue.limit_box.editingFinished.connect(self._leave_limit)
         self._sent_to_editor = False
         workspace.view_requested.connect(self._return_from_editor)
         self.sheet = LandmarkSheet(self, ProposalSheet(self))
@@ -83,7 +80,7 @@ class ProposeView(MarkLandmarks):
 
     @property
     def reviewing(self) -> bool:
-        return self.panel.steps.choice == "review"
+        return self.panel.reviewing
 
     @property
     def proposals(self) -> ItemProposals:
@@ -96,61 +93,39 @@ class ProposeView(MarkLandmarks):
             self.panel.steps.choose("review")
             self.seed_list.method.setCurrentText(run.method)
             self.seed_list.choose(list(run.seeds))
-        elif not (self.seed_list.seeds or self.seed_list.choosing or self.panel.job.running):
-            self._choosing_at = self._place()
-            self.seed_list.suggest()
+        else:
+            self._route.suggest_seeds()
         self.live.refresh()
         super().enter()
         self._frame()
 
     def handlers(self) -> Handlers:
-        return {
-            **super().handlers(),
-            "confirm": self._confirm,
-            "propose": self.panel.propose,
-            "accept_confident": self._accept_confident,
-            "next_flagged": partial(self._route.step, 1),
-            "previous_flagged": partial(self._route.step, -1),
-        }
+        return {**super().handlers(), **self._route.handlers(), "confirm": self._confirm}
 
     def prompt(self) -> Prompt:
-        study, item, proposals = self.workspace.study, self.workspace.item, self.proposals
+        study, proposals = self.workspace.study, self.proposals
         if not can_propose(study):
             return Prompt("Proposals need images or curves", "File > Import adds them.")
         if self.reviewing:
             return self._review_prompt(proposals)
-        if self.panel.job.running:
-            return Prompt("Learning from the seeds", "The review opens by itself.")
-        seeds, left = self.seed_list.seeds, self.seed_list.unfinished
-        if self.seed_list.choosing and not seeds:
-            return Prompt("Choosing the seeds", "They will be the first to mark.")
-        if study.landmarks and seeds and not left:
-            return Prompt("The seeds are marked", "Press Enter to propose the rest.")
-        if item in left or not study.landmarks or self.workspace.landmark:
+        seed_list = self.seed_list
+        is_marking = not study.landmarks or (self.workspace.landmark and seed_list.unfinished)
+        is_waiting = self.panel.job.running or (seed_list.choosing and not seed_list.seeds)
+        if is_marking and not is_waiting:
             return super().prompt()
-        if not seeds:
-            return Prompt("There are no seeds", "Add this specimen, or choose a number of seeds.")
-        title = "This seed is marked" if item in seeds else "This specimen is not a seed"
-        return Prompt(title, "Press Enter for the next seed.")
+        return self._route.seeds_prompt() or super().prompt()
 
     def _review_prompt(self, proposals: ItemProposals) -> Prompt:
         if needs_review(proposals):
             chosen = self.workspace.study.landmarks.get(self.workspace.landmark)
             name, begun = chosen.name if chosen else "", bool(self.marking.marks)
             return review_prompt(proposals, self.panel.queue.limit, name, begun=begun)
-        ready = len(self.live.queue())
-        if self.live.arriving:
-            more = "Press Enter for the most uncertain so far." if ready else ""
-            return Prompt(f"Proposing: {ready:,} ready to review", more)
-        if not ready and self.live.run is not None:
-            return Prompt("The review is finished", "File > Export writes the landmarks.")
-        more = "Press Enter for the most uncertain specimen." if ready else ""
-        return Prompt("Nothing is proposed on this specimen", more)
+        return self._route.idle_prompt("landmarks" if self.live.run else "")
 
     def progress(self, item: str) -> ItemProgress:
         proposals = self.live.of(item)
         if self.reviewing and needs_review(proposals):
-            return proposal_progress(proposals, self.panel.queue.limit)
+            return self.panel.queue.progress(proposals)
         marked = {mark.landmark for mark in self.workspace.study.data(item).marks}
         total = len(self.workspace.study.landmarks)
         done = len(marked & self.workspace.study.landmarks.keys())
@@ -232,11 +207,6 @@ class ProposeView(MarkLandmarks):
         if sent and view == "mark_landmarks":
             self.workspace.go_to(view="propose")
 
-    def _leave_limit(self) -> None:
-        """Enter in the box ends the typing, so that the next Enter accepts."""
-        if self.panel.queue.limit_box.hasFocus():
-            self.canvas.setFocus()
-
     def _confirm(self) -> None:
         """A flagged image is accepted only by its button, or once a point has been corrected."""
         if self._learning:
@@ -244,8 +214,7 @@ class ProposeView(MarkLandmarks):
         if not self.reviewing and not self.seed_list.unfinished:
             self.panel.propose()
         elif self.proposals.flag and not self.marking.marks:
-            self._route.skipped.add(self.workspace.item)
-            self._go_to_first()
+            self._route.skip()
         else:
             self._accept()
 
@@ -267,74 +236,27 @@ class ProposeView(MarkLandmarks):
         change = accept(workspace.study, workspace.annotator, {workspace.item: shown})
         if change.put:
             workspace.apply(change)
-        self._go_to_first()
+        self._route.go_to_first()
 
     def _set_all_absent(self) -> None:
         marking, item = self.marking, self.workspace.item
         marks = (marking.set_absent(landmark).put[0] for landmark in self.proposals.landmarks)
         self.workspace.apply(Change("set all absent", tuple(marks), item=item))
-        self._go_to_first()
+        self._route.go_to_first()
 
     def _accept_confident(self) -> None:
-        workspace, limit = self.workspace, self.panel.queue.limit
-        queue = self.live.queue() if self.reviewing else {}
-        confident = {item: own for item, own in queue.items() if is_confident(own, limit)}
-        if not confident:
-            workspace.warned.emit("No specimen has confident proposals.")
-            return
-        self.panel.accepting.apply(
-            "Accepting",
-            partial(accept, annotator=workspace.annotator, proposals=confident),
-            records=sum(len(own.landmarks) for own in confident.values()),
-            then=partial(self._move_past, set(confident)),
-            read_ahead=self.live.read_ahead,
+        annotator = self.workspace.annotator
+        self._route.accept_confident(
+            lambda study, confident: accept(study, annotator, confident),
+            lambda own: len(own.landmarks),
+            self.live.read_ahead,
         )
-
-    def _move_past(self, accepted: set[str]) -> None:
-        if self.workspace.item in accepted:
-            self._go_to_first()
-        self.workspace.confirmed.emit(f"Accepted {counted(len(accepted), 'specimen')}.")
-
-    def _to_do(self) -> list[str]:
-        if not self.active:
-            return []
-        return list(self.live.queue()) if self.reviewing else self.seed_list.unfinished
-
-    def _go_to_first(self) -> None:
-        if self.active:
-            self._route.go_to_first()
-            self._start_item()
-            self.canvas.setFocus()
-
-    def _place(self) -> tuple[str, object]:
-        """Changes when the user moves on, or marks."""
-        return self.workspace.item, self.workspace.data
-
-    def _go_to_first_seed(self) -> None:
-        """Unless the user has begun on this specimen while the seeds were being chosen."""
-        if self._choosing_at[0] != self.workspace.item or self._choosing_at == self._place():
-            self._go_to_first()
-        self._choosing_at = ("", None)
 
     def _propose_in_sample(self) -> None:
         """A sample that comes with its seeds shows its first proposals unasked."""
         is_ready = not self.seed_list.unfinished and stored_proposals(self.workspace.study) is None
         if is_ready and is_proposing_sample(self.workspace.project.folder):
             self.panel.propose()
-
-    def _begin_review(self) -> None:
-        self._route.skipped.clear()
-        self._waiting_at = self._place()
-        self._start_item()
-        self._refresh()
-        if not self.live.arriving:
-            self._go_to_first()
-
-    def _end_wait(self) -> None:
-        """Start with the most uncertain, unless the user has started without waiting."""
-        waiting = self._waiting_at == self._place() and not needs_review(self.proposals)
-        if self.reviewing and waiting:
-            self._go_to_first()
 
     def _frame(self) -> None:
         if self.active and self.reviewing:

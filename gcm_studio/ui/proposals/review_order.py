@@ -1,7 +1,7 @@
 """The order in which items are reviewed."""
 
 from bisect import insort
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from gcm_studio.model.study import Study
 from gcm_studio.project.proposals.accepting import still_open
@@ -34,12 +34,3 @@ def requeued(queue: Queue, changed: Queue, ranked_as: Queue) -> Queue:
                 entries, entry, key=lambda each: (urgency(ranked_as.get(each[0], each[1])), each[0])
             )
     return dict(entries)
-
-
-def in_earlier_order(items: Mapping[str, object], earlier: Iterable[str]) -> list[str]:
-    """The items as they were listed before, and then the new ones.
-
-    >>> in_earlier_order(dict.fromkeys("cab"), "adb")
-    ['a', 'b', 'c']
-    """
-    return list(dict.fromkeys([*(item for item in earlier if item in items), *items]))

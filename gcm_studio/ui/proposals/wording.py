@@ -1,9 +1,10 @@
 """What the review says about an item's proposals."""
 
 from gcm_studio.model.records import Item
-from gcm_studio.project.proposals.accepting import is_confident
+from gcm_studio.project.proposals.accepting import confident_limit, is_confident
 from gcm_studio.project.proposals.proposals import ItemProposals, Proposal
-from gcm_studio.ui.core.view import ItemProgress, Prompt
+from gcm_studio.ui.core.view import Prompt
+from gcm_studio.ui.proposals.review_loop.proposal_queue import QueueTerms
 
 
 def standing(proposals: ItemProposals) -> str:
@@ -11,10 +12,18 @@ def standing(proposals: ItemProposals) -> str:
     return "flagged" if proposals.flag else "mirrored" if proposals.mirrored else ""
 
 
-def proposal_progress(proposals: ItemProposals, limit: float) -> ItemProgress:
-    uncertain = not is_confident(proposals, limit)
-    text = standing(proposals) or ("uncertain" if uncertain else "proposed")
-    return ItemProgress(text, 0.0, uncertain)
+LANDMARK_TERMS = QueueTerms[ItemProposals](
+    "specimen",
+    "The uncertainty of the specimen's least certain landmark, in % of the curve's length or, "
+    "with no curve, of the specimen's span",
+    confident_limit,
+    is_confident,
+    can_accept=lambda proposals: bool(proposals.landmarks),
+    standing=standing,
+    can_reject=lambda proposals, data: bool(proposals.landmarks) and not data.marks,
+    reject="Set all absent",
+    reject_tip="For an image that does not show the specimen",
+)
 
 
 def uncertainty_text(proposal: Proposal, item: Item) -> str:

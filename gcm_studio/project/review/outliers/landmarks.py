@@ -50,7 +50,9 @@ class _Check:
     def __init__(self, study: Study, repeats: ItemMarks, measured: Deviations) -> None:
         self.repeats, self.measured, self.count = repeats, measured, repeats.count
         self.landmarks = list(study.landmarks.values())
-        self.scale = study.items[repeats.item].scale
+        item = study.items[repeats.item]
+        self.scale = item.scale or 1.0
+        self.unit = "mm" if item.scale else "px" if item.image else "units"
         self.open = ~repeats.settled & ~(repeats.overridden & (self.count < 3))
         self.excess = measured.distance / measured.limit
         other_misfit = np.nansum(measured.misfit, axis=0) - measured.misfit
@@ -112,11 +114,11 @@ class _Check:
             origin = "where the other specimens have it"
         else:
             origin = "the other mark" if count == 2 else f"the median of {count} marks"
-        distance, unit = (distance * self.scale, "mm") if self.scale else (distance, "units")
+        distance *= self.scale
         figure = f"{distance:,.0f}" if distance >= 100 else f"{distance:.3g}"
         kind: Kind = "shape" if count == 1 else "far"
         severity = float(self.excess[row, column])
-        return self.outlier(kind, severity, row, [column], f"{figure} {unit} from {origin}")
+        return self.outlier(kind, severity, row, [column], f"{figure} {self.unit} from {origin}")
 
     def _votes(self) -> Iterator[Outlier]:
         repeats, placed = self.repeats, ~np.isnan(self.repeats.points)

@@ -1,20 +1,14 @@
 """Choosing the seeds, and the button that proposes from them."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
-from gcm_studio.correspondence.proposals.curve_model import PROPOSAL_METHODS
-from gcm_studio.project.landmarks.truth import landmark_truth
-from gcm_studio.project.proposals.seed_choice import (
-    DEFAULT_SEED_COUNT,
-    LEAST_SEEDS,
-    can_propose,
-    decided,
-    suggest_seeds,
-)
+from gcm_studio.model.study import Study
+from gcm_studio.project.proposals.seed_choice import can_propose
+from gcm_studio.tasks import Progress
 from gcm_studio.ui.core.actions import key_of
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
+from gcm_studio.ui.widgets.controls import button, column, frame, row, tooltip
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.table import Column, Table
 
@@ -22,37 +16,30 @@ _MOST_SEEDS = 200
 
 
 class SeedList(QWidget):
+    """A subclass says which items make good seeds, and how far each is marked."""
+
     changed = Signal()
     suggested = Signal()
     failed = Signal(str)
     asked = Signal()  # for proposals
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, least: int, usual: int) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._usual = workspace, usual
         self.seeds: list[str] = []
         self._chosen = workspace.subset.conditions  # another subset gets seeds of its own
         self.unfinished: list[str] = []
-        self.begun: list[str] = []  # those with a landmark placed
-        self.count = QSpinBox(minimum=LEAST_SEEDS, maximum=_MOST_SEEDS, value=DEFAULT_SEED_COUNT)
+        self.count = QSpinBox(minimum=least, maximum=_MOST_SEEDS, value=usual)
         self.count.setSuffix(" seeds")
+        self.count.setSpecialValueText("1 seed" if least == 1 else "")
         self.count.setKeyboardTracking(False)
         self.count.setToolTip(
             tooltip("How many seeds to suggest. They are chosen to span the set.")
         )
         self.count.valueChanged.connect(self.suggest)
-        self.toggle = button("Add to the seeds", self._toggle, tip="The specimen that is shown")
+        self.toggle = button("Add to the seeds", self._toggle, tip="The one that is shown")
         self.table = Table()
         self.table.row_chosen.connect(lambda at: workspace.go_to(self.seeds[at]))
-        self.method = QComboBox()
-        self.method.setAccessibleName("Method")
-        self.method.addItems(list(PROPOSAL_METHODS))
-        self.method.setToolTip(
-            tooltip(
-                "learned: an elastic match, corrected by what the seeds show of each landmark.\n"
-                "paper: description length with a curvature cost. Slower, and less accurate."
-            )
-        )
         self.propose = button(
             "Propose the rest",
             self.asked.emit,
@@ -60,9 +47,9 @@ class SeedList(QWidget):
             symbol="magic-wand",
             tip=key_of("propose"),
         )
-        self._methods = frame(row(label("Method", "muted"), self.method))
         self._chooser = JobBar()
-        self.controls = frame(row(self._methods, None, self.propose))  # the panel places it
+        self.buttons = row(None, self.propose)
+        self.controls = frame(self.buttons)  # the panel places it
         choose = row(self.count, None, self.toggle)
         self.setLayout(column(choose, self.table, self._chooser, spacing=6))
         self._chooser.done.connect(self._take)
@@ -83,13 +70,13 @@ class SeedList(QWidget):
     def suggest(self) -> None:
         study, count = self._workspace.subset, self.count.value()
         title = "Choosing seeds that span the set"
-        self._chooser.run(title, lambda progress: suggest_seeds(study, count, progress))
+        self._chooser.run(title, lambda progress: self._spanning(study, count, progress))
 
     def choose(self, seeds: list[str]) -> None:
         self._chooser.cancel()
         self.seeds = seeds
         with QSignalBlocker(self.count):
-            self.count.setValue(len(seeds) or DEFAULT_SEED_COUNT)
+            self.count.setValue(len(seeds) or self._usual)
         self.changed.emit()
 
     def follow_items(self) -> None:
@@ -104,21 +91,23 @@ class SeedList(QWidget):
     def refresh(self) -> None:
         self.follow_items()
         study, here = self._workspace.study, self._workspace.item
-        truth = landmark_truth(study, self.seeds)
-        counts, total = decided(truth).sum(axis=1), len(study.landmarks)
-        self.begun = [item for item, n in zip(self.seeds, truth.n, strict=True) if n.any()]
-        self._methods.setVisible(bool(study.curve_names))
-        self.unfinished = [s for s, n in zip(self.seeds, counts, strict=True) if n < max(total, 1)]
+        self.unfinished, marked = self._check(study)
         chosen = self._workspace.subset.items
         names = [
             study.items[item].name + " (outside the subset)" * (item not in chosen)
             for item in self.seeds
         ]
-        tip = "Landmarks that are placed or absent"
-        marked = Column("Marked", counts, f"{{:d}} of {total}" if total else "", tip)
         self.table.show_columns([Column("Seed", names), marked])
         self.table.choose_row(self.seeds.index(here) if here in self.seeds else None)
         self.toggle.setText("Drop from the seeds" if here in self.seeds else "Add to the seeds")
+
+    def _spanning(self, study: Study, count: int, progress: Progress) -> list[str]:
+        """Called off the window's thread."""
+        raise NotImplementedError
+
+    def _check(self, study: Study) -> tuple[list[str], Column]:
+        """The seeds that are unfinished, and a column that says how far each is."""
+        raise NotImplementedError
 
     def _toggle(self) -> None:
         here = self._workspace.item

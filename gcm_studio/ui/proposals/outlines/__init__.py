@@ -1,0 +1,1 @@
+"""Outlines from a few seeds, and their review."""
