@@ -70,6 +70,11 @@ class OpenProject:
             self._remember(step)
             self._announce(edits, ())
 
+    def apply_without_undo(self, change: Change) -> None:
+        """For results that arrive while the user works, whose Undo is meant for their own edits."""
+        if change.put or change.delete:
+            self._announce(self._save(change), ())
+
     def prepare(self, make: Callable[[Study], Change]) -> PreparedChange:
         """The long part of `apply`, for another thread. It changes nothing."""
         before, edit_log = self.study, self._edit_log.copy()

@@ -3,17 +3,27 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QPushButton
 
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import ItemCurve
 from gcm_studio.project.outlines.batch import OutlineBatch, Outlining, make_outlines
 from gcm_studio.text import counted
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.widgets.controls import button, label, row
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import Panel
+
+LEARN = "Outline two, propose the rest"
+
+
+def learn_button(workspace: Workspace, role: str = "") -> QPushButton:
+    """The way to Propose, for photographs that no threshold divides."""
+    tip = "Outline one or two specimens, and the rest follow, through shadows, rulers and labels."
+    go = partial(workspace.go_to, view="propose_outlines")
+    return button(LEARN, go, role=role, symbol="magic-wand", tip=tip)
 
 
 class BatchPanel(Panel):
@@ -21,12 +31,14 @@ class BatchPanel(Panel):
         super().__init__("All images")
         self._state, self._workspace = state, state.workspace
         self._how, self._before = Outlining(), self._workspace.study
-        tip = "Outline the largest object in each image, with the settings of Pick."
-        self.go = button("Outline all", self.start, role="primary", tip=tip)
+        tip = "Outline the largest object in each image, with the threshold of Pick."
+        self.go = button("Outline all", self.start, tip=tip)
+        self.learn = learn_button(self._workspace, "primary")
         tip = "Take the outlines from a folder of masks that are named as the images are."
         self.masks = button("From masks…", self._choose_masks, tip=tip)
         self.redo = QCheckBox("Replace the curves that are there")
         self.job, self.outcome = JobBar(), label(role="muted", wrap=True)
+        self.body.addWidget(self.learn)
         self.body.addLayout(row(self.go, self.masks))
         for part in (CoverageLine(self._workspace), self.redo, self.job, self.outcome):
             self.body.addWidget(part)
@@ -38,6 +50,7 @@ class BatchPanel(Panel):
 
     def _enable(self) -> None:
         self.go.setEnabled(any(item.image for item in self._workspace.subset.items.values()))
+        self.learn.setEnabled(self.go.isEnabled())
 
     def start(self, masks: Path | None = None) -> None:
         state, self._before = self._state, self._workspace.subset

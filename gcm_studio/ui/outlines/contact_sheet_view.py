@@ -17,6 +17,7 @@ from gcm_studio.ui.core.view import Prompt, View
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.images.loader import ContactSheetImages
 from gcm_studio.ui.images.thumbnail import item_thumbnail
+from gcm_studio.ui.outlines.batch_panel import LEARN, learn_button
 from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.widgets.controls import button, label, tooltip
 from gcm_studio.ui.widgets.panel import Panel
@@ -24,6 +25,7 @@ from gcm_studio.ui.widgets.table import ROOT, Index
 
 _THUMBNAIL = QSize(224, 168)
 _GAP, _LINE = 8, 18
+_IF_WRONG = "Are many wrong? A threshold is misled by shadows, glare, rulers and labels."
 
 
 class _ContactSheetModel(QAbstractListModel):
@@ -114,6 +116,11 @@ class ContactSheetView(View):
         self.side = panel = Panel("Contact sheet")
         for part in (self.summary, self.back, self.scale, self.onward):
             panel.body.addWidget(part)
+        self.learn = learn_button(workspace)
+        self._hint = label(role="muted", wrap=True)
+        panel.body.addSpacing(12)
+        panel.body.addWidget(self._hint)
+        panel.body.addWidget(self.learn)
         panel.body.addStretch(1)
         workspace.shared(ContactSheetImages).loaded.connect(self.grid.viewport().update)
         workspace.study_changed.connect(self.enter)
@@ -123,7 +130,10 @@ class ContactSheetView(View):
             self._model.refresh()
             study, name = self.workspace.subset, self._state.name
             have = sum(name in study.data(item).curves for item in study.items)
-            flagged = sum(bool(self._state.note(item)) for item in study.items)
+            flagged = sum(self._state.progress(item).flagged for item in study.items)
+            left = sum(self._state.proposal(item) is not None for item in study.items)
+            self._hint.setText(f"Unreviewed: {left:,}." if left else _IF_WRONG)
+            self.learn.setText("Review the proposals" if left else LEARN)
             text = f"“{name}” is on {have:,} of {counted(len(study.items), 'specimen')}."
             self.summary.setText(f"{text} Flagged to check: {flagged:,}." if flagged else text)
             self.grid.viewport().update()

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QWidget
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve
+from gcm_studio.model.records import DEFAULT_CURVE, ItemCurve, OutlineProposal
 from gcm_studio.project.outlines.batch import OutlineBatch
 from gcm_studio.project.outlines.changes import set_curves
 from gcm_studio.project.outlines.impact import Move, consequences, touched_curves
+from gcm_studio.project.outlines.reviewing import accept_outlines, proposal_of
 from gcm_studio.ui.core.view import ItemProgress
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
@@ -93,12 +94,20 @@ class OutlineState(QObject):
         self._flags.add(self.workspace.study, name, made)
         self.changed.emit()
 
+    def proposal(self, item: str) -> OutlineProposal | None:
+        """What was proposed on an item, while it is unreviewed."""
+        return proposal_of(self.workspace.study, item, self.name)
+
     def note(self, item: str) -> str:
         """Why a specimen's outline needs checking, if it does."""
+        if (proposal := self.proposal(item)) is not None:
+            return proposal.flag or "Proposed, and unreviewed."
         return self._flags.note(self.workspace.study, self.name, item)
 
     def dismiss_note(self) -> None:
-        self._flags.dismiss(self.name, self.workspace.item)
+        workspace = self.workspace
+        workspace.apply(accept_outlines(workspace.study, [workspace.item], self.name))
+        self._flags.dismiss(self.name, workspace.item)
         self.changed.emit()
 
     def progress(self, item: str) -> ItemProgress:
@@ -108,6 +117,8 @@ class OutlineState(QObject):
         )
         if curve is None:
             return ItemProgress("no curve", flagged=flagged)
+        if (proposal := self.proposal(item)) is not None and not proposal.flag:
+            return ItemProgress("unreviewed", 0.5)
         if flagged:
             return ItemProgress("to check", flagged=True)
         return ItemProgress("closed" if curve.closed else "open", 1.0)

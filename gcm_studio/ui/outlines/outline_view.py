@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QSlider, QWidget
 
 from gcm_studio.project.outlines.impact import Move
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -72,7 +72,16 @@ class OutlineView(View):
             "pull": self._pull,
             "cut": CutTool(state),
         }
-        self.batch, self.curves = BatchPanel(state), CurvesPanel(state, canvas)
+        self.curves = CurvesPanel(state, canvas)
+        self.side = self._build_side(self._tool_panel())
+        if not any(item.image for item in workspace.study.items.values()):
+            self.tools.choose("pull")
+        for signal in (state.changed, workspace.study_changed, workspace.item_changed):
+            signal.connect(self._refresh)
+        workspace.leaving_item.connect(self.trace.finish)
+
+    def _build_side(self, tools: Panel) -> QWidget:
+        workspace, self.batch = self.workspace, BatchPanel(self.state)
         self.contact_sheet = button(
             "Contact sheet", partial(workspace.go_to, view="outline_sheet"), symbol="squares-four"
         )
@@ -81,14 +90,9 @@ class OutlineView(View):
         self.scale = button("Set the scale", partial(workspace.go_to, view="scale"), symbol="ruler")
         footer = row(self.scale, self.onward)
         footer.setContentsMargins(14, 4, 14, 12)
-        layout = column(self._tool_panel(), self.batch, self.curves, footer, spacing=0)
+        layout = column(tools, self.batch, self.curves, footer, spacing=0)
         layout.setStretch(2, 1)
-        self.side = frame(layout, "panel")
-        if not any(item.image for item in workspace.study.items.values()):
-            self.tools.choose("pull")
-        for signal in (state.changed, workspace.study_changed, workspace.item_changed):
-            signal.connect(self._refresh)
-        workspace.leaving_item.connect(self.trace.finish)
+        return frame(layout, "panel")
 
     def _tool_panel(self) -> Panel:
         self.tools, self.threshold = Segments(_TOOLS), ThresholdBox(self.state)
@@ -195,8 +199,11 @@ class OutlineView(View):
         if self.trace.legs:
             self.trace.finish()
         else:
-            self.state.dismiss_note()
-            self._go_on(1)
+            self._go_on_from_here()
+
+    def _go_on_from_here(self) -> None:
+        self.state.dismiss_note()
+        self._go_on(1)
 
     def _cancel(self) -> None:
         self.canvas.tool.reset()

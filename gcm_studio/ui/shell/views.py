@@ -6,6 +6,7 @@ from typing import Literal
 
 from gcm_studio.model.runs import Correspondence, Detections, Proposals, Run
 from gcm_studio.model.study import Study
+from gcm_studio.project.outlines.reviewing import unreviewed
 from gcm_studio.project.samples.catalogue import is_proposing_sample
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.ui.core.view import View
@@ -62,6 +63,14 @@ VIEWS = (
         in_packs=False,
     ),
     ViewEntry("propose", "proposals.propose_view:ProposeView", "landmarks", "Propose", "closed"),
+    ViewEntry(
+        "propose_outlines",
+        "proposals.outlines.outlines_view:ProposeOutlines",
+        "landmarks",
+        "Propose",
+        "closed",
+        in_packs=False,
+    ),
     ViewEntry(
         "review_landmarks", "review.landmarks.review_view:ReviewLandmarks", "landmarks", "Review"
     ),
@@ -133,6 +142,13 @@ def tabs_of(task: str, workspace: Workspace | None = None) -> dict[str, str]:
         if entry.task == task and (workspace is None or entry.is_open(workspace)):
             tabs.setdefault(entry.tab, entry.id)
     return tabs
+
+
+def tab_view(first: str, study: Study) -> str:
+    """The view that a click on a tab opens: its first, unless only outlines await review."""
+    if first == "propose" and not study.landmarks and unreviewed(study):
+        return "propose_outlines"
+    return first
 
 
 def has_only_images(study: Study) -> bool:

@@ -14,11 +14,12 @@ def number_style(values: ArrayLike, digits: int = 3) -> str:
     return f"{{:,.{np.clip(digits - 1 - int(np.floor(np.log10(largest) + 1e-9)), 0, 9)}f}}"
 
 
-def length_text(length: float, scale: float | None) -> str:
+def length_text(length: float, scale: float | None, on_image: bool = False) -> str:
     """A length on one item, in millimetres if the item has a scale.
 
     >>> length_text(5.0, 0.1), length_text(5.0, None)
     ('0.500 mm', '5.00 units')
     """
     shown = length * (scale or 1.0)
-    return f"{number_style(shown).format(shown)} {'mm' if scale else 'units'}"
+    unit = "mm" if scale else "px" if on_image else "units"
+    return f"{number_style(shown).format(shown)} {unit}"

@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QBoxLayout, QStackedWidget
 
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -24,7 +24,7 @@ from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import Prompt, View
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.chooser import Chooser
-from gcm_studio.ui.widgets.controls import column, frame, label, row
+from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 from gcm_studio.ui.widgets.panel import EmptyState
 from gcm_studio.ui.widgets.segments import Segments
 
@@ -68,10 +68,15 @@ class CompareCorrespondences(View):
         self._stack.addWidget(self.empty)
         bar = row(self.tabs, None, self.curves, label("Beside", "muted"), self.beside)
         bar.setContentsMargins(12, 5, 12, 6)
-        self.centre = frame(column(frame(bar, "bar"), self._stack, spacing=0))
+        self._bar = frame(bar, "bar")
+        self.centre = frame(column(self._bar, self._stack, spacing=0))
         self.centre.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.runs = RunsPanel(self.comparison)
         self.method = RunMethodPanel(workspace)
+        self.to_outline = button("Make outlines", partial(workspace.go_to, view="outline"))
+        below = self.empty.layout()
+        assert isinstance(below, QBoxLayout)
+        below.insertLayout(below.count() - 1, row(None, self.to_outline, None))
         divider = frame(column(), "bar")
         divider.setFixedHeight(1)
         side = column(self.runs, divider, self.method, spacing=0)
@@ -133,6 +138,11 @@ class CompareCorrespondences(View):
         self.curves.choose(snapshot.curve)
         self.method.setEnabled(bool(snapshot.curves) or not self._live.ready)
         self.runs.refresh()
+        study = self.workspace.study
+        is_bare = not (study.curve_names or study.runs(Correspondence))
+        for part in (self._bar, self.runs, self.method):
+            part.setVisible(not is_bare)
+        self.to_outline.setVisible(is_bare and any(item.image for item in study.items.values()))
         if shown and self.comparison.runs:
             page = self._page(self.tabs.choice)
             self._stack.setCurrentWidget(page)
@@ -156,7 +166,10 @@ class CompareCorrespondences(View):
             return "Aligning the specimens…"
         if self._live.snapshot.curves:
             return "This run fits none of the curves as they are now. Choose another under Runs."
-        return "Correspondences lie on curves, and this project has none. Import outlines."
+        return (
+            "Compare scores correspondences between curves, and this project has none.\n"
+            "Make outlines from the photographs, or bring some in with File > Import."
+        )
 
     def _show_new_run(self, name: str) -> None:
         self._live.choose_curve(self.workspace.study.runs(Correspondence)[name].curve)

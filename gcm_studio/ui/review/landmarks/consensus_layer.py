@@ -37,6 +37,7 @@ class ConsensusLayer:
     chosen: str = ""  # a landmark
     singled_out: str = ""  # an annotator
     scale: float | None = None  # the specimen's
+    on_image: bool = False
     selected: tuple[Slot, ...] = ()  # the marks that a correction would apply to
 
     @cached_property
@@ -177,7 +178,8 @@ class MarkInspector(Tool):
         elif not self.hovered.counted:
             parts.append("not counted")
         if distance > 1e-9:
-            parts.append(f"{length_text(distance, self.layer().scale)} from the mean")
+            layer = self.layer()
+            parts.append(f"{length_text(distance, layer.scale, layer.on_image)} from the mean")
         return " · ".join(parts)
 
     def move(self, pointer: Pointer) -> None:

@@ -55,7 +55,8 @@ class ConsensusTable(Panel):
         landmarks = np.array([one.name for one in study.landmarks.values()], dtype=object)
         items = list(study.items.values())
         shown, within = np.unique(self._rows, return_inverse=True)
-        unit = length_unit(items[row] for row in shown)
+        own_unit = "px" if all(items[row].image for row in shown) else "units"
+        unit = length_unit((items[row] for row in shown), own_unit)
         x, y, sd = truth.x[cells], truth.y[cells], truth.sd[cells] * unit.factors[within]
         place = number_style(np.concatenate([x, y]), digits=5)
         columns = [

@@ -121,7 +121,8 @@ class ReviewLandmarks(View):
         facts = [f"Placed by {counted(truth.n[row, column], 'annotator')}"]
         if truth.absent[row, column]:
             facts.append(f"absent for {truth.absent[row, column]}")
-        facts.append("no SD yet" if np.isnan(sd) else f"SD {length_text(sd, self.layer.scale)}")
+        scale, on_image = self.layer.scale, self.layer.on_image
+        facts.append("no SD yet" if np.isnan(sd) else f"SD {length_text(sd, scale, on_image)}")
         if truth.overridden[row, column]:
             facts.append("overridden" if truth.n[row, column] else "corrected to absent")
         title = f"{column + 1} of {len(truth.landmarks)}: {name}"
@@ -155,6 +156,7 @@ class ReviewLandmarks(View):
                 snapshot.study.landmarks,
                 {name: index for index, name in enumerate(snapshot.annotators)},
                 scale=item.scale if item else None,
+                on_image=bool(item and item.image),
             )
             self._follow_choice()
 
