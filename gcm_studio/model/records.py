@@ -152,6 +152,37 @@ class RemovedRun(Record, frozen=True, gc=False):
         return (self.kind, self.run)
 
 
+class ClassMapping(Record, frozen=True, gc=False):
+    """The project's class for each of a run's own. The run itself stays as it came."""
+
+    kind = "class_mapping"
+    run: str  # its id
+    names: tuple[str, ...] = ()  # as in the run's `labels`
+    labels: tuple[str, ...] = ()  # class ids; empty for a class that is left out
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.run)
+
+
+class PackedRun(Record, frozen=True, gc=False):
+    """The n detections that a pack carries as pre-labels."""
+
+    kind = "packed_run"
+    run: str  # its id in the project lead's project
+    name: str
+    confidence: float = 0.0  # that they were chosen at
+    scored: bool = True
+    items: tuple[str, ...] = ()  # (n) ids
+    labels: tuple[str, ...] = ()  # (n) class ids
+    corners: tuple[float, ...] = ()  # four for each
+    scores: tuple[float, ...] = ()
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.run)
+
+
 class RemovedItem(Record, frozen=True, gc=False):
     """Stands for an item that was removed. Its records stay, so that this can be undone."""
 
@@ -355,10 +386,44 @@ class Box(AnnotatorRecord, frozen=True, gc=False):
     order: int = 0  # among the boxes of its item
     repeat: int = 1
     origin: Origin = "clicked"
+    proposed_by: str = ""  # the id of the run that it was accepted from, even if it was moved
 
     @property
     def key(self) -> Key:
         return (self.kind, self.item, self.annotator, self.id)
+
+
+class PreLabel(AnnotatorRecord, frozen=True, gc=False):
+    """A box that is proposed to an annotator, and is no truth. It is stored once they edit it."""
+
+    kind = "pre_label"
+    id: str  # which its box takes on being accepted
+    label: str
+    xmin: float
+    ymin: float
+    xmax: float
+    ymax: float
+    difficult: bool = False
+    crowd: bool = False
+    repeat: int = 1
+    run: str = ""  # an id; empty for one that the annotator added
+    score: float | None = None
+    detected_label: str = ""
+    detected_corners: tuple[float, ...] = ()
+    rejected: bool = False
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.id)
+
+    @property
+    def corners(self) -> Corners:
+        return (self.xmin, self.ymin, self.xmax, self.ymax)
+
+    @property
+    def edited(self) -> bool:
+        is_same = (self.label, self.corners) == (self.detected_label, self.detected_corners)
+        return self.difficult or self.crowd or not is_same
 
 
 class Finished(AnnotatorRecord, frozen=True, gc=False):
@@ -496,6 +561,8 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Annotator,
     Setting,
     RemovedRun,
+    ClassMapping,
+    PackedRun,
     RemovedItem,
     ItemField,
     ImageExtras,
@@ -506,6 +573,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Assignment,
     LandmarkMark,
     Box,
+    PreLabel,
     Finished,
     OriginalMark,
     OriginalBox,

@@ -25,6 +25,7 @@ from gcm_studio.model.records import (
     Box,
     BoxClass,
     BoxCorrection,
+    ClassMapping,
     Finished,
     Item,
     ItemCurve,
@@ -37,6 +38,7 @@ from gcm_studio.model.records import (
     Orientation,
     OriginalBox,
     OriginalMark,
+    PreLabel,
     Record,
     RemovedItem,
     RemovedRun,
@@ -92,6 +94,10 @@ class ItemData(_Records):
         return sorted(self.all(Box), key=lambda box: (box.annotator, box.order, box.id))
 
     @cached_property
+    def pre_labels(self) -> list[PreLabel]:
+        return sorted(self.all(PreLabel), key=lambda one: (one.annotator, one.id))
+
+    @cached_property
     def finished(self) -> list[Finished]:
         return sorted(self.all(Finished), key=lambda done: (done.annotator, done.repeat))
 
@@ -132,7 +138,8 @@ class ItemData(_Records):
 
     @cached_property
     def annotators(self) -> frozenset[str]:
-        return frozenset(record.annotator for record in self.all(AnnotatorRecord))
+        records = self.all(AnnotatorRecord)
+        return frozenset(one.annotator for one in records if not isinstance(one, PreLabel))
 
     @cached_property
     def before_box_corrections(self) -> "ItemData":
@@ -173,6 +180,12 @@ class Catalogue(_Records):
     def classes(self) -> dict[str, BoxClass]:
         """Every class. A retired one is not offered for new boxes, but still names old ones."""
         return {r.id: r for r in sorted(self.all(BoxClass), key=lambda r: (r.order, r.id))}
+
+    @cached_property
+    def class_mappings(self) -> dict[str, dict[str, str]]:
+        """By run id, the class id for each of the run's labels. It is empty for one left out."""
+        mappings = self.all(ClassMapping)
+        return {r.run: dict(zip(r.names, r.labels, strict=False)) for r in mappings}
 
     @cached_property
     def left_out(self) -> frozenset[str]:

@@ -3,15 +3,27 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxCorrection, Finished, Record, new_id
+from gcm_studio.model.records import (
+    DEFAULT_CLASS,
+    Box,
+    BoxCorrection,
+    Finished,
+    PreLabel,
+    Record,
+    new_id,
+)
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_changes import class_named, offered_classes
+
+EditableBox = Box | TrueBox | PreLabel
+Stored = TypeVar("Stored", Box, BoxCorrection, PreLabel)
 
 
 @dataclass(frozen=True)
@@ -24,7 +36,7 @@ class BoxState:
     crowd: bool = False
 
     @classmethod
-    def of(cls, box: Box | TrueBox) -> "BoxState":
+    def of(cls, box: EditableBox) -> "BoxState":
         corners = corners_of(box) if isinstance(box, Box) else box.corners
         return cls(box.label, corners, box.difficult, box.crowd)
 
@@ -32,7 +44,7 @@ class BoxState:
 class BoxStates(Mapping[str, BoxState]):
     """Box states by id, each made on demand, since an image may have thousands."""
 
-    def __init__(self, boxes: Mapping[str, Box | TrueBox]) -> None:
+    def __init__(self, boxes: Mapping[str, EditableBox]) -> None:
         self._boxes = boxes
 
     def __getitem__(self, box: str) -> BoxState:
@@ -63,14 +75,26 @@ def draw_box(study: Study, item: str, annotator: str, state: BoxState, repeat: i
 
 
 def edit_box(box: Box, state: BoxState) -> Change:
-    xmin, ymin, xmax, ymax = state.corners
-    edited = replace(box, label=state.label, difficult=state.difficult, crowd=state.crowd)
-    edited = replace(edited, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, area=None)
+    edited = replace(_with_state(box, state), area=None)
+    if box.origin == "proposal" and state.corners != corners_of(box):
+        edited = replace(edited, origin="clicked")
     return Change(_verb(BoxState.of(box), state) + " box", put=(edited,), item=box.item)
 
 
 def delete_box(box: Box) -> Change:
     return Change("delete box", delete=(box,), item=box.item)
+
+
+def draw_pre_label(study: Study, item: str, annotator: str, state: BoxState, repeat: int) -> Change:
+    """A box that waits to be accepted with the proposals around it."""
+    state, made = _with_class(study, state)
+    added = PreLabel(item, annotator, new_id(), state.label, *state.corners, repeat=repeat)
+    return Change("add proposal", put=(added, *made), item=item)
+
+
+def edit_pre_label(proposal: PreLabel, state: BoxState) -> Change:
+    label = _verb(BoxState.of(proposal), state) + " proposal"
+    return Change(label, put=(_with_state(proposal, state),), item=proposal.item)
 
 
 def set_finished(item: str, annotator: str, finished: bool, repeat: int = 1) -> Change:
@@ -122,12 +146,10 @@ def new_correction(
     return BoxCorrection(item, new_id(), reviewer, set_aside, order=order)
 
 
-def _with_state(correction: BoxCorrection, state: BoxState) -> BoxCorrection:
+def _with_state(box: Stored, state: BoxState) -> Stored:
     xmin, ymin, xmax, ymax = state.corners
-    correction = replace(
-        correction, label=state.label, difficult=state.difficult, crowd=state.crowd
-    )
-    return replace(correction, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax)
+    box = replace(box, label=state.label, difficult=state.difficult, crowd=state.crowd)
+    return replace(box, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax)
 
 
 def _verb(before: BoxState, after: BoxState) -> str:

@@ -9,10 +9,11 @@ import numpy as np
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.metrics.detections.ap_metrics import COCO_CAPS
 from gcm_studio.metrics.detections.ranking import Ranking
-from gcm_studio.model.name_matching import match_classes, match_items
+from gcm_studio.model.name_matching import match_items
 from gcm_studio.model.records import Item
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
+from gcm_studio.project.detections.class_mapping import class_numbers_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ def join_run(study: Study, run: Detections) -> JoinedRun:
     items = sorted(study.items.values(), key=_tie_order)
     classes = list(study.classes.values())
     image = match_items(run.items, items)[run.item_index]
-    label = match_classes(run.labels, classes)[run.label_index]
+    label = class_numbers_of(study, run)[run.label_index]
     known = (image >= 0) & (label >= 0)
     rows = slice(None) if known.all() else known  # a slice makes no copy
     ranking = Ranking.of(

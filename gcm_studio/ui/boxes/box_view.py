@@ -11,10 +11,10 @@ from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.box_handles import WHOLE, BoxHandle, dragged
 from gcm_studio.geometry.boxes import Corners, as_array
-from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
+from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxCorrection
-from gcm_studio.project.boxes.box_changes import BoxState, BoxStates
+from gcm_studio.model.records import DEFAULT_CLASS, Box, BoxCorrection, PreLabel
+from gcm_studio.project.boxes.box_changes import BoxState, BoxStates, EditableBox
 from gcm_studio.project.boxes.class_changes import offered_classes
 from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
 from gcm_studio.ui.boxes.box_layer import BoxLayer, paint_blank_image
@@ -52,7 +52,7 @@ class BoxView(View):
         workspace.study_changed.connect(self.refresh)
         workspace.item_changed.connect(self.refresh)
 
-    def read_boxes(self) -> Mapping[str, Box | TrueBox]:
+    def read_boxes(self) -> Mapping[str, EditableBox]:
         """The present item's boxes that can be edited here, by id."""
         raise NotImplementedError
 
@@ -205,7 +205,7 @@ class BoxView(View):
     def store(self, change: Change) -> None:
         """Apply a change whose first record is a box, and keep that box as the `subject`."""
         record = change.put[0]
-        assert isinstance(record, Box | BoxCorrection)
+        assert isinstance(record, Box | BoxCorrection | PreLabel)
         self._just_drawn = record.id
         if self.selected:
             self.selected = record.id

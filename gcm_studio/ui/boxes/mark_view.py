@@ -1,25 +1,30 @@
-"""The Mark tab for boxes, where an annotator draws their own or corrects imported ones."""
+"""The Mark tab for boxes, where an annotator draws them, or corrects imported or proposed ones."""
 
 from collections.abc import Mapping
 from functools import cache, partial
 from typing import ClassVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Box
-from gcm_studio.project.boxes import box_changes
-from gcm_studio.project.boxes.box_changes import BoxState
+from gcm_studio.model.records import Box, PreLabel
+from gcm_studio.project.boxes import box_changes, pre_labels
+from gcm_studio.project.boxes.box_changes import BoxState, EditableBox
+from gcm_studio.project.boxes.pre_labels import PreLabelSource
 from gcm_studio.project.boxes.truth import box_truth
 from gcm_studio.project.imported_marks.boxes import shown_boxes
+from gcm_studio.project.imported_marks.mark_sets import MarkSet
 from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.text import counted
-from gcm_studio.ui.boxes.box_batch import BoxStyle
+from gcm_studio.ui.boxes.box_batch import BoxStyle, DrawnBox
 from gcm_studio.ui.boxes.box_inspector import BoxInspector
+from gcm_studio.ui.boxes.box_layer import BoxLayer
 from gcm_studio.ui.boxes.box_view import BoxView
 from gcm_studio.ui.boxes.class_list import ClassList, class_colours
+from gcm_studio.ui.boxes.pre_labels.choice import PreLabelChoice
+from gcm_studio.ui.boxes.pre_labels.panel import PreLabelPanel
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.compare.detections.map_card import MapCard
 from gcm_studio.ui.core.actions import Handlers
@@ -36,11 +41,13 @@ _FINISH = "You have drawn every box on this image, even if that is none (Enter)"
 
 
 class MarkBoxes(BoxView):
+    accepted = Signal()  # the proposals on the present image
+
     follows_own_list = True
 
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         **BoxView.titles_of_commands,
-        "confirm": "Finish this image",
+        "confirm": "Accept the proposals, or finish this image",
         "next_flagged": "Next unfinished image",
         "previous_flagged": "Previous unfinished image",
     }
@@ -48,9 +55,11 @@ class MarkBoxes(BoxView):
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self._own: dict[str, Box | TrueBox] = {}
+        self.proposals: dict[str, PreLabel] = {}  # those that are pending here, by id
         self._asked: WorkItem | None = None  # where Enter was last pressed with nothing drawn
         self.choice = workspace.shared(MarksChoice)
         self.imported = ImportedMarksPanel(workspace, "boxes")
+        self.pre_labels = PreLabelPanel(workspace, self.accept, self.reject)
         self._colours: dict[str, str] = {}
         self.classes, self.inspector = ClassList(self), BoxInspector(self, with_class=False)
         self.finish_button = button("", self._toggle_finished, symbol="check", tip=_FINISH)
@@ -62,24 +71,68 @@ class MarkBoxes(BoxView):
         image.body.addWidget(self._status)
         self.score = MapCard(workspace)
         self.scores = HiddenWhileBlind(workspace, self.score)
-        above = frame(column(self.imported, self.classes, spacing=0))
+        above = frame(column(self.imported, self.pre_labels, self.classes, spacing=0))
         self.side = stacked(above, selected, image, self.scores, sizes=(10, 0, 0, 0))
         self.imported.refresh()
         if workspace.in_pack:  # which holds no run
             self.scores.hide()
         self.refreshed.connect(self._show_status)
+        workspace.shared(PreLabelChoice).changed.connect(self._follow_source)
+        workspace.visibility_changed.connect(self.refresh)
         workspace.leaving_item.connect(self._finish_if_drawn_on)
 
     @property
     def finished(self) -> bool:
         return self._is_finished(self.workspace.work_item)
 
-    def read_boxes(self) -> dict[str, Box | TrueBox]:
+    def source(self) -> PreLabelSource | None:
+        return self.workspace.shared(PreLabelChoice).source
+
+    def pending(self, work_item: WorkItem) -> list[PreLabel]:
+        """The proposals on a work item. One that the user has finished has none."""
+        workspace, shown = self.workspace, self.choice.shown("boxes", work_item)
+        if shown.chosen is None or (not shown.correcting and self._is_finished(work_item)):
+            return []
+        source = None if workspace.hides_hints else self.source()
+        there = self._boxes_on(work_item)
+        found = pre_labels.pending(workspace.study, work_item.item, shown.own, there, source)
+        return [one for one in found if not one.run] if workspace.hides_hints else found
+
+    def accept(self) -> None:
+        workspace, shown = self.workspace, self.choice.shown("boxes")
+        if self.proposals and shown.chosen:
+            proposals, item = list(self.proposals.values()), workspace.item
+            self.selected = ""
+            workspace.apply(
+                pre_labels.accept(workspace.study, item, shown.own, shown.chosen, proposals)
+            )
+            workspace.confirmed.emit(f"Accepted {counted(len(proposals), 'proposal')}.")
+            self.accepted.emit()
+
+    def reject(self) -> None:
+        self.workspace.apply(pre_labels.reject(self.workspace.item, list(self.proposals.values())))
+
+    def read_boxes(self) -> Mapping[str, EditableBox]:
+        self.proposals = {one.id: one for one in self.pending(self.workspace.work_item)}
         self._own = {box.id: box for box in self._boxes_on(self.workspace.work_item)}
         self._colours = class_colours(self.workspace.study)
-        return self._own
+        return {**self._own, **self.proposals}
+
+    def make_layer(self) -> BoxLayer:
+        legend = {"Proposal": _proposal_style("white"), "Box": _style("white", False)}
+        return BoxLayer([self.batch()], legend if self.proposals else None)
+
+    def drawn(self, box: str) -> DrawnBox:
+        drawn = super().drawn(box)
+        if (proposal := self.proposals.get(box)) is None:
+            return drawn
+        score = "" if proposal.score is None else f"{proposal.score:.2f}"
+        detail = "added" if not proposal.run else "edited" if proposal.edited else score
+        return drawn._replace(tag=f"{drawn.tag}? {detail}".strip())
 
     def style(self, box: str) -> BoxStyle:
+        if proposal := self.proposals.get(box):
+            return _proposal_style(self._colours.get(proposal.label))
         if (own := self._own.get(box)) is None:
             return _style(self._colours.get(self.label), False)
         return _style(self._colours.get(own.label), own.difficult or own.crowd)
@@ -91,18 +144,27 @@ class MarkBoxes(BoxView):
     def adding(self, state: BoxState) -> Change:
         workspace, shown = self.workspace, self.choice.shown("boxes")
         annotator, repeat = shown.chosen or shown.own
-        return box_changes.draw_box(workspace.study, workspace.item, annotator, state, repeat)
+        # A box of their own would make this image's truth before the rest was accepted.
+        waits = bool(self.proposals) and not shown.correcting
+        draw = box_changes.draw_pre_label if waits else box_changes.draw_box
+        return draw(workspace.study, workspace.item, annotator, state, repeat)
 
     def editing(self, box: str, state: BoxState) -> Change:
+        if box in self.proposals:
+            return box_changes.edit_pre_label(self.proposals[box], state)
         at, shown = self.workspace, self._own[box]
         if isinstance(shown, TrueBox):
             return box_changes.correct_true_box(at.study, at.item, at.annotator, shown, state)
         return box_changes.edit_box(shown, state)
 
     def deleting(self, box: str) -> Change:
+        if box in self.proposals:
+            return pre_labels.reject(self.workspace.item, [self.proposals[box]])
         at, shown = self.workspace, self._own[box]
         if isinstance(shown, TrueBox):
             return box_changes.reject_true_box(at.study, at.item, at.annotator, shown)
+        if shown.proposed_by:
+            return pre_labels.delete_accepted(shown, self.choice.shown("boxes").own)
         return box_changes.delete_box(shown)
 
     def handlers(self) -> Handlers:
@@ -120,6 +182,9 @@ class MarkBoxes(BoxView):
         if self.selected:
             hint = "Drag it or its handles. Arrows nudge, digits relabel, Delete removes."
             return Prompt(f"Selected: {self.drawn(self.selected).tag}", hint)
+        if self.proposals:
+            hint = "Enter accepts them all. Before that, click one to change it, or drag to add."
+            return Prompt(f"Check {counted(len(self.proposals), 'proposal')}", hint)
         hint = (
             "Drag, or click two corners. Click a box to change it. Enter, or moving on, finishes."
         )
@@ -137,9 +202,26 @@ class MarkBoxes(BoxView):
             return unchosen_progress(shown)
         count = len(self._boxes_on(work_item))
         boxes = counted(count, "box")
+        if waiting := self._count_pending(work_item, shown.own, count):
+            text = f"{boxes}, {waiting:,} proposed" if count else f"{waiting:,} proposed"
+            return ItemProgress(text, 0.5 if count else 0.0)
         if self._is_finished(work_item):
             return ItemProgress(boxes if count else "no objects", 1.0)
         return ItemProgress(f"{boxes} so far", 0.5) if count else ItemProgress("not marked")
+
+    def _count_pending(self, work_item: WorkItem, own: MarkSet, boxes: int) -> int:
+        """An untouched image needs no comparing of boxes, which keeps a long list quick."""
+        study, source = self.workspace.study, None if self.workspace.hides_hints else self.source()
+        edits = pre_labels.stored_edits(study, work_item.item, own)
+        detected = len(source.rows(study, work_item.item)) if source else 0
+        if edits or (detected and (boxes or self._is_finished(work_item))):
+            return len(self.pending(work_item))
+        return detected
+
+    def _follow_source(self) -> None:
+        self.refresh()
+        self.workspace.worklist_changed.emit()  # other images now have proposals
+        self.changed.emit()
 
     def _boxes_on(self, work_item: WorkItem) -> list[Box | TrueBox]:
         shown = self.choice.shown("boxes", work_item)
@@ -156,7 +238,9 @@ class MarkBoxes(BoxView):
         workspace = self.workspace
         if not self.choice.may_mark("boxes"):
             return
-        if self.choice.shown("boxes").correcting:
+        if self.proposals:
+            self.accept()
+        elif self.choice.shown("boxes").correcting:
             workspace.confirmed.emit("Imported images are finished already. Press D for the next.")
         elif self.states or self.finished or workspace.in_pack:
             self._set_finished(True)
@@ -178,10 +262,13 @@ class MarkBoxes(BoxView):
             workspace.apply(box_changes.set_finished(item, workspace.annotator, finished, repeat))
 
     def _toggle_finished(self) -> None:
-        self._set_finished(not self.finished)
+        if self.proposals:
+            self.accept()
+        else:
+            self._set_finished(not self.finished)
 
     def _finish_if_drawn_on(self) -> None:
-        if self.active and self.states:
+        if self.active and self.states and not self.proposals:
             self._set_finished(True)
 
     def _go_to_unfinished(self, step: int) -> None:
@@ -190,7 +277,8 @@ class MarkBoxes(BoxView):
 
     def _show_status(self) -> None:
         finished = self.finished
-        verb = "Finished" if finished else "Finish"
+        self.pre_labels.show_pending(len(self.proposals))
+        verb = "Finished" if finished else "Accept and finish" if self.proposals else "Finish"
         self.finish_button.setText(verb if self.states else f"{verb}, no objects")
         self.finish_button.setChecked(finished)
         shown = self.choice.shown("boxes")
@@ -198,6 +286,8 @@ class MarkBoxes(BoxView):
         self.finish_button.setEnabled(bool(self.workspace.item) and is_afresh)
         if not is_afresh:
             self._status.setText("It was imported as finished.")
+        elif self.proposals:
+            self._status.setText("Nothing counts until you accept.")
         elif self.workspace.hides_hints:
             self._status.setText("You have finished it." if finished else "It is still to do.")
         elif finished:
@@ -206,6 +296,11 @@ class MarkBoxes(BoxView):
             self._status.setText("Your boxes join the others' once you finish.")
         else:
             self._status.setText("Nobody has finished this image yet.")
+
+
+@cache
+def _proposal_style(colour: str | None) -> BoxStyle:
+    return _style(colour, False)._replace(line=Qt.PenStyle.DotLine, quiet=True)
 
 
 @cache
