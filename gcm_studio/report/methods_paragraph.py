@@ -46,6 +46,13 @@ def methods_paragraph(
             f"Reviewers made {counted(corrections, 'correction')} to boxes. Agreement is the F1 of "
             "the largest one-to-one matching within each image and class, on repeat 1 as drawn."
         )
+    accepted = [box for item in study.items for box in study.data(item).boxes if box.proposed_by]
+    if accepted:
+        unmoved = sum(box.origin == "proposal" for box in accepted)
+        sentences.append(
+            f"Annotators accepted {counted(len(accepted), 'box')} from a detector's pre-labels, "
+            f"{unmoved:,} of them unmoved. Those entered no SD and no agreement."
+        )
     if average_precision:
         rules = average_precision[0].caption.removesuffix(" Higher is better.")
         sentences.append(f"Detections were scored by mAP: {rules}")

@@ -22,19 +22,30 @@ def pack(
         typer.Option("--guide-from-marks", help="If no guide is chosen, use one specimen's marks."),
     ] = False,
     where: WhereOption = None,
+    pre_labels: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Detections to propose, as boxes to accept.")
+    ] = None,
+    confidence: Annotated[
+        float | None,
+        typer.Option(help="The least score of a pre-label. Default: the run's own, or 0.5."),
+    ] = None,
 ) -> None:
     """Write one file for each annotator, with their assignments and nobody else's marks."""
+    from gcm_studio.project.boxes.pre_labels import source_named
     from gcm_studio.project.items.subsets import subset_where
     from gcm_studio.project.open_project import OpenProject
-    from gcm_studio.project.team.packs.making import annotators_with_work, make_packs, recipients
+    from gcm_studio.project.team.packs.making import chosen_annotators, make_packs
 
     with OpenProject.open(project) as opened, progress_bar("Packing") as show:
         study = announced(subset_where(opened.study, where))
-        annotators = annotator or annotators_with_work(study) or recipients(opened.study)
-        if not annotators:
-            raise StudioError("Nobody is on the team yet. Name someone with --annotator.")
         made = make_packs(
-            opened.store, study, annotators, folder, show, guide_from_marks=guide_from_marks
+            opened.store,
+            study,
+            chosen_annotators(study, opened.study, annotator),
+            folder,
+            show,
+            guide_from_marks=guide_from_marks,
+            pre_labels=source_named(study, pre_labels, confidence),
         )
     warn([*opened.warnings, *made.warnings])
     typer.echo("\n".join(made.lines))

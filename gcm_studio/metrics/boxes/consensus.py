@@ -91,12 +91,14 @@ def fuse(group: Sequence[Box], class_rank: Callable[[str], int]) -> TrueBox:
     """Median edges and their SD, with a vote on the class and the flags.
 
     A tied class goes to the one that `class_rank` puts first. A flag needs more than half.
+    A proposal that was accepted unmoved is no part of the SD.
     """
     first = group[0]
     if len(group) == 1:
         flags = (first.difficult, first.crowd)
         return TrueBox(first.id, first.label, corners_of(first), *flags, first.area, (first.id,))
     edges: list[Sequence[float]] = list(zip(*map(corners_of, group), strict=True))
+    drawn = [corners_of(box) for box in group if box.origin != "proposal"]
     votes = Counter(box.label for box in group)
     return TrueBox(
         id=first.id,
@@ -105,7 +107,7 @@ def fuse(group: Sequence[Box], class_rank: Callable[[str], int]) -> TrueBox:
         difficult=2 * sum(box.difficult for box in group) > len(group),
         crowd=2 * sum(box.crowd for box in group) > len(group),
         members=tuple(box.id for box in group),
-        sd=_of_each(_sample_sd, edges),
+        sd=_of_each(_sample_sd, list(zip(*drawn, strict=True))) if len(drawn) > 1 else None,
     )
 
 

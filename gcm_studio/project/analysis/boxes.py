@@ -20,6 +20,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.landmarks import Spot, falling
 from gcm_studio.project.boxes.truth import counting_annotators
 from gcm_studio.project.images.scales import length_unit
+from gcm_studio.text import counted
 
 LOOSE, STRICT = 0.5, 0.75
 
@@ -84,18 +85,17 @@ def box_statistics(study: Study) -> BoxStatistics | None:
     """Inter-observer agreement on boxes, or None if no counted annotator has drawn one."""
     pairings: list[_AnnotatorPair] = []
     groups: list[list[Box]] = []
-    any_box = False
+    any_box, accepted = False, 0
     for item in yielding_to_gui(study.items):
         data = study.data(item)
         annotators = sorted(counting_annotators(data, study.catalogue.left_out))
-        drawn = [
-            box
-            for box in data.boxes
-            if box.repeat == 1 and box.annotator in annotators and box.origin != "proposal"
-        ]
-        any_box |= bool(drawn)
+        boxes = [box for box in data.boxes if box.repeat == 1 and box.annotator in annotators]
+        drawn = [box for box in boxes if box.origin != "proposal"]
+        any_box |= bool(boxes)
         if len(annotators) > 1:
-            pairings += _compare_pairs(item, annotators, drawn)
+            accepted += len(boxes) - len(drawn)
+            objects = group_boxes(boxes, study.settings.box_group_iou) if drawn != boxes else []
+            pairings += _compare_pairs(item, annotators, drawn, objects)
             groups += [g for g in group_boxes(drawn, study.settings.box_group_iou) if len(g) > 1]
     if not any_box:
         return None
@@ -105,6 +105,12 @@ def box_statistics(study: Study) -> BoxStatistics | None:
             shared[who].append(pairing)
     rows = [_summed(shared[who], *who) for who in sorted(shared)]
     rows.sort(key=lambda row: falling(-row.f1))
+    notes = [] if pairings else ["Agreement needs an image that two annotators have finished."]
+    if accepted:
+        notes.append(
+            f"Left out: {counted(accepted, 'pre-label')} accepted unmoved, and the other "
+            "annotator's box of each such object."
+        )
     return BoxStatistics(
         images=len({pairing.item for pairing in pairings}),
         objects=len(groups),
@@ -113,7 +119,7 @@ def box_statistics(study: Study) -> BoxStatistics | None:
         by_annotator=[row for row in rows if not row.second],
         edges=_edges(study, groups),
         class_disagreements=_class_disagreements(study, groups),
-        notes=[] if pairings else ["Agreement needs an image that two annotators have finished."],
+        notes=notes,
     )
 
 
@@ -121,15 +127,28 @@ def _corners(boxes: Iterable[Box]) -> Floats:
     return np.array([corners_of(box) for box in boxes], dtype=np.float64).reshape(-1, 4)
 
 
-def _compare_pairs(item: str, annotators: list[str], drawn: list[Box]) -> list[_AnnotatorPair]:
+def _compare_pairs(
+    item: str, annotators: list[str], drawn: list[Box], objects: list[list[Box]]
+) -> list[_AnnotatorPair]:
+    """A pair is not compared on those `objects` for which either accepted a proposal unmoved."""
+    accepted: dict[str, set[str]] = {name: set() for name in annotators}
+    for group in objects:
+        for box in group:
+            if box.origin == "proposal":
+                accepted[box.annotator].update(member.id for member in group)
     own = {name: [box for box in drawn if box.annotator == name] for name in annotators}
     corners = {name: _corners(boxes) for name, boxes in own.items()}
     labels = {name: np.array([b.label for b in boxes], dtype=str) for name, boxes in own.items()}
     pairings = []
     for a, b in combinations(annotators, 2):
         overlaps = iou(corners[a][:, None], corners[b][None]) * (labels[a][:, None] == labels[b])
+        in_a, in_b = (
+            [n for n, box in enumerate(own[one]) if box.id not in accepted[other]]
+            for one, other in ((a, b), (b, a))
+        )
+        overlaps = overlaps[in_a][:, in_b]
         loose, strict = (matched_overlaps(overlaps, level) for level in (LOOSE, STRICT))
-        boxes = {a: len(own[a]), b: len(own[b])}
+        boxes = {a: len(in_a), b: len(in_b)}
         pairings.append(_AnnotatorPair(item, boxes, len(loose), len(strict), float(loose.sum())))
     return pairings
 

@@ -43,13 +43,6 @@ class PreLabelSource:
     run: Detections
     confidence: float
 
-    @classmethod
-    def named(cls, study: Study, name: str, confidence: float | None) -> "PreLabelSource":
-        run = run_named(study, name)
-        if confidence is not None and not math.isfinite(confidence):
-            raise StudioError("The confidence must be a number.")
-        return cls(run, suggested_confidence(run) if confidence is None else confidence)
-
     def rows(self, study: Study, item: str) -> Ints:
         """Those on one image that have one of the project's classes, the highest score first."""
         index = _index(study.catalogue, self.run)
@@ -75,6 +68,21 @@ class PreLabelSource:
 
 def suggested_confidence(run: Detections) -> float:
     return run.confidence if run.confidence >= 0 else DEFAULT_CONFIDENCE
+
+
+def source_named(study: Study, name: str | None, confidence: float | None) -> PreLabelSource | None:
+    """From a command's arguments. Raises StudioError if they could give no pre-label."""
+    if name is None:
+        if confidence is not None:
+            raise StudioError("A confidence needs a run to take the pre-labels from.")
+        return None
+    run = run_named(study, name)
+    confidence = suggested_confidence(run) if confidence is None else confidence
+    if not math.isfinite(confidence):
+        raise StudioError("The confidence must be a number.")
+    if run.scored and run.scores.size and confidence > (highest := run.scores.max()):
+        raise StudioError(f"No score of {name} reaches {confidence:g}. Its highest is {highest:g}.")
+    return PreLabelSource(run, confidence)
 
 
 def stored_edits(study: Study, item: str, own: MarkSet) -> list[PreLabel]:

@@ -23,6 +23,8 @@ class BoxTruth:
     scored: bool = False  # whether its truth exists, even if that is "no objects"
     rejected: tuple[TrueBox, ...] = ()  # what each correction that gives no box has set aside
     unfinished: int = 0  # boxes that wait for their annotator to finish the image
+    accepted: tuple[Box, ...] = ()  # the boxes behind it that were pre-labels
+    corrected: bool = False  # whether a reviewer gave any of its boxes
 
 
 def box_truth(study: Study, item_id: str) -> BoxTruth:
@@ -81,6 +83,8 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
         scored=bool(annotators or given),
         rejected=tuple(rejected),
         unfinished=sum(box.repeat == 1 for box in data.boxes if box.annotator in waiting),
+        accepted=tuple([box for box in drawn if box.proposed_by]),
+        corrected=bool(given),
     )
 
 

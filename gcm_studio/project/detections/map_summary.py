@@ -9,6 +9,7 @@ from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.detections.coverage import coverage_of
 from gcm_studio.project.detections.joining import join_run
+from gcm_studio.project.detections.provenance import AcceptedCounts
 from gcm_studio.project.detections.scores import score_boxes
 from gcm_studio.project.items.subsets import field_named, subsets_by, with_folder_splits
 from gcm_studio.text import distinct
@@ -38,6 +39,7 @@ class MapSummary:
     coco: dict[str, float | None]  # the 12 figures, under that metric
     images: int  # that were scored
     notes: list[str]
+    accepted: AcceptedCounts  # how much of the truth came from this run
 
 
 def summarise_map(
@@ -63,6 +65,7 @@ def summarise_map(
         coco=scores.figures,
         images=int(scores.scored.sum()),
         notes=scores.notes(),
+        accepted=scores.accepted,
     )
 
 

@@ -25,6 +25,7 @@ from gcm_studio.project.boxes.truth import BoxTruth, box_truths, revised_truths
 from gcm_studio.project.detections.coverage import RunCoverage, coverage_of
 from gcm_studio.project.detections.joining import JoinedRun, join_run
 from gcm_studio.project.detections.mismatch import RARE, misfit
+from gcm_studio.project.detections.provenance import AcceptedCounts, accepted_from
 from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.text import counted, listed
 
@@ -81,6 +82,10 @@ class BoxScores:
         images = [self.joined.image_numbers[item] for item in self.left_out]
         return int(self.joined.per_image[images].sum())
 
+    @cached_property
+    def accepted(self) -> AcceptedCounts:
+        return accepted_from(self.study, self.joined.run, self.truths.values())
+
     def is_like(self, other: "BoxScores") -> bool:
         """Whether both score one run by the same rules, so that only their truths may differ."""
         same_images = self.left_out is other.left_out or self.left_out == other.left_out
@@ -109,7 +114,7 @@ class BoxScores:
 
     @cached_property
     def _notes(self) -> list[str]:
-        notes = self.coverage_notes()
+        notes = [*self.accepted.notes(), *self.coverage_notes()]
         unmatched = {"image": self.joined.unmatched_images, "class": self.joined.unmatched_classes}
         for kind, names in unmatched.items():
             if names:
@@ -220,7 +225,11 @@ def _same_fields(study: Study, other: Study, items: Iterable[str]) -> bool:
 
 def _same_names(study: Study, other: Study) -> bool:
     same = study.catalogue is other.catalogue
-    return same or (study.items == other.items and study.classes == other.classes)
+    return same or (
+        study.items == other.items
+        and study.classes == other.classes
+        and study.catalogue.class_mappings == other.catalogue.class_mappings
+    )
 
 
 def _with_no_truth(study: Study, joined: JoinedRun, scoring: Scoring) -> BoxScores:

@@ -15,6 +15,7 @@ from gcm_studio.model.records import BoxCorrection
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.box_changes import BoxState, add_true_box, correct_true_box
 from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.project.detections.provenance import audit_reason
 from gcm_studio.project.detections.scores import BoxScores, truth_table
 
 
@@ -63,7 +64,7 @@ def accept_detection(study: Study, scores: BoxScores, detection: int, reviewer: 
         effect = f"adds a true {name}"
     (correction,) = change.put
     assert isinstance(correction, BoxCorrection)
-    correction = structs.replace(correction, reason=f"accepted from {joined.run.name}")
+    correction = structs.replace(correction, reason=audit_reason(joined.run))
     return Acceptance(Change("accept the detection", put=(correction,), item=item), effect)
 
 

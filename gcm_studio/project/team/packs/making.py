@@ -17,12 +17,15 @@ from gcm_studio.model.records import (
     Item,
     ItemCurve,
     Landmark,
+    PackedRun,
     Record,
     Setting,
 )
 from gcm_studio.model.study import Study
+from gcm_studio.project.boxes.pre_labels import PreLabelSource
 from gcm_studio.project.landmarks.protocol import choose_guide, find_guide
 from gcm_studio.project.team.assignments import team_of, work_of
+from gcm_studio.project.team.packs.packed_run import pack_run
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.names import digest, safe_name
 from gcm_studio.storage.packs.archive import (
@@ -37,7 +40,7 @@ from gcm_studio.storage.store import ProjectStore
 from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted, listed
 
-SHARED_KINDS = (Item, ItemCurve, Landmark, BoxClass, Setting, Assignment)
+SHARED_KINDS = (Item, ItemCurve, Landmark, BoxClass, Setting, Assignment, PackedRun)
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,14 @@ def recipients(study: Study) -> list[str]:
     return annotators_with_work(study) or team_of(study)
 
 
+def chosen_annotators(subset: Study, whole: Study, named: Sequence[str] | None) -> list[str]:
+    """Those who are named, or else everyone with work in the subset."""
+    annotators = list(named or annotators_with_work(subset) or recipients(whole))
+    if not annotators:
+        raise StudioError("Nobody is on the team yet. Name someone with --annotator.")
+    return annotators
+
+
 def borrowed_guide(study: Study) -> str:
     """The item whose marks the window shows as a guide while none is chosen. Empty if none."""
     chosen = study.settings.guide_item in study.items_and_guides
@@ -77,11 +88,19 @@ def make_packs(
     progress: Progress = no_progress,
     *,
     guide_from_marks: bool = False,
+    pre_labels: PreLabelSource | None = None,
 ) -> MadePacks:
     """Write a pack for each annotator into `folder`. Any thread may call this."""
     work = {annotator: _items_of(study, annotator) for annotator in annotators}
+    if pre_labels and study.settings.blind:
+        raise StudioError("This study is marked blind, so its packs cannot carry pre-labels.")
     history = store.history()
     warnings = list(history.warnings)
+    if pre_labels and (unmapped := pre_labels.unmapped(study)):
+        warnings.append(
+            f"Not packed: {counted(unmapped, 'detection')} of classes that the project lacks. "
+            "In Mark, choose the run and then Map classes."
+        )
     if guide := borrowed_guide(study):
         if guide_from_marks:
             study = study.with_records({r.key: r for r in choose_guide(study, guide).put})
@@ -99,7 +118,14 @@ def make_packs(
         found = {n: path for n, path in images.items() if n and path.is_file()}
         missing |= {one.name for one in items if one.image and _packed_name(one) not in found}
         label = PackLabel(FORMAT, "pack", store.folder.stem, annotator, time.time())
-        edits = [Edit(secrets.randbits(63), r, "", 0.0) for r in _shared(study, items, annotator)]
+        shared, contents = _shared(study, items, annotator), counted(len(ids), study.item_noun)
+        if pre_labels and any(entry.repeat > 1 for entry in work_of(study, annotator)):
+            warnings.append(f"{annotator} has repeats to mark, so their pack has no pre-labels.")
+        elif pre_labels:
+            packed = pack_run(study, pre_labels, ids)
+            shared.append(packed)
+            contents += f", {counted(len(packed.scores), 'pre-label')}"
+        edits = [Edit(secrets.randbits(63), record, "", 0.0) for record in shared]
         edits += [edit for edit in history.edits if is_own(edit.record, annotator)]
         path = folder / f"{file_stem(label)}{PACK_SUFFIX}"
 
@@ -109,9 +135,7 @@ def make_packs(
         advance(0.0)
         write_archive(path, PackArchive(store.project_id, label, edits), found, advance)
         size = max(path.stat().st_size / 1e6, 0.1)
-        lines.append(
-            f"{annotator}: {counted(len(ids), study.item_noun)}, {size:,.1f} MB, {path.name}"
-        )
+        lines.append(f"{annotator}: {contents}, {size:,.1f} MB, {path.name}")
         files.append(path)
     if missing:
         warnings.append(f"Packed without their images, which are lost: {listed(sorted(missing))}.")

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.model.edits import Edit, EditLog
-from gcm_studio.model.records import Box, Item, ItemRecord
+from gcm_studio.model.records import Box, Item, ItemRecord, PackedRun, PreLabel
 from gcm_studio.model.study import Study
 from gcm_studio.project.team.packs.counts import count_marks
 from gcm_studio.project.team.packs.making import SHARED_KINDS, is_own
+from gcm_studio.project.team.packs.packed_run import is_whole
 from gcm_studio.storage.names import digest
 from gcm_studio.storage.packs.archive import (
     IMAGE_NAME,
@@ -43,6 +44,8 @@ def open_pack(path: Path, progress: Progress = no_progress) -> OpenedPack:
             raise InputError("it holds other annotators' work, which no pack does.", file=path)
         if isinstance(record, Item) and record.image and not IMAGE_NAME.fullmatch(record.image):
             raise InputError("it links to a file outside itself.", file=path)
+        if isinstance(record, PackedRun) and not is_whole(record):
+            raise InputError("its pre-labels are damaged. Ask for it again.", file=path)
     folder = folder_for(pack)
     if holds_newer(folder, pack):
         return OpenedPack(folder, "You have opened a newer pack before, which stays in use.")
@@ -95,7 +98,7 @@ def write_return(store: ProjectStore, study: Study, path: Path) -> str:
     marked = [record for record in EditLog().add(own).values() if isinstance(record, ItemRecord)]
     grounds = {item: item_digest(study, item) for item in {r.item for r in marked} & {*study.items}}
     # The annotator may have added a class, without which their boxes would have no name.
-    used = {record.label for record in marked if isinstance(record, Box)} & {*study.classes}
+    used = {one.label for one in marked if isinstance(one, Box | PreLabel)} & {*study.classes}
     classes: list[Edit] = [EditLog().next_edit(study.classes[c], label.annotator) for c in used]
     label = replace(label, content="return", made=time.time(), grounds=grounds)
     write_archive(path, PackArchive(store.project_id, label, [*own, *classes]), {})

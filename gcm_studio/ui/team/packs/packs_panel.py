@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
+from gcm_studio.model.runs import Detections
+from gcm_studio.project.boxes.pre_labels import PreLabelSource
 from gcm_studio.project.team.packs.making import (
     MadePacks,
     annotators_with_work,
@@ -14,6 +16,8 @@ from gcm_studio.project.team.packs.making import (
     recipients,
 )
 from gcm_studio.text import counted
+from gcm_studio.ui.boxes.pre_labels.choice import PreLabelChoice
+from gcm_studio.ui.boxes.pre_labels.panel import SourceFields
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.items.subset_bar import CoverageLine
 from gcm_studio.ui.team.packs.merge_dialog import choose_returns
@@ -40,6 +44,10 @@ class PacksPanel(Panel):
         self.recipient.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.guide = QCheckBox("Use one specimen's marks as the guide")
         self.guide.setToolTip(tooltip(_BORROWED))
+        self._source: PreLabelSource | None = None
+        self.pre_labels = SourceFields()
+        self.pre_labels.run_chosen.connect(self._choose_run)
+        self.pre_labels.confidence_chosen.connect(self._choose_confidence)
         self.make_button = button("Make packs…", self._make, role="primary", symbol="package")
         self.merge_button = button(
             "Merge returned files…",
@@ -58,7 +66,7 @@ class PacksPanel(Panel):
         self.body.addWidget(label(_ABOUT, "muted", wrap=True))
         self.body.addWidget(CoverageLine(workspace))
         self.body.addLayout(choice)
-        for part in (self.guide, self._job, self.problem, self.merge_button):
+        for part in (self.pre_labels, self.guide, self._job, self.problem, self.merge_button):
             self.body.addWidget(part)
         self.body.addStretch(1)
         workspace.study_changed.connect(self._refresh_if_shown)
@@ -73,6 +81,7 @@ class PacksPanel(Panel):
     def _refresh(self) -> None:
         study = self._workspace.subset
         self.guide.setVisible(bool(borrowed_guide(study)))
+        self._show_pre_labels()
         self.make_button.setEnabled(not self._job.running)
         # Until items are assigned, a pack holds them all and can be for anyone.
         team, anyone = recipients(study), not annotators_with_work(study)
@@ -87,6 +96,25 @@ class PacksPanel(Panel):
         if (field := self.recipient.lineEdit()) is not None:
             field.setPlaceholderText("An annotator's name")
 
+    def _show_pre_labels(self) -> None:
+        study = self._workspace.study
+        runs = {} if study.settings.blind else study.runs(Detections)
+        if source := self._source:  # its run may have been replaced or removed
+            run = runs.get(source.run.name)
+            self._source = PreLabelSource(run, source.confidence) if run else None
+        self.pre_labels.setVisible(bool(runs))
+        self.pre_labels.show_source(list(runs), self._source)
+
+    def _choose_run(self, name: str) -> None:
+        run = self._workspace.study.runs(Detections).get(name)
+        choice = self._workspace.shared(PreLabelChoice)
+        self._source = PreLabelSource(run, choice.confidence_for(run)) if run else None
+        self._show_pre_labels()
+
+    def _choose_confidence(self, confidence: float) -> None:
+        if self._source:
+            self._source = PreLabelSource(self._source.run, confidence)
+
     def _names(self) -> list[str]:
         name = self.recipient.currentText()
         if self._team and name == self.recipient.itemText(0):
@@ -95,6 +123,7 @@ class PacksPanel(Panel):
         return [name] if name else []
 
     def _make(self) -> None:
+        self.pre_labels.confidence.interpretText()
         project, names = self._workspace.project, self._names()
         self._show_problem("" if names else "Assign work first, or type an annotator's name.")
         if not names:
@@ -104,7 +133,8 @@ class PacksPanel(Panel):
             self._workspace.preferences.set("packs", folder)
             work = partial(make_packs, project.store, self._workspace.subset, names, Path(folder))
             title = f"Making {counted(len(names), 'pack')}…"
-            self._job.run(title, partial(work, guide_from_marks=self.guide.isChecked()))
+            work = partial(work, guide_from_marks=self.guide.isChecked(), pre_labels=self._source)
+            self._job.run(title, work)
             self.make_button.setEnabled(False)
 
     def _show_problem(self, text: str) -> None:
