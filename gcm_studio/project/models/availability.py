@@ -6,7 +6,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from enum import Enum
 from importlib.util import find_spec
+from pathlib import Path
 
+from gcm_studio.locations import bundled
 from gcm_studio.project.models.catalogue import Model, ModelError
 from gcm_studio.project.models.files import is_damaged, missing_file, model_folder, own_folder
 from gcm_studio.project.models.settings import model_settings
@@ -35,13 +37,11 @@ def has_extra() -> bool:
 
 def install_command() -> str:
     """What a user types to add the extra to this installation."""
-    from gcm_studio.locations import bundled
-
     script = bundled("scripts") / "run.py"
     python = sys.executable.replace("pythonw", "python")
     program = f'"{python}"' if " " in python else python
-    if script.is_file():
-        return f'{program} "{script}" --with-models --version'
+    if script.is_file() and Path(sys.prefix).resolve() == script.parents[1] / ".venv":
+        return f'{program} "{script}" --with-models'
     return f'{program} -m pip install "gcm-studio[models]"'
 
 
@@ -64,7 +64,7 @@ def why_not_ready(model: Model) -> str:
         case ModelState.OFF:
             return "The pretrained models are turned off."
         case ModelState.NO_EXTRA:
-            return 'The pretrained models are not installed: pip install "gcm-studio[models]".'
+            return f"The pretrained models are not installed (to add them: {install_command()})."
         case ModelState.NOT_DOWNLOADED if folder := own_folder(model):
             return f"{model.title} is not in {folder}: there is no {missing_file(folder)}."
         case ModelState.NOT_DOWNLOADED:
@@ -90,8 +90,21 @@ def check_files(model: Model) -> None:
     if is_damaged(model):
         raise ModelError(
             f"The download of {model.title} is damaged. "
-            "Download it again in the Pretrained Models dialog."
+            "To repair it, press Check in File > Pretrained models."
         )
+
+
+def load(models: Sequence[Model], progress: Progress = no_progress, download: bool = True) -> str:
+    """Download and load them, and name the device that they run on. Raises ModelError."""
+    from gcm_studio.project.models.running import NETWORKS, run_model, worker
+
+    if download:
+        fetch(models, progress)
+    for model in models:
+        check_files(model)
+    for model in models:
+        run_model(model, "load")
+    return str(worker.call(f"{NETWORKS}.loading:device_name"))
 
 
 def prepare(
@@ -101,17 +114,10 @@ def prepare(
     download: bool = True,
 ) -> Prepared:
     """Download and load them. If that fails, show the remark and run the built-in method."""
-    from gcm_studio.project.models.running import run_model
-
     if not wanted or not model_settings().enabled:
         return Prepared(usable=False)
     try:
-        if download:
-            fetch(models, progress)
-        for model in models:
-            check_files(model)
-        for model in models:
-            run_model(model, "load")
+        load(models, progress, download)
     except ModelError as error:
         return Prepared(False, f"{error} The built-in method is used instead.")
     return Prepared(usable=True)

@@ -8,17 +8,15 @@ import torch
 from numpy.typing import NDArray
 from transformers import Dinov2Model
 
-from gcm_studio.vision.pretrained.networks.loading import device, loaded, network, normalised
+from gcm_studio.vision.pretrained.networks.loading import loaded, network, normalised
 
 
 def _load(folder: Path) -> Any:
     return network(Dinov2Model, folder)
 
 
-def load(folder: Path) -> str:
-    """The kind of device that it runs on."""
+def load(folder: Path) -> None:
     loaded(_load, folder)
-    return str(device().type)
 
 
 def features(folder: Path, pixels: NDArray[np.uint8]) -> NDArray[np.float16]:

@@ -29,6 +29,10 @@ def device() -> Any:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
+def device_name() -> str:
+    return {"cuda": "GPU (CUDA)", "mps": "GPU (Metal)"}.get(device().type, "CPU")
+
+
 def loaded(load: Callable[[Path], Any], folder: Path) -> Any:
     """What `load` gives, which is kept until a file in the folder changes."""
     stamp = tuple(file.stat().st_mtime_ns for file in sorted(folder.glob("*.safetensors")))

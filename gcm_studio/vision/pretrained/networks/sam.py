@@ -20,10 +20,8 @@ def _load(folder: Path) -> Any:
     return network(Sam2Model, folder)
 
 
-def load(folder: Path) -> str:
-    """The kind of device that it runs on."""
+def load(folder: Path) -> None:
     loaded(_load, folder)
-    return str(device().type)
 
 
 def embedding(folder: Path, pixels: NDArray[np.uint8]) -> NDArray[np.float16]:

@@ -1,0 +1,1 @@
+"""The optional pretrained models: their settings, and the question before a download."""
