@@ -54,8 +54,31 @@ def _outlines(study: Study, request: PropagateRequest, progress: Progress) -> Pr
     return Propagated(records_of(study, made.found), (), made.summary, warnings, errors)
 
 
+def _boxes(study: Study, request: PropagateRequest, progress: Progress) -> Propagated:
+    from gcm_studio.project.items.subsets import lost_results
+    from gcm_studio.project.learnt_boxes.finding import propagate_boxes
+    from gcm_studio.project.learnt_boxes.run_summary import left_out_by_name, run_name, summary_of
+    from gcm_studio.project.learnt_boxes.seeds import seed_boxes
+    from gcm_studio.project.models.availability import prepare
+    from gcm_studio.project.models.catalogue import FEATURES
+    from gcm_studio.project.models.features import DinoFeatures
+    from gcm_studio.vision.features import GradientFeatures
+
+    name = run_name(study, request.run)
+    seed_boxes(study, request.seeds)  # no download for a refusal
+    prepared = prepare([FEATURES], wanted=request.models, progress=part_of(progress, 0, 0.1))
+    features = DinoFeatures() if prepared.usable else GradientFeatures()
+    items, rest = list(request.subset.items), part_of(progress, 0.1, 1)
+    run, notes = propagate_boxes(study, request.seeds, name, features, rest, items)
+    lost = lost_results(study, request.subset, run)
+    warnings = [line for line in (prepared.remark, *notes, *lost) if line]
+    errors = {k: None if ap is None else 1 - ap for k, ap in left_out_by_name(study, run).items()}
+    return Propagated((), (run,), summary_of(study, run), warnings, errors)
+
+
 PROPAGATORS: dict[str, Callable[[Study, PropagateRequest, Progress], Propagated]] = {
     "outlines": _outlines,
+    "boxes": _boxes,
 }
 
 

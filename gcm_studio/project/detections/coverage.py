@@ -19,9 +19,12 @@ class RunCoverage:
 
     left_out: frozenset[str] = frozenset()  # item ids
     conditions: tuple[Condition, ...] = ()  # that the others meet; none if the run lists them
+    seeds: frozenset[str] = frozenset()  # those of `left_out` that it was learnt from
 
     @property
     def title(self) -> str:
+        if self.seeds:
+            return "the images that it searched, without its seeds"
         return described(self.conditions) if self.conditions else "the images that its files list"
 
 
@@ -29,8 +32,12 @@ def coverage_of(study: Study, joined: JoinedRun) -> RunCoverage:
     """The subset named on import; or else the run's splits; or else the images that it lists.
 
     A split is covered whole, since most detectors write nothing for an image with no detections.
+    A run that was learnt from seeds covers just the images that it lists.
     """
     run = joined.run
+    if run.seeds:
+        left_out = frozenset(study.items.keys() - run.listed)
+        return RunCoverage(left_out, seeds=left_out.intersection(run.seeds))
     conditions = tuple(zip(run.where_fields, run.where_values, strict=True))
     if conditions and (chosen := items_where(study, conditions)):
         return RunCoverage(frozenset(study.items.keys() - chosen), conditions)

@@ -101,6 +101,8 @@ class BoxScores:
         if self.left_out and self.left_out == self.coverage.left_out:
             share = f"{images - len(self.left_out):,} of {counted(images, 'image')}"
             notes.append(f"Scored on what the run covers, {self.coverage.title}: {share}.")
+        elif seeds := len(self.left_out & self.coverage.seeds):
+            notes.append(f"Not scored: {counted(seeds, 'image')} that the run was learnt from.")
         if self._on_left_out:
             notes.append(f"Not scored: {counted(self._on_left_out, 'detection')} on other images.")
         if beyond := sum(
@@ -200,7 +202,7 @@ def score_boxes(
     else:
         coverage = coverage_of(study, joined)
     if left_out is None:
-        left_out = frozenset() if study.whole_size else coverage.left_out
+        left_out = coverage.seeds if study.whole_size else coverage.left_out
     if last and last.left_out is not left_out and last.left_out != left_out:
         last = None
     if last is None or last.joined is not joined or last.scoring != scoring:

@@ -1,0 +1,1 @@
+"""Boxes on all images, learnt from a few finished ones."""
