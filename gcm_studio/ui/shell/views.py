@@ -81,6 +81,14 @@ VIEWS = (
         "Compare",
     ),
     ViewEntry("mark_boxes", "boxes.mark_view:MarkBoxes", "boxes", "Mark", "open"),
+    ViewEntry(
+        "propose_boxes",
+        "proposals.boxes.boxes_view:ProposeBoxes",
+        "boxes",
+        "Propose",
+        "closed",
+        in_packs=False,
+    ),
     ViewEntry("review_boxes", "review.boxes.review_view:ReviewBoxes", "boxes", "Review"),
     ViewEntry(
         "evaluate",

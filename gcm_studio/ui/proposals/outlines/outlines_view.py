@@ -7,11 +7,13 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.project.outlines.reviewing import accept_outlines, reject_outlines
+from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.drawing import draw_polyline
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.core.view import ItemProgress, Prompt
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.outlines.outline_view import OutlineView
 from gcm_studio.ui.proposals.outlines.outlines_panel import OutlinesPanel
 from gcm_studio.ui.proposals.review_loop.review_route import ReviewRoute
@@ -27,6 +29,10 @@ class ProposeOutlines(OutlineView):
         "previous_flagged": "Previous specimen to do",
     }
 
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        workspace.leaving_item.connect(self.panel.settle)  # after the tools have stored their work
+
     def _build_side(self, tools: Panel) -> QWidget:
         self.panel = panel = OutlinesPanel(self.state)
         self._route = ReviewRoute(self, panel)
@@ -35,7 +41,6 @@ class ProposeOutlines(OutlineView):
         panel.queue.accepted.connect(self._accept)
         panel.queue.confident_accepted.connect(self._accept_confident)
         panel.queue.rejected.connect(self._reject)
-        self.workspace.leaving_item.connect(panel.settle)
         layout = column(tools, panel, self.curves, spacing=0)
         layout.setStretch(1, 1)
         self.curves.hide()
@@ -50,7 +55,8 @@ class ProposeOutlines(OutlineView):
         super().enter()
 
     def handlers(self) -> Handlers:
-        return {**super().handlers(), **self._route.handlers()}
+        wrapped = self.clicks.wrapped(own := self._route.handlers())
+        return {**super().handlers(), **{command: wrapped[command] for command in own}}
 
     def prompt(self) -> Prompt:
         panel, item = self.panel, self.workspace.item
@@ -114,6 +120,9 @@ class ProposeOutlines(OutlineView):
 
     def _accept(self) -> None:
         workspace = self.workspace
+        if self.pending_step():
+            self.handlers()["confirm"]()
+            return
         if self.canvas.marks_hidden and workspace.item in self.panel.waiting():
             self.canvas.toggle_marks()  # nobody should accept what they cannot see
             return

@@ -138,8 +138,11 @@ class ImagesPanel(StepsPanel[Proposed]):
 
     def _review_summary(self, left: int) -> str:
         if left:
-            return f"{left:,} to review. {self._outcome.basis}".strip()
+            return f"{left:,} to review. {self._learnt_from()}".strip()
         return "No proposal is left to review." if self._has_begun else "Mark the seeds first."
+
+    def _learnt_from(self) -> str:
+        return self._outcome.basis
 
     def _remarks(self) -> str:
         return "\n".join(self._outcome.notes)

@@ -1,0 +1,1 @@
+"""Boxes from a few finished images, and their review."""
