@@ -33,6 +33,7 @@ from gcm_studio.ui.core.view import ItemProgress, Prompt
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.imported_marks.choice import CHOOSE_PROMPT, MarksChoice, unchosen_progress
 from gcm_studio.ui.imported_marks.panel import ImportedMarksPanel
+from gcm_studio.ui.segmenting.click_to_box import BoxToolPanel
 from gcm_studio.ui.team.hidden_scores import HiddenWhileBlind
 from gcm_studio.ui.widgets.controls import button, column, frame, label
 from gcm_studio.ui.widgets.panel import Panel, stacked
@@ -71,7 +72,8 @@ class MarkBoxes(BoxView):
         image.body.addWidget(self._status)
         self.score = MapCard(workspace)
         self.scores = HiddenWhileBlind(workspace, self.score)
-        above = frame(column(self.imported, self.pre_labels, self.classes, spacing=0))
+        self.tools = BoxToolPanel(self, self._add_clicked)
+        above = frame(column(self.tools, self.imported, self.pre_labels, self.classes, spacing=0))
         self.side = stacked(above, selected, image, self.scores, sizes=(10, 0, 0, 0))
         self.imported.refresh()
         if workspace.in_pack:  # which holds no run
@@ -142,12 +144,27 @@ class MarkBoxes(BoxView):
             super().draw(corners)
 
     def adding(self, state: BoxState) -> Change:
-        workspace, shown = self.workspace, self.choice.shown("boxes")
+        return self._adding_on(self.workspace.work_item, state)
+
+    def _adding_on(self, work_item: WorkItem, state: BoxState) -> Change:
+        shown = self.choice.shown("boxes", work_item)
         annotator, repeat = shown.chosen or shown.own
         # A box of their own would make this image's truth before the rest was accepted.
-        waits = bool(self.proposals) and not shown.correcting
+        waits = bool(self.pending(work_item)) and not shown.correcting
         draw = box_changes.draw_pre_label if waits else box_changes.draw_box
-        return draw(workspace.study, workspace.item, annotator, state, repeat)
+        return draw(self.workspace.study, work_item.item, annotator, state, repeat)
+
+    def _add_clicked(self, work_item: WorkItem, state: BoxState) -> None:
+        """The answer may come after the user has moved on, which finishes an image with boxes."""
+        workspace, change = self.workspace, self._adding_on(work_item, state)
+        is_here = workspace.work_item == work_item
+        if is_here and not (self.tools.clicks.queue.objects or self.selected):
+            self.store(change)  # so that the keys act on it
+        else:
+            workspace.apply(change)
+        if not (is_here or self._is_finished(work_item) or self.pending(work_item)):
+            item, repeat = work_item
+            workspace.apply(box_changes.set_finished(item, workspace.annotator, True, repeat))
 
     def editing(self, box: str, state: BoxState) -> Change:
         if box in self.proposals:
@@ -167,18 +184,29 @@ class MarkBoxes(BoxView):
             return pre_labels.delete_accepted(shown, self.choice.shown("boxes").own)
         return box_changes.delete_box(shown)
 
+    def enter(self) -> None:
+        super().enter()
+        self.tools.use()
+
+    def pending_step(self) -> str:
+        return self.tools.clicks.pending_step()
+
     def handlers(self) -> Handlers:
-        return {
+        handlers: Handlers = {
             **super().handlers(),
             "confirm": self._confirm,
             "next_flagged": partial(self._go_to_unfinished, 1),
             "previous_flagged": partial(self._go_to_unfinished, -1),
         }
+        return {**self.tools.clicks.wrapped(handlers), "click_to_box": self.tools.toggle}
 
     def prompt(self) -> Prompt:
         shown = self.choice.shown("boxes")
         if shown.chosen is None:
             return CHOOSE_PROMPT
+        clicks = self.tools.clicks
+        if clicks.in_use and (clicks.has_news or not (self.selected or self.proposals)):
+            return clicks.prompt(f"Click an object: {self.class_name(self.label)}")
         if self.selected:
             hint = "Drag it or its handles. Arrows nudge, digits relabel, Delete removes."
             return Prompt(f"Selected: {self.drawn(self.selected).tag}", hint)

@@ -63,6 +63,7 @@ class Canvas(QWidget):
         self._bare_shows: object = None
         self._fitted_scale, self._follows_size = 1.0, True
         self._pan_from: Floats | None = None
+        self._right_press: Pointer | None = None  # until the mouse leaves that place
         self._loupe_on = workspace.preferences.text("loupe") != "off"
         self._images = workspace.shared(ImageLoader)
         self._adjuster = Latest(self)
@@ -228,6 +229,8 @@ class Canvas(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() & _PAN_BUTTONS:
             self._pan_from = _pixel(event)
+            is_right = event.button() == Qt.MouseButton.RightButton
+            self._right_press = self._pointer(event) if is_right else None
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
         elif event.button() == Qt.MouseButton.LeftButton and self._workspace.item:
             if self.marks_hidden:  # nobody should mark what they cannot see
@@ -237,6 +240,9 @@ class Canvas(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pan_from is not None and event.buttons() & _PAN_BUTTONS:
+            if self._right_press and not self._pointer(event).dragged_from(self._right_press):
+                return
+            self._right_press = None
             self._set_viewport(self.viewport.panned(_pixel(event) - self._pan_from))
             self._pan_from = _pixel(event)
         elif self._workspace.item:
@@ -245,7 +251,9 @@ class Canvas(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() & _PAN_BUTTONS:
-            self._pan_from = None
+            clicked, self._pan_from, self._right_press = self._right_press, None, None
+            if clicked and self._workspace.item and not self.marks_hidden:
+                self.tool.right_click(clicked)
         elif event.button() == Qt.MouseButton.LeftButton and self._workspace.item:
             self.tool.release(self._pointer(event))
         self._after_tool()

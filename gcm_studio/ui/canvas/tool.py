@@ -51,6 +51,9 @@ class Tool:
     def release(self, pointer: Pointer) -> None:
         pass
 
+    def right_click(self, pointer: Pointer) -> None:
+        """The right button went down and up in one place. A drag with it pans."""
+
     def reset(self) -> None:
         """Abandon a gesture: the item or the view has changed."""
 

@@ -78,6 +78,8 @@ COMMANDS = (
     Command("leave_out", "Leave out or count the annotator", "Edit", ("Shift+E",)),
     Command("difficult", "Box is difficult", "Edit", ("X",), starts_group=True),
     Command("crowd", "Box is a crowd", "Edit", ("C",)),
+    Command("click_to_box", "Draw boxes, or click objects", "Edit", ("B",)),
+    Command("next_mask", "Next mask of the clicked object", "Edit", ("V",)),
     Command("confirm", "Finish or accept", "Edit", _ENTER, "check"),
     Command("propose", "Propose the other landmarks", "Edit", ("Ctrl+R",), "magic-wand"),
     Command("accept_confident", "Accept the confident specimens", "Edit", _CTRL_ENTER),

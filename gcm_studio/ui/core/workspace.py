@@ -44,6 +44,7 @@ class Workspace(QObject):
     study_changed = Signal()  # after any edit, undo or arrival, and when the subset changes
     subset_changed = Signal()  # its conditions or items, or the fields on offer
     leaving_item = Signal()  # the user is about to move to another item
+    closing = Signal()  # the last chance to store what a tool holds
     item_changed = Signal()
     worklist_changed = Signal()  # the list that the user goes through
     visibility_changed = Signal()  # `blinded`, `hides_hints` or `sees`

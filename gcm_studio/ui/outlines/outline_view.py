@@ -26,17 +26,20 @@ from gcm_studio.ui.outlines.outline_state import OutlineState, Pending
 from gcm_studio.ui.outlines.pick_tool import PickTool, Tint
 from gcm_studio.ui.outlines.threshold_box import ThresholdBox
 from gcm_studio.ui.outlines.trace_tool import TraceTool
+from gcm_studio.ui.segmenting.click_panel import ClickControls
+from gcm_studio.ui.segmenting.click_to_outline import ClickToOutline
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.segments import Segments
 
 _MOVED = "#f06a1d"
-_TOOLS = {"pick": "Pick", "trace": "Trace", "pull": "Pull", "cut": "Cut"}
+_TOOLS = {"pick": "Pick", "trace": "Trace", "pull": "Pull", "cut": "Cut", "click": "Click"}
 _PROMPTS = {
     "pick": Prompt("Click the object", "Move the level until the tint covers it and no more."),
     "trace": Prompt("Click along the edge", "Start and end on a curve to redo that stretch."),
     "pull": Prompt("Drag the curve", "Zoom in, or lessen the reach, for finer changes."),
     "cut": Prompt("Click where to cut", "A closed curve opens. An open one falls in two."),
+    "click": Prompt("Click the object to outline it"),
 }
 _TRACING = Prompt(
     "Click further along the edge",
@@ -66,11 +69,13 @@ class OutlineView(View):
         super().__init__(workspace, canvas)
         self.state = state = workspace.shared(OutlineState)
         self._pick, self.trace, self._pull = PickTool(state), TraceTool(state), PullTool(state)
+        self.clicks = ClickToOutline(self, state)
         self._tools = {
             "pick": self._pick,
             "trace": self.trace,
             "pull": self._pull,
             "cut": CutTool(state),
+            "click": self.clicks,
         }
         self.curves = CurvesPanel(state, canvas)
         self.side = self._build_side(self._tool_panel())
@@ -107,7 +112,8 @@ class OutlineView(View):
         reach.valueChanged.connect(partial(setattr, self._pull, "reach"))
         self._reach = frame(row(label("Reach", "muted", tip="How much follows a drag."), reach))
         panel = Panel("This specimen")
-        for part in (self.tools, self.threshold, self._reach):
+        self.click_controls = ClickControls(self.clicks)
+        for part in (self.tools, self.threshold, self._reach, self.click_controls):
             panel.body.addWidget(part)
         return panel
 
@@ -122,11 +128,12 @@ class OutlineView(View):
         self.tools.choose(tool)
         self.threshold.setVisible(tool == "pick")
         self._reach.setVisible(tool == "pull")
+        self.click_controls.setVisible(tool == "click")
         self.canvas.use(self._tools[tool], [Tint(self.state), self] if tool == "pick" else [self])
         self._refresh()
 
     def handlers(self) -> Handlers:
-        return {
+        handlers: Handlers = {
             **{f"class_{key}": partial(self.use, tool) for key, tool in enumerate(_TOOLS, start=1)},
             "confirm": self._confirm,
             "cancel": self._cancel,
@@ -135,6 +142,7 @@ class OutlineView(View):
             "next_flagged": partial(self._go_on, 1),
             "previous_flagged": partial(self._go_on, -1),
         }
+        return self.clicks.wrapped(handlers)
 
     def prompt(self) -> Prompt:
         state, tool = self.state, self.tools.choice
@@ -143,6 +151,8 @@ class OutlineView(View):
             return Prompt("This is what would change", "Marks would go from the rings to the dots.")
         if self.trace.legs:
             return _TRACING
+        if tool == "click" and (self.clicks.has_news or state.curve is None):
+            return self.clicks.prompt(title)
         if self._pick.busy:
             return Prompt(
                 "Finding its outline…", "Esc stops it. You can go on to the next specimen."
@@ -155,7 +165,7 @@ class OutlineView(View):
             return Prompt(title, f"{note} Enter accepts it." if state.curve else note)
         if tool in ("pick", "trace") and state.loading:
             return Prompt(title, "Reading the image…")
-        if tool == "pick" and state.curve is not None:
+        if tool in ("pick", "click") and state.curve is not None:
             return Prompt("It has an outline", "Click an object to replace it. Enter goes on.")
         if tool == "pick" and state.photo and state.photo.shades.bimodal:
             return Prompt("This is a mask", "Choose Outline all, or click one object.")
@@ -164,7 +174,7 @@ class OutlineView(View):
     def pending_step(self) -> str:
         if self.trace.legs:
             return "the trace's last click"
-        return "the pick" if self._pick.busy else ""
+        return "the pick" if self._pick.busy else self.clicks.pending_step()
 
     def progress(self, item: str) -> ItemProgress:
         return self.state.progress(item)

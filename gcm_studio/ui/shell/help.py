@@ -18,6 +18,7 @@ _NOT_COMMANDS = {
         "Place or draw": "Click, drag",
         "Zoom at the cursor": "Wheel, pinch",
         "Pan": "Middle or right drag",
+        "Click tool: remove a part": "Right or Shift+click",
         "Nudge": "Arrows",
         "Nudge ten times as far": "Shift+arrows",
         "Resize a box": f"{_CTRL}arrows",

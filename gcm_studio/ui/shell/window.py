@@ -111,6 +111,8 @@ class MainWindow(QMainWindow):
         if not self._may_stop_job():
             return False
         self.setFocus()  # ends the typing of a name, which is an edit
+        if self.page is not None:
+            self.page.workspace.closing.emit()
         state = self.project.store.flush()
         unsaved = state.status in ("failed", "saving")
         question = f"{state.message}\n\nIf you close now, your latest edits are lost."
@@ -239,6 +241,7 @@ class MainWindow(QMainWindow):
 
     def _drop_page(self) -> None:
         if self.page is not None:
+            self.page.workspace.closing.emit()
             self.page.workspace.detach()
             self.page = self.pack_bar = None
 

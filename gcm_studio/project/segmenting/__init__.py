@@ -1,0 +1,1 @@
+"""From clicks on an image to the mask of one object, with SAM."""
