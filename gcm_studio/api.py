@@ -37,6 +37,8 @@ from gcm_studio.project.items.subsets import (
     subset_where,
     written_conditions,
 )
+from gcm_studio.project.models.detecting import LEAST_SCORE
+from gcm_studio.project.models.detector_runs import DetectorRequest, detect_into
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.proposals import propagation, saved_seeds
 from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
@@ -316,6 +318,37 @@ class Project:
             landmark_names(study).values(), proposal_set.run.expected.tolist(), strict=True
         )
         return {name: error if error >= 0 else None for name, error in errors}
+
+    def detect(
+        self,
+        model: StrPath,
+        *,
+        classes: Mapping[str, str] | None = None,
+        least_score: float = LEAST_SCORE,
+        run: str | None = None,
+        where: Where = None,
+    ) -> str:
+        """Run a pretrained detector, and store its boxes as a run. Returns the run's name.
+
+        It needs the `models` extra, and downloads the detector on first use.
+
+        Args:
+            model: A name on Hugging Face, such as "facebook/detr-resnet-50", or a folder.
+            classes: The project's name for classes of the detector, as in {"bird": "gull"}. They
+                are added if need be. Classes of the same name need no entry.
+            least_score: Detections with lower scores are left out.
+            run: The run's name; a run of that name is replaced. Default: the model's name.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+        """
+        if not isinstance(classes, Mapping | None):
+            raise StudioError('The classes are a mapping of names, such as {"bird": "gull"}.')
+        source = model if isinstance(model, str) else Path(model)
+        with OpenProject.open(self.folder) as project:
+            subset = subset_where(project.study, where)
+            request = DetectorRequest(subset, source, classes or {}, least_score, run)
+            made, remarks = detect_into(project, request)
+            _warn([*project.warnings, *remarks])
+        return made.name
 
     def leave_one_out(self) -> dict[str, dict[str, float | None]]:
         """Each landmark's leave-one-out error in the stored proposals. An unknown figure is None.

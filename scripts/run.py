@@ -5,7 +5,9 @@
   python3 scripts/run.py test [ARGS]      run the tests; ARGS go to pytest
   python3 scripts/run.py COMMAND ...      any other gcm-studio command
 
-With --no-system-packages first, missing Linux libraries are named and never installed.
+These options come first:
+  --with-models           install PyTorch and transformers too, for the pretrained models
+  --no-system-packages    missing Linux libraries are named and never installed
 """
 
 # No import or annotation here may fail on an old Python before it is told that it is too old.
@@ -15,6 +17,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
@@ -22,6 +25,7 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "gcm-studio-installed.txt"
+OPTIONS = ("--with-models", "--no-system-packages")
 
 
 def succeeds(*command: str | Path, quiet: bool = False) -> bool:
@@ -66,20 +70,22 @@ def find_pip() -> list[str | Path]:
     sys.exit(f"This Python has no pip. On Debian or Ubuntu: sudo apt-get install {package}")
 
 
-def install(*, with_tools: bool) -> None:
-    plain, full = fingerprint(), fingerprint() + " dev"
+def install(*, with_tools: bool, with_models: bool = False) -> None:
+    extras = {name for name, wanted in (("dev", with_tools), ("models", with_models)) if wanted}
     if PYTHON.exists() and STAMP.exists():
-        installed = STAMP.read_text(encoding="ascii")
-        if installed == full or (installed == plain and not with_tools):
+        installed = STAMP.read_text(encoding="ascii").split()
+        if {fingerprint(), *extras} <= set(installed):
             return
+        extras |= set(installed[1:])  # so that they are kept up to date
     pip = [*find_pip(), "install", "--disable-pip-version-check", "--quiet", "--prefer-binary"]
-    pip += ["--editable", ".[dev]" if with_tools else "."]
-    say("Installing GCM Studio and its libraries. This takes a minute or two, once.")
+    pip += ["--editable", f".[{','.join(sorted(extras))}]" if extras else "."]
+    wait = "several minutes with PyTorch" if "models" in extras else "a minute or two"
+    say(f"Installing GCM Studio and its libraries. This takes {wait}, once.")
     if not succeeds(*pip, "--constraint", "constraints.txt", "--only-binary", ":all:"):
         say("The tested versions could not be installed. Trying the newest that suit this system.")
         if not succeeds(*pip):
             sys.exit("The libraries could not be installed; pip's reason is above.")
-    STAMP.write_text(full if with_tools else plain, encoding="ascii")
+    STAMP.write_text(" ".join([fingerprint(), *sorted(extras)]), encoding="ascii")
 
 
 def main(arguments: list[str]) -> int:
@@ -88,13 +94,14 @@ def main(arguments: list[str]) -> int:
     if arguments in (["-h"], ["--help"]):
         print(__doc__)
         return 0
-    options = arguments[:1] if arguments[:1] == ["--no-system-packages"] else []
+    options = list(takewhile(OPTIONS.__contains__, arguments))
     arguments = arguments[len(options) :]
     testing = arguments[:1] == ["test"]
-    install(with_tools=testing)
+    install(with_tools=testing, with_models="--with-models" in options)
     if sys.platform == "linux":
         purpose = "test" if testing else "window"
-        if not succeeds(PYTHON, "-m", "scripts.system_packages", purpose, *options):
+        passed_on = [option for option in options if option != "--with-models"]
+        if not succeeds(PYTHON, "-m", "scripts.system_packages", purpose, *passed_on):
             return 1
     if not testing:
         return subprocess.call([PYTHON, "-m", "gcm_studio", *arguments])

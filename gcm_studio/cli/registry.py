@@ -8,6 +8,7 @@ from gcm_studio.cli.commands.audit_command import audit
 from gcm_studio.cli.commands.benchmark_command import benchmark
 from gcm_studio.cli.commands.correspond_command import correspond
 from gcm_studio.cli.commands.demo_command import demo
+from gcm_studio.cli.commands.detect_command import detect
 from gcm_studio.cli.commands.experiments_command import experiments
 from gcm_studio.cli.commands.export_command import export_command
 from gcm_studio.cli.commands.gcm_command import gcm
@@ -42,6 +43,7 @@ app.command("merge")(merge)
 app.command("demo")(demo)
 app.command("correspond")(correspond)
 app.command("propagate")(propagate)
+app.command("detect")(detect)
 app.command("suspects")(suspects)
 app.command("gcm")(gcm)
 app.command("experiments")(experiments)

@@ -34,3 +34,13 @@ def test_a_failed_install_is_not_taken_for_done(monkeypatch):
     with pytest.raises(SystemExit, match="could not be installed"):
         run.install(with_tools=False)
     assert not run.STAMP.exists()
+
+
+def test_the_models_are_installed_when_asked_for_and_then_kept(commands, tmp_path):
+    run.install(with_tools=False)
+    run.install(with_tools=False, with_models=True)
+    run.install(with_tools=False)
+    (tmp_path / "constraints.txt").write_text("two")
+    run.install(with_tools=True)
+    asked = [command[command.index("--editable") + 1] for command in commands]
+    assert asked == [".", ".[models]", ".[dev,models]"]

@@ -149,6 +149,11 @@ class MainWindow(QMainWindow):
 
         open_benchmark(self, self.page.workspace if self.page and not self._blinded else None)
 
+    def _show_models(self) -> None:
+        from gcm_studio.ui.models.models_dialog import ModelsDialog
+
+        ModelsDialog(self).open()
+
     def _show_manual(self) -> None:
         from gcm_studio.ui.shell.manual import show_manual
 
@@ -292,6 +297,7 @@ class MainWindow(QMainWindow):
             "open_project": self._choose_project,
             "open_pack": self._choose_pack,
             "benchmark": self._benchmark,
+            "models": self._show_models,
             "quit": self.close,
             "manual": self._show_manual,
             "keys": lambda: KeysDialog(self).open(),
