@@ -59,6 +59,7 @@ COMMANDS = (
     Command("report", "Save report…", "File", (), "article"),
     Command("relink", "Relink images…", "File", (), "link"),
     Command("benchmark", "Benchmark…", "File", ("Ctrl+B",), "chart-bar"),
+    Command("detect", "Run a detector…", "File", (), "bounding-box"),
     Command("save_protocol", "Save protocol…", "File", (), "floppy-disk", starts_group=True),
     Command("reuse_protocol", "Reuse a protocol…", "File", (), "file-arrow-down"),
     Command("make_packs", "Make packs…", "File", (), "package", starts_group=True),

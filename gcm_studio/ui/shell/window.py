@@ -44,6 +44,7 @@ from gcm_studio.ui.widgets.keyboard import (
 _FIRST_SIZE = QSize(1440, 880)
 _NOT_IN_A_PACK = (
     "import",
+    "detect",
     "report",
     "make_packs",
     "merge",
@@ -313,11 +314,17 @@ class MainWindow(QMainWindow):
             "import": self.import_files,
             "export": partial(self._unless_blinded, self._export),
             "report": partial(self._unless_blinded, partial(show_report, self, workspace)),
+            "detect": partial(self._detect, workspace),
             "make_packs": partial(show_packs, self, workspace),
             "merge": partial(choose_returns, self, workspace.project),
             "close_project": self.close_project,
             "switch_annotator": self._ask_annotator,
         }
+
+    def _detect(self, workspace: Workspace) -> None:
+        from gcm_studio.ui.boxes.pre_labels.detector_dialog import DetectorDialog
+
+        DetectorDialog(self, workspace).open()
 
     def event(self, event: QEvent) -> bool:
         offered = event.type() == QEvent.Type.ShortcutOverride
