@@ -15,6 +15,7 @@ from gcm_studio.formats.tables.roles import ColumnRole
 from gcm_studio.model.study import Study
 from gcm_studio.project import propagating
 from gcm_studio.project.analysis.summary import plain_statistics
+from gcm_studio.project.boxes.pre_labels import source_named
 from gcm_studio.project.correspondences.corresponding import (
     Request,
     check_run_name,
@@ -43,6 +44,7 @@ from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.proposals import propagation, saved_seeds
 from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
 from gcm_studio.project.study_summary import count_contents
+from gcm_studio.project.team.packs.making import chosen_annotators, make_packs
 
 StrPath = str | os.PathLike[str]
 
@@ -209,6 +211,40 @@ class Project:
             project.add_import(made.change.put)
             _warn([*project.warnings, *made.warnings])
             return split_counts(project.study)
+
+    def pack(
+        self,
+        folder: StrPath,
+        annotators: Sequence[str] | None = None,
+        *,
+        pre_labels: str | None = None,
+        confidence: float | None = None,
+        guide_from_marks: bool = False,
+        where: Where = None,
+    ) -> list[Path]:
+        """Write a pack for each annotator, as `gcm-studio pack` does. Returns the files.
+
+        Args:
+            folder: Where to write the packs.
+            annotators: Who they are for. Default: everyone.
+            pre_labels: The name of a run of detections, to propose as boxes to accept.
+            confidence: The least score of a pre-label. Default: the run's own, or 0.5.
+            guide_from_marks: Whether one specimen's marks are the guide, if none is chosen.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+        """
+        names = [annotators] if isinstance(annotators, str) else annotators
+        with OpenProject.open(self.folder) as project:
+            study = subset_where(project.study, where)
+            made = make_packs(
+                project.store,
+                study,
+                chosen_annotators(study, project.study, names),
+                Path(folder),
+                guide_from_marks=guide_from_marks,
+                pre_labels=source_named(study, pre_labels, confidence),
+            )
+            _warn([*project.warnings, *made.warnings])
+        return made.files
 
     def info(
         self,
