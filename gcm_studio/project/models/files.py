@@ -57,7 +57,7 @@ def is_damaged(model: Model) -> bool:
 def weights_key(model: Model) -> str:
     """Names its weights in the cache of results."""
     if (folder := own_folder(model)) is None:
-        return f"{model.name}@{model_folder(model).name}"
+        return f"{model.name}@{model.revision if model.sha256 else model_folder(model).name}"
     files = [file.stat() for file in sorted(folder.glob("*.safetensors")) if file.is_file()]
     return f"{folder} {[(status.st_size, status.st_mtime_ns) for status in files]}"
 
