@@ -57,8 +57,10 @@ class PreLabelSource:
         """How many it leaves out for a class that the project lacks, unless the user chose so."""
         run, decided = self.run, study.catalogue.class_mappings.get(self.run.id, {})
         is_open = np.array([name not in decided for name in run.labels], dtype=np.bool_)
-        lacking = (_index(study.catalogue, run).labels < 0) & is_open[run.label_index]
-        return int(self._confident(np.flatnonzero(lacking)).sum())
+        index = _index(study.catalogue, run)
+        rows = np.concatenate([_NO_ROWS, *index.rows.values()])
+        lacking = (index.labels[rows] < 0) & is_open[run.label_index[rows]]
+        return int(self._confident(rows[lacking]).sum())
 
     def _confident(self, rows: Ints) -> Bools:
         return np.asarray(

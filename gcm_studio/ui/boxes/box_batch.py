@@ -20,6 +20,7 @@ class BoxStyle(NamedTuple):
     tag_below: bool = False
     quiet: bool = False  # its tag is dark, with coloured text
     annotator: int | None = None  # whose symbol is drawn on its corner
+    proposed: bool = False  # its line has white gaps, and its tag is white
 
 
 class DrawnBox(NamedTuple):

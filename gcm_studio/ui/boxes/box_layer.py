@@ -19,6 +19,7 @@ _OVERHANG = 40  # pixels; a dashed edge far out of sight would still cost its da
 _SHADE = QColor(0, 0, 0, 90)
 _CHIP = QColor(20, 23, 30, 205)
 BLANK = QColor("#39404d")  # for a missing image; the same in both themes, as boxes are
+_TAGGED_PROPOSAL = 48  # pixels; a narrower one's tag would hide the neighbours that need checking
 _LOUPE_WIDTH = 300  # a narrower viewport is the loupe's, and gets no text
 
 
@@ -64,7 +65,12 @@ class BoxLayer:
                     )
             occupied = [_legend_strip(painter, self.legend, viewport)] if self.legend else []
             for box, rect in reversed(placed):
-                if box.tag and viewport.width >= _LOUPE_WIDTH:
+                is_small = box.style.proposed and rect.width() < _TAGGED_PROPOSAL
+                if (
+                    box.tag
+                    and viewport.width >= _LOUPE_WIDTH
+                    and (box.style.filled or not is_small)
+                ):
                     _paint_tag(painter, box, rect, viewport.rect, occupied)
         if self.legend and viewport.width >= _LOUPE_WIDTH:
             _paint_legend(painter, self.legend, viewport)
@@ -114,6 +120,9 @@ def _paint_thin(painter: QPainter, style: BoxStyle, rects: Floats) -> None:
         primitives = PrimitiveArray(QRectF, 4)
         primitives.resize(len(rects))
         primitives.ndarray()[:] = rects
+        if style.proposed:
+            painter.setPen(_pen("white", 0))
+            painter.drawRects(*primitives.drawargs())
         painter.setPen(_pen(style.colour, 0, style.line))
         painter.drawRects(*primitives.drawargs())
 
@@ -123,6 +132,9 @@ def _paint_outline(painter: QPainter, style: BoxStyle, rect: QRectF) -> None:
         painter.fillRect(rect, translucent(style.colour, 0.16))
     if style.annotator is None:  # a dark edge keeps the colour in sight on any photograph
         painter.setPen(_pen(_SHADE, style.width + 2, Qt.PenStyle.SolidLine))
+        painter.drawRect(rect)
+    if style.proposed:
+        painter.setPen(_pen("white", style.width))
         painter.drawRect(rect)
     painter.setPen(_pen(style.colour, style.width, style.line))
     painter.drawRect(rect)
@@ -148,6 +160,7 @@ def _paint_tag(
         if view.contains(place) and not any(map(place.intersects, occupied)):
             occupied.append(place)
             colour, quiet = QColor(box.style.colour), box.style.quiet and not box.style.filled
+            colour = QColor("white") if box.style.proposed else colour
             painter.fillRect(place, _CHIP if quiet else colour)
             painter.setPen(colour.lighter(115) if quiet else ink_on(colour))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)

@@ -57,6 +57,7 @@ class MarkBoxes(BoxView):
         super().__init__(workspace, canvas)
         self._own: dict[str, Box | TrueBox] = {}
         self.proposals: dict[str, PreLabel] = {}  # those that are pending here, by id
+        self._counted = 0  # the proposals that the prompt tells of
         self._asked: WorkItem | None = None  # where Enter was last pressed with nothing drawn
         self.choice = workspace.shared(MarksChoice)
         self.imported = ImportedMarksPanel(workspace, "boxes")
@@ -102,7 +103,9 @@ class MarkBoxes(BoxView):
 
     def accept(self) -> None:
         workspace, shown = self.workspace, self.choice.shown("boxes")
-        if self.proposals and shown.chosen:
+        if self.proposals and self.canvas.marks_hidden:
+            self.canvas.toggle_marks()  # nobody should accept what they cannot see
+        elif self.proposals and shown.chosen:
             proposals, item = list(self.proposals.values()), workspace.item
             self.selected = ""
             workspace.apply(
@@ -121,7 +124,7 @@ class MarkBoxes(BoxView):
         return {**self._own, **self.proposals}
 
     def make_layer(self) -> BoxLayer:
-        legend = {"Proposal": _proposal_style("white"), "Box": _style("white", False)}
+        legend = {"Proposal": _proposal_style(None), "Box": _style(None, False)}
         return BoxLayer([self.batch()], legend if self.proposals else None)
 
     def drawn(self, box: str) -> DrawnBox:
@@ -231,7 +234,7 @@ class MarkBoxes(BoxView):
         count = len(self._boxes_on(work_item))
         boxes = counted(count, "box")
         if waiting := self._count_pending(work_item, shown.own, count):
-            text = f"{boxes}, {waiting:,} proposed" if count else f"{waiting:,} proposed"
+            text = f"{count:,} + {waiting:,} proposed" if count else f"{waiting:,} proposed"
             return ItemProgress(text, 0.5 if count else 0.0)
         if self._is_finished(work_item):
             return ItemProgress(boxes if count else "no objects", 1.0)
@@ -306,6 +309,9 @@ class MarkBoxes(BoxView):
     def _show_status(self) -> None:
         finished = self.finished
         self.pre_labels.show_pending(len(self.proposals))
+        if self._counted != len(self.proposals):
+            self._counted = len(self.proposals)
+            self.changed.emit()  # the page words its prompt before this view has read an edit
         verb = "Finished" if finished else "Accept and finish" if self.proposals else "Finish"
         self.finish_button.setText(verb if self.states else f"{verb}, no objects")
         self.finish_button.setChecked(finished)
@@ -328,7 +334,7 @@ class MarkBoxes(BoxView):
 
 @cache
 def _proposal_style(colour: str | None) -> BoxStyle:
-    return _style(colour, False)._replace(line=Qt.PenStyle.DotLine, quiet=True)
+    return _style(colour, False)._replace(line=Qt.PenStyle.DashLine, proposed=True)
 
 
 @cache

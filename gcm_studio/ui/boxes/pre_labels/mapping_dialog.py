@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QComboBox,
@@ -73,7 +73,8 @@ class ClassMappingTable(QWidget):
         self.tree = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
         self.tree.setHeaderLabels(["The detector's class", "Detections", "The project's class"])
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.tree.setMinimumSize(480, 220)
+        self.tree.header().setSectionResizeMode(_COUNT, QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.setMinimumSize(540, 250)
         self.tree.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.tree.setItemDelegateForColumn(_TARGET, _TargetDelegate(self, self._titles))
         self.tree.itemClicked.connect(self._edit)
@@ -103,6 +104,7 @@ class ClassMappingTable(QWidget):
             shown = study.classes[name].name if name in study.classes else name
             entry = QTreeWidgetItem([shown, f"{counts[name]:,}" if counts else ""])
             entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsEditable)
+            entry.setSizeHint(_NAME, QSize(0, 30))  # room for the list of classes
             entry.setIcon(_TARGET, icon("caret-down"))
             self._rows[name] = entry
             self.choose(name, target)

@@ -10,6 +10,7 @@ from gcm_studio.metrics.detections.ap_metrics import ApMetric
 from gcm_studio.model.runs import Detections
 from gcm_studio.project.detections.error_analysis.cases import Selection
 from gcm_studio.project.detections.scores import BoxScores
+from gcm_studio.ui.boxes.pre_labels.mapping_dialog import ClassMappingDialog
 from gcm_studio.ui.compare.detections.error_analysis.confusion_page import ConfusionPage
 from gcm_studio.ui.compare.detections.error_analysis.errors_page import ErrorKindsPage
 from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
@@ -24,6 +25,7 @@ from gcm_studio.ui.compare.detections.precision_recall import PrecisionRecall
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.items.by_field import ByField
 from gcm_studio.ui.widgets.controls import (
+    button,
     column,
     frame,
     label,
@@ -84,6 +86,10 @@ class MapPanel(Panel):
         self.original = OriginalLine(self._audits)
         self.body.addWidget(self.original)
         self.body.addWidget(self.notes)
+        tip = "Say which of the project's classes each of the run's stands for"
+        self.map_button = button("Map classes…", self._map_classes, tip=tip)
+        self.map_button.hide()
+        self.body.addWidget(self.map_button)
         self._build_pages()
 
     @property
@@ -166,6 +172,7 @@ class MapPanel(Panel):
         notes = scores.notes() if scores else []
         self.notes.setText("\n".join(notes))
         self.notes.setVisible(bool(notes))
+        self.map_button.setVisible(scores is not None and bool(scores.joined.unmatched_classes))
         self.tabs.setTabVisible(1, scores is not None and scores.scoring.is_coco)
         self._labels = list(scores.per_class) if scores else []
         aps = [score.ap for score in scores.per_class.values()] if scores else []
@@ -177,6 +184,12 @@ class MapPanel(Panel):
             if self.classes.chosen_row != self._labels.index(self.label):
                 self.classes.choose_row(self._labels.index(self.label))
             self.figures.show_columns(_figure_columns(scores.figures))
+
+    def _map_classes(self) -> None:
+        if run := self._live.run:
+            whole = self._workspace.study.stored_runs[run.id]  # with its classes outside the subset
+            assert isinstance(whole, Detections)
+            ClassMappingDialog(self.window(), self._workspace, whole).open()
 
     def _choose_iou(self, percent: int) -> None:
         self._iou_text.setText(f"IoU {percent / 100:.2f}")

@@ -65,8 +65,9 @@ class PacksPanel(Panel):
         choice.setStretch(1, 1)
         self.body.addWidget(label(_ABOUT, "muted", wrap=True))
         self.body.addWidget(CoverageLine(workspace))
+        self.body.addWidget(self.pre_labels)
         self.body.addLayout(choice)
-        for part in (self.pre_labels, self.guide, self._job, self.problem, self.merge_button):
+        for part in (self.guide, self._job, self.problem, self.merge_button):
             self.body.addWidget(part)
         self.body.addStretch(1)
         workspace.study_changed.connect(self._refresh_if_shown)
