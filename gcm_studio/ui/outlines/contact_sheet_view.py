@@ -79,12 +79,13 @@ class _Cell(QStyledItemDelegate):
         name = option.fontMetrics.elidedText(item.name, Qt.TextElideMode.ElideMiddle, area.width())
         painter.setPen(QColor(colours().text))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, name)
-        if not progress.done:
-            painter.setPen(QColor(colours().warning))
+        if progress.done < 1:
+            painter.setPen(QColor(colours().muted if progress.done else colours().warning))
             flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
             below = area.translated(0, _LINE)
             below.setHeight(2 * option.fontMetrics.lineSpacing())
-            painter.drawText(below, flags, state.note(item.id) or progress.text)
+            note = state.note(item.id) if progress.flagged else ""
+            painter.drawText(below, flags, note or progress.text)
         painter.restore()
 
 
@@ -146,7 +147,8 @@ class ContactSheetView(View):
 
     def _open(self, index: QModelIndex) -> None:
         item = self._model.items[index.row()].id if index.isValid() else ""
-        self.workspace.go_to(item, view="outline")
+        in_review = self._state.proposal(item) and not self.workspace.study.settings.blind
+        self.workspace.go_to(item, view="propose_outlines" if in_review else "outline")
 
     def _back(self) -> None:
         self.workspace.go_to(view="outline")

@@ -52,7 +52,7 @@ _TERMS = QueueTerms[ProposedImage](
     lambda study: _CONFIDENT,
     is_confident=lambda image, limit: not image.flag and image.uncertainty <= limit,
     can_accept=lambda image: not image.flag,
-    in_percent=False,
+    unit="boxes",
 )
 
 
@@ -127,10 +127,10 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
             for label, score in zip(run.left_out_labels, run.left_out_ap.tolist(), strict=True)
             if score >= 0 and label in classes
         ]
-        basis = f"From {counted(len(run.seeds), 'seed')}"
+        basis = f"From {counted(len(run.seeds), 'seed')}, {run.method}"
         if len(scores) > 3:
             scores = [f"mean {run.left_out_ap[run.left_out_ap >= 0].mean():.2f}"]
-        return f"{basis}; leave-one-out AP50: {', '.join(scores)}." if scores else f"{basis}."
+        return f"{basis}." + f"\nLeave-one-out AP50: {', '.join(scores)}" * bool(scores)
 
     def _open_items(self, *, resuming: bool) -> list[str]:
         study = self._workspace.subset

@@ -46,13 +46,15 @@ class ProposeBoxes(MarkBoxes):
         selected = Panel("Box")
         selected.header.addWidget(self.inspector)
         self._mark_side = self.side  # which holds the parts that Mark's methods still update
-        above = frame(column(self.tools, self.imported, self.classes, selected, spacing=0))
-        self.side = stacked(above, panel, sizes=(1, 3))
+        self._imported = frame(column(self.imported))
+        above = frame(column(self.tools, self._imported, self.classes, selected, spacing=0))
+        self.side = stacked(above, panel, sizes=(4, 5))
         panel.changed.connect(self.refresh)
         panel.began.connect(self._show_latest)
         panel.queue.accepted.connect(self._accept_and_go_on)
         panel.queue.confident_accepted.connect(self._accept_confident)
         self.accepted.connect(self._go_on)
+        panel.confidence.editingFinished.connect(self._leave_confidence)
 
     def enter(self) -> None:
         if not self.panel.open_step():
@@ -73,6 +75,7 @@ class ProposeBoxes(MarkBoxes):
 
     def refresh(self) -> None:
         if self.active:
+            self._imported.setVisible(bool(self.choice.shown("boxes").imported))
             self.panel.refresh()
             super().refresh()
             self.changed.emit()
@@ -143,6 +146,10 @@ class ProposeBoxes(MarkBoxes):
     def _go_on(self) -> None:
         self._route.go_to_first()
         self.panel.relearn_if_due()
+
+    def _leave_confidence(self) -> None:
+        if self.panel.confidence.hasFocus():
+            self.canvas.setFocus()
 
     def _show_latest(self) -> None:
         self._shown = ("", None)

@@ -144,9 +144,10 @@ class OutlinesPanel(ImagesPanel[OutlineProposal]):
             made = propose_outlines(
                 study, seeds, progress, curve=name, models=pretrained, found=send, items=items
             )
-            basis = f"From {counted(len(made.seeds), 'seed')}"
-            score = "" if made.left_out is None else f"; leave-one-out IoU {made.left_out:.3f}"
-            return Outcome(f"{basis}{score}.", made.notes)
+            method = "pretrained" if made.models else "built-in"
+            basis = f"From {counted(len(made.seeds), 'seed')}, {method}"
+            score = "" if made.left_out is None else f"\nLeave-one-out IoU: {made.left_out:.3f}"
+            return Outcome(f"{basis}.{score}", made.notes)
 
         return work
 

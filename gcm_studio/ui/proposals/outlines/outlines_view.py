@@ -6,6 +6,8 @@ from typing import ClassVar
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from gcm_studio.project.models.availability import ready
+from gcm_studio.project.models.catalogue import MASKS
 from gcm_studio.project.outlines.reviewing import accept_outlines, reject_outlines
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.drawing import draw_polyline
@@ -31,6 +33,8 @@ class ProposeOutlines(OutlineView):
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
+        if ready(MASKS):
+            self.tools.choose("click")
         workspace.leaving_item.connect(self.panel.settle)  # after the tools have stored their work
 
     def _build_side(self, tools: Panel) -> QWidget:
@@ -53,6 +57,10 @@ class ProposeOutlines(OutlineView):
         else:
             self._route.suggest_seeds()
         super().enter()
+
+    def leave(self) -> None:
+        super().leave()
+        self.panel.settle()
 
     def handlers(self) -> Handlers:
         wrapped = self.clicks.wrapped(own := self._route.handlers())
@@ -90,8 +98,10 @@ class ProposeOutlines(OutlineView):
         if proposal is not None and curve is not None:
             is_confident = self.panel.queue.is_confident(proposal)
             pixels = viewport.to_screen(curve.path)
-            draw_polyline(painter, pixels, colours().surface, 3.5)
-            draw_polyline(painter, pixels, colours().good if is_confident else colours().warning, 2)
+            draw_polyline(painter, pixels, colours().surface, 2.8)
+            draw_polyline(
+                painter, pixels, colours().good if is_confident else colours().warning, 1.6
+            )
         super().paint(painter, viewport)
 
     def _is_all_outlined(self) -> bool:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 
 from gcm_studio.model.study import Study
 from gcm_studio.project.images.working_copies import spanning_items
-from gcm_studio.project.models.availability import prepare
+from gcm_studio.project.models.availability import prepare, ready
 from gcm_studio.project.models.catalogue import Model
 from gcm_studio.tasks import Progress
 from gcm_studio.ui.core.workspace import Workspace
@@ -82,8 +82,9 @@ class ImagesPanel(StepsPanel[Proposed]):
     def open_step(self) -> bool:
         """Go to the review if there is something to review. Returns whether it is shown."""
         self.method.refresh()
-        if self.waiting() and not self.seed_list.seeds:
+        if self.waiting():
             self.steps.choose("review")
+        if self.reviewing and not self.seed_list.seeds:
             self.seed_list.choose(self.seed_list.marked(self._workspace.study))
         return self.reviewing
 
@@ -95,6 +96,10 @@ class ImagesPanel(StepsPanel[Proposed]):
         else:
             self._start("Learning from the seeds", items, relearning=False)
 
+    def refresh(self) -> None:
+        self.method.setVisible(not self.reviewing)
+        super().refresh()
+
     def relearn(self) -> None:
         """Propose again on what awaits review, once the work that is running has ended."""
         self._again = self.job.running
@@ -103,7 +108,8 @@ class ImagesPanel(StepsPanel[Proposed]):
 
     def _start(self, title: str, items: list[str], *, relearning: bool) -> None:
         self.job.cancel()
-        models, wanted = self._models, ensure_models(self, self._models)
+        models = self._models  # a question about a download must not break into a review
+        wanted = ready(*models) if relearning else ensure_models(self, models)
         work = self._work(items)
         self._relearning, self._again, self._has_begun = relearning, False, False
 

@@ -43,7 +43,7 @@ class QueueTerms(Generic[Proposed]):
     is_confident: Callable[[Proposed, float], bool]
     can_accept: Callable[[Proposed], bool]
     standing: Callable[[Proposed], str] = flag_standing  # why it comes first, or nothing
-    in_percent: bool = True
+    unit: str = "%"  # of the uncertainty, which is then a fraction; or what it counts
     can_reject: Callable[[Proposed, ItemData], bool] = lambda proposed, data: False
     reject: str = ""  # the title of the button beside a flag
     reject_tip: str = ""
@@ -69,7 +69,7 @@ class ProposalQueue(QWidget, Generic[Proposed]):
     def __init__(self, workspace: Workspace, terms: QueueTerms[Proposed]) -> None:
         super().__init__()
         self._workspace, self._terms = workspace, terms
-        self._factor, self._unit = (100, "%") if terms.in_percent else (1, "")
+        self._factor, self._unit = (100, "%") if terms.unit == "%" else (1, f" {terms.unit}")
         self._items: list[str] = []
         self._shown: tuple[Mapping[str, Proposed], float] = ({}, 0.0)
         self._pointed_at = False
