@@ -156,6 +156,9 @@ class DetectorDialog(Dialog):
         self.table.fill(study, {name: known.get(name, "") for name in names})
         self.name.setPlaceholderText(detector.model.title)
         self._refresh()
+        centre = self.frameGeometry().center()  # or it would grow down, and off a small screen
+        self.adjustSize()
+        self.move(self.pos() + centre - self.frameGeometry().center())
 
     def _store(self, result: _DetectorResult) -> None:
         workspace, run = self._workspace, result.run
