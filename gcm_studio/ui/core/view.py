@@ -66,6 +66,7 @@ class View(QObject):
     below: QWidget | None = None  # goes under the canvas, for a wide table
     sheet: Sheet | None = None  # of crops, which the user opens and closes
     shows_items = True
+    shows_side = True  # it may change, with `changed`
     steps_items = True  # whether the keys for the next and previous item work
     follows_own_list = (
         False  # an annotator who was assigned items goes through those, in their order

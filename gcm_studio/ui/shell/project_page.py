@@ -174,6 +174,7 @@ class ProjectPage(QWidget):
         view = self._views[entry.id] = entry.load()(self.workspace, self.canvas)
         view.changed.connect(self._show_prompt)
         view.changed.connect(self.items.refresh)
+        view.changed.connect(self._show_side)
         if view.sheet is not None:
             view.sheet.toggled.connect(self._follow_sheet)
             view.sheet.changed.connect(self._show_prompt)
@@ -313,8 +314,12 @@ class ProjectPage(QWidget):
 
     def _show_centre(self) -> None:
         self._centre.show_widget(self.centre)
-        self._side.setVisible(not (self.empty_subset.applies or self.sheet))
+        self._show_side()
         self._below.setVisible(bool(self.view.below and self.workspace.item and not self.sheet))
+
+    def _show_side(self) -> None:
+        covered = self.empty_subset.applies or self.sheet
+        self._side.setVisible(self.view.shows_side and not covered)
 
     def _zoom(self, factor: float) -> None:
         self.canvas.zoom(factor, self.pointer.pixel)

@@ -22,7 +22,6 @@ def items(tmp_path):
 
 
 def at_the_seeds(user, seeds):
-    user.workspace.go_to(view="outline")
     user.push(user.view.batch.learn)
     user.settle()
     user.view.panel.seed_list.choose(seeds)
@@ -33,6 +32,9 @@ def at_the_seeds(user, seeds):
 
 def test_outlines_follow_a_seed_and_are_corrected_and_accepted(launch, make_project, items):
     user = launch(make_project(items))
+    user.workspace.go_to(view="compare")
+    assert not user.view.side.isVisible()
+    user.push(user.view.to_outline)
     view, panel = at_the_seeds(user, ["a"])
     assert panel.method.text.text().startswith("Method: built-in")
     user.push(panel.seed_list.propose)
@@ -83,6 +85,7 @@ def test_wrong_outlines_are_replaced_on_request_and_cancelling_keeps_what_came(
 
     monkeypatch.setattr(outlines_panel, "propose_outlines", propose)
     user = launch(make_project([*items[:4], *(ItemCurve(n, "outline", SQUARE) for n in CENTRES)]))
+    user.open_tab("Outline")
     _, panel = at_the_seeds(user, ["a"])
     user.push(panel.seed_list.propose)
     assert "nothing to propose" in panel.message.text()

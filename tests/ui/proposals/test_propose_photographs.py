@@ -150,6 +150,23 @@ def test_review_goes_on_while_proposals_arrive_and_a_cancelled_run_is_resumed(
 
 
 @pytest.mark.slow
+def test_learning_again_can_be_cancelled(launch, make_project, records, finder, monkeypatch):
+    user = at_the_seeds(launch, make_project(records(7)))
+    propose(user)
+    panel, run, gate = user.view.panel, user.view.live.run, threading.Event()
+    monkeypatch.setattr(model, "LandmarkModel", lambda *given: gate.wait(60) and finder(*given))
+    try:
+        user.press("Return", "Return")
+        user.qtbot.waitUntil(panel.stop.isVisible, timeout=60_000)
+        user.push(panel.stop)
+    finally:
+        gate.set()
+    user.settle()
+    assert (user.view.live.run, rows(user)) == (run, ["s4", "s3"])
+    assert not panel.stop.isVisible()
+
+
+@pytest.mark.slow
 def test_what_was_learnt_proposes_in_a_project_with_no_marks(
     launch, make_project, records, tmp_path, monkeypatch
 ):

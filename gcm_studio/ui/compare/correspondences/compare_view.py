@@ -140,8 +140,8 @@ class CompareCorrespondences(View):
         self.runs.refresh()
         study = self.workspace.study
         is_bare = not (study.curve_names or study.runs(Correspondence))
-        for part in (self._bar, self.runs, self.method):
-            part.setVisible(not is_bare)
+        self.shows_side = not is_bare
+        self._bar.setVisible(not is_bare)
         self.to_outline.setVisible(is_bare and any(item.image for item in study.items.values()))
         if shown and self.comparison.runs:
             page = self._page(self.tabs.choice)
