@@ -6,7 +6,7 @@ from dataclasses import dataclass
 _OBJECT_PIXELS = 40  # across a small object, in a working image
 _WORKING_SIDES = (512, 2560)
 _OBJECT_CELLS = 2.5  # across a small object, in a grid of features
-_FEATURE_SIDES = (448, 896)
+_FEATURE_SIDES = (448, 672)  # DINOv2 takes over twice as long at 896
 _CELL, _WORKING_STEP, _FEATURE_STEP = 14, 256, 112  # steps let the cache outlast a new seed
 _LEAST_PIXELS = 8
 

@@ -1,0 +1,1 @@
+"""A detector that is learnt from the boxes on a few images."""
