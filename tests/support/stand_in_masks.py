@@ -49,7 +49,7 @@ class StandInMasks:
         for (x, y), adds in zip((np.array(points) * scale).astype(int), labels, strict=True):
             (chosen.add if adds else chosen.discard)(regions[y, x])
         best = np.where(np.isin(regions, list(chosen - {0})), 1, -1) * np.abs(embedding.dark)
-        smaller = ndimage.minimum_filter(best, 9)
+        smaller = ndimage.minimum_filter(best, 35)
         if several:
             return SimpleNamespace(logits=np.array([smaller, best]), scores=np.array([0.5, 0.9]))
         return SimpleNamespace(logits=best[None], scores=np.array([0.9]))

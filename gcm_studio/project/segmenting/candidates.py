@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.geometry.boxes import Corners, between
+from gcm_studio.geometry.boxes import Corners, areas, as_array, between
 from gcm_studio.model.item_image import PixelFrame
 
 _LEAST_LOGIT = 1e-3
+_ALIKE, _PLAUSIBLE = 1.5, 1.7  # factors of size: among a class's boxes, and of a mask against them
 _PART_SHARE = 0.2  # of the largest part's area: within a rough box, smaller ones are specks
 
 
@@ -64,3 +65,19 @@ def mask_candidate(
     padded[1:-1, 1:-1] = tidy
     parts = [frame.to_item(edge[:, ::-1] - 0.5) for edge in find_contours(padded, 0.0)]
     return MaskCandidate(tidy, frame, parts, crop) if parts else None
+
+
+def usual_size_first(masks: list[MaskCandidate], boxes: Floats) -> list[MaskCandidate]:
+    """If `boxes` (n, 4) are mostly alike in size, masks of about that size come first.
+
+    From one click, SAM often rates a glint or a clump of cells above the cell itself.
+    """
+    if len(boxes) < 2 or not masks:
+        return masks
+    sizes = np.log(np.maximum(areas(boxes), 1e-9)) / 2
+    usual = np.median(sizes)
+    if np.mean(np.abs(sizes - usual) <= np.log(_ALIKE)) < 2 / 3:
+        return masks
+    own = np.log(np.maximum(areas(as_array(mask.corners for mask in masks)), 1e-9)) / 2
+    is_odd = np.abs(own - usual) > np.log(_PLAUSIBLE)
+    return [masks[index] for index in np.argsort(is_odd, kind="stable")]

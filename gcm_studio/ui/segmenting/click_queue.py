@@ -27,6 +27,7 @@ class ClickedObject:
     store: Callable[["ClickedObject"], None]
     label: str = ""  # a box's class
     wants_outline: bool = False
+    ranked: Callable[[list[MaskCandidate]], list[MaskCandidate]] = list  # reorders a first click's
     gestures: list[Gesture] = field(default_factory=list)
     answers: list[list[MaskCandidate]] = field(default_factory=list)  # by gesture; best first
     outlines: dict[MaskCandidate, Curve] = field(default_factory=dict)
@@ -182,4 +183,4 @@ class ClickQueue(QObject):
 
 def _add_answer(clicked: ClickedObject, asked: list[Gesture], found: list[MaskCandidate]) -> None:
     if clicked.gestures[: len(clicked.answers) + 1] == asked:  # or one has been taken back
-        clicked.answers.append(found)
+        clicked.answers.append(found if asked[0].is_box else clicked.ranked(found))

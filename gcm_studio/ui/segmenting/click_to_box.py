@@ -6,7 +6,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
+from gcm_studio.geometry.boxes import as_array
+from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.project.boxes.box_changes import BoxState
+from gcm_studio.project.segmenting.candidates import MaskCandidate, usual_size_first
 from gcm_studio.project.segmenting.prompts import Gesture
 from gcm_studio.project.segmenting.segmenter import ImagePart
 from gcm_studio.project.team.assignments import WorkItem
@@ -44,7 +47,8 @@ class ClickToBox(ClickTool):
         self.keep()
         self._boxes.select("")
         store = partial(self._store, self.workspace.work_item)
-        return ClickedObject(part, store, self._boxes.label)
+        label = self._boxes.label
+        return ClickedObject(part, store, label, ranked=partial(self._ranked, part.item.id, label))
 
     def starts_next(self, clicked: ClickedObject, gesture: Gesture, pointer: Pointer) -> bool:
         if gesture.is_box:
@@ -65,6 +69,10 @@ class ClickToBox(ClickTool):
             tag = self._boxes.class_name(clicked.label)
             box = self._boxes.drawn("")._replace(corners=clicked.mask.corners, tag=tag)
             BoxLayer.of([box]).paint(painter, viewport)
+
+    def _ranked(self, item: str, label: str, masks: list[MaskCandidate]) -> list[MaskCandidate]:
+        boxes = filter(self.workspace.sees, self.workspace.study.data(item).boxes)
+        return usual_size_first(masks, as_array(corners_of(b) for b in boxes if b.label == label))
 
     def _store(self, work_item: WorkItem, clicked: ClickedObject) -> None:
         assert clicked.mask is not None

@@ -89,6 +89,21 @@ def test_parts_are_added_removed_and_taken_back_and_masks_cycled(user):
     assert_boxes(user.study, "a")
 
 
+def test_a_click_prefers_the_mask_that_is_as_large_as_the_boxes_of_its_class(user):
+    user.press("B")
+    for corners in ((5, 100, 19, 114), (30, 100, 45, 115)):
+        user.drag(corners[:2], corners[2:])
+    user.press("B")
+    user.click(40, 50)
+    user.settle()
+    left, _, right, _ = user.page.canvas.tool.queue.open.mask.corners
+    assert right - left < 20
+    user.press("Esc", "2")
+    user.click(40, 50)
+    user.settle()
+    assert user.page.canvas.tool.queue.open.mask.corners == pytest.approx(LEFT_DISC, abs=0.6)
+
+
 def test_early_clicks_are_answered_on_their_own_images(launch, folder, sam):
     sam.gate.clear()
     user = launch(folder)
