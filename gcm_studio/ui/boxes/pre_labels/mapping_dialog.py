@@ -75,7 +75,8 @@ class ClassMappingTable(QWidget):
         self._rows: dict[str, QTreeWidgetItem] = {}
         self.search = QLineEdit(placeholderText="Find a class", clearButtonEnabled=True)
         self.search.textChanged.connect(self._filter)
-        self.tree = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.tree = QTreeWidget()
+        self.tree.setRootIsDecorated(False)
         self.tree.setHeaderLabels(["The detector's class", "Detections", "The project's class"])
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.tree.header().setSectionResizeMode(_COUNT, QHeaderView.ResizeMode.ResizeToContents)
