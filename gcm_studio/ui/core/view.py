@@ -104,6 +104,12 @@ class View(QObject):
         """The progress of one repeat, for a view that follows an annotator's own list."""
         return self.progress(work_item.item)
 
+    def following_item(self) -> str:
+        """Where the user will probably go next, so that it can be prepared. It may be empty."""
+        order, here = self.workspace.worklist, self.workspace.work_item
+        following = order[order.index(here) + 1 :][:1] if here in order else []
+        return following[0].item if following else ""
+
     def go_to_unfinished(self, step: int) -> bool:
         return self.go_to_next(step, lambda progress: progress.done < 1)
 

@@ -229,7 +229,7 @@ class ClickTool(QObject, Tool):
 
     def _look_ahead(self) -> None:
         if self.in_use and self.usable:
-            self._ahead.look_at(self.canvas.viewport)
+            self._ahead.look_at(self.canvas.viewport, self._view.following_item())
         self._announce()
 
     def _close(self) -> None:

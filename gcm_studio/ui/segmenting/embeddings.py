@@ -43,13 +43,11 @@ class EmbeddingsAhead(QObject):
     def is_preparing(self, part: ImagePart) -> bool:
         return not self.segmenter.has(part) and part in (self._running, *self._wanted)
 
-    def look_at(self, viewport: Viewport) -> None:
+    def look_at(self, viewport: Viewport, following: str) -> None:
         workspace, shown = self._workspace, self.part_in(viewport)
-        worklist, here = workspace.worklist, workspace.work_item
-        following = worklist[worklist.index(here) + 1 :][:1] if here in worklist else []
-        items = [workspace.study.items.get(work_item.item) for work_item in following]
+        item = workspace.study.items.get(following)
         self._wanted = [shown] if shown else []
-        self._wanted += [ImagePart(item) for item in items if item and item.image]
+        self._wanted += [ImagePart(item)] if item and item.image else []
         if not self._worker.busy:
             self._go_on()
 

@@ -23,7 +23,12 @@ from gcm_studio.tasks import Progress, part_of
 from gcm_studio.text import counted, unused
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.proposals.review_loop.arriving_job import Send
-from gcm_studio.ui.proposals.review_loop.images_panel import ImageSeeds, ImagesPanel, Outcome, Work
+from gcm_studio.ui.proposals.review_loop.images_panel import (
+    ImageSeeds,
+    ImagesPanel,
+    LearningReport,
+    Work,
+)
 from gcm_studio.ui.proposals.review_loop.proposal_queue import QueueTerms
 from gcm_studio.ui.widgets.controls import frame, label, row, tooltip
 from gcm_studio.vision.features import GradientFeatures
@@ -142,12 +147,12 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
         self._received, self._run_id = {}, new_id()
         self._learnt_at = len(finished_images(study))
 
-        def work(pretrained: bool, progress: Progress, send: Send) -> Outcome:
+        def work(pretrained: bool, progress: Progress, send: Send) -> LearningReport:
             features = DinoFeatures() if pretrained else GradientFeatures()
             learnt = learn_boxes(study, None, features, part_of(progress, 0, _LEARNING))
             for item, boxes in learnt.find_all(study, items, part_of(progress, _LEARNING, 1)):
                 send(_Arrival(learnt, item, boxes))
-            return Outcome("", learnt.notes)
+            return LearningReport("", learnt.notes)
 
         return work
 

@@ -84,6 +84,9 @@ class ProposeBoxes(MarkBoxes):
         wrapped = self.tools.clicks.wrapped(own := self._route.handlers())
         return {**super().handlers(), **{command: wrapped[command] for command in own}}
 
+    def following_item(self) -> str:
+        return self._route.following_item()
+
     def prompt(self) -> Prompt:
         panel = self.panel
         if self.selected or self.pending_step():

@@ -22,7 +22,12 @@ from gcm_studio.tasks import Progress
 from gcm_studio.text import counted
 from gcm_studio.ui.outlines.outline_state import OutlineState
 from gcm_studio.ui.proposals.review_loop.arriving_job import Send
-from gcm_studio.ui.proposals.review_loop.images_panel import ImageSeeds, ImagesPanel, Outcome, Work
+from gcm_studio.ui.proposals.review_loop.images_panel import (
+    ImageSeeds,
+    ImagesPanel,
+    LearningReport,
+    Work,
+)
 from gcm_studio.ui.proposals.review_loop.proposal_queue import QueueTerms
 from gcm_studio.ui.widgets.controls import icon_button, tooltip
 
@@ -140,14 +145,14 @@ class OutlinesPanel(ImagesPanel[OutlineProposal]):
         study, seeds, name = self._workspace.study, self._seeds(), self._state.name
         self._rejected -= set(items)
 
-        def work(pretrained: bool, progress: Progress, send: Send) -> Outcome:
+        def work(pretrained: bool, progress: Progress, send: Send) -> LearningReport:
             made = propose_outlines(
                 study, seeds, progress, curve=name, models=pretrained, found=send, items=items
             )
             method = "pretrained" if made.models else "built-in"
             basis = f"From {counted(len(made.seeds), 'seed')}, {method}"
             score = "" if made.left_out is None else f"\nLeave-one-out IoU: {made.left_out:.3f}"
-            return Outcome(f"{basis}.{score}", made.notes)
+            return LearningReport(f"{basis}.{score}", made.notes)
 
         return work
 

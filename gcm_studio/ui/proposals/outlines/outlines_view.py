@@ -66,6 +66,9 @@ class ProposeOutlines(OutlineView):
         wrapped = self.clicks.wrapped(own := self._route.handlers())
         return {**super().handlers(), **{command: wrapped[command] for command in own}}
 
+    def following_item(self) -> str:
+        return self._route.following_item()
+
     def prompt(self) -> Prompt:
         panel, item = self.panel, self.workspace.item
         if self.pending_step() or self.state.pending is not None:

@@ -22,12 +22,12 @@ from gcm_studio.ui.widgets.table import Column
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LearningReport:
     basis: str  # a sentence on what was learnt from, and how well
     notes: Sequence[str]
 
 
-Work = Callable[[bool, Progress, Send], Outcome]
+Work = Callable[[bool, Progress, Send], LearningReport]
 """Learns and proposes, off the window's thread: with the pretrained models if given True."""
 
 
@@ -65,7 +65,7 @@ class ImagesPanel(StepsPanel[Proposed]):
         models: Sequence[Model],
     ) -> None:
         super().__init__(workspace, seed_list, terms, ArrivingJob())
-        self._models, self._outcome = models, Outcome("", ())
+        self._models, self._report = models, LearningReport("", ())
         self._relearning = self._again = self._has_begun = False
         self.method = MethodLine(models)
         self.bars.addWidget(self.method)
@@ -113,10 +113,10 @@ class ImagesPanel(StepsPanel[Proposed]):
         work = self._work(items)
         self._relearning, self._again, self._has_begun = relearning, False, False
 
-        def prepared_work(progress: Progress, send: Send) -> Outcome:
+        def prepared_work(progress: Progress, send: Send) -> LearningReport:
             prepared = prepare(models, wanted, download=False)
-            outcome = work(prepared.usable, progress, send)
-            return Outcome(outcome.basis, [*filter(None, [prepared.remark]), *outcome.notes])
+            report = work(prepared.usable, progress, send)
+            return LearningReport(report.basis, [*filter(None, [prepared.remark]), *report.notes])
 
         self.job.stream(title, prepared_work)
         self.method.refresh()
@@ -131,8 +131,8 @@ class ImagesPanel(StepsPanel[Proposed]):
             self._begin_review()
         self.changed.emit()
 
-    def _finish(self, outcome: Outcome) -> None:
-        self._outcome = outcome
+    def _finish(self, report: LearningReport) -> None:
+        self._report = report
         if not self._relearning:
             self.finished.emit()
         if self._again:
@@ -148,10 +148,10 @@ class ImagesPanel(StepsPanel[Proposed]):
         return "No proposal is left to review." if self._has_begun else "Mark the seeds first."
 
     def _learnt_from(self) -> str:
-        return self._outcome.basis
+        return self._report.basis
 
     def _remarks(self) -> str:
-        return "\n".join(self._outcome.notes)
+        return "\n".join(self._report.notes)
 
     def _open_items(self, *, resuming: bool) -> list[str]:
         """The subset's images to propose on. When resuming, only those with no proposal."""

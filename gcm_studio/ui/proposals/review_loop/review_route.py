@@ -86,6 +86,9 @@ class ReviewRoute(QObject, Generic[Proposed]):
         self.arrived.emit()
         self._view.canvas.setFocus()
 
+    def following_item(self) -> str:
+        return next((item for item in self._order() if item != self._workspace.item), "")
+
     def skip(self) -> None:
         self._skipped.add(self._workspace.item)
         self.go_to_first()
@@ -169,6 +172,6 @@ class ReviewRoute(QObject, Generic[Proposed]):
         """Once the image that is shown has come, so as not to hold that up."""
         items = self._workspace.study.items
         here = items.get(self._workspace.item)
-        if here is not None and here.image and (order := self._order()) and self._images.get(here):
-            following = next((item for item in order if item != here.id), here.id)
+        if here is not None and here.image and self._view.active and self._images.get(here):
+            following = self.following_item()
             self._images.get(items.get(following, here))
