@@ -13,11 +13,14 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.images.loading import read_item_image
 from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted, listed, quoted
+from gcm_studio.vision.outlines.shapes import odd_shapes
 from gcm_studio.vision.outlines.silhouette import find_silhouette
+from gcm_studio.vision.outlines.threshold_checks import ThresholdSigns, threshold_signs
 from gcm_studio.vision.outlines.thresholding import Foreground, Threshold
 
 _MASK_ENDING = re.compile(r"[-_. ](mask|seg|silhouette)$")
 _BORDER = 0.45  # pixels: an object that stops one pixel short keeps at least half of it clear
+_SET = 6  # images: fewer do not show what is usual
 _SHAPE_TOLERANCE = 0.02  # of the ratio of width to height
 
 
@@ -56,7 +59,7 @@ def make_outlines(
     if not items:
         raise StudioError("The project has no images. Import a folder of them first.")
     masks = None if how.masks is None else _masks_by_name(how.masks, items)
-    made = OutlineBatch()
+    made, signs = OutlineBatch(), {}
     for done, item in enumerate(items):
         progress(done / len(items))
         if how.curve in study.data(item.id).curves and not how.replace:
@@ -64,7 +67,7 @@ def make_outlines(
             continue
         try:
             path = (folder / item.image).resolve() if masks is None else _mask_of(item, masks)
-            curve, others = _outline(item, path, how.threshold, is_mask=masks is not None)
+            curve, signs[item.id] = _outline(item, path, how.threshold, is_mask=masks is not None)
         except InputError as error:  # with no path, which would crowd out the cause
             made.failures[item.id] = f"{'Its mask' if masks else 'Its file'}: {error.cause}"
             continue
@@ -72,11 +75,29 @@ def make_outlines(
             made.failures[item.id] = str(error)
             continue
         made.curves.append(ItemCurve(item.id, how.curve, curve))
-        if others:
-            made.warnings[item.id] = f"The largest of {others + 1} objects."
-        elif touches_border(item, curve):
-            made.warnings[item.id] = "It touches the border."
+    made.warnings = _warnings(study, made.curves, signs)
     return made
+
+
+def _warnings(
+    study: Study, curves: list[ItemCurve], signs: Mapping[str, ThresholdSigns]
+) -> dict[str, str]:
+    """A second object that most images of a set have is a label or a scale, and no warning."""
+    crowded = sum(bool(one.others) for one in signs.values())
+    is_usual = len(signs) >= _SET and 2 * crowded > len(signs)
+    odd = odd_shapes([one.curve.vertices for one in curves]) if len(curves) >= _SET else set()
+    warnings = {}
+    for number, one in enumerate(curves):
+        others = signs[one.item].others
+        if others and (not is_usual or number in odd):
+            warnings[one.item] = f"The largest of {others + 1} objects."
+        elif touches_border(study.items[one.item], one.curve):
+            warnings[one.item] = "It touches the border."
+        elif signs[one.item].has_faint_part:
+            warnings[one.item] = "A faint part may be cut off."
+        elif number in odd and signs[one.item].is_photograph:
+            warnings[one.item] = "Its shape is unlike the others'."
+    return warnings
 
 
 def touches_border(item: Item, curve: Curve) -> bool:
@@ -86,14 +107,17 @@ def touches_border(item: Item, curve: Curve) -> bool:
     return bool(min(curve.vertices.min(), spare.min()) < _BORDER)
 
 
-def _outline(item: Item, path: Path, threshold: Threshold, *, is_mask: bool) -> tuple[Curve, int]:
+def _outline(
+    item: Item, path: Path, threshold: Threshold, *, is_mask: bool
+) -> tuple[Curve, ThresholdSigns]:
     image = read_item_image(item, path)
     pixels, frame = image.pixels, image.frame
     if is_mask and abs(abs(frame.stretch[0] / frame.stretch[1]) - 1) > _SHAPE_TOLERANCE:
         size = f"{pixels.shape[1]}×{pixels.shape[0]}"
         raise StudioError(f"Its mask is {size}, and its image {item.width}×{item.height}.")
-    found = find_silhouette(Foreground.of(pixels, threshold.channel), threshold)
-    return frame.curve(found.curve), found.other_objects
+    shades = Foreground.of(pixels, threshold.channel)
+    curve = find_silhouette(shades, threshold)
+    return frame.curve(curve), threshold_signs(shades, threshold, curve)
 
 
 def _stem(name: str) -> str:

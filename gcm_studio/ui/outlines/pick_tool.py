@@ -50,7 +50,7 @@ class Tint:
 
 def _pick(photo: Photo, threshold: Threshold, point: Floats) -> Curve:
     found = find_silhouette(photo.shades, threshold, photo.frame.to_pixels(point))
-    return photo.frame.curve(found.curve)
+    return photo.frame.curve(found)
 
 
 class PickTool(QObject, Tool):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats
-from gcm_studio.vision.outlines.learnt import OutlinedImage, shape_at
-from gcm_studio.vision.outlines.regions import coverage, depth, main_part, resized
+from gcm_studio.vision.outlines.learnt import OutlinedImage
+from gcm_studio.vision.outlines.regions import coverage, depth, main_part, resized, shape_at
 from gcm_studio.vision.outlines.shapes import SeedShapes
 from gcm_studio.vision.pyramid import Singles
 

@@ -18,7 +18,7 @@ from gcm_studio.vision.outlines.pixel_features import (
     log_frequency,
     pixel_features,
 )
-from gcm_studio.vision.outlines.regions import coverage, depth, main_part, smoothed
+from gcm_studio.vision.outlines.regions import coverage, depth, main_part, shape_at, smoothed
 from gcm_studio.vision.outlines.shapes import SeedShapes
 from gcm_studio.vision.outlines.variants import varied
 from gcm_studio.vision.pyramid import Singles
@@ -27,7 +27,14 @@ _SPECIMEN = 80.0  # pixels: the root of a specimen's area in the image that is c
 _SIDES = (256, 512)  # the least and the greatest longer side of that image
 _VARIANTS = 16  # of all seeds together, in other light and at other sizes
 _SAMPLES = 1200  # of each variant: inside, outside, near the edge and on it
-_EDGE_COST, _ROUNDS, _OWN_COLOURS, _SHAPE = 6.0, 2, 0.5, 2.0
+_BIASES = (-3, -1.5, 0, 1, 2, 3, 4)  # log-odds, as the next five are
+_SURE = 4.0
+_EDGE_COST = 10.0  # of a pixel's length of outline where the image has no edge
+_SHAPE = 1.7  # for lying well inside the fitted shape
+_OWN_COLOURS = 0.5  # the weight of the image's own colours
+_BIAS = 0.35  # the weight of the best of the biases
+_SLACK = 6.0  # pixels by which the fitted shape may be off
+_ROUNDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,27 +80,42 @@ class TextureModel:
 
 
 def _adapted(planes: Singles, odds: Singles, rim: Singles, shapes: SeedShapes) -> Singles:
-    """The region, found again with the colours that this image shows inside and outside it."""
+    """The region, found again with the seeds' shape and the colours that this image shows."""
     edges, bins = edge_strength(planes), colour_bins(smoothed(planes, 0.6))
-    odds = odds.clip(-4, 4)
     flat = np.exp(-edges / (2 * edges.mean() + np.float32(1e-6)))
     cost = _EDGE_COST * (np.float32(0.05) + flat * (1 - chance(rim)))
-    region = best_region(odds, cost)
+    own, bias = _likeliest_part(odds, cost, shapes)
+    odds, region = (odds + _BIAS * bias).clip(-_SURE, _SURE), own.astype(np.float32)
     for _ in range(_ROUNDS):
-        own = main_part(region > 0.5, chance(odds))
         if not own.any():
             break
-        inward = depth(own)
-        near = np.exp(np.minimum(inward, 0) / 30) * ~own
+        near = np.exp(np.minimum(depth(own), 0) / 30) * ~own
         colours = (log_frequency(bins, own) - log_frequency(bins, near)).clip(-4, 4)
-        prior = (depth(shapes.fitted(own)) / 6).clip(-1, 1)
+        prior = (depth(shapes.fitted(own)) / _SLACK).clip(-1, 1)
         region = best_region(odds + _OWN_COLOURS * colours + _SHAPE * prior, cost)
-    return region
+        own = main_part(region > 0.5, own)
+    return np.asarray(region * (depth(own) > -2))
 
 
-def shape_at(shape: tuple[int, ...], side: float) -> tuple[int, int]:
-    rows, columns = (max(8, round(n * side / max(shape[:2]))) for n in shape[:2])
-    return rows, columns
+def _likeliest_part(odds: Singles, cost: Singles, shapes: SeedShapes) -> tuple[Bools, float]:
+    """The odds of an image unlike the seeds are all too low or too high, so levels are tried.
+
+    The best gives a part that is shaped like a seed, and has its edge where edges are cheap.
+    """
+    from scipy.ndimage import binary_erosion
+
+    soft, found = smoothed(odds.clip(-6, 6), 1.5), []
+    likeness, nearby = chance(odds), smoothed(cost, 1.0)
+    for bias in _BIASES:
+        own = main_part(soft + bias > 0, likeness)
+        if own.any() and not own.all():
+            rim = own ^ binary_erosion(own, border_value=1)
+            on_edges = 1 - nearby[rim].mean() / _EDGE_COST
+            held = likeness[own].sum() / (likeness.sum() + 1e-9)
+            score = shapes.similarity(own) + 0.5 * on_edges + 0.3 * held - 0.01 * abs(bias)
+            found.append((score, bias, own))
+    _, bias, own = max(found, key=lambda one: one[0], default=(0, 0, odds > 0))
+    return own, bias
 
 
 def _at_side(pixels: NDArray[np.uint8], side: float) -> NDArray[np.uint8]:

@@ -12,12 +12,13 @@ from gcm_studio.vision.outlines.regions import depth, main_part, resized, smooth
 from gcm_studio.vision.outlines.silhouette import edge_of, tidied
 from gcm_studio.vision.pyramid import Singles, bilinear, reduced
 
-_SIDE = 640  # pixels, of the specimen and its margin while they are matted
-_MARGIN = 0.08  # of the specimen's longer side
+_SIDE = 720  # pixels, of the specimen and its margin while they are matted
+_MARGIN = 0.15  # of the specimen's longer side
 _ROUNDS = 2
 _NOISE = 4.0  # grey levels
 _TRUST = 1.0  # log-odds for each coarse cell from the coarse edge
 _MOST_ODDS = 8.0
+_PLAIN = 12.0  # the squared contrast of a tip, over the variance of the ground round it
 _SAMPLES = 25  # along a normal
 _CLEAR = 0.25  # the share of a profile's variance that a step may leave unexplained
 
@@ -74,7 +75,37 @@ def _matted(pixels: NDArray[np.uint8], mask: Bools, cell: float) -> Singles:
         share = ((planes - outer) * step).sum(axis=0) / contrast
         weight = np.minimum(contrast / (spread + other + np.float32(_NOISE**2)), _MOST_ODDS)
         odds = prior + smoothed(weight * (share.clip(0, 1) - np.float32(0.5)), 0.7)
-    return np.asarray(odds)
+    return _with_tips(planes, np.asarray(odds), cell)
+
+
+def _with_tips(planes: Singles, odds: Singles, cell: float) -> Singles:
+    """Adds thin parts that a coarse mask loses, where they stand out from plain ground.
+
+    A part must have the colours of the specimen, and end within the margin.
+    """
+    from scipy import ndimage
+
+    own = odds > 0
+    inward, wide = depth(own), 3 * cell
+    ground, spread = _local(planes, inward < -cell, wide)
+    rim, _ = _local(planes, own & (inward < wide), wide)
+    away, step = planes - ground, rim - ground
+    contrast = np.square(step).sum(axis=0) + np.float32(1e-3)
+    share = smoothed((away * step).sum(axis=0) / contrast, 0.6)
+    aside = np.square(away - share * step).sum(axis=0) / contrast
+    is_plain = contrast > _PLAIN * (spread + np.float32(_NOISE**2))
+    labels, _ = ndimage.label((share > 0.5) & (aside < 0.25) & ~own, np.ones((3, 3)))
+    tips = np.zeros_like(own)
+    for number, window in enumerate(ndimage.find_objects(labels), 1):
+        part = labels[window] == number
+        reach = -inward[window][part]
+        is_thin = part.sum() < 2 * cell * reach.max()
+        is_joined = reach.min() < 1.5 and reach.max() > cell
+        has_end = all(s.start > 0 and s.stop < n for s, n in zip(window, own.shape, strict=True))
+        if is_joined and is_thin and has_end and is_plain[window][part].all():
+            tips[window] |= part
+    near = ndimage.binary_dilation(tips, iterations=2)
+    return np.where(near, np.maximum(odds, np.float32(_MOST_ODDS) * (share - 0.5)), odds)
 
 
 def _local(planes: Singles, own: Bools, cell: float) -> tuple[Singles, Singles]:

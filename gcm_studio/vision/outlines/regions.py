@@ -68,3 +68,9 @@ def smoothed(planes: NDArray[Any], sigma: float) -> Singles:
     for _ in range(2):  # two boxes are near enough, and cost the same at any size
         values = uniform_filter(values, int(1.22 * sigma) * 2 + 1, axes=(-2, -1))
     return values
+
+
+def shape_at(shape: tuple[int, ...], side: float) -> tuple[int, int]:
+    """The rows and columns of an image whose longer side is made `side`."""
+    rows, columns = (max(8, round(n * side / max(shape[:2]))) for n in shape[:2])
+    return rows, columns

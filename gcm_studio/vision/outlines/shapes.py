@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats
-from gcm_studio.vision.outlines.regions import mask_iou
+from gcm_studio.vision.outlines.regions import coverage, mask_iou
 from gcm_studio.vision.pyramid import Singles, bilinear
 
+_COMPARED, _ODD = 8, 0.15  # outlines that each is compared with, and the least odd 1 - IoU
 _TURNS = 72
 _RADII = np.linspace(0.1, 3.2, 24)  # SDs; an ellipse ends at 2
 _ANGLES = np.arange(_TURNS) * 2 * np.pi / _TURNS
@@ -34,6 +35,23 @@ class SeedShapes:
 
     def similarity(self, mask: Bools) -> float:
         return mask_iou(mask, self.fitted(mask))
+
+
+def odd_shapes(outlines: Sequence[Floats]) -> set[int]:
+    """The numbers of those that differ from the rest far more than the rest do from each other."""
+    masks = [_drawn(vertices) for vertices in outlines]
+    gaps = np.zeros((len(masks), min(len(masks), _COMPARED)))
+    for column, number in enumerate(np.linspace(0, len(masks) - 1, gaps.shape[1]).astype(int)):
+        shapes = SeedShapes([masks[number]])
+        gaps[:, column] = [1 - shapes.similarity(mask) for mask in masks]
+        gaps[number, column] = 1
+    nearest = np.sort(gaps, axis=1)[:, 2]  # the third, as two may be wrong in the same way
+    return set(np.flatnonzero(nearest > max(_ODD, 2 * float(np.median(nearest)))).tolist())
+
+
+def _drawn(vertices: Floats) -> Bools:
+    corner, size = vertices.min(axis=0), np.ptp(vertices, axis=0) + 1e-9
+    return coverage(8 + 48 * (vertices - corner) / size, (64, 64)) > 0.5
 
 
 def _frame(mask: Bools) -> tuple[Floats, Floats]:

@@ -1,7 +1,5 @@
 """The outer edge of one object in a thresholded image, finer than a pixel."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from gcm_studio.errors import StudioError
@@ -10,23 +8,17 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.vision.outlines.thresholding import Foreground, Plane, Threshold
 
 _FEWEST_PIXELS = 4
-_OTHER_OBJECT_SHARE = 0.1  # another object counts if it has this share of the chosen one's area
 _LONGEST_RIM = 200_000  # sides of pixels; a level within the grain gives millions
 _MANY_VERTICES = 2000
 _THINNING_PIXELS = 0.1
 _STAIR_SIGMA = 1.5  # vertices
 
 
-@dataclass(frozen=True)
-class Silhouette:
-    curve: Curve  # closed, clockwise on the screen, from its topmost vertex
-    other_objects: int  # other objects of some size
+def find_silhouette(shades: Foreground, threshold: Threshold, at: Floats | None = None) -> Curve:
+    """Of the object under the point `at`, or else of the largest. Holes are ignored.
 
-
-def find_silhouette(
-    shades: Foreground, threshold: Threshold, at: Floats | None = None
-) -> Silhouette:
-    """Of the object under the point `at`, or else of the largest. Holes are ignored."""
+    It is closed, and runs clockwise on the screen from its topmost vertex.
+    """
     from scipy import ndimage
 
     labels, count = ndimage.label(shades.inside(threshold), structure=np.ones((3, 3)))
@@ -46,8 +38,7 @@ def find_silhouette(
     vertices = edge_of(shades.values, shades.level(threshold), labels == chosen)
     if shades.bimodal:
         vertices = _without_stairs(vertices)
-    other_objects = int((areas >= _OTHER_OBJECT_SHARE * areas[chosen]).sum()) - 1
-    return Silhouette(Curve(tidied(vertices), closed=True), other_objects)
+    return Curve(tidied(vertices), closed=True)
 
 
 def edge_of(values: Plane, level: float, own: Bools) -> Floats:

@@ -28,7 +28,11 @@ def varied(pixels: Singles, inside: Singles, random: np.random.Generator) -> Sin
         hue -= hue.mean()
         tinted = (other[..., :3] + 20) * np.exp(random.uniform(0.5, 1) * hue / np.linalg.norm(hue))
         ground += other[..., 3:] * (tinted - ground)
-    own = pixels * np.exp(random.normal(0, 0.2) + random.normal(0, 0.03, channels))
+    weights = inside[None] + np.float32(1e-3)
+    soft = smoothed(np.moveaxis(pixels, 2, 0) * weights, 4) / smoothed(weights, 4)
+    plain = (patches(size) + random.uniform(-0.2, 0.6)).clip(0, 0.85)  # skin with less pattern
+    own = pixels + plain * (np.moveaxis(soft, 0, 2) - pixels)
+    own *= np.exp(random.normal(0, 0.2) + random.normal(0, 0.03, channels))
     pale = (3 * patches(size / 2) - 0.5).clip(0, 1) * random.uniform(0, 0.8)
     own += pale * (235 * (own + 30) / (own.mean(axis=2, keepdims=True) + 30) * 0.5 + 117 - own)
     mixed = ground + inside[..., None] * (own - ground)

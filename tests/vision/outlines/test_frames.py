@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from gcm_studio.vision.outlines.silhouette import find_silhouette
+from gcm_studio.vision.outlines.threshold_checks import threshold_signs
 from gcm_studio.vision.outlines.thresholding import Foreground, Threshold
 
 LEAF = (90, 70, 230, 150)
@@ -32,9 +33,10 @@ def scan(bands, leaf=LEAF):
 
 
 def extent(image, channel="brightness"):
-    found = find_silhouette(Foreground.of(np.asarray(image), channel), Threshold(channel))
-    assert not found.other_objects
-    return (*found.curve.vertices.min(axis=0), *found.curve.vertices.max(axis=0))
+    shades = Foreground.of(np.asarray(image), channel)
+    found = find_silhouette(shades, Threshold(channel))
+    assert not threshold_signs(shades, Threshold(channel), found).others
+    return (*found.vertices.min(axis=0), *found.vertices.max(axis=0))
 
 
 @pytest.mark.parametrize("light_on_dark", [False, True])

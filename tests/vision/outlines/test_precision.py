@@ -32,7 +32,7 @@ def cover(shape, fine):
 
 def errors(pixels, truth):
     """The mean and greatest distance from the true curve, and the error of length as a share."""
-    found = find_silhouette(Foreground.of(pixels), Threshold()).curve
+    found = find_silhouette(Foreground.of(pixels), Threshold())
     points = found.at(np.linspace(0, 1, 600))
     gaps = np.hypot(*(truth.at(truth.project(points)) - points).T)
     return gaps.mean(), gaps.max(), abs(found.length / truth.length - 1)

@@ -10,7 +10,7 @@ from tests.support.discs import CENTRE, RADIUS, disc, off_circle, photograph
 
 def outline(pixels, at=None, **how):
     threshold = Threshold(**how)
-    return find_silhouette(Foreground.of(pixels, threshold.channel), threshold, at).curve
+    return find_silhouette(Foreground.of(pixels, threshold.channel), threshold, at)
 
 
 def test_a_soft_edge_is_found_to_a_tenth_of_a_pixel():
@@ -92,5 +92,5 @@ def test_a_level_within_the_grain_is_refused_and_a_long_true_edge_is_not():
     comb = np.zeros((1200, 1200), np.uint8)
     comb[10:30, 10:1190] = 255
     comb[10:1190, 10:1190][:, np.arange(1180) % 20 < 10] = 255
-    teeth = find_silhouette(Foreground.of(comb), Threshold()).curve
+    teeth = find_silhouette(Foreground.of(comb), Threshold())
     assert teeth.length == pytest.approx(59 * 2 * 1160 + 2 * 1200, rel=0.01)

@@ -149,5 +149,5 @@ def test_a_mask_gives_an_outline_with_the_area_of_its_pixels(importer, shapes, n
     (item,) = importer.study.items.values()
     assert (item.width, item.height) == size
     shades = Foreground.of(read_image(shapes / name))
-    x, y = find_silhouette(shades, Threshold()).curve.vertices.T
+    x, y = find_silhouette(shades, Threshold()).vertices.T
     assert abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 == pytest.approx(pixels, rel=0.005)
