@@ -144,4 +144,4 @@ def _is_cut(mask: MaskCandidate, item: Item) -> bool:
     """Whether it reaches an edge of its crop that is not an edge of the image."""
     assert mask.crop is not None
     reaches = np.abs(np.subtract(mask.corners, mask.crop)) <= np.abs(mask.frame.stretch).max()
-    return bool((reaches & ~np.isclose(mask.crop, (0, 0, item.width, item.height))).any())
+    return bool((reaches & ~np.isclose(mask.crop, (0, 0, item.width or 0, item.height or 0))).any())
