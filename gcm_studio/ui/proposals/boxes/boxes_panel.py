@@ -99,7 +99,7 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
         if self._basis[0] is not study or self._basis[1] is not run:
             self._basis, left = (study, run), study.items.keys() - finished_images(study)
             rows = zip(run.items, run.uncertainty.tolist(), run.flags, strict=True) if run else ()
-            entries = [(item, ProposedImage(*rest)) for item, *rest in rows if item in left]
+            entries = [(item, ProposedImage(n, flag)) for item, n, flag in rows if item in left]
             entries.sort(key=lambda entry: (not entry[1].flag, -entry[1].uncertainty))
             self._waiting = dict(entries)
         return self._waiting

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox
 
 from gcm_studio.model.change import Change
@@ -37,7 +38,7 @@ _TERMS = QueueTerms[OutlineProposal](
     "The share of the area that is expected to be wrong: 1 - IoU",
     lambda study: CONFIDENT,
     is_confident,
-    can_accept=lambda proposal: bool(proposal.curve_version),
+    can_accept=lambda proposal: bool(proposal.curve_version) or not proposal.flag,
     can_reject=lambda proposal, data: True,
     reject="No outline",
     reject_tip="For an image that does not show the specimen",
@@ -84,7 +85,7 @@ class OutlinesPanel(ImagesPanel[OutlineProposal]):
             self._basis = (study, name)
             if self._held is not None and self.is_corrected and here in earlier:
                 entries = list(self._waiting.items())
-                entries.insert(earlier.index(here), (here, self._held))
+                entries.insert(earlier.index(here), (here, replace(self._held, flag="")))
                 self._waiting = dict(entries)
         if here in self._waiting:
             self._held = self._waiting[here]

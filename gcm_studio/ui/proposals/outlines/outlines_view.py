@@ -81,13 +81,14 @@ class ProposeOutlines(OutlineView):
             return self._route.idle_prompt("outlines" if self._is_all_outlined() else "")
         if panel.is_corrected:
             return Prompt("Corrected", "Enter goes on, and the other outlines learn from this one.")
+        correct = "Click its body to redo it" if self.clicks.in_use else "Correct it"
         if proposal.flag:
             title = f"Flagged: {proposal.flag.rstrip('.')}"
             if not proposal.curve_version:
                 return Prompt(title, "Outline it with a tool. Enter skips it.")
-            return Prompt(title, "Correct it, or click Accept specimen. Enter skips it.")
+            return Prompt(title, f"{correct}, or choose Accept specimen. Enter skips it.")
         title = f"Unreviewed outline, uncertainty {proposal.uncertainty:.1%}"
-        return Prompt(title, "Correct it with any tool, or press Enter to accept it.")
+        return Prompt(title, f"{correct}, or press Enter to accept it.")
 
     def progress(self, item: str) -> ItemProgress:
         if (proposal := self.state.proposal(item)) is not None:

@@ -2,6 +2,7 @@ import csv
 
 import h5py
 import pytest
+from msgspec.structs import replace
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Annotator, Box, LandmarkMark
@@ -52,6 +53,16 @@ def test_a_landmark_outlier_is_queued_until_it_is_kept(kind, places, extra):
     assert queue(changed(study, [Annotator("d", counted=False)])) == []
     slots = OutlierFinder().find(study)[0].slots
     assert queue(applied(study, ItemCorrections(study, "s0", "lead").keep(slots))) == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "distance"),
+    [({}, "20 units"), ({"image": "a.png"}, "20 px"), ({"image": "a.png", "scale": 0.1}, "2 mm")],
+)
+def test_an_outliers_distance_is_in_the_unit_of_its_specimen(fields, distance):
+    study = team(d=(0.3, *USUAL[1:]))
+    study = changed(study, [replace(study.items["s0"], **fields)])
+    assert OutlierFinder().find(study)[0].why.startswith(f"{distance} from")
 
 
 def test_box_outliers_come_worst_first_and_leave_once_reviewed():
