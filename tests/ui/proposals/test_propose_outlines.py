@@ -30,6 +30,7 @@ def at_the_seeds(user, seeds):
     return user.view, user.view.panel
 
 
+@pytest.mark.slow
 def test_outlines_follow_a_seed_and_are_corrected_and_accepted(launch, make_project, items):
     user = launch(make_project(items))
     user.workspace.go_to(view="compare")

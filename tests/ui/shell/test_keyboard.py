@@ -133,7 +133,7 @@ def test_the_arrows_switch_task_and_tab_and_esc_returns_to_the_canvas(launch, ma
     user = launch(make_project([*squares(), *list(images())[3:]]))
     tab_to(user, user.page.header.tasks.buttons["landmarks"])
     user.press("Right", "Tab", "Right")
-    assert user.page.entry.id == "review_boxes"
+    assert user.page.entry.id == "propose_boxes"
     user.press("Esc")
     assert user.page.canvas.hasFocus()
 
