@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSizePolicy
 
 from gcm_studio.geometry.boxes import as_array
 from gcm_studio.metrics.boxes.consensus import corners_of
@@ -93,6 +94,7 @@ class BoxToolPanel(Panel):
         self.header.addWidget(self.tools)
         self.body.addWidget(self.controls)
         self.controls.hide()
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def toggle(self) -> None:
         self.use("draw" if self.tools.choice == "click" else "click")
