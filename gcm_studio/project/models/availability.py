@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from importlib.util import find_spec
@@ -10,7 +10,13 @@ from pathlib import Path
 
 from gcm_studio.locations import bundled
 from gcm_studio.project.models.catalogue import Model, ModelError
-from gcm_studio.project.models.files import is_damaged, missing_file, model_folder, own_folder
+from gcm_studio.project.models.files import (
+    is_damaged,
+    missing_file,
+    model_folder,
+    own_folder,
+    unfinished_files,
+)
 from gcm_studio.project.models.settings import model_settings
 from gcm_studio.tasks import Progress, no_progress, part_of
 from gcm_studio.vision.pretrained.worker import WorkerProcess
@@ -125,10 +131,15 @@ def prepare(
 
 def _download(model: Model, progress: Progress, *, afresh: bool) -> None:
     # A process of its own can be ended at once, whatever the network is doing.
-    with closing(WorkerProcess(online=True)) as process:
-        try:
-            function = "gcm_studio.vision.pretrained.hub:download"
-            process.call(function, model.name, model.revision, afresh, progress=progress)
-        except ModelError as error:
-            cause = str(error).rstrip(".")
-            raise ModelError(f"{model.name} could not be downloaded: {cause}.") from error
+    process, of_others = WorkerProcess(online=True), unfinished_files(model)
+    try:
+        function = "gcm_studio.vision.pretrained.hub:download"
+        process.call(function, model.name, model.revision, afresh, progress=progress)
+    except ModelError as error:
+        cause = str(error).rstrip(".")
+        raise ModelError(f"{model.name} could not be downloaded: {cause}.") from error
+    finally:
+        process.close()
+        for file in unfinished_files(model) - of_others:  # the client never resumes one
+            with suppress(OSError):
+                file.unlink()

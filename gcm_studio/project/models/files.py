@@ -54,6 +54,11 @@ def is_damaged(model: Model) -> bool:
         return True
 
 
+def unfinished_files(model: Model) -> set[Path]:
+    """The files that the hub's client is writing, or was when it was stopped."""
+    return set(_repository(hub_cache(), model).glob("blobs/*.incomplete"))
+
+
 def weights_key(model: Model) -> str:
     """Names its weights in the cache of results."""
     if (folder := own_folder(model)) is None:
@@ -62,8 +67,12 @@ def weights_key(model: Model) -> str:
     return f"{folder} {[(status.st_size, status.st_mtime_ns) for status in files]}"
 
 
+def _repository(hub: Path, model: Model) -> Path:
+    return hub / f"models--{model.name.replace('/', '--')}"
+
+
 def _snapshot(hub: Path, model: Model) -> Path:
-    repository = hub / f"models--{model.name.replace('/', '--')}"
+    repository = _repository(hub, model)
     revision = model.revision or "main"
     if (reference := repository / "refs" / revision).is_file():
         revision = reference.read_text(encoding="ascii", errors="replace").strip()

@@ -59,7 +59,7 @@ def server(monkeypatch, tmp_path):
         server.shutdown()
 
 
-def test_a_download_is_cancelled_then_finished_then_repaired(server):
+def test_a_download_is_cancelled_then_finished_then_repaired(server, tmp_path):
     def cancel(_share):
         raise CancelledError
 
@@ -67,6 +67,7 @@ def test_a_download_is_cancelled_then_finished_then_repaired(server):
     with pytest.raises(CancelledError):
         fetch([MODEL], cancel)
     assert not ready(MODEL)
+    assert not list(tmp_path.rglob("*.incomplete"))
     server.stalls, shares = False, []
     fetch([MODEL], shares.append)
     assert (shares == sorted(shares), shares[-1]) == (True, 1)

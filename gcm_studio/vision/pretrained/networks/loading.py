@@ -15,7 +15,8 @@ from gcm_studio.vision.pretrained.serving import checkpoint, importing
 
 SAFELY = {"local_files_only": True, "trust_remote_code": False}
 
-_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet
+_MEAN = np.array([0.485, 0.456, 0.406], np.float32)  # of ImageNet
+_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 _KEPT_NETWORKS = 4
 
 transformers.logging.set_verbosity_error()
@@ -63,5 +64,5 @@ def network(kind: Any, folder: Path | None, **options: Any) -> Any:
 
 def normalised(pixels: NDArray[np.uint8]) -> Any:
     """An RGB image as a batch of one."""
-    values = (pixels / np.float32(255) - np.float32(_MEAN)) / np.float32(_DEVIATION)
+    values = (pixels.astype(np.float32) / 255 - _MEAN) / _DEVIATION
     return torch.from_numpy(values).permute(2, 0, 1)[None].contiguous().to(device())
