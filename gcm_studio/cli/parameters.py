@@ -20,9 +20,6 @@ ByField = Annotated[str | None, typer.Option(metavar="FIELD", help="Add a row fo
 AllImages = Annotated[
     bool, typer.Option("--all-images", help="Score every image, whatever the run covers.")
 ]
-ModelsOption = Annotated[
-    bool, typer.Option(help="Use the pretrained models if they are installed. May download them.")
-]
 MapIou = Annotated[
     float | None,
     typer.Option(help="The IoU that a match needs. Default: 0.5, or 0.50:0.95 under coco."),
