@@ -24,7 +24,7 @@ def test_menus_hold_what_the_view_answers_in_its_own_words(launch, make_project)
     assert list(menus(user)) == ["File", "View", "Help"]
     assert user.window.menuBar().font().families() == user.window.font().families()
     user.window.open_project(make_project(images()))
-    assert "Finish this image" in menus(user)["Edit"]
+    assert "Accept the proposals, or finish this image" in menus(user)["Edit"]
     assert "Landmark is absent" not in menus(user)["Edit"]
     assert "Next box" in menus(user)["Go"]
     assert not user.window.commands["undo"].isEnabled()

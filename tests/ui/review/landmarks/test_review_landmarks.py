@@ -165,7 +165,7 @@ def test_a_free_landmark_gets_an_ellipse_and_no_gcm(launch, make_project):
     view = review(launch(make_project([Item("i", "i"), Landmark("eye", "eye"), *marks])))
     reach = np.abs(view.layer.review.spreads["eye"].ellipse).max(axis=0)
     assert reach == pytest.approx([2**0.5, 0.5**0.5])
-    assert "has none" in view.gcm.empty.text.text()
+    assert not view.gcm.isVisible()
 
 
 def test_an_outlier_is_excluded_with_a_reason_and_the_correction_withdrawn(launch, make_project):
