@@ -19,6 +19,7 @@ _FACTORS = (
     (0.8, 1.25),
     (1.25, 0.8),
 )  # of a seed's box
+_FEW = 15  # boxes of a class
 _SHAPES_A_CLASS = 40  # that are looked at
 _SMALL = 20  # the percentile of a class's sizes that has to be resolved
 _MOST_OFFSET = 0.8
@@ -75,8 +76,9 @@ def anchor_shapes(by_class: Sequence[Floats], least: float) -> Floats:
         order = np.argsort(sizes(boxes))
         count = min(len(order), _SHAPES_A_CLASS)
         own = sides(boxes)[order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]]
+        doubt = min(max((_FEW / len(boxes)) ** 0.25, 0.5), 1)  # many boxes show their own range
         for factor in _FACTORS:
-            shapes.append(own * factor)
+            shapes.append(own * np.power(factor, doubt))
             weights.append(np.full(count, (3 if factor == (1, 1) else 1) / math.sqrt(count)))
     wanted, weight = np.concatenate(shapes), np.concatenate(weights)
     wanted = wanted * np.maximum(1, least / np.sqrt(wanted.prod(axis=1, keepdims=True)))
@@ -87,4 +89,4 @@ def anchor_shapes(by_class: Sequence[Floats], least: float) -> Floats:
     while len(chosen) < _MOST_SHAPES and (gains := covers @ weight).max() > enough:
         chosen.append(int(gains.argmax()))
         weight[covers[chosen[-1]]] = 0
-    return wanted[chosen]
+    return np.asarray(wanted[chosen])

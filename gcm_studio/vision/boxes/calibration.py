@@ -15,7 +15,7 @@ from gcm_studio.vision.boxes.suppression import ScoredBoxes
 
 _SLOPE, _MIDDLE = 9.0, 0.4  # of the logistic curve, where the seeds say nothing
 _FIRMNESS = (2.0, 0.3, 0.5)  # of the priors on the log slope, the shift, and each class's shift
-_THRESHOLDS = np.arange(10, 75, 5) / 100
+_THRESHOLDS = np.arange(30, 75, 5) / 100  # under these, a box is more work to delete than it saves
 
 
 class LeftOutScores:

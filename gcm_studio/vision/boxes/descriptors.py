@@ -18,7 +18,7 @@ from gcm_studio.vision.pyramid import Singles
 
 BOX_PIXELS = 32  # the size to which a box is scaled before its edges are measured
 SYMMETRIES = 8  # the bits of one say: flip x, flip y, and then swap x and y
-_MOST_PIXELS = 4e6  # of an enlarged image
+_MOST_PIXELS = 2e6  # of an enlarged image
 _DARK = 24.0  # grey levels added before a logarithm or a ratio, to keep noise in shadows down
 _FAINT = 0.03  # a gradient of log brightness, under which an edge is not raised to full strength
 _CAST = 0.7  # the share of an image's median colour that is put down to its lighting
@@ -56,8 +56,8 @@ class BoxDescriptors:
         mean = tones.mean(axis=(1, 2), keepdims=True)
         tones = (tones - mean) * contrast + mean * np.sqrt(contrast) + noise(_LIGHT_SD, 1, 1, 3)
         colours = np.concatenate([tones, self.colours[..., 3:]], axis=-1)
-        edges, shape = self.edges * contrast**0.3, self.shape + noise(_SIZE_SD, 1)
-        return BoxDescriptors(edges, colours, self.layout, self.content, shape)
+        edges, shape = self.edges * contrast ** np.float32(0.3), self.shape + noise(_SIZE_SD, 1)
+        return BoxDescriptors(np.asarray(edges), colours, self.layout, self.content, shape)
 
     def turned(self, symmetry: int) -> "BoxDescriptors":
         """As if the image had been flipped. The features are taken to move without changing."""
@@ -77,7 +77,7 @@ class BoxDescriptors:
 def turned_offsets(offsets: Floats, symmetry: int) -> Floats:
     """What `BoxDescriptors.turned` does to the offsets from a box to its object."""
     flipped = offsets * np.array([-1 if symmetry & 1 else 1, -1 if symmetry & 2 else 1, 1, 1])
-    return flipped[:, [1, 0, 3, 2]] if symmetry & 4 else flipped
+    return np.asarray(flipped[:, [1, 0, 3, 2]] if symmetry & 4 else flipped)
 
 
 def joined(batches: list[BoxDescriptors]) -> BoxDescriptors:
@@ -155,7 +155,7 @@ class DescribedImage:
         return self._descriptors(boxes, fine, self._layout.means(xs, ys))
 
     def anchors(self, shape: Floats, cells: int) -> Iterator[tuple[Floats, BoxDescriptors]]:
-        """Boxes of one width and height, a cell apart all over the image, in batches."""
+        """Boxes of one width and height, on a grid over the whole image, in batches."""
         step, window = shape / cells, (cells + 2, cells + 2)
         xs, ys = (
             _spread(side, one, cells)
@@ -165,17 +165,20 @@ class DescribedImage:
         batch = max(1, _BATCH // len(xs))
         for first in range(0, len(ys) - cells - 2, batch):
             lines = ys[first : first + batch + cells + 2]
+            down, across = np.indices((len(lines) - cells - 2, len(xs) - cells - 2)).reshape(2, -1)
+            # Every other one, as on a chessboard, is nearly as close to any box as all would be.
+            taken = (first + down + across) % 2 == 0
+            down, across = down[taken], across[taken]
+            if not len(down):
+                continue
             fine, layout = (
-                np.moveaxis(sliding_window_view(means[0], window, (0, 1)), 2, -1).reshape(
-                    -1, *window, means.shape[-1]
-                )
+                np.moveaxis(sliding_window_view(means[0], window, (0, 1)), 2, -1)[down, across]
                 for means in (
                     self._fine(level, xs[None], lines[None]),
                     self._layout.means(xs[None], lines[None]),
                 )
             )
-            corners = np.stack(np.meshgrid(xs[1 : -cells - 1], lines[1 : -cells - 1]), axis=-1)
-            boxes = around(corners.reshape(-1, 2) + shape / 2, shape)
+            boxes = around(np.column_stack([xs[across + 1], lines[down + 1]]) + shape / 2, shape)
             yield boxes, self._descriptors(boxes, fine, layout)
 
     def _descriptors(self, boxes: Floats, fine: Singles, layout: Singles) -> BoxDescriptors:

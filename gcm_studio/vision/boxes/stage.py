@@ -10,7 +10,7 @@ from gcm_studio.vision.boxes.descriptors import SYMMETRIES, BoxDescriptors, turn
 from gcm_studio.vision.pyramid import Singles
 
 _WEIGHTS = (1.0, 1.0, 1.0, 0.5, 0.1)  # of the parts of a descriptor, in the kernel
-_NARROWNESS = 0.5  # of the kernel, over the descriptors' variance
+_NARROWNESS = 0.7  # of the kernel, over the descriptors' variance
 _RIDGE = 0.1
 _ROUNDING = 1e-4  # a second ridge, for centres that are the same
 _UPRIGHT = 0.4  # the share of examples that stay upright; the others take any symmetry
@@ -76,10 +76,11 @@ class DetectorStage:
         check_cancelled()
         vectors -= self._mean
         vectors *= self._scale
-        exponent = vectors @ self._centres
+        exponent: Singles = vectors @ self._centres
         exponent -= self._bias
         exponent -= np.einsum("ij,ij->i", vectors, vectors)[:, None]
-        return np.exp(np.maximum(exponent, -20, out=exponent), out=exponent)
+        np.exp(np.maximum(exponent, -20, out=exponent), out=exponent)
+        return exponent
 
 
 def _flat(descriptors: BoxDescriptors) -> list[Singles]:
