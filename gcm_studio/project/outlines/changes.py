@@ -9,6 +9,7 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import ItemCurve, Landmark, Record
 from gcm_studio.model.study import Study
+from gcm_studio.project.outlines.reviewing import proposal_of
 from gcm_studio.text import listed
 
 
@@ -29,7 +30,10 @@ def rename_curve(study: Study, items: list[str], old: str, new: str) -> Change:
         raise StudioError(f"There is already a curve named “{new}” on {listed(taken)}.")
     gone = [ItemCurve(item, old, study.data(item).curves[old]) for item in items]
     put: list[Record] = [replace(record, name=new) for record in gone]
+    proposals = [one for item in items if (one := proposal_of(study, item, old))]
+    put += [replace(one, curve=new) for one in proposals]
     if not any(old in study.data(item).curves for item in study.items.keys() - items):
         landmarks = study.catalogue.all(Landmark)  # retired ones too, which may come back
         put += [replace(one, curve=new) for one in landmarks if one.curve == old]
-    return Change("rename the curve", tuple(put), tuple(gone), items[0] if len(items) == 1 else "")
+    item = items[0] if len(items) == 1 else ""
+    return Change("rename the curve", tuple(put), (*gone, *proposals), item)

@@ -14,9 +14,9 @@ from gcm_studio.vision.pyramid import Singles
 _SIDE = 256
 _FAINT = 0.35  # the mean likeness inside an outline
 _RIVAL = 0.5  # of the outline's area
-_FLAGGED = 0.1  # the uncertainty from which an outline is flagged
+_FLAGGED = 0.085  # the uncertainty from which an outline is flagged
 _ON_BORDER = 0.001  # of the image
-_USUAL_SHAPE = 0.1  # 1 - IoU of two right outlines, once they are fitted to each other
+_USUAL_SHAPE = (0.15, 0.3)  # bounds on 1 - IoU of two right outlines, fitted to each other
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,9 @@ class OutlineChecker:
     def __init__(self, seeds: Sequence[OutlinedImage]) -> None:
         masks = [seed.coverage(shape_at(seed.pixels.shape, _SIDE)) > 0.5 for seed in seeds]
         self._shapes = SeedShapes(masks)
+        pairs = [(mask, masks[:k] + masks[k + 1 :]) for k, mask in enumerate(masks)]
+        gaps = [1 - SeedShapes(others).similarity(mask) for mask, others in pairs if others]
+        self._usual = float(np.clip(1.5 * max(gaps, default=0.15), *_USUAL_SHAPE))
         self._seeds_are_cut = any(_is_cut(seed.outline) for seed in seeds)
 
     def check(self, outline: Floats, shape: tuple[int, ...], likeness: Singles) -> OutlineCheck:
@@ -38,8 +41,8 @@ class OutlineChecker:
         if not own.any() or like[own].mean() < _FAINT:
             return OutlineCheck(1.0, "Nothing in the image looks like the seeds.")
         unlike, disputed, rival = self.signs(own, like)
-        of_shape, of_look = 1.0 * max(0.0, unlike - _USUAL_SHAPE), 1.0 * disputed
-        uncertainty, flag = min(1.0, 0.01 + of_shape + of_look), ""
+        of_shape, of_look = 1.5 * max(0.0, unlike - self._usual), 0.6 * disputed
+        uncertainty, flag = min(1.0, 0.01 + 0.1 * unlike + of_shape + of_look), ""
         if rival > _RIVAL:
             uncertainty = max(uncertainty, _FLAGGED)
             flag = "Another object looks like the seeds too."

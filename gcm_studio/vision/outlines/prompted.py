@@ -67,7 +67,7 @@ def prompted_mask(first: Singles, prompt: Prompter) -> Singles:
     """Of the masks for the box and the deepest points of `first`, the logits of the nearest."""
     box, points = extent(first), _deep_points(first)
     candidates = [*prompt(points[:1], box), *prompt(points, box)]
-    return max(candidates, key=lambda logits: _agreement(logits, first))
+    return np.asarray(max(candidates, key=lambda logits: _agreement(logits, first)))
 
 
 def _agreement(logits: Singles, first: Singles) -> float:

@@ -19,6 +19,7 @@ _NOISE = 4.0  # grey levels
 _TRUST = 1.0  # log-odds for each coarse cell from the coarse edge
 _MOST_ODDS = 8.0
 _PLAIN = 12.0  # the squared contrast of a tip, over the variance of the ground round it
+_HAIR = 3.0  # pixels: what is narrower is a hair or a scratch, and no tip
 _SAMPLES = 25  # along a normal
 _CLEAR = 0.25  # the share of a profile's variance that a step may leave unexplained
 
@@ -74,7 +75,7 @@ def _matted(pixels: NDArray[np.uint8], mask: Bools, cell: float) -> Singles:
         contrast = np.square(step).sum(axis=0) + np.float32(1e-3)
         share = ((planes - outer) * step).sum(axis=0) / contrast
         weight = np.minimum(contrast / (spread + other + np.float32(_NOISE**2)), _MOST_ODDS)
-        odds = prior + smoothed(weight * (share.clip(0, 1) - np.float32(0.5)), 0.7)
+        odds = prior + smoothed(weight * (share.clip(0, 1) - np.float32(0.5)), min(0.5 * cell, 1.2))
     return _with_tips(planes, np.asarray(odds), cell)
 
 
@@ -99,8 +100,8 @@ def _with_tips(planes: Singles, odds: Singles, cell: float) -> Singles:
     for number, window in enumerate(ndimage.find_objects(labels), 1):
         part = labels[window] == number
         reach = -inward[window][part]
-        is_thin = part.sum() < 2 * cell * reach.max()
-        is_joined = reach.min() < 1.5 and reach.max() > cell
+        is_thin = _HAIR < part.sum() / reach.max() < 2.5 * cell
+        is_joined = reach.min() < 1.5 and reach.max() > 2 * cell
         has_end = all(s.start > 0 and s.stop < n for s, n in zip(window, own.shape, strict=True))
         if is_joined and is_thin and has_end and is_plain[window][part].all():
             tips[window] |= part
@@ -142,8 +143,8 @@ def _on_the_edge(pixels: NDArray[np.uint8], vertices: Floats, unit: float) -> Fl
     places = points[:, None] + offsets[:, None] * normals[:, None] - 0.5
     x, y = np.moveaxis(places.astype(np.float32), 2, 0)
     channels = np.moveaxis(np.atleast_3d(pixels), 2, 0)
-    profiles = np.stack([bilinear(c.ravel(), x, y, size[0], size[1]) for c in channels], axis=2)
-    profiles = along(profiles, 0.7)
+    sampled = np.stack([bilinear(c.ravel(), x, y, size[0], size[1]) for c in channels], axis=2)
+    profiles = along(sampled.astype(np.float64), 0.7)
     inner, outer = profiles[:, :4].mean(axis=1), profiles[:, -4:].mean(axis=1)
     step = (inner - outer)[:, None]
     contrast = np.square(step).sum(axis=2) + 1e-6

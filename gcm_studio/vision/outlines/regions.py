@@ -55,7 +55,7 @@ def depth(mask: Bools) -> Singles:
 
 
 def mask_iou(one: Bools, other: Bools) -> float:
-    return float(np.count_nonzero(one & other) / max(1, np.count_nonzero(one | other)))
+    return int(np.count_nonzero(one & other)) / max(1, int(np.count_nonzero(one | other)))
 
 
 def smoothed(planes: NDArray[Any], sigma: float) -> Singles:

@@ -11,6 +11,7 @@ from gcm_studio.model.records import ItemCurve
 from gcm_studio.project.models.catalogue import ModelError
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.outlines import finders, reviewing
+from gcm_studio.project.outlines.changes import rename_curve
 from gcm_studio.project.outlines.proposing import propose_outlines
 from gcm_studio.project.outlines.reviewing import FoundOutline
 from gcm_studio.vision.outlines.checks import OutlineChecker
@@ -76,6 +77,12 @@ def test_rejecting_deletes_unreviewed_outlines_alone(proposed):
     change = reviewing.reject_outlines(proposed, proposed.items)
     study = with_records(proposed, delete=change.delete)
     assert [bool(study.data(item).curves) for item in study.items] == [True] + 5 * [False]
+
+
+def test_a_renamed_outline_stays_unreviewed(proposed):
+    change = rename_curve(proposed, list(proposed.items), "outline", "shell")
+    study = with_records(proposed, change.put, change.delete)
+    assert reviewing.seed_items(study, "shell") == reviewing.seed_items(proposed)
 
 
 def test_an_unreviewed_outline_is_refused_as_a_seed(proposed):
