@@ -25,7 +25,13 @@ from gcm_studio.project.correspondences.corresponding import (
 )
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.correspondences.user_method import OwnFunction, own_method
-from gcm_studio.project.detections.map_summary import plain_map, summarise_by, summarise_map
+from gcm_studio.project.detections.class_mapping import class_names_of, map_by_name, typed_classes
+from gcm_studio.project.detections.map_summary import (
+    plain_map,
+    run_named,
+    summarise_by,
+    summarise_map,
+)
 from gcm_studio.project.exporting import export
 from gcm_studio.project.exporting.contents import landmark_names
 from gcm_studio.project.exporting.data_sets.splits import DEFAULT_SHARES, make_split, split_counts
@@ -385,6 +391,27 @@ class Project:
             made, remarks = detect_into(project, request)
             _warn([*project.warnings, *remarks])
         return made.name
+
+    def map_classes(
+        self, classes: Mapping[str, str | None] | None = None, *, run: str | None = None
+    ) -> dict[str, str | None]:
+        """Map a run's classes to the project's, for scores and pre-labels.
+
+        Returns the project's name for each class of the run, or None if it does not count.
+
+        Args:
+            classes: As in {"bird": "gull", "kite": None}. A class that the project lacks is added,
+                and None leaves one out. Those that are not named stay as they were mapped.
+            run: The run's name, if there are several.
+        """
+        if not isinstance(classes, Mapping | None):
+            raise StudioError('The classes are a mapping of names, such as {"bird": "gull"}.')
+        with OpenProject.open(self.folder) as project:
+            found = run_named(project.study, run)
+            if named := typed_classes(found.name, found.labels, classes or {}):
+                project.add_import(map_by_name(project.study, found, named).put)
+            _warn(project.warnings)
+        return class_names_of(project.study, found)
 
     def leave_one_out(self) -> dict[str, dict[str, float | None]]:
         """Each landmark's leave-one-out error in the stored proposals. An unknown figure is None.

@@ -28,3 +28,18 @@ ModelsOption = Annotated[
     bool,
     typer.Option("--models/--no-models", help="Use the pretrained models, if they are installed."),
 ]
+
+
+ClassesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--class",
+        metavar="NAME[=YOURS]",
+        help="A class of the detector, and the project's name for it; may be repeated.",
+    ),
+]
+
+
+def class_pairs(texts: list[str] | None) -> dict[str, str]:
+    pairs = [text.partition("=") for text in texts or ()]
+    return {own: yours if equals else own for own, equals, yours in pairs}

@@ -15,6 +15,7 @@ from gcm_studio.cli.commands.gcm_command import gcm
 from gcm_studio.cli.commands.import_command import import_command
 from gcm_studio.cli.commands.info_command import info_command
 from gcm_studio.cli.commands.launcher_command import launcher
+from gcm_studio.cli.commands.map_classes_command import map_classes
 from gcm_studio.cli.commands.map_command import map_command
 from gcm_studio.cli.commands.open_command import open_project
 from gcm_studio.cli.commands.outlines_command import outlines
@@ -49,6 +50,7 @@ app.command("gcm")(gcm)
 app.command("experiments")(experiments)
 app.command("benchmark")(benchmark)
 app.command("map")(map_command)
+app.command("map-classes")(map_classes)
 app.command("audit")(audit)
 app.command("statistics")(statistics)
 app.command("report")(report)

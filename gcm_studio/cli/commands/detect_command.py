@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import ProjectFolder, WhereOption
+from gcm_studio.cli.parameters import ClassesOption, ProjectFolder, WhereOption, class_pairs
 from gcm_studio.cli.progress import progress_bar
 from gcm_studio.cli.warning_lines import announced, warn
 
@@ -14,14 +14,7 @@ def detect(
     model: Annotated[
         str, typer.Argument(help="A name such as facebook/detr-resnet-50, or a folder.")
     ],
-    classes: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--class",
-            metavar="NAME[=YOURS]",
-            help="A class of the detector, and the project's name for it; may be repeated.",
-        ),
-    ] = None,
+    classes: ClassesOption = None,
     least_score: Annotated[float, typer.Option(help="Lower scores are left out.")] = 0.05,
     run: Annotated[str | None, typer.Option(help="The run's name. Default: the model's.")] = None,
     where: WhereOption = None,
@@ -32,11 +25,9 @@ def detect(
     from gcm_studio.project.open_project import OpenProject
     from gcm_studio.text import counted, quoted
 
-    pairs = [text.partition("=") for text in classes or ()]
-    mapping = {own: yours if equals else own for own, equals, yours in pairs}
     with OpenProject.open(project) as opened, progress_bar("Detecting") as show:
         subset = announced(subset_where(opened.study, where))
-        request = DetectorRequest(subset, model, mapping, least_score, run)
+        request = DetectorRequest(subset, model, class_pairs(classes), least_score, run)
         made, warnings = detect_into(opened, request, show)
     warn([*opened.warnings, *warnings])
     found = f"{counted(len(made.scores), 'detection')} on {counted(len(made.items), 'image')}"

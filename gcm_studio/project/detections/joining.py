@@ -25,6 +25,7 @@ class JoinedRun:
     class_numbers: Mapping[str, int]
     unmatched_images: Mapping[str, int]  # names in the run, with their counts of detections
     unmatched_classes: Mapping[str, int]
+    left_out_classes: Mapping[str, int]  # as the run's class mapping says
     per_image: Ints  # (images) how many detections each has
     past_coco_cap: Ints  # (images) how many of those COCO drops
 
@@ -41,6 +42,9 @@ def join_run(study: Study, run: Detections) -> JoinedRun:
         image[rows], label[rows], run.corners[rows], run.scores[rows], len(classes)
     )
     capped = ranking.image[ranking.depth >= COCO_CAPS[-1]]
+    classless = Counter(run.labels[i] for i in run.label_index[label < 0].tolist())
+    mapping = study.catalogue.class_mappings.get(run.id, {})
+    left_out = {name: count for name, count in classless.items() if mapping.get(name) == ""}
     return JoinedRun(
         run,
         ranking,
@@ -48,7 +52,8 @@ def join_run(study: Study, run: Detections) -> JoinedRun:
         image_numbers={item.id: number for number, item in enumerate(items)},
         class_numbers={label.id: number for number, label in enumerate(classes)},
         unmatched_images=Counter(run.items[i] for i in run.item_index[image < 0].tolist()),
-        unmatched_classes=Counter(run.labels[i] for i in run.label_index[label < 0].tolist()),
+        unmatched_classes=classless - Counter(left_out),
+        left_out_classes=left_out,
         per_image=np.bincount(ranking.image, minlength=len(items)),
         past_coco_cap=np.bincount(capped, minlength=len(items)),
     )

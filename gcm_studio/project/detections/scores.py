@@ -117,12 +117,16 @@ class BoxScores:
     @cached_property
     def _notes(self) -> list[str]:
         notes = [*self.accepted.notes(), *self.coverage_notes()]
-        unmatched = {"image": self.joined.unmatched_images, "class": self.joined.unmatched_classes}
-        for kind, names in unmatched.items():
+        unmatched = {
+            "with an unknown image": self.joined.unmatched_images,
+            "with an unknown class": self.joined.unmatched_classes,
+            "whose class was left out": self.joined.left_out_classes,
+        }
+        for why, names in unmatched.items():
             if names:
                 count = counted(sum(names.values()), "detection")
                 some = listed(sorted(names), most=5)
-                notes.append(f"Not scored: {count} with an unknown {kind} ({some}).")
+                notes.append(f"Not scored: {count} {why} ({some}).")
         if unscored := self.unscored:
             notes.append(
                 f"Not scored: {counted(unscored, 'detection')} on images with no truth yet."

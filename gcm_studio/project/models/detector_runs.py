@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
 
-from gcm_studio.errors import StudioError
-from gcm_studio.model.name_matching import match_classes
-from gcm_studio.model.records import BoxClass, ClassMapping
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.detections.class_mapping import NEW_CLASS, classes_of, with_new_classes
+from gcm_studio.project.detections.class_mapping import classes_of, map_by_name, typed_classes
 from gcm_studio.project.items.subsets import lost_results
-from gcm_studio.project.models.detecting import Detector, detect, open_detector
+from gcm_studio.project.models.detecting import detect, open_detector
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.tasks import Progress, no_progress, part_of
-from gcm_studio.text import listed, plain_name, quoted
+from gcm_studio.text import listed
 
 _DOWNLOAD = 0.1  # of the progress
 
@@ -36,9 +32,7 @@ def detect_into(
 ) -> tuple[Detections, list[str]]:
     """The stored run, and warnings. The project gains the classes that the request names."""
     detector = open_detector(request.model, part_of(progress, 0, _DOWNLOAD))
-    named = {_own_name(detector, own): plain_name(to) for own, to in request.classes.items()}
-    if not all(named.values()):
-        raise StudioError("A class needs a name.")
+    named = typed_classes(detector.model.title, detector.class_names, request.classes)
     warnings: list[str] = []
     run = detect(
         request.subset,
@@ -51,27 +45,9 @@ def detect_into(
     study = project.study
     if not named and not study.classes:
         named = {label: label for label in run.labels}
-    known = list(study.classes.values())
-    targets = list(dict.fromkeys(named.values()))
-    numbers = match_classes(targets, known).tolist()
-    wanted = {
-        to: known[n].id if n >= 0 else NEW_CLASS for to, n in zip(targets, numbers, strict=True)
-    }
-    ids, added = with_new_classes(study, wanted)
-    mapping = ClassMapping(run.id, tuple(named), tuple(ids[to] for to in named.values()))
     warnings += lost_results(study, request.subset, run)
-    project.add_import([*added.put, *([mapping] if named else [])], [run])
+    project.add_import(map_by_name(study, run, named).put if named else [], [run])
     return run, [*warnings, *_unmapped(project.study, run)]
-
-
-def _own_name(detector: Detector, typed: str) -> str:
-    names = detector.class_names
-    (number,) = match_classes([plain_name(typed)], [BoxClass(name, name, 0) for name in names])
-    if number < 0:
-        near = get_close_matches(typed, names)
-        hint = f"Did you mean {listed(near)}?" if near else f"It has {listed(names, 100)}."
-        raise StudioError(f"{detector.model.title} has no class {quoted(typed)}. {hint}")
-    return names[int(number)]
 
 
 def _unmapped(study: Study, run: Detections) -> list[str]:

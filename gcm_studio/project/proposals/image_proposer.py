@@ -1,7 +1,7 @@
 """Proposes free landmarks from the items' images, and remembers what it found on each."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -150,12 +150,15 @@ class ImageProposer:
                     self._trained = _Trained(LandmarkModel(seeds, progress), images)
             return self._trained
 
-    def leave_one_out(self, progress: Progress = no_progress) -> Floats:
+    def leave_one_out(self, progress: Progress = no_progress, but: Container[str] = ()) -> Floats:
         """The mean error (3, landmarks): as a fraction, in px and in mm. NaN is unknown."""
         trained = self.learn()
-        seeds = trained.images.seeds[:MOST_LEFT_OUT]
+        every = trained.images.seeds
+        tried = [number for number, seed in enumerate(every) if seed.item not in but]
+        seeds = [every[number] for number in tried[:MOST_LEFT_OUT]]
         errors = np.full((len(seeds), 3, len(self.free)), np.nan)
-        for row, located in in_parallel(trained.model.left_out, range(len(seeds)), progress):
+        for number, located in in_parallel(trained.model.left_out, tried[: len(seeds)], progress):
+            row = tried.index(number)
             seed = seeds[row]
             off = np.linalg.norm(located.points - seed.points, axis=1) * seed.pixel_size
             length = curve_length(self._study, seed.item)

@@ -65,14 +65,16 @@ def made_by(images: ImageProposer, run: Proposals) -> Proposals:
     )
 
 
+def _has_learnt_since(run: Proposals, images: ImageProposer) -> bool:
+    bases = tuple(map(str, images.seed_bases.values()))
+    return (run.landmarks, run.seed_bases) != (images.landmarks, bases)
+
+
 def has_fallen_behind(
     run: Proposals, images: ImageProposer, proposals: Mapping[str, ItemProposals]
 ) -> bool:
     """Whether a later reader of the run would lack these proposals, or need long to make them."""
-    if (run.landmarks, run.seed_bases) != (
-        images.landmarks,
-        tuple(map(str, images.seed_bases.values())),
-    ):
+    if _has_learnt_since(run, images):
         return True
     stored = dict(zip(run.items, run.image_bases, strict=True))
     changed = [item for item, own in proposals.items() if own.basis != stored.get(item, "")]
@@ -97,6 +99,12 @@ def renewed(
         np.append(errors, -1.0)[columns]
         for errors in (run.expected, run.expected_px, run.expected_mm)
     )
+    if _has_learnt_since(run, images) and not images.problem:
+        # Accepted proposals are the method's own answers, so an error on them would flatter it.
+        left_out = images.leave_one_out(but=set(images.seeds) - set(run.seeds))
+        fraction, px, mm = np.where(
+            images.free, np.nan_to_num(left_out, nan=-1.0), (fraction, px, mm)
+        )
     blank = replace(
         run,
         id=new_id(),

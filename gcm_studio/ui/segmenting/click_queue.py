@@ -110,16 +110,20 @@ class ClickQueue(QObject):
                 self.job.run("Preparing the image for your clicks", lambda _progress: work())
         self.changed.emit()
 
-    def store_answered(self) -> None:
-        """At once, since the project is closing."""
+    def store_all(self) -> None:
+        """At once, since the project is closing. Only a wait that the user has stopped is lost."""
+        stopped = self.job.running  # closing has asked about it
         self._stop()
-        objects, self.objects = self.objects, []
-        for clicked in objects:
-            if clicked.is_answered:
-                if not clicked.is_complete:
-                    self._work_for(clicked)()()
-                if clicked.is_complete:
-                    self._store(clicked)
+        while self.objects:
+            clicked, self.problem = self.objects[0], ""
+            if clicked.is_complete:
+                self._store(self.objects.pop(0))
+            elif stopped and not (clicked.answers or self._segmenter.has(clicked.part)):
+                del self.objects[0]
+            else:
+                self._work_for(clicked)()()
+                if self.problem:
+                    del self.objects[0]
 
     def _work_for(self, clicked: ClickedObject) -> Callable[[], Callable[[], None]]:
         """The next piece of work on an object. It returns what the window's thread is to do."""

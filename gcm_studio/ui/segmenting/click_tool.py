@@ -233,7 +233,7 @@ class ClickTool(QObject, Tool):
         self._announce()
 
     def _close(self) -> None:
-        self.queue.store_answered()
+        self.queue.store_all()
         self._settled.stop()
         self._ahead.rest()
 

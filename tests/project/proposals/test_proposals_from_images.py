@@ -246,13 +246,22 @@ def test_relearning_starts_with_the_most_uncertain(tmp_path, finder, monkeypatch
     assert order == ["s7", "s6", "s5", "s4", "s3"]
 
 
+def test_relearning_measures_the_error_again_on_the_chosen_seeds_alone(tmp_path, finder):
+    study, made = proposed(dotted_study(tmp_path), finder)
+    shifted = [replace(mark, x=mark.x + 2) for k in (3, 4) for mark in marks(k)]  # no error
+    moved = replace(marks(0)[0], x=marks(0)[0].x - 3)  # 5 px, where the others have 2
+    again = follow(with_records(study, *shifted, moved), made.run, made)
+    assert again.seed_count == 5
+    assert again.run.expected_px == pytest.approx([3, 2, 2])
+
+
 def test_a_new_landmark_is_learnt_and_a_retired_one_dropped(tmp_path, finder):
     study, made = proposed(dotted_study(tmp_path), finder)
-    extra = [LandmarkMark(f"s{k}", "ann", "new", 9.0, 9.0) for k in range(3)]
+    extra = [LandmarkMark(f"s{k}", "ann", "new", 12.0, 30.0) for k in range(3)]
     study = with_records(study, Landmark("new", "new", 3), *extra)
     again = follow(study, made.run, made)
     assert list(again.proposals["s5"].landmarks) == [*NAMES, "new"]
-    assert decode_run(encode_run(again.run)).expected_px == pytest.approx([2, 2, 2, -1])
+    assert decode_run(encode_run(again.run)).expected_px == pytest.approx([2, 2, 2, 20])
     study = with_records(study.with_runs([again.run]), Landmark("new", "new", 3, retired=True))
     assert list(current_proposals(study)["s5"].landmarks) == list(NAMES)
 

@@ -135,6 +135,21 @@ def test_a_click_outlives_crashes_and_the_closing_of_the_window(user, sam, folde
         assert_boxes(project.study, "a", LEFT_DISC)
 
 
+def test_closing_stores_a_click_whose_answer_is_on_its_way(user, folder, monkeypatch):
+    user.workspace.go_to(view="outline")
+    user.press("5")
+    user.settle()
+    queue = user.page.canvas.tool.queue
+    monkeypatch.setattr(queue._worker, "request", lambda _work: None)  # it never arrives
+    user.click(40, 50)
+    assert not queue.open.is_answered
+    assert user.page.running_job is None
+    user.quit()
+    with OpenProject.open(folder) as project:
+        vertices = project.study.data("a").curves["outline"].vertices
+    assert off_circle(vertices, (40, 50), 20).max() < 0.4
+
+
 def test_a_click_gives_an_outline_finer_than_a_pixel(user):
     user.workspace.go_to(view="outline")
     user.press("5")

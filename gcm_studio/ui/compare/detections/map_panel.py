@@ -172,7 +172,8 @@ class MapPanel(Panel):
         notes = scores.notes() if scores else []
         self.notes.setText("\n".join(notes))
         self.notes.setVisible(bool(notes))
-        self.map_button.setVisible(scores is not None and bool(scores.joined.unmatched_classes))
+        classless = scores and (scores.joined.unmatched_classes or scores.joined.left_out_classes)
+        self.map_button.setVisible(bool(classless))
         self.tabs.setTabVisible(1, scores is not None and scores.scoring.is_coco)
         self._labels = list(scores.per_class) if scores else []
         aps = [score.ap for score in scores.per_class.values()] if scores else []
