@@ -49,6 +49,8 @@ def export_choices(study: Study) -> list[ExportChoice]:
             choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
     if stored_proposals(study) is not None:
         choices.append(ExportChoice("Proposals", "proposals", formats_for("proposals")))
+        if not study.curve_names:
+            choices.append(ExportChoice("Landmarks with proposals", "semilandmarks", points))
     if study.curve_names and "landmarks" in marked_kinds(study):
         choices.append(ExportChoice("Landmarks with semilandmarks", "semilandmarks", points))
     if study.curve_names:

@@ -36,7 +36,7 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
     usable = ~np.isnan(places[..., 0]).all(axis=1)
     nodes: list[Node] = []
     parts, warnings, guided = [], [], []
-    for curve in guiding_curves(study):
+    for curve in guiding_curves(study) if study.curve_names else ():
         columns = columns_on(study, curve)
         rows, _ = aligned(study, curve)  # which has only the open curves, or only the closed
         if np.isnan(places[[item in rows for item in study.items]][:, columns, 2]).all():
@@ -77,6 +77,8 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
     if not usable.any():
         raise StudioError(
             "Semilandmarks need landmarks on each curve of a specimen, and none has them."
+            if study.curve_names
+            else "The project has no curves, and no landmarks are marked."
         )
     free = columns_on(study, "")
     nodes += [Node(names[k]) for k in free]
@@ -85,7 +87,8 @@ def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Cont
     items, ids = list(item_entries(study).values()), np.array(list(study.items))
     if not usable.all():
         left_out = names_of(study, ids[~usable].tolist())
-        warnings.append(f"Left out, for lack of a curve or of its landmarks: {left_out}.")
+        lacking_what = "a curve or of its landmarks" if study.curve_names else "landmarks"
+        warnings.append(f"Left out, for lack of {lacking_what}: {left_out}.")
     if count := int(proposed[usable].sum()):
         warnings.append(f"{count:,} of the landmarks are proposals that nobody has accepted.")
     kept = [items[row] for row in np.flatnonzero(usable)]

@@ -47,6 +47,7 @@ from gcm_studio.text import listed, quoted
 
 WHATS = ("curves", "marks", "consensus", "proposals", "semilandmarks", "items", "run")
 _FLAT_SUFFIXES = (".h5", ".hdf5")
+_PROPOSALS_AS_SHAPES = " For TPS and the like, --what semilandmarks gives marks and proposals."
 _FOR_DATA_SETS = "Images and splits go only with an export of true boxes as YOLO, VOC or COCO."
 
 
@@ -192,7 +193,8 @@ def _writer(subject: Subject, name: str | None, out: Path) -> Format:
     choices = ", ".join(
         f"{each.name} ({each.suffix or 'a folder'})" for each in formats_for(subject)
     )
-    raise StudioError(f"{fault}. Use a suffix or --format from: {choices}.")
+    advice = _PROPOSALS_AS_SHAPES if subject == "proposals" else ""
+    raise StudioError(f"{fault}. Use a suffix or --format from: {choices}.{advice}")
 
 
 def _only(held: list[str], kind: str | None, what: str) -> str:

@@ -36,6 +36,7 @@ _IMAGES = {
     "link": "Link to them from the export",
 }
 _SYMBOLS = {"consensus": "target", "marks": "users", "curves": "polygon", "run": "cpu"}
+_WITH_PROPOSALS = "The consensus, with proposals standing in where nothing is accepted yet."
 _MEANINGS = {
     ("consensus", "landmarks"): "Each landmark's mean on each specimen. CSV and HDF5 add SD and n.",
     ("consensus", "boxes"): "The ground truth: the consensus boxes, after corrections.",
@@ -150,9 +151,11 @@ class ExportDialog(WritingDialog):
 
     def _follow_choice(self) -> None:
         choice = self._choice
-        self._meaning.setText(_MEANINGS.get((choice.what, choice.kind), ""))
+        only_free = choice.what == "semilandmarks" and not self.study.curve_names
+        meaning = _WITH_PROPOSALS if only_free else _MEANINGS.get((choice.what, choice.kind), "")
+        self._meaning.setText(meaning)
         self.form.setRowVisible(self.curve, choice.run == ARCLENGTH and self.curve.count() > 1)
-        self.form.setRowVisible(self.points, choice.what == "semilandmarks")
+        self.form.setRowVisible(self.points, choice.what == "semilandmarks" and not only_free)
         for field in (self.y_runs, self.reflect):
             self.form.setRowVisible(field, self._has_points)
         is_truth = (choice.what, choice.kind) == ("consensus", "boxes")

@@ -15,6 +15,8 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
+from gcm_studio.project.exporting import export
+from gcm_studio.project.exporting.choices import export_choices
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.proposals.accepting import accept, confident_limit, is_confident, still_open
 from gcm_studio.project.proposals.propagation import (
@@ -83,6 +85,20 @@ def test_upward_items_and_files_of_another_size_keep_their_coordinates(tmp_path,
     assert points_of(made.proposals["s5"]) == pytest.approx(upward, abs=0.2)
     made.refit(with_records(study, LandmarkMark("s5", "ann", "red", 24.0, 64.0)), "s5")
     assert finder.predicted[-1][0] == pytest.approx([32, 0])
+
+
+def test_marks_and_proposals_go_into_one_tps_file_with_no_curve(tmp_path, finder):
+    study, _ = proposed(dotted_study(tmp_path), finder)
+    out = tmp_path / "all.tps"
+    with pytest.raises(StudioError, match="--what semilandmarks"):
+        export(study, out, "proposals")
+    assert "Landmarks with proposals" in [choice.title for choice in export_choices(study)]
+    warnings = export(study, out, "semilandmarks")
+    assert "15 of the landmarks are proposals that nobody has accepted." in warnings
+    blocks = out.read_text().split("LM=3")[1:]
+    written = [np.array(block.split()[:6], float).reshape(3, 2) for block in blocks]
+    upward = [dots(k) * [1, -1] + [0, SIZE[1]] for k in range(8)]
+    assert np.array(written) == pytest.approx(np.array(upward), abs=0.01)
 
 
 def test_leave_one_out_error_is_in_px_and_where_scaled_in_mm(tmp_path, finder):
