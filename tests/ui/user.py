@@ -102,6 +102,12 @@ class User:
     def open_tab(self, title):
         self.push(self.page.header.tabs[self.page.entry.task].buttons[title])
 
+    def open_page(self, title):
+        """One of the pages of Analyse."""
+        self.open_tab("Analyse")
+        pages = self.page.page_bar.pages[self.page.entry.task].buttons.values()
+        self.push(next(one for one in pages if one.text() == title))
+
     def become(self, annotator):
         self.push(self.page.header.annotator_button)
         self.type(annotator)

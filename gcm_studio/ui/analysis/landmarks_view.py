@@ -1,4 +1,4 @@
-"""The Analyse tab for landmarks: inter-observer and intra-observer error."""
+"""Analyse's page for the landmarks' inter-observer and intra-observer error."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,6 @@ from gcm_studio.report.agreement_tables import Findings, landmark_findings
 from gcm_studio.report.tables import ResultTable
 from gcm_studio.tasks import cancellable
 from gcm_studio.ui.analysis.agreement_panel import AgreementPanel
-from gcm_studio.ui.analysis.report_panel import ReportPanel
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.compare.gcm.live_gcm import LiveGcm
 from gcm_studio.ui.core.view import Prompt, View
@@ -68,9 +67,9 @@ class AnalyseLandmarks(View):
         self.centre = frame(layout, "panel")
         self.centre.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.table.hide()
-        self.summary, self.report = AgreementPanel(), ReportPanel(workspace)
+        self.summary = AgreementPanel()
         self.summary.body.insertWidget(1, CoverageLine(workspace))
-        self.side = frame(column(self.summary, None, self.report, spacing=0), "panel")
+        self.side = frame(column(self.summary, None, spacing=0), "panel")
         self._worker = Latest(self)
         self._worker.done.connect(self._take)
         self.tabs.chosen.connect(self._open_table)
@@ -93,7 +92,6 @@ class AnalyseLandmarks(View):
         return self.findings.tables[self.titles.index(self.tabs.choice)]
 
     def enter(self) -> None:
-        self.report.refresh()
         self.tabs.buttons[_BY_FIELD].setVisible(bool(self.workspace.field_names))
         if self.tabs.choice == _BY_FIELD and not self.workspace.field_names:
             self.tabs.choose(self.titles[0])

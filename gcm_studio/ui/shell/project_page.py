@@ -23,6 +23,7 @@ from gcm_studio.ui.outlines.outline_hint import OutlineHint
 from gcm_studio.ui.shell.empty_project import EmptyProject
 from gcm_studio.ui.shell.header import Header
 from gcm_studio.ui.shell.item_list import ItemList
+from gcm_studio.ui.shell.page_bar import PageBar
 from gcm_studio.ui.shell.prompt_bar import PromptBar, WarningBanner
 from gcm_studio.ui.shell.views import (
     TASK_KEY,
@@ -75,7 +76,8 @@ class ProjectPage(QWidget):
         self.pointer = KeyPointer(self.canvas)
         self.view, self.entry = View(workspace, self.canvas), VIEWS[0]
         self._views: dict[str, View] = {}
-        self.header = Header(workspace, actions, self.show_view)
+        self.header = Header(workspace, actions, self._show_tab)
+        self.page_bar = PageBar(self.show_view)
         self.items = ItemList(workspace, self._progress)
         self.prompt_bar, self.banner = PromptBar(workspace, actions), WarningBanner(workspace)
         self.first_step = OutlineHint(workspace)
@@ -129,7 +131,7 @@ class ProjectPage(QWidget):
         self._columns.restoreState(self.workspace.preferences.state("columns"))
         self._columns.splitterMoved.connect(self._remember_columns)
         remember_shares(middle, self.workspace.preferences, "below")
-        self.rows = column(self.header, self.banner, self.first_step, spacing=0)
+        self.rows = column(self.header, self.page_bar, self.banner, self.first_step, spacing=0)
         self.rows.addWidget(self._columns, 1)
         self.setLayout(self.rows)
 
@@ -137,6 +139,9 @@ class ProjectPage(QWidget):
         if has_only_images(self.workspace.study):
             self.workspace.preferences.set(TASK_KEY, task)
         self.show_view(first_view(task, self.workspace))
+
+    def _show_tab(self, first: str) -> None:
+        self.show_view(self.page_bar.last_page(first))
 
     def show_view(self, view_id: str) -> None:
         entry = view_entry(view_id)
@@ -161,6 +166,7 @@ class ProjectPage(QWidget):
             self._below.show_widget(view.below)
         self._show_parts()
         self.header.show_view(entry)
+        self.page_bar.show_view(entry)
         self.first_step.show_view(entry)
         self.canvas.use(Tool())
         view.enter()
@@ -257,7 +263,7 @@ class ProjectPage(QWidget):
             "set_scale": partial(self.show_view, "scale"),
             **({"find_item": self.items.search.setFocus} if self._shows_items else {}),
             **self._item_handlers(),
-            **{f"tab_{number}": partial(self.show_view, view) for number, view in tabs},
+            **{f"tab_{number}": partial(self._show_tab, view) for number, view in tabs},
             **(of_canvas if self.view.centre is None and not self.sheet else {}),
             **({"crops": lambda: sheet.set_open(not sheet.is_open)} if sheet else {}),
             **({} if self.empty_subset.applies else (self.sheet or self.view).handlers()),

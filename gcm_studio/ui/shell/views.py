@@ -25,6 +25,7 @@ class ViewEntry:
     tab: str  # of the views that share a tab, a click on it opens the first
     blind: Literal["open", "for the lead", "closed"] = "for the lead"  # under blind marking
     in_packs: bool = True
+    page: str = ""  # its title in the row of pages, which Analyse has
 
     @property
     def item_noun(self) -> str:
@@ -40,6 +41,10 @@ class ViewEntry:
     def load(self) -> type[View]:
         view: type[View] = resolve_name(f"gcm_studio.ui.{self.source}")
         return view
+
+
+def _analyse_page(view: str, source: str, title: str, task: str = "landmarks") -> ViewEntry:
+    return ViewEntry(view, source, task, "Analyse", in_packs=False, page=title)
 
 
 VIEWS = (
@@ -97,16 +102,10 @@ VIEWS = (
         "Compare",
         in_packs=False,
     ),
-    ViewEntry(
-        "statistics",
-        "analysis.landmarks_view:AnalyseLandmarks",
-        "landmarks",
-        "Analyse",
-        in_packs=False,
-    ),
-    ViewEntry(
-        "box_statistics", "analysis.boxes_view:AnalyseBoxes", "boxes", "Analyse", in_packs=False
-    ),
+    _analyse_page("statistics", "analysis.landmarks_view:AnalyseLandmarks", "Observer error"),
+    _analyse_page("report", "analysis.report_view:ReportView", "Report"),
+    _analyse_page("box_statistics", "analysis.boxes_view:AnalyseBoxes", "Agreement", "boxes"),
+    _analyse_page("box_report", "analysis.report_view:ReportView", "Report", "boxes"),
     ViewEntry("team", "team.team_view:TeamView", "landmarks", "Team", "open", in_packs=False),
     ViewEntry("team_boxes", "team.team_view:BoxTeamView", "boxes", "Team", "open", in_packs=False),
     ViewEntry("scale", "images.scale_view:ScaleView", "landmarks", OUTLINE_TAB, in_packs=False),

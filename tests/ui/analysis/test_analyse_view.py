@@ -21,7 +21,7 @@ def study():
 
 def test_the_worst_landmark_leads_to_its_marks_and_the_baseline(launch, make_project, qtbot):
     user = launch(make_project(study()))
-    user.open_tab("Analyse")
+    user.open_page("Observer error")
     user.settle()
     user.click_row(user.view.table, 0)
     assert (user.workspace.item, user.workspace.landmark) == ("s1", NAMES[1])
@@ -36,7 +36,7 @@ def test_awkward_names_stay_text_in_the_report(launch, make_project, tmp_path, m
     out, files = tmp_path / "r.html", tmp_path / "r files"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(out), ""))
     user = launch(make_project(study()))
-    user.open_tab("Analyse")
+    user.open_page("Report")
     user.view.report.files.click()
     user.push(user.view.report.save)
     user.settle()

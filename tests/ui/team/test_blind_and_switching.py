@@ -81,7 +81,7 @@ def test_the_leads_sight_does_not_pass_to_the_next_annotator(launch, make_projec
 
 def test_no_job_is_dropped_unasked(launch, make_project, monkeypatch, qtbot):
     user = launch(make_project(SHAPES))
-    user.open_tab("Analyse")
+    user.open_page("Report")
     asked, results, release, light = [], [], threading.Event(), colours()
     monkeypatch.setattr(messages, "confirm", lambda _, text, verb: asked.append(text))
     job = user.view.report.job
