@@ -72,6 +72,7 @@ class SavedProtocol(_ProtocolVersion):
     classes: list[_Name] = []
     guide: SavedGuide | None = None
     seeds: list[SavedSeed] = []
+    links: list[tuple[_Name, _Name]] = []  # the wireframe
 
 
 def encode_protocol(protocol: SavedProtocol) -> bytes:
@@ -91,6 +92,9 @@ def read_protocol(path: Path) -> SavedProtocol:
     for name, partner in pairs.items():
         if partner and (partner == name or pairs.get(partner) != name):
             raise source.error(f"“{name}” is paired with “{partner}”, which does not name it back")
+    for first, second in protocol.links:
+        if first == second or not pairs.keys() >= {first, second}:
+            raise source.error("a link of its wireframe does not join two of its landmarks")
     guide = protocol.guide
     if guide and guide.image and guide.image_suffix not in IMAGE_SUFFIXES:
         raise source.error("its guide image is not in a known format")

@@ -78,6 +78,18 @@ class Landmark(Record, frozen=True, gc=False):
         return (self.kind, self.id)
 
 
+class LandmarkLink(Record, frozen=True, gc=False):
+    """One line of the protocol's wireframe."""
+
+    kind = "landmark_link"
+    first: str  # the lesser of two landmarks' ids
+    second: str
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.first, self.second)
+
+
 class BoxClass(Record, frozen=True, gc=False):
     kind = "class"
     id: str
@@ -552,6 +564,17 @@ class MirrorCorrection(ItemRecord, frozen=True, gc=False):
         return (self.kind, self.item)
 
 
+class ItemSide(ItemRecord, frozen=True, gc=False):
+    """The side of the body that a specimen is from."""
+
+    kind = "side"
+    side: str  # "left" or "right"
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item)
+
+
 RECORD_TYPES: tuple[type[Record], ...] = (
     Item,
     Landmark,
@@ -581,4 +604,6 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     DismissedCase,
     LandmarkCorrection,
     MirrorCorrection,
+    LandmarkLink,
+    ItemSide,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -19,6 +19,7 @@ class Settings(Struct, frozen=True):
     box_min_share: Share = 0.3  # of an image's annotators, for a group to be true
     guide_item: str = ""
     blind: bool = False  # others' marks, proposals and scores are hidden while marking
+    reflected_side: Literal["left", "right"] = "right"  # its specimens are reflected
 
 
 def setting(name: str, value: object) -> Setting:

@@ -31,9 +31,11 @@ from gcm_studio.model.records import (
     ItemCurve,
     ItemField,
     ItemRecord,
+    ItemSide,
     Key,
     Landmark,
     LandmarkCorrection,
+    LandmarkLink,
     LandmarkMark,
     Orientation,
     OriginalBox,
@@ -80,6 +82,11 @@ class ItemData(_Records):
     @cached_property
     def curves(self) -> dict[str, Curve]:
         return {r.name: r.curve for r in sorted(self.all(ItemCurve), key=lambda r: r.name)}
+
+    @cached_property
+    def side(self) -> str:
+        """Empty unless one has been set."""
+        return next((record.side for record in self.all(ItemSide)), "")
 
     @cached_property
     def orientations(self) -> frozenset[Orientation]:
@@ -175,6 +182,12 @@ class Catalogue(_Records):
         """The landmarks that are not retired."""
         ordered = sorted(self.all(Landmark), key=lambda r: (r.order, r.id))
         return {r.id: r for r in ordered if not r.retired}
+
+    @cached_property
+    def links(self) -> list[tuple[str, str]]:
+        """The wireframe, between landmarks that are not retired."""
+        ends = sorted((link.first, link.second) for link in self.all(LandmarkLink))
+        return [both for both in ends if all(end in self.landmarks for end in both)]
 
     @cached_property
     def classes(self) -> dict[str, BoxClass]:

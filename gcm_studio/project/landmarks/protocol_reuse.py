@@ -24,6 +24,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_changes import offered_classes
 from gcm_studio.project.boxes.class_numbers import keeping_numbers
 from gcm_studio.project.landmarks.protocol import find_guide
+from gcm_studio.project.landmarks.wireframe import link_between, link_columns
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.names import digest
 
@@ -47,6 +48,7 @@ def write_protocol(study: Study, folder: Path, out: Path, seeds: Sequence[SavedS
     try:
         saved = _saved_guide(study, study.items_and_guides[guide.item], folder) if guide else None
         protocol = SavedProtocol(protocol_file.VERSION, landmarks, classes, saved, list(seeds))
+        protocol.links = [(landmarks[a].name, landmarks[b].name) for a, b in link_columns(study)]
         content = protocol_file.encode_protocol(protocol)
         limits.FILE_SIZE.check(len(content) / limits.MEGABYTE, out)
         replace_file(out, content)
@@ -61,7 +63,10 @@ def adopt_protocol(study: Study, folder: Path, saved: SavedProtocol, *, with_gui
     """
     guide = saved.guide if with_guide else None
     curves = _curve_names(study, saved)
-    records: list[Record] = [*_landmarks(study, saved, curves, guide is not None)]
+    landmarks = _landmarks(study, saved, curves, guide is not None)
+    ids = {one.name: one.id for one in reversed(landmarks)}
+    records: list[Record] = [*landmarks]
+    records += dict.fromkeys(link_between(ids[one], ids[other]) for one, other in saved.links)
     records += _classes(study, saved)
     if guide is not None:
         records += _guide_records(study, folder, guide, curves)

@@ -41,6 +41,7 @@ class MirrorImages:
     items: frozenset[str]
     reviewed: frozenset[str]  # on which a user has decided, either way
     repeats: tuple[MarkedShape, ...]  # that mirror the other marks of their own specimen
+    told: frozenset[str] = frozenset()  # whose marks show a side, either one
 
 
 def read_shapes(study: Study, item: str) -> list[MarkedShape]:
@@ -94,6 +95,7 @@ def mirror_images(study: Study, cache: ItemCache[list[MarkedShape]] | None = Non
         items=frozenset(item for item, mirrored in verdicts.items() if mirrored),
         reviewed=frozenset(corrected | fixed),
         repeats=tuple(odd),
+        told=frozenset(verdicts),
     )
 
 

@@ -16,7 +16,9 @@ from gcm_studio.model.records import (
     BoxClass,
     Item,
     ItemCurve,
+    ItemSide,
     Landmark,
+    LandmarkLink,
     PackedRun,
     Record,
     Setting,
@@ -40,7 +42,17 @@ from gcm_studio.storage.store import ProjectStore
 from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted, listed
 
-SHARED_KINDS = (Item, ItemCurve, Landmark, BoxClass, Setting, Assignment, PackedRun)
+SHARED_KINDS = (
+    Item,
+    ItemCurve,
+    ItemSide,
+    Landmark,
+    LandmarkLink,
+    BoxClass,
+    Setting,
+    Assignment,
+    PackedRun,
+)
 
 
 @dataclass(frozen=True)
@@ -168,11 +180,13 @@ def _shared(study: Study, items: Iterable[Item], annotator: str) -> list[Record]
     catalogue = study.catalogue
     records: list[Record] = [
         *catalogue.all(Landmark),
+        *catalogue.all(LandmarkLink),
         *catalogue.all(BoxClass),
         *catalogue.all(Setting),
     ]
     for item in items:
         data = study.data(item.id)
         records += [replace(item, image=_packed_name(item)), *data.all(ItemCurve)]
+        records += data.all(ItemSide)
         records += data.assignments.get(annotator, [])
     return records
