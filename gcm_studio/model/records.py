@@ -90,6 +90,30 @@ class LandmarkLink(Record, frozen=True, gc=False):
         return (self.kind, self.first, self.second)
 
 
+class ProtocolCurve(Record, frozen=True, gc=False):
+    """A curve of the protocol, which each annotator traces on each specimen."""
+
+    kind = "protocol_curve"
+    id: str
+    name: str
+    order: int = 0
+    closed: bool = False
+    start: str = ""  # the id of the landmark at its start; empty if that is free
+    end: str = ""  # likewise; a closed curve has none
+    points: int = 10  # semilandmarks, not counting the landmarks at its ends
+    instruction: str = ""
+    retired: bool = False
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.id)
+
+    @property
+    def ends(self) -> tuple[str, ...]:
+        """The ids of the landmarks that it is tied to."""
+        return tuple(filter(None, (self.start, "" if self.closed else self.end)))
+
+
 class BoxClass(Record, frozen=True, gc=False):
     kind = "class"
     id: str
@@ -382,6 +406,26 @@ class LandmarkMark(AnnotatorRecord, frozen=True, gc=False):
         return x, y
 
 
+class Trace(AnnotatorRecord, frozen=True, gc=False):
+    """How one annotator drew one curve of the protocol. With no clicks, they found it absent."""
+
+    kind = "trace"
+    curve: str  # the id of a ProtocolCurve
+    clicks: tuple[float, ...] = ()  # x, y of each knot; a tied end is where its landmark then lay
+    followed: tuple[int, ...] = ()  # for each knot, the vertices in `path` that lead to the next
+    path: tuple[float, ...] = ()  # x, y; where a knot has no vertices here, a spline leads on
+    repeat: int = 1
+    origin: Origin = "clicked"
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.curve, self.repeat)
+
+    @property
+    def absent(self) -> bool:
+        return not self.clicks
+
+
 class Box(AnnotatorRecord, frozen=True, gc=False):
     """One annotator's box, in continuous pixels."""
 
@@ -578,6 +622,7 @@ class ItemSide(ItemRecord, frozen=True, gc=False):
 RECORD_TYPES: tuple[type[Record], ...] = (
     Item,
     Landmark,
+    ProtocolCurve,
     BoxClass,
     ClassNumber,
     SourceFile,
@@ -595,6 +640,7 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Orientation,
     Assignment,
     LandmarkMark,
+    Trace,
     Box,
     PreLabel,
     Finished,

@@ -41,10 +41,12 @@ from gcm_studio.model.records import (
     OriginalBox,
     OriginalMark,
     PreLabel,
+    ProtocolCurve,
     Record,
     RemovedItem,
     RemovedRun,
     Setting,
+    Trace,
 )
 from gcm_studio.model.runs import Detections, Run
 from gcm_studio.model.settings import Settings, read_settings
@@ -95,6 +97,10 @@ class ItemData(_Records):
     @cached_property
     def marks(self) -> list[LandmarkMark]:
         return sorted(self.all(LandmarkMark), key=lambda m: (m.annotator, m.landmark, m.repeat))
+
+    @cached_property
+    def traces(self) -> list[Trace]:
+        return sorted(self.all(Trace), key=lambda t: (t.annotator, t.curve, t.repeat))
 
     @cached_property
     def boxes(self) -> list[Box]:
@@ -164,6 +170,10 @@ class ItemData(_Records):
         own = (m for m in self.marks if m.annotator == annotator and m.repeat == repeat)
         return {mark.landmark: mark for mark in own}
 
+    def traces_by(self, annotator: str, repeat: int = 1) -> dict[str, Trace]:
+        """One repeat of one annotator, by the id of the protocol's curve."""
+        return {t.curve: t for t in self.traces if t.annotator == annotator and t.repeat == repeat}
+
 
 class Catalogue(_Records):
     """Everything that belongs to the whole project. Its dicts go by id, in the project's order."""
@@ -188,6 +198,20 @@ class Catalogue(_Records):
         """The wireframe, between landmarks that are not retired."""
         ends = sorted((link.first, link.second) for link in self.all(LandmarkLink))
         return [both for both in ends if all(end in self.landmarks for end in both)]
+
+    @cached_property
+    def protocol_curves(self) -> dict[str, ProtocolCurve]:
+        """The curves that are not retired. An end whose landmark is retired is free."""
+        ordered = sorted(self.all(ProtocolCurve), key=lambda r: (r.order, r.id))
+        return {
+            r.id: structs.replace(
+                r,
+                start=r.start if r.start in self.landmarks else "",
+                end=r.end if r.end in self.landmarks and not r.closed else "",
+            )
+            for r in ordered
+            if not r.retired
+        }
 
     @cached_property
     def classes(self) -> dict[str, BoxClass]:
@@ -274,6 +298,10 @@ class Study:
         return self.catalogue.landmarks
 
     @property
+    def protocol_curves(self) -> dict[str, ProtocolCurve]:
+        return self.catalogue.protocol_curves
+
+    @property
     def classes(self) -> dict[str, BoxClass]:
         return self.catalogue.classes
 
@@ -319,7 +347,8 @@ class Study:
     @property
     def item_noun(self) -> str:
         """What users call an item of this study."""
-        return "specimen" if self.landmarks or self.curve_names else "image"
+        has_shapes = self.landmarks or self.protocol_curves or self.curve_names
+        return "specimen" if has_shapes else "image"
 
     def runs(self, kind: type[AnyRun]) -> dict[str, AnyRun]:
         """The current runs of one kind, by name, oldest first."""

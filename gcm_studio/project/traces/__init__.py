@@ -1,0 +1,1 @@
+"""The curves of the protocol, and the traces that annotators make of them."""
