@@ -8,16 +8,21 @@ from gcm_studio.model.study import Study
 Condition = tuple[str, str]
 """A field's name and a value. An empty value means the items that lack the field."""
 
+SELECTED = ""
+"""In place of a field's name, which is never empty: the value is the id of a selected item."""
+
 
 def items_where(study: Study, conditions: Iterable[Condition]) -> list[str]:
     """The ids of the items that have, for every field named, one of its given values."""
     allowed: defaultdict[str, set[str]] = defaultdict(set)
     for name, value in conditions:
         allowed[name].add(value)
+    selected = allowed.pop(SELECTED, study.items)
     return [
         item
         for item in study.items
-        if all(study.data(item).fields.get(name, "") in values for name, values in allowed.items())
+        if item in selected
+        and all(study.data(item).fields.get(name, "") in values for name, values in allowed.items())
     ]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from gcm_studio.model.fields import Condition, items_where
+from gcm_studio.model.fields import SELECTED, Condition, items_where
 from gcm_studio.model.study import Study
 from gcm_studio.project.items.subsets import as_chosen
 
@@ -20,7 +20,8 @@ class LiveSubset:
     @classmethod
     def of(cls, whole: Study, chosen: Iterable[Condition] = ()) -> "LiveSubset":
         chosen, study = tuple(chosen), whole
-        if conditions := [one for one in chosen if one[0] in whole.field_names]:
+        known = {SELECTED, *whole.field_names}
+        if conditions := [one for one in chosen if one[0] in known]:
             study = as_chosen(whole.subset(items_where(whole, conditions)), conditions)
         return cls(whole, study, chosen, whole.field_names)
 

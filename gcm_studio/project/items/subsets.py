@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from gcm_studio.errors import StudioError
-from gcm_studio.model.fields import Condition, items_by_value, items_where
+from gcm_studio.model.fields import SELECTED, Condition, items_by_value, items_where
 from gcm_studio.model.records import SPLIT, ItemField
 from gcm_studio.model.runs import Run
 from gcm_studio.model.splits import same_split, splits_of
@@ -86,7 +86,8 @@ def described(conditions: Iterable[Condition]) -> str:
     """
     by_field: dict[str, dict[str, None]] = {}
     for name, value in conditions:
-        by_field.setdefault(name, {})[f"{name}={value}" if value else f"no {name}"] = None
+        text = f"{name}={value}" if value else f"no {name}"
+        by_field.setdefault(name, {})["a place in the lasso" if name == SELECTED else text] = None
     return ", and ".join(" or ".join(texts) for texts in by_field.values())
 
 

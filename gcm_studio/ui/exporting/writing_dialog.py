@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLayout, QLineEdit, QProgressBar, QWidget
 
 from gcm_studio.errors import StudioError
+from gcm_studio.model.fields import SELECTED
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import ExportFormat, PreparedExport
 from gcm_studio.project.items.subsets import subset_notes
@@ -144,7 +145,12 @@ class WritingDialog(Dialog):
 
     def _suggest_name(self) -> None:
         """A folder has no suffix to tell its format by, so its name does."""
-        values = " ".join(value or f"no {field}" for field, value in self.study.conditions)
+        values = " ".join(
+            dict.fromkeys(
+                "lasso" if field == SELECTED else value or f"no {field}"
+                for field, value in self.study.conditions
+            )
+        )
         words = f"{self._project_name} {values[:_LONGEST_VALUES]} {self._subject}"
         name = re.sub(r"\W+", "_", words).strip("_")
         ending = self._format.suffix or f"_{self._format.name}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from gcm_studio.model.fields import Condition
+from gcm_studio.model.fields import SELECTED, Condition
 from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.core.workspace import Workspace
@@ -32,11 +32,14 @@ def _short(conditions: Iterable[Condition]) -> str:
     values: dict[str, list[str]] = {}
     for name, value in conditions:
         values.setdefault(name, []).append(value or NO_VALUE)
-    return "; ".join(f"{name}: {', '.join(some)}" for name, some in values.items())
+    return "; ".join(
+        "Lasso" if name == SELECTED else f"{name}: {', '.join(some)}"
+        for name, some in values.items()
+    )
 
 
 class SubsetBar(QFrame):
-    """It is absent while the project has no fields, or they are hidden from this user."""
+    """It is absent while the project has no fields or subset, or they are hidden from this user."""
 
     fields_requested = Signal()
 
@@ -60,7 +63,9 @@ class SubsetBar(QFrame):
 
     @property
     def is_offered(self) -> bool:
-        return bool(self._workspace.field_names) and not self._workspace.hides_fields
+        workspace = self._workspace
+        has_choice = workspace.field_names or workspace.subset.conditions
+        return bool(has_choice) and not workspace.hides_fields
 
     def want(self, wanted: bool) -> None:
         self._wanted = wanted

@@ -5,7 +5,7 @@ import re
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from gcm_studio.model.fields import items_by_value
+from gcm_studio.model.fields import SELECTED, items_by_value
 from gcm_studio.text import counted
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, column, label, row, tooltip
@@ -38,7 +38,8 @@ class SubsetPopup(QFrame):
             for name in workspace.field_names
         }
         for name, value in workspace.subset.conditions:
-            self._counts[name].setdefault(value, 0)
+            if name != SELECTED:
+                self._counts[name].setdefault(value, 0)
         self.search = QLineEdit(placeholderText="Find a field or value", clearButtonEnabled=True)
         self.tree = QTreeWidget(columnCount=2)
         self.tree.setHeaderHidden(True)
