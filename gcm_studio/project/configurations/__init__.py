@@ -1,0 +1,1 @@
+"""Landmarks and semilandmarks as arrays: the same points on every specimen."""
