@@ -60,11 +60,21 @@ class Cascade:
     without: int | None
 
     def rivals(
-        self, image: Pyramid, known: Complexes, mirror_cost: float, size_range: float
+        self,
+        image: Pyramid,
+        known: Complexes,
+        mirror_cost: float,
+        size_range: float,
+        also: Candidate | None = None,
     ) -> list[ShapeEstimate]:
-        """The readings of an image, best first. An infinite cost rules out mirror images."""
+        """The readings of an image, best first. An infinite cost rules out mirror images.
+
+        `also` starts level with the best that the search finds.
+        """
         found = self.candidates(image, known, bool(np.isfinite(mirror_cost)), size_range)
         found = [one for one in found if one.score >= found[0].score - GAP]
+        if also:
+            found.append(replace(also, score=found[0].score))
         return self.judged(image, found, known, mirror_cost)
 
     def candidates(

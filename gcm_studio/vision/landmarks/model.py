@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,8 @@ _LEVELS = (
 _LEAST_STEP = 0.7  # pixels: a level with finer steps is left out
 _USUAL_SIZES, _ODD_SIZES = 1.28, 2.4  # how far beyond the seeds' sizes a specimen is looked for
 _CORRECTION = 0.1  # of the span: a point that is moved further may have moved the specimen
+_BEND = 0.5  # of the span: up to here, the earlier reading stays among the candidates
+_COLDER = 0.5  # of its earlier heat: a point that a correction leaves with less goes back
 _TRIALS = 5  # seeds that are left out in turn, to calibrate
 _WORKING_SPAN = 900  # pixels: the finest level gains nothing from more
 _LONE_SPAN = 0.25  # of the diagonal: stands in for the span of a single landmark
@@ -56,6 +58,7 @@ class Located:
     span: float  # the greatest distance between two of them, in pixels
     mirrored: bool  # against most of the seeds
     has_specimen: bool  # if not, nothing here looks like the seeds, and the points are a guess
+    heat: Floats | None = None  # how much each looks as on the seeds
 
 
 def working_side(sizes: Sequence[tuple[int, int]], points: Sequence[Floats]) -> int:
@@ -99,29 +102,40 @@ class LandmarkModel:
         If they lie near the `earlier` result on this image, the specimen is not looked for again.
         """
         given = self._unknown if known is None else as_complex(known)[self._learnt]
-        image, calibration = Pyramid(pixels), self._calibration
-        if earlier and (start := self._confirmed(earlier, given)):
+        found = self._fitted(Pyramid(pixels), given, earlier)
+        return found if earlier is None or known is None else _no_worse(found, earlier, known)
+
+    def _fitted(self, image: Pyramid, given: Complexes, earlier: Located | None) -> Located:
+        calibration = self._calibration
+        has_marks = not np.isnan(given).all()
+        move, start = self._corrected(earlier, given) if earlier and has_marks else (math.inf, None)
+        if start and move <= _CORRECTION:
             rivals = self._cascade.judged(image, [start], given, 0)
-            return self._located(self._cascade.finished(rivals[0], given), rivals)
-        cost = calibration.mirror_cost(has_marks=not np.isnan(given).all())
-        rivals = self._cascade.rivals(image, given, cost, _USUAL_SIZES)
+            return self._located(self._cascade.finished(rivals[0], given), rivals, has_marks)
+        cost = calibration.mirror_cost(has_marks=has_marks)
+        rivals = self._cascade.rivals(
+            image, given, cost, _USUAL_SIZES, start if move <= _BEND else None
+        )
         if calibration.is_poor(rivals[0]):
             rivals += self._cascade.rivals(image, given, cost, _ODD_SIZES)
             rivals.sort(key=lambda one: -one.score)
-        return self._located(self._cascade.finished(rivals[0], given), rivals)
+        return self._located(self._cascade.finished(rivals[0], given), rivals, has_marks)
 
     def left_out(self, seed: int) -> Located:
         """A seed's landmarks as they are predicted without it."""
         trial = self._trials.get(seed) or self._trial(seed)
         return self._located(trial.found, trial.rivals)
 
-    def _confirmed(self, earlier: Located, given: Complexes) -> Candidate | None:
+    def _corrected(self, earlier: Located, given: Complexes) -> tuple[float, Candidate]:
+        """How far the given points lie from the earlier ones, in spans, and the pose of both."""
         points = as_complex(earlier.points)[self._learnt]
         moves = np.abs(points - given)[~np.isnan(given)]
-        if not moves.size or np.median(moves) > _CORRECTION * earlier.span:
-            return None
+        move = float(np.median(moves)) / earlier.span
+        if move > _CORRECTION:
+            points = np.where(np.isnan(given), points, given)
         shown = points.conj() if earlier.mirrored else points
-        return Candidate(fitted_pose(self._mean, shown, self._poses[0].axis), earlier.mirrored, 0)
+        pose = fitted_pose(self._mean, shown, self._poses[0].axis)
+        return move, Candidate(pose, earlier.mirrored, 0)
 
     def _learn(self, pool: ThreadPoolExecutor, progress: Progress) -> None:
         search = pool.submit(SpecimenSearch, self._mean, self._views, self._poses)
@@ -173,9 +187,12 @@ class LandmarkModel:
         best = cascade.finished(own[0], unknown)
         return Trial(best, own, own[0].score - other[0].score, self._shapes[seed])
 
-    def _located(self, found: ShapeEstimate, rivals: Sequence[ShapeEstimate]) -> Located:
+    def _located(
+        self, found: ShapeEstimate, rivals: Sequence[ShapeEstimate], has_marks: bool = False
+    ) -> Located:
         points = np.full(len(self._learnt), complex(np.nan, np.nan))
-        uncertainty = np.full(len(points), np.nan)
+        uncertainty, heat = np.full((2, len(points)), np.nan)
+        heat[self._learnt] = found.heat
         points[self._learnt] = found.in_image
         uncertainty[self._learnt] = self._calibration.uncertainty(found, rivals)
         return Located(
@@ -183,5 +200,23 @@ class LandmarkModel:
             uncertainty,
             span_of(points) or abs(found.pose.axis),
             found.view.mirrored,
-            self._calibration.has_specimen(found),
+            has_marks or self._calibration.has_specimen(found),
+            heat,
         )
+
+
+def _no_worse(found: Located, earlier: Located, known: Floats) -> Located:
+    """A bend that no seed has, such as a turned head, must not pull right points away."""
+    moves = np.linalg.norm(known - earlier.points, axis=1)
+    is_free = np.isnan(moves)
+    if is_free.all() or np.nanmax(moves) > _BEND * earlier.span:
+        return found
+    if found.heat is None or earlier.heat is None or found.mirrored != earlier.mirrored:
+        return found
+    was_given = earlier.uncertainty == 0  # and has been taken back, if it is free now
+    back = is_free & ~was_given & (found.heat < _COLDER * earlier.heat)
+    return replace(
+        found,
+        points=np.where(back[:, None], earlier.points, found.points),
+        heat=np.where(back, earlier.heat, found.heat),
+    )

@@ -6,7 +6,13 @@ import numpy as np
 import pytest
 
 from gcm_studio.errors import StudioError
-from gcm_studio.vision.landmarks.model import LandmarkModel, MarkedImage, working_side
+from gcm_studio.vision.landmarks.model import (
+    LandmarkModel,
+    Located,
+    MarkedImage,
+    _no_worse,
+    working_side,
+)
 from scripts.make_samples.wings import wing_photograph
 
 SOME = [0, 2, 4, 6, 8, 10]
@@ -86,6 +92,27 @@ def test_a_small_correction_leaves_the_others_right(model):
     refitted = model.predict(new.pixels, known, model.predict(new.pixels))
     assert error(refitted, new.points) < 1
     assert refitted.points[0] == pytest.approx(known[0])
+
+
+def test_a_placed_point_clears_the_flag_but_not_the_uncertainty(model):
+    new = wing(16)
+    blank, known = np.full_like(new.pixels, 200), np.full_like(new.points, np.nan)
+    known[0] = new.points[0]
+    first = model.predict(blank)
+    refitted = model.predict(blank, known, first)
+    assert (first.has_specimen, refitted.has_specimen) == (False, True)
+    assert refitted.uncertainty[1] > 0.1 * refitted.span
+
+
+@pytest.mark.parametrize(("move", "xs"), [(30, [30, 50, 105]), (60, [60, 55, 105])])
+def test_a_landmark_that_a_bend_would_pull_off_its_place_stays(move, xs):
+    def located(xs, heat):
+        return Located(np.column_stack([xs, [0, 0, 0]]), np.ones(3), 100, False, True, heat)
+
+    earlier = located([0.0, 50, 100], np.array([0.8, 0.8, 0.8]))
+    found = located([move, 55.0, 105], np.array([0.1, 0.3, 0.5]))
+    known = np.array([(move, 0), (np.nan, np.nan), (np.nan, np.nan)])
+    assert _no_worse(found, earlier, known).points[:, 0].tolist() == xs
 
 
 def test_a_left_out_seed_does_not_see_its_own_marks():
