@@ -41,6 +41,7 @@ MEGAPIXELS = Limit(120, "megapixels")
 IMAGE_SIDE = Limit(32_000, "pixels a side")  # Qt draws no more
 VERTICES = Limit(1_000_000, "vertices a curve")
 LANDMARKS = Limit(10_000, "landmarks")
+MEASUREMENTS = Limit(500, "measurements")
 CLASSES = Limit(100_000, "classes")
 MARKS = Limit(1_000_000, "landmark marks")
 TRUE_BOXES = Limit(1_000_000, "true boxes")

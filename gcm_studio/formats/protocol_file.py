@@ -45,6 +45,12 @@ class SavedCurve(Struct):
     vertices: list[_Point]
 
 
+class SavedMeasurement(Struct):
+    name: _Name
+    type: _Name
+    of: list[_Name]  # landmarks, a curve or other measurements
+
+
 class SavedGuide(Struct):
     name: _Name
     curves: list[SavedCurve] = []
@@ -73,6 +79,7 @@ class SavedProtocol(_ProtocolVersion):
     guide: SavedGuide | None = None
     seeds: list[SavedSeed] = []
     links: list[tuple[_Name, _Name]] = []  # the wireframe
+    measurements: list[SavedMeasurement] = []
 
 
 def encode_protocol(protocol: SavedProtocol) -> bytes:
@@ -139,6 +146,8 @@ def _check_limits(protocol: SavedProtocol, path: Path) -> None:
     limits.SEEDS.check(len(protocol.seeds), path)
     names = [name for one in protocol.landmarks for name in (one.name, one.curve, one.pair)]
     names += [seed.name for seed in protocol.seeds]
+    limits.MEASUREMENTS.check(len(protocol.measurements), path)
+    names += [name for one in protocol.measurements for name in (one.name, *one.of)]
     if guide := protocol.guide:
         limits.GUIDE_SIZE.check(len(guide.image) / limits.MEGABYTE, path)
         limits.VERTICES.check(max((len(c.vertices) for c in guide.curves), default=0), path)

@@ -114,6 +114,21 @@ class ProtocolCurve(Record, frozen=True, gc=False):
         return tuple(filter(None, (self.start, "" if self.closed else self.end)))
 
 
+class Measurement(Record, frozen=True, gc=False):
+    """A distance, angle, ratio, curve length or area that the protocol asks for."""
+
+    kind = "measurement"
+    id: str
+    name: str
+    type: str
+    parts: tuple[str, ...] = ()  # ids of landmarks, a curve or measurements; or an outline's name
+    order: int = 0
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.id)
+
+
 class BoxClass(Record, frozen=True, gc=False):
     kind = "class"
     id: str
@@ -652,4 +667,5 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     MirrorCorrection,
     LandmarkLink,
     ItemSide,
+    Measurement,
 )

@@ -37,6 +37,7 @@ from gcm_studio.model.records import (
     LandmarkCorrection,
     LandmarkLink,
     LandmarkMark,
+    Measurement,
     Orientation,
     OriginalBox,
     OriginalMark,
@@ -212,6 +213,10 @@ class Catalogue(_Records):
             for r in ordered
             if not r.retired
         }
+
+    @cached_property
+    def measurements(self) -> dict[str, Measurement]:
+        return {r.id: r for r in sorted(self.all(Measurement), key=lambda r: (r.order, r.id))}
 
     @cached_property
     def classes(self) -> dict[str, BoxClass]:

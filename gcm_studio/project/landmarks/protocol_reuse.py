@@ -25,6 +25,7 @@ from gcm_studio.project.boxes.class_changes import offered_classes
 from gcm_studio.project.boxes.class_numbers import keeping_numbers
 from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.project.landmarks.wireframe import link_between, link_columns
+from gcm_studio.project.measurements.definitions import adopted_measurements, saved_measurements
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.names import digest
 
@@ -49,6 +50,7 @@ def write_protocol(study: Study, folder: Path, out: Path, seeds: Sequence[SavedS
         saved = _saved_guide(study, study.items_and_guides[guide.item], folder) if guide else None
         protocol = SavedProtocol(protocol_file.VERSION, landmarks, classes, saved, list(seeds))
         protocol.links = [(landmarks[a].name, landmarks[b].name) for a, b in link_columns(study)]
+        protocol.measurements = saved_measurements(study)
         content = protocol_file.encode_protocol(protocol)
         limits.FILE_SIZE.check(len(content) / limits.MEGABYTE, out)
         replace_file(out, content)
@@ -67,6 +69,8 @@ def adopt_protocol(study: Study, folder: Path, saved: SavedProtocol, *, with_gui
     ids = {one.name: one.id for one in reversed(landmarks)}
     records: list[Record] = [*landmarks]
     records += dict.fromkeys(link_between(ids[one], ids[other]) for one, other in saved.links)
+    with_parts = study.with_records({record.key: record for record in records})
+    records += adopted_measurements(with_parts, saved.measurements, curves)
     records += _classes(study, saved)
     if guide is not None:
         records += _guide_records(study, folder, guide, curves)

@@ -19,6 +19,7 @@ from gcm_studio.model.records import (
     ItemSide,
     Landmark,
     LandmarkLink,
+    Measurement,
     PackedRun,
     Record,
     Setting,
@@ -48,6 +49,7 @@ SHARED_KINDS = (
     ItemSide,
     Landmark,
     LandmarkLink,
+    Measurement,
     BoxClass,
     Setting,
     Assignment,
@@ -181,6 +183,7 @@ def _shared(study: Study, items: Iterable[Item], annotator: str) -> list[Record]
     records: list[Record] = [
         *catalogue.all(Landmark),
         *catalogue.all(LandmarkLink),
+        *catalogue.all(Measurement),
         *catalogue.all(BoxClass),
         *catalogue.all(Setting),
     ]

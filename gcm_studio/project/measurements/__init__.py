@@ -1,0 +1,1 @@
+"""Centroid size and the protocol's measurements: defining them, and their values."""
