@@ -43,4 +43,4 @@ def test_every_screenshot_is_shown_and_made_by_the_script():
 def test_every_command_is_listed():
     page = (ROOT / "docs" / "command-line.md").read_text("utf-8")
     names = {command.name for command in app.registered_commands} - {"open"}
-    assert names <= set(re.findall(r"^\| `(\w+)", page, re.MULTILINE))
+    assert names <= set(re.findall(r"^\| `([\w-]+)", page, re.MULTILINE))
