@@ -51,6 +51,16 @@ class SavedMeasurement(Struct):
     of: list[_Name]  # landmarks, a curve or other measurements
 
 
+class SavedProtocolCurve(Struct):
+    name: _Name
+    points: Annotated[int, Meta(ge=1, le=limits.SEMILANDMARKS.most)]
+    closed: bool = False
+    start: str = ""
+    end: str = ""
+    instruction: str = ""
+    guide: Annotated[list[_Point], Meta(max_length=limits.SEMILANDMARKS.most)] = []
+
+
 class SavedGuide(Struct):
     name: _Name
     curves: list[SavedCurve] = []
@@ -78,6 +88,7 @@ class SavedProtocol(_ProtocolVersion):
     classes: list[_Name] = []
     guide: SavedGuide | None = None
     seeds: list[SavedSeed] = []
+    curves: list[SavedProtocolCurve] = []
     links: list[tuple[_Name, _Name]] = []  # the wireframe
     measurements: list[SavedMeasurement] = []
 
@@ -102,6 +113,11 @@ def read_protocol(path: Path) -> SavedProtocol:
     for first, second in protocol.links:
         if first == second or not pairs.keys() >= {first, second}:
             raise source.error("a link of its wireframe does not join two of its landmarks")
+    if len({curve.name for curve in protocol.curves}) < len(protocol.curves):
+        raise source.error("two of its curves have the same name")
+    for curve in protocol.curves:
+        if not pairs.keys() >= {curve.start, curve.end} - {""}:
+            raise source.error(f"the curve “{curve.name}” ends at a landmark that it lacks")
     guide = protocol.guide
     if guide and guide.image and guide.image_suffix not in IMAGE_SUFFIXES:
         raise source.error("its guide image is not in a known format")
@@ -146,6 +162,8 @@ def _check_limits(protocol: SavedProtocol, path: Path) -> None:
     limits.SEEDS.check(len(protocol.seeds), path)
     names = [name for one in protocol.landmarks for name in (one.name, one.curve, one.pair)]
     names += [seed.name for seed in protocol.seeds]
+    limits.CURVES.check(len(protocol.curves), path)
+    names += [curve.name for curve in protocol.curves]
     limits.MEASUREMENTS.check(len(protocol.measurements), path)
     names += [name for one in protocol.measurements for name in (one.name, *one.of)]
     if guide := protocol.guide:

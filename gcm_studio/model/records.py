@@ -103,6 +103,8 @@ class ProtocolCurve(Record, frozen=True, gc=False):
     points: int = 10  # semilandmarks, not counting the landmarks at its ends
     instruction: str = ""
     retired: bool = False
+    guide_item: str = ""  # the id of a guide whose traces stayed in another project
+    guide: tuple[float, ...] = ()  # x, y of knots on it
 
     @property
     def key(self) -> Key:

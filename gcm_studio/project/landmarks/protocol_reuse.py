@@ -26,6 +26,7 @@ from gcm_studio.project.boxes.class_numbers import keeping_numbers
 from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.project.landmarks.wireframe import link_between, link_columns
 from gcm_studio.project.measurements.definitions import adopted_measurements, saved_measurements
+from gcm_studio.project.traces.saved import reused_curves, saved_curves
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.storage.names import digest
 
@@ -42,7 +43,7 @@ def write_protocol(study: Study, folder: Path, out: Path, seeds: Sequence[SavedS
             SavedLandmark(one.name, one.instruction, one.curve, pair, points.get(one.id))
         )
     classes = [label.name for label in offered_classes(study)]
-    if not landmarks and not classes:
+    if not (landmarks or classes or study.protocol_curves):
         raise StudioError("This project has no landmarks or classes yet.")
     if len({one.name for one in landmarks}) < len(landmarks) or len(set(classes)) < len(classes):
         raise StudioError("Two landmarks, or two classes, have the same name. Rename one first.")
@@ -51,6 +52,7 @@ def write_protocol(study: Study, folder: Path, out: Path, seeds: Sequence[SavedS
         protocol = SavedProtocol(protocol_file.VERSION, landmarks, classes, saved, list(seeds))
         protocol.links = [(landmarks[a].name, landmarks[b].name) for a, b in link_columns(study)]
         protocol.measurements = saved_measurements(study)
+        protocol.curves = saved_curves(study, guide.item if guide else "")
         content = protocol_file.encode_protocol(protocol)
         limits.FILE_SIZE.check(len(content) / limits.MEGABYTE, out)
         replace_file(out, content)
@@ -69,11 +71,14 @@ def adopt_protocol(study: Study, folder: Path, saved: SavedProtocol, *, with_gui
     ids = {one.name: one.id for one in reversed(landmarks)}
     records: list[Record] = [*landmarks]
     records += dict.fromkeys(link_between(ids[one], ids[other]) for one, other in saved.links)
+    if guide is not None:
+        records += _guide_records(study, folder, guide, curves)
+    with_guide_item = study.with_records({record.key: record for record in records})
+    shown = with_guide_item.settings.guide_item if guide else ""
+    records += reused_curves(with_guide_item, saved.curves, shown)
     with_parts = study.with_records({record.key: record for record in records})
     records += adopted_measurements(with_parts, saved.measurements, curves)
     records += _classes(study, saved)
-    if guide is not None:
-        records += _guide_records(study, folder, guide, curves)
     return keeping_numbers(study, Change("reuse a protocol", tuple(records)))
 
 

@@ -76,6 +76,7 @@ def _begun(study: Study, plan: AssignmentPlan) -> dict[str, list[WorkItem]]:
     for item in plan.items:
         data = study.data(item)
         repeats = {(one.annotator, one.repeat) for one in data.marks}
+        repeats |= {(one.annotator, one.repeat) for one in data.traces}
         repeats |= {(one.annotator, one.repeat) for one in data.boxes}
         repeats |= {(one.annotator, one.repeat) for one in data.finished}
         for annotator, repeat in sorted(repeats):

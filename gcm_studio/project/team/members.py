@@ -11,6 +11,7 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Annotator
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.team.assignments import assignments_of, team_of
+from gcm_studio.project.traces.tracing import trace_state
 
 _LONGEST_NAME = 80
 
@@ -82,7 +83,17 @@ def _landmark_repeats(
 ) -> tuple[Counter[_AnnotatorRepeat], set[_AnnotatorRepeat]]:
     landmarks = study.landmarks
     counts = Counter((m.annotator, m.repeat) for m in data.marks if m.landmark in landmarks)
-    return counts, {one for one, count in counts.items() if count == len(landmarks)}
+    done = {one for one, count in counts.items() if count == len(landmarks)}
+    if not (entries := study.protocol_curves):
+        return counts, done
+    counts.update((t.annotator, t.repeat) for t in data.traces if t.curve in entries)
+
+    def has_traced(one: _AnnotatorRepeat) -> bool:
+        marks, traces = data.marks_by(*one), data.traces_by(*one)
+        states = (trace_state(entry, data, traces.get(id), marks) for id, entry in entries.items())
+        return "not traced yet" not in states
+
+    return counts, set(filter(has_traced, done if landmarks else counts))
 
 
 def _box_repeats(data: ItemData) -> tuple[Counter[_AnnotatorRepeat], set[_AnnotatorRepeat]]:

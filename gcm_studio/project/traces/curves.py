@@ -1,9 +1,10 @@
 """From a trace to its curve and semilandmarks, with its ends at their landmarks."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike
 
 from gcm_studio.geometry.arrays import Floats
@@ -11,6 +12,10 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.geometry.spline import spline_spans
 from gcm_studio.model.records import ProtocolCurve, Trace
 from gcm_studio.model.study import Study
+from gcm_studio.project.imported_marks.mark_sets import imported_sets
+
+Follower = Callable[[Floats, Floats | None], Floats]
+"""From a rough span, and the followed one before it, to the line in the image between its ends."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,19 +33,46 @@ class Drawing:
         spans = np.split(path, np.cumsum(counts, dtype=int))[: len(knots)]
         return cls(knots, tuple(span if len(span) > 1 else None for span in spans), closed)
 
+    def spliced(self, at: int, removed: int, point: Floats | None = None) -> "Drawing":
+        """With `point` in place of some knots. The spans beside it are splines again."""
+        added = np.empty((0, 2)) if point is None else point[None]
+        knots = np.vstack([self.knots[:at], added, self.knots[at + removed :]])
+        followed = [*self.followed[:at], *[None] * len(added), *self.followed[at + removed :]]
+        if followed:
+            followed[at - 1] = None
+        return Drawing(knots, tuple(followed), self.closed)
+
+    def following(self, spans: Iterable[int], follow: Follower) -> "Drawing":
+        """With these spans moved from the spline onto the line in the image."""
+        smooth, followed = self.spans(), list(self.followed)
+        for span in spans:
+            if 0 <= span < len(smooth):
+                followed[span] = follow(smooth[span], followed[span - 1] if span else None)
+        return Drawing(self.knots, tuple(followed), self.closed)
+
+    def stored_in(self, trace: Trace) -> Trace:
+        paths = [span for span in self.followed if span is not None]
+        counts = tuple(0 if span is None else len(span) for span in self.followed)
+        return structs.replace(
+            trace,
+            clicks=tuple(self.knots.ravel().tolist()),
+            followed=counts if paths else (),
+            path=tuple(value for span in paths for value in span.ravel().tolist()),
+        )
+
     def spans(self) -> list[Floats]:
         """The vertices (m, 2) of each span. A followed one bends to meet knots that have moved."""
         if len(self.knots) < 2:
             return []
         smooth = spline_spans(self.knots, closed=self.closed)
         return [
-            spline if own is None else _bent(own, spline[0], spline[-1])
+            spline if own is None else bent(own, spline[0], spline[-1])
             for spline, own in zip(smooth, self.followed, strict=False)
         ]
 
     def curve(self) -> Curve | None:
-        """None if it has no length."""
-        if len(self.knots) < 2 or not np.ptp(self.knots, axis=0).any():
+        """None if it has too few knots, or no length."""
+        if len(self.knots) < 2 + self.closed or not np.ptp(self.knots, axis=0).any():
             return None
         spans = self.spans()
         end = [] if self.closed else [spans[-1][-1:]]
@@ -48,7 +80,7 @@ class Drawing:
 
     def tied(self, entry: ProtocolCurve, places: Mapping[str, ArrayLike]) -> "Drawing | None":
         """With its ends at their landmarks. None if one of those has no place."""
-        if len(self.knots) < 2 or any(landmark not in places for landmark in entry.ends):
+        if not len(self.knots) or any(landmark not in places for landmark in entry.ends):
             return None
         knots = self.knots.copy()
         if entry.start:
@@ -94,7 +126,7 @@ def adopted_curve(
             start = float(whole.project(places[entry.start]))
             path = whole.stretch(start, start + 1)
             first = np.asarray(places[entry.start], dtype=float)
-            whole = Curve(_bent(path, first, first)[:-1], closed=True)
+            whole = Curve(bent(path, first, first)[:-1], closed=True)
         return _clockwise(study, item, whole)
     start, end = at.get(entry.start), at.get(entry.end)
     if own.closed:
@@ -110,15 +142,21 @@ def adopted_curve(
     path = own.stretch(start, end)[:: 1 if start < end else -1]
     first = np.asarray(places.get(entry.start, path[0]), dtype=float)
     last = np.asarray(places.get(entry.end, path[-1]), dtype=float)
-    return Curve(_bent(path, first, last), closed=False)
+    return Curve(bent(path, first, last), closed=False)
 
 
 def end_places(
     study: Study, entry: ProtocolCurve, item: str, annotator: str, repeat: int = 1
 ) -> dict[str, tuple[float, float]]:
-    """Where an annotator has the landmarks at a curve's ends, by id, if they are placed."""
+    """Where an annotator has the landmarks at a curve's ends, by id, if they are placed.
+
+    For a landmark that they have not marked themselves, an imported mark stands in.
+    """
     data = study.data(item)
     marks = data.marks_by(annotator, repeat)
+    if any(id not in marks for id in entry.ends):
+        for imported in imported_sets(study, item, "landmarks"):
+            marks = {**data.marks_by(*imported), **marks}
     places = {
         id: marks[id].place(data.curves.get(study.landmarks[id].curve))
         for id in entry.ends
@@ -144,7 +182,7 @@ def _clockwise(study: Study, item: str, curve: Curve) -> Curve:
     return curve if turns_to_y != y_up else Curve(curve.path[:0:-1], closed=True)
 
 
-def _bent(path: Floats, start: Floats, end: Floats) -> Floats:
+def bent(path: Floats, start: Floats, end: Floats) -> Floats:
     """A path (n, 2) with new ends. The pull of each fades along it."""
     along = np.append(0.0, np.hypot(*np.diff(path, axis=0).T).cumsum())
     share = (along / max(along[-1], 1e-100))[:, None]

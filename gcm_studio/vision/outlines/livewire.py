@@ -1,8 +1,4 @@
-"""A path between two points that follows the strongest edge.
-
-It is found on a coarse grid round the two points, and then moved across itself onto the edge at
-full resolution. So its cost does not grow with the image.
-"""
+"""A path between two points that follows an edge or a ridge, and a point that snaps to an edge."""
 
 from typing import Any
 
@@ -11,42 +7,51 @@ from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.geometry.reshaping import smoothed
+from gcm_studio.vision.outlines.corridor import line_within, nearest_line, normals, sample
 
 _CELLS = 150  # along the longer side of the grid
-_LEAST_MARGIN = 12.0  # pixels round the two points
-_MARGIN_SHARE = 0.6  # of the distance between them
-_COST_ON_EDGE = 0.02  # against 1 on flat ground
 _PLACES_ACROSS = 25
 _MOST_VERTICES = 500
 
 
-def follow_edge(pixels: NDArray[Any], start: Floats, end: Floats) -> Floats:
-    """Vertices (n, 2) from `start` to `end`, which are x, y."""
-    from scipy.ndimage import gaussian_filter1d
-    from skimage.graph import route_through_array
+def follow_edge(
+    pixels: NDArray[Any],
+    start: Floats,
+    end: Floats,
+    *,
+    through: Floats | None = None,
+    so_far: Floats | None = None,
+) -> Floats:
+    """Vertices (n, 2) from `start` to `end`, which are x, y.
 
-    gap = float(np.hypot(*(end - start)))
-    ends = np.array([start, end])
-    if gap < 3:
-        return ends
-    margin = max(_LEAST_MARGIN, _MARGIN_SHARE * gap)
-    strength, origin, step = _edge_grid(
-        pixels, ends.min(axis=0) - margin, ends.max(axis=0) + margin
-    )
-    if not strength.any():
-        return ends
-    last = np.array(strength.shape[::-1]) - 1
-    first_cell, last_cell = np.clip(np.rint((ends - origin) / step), 0, last).astype(int)[:, ::-1]
-    cost = _COST_ON_EDGE + (1 - strength / strength.max()) ** 4
-    cells, _ = route_through_array(cost, tuple(first_cell), tuple(last_cell))
-    rough = Curve([start, *(np.array(cells)[1:-1, ::-1] * step + origin), end], closed=False)
-    count = int(np.clip(rough.length, 4, _MOST_VERTICES))
-    path = rough.at(np.linspace(0, 1, count))
-    path = gaussian_filter1d(path, 1.5 * step * count / rough.length, axis=0, mode="nearest")
-    along = np.gradient(path, axis=0)
-    across = along[:, ::-1] * (1, -1) / np.maximum(np.hypot(*along.T), 1e-9)[:, None]
-    path = _onto_edge(pixels, path, across, reach=1.5 * step + 1)
+    It keeps near the points `through`, or else the straight line, and prefers a line that looks
+    like the one under `so_far`, which is a path in the same direction.
+    """
+    from scipy.ndimage import gaussian_filter1d
+
+    rough = np.vstack([start, *([] if through is None else [through]), end])
+    if np.hypot(*(end - start)) < 3:
+        return np.array([start, end])
+    is_long = so_far is not None and np.ptp(so_far, axis=0).max() > 5
+    earlier = Curve(so_far, closed=False) if so_far is not None and is_long else None
+    line = nearest_line(pixels, Curve(rough, closed=False), earlier)
+    if line is None:
+        return rough
+    # Again round the line itself, which is now straight in the strip even where it is steep.
+    found = _evened(line.path, 2.0)
+    line = line_within(pixels, found, 4 * line.cell, found) or line
+    found = _evened(line.path, 1.2)
+    path = found.at(np.linspace(0, 1, int(np.clip(found.length / 2, 4, _MOST_VERTICES))))
+    if not line.is_ridge:
+        across = normals(gaussian_filter1d(path, 1.0, axis=0, mode="nearest"))
+        path = _onto_edge(pixels, path, across, reach=1.5 * line.cell + 1)
     return np.vstack([start, path[1:-1], end])
+
+
+def _evened(path: Floats, width: float) -> Curve:
+    """Without the steps of the grid. `width` is in vertices."""
+    return smoothed(curve := Curve(path, closed=False), width * curve.length / len(path))
 
 
 def snap_to_edge(pixels: NDArray[Any], point: Floats, reach: float) -> Floats:
@@ -60,7 +65,7 @@ def snap_to_edge(pixels: NDArray[Any], point: Floats, reach: float) -> Floats:
     if scores.max() <= 3 * np.median(strength):
         return point
     best = places[scores.argmax()]
-    slopes = np.array([_sample(pixels, best + d) - _sample(pixels, best - d) for d in np.eye(2)])
+    slopes = np.array([sample(pixels, best + d) - sample(pixels, best - d) for d in np.eye(2)])
     across = np.linalg.svd(slopes)[0][:, 0]
     snapped: Floats = _onto_edge(pixels, best[None], across[None], reach=step + 1.0)[0]
     return snapped
@@ -80,21 +85,11 @@ def _edge_grid(pixels: NDArray[Any], low: Floats, high: Floats) -> tuple[Floats,
     return np.sqrt(np.sum(squares, axis=0)), np.array([left, top]) + 0.5, step
 
 
-def _sample(pixels: NDArray[Any], points: Floats) -> Floats:
-    """Each channel (channels, ...) at points (..., 2)."""
-    from scipy.ndimage import map_coordinates
-
-    where = points.reshape(-1, 2).T[::-1] - 0.5
-    planes = np.moveaxis(np.atleast_3d(pixels), 2, 0)
-    values = [map_coordinates(p, where, np.float64, order=1, mode="nearest") for p in planes]
-    return np.nan_to_num(np.reshape(values, (len(planes), *points.shape[:-1])))
-
-
 def _onto_edge(pixels: NDArray[Any], path: Floats, across: Floats, reach: float) -> Floats:
     from scipy.ndimage import gaussian_filter, gaussian_filter1d, median_filter
 
     offsets = np.linspace(-reach, reach, _PLACES_ACROSS)
-    values = _sample(pixels, path[:, None] + offsets[:, None] * across[:, None])
+    values = sample(pixels, path[:, None] + offsets[:, None] * across[:, None])
     slopes = gaussian_filter(np.gradient(values, axis=2), (0, 1, 1), mode="nearest")
     strength = np.linalg.norm(slopes, axis=0)
     weights = np.maximum(strength - 0.6 * strength.max(axis=1, keepdims=True), 0) + 1e-9

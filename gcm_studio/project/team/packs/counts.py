@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Collection
 
-from gcm_studio.model.records import Box, Finished, ItemRecord, LandmarkMark, PreLabel
+from gcm_studio.model.records import Box, Finished, ItemRecord, LandmarkMark, PreLabel, Trace
 from gcm_studio.text import counted
 
-_NOUNS = {LandmarkMark: "landmark mark", Box: "box"}
+_NOUNS = {LandmarkMark: "landmark mark", Trace: "trace", Box: "box"}
 
 
 def count_marks(records: Collection[ItemRecord], item_noun: str) -> str:
