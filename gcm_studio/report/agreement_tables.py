@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from gcm_studio.project.analysis.boxes import Agreement, BoxStatistics
-from gcm_studio.project.analysis.landmarks import LandmarkStatistics
+from gcm_studio.project.analysis.landmarks import LandmarkStatistics, Spot
 from gcm_studio.project.analysis.shape_anova import ShapeAnova
 from gcm_studio.report.tables import (
     COUNT,
@@ -72,7 +72,7 @@ def landmark_findings(found: LandmarkStatistics) -> Findings:
     return Findings(
         f"{counted(found.marks, 'mark')} on {counted(found.items, 'specimen')}, by {annotators}.",
         headlines,
-        [_landmarks(found), _annotators(found), _biases(found), _anova(anova)],
+        [_landmarks(found), _annotators(found), _biases(found), _anova(anova), *_curves(found)],
         notes,
     )
 
@@ -103,6 +103,24 @@ def _landmarks(found: LandmarkStatistics) -> ResultTable:
     ]
     caption = "The least reliable first. SDs are along the curve, or radial for a free landmark."
     return ResultTable("landmarks", "By landmark", caption, columns, [r.worst for r in rows])
+
+
+def _curves(found: LandmarkStatistics) -> list[ResultTable]:
+    """No table if no curve is traced."""
+    rows = found.by_curve
+    if not rows:
+        return []
+    unit = rows[0].unit
+    between, within = (meaning.replace("marks", "traces") for meaning in (_BETWEEN, _WITHIN))
+    columns = [
+        Series("Curve", [r.curve for r in rows]),
+        measure(f"Inter-observer SD ({unit})", [r.sd_between for r in rows], between),
+        measure(f"Intra-observer SD ({unit})", [r.sd_within for r in rows], within),
+        Series("Traces", [r.traces for r in rows], COUNT, "Less proposals accepted unmoved."),
+    ]
+    caption = "The least reliable first. SDs are across the curve, at its semilandmarks."
+    spots = [Spot(r.worst_item) if r.worst_item else None for r in rows]
+    return [ResultTable("curves", "By curve", caption, columns, spots)]
 
 
 def _annotators(found: LandmarkStatistics) -> ResultTable:

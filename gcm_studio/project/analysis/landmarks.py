@@ -13,6 +13,7 @@ from gcm_studio.metrics.landmarks.observer_error import (
     landmark_error,
 )
 from gcm_studio.model.study import Study
+from gcm_studio.project.analysis.curves import CurveRow, curve_errors
 from gcm_studio.project.analysis.observations import Observations, observe
 from gcm_studio.project.analysis.shape_anova import ShapeAnova, shape_anova
 from gcm_studio.text import counted
@@ -72,6 +73,7 @@ class LandmarkStatistics:
     notes: list[str]
     y_up: bool = False  # the direction of the biases' y
     mirrored: list[str] = field(default_factory=list)  # the specimens that were reflected, by name
+    by_curve: list[CurveRow] = field(default_factory=list)  # the least reliable first
 
 
 def landmark_statistics(study: Study) -> LandmarkStatistics | None:
@@ -107,6 +109,7 @@ def landmark_statistics(study: Study) -> LandmarkStatistics | None:
         notes=notes,
         y_up=seen.y_up,
         mirrored=list(seen.mirrored),
+        by_curve=curve_errors(study),
     )
 
 

@@ -15,14 +15,18 @@ from gcm_studio.project.configurations.configuration_set import (
     SampledCurve,
 )
 from gcm_studio.project.configurations.item_curves import sample_item_curve
+from gcm_studio.project.configurations.protocol_curves import own_curves, sample_protocol_curve
 from gcm_studio.project.item_cache import ItemCache
 from gcm_studio.project.landmarks.truth import LandmarkTruthCache
+from gcm_studio.project.orientation.mirror_images import read_shapes
+from gcm_studio.project.orientation.sides import reflections
 from gcm_studio.project.orientation.y_direction import y_direction
 from gcm_studio.project.review.landmark_corrections import (
     as_corrected,
     corrections_in_force,
     slot_of,
 )
+from gcm_studio.project.traces.truth import CurveTruth, curve_truths
 from gcm_studio.text import distinct, natural_order, quoted
 
 
@@ -32,6 +36,21 @@ class ConfigurationCache:
     def __init__(self) -> None:
         self.truth = LandmarkTruthCache()
         self._marks: dict[tuple[str, int], ItemCache[Floats]] = {}
+        self._curves: dict[tuple[str | None, int], ItemCache[dict[str, CurveTruth]]] = {}
+        self.shapes = ItemCache(read_shapes)
+
+    def curves(
+        self, study: Study, annotator: str | None, repeat: int
+    ) -> list[dict[str, CurveTruth]]:
+        """The protocol's curves on each item."""
+
+        def read(study: Study, item: str) -> dict[str, CurveTruth]:
+            if annotator is None:
+                return curve_truths(study, item)
+            points = _marks_of(study, item, annotator, repeat)[:, :2]
+            return own_curves(study, item, annotator, repeat, points)
+
+        return list(self._curves.setdefault((annotator, repeat), ItemCache(read)).all(study))
 
     def marks(self, study: Study, annotator: str, repeat: int) -> Floats:
         """x, y and position (items, landmarks, 3)."""
@@ -41,9 +60,10 @@ class ConfigurationCache:
 
 
 def annotator_repeats(study: Study) -> list[tuple[str, int]]:
-    """Each annotator and repeat that has a mark."""
-    marks = (mark for item in study.items for mark in study.data(item).marks)
-    return sorted({(mark.annotator, mark.repeat) for mark in marks})
+    """Each annotator and repeat that has a mark or a trace."""
+    every = [study.data(item) for item in study.items]
+    marked = {(mark.annotator, mark.repeat) for data in every for mark in data.marks}
+    return sorted(marked.union((t.annotator, t.repeat) for data in every for t in data.traces))
 
 
 def configurations(
@@ -102,11 +122,29 @@ def stored_configurations(
         sd = np.full(places.shape[:2], np.nan)
     samples: list[CurveSamples] = []
     remarks = []
+    entries = list(study.protocol_curves.values()) if curves else []
+    by_item = cache.curves(study, annotator, repeat) if entries else []
+    has_loops = any(entry.closed for entry in entries)
+    mirrored = reflections(study, cache.shapes).items if has_loops else frozenset()
+    for entry in (entry for entry in entries if counts.get(entry.name) != 0):
+        # Not by `by_item`, so that every annotator's configurations have the same columns.
+        if not any(entry.id in own for own in cache.curves(study, None, 1)):
+            remarks.append(f"Left out the curve {quoted(entry.name)}, which nobody has traced.")
+            continue
+        samples.append(
+            sample_protocol_curve(study, entry, by_item, counts.get(entry.name), mirrored)
+        )
+        if not entry.ends:
+            remarks.append(
+                f"The curve {quoted(entry.name)} is tied to no landmark, so its semilandmarks "
+                "correspond only if every trace was begun at the same place."
+            )
+    adopted = {entry.name for entry in entries}
     second = {f"{name} ({who})" for name in study.curve_names for who in study.annotators}
     for name in sorted(study.curve_names, key=natural_order) if curves else ():
         if name in second:
             remarks.append(f"Left out {quoted(name)}, another annotator's trace of a curve.")
-        elif counts.get(name) != 0:
+        elif counts.get(name) != 0 and name not in adopted:
             samples.append(sample_item_curve(study, name, places[..., 2], counts.get(name)))
     names = distinct(landmark.name for landmark in study.landmarks.values())
     names += [f"{each.name} {k + 1}" for each in samples for k in range(each.points.shape[1])]

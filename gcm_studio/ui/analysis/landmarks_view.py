@@ -26,7 +26,7 @@ from gcm_studio.ui.widgets.plots.bar_table import BarTable
 from gcm_studio.ui.widgets.segments import Segments
 from gcm_studio.ui.widgets.table import UNDEFINED, Column
 
-_BY_FIELD = "By field"
+_BY_FIELD, _BY_CURVE = "By field", "By curve"
 
 
 def _headlines_by(
@@ -49,7 +49,13 @@ def _headlines_by(
 
 class AnalyseLandmarks(View):
     shows_items = steps_items = False
-    titles: tuple[str, ...] = ("By landmark", "By annotator", "Biases", "Procrustes ANOVA")
+    titles: tuple[str, ...] = (
+        "By landmark",
+        "By annotator",
+        "Biases",
+        "Procrustes ANOVA",
+        _BY_CURVE,
+    )
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
@@ -58,6 +64,7 @@ class AnalyseLandmarks(View):
         self.tabs = Segments({title: title for title in (*self.titles, _BY_FIELD)})
         self.by_field = ByField(workspace, lambda: partial(_headlines_by, self.measure))
         self.by_field.hide()
+        self._offer_curves()
         self.caption, self.table = label(role="muted", wrap=True), BarTable()
         self.empty = EmptyState("chart-bar", "Measuring…")
         layout = column(row(self.tabs, None), self.caption, self.table, self.empty, margin=12)
@@ -106,8 +113,16 @@ class AnalyseLandmarks(View):
 
     def _take(self, findings: Findings | None) -> None:
         self.findings = findings
+        self._offer_curves()
         self.summary.show_findings(findings)
         self._refresh()
+
+    def _offer_curves(self) -> None:
+        if button := self.tabs.buttons.get(_BY_CURVE):
+            has_curves = bool(self.findings and len(self.findings.tables) == len(self.titles))
+            button.setVisible(has_curves)
+            if not has_curves and self.tabs.choice == _BY_CURVE:
+                self.tabs.choose(self.titles[0])
 
     def _open_table(self) -> None:
         self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
