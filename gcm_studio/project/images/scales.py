@@ -1,6 +1,7 @@
 """Items' scales, and lengths in millimetres. Coordinates are never rescaled."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -15,7 +16,9 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item
 
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "µm": 0.001, "m": 1000.0, "in": 25.4}
+SCALE_UNITS = ("mm/px", "µm/px", "px/mm", "px/µm", "px/cm", "px/in")
 
+_TYPED_SCALE = re.compile(r"(?P<number>.*?)\s*(/\s*(px|pixel)|(px|pixels?)\s*/\s*(?P<per>\w+))")
 _SPELLINGS = {"um": "µm", "\N{GREEK SMALL LETTER MU}m": "µm"} | {one: one for one in MILLIMETRES}
 _SHORTEST, _LONGEST = 1e-9, 1e9
 
@@ -70,6 +73,26 @@ def typed_millimetres(text: str, unit: str = "mm") -> float:
     if not _SHORTEST <= length <= _LONGEST:
         raise StudioError("The length must be above zero, and at most 1,000 km.")
     return length
+
+
+def typed_scale(text: str, unit: str) -> float:
+    """Millimetres a pixel, from a number in one of `SCALE_UNITS`. A typed unit counts first.
+
+    >>> typed_scale("2,5", "µm/px"), typed_scale("200", "px/mm"), typed_scale("4 px/cm", "mm/px")
+    (0.0025, 0.005, 2.5)
+    """
+    typed = _TYPED_SCALE.fullmatch(text.strip().lower())
+    number, inverse = (typed["number"], False) if typed else (text, unit.startswith("px"))
+    length = unit.replace("px", "").strip("/")
+    if typed and typed["per"] in _SPELLINGS:
+        inverse, length = True, _SPELLINGS[typed["per"]]
+    if number.strip()[-1:].isalpha():  # its own unit of length
+        inverse = False
+    try:
+        millimetres = typed_millimetres(number, length)
+    except StudioError as error:
+        raise StudioError("Type the scale as a number above zero, such as 0.0125.") from error
+    return MILLIMETRES[length] ** 2 / millimetres if inverse else millimetres
 
 
 def scale_between(start: Floats, end: Floats, millimetres: float) -> float:

@@ -1,7 +1,7 @@
 """An item's image and curves: what lies under all marks."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -63,7 +63,12 @@ class Backdrop:
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         on_image = bool(self.pyramid and self.pyramid.levels)
         if self.size or on_image:
-            self._paint_image(painter, viewport)
+            painter.save()
+            if viewport.flipped:
+                painter.translate(viewport.width, 0)
+                painter.scale(-1, 1)
+            self._paint_image(painter, replace(viewport, flipped=False))
+            painter.restore()
         self.paint_curves(painter, viewport, on_image=on_image)
 
     def paint_curves(self, painter: QPainter, viewport: Viewport, *, on_image: bool) -> None:

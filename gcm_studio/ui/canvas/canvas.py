@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QMouseEvent,
@@ -22,11 +22,13 @@ from PySide6.QtWidgets import QWidget
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.gui_priority import gui_priority
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
+from gcm_studio.ui.canvas.drawing import Captions
 from gcm_studio.ui.canvas.loupe import paint_layers, paint_loupe
 from gcm_studio.ui.canvas.scale_bar import paint_scale_bar
 from gcm_studio.ui.canvas.tool import Layer, Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.core.view_options import ViewOptions
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.images.contrast import AdjustedImage, Contrast
@@ -38,6 +40,7 @@ from gcm_studio.ui.widgets.controls import column
 
 _MARGIN = 36
 _ZOOM_RANGE = (0.1, 2000.0)  # relative to the fitted view
+_BAR = 100  # pixels: a smaller change of size, under the pointer, leaves the picture still
 _PAN_BUTTONS = Qt.MouseButton.MiddleButton | Qt.MouseButton.RightButton
 
 
@@ -61,7 +64,11 @@ class Canvas(QWidget):
         self._cache: QPixmap | None = None
         self._bare = QPixmap()
         self._bare_shows: object = None
-        self._fitted_scale, self._follows_size = 1.0, True
+        self._whole, self._follows_size = self.viewport, True  # the fitted view
+        self._corners: list[list[float]] = []  # that it was fitted to
+        self._zoomed_by_user = self._may_flip = False
+        self._pointed_at: tuple[QPoint, QSize] | None = None  # its corner, in a window of this size
+        self._options = workspace.shared(ViewOptions)
         self._pan_from: Floats | None = None
         self._right_press: Pointer | None = None  # until the mouse leaves that place
         self._loupe_on = workspace.preferences.text("loupe") != "off"
@@ -77,6 +84,7 @@ class Canvas(QWidget):
         workspace.item_changed.connect(self._show_item)
         workspace.visibility_changed.connect(self._refit)
         workspace.landmark_changed.connect(self.redraw)
+        self._options.changed.connect(self._refresh)
         self._show_item()
 
     def use(self, tool: Tool, layers: Sequence[Layer] = ()) -> None:
@@ -84,6 +92,11 @@ class Canvas(QWidget):
         self.tool, self._layers = tool, layers
         self.setCursor(tool.cursor)
         self.redraw()
+
+    def allow_flip(self, allowed: bool) -> None:
+        """Whether the view that is shown lets specimens of the reflected side be flipped."""
+        self._may_flip = allowed
+        self._refresh()
 
     def redraw(self) -> None:
         self._cache = None
@@ -98,17 +111,19 @@ class Canvas(QWidget):
         study = self._workspace.study
         if item := study.items_and_guides.get(self._workspace.item):
             corners = extent(study, item, self._workspace.sees)
-            self.viewport = Viewport.fitting(
+            whole = Viewport.fitting(
                 corners, self.width(), self.height(), margin=_MARGIN, y_up=item.y_up
             )
-        self._fitted_scale, self._follows_size = self.viewport.scale, True
+            self.viewport, self._corners = replace(whole, flipped=self._flips), corners.tolist()
+        self._whole, self._follows_size, self._zoomed_by_user = self.viewport, True, False
         self.redraw()
 
     def zoom(self, factor: float, about: Floats | None = None) -> None:
-        low, high = (limit * self._fitted_scale / self.viewport.scale for limit in _ZOOM_RANGE)
+        low, high = (limit * self._whole.scale / self.viewport.scale for limit in _ZOOM_RANGE)
         middle = (self.width() / 2, self.height() / 2)
         factor = min(max(factor, low), high)
         self._set_viewport(self.viewport.zoomed(factor, middle if about is None else about))
+        self._zoomed_by_user = True
 
     def pan(self, pixels: Floats) -> None:
         self._set_viewport(self.viewport.panned(pixels))
@@ -119,13 +134,17 @@ class Canvas(QWidget):
         close = Viewport.fitting(
             points, self.width(), self.height(), margin=margin, y_up=self.viewport.y_up
         )
-        scale = min(max(close.scale, self._fitted_scale), 8 * self._fitted_scale)
-        self._set_viewport(replace(close, scale=scale))
+        scale = min(max(close.scale, self._whole.scale), 8 * self._whole.scale)
+        self._set_viewport(replace(close, scale=scale, flipped=self.viewport.flipped))
+        self._zoomed_by_user = False
+
+    def centre_on(self, point: Floats) -> None:
+        self._set_viewport(self.viewport.centred_on(point))
 
     def reveal(self, point: Floats) -> None:
         """Pan to a point if it is out of sight."""
         if not self.viewport.rect.contains(QPointF(*self.viewport.to_screen(point))):
-            self._set_viewport(self.viewport.centred_on(point))
+            self.centre_on(point)
 
     def toggle_marks(self) -> None:
         self.marks_hidden = not self.marks_hidden
@@ -152,14 +171,30 @@ class Canvas(QWidget):
         self.viewport, self._follows_size = viewport, False
         self.redraw()
 
+    @property
+    def _flips(self) -> bool:
+        return self._may_flip and self._options.flips(self._workspace.item)
+
     def _refit(self) -> None:
-        if self._follows_size:
-            self.fit()
+        """Only if there is more or less to see, since the picture may have been held still."""
+        study = self._workspace.study
+        item = study.items_and_guides.get(self._workspace.item)
+        if self._follows_size and item is not None:
+            corners = extent(study, item, self._workspace.sees).tolist()
+            if (corners, item.y_up) != (self._corners, self.viewport.y_up):
+                self.fit()
 
     def _show_item(self) -> None:
+        """A zoom that is kept shows the same part of the next item, whatever its size."""
+        wanted = self._options["keep_zoom"] or (self._may_flip and self._options["follow_landmark"])
+        keeps, zoom = wanted and self._zoomed_by_user, self.viewport.scale / self._whole.scale
+        part = self._whole.to_screen(self.viewport.centre)
         self.tool.reset()
         self._refresh()
         self.fit()
+        if keeps:
+            self.centre_on(self._whole.to_item(part))
+            self.zoom(zoom)
 
     def _refresh(self) -> None:
         study, before = self._workspace.study, self._backdrop
@@ -171,8 +206,10 @@ class Canvas(QWidget):
         if pyramid is not None and pyramid is not before.pyramid:
             self._fetch_ahead()
         reshaped = (before.size, before.curves) != (self._backdrop.size, self._backdrop.curves)
-        if reshaped and self._follows_size:
-            self.fit()
+        if reshaped:
+            self._refit()
+        self.viewport = replace(self.viewport, flipped=self._flips)
+        self._whole = replace(self._whole, flipped=self._flips)
         self.redraw()
 
     def _adjusted(self, pyramid: ImagePyramid | None) -> AdjustedImage | None:
@@ -200,6 +237,9 @@ class Canvas(QWidget):
                 item = self._workspace.study.items.get(self._workspace.item)
                 if item and item.scale:
                     paint_scale_bar(painter, self.viewport, item.scale)
+                if self.viewport.flipped:
+                    corner = np.array([self.width() - 4, self.height() - 4])
+                    Captions(painter, self.viewport.rect, []).draw(corner, "Shown flipped")
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._cache)
             paint_layers(painter, self.viewport, moving)
@@ -221,10 +261,28 @@ class Canvas(QWidget):
         return self._bare
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.viewport = replace(self.viewport, width=self.width(), height=self.height())
-        if self._follows_size:
+        before, shown = self.viewport, self._pointed_at
+        self.viewport = replace(before, width=self.width(), height=self.height())
+        grown = np.array([self.width() - before.width, self.height() - before.height])
+        if shown and shown[1] == self.window().size() and np.abs(grown).max() < _BAR:
+            moved = self._corner() - shown[0]
+            self.viewport = self.viewport.panned(-grown / 2 - (moved.x(), moved.y()))
+            self._pointed_at = (self._corner(), shown[1])
+        elif self._follows_size:
             self.fit()
+        else:
+            self._measure_whole()
         self.redraw()
+
+    def _measure_whole(self) -> None:
+        """The fitted view at the present size, which a kept zoom is relative to."""
+        if self._corners:
+            corners, size = np.array(self._corners), (self.width(), self.height())
+            whole = Viewport.fitting(corners, *size, margin=_MARGIN, y_up=self.viewport.y_up)
+            self._whole = replace(whole, flipped=self.viewport.flipped)
+
+    def _corner(self) -> QPoint:
+        return self.mapTo(self.window(), QPoint(0, 0))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() & _PAN_BUTTONS:
@@ -259,6 +317,7 @@ class Canvas(QWidget):
         self._after_tool()
 
     def leaveEvent(self, event: QEvent) -> None:
+        self._pointed_at = None
         self.tool.leave()
         self.update()
 
@@ -274,6 +333,7 @@ class Canvas(QWidget):
             return super().event(event)
 
     def _pointer(self, event: QMouseEvent) -> Pointer:
+        self._pointed_at = (self._corner(), self.window().size())
         return Pointer(_pixel(event), self.viewport, event.modifiers())
 
     def _after_tool(self) -> None:

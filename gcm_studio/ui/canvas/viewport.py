@@ -1,6 +1,6 @@
 """The map between an item's coordinates and the screen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ class Viewport:
     centre: tuple[float, float] = (0.0, 0.0)  # the item's point at the middle of the screen
     scale: float = 1.0  # pixels a unit
     y_up: bool = False
+    flipped: bool = field(default=False, kw_only=True)  # from left to right, the image too
 
     @classmethod
     def fitting(
@@ -36,7 +37,7 @@ class Viewport:
 
     @property
     def _stretch(self) -> Floats:
-        return np.array([self.scale, -self.scale if self.y_up else self.scale])
+        return self.scale * np.array([-1.0 if self.flipped else 1.0, -1.0 if self.y_up else 1.0])
 
     @property
     def _middle(self) -> Floats:

@@ -25,6 +25,7 @@ class Command:
     keys: tuple[str, ...] = ()  # Qt turns Ctrl into Cmd on macOS
     symbol: str = ""
     starts_group: bool = False
+    checkable: bool = False
 
     @property
     def hides(self) -> bool:
@@ -89,6 +90,7 @@ COMMANDS = (
     Command("edit_protocol", "Edit protocol", "Edit", (), "pencil-simple", starts_group=True),
     Command("set_scale", "Set scale…", "Edit", (), "ruler"),
     Command("edit_fields", "Edit fields…", "Edit", ("Ctrl+T",), "table", starts_group=True),
+    Command("set_sides", "Set left and right…", "Edit", (), "arrows-left-right"),
     Command("rename_items", "Rename specimens or images…", "Edit", ("F2",), "pencil-simple"),
     Command("remove_items", "Remove specimens or images…", "Edit", (), "minus-circle"),
     Command(
@@ -110,6 +112,11 @@ COMMANDS = (
     Command("hide_marks", "Hide or show marks", "View", ("H",), "eye-slash"),
     Command("loupe", "Hide or show the loupe", "View", ("L",), "crosshair"),
     Command("contrast", "Brightness and contrast…", "View", ("Ctrl+L",), "circle-half"),
+    Command("keep_zoom", "Keep the zoom", "View", ("Z",), starts_group=True, checkable=True),
+    Command("follow_landmark", "Follow the landmark", "View", ("Shift+Z",), checkable=True),
+    Command("one_landmark", "One landmark across specimens", "View", ("Shift+N",), checkable=True),
+    Command("wireframe", "Show the wireframe", "View", ("Shift+W",), checkable=True),
+    Command("flip", "Show the reflected side flipped", "View", ("Shift+F",), checkable=True),
     Command("theme_system", "Follow the system's theme", "View", starts_group=True),
     Command("theme_light", "Light theme", "View"),
     Command("theme_dark", "Dark theme", "View"),
@@ -214,6 +221,7 @@ class Actions(QObject):
         _set_title(action, command, command.title)
         action.setMenuRole(_MAC_ROLES.get(command.id, QAction.MenuRole.NoRole))
         action.setShortcuts([QKeySequence(key) for key in command.keys])
+        action.setCheckable(command.checkable)
         action.setAutoRepeat(command.id not in ("confirm", "keep"))  # would accept unseen work
         action.triggered.connect(partial(self._trigger, command.id))
         return action

@@ -73,6 +73,7 @@ class View(QObject):
     )
     came_from = ""  # the task of the view that was shown before it
     titles_of_commands: ClassVar[Mapping[str, str]] = {}  # where it has better words for them
+    may_flip = False  # the canvas may show specimens of the reflected side flipped
     lists_guide = False  # a guide that is none of the items comes before them
 
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:

@@ -5,7 +5,12 @@ from typing import ClassVar
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.records import Item
-from gcm_studio.project.images.scales import scale_between, set_scale, typed_millimetres
+from gcm_studio.project.images.scales import (
+    scale_between,
+    set_scale,
+    typed_millimetres,
+    typed_scale,
+)
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt, View
@@ -27,6 +32,7 @@ class ScaleView(View):
         self.tool = RulerTool(self._take_points, self._describe)
         self.side = self.panel = ScalePanel(workspace, self._apply, self._remove, self._finish)
         self._applied = False  # whether the ruler on the canvas has become a scale
+        self.panel.known.textChanged.connect(self._refresh)
         workspace.study_changed.connect(self._refresh)
         workspace.item_changed.connect(self._clear)
         workspace.history_moved.connect(self._clear)
@@ -49,7 +55,7 @@ class ScaleView(View):
             return Prompt("Type the length, and press Enter", "Drag either end to adjust it.")
         if self.tool.ends:
             return Prompt("Click the other end", "Esc starts again.")
-        hint = "Use a ruler or a scale bar in the image. The longer, the more exact."
+        hint = "Use a long stretch of a ruler or scale bar in the image, or type a known scale."
         return Prompt("Click one end of a known length", hint)
 
     def progress(self, item: str) -> ItemProgress:
@@ -74,22 +80,27 @@ class ScaleView(View):
         self._applied = False
         self._refresh()
         if self._measured:
+            self.panel.known.clear()
             self.panel.length.setFocus()
             self.panel.length.selectAll()
 
     def _chosen(self, scope: Scope) -> list[Item]:
+        if scope == "project":
+            return list(self.workspace.study.items.values())
         items = self.workspace.subset.items.values()
         if scope == "item":
             return [item for item in items if item.id == self.workspace.item]
         return [item for item in items if scope == "all" or not item.scale]
 
     def _wanted_scale(self, scope: Scope) -> float:
-        """The ruler's scale or, with no ruler, this specimen's own for the others."""
+        """The typed scale, or the ruler's, or else this specimen's own for the others."""
+        if self.panel.known.text().strip():
+            return typed_scale(self.panel.known.text(), self.panel.known_unit.currentText())
         if self._measured:
             length = typed_millimetres(self.panel.length.text(), self.panel.unit.currentText())
             return scale_between(self.tool.ends[0], self.tool.ends[1], length)
         if scope == "item" or not self._item.scale:
-            raise StudioError("First click both ends of the length.")
+            raise StudioError("First click both ends of the length, or type a known scale.")
         return self._item.scale
 
     def _apply(self, scope: Scope) -> None:

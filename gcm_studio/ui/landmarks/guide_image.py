@@ -1,5 +1,7 @@
 """The guide specimen in small, with the landmark to place picked out."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
@@ -9,12 +11,14 @@ from gcm_studio.project.landmarks.protocol import Guide, find_guide
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.core.view_options import ViewOptions
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.images.loader import GuideImages
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
+from gcm_studio.ui.landmarks.wireframe_tool import paint_wireframe
 from gcm_studio.ui.widgets.controls import tooltip
 
-_SMALL = 0.35  # of the image: a smaller specimen is shown without the rest
+_AROUND = 0.2  # of the landmarks' span: how much of the image is shown beyond them
 _COVERED = "The guide is hidden while you mark the specimen that it shows."
 
 
@@ -30,6 +34,8 @@ class GuideImage(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setToolTip(tooltip("The guide image. Click a point to choose that landmark."))
         workspace.shared(GuideImages).loaded.connect(self._redraw)
+        self._options = workspace.shared(ViewOptions)
+        self._options.changed.connect(self._redraw)
         workspace.landmark_changed.connect(self._redraw)
         workspace.item_changed.connect(self._redraw)
         workspace.visibility_changed.connect(self._redraw)
@@ -75,9 +81,11 @@ class GuideImage(QWidget):
         if item.image and len(guide.points) > 2 and not study.data(item.id).curves:
             points = np.array(list(guide.points.values()))
             size = np.ptp(points, axis=0).max()
-            if 0 < size < _SMALL * np.ptp(corners, axis=0).min():
-                corners = np.array([points.min(axis=0) - size / 4, points.max(axis=0) + size / 4])
-        return Viewport.fitting(corners, width, height, margin=14, y_up=item.y_up)
+            if size > 0:
+                near = [points.min(axis=0) - _AROUND * size, points.max(axis=0) + _AROUND * size]
+                corners = np.clip(near, *corners)
+        fitted = Viewport.fitting(corners, width, height, margin=8, y_up=item.y_up)
+        return replace(fitted, flipped=self._options.flips(item.id))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         workspace, study, guide = self._workspace, self._workspace.study, self.guide
@@ -96,6 +104,8 @@ class GuideImage(QWidget):
             item, viewport = study.items_and_guides[guide.item], self._viewport(guide)
             pyramid = workspace.shared(GuideImages).get(item)
             Backdrop.of(study, item, pyramid, line=1.0).paint(painter, viewport)
+            if self._options["wireframe"]:
+                paint_wireframe(painter, viewport, study.catalogue.links, guide.points)
             paint_landmarks(
                 painter, viewport, study.landmarks, guide.points, workspace.landmark, named=False
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import islice
 from typing import ClassVar
 
 import numpy as np
@@ -9,6 +10,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.change import Change
+from gcm_studio.project.correspondences.curve_sets import marked_curves
 from gcm_studio.project.landmarks.marking import ItemMarking
 from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -22,15 +25,17 @@ from gcm_studio.ui.imported_marks.choice import CHOOSE_PROMPT, MarksChoice, unch
 from gcm_studio.ui.imported_marks.panel import ImportedMarksPanel
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.landmark_tool import LandmarkTool
+from gcm_studio.ui.landmarks.marking_aids import MarkingAids
 from gcm_studio.ui.landmarks.protocol_panel import ProtocolPanel
 from gcm_studio.ui.proposals.propose_hint import ProposeHint
+from gcm_studio.ui.sides.side_row import SideRow
 from gcm_studio.ui.team.hidden_scores import HiddenWhileBlind
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.panel import stacked
 
 
 class MarkLandmarks(View):
-    follows_own_list = True
+    follows_own_list = may_flip = True
 
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         "next_flagged": "Next unfinished specimen",
@@ -45,6 +50,7 @@ class MarkLandmarks(View):
         self.imported = ImportedMarksPanel(workspace, "landmarks")
         self.side = self._build_side()
         self.imported.refresh()
+        self.aids = MarkingAids(self)
         self._just_placed = ""  # what the arrows and Delete act on while the next one is to do
         self._last_nudge: object = None  # its item, landmark and key
         self._forward = True  # the way that it went along the curve
@@ -56,24 +62,31 @@ class MarkLandmarks(View):
     def _build_side(self) -> QWidget:
         self.scores = HiddenWhileBlind(self.workspace, GcmPanel(self.workspace))
         self.hint = ProposeHint(self.workspace)
-        above = column(self.imported, self.protocol, self.hint, spacing=0)
+        self.side_row = SideRow(self.workspace)
+        above = column(self.imported, self.protocol, self.side_row, self.hint, spacing=0)
         above.setStretch(1, 1)
         side = stacked(frame(above), self.scores)
         self.workspace.study_changed.connect(self._offer_scores)
         self._offer_scores()
         self.hint.refresh()
+        self.side_row.refresh()
         return side
 
     def _offer_scores(self) -> None:
-        """gcm measures along curves, so a project with none has no such panel."""
-        self.scores.setVisible(bool(self.workspace.study.curve_names))
+        """gcm measures along curves, and between specimens: until it can, it has no panel."""
+        study = self.workspace.subset
+        curves = marked_curves(study)
+        on_curves = {one.id for one in study.landmarks.values() if one.curve in curves}
+        marks = (study.data(item).marks for item in (study.items if on_curves else ()))
+        marked = (own for own in marks if any(mark.landmark in on_curves for mark in own))
+        self.scores.setVisible(len(list(islice(marked, 2))) == 2)
 
     @property
     def marking(self) -> ItemMarking:
         return self.choice.marking()
 
     def enter(self) -> None:
-        self.canvas.use(self.tool, [self])
+        self.canvas.use(self.tool, [self.aids, self])
         self._start_item()
 
     def handlers(self) -> Handlers:
@@ -86,6 +99,7 @@ class MarkLandmarks(View):
             "delete": self._delete,
             "cancel": self._cancel,
             "edit_protocol": self._edit_protocol,
+            **self.aids.handlers(),
             **nudge_handlers(self._nudge),
         }
 
@@ -156,8 +170,7 @@ class MarkLandmarks(View):
         elif not landmark:
             self.workspace.warned.emit("Every landmark is marked. Press D for the next specimen.")
         else:
-            self.workspace.apply(self.marking.place(landmark, pointer.point))
-            self._move_on(landmark)
+            self._mark(landmark, self.marking.place(landmark, pointer.point))
 
     def select(self, landmark: str) -> None:
         self.workspace.choose_landmark(landmark)
@@ -178,6 +191,12 @@ class MarkLandmarks(View):
     def _target(self, grabbed: str) -> str:
         return grabbed or self.workspace.landmark or self.marking.next_unplaced()
 
+    def _mark(self, landmark: str, change: Change) -> None:
+        is_new = landmark not in self.marking.marks
+        self.workspace.apply(change)
+        if not (is_new and self.aids.keeps_landmark and self.aids.go_on_with(landmark)):
+            self._move_on(landmark)
+
     def _move_on(self, marked: str) -> None:
         if not self.must_place:
             self.workspace.choose_landmark(self.marking.next_unplaced(marked))
@@ -190,7 +209,8 @@ class MarkLandmarks(View):
 
     def _start_item(self) -> None:
         if self.active:
-            self.workspace.choose_landmark(self.marking.next_unplaced())
+            kept = self.workspace.landmark if self.aids.keeps_landmark else ""
+            self.workspace.choose_landmark(kept or self.marking.next_unplaced())
 
     def _follow_landmark(self) -> None:
         self._just_placed = ""
@@ -206,8 +226,7 @@ class MarkLandmarks(View):
 
     def _set_absent(self) -> None:
         if self.choice.may_mark("landmarks") and (landmark := self._target("")):
-            self.workspace.apply(self.marking.set_absent(landmark))
-            self._move_on(landmark)
+            self._mark(landmark, self.marking.set_absent(landmark))
 
     def _delete(self) -> None:
         if landmark := self._subject():
@@ -229,6 +248,8 @@ class MarkLandmarks(View):
 
     def _cancel(self) -> None:
         self.tool.reset()
+        if self.workspace.landmark in self.marking.marks:
+            self.workspace.choose_landmark("")
         self._start_item()
 
     def _go_to_unfinished(self, step: int) -> None:

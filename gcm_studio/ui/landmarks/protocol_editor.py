@@ -14,6 +14,7 @@ from gcm_studio.project.landmarks.protocol import (
     reorder,
     set_pair,
 )
+from gcm_studio.project.landmarks.wireframe import clear_links
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.landmarks.landmark_list import LandmarkList
 from gcm_studio.ui.landmarks.protocol_files import ProtocolFileButtons
@@ -46,7 +47,9 @@ class ProtocolEditor(Panel):
         self.name = QLineEdit(maxLength=200)
         self.instruction = QLineEdit(placeholderText="One sentence for the annotators")
         self.curve = Chooser("The curve that marks snap to. A free landmark takes no part in gcm.")
-        self.pair = Chooser("Its left-right partner. Review looks for swapped pairs.")
+        self.pair = Chooser(
+            "Its left-right partner. Review looks for swaps, and reflecting relabels."
+        )
         self.form = QFormLayout()
         self.form.setContentsMargins(0, 6, 0, 6)
         self.form.addRow(label("Name", "muted"), self.name)
@@ -58,6 +61,14 @@ class ProtocolEditor(Panel):
         self.done = button("Done", finish, role="primary", tip="Start marking")
         self.body.addWidget(self.list, 1)
         self.body.addWidget(self._fields)
+        self.draw_links = button(
+            "Draw wireframe", self.keep_typing, symbol="polygon", tip="Link landmarks with lines"
+        )
+        self.draw_links.setCheckable(True)
+        self.clear_links = button(
+            "Clear", lambda: workspace.apply(clear_links(workspace.study)), role="flat"
+        )
+        self.body.addLayout(row(self.draw_links, self.clear_links, None))
         self.files = ProtocolFileButtons(workspace)
         self.body.addWidget(self.files)
         self.body.addLayout(row(self.use_as_guide, None, self.done))
@@ -152,6 +163,8 @@ class ProtocolEditor(Panel):
         study = self._workspace.study
         guide, landmark = find_guide(study), study.landmarks.get(self._workspace.landmark)
         self.use_as_guide.setEnabled(guide is not None and guide.item != self._workspace.item)
+        self.draw_links.setEnabled(len(study.landmarks) > 1 or self.draw_links.isChecked())
+        self.clear_links.setEnabled(bool(study.catalogue.links))
         self.restore.setEnabled(bool(self._retired()))
         for part in (self._fields, self.earlier, self.later, self.remove):
             part.setEnabled(landmark is not None)

@@ -18,8 +18,8 @@ _NONE_YET = (
 )
 _NONE_IN_PACK = "This pack asks for no landmarks."
 _AROUND = QSize(28, 52)  # margins and heading
-_LEAST_TO_STACK = 260  # pixels, which leave the list six rows
-_GAIN = 1.5
+_LIST = QSize(150, 130)  # the least room for the list, beside the guide or under it
+_LEAST, _STEP = 130, 10  # pixels, of the guide's height
 
 
 class ProtocolPanel(Panel):
@@ -47,16 +47,19 @@ class ProtocolPanel(Panel):
         self._arrange()
 
     def _arrange(self) -> None:
-        """The guide goes above the list if that makes it much larger, as for a wide specimen."""
+        """The guide goes above the list or beside it, whichever shows it larger."""
         width, height = self.width() - _AROUND.width(), self.height() - _AROUND.height()
-        beside = self.guide.scale_within(width // 2, height)
-        above = self.guide.scale_within(width, 2 * height // 5)
-        stack = height >= _LEAST_TO_STACK and above > _GAIN * beside
-        stack = stack or self.height() > 1.3 * self.width()  # a whole column, as in blind marking
+        across, down = width - _LIST.width(), min(height - _LIST.height(), width)
+        largest = self.guide.scale_within(width, down)
+        stack = down >= self.guide.minimumHeight() and largest >= self.guide.scale_within(
+            across, height
+        )
+        while stack and down > _LEAST and self.guide.scale_within(width, down - _STEP) >= largest:
+            down -= _STEP  # a wide specimen leaves the rest to the list
         ways = QBoxLayout.Direction
         self._both.setDirection(ways.TopToBottom if stack else ways.LeftToRight)
-        self._both.setStretch(0, 2)
-        self._both.setStretch(1, 3 if stack else 2)
+        self._both.setStretch(0, max(down if stack else across, 1))
+        self._both.setStretch(1, height - down if stack else _LIST.width())
 
     def _refresh(self) -> None:
         has_landmarks = bool(self._workspace.study.landmarks)

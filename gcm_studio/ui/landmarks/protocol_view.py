@@ -20,6 +20,7 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.landmark_tool import LandmarkTool
 from gcm_studio.ui.landmarks.protocol_editor import ProtocolEditor
+from gcm_studio.ui.landmarks.wireframe_tool import WireframeTool, paint_wireframe
 
 _SNAP_PIXELS = 24.0  # a new landmark clicked further than this from every curve is free
 
@@ -38,11 +39,14 @@ class EditProtocol(View):
         self.tool = LandmarkTool(self)
         self.side = self.editor = ProtocolEditor(workspace, self._finish)
         self._guide = find_guide(workspace.study)
+        self.wireframe = WireframeTool(workspace, self.points)
+        self.editor.draw_links.toggled.connect(self._draw_links)
         self.editor.typed.connect(self._leave_field)
         workspace.study_changed.connect(self._find_guide)
 
     def enter(self) -> None:
         self._find_guide()
+        self.editor.draw_links.setChecked(False)
         self.canvas.use(self.tool, [self])
         if self._guide is not None:
             self.workspace.go_to(self._guide.item)
@@ -53,7 +57,7 @@ class EditProtocol(View):
             "previous_landmark": partial(self.workspace.step_landmark, -1),
             "delete": self.editor.retire,
             "confirm": self._finish,
-            "cancel": self._finish,
+            "cancel": self._cancel,
         }
 
     def prompt(self) -> Prompt:
@@ -61,6 +65,9 @@ class EditProtocol(View):
             return Prompt(
                 "This is not the guide specimen", "Use it as the guide, or go to the guide."
             )
+        if self.editor.draw_links.isChecked():
+            hint = "Go over a link again to remove it. A click beside the points ends the line."
+            return Prompt("Click landmarks in turn to link them", hint)
         if landmark := self._without_point():
             return Prompt(f"Click where “{self.workspace.study.landmarks[landmark].name}” goes")
         number = len(self.workspace.study.landmarks) + 1
@@ -75,6 +82,7 @@ class EditProtocol(View):
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         landmarks = self.workspace.study.landmarks
+        paint_wireframe(painter, viewport, self.workspace.study.catalogue.links, self.points())
         paint_landmarks(painter, viewport, landmarks, self.points(), self.workspace.landmark)
 
     def points(self) -> dict[str, Floats]:
@@ -134,6 +142,20 @@ class EditProtocol(View):
 
     def _leave_field(self) -> None:
         self.canvas.setFocus()
+
+    def _draw_links(self, is_drawing: bool) -> None:
+        self.canvas.use(self.wireframe if is_drawing else self.tool, [self])
+        self.canvas.setFocus()
+        self.changed.emit()
+
+    def _cancel(self) -> None:
+        if self.wireframe.last:
+            self.wireframe.reset()
+            self.canvas.update()
+        elif self.editor.draw_links.isChecked():
+            self.editor.draw_links.setChecked(False)
+        else:
+            self._finish()
 
     def _finish(self) -> None:
         self.editor.keep_typing()

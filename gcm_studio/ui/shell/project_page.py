@@ -13,6 +13,7 @@ from gcm_studio.ui.canvas.tool import Tool
 from gcm_studio.ui.core.actions import Actions, Handlers
 from gcm_studio.ui.core.preferences import LastPosition, Preferences
 from gcm_studio.ui.core.view import ItemProgress, Prompt, Sheet, View
+from gcm_studio.ui.core.view_options import ViewOptions
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.images.relink_dialog import RelinkDialog
 from gcm_studio.ui.items.empty_subset import EmptySubset
@@ -36,8 +37,10 @@ from gcm_studio.ui.shell.views import (
     tasks_of,
     view_entry,
 )
+from gcm_studio.ui.sides.sides_dialog import SidesDialog
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.job_bar import JobBar, running_job
+from gcm_studio.ui.widgets.overlay import BottomOverlay
 from gcm_studio.ui.widgets.panel import remember_shares, stacked
 
 _ZOOM_STEP = 1.5
@@ -122,7 +125,9 @@ class ProjectPage(QWidget):
         middle = stacked(self._centre, self._below, sizes=(2, 1))
         self._columns = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
         self._columns.setChildrenCollapsible(False)
-        for part in (self.items, frame(column(self.prompt_bar, middle, spacing=0)), self._side):
+        centre = frame(column(self.prompt_bar, middle, spacing=0))
+        BottomOverlay(centre, self.banner, self.first_step)
+        for part in (self.items, centre, self._side):
             self._columns.addWidget(part)
         self.items.setMinimumWidth(190)
         self._side.setMinimumWidth(340)
@@ -131,7 +136,7 @@ class ProjectPage(QWidget):
         self._columns.restoreState(self.workspace.preferences.state("columns"))
         self._columns.splitterMoved.connect(self._remember_columns)
         remember_shares(middle, self.workspace.preferences, "below")
-        self.rows = column(self.header, self.page_bar, self.banner, self.first_step, spacing=0)
+        self.rows = column(self.header, self.page_bar, spacing=0)
         self.rows.addWidget(self._columns, 1)
         self.setLayout(self.rows)
 
@@ -169,6 +174,7 @@ class ProjectPage(QWidget):
         self.page_bar.show_view(entry)
         self.first_step.show_view(entry)
         self.canvas.use(Tool())
+        self.canvas.allow_flip(view.may_flip)
         view.enter()
         self.items.filter()
         self.items.refresh()
@@ -247,6 +253,7 @@ class ProjectPage(QWidget):
             "hide_marks": canvas.toggle_marks,
             "contrast": canvas.adjust_contrast,
             "loupe": canvas.toggle_loupe,
+            "keep_zoom": partial(workspace.shared(ViewOptions).toggle, "keep_zoom"),
         }
         steps: Handlers = {
             "next_item": partial(self.items.step, 1),
@@ -275,6 +282,8 @@ class ProjectPage(QWidget):
             handlers["choose_subset"] = self._choose_subset
         if workspace.study.items and not workspace.hides_fields:
             handlers["edit_fields"] = self._edit_fields
+            if self.entry.task == "landmarks":
+                handlers["set_sides"] = self._set_sides
             if self._shows_items and workspace.item:
                 handlers["rename_items"] = lambda: ask_to_rename(
                     workspace, self, self.items.selected
@@ -290,11 +299,14 @@ class ProjectPage(QWidget):
     def _edit_fields(self) -> None:
         FieldsDialog(self.workspace, self, self.items.selected if self._shows_items else ()).open()
 
+    def _set_sides(self) -> None:
+        SidesDialog(self.workspace, self, self.items.selected if self._shows_items else ()).open()
+
     def _show_item_menu(self, place: QPoint) -> None:
         if self._actions["rename_items"].isEnabled():
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            for command in ("edit_fields", "rename_items", "remove_items"):
+            for command in ("edit_fields", "set_sides", "rename_items", "remove_items"):
                 menu.addAction(self._actions[command])
             menu.popup(self.items.list.viewport().mapToGlobal(place))
 

@@ -1,10 +1,11 @@
 """The line above the canvas, and the banner for warnings."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QMenu, QToolButton
 
 from gcm_studio.ui.core.actions import Actions
 from gcm_studio.ui.core.view import Prompt
+from gcm_studio.ui.core.view_options import DEFAULTS, ViewOptions
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.items.subset_bar import SubsetBar
 from gcm_studio.ui.shell.header import action_button
@@ -40,14 +41,25 @@ class PromptBar(QFrame):
         self.subset_bar = SubsetBar(workspace)  # for the views that hide the item list
         self.subset_bar.setFixedWidth(208)
         self.subset_bar.setContentsMargins(0, 0, 12, 0)
+        self.options = icon_button("sliders-horizontal", "Zoom and marking options", lambda: None)
+        menu = QMenu(self.options)
+        for option in DEFAULTS:
+            actions[option].setChecked(workspace.shared(ViewOptions)[option])
+            menu.addAction(actions[option])
+        self.options.setMenu(menu)
+        self.options.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.options.setStyleSheet("QToolButton::menu-indicator { image: none; }")
+        actions["keep_zoom"].enabledChanged.connect(self.options.setVisible)
         words = column(self.title, self.hint, self.remark, spacing=1)
         layout = row(self.subset_bar, words, self.crops, *self.buttons, spacing=0)
+        layout.insertWidget(layout.count() - 1, self.options)
         layout.setStretch(1, 1)
         layout.setContentsMargins(14, 6, 8, 7)
         self.setLayout(layout)
         for one in (self.crops, *self.buttons):
             one.defaultAction().enabledChanged.connect(one.setVisible)
             one.setVisible(one.isEnabled())
+        self.options.setVisible(actions["keep_zoom"].isEnabled())
         self._end_remark()
         workspace.warned.connect(self._show_remark)
         workspace.confirmed.connect(self._confirm)
@@ -82,7 +94,7 @@ class WarningBanner(QFrame):
         super().__init__()
         self.setProperty("role", "banner")
         self._project = workspace.project
-        self._trouble = ""
+        self._trouble = self._dismissed = ""
         self.text = label(wrap=True)
         self._close = icon_button("x", "Dismiss", self._dismiss)
         layout = row(self.text, self._close)
@@ -93,17 +105,19 @@ class WarningBanner(QFrame):
 
     def refresh(self) -> None:
         state, warnings = self._project.store.save_state, self._project.warnings
-        # The banner stays while a save is tried, or the canvas would jump at each click.
+        # The banner stays while a save is tried, or it would flicker at each click.
         if state.status != "saving":
             self._trouble = "" if state.status == "saved" else state.message
-        lines = [self._trouble] if self._trouble else []
+        if self._trouble != self._dismissed:
+            self._dismissed = ""
+        lines = [self._trouble] if self._trouble != self._dismissed else []
         lines += warnings[:_WARNINGS_SHOWN]
         if len(warnings) > _WARNINGS_SHOWN:
             lines.append(f"{len(warnings) - _WARNINGS_SHOWN} more follow.")
         self.text.setText("\n".join(lines))
-        self._close.setVisible(bool(warnings))
         self.setVisible(bool(lines))
 
     def _dismiss(self) -> None:
+        self._dismissed = self._trouble  # the header goes on saying that it is not saved
         del self._project.warnings[:_WARNINGS_SHOWN]
         self.refresh()

@@ -1,0 +1,1 @@
+"""Setting the side of the body that each specimen is from."""
