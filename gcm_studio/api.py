@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from gcm_studio.correspondence.method import Options
 from gcm_studio.correspondence.proposals.curve_model import DEFAULT_PROPOSAL_METHOD
 from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
@@ -15,6 +17,8 @@ from gcm_studio.formats.tables.roles import ColumnRole
 from gcm_studio.model.study import Study
 from gcm_studio.project import propagating
 from gcm_studio.project.analysis.summary import plain_statistics
+from gcm_studio.project.arrays.exporting import arrays_of
+from gcm_studio.project.arrays.importing import GivenArrays, import_arrays
 from gcm_studio.project.boxes.pre_labels import source_named
 from gcm_studio.project.correspondences.corresponding import (
     Request,
@@ -32,7 +36,7 @@ from gcm_studio.project.detections.map_summary import (
     summarise_by,
     summarise_map,
 )
-from gcm_studio.project.exporting import export
+from gcm_studio.project.exporting import ExportOptions, export
 from gcm_studio.project.exporting.contents import landmark_names
 from gcm_studio.project.exporting.data_sets.splits import DEFAULT_SHARES, make_split, split_counts
 from gcm_studio.project.gcm.summary import gcm_summary, with_sigma
@@ -44,6 +48,7 @@ from gcm_studio.project.items.subsets import (
     subset_where,
     written_conditions,
 )
+from gcm_studio.project.measurements.definitions import define_by_names
 from gcm_studio.project.models.detecting import LEAST_SCORE
 from gcm_studio.project.models.detector_runs import DetectorRequest, detect_into
 from gcm_studio.project.open_project import OpenProject
@@ -61,7 +66,7 @@ class Project:
     Calls raise `StudioError` for what cannot be done, and then change nothing.
 
     Args:
-        folder: The project's folder. Only `import_files` makes it if it is absent.
+        folder: The project's folder. Only an import makes it if it is absent.
     """
 
     def __init__(self, folder: StrPath) -> None:
@@ -157,15 +162,18 @@ class Project:
         disputed: str | None = None,
         images: str | None = None,
         whole_pixels: bool = False,
+        annotator: str | None = None,
+        units: str | None = None,
+        classifiers: bool = False,
     ) -> None:
         """Write part of the project, as `gcm-studio export` does.
 
         Args:
             out: The file to write, or a folder for formats with one file for each image.
-            what: "curves", "marks", "consensus", "proposals", "semilandmarks", "items" or "run".
-                Default: "consensus", or "run" if a run is named.
+            what: "curves", "marks", "consensus", "proposals", "semilandmarks", "procrustes",
+                "measurements", "items" or "run". Default: "consensus", or "run" if one is named.
             run: The run to write, if there are several.
-            format: "csv", "tps", "morphoj", "mat", "coco", "coco-splits", "voc", "yolo",
+            format: "csv", "tps", "morphoj", "nts", "mat", "coco", "coco-splits", "voc", "yolo",
                 "text-xyxy", "text-xywh" or "h5". Default: by the suffix of `out`.
             kind: "landmarks" or "boxes", if the project has both.
             curve: The curve of the arclength run, if specimens have several.
@@ -179,6 +187,9 @@ class Project:
                 or "omit-boxes". Default: "omit-boxes", with a warning.
             images: "copy" or "link", to put the images into a YOLO, VOC or COCO export.
             whole_pixels: Whether to round the corners of boxes in VOC files.
+            annotator: Whose marks alone to export. Default: everyone's.
+            units: "mm" or "px". Default: "px" for points, and "mm" for scaled measurements.
+            classifiers: Whether to write the fields for MorphoJ too, beside the landmarks.
         """
         study, points = self._read(where), _whole(points, "points")
         _warn(
@@ -197,8 +208,109 @@ class Project:
                 reflect=reflect,
                 whole_pixels=whole_pixels,
                 with_curves=with_curves,
+                annotator=annotator,
+                units=units,
+                classifiers=classifiers,
             )
         )
+
+    def arrays(
+        self,
+        what: str = "landmarks",
+        *,
+        annotator: str | None = None,
+        units: str | None = None,
+        run: str | None = None,
+        curve: str | None = None,
+        y_up: bool | None = None,
+        reflect: bool = False,
+        where: Where = None,
+    ) -> dict[str, Any]:
+        """What `export` would write, as numpy arrays with their names. NaN is absent or undefined.
+
+        "specimens" names the rows, and "names" the columns of "landmarks" (specimens, points, 2)
+        or "measurements", and of "sd". docs/python.md lists every key.
+
+        Args:
+            what: "landmarks", "semilandmarks", "procrustes", "curves", "correspondence" or
+                "measurements".
+            annotator: Whose marks alone count. Default: the consensus.
+            units: "mm" or "px". Default: "px" for points, and "mm" for scaled measurements.
+            run: The name of the correspondence, if there are several.
+            curve: The name of the curve, if specimens have several.
+            y_up: Whether y points up. Default: as on most specimens.
+            reflect: Whether to reflect mirror images. Otherwise a warning names them.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+        """
+        options = ExportOptions(
+            run=run, curve=curve, y_up=y_up, reflect=reflect, annotator=annotator, units=units
+        )
+        arrays, remarks = arrays_of(self._read(where), what, options)
+        _warn(remarks)
+        return arrays
+
+    def import_arrays(
+        self,
+        specimens: Iterable[str],
+        *,
+        landmarks: ArrayLike | None = None,
+        names: Iterable[str] | None = None,
+        curves: Iterable[ArrayLike | None] | None = None,
+        curve: str | None = None,
+        closed: bool | Iterable[bool] | None = None,
+        correspondence: ArrayLike | None = None,
+        run: str | None = None,
+        scales: ArrayLike | None = None,
+        fields: Mapping[str, Iterable[object]] | None = None,
+        annotator: str | None = None,
+        y_up: bool | None = None,
+    ) -> list[str]:
+        """Import arrays as `import_files` imports files. Returns a summary in lines.
+
+        Args:
+            specimens: A name for each row. One that the project has means that specimen.
+            landmarks: (specimens, points, 2), with NaN for an absent one.
+            names: The landmarks' names. Default: those of the protocol, in its order, or numbers.
+            curves: For each specimen, (vertices, 2) or None.
+            curve: The name of those curves, or of the correspondence's. Default: "outline".
+            closed: Whether the curves are closed: for all, or for each.
+            correspondence: Points (specimens, points, 2), or positions (specimens, points).
+            run: The name of the correspondence.
+            scales: Millimetres a pixel, for all or for each. NaN is unknown.
+            fields: For each field, a value for each specimen, such as a sex or a weight.
+            annotator: Who placed the landmarks. Default: "imported".
+            y_up: Whether y points up. Default: as on its specimen, and downward on a new one.
+        """
+        given = GivenArrays(
+            specimens=specimens,
+            landmarks=landmarks,
+            names=names,
+            curves=curves,
+            curve=curve,
+            closed=closed,
+            correspondence=correspondence,
+            scales=scales,
+            fields=fields,
+            y_up=y_up,
+        )
+        plan = import_arrays(self.folder, given, ImportOptions(annotator=annotator, run=run))
+        _warn(plan.warnings)
+        return list(plan.summary)
+
+    def define_measurement(self, name: str, type: str, of: str | Sequence[str]) -> None:
+        """Add a measurement to the protocol, or replace the one of that name.
+
+        Args:
+            name: Its name, in tables and exports.
+            type: "distance", "angle", "ratio", "length" (of a curve) or "area".
+            of: The names of its landmarks, with an angle's vertex second; of its curve; or of a
+                ratio's two measurements, of which one may be "centroid size".
+        """
+        parts = [of] if isinstance(of, str) or not isinstance(of, Iterable) else of
+        with OpenProject.open(self.folder) as project:
+            change = define_by_names(project.study, str(name), type, list(map(str, parts)))
+            project.add_import(change.put)
+            _warn(project.warnings)
 
     def split(
         self, shares: str = DEFAULT_SHARES, *, seed: int = 0, reassign: bool = False

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from gcm_studio.errors import InputError
-from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.source import Source
 
 Subject = Literal["curves", "landmarks", "proposals", "boxes"]  # a run's points are landmarks
@@ -24,6 +24,7 @@ class Written:
     warnings: Sequence[str] = ()  # what the format could not hold
     beside: Mapping[str, bytes] = field(default_factory=dict)  # more files, by their suffixes
     images: Mapping[str, str] = field(default_factory=dict)  # where each item's belongs, by name
+    specimens: Sequence[tuple[str, ItemEntry]] = ()  # by their ids in a file that MorphoJ reads
 
 
 @dataclass(frozen=True, kw_only=True)

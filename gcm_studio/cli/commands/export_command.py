@@ -15,16 +15,16 @@ def export_command(
     what: Annotated[
         str | None,
         typer.Option(
-            help="curves, marks, consensus, proposals, semilandmarks, items or run. "
-            "Default: consensus or, with --run, run."
+            help="curves, marks, consensus, proposals, semilandmarks, procrustes, measurements, "
+            "items or run. Default: consensus or, with --run, run."
         ),
     ] = None,
     run: Annotated[str | None, typer.Option(help="The run, if there are several.")] = None,
     format: Annotated[
         str | None,
         typer.Option(
-            help="csv, tps, morphoj, mat, coco, coco-splits, voc, yolo, text-xyxy, text-xywh "
-            "or h5. Default: by suffix."
+            help="csv, tps, morphoj, nts, mat, coco, coco-splits, voc, yolo, text-xyxy, "
+            "text-xywh or h5. Default: by suffix."
         ),
     ] = None,
     kind: Annotated[
@@ -67,8 +67,19 @@ def export_command(
     whole_pixels: Annotated[
         bool, typer.Option("--round", help="Round the corners of VOC boxes to whole pixels.")
     ] = False,
+    annotator: Annotated[
+        str | None, typer.Option(help="Whose marks alone to export. Default: everyone's.")
+    ] = None,
+    units: Annotated[
+        str | None,
+        typer.Option(help="mm or px. Default: px for points, and mm for scaled measurements."),
+    ] = None,
+    classifiers: Annotated[
+        bool,
+        typer.Option("--classifiers", help="Write the fields for MorphoJ, beside the landmarks."),
+    ] = False,
 ) -> None:
-    """Export curves, marks, their consensus, proposals, semilandmarks or a run."""
+    """Export curves, marks, their consensus, proposals, semilandmarks, measurements or a run."""
     from gcm_studio.project.exporting import export
 
     study = announced(read_and_warn(project, where))
@@ -88,6 +99,9 @@ def export_command(
             reflect=reflect,
             whole_pixels=whole_pixels,
             with_curves=with_curves,
+            annotator=annotator,
+            units=units,
+            classifiers=classifiers,
         )
     )
     typer.echo(f"Wrote {out}.")

@@ -8,10 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import Contents, MarkEntry, PointSet
-from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.format import Format, Written, one_by_one
 from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
-from gcm_studio.formats.shapes.missing_codes import without_missing_codes_in
+from gcm_studio.formats.shapes.configurations import configurations_of, plain_number, sliders
+from gcm_studio.formats.shapes.missing_codes import (
+    mistaken_for_absent,
+    without_missing_codes,
+    without_missing_codes_in,
+)
 from gcm_studio.formats.shapes.point_rows import (
     THREE_D,
     TextRow,
@@ -22,8 +28,10 @@ from gcm_studio.formats.shapes.point_rows import (
     unusable,
 )
 from gcm_studio.formats.source import Source
+from gcm_studio.formats.tables.table_writing import table_bytes
+from gcm_studio.geometry.arrays import Floats
 from gcm_studio.tasks import cancellable
-from gcm_studio.text import counted, distinct, quoted
+from gcm_studio.text import Note, counted, distinct, listed, quoted
 
 _HEADER = re.compile(
     r"(?P<kind>\d)\s+(?P<rows>\d{1,9})(?P<labels>[LBE]?)\s+(?P<columns>\d{1,9})(?P<titles>L?)"
@@ -31,6 +39,7 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 _RUN_TOGETHER = re.compile(r"(?<=[\d.])(?=-[\d.])")  # as fixed-width columns do: -0.50-0.16
+_ENDS_A_LABEL = re.compile(r"[\s,;\"'\x00-\x1f]")  # a quote starts a comment
 
 
 @dataclass(frozen=True)
@@ -124,10 +133,55 @@ def _read(source: Source) -> Contents:
     return Contents(path=file, point_sets=sets, warnings=warnings)
 
 
+def _missing_code(points: Floats) -> str:
+    """geomorph takes any value whose whole part holds the code's digits for a missing one.
+
+    >>> _missing_code(np.array([-9990.5, 3.0]))
+    '-9999'
+    """
+    below, code = [str(int(value)) for value in points[points <= -999].tolist()], "-999"
+    while any(code in whole for whole in below):
+        code += "9"
+    return code
+
+
+def _write(contents: Contents) -> Written:
+    table, warnings = configurations_of(contents), []
+    if len(table.nodes) < 2:
+        raise StudioError("An NTS matrix of one landmark would be read as one specimen. Use CSV.")
+    given = [item.name for item in table.items]
+    unique = distinct(_ENDS_A_LABEL.sub("_", name) for name in given)
+    labels = [name.replace(" ", "_") for name in unique]
+    if odd := [old for old, new in zip(given, labels, strict=True) if old != new]:
+        warnings.append(
+            f"An NTS label holds no space, comma or quote, so _ stands in: {listed(odd)}."
+        )
+    missing, code = int(np.isnan(table.points[..., 0]).sum()), _missing_code(table.points)
+    if missing:
+        warnings.append(
+            Note(f"{counted(missing, 'absent or unplaced landmark')} written as {code}.")
+        )
+    read, _ = without_missing_codes(list(table.points), given, "")
+    warnings += mistaken_for_absent(table.points, read, given)
+    header = f"1 {len(labels)}L {2 * len(table.nodes)} {f'1 {code}' if missing else 0} DIM=2"
+    rows = np.nan_to_num(table.points, nan=float(code)).reshape(len(labels), -1).tolist()
+    lines = [header, *labels, *(" ".join(map(plain_number, row)) for row in rows)]
+    sliding = sliders(table.nodes)
+    return Written(
+        "".join(f"{line}\r\n" for line in lines).encode(),
+        warnings,
+        {".sliders.csv": table_bytes(sliding)} if sliding["slide"] else {},
+        specimens=list(zip(labels, table.items, strict=True)),
+    )
+
+
 NTS = Format(
     name="nts",
     title="NTS matrix",
     suffixes=(".nts", ".dta"),
     recognises=lambda source: source.suffix == ".nts" or bool(_HEADER.search(source.text[:9999])),
     read=one_by_one(_read),
+    write=_write,
+    subjects=("landmarks",),
+    holds=(),
 )

@@ -105,7 +105,8 @@ def write_tps(contents: Contents) -> Written:
     warnings += _warnings(items, ids) + (_unequal_counts(specimens) if has_landmarks else [])
     warnings += _misread_ends(contents) + _lost_curve_names(list(blocks.values()))
     text = "".join(f"{line}\r\n" for line in lines)
-    return Written(text.encode(errors="surrogateescape"), warnings, beside)
+    named = [(_writable(item, "ID", id), item) for id, item in zip(ids, items, strict=True)]
+    return Written(text.encode(errors="surrogateescape"), warnings, beside, specimens=named)
 
 
 def _mistaken_points(points: Floats, items: Sequence[ItemEntry]) -> list[str]:

@@ -31,6 +31,8 @@ class ExportChoice:
 
 
 FLAT = ExportFormat("h5", "HDF5, with both consensus and marks", ".h5")
+TABLE = ExportFormat("csv", "CSV table", ".csv")
+CLASSIFIER_TABLE = ExportFormat("morphoj", "MorphoJ classifiers", ".txt")
 COCO_SPLITS = ExportFormat("coco-splits", "COCO JSON, a file for each split", "")
 
 
@@ -59,9 +61,12 @@ def export_choices(study: Study) -> list[ExportChoice]:
         task, formats = exporter.task, formats_for(exporter.task)
         for name in exporter.names(study):
             choices.append(ExportChoice(f"{exporter.title}: {name}", "run", formats, name, task))
+    if "landmarks" in marked_kinds(study) or study.catalogue.measurements:
+        choices.append(ExportChoice("Measurements", "measurements", (TABLE,)))
     if study.field_names:
         title = f"{study.item_noun.capitalize()}s and their fields"
-        choices.append(ExportChoice(title, "items", (ExportFormat("csv", "CSV table", ".csv"),)))
+        tables = (TABLE, CLASSIFIER_TABLE) if study.landmarks else (TABLE,)
+        choices.append(ExportChoice(title, "items", tables))
     return choices
 
 

@@ -19,3 +19,6 @@ class ExportOptions:
     disputed: str | None = None  # a key of DISPUTED; by default those boxes are left out
     whole_pixels: bool = False  # round the corners of boxes in VOC files
     with_curves: bool = True  # beside landmarks, in a format that holds both
+    annotator: str | None = None  # whose marks alone count; by default everyone's
+    units: str | None = None  # "mm" or "px"; by default measurements are in mm, and points in px
+    classifiers: bool = False  # the fields for MorphoJ, in a file beside the landmarks

@@ -9,10 +9,10 @@ from typing import Any
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.boxes.extras.left_out import left_out as extras_left_out
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.format import Format, Subject
+from gcm_studio.formats.format import Format, ShapeDetail, Subject, Written
+from gcm_studio.formats.shapes.morphoj import write_classifiers
 from gcm_studio.formats.tables.columns import columns_of
 from gcm_studio.formats.tables.csv_tables import CSV
-from gcm_studio.formats.tables.field_tables import write_fields
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import contents as gather
@@ -27,7 +27,9 @@ from gcm_studio.project.exporting.choices import (
 )
 from gcm_studio.project.exporting.data_sets.images import IMAGE_MODES
 from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS, lay_out
+from gcm_studio.project.exporting.millimetres import in_millimetres
 from gcm_studio.project.exporting.omissions import account_for_omissions
+from gcm_studio.project.exporting.one_annotator import marked_by
 from gcm_studio.project.exporting.options import ExportOptions
 from gcm_studio.project.exporting.orientation import Orienting
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
@@ -38,6 +40,8 @@ from gcm_studio.project.exporting.shape_details import (
     item_details_left_out,
     with_curves,
 )
+from gcm_studio.project.exporting.tables import items_file, measurements_file
+from gcm_studio.project.measurements.table import check_units
 from gcm_studio.project.orientation.y_direction import WAYS
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.flat import write_flat
@@ -45,7 +49,19 @@ from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS
 from gcm_studio.storage.store import is_project
 from gcm_studio.text import listed, quoted
 
-WHATS = ("curves", "marks", "consensus", "proposals", "semilandmarks", "items", "run")
+WHATS = (
+    "curves",
+    "marks",
+    "consensus",
+    "proposals",
+    "semilandmarks",
+    "measurements",
+    "items",
+    "run",
+)
+CLASSIFIERS = ".classifiers.txt"
+_TABLES = {"items": items_file, "measurements": measurements_file}
+_FOR_MORPHOJ = "Classifiers go with landmarks as MorphoJ text, TPS or NTS."
 _FLAT_SUFFIXES = (".h5", ".hdf5")
 _PROPOSALS_AS_SHAPES = " For TPS and the like, --what semilandmarks gives marks and proposals."
 _FOR_DATA_SETS = "Images and splits go only with an export of true boxes as YOLO, VOC or COCO."
@@ -95,11 +111,12 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
             f"Images are exported by copy or link, not {quoted(options.images or '')}."
         )
     _refuse_project_files(out)
-    study, omitted = account_for_omissions(study, options)
-    unused, name = [*_unused_options(options), *omitted], options.format
-    if what == "items":
-        table = _items_table(study, out, name)
-        return PreparedExport(out, unused, partial(table.save, study))
+    study, unused = _narrowed(study, options)
+    name = options.format
+    if what in _TABLES:
+        table = _TABLES[what](study, out, options)
+        table.check()
+        return PreparedExport(out, [*unused, *table.warnings], partial(table.save, study))
     if name.lower() == FLAT.name if name else out.suffix.lower() in _FLAT_SUFFIXES:
         flat = _prepare_flat(study, out, options)
         return replace(flat, warnings=[*unused, *flat.warnings])
@@ -110,6 +127,37 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
     return PreparedExport(out, warnings, partial(files.save, study))
 
 
+def shapes_to_export(study: Study, options: ExportOptions) -> Contents:
+    """The landmarks or curves that a file would hold, with its warnings. Raises StudioError."""
+    study, warnings = _narrowed(study, options)
+    contents = _contents(study, Path(), options)
+    orienting = Orienting(study, [contents], options, CSV.name)
+    contents = _in_units(orienting.applied_to(contents), options)
+    return replace(contents, warnings=[*warnings, *contents.warnings, *orienting.warnings])
+
+
+def _narrowed(study: Study, options: ExportOptions) -> tuple[Study, list[str]]:
+    """The study with only the marks that are asked for, and warnings of what will not be used."""
+    check_units(options.units)
+    study, omitted = account_for_omissions(marked_by(study, options.annotator), options)
+    return study, [*_unused_options(options), *omitted]
+
+
+def _in_units(contents: Contents, options: ExportOptions) -> Contents:
+    if options.units == "mm" and options.what != "procrustes":
+        return in_millimetres(contents)
+    return contents
+
+
+def _with_classifiers(study: Study, written: Written) -> Written:
+    if not written.specimens:
+        raise StudioError(_FOR_MORPHOJ)
+    table = write_classifiers(written.specimens, study.field_names)
+    assert isinstance(table.content, bytes)
+    beside = {**written.beside, CLASSIFIERS: table.content}
+    return replace(written, beside=beside, warnings=[*written.warnings, *table.warnings])
+
+
 def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFiles:
     """The files that hold the contents. True boxes may be laid out as a data set."""
     out, name = contents.path, (options.format or "").lower()
@@ -118,11 +166,14 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     chosen = _writer(_subject(contents), "coco" if by_split else options.format, out)
     if options.with_curves:
         contents = with_curves(study, contents, chosen)
-    left_out = [*details_left_out(contents, chosen), *_extras_left_out(contents, chosen)]
+    held: tuple[ShapeDetail, ...] = ("fields",) if options.classifiers else ()
+    held += ("scales",) if options.units == "mm" else ()
+    with_companions = replace(chosen, holds=(*chosen.holds, *held))
+    left_out = [*details_left_out(contents, with_companions), *_extras_left_out(contents, chosen)]
     if options.whole_pixels and chosen.name != "voc":
         left_out.append(f"{chosen.title} does not use --round, which is for VOC.")
     orienting = Orienting(study, [contents], options, chosen.name)
-    contents = orienting.applied_to(contents)
+    contents = _in_units(orienting.applied_to(contents), options)
 
     def gather_part(part: Study) -> Contents:
         return orienting.applied_to(_contents(part, out, options))
@@ -135,7 +186,9 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
         raise StudioError(_FOR_DATA_SETS)
     else:
         assert chosen.write is not None
-        files = files_of(out, chosen.write(contents), chosen)
+        written = chosen.write(contents)
+        written = _with_classifiers(study, written) if options.classifiers else written
+        files = files_of(out, written, chosen)
     return replace(files, warnings=[*orienting.warnings, *files.warnings, *left_out])
 
 
@@ -147,15 +200,6 @@ def _extras_left_out(contents: Contents, chosen: Format | ExportFormat) -> list[
     return extras_left_out(contents.boxes, chosen.name, holds_area=holds_area)
 
 
-def _items_table(study: Study, out: Path, name: str | None) -> ExportFiles:
-    if name.lower() != CSV.name if name else out.suffix.lower() not in CSV.suffixes:
-        raise StudioError("The items and their fields are written as a table: name a .csv file.")
-    contents = Contents(path=out, items=list(gather.item_entries(study).values()))
-    files = files_of(out, write_fields(contents, study.field_names), CSV)
-    files.check()
-    return files
-
-
 def _unused_options(options: ExportOptions) -> list[str]:
     """A warning for each option that was set, and makes no difference."""
     what = options.what
@@ -163,6 +207,9 @@ def _unused_options(options: ExportOptions) -> list[str]:
         "--run": options.run is not None and what != "run",
         "--curve": options.curve is not None and what != "run",
         "--points": options.points != ExportOptions.points and what != "semilandmarks",
+        "--annotator": options.annotator is not None and what in ("items", "run", "proposals"),
+        "--units": options.units is not None and what in ("items", "procrustes"),
+        "--classifiers": options.classifiers and what in _TABLES,
     }
     return [f"--what {what} does not use {name}." for name, unused in flags.items() if unused]
 
@@ -244,6 +291,8 @@ def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedEx
     refuse_images_at([out])
     if options.images:
         raise StudioError(_FOR_DATA_SETS)
+    if options.classifiers:
+        raise StudioError(_FOR_MORPHOJ)
     if what not in ("marks", "consensus"):
         raise StudioError(f"HDF5 holds the consensus and marks. Export the {what} as CSV.")
     if not marked_kinds(study):
@@ -256,16 +305,30 @@ def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedEx
     if study.curve_names:
         parts["curves"] = gather.curves(study, out)
     orienting = Orienting(study, list(parts.values()), options, FLAT.name)
-    tables = {name: columns_of(orienting.applied_to(contents)) for name, contents in parts.items()}
+    tables = {
+        name: columns_of(_in_units(orienting.applied_to(contents), options))
+        for name, contents in parts.items()
+    }
     warnings = dict.fromkeys(line for part in parts.values() for line in part.warnings)
-    warnings |= dict.fromkeys(item_details_left_out(list(gather.item_entries(study).values()), ()))
+    held: tuple[ShapeDetail, ...] = ("scales",) if options.units == "mm" else ()
+    warnings |= dict.fromkeys(
+        item_details_left_out(list(gather.item_entries(study).values()), held)
+    )
     if "box_marks" in parts:
         warnings |= dict.fromkeys(_extras_left_out(parts["box_marks"], FLAT))
 
     def save() -> list[str]:
         notes = keep_copies(study, out, [out])
         out.parent.mkdir(parents=True, exist_ok=True)
-        write_flat(out, tables, {"description": _FLAT_DESCRIPTION, "y": WAYS[orienting.y_up]})
+        write_flat(
+            out,
+            tables,
+            {
+                "description": _FLAT_DESCRIPTION,
+                "y": WAYS[orienting.y_up],
+                "unit": options.units or "px",
+            },
+        )
         return notes
 
     return PreparedExport(out, [*warnings, *orienting.warnings], save)

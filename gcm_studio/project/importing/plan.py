@@ -1,7 +1,7 @@
 """The steps of an import, in the order in which they depend on each other."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -72,8 +72,14 @@ def plan_import(
     raise InputError("there is not enough memory to import it", file=paths[0])
 
 
+def plan_contents(
+    study: Study, project_folder: Path, contents: Contents, options: ImportOptions
+) -> ImportPlan:
+    """As `plan_import`, for what came from no file."""
+    return _plan_files(Draft(study, options, project_folder), project_folder, [], [contents])
+
+
 def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
-    study = draft.before
     files, draft.warnings = read_files(
         paths, draft.options.format, table_choices(draft.options, paths)
     )
@@ -82,6 +88,13 @@ def _plan(draft: Draft, project_folder: Path, paths: list[Path]) -> ImportPlan:
         raise InputError(
             " ".join(["nothing here can be imported.", *draft.warnings]), file=paths[0]
         )
+    return _plan_files(draft, project_folder, paths, files)
+
+
+def _plan_files(
+    draft: Draft, project_folder: Path, paths: list[Path], files: list[Contents]
+) -> ImportPlan:
+    study = draft.before
     draft.warnings += [*check_roles(draft.options.columns, files), *unread_columns(files)]
     files = read = [numbered_points_as_curves(draft, file, files) for file in files]
     if draft.options.run:
@@ -136,12 +149,16 @@ def import_into(
     folder: Path, paths: Sequence[Path], options: ImportOptions | None = None
 ) -> ImportPlan:
     """Import into the project in `folder`. If there is none, it is made once the files are read."""
+    return store_planned(folder, lambda study: plan_import(study, folder, paths, options))
+
+
+def store_planned(folder: Path, make_plan: Callable[[Study], ImportPlan]) -> ImportPlan:
     if not is_project(folder):
-        plan = plan_import(Study(), folder, paths, options)
+        plan = make_plan(Study())
         _create_with(folder, plan)
         return plan
     with OpenProject.open(folder) as project:
-        plan = plan_import(project.study, folder, paths, options)
+        plan = make_plan(project.study)
         if plan.records or plan.runs:
             project.add_import(plan.records, plan.runs)
         return replace(plan, warnings=(*project.warnings, *plan.warnings))

@@ -19,6 +19,7 @@ from gcm_studio.project.exporting import ExportChoice, ExportOptions, export_cho
 from gcm_studio.project.exporting.choices import COCO_SPLITS
 from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS
 from gcm_studio.project.exporting.omissions import DISPUTED
+from gcm_studio.project.exporting.writing import CLASSIFIERS
 from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.core.workspace import Workspace
@@ -35,7 +36,15 @@ _IMAGES = {
     "copy": "Copy them into the export",
     "link": "Link to them from the export",
 }
-_SYMBOLS = {"consensus": "target", "marks": "users", "curves": "polygon", "run": "cpu"}
+_SYMBOLS = {
+    "consensus": "target",
+    "marks": "users",
+    "curves": "polygon",
+    "run": "cpu",
+    "measurements": "ruler",
+    "procrustes": "intersect",
+    "items": "table",
+}
 _WITH_PROPOSALS = "The consensus, with proposals standing in where nothing is accepted yet."
 _MEANINGS = {
     ("consensus", "landmarks"): "Each landmark's mean on each specimen. CSV and HDF5 add SD and n.",
@@ -48,10 +57,18 @@ _MEANINGS = {
         "Corresponding points for Procrustes analysis: the landmarks, and points spaced equally "
         "between them. A TPS file gets a table of sliders beside it."
     ),
+    ("procrustes", None): "The points after Procrustes analysis: with no place, size or rotation.",
+    ("measurements", None): "Centroid size and each measurement, with their SDs and the fields.",
+    ("items", None): "A row for each, with its value of every field.",
     ("run", "landmarks"): "The run's numbered points on each curve.",
     ("run", "boxes"): "The run's boxes, with their classes and scores.",
 }
 _Y_CHOICES = {"As on most specimens; upward in TPS": None, "Upward": True, "Downward": False}
+_UNITS = {"px": "Pixels", "mm": "Millimetres"}
+_BY_ANNOTATOR = ("consensus", "marks", "semilandmarks", "procrustes", "measurements")
+_IN_UNITS = ("consensus", "marks", "semilandmarks", "curves", "measurements", "run")
+_READ_BY_MORPHOJ = ("morphoj", "tps", "nts")
+_ABOUT_CLASSIFIERS = "In a second file, for File > Import Classifier Variables in MorphoJ."
 _ABOUT_Y = "Specimens that count y the other way are flipped by their image's height."
 _ABOUT_ROUNDING = "Some readers of VOC files refuse decimals, or cut them off."
 _ABOUT_REFLECTING = "From left to right, for Procrustes analysis. Otherwise they are only named."
@@ -107,6 +124,19 @@ class ExportDialog(WritingDialog):
         self.whole_pixels.setToolTip(tooltip(_ABOUT_ROUNDING))
         self.whole_pixels.toggled.connect(self.choices_changed)
         self.form.insertRow(below_format, "", self.whole_pixels)
+        self.annotator = Chooser("Whose marks to export. Repeats are averaged for a consensus.")
+        self.annotator.offer(self.study.annotators, none="All annotators")
+        self.units = Chooser("The unit of lengths and coordinates")
+        self.units.offer_titled(_UNITS)
+        self.classifiers = QCheckBox("Write the fields as MorphoJ classifiers too")
+        self.classifiers.setToolTip(tooltip(_ABOUT_CLASSIFIERS))
+        for signal in (self.annotator.chosen, self.units.chosen, self.classifiers.toggled):
+            signal.connect(self.choices_changed)
+        self.form.insertRow(self.form.rowCount() - 1, "", self.classifiers)
+        self.form.insertRow(0, "Marks of", self.annotator)
+        self.form.insertRow(1, "Units", self.units)
+        self._units_chosen = False  # by the user
+        self.units.chosen.connect(self._keep_units)
         self.format.currentIndexChanged.connect(self._show_data_set_rows)
         self.lay_out(column(boxed(self.what), self._meaning, None, spacing=12))
         self.setMinimumWidth(680)
@@ -131,7 +161,23 @@ class ExportDialog(WritingDialog):
             options = replace(options, images=self.images.choice or None)
         if self.form.isRowVisible(self.whole_pixels):
             options = replace(options, whole_pixels=self.whole_pixels.isChecked())
+        if self.form.isRowVisible(self.annotator):
+            options = replace(options, annotator=self.annotator.choice or None)
+        if self.form.isRowVisible(self.units):
+            options = replace(options, units=self.units.choice)
+        options = replace(options, classifiers=bool(self.companions(out)))
         return partial(prepare_export, study, out, options)
+
+    def companions(self, out: Path) -> list[Path]:
+        wanted = self.form.isRowVisible(self.classifiers) and self.classifiers.isChecked()
+        return [out.with_suffix(CLASSIFIERS)] if wanted and out.name else []
+
+    def choose(self, what: str) -> None:
+        whats = [choice.what for choice in self._choices]
+        self.what.setCurrentRow(whats.index(what) if what in whats else 0)
+
+    def _keep_units(self) -> None:
+        self._units_chosen = True
 
     @property
     def _choice(self) -> ExportChoice:
@@ -139,13 +185,15 @@ class ExportDialog(WritingDialog):
 
     @property
     def _has_points(self) -> bool:
-        return self._choice.kind != "boxes" and self._choice.what != "items"
+        return self._choice.kind != "boxes" and self._choice.what not in ("items", "measurements")
 
     def _show_data_set_rows(self) -> None:
         choice = self._choice
         is_truth = (choice.what, choice.kind) == ("consensus", "boxes")
         name = self._format.name if self.format.currentIndex() >= 0 else ""
         self.form.setRowVisible(self.whole_pixels, name == "voc")
+        for_morphoj = self._has_points and choice.what != "curves" and name in _READ_BY_MORPHOJ
+        self.form.setRowVisible(self.classifiers, for_morphoj and bool(self.study.field_names))
         for field in (self.images, self.splits):
             self.form.setRowVisible(field, is_truth and name in (*DATA_SETS, COCO_SPLITS.name))
 
@@ -164,12 +212,21 @@ class ExportDialog(WritingDialog):
         self.form.setRowVisible(
             self.with_curves, has_curves and choice.what in ("consensus", "marks")
         )
+        has_several = len(self.study.annotators) > 1
+        self.form.setRowVisible(self.annotator, has_several and choice.what in _BY_ANNOTATOR)
+        has_lengths = choice.kind != "boxes" and choice.what in _IN_UNITS
+        has_scale = any(item.scale for item in self.study.items.values())
+        self.form.setRowVisible(self.units, has_lengths and has_scale)
+        if not self._units_chosen:
+            self.units.choose("mm" if choice.what == "measurements" else "px")
         self.offer(choice.title, choice.formats)
 
 
-def show_export(parent: QWidget, workspace: Workspace) -> None:
+def show_export(parent: QWidget, workspace: Workspace, what: str = "") -> None:
     if choices := export_choices(workspace.subset):
-        ExportDialog(parent, workspace, choices).open()
+        dialog = ExportDialog(parent, workspace, choices)
+        dialog.choose(what)
+        dialog.open()
     elif notes := subset_notes(workspace.subset):
         show_message(parent, "This subset has nothing to export", f"{notes[0]} Choose another.")
     else:
