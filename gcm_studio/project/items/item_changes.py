@@ -41,6 +41,7 @@ def what_goes_with(study: Study, ids: Sequence[str]) -> list[str]:
     every = [study.data(item) for item in ids]
     counts = {
         "landmark mark": sum(len(data.marks) for data in every),
+        "trace": sum(len(data.traces) for data in every),
         "box": sum(len(data.boxes) for data in every),
         "curve": sum(len(data.curves) for data in every),
         "correction": sum(len(d.box_corrections) + len(d.landmark_corrections) for d in every),

@@ -19,6 +19,7 @@ from gcm_studio.model.records import (
     LandmarkMark,
     Record,
     RemovedItem,
+    Trace,
 )
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.items.item_changes import shared_names
@@ -235,7 +236,8 @@ class Workspace(QObject):
         self.project.store.on_save_state = None
 
     def _would_bias(self, record: Record) -> bool:
-        others = isinstance(record, LandmarkMark | Box) and record.annotator != self.annotator
+        kinds = (LandmarkMark, Trace, Box)
+        others = isinstance(record, kinds) and record.annotator != self.annotator
         return self.blinded and (others or isinstance(record, LandmarkCorrection | BoxCorrection))
 
     def _visit(self, change: Change | None, verb: str) -> None:
@@ -337,4 +339,5 @@ class Workspace(QObject):
 
 def _repeat_of(change: Change) -> int:
     records = (*change.put, *change.delete)
-    return next((r.repeat for r in records if isinstance(r, LandmarkMark | Box | Finished)), 1)
+    kinds = (LandmarkMark, Trace, Box, Finished)
+    return next((r.repeat for r in records if isinstance(r, kinds)), 1)

@@ -21,6 +21,7 @@ from gcm_studio.model.records import (
     LandmarkLink,
     Measurement,
     PackedRun,
+    ProtocolCurve,
     Record,
     Setting,
 )
@@ -29,6 +30,7 @@ from gcm_studio.project.boxes.pre_labels import PreLabelSource
 from gcm_studio.project.landmarks.protocol import choose_guide, find_guide
 from gcm_studio.project.team.assignments import team_of, work_of
 from gcm_studio.project.team.packs.packed_run import pack_run
+from gcm_studio.project.traces.guide import with_guide_curves
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.names import digest, safe_name
 from gcm_studio.storage.packs.archive import (
@@ -50,6 +52,7 @@ SHARED_KINDS = (
     Landmark,
     LandmarkLink,
     Measurement,
+    ProtocolCurve,
     BoxClass,
     Setting,
     Assignment,
@@ -184,6 +187,7 @@ def _shared(study: Study, items: Iterable[Item], annotator: str) -> list[Record]
         *catalogue.all(Landmark),
         *catalogue.all(LandmarkLink),
         *catalogue.all(Measurement),
+        *with_guide_curves(study),
         *catalogue.all(BoxClass),
         *catalogue.all(Setting),
     ]

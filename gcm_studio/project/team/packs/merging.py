@@ -9,7 +9,14 @@ import numpy as np
 
 from gcm_studio.errors import InputError
 from gcm_studio.model.edits import Edit, EditLog
-from gcm_studio.model.records import BoxClass, ItemRecord, Landmark, LandmarkMark
+from gcm_studio.model.records import (
+    BoxClass,
+    ItemRecord,
+    Landmark,
+    LandmarkMark,
+    ProtocolCurve,
+    Trace,
+)
 from gcm_studio.model.study import Study
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.packs.counts import count_marks
@@ -148,9 +155,11 @@ def _judge(
 
 def _waiting(study: Study, records: Iterable[ItemRecord]) -> int:
     landmarks = {landmark.id for landmark in study.catalogue.all(Landmark)}
+    curves = {curve.id for curve in study.catalogue.all(ProtocolCurve)}
     return sum(
         record.item not in study.items
         or (isinstance(record, LandmarkMark) and record.landmark not in landmarks)
+        or (isinstance(record, Trace) and record.curve not in curves)
         for record in records
     )
 
