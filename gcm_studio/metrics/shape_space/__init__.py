@@ -1,0 +1,1 @@
+"""Procrustes superimposition, sliding, principal components and deformation grids."""

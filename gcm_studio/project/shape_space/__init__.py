@@ -1,0 +1,1 @@
+"""Shape space: a study after Procrustes superimposition, its components and its outliers."""
