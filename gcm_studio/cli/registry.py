@@ -22,6 +22,7 @@ from gcm_studio.cli.commands.outlines_command import outlines
 from gcm_studio.cli.commands.pack_commands import merge, pack
 from gcm_studio.cli.commands.propagate_command import propagate
 from gcm_studio.cli.commands.report_command import report
+from gcm_studio.cli.commands.sides_command import sides
 from gcm_studio.cli.commands.split_command import split
 from gcm_studio.cli.commands.statistics_command import statistics
 from gcm_studio.cli.commands.suspects_command import suspects
@@ -38,6 +39,7 @@ app.command("import")(import_command)
 app.command("outlines")(outlines)
 app.command("info")(info_command)
 app.command("split")(split)
+app.command("sides")(sides)
 app.command("export")(export_command)
 app.command("pack")(pack)
 app.command("merge")(merge)

@@ -10,11 +10,8 @@ from gcm_studio.geometry.procrustes import Complexes, unit_size
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import marked_curves
 from gcm_studio.project.correspondences.runs import arclength_run
-from gcm_studio.project.orientation.mirror_images import (
-    MOST_NAMED,
-    mirror_images,
-    repeat_remarks,
-)
+from gcm_studio.project.orientation.mirror_images import MOST_NAMED, repeat_remarks
+from gcm_studio.project.orientation.sides import reflections
 from gcm_studio.project.orientation.y_direction import flip_remarks, names_in_order, y_direction
 from gcm_studio.text import counted
 
@@ -24,8 +21,13 @@ class CommonFrame:
 
     def __init__(self, study: Study) -> None:
         self._study, self._flipped = study, y_direction(study).flipped
-        self._mirrors = mirror_images(study)
-        self.mirrored = self._mirrors.items
+        self._sides = reflections(study)
+        self.mirrored = self._sides.items
+
+    def landmarks(self, item: Ints, landmark: Ints) -> Ints:
+        """The landmarks' numbers that marks count for, once pairs are relabelled."""
+        rows = [row for row, id in enumerate(self._study.items) if id in self._sides.relabelled]
+        return np.where(np.isin(item, rows), self._sides.order[landmark], landmark)
 
     def backward_curves(self) -> set[tuple[str, str]]:
         """The items and curve names whose vertices run against those of the others."""
@@ -66,7 +68,8 @@ class CommonFrame:
         if mirrored := self.mirrored & items:
             names = names_in_order(self._study, mirrored, MOST_NAMED)
             remarks.append(f"Reflected {counted(len(mirrored), 'mirror image')}: {names}.")
-        return remarks + repeat_remarks(self._study, self._mirrors, items)
+        remarks += self._sides.remarks(self._study, set(items))
+        return remarks + repeat_remarks(self._study, self._sides.found, items)
 
 
 def _sums(group: Ints, values: Complexes, count: int) -> Complexes:

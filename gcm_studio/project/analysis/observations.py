@@ -78,6 +78,7 @@ def observe(study: Study) -> Observations:
     marked, within = np.unique(np.array(rows, dtype=np.int64), return_inverse=True)
     unit = length_unit(items[row] for row in marked)
     column = np.array([columns[mark.landmark] for mark in marks], dtype=np.int64)
+    column = frame.landmarks(np.array(rows, dtype=np.int64), column)
     way_along, numbered = np.concatenate(ways), np.arange(len(columns))
     along = np.isin(numbered, column) & ~np.isin(numbered, column[np.isnan(way_along)])
     point = frame.points(np.concatenate(points), np.array(rows, dtype=np.int64), column)

@@ -10,11 +10,9 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting.contents import item_entries
 from gcm_studio.project.exporting.options import ExportOptions
-from gcm_studio.project.orientation.mirror_images import (
-    MOST_NAMED,
-    mirror_images,
-    repeat_remarks,
-)
+from gcm_studio.project.exporting.relabelling import relabelled
+from gcm_studio.project.orientation.mirror_images import MOST_NAMED, repeat_remarks
+from gcm_studio.project.orientation.sides import reflections
 from gcm_studio.project.orientation.y_direction import WAYS, names_in_order, y_direction
 from gcm_studio.text import Note, counted
 
@@ -54,12 +52,14 @@ class Orienting:
         with_boxes = {ids[name] for part in parts for name in _with_boxes(part) if name in ids}
         self.y_up = self._choose(options.y_up, format_name, with_points)
         self.warnings: list[str] = []
+        self._relabelled: frozenset[str] = frozenset()
         flipped = {i for i in with_points | with_boxes if self._own.is_up_on(i) != self.y_up}
         if with_points:
             self._note_flips(flipped, unasked=flipped != with_points | with_boxes)
         else:
             flipped = self._boxes_to_flip(with_boxes, options)
         reflected = self._mirrors(with_points, reflect=options.reflect) if with_points else set()
+        self._to_relabel = {name for name, item in ids.items() if item in self._relabelled}
         self._flips = {
             name: self._flip(item, across=item in reflected, over=item in flipped)
             for name, item in ids.items()
@@ -68,6 +68,8 @@ class Orienting:
 
     def applied_to(self, contents: Contents) -> Contents:
         """The part with every coordinate, and every item's stated direction, brought into line."""
+        if self._to_relabel:
+            contents = relabelled(self._study, contents, self._to_relabel)
         flips, table = self._flips, contents.configurations
         if table is not None:
             rows = zip(table.items, table.points, strict=True)
@@ -127,11 +129,11 @@ class Orienting:
 
     def _mirrors(self, written: set[str], *, reflect: bool) -> set[str]:
         """Names the mirror images, and returns those that are to be reflected."""
-        found = mirror_images(self._study)
+        found = reflections(self._study)
         mirrored = written & found.items
         if reflect and self._study.whole is not None:
             # Most of a subset may be of the project's mirrored side, and its exports must agree.
-            in_project = written & mirror_images(self._study.whole).items
+            in_project = written & reflections(self._study.whole).items
             if in_project.isdisjoint(mirrored) and 2 * len(in_project) > len(written - mirrored):
                 mirrored = in_project
         number = counted(len(mirrored), "mirror image")
@@ -143,7 +145,10 @@ class Orienting:
                 f"The export holds {number}, not reflected: {names}. Procrustes analysis, as by "
                 "geomorph's gpagen, needs them reflected: choose Reflect mirror images (--reflect)."
             )
-        self.warnings += repeat_remarks(self._study, found, written)
+        if reflect:
+            self._relabelled = found.relabelled & written
+            self.warnings += found.remarks(self._study, written)
+        self.warnings += repeat_remarks(self._study, found.found, written)
         return mirrored if reflect else set()
 
     def _flip(self, item: str, *, across: bool, over: bool) -> _Flip:

@@ -1,10 +1,11 @@
 """Left and right: each specimen's side, and which specimens are reflected and relabelled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gcm_studio.geometry.arrays import Ints
+from gcm_studio.model.records import ProtocolCurve
 from gcm_studio.model.study import Study
 from gcm_studio.project.item_cache import ItemCache
 from gcm_studio.project.orientation.mirror_images import (
@@ -29,6 +30,19 @@ class Reflections:
     order: Ints  # a relabelled specimen's landmark n is its marked landmark `order[n]`
     contradicted: frozenset[str]  # whose landmarks show the other side than was stated
     found: MirrorImages  # what the marks show, whatever was stated
+
+    def for_review(self, study: Study) -> MirrorImages:
+        """The mirror images, where a stated side counts as a reviewer's decision."""
+        mirrored = self.found.items & study.items.keys()
+        stated = frozenset(stated_sides(study.whole or study))
+        if stated:
+            mirrored = (self.items - self.relabelled) ^ self.contradicted
+        return replace(
+            self.found,
+            items=frozenset(mirrored),
+            reviewed=self.found.reviewed | (stated - self.contradicted),
+            repeats=tuple(one for one in self.found.repeats if one.item in study.items),
+        )
 
     def remarks(self, study: Study, items: frozenset[str] | set[str]) -> list[str]:
         """What else to tell the user, after naming those of these items that were reflected."""
@@ -62,6 +76,24 @@ def partners(study: Study) -> dict[str, str]:
     }
 
 
+def curve_partners(study: Study) -> dict[str, tuple[str, int]]:
+    """By name: the protocol's curve between the partners of a curve's ends, where there is one.
+
+    With it comes 1, or -1 if it runs the other way. Curves with the same ends pair off in order.
+    """
+    partner = partners(study)
+    between: dict[tuple[frozenset[str], bool], list[ProtocolCurve]] = {}
+    for entry in study.protocol_curves.values():
+        between.setdefault((frozenset(entry.ends), entry.closed), []).append(entry)
+    found = {}
+    for (ends, closed), entries in between.items():
+        opposite = frozenset(partner.get(end, end) for end in ends)
+        for entry, other in zip(entries, between.get((opposite, closed), ()), strict=False):
+            is_forward = partner.get(entry.start, entry.start) == other.start
+            found[entry.name] = (other.name, 1 if is_forward else -1)
+    return found
+
+
 def reflections(study: Study, cache: ItemCache[list[MarkedShape]] | None = None) -> Reflections:
     """A stated side comes first, and then what the marks show. `cache` is as for `mirror_images`.
 
@@ -79,8 +111,9 @@ def reflections(study: Study, cache: ItemCache[list[MarkedShape]] | None = None)
     # The marks tell two sides apart, and the stated sides say which of them is to be reflected.
     telling = {i for i in found.told & stated.keys() if not (has_pairs and stated[i])}
     agreement = sum(1 if stated[item] == (item in found.items) else -1 for item in telling)
-    mirrored = found.told - found.items if agreement < 0 and found.items else found.items
     chosen = {item for item, reflect in stated.items() if reflect}
+    is_reversed = agreement < 0 and (found.items or found.told <= chosen)
+    mirrored = found.told - found.items if is_reversed else found.items
     here = frozenset(study.items)
     return Reflections(
         items=here & (chosen | (mirrored - stated.keys())),

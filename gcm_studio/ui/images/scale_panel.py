@@ -98,7 +98,8 @@ class ScalePanel(Panel):
         self.figure.setText(scale_text(here).capitalize())
         self.count.setText(f"With a scale: {scaled:,} of {counted(len(items), 'specimen')}.")
         self.all.setText(f"Set for all {counted(len(items), 'specimen')}")
-        self.unscaled.setText(f"Set for the {len(items) - scaled:,} without a scale")
+        lacking = f"the {len(items) - scaled:,}" if scaled < len(items) else "those"
+        self.unscaled.setText(f"Set for {lacking} without a scale")
         whole = len(self._workspace.study.items)
         self.project.setText(f"Set for the whole project, {whole:,}")
         self.project.setVisible(whole > len(items))

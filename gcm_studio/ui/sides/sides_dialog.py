@@ -42,7 +42,9 @@ class SidesDialog(QDialog):
         self.left, self.right = Chooser("The value for left"), Chooser("The value for right")
         self.source.offer_titled(
             {
-                "selected": f"The {counted(len(self._selected), 'selected specimen')}",
+                "selected": f"The {len(self._selected):,} selected specimens"
+                if len(self._selected) != 1
+                else "This specimen",
                 "all": f"All {counted(len(study.items), 'specimen')}",
                 "unset": "Those with no side",
                 "mirrors": "The mirror images, and the rest as the other side",
@@ -51,6 +53,7 @@ class SidesDialog(QDialog):
             }
         )
         self.side.offer_titled({**_SIDES, "": "No side"})
+        self.side.choose(study.settings.reflected_side)
         self.field.offer(study.field_names)
         self.reflected.offer_titled({side: f"{title} sides" for side, title in _SIDES.items()})
         self.reflected.choose(study.settings.reflected_side)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from gcm_studio.model.records import Box, BoxCorrection, Finished, ItemRecord, LandmarkMark
 from gcm_studio.model.study import Study
 from gcm_studio.project.item_cache import ItemCache
-from gcm_studio.project.orientation.mirror_images import mirror_images, read_shapes
+from gcm_studio.project.orientation.mirror_images import read_shapes
+from gcm_studio.project.orientation.sides import reflections
 from gcm_studio.project.review.conflicts import describe_subject
 from gcm_studio.project.review.landmark_corrections import slot_of
 from gcm_studio.project.review.outliers.boxes import box_outliers
@@ -29,7 +30,7 @@ class OutlierFinder:
         found: list[Outlier] = []
         first: list[Outlier] = []
         if "landmarks" in self._tasks and (marks := [one for one in self._marks.all(study) if one]):
-            mirrors = mirror_images(study, self._shapes)
+            mirrors = reflections(study, self._shapes).for_review(study)
             first += mirror_outliers(study, mirrors, marks)
             found += landmark_outliers(study, on_one_side(study, mirrors, marks))
         if "boxes" in self._tasks:
