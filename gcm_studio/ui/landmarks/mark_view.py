@@ -28,6 +28,7 @@ from gcm_studio.ui.landmarks.landmark_tool import LandmarkTool
 from gcm_studio.ui.landmarks.marking_aids import MarkingAids
 from gcm_studio.ui.landmarks.protocol_panel import ProtocolPanel
 from gcm_studio.ui.proposals.propose_hint import ProposeHint
+from gcm_studio.ui.shape_space.compact_panel import ShapeSpacePanel
 from gcm_studio.ui.sides.side_row import SideRow
 from gcm_studio.ui.team.hidden_scores import HiddenWhileBlind
 from gcm_studio.ui.widgets.controls import column, frame
@@ -65,6 +66,8 @@ class MarkLandmarks(View):
         self.side_row = SideRow(self.workspace)
         above = column(self.imported, self.protocol, self.side_row, self.hint, spacing=0)
         above.setStretch(1, 1)
+        self.shape_space = ShapeSpacePanel(self)
+        above.addWidget(self.shape_space)
         side = stacked(frame(above), self.scores)
         self.workspace.study_changed.connect(self._offer_scores)
         self._offer_scores()
@@ -86,6 +89,7 @@ class MarkLandmarks(View):
         return self.choice.marking()
 
     def enter(self) -> None:
+        self.shape_space.refresh()
         self.canvas.use(self.tool, [self.aids, self])
         self._start_item()
 

@@ -102,6 +102,7 @@ VIEWS = (
         "Compare",
         in_packs=False,
     ),
+    _analyse_page("shape_space", "shape_space.shape_space_view:ShapeSpaceView", "Shape space"),
     _analyse_page("statistics", "analysis.landmarks_view:AnalyseLandmarks", "Observer error"),
     _analyse_page("report", "analysis.report_view:ReportView", "Report"),
     _analyse_page("box_statistics", "analysis.boxes_view:AnalyseBoxes", "Agreement", "boxes"),
