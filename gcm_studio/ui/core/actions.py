@@ -74,6 +74,7 @@ COMMANDS = (
     Command("pointer", "Point with the keys", "Edit", ("G",), "cursor", starts_group=True),
     Command("delete", "Delete", "Edit", ("Del", "Backspace"), "trash"),
     Command("absent", "Landmark is absent", "Edit", ("M",), "prohibit"),
+    Command("follow_line", "Spline, or follow the line", "Edit", ("W",)),
     Command("keep", "Keep the chosen mark", "Edit", ("K",), starts_group=True),
     Command("exclude", "Exclude the chosen mark", "Edit", ("E",)),
     Command("swap", "Swap two marks", "Edit", ("S",)),

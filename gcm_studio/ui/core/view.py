@@ -60,6 +60,7 @@ class View(QObject):
     """A tab's content, made when first shown. `__init__` sets `side`, and may set other widgets."""
 
     changed = Signal()  # its prompt or progress changed, other than by an edit or a move
+    commands_changed = Signal()  # those that it answers
 
     side: QWidget  # the right-hand column
     centre: QWidget | None = None  # takes the place of the canvas

@@ -7,7 +7,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from gcm_studio.geometry.curve import Curve
 from gcm_studio.project.landmarks.protocol import Guide, find_guide
+from gcm_studio.project.traces.guide import guide_curves
 from gcm_studio.ui.canvas.backdrop import Backdrop, extent
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours
@@ -16,6 +18,7 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.images.loader import GuideImages
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 from gcm_studio.ui.landmarks.wireframe_tool import paint_wireframe
+from gcm_studio.ui.traces.curve_layer import paint_curves
 from gcm_studio.ui.widgets.controls import tooltip
 
 _AROUND = 0.2  # of the landmarks' span: how much of the image is shown beyond them
@@ -29,6 +32,8 @@ class GuideImage(QWidget):
         super().__init__()
         self._workspace = workspace
         self.guide: Guide | None = None
+        self._curves: dict[str, Curve] = {}
+        self._chosen_curve = ""
         self._basis: tuple[object, ...] = ()
         self.setMinimumSize(150, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -55,6 +60,10 @@ class GuideImage(QWidget):
         """How large the guide would be drawn, were the widget of this size."""
         return 0.0 if self.guide is None else self._fitted(self.guide, width, height).scale
 
+    def show_curve(self, curve: str) -> None:
+        self._chosen_curve = curve
+        self.update()
+
     def _redraw(self) -> None:
         self.update()
 
@@ -63,6 +72,7 @@ class GuideImage(QWidget):
         complete = self.guide is not None and len(self.guide.points) == len(study.landmarks)
         if not (complete and self._basis == self._present_basis()):
             self.guide = find_guide(study)
+            self._curves = guide_curves(study, self.guide) if self.guide else {}
             self._basis = self._present_basis()
             self.update()
             self.changed.emit()
@@ -106,6 +116,8 @@ class GuideImage(QWidget):
             Backdrop.of(study, item, pyramid, line=1.0).paint(painter, viewport)
             if self._options["wireframe"]:
                 paint_wireframe(painter, viewport, study.catalogue.links, guide.points)
+            entries, chosen = study.protocol_curves, self._chosen_curve
+            paint_curves(painter, viewport, entries, self._curves, chosen, dotted=False)
             paint_landmarks(
                 painter, viewport, study.landmarks, guide.points, workspace.landmark, named=False
             )

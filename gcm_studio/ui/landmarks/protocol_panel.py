@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.landmarks.guide_image import GuideImage
@@ -26,6 +26,7 @@ class ProtocolPanel(Panel):
     def __init__(self, workspace: Workspace, edit: Callable[[], None]) -> None:
         super().__init__("Protocol")
         self._workspace = workspace
+        self._below: list[QWidget] = []
         self.edit = button(
             "Edit", edit, role="flat", symbol="pencil-simple", tip="Add, name and order landmarks"
         )
@@ -43,12 +44,17 @@ class ProtocolPanel(Panel):
         workspace.study_changed.connect(self._refresh)
         self._refresh()
 
+    def add_below(self, widget: QWidget) -> None:
+        self._below.append(widget)
+        self.body.addWidget(widget)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
     def _arrange(self) -> None:
         """The guide goes above the list or beside it, whichever shows it larger."""
         width, height = self.width() - _AROUND.width(), self.height() - _AROUND.height()
+        height -= sum(one.sizeHint().height() for one in self._below if not one.isHidden())
         across, down = width - _LIST.width(), min(height - _LIST.height(), width)
         largest = self.guide.scale_within(width, down)
         stack = down >= self.guide.minimumHeight() and largest >= self.guide.scale_within(
@@ -64,4 +70,4 @@ class ProtocolPanel(Panel):
     def _refresh(self) -> None:
         has_landmarks = bool(self._workspace.study.landmarks)
         self._content.setVisible(has_landmarks)
-        self._empty.setVisible(not has_landmarks)
+        self._empty.setVisible(not (has_landmarks or self._workspace.study.protocol_curves))

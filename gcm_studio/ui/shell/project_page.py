@@ -187,6 +187,7 @@ class ProjectPage(QWidget):
         view.changed.connect(self._show_prompt)
         view.changed.connect(self.items.refresh)
         view.changed.connect(self._show_side)
+        view.commands_changed.connect(self.view_changed)
         if view.sheet is not None:
             view.sheet.toggled.connect(self._follow_sheet)
             view.sheet.changed.connect(self._show_prompt)

@@ -58,10 +58,10 @@ VIEWS = (
         OUTLINE_TAB,
         in_packs=False,
     ),
-    ViewEntry("mark_landmarks", "landmarks.mark_view:MarkLandmarks", "landmarks", "Mark", "open"),
+    ViewEntry("mark_landmarks", "traces.mark_view:MarkWithCurves", "landmarks", "Mark", "open"),
     ViewEntry(
         "edit_protocol",
-        "landmarks.protocol_view:EditProtocol",
+        "traces.protocol_view:EditWithCurves",
         "landmarks",
         "Mark",
         "open",
@@ -160,7 +160,7 @@ def tab_view(first: str, study: Study) -> str:
 
 
 def has_only_images(study: Study) -> bool:
-    if study.landmarks or study.curve_names or has_box_data(study):
+    if study.item_noun == "specimen" or has_box_data(study):
         return False
     return any(item.image for item in study.items.values())
 
@@ -199,10 +199,11 @@ def first_task(workspace: Workspace) -> str:
 
 def tasks_of(study: Study, *, in_pack: bool = False) -> list[str]:
     """The kinds of marking that make sense in a study, the likeliest first."""
-    if in_pack and bool(study.landmarks) != bool(study.classes):
-        return ["landmarks" if study.landmarks else "boxes"]
+    has_entries = bool(study.landmarks or study.protocol_curves)
+    if in_pack and has_entries != bool(study.classes):
+        return ["landmarks" if has_entries else "boxes"]
     has_images = any(item.image for item in study.items.values())
     has_boxes = has_box_data(study)
-    if study.landmarks or study.curve_names:
+    if study.item_noun == "specimen":
         return ["landmarks", "boxes"] if has_images or has_boxes else ["landmarks"]
     return ["boxes", "landmarks"] if has_images or not has_boxes else ["boxes"]

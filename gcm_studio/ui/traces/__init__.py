@@ -1,0 +1,1 @@
+"""Defining the curves of the protocol, and tracing them in Mark."""
