@@ -18,6 +18,10 @@ from gcm_studio.model.records import DEFAULT_CURVE, new_id
 _ROUNDING = 1e-9  # by which a position may lie outside 0..1
 
 
+def _no_ints() -> Ints:
+    return np.empty(0, np.int64)
+
+
 def _no_floats() -> Floats:
     return np.empty(0)
 
@@ -164,6 +168,15 @@ class Proposals(Run):
     seed_bases: tuple[str, ...] = ()  # and their digests
     saved_protocol: str = ""  # the name of the project's copy of one that gave seeds
     saved_landmarks: tuple[str, ...] = ()  # the id of each landmark in that file
+    # And these, unless k curves of the protocol were proposed too.
+    curves: tuple[str, ...] = ()  # ids
+    curve_expected_px: Floats = field(default_factory=_no_floats)  # by curve, as `expected_px`
+    curve_item_index: Ints = field(default_factory=_no_ints)  # (k) into `items`
+    curve_index: Ints = field(default_factory=_no_ints)  # (k) into `curves`
+    curve_uncertainty: Floats = field(default_factory=_no_floats)  # (k)
+    curve_radii: Floats = field(default_factory=_no_floats)  # (k)
+    knot_counts: Ints = field(default_factory=_no_ints)  # (k)
+    knots: Floats = field(default_factory=_no_floats)  # x, y of each, curve after curve
 
     @property
     def from_images(self) -> bool:
@@ -187,13 +200,35 @@ class Proposals(Run):
             return "does not have all that belongs to proposals from images"
         if not self.from_images and (shapes, lengths) != (((0,),) * 3, (0,) * 3):
             return "has results from images, but no seed with an image"
-        return None
+        return None if self._has_whole_curves() else "does not have all that belongs to its curves"
+
+    def _has_whole_curves(self) -> bool:
+        columns = (
+            self.curve_item_index,
+            self.curve_index,
+            self.curve_uncertainty,
+            self.curve_radii,
+        )
+        return (
+            all(column.shape == (self.knot_counts.size,) for column in (*columns, self.knot_counts))
+            and bool((self.knot_counts >= 2).all())
+            and self.knots.shape == (2 * self.knot_counts.sum(),)
+            and self.curve_expected_px.shape == (len(self.curves),)
+            and _within(self.curve_index, self.curves)
+            and _within(self.curve_item_index, self.items)
+        )
 
     def without(self, items: Container[str]) -> Self:
         kept = self._kept(items)
-        rows = kept[self.item_index]
+        rows, curves = kept[self.item_index], kept[self.curve_item_index]
         return replace(
             self,
+            curve_item_index=_renumbered(self.curve_item_index[curves], kept),
+            curve_index=self.curve_index[curves],
+            curve_uncertainty=self.curve_uncertainty[curves],
+            curve_radii=self.curve_radii[curves],
+            knot_counts=self.knot_counts[curves],
+            knots=self.knots[curves.repeat(2 * self.knot_counts)],
             items=tuple(compress(self.items, kept)),
             item_index=_renumbered(self.item_index[rows], kept),
             landmark_index=self.landmark_index[rows],

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import LandmarkMark
+from gcm_studio.model.records import LandmarkMark, Trace
 from gcm_studio.model.study import Study
 from gcm_studio.project.landmarks.truth import counted_marks
+from gcm_studio.project.proposals.curve_proposer import untraced
 from gcm_studio.project.proposals.proposals import ItemProposals, Proposal
 from gcm_studio.project.review.landmark_corrections import overrides
 
@@ -22,8 +23,10 @@ def confident_limit(study: Study) -> float:
 
 
 def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str) -> ItemProposals:
-    """The proposals for landmarks that are undecided, and that this annotator has not marked."""
+    """The proposals for what is undecided, and what this annotator has not marked."""
     data = study.data(item)
+    if proposals.curves:
+        proposals = _with_open_curves(study, item, proposals, annotator)
     untouched = not data.marks and not data.landmark_corrections
     if untouched and proposals.landmarks.keys() <= study.landmarks.keys():
         return proposals
@@ -32,8 +35,33 @@ def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str
     taken |= data.marks_by(annotator).keys()
     landmarks = proposals.landmarks.items()
     left = {id: each for id, each in landmarks if id in study.landmarks and id not in taken}
-    unfinished = left or (not proposals.landmarks and study.landmarks.keys() - taken)
+    unfinished = (
+        left or proposals.curves or (not proposals.landmarks and study.landmarks.keys() - taken)
+    )
     return replace(proposals, landmarks=left, flag=proposals.flag if unfinished else "")
+
+
+def _with_open_curves(
+    study: Study, item: str, proposals: ItemProposals, annotator: str
+) -> ItemProposals:
+    """A curve goes with a landmark at its end that is absent."""
+    data = study.data(item)
+    absent = {id for id, mark in data.marks_by(annotator).items() if mark.point is None}
+    wanted = set(untraced(study, item)) - data.traces_by(annotator).keys()
+    curves = {
+        id: each
+        for id, each in proposals.curves.items()
+        if id in wanted and absent.isdisjoint(study.protocol_curves[id].ends)
+    }
+    return replace(proposals, curves=curves)
+
+
+def proposed_traces(item: str, annotator: str, proposals: ItemProposals) -> dict[str, Trace]:
+    """By the id of its curve, each as it would be accepted."""
+    return {
+        id: Trace(item, annotator, id, each.knots, origin="proposal")
+        for id, each in proposals.curves.items()
+    }
 
 
 def is_confident(proposals: ItemProposals, limit: float = CONFIDENT) -> bool:
@@ -46,10 +74,11 @@ def accept(study: Study, annotator: str, proposals: Mapping[str, ItemProposals])
 
     A proposal that was made for a curve that has changed since is passed over.
     """
-    marks = []
+    marks: list[LandmarkMark | Trace] = []
     for item, own in proposals.items():
         curves = study.data(item).curves
-        for landmark, each in still_open(study, item, own, annotator).landmarks.items():
+        left = still_open(study, item, own, annotator)
+        for landmark, each in left.landmarks.items():
             name = study.landmarks[landmark].curve
             curve = curves.get(name)
             if name and not _lies_on(each, curve):
@@ -65,6 +94,7 @@ def accept(study: Study, annotator: str, proposals: Mapping[str, ItemProposals])
                 origin="proposal",
             )
             marks.append(mark)
+        marks += proposed_traces(item, annotator, left).values()
     first = next(iter(proposals), "")
     if len(proposals) == 1:
         return Change(f"accept {study.items[first].name}", tuple(marks), item=first)

@@ -7,6 +7,7 @@ from gcm_studio.model.runs import Proposals
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import columns_on
 from gcm_studio.project.landmarks.truth import LandmarkTruth, landmark_truth
+from gcm_studio.project.proposals.curve_proposer import traced_by_hand
 from gcm_studio.project.proposals.image_proposer import ImageProposer, seed_basis
 from gcm_studio.project.proposals.relearning import is_due
 from gcm_studio.project.proposals.run_basis import uncut
@@ -27,7 +28,7 @@ def first_learnt(
     free = truth.n[[truth.row[item] for item in seeds]][:, columns_on(study, "")]
     if study.curve_names and not saved and not (having and free.any()):
         return None, []
-    images = ImageProposer(study, _fullest_first(truth, having), saved)
+    images = ImageProposer(study, _fullest_first(study, truth, having), saved)
     if not images.counts.any() and (having or saved):
         if study.curve_names and not saved:
             return None, []
@@ -75,11 +76,17 @@ def kept_up(
     truth = landmark_truth(whole, [item for item in run.seeds if item in whole.items])
     chosen = [item for item in truth.items if truth.n[truth.row[item]].any()]
     outside = [item for item in images.seeds if item in whole.items and item not in study.items]
-    seeds = dict.fromkeys([*_fullest_first(truth, chosen), *joined, *outside])
+    seeds = dict.fromkeys([*_fullest_first(whole, truth, chosen), *joined, *outside])
     bases = images.seed_bases
     changed = (
         images.landmarks != tuple(study.landmarks)
         or bases.keys() - seeds.keys()
+        # A chosen seed that was too many at first may have been traced since.
+        or any(
+            traced_by_hand(whole, k)
+            for k in list(seeds)[: len(bases)]
+            if k in chosen and k not in bases
+        )
         or not all(seed_basis(whole, truth, k).is_as(bases[k]) for k in chosen if k in bases)
     )
     saved = len(images.saved.seeds) if images.saved else 0
@@ -102,11 +109,19 @@ def _unable(study: Study, run: Proposals, images: ImageProposer, why: StudioErro
     return unable
 
 
-def _fullest_first(truth: LandmarkTruth, items: Sequence[str]) -> list[str]:
-    return sorted(items, key=lambda item: -int((truth.n[truth.row[item]] > 0).sum()))
+def _fullest_first(study: Study, truth: LandmarkTruth, items: Sequence[str]) -> list[str]:
+    def fullness(item: str) -> int:
+        return int((truth.n[truth.row[item]] > 0).sum()) + len(traced_by_hand(study, item))
+
+    return sorted(items, key=lambda item: -fullness(item))
 
 
 def _same_seeds(one: ImageProposer, other: ImageProposer) -> bool:
     taught = [(each.landmarks, each.seed_bases, each.free.tolist()) for each in (one, other)]
     files = [each.saved and (each.saved.file, each.saved.landmarks) for each in (one, other)]
-    return taught[0] == taught[1] and files[0] == files[1] and not one.problem
+    return (
+        taught[0] == taught[1]
+        and files[0] == files[1]
+        and one.entries == other.entries
+        and not one.problem
+    )

@@ -10,11 +10,13 @@ import numpy as np
 
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
+from gcm_studio.model.item_image import ItemImage
 from gcm_studio.model.runs import Proposals
 from gcm_studio.model.study import Study
 from gcm_studio.project.images.fingerprints import ImageBasis
 from gcm_studio.project.images.pool import in_parallel, one_blas_thread
 from gcm_studio.project.landmarks.truth import LandmarkTruth, landmark_truth
+from gcm_studio.project.proposals.curve_proposer import CurveProposer, traced_by_hand, untraced
 from gcm_studio.project.proposals.proposals import ItemProposals, Proposal, from_run
 from gcm_studio.project.proposals.proposer import MOST_LEFT_OUT, UNTESTED, mean_of_known
 from gcm_studio.project.proposals.relearning import MOST_SEEDS
@@ -27,6 +29,7 @@ from gcm_studio.project.proposals.seed_images import (
     pixel_size,
     seed_images,
 )
+from gcm_studio.project.traces.truth import counted_traces
 from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import listed, quoted
 
@@ -46,12 +49,15 @@ class Question:
     wanted: Bools
     length: float  # of its curve, or NaN
     basis: ImageBasis
+    marked: Floats  # as `known`, but also on an item whose marks are not read
+    curves: tuple[str, ...]  # of the protocol, that are wanted
 
 
 @dataclass(frozen=True, eq=False)
 class _Trained:
     model: "LandmarkModel"
     images: SeedImages
+    curves: CurveProposer
 
 
 class ImageProposer:
@@ -70,6 +76,9 @@ class ImageProposer:
         self._truth = landmark_truth(study, self.seeds)
         self.free = np.array([not each.curve for each in study.landmarks.values()], np.bool_)
         self.seed_bases = {item: seed_basis(study, self._truth, item) for item in self.seeds}
+        traced = set().union(*(traced_by_hand(study, item) for item in self.seeds))
+        self.curves = tuple(id for id in study.protocol_curves if id in traced)  # that it proposes
+        self.entries = study.protocol_curves
         self.runs: set[str] = set()  # the ids of those that hold its results, or its forerunners'
         self.successor: ImageProposer | None = None  # learnt from more seeds since
         self.problem = ""  # why it cannot learn, if that is known beforehand
@@ -120,13 +129,24 @@ class ImageProposer:
 
     def has_protocol_of(self, study: Study) -> bool:
         free = [not each.curve for each in study.landmarks.values()]
-        return self._truth.landmarks == tuple(study.landmarks) and self.free.tolist() == free
+        same = self._truth.landmarks == tuple(study.landmarks) and self.free.tolist() == free
+        return same and self.entries == study.protocol_curves
+
+    @property
+    def curve_errors(self) -> dict[str, float]:
+        """By id, each curve's leave-one-out error in px. Empty until it has learnt."""
+        return self._trained.curves.errors if self._trained else {}
 
     @property
     def warnings(self) -> list[str]:
+        warnings, entries = [], self.entries
         if self._trained and (faults := self._faults(self._trained.images)):
-            return [f"The images of these seeds were not learnt from: {faults}."]
-        return []
+            warnings.append(f"The images of these seeds were not learnt from: {faults}.")
+        if names := listed(quoted(c.name) for id, c in entries.items() if id not in self.curves):
+            warnings.append(f"Not proposed, as no seed of this project has a trace of it: {names}.")
+        if self.curves and len(self.landmarks) < 2:
+            warnings.append("Curves are proposed between landmarks, and at least two are needed.")
+        return warnings
 
     def learn(self, progress: Progress = no_progress) -> _Trained:
         """Raises StudioError if too few seeds have an image that can be read."""
@@ -147,7 +167,8 @@ class ImageProposer:
                     )
                 seeds = [MarkedImage(seed.pixels, seed.points) for seed in images.seeds]
                 with one_blas_thread():
-                    self._trained = _Trained(LandmarkModel(seeds, progress), images)
+                    curves = CurveProposer(self._study, images.seeds)
+                    self._trained = _Trained(LandmarkModel(seeds, progress), images, curves)
             return self._trained
 
     def leave_one_out(self, progress: Progress = no_progress, but: Container[str] = ()) -> Floats:
@@ -175,18 +196,22 @@ class ImageProposer:
         """Of the items in `truth` that have a landmark to find. Marks on `unread` are ignored."""
         hidden = np.array([item in unread for item in truth.items], np.bool_)[:, None]
         wanted = (~decided(truth) | hidden) & self._proposed
-        known = np.where(hidden[..., None], np.nan, np.dstack([truth.x, truth.y]))
+        marked = np.dstack([truth.x, truth.y])
+        known = np.where(hidden[..., None], np.nan, marked)
         lengths = np.array([curve_length(study, item) for item in truth.items])
         # A proposal that was accepted unmoved is no reason to move the others.
         moved = np.where(((truth.sd_count > 0) | truth.overridden)[..., None], known, np.nan)
         flat = moved.reshape(len(known), 2 * len(truth.landmarks))
         given = np.nan_to_num(np.column_stack([flat, lengths]))
         questions = []
-        for row in np.flatnonzero(wanted.any(axis=1)).tolist():
+        for row in np.flatnonzero(wanted.any(axis=1) | bool(self.curves)).tolist():
             item, length = truth.items[row], float(lengths[row])
-            if study.items[item].image or np.isnan(length):
+            curves = tuple(id for id in untraced(study, item) if id in self.curves)
+            if (curves or wanted[row].any()) and (study.items[item].image or np.isnan(length)):
                 basis = ImageBasis.of(study, item, _rounded(given[row]))
-                questions.append(Question(item, known[row], wanted[row], length, basis))
+                questions.append(
+                    Question(item, known[row], wanted[row], length, basis, marked[row], curves)
+                )
         return questions
 
     def remembered(self, question: Question, *, any_marks: bool = False) -> ItemProposals | None:
@@ -194,14 +219,21 @@ class ImageProposer:
         if (own := self._found.get(question.item)) is None:
             return None
         basis = ImageBasis.read(own.basis)
-        wanted = set(compress(self._truth.landmarks, question.wanted))
-        asked = self._asked.get(question.item, own.landmarks.keys())
-        holds = question.basis.is_as(basis) and (wanted <= asked or not own.landmarks)
+        wanted, given = self._wanted(question), {*own.landmarks, *own.curves}
+        asked = self._asked.get(question.item, given)
+        holds = question.basis.is_as(basis) and (wanted <= asked or not given)
         if not (holds or (any_marks and question.basis.has_image_of(basis))):
             return None
-        if own.landmarks.keys() <= wanted:
+        if given <= wanted:
             return own
-        return replace(own, landmarks={k: v for k, v in own.landmarks.items() if k in wanted})
+        return replace(
+            own,
+            landmarks={k: v for k, v in own.landmarks.items() if k in wanted},
+            curves={k: v for k, v in own.curves.items() if k in wanted},
+        )
+
+    def _wanted(self, question: Question) -> set[str]:
+        return {*compress(self._truth.landmarks, question.wanted), *question.curves}
 
     def answers(
         self, study: Study, questions: Sequence[Question], progress: Progress = no_progress
@@ -216,7 +248,7 @@ class ImageProposer:
         if (own := self.remembered(question)) is None:
             own = replace(self._predict(study, question), basis=str(question.basis))
             self._found[question.item] = own
-            self._asked[question.item] = set(compress(self._truth.landmarks, question.wanted))
+            self._asked[question.item] = self._wanted(question)
         return own
 
     def _predict(self, study: Study, question: Question) -> ItemProposals:
@@ -224,6 +256,20 @@ class ImageProposer:
         image = image_or_reason(study, question.item, trained.images.side)
         if isinstance(image, str):
             return ItemProposals(flag=image)
+        own = (
+            self._landmarks(trained, question, image) if question.wanted.any() else ItemProposals()
+        )
+        if not question.curves:
+            return own
+        points = question.marked.copy()
+        for column, landmark in enumerate(self._truth.landmarks):
+            if (each := own.landmarks.get(landmark)) and np.isnan(points[column, 0]):
+                points[column] = each.x, each.y
+        span = np.nanmax(np.linalg.norm(points[:, None] - points, axis=2), initial=0.0)
+        whole = float(span if np.isnan(question.length) else question.length)
+        return replace(own, curves=trained.curves.propose(image, points, question.curves, whole))
+
+    def _landmarks(self, trained: _Trained, question: Question, image: ItemImage) -> ItemProposals:
         known = None if np.isnan(question.known).all() else image.frame.to_pixels(question.known)
         basis, earlier = self._located.get(question.item, (question.basis, None))
         earlier = earlier if question.basis.has_image_of(basis) else None
@@ -247,7 +293,10 @@ class ImageProposer:
 
 
 def seed_basis(study: Study, truth: LandmarkTruth, item: str) -> ImageBasis:
-    return ImageBasis.of(study, item, _rounded(np.nan_to_num(marked_points(truth, item))))
+    traces = (trace for trace in counted_traces(study, item) if trace.origin != "proposal")
+    clicks = np.array([value for trace in traces for value in trace.clicks])
+    marks = np.append(np.nan_to_num(marked_points(truth, item)), clicks)
+    return ImageBasis.of(study, item, _rounded(marks))
 
 
 def _rounded(values: Floats) -> bytes:

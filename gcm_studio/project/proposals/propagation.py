@@ -279,7 +279,7 @@ def _with_images(
         if found:
             found(item, both[item])
     given = ((item, both[item]) for item in study.items if item in both)
-    return {item: own for item, own in given if own.landmarks or own.flag}
+    return {item: own for item, own in given if own.count or own.flag}
 
 
 def _flag_remarks(study: Study, proposals: Mapping[str, ItemProposals]) -> list[str]:

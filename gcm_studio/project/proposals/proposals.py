@@ -23,16 +23,29 @@ class Proposal:
     radius: float | None = None  # the same in the item's coordinates, if it came from the image
 
 
+@dataclass(frozen=True, slots=True)
+class ProposedCurve:
+    knots: tuple[float, ...]  # x, y of each point of a spline, as a trace's clicks
+    uncertainty: float  # across it, as for a `Proposal`
+    radius: float
+
+
 @dataclass(frozen=True)
 class ItemProposals:
     landmarks: Mapping[str, Proposal] = field(default_factory=dict)  # by id
     mirrored: bool = False
     flag: str = ""  # why its image is suspect. There may then be no landmarks
     basis: str = field(default="", compare=False)  # an `ImageBasis`, if its image was looked at
+    curves: Mapping[str, ProposedCurve] = field(default_factory=dict)  # of the protocol, by id
+
+    @property
+    def count(self) -> int:
+        return len(self.landmarks) + len(self.curves)
 
     @cached_property
     def uncertainty(self) -> float:
-        return max((each.uncertainty for each in self.landmarks.values()), default=0.0)
+        every: list[Proposal | ProposedCurve] = [*self.landmarks.values(), *self.curves.values()]
+        return max((each.uncertainty for each in every), default=0.0)
 
 
 def urgency(proposals: ItemProposals) -> tuple[bool, bool, float]:
@@ -83,14 +96,45 @@ def from_run(run: Proposals) -> dict[str, ItemProposals]:
             x, y, position if position >= 0 else None, error, radius if radius >= 0 else None
         )
         found.setdefault(run.items[row], {})[run.landmarks[column]] = proposal
+    curves = _curves_of(run)
     mirrored, blank = set(run.mirrored), ("",) * len(run.items)
     return {
-        item: ItemProposals(found.get(item, {}), item in mirrored, flag, basis)
+        item: ItemProposals(
+            found.get(item, {}), item in mirrored, flag, basis, curves.get(item, {})
+        )
         for item, flag, basis in zip(
             run.items, run.flags or blank, run.image_bases or blank, strict=True
         )
-        if item in found or flag
+        if item in found or item in curves or flag
     }
+
+
+def _curves_of(run: Proposals) -> dict[str, dict[str, ProposedCurve]]:
+    found: dict[str, dict[str, ProposedCurve]] = {}
+    for k, knots in enumerate(np.split(run.knots, 2 * run.knot_counts.cumsum())[:-1]):
+        errors = float(run.curve_uncertainty[k]), float(run.curve_radii[k])
+        own = found.setdefault(run.items[run.curve_item_index[k]], {})
+        own[run.curves[run.curve_index[k]]] = ProposedCurve(tuple(knots.tolist()), *errors)
+    return found
+
+
+def _with_curves(run: Proposals, found: Mapping[str, ItemProposals]) -> Proposals:
+    rows = [
+        (row, run.curves.index(id), each)
+        for row, own in enumerate(found.values())
+        for id, each in own.curves.items()
+        if id in run.curves
+    ]
+    curves = [each for *_, each in rows]
+    return replace(
+        run,
+        curve_item_index=np.array([row for row, _, _ in rows], np.int64),
+        curve_index=np.array([column for _, column, _ in rows], np.int64),
+        curve_uncertainty=np.array([each.uncertainty for each in curves]),
+        curve_radii=np.array([each.radius for each in curves]),
+        knot_counts=np.array([len(each.knots) // 2 for each in curves], np.int64),
+        knots=np.array([value for each in curves for value in each.knots]),
+    )
 
 
 def into_run(run: Proposals, found: Mapping[str, ItemProposals]) -> Proposals:
@@ -110,7 +154,7 @@ def into_run(run: Proposals, found: Mapping[str, ItemProposals]) -> Proposals:
             image_bases=tuple(own.basis for own in found.values()),
         )
     return replace(
-        run,
+        _with_curves(run, found),
         items=tuple(found),
         item_index=table[:, 0].astype(np.int64),
         landmark_index=table[:, 1].astype(np.int64),

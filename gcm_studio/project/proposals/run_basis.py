@@ -15,6 +15,7 @@ from gcm_studio.project.images.fingerprints import ImageBasis
 from gcm_studio.project.landmarks.truth import LandmarkTruth
 from gcm_studio.project.proposals.image_proposer import ImageProposer
 from gcm_studio.project.proposals.proposals import ItemProposals, combined, from_run, into_run
+from gcm_studio.project.traces.truth import counted_traces
 
 _MOST_UNSAVED = 10  # refitted specimens that the stored run lacks
 
@@ -39,6 +40,12 @@ def basis_of(study: Study, truth: LandmarkTruth) -> str:
     ]
     digest.update(json.dumps([truth.items, curves, protocol, fixes]).encode())
     digest.update(np.nan_to_num([truth.x, truth.y, truth.absent]).tobytes())
+    if study.protocol_curves:
+        traces = [
+            [(t.curve, t.clicks) for t in counted_traces(study, item)] for item in truth.items
+        ]
+        entries = [(each.id, each.closed, each.ends) for each in study.protocol_curves.values()]
+        digest.update(json.dumps([entries, traces]).encode())
     return digest.hexdigest()
 
 
@@ -56,8 +63,13 @@ def is_current(study: Study, truth: LandmarkTruth, run: Proposals) -> bool:
 
 def made_by(images: ImageProposer, run: Proposals) -> Proposals:
     images.runs.add(run.id)
+    errors = (
+        dict(zip(run.curves, run.curve_expected_px.tolist(), strict=True)) | images.curve_errors
+    )
     return replace(
         run,
+        curves=images.curves,
+        curve_expected_px=np.nan_to_num([errors.get(id, np.nan) for id in images.curves], nan=-1.0),
         image_seeds=tuple(images.seed_bases),
         seed_bases=tuple(map(str, images.seed_bases.values())),
         saved_protocol=images.saved.file if images.saved else "",

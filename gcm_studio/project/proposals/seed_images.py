@@ -54,6 +54,7 @@ class SeedImage:
     points: Floats  # (landmarks, 2) in those pixels; NaN is lacking
     pixel_size: float  # in the item's coordinates
     scale: float | None  # millimetres a unit of those
+    frame: PixelFrame | None = None  # between the two, for a seed of the project
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +102,8 @@ def seed_images(
             unreadable[item] = image
             continue
         points, size = image.frame.to_pixels(marked_points(truth, item)), pixel_size(image)
-        own.append(SeedImage(record.name, item, image.pixels, points, size, record.scale))
+        seed = SeedImage(record.name, item, image.pixels, points, size, record.scale, image.frame)
+        own.append(seed)
     return SeedImages([*own, *others], side, unreadable)
 
 

@@ -1,0 +1,1 @@
+"""From pixels and landmarks to the curves between them."""
