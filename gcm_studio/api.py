@@ -54,6 +54,8 @@ from gcm_studio.project.models.detector_runs import DetectorRequest, detect_into
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.proposals import propagation, saved_seeds
 from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
+from gcm_studio.project.shape_space.space import ShapeOptions, shape_space
+from gcm_studio.project.shape_space.summary import plain_shape_space
 from gcm_studio.project.study_summary import count_contents
 from gcm_studio.project.team.packs.making import chosen_annotators, make_packs
 
@@ -165,6 +167,8 @@ class Project:
         annotator: str | None = None,
         units: str | None = None,
         classifiers: bool = False,
+        sliding: str = "none",
+        missing: str = "omit",
     ) -> None:
         """Write part of the project, as `gcm-studio export` does.
 
@@ -181,7 +185,7 @@ class Project:
             y_up: Whether y points up in an export of landmarks or curves. Default: it does in
                 TPS, and otherwise runs as on most specimens.
             reflect: Whether to reflect mirror images. Otherwise a warning names them.
-            with_curves: Whether a TPS file of landmarks holds the curves too.
+            with_curves: Whether a TPS file of landmarks, or "procrustes", holds the curves too.
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
             disputed: What becomes of boxes that too few annotators drew: "keep", "omit-images"
                 or "omit-boxes". Default: "omit-boxes", with a warning.
@@ -190,6 +194,8 @@ class Project:
             annotator: Whose marks alone to export. Default: everyone's.
             units: "mm" or "px". Default: "px" for points, and "mm" for scaled measurements.
             classifiers: Whether to write the fields for MorphoJ too, beside the landmarks.
+            sliding: For "procrustes", what semilandmarks slide by, as in `shape_space`.
+            missing: For "procrustes", "omit" or "estimate", as in `shape_space`.
         """
         study, points = self._read(where), _whole(points, "points")
         _warn(
@@ -211,6 +217,8 @@ class Project:
                 annotator=annotator,
                 units=units,
                 classifiers=classifiers,
+                sliding=sliding,
+                missing=missing,
             )
         )
 
@@ -601,6 +609,28 @@ class Project:
         study = as_chosen(study) if all_images else study
         rows = {} if by is None else summarise_by(study, by, run, protocol, iou)
         return plain_map(summarise_map(study, run, protocol, iou), rows)
+
+    def shape_space(
+        self,
+        *,
+        sliding: str = "none",
+        missing: str = "omit",
+        with_curves: bool = True,
+        reflect: bool = True,
+        where: Where = None,
+    ) -> dict[str, Any]:
+        """What `gcm-studio shape-space --json` prints. An undefined figure is None.
+
+        Args:
+            sliding: What semilandmarks slide to minimise: "none", "bending" or "procrustes".
+            missing: Whether to "omit" a specimen that lacks a point, or "estimate" the point.
+            with_curves: Whether semilandmarks join the landmarks.
+            reflect: Whether mirror images, and specimens of the other side, are reflected.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+        """
+        space = shape_space(self._read(where), ShapeOptions(with_curves, sliding, missing, reflect))
+        _warn(space.remarks)
+        return plain_shape_space(space)
 
     def statistics(
         self,

@@ -17,6 +17,12 @@ WhereOption = Annotated[
     typer.Option(metavar="FIELD=VALUE", help="Only the items with this value; may be repeated."),
 ]
 ByField = Annotated[str | None, typer.Option(metavar="FIELD", help="Add a row for each value.")]
+Sliding = Annotated[
+    str, typer.Option(help="What semilandmarks slide to minimise: none, bending or procrustes.")
+]
+Missing = Annotated[
+    str, typer.Option(help="Specimens that lack a point: omit them, or estimate the point.")
+]
 AllImages = Annotated[
     bool, typer.Option("--all-images", help="Score every image, whatever the run covers.")
 ]

@@ -22,6 +22,7 @@ from gcm_studio.cli.commands.outlines_command import outlines
 from gcm_studio.cli.commands.pack_commands import merge, pack
 from gcm_studio.cli.commands.propagate_command import propagate
 from gcm_studio.cli.commands.report_command import report
+from gcm_studio.cli.commands.shape_space_command import shape_space_command
 from gcm_studio.cli.commands.sides_command import sides
 from gcm_studio.cli.commands.split_command import split
 from gcm_studio.cli.commands.statistics_command import statistics
@@ -54,6 +55,7 @@ app.command("benchmark")(benchmark)
 app.command("map")(map_command)
 app.command("map-classes")(map_classes)
 app.command("audit")(audit)
+app.command("shape-space")(shape_space_command)
 app.command("statistics")(statistics)
 app.command("report")(report)
 app.command("launcher")(launcher)

@@ -1,8 +1,8 @@
 """A study's report: one HTML file that needs no other, and its figures and tables as files."""
 
 import base64
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
@@ -14,16 +14,21 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.summary import statistics_of
 from gcm_studio.project.detections.map_summary import scoring_named
 from gcm_studio.project.items.subsets import subset_notes
+from gcm_studio.project.shape_space.outliers import shape_outliers
+from gcm_studio.project.shape_space.space import ShapeOptions, shape_space
+from gcm_studio.report import shape_tables as shapes
 from gcm_studio.report.agreement_tables import Headline, box_findings, landmark_findings
-from gcm_studio.report.figures import chart_of
+from gcm_studio.report.figures import Chart, chart_of
 from gcm_studio.report.guide_figure import guide_chart
 from gcm_studio.report.methods_paragraph import methods_paragraph
+from gcm_studio.report.shape_figures import extremes_chart, overlay_chart, scatter_chart
 from gcm_studio.report.study_tables import gcm_tables, map_tables, protocol_tables, team_table
 from gcm_studio.report.tables import ResultTable, table_csv, table_latex
 from gcm_studio.storage.atomic import replace_files
 from gcm_studio.tasks import Progress, no_progress
 
 SUFFIXES = (".html", ".htm")
+_VISIBLE_CHANGE = 0.1  # a Procrustes distance: smaller changes of shape are magnified to it
 _MOST_ROWS = 300  # on the page; the CSV behind each table has them all
 
 
@@ -34,6 +39,7 @@ class Section:
     basis: str = ""
     headlines: Sequence[Headline] = ()
     notes: Sequence[str] = ()
+    charts: Mapping[str, Chart] = field(default_factory=dict)  # by the key of their table
 
 
 def save_report(
@@ -45,10 +51,13 @@ def save_report(
     protocol: str = "coco",
     iou: float | None = None,
     progress: Progress = no_progress,
+    shape_options: ShapeOptions | None = None,
+    shape_field: str | None = None,
 ) -> None:
     """Write the page and, into the folder `files`, each figure and table. All of them or none.
 
     `folder` is the project's. `protocol` is the mAP metric, and `iou` its threshold.
+    `shape_field` colours the PCA scatter. By default, the first field of a few groups does.
     """
     if out.suffix.lower() not in SUFFIXES:
         raise StudioError(f"The report is a web page, so {out} must end in .html.")
@@ -56,6 +65,9 @@ def save_report(
     if not out.parent.is_dir():
         raise StudioError(f"{out} cannot be written: there is no folder {out.parent}.")
     sections, methods = _gather(study, protocol, iou, lambda share: progress(0.1 + 0.4 * share))
+    shape_sections, shape_methods = _shape_sections(study, shape_options, shape_field)
+    sections[2:2], methods = shape_sections, f"{methods} {shape_methods}".strip()
+    charts = {key: chart for section in sections for key, chart in section.charts.items()}
     tables = [table for section in sections for table in section.tables if table.size]
     parts: dict[str, bytes] = {}
     captions: dict[str, str] = {}
@@ -63,7 +75,7 @@ def save_report(
         progress(0.5 + 0.5 * number / len(tables))
         parts |= {f"{table.key}.csv": table_csv(table), f"{table.key}.tex": table_latex(table)}
         chart = guide_chart(study, folder) if table.key == "protocol-landmarks" else chart_of(table)
-        if chart:
+        if chart := chart or charts.get(table.key):
             captions[table.key] = chart.caption
             parts |= {f"{table.key}.{form}": chart.render(form) for form in ("svg", "png")}
     page = _template().render(
@@ -105,6 +117,30 @@ def _gather(
     sections += [Section("Correspondences", gcm), Section("Detections", average_precision)]
     methods = methods_paragraph(study, found, gcm, average_precision)
     return [section for section in sections if section.tables], methods
+
+
+def _shape_sections(
+    study: Study, options: ShapeOptions | None, colours: str | None
+) -> tuple[list[Section], str]:
+    """The section and its methods, if there are landmarks. It says why if there is no analysis."""
+    if not any(study.data(item).marks for item in study.items):
+        return [], ""
+    try:
+        space = shape_space(study, options)
+    except StudioError as error:
+        return [Section("Shape space", [], notes=[str(error)])], ""
+    magnify = max(round(_VISIBLE_CHANGE / abs(space.scores[:, 0]).max()), 1)
+    charts = {
+        shapes.COMPONENTS: extremes_chart(space, magnify=magnify),
+        shapes.SCORES: scatter_chart(
+            space, field=shapes.grouping_field(space) if colours is None else colours
+        ),
+        shapes.OUTLIERS: overlay_chart(space),
+    }
+    tables = shapes.shape_tables(space, shape_outliers(space))
+    basis, headlines = shapes.shape_basis(space), shapes.shape_headlines(space)
+    section = Section("Shape space", tables, basis, headlines, space.remarks, charts)
+    return [section], shapes.shape_methods(space)
 
 
 def _template() -> jinja2.Template:

@@ -8,6 +8,10 @@ import matplotlib.style
 from matplotlib import font_manager
 
 COLOURS = ("#2563d9", "#e69f00")
+GROUP_COLOURS = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+    "#999933", "#aa4499", "#44aa99", "#cc6677", "#8877dd", "#ddcc77",
+)  # as in the window  # fmt: skip
 
 _OWN_FONT = "DejaVu Sans"  # it comes with matplotlib, and has no Chinese, Japanese or Korean
 _SYSTEM_FONTS = (

@@ -55,7 +55,7 @@ def chart_of(table: ResultTable) -> Chart | None:
     return None
 
 
-def _name(text: str) -> str:
+def short_name(text: str) -> str:
     return one_line(text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 1]}…")
 
 
@@ -71,7 +71,7 @@ def _bars(caption: str, names: Sequence[str], columns: Sequence[Series], axis: s
             middle = rows + (k - (len(known) - 1) / 2) * thickness
             values = column.values[: len(rows)]
             axes.barh(middle, values, thickness, color=COLOURS[k], label=column.title)
-        axes.set_yticks(rows, [_name(name) for name in names[: len(rows)]])
+        axes.set_yticks(rows, [short_name(name) for name in names[: len(rows)]])
         axes.set_ylim(len(rows) - 0.4, -0.6)
         axes.set_xlabel(axis if len(known) > 1 else known[0].title)
         axes.grid(axis="x")
@@ -96,7 +96,9 @@ def _bias_and_scatter(names: Sequence[str], bias: Series, scatter: Series) -> Ch
             crowded = (abs(x[named] - x[k]) < 0.18 * width) & (abs(y[named] - y[k]) < 0.05 * height)
             if not crowded.any():
                 named.append(k)
-                axes.annotate(_name(names[k]), (x[k], y[k]), (5, 2), textcoords="offset points")
+                axes.annotate(
+                    short_name(names[k]), (x[k], y[k]), (5, 2), textcoords="offset points"
+                )
         axes.set(xlim=(-0.02 * width, width), ylim=(0, height), xlabel="Bias", ylabel="Scatter")
         axes.grid()
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gcm_studio.cli.parameters import ProjectFolder, WhereOption
+from gcm_studio.cli.parameters import Missing, ProjectFolder, Sliding, WhereOption
 from gcm_studio.cli.warning_lines import announced, read_and_warn, warn
 
 
@@ -44,7 +44,7 @@ def export_command(
     ] = None,
     with_curves: Annotated[
         bool,
-        typer.Option("--with-curves/--no-curves", help="Whether TPS landmarks have curves too."),
+        typer.Option("--with-curves/--no-curves", help="Whether TPS or procrustes has curves too."),
     ] = True,
     reflect: Annotated[
         bool, typer.Option("--reflect", help="Reflect mirror images. Default: only name them.")
@@ -78,6 +78,8 @@ def export_command(
         bool,
         typer.Option("--classifiers", help="Write the fields for MorphoJ, beside the landmarks."),
     ] = False,
+    sliding: Sliding = "none",
+    missing: Missing = "omit",
 ) -> None:
     """Export curves, marks, their consensus, proposals, semilandmarks, measurements or a run."""
     from gcm_studio.project.exporting import export
@@ -102,6 +104,8 @@ def export_command(
             annotator=annotator,
             units=units,
             classifiers=classifiers,
+            sliding=sliding,
+            missing=missing,
         )
     )
     typer.echo(f"Wrote {out}.")

@@ -55,6 +55,8 @@ def export_choices(study: Study) -> list[ExportChoice]:
             choices.append(ExportChoice("Landmarks with proposals", "semilandmarks", points))
     if study.curve_names and "landmarks" in marked_kinds(study):
         choices.append(ExportChoice("Landmarks with semilandmarks", "semilandmarks", points))
+    if len(study.items) > 2 and (study.curve_names or "landmarks" in marked_kinds(study)):
+        choices.append(ExportChoice("Procrustes coordinates", "procrustes", points))
     if study.curve_names:
         choices.append(ExportChoice("Curves", "curves", formats_for("curves")))
     for exporter in RUN_EXPORTERS:

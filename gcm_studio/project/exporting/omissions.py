@@ -30,7 +30,10 @@ def account_for_omissions(study: Study, options: ExportOptions) -> tuple[Study, 
         warnings += _omitted_boxes(study)
     elif options.disputed is not None:
         warnings.append("Only the box consensus uses --disputed.")
-    if options.what in ("consensus", "semilandmarks", "marks") and "landmarks" in kinds:
+    if (
+        options.what in ("consensus", "semilandmarks", "procrustes", "marks")
+        and "landmarks" in kinds
+    ):
         warnings += _omitted_landmarks(study, from_consensus=options.what != "marks")
     return study, warnings
 

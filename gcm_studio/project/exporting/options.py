@@ -22,3 +22,5 @@ class ExportOptions:
     annotator: str | None = None  # whose marks alone count; by default everyone's
     units: str | None = None  # "mm" or "px"; by default measurements are in mm, and points in px
     classifiers: bool = False  # the fields for MorphoJ, in a file beside the landmarks
+    sliding: str = "none"  # of semilandmarks, for Procrustes coordinates
+    missing: str = "omit"  # likewise: specimens that lack a point

@@ -53,6 +53,10 @@ class Orienting:
         self.y_up = self._choose(options.y_up, format_name, with_points)
         self.warnings: list[str] = []
         self._relabelled: frozenset[str] = frozenset()
+        if options.what == "procrustes":  # on one side already, and about the origin
+            self._to_relabel: set[str] = set()
+            self._flips = dict.fromkeys(ids if self.y_up != self._own.y_up else (), _Flip(height=0))
+            return
         flipped = {i for i in with_points | with_boxes if self._own.is_up_on(i) != self.y_up}
         if with_points:
             self._note_flips(flipped, unasked=flipped != with_points | with_boxes)

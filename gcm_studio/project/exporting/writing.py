@@ -32,6 +32,7 @@ from gcm_studio.project.exporting.omissions import account_for_omissions
 from gcm_studio.project.exporting.one_annotator import marked_by
 from gcm_studio.project.exporting.options import ExportOptions
 from gcm_studio.project.exporting.orientation import Orienting
+from gcm_studio.project.exporting.procrustes import procrustes
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.exporting.saving import ExportFiles, files_of, keep_copies, refuse_images_at
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
@@ -55,6 +56,7 @@ WHATS = (
     "consensus",
     "proposals",
     "semilandmarks",
+    "procrustes",
     "measurements",
     "items",
     "run",
@@ -209,6 +211,8 @@ def _unused_options(options: ExportOptions) -> list[str]:
         "--points": options.points != ExportOptions.points and what != "semilandmarks",
         "--annotator": options.annotator is not None and what in ("items", "run", "proposals"),
         "--units": options.units is not None and what in ("items", "procrustes"),
+        "--sliding": options.sliding != ExportOptions.sliding and what != "procrustes",
+        "--missing": options.missing != ExportOptions.missing and what != "procrustes",
         "--classifiers": options.classifiers and what in _TABLES,
     }
     return [f"--what {what} does not use {name}." for name, unused in flags.items() if unused]
@@ -257,6 +261,8 @@ def _contents(study: Study, out: Path, options: ExportOptions) -> Contents:
     what, kind = options.what or "", options.kind
     if what == "semilandmarks":
         return semilandmarks(study, out, options.points)
+    if what == "procrustes":
+        return procrustes(study, out, options)
     if what == "curves":
         if not study.curve_names:
             raise StudioError("The project has no curves to export.")

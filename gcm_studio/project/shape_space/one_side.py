@@ -4,25 +4,35 @@ from dataclasses import replace
 
 import numpy as np
 
-from gcm_studio.geometry.arrays import Ints
+from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.project.configurations.configuration_set import ConfigurationSet, SampledCurve
-from gcm_studio.project.orientation.sides import Reflections
+from gcm_studio.model.study import Study
+from gcm_studio.project.configurations.configuration_set import ConfigurationSet
+from gcm_studio.project.orientation.sides import Reflections, curve_partners
+from gcm_studio.text import quoted
 
 _REFLECTION = (1.0, -1.0)
 
 
-def on_one_side(found: ConfigurationSet, sides: Reflections) -> ConfigurationSet:
+def on_one_side(study: Study, found: ConfigurationSet, sides: Reflections) -> ConfigurationSet:
     """Reflected specimens have their y negated, so only their shapes and sizes keep a meaning."""
     reflected = np.array([item in sides.items for item in found.items], np.bool_)
     if not reflected.any():
         return found
     relabelled = np.array([item in sides.relabelled for item in found.items], np.bool_)
     order = np.r_[sides.order, len(sides.order) : len(found.point_names)]
-    curves = []
+    curves, pairs = [], curve_partners(study)
+    by_name = {curve.name: curve for curve in found.curves}
     for curve in found.curves:
-        partner, columns = _partner(curve, found, sides.order)
-        order[curve.columns] = columns
+        name, step = pairs.get(curve.name, (curve.name, 1))
+        partner = by_name.get(name, curve)
+        if relabelled.any() and len(partner.columns) != len(curve.columns):
+            raise StudioError(
+                f"The paired curves {quoted(curve.name)} and {quoted(name)} change places on a "
+                "reflected specimen. Give them the same number of semilandmarks in the protocol."
+            )
+        if relabelled.any():
+            order[curve.columns] = partner.columns[::step]
         real = [(partner if swap else curve).real[row] for row, swap in enumerate(relabelled)]
         for row in np.flatnonzero(reflected).tolist():
             if (own := real[row]) is not None:
@@ -32,22 +42,3 @@ def on_one_side(found: ConfigurationSet, sides: Reflections) -> ConfigurationSet
     points[reflected] *= _REFLECTION
     points[relabelled] = points[relabelled][:, order]
     return replace(found, points=points, curves=tuple(curves))
-
-
-def _partner(
-    curve: SampledCurve, found: ConfigurationSet, pairs: Ints
-) -> tuple[SampledCurve, Ints]:
-    """The curve through the partners of this one's landmarks, and its columns in the same order."""
-
-    def landmarks(each: SampledCurve) -> list[int]:
-        return [column for column in each.path.tolist() if column < len(pairs)]
-
-    wanted = pairs[landmarks(curve)].tolist()
-    if wanted != landmarks(curve):
-        for other in (curve, *found.curves):
-            if (other.closed, len(other.columns)) == (curve.closed, len(curve.columns)):
-                if landmarks(other) == wanted:
-                    return other, other.columns
-                if landmarks(other) == wanted[::-1] and not curve.closed:
-                    return other, other.columns[::-1]
-    return curve, curve.columns

@@ -39,7 +39,7 @@ from gcm_studio.project.shape_space.specimens import (
     FEWEST_SPECIMENS,
     usable_specimens,
 )
-from gcm_studio.text import counted, listed, natural_order
+from gcm_studio.text import counted, listed
 
 __all__ = ["MISSING", "SLIDING", "ShapeOptions", "ShapeSpace", "ShapeSpaceCache", "shape_space"]
 
@@ -138,14 +138,6 @@ class ShapeSpace:
         steps = (score * self.components.vectors[k] for k, score in scores.items())
         return sum(steps, self.mean)
 
-    def groups(self, field: str) -> dict[str, Ints]:
-        """The rows of each value of a field. Those with no value come last, under ""."""
-        rows: dict[str, list[int]] = {}
-        for row, item in enumerate(self.items):
-            rows.setdefault(self.study.data(item).fields.get(field, ""), []).append(row)
-        values = sorted(rows, key=lambda value: (not value, natural_order(value)))
-        return {value: np.array(rows[value]) for value in values}
-
     def mean_of(self, rows: Ints) -> Floats:
         return np.asarray(self.aligned[rows].mean(axis=0))
 
@@ -179,7 +171,7 @@ class ShapeSpaceCache:
         yield_to_gui()
         sides = reflections(study, self._configurations.shapes)
         if options.reflect:
-            found = on_one_side(found, sides)
+            found = on_one_side(study, found, sides)
         specimens = usable_specimens(found, estimate=options.missing == "estimate")
         used, bending = specimens.used, options.sliding == "bending"
         slides = options.sliding != "none" and len(used.sliders) > 0
@@ -208,7 +200,7 @@ class ShapeSpaceCache:
                 counts=counts,
                 cache=self._configurations,
             ).rows([rows_in_study[used.items[row]] for row in rows])
-            own = on_one_side(own, sides) if options.reflect else own
+            own = on_one_side(study, own, sides) if options.reflect else own
             marked = as_complex(own.points)
             filled = with_estimates(marked, procrustes_mean(unslid)) if estimate else marked
             whole = centroid_sizes(filled) > 0
