@@ -31,7 +31,10 @@ class ReportPanel(Panel):
         self.metrics.setCurrentIndex(self.metrics.findData(str(chosen)))
         self.metrics.setAccessibleName("Metric of the mAP")
         self.save = button("Save report…", self._ask, role="primary", symbol="export")
-        self.open, self.job = button("Open it", lambda: open_outside(self._out)), JobBar()
+        self.open, self.job = (
+            button("Open it", lambda: open_outside(self._out)),
+            JobBar(keeps_room=True),
+        )
         self.outcome = ElidedLabel(role="good")
         self._done = frame(row(self.outcome, None, self.open))
         self._done.hide()

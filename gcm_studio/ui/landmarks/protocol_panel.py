@@ -18,7 +18,7 @@ _NONE_YET = (
 )
 _NONE_IN_PACK = "This pack asks for no landmarks."
 _AROUND = QSize(28, 52)  # margins and heading
-_LIST = QSize(150, 130)  # the least room for the list, beside the guide or under it
+_LIST = QSize(130, 100)  # the least room for the list, beside the guide or under it
 _LEAST, _STEP = 130, 10  # pixels, of the guide's height
 
 

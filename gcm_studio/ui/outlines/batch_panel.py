@@ -37,7 +37,7 @@ class BatchPanel(Panel):
         tip = "Take the outlines from a folder of masks that are named as the images are."
         self.masks = button("From masks…", self._choose_masks, tip=tip)
         self.redo = QCheckBox("Replace the curves that are there")
-        self.job, self.outcome = JobBar(), label(role="muted", wrap=True)
+        self.job, self.outcome = JobBar(keeps_room=True), label(role="muted", wrap=True)
         self.body.addWidget(self.learn)
         self.body.addLayout(row(self.go, self.masks))
         for part in (CoverageLine(self._workspace), self.redo, self.job, self.outcome):

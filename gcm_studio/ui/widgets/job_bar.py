@@ -25,8 +25,12 @@ class JobBar(QWidget):
     failed = Signal(str)  # the message of a StudioError
     ended = Signal()  # before either of those, and on cancelling
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_room: bool = False) -> None:
+        """With `keeps_room`, the controls beyond it stay where they are when it opens."""
         super().__init__()
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(keeps_room)
+        self.setSizePolicy(policy)
         self.running, self.title = False, ""
         self._title = ElidedLabel(role="muted")
         self._bar = QProgressBar(textVisible=False, maximum=_STEPS)

@@ -96,7 +96,7 @@ def test_semilandmarks_go_to_the_curve_between_the_partners(tmp_path):
     contents = Contents(path=tmp_path, configurations=table)
     found = relabelled(Study.of([*faces(), *jaws]), contents, {"f0"})
     assert found.configurations.points[0, :, 0].tolist() == [0, 2, 1, 3, 7, 6, 5, 4]
-    with pytest.raises(StudioError, match="counterpart of the curve “left jaw”"):
+    with pytest.raises(StudioError, match="counterpart of the curve 'left jaw'"):
         relabelled(Study.of([*faces(), jaws[0]]), contents, {"f0"})
 
 

@@ -57,7 +57,7 @@ class PacksPanel(Panel):
         )
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
-        self._job = JobBar()
+        self._job = JobBar(keeps_room=True)
         self._job.done.connect(self._show_made)
         self._job.failed.connect(self._show_problem)
         self._job.ended.connect(self._refresh)
