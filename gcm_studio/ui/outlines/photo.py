@@ -20,7 +20,7 @@ class Photo:
 
 
 def read_photo(path: Path, item: Item, channel: Channel) -> Photo:
-    import skimage.graph  # noqa: F401  (here, so that the first trace does not wait for it)
+    import scipy.ndimage  # noqa: F401  (here, so that the first trace does not wait for it)
 
     image = read_item_image(item, path)
     shades = Foreground.of(image.pixels, channel)

@@ -108,7 +108,8 @@ class TraceTool(Tool):
         start = self.legs[-1][-1]
         if photo is None:
             return np.array([start, end])
-        path = follow_edge(photo.pixels, *photo.frame.to_pixels(np.array([start, end])))
+        first, last = photo.frame.to_pixels(np.array([start, end]))
+        path = follow_edge(photo.pixels, first, last, so_far=photo.frame.to_pixels(self.legs[-1]))
         return np.vstack([start, photo.frame.to_item(path[1:-1]), end])
 
     def _aim(self, pointer: Pointer, photo: Photo | None) -> Floats:

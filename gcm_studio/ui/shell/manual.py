@@ -13,7 +13,16 @@ from gcm_studio.ui.widgets.markdown_page import MarkdownPage
 
 PARTS = {
     "First steps": ("first-study", "samples", "projects", "imported-marks", "fields"),
-    "Landmarks": ("marking", "outlines", "images", "proposals", "crops", "compare", "benchmark"),
+    "Landmarks": (
+        "marking",
+        "curves",
+        "outlines",
+        "images",
+        "proposals",
+        "crops",
+        "compare",
+        "benchmark",
+    ),
     "Boxes": ("boxes", "audit"),
     "Teams": ("team", "packs", "review", "statistics"),
 }

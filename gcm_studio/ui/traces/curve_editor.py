@@ -90,7 +90,10 @@ class CurveEditor(Panel):
             line.setModified(False)
         for key, text in typed.items():
             if shown is not None and text != getattr(shown, key):
-                self._apply(shown.id, {key: text})
+                is_done = self._apply(shown.id, {key: text})
+                if is_done and key == "name" and shown.name in self._workspace.study.curve_names:
+                    lost = f"The specimens' own “{shown.name}” no longer stands for this curve."
+                    self._workspace.warned.emit(lost)
 
     def retire(self) -> None:
         self._edit(retired=True)

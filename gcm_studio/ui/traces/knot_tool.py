@@ -14,6 +14,7 @@ from gcm_studio.ui.canvas.drawing import pen, polygon
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.traces.curve_layer import draw_knot, paint_curves
 from gcm_studio.ui.traces.tracer import Tracer
 
@@ -34,15 +35,17 @@ class _Spot:
 class KnotTool(Tool):
     """What is not about a curve goes to `other`, the tool for landmarks."""
 
-    def __init__(self, tracer: Tracer, other: Tool, *, picks_curves: bool = True) -> None:
-        """With `picks_curves`, a press on any curve chooses it."""
-        self._tracer, self._other, self._picks_curves = tracer, other, picks_curves
+    def __init__(self, tracer: Tracer, other: Tool) -> None:
+        self._tracer, self._other = tracer, other
         self._pointer: Pointer | None = None
         self._pressed: Pointer | None = None
         self._spot: _Spot | None = None
         self._dragging = False
-        self._preview: Drawing | None = None  # found when painted, so that moves never queue up
+        self._preview: Drawing | None = None  # what a click would give
+        self._previewer = Latest(tracer)  # following a line takes longer than a move may
+        self._previewer.done.connect(self._show_preview)
         tracer.changed.connect(self._forget_preview)
+        tracer.workspace.study_changed.connect(self._forget_preview)
 
     def press(self, pointer: Pointer) -> None:
         self.move(pointer)
@@ -51,7 +54,9 @@ class KnotTool(Tool):
             self._other.press(pointer)
 
     def move(self, pointer: Pointer) -> None:
-        self._pointer, self._preview = pointer, None
+        self._pointer = pointer
+        if self._pressed and self._spot and self._is_gone(self._spot):
+            self.reset()
         if self._pressed is None:
             self._spot = self._spot_under(pointer)
         elif pointer.dragged_from(self._pressed):
@@ -66,11 +71,12 @@ class KnotTool(Tool):
             shape = Qt.CursorShape
             self.cursor = shape.CrossCursor if self._puts(self._spot) else shape.OpenHandCursor
             self.magnified = pointer.point
+        self._ask_preview()
 
     def release(self, pointer: Pointer) -> None:
+        self.move(pointer)
         if self._pressed is None:
             return
-        self.move(pointer)
         if self._spot is None:
             self._other.release(pointer)
         else:
@@ -80,14 +86,14 @@ class KnotTool(Tool):
         self.move(pointer)
 
     def right_click(self, pointer: Pointer) -> None:
-        spot = self._spot_under(pointer)
-        if spot and spot.is_knot and not spot.landmark:
-            if spot.curve != self._tracer.curve:
-                self._tracer.choose(spot.curve)
-            self._tracer.remove_knot(spot.at)
-            self.move(pointer)
-        else:
-            self._other.right_click(pointer)
+        tracer, spot = self._tracer, self._on_other(pointer)
+        knot = _nearest(pointer, tracer.drawing.knots) if tracer.drawing else None
+        if knot is not None and knot in tracer.tracing.free_knots(tracer.curve):
+            tracer.remove_knot(knot)
+        elif spot and spot.is_knot:
+            tracer.choose(spot.curve)
+            tracer.remove_knot(spot.at)
+        self.move(pointer)
 
     def reset(self) -> None:
         self._pressed, self._dragging = None, False
@@ -96,6 +102,9 @@ class KnotTool(Tool):
 
     def leave(self) -> None:
         self._pointer = self._preview = self.magnified = None
+        if self._pressed is None:
+            self._spot = None
+        self._previewer.drop()
         self._other.leave()
 
     def paint_curves(self, painter: QPainter, viewport: Viewport) -> None:
@@ -103,36 +112,44 @@ class KnotTool(Tool):
         tracer, tracing = self._tracer, self._tracer.tracing
         paint_curves(painter, viewport, tracing.entries, tracing.curves, tracer.curve)
         if drawing := tracer.drawing:
+            if tracing.states[tracer.curve] == "not traced yet" and not tracer.is_loading:
+                _draw_dashed(painter, viewport, tracer.as_offered(), 1.8)
             for knot in tracing.free_knots(tracer.curve):
                 pixel = viewport.to_screen(drawing.knots[knot])
                 draw_knot(painter, pixel, chosen=knot == tracer.knot)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         self._other.paint(painter, viewport)
-        self._preview = self._preview or self._next_drawing()
-        if self._preview and (spans := self._preview.spans()):
-            painter.setPen(pen(colours().bad, 1.2, Qt.PenStyle.DashLine))
-            painter.drawPolyline(polygon(viewport.to_screen(np.vstack(spans))))
+        if self._preview:
+            _draw_dashed(painter, viewport, self._preview, 1.0)
         if self._pointer and self._spot and self._puts(self._spot):
             draw_knot(painter, viewport.to_screen(self._pointer.point))
 
     def _forget_preview(self) -> None:
         self._preview = None
-        if self._pointer and not self._pressed:
-            self._spot = self._spot_under(self._pointer)
+        self._previewer.drop()
 
-    def _next_drawing(self) -> Drawing | None:
-        """What a click would give or, away from the canvas, what Enter would."""
+    def _ask_preview(self) -> None:
         tracer, spot, pointer = self._tracer, self._spot, self._pointer
-        if tracer.is_loading:
-            return None
-        if pointer and spot and self._puts(spot):
-            follows = self._follows(pointer)
-            return tracer.with_knot(
-                spot.curve, spot.at, spot.is_knot, pointer.point, follows=follows
-            )
-        is_offered = tracer.drawing and tracer.tracing.states[tracer.curve] == "not traced yet"
-        return tracer.as_offered() if is_offered else None
+        if not (pointer and spot and self._puts(spot)) or tracer.is_loading:
+            self._forget_preview()
+            return
+        follows = self._follows(pointer)
+        make = tracer.with_knot(spot.curve, spot.at, spot.is_knot, pointer.point, follows=follows)
+        if follows:
+            self._previewer.request(make)
+        else:
+            self._previewer.drop()
+            self._preview = make()
+
+    def _show_preview(self, drawing: Drawing) -> None:
+        self._preview = drawing
+        self._tracer.canvas.update()
+
+    def _is_gone(self, spot: _Spot) -> bool:
+        """By an undo, or a colleague's edit, while the button is down."""
+        drawing = self._tracer.tracing.drawings.get(spot.curve)
+        return drawing is None or spot.at + spot.is_knot > len(drawing.knots)
 
     def _puts(self, spot: _Spot) -> bool:
         """Whether letting go would add or move a knot."""
@@ -146,19 +163,20 @@ class KnotTool(Tool):
         tracer, puts = self._tracer, self._puts(spot)
         if spot.curve != tracer.curve:
             tracer.choose(spot.curve)
-        entry, drawing = tracer.tracing.entries[spot.curve], tracer.tracing.drawings[spot.curve]
-        last = len(drawing.knots) - 1
-        ends = {0 if entry.closed else last, last - bool(entry.end)} - (
-            {0} if entry.start and not entry.closed else set()
-        )
         if puts:
             on_landmark = spot.landmark and not spot.is_knot
             point = tracer.tracing.places[spot.landmark] if on_landmark else pointer.point
             tracer.put_knot(spot.at, spot.is_knot, point, follows=self._follows(pointer))
-        elif spot.is_knot and tracer.in_order and spot.at in ends:  # such as a double click
+        elif spot.is_knot and tracer.in_order and self._ends_curve(spot):
             tracer.finish()
         elif spot.is_knot and not spot.landmark:
             tracer.choose_knot(spot.at)
+
+    def _ends_curve(self, spot: _Spot) -> bool:
+        """The last knot again, as in a double click, or the knot that the curve leads to."""
+        tracing = self._tracer.tracing
+        entry, free = tracing.entries[spot.curve], tracing.free_knots(spot.curve)
+        return spot.at in free[-1:] or spot.at == (0 if entry.closed else free.stop)
 
     def _spot_under(self, pointer: Pointer) -> _Spot | None:
         tracer, tracing = self._tracer, self._tracer.tracing
@@ -178,9 +196,8 @@ class KnotTool(Tool):
             return _Spot(curve, knot, True, "" if knot in free else under)
         gaps = _gaps(drawing, pointer)
         if tracer.in_order:
-            is_between = len(gaps) > 2 and gaps.min() < min(
-                _LINE_PIXELS, gaps[free.stop - 1 :].min(initial=np.inf)
-            )
+            to_last = gaps[free.stop - 1 :].min(initial=np.inf)
+            is_between = len(gaps) > 2 and gaps.min() < min(_LINE_PIXELS, to_last)
             return _Spot(curve, int(gaps.argmin()) + 1 if is_between else free.stop, False, under)
         if gaps.min() > _LINE_PIXELS and (other := self._on_other(pointer)):
             return other
@@ -192,7 +209,7 @@ class KnotTool(Tool):
 
     def _on_other(self, pointer: Pointer) -> _Spot | None:
         tracing = self._tracer.tracing
-        for curve, drawing in tracing.drawings.items() if self._picks_curves else ():
+        for curve, drawing in tracing.drawings.items():
             if tracing.states[curve] != "traced":
                 continue
             knot = _nearest(pointer, drawing.knots)
@@ -201,6 +218,12 @@ class KnotTool(Tool):
             if (gaps := _gaps(drawing, pointer)).min() <= _LINE_PIXELS:
                 return _Spot(curve, int(gaps.argmin()) + 1)
         return None
+
+
+def _draw_dashed(painter: QPainter, viewport: Viewport, drawing: Drawing, width: float) -> None:
+    if spans := drawing.spans():
+        painter.setPen(pen(colours().bad, width, Qt.PenStyle.DashLine))
+        painter.drawPolyline(polygon(viewport.to_screen(np.vstack(spans))))
 
 
 def _nearest(pointer: Pointer, points: Floats) -> int | None:

@@ -32,7 +32,7 @@ class MarkWithCurves(MarkLandmarks):
         super().__init__(workspace, canvas)
         self.tracer = Tracer(self, self.choice.marking, goes_on=True)
         self.knots = KnotTool(self.tracer, self.tool)
-        self.curve_list = ProtocolCurveList(self.tracer, most_rows=4)
+        self.curve_list = ProtocolCurveList(self.tracer, most_rows=3)
         self.way = DrawingWay(self.tracer)
         heading = row(label("Curves", "heading"), None, self.way)
         self._curves = frame(column(heading, self.curve_list, spacing=4))

@@ -1,7 +1,6 @@
 """Which curve is being traced, and what each click and key does to it."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -30,19 +29,19 @@ class Tracer(QObject):
     def __init__(self, view: View, marking: Callable[[], ItemMarking], *, goes_on: bool) -> None:
         """With `goes_on`, the next untraced curve comes up once the landmarks are done."""
         super().__init__(view)
-        self._view, self.workspace = view, view.workspace
+        self._view, self.workspace, self.canvas = view, view.workspace, view.canvas
         self._marking, self._goes_on = marking, goes_on
         self.curve = ""  # an id; never beside a present landmark
         self.knot: int | None = None  # what the arrows and Delete act on
         self.in_order = False  # whether a click leads on from the last, as until the curve is ended
         self._key = project_key(self.workspace.project.folder, "", "follow_lines")
-        self.follows = self.workspace.preferences.text(self._key) == "on"
         self._tracing: ItemTracing | None = None
+        self._offered: tuple[Drawing, bool, Drawing] | None = None  # from what, how, and itself
         self._seen: dict[str, Trace] = {}
         self._edited = ""  # the curve that the last edit, undo or redo changed
         self._work_item = self.workspace.work_item
-        self._image: tuple[Item, ItemImage] | None = None
-        self._loader = Latest(self, catch=StudioError)
+        self._image: tuple[Item, ItemImage | None] | None = None
+        self._loader = Latest(self)
         self._loader.done.connect(self._keep_image)
         self.workspace.study_changed.connect(self._follow_study)
         self.workspace.item_changed.connect(self.resume)
@@ -55,6 +54,11 @@ class Tracer(QObject):
         if self._tracing is None or self._tracing.marking != marking:
             self._tracing = ItemTracing(marking, self.workspace.annotator, self.workspace.repeat)
         return self._tracing
+
+    @property
+    def follows(self) -> bool:
+        """Whether new spans follow the line in the image. Mark and the editor share the choice."""
+        return self.workspace.preferences.text(self._key) == "on"
 
     @property
     def drawing(self) -> Drawing | None:
@@ -84,7 +88,6 @@ class Tracer(QObject):
             self._set(self.curve)
 
     def set_follows(self, follows: bool) -> None:
-        self.follows = follows
         self.workspace.preferences.set(self._key, "on" if follows else "off")
         self._load_ahead()
         self.changed.emit()
@@ -94,15 +97,14 @@ class Tracer(QObject):
 
     def with_knot(
         self, curve: str, at: int, removed: int, point: Floats | None, *, follows: bool
-    ) -> Drawing:
-        """A curve's drawing with a knot added, moved or removed."""
+    ) -> Callable[[], Drawing]:
+        """Makes a curve's drawing with a knot added, moved or removed. Any thread may call it."""
         drawing = self.tracing.drawings[curve].spliced(at, removed, point)
         before = (at - 1) % max(len(drawing.knots), 1)
-        spans = [before] if point is None else [before, at]
-        return drawing.following(spans, self._follow) if follows else drawing
+        return self._following(drawing, [before] if point is None else [before, at], follows)
 
     def put_knot(self, at: int, removed: int, point: Floats, *, follows: bool) -> None:
-        drawing = self.with_knot(self.curve, at, removed, point, follows=follows)
+        drawing = self.with_knot(self.curve, at, removed, point, follows=follows)()
         verb = "move a knot of" if removed else "add a knot to"
         self.workspace.apply(self.tracing.put(self.curve, drawing, verb))
         self.choose_knot(at)
@@ -112,14 +114,14 @@ class Tracer(QObject):
         if len(tracing.free_knots(curve)) == 1 and self.in_order:
             change = tracing.delete(curve)
         else:
-            drawing = self.with_knot(curve, at, 1, None, follows=self.follows)
+            drawing = self.with_knot(curve, at, 1, None, follows=self.follows)()
             change = tracing.put(curve, drawing, "remove a knot of")
         self.workspace.apply(change)
         self.choose_knot(None)
 
     def nudge(self, right: int, down: int) -> None:
         if self.knot is not None and (drawing := self.drawing):
-            step = np.diff(self._view.canvas.viewport.to_item([(0, 0), (right, down)]), axis=0)[0]
+            step = np.diff(self.canvas.viewport.to_item([(0, 0), (right, down)]), axis=0)[0]
             self.put_knot(self.knot, 1, drawing.knots[self.knot] + step, follows=self.follows)
 
     def delete(self) -> None:
@@ -148,7 +150,9 @@ class Tracer(QObject):
     def as_offered(self) -> Drawing:
         """The present curve from its start straight to its end, or along the line between."""
         drawing = self.tracing.drawings[self.curve]
-        return drawing.following([0], self._follow) if self.follows else drawing
+        if self._offered is None or self._offered[:2] != (drawing, self.follows):
+            self._offered = (drawing, self.follows, self._following(drawing, [0], self.follows)())
+        return self._offered[2]
 
     def prompt(self) -> Prompt:
         tracing, landmarks = self.tracing, self.workspace.study.landmarks
@@ -165,7 +169,10 @@ class Tracer(QObject):
             return Prompt(title, "Drag a knot; a click adds one; a right click removes one.")
         ends = (("from", entry.start), ("to", entry.end))
         way = "".join(f" {word} “{landmarks[id].name}”" for word, id in ends if id)
-        return Prompt(title, f"{entry.instruction} Click along it{way}, then press Enter.".strip())
+        hint = f"Click along it{way}, then press Enter."
+        if self.follows and state != "traced" and len(entry.ends) == 2:
+            hint = f"Enter takes the dashed line. Or click along it{way}."
+        return Prompt(title, f"{entry.instruction} {hint}".strip())
 
     def _move_on(self) -> None:
         following = self.tracing.next_untraced(self.curve) if self._goes_on else ""
@@ -199,20 +206,17 @@ class Tracer(QObject):
         if self._view.active and self._edited and self._edited != self.curve:
             self.choose(self._edited)
 
-    def _follow(self, span: Floats, so_far: Floats | None) -> Floats | None:
-        image = self._present_image()
-        if image is None:
-            return None
-        rough = image.frame.to_pixels(span)
-        earlier = None if so_far is None else image.frame.to_pixels(so_far)
-        path = follow_edge(image.pixels, rough[0], rough[-1], through=rough[1:-1], so_far=earlier)
-        return np.vstack([span[0], image.frame.to_item(path[1:-1]), span[-1]])
+    def _following(
+        self, drawing: Drawing, spans: list[int], follows: bool
+    ) -> Callable[[], Drawing]:
+        if follows and (image := self._present_image()):
+            return partial(drawing.following, spans, partial(_follow, image))
+        return lambda: drawing
 
     def _present_image(self) -> ItemImage | None:
         """A click that comes before the image is ready waits for it. With none, it is a spline."""
         if self._lacks_image:
-            with suppress(StudioError):  # the canvas says why
-                self._image = _read(self.workspace.study, self.workspace.item)
+            self._image = _read(self.workspace.study, self.workspace.item)
         item = self.workspace.study.items.get(self.workspace.item)
         return self._image[1] if self._image and self._image[0] == item else None
 
@@ -229,12 +233,22 @@ class Tracer(QObject):
         if self.follows and self._view.active and self._lacks_image:
             self._loader.request(partial(_read, self.workspace.study, self.workspace.item))
 
-    def _keep_image(self, image: tuple[Item, ItemImage]) -> None:
+    def _keep_image(self, image: tuple[Item, ItemImage | None]) -> None:
         self._image = image
         self.changed.emit()
 
 
-def _read(study: Study, item: str) -> tuple[Item, ItemImage]:
+def _follow(image: ItemImage, span: Floats, so_far: Floats | None) -> Floats:
+    rough = image.frame.to_pixels(span)
+    earlier = None if so_far is None else image.frame.to_pixels(so_far)
+    path = follow_edge(image.pixels, rough[0], rough[-1], through=rough[1:-1], so_far=earlier)
+    return np.vstack([span[0], image.frame.to_item(path[1:-1]), span[-1]])
+
+
+def _read(study: Study, item: str) -> tuple[Item, ItemImage | None]:
     import scipy.ndimage  # noqa: F401  (here, so that the first click does not wait for it)
 
-    return study.items[item], load_image(study, item)
+    try:
+        return study.items[item], load_image(study, item)
+    except StudioError:  # the canvas says why
+        return study.items[item], None

@@ -76,11 +76,14 @@ def line_within(
         favour[levels >= 0.8 * levels.max()] = _FAMILIAR
         ceiling = 1.5 * levels.max()  # a bolder line is no better
     gains = np.log(np.maximum(np.minimum(responses, ceiling), 0) + texture.mean())
-    cells = _best_paths(gains, rough.length / (len(centre) - 1) / cell)
+    cells_a_station = rough.length / (len(centre) - 1) / cell
+    cells = _best_paths(gains, cells_a_station)
     along = np.take_along_axis(responses, cells[..., None], axis=2)[..., 0]
     strengths = np.quantile(along, 0.2, axis=1)
     look = int((favour * (strengths + np.median(along, axis=1))).argmax())
-    offsets = cells[look] - side
+    # Again with nothing bolder than the line itself, or it would borrow a stretch of its neighbour.
+    own_level = np.log(max(np.quantile(along[look], 0.4), 0) + texture.mean()) + 0.2
+    offsets = _best_paths(np.minimum(gains[[look]], own_level), cells_a_station)[0] - side
     is_clear = strengths[look] > _CLEAR * texture[look] and np.abs(offsets).max() < side
     path = centre + cell * offsets[:, None] * across
     return FoundLine(path, _LOOKS[look][0] == 2, cell, float(strengths[look]), bool(is_clear))
