@@ -2,14 +2,14 @@
 
     python -m benchmarks.shape_space_window
 
-The figures are the CPU time of the window's own thread, in frames of 1/60 s.
+The figures are medians of CPU time, in frames of 1/60 s.
 """
 
-import statistics
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPoint
@@ -17,6 +17,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.live_window import FRAME, opened, scratch_folder
+from benchmarks.timing import Times
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Item, ItemField, Landmark, LandmarkMark, Record
 from gcm_studio.project.open_project import OpenProject
@@ -44,34 +45,41 @@ def make_project(folder: Path) -> Path:
     return folder / "study.gcm"
 
 
-def longest_turn(page: ProjectPage, step: Callable[[], object]) -> tuple[float, float]:
-    """CPU seconds: of the event loop's longest turn, and of all threads until the work ends."""
-    start, began, longest, idle = time.process_time(), time.thread_time(), 0.0, 0
-    step()
-    workers = page.findChildren(Latest)
+class Turns(NamedTuple):
+    """CPU seconds, after a step of the user's."""
+
+    first: float  # the window's thread: the step, and the turn of the event loop that draws it
+    later: float  # the window's thread: the longest later turn, as the results arrive
+    later_all: float  # all threads, during the longest later turn
+    total: float  # all threads, until the work has ended
+
+
+def turns_after(page: ProjectPage, step: Callable[[], object]) -> Turns:
+    workers, start, idle = page.findChildren(Latest), time.process_time(), 0
+    first, later = Times.of(lambda: (step(), QApplication.processEvents())), []
     while idle < 3:
-        QApplication.processEvents()
-        longest = max(longest, time.thread_time() - began)
-        idle = 0 if any(worker.busy for worker in workers) else idle + 1
         time.sleep(0.005)
-        began = time.thread_time()
-    return longest, time.process_time() - start
+        later.append(Times.of(QApplication.processEvents))
+        idle = 0 if any(worker.busy for worker in workers) else idle + 1
+    own, every = max(one.thread for one in later), max(one.cpu for one in later)
+    return Turns(first.thread, own, every, time.process_time() - start)
 
 
 def main() -> None:
     with scratch_folder() as folder, opened(make_project(folder), "you", "mark_landmarks") as page:
         workspace, random = page.workspace, np.random.default_rng(1)
         live = workspace.shared(LiveShapeSpace)
-        longest_turn(page, lambda: None)
+        turns_after(page, partial(workspace.go_to, "s7"))
         began = time.process_time()
         shape_space(workspace.study, live.choices.options)
         afresh = time.process_time() - began
-        print(f"{'':<36}{'median':>8}{'longest':>9}   all work, over a fresh analysis")
+        print(f"{'':<36}    step  results  all threads  all work, over a fresh analysis")
 
         def report(title: str, step: Callable[[], object]) -> None:
-            turns, totals = zip(*(longest_turn(page, step) for _ in range(EDITS)), strict=True)
-            middle, total = statistics.median(turns), statistics.median(totals)
-            print(f"{title:<36}{middle / FRAME:8.1f}{max(turns) / FRAME:9.1f}{total / afresh:9.2f}")
+            trials = [turns_after(page, step) for _ in range(EDITS)]
+            *turns, total = np.median(trials, axis=0)
+            frames = "".join(f"{turn / FRAME:9.1f}" for turn in turns)
+            print(f"{title:<35}{frames}{total / afresh:12.2f}")
 
         def edit() -> None:
             x, y = random.normal((820, 500), 8).tolist()
@@ -90,14 +98,14 @@ def main() -> None:
         view = page.view
         assert isinstance(view, ShapeSpaceView)
         view.area.field.choose("site")
-        longest_turn(page, partial(view.area.field.chosen.emit, "site"))
+        turns_after(page, partial(view.area.field.chosen.emit, "site"))
         report_edits("An edit, with the PCA open")
         surface = view.area.scatter.plot.viewport()
         report(
             "Moving the pointer over the PCA",
             lambda: QTest.mouseMove(surface, QPoint(*random.integers(250, 450, 2).tolist())),
         )
-        longest_turn(page, view.area.kinds.buttons["overlay"].click)
+        turns_after(page, view.area.kinds.buttons["overlay"].click)
         report_edits("An edit, with the overlay open")
 
 

@@ -33,6 +33,7 @@ from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.importing.import_dialog import ImportDialog
 from gcm_studio.ui.outlines.outline_view import OutlineView
 from gcm_studio.ui.proposals.propose_view import ProposeView
+from gcm_studio.ui.shape_space.shape_space_view import ShapeSpaceView
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.shell.window import MainWindow
 
@@ -166,6 +167,15 @@ def outline(window: MainWindow) -> None:
     QTest.mouseClick(page.canvas, Qt.MouseButton.LeftButton, pos=QPoint(*middle.astype(int)))
 
 
+def shape_space(window: MainWindow) -> None:
+    view = show(window, "sharks", "shape_space").view
+    assert isinstance(view, ShapeSpaceView)
+    scatter = view.area.scatter
+    rightmost = max(scatter.targets[:, 0], key=lambda place: float(place[0]))
+    view.deformation.magnify.setValue(2)
+    QTest.mouseMove(scatter.plot.viewport(), scatter.pixel_of(rightmost).toPoint())
+
+
 def importing(window: MainWindow) -> None:
     fruit = find_sample("fruit").folder
     window.import_files([fruit / name for name in ("images", "truth.csv", "colour_regions.csv")])
@@ -188,6 +198,7 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "compare": lambda window: compare(window, "Specimens"),
     "compare-errors": lambda window: compare(window, "Errors"),
     "team": team,
+    "shape-space": shape_space,
     "statistics": lambda window: show(window, "sharks", "statistics"),
     "boxes": lambda window: show(window, "fruit", "review_boxes"),
     "compare-detections": lambda window: show(window, "fruit", "evaluate"),

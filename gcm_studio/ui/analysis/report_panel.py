@@ -10,6 +10,7 @@ from gcm_studio.tasks import Progress
 from gcm_studio.ui.compare.detections.live_map import LiveMap
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.items.subset_bar import CoverageLine
+from gcm_studio.ui.shape_space.live_shape_space import LiveShapeSpace
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.dialogs.messages import show_message
 from gcm_studio.ui.widgets.dialogs.panel_dialog import PanelDialog
@@ -65,11 +66,22 @@ class ReportPanel(Panel):
             return
         self._out = out = Path(name if name.lower().endswith((".html", ".htm")) else f"{name}.html")
         files = out.with_name(f"{out.stem} files") if self.files.isChecked() else None
+        shapes = self._workspace.shared(LiveShapeSpace)
+        options, field = shapes.choices.options, shapes.field or None
 
         def write(progress: Progress) -> None:
             from gcm_studio.report.document import save_report
 
-            save_report(study, folder, out, files=files, protocol=metric, progress=progress)
+            save_report(
+                study,
+                folder,
+                out,
+                files=files,
+                protocol=metric,
+                progress=progress,
+                shape_options=options,
+                shape_field=field,
+            )
 
         self._done.hide()
         self.job.run("Writing the report…", write)

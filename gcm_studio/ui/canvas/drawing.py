@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QRegion
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.ui.core.theme import colours, translucent
@@ -74,7 +74,10 @@ class Captions:
         self, painter: QPainter, bounds: QRectF, points: Floats | Sequence[Floats]
     ) -> None:
         self._painter, self._bounds = painter, bounds
-        self._taken = [QRectF(x - 5, y - 5, 10, 10) for x, y in points]
+        self._taken = QRegion()
+        for x, y in points:
+            if bounds.contains(x, y):
+                self._taken += QRect(round(x) - 5, round(y) - 5, 10, 10)
 
     def draw(self, pixel: Floats, *texts: str, fill: QColor | str = "") -> None:
         """Draw the first of `texts` that has room. One with a `fill` is drawn regardless."""
@@ -82,7 +85,7 @@ class Captions:
             return
         for text in texts:
             for spot in self._spots(pixel, text):
-                if self._bounds.contains(spot) and not any(map(spot.intersects, self._taken)):
+                if self._bounds.contains(spot) and not self._taken.intersects(spot.toRect()):
                     self._put(spot, text, fill)
                     return
         if fill:
@@ -92,7 +95,7 @@ class Captions:
     def _spots(self, pixel: Floats, text: str) -> list[QRectF]:
         metrics = self._painter.fontMetrics()
         width, height = metrics.horizontalAdvance(text) + 10, metrics.height() + 2
-        x, y = pixel
+        x, y = map(float, pixel)
         right, left, above, below = x + 8, x - 8 - width, y - 6 - height, y + 6
         corners = (
             (right, above), (right, below), (left, above), (left, below),
@@ -102,7 +105,7 @@ class Captions:
         return [QRectF(*corner, width, height) for corner in corners]
 
     def _put(self, spot: QRectF, text: str, fill: QColor | str) -> None:
-        self._taken.append(spot)
+        self._taken += spot.toRect()
         self._painter.setPen(Qt.PenStyle.NoPen)
         self._painter.setBrush(QColor(fill) if fill else translucent(colours().surface, 0.85))
         self._painter.drawRoundedRect(spot, 4, 4)

@@ -62,11 +62,13 @@ class MarkLandmarks(View):
 
     def _build_side(self) -> QWidget:
         self.scores = HiddenWhileBlind(self.workspace, GcmPanel(self.workspace))
+        self.scores.setMinimumHeight(300)  # or it makes the window outgrow a small screen
         self.hint = ProposeHint(self.workspace)
         self.side_row = SideRow(self.workspace)
         above = column(self.imported, self.protocol, self.side_row, self.hint, spacing=0)
         above.setStretch(1, 1)
         self.shape_space = ShapeSpacePanel(self)
+        self.shape_space.toggled.connect(self._offer_scores)
         above.addWidget(self.shape_space)
         side = stacked(frame(above), self.scores)
         self.workspace.study_changed.connect(self._offer_scores)
@@ -82,7 +84,9 @@ class MarkLandmarks(View):
         on_curves = {one.id for one in study.landmarks.values() if one.curve in curves}
         marks = (study.data(item).marks for item in (study.items if on_curves else ()))
         marked = (own for own in marks if any(mark.landmark in on_curves for mark in own))
-        self.scores.setVisible(len(list(islice(marked, 2))) == 2)
+        has_scores = len(list(islice(marked, 2))) == 2
+        self.shape_space.set_crowded(has_scores)
+        self.scores.setVisible(has_scores and not self.shape_space.is_open)
 
     @property
     def marking(self) -> ItemMarking:

@@ -1,5 +1,7 @@
 """A small PCA beside the image, which shows where the specimen being marked falls."""
 
+from PySide6.QtCore import Qt, Signal
+
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.project.shape_space.outliers import outlier_limit
 from gcm_studio.project.shape_space.space import ShapeSpace
@@ -10,24 +12,26 @@ from gcm_studio.ui.shape_space.scatter_plot import ScatterPlot
 from gcm_studio.ui.widgets.controls import ElidedLabel, icon_button, label, set_role, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 
-_FOLDED_KEY = "shape_space_folded"
+_FOLD_KEY = "shape_space_panel"
 
 
 def _standing(space: ShapeSpace, row: int | None) -> tuple[str, str]:
     """A few words on a specimen, and their style."""
     if row is None:
-        return "This one joins when it is complete", "small"
+        return "Not plotted yet", "small"
     distance = space.distances[row]
     if distance > outlier_limit(space):
-        return f"An outlier: {distance:.3f} from the mean shape", "warning"
-    return f"{distance:.3f} from the mean shape", "small"
+        return f"Outlier: {distance:.3f} from the mean", "warning"
+    return f"{distance:.3f} from the mean", "small"
 
 
 class ShapeSpacePanel(Panel):
     """It is absent while there is no shape space, in a pack, and where it could bias an annotator.
 
-    The view calls `refresh` when it is entered.
+    The view calls `refresh` when it is entered. Folded, it is one line.
     """
+
+    toggled = Signal()  # `is_open` has changed
 
     def __init__(self, view: View) -> None:
         super().__init__("Shape space")
@@ -35,23 +39,23 @@ class ShapeSpacePanel(Panel):
         workspace = view.workspace
         self._live = workspace.shared(LiveShapeSpace)
         self._live.watch(self._is_wanted)
+        self.is_open = self._is_crowded = False
         self.scatter, self.standing = ScatterPlot(compact=True), ElidedLabel(role="small")
         self.standing.setToolTip(tooltip("This specimen's Procrustes distance. It has the ring."))
         self._axes = label(role="small", tip="The components along the bottom and up the side")
+        self._axes.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.open = icon_button(
             "arrows-out-simple", "Open the shape space", lambda: workspace.go_to(view="shape_space")
         )
-        self.header.addWidget(self._axes)
-        self.header.addWidget(self.open)
         self.fold = icon_button("caret-down", "Fold or unfold the shape space", self._toggle)
-        self.header.addWidget(self.fold)
-        self.scatter.setMinimumHeight(60)
-        self.scatter.setMaximumHeight(112)
+        for part in (self.standing, self.open, self.fold):
+            self.header.addWidget(part)
+        self.scatter.setMinimumHeight(90)
+        self.scatter.setMaximumHeight(130)
         self.body.setSpacing(0)
-        self.body.setContentsMargins(14, 0, 14, 6)
+        self.body.setContentsMargins(14, 0, 14, 4)
         self.body.addWidget(self.scatter, 1)
-        self.body.addWidget(self.standing)
-        self._set_folded(bool(workspace.preferences.text(_FOLDED_KEY)))
+        self.body.addWidget(self._axes)
         self.hide()
         self.scatter.pointed.connect(self._point)
         self.scatter.clicked.connect(self._go_to)
@@ -59,26 +63,36 @@ class ShapeSpacePanel(Panel):
         workspace.visibility_changed.connect(self.refresh)
         workspace.item_changed.connect(self._show_current)
 
+    def set_crowded(self, crowded: bool) -> None:
+        """Whether another panel wants its room. It then stays folded until the user opens it."""
+        if crowded != self._is_crowded:
+            self._is_crowded = crowded
+            self.refresh()
+
     def refresh(self) -> None:
         live = self._live
+        if not self._view.active:
+            return
         live.refresh()
         result = live.result if self._is_wanted() else None
-        if self._view.active:
-            self.setVisible(result is not None)
+        choice = self._workspace.preferences.text(_FOLD_KEY)
+        is_open = result is not None and (choice == "open" if choice else not self._is_crowded)
+        self.scatter.setVisible(is_open and self.is_open)  # the other panel has its turn between
+        if is_open != self.is_open:
+            self.is_open = is_open
+            self.toggled.emit()
+        self.scatter.setVisible(is_open)
+        self._axes.setVisible(is_open)
+        self.fold.setIcon(icon("caret-down" if is_open else "caret-up"))
+        self.setVisible(result is not None)
         if result is not None:
             self.scatter.show_space(result, live.axes, repeats=live.choices.repeats)
-            self._axes.setText(", ".join(map(result.space.axis_label, live.axes)))
+            self._axes.setText(" and ".join(map(result.space.axis_label, live.axes)))
             self._show_current()
 
     def _toggle(self) -> None:
-        folded = not self.scatter.isHidden()
-        self._workspace.preferences.set(_FOLDED_KEY, "yes" if folded else "")
-        self._set_folded(folded)
-
-    def _set_folded(self, folded: bool) -> None:
-        self.scatter.setHidden(folded)
-        self.standing.setHidden(folded)
-        self.fold.setIcon(icon("caret-up" if folded else "caret-down"))
+        self._workspace.preferences.set(_FOLD_KEY, "folded" if self.is_open else "open")
+        self.refresh()
 
     def _is_wanted(self) -> bool:
         workspace = self._workspace

@@ -9,7 +9,7 @@ from gcm_studio.project.shape_space.outliers import ShapeOutlier, fix_outlier, s
 from gcm_studio.project.shape_space.space import ShapeSpace
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.widgets.controls import button, label, menu_text, row, set_role, tooltip
+from gcm_studio.ui.widgets.controls import button, label, menu_text, row, set_role
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import Column, Table
 
@@ -84,8 +84,7 @@ class ShapeOutliersPanel(Panel):
 
     def _explain(self) -> None:
         outlier = self.outlier
-        self.why.setText(outlier.why if outlier else "")
-        self.why.setToolTip(tooltip(self.why.text()))
+        self.why.setText(outlier.why if outlier and (outlier.cause or outlier.beyond) else "")
         self.why.setVisible(bool(self.why.text()))
         self.open.setVisible(outlier is not None)
         self.fix.setVisible(bool(outlier and outlier.fix))

@@ -90,8 +90,9 @@ class OverlayPlot(ShapePlot):
             set_segments(self._own_wireframe, NOWHERE)
             return
         space, shape = self._space, self.targets[row]
-        shifts = np.stack([space.mean, shape], axis=1)
-        set_points(self._own, shape)
+        count = len(space.landmarks)
+        shifts = np.stack([space.mean, shape], axis=1)[:count]
+        self._own.setData(*shape.T, size=np.where(np.arange(len(shape)) < count, 8, 4))
         set_segments(self._own_wireframe, np.vstack([linked(shape, space.links), shifts]))
 
     def _number(self, space: ShapeSpace, count: int) -> None:

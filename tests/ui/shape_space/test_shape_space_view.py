@@ -187,7 +187,7 @@ def test_the_scatter_in_mark_follows_a_drag_and_hides_when_marking_is_blind(laun
     user.drag((x, y), (x + 5, y + 40))
     user.settle()
     assert np.hypot(*(drawn(panel.scatter.current) - before).T) > 0.1
-    assert "outlier" in panel.standing.text()
+    assert "Outlier" in panel.standing.text()
     user.workspace.apply(Change("blind", put=(setting("blind", True),)))
     user.settle()
     assert not panel.isVisible()
