@@ -78,6 +78,7 @@ def scatter_chart(
             colour = GROUP_COLOURS[k % len(GROUP_COLOURS)] if value or not field else _GREY
             marker = _MARKERS[k % len(_MARKERS)] if value else "o"
             dots = axes.scatter(*scores[rows].T, size, colour, marker=marker, linewidths=0)
+            dots.set_zorder(2 if value else 1)
             if field and k < _MOST_GROUPS:
                 keys.append((dots, f"{short_name(value) or 'No value'} ({len(rows):,})"))
         title = short_name(field) if keys else None

@@ -28,8 +28,14 @@ class ShapeFault:
 
 def full_distance(shapes: Complexes, mean: Complexes) -> Floats:
     """The full Procrustes distances of shapes (..., points)."""
-    cosine = np.abs(preshapes(shapes) @ preshapes(mean).conj())
+    cosine = np.abs((preshapes(shapes) * preshapes(mean).conj()).sum(axis=-1))
     return np.asarray(np.sqrt(np.maximum(1 - cosine**2, 0.0)))
+
+
+def mirrors(shape: Complexes, mean: Complexes) -> bool:
+    """Whether a shape (points) is plainly a mirror image of the mean."""
+    reflected, direct = full_distance(np.array([shape.conj(), shape]), mean)
+    return bool(_MIRROR_GAIN * reflected < direct)
 
 
 def shape_fault(shape: Complexes, mean: Complexes, scatter: Floats) -> ShapeFault | None:
@@ -39,7 +45,7 @@ def shape_fault(shape: Complexes, mean: Complexes, scatter: Floats) -> ShapeFaul
         return None
     shape, mean, scatter = shape[columns], mean[columns], scatter[columns]
     distance = float(full_distance(shape, mean))
-    if _MIRROR_GAIN * full_distance(shape.conj(), mean) < distance:
+    if mirrors(shape, mean):
         return ShapeFault("mirror")
     if len(columns) < FEWEST_FOR_A_FIT:
         return None
@@ -48,14 +54,16 @@ def shape_fault(shape: Complexes, mean: Complexes, scatter: Floats) -> ShapeFaul
     swapped = np.tile(shape, (len(pairs), 1))
     for row, pair in zip(swapped, pairs, strict=True):
         row[pair] = row[pair[::-1]]
-    best = int(full_distance(swapped, mean).argmin())
+    after_swap = full_distance(swapped, mean)
+    best = int(after_swap.argmin())
     pair, expected = pairs[best], laid_on(mean, swapped[best][None])[0]
     before, after = (np.abs(one - expected)[pair].sum() for one in (shape, swapped[best]))
-    explains = full_distance(swapped[best], mean) ** 2 < (1 - _EXPLAINED) * distance**2
+    explains = after_swap[best] ** 2 < (1 - _EXPLAINED) * distance**2
     if explains and _SWAP_GAIN * after < before:
         return ShapeFault("swap", tuple(columns[pair].tolist()))
 
-    rest = [float(full_distance(np.delete(shape, k), np.delete(mean, k))) for k in worst]
+    kept = np.array([np.delete(np.arange(len(shape)), k) for k in worst])
+    rest = full_distance(shape[kept], mean[kept])
     stray = worst[int(np.argmin(rest))]
     others = np.arange(len(shape)) != stray
     centred = shape - shape[others].mean()

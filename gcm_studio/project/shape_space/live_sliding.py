@@ -9,7 +9,7 @@ from gcm_studio.geometry.procrustes import Complexes, as_complex
 from gcm_studio.metrics.shape_space.sliding import SlidingCurve, slide
 from gcm_studio.project.configurations.configuration_set import ConfigurationSet
 
-_STALE_SHARE = 0.01  # of the specimens may change before the mean shapes are found afresh
+STALE_SHARE = 0.01  # of the specimens may change before the mean shapes are found afresh
 
 
 class LiveSliding:
@@ -31,7 +31,7 @@ class LiveSliding:
         ]
         self._edited |= {used.items[row] for row in new} | (self._slid.keys() - given.keys())
         rules = (bending, used.point_names, used.sliders.tobytes())
-        if rules != self._rules or len(self._edited) > _STALE_SHARE * len(given):
+        if rules != self._rules or len(self._edited) > STALE_SHARE * len(given):
             self._rules, self._bending, self._slid, self._edited = rules, bending, {}, set()
             new = list(range(len(given)))
             shapes, curves = as_complex(used.points), _sliding_curves(used, estimated)

@@ -28,8 +28,9 @@ from gcm_studio.project.configurations.configuration_set import ConfigurationSet
 from gcm_studio.project.configurations.gathering import ConfigurationCache, configurations
 from gcm_studio.project.item_cache import ItemCache
 from gcm_studio.project.landmarks.wireframe import link_columns
-from gcm_studio.project.orientation.sides import Reflections, reflections
+from gcm_studio.project.orientation.sides import Reflections
 from gcm_studio.project.orientation.y_direction import flip_remarks, names_in_order
+from gcm_studio.project.shape_space.live_sides import LiveSides
 from gcm_studio.project.shape_space.live_sliding import LiveSliding
 from gcm_studio.project.shape_space.one_side import on_one_side
 from gcm_studio.project.shape_space.options import MISSING, SLIDING, ShapeOptions
@@ -156,6 +157,7 @@ class ShapeSpaceCache:
     def __init__(self) -> None:
         self._configurations = ConfigurationCache()
         self._marked_by = ItemCache(marked_by)
+        self._sides = LiveSides(self._configurations.shapes)
         self._sliding = LiveSliding()
         self._last: ShapeSpace | None = None
 
@@ -169,7 +171,7 @@ class ShapeSpaceCache:
     def _analyse(self, study: Study, options: ShapeOptions) -> ShapeSpace:
         found, counts = self._gather(study, options)
         yield_to_gui()
-        sides = reflections(study, self._configurations.shapes)
+        sides = self._sides.of(study, found, self._last_landmarks(found))
         if options.reflect:
             found = on_one_side(study, found, sides)
         specimens = usable_specimens(found, estimate=options.missing == "estimate")
@@ -245,6 +247,12 @@ class ShapeSpaceCache:
         found = configurations(study, counts=counts, cache=self._configurations)
         remark = f"Left out {listed(counts)}, traced on fewer than {FEWEST_SPECIMENS} specimens."
         return replace(found, remarks=(*found.remarks, remark)), counts
+
+    def _last_landmarks(self, found: ConfigurationSet) -> Complexes | None:
+        last = self._last
+        if last and last.options.reflect and last.landmarks == found.landmarks:
+            return as_complex(last.mean[: len(last.landmarks)])
+        return None
 
     def _direction(self, used: ConfigurationSet, shapes: Complexes, mirrored: Bools) -> Complexes:
         """The mean lies as it did, or else as the specimens that were not reflected do."""
