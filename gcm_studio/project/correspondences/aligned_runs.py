@@ -19,7 +19,7 @@ MOST_MODES = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class SampledPath:
     """A polyline along one shape, in the order of rising t."""
 
     points: Floats  # (samples, 2) in the common frame
@@ -92,7 +92,9 @@ class AlignedRun:
         """The nearest numbered point, counted from 1."""
         return round(t * self.gamma.cells) % self.count + 1
 
-    def trace(self, shape: int, low: float = 0.0, high: float = 1.0, samples: int = 600) -> Trace:
+    def trace(
+        self, shape: int, low: float = 0.0, high: float = 1.0, samples: int = 600
+    ) -> SampledPath:
         """From one t to a higher, with the numbered points among its vertices."""
         cells, way = self.gamma.cells, self.gamma.way[shape]
         inner = np.arange(np.floor(low * cells) + 1, np.ceil(high * cells)) / cells
@@ -101,7 +103,7 @@ class AlignedRun:
         between = np.linspace(levels[0], levels[-1], samples)
         t = np.sort(np.concatenate([t, np.interp(between, levels, t)]))
         positions = self.position(shape, t)
-        return Trace(self.place(shape, positions), t, positions)
+        return SampledPath(self.place(shape, positions), t, positions)
 
     def same_stretch(
         self, other: "AlignedRun", item: str, low: float, high: float

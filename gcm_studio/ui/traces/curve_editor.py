@@ -58,7 +58,8 @@ class CurveEditor(Panel):
         self.shape = Segments({"open": "Open", "closed": "Closed"})
         self.start = Chooser("The landmark that its start is tied to")
         self.end = Chooser("The landmark that its end is tied to")
-        self.points = QSpinBox(minimum=1, maximum=limits.SEMILANDMARKS.most, keyboardTracking=False)
+        self.points = QSpinBox(minimum=1, maximum=limits.SEMILANDMARKS.most)
+        self.points.setKeyboardTracking(False)
         self.points.setToolTip(tooltip("Not counting the landmarks at its ends"))
         self._form = form()
         rows = {

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.project.correspondences.aligned_runs import Trace
+from gcm_studio.project.correspondences.aligned_runs import SampledPath
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare.correspondences.comparison import ShownRun
 from gcm_studio.ui.compare.correspondences.drawing import strokes
@@ -27,7 +27,7 @@ _MOST_POINTS = 40  # drawn in a stretch
 class ShapeCell:
     pixmap: QPixmap
     viewport: Viewport
-    trace: Trace
+    trace: SampledPath
     pixels: Floats  # of the trace
 
 
