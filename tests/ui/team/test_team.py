@@ -120,7 +120,8 @@ def test_boxes_of_a_repeat_are_drawn_and_finished_apart(launch, make_project):
 
 
 def test_blind_marking_hides_all_else_until_the_lead_asks(launch, make_project):
-    user = launch(make_project([*shapes(CURVES), mark(CURVES, 0, "bo", 0.3)]))
+    marks = [mark(CURVES, item, "bo", 0.3) for item in (0, 1)]
+    user = launch(make_project([*shapes(CURVES), *marks]))
     assert user.view.scores.panel.isVisible()
     assert not user.view.protocol.guide.covered
     user.open_tab("Team")
