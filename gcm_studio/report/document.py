@@ -14,12 +14,14 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.summary import statistics_of
 from gcm_studio.project.detections.map_summary import scoring_named
 from gcm_studio.project.items.subsets import subset_notes
+from gcm_studio.project.measurements.table import measurement_table
 from gcm_studio.project.shape_space.outliers import shape_outliers
 from gcm_studio.project.shape_space.space import ShapeOptions, shape_space
 from gcm_studio.report import shape_tables as shapes
 from gcm_studio.report.agreement_tables import Headline, box_findings, landmark_findings
 from gcm_studio.report.figures import Chart, chart_of
 from gcm_studio.report.guide_figure import guide_chart
+from gcm_studio.report.measurement_tables import measurement_tables
 from gcm_studio.report.methods_paragraph import methods_paragraph
 from gcm_studio.report.shape_figures import extremes_chart, overlay_chart, scatter_chart
 from gcm_studio.report.study_tables import gcm_tables, map_tables, protocol_tables, team_table
@@ -113,6 +115,9 @@ def _gather(
     ):
         if one:
             sections.append(Section(title, one.tables, one.basis, one.headlines, one.notes))
+    measured = measurement_table(study)
+    tables = measurement_tables(study, measured)
+    sections.append(Section("Measurements", tables, notes=measured.remarks))
     gcm, average_precision = gcm_tables(study, progress), map_tables(study, protocol, iou)
     sections += [Section("Correspondences", gcm), Section("Detections", average_precision)]
     methods = methods_paragraph(study, found, gcm, average_precision)

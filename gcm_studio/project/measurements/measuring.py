@@ -22,7 +22,8 @@ from gcm_studio.project.measurements.definitions import (
     measurements_of,
 )
 from gcm_studio.project.orientation.sides import partners
-from gcm_studio.project.traces.curves import adopted_curve, trace_curve
+from gcm_studio.project.traces.curves import adopted_curve
+from gcm_studio.project.traces.truth import corrected_curve, is_excluded, tied_to
 
 _OF_POINTS = {
     CENTROID_SIZE.type: centroid_size,
@@ -118,8 +119,11 @@ class Measurer:
         if entry is None:
             found = [("", data.curves.get(one.parts[0]))]
         elif any(trace.curve == entry.id for trace in data.traces):
-            own = (trace for trace in marked.traces if trace.curve == entry.id)
-            found = [(t.annotator, trace_curve(study, t, marked.places)) for t in own]
+            places = {id_: np.array(place) for id_, place in marked.places.items()}
+            own = [trace for trace in marked.traces if trace.curve == entry.id]
+            own = [trace for trace in own if not is_excluded(study, trace)] or own
+            drawn = ((trace.annotator, corrected_curve(study, trace, places)) for trace in own)
+            found = [(who, curve and tied_to(curve, entry, places)) for who, curve in drawn]
         else:
             found = [("", adopted_curve(study, entry, marked.item, marked.places))]
         return [(annotator, curve) for annotator, curve in found if curve is not None]

@@ -116,6 +116,7 @@ COMMANDS = (
     Command("keep_zoom", "Keep the zoom", "View", ("Z",), starts_group=True, checkable=True),
     Command("follow_landmark", "Follow the landmark", "View", ("Shift+Z",), checkable=True),
     Command("one_landmark", "One landmark across specimens", "View", ("Shift+N",), checkable=True),
+    Command("measurements", "Show the measurements", "View", ("Shift+M",), checkable=True),
     Command("wireframe", "Show the wireframe", "View", ("Shift+W",), checkable=True),
     Command("flip", "Show the reflected side flipped", "View", ("Shift+F",), checkable=True),
     Command("theme_system", "Follow the system's theme", "View", starts_group=True),

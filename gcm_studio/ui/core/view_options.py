@@ -11,6 +11,7 @@ DEFAULTS = {  # by the id of the command that turns it on and off
     "follow_landmark": False,
     "one_landmark": False,
     "wireframe": True,
+    "measurements": True,
     "flip": False,
 }
 

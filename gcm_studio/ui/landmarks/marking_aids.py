@@ -12,6 +12,7 @@ from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view_options import ViewOptions
 from gcm_studio.ui.landmarks.wireframe_tool import paint_wireframe
+from gcm_studio.ui.measurements.measurement_layer import MeasurementLayer
 
 if TYPE_CHECKING:
     from gcm_studio.ui.landmarks.mark_view import MarkLandmarks
@@ -28,6 +29,7 @@ class MarkingAids(QObject):
         self._view, self._workspace = view, view.workspace
         self._options = view.workspace.shared(ViewOptions)
         self._options.changed.connect(self._explain)
+        self.measurements = MeasurementLayer(view)
         view.workspace.landmark_changed.connect(self._follow)
 
     @property
@@ -36,12 +38,13 @@ class MarkingAids(QObject):
         return self._options["one_landmark"] and self._view.follows_own_list
 
     def handlers(self) -> Handlers:
-        options = ["follow_landmark", "wireframe", "flip"]
+        options = ["follow_landmark", "wireframe", "measurements", "flip"]
         if self._view.follows_own_list:
             options.append("one_landmark")
         return {option: partial(self._options.toggle, option) for option in options}
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        self.measurements.paint(painter, viewport)
         if self._options["wireframe"] and (links := self._workspace.study.catalogue.links):
             paint_wireframe(painter, viewport, links, self._view.points())
 

@@ -103,6 +103,9 @@ VIEWS = (
         in_packs=False,
     ),
     _analyse_page("shape_space", "shape_space.shape_space_view:ShapeSpaceView", "Shape space"),
+    _analyse_page(
+        "measurements", "measurements.measurements_view:MeasurementsView", "Measurements"
+    ),
     _analyse_page("statistics", "analysis.landmarks_view:AnalyseLandmarks", "Observer error"),
     _analyse_page("report", "analysis.report_view:ReportView", "Report"),
     _analyse_page("box_statistics", "analysis.boxes_view:AnalyseBoxes", "Agreement", "boxes"),

@@ -1,0 +1,1 @@
+"""Measurements in the window: their page in Analyse, their dialog, and their layer in Mark."""
