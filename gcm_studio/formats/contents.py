@@ -241,6 +241,7 @@ class Contents:
     correspondence: Sequence[PointsEntry] = ()
     proposals: Sequence[ProposalEntry] = ()  # written, never read
     configurations: Configurations | None = None  # likewise
+    sliders: Ints | None = None  # likewise: (s, 3) from 0, where the order of nodes cannot tell
     protocol: Sequence[str] = ()  # likewise: every landmark's name, in order
     boxes: BoxTable | None = None
     detections: BoxTable | None = None

@@ -69,6 +69,17 @@ def sliders(nodes: Sequence[Node]) -> Columns:
             numbers = [numbers[-1], *numbers, numbers[0]]
         triples = zip(numbers, numbers[1:], numbers[2:], strict=False)
         rows += [triple for triple in triples if not nodes[triple[1] - 1].landmark]
+    return _slider_columns(rows)
+
+
+def sliders_of(contents: Contents) -> Columns:
+    """Those that the contents state, or else those of their nodes."""
+    if contents.sliders is None:
+        return sliders(configurations_of(contents).nodes)
+    return _slider_columns((contents.sliders + 1).tolist())
+
+
+def _slider_columns(rows: Sequence[Sequence[int]]) -> Columns:
     return {name: [row[k] for row in rows] for k, name in enumerate(("before", "slide", "after"))}
 
 

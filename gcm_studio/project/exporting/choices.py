@@ -51,13 +51,13 @@ def export_choices(study: Study) -> list[ExportChoice]:
             choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
     if stored_proposals(study) is not None:
         choices.append(ExportChoice("Proposals", "proposals", formats_for("proposals")))
-        if not study.curve_names:
+        if not study.curve_names and not study.protocol_curves:
             choices.append(ExportChoice("Landmarks with proposals", "semilandmarks", points))
-    if study.curve_names and "landmarks" in marked_kinds(study):
+    if study.protocol_curves or (study.curve_names and "landmarks" in marked_kinds(study)):
         choices.append(ExportChoice("Landmarks with semilandmarks", "semilandmarks", points))
     if len(study.items) > 2 and (study.curve_names or "landmarks" in marked_kinds(study)):
         choices.append(ExportChoice("Procrustes coordinates", "procrustes", points))
-    if study.curve_names:
+    if study.curve_names or any(study.data(item).traces for item in study.items):
         choices.append(ExportChoice("Curves", "curves", formats_for("curves")))
     for exporter in RUN_EXPORTERS:
         task, formats = exporter.task, formats_for(exporter.task)

@@ -24,7 +24,7 @@ from gcm_studio.formats.contents import (
 from gcm_studio.formats.tables.headers import CORNERS
 from gcm_studio.geometry.arrays import Ints
 from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of
-from gcm_studio.model.records import Box, Item, TpsLines
+from gcm_studio.model.records import Box, Item, TpsLines, Trace
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.boxes.class_numbers import class_entries
@@ -33,6 +33,8 @@ from gcm_studio.project.correspondences.runs import coverage
 from gcm_studio.project.exporting.extras import StoredExtras
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.propagation import exported_proposals
+from gcm_studio.project.traces.curves import Drawing, semilandmark_positions
+from gcm_studio.project.traces.truth import curve_truths
 from gcm_studio.text import distinct, listed, natural_order, quoted
 
 CONSENSUS = AnnotatorRepeat("consensus")
@@ -79,12 +81,24 @@ def landmark_names(study: Study) -> dict[str, str]:
     return dict(zip(study.landmarks, names, strict=True))
 
 
-def curves(study: Study, out: Path) -> Contents:
-    entries = [
+def item_curves(study: Study) -> list[CurveEntry]:
+    return [
         CurveEntry(item.name, curve.vertices, name, curve.closed)
         for id, item in item_entries(study).items()
         for name, curve in study.data(id).curves.items()
     ]
+
+
+def curves(study: Study, out: Path) -> Contents:
+    """The specimens' own curves, and the consensus of each traced curve of the protocol."""
+    entries = []
+    for id, item in item_entries(study).items():
+        own = dict(study.data(id).curves)
+        for truth in curve_truths(study, id).values():
+            if truth.traces:
+                name = truth.entry.name
+                own[f"{name} (traced)" if name in own else name] = truth.curve
+        entries += [CurveEntry(item.name, c.vertices, name, c.closed) for name, c in own.items()]
     return replace(_specimen_contents(study, out), curves=entries)
 
 
@@ -129,6 +143,15 @@ def proposals(study: Study, out: Path) -> Contents:
         for item, own in found.items()
         for id, each in own.landmarks.items()
     ]
+    for item, own in found.items():
+        for entry in (entry for entry in study.protocol_curves.values() if entry.id in own.curves):
+            each = own.curves[entry.id]
+            curve = Drawing.of(Trace(item, "", entry.id, each.knots), closed=entry.closed).curve()
+            points = curve.at(semilandmark_positions(entry)).tolist() if curve else []
+            entries += [
+                ProposalEntry(items[item].name, f"{entry.name} {k}", x, y, None, each.uncertainty)
+                for k, (x, y) in enumerate(points, 1)
+            ]
     if not entries:
         advice = " ".join(warnings) or "Mark a few specimens, and propose."
         raise StudioError(f"There are no proposals to export. {advice}")

@@ -50,8 +50,8 @@ def _renamed(
     result: list[_Entry] = []
     for (item, *_), own in groupby(entries, _owner):
         if item in items:
-            swapped = [replace(one, landmark=other[one.landmark]) for one in own]
-            result += sorted(swapped, key=lambda one: place[one.landmark])
+            swapped = [replace(e, landmark=other.get(e.landmark, e.landmark)) for e in own]
+            result += sorted(swapped, key=lambda one: place.get(one.landmark, len(place)))
         else:
             result += own
     return result

@@ -13,6 +13,7 @@ from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import columns_on
 from gcm_studio.project.exporting.contents import item_entries, landmark_names
+from gcm_studio.project.exporting.traces import own_semilandmarks
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.propagation import current_proposals
 from gcm_studio.project.proposals.seed_choice import (
@@ -24,13 +25,20 @@ from gcm_studio.project.proposals.seed_choice import (
 )
 from gcm_studio.text import Note, quoted
 
+OWN_POINTS = 0
+
 
 def semilandmarks(study: Study, out: Path, points: int = Options.points) -> Contents:
     """`points` points on each curve: its landmarks, and the rest equally spaced between them.
 
     Free landmarks follow. A proposal is used where no annotator has decided a landmark.
+    With `OWN_POINTS`, or curves in the protocol, each curve has its own number instead.
     """
+    if points == OWN_POINTS or (study.protocol_curves and points == Options.points):
+        return own_semilandmarks(study, out, None)
     Options(points=points)  # refuses a number out of range
+    if study.protocol_curves:
+        return own_semilandmarks(study, out, points)
     places, proposed = _landmarks(study)
     names = list(landmark_names(study).values())
     usable = ~np.isnan(places[..., 0]).all(axis=1)

@@ -9,13 +9,16 @@ from gcm_studio.formats.format import Format, ShapeDetail
 from gcm_studio.formats.shapes.point_rows import landmark_name
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import contents as gather
+from gcm_studio.project.exporting.traces import with_traced_curves
 from gcm_studio.text import Note, counted, listed
 
 
 def with_curves(study: Study, contents: Contents, chosen: Format) -> Contents:
     """Landmarks together with every curve, if the format holds both."""
     if "curves" in chosen.holds and (contents.marks or contents.means):
-        return replace(contents, curves=gather.curves(study, contents.path).curves)
+        contents = replace(contents, curves=gather.item_curves(study))
+        if contents.means and study.protocol_curves:
+            return with_traced_curves(study, contents)
     return contents
 
 

@@ -10,10 +10,13 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.boxes.extras.left_out import left_out as extras_left_out
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, ShapeDetail, Subject, Written
+from gcm_studio.formats.shapes.configurations import sliders_of
 from gcm_studio.formats.shapes.morphoj import write_classifiers
 from gcm_studio.formats.tables.columns import columns_of
 from gcm_studio.formats.tables.csv_tables import CSV
+from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.model.study import Study
+from gcm_studio.project.correspondences.curve_sets import marked_curves
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import contents as gather
 from gcm_studio.project.exporting.choices import (
@@ -42,6 +45,7 @@ from gcm_studio.project.exporting.shape_details import (
     with_curves,
 )
 from gcm_studio.project.exporting.tables import items_file, measurements_file
+from gcm_studio.project.exporting.traces import traces_left_out, unreviewed_outlines
 from gcm_studio.project.measurements.table import check_units
 from gcm_studio.project.orientation.y_direction import WAYS
 from gcm_studio.storage.folder import reason
@@ -99,7 +103,7 @@ def export(
 
 def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedExport:
     """Gather and encode an export, and write nothing. Raises StudioError."""
-    has_only_curves = study.curve_names and not marked_kinds(study)
+    has_only_curves = (study.curve_names or study.protocol_curves) and not marked_kinds(study)
     default = "run" if options.run else "curves" if has_only_curves else "consensus"
     what = (options.what or default).lower()
     kind = options.kind.lower() if options.kind else None
@@ -118,6 +122,7 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
     if what in _TABLES:
         table = _TABLES[what](study, out, options)
         table.check()
+        unused += unreviewed_outlines(study) if what == "measurements" else []
         return PreparedExport(out, [*unused, *table.warnings], partial(table.save, study))
     if name.lower() == FLAT.name if name else out.suffix.lower() in _FLAT_SUFFIXES:
         flat = _prepare_flat(study, out, options)
@@ -135,6 +140,7 @@ def shapes_to_export(study: Study, options: ExportOptions) -> Contents:
     contents = _contents(study, Path(), options)
     orienting = Orienting(study, [contents], options, CSV.name)
     contents = _in_units(orienting.applied_to(contents), options)
+    warnings += _about_curves(study, contents, options)
     return replace(contents, warnings=[*warnings, *contents.warnings, *orienting.warnings])
 
 
@@ -172,6 +178,7 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     held += ("scales",) if options.units == "mm" else ()
     with_companions = replace(chosen, holds=(*chosen.holds, *held))
     left_out = [*details_left_out(contents, with_companions), *_extras_left_out(contents, chosen)]
+    left_out += _about_curves(study, contents, options)
     if options.whole_pixels and chosen.name != "voc":
         left_out.append(f"{chosen.title} does not use --round, which is for VOC.")
     orienting = Orienting(study, [contents], options, chosen.name)
@@ -189,9 +196,21 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     else:
         assert chosen.write is not None
         written = chosen.write(contents)
+        if contents.sliders is not None and len(contents.sliders):
+            sliders = {".sliders.csv": table_bytes(sliders_of(contents))}
+            written = replace(written, beside={**written.beside, **sliders})
         written = _with_classifiers(study, written) if options.classifiers else written
         files = files_of(out, written, chosen)
     return replace(files, warnings=[*orienting.warnings, *files.warnings, *left_out])
+
+
+def _about_curves(study: Study, contents: Contents, options: ExportOptions) -> list[str]:
+    """The traces that an export of shapes lacks, and the unreviewed outlines that it rests on."""
+    if _subject(contents) == "boxes":
+        return []
+    is_free = options.what in ("consensus", "marks", "proposals") and not marked_curves(study)
+    outlines = [] if is_free and not contents.curves else unreviewed_outlines(study)
+    return [*traces_left_out(study, contents, options.what or ""), *outlines]
 
 
 def _extras_left_out(contents: Contents, chosen: Format | ExportFormat) -> list[str]:
@@ -264,9 +283,9 @@ def _contents(study: Study, out: Path, options: ExportOptions) -> Contents:
     if what == "procrustes":
         return procrustes(study, out, options)
     if what == "curves":
-        if not study.curve_names:
+        if not (curves := gather.curves(study, out)).curves:
             raise StudioError("The project has no curves to export.")
-        return gather.curves(study, out)
+        return curves
     if what == "proposals":
         return gather.proposals(study, out)
     if what == "run":
@@ -308,8 +327,8 @@ def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedEx
         for (kind, part), contents in gather.BY_KIND.items()
         if kind in marked_kinds(study, part)
     }
-    if study.curve_names:
-        parts["curves"] = gather.curves(study, out)
+    if (curves := gather.curves(study, out)).curves:
+        parts["curves"] = curves
     orienting = Orienting(study, list(parts.values()), options, FLAT.name)
     tables = {
         name: columns_of(_in_units(orienting.applied_to(contents), options))
@@ -319,6 +338,9 @@ def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedEx
     held: tuple[ShapeDetail, ...] = ("scales",) if options.units == "mm" else ()
     warnings |= dict.fromkeys(
         item_details_left_out(list(gather.item_entries(study).values()), held)
+    )
+    warnings |= dict.fromkeys(
+        [*traces_left_out(study, curves, "curves"), *unreviewed_outlines(study)]
     )
     if "box_marks" in parts:
         warnings |= dict.fromkeys(_extras_left_out(parts["box_marks"], FLAT))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_KNOTS = 32
 _CLOSE_ENOUGH = 0.002  # of a curve's length: how far the spline through its knots may stray
+_LEAST_STRAY = 0.6  # pixels: any closer, and it would follow noise
 _PROBES = np.linspace(0, 1, 50)
 _POOR_MATCH = 0.1  # a correlation so much below the seeds' doubles the uncertainty
 
@@ -108,10 +109,11 @@ def _knots(curve: Curve) -> Floats:
     """As few of its vertices as a spline needs to follow it, so that few need to be dragged."""
     vertices, closed = curve.vertices, curve.closed
     chosen = set(np.linspace(0, len(vertices) - 1, 4, endpoint=not closed).astype(int).tolist())
+    allowed = max(_CLOSE_ENOUGH * curve.length, _LEAST_STRAY)
     while True:
         knots = vertices[sorted(chosen)]
         spline = Curve(spline_spans(knots, closed=closed)[:, ::2].reshape(-1, 2), closed=False)
         gaps = np.linalg.norm(spline.at(spline.project(vertices)) - vertices, axis=1)
-        if gaps.max() <= _CLOSE_ENOUGH * curve.length or len(chosen) >= _MOST_KNOTS:
+        if gaps.max() <= allowed or len(chosen) >= _MOST_KNOTS:
             return knots
         chosen.add(int(gaps.argmax()))

@@ -1,7 +1,7 @@
 """How far an annotator's curves have come, and the changes that they make while tracing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -45,6 +45,9 @@ class ItemTracing:
     marking: ItemMarking
     annotator: str
     repeat: int = 1
+    # What is proposed stands in, until it is changed or accepted.
+    proposed: Mapping[str, Trace] = field(default_factory=dict)
+    proposed_places: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def entries(self) -> dict[str, ProtocolCurve]:
@@ -55,15 +58,18 @@ class ItemTracing:
         """Their own, or else those that came with the imported landmarks."""
         data = self.marking.study.data(self.marking.item)
         imported = data.traces_by(self.marking.annotator, self.marking.repeat)
-        return {**imported, **data.traces_by(self.annotator, self.repeat)}
+        return {**self.proposed, **imported, **data.traces_by(self.annotator, self.repeat)}
 
     @cached_property
     def places(self) -> dict[str, Floats]:
-        return self.marking.points()
+        standing_in = {id: np.array(place) for id, place in self.proposed_places.items()}
+        return standing_in | self.marking.points()
 
     @cached_property
     def states(self) -> dict[str, TraceState]:
         data, marks = self.marking.study.data(self.marking.item), self.marking.marks
+        for id, (x, y) in self.proposed_places.items():
+            marks = {id: LandmarkMark(self.marking.item, self.annotator, id, x=x, y=y), **marks}
         return {
             id: trace_state(entry, data, self.traces.get(id), marks)
             for id, entry in self.entries.items()

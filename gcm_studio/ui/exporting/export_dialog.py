@@ -14,11 +14,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gcm_studio.project.configurations.item_curves import digitised_count
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import ExportChoice, ExportOptions, export_choices, prepare_export
 from gcm_studio.project.exporting.choices import COCO_SPLITS
 from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS
 from gcm_studio.project.exporting.omissions import DISPUTED
+from gcm_studio.project.exporting.semilandmarks import OWN_POINTS
 from gcm_studio.project.exporting.writing import CLASSIFIERS
 from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.ui.core.theme import colours, icon
@@ -90,6 +92,11 @@ class ExportDialog(WritingDialog):
         self.what.setFixedHeight(min(max(len(choices), 3), 7) * _ROW_HEIGHT + 2)
         self._meaning = label("", "muted", wrap=True)
         self.curve, self.points = QComboBox(), option_box("points")
+        self.points.setMinimum(OWN_POINTS)
+        self.points.setSpecialValueText("Each curve's own number")
+        study = self.study
+        if study.protocol_curves or any(digitised_count(study, c) for c in study.curve_names):
+            self.points.setValue(OWN_POINTS)
         self.curve.addItems(self.study.curve_names)
         self.form.insertRow(0, "Curve", self.curve)
         self.form.insertRow(1, "Points", self.points)
@@ -199,11 +206,14 @@ class ExportDialog(WritingDialog):
 
     def _follow_choice(self) -> None:
         choice = self._choice
-        only_free = choice.what == "semilandmarks" and not self.study.curve_names
+        curves = self.study.curve_names or self.study.protocol_curves
+        only_free = choice.what == "semilandmarks" and not curves
         meaning = _WITH_PROPOSALS if only_free else _MEANINGS.get((choice.what, choice.kind), "")
         self._meaning.setText(meaning)
         self.form.setRowVisible(self.curve, choice.run == ARCLENGTH and self.curve.count() > 1)
-        self.form.setRowVisible(self.points, choice.what == "semilandmarks" and not only_free)
+        self.form.setRowVisible(
+            self.points, choice.what == "semilandmarks" and bool(self.study.curve_names)
+        )
         for field in (self.y_runs, self.reflect):
             self.form.setRowVisible(field, self._has_points)
         is_truth = (choice.what, choice.kind) == ("consensus", "boxes")

@@ -93,7 +93,8 @@ class MarkLandmarks(View):
         return self.choice.marking()
 
     def enter(self) -> None:
-        self.shape_space.refresh()
+        for panel in self.side.findChildren(ShapeSpacePanel):  # Propose has none
+            panel.refresh()
         self.canvas.use(self.tool, [self.aids, self])
         self._start_item()
 

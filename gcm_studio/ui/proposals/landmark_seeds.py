@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QComboBox
 from gcm_studio.correspondence.proposals.curve_model import PROPOSAL_METHODS
 from gcm_studio.model.study import Study
 from gcm_studio.project.landmarks.truth import landmark_truth
+from gcm_studio.project.proposals.curve_proposer import untraced
 from gcm_studio.project.proposals.seed_choice import (
     DEFAULT_SEED_COUNT,
     LEAST_SEEDS,
@@ -40,8 +41,11 @@ class LandmarkSeeds(SeedList):
     def _check(self, study: Study) -> tuple[list[str], Column]:
         truth = landmark_truth(study, self.seeds)
         counts, total = decided(truth).sum(axis=1), len(study.landmarks)
+        if (curves := len(study.protocol_curves)) and self.seeds:
+            total += curves
+            counts += [curves - len(untraced(study, seed)) for seed in self.seeds]
         self.begun = [item for item, n in zip(self.seeds, truth.n, strict=True) if n.any()]
         self._methods.setVisible(bool(study.curve_names))
         unfinished = [s for s, n in zip(self.seeds, counts, strict=True) if n < max(total, 1)]
-        tip = "Landmarks that are placed or absent"
+        tip = "Landmarks and curves that are marked or absent"
         return unfinished, Column("Marked", counts, f"{{:d}} of {total}" if total else "", tip)

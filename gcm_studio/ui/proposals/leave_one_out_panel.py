@@ -16,7 +16,7 @@ from gcm_studio.ui.widgets.table import Column
 
 _MEANING = (
     "Each seed was left out in turn, and its landmarks were proposed from the other seeds. "
-    "This is their mean distance from its marks."
+    "This is their mean distance from its marks. A curve's is across it, between marked landmarks."
 )
 
 
@@ -44,6 +44,17 @@ def errors_as_lengths(study: Study, run: Proposals) -> tuple[Floats, str]:
         if lengths:
             errors[column] = run.expected[column] * np.mean(lengths)
     return errors, scale.name
+
+
+def _curve_errors(study: Study, run: Proposals, unit: str) -> dict[str, float]:
+    """By name. Millimetres go by the seeds' mean scale."""
+    scales = [study.items[item].scale or np.nan for item in run.seeds if item in study.items]
+    factor = 1.0 if unit != "mm" else float(np.mean(scales)) if scales else np.nan
+    return {
+        study.protocol_curves[id].name: factor * error if error >= 0 else np.nan
+        for id, error in zip(run.curves, run.curve_expected_px.tolist(), strict=True)
+        if id in study.protocol_curves
+    }
 
 
 def _curve_lengths(study: Study, item: str, name: str) -> list[float]:
@@ -79,10 +90,13 @@ class LeaveOneOutPanel(Panel):
         mean = np.nan if np.isnan(errors).all() else float(np.nanmean(errors))
         decimals = int(np.clip(1 - np.floor(np.log10(mean)), 1, 6)) if mean > 0 else 1
         names = [f"{number}  {each.name}" for number, each in enumerate(landmarks.values(), 1)]
+        curves = _curve_errors(study, run, unit)
+        names, errors = [*names, *curves], np.append(errors, list(curves.values()))
         columns = [Column("Landmark", names), Column(unit, errors, f"{{:.{decimals}f}}", _MEANING)]
         self.table.show_bars(columns, errors)
         self.table.choose_row(list(landmarks).index(chosen) if chosen else None)
         self.mean.setText("" if np.isnan(mean) else f"mean {mean:.{decimals}f} {unit}")
 
     def _choose(self, at: int) -> None:
-        self._workspace.choose_landmark(list(self._workspace.study.landmarks)[at])
+        landmarks = list(self._workspace.study.landmarks)
+        self._workspace.choose_landmark(landmarks[at] if at < len(landmarks) else "")

@@ -192,7 +192,7 @@ class LiveProposals(QObject):
             under_review = self.proposal_set is not None and here not in self.proposal_set.seeds
             if here in touched and self.proposal_set is not None:
                 self._refit(self.proposal_set)
-            if under_review and self.of(here).landmarks:
+            if under_review and self.of(here).count:
                 touched.discard(here)
             if touched or relisted:
                 self._follow()
@@ -276,11 +276,12 @@ class LiveProposals(QObject):
         self.changed.emit()
 
     def _same_landmarks(self, item: str, fresh: dict[str, ItemProposals]) -> bool:
-        return self.of(item).landmarks.keys() == fresh.get(item, ItemProposals()).landmarks.keys()
+        shown, new = self.of(item), fresh.get(item, ItemProposals())
+        return {*shown.landmarks, *shown.curves} == {*new.landmarks, *new.curves}
 
     def _take_refit(self, result: tuple[str, ItemProposals | None]) -> None:
         item, proposals = result
-        if proposals is not None and proposals.landmarks:
+        if proposals is not None and proposals.count:
             self._proposals[item] = proposals
             self._stale.add(item)
             self.changed.emit()

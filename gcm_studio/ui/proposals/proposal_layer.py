@@ -17,6 +17,20 @@ _SIZE = 6.5
 _DIAMOND = _SIZE * np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])
 
 
+def paint_proposed_curves(
+    painter: QPainter,
+    viewport: Viewport,
+    curves: Mapping[str, Curve],
+    proposals: ItemProposals,
+    limit: float,
+) -> None:
+    """Dashed, so that the line under each shows. `curves` are by the protocol's ids."""
+    for id in proposals.curves.keys() & curves.keys():
+        colour = colours().warning if proposals.curves[id].uncertainty > limit else colours().good
+        painter.setPen(pen(colour, 2, Qt.PenStyle.DashLine))
+        painter.drawPolyline(polygon(viewport.to_screen(curves[id].path)))
+
+
 def paint_proposals(
     painter: QPainter,
     viewport: Viewport,

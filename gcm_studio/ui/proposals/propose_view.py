@@ -1,6 +1,7 @@
 """Propose: mark a few seeds as in Mark, and then review what the program makes of the rest."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -10,32 +11,35 @@ from PySide6.QtWidgets import QWidget
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.change import Change
 from gcm_studio.project.landmarks.truth import landmark_truth
-from gcm_studio.project.proposals.accepting import accept
+from gcm_studio.project.proposals.accepting import accept, proposed_traces
 from gcm_studio.project.proposals.propagation import stored_proposals
 from gcm_studio.project.proposals.proposals import ItemProposals
 from gcm_studio.project.proposals.seed_choice import can_propose
 from gcm_studio.project.samples.catalogue import is_proposing_sample
+from gcm_studio.project.traces.tracing import ItemTracing
+from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.tool import Pointer
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt
+from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.crops.landmark_sheet import LandmarkSheet
 from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
-from gcm_studio.ui.landmarks.mark_view import MarkLandmarks
 from gcm_studio.ui.proposals.framing import Framing
 from gcm_studio.ui.proposals.leave_one_out_panel import LeaveOneOutPanel
 from gcm_studio.ui.proposals.live_proposals import LiveProposals
-from gcm_studio.ui.proposals.proposal_layer import paint_proposals
+from gcm_studio.ui.proposals.proposal_layer import paint_proposals, paint_proposed_curves
 from gcm_studio.ui.proposals.proposal_sheet import ProposalSheet
 from gcm_studio.ui.proposals.propose_panel import ProposePanel
 from gcm_studio.ui.proposals.review_loop.review_route import ReviewRoute
 from gcm_studio.ui.proposals.review_order import needs_review
 from gcm_studio.ui.proposals.wording import review_prompt, uncertainty_text
+from gcm_studio.ui.traces.mark_view import MarkWithCurves
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.panel import stacked
 
 
-class ProposeView(MarkLandmarks):
+class ProposeView(MarkWithCurves):
     follows_own_list = False
 
     titles_of_commands: ClassVar[Mapping[str, str]] = {
@@ -43,6 +47,17 @@ class ProposeView(MarkLandmarks):
         "next_flagged": "Next specimen to do",
         "previous_flagged": "Previous specimen to do",
     }
+
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(workspace, canvas)
+        self.tracer.with_proposals = self._with_proposals
+
+    def _with_proposals(self, tracing: ItemTracing) -> ItemTracing:
+        if not (self.reviewing and tracing.entries and self.workspace.item):
+            return tracing
+        traces = proposed_traces(self.workspace.item, tracing.annotator, self.proposals)
+        places = {id: (float(x), float(y)) for id, (x, y) in self.points().items()}
+        return replace(tracing, proposed=traces, proposed_places=places)
 
     def _build_side(self) -> QWidget:
         workspace = self.workspace
@@ -109,13 +124,18 @@ class ProposeView(MarkLandmarks):
         if self.reviewing:
             return self._review_prompt(proposals)
         seed_list = self.seed_list
-        is_marking = not study.landmarks or (self.workspace.landmark and seed_list.unfinished)
+        is_marking = not study.landmarks or (
+            (self.workspace.landmark or self.tracer.curve) and seed_list.unfinished
+        )
         is_waiting = self.panel.job.running or (seed_list.choosing and not seed_list.seeds)
         if is_marking and not is_waiting:
             return super().prompt()
         return self._route.seeds_prompt() or super().prompt()
 
     def _review_prompt(self, proposals: ItemProposals) -> Prompt:
+        if curve := self.workspace.study.protocol_curves.get(self.tracer.curve):
+            hint = "Drag a knot; a click adds one; M if absent. Enter accepts the specimen."
+            return self.tracer.prompt() if self.tracer.in_order else Prompt(curve.name, hint)
         if needs_review(proposals):
             chosen = self.workspace.study.landmarks.get(self.workspace.landmark)
             name, begun = chosen.name if chosen else "", bool(self.marking.marks)
@@ -142,6 +162,9 @@ class ProposeView(MarkLandmarks):
             return
         landmarks, item = workspace.study.landmarks, workspace.study.items[workspace.item]
         self._painted = (item.id, proposals)
+        if self._has_curves:
+            self.knots.paint_curves(painter, viewport, but=proposals.curves)
+            paint_proposed_curves(painter, viewport, self.tracer.tracing.curves, proposals, limit)
         paint_proposals(painter, viewport, landmarks, workspace.data.curves, proposals, limit)
         remarks = {
             landmark: f"  {uncertainty_text(each, item)}" if each.uncertainty > limit else ""
@@ -186,6 +209,9 @@ class ProposeView(MarkLandmarks):
             super()._move_on(marked)
 
     def _start_item(self) -> None:
+        self.tracer.goes_on = not self.reviewing
+        if self.active and self.reviewing and self.tracer.curve:
+            self.tracer.choose("")
         if self.active and (self.reviewing or self.workspace.item not in self.seed_list.unfinished):
             self.workspace.choose_landmark("")
         else:
@@ -196,6 +222,12 @@ class ProposeView(MarkLandmarks):
         if landmark in self.proposals.landmarks:
             self.workspace.apply(self.marking.place(landmark, self.points()[landmark]))
         super()._nudge(right, down)
+
+    def _delete(self) -> None:
+        if self.tracer.curve in self.proposals.curves and self.tracer.knot is None:
+            self.workspace.warned.emit("It is only proposed. Press M if the curve is absent.")
+        else:
+            super()._delete()
 
     def _edit_protocol(self) -> None:
         super()._edit_protocol()
@@ -211,7 +243,9 @@ class ProposeView(MarkLandmarks):
         """A flagged image is accepted only by its button, or once a point has been corrected."""
         if self._learning:
             return
-        if not self.reviewing and not self.seed_list.unfinished:
+        if self.tracer.curve and self.tracer.in_order:
+            self.tracer.finish()
+        elif not self.reviewing and not self.seed_list.unfinished:
             self.panel.propose()
         elif self.proposals.flag and not self.marking.marks:
             self._route.skip()
@@ -228,7 +262,7 @@ class ProposeView(MarkLandmarks):
         workspace, (item, painted) = self.workspace, self._painted
         if self._learning:
             return
-        if self.canvas.marks_hidden and self.proposals.landmarks:
+        if self.canvas.marks_hidden and self.proposals.count:
             self.canvas.toggle_marks()  # nobody should accept what they cannot see
             return
         on_screen = item == workspace.item and self.reviewing and self.canvas.isVisible()
@@ -248,7 +282,7 @@ class ProposeView(MarkLandmarks):
         annotator = self.workspace.annotator
         self._route.accept_confident(
             lambda study, confident: accept(study, annotator, confident),
-            lambda own: len(own.landmarks),
+            lambda own: own.count,
             self.live.read_ahead,
         )
 

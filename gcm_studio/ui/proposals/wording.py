@@ -14,11 +14,11 @@ def standing(proposals: ItemProposals) -> str:
 
 LANDMARK_TERMS = QueueTerms[ItemProposals](
     "specimen",
-    "The uncertainty of the specimen's least certain landmark, in % of the curve's length or, "
-    "with no curve, of the specimen's span",
+    "The uncertainty of the specimen's least certain landmark or curve, in % of the curve's "
+    "length or, with no curve, of the specimen's span",
     confident_limit,
     is_confident,
-    can_accept=lambda proposals: bool(proposals.landmarks),
+    can_accept=lambda proposals: bool(proposals.count),
     standing=standing,
     can_reject=lambda proposals, data: bool(proposals.landmarks) and not data.marks,
     reject="Set all absent",
@@ -38,7 +38,7 @@ def review_prompt(proposals: ItemProposals, limit: float, chosen: str, *, begun:
     """`chosen` names the landmark that is selected. `begun` is whether the user has marked here."""
     if chosen and proposals.landmarks:
         return Prompt(chosen, "Click to put it there, or press M if absent. Enter accepts.")
-    if proposals.flag and not proposals.landmarks:
+    if proposals.flag and not proposals.count:
         return Prompt("Flagged: nothing could be proposed", "Enter skips it.")
     if proposals.flag and not begun:
         hint = "If the specimen is here, drag one point to its place. Enter skips it."
@@ -47,5 +47,8 @@ def review_prompt(proposals: ItemProposals, limit: float, chosen: str, *, begun:
         hint = "Check that left and right are as you mean them. Enter accepts; a drag corrects."
         return Prompt("This looks like a mirror image", hint)
     uncertain = sum(each.uncertainty > limit for each in proposals.landmarks.values())
-    title = f"{len(proposals.landmarks)} proposed, {uncertain or 'none'} uncertain"
+    uncertain += sum(each.uncertainty > limit for each in proposals.curves.values())
+    title = f"{proposals.count} proposed, {uncertain or 'none'} uncertain"
+    if proposals.curves:
+        return Prompt(title, "Drag a point or a dashed curve to correct it. Enter accepts.")
     return Prompt(title, "Drag a point to correct it, and the others follow. Enter accepts.")

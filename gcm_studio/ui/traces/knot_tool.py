@@ -1,5 +1,6 @@
 """Adding, dragging and removing a trace's knots with the mouse, beside a tool for landmarks."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -107,10 +108,11 @@ class KnotTool(Tool):
         self._previewer.drop()
         self._other.leave()
 
-    def paint_curves(self, painter: QPainter, viewport: Viewport) -> None:
+    def paint_curves(self, painter: QPainter, viewport: Viewport, but: Container[str] = ()) -> None:
         """For the view's layer, which is not painted again at each move."""
         tracer, tracing = self._tracer, self._tracer.tracing
-        paint_curves(painter, viewport, tracing.entries, tracing.curves, tracer.curve)
+        curves = {id: curve for id, curve in tracing.curves.items() if id not in but}
+        paint_curves(painter, viewport, tracing.entries, curves, tracer.curve)
         if drawing := tracer.drawing:
             if tracing.states[tracer.curve] == "not traced yet" and not tracer.is_loading:
                 _draw_dashed(painter, viewport, tracer.as_offered(), 1.8)

@@ -30,7 +30,8 @@ class Tracer(QObject):
         """With `goes_on`, the next untraced curve comes up once the landmarks are done."""
         super().__init__(view)
         self._view, self.workspace, self.canvas = view, view.workspace, view.canvas
-        self._marking, self._goes_on = marking, goes_on
+        self._marking, self.goes_on = marking, goes_on
+        self.with_proposals: Callable[[ItemTracing], ItemTracing] = lambda tracing: tracing
         self.curve = ""  # an id; never beside a present landmark
         self.knot: int | None = None  # what the arrows and Delete act on
         self.in_order = False  # whether a click leads on from the last, as until the curve is ended
@@ -50,9 +51,9 @@ class Tracer(QObject):
 
     @property
     def tracing(self) -> ItemTracing:
-        marking = self._marking()
-        if self._tracing is None or self._tracing.marking != marking:
-            self._tracing = ItemTracing(marking, self.workspace.annotator, self.workspace.repeat)
+        own = ItemTracing(self._marking(), self.workspace.annotator, self.workspace.repeat)
+        if (tracing := self.with_proposals(own)) != self._tracing or self._tracing is None:
+            self._tracing = tracing
         return self._tracing
 
     @property
@@ -82,7 +83,7 @@ class Tracer(QObject):
         has_moved, self._work_item = self._work_item != workspace.work_item, workspace.work_item
         if workspace.landmark:
             self._set("")
-        elif self._goes_on and (has_moved or not self.curve):
+        elif self.goes_on and (has_moved or not self.curve):
             self._set(self.tracing.next_untraced())
         elif has_moved:
             self._set(self.curve)
@@ -175,12 +176,12 @@ class Tracer(QObject):
         return Prompt(title, f"{entry.instruction} {hint}".strip())
 
     def _move_on(self) -> None:
-        following = self.tracing.next_untraced(self.curve) if self._goes_on else ""
-        landmark = self.tracing.marking.next_unplaced() if self._goes_on else ""
+        following = self.tracing.next_untraced(self.curve) if self.goes_on else ""
+        landmark = self.tracing.marking.next_unplaced() if self.goes_on else ""
         if landmark and following not in self.tracing.drawings:
             self.workspace.choose_landmark(landmark)
         else:
-            self._set(following if self._goes_on else self.curve)
+            self._set(following if self.goes_on else self.curve)
 
     def _set(self, curve: str) -> None:
         self.curve, self.knot = curve, None

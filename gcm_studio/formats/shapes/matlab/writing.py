@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Written
-from gcm_studio.formats.shapes.configurations import configurations_of, sliders
+from gcm_studio.formats.shapes.configurations import configurations_of, sliders_of
 
 
 def write_mat(contents: Contents) -> Written:
@@ -29,7 +29,7 @@ def write_mat(contents: Contents) -> Written:
         variables = {
             "landmarks": table.points.transpose(1, 2, 0),
             "landmark_names": _cells([node.landmark for node in table.nodes]),
-            "sliders": np.array(list(sliders(table.nodes).values()), dtype=np.float64).T,
+            "sliders": np.array(list(sliders_of(contents).values()), dtype=np.float64).T,
         }
     variables |= {
         "names": _cells([item.name for item in items]),

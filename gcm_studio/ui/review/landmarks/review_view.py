@@ -27,6 +27,7 @@ from gcm_studio.ui.review.landmarks.consensus_layer import ConsensusLayer, MarkI
 from gcm_studio.ui.review.landmarks.consensus_table import ConsensusTable
 from gcm_studio.ui.review.landmarks.correcting import LandmarkCorrector
 from gcm_studio.ui.review.landmarks.review_sheet import ReviewSheet
+from gcm_studio.ui.review.landmarks.trace_layer import TraceLayer
 from gcm_studio.ui.widgets.numbers import length_text
 from gcm_studio.ui.widgets.panel import stacked
 
@@ -50,7 +51,7 @@ class ReviewLandmarks(View):
     def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
         super().__init__(workspace, canvas)
         self._live = workspace.shared(LiveGcm)
-        self.layer = ConsensusLayer()
+        self.layer, self.traces = ConsensusLayer(), TraceLayer()
         self.tool = MarkInspector(lambda: self.layer, self._pick)
         self.gcm, self.consensus = GcmPanel(workspace), ConsensusTable(workspace)
         self.corrector = LandmarkCorrector(self, self.tool, self.consensus, self.select_marks)
@@ -93,6 +94,7 @@ class ReviewLandmarks(View):
         }
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        self.traces.paint(painter, viewport, self.layer.symbols, self.layer.singled_out)
         self.layer.paint(painter, viewport)
 
     def prompt(self) -> Prompt:
@@ -104,9 +106,10 @@ class ReviewLandmarks(View):
         if outlier := self.queue.current:
             return _outlier_prompt(outlier)
         row = truth.row[workspace.item]
-        if not (truth.n[row] + truth.absent[row]).any():
+        if not ((truth.n[row] + truth.absent[row]).any() or self.traces.traces):
             return Prompt("No marks on this specimen yet", "Place its landmarks in Mark.")
         annotators = {placed.mark.annotator for placed in self.layer.review.marks}
+        annotators |= {annotator for annotator, *_ in self.traces.traces}
         if self.legend.singled_out not in ("", *annotators):
             title = f"{self.legend.singled_out} has placed nothing on this specimen"
             return Prompt(title, "Esc shows everyone's marks again.")
@@ -151,6 +154,7 @@ class ReviewLandmarks(View):
             snapshot = self._live.snapshot
             item = snapshot.study.items.get(self.workspace.item)
             self.tool.leave()
+            self.traces = TraceLayer.of(snapshot.study, self.workspace.item)
             self.layer = ConsensusLayer(
                 review_item(snapshot.study, snapshot.truth, self.workspace.item),
                 snapshot.study.landmarks,
