@@ -13,7 +13,7 @@ from gcm_studio.ui.widgets.segments import Segments
 
 class ProtocolCurveList(QListWidget):
     def __init__(self, tracer: Tracer, *, most_rows: int = 0) -> None:
-        """With `most_rows`, it is as high as its rows, up to that many."""
+        """With `most_rows`, it is no higher than its rows, up to that many."""
         super().__init__()
         self._tracer, self._most_rows = tracer, most_rows
         self._icons = {
@@ -51,7 +51,9 @@ class ProtocolCurveList(QListWidget):
             self.setCurrentRow(list(entries).index(current) if current in entries else -1)
         if self._most_rows and entries:
             self.ensurePolished()
-            self.setFixedHeight(min(len(entries), self._most_rows) * self.sizeHintForRow(0) + 4)
+            height = self.sizeHintForRow(0)
+            self.setMinimumHeight(height)
+            self.setMaximumHeight(min(len(entries), self._most_rows) * height)
 
 
 class DrawingWay(Segments):
