@@ -194,10 +194,10 @@ def _fields(fields: Any, specimens: list[str]) -> list[dict[str, str]]:
     if not isinstance(fields, Mapping | None):
         raise StudioError('fields: give a mapping of lists, such as {"sex": ["f", "m"]}.')
     rows: list[dict[str, str]] = [{} for _ in specimens]
-    for name, key in zip(
-        _names("fields", list(fields)) if fields else (), fields or (), strict=True
-    ):
-        values = _listed(f"fields[{quoted(name)}]", fields[key], specimens)
+    if not fields:
+        return rows
+    for name, given in zip(_names("fields", list(fields)), fields.values(), strict=True):
+        values = _listed(f"fields[{quoted(name)}]", given, specimens)
         for own, value in zip(rows, values, strict=True):
             if value is not None and not (
                 isinstance(value, float | np.floating) and np.isnan(value)
