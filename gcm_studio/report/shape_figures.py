@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PathCollection
 
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
@@ -71,13 +72,13 @@ def scatter_chart(
         axes.axvline(0, color="#e6e9ef", zorder=0)
         keys = []
         if groups.numbers is not None:
-            axes.scatter(*scores[np.isnan(groups.numbers)].T, size, _GREY, linewidths=0)
-            dots = axes.scatter(*scores.T, size, groups.numbers, cmap="viridis", linewidths=0)
+            _dots(axes, scores[np.isnan(groups.numbers)], size, _GREY)
+            dots = _dots(axes, scores, size, groups.numbers, cmap="viridis")
             axes.figure.colorbar(dots, label=short_name(field))
         for k, (value, rows) in enumerate(groups.rows.items() if groups.numbers is None else ()):
             colour = GROUP_COLOURS[k % len(GROUP_COLOURS)] if value or not field else _GREY
             marker = _MARKERS[k % len(_MARKERS)] if value else "o"
-            dots = axes.scatter(*scores[rows].T, size, colour, marker=marker, linewidths=0)
+            dots = _dots(axes, scores[rows], size, colour, marker=marker)
             dots.set_zorder(2 if value else 1)
             if field and k < _MOST_GROUPS:
                 keys.append((dots, f"{short_name(value) or 'No value'} ({len(rows):,})"))
@@ -86,9 +87,11 @@ def scatter_chart(
             ends = own.scores[:, components]
             spokes = list(np.stack([scores[own.row], ends], axis=1))
             axes.add_collection(LineCollection(spokes, colors=_GREY, linewidths=0.6, zorder=0.5))
-            keys.append((axes.scatter(*ends.T, 5, _INK, linewidths=0, zorder=0.6), "Repeats"))
+            keys.append((_dots(axes, ends, 5, _INK, zorder=0.6), "Repeats"))
         if estimated.any():
-            rings = axes.scatter(*scores[estimated].T, 3 * size, "none", edgecolors=_INK, lw=0.6)
+            rings = _dots(
+                axes, scores[estimated], 3 * size, "none", edgecolors=_INK, linewidths=0.6
+            )
             keys.append((rings, "With estimated points"))
         if keys:
             dots_shown, labels = zip(*keys, strict=True)
@@ -107,7 +110,7 @@ def overlay_chart(space: ShapeSpace) -> Chart:
     def draw(axes: Axes) -> None:
         points = space.aligned.reshape(-1, 2)
         is_dense = len(points) > _MOST_VECTORS
-        axes.scatter(*points.T, 4, _GREY, alpha=0.6, linewidths=0, rasterized=is_dense)
+        _dots(axes, points, 4, _GREY, alpha=0.6, rasterized=is_dense)
         _draw_shape(axes, space, space.mean)
         if len(space.landmarks) <= _MOST_NAMED:
             for name, (x, y) in zip(
@@ -145,6 +148,10 @@ def extremes_chart(
     return Chart(caption, len(components) * (_height(space.mean) / 2 + 0.4), draw)
 
 
+def _dots(axes: Axes, points: Floats, size: Any, colour: Any, **style: Any) -> PathCollection:
+    return axes.scatter(points[:, 0], points[:, 1], size, colour, **{"linewidths": 0, **style})
+
+
 def _times(magnify: float) -> str:
     return "" if magnify == 1 else f", magnified {magnify:g} times"
 
@@ -169,7 +176,7 @@ def _draw_shape(
 ) -> None:
     links = [shape[list(link)] for link in space.links]
     axes.add_collection(LineCollection(links, colors=colour, linewidths=1.2))
-    axes.scatter(*shape.T, np.where(space.used.is_semilandmark, 5, 22), colour, lw=0, zorder=3)
+    _dots(axes, shape, np.where(space.used.is_semilandmark, 5, 22), colour, zorder=3)
 
 
 def _as_image(axes: Axes, space: ShapeSpace, points: Floats) -> None:

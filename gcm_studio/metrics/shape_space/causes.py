@@ -77,7 +77,7 @@ def shape_fault(shape: Complexes, mean: Complexes, scatter: Floats) -> ShapeFaul
 
 
 def _residuals(shape: Complexes, mean: Complexes) -> Floats:
-    return np.abs(shape - laid_on(mean, shape[None])[0])
+    return np.asarray(np.abs(shape - laid_on(mean, shape[None])[0]))
 
 
 def usual_sizes(sizes: Floats) -> tuple[float, float, float]:

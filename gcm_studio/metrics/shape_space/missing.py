@@ -38,5 +38,5 @@ def with_estimates(shapes: Complexes, reference: Complexes) -> Complexes:
         lacking = missing[rows[0]]
         if can_estimate(~lacking, reference):
             weights = spline_weights(points[~lacking], points[lacking])
-            filled[np.ix_(rows, np.flatnonzero(lacking))] = shapes[rows][:, ~lacking] @ weights.T
+            filled[np.ix_(np.array(rows), lacking)] = shapes[rows][:, ~lacking] @ weights.T
     return filled

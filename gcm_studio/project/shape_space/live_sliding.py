@@ -60,7 +60,7 @@ def _sliding_curves(used: ConfigurationSet, estimated: Bools) -> list[SlidingCur
             [
                 None if guessed else real
                 for real, guessed in zip(
-                    curve.real, estimated[:, curve.columns].any(axis=1), strict=True
+                    curve.real, estimated[:, curve.columns].sum(axis=1), strict=True
                 )
             ],
         )

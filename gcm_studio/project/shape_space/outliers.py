@@ -118,7 +118,7 @@ class _CauseFinder:
         return self.space.sides.order if is_relabelled else np.arange(len(self.mean))
 
     def _as_analysed(self, shape: MarkedShape) -> Complexes:
-        points = shape.points[self._order(shape.item)]
+        points: Complexes = shape.points[self._order(shape.item)]
         return points.conj() if self._is_reflected(shape.item) else points
 
     def _of_marks(

@@ -98,7 +98,7 @@ def _remarks(
     if unmarked.any():
         remarks.append(f"Left out {counted(int(unmarked.sum()), 'specimen')} with no marks.")
     if (rows := partial & ~usable).any():
-        lacking = missing[rows].any(axis=0)
+        lacking = np.asarray(missing[rows].any(axis=0))
         advice = (
             "An estimate needs one complete specimen, and three points that are not in a line."
             if estimate
