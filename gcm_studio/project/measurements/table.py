@@ -126,7 +126,8 @@ def _measured(study: Study, measurer: Measurer, truth: LandmarkTruth, item: str)
     ]
     measured = measurer.values(study, [consensus, *versions])
     value, by_repeat = measured[0], measured[1:]
-    by_repeat[:, np.isnan(value) | list(map(measurer.is_shared, measurer.measurements))] = np.nan
+    is_shared = np.array([measurer.is_shared(one) for one in measurer.measurements], np.bool_)
+    by_repeat[:, np.isnan(value) | is_shared] = np.nan
     who = np.array([annotator for annotator, _ in repeats])
     means = np.array([_mean(by_repeat[who == name]) for name in dict.fromkeys(who)])
     means = means.reshape(len(means), len(value))
