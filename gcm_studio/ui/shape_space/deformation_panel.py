@@ -65,7 +65,8 @@ class DeformationPanel(Panel):
     def __init__(self) -> None:
         super().__init__("Shape change")
         self.start, self.end = Chooser("The shape to start from"), Chooser("The shape to end at")
-        self.magnify = QSlider(Qt.Orientation.Horizontal, maximum=len(_MAGNIFICATIONS) - 1)
+        self.magnify = QSlider(Qt.Orientation.Horizontal)
+        self.magnify.setMaximum(len(_MAGNIFICATIONS) - 1)
         self.magnify.setPageStep(1)
         self.magnify.setFixedWidth(96)
         self.magnify.setAccessibleName("Magnification")

@@ -27,10 +27,13 @@ def _details(space: ShapeSpace, row: int, fields: dict[str, str]) -> list[str]:
     if fields:
         lines.append(", ".join([f"{k}: {v}" for k, v in fields.items()][:_MOST_FIELDS])[:160])
     repeats = space.repeats
-    for own in np.flatnonzero(repeats.row == row)[:_MOST_REPEATS]:
+    farthest = sorted(np.flatnonzero(repeats.row == row), key=lambda one: -repeats.distances[one])
+    for own in farthest[:_MOST_REPEATS]:
         again = f", repeat {repeats.repeat[own]}" if repeats.repeat[own] > 1 else ""
         who = f"{repeats.annotator[own]}{again}"
         lines.append(f"{who}: {repeats.distances[own]:.3g} from the consensus")
+    if len(farthest) > _MOST_REPEATS:
+        lines.append(f"and {len(farthest) - _MOST_REPEATS} nearer to it")
     if estimated := int(space.estimated[row].sum()):
         lines.append(f"Estimated points: {estimated}")
     if space.mirrored[row]:

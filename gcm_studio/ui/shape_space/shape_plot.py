@@ -31,6 +31,7 @@ class ShapePlot(QWidget):
         super().__init__()
         self.plot = new_plot()
         self.box = self.plot.getViewBox()
+        self.plot.getPlotItem().setContentsMargins(0, 8 * axes, 12 * axes, 0)  # for the last ticks
         self.box.setAspectLocked(True)
         self.box.disableAutoRange()
         for side in ("bottom", "left"):
