@@ -181,7 +181,8 @@ class Project:
                 "text-xyxy", "text-xywh" or "h5". Default: by the suffix of `out`.
             kind: "landmarks" or "boxes", if the project has both.
             curve: The curve of the arclength run, if specimens have several.
-            points: The number of points on each curve, for semilandmarks.
+            points: The number of points on each curve, for semilandmarks. 0 gives each its own
+                number, which a curve of the protocol always has.
             y_up: Whether y points up in an export of landmarks or curves. Default: it does in
                 TPS, and otherwise runs as on most specimens.
             reflect: Whether to reflect mirror images. Otherwise a warning names them.

@@ -33,7 +33,9 @@ def export_command(
     curve: Annotated[
         str | None, typer.Option(help="The curve of the arclength run, if specimens have several.")
     ] = None,
-    points: Annotated[int, typer.Option(help="Points on each curve, for semilandmarks.")] = 128,
+    points: Annotated[
+        int, typer.Option(help="Points on each curve, for semilandmarks. 0: each curve's own.")
+    ] = 128,
     y_up: Annotated[
         bool | None,
         typer.Option(

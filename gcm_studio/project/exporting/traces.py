@@ -30,7 +30,7 @@ def own_semilandmarks(study: Study, out: Path, points: int | None) -> Contents:
     entries = {entry.name for entry in study.protocol_curves.values()}
     counts = {name: points for name in study.curve_names if points and name not in entries}
     every = stored_configurations(filled, counts=counts)
-    found = every.rows(~np.isnan(every.points[..., 0]).all(axis=1))
+    found = every.rows(np.flatnonzero(~np.isnan(every.points[..., 0]).all(axis=1)))
     if not found.items:
         raise StudioError("No landmark is marked, and no curve is traced.")
     warnings += found.remarks

@@ -102,8 +102,8 @@ def seed_images(
             unreadable[item] = image
             continue
         points, size = image.frame.to_pixels(marked_points(truth, item)), pixel_size(image)
-        seed = SeedImage(record.name, item, image.pixels, points, size, record.scale, image.frame)
-        own.append(seed)
+        marked = SeedImage(record.name, item, image.pixels, points, size, record.scale, image.frame)
+        own.append(marked)
     return SeedImages([*own, *others], side, unreadable)
 
 

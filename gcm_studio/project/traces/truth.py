@@ -133,7 +133,7 @@ def _consensus(
 ) -> CurveTruth | None:
     if not traces:
         own = adopted_curve(study, entry, item, places)
-        return own and CurveTruth(entry, own, {})
+        return CurveTruth(entry, own, {}) if own else None
     drawn = {trace: curve for trace in traces if (curve := corrected_curve(study, trace, places))}
     if not drawn:
         return None
@@ -144,4 +144,4 @@ def _consensus(
             drawn[trace] = run_as(curve, first)
         repeats.setdefault(trace.annotator, []).append(drawn[trace])
     mean = tied_to(mean_curve([mean_curve(own) for own in repeats.values()]), entry, places)
-    return mean and CurveTruth(entry, mean, drawn)
+    return CurveTruth(entry, mean, drawn) if mean else None

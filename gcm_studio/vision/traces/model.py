@@ -67,7 +67,7 @@ class TraceModel:
             scores = self._smooth(np.einsum("sop,sp->so", windows, taught), 1.0)
             chosen = self._best_path(scores)
             match = float(scores[np.arange(_STATIONS), chosen].mean())
-            moves = self._smooth((chosen - reach) * step, 1.2)
+            moves = self._smooth((chosen - reach).astype(np.float64) * step, 1.2)
             points = self._tied(points + moves * self._normals(points), marks)
         return LaidCurve(self._curve(points), match)
 
@@ -92,7 +92,8 @@ class TraceModel:
                 curve, profiles = curve[back], [each[back] for each in profiles]
             else:
                 profiles = [each[:, ::-1] for each in profiles]
-        own, curve = (np.polyval(fits[int(is_mirrored)], each) for each in (own, curve))
+        turn, shift = map(complex, fits[int(is_mirrored)])
+        own, curve = turn * own + shift, turn * curve + shift
         width = _WARP * _span(marks)
         among, to_curve = (np.exp(-np.abs(each[:, None] - own) / width) for each in (own, curve))
         pulls = np.linalg.solve(among + 1e-3 * np.eye(len(own)), marks - own)
