@@ -8,6 +8,7 @@ from gcm_studio.project.measurements.definitions import CENTROID_SIZE, part_name
 from gcm_studio.project.measurements.table import MeasurementTable
 from gcm_studio.report.tables import COUNT, ResultTable, Series, style_for
 
+_SUMMARY = "{:,.4f}"  # one column holds small ratios and large areas
 ABOUT_SD = "The sample SD of the annotators' own values. It needs two annotators."
 
 
@@ -42,9 +43,9 @@ def summary_columns(study: Study, table: MeasurementTable) -> list[Series]:
     pooled = "The SD between annotators, pooled over specimens: the technical error of measurement"
     return [
         Series("Measurement", [titled(one.name, unit) for one, unit in pairs]),
-        Series("Mean", means, "{:,.5g}", "Over the specimens"),
-        Series("Observer SD", table.pooled_sd.tolist(), "{:,.3g}", pooled),
-        Series("SD between specimens", spread, "{:,.3g}"),
+        Series("Mean", means, _SUMMARY, "Over the specimens"),
+        Series("Observer SD", table.pooled_sd.tolist(), _SUMMARY, pooled),
+        Series("SD between specimens", spread, _SUMMARY),
         Series("Specimens", [len(own) for own in known], COUNT),
         Series("Definition", [described(study, one) for one in table.measurements]),
     ]

@@ -120,7 +120,7 @@ class MeasurementDialog(Dialog):
     def _show_draft(self) -> None:
         known = part_names(self._workspace.study, self._draft)
         names = [self._offered.get(*pair) for pair in zip(self._parts, known, strict=True)]
-        joined = (" / " if self.type.choice == "ratio" else " – ").join(names)
+        joined = (" / " if self.type.choice == "ratio" else "-").join(names)
         self._chosen.setText(joined or "Nothing is chosen yet.")
         self.name.setPlaceholderText(f"{self.type.choice} {joined}" if joined else "")
         self.problem.clear()
