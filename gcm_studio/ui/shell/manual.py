@@ -20,6 +20,7 @@ PARTS = {
         "images",
         "proposals",
         "crops",
+        "shape-space",
         "compare",
         "benchmark",
     ),

@@ -125,6 +125,7 @@ def test_the_grid_shows_a_place_or_group_means_magnified(launch, make_project):
     assert area.scatter.targets[:, 0] == pytest.approx(space.scores[:, [1, 0]])
 
 
+@pytest.mark.slow
 def test_swapped_landmarks_are_fixed_in_one_step(launch, make_project):
     user = open_space(launch, make_project(specimens(20)))
     first, second = user.study.data("s4").marks[:2]
@@ -145,6 +146,7 @@ def test_swapped_landmarks_are_fixed_in_one_step(launch, make_project):
     assert live.result.space.distances[4] > 0.3
 
 
+@pytest.mark.slow
 def test_too_few_specimens_say_so_and_absent_landmarks_can_be_estimated(launch, make_project):
     user = open_space(launch, make_project(specimens(6)))
     area = user.view.area
