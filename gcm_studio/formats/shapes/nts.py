@@ -154,7 +154,7 @@ def _write(contents: Contents) -> Written:
     labels = [name.replace(" ", "_") for name in unique]
     if odd := [old for old, new in zip(given, labels, strict=True) if old != new]:
         warnings.append(
-            f"An NTS label holds no space, comma or quote, so _ stands in: {listed(odd)}."
+            f"An NTS name holds no space, comma or quote, so _ stands in: {listed(odd)}."
         )
     missing, code = int(np.isnan(table.points[..., 0]).sum()), _missing_code(table.points)
     if missing:

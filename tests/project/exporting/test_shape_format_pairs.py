@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gcm_studio.errors import StudioError
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
 from gcm_studio.model.study import Study
@@ -84,6 +85,10 @@ def places(study):
 @given(study=studies("landmarks"))
 def test_landmarks_survive_every_pair_of_formats(formats, what, study):
     for chosen in formats:
+        if chosen.name == "nts" and len(study.landmarks) == 1:
+            with pytest.raises(StudioError, match="one landmark"):
+                through(study, chosen, what)
+            return
         after, said = through(study, chosen, what)
         check_specimens(study, after, chosen, said)
         if not after.landmarks:
