@@ -39,7 +39,7 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 _RUN_TOGETHER = re.compile(r"(?<=[\d.])(?=-[\d.])")  # as fixed-width columns do: -0.50-0.16
-_ENDS_A_LABEL = re.compile(r"[\s,;\"'\x00-\x1f]")  # a quote starts a comment
+_ENDS_A_LABEL = re.compile(r"^[#%]|[\s,;\"'\x00-\x1f]")  # quotes and # start comments
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ def _write(contents: Contents) -> Written:
     labels = [name.replace(" ", "_") for name in unique]
     if odd := [old for old, new in zip(given, labels, strict=True) if old != new]:
         warnings.append(
-            f"An NTS name holds no space, comma or quote, so _ stands in: {listed(odd)}."
+            f"An NTS name holds no space, comma, quote or leading #, so _ stands in: {listed(odd)}."
         )
     missing, code = int(np.isnan(table.points[..., 0]).sum()), _missing_code(table.points)
     if missing:

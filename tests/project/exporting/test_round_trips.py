@@ -135,6 +135,10 @@ def test_every_listed_export_is_written(shapes, boxes, tmp_path):
     for number, choice in enumerate(choices):
         for each in choice.formats:
             out = tmp_path / f"{number} {each.name}{each.suffix}"
+            if choice.what == "procrustes":
+                with pytest.raises(StudioError, match="needs 3 specimens"):
+                    export(shapes.study, out, choice.what, format=each.name)
+                continue
             export(shapes.study, out, choice.what, choice.run, each.name, kind=choice.kind)
             assert out.exists()
 
