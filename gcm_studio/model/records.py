@@ -156,6 +156,45 @@ class ClassNumber(Record, frozen=True, gc=False):
         return (self.kind, self.label)
 
 
+class ClassMerge(Record, frozen=True, gc=False):
+    """One class counts as another. No box is rewritten, so it also holds for work yet to arrive."""
+
+    kind = "class_merge"
+    label: str  # the id of the class that is merged
+    into: str
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.label)
+
+
+class ClassInstruction(Record, frozen=True, gc=False):
+    """What annotators are told about one class."""
+
+    kind = "class_instruction"
+    label: str
+    text: str
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.label)
+
+
+class ClassExample(Record, frozen=True, gc=False):
+    """A crop that shows one class. It holds its pixels, so that it travels without its image."""
+
+    kind = "class_example"
+    id: str
+    label: str
+    image: str  # a JPEG file, in base64
+    corners: tuple[float, ...] = ()  # of the box, in the crop's pixels
+    order: int = 0
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.id)
+
+
 class SourceFile(Record, frozen=True, gc=False):
     """What an imported COCO file holds besides its images and annotations."""
 
@@ -642,6 +681,9 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     ProtocolCurve,
     BoxClass,
     ClassNumber,
+    ClassMerge,
+    ClassInstruction,
+    ClassExample,
     SourceFile,
     Annotator,
     Setting,

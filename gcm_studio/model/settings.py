@@ -20,6 +20,7 @@ class Settings(Struct, frozen=True):
     guide_item: str = ""
     blind: bool = False  # others' marks, proposals and scores are hidden while marking
     reflected_side: Literal["left", "right"] = "right"  # its specimens are reflected
+    classes_locked: bool = False  # the list of classes cannot be changed
 
 
 def setting(name: str, value: object) -> Setting:

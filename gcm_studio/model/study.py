@@ -15,6 +15,7 @@ from typing import TypeVar
 from msgspec import structs
 
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.class_merges import final_classes, relabelled
 from gcm_studio.model.edits import Conflict
 from gcm_studio.model.name_matching import match_items
 from gcm_studio.model.records import (
@@ -26,6 +27,7 @@ from gcm_studio.model.records import (
     BoxClass,
     BoxCorrection,
     ClassMapping,
+    ClassMerge,
     Finished,
     Item,
     ItemCurve,
@@ -75,8 +77,12 @@ class _Records:
         return both
 
 
+@dataclass(frozen=True, eq=False)
 class ItemData(_Records):
     """Everything that belongs to one item, in an order that is the same on every machine."""
+
+    # As they are stored: those of `records` that are shown under a class that theirs merged into.
+    unmerged: Mapping[Key, Record] = field(default_factory=dict, repr=False)
 
     @cached_property
     def fields(self) -> dict[str, str]:
@@ -161,10 +167,20 @@ class ItemData(_Records):
         return ItemData(self.merged({correction.key: None for correction in self.box_corrections}))
 
     def after(self, updates: Mapping[Key, Record | None]) -> "ItemData":
-        data = ItemData(self.merged(updates))
+        unmerged = {key: one for key, one in self.unmerged.items() if key not in updates}
+        data = ItemData(self.merged(updates), unmerged)
         if "boxes" in vars(self) and all(key[0] != Box.kind for key in updates):
             vars(data)["boxes"] = self.boxes  # a correction need not have thousands sorted again
         return data
+
+    def with_merges(self, merges: Mapping[str, str]) -> "ItemData":
+        """With each box under the class that its own was merged into. Itself, if none changes."""
+        stored = {**self.records, **self.unmerged}
+        moved = {key: new for key, one in stored.items() if (new := relabelled(one, merges))}
+        unmerged = {key: stored[key] for key in moved}
+        if unmerged == self.unmerged and all(self.records[k] == one for k, one in moved.items()):
+            return self
+        return ItemData(stored | moved, unmerged)
 
     def marks_by(self, annotator: str, repeat: int = 1) -> dict[str, LandmarkMark]:
         """One repeat of one annotator, by landmark id."""
@@ -219,9 +235,19 @@ class Catalogue(_Records):
         return {r.id: r for r in sorted(self.all(Measurement), key=lambda r: (r.order, r.id))}
 
     @cached_property
-    def classes(self) -> dict[str, BoxClass]:
-        """Every class. A retired one is not offered for new boxes, but still names old ones."""
+    def every_class(self) -> dict[str, BoxClass]:
+        """With those that were merged, whose names and ids files and runs may still use."""
         return {r.id: r for r in sorted(self.all(BoxClass), key=lambda r: (r.order, r.id))}
+
+    @cached_property
+    def class_merges(self) -> dict[str, str]:
+        """For each merged class, the id of the one of `classes` that it counts as."""
+        return final_classes(self.all(ClassMerge), self.every_class)
+
+    @cached_property
+    def classes(self) -> dict[str, BoxClass]:
+        """Those not merged. A retired one is not offered for new boxes, but names old ones."""
+        return {id_: r for id_, r in self.every_class.items() if id_ not in self.class_merges}
 
     @cached_property
     def class_mappings(self) -> dict[str, dict[str, str]]:
@@ -376,6 +402,13 @@ class Study:
         if late := {item: changed.pop(item) for item in removed.keys() & changed.keys()}:
             removed = {**removed, **late}
         by_item = {**self.by_item, **changed}
+        merges = catalogue.class_merges
+        if merges != self.catalogue.class_merges:
+            by_item = {item: data.with_merges(merges) for item, data in by_item.items()}
+            removed = {item: data.with_merges(merges) for item, data in removed.items()}
+        elif merges:
+            by_item |= {item: data.with_merges(merges) for item, data in changed.items()}
+            removed = {**removed, **{item: d.with_merges(merges) for item, d in late.items()}}
         study = replace(self, catalogue=catalogue, by_item=by_item, removed_data=removed)
         kinds = (RemovedItem.kind, Item.kind) if removed else (RemovedItem.kind,)
         return study._less_removed() if any(key[0] in kinds for key in shared) else study

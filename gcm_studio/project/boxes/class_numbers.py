@@ -12,16 +12,25 @@ from gcm_studio.text import distinct
 
 
 def class_entries(study: Study) -> dict[str, ClassEntry]:
-    """Each class under a name of its own, by id."""
+    """Each class under a name of its own, by id. The number of a merged one is left unused."""
+    entries = _every_entry(study)
+    if not study.catalogue.class_merges:
+        return entries
+    numbers = yolo_numbers(study)
+    return {id: replace(entries[id], number=numbers[id]) for id in study.classes}
+
+
+def _every_entry(study: Study) -> dict[str, ClassEntry]:
+    every = study.catalogue.every_class
     fixed = {record.label: record.number for record in study.catalogue.all(ClassNumber)}
-    names = distinct(label.name for label in study.classes.values())
-    pairs = zip(study.classes.values(), names, strict=True)
-    return {own.id: ClassEntry(name, own.source_id, fixed.get(own.id)) for own, name in pairs}
+    ids = [*study.classes, *study.catalogue.class_merges]
+    names = dict(zip(ids, distinct(every[id].name for id in ids), strict=True))
+    return {id: ClassEntry(names[id], own.source_id, fixed.get(id)) for id, own in every.items()}
 
 
 def yolo_numbers(study: Study) -> dict[str, int]:
-    """By class id."""
-    entries = class_entries(study)
+    """By class id, with merged classes, which older files and models still number."""
+    entries = _every_entry(study)
     numbers = class_numbers(list(entries.values()))
     return {id: numbers[entry.name] for id, entry in entries.items()}
 
