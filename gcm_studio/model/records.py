@@ -499,6 +499,7 @@ class Box(AnnotatorRecord, frozen=True, gc=False):
     repeat: int = 1
     origin: Origin = "clicked"
     proposed_by: str = ""  # the id of the run that it was accepted from, even if it was moved
+    attributes: str = ""  # as model.box_attributes encodes them
 
     @property
     def key(self) -> Key:
@@ -523,6 +524,7 @@ class PreLabel(AnnotatorRecord, frozen=True, gc=False):
     detected_label: str = ""
     detected_corners: tuple[float, ...] = ()
     rejected: bool = False
+    attributes: str = ""  # as model.box_attributes encodes them
 
     @property
     def key(self) -> Key:
@@ -535,7 +537,7 @@ class PreLabel(AnnotatorRecord, frozen=True, gc=False):
     @property
     def edited(self) -> bool:
         is_same = (self.label, self.corners) == (self.detected_label, self.detected_corners)
-        return self.difficult or self.crowd or not is_same
+        return self.difficult or self.crowd or bool(self.attributes) or not is_same
 
 
 class Finished(AnnotatorRecord, frozen=True, gc=False):
@@ -586,6 +588,7 @@ class OriginalBox(AnnotatorRecord, frozen=True, gc=False):
     repeat: int = 1
     origin: Origin = "imported"
     added: bool = False  # the import had no such box
+    attributes: str = ""  # as model.box_attributes encodes them
 
     @property
     def key(self) -> Key:
@@ -609,6 +612,7 @@ class BoxCorrection(ItemRecord, frozen=True, gc=False):
     order: int = 0
     reason: str = ""
     kept: tuple[str, ...] = ()  # ids of boxes that were looked at, and left as they are
+    attributes: str = ""  # as model.box_attributes encodes them
 
     @property
     def key(self) -> Key:

@@ -26,7 +26,7 @@ from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, plain_name, quoted
 
 _TITLE = "VOC files"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 def _child(parent: Element, tag: str) -> Element:
@@ -38,7 +38,7 @@ def _set(parent: Element, **children: str | float) -> None:
     for tag, value in children.items():
         if not isinstance(value, str):
             value = np.format_float_positional(value, trim="-")
-        if _NOT_IN_XML.search(value):
+        if NOT_IN_XML.search(value):
             raise StudioError(f"XML cannot hold the name {quoted(value)}.")
         _child(parent, tag).text = value
 
@@ -64,7 +64,7 @@ def _attributes(extras: Extras) -> dict[str, str | float]:
     return {
         name: str(value).lower() if isinstance(value, bool) else value
         for name, value in attributes_of(extras).items()
-        if name != "rotation" and not _NOT_IN_XML.search(f"{name}{value}")
+        if name != "rotation" and not NOT_IN_XML.search(f"{name}{value}")
     }
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from gcm_studio.geometry.boxes import Corners, iou
+from gcm_studio.model.box_attributes import majority_attributes
 from gcm_studio.model.records import Box, BoxCorrection
 
 
@@ -24,6 +25,7 @@ class TrueBox(Struct, frozen=True, gc=False):
     members: tuple[str, ...] = ()  # ids of the boxes behind it, at most one per annotator
     sd: Corners | None = None  # of each edge, in pixels; it needs two annotators and no correction
     correction: BoxCorrection | None = None
+    attributes: str = ""
 
     @property
     def n(self) -> int:
@@ -90,13 +92,14 @@ def _overlaps(boxes: Sequence[Box]) -> dict[tuple[int, int], float]:
 def fuse(group: Sequence[Box], class_rank: Callable[[str], int]) -> TrueBox:
     """Median edges and their SD, with a vote on the class and the flags.
 
-    A tied class goes to the one that `class_rank` puts first. A flag needs more than half.
+    A tied class goes to the one that `class_rank` puts first. A flag or attribute needs over half.
     A proposal that was accepted unmoved is no part of the SD.
     """
     first = group[0]
     if len(group) == 1:
         flags = (first.difficult, first.crowd)
-        return TrueBox(first.id, first.label, corners_of(first), *flags, first.area, (first.id,))
+        place = (first.id, first.label, corners_of(first))
+        return TrueBox(*place, *flags, first.area, (first.id,), attributes=first.attributes)
     edges: list[Sequence[float]] = list(zip(*map(corners_of, group), strict=True))
     drawn = [corners_of(box) for box in group if box.origin != "proposal"]
     votes = Counter(box.label for box in group)
@@ -108,6 +111,7 @@ def fuse(group: Sequence[Box], class_rank: Callable[[str], int]) -> TrueBox:
         crowd=2 * sum(box.crowd for box in group) > len(group),
         members=tuple(box.id for box in group),
         sd=_of_each(_sample_sd, list(zip(*drawn, strict=True))) if len(drawn) > 1 else None,
+        attributes=majority_attributes([box.attributes for box in group]),
     )
 
 

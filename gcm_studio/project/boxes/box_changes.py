@@ -1,6 +1,6 @@
 """The changes that box tools make: to an annotator's own boxes, and to the truth."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
 from typing import TypeVar
@@ -21,6 +21,7 @@ from gcm_studio.model.records import (
 )
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_changes import class_named, offered_classes
+from gcm_studio.text import counted
 
 EditableBox = Box | TrueBox | PreLabel
 Stored = TypeVar("Stored", Box, BoxCorrection, PreLabel)
@@ -34,11 +35,12 @@ class BoxState:
     corners: Corners
     difficult: bool = False
     crowd: bool = False
+    attributes: str = ""
 
     @classmethod
     def of(cls, box: EditableBox) -> "BoxState":
         corners = corners_of(box) if isinstance(box, Box) else box.corners
-        return cls(box.label, corners, box.difficult, box.crowd)
+        return cls(box.label, corners, box.difficult, box.crowd, box.attributes)
 
 
 class BoxStates(Mapping[str, BoxState]):
@@ -71,11 +73,14 @@ def draw_box(study: Study, item: str, annotator: str, state: BoxState, repeat: i
     order = max((box.order for box in own_boxes(study, item, annotator, repeat)), default=-1) + 1
     flags = (state.difficult, state.crowd)
     box = Box(item, annotator, new_id(), state.label, *state.corners, *flags, order=order)
-    return Change("draw box", put=(replace(box, repeat=repeat), *made), item=item)
+    box = replace(box, repeat=repeat, attributes=state.attributes)
+    return Change("draw box", put=(box, *made), item=item)
 
 
 def edit_box(box: Box, state: BoxState) -> Change:
-    edited = replace(_with_state(box, state), area=None)
+    edited = _with_state(box, state)
+    if replace(edited, attributes=box.attributes) != box:
+        edited = replace(edited, area=None)
     if box.origin == "proposal" and state.corners != corners_of(box):
         edited = replace(edited, origin="clicked")
     return Change(_verb(BoxState.of(box), state) + " box", put=(edited,), item=box.item)
@@ -89,7 +94,7 @@ def draw_pre_label(study: Study, item: str, annotator: str, state: BoxState, rep
     """A box that waits to be accepted with the proposals around it."""
     state, made = _with_class(study, state)
     added = PreLabel(item, annotator, new_id(), state.label, *state.corners, repeat=repeat)
-    return Change("add proposal", put=(added, *made), item=item)
+    return Change("add proposal", put=(_with_state(added, state), *made), item=item)
 
 
 def edit_pre_label(proposal: PreLabel, state: BoxState) -> Change:
@@ -130,6 +135,28 @@ def withdraw_corrections(item: str, *corrections: BoxCorrection) -> Change:
     return Change("withdraw correction", delete=corrections, item=item)
 
 
+def as_one_step(verb: str, changes: Sequence[Change]) -> Change:
+    """Changes to different boxes of one image, each made from the same study."""
+    if len(changes) == 1:
+        return changes[0]
+    return Change(
+        f"{verb} {counted(len(changes), 'box')}",
+        tuple(record for change in changes for record in change.put),
+        tuple(record for change in changes for record in change.delete),
+        changes[0].item,
+    )
+
+
+def in_turn(additions: Sequence[Change]) -> list[Change]:
+    """Boxes that were each added as the image's last, numbered one after another."""
+    return [
+        with_fields(change, put=(replace(box, order=box.order + place), *change.put[1:]))
+        if isinstance(box := change.put[0], Box | BoxCorrection)
+        else change
+        for place, change in enumerate(additions)
+    ]
+
+
 def _with_class(study: Study, state: BoxState) -> tuple[BoxState, tuple[Record, ...]]:
     if state.label in study.classes:
         return state, ()
@@ -149,7 +176,7 @@ def new_correction(
 def _with_state(box: Stored, state: BoxState) -> Stored:
     xmin, ymin, xmax, ymax = state.corners
     box = replace(box, label=state.label, difficult=state.difficult, crowd=state.crowd)
-    return replace(box, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax)
+    return replace(box, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, attributes=state.attributes)
 
 
 def _verb(before: BoxState, after: BoxState) -> str:
@@ -157,4 +184,6 @@ def _verb(before: BoxState, after: BoxState) -> str:
         return "move"
     if before.label != after.label:
         return "relabel"
+    if before.attributes != after.attributes:
+        return "set attributes of"
     return "accept" if before == after else "flag"

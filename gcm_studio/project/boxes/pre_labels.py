@@ -142,6 +142,7 @@ def accept(
             repeat=into.repeat,
             origin="proposal" if one.corners == one.detected_corners else "clicked",
             proposed_by=one.run,
+            attributes=one.attributes,
         )
         for order, one in enumerate(proposals, start=first)
     ]

@@ -141,4 +141,5 @@ def _given_by(correction: BoxCorrection) -> TrueBox:
         *flags,
         members=correction.set_aside,
         correction=correction,
+        attributes=correction.attributes,
     )

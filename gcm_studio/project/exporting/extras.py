@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from gcm_studio.formats.boxes.extras.attributes import with_attributes
 from gcm_studio.formats.contents import ClassEntry, ItemEntry
 from gcm_studio.formats.extras import Extras, FileExtras
 from gcm_studio.metrics.boxes.consensus import TrueBox
+from gcm_studio.model.box_attributes import decode_attributes
 from gcm_studio.model.records import Box, ImageExtras, SourceFile
 from gcm_studio.model.study import Study
 
@@ -37,7 +39,11 @@ class StoredExtras:
                 extras = Extras(record.format, text, place, self._files.get(source), corners)
                 by_id[id] = (*by_id.get(id, ()), extras)
         behind = (box.members if isinstance(box, TrueBox) else (box.id,) for box in boxes)
-        return [next((by_id[id] for id in ids if id in by_id), ()) for ids in behind]
+        given = (next((by_id[id] for id in ids if id in by_id), ()) for ids in behind)
+        return [
+            with_attributes(extras, decode_attributes(box.attributes))
+            for extras, box in zip(given, boxes, strict=True)
+        ]
 
     def _records(self, item: str) -> list[ImageExtras]:
         return sorted(self._study.data(item).all(ImageExtras), key=lambda record: record.format)

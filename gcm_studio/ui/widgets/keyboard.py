@@ -56,13 +56,16 @@ def is_ringed(widget: QWidget) -> bool:
 
 
 def keeps_key(control: QWidget, key: int) -> bool:
-    """Arrows, Space and Enter keep their usual meaning in lists, fields and buttons."""
+    """Arrows, Space and Enter keep their usual meaning in lists, fields and buttons.
+
+    Esc in a text field is no command either: it reaches the window, which takes the focus away.
+    """
     if key == Qt.Key.Key_Space:
         return is_ringed(control) and _uses_space(control)
     if is_ringed(control) and key in (*ENTER, Qt.Key.Key_Escape):
         return True
     typing = control.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
-    return key in ARROWS or (typing and key in ENTER)
+    return key in ARROWS or (typing and key in (*ENTER, Qt.Key.Key_Escape))
 
 
 def _uses_space(widget: QWidget) -> bool:
