@@ -12,8 +12,8 @@ from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.shapes.configurations import configurations_of, sliders
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting.contents import item_entries
-from gcm_studio.project.exporting.one_annotator import marked_by
 from gcm_studio.project.exporting.options import ExportOptions
+from gcm_studio.project.exporting.shapes.one_annotator import marked_by
 from gcm_studio.project.exporting.tables import exported_measurements
 from gcm_studio.project.exporting.writing import shapes_to_export
 from gcm_studio.text import counted, listed, quoted

@@ -13,7 +13,7 @@ from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import columns_on
 from gcm_studio.project.exporting.contents import item_entries, landmark_names
-from gcm_studio.project.exporting.traces import own_semilandmarks
+from gcm_studio.project.exporting.shapes.traces import own_semilandmarks
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.propagation import current_proposals
 from gcm_studio.project.proposals.seed_choice import (

@@ -30,22 +30,22 @@ from gcm_studio.project.exporting.choices import (
 )
 from gcm_studio.project.exporting.data_sets.images import IMAGE_MODES
 from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS, lay_out
-from gcm_studio.project.exporting.millimetres import in_millimetres
 from gcm_studio.project.exporting.omissions import account_for_omissions
-from gcm_studio.project.exporting.one_annotator import marked_by
 from gcm_studio.project.exporting.options import ExportOptions
-from gcm_studio.project.exporting.orientation import Orienting
-from gcm_studio.project.exporting.procrustes import procrustes
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.exporting.saving import ExportFiles, files_of, keep_copies, refuse_images_at
 from gcm_studio.project.exporting.semilandmarks import semilandmarks
-from gcm_studio.project.exporting.shape_details import (
+from gcm_studio.project.exporting.shapes.millimetres import in_millimetres
+from gcm_studio.project.exporting.shapes.one_annotator import marked_by
+from gcm_studio.project.exporting.shapes.orientation import Orienting
+from gcm_studio.project.exporting.shapes.procrustes import procrustes
+from gcm_studio.project.exporting.shapes.shape_details import (
     details_left_out,
     item_details_left_out,
     with_curves,
 )
+from gcm_studio.project.exporting.shapes.traces import traces_left_out, unreviewed_outlines
 from gcm_studio.project.exporting.tables import items_file, measurements_file
-from gcm_studio.project.exporting.traces import traces_left_out, unreviewed_outlines
 from gcm_studio.project.measurements.table import check_units
 from gcm_studio.project.orientation.y_direction import WAYS
 from gcm_studio.storage.folder import reason

@@ -21,7 +21,7 @@ from gcm_studio.model.records import (
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.observations import observe
 from gcm_studio.project.exporting import export
-from gcm_studio.project.exporting.relabelling import relabelled
+from gcm_studio.project.exporting.shapes.relabelling import relabelled
 from gcm_studio.project.landmarks.protocol_reuse import adopt_protocol, write_protocol
 from gcm_studio.project.landmarks.wireframe import link_columns
 from gcm_studio.project.open_project import OpenProject

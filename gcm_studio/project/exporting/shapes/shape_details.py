@@ -9,7 +9,7 @@ from gcm_studio.formats.format import Format, ShapeDetail
 from gcm_studio.formats.shapes.point_rows import landmark_name
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import contents as gather
-from gcm_studio.project.exporting.traces import with_traced_curves
+from gcm_studio.project.exporting.shapes.traces import with_traced_curves
 from gcm_studio.text import Note, counted, listed
 
 

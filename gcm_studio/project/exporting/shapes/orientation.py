@@ -10,7 +10,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting.contents import item_entries
 from gcm_studio.project.exporting.options import ExportOptions
-from gcm_studio.project.exporting.relabelling import relabelled
+from gcm_studio.project.exporting.shapes.relabelling import relabelled
 from gcm_studio.project.orientation.mirror_images import MOST_NAMED, repeat_remarks
 from gcm_studio.project.orientation.sides import reflections
 from gcm_studio.project.orientation.y_direction import WAYS, names_in_order, y_direction
