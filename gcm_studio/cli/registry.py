@@ -6,6 +6,7 @@ import typer
 
 from gcm_studio.cli.commands.audit_command import audit
 from gcm_studio.cli.commands.benchmark_command import benchmark
+from gcm_studio.cli.commands.classes_command import classes
 from gcm_studio.cli.commands.correspond_command import correspond
 from gcm_studio.cli.commands.demo_command import demo
 from gcm_studio.cli.commands.detect_command import detect
@@ -53,6 +54,7 @@ app.command("gcm")(gcm)
 app.command("experiments")(experiments)
 app.command("benchmark")(benchmark)
 app.command("map")(map_command)
+app.command("classes")(classes)
 app.command("map-classes")(map_classes)
 app.command("audit")(audit)
 app.command("shape-space")(shape_space_command)

@@ -18,6 +18,7 @@ class FileExtras:
     text: str  # JSON
     classes: tuple[str, ...]  # the name of each category's class; empty if it made none
     renamed: frozenset[str] = frozenset()  # the classes that had another name at the import
+    merged: frozenset[str] = frozenset()  # those of `classes` that now count as another
 
 
 class Extras(Struct, frozen=True, gc=False):

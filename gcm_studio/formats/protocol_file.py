@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 SUFFIX = ".gcmprotocol"
 VERSION = 1
+MOST_EXAMPLES = 8  # that can be added to one class
 
 _Name = Annotated[str, Meta(min_length=1)]
 _Coordinate = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
@@ -79,6 +80,17 @@ class SavedSeed(Struct):
     scale: _Length | None = None  # millimetres a unit of those
 
 
+class SavedExample(Struct):
+    image: Annotated[bytes, Meta(max_length=limits.MEGABYTE)]  # JPEG
+    box: tuple[_Coordinate, ...] = ()  # its four edges, in that image's pixels
+
+
+class SavedClassGuide(Struct):
+    name: _Name
+    instruction: str = ""
+    examples: list[SavedExample] = []
+
+
 class _ProtocolVersion(Struct):
     gcm_studio_protocol: int
 
@@ -91,6 +103,8 @@ class SavedProtocol(_ProtocolVersion):
     curves: list[SavedProtocolCurve] = []
     links: list[tuple[_Name, _Name]] = []  # the wireframe
     measurements: list[SavedMeasurement] = []
+    class_guides: list[SavedClassGuide] = []
+    classes_locked: bool = False
 
 
 def encode_protocol(protocol: SavedProtocol) -> bytes:
@@ -118,6 +132,10 @@ def read_protocol(path: Path) -> SavedProtocol:
     for curve in protocol.curves:
         if not pairs.keys() >= {curve.start, curve.end} - {""}:
             raise source.error(f"the curve “{curve.name}” ends at a landmark that it lacks")
+    if not {one.name for one in protocol.class_guides} <= set(protocol.classes):
+        raise source.error("it has instructions for a class that it lacks")
+    if any("\0" in one.instruction for one in protocol.class_guides):
+        raise source.error("an instruction holds a NUL character, so it may be damaged")
     guide = protocol.guide
     if guide and guide.image and guide.image_suffix not in IMAGE_SUFFIXES:
         raise source.error("its guide image is not in a known format")

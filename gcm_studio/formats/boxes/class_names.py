@@ -69,7 +69,7 @@ def _from_open_images(source: Source) -> dict[str, str]:
     return names
 
 
-def _read(source: Source) -> Contents:
+def read_names(source: Source) -> Contents:
     if source.suffix in _YAML:
         names = _from_yaml(source)
     elif source.suffix == ".csv":
@@ -109,7 +109,7 @@ def names_near(folder: Path) -> list[Contents]:
         for source in sources:
             with suppress(InputError):
                 if _recognises(source):
-                    found.append(_read(source))
+                    found.append(read_names(source))
         if found:
             return found
     return []
@@ -130,5 +130,5 @@ CLASS_NAMES = Format(
     title="Class names",
     suffixes=(*_ALWAYS_LISTS, *_YAML, ".txt", ".csv"),
     recognises=_recognises,
-    read=one_by_one(_read),
+    read=one_by_one(read_names),
 )

@@ -87,7 +87,7 @@ def read_thumbnail(path: Path, side: int) -> NDArray[np.uint8]:
             pixels, orientation = _pixels(image), _orientation(image)
         if pixels.dtype != np.uint8:
             step = max(1, max(pixels.shape) // (2 * side))
-            pixels = _stretched(pixels[::step, ::step])
+            pixels = stretched(pixels[::step, ::step])
         small = Image.fromarray(lifted(pixels))
         small.thumbnail((side, side))
         return _upright(np.asarray(small), orientation)
@@ -170,7 +170,7 @@ def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
     return np.ascontiguousarray(pixels)
 
 
-def _stretched(pixels: NDArray[Any]) -> NDArray[np.uint8]:
+def stretched(pixels: NDArray[Any]) -> NDArray[np.uint8]:
     values = np.where(np.isfinite(pixels), pixels, 0).astype(np.float64)
     shares = (values - values.min()) / (np.ptp(values) or 1.0)
     return np.asarray(np.rint(255 * shares), dtype=np.uint8)

@@ -12,7 +12,7 @@ from gcm_studio.model.name_matching import match_classes
 from gcm_studio.model.records import BoxClass, ClassMapping, Record
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
-from gcm_studio.project.boxes.class_changes import class_named
+from gcm_studio.project.boxes.class_changes import class_named, require_unlocked
 from gcm_studio.project.boxes.class_numbers import keeping_numbers
 from gcm_studio.text import listed, plain_name, quoted
 
@@ -21,13 +21,29 @@ NEW_CLASS = "+"  # in place of a class id: the project gains a class of the run'
 
 def class_numbers_of(study: Study, run: Detections) -> Ints:
     """The index in `study.classes` of each of a run's labels, or -1: as mapped, or by name."""
-    numbers = match_classes(run.labels, list(study.classes.values()))
+    numbers = _matched(study, run.labels)
     mapping = study.catalogue.class_mappings.get(run.id, {})
-    number_of = {label: number for number, label in enumerate(study.classes)}
+    number_of = _number_of(study)
     for index, name in enumerate(run.labels):
         if name in mapping:
             numbers[index] = number_of.get(mapping[name], -1)
     return numbers
+
+
+def _number_of(study: Study) -> dict[str, int]:
+    """The index in `study.classes` that each class counts at, even a merged one."""
+    own = {label: number for number, label in enumerate(study.classes)}
+    return own | {label: own[into] for label, into in study.catalogue.class_merges.items()}
+
+
+def _matched(study: Study, names: Sequence[str]) -> Ints:
+    numbers = match_classes(names, list(study.classes.values()))
+    if not study.catalogue.class_merges:
+        return numbers
+    every, number_of = study.catalogue.every_class, _number_of(study)
+    counts_at = np.array([*(number_of[label] for label in every), -1], dtype=np.int64)
+    with_merged = counts_at[match_classes(names, list(every.values()))]
+    return np.where(with_merged >= 0, with_merged, numbers)
 
 
 def classes_of(study: Study, run: Detections) -> dict[str, str]:
@@ -44,6 +60,8 @@ def with_new_classes(study: Study, chosen: Mapping[str, str]) -> tuple[dict[str,
         made.append(class_named(grown, name))
         mapping[name] = made[-1].id
         grown = grown.with_records({made[-1].key: made[-1]})
+    if made:
+        require_unlocked(study, (label.name for label in made))
     change = Change("add a detector's classes", put=tuple(made))
     return mapping, keeping_numbers(study, change) if made else change
 
@@ -78,7 +96,7 @@ def map_by_name(study: Study, run: Detections, named: Mapping[str, str]) -> Chan
     """Maps labels to classes of these names, which are added if need be. Others stay as mapped."""
     known = list(study.classes.values())
     targets = [to for to in dict.fromkeys(named.values()) if to]
-    numbers = zip(targets, match_classes(targets, known).tolist(), strict=True)
+    numbers = zip(targets, _matched(study, targets).tolist(), strict=True)
     wanted = {to: known[number].id if number >= 0 else NEW_CLASS for to, number in numbers}
     ids, added = with_new_classes(study, wanted)
     chosen = {label: ids.get(to, "") for label, to in named.items()}

@@ -243,13 +243,14 @@ def detections(study: Study, out: Path, run: Detections) -> Contents:
     items, classes = item_entries(study), class_entries(study)
     used = set(run.items)
     items |= {name: ItemEntry(name, name) for name in run.items if name not in items}
-    classes |= {name: ClassEntry(name, name) for name in run.labels if name not in classes}
+    labels = tuple(study.catalogue.class_merges.get(label, label) for label in run.labels)
+    classes |= {name: ClassEntry(name, name) for name in labels if name not in classes}
     images = {id: item for id, item in items.items() if id in used}
     table = BoxTable(
         images=list(images.values()),
         classes=list(classes.values()),
         image_index=_places(run.items, list(images))[run.item_index],
-        class_index=_places(run.labels, list(classes))[run.label_index],
+        class_index=_places(labels, list(classes))[run.label_index],
         corners=run.corners,
         scores=run.scores if run.scored else None,
         repeats=[AnnotatorRepeat(run.name)] * len(run.scores),

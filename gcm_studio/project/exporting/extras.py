@@ -52,8 +52,10 @@ class StoredExtras:
 def _file_extras(study: Study, file: SourceFile, classes: Mapping[str, ClassEntry]) -> FileExtras:
     then = dict(zip(file.classes, file.names, strict=False))
     renamed = (id for id, label in study.classes.items() if then.get(id, label.name) != label.name)
+    merged = {id: f"\0merged {id}" for id in study.catalogue.class_merges}  # no class's name
     return FileExtras(
         file.text,
-        tuple(classes[id].name if id in classes else "" for id in file.classes),
+        tuple(classes[id].name if id in classes else merged.get(id, "") for id in file.classes),
         frozenset(classes[id].name for id in renamed),
+        frozenset(merged.values()),
     )

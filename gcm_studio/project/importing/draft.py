@@ -14,6 +14,7 @@ from gcm_studio.formats.contents import ClassEntry, ItemEntry
 from gcm_studio.model.records import BoxClass, Item, Key, Landmark, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
+from gcm_studio.project.boxes.class_changes import require_unlocked
 from gcm_studio.project.importing.images.copies import Copies
 from gcm_studio.project.importing.matching import Named, NameIndex
 from gcm_studio.project.importing.options import ImportOptions
@@ -35,7 +36,7 @@ class Draft:
         self.copies = Copies(project, (item.image for item in before.items.values()))
         self.items = NameIndex(before.items.values())
         self.landmarks = NameIndex(sorted(before.catalogue.all(Landmark), key=_precedence))
-        self.classes = NameIndex(sorted(before.classes.values(), key=_precedence))
+        self.classes = NameIndex(sorted(before.catalogue.every_class.values(), key=_precedence))
         self.options = options
         self.runs: list[Run] = []
         self.summary: list[str] = []
@@ -101,11 +102,19 @@ class Draft:
         return self.items_for([ItemEntry(name) for name in dict.fromkeys(names)])
 
     def classes_for(self, entries: Sequence[ClassEntry]) -> dict[str, str]:
+        """By name, the id of each entry's class, or of the one that it was merged into."""
         classes = self._find_or_make(BoxClass, self.classes, [entry.name for entry in entries])
+        known, merges = self.before.catalogue.every_class, self.before.catalogue.class_merges
+        if new := [name for name, label in classes.items() if label.id not in known]:
+            require_unlocked(self.before, new)
         for entry in entries:
             source_id = classes[entry.name].source_id or entry.source_id
             classes[entry.name] = msgspec.structs.replace(classes[entry.name], source_id=source_id)
-        return self._put_changed(self.classes, classes)
+        ids = self._put_changed(self.classes, classes)
+        moved = (f"{name} as {known[merges[id]].name}" for name, id in ids.items() if id in merges)
+        if (names := listed(moved)) and (line := f"Merged classes: {names}.") not in self.summary:
+            self.summary.append(line)
+        return {name: merges.get(id, id) for name, id in ids.items()}
 
     def landmarks_named(self, names: Sequence[str]) -> dict[str, str]:
         return self._put_changed(

@@ -21,8 +21,9 @@ from gcm_studio.model.change import Change
 from gcm_studio.model.records import BoxClass, Item, ItemCurve, Landmark, Record, new_id
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
-from gcm_studio.project.boxes.class_changes import offered_classes
+from gcm_studio.project.boxes.class_changes import offered_classes, require_unlocked
 from gcm_studio.project.boxes.class_numbers import keeping_numbers
+from gcm_studio.project.classes.guide import adopted_guides, saved_guides
 from gcm_studio.project.landmarks.protocol import find_guide
 from gcm_studio.project.landmarks.wireframe import link_between, link_columns
 from gcm_studio.project.measurements.definitions import adopted_measurements, saved_measurements
@@ -53,6 +54,8 @@ def write_protocol(study: Study, folder: Path, out: Path, seeds: Sequence[SavedS
         protocol.links = [(landmarks[a].name, landmarks[b].name) for a, b in link_columns(study)]
         protocol.measurements = saved_measurements(study)
         protocol.curves = saved_curves(study, guide.item if guide else "")
+        protocol.class_guides = list(saved_guides(study))
+        protocol.classes_locked = study.settings.classes_locked
         content = protocol_file.encode_protocol(protocol)
         limits.FILE_SIZE.check(len(content) / limits.MEGABYTE, out)
         replace_file(out, content)
@@ -129,15 +132,21 @@ def _landmarks(
     return [replace(one, order=n) for n, one in enumerate((*taken.values(), *rest))]
 
 
-def _classes(study: Study, saved: SavedProtocol) -> list[BoxClass]:
-    by_name = {label.name: label for label in study.classes.values()}
-    taken = [
-        replace(by_name.get(name) or BoxClass(new_id(), name), retired=False)
-        for name in saved.classes
+def _classes(study: Study, saved: SavedProtocol) -> list[Record]:
+    every, merges = study.catalogue.every_class, study.catalogue.class_merges
+    by_name = {every[label].name: every[into] for label, into in merges.items()}
+    by_name |= {label.name: label for label in study.classes.values()}
+    if new := [name for name in saved.classes if name not in by_name or by_name[name].retired]:
+        require_unlocked(study, new)
+    named = {name: by_name.get(name) or BoxClass(new_id(), name) for name in saved.classes}
+    taken = {label.id: replace(label, retired=False) for label in named.values()}
+    rest = [label for label in study.classes.values() if label.id not in taken]
+    ids = {name: label.id for name, label in named.items()}
+    return [
+        *(replace(label, order=n) for n, label in enumerate((*taken.values(), *rest))),
+        *adopted_guides(study, saved.class_guides, ids),
+        *([setting("classes_locked", True)] if saved.classes_locked and taken else []),
     ]
-    ids = {label.id for label in taken}
-    rest = [label for label in study.classes.values() if label.id not in ids]
-    return [replace(label, order=n) for n, label in enumerate((*taken, *rest))]
 
 
 def _guide_records(

@@ -19,7 +19,7 @@ def run_name(study: Study, wanted: str | None) -> str:
 def left_out_by_name(study: Study, run: Detections) -> dict[str, float | None]:
     """The leave-one-out AP50 of each class, or None."""
     return {
-        study.classes[label].name: ap if ap >= 0 else None
+        study.catalogue.every_class[label].name: ap if ap >= 0 else None
         for label, ap in zip(run.left_out_labels, run.left_out_ap.tolist(), strict=True)
     }
 

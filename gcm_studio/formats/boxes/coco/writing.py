@@ -159,7 +159,7 @@ class _DataSetWriter:
         changed: dict[str, None] = {}
         for file in self._files:
             for name, category in categories_of(file):
-                if name not in self._class_ids:
+                if name not in self._class_ids or name in file.merged:
                     continue
                 if set_id(category, "id", self._class_ids[name]):
                     changed[str(value_of(category, "name"))] = None

@@ -76,9 +76,9 @@ def fix_class_numbers(draft: Draft, files: Sequence[Contents]) -> None:
             taken.add(number)
     if numbers and (fixed := fixing(numbers, draft.study)):
         # Numbers that were fixed before there were boxes give way.
-        rest = [label for label in draft.study.classes if label not in numbers]
+        rest = [label for label in draft.classes.records if label not in numbers]
         draft.put([*fixed, *map(ClassNumber, rest, count(max(numbers.values()) + 1))])
-    now, classes = yolo_numbers(draft.study), draft.study.classes
+    now, classes = yolo_numbers(draft.study), draft.classes.records
     moved = (f"{classes[id].name} is {now[id]}, not {n}" for id, n in stated if now[id] != n)
     if differing := listed(dict.fromkeys(moved), most=3):
         draft.warnings.append(

@@ -50,8 +50,9 @@ def add_detections(
             ),
             items,
         )
+    known = list(study.catalogue.every_class.values())  # a run keeps the id of a merged class
     labels, label_index = _join(
-        draft, name, table.classes, table.class_index, list(study.classes.values()), by_id, "class"
+        draft, name, table.classes, table.class_index, known, by_id, "class"
     )
     run = Detections(
         name=name,

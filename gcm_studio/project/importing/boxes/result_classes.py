@@ -59,7 +59,8 @@ def with_yolo_classes(draft: Draft, table: BoxTable, items: Sequence[str], run: 
     used = {entry.source_id for entry in table.classes}
     entries, numbers = class_entries(study), yolo_numbers(study)
     exported = coco_ids(list(entries.values()))
-    by_id = by_source_id(list(study.classes.values())) or {
+    every, merges = study.catalogue.every_class, study.catalogue.class_merges
+    by_id = by_source_id(list(every.values())) or {
         str(exported[entry.name]): id for id, entry in entries.items()
     }
     readings = {
@@ -70,7 +71,8 @@ def with_yolo_classes(draft: Draft, table: BoxTable, items: Sequence[str], run: 
     under = _true_classes(study, table, items)
 
     def fit(reading: Mapping[str, str]) -> int:
-        return sum(n for (number, true), n in under.items() if reading.get(number) in true)
+        counted = {number: merges.get(id, id) for number, id in reading.items()}
+        return sum(n for (number, true), n in under.items() if counted.get(number) in true)
 
     if not readings:
         return table
@@ -80,7 +82,7 @@ def with_yolo_classes(draft: Draft, table: BoxTable, items: Sequence[str], run: 
     lacks_an_id = not used <= by_id.keys() and fit(best) >= own
     if not (is_clear or lacks_an_id):
         return table
-    names = {number: study.classes[best[number]].name for number in sorted(used, key=int)}
+    names = {number: every[best[number]].name for number in sorted(used, key=int)}
     cause = "its numbers are not all the classes' ids" if lacks_an_id else "its boxes fit only so"
     examples = listed((f"{number} is {name}" for number, name in names.items()), most=3)
     draft.warnings.append(
@@ -97,8 +99,8 @@ def with_split_classes(study: Study, table: BoxTable, items: Sequence[str]) -> B
     for file in study.catalogue.all(SourceFile):
         if file.id in sources:
             for label, category in categories_of(FileExtras(file.text, file.classes)):
-                if label in study.classes:
-                    meanings[id_text(value_of(category, "id"))].add(study.classes[label].name)
+                if own := study.catalogue.every_class.get(label):
+                    meanings[id_text(value_of(category, "id"))].add(own.name)
 
     def named(entry: ClassEntry) -> ClassEntry:
         names = meanings[entry.source_id]

@@ -11,6 +11,7 @@ from gcm_studio.errors import InputError
 from gcm_studio.model.edits import Edit, EditLog
 from gcm_studio.model.records import (
     BoxClass,
+    ClassMerge,
     ItemRecord,
     Landmark,
     LandmarkMark,
@@ -18,6 +19,7 @@ from gcm_studio.model.records import (
     Trace,
 )
 from gcm_studio.model.study import Study
+from gcm_studio.project.classes.returned import returned_classes
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.packs.counts import count_marks
 from gcm_studio.project.team.packs.making import is_own
@@ -79,7 +81,7 @@ def judge_returns(
             continue
         verdicts[path] = verdict = _judge(study, path, archive, known, accept_changed)
         known |= {edit.id: edit for edit in verdict.edits}
-        classes = [edit.record for edit in verdict.edits if isinstance(edit.record, BoxClass)]
+        classes = [e.record for e in verdict.edits if isinstance(e.record, BoxClass | ClassMerge)]
         study = study.with_records({record.key: record for record in classes})
     return [verdicts[path] for path in paths]
 
@@ -129,11 +131,7 @@ def _judge(
         return MergeVerdict(
             path, "held", f"It brings {count_marks(arrived, study.item_noun)}. {changed}", annotator
         )
-    classes = {
-        edit.record: EditLog().next_edit(edit.record, annotator)
-        for edit in fresh
-        if isinstance(edit.record, BoxClass) and edit.record.id not in study.classes
-    }
+    classes, class_notes = returned_classes(study, (edit.record for edit in fresh))
     counts = {
         "Of these, in place of their own earlier ones": sum(
             before.get(record.key) is not None for record in arrived
@@ -146,11 +144,11 @@ def _judge(
     }
     notes = [f"{count_marks(arrived, study.item_noun).capitalize()}."]
     notes += [f"{what}: {count:,}." for what, count in counts.items() if count > 0]
-    if classes:
-        notes.append(f"Classes that they added: {listed(sorted(one.name for one in classes))}.")
+    notes += class_notes
+    added = [EditLog().next_edit(record, annotator) for record in classes]
     if changed:
         notes.append("Some were made on an outline or image that has changed since.")
-    return MergeVerdict(path, "merged", " ".join(notes), annotator, [*own, *classes.values()])
+    return MergeVerdict(path, "merged", " ".join(notes), annotator, [*own, *added])
 
 
 def _waiting(study: Study, records: Iterable[ItemRecord]) -> int:

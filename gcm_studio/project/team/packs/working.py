@@ -98,8 +98,9 @@ def write_return(store: ProjectStore, study: Study, path: Path) -> str:
     marked = [record for record in EditLog().add(own).values() if isinstance(record, ItemRecord)]
     grounds = {item: item_digest(study, item) for item in {r.item for r in marked} & {*study.items}}
     # The annotator may have added a class, without which their boxes would have no name.
-    used = {one.label for one in marked if isinstance(one, Box | PreLabel)} & {*study.classes}
-    classes: list[Edit] = [EditLog().next_edit(study.classes[c], label.annotator) for c in used]
+    every = study.catalogue.every_class
+    used = {one.label for one in marked if isinstance(one, Box | PreLabel)} & {*every}
+    classes: list[Edit] = [EditLog().next_edit(every[c], label.annotator) for c in used]
     label = replace(label, content="return", made=time.time(), grounds=grounds)
     write_archive(path, PackArchive(store.project_id, label, [*own, *classes]), {})
     return count_marks(marked, study.item_noun)

@@ -102,12 +102,16 @@ class ClassMappingTable(QWidget):
         """A name that is a class's id is shown as that class."""
         used = {*mapping.values(), *(one.id for one in offered_classes(study))}
         self._titles.clear()
-        self._titles.update({"": "Leave out", NEW_CLASS: "Add as a new class"})
+        self._titles[""] = "Leave out"
+        if NEW_CLASS in used or not study.settings.classes_locked:
+            self._titles[NEW_CLASS] = "Add as a new class"
+        self.add_button.setEnabled(NEW_CLASS in self._titles)
+        every = study.catalogue.every_class
         self._titles.update({id_: one.name for id_, one in study.classes.items() if id_ in used})
         self._rows = {}
         self.tree.clear()
         for name, target in mapping.items():
-            shown = study.classes[name].name if name in study.classes else name
+            shown = every[name].name if name in every else name
             entry = QTreeWidgetItem([shown, f"{counts[name]:,}" if counts else ""])
             entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsEditable)
             entry.setSizeHint(_NAME, QSize(0, 30))  # room for the list of classes
