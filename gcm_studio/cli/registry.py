@@ -8,6 +8,7 @@ from gcm_studio.cli.commands.audit_command import audit
 from gcm_studio.cli.commands.benchmark_command import benchmark
 from gcm_studio.cli.commands.classes_command import classes
 from gcm_studio.cli.commands.correspond_command import correspond
+from gcm_studio.cli.commands.counts_command import counts
 from gcm_studio.cli.commands.demo_command import demo
 from gcm_studio.cli.commands.detect_command import detect
 from gcm_studio.cli.commands.experiments_command import experiments
@@ -40,6 +41,7 @@ app.command("open")(open_project)
 app.command("import")(import_command)
 app.command("outlines")(outlines)
 app.command("info")(info_command)
+app.command("counts")(counts)
 app.command("split")(split)
 app.command("sides")(sides)
 app.command("export")(export_command)

@@ -75,6 +75,7 @@ class Workspace(QObject):
         self.own_work_item = WorkItem("")  # where they last were in their own list
         self.has_repeats = False  # whether `worklist` holds any
         self._wants_own_list = self._on_own_list = self._wants_guide = self._unblinded = False
+        self._places: dict[str, int] = {}  # of the items in `worklist`, if they are sorted
         self._blind = project.study.settings.blind
         self._subset_key = project_key(project.folder, "", "subset")
         stored = json.loads(preferences.text(self._subset_key) or "[]")
@@ -169,6 +170,14 @@ class Workspace(QObject):
             if self._update_worklist():
                 self.item_changed.emit()
             self.visibility_changed.emit()
+
+    def arrange(self, order: Iterable[str]) -> bool:
+        """Put these items first, unless the list is assigned. Returns whether that is news."""
+        places = {item: place for place, item in enumerate(order)}
+        differs, self._places = places != self._places, places
+        if differs and self._update_worklist():
+            self.item_changed.emit()
+        return differs
 
     def apply(self, change: Change) -> None:
         self.project.apply(change)
@@ -291,6 +300,8 @@ class Workspace(QObject):
         worklist = [WorkItem(one.item, one.repeat) for one in own if one.item in study.items]
         if not own:
             worklist = list(map(WorkItem, study.items))
+            if places := self._places:
+                worklist.sort(key=lambda one: places.get(one.item, len(places)))
         guide = study.items_and_guides.get(study.settings.guide_item)
         if self._wants_guide and guide is not None and guide.guide_only:
             worklist.insert(0, WorkItem(guide.id))

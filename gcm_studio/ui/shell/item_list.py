@@ -1,6 +1,7 @@
 """The left column: every item, or an annotator's own list, with thumbnails and progress."""
 
 import time
+from bisect import bisect
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import (
@@ -14,7 +15,7 @@ from PySide6.QtCore import (
     QTimer,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QStandardItemModel
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QStandardItemModel
 from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
@@ -24,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from gcm_studio.project.team.assignments import WorkItem
+from gcm_studio.ui.browsing.list_bar import ListBar
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.core.view import ItemProgress
 from gcm_studio.ui.core.workspace import Workspace
@@ -37,16 +39,28 @@ from gcm_studio.ui.widgets.table import Index
 
 _ROW_HEIGHT = 56
 _THUMBNAIL = 44
+_LINE = 17
 _AHEAD = 3  # rows
 _FILTER_SECONDS = 0.006  # at a time, with the window's events in between
 _LEAST_FILTERED = 16  # so that what fits the column comes at once
 
 
+def name_lines(name: str, metrics: QFontMetrics, width: int) -> list[str]:
+    """A name on one line or two. Only what overflows both loses its middle."""
+    if metrics.horizontalAdvance(name) <= width:
+        return [name]
+    fits = bisect(range(1, len(name)), width, key=lambda n: metrics.horizontalAdvance(name[:n]))
+    gap = max(name.rfind(mark, 0, fits) for mark in " /_-.") + 1
+    cut = gap if metrics.horizontalAdvance(name[gap:]) <= width else fits
+    return [name[:cut], metrics.elidedText(name[cut:], Qt.TextElideMode.ElideLeft, width)]
+
+
 class _ItemListModel(QStandardItemModel):
     """The listed items. Qt keeps their count, since a list asks for it once for each row."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, progress: Callable[[WorkItem], ItemProgress]) -> None:
         super().__init__(0, 1, parent)
+        self._progress = progress
         self.names: dict[WorkItem, str] = {}
         self.worklist: list[WorkItem] = []
 
@@ -64,7 +78,9 @@ class _ItemListModel(QStandardItemModel):
         name = self.names[self.worklist[index.row()]]
         if role == Qt.ItemDataRole.DisplayRole:
             return name
-        return tooltip(name) if role == Qt.ItemDataRole.ToolTipRole else None
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(f"{name}\n{self._progress(self.worklist[index.row()]).text}".strip())
+        return None
 
 
 class _Row(QStyledItemDelegate):
@@ -97,9 +113,12 @@ class _Row(QStyledItemDelegate):
         size = QSize(_THUMBNAIL, _THUMBNAIL)
         thumbnail = item_thumbnail(self._workspace, item, size, ratio)
         painter.drawPixmap(area.x() + 6, area.y() + 6, thumbnail)
-        text = QRect(area.x() + _THUMBNAIL + 15, area.y() + 9, area.width() - _THUMBNAIL - 19, 19)
-        self._line(painter, text, index.data(), colours().text)
-        text.translate(0, 19)
+        text = QRect(area.x() + _THUMBNAIL + 13, 0, area.width() - _THUMBNAIL - 15, _LINE)
+        lines = name_lines(index.data(), painter.fontMetrics(), text.width())
+        text.moveTop(area.y() + (_ROW_HEIGHT - _LINE * (len(lines) + 1)) // 2)
+        for line in lines:
+            self._line(painter, text, line, colours().text)
+            text.translate(0, _LINE)
         if progress.flagged or progress.done >= 1:
             (self._flag if progress.flagged else self._done).paint(
                 painter, QRect(text.x(), text.y() + 2, 14, 14)
@@ -118,7 +137,7 @@ class _Row(QStyledItemDelegate):
     @staticmethod
     def _line(painter: QPainter, area: QRect, text: str, colour: str) -> None:
         painter.setPen(QColor(colour))
-        short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+        short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, short)
 
 
@@ -144,7 +163,7 @@ class ItemList(Panel):
         self.search.installEventFilter(self)
         self.state = Segments({"all": "All", "to do": "To do", "done": "Done"})
         self.state.setStyleSheet("QPushButton { padding: 2px 4px; }")
-        self._model = _ItemListModel(self)
+        self._model = _ItemListModel(self, progress)
         self.list = QListView(uniformItemSizes=True)
         self.list.setModel(self._model)
         self.list.setItemDelegate(_Row(workspace, self))
@@ -156,7 +175,10 @@ class ItemList(Panel):
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.body.setContentsMargins(10, 8, 10, 0)
         self.subset_bar = SubsetBar(workspace)
-        for part in (self.subset_bar, self.search, self.state, self.list):
+        self.bar = ListBar(workspace)
+        self.bar.changed.connect(self.filter)
+        self.bar.chosen.connect(self._go_to_first)
+        for part in (self.subset_bar, self.search, self.bar, self.state, self.list):
             self.body.addWidget(part)
         self.search.textChanged.connect(self.filter)
         self.state.chosen.connect(self.filter)
@@ -212,6 +234,8 @@ class ItemList(Panel):
         worklist = [
             work_item for work_item, name in zip(names, self._folded, strict=True) if words in name
         ]
+        if (only := self.bar.only) is not None:
+            worklist = [work_item for work_item in worklist if work_item.item in only]
         self._filter_timer.stop()
         if self.state.choice != "all":
             self._unfiltered = iter(worklist)
@@ -261,7 +285,8 @@ class ItemList(Panel):
         if not self._filter_timer.isActive():
             return False
         found = self.search.text().casefold() in self._names[work_item].casefold()
-        return found and self._is_in_state(work_item)
+        only = self.bar.only
+        return found and (only is None or work_item.item in only) and self._is_in_state(work_item)
 
     def _filter_some(self) -> list[WorkItem]:
         passed, until = [], time.perf_counter() + _FILTER_SECONDS
@@ -288,6 +313,12 @@ class ItemList(Panel):
     def _forget_list(self) -> None:
         self._filter_timer.stop()
         self._catalogue = None
+
+    def _go_to_first(self) -> None:
+        if self.shown:
+            self._workspace.go_to_work_item(self.shown[0])
+            self.list.scrollToTop()
+        self.picked.emit()
 
     def _go(self, index: Index) -> None:
         if index.isValid():

@@ -129,10 +129,10 @@ class ProjectPage(QWidget):
         BottomOverlay(centre, self.banner, self.first_step)
         for part in (self.items, centre, self._side):
             self._columns.addWidget(part)
-        self.items.setMinimumWidth(190)
+        self.items.setMinimumWidth(216)
         self._side.setMinimumWidth(340)
         self._columns.setStretchFactor(1, 1)
-        self._columns.setSizes([216, 780, 370])
+        self._columns.setSizes([250, 746, 370])
         self._columns.restoreState(self.workspace.preferences.state("columns"))
         self._columns.splitterMoved.connect(self._remember_columns)
         remember_shares(middle, self.workspace.preferences, "below")
@@ -176,6 +176,7 @@ class ProjectPage(QWidget):
         self.canvas.use(Tool())
         self.canvas.allow_flip(view.may_flip)
         view.enter()
+        self.items.bar.refresh()
         self.items.filter()
         self.items.refresh()
         self._show_prompt()
@@ -273,9 +274,14 @@ class ProjectPage(QWidget):
             **self._item_handlers(),
             **{f"tab_{number}": partial(self._show_tab, view) for number, view in tabs},
             **(of_canvas if self.view.centre is None and not self.sheet else {}),
+            **({"crops": partial(self.show_view, "box_crops")} if self._leads_to_crops else {}),
             **({"crops": lambda: sheet.set_open(not sheet.is_open)} if sheet else {}),
             **({} if self.empty_subset.applies else (self.sheet or self.view).handlers()),
         }
+
+    @property
+    def _leads_to_crops(self) -> bool:
+        return self.entry.id in ("review_boxes", "evaluate") and not self.workspace.in_pack
 
     def _item_handlers(self) -> Handlers:
         workspace, handlers = self.workspace, {}

@@ -108,6 +108,8 @@ VIEWS = (
     ),
     _analyse_page("statistics", "analysis.landmarks_view:AnalyseLandmarks", "Observer error"),
     _analyse_page("report", "analysis.report_view:ReportView", "Report"),
+    _analyse_page("box_counts", "browsing.counts_view:CountsView", "Counts", "boxes"),
+    _analyse_page("box_crops", "browsing.crops_view:CropsView", "Crops", "boxes"),
     _analyse_page("box_statistics", "analysis.boxes_view:AnalyseBoxes", "Agreement", "boxes"),
     _analyse_page("box_report", "analysis.report_view:ReportView", "Report", "boxes"),
     ViewEntry("team", "team.team_view:TeamView", "landmarks", "Team", "open", in_packs=False),

@@ -13,7 +13,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.exporting.contents import item_entries
 from gcm_studio.project.exporting.data_sets.image_names import names_in_place, names_of_copies
 from gcm_studio.project.exporting.data_sets.images import ExportedImage, image_files, usable_images
-from gcm_studio.project.exporting.data_sets.splits import known_splits
+from gcm_studio.project.exporting.data_sets.splits import known_splits, leak_warnings, leaks
 from gcm_studio.project.exporting.saving import ExportFiles, files_of
 from gcm_studio.text import counted, listed
 
@@ -82,6 +82,7 @@ def lay_out(
         )
     elif images and not splits:
         warnings.append("There are no splits, so no image is held out. Make a split first.")
+    warnings += leak_warnings(own, leaks(own))
     return replace(laid_out, warnings=[*warnings, *laid_out.warnings])
 
 

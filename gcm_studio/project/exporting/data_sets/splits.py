@@ -19,6 +19,7 @@ from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
 DEFAULT_SHARES = "80/10/10"
+_LEAKS_NAMED = 3
 _EXAMPLES = "Give them as 80/20, 80/10/10 or train=70,val=15,holdout=15."
 
 
@@ -80,11 +81,11 @@ def make_split(study: Study, shares: str, seed: int = 0, *, reassign: bool = Fal
     groups = sorted(_identical(study), key=lambda group: _rank(study, group, seed))
     splits, warnings = dict(kept), []
     free: defaultdict[bool, list[list[str]]] = defaultdict(list)
-    leaks = []
+    leaked = []
     for group in groups:
         if have := sorted({kept[id] for id in group if id in kept}):
             splits |= {id: have[0] for id in group if id not in kept}
-            leaks += [study.items[id].name for id in group if have[1:]]
+            leaked += [study.items[id].name for id in group if have[1:]]
         else:
             # Marked items are what an export holds, so they get the shares among themselves.
             free[any(study.data(id).annotators for id in group)].append(group)
@@ -96,15 +97,40 @@ def make_split(study: Study, shares: str, seed: int = 0, *, reassign: bool = Fal
     summary = [f"A split of {counted(new.total(), noun)}, with seed {seed}: {counts}."]
     if kept:
         summary.append(f"Unchanged: {counted(len(kept), noun)} with an earlier split.")
-    if twins := sum(len(group) for group in groups if group[1:]) - len(leaks):
+    if twins := sum(len(group) for group in groups if group[1:]) - len(leaked):
         summary.append(f"Kept together: {counted(twins, noun)} with identical image files.")
     if moved := sum(splits[id] != split for id, split in earlier.items()):
         warnings.append(f"In another split than before: {counted(moved, noun)}.")
-    if leaks:
-        warnings.append(f"Identical images were already in different splits: {listed(leaks)}.")
+    if leaked:
+        warnings.append(f"Identical images were already in different splits: {listed(leaked)}.")
     if empty := [name for name in wanted if name not in splits.values()]:
         warnings.append(f"There are too few {noun}s to give any to {listed(empty)}.")
     return NewSplit(Change("make a split", put=_records(study, splits)), summary, warnings)
+
+
+def leaks(study: Study) -> list[dict[str, str]]:
+    """Each set of identical images that spans splits: the split by item id. Raises StudioError."""
+    splits = known_splits(study)
+    if len(set(splits.values())) < 2:
+        return []
+    groups = ({id: splits[id] for id in group if id in splits} for group in _identical(study))
+    return [group for group in groups if len(set(group.values())) > 1]
+
+
+def leak_warnings(study: Study, found: Sequence[Mapping[str, str]]) -> list[str]:
+    if not found:
+        return []
+    named = [
+        " = ".join(
+            f"{listed([study.items[id].name])} ({listed([split])})" for id, split in group.items()
+        )
+        for group in found[:_LEAKS_NAMED]
+    ]
+    more = f"; and {len(found) - len(named):,} more" if found[_LEAKS_NAMED:] else ""
+    return [
+        f"Identical files are in more than one split, so scores will be too high: "
+        f"{counted(len(found), 'image')} ({'; '.join(named)}{more})."
+    ]
 
 
 def _identical(study: Study) -> list[list[str]]:

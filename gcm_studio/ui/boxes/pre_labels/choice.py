@@ -1,4 +1,4 @@
-"""Which run gives Mark its pre-labels, and from what confidence. Remembered for each project."""
+"""Which run gives Mark its pre-labels, and each run's confidence in every view. Remembered."""
 
 import msgspec
 from PySide6.QtCore import QObject, Signal
@@ -52,10 +52,23 @@ class PreLabelChoice(QObject):
             return max(self._chosen.confidences.get(run.name, packed.confidence), packed.confidence)
         return self._chosen.confidences.get(run.name, suggested_confidence(run))
 
+    def chosen_confidence(self, run: Detections) -> float | None:
+        return self._chosen.confidences.get(run.name)
+
+    def choose_confidence(self, run: Detections, confidence: float | None) -> None:
+        """None forgets the choice. It turns no pre-labels on."""
+        self._chosen.confidences.pop(run.name, None)
+        if confidence is not None:
+            self._chosen.confidences[run.name] = confidence
+        self._remember()
+
     def choose(self, run: str, confidence: float | None = None) -> None:
         """An empty name turns pre-labels off. With no confidence, the run keeps its last."""
         self._chosen.run = run
         if confidence is not None:
             self._chosen.confidences[run] = confidence
+        self._remember()
+
+    def _remember(self) -> None:
         self._workspace.preferences.set(self._key, msgspec.json.encode(self._chosen).decode())
         self.changed.emit()

@@ -1,16 +1,16 @@
 """The choice of a run and a confidence, and Mark's panel of pre-labels."""
 
-import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
 
 from gcm_studio.project.boxes.pre_labels import PreLabelSource
 from gcm_studio.text import counted
 from gcm_studio.ui.boxes.pre_labels.choice import PreLabelChoice
 from gcm_studio.ui.boxes.pre_labels.mapping_dialog import ClassMappingDialog
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.widgets.confidence_slider import ConfidenceSlider
 from gcm_studio.ui.widgets.controls import (
     button,
     icon_button,
@@ -39,13 +39,10 @@ class SourceFields(QWidget):
         self.run.setToolTip(tooltip("This run's detections are proposed, to accept or correct"))
         self.run.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.run.activated.connect(self._choose_run)
-        self.confidence = QDoubleSpinBox(prefix="≥ ", singleStep=0.05)
-        self.confidence.setKeyboardTracking(False)
-        self.confidence.setAccessibleName("Confidence")
-        self.confidence.setToolTip(tooltip("Confidence: detections that score less are left out"))
-        self.confidence.setFixedWidth(96)
-        self.confidence.valueChanged.connect(self.confidence_chosen)
-        layout = row(self.run, self.confidence)
+        self.slider = ConfidenceSlider()
+        self.slider.chosen.connect(self.confidence_chosen)
+        self.confidence = self.slider.number
+        layout = row(self.run, self.slider)
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
@@ -55,15 +52,9 @@ class SourceFields(QWidget):
         self._names = ["", *names]
         set_entries(self.run, [_NO_RUN, *names])
         self.run.setCurrentIndex(self._names.index(source.run.name if source else ""))
-        self.confidence.setVisible(source is not None and source.run.scored)
-        if source is None:
-            return
-        scores = source.run.scores
-        low = math.floor(scores.min(initial=0.0)) if least is None else least
-        with QSignalBlocker(self.confidence):
-            self.confidence.setRange(low, math.ceil(scores.max(initial=1.0)))
-            self.confidence.setSingleStep(0.05 if self.confidence.maximum() < 10 else 5.0)
-            self.confidence.setValue(source.confidence)
+        self.slider.setVisible(source is not None and source.run.scored)
+        if source is not None:
+            self.slider.show_confidence(source.confidence, source.run.scores, least)
 
     def _choose_run(self, index: int) -> None:
         self.run_chosen.emit(self._names[index])
@@ -81,8 +72,6 @@ class PreLabelPanel(Panel):
         self.fields = SourceFields()
         self.fields.run_chosen.connect(self._choice.choose)
         self.fields.confidence_chosen.connect(self._choose_confidence)
-        # Otherwise the keys that accept and edit would go on typing into it.
-        self.fields.confidence.editingFinished.connect(self.fields.confidence.clearFocus)
         tip = "Say which of the project's classes each of the run's stands for"
         self.map_button = button("Map classes…", self._map_classes, role="flat", tip=tip)
         tip = "Make boxes of the proposals on this image (Enter)"

@@ -13,6 +13,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.project.boxes.truth import BoxTruth
+from gcm_studio.project.detections.confidence import ConfidentTallies
 from gcm_studio.project.detections.error_analysis.accepting import Acceptance, accept_detection
 from gcm_studio.project.detections.error_analysis.cases import Cases
 from gcm_studio.project.detections.findings import (
@@ -21,7 +22,6 @@ from gcm_studio.project.detections.findings import (
     ImageFindings,
     Verdict,
     confident,
-    image_tally,
 )
 from gcm_studio.project.detections.scores import BoxScores
 from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
@@ -31,7 +31,7 @@ from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare.detections import overlay
 from gcm_studio.ui.compare.detections.box_styles import LEGEND, MISSED, RUN_LEGEND, TRUTH
-from gcm_studio.ui.compare.detections.confidence_bar import confidence_text
+from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceBar, confidence_text
 from gcm_studio.ui.compare.detections.error_analysis.gallery import Gallery
 from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
 from gcm_studio.ui.compare.detections.map_panel import MapPanel
@@ -39,6 +39,7 @@ from gcm_studio.ui.compare.detections.ranked_detections import RankedDetections
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.view import ItemProgress, Prompt
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.widgets.controls import column, frame
 
 
 class CompareDetections(TruthView):
@@ -60,7 +61,9 @@ class CompareDetections(TruthView):
         self._listed: BoxScores | None = None  # the live scores when the gallery was opened
         self.audits = workspace.shared(LiveAudit)
         self.ranked, self.gallery = RankedDetections(self), Gallery(self)
-        self.below = self._lists = QStackedWidget()
+        self._tallies, self.confidence_bar = ConfidentTallies(), ConfidenceBar(self.audits)
+        self._lists = QStackedWidget()
+        self.below = frame(column(self.confidence_bar, self._lists, spacing=0))
         self._lists.addWidget(self.ranked)
         self._lists.addWidget(self.gallery)
         self.side = self.panel = MapPanel(workspace)
@@ -111,7 +114,8 @@ class CompareDetections(TruthView):
         shown.sort(key=attrgetter("score"))
         both = self.audits.comparison if self._comparing else None
         if both:
-            found = BoxBatch.of(overlay.boxes_of_two_runs(both, self.workspace.item, self._found))
+            item, chosen = self.workspace.item, self.audits.choice.chosen_confidence
+            found = BoxBatch.of(overlay.boxes_of_two_runs(both, item, self._found, chosen))
             legend, untagged = RUN_LEGEND, set(self.ids)
         else:
             scores = self.live.scores
@@ -140,6 +144,7 @@ class CompareDetections(TruthView):
             )
         self._focused = self._boxes_to_focus()
         self.findings = confident(every, self._confidence)
+        self.confidence_bar.show_hidden(len(every.findings) - len(self.findings.findings))
         self._missed = set() if self._comparing else {box.id for box in self.findings.missed}
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
@@ -182,7 +187,7 @@ class CompareDetections(TruthView):
         if not scores.truths[item].scored:
             return Prompt("Not scored", "This image has no truth yet. Mark it, or drag a true box.")
         if self._comparing:
-            hint = "Each run is drawn from the confidence of its best F1."
+            hint = "Each run is drawn from its own confidence. The slider sets A's."
             return self.gallery.prompt() if self.gallery.cases else Prompt("Runs A and B", hint)
         verdicts = [finding.verdict for finding in self.findings.findings]
         true, false = verdicts.count(Verdict.TRUE), verdicts.count(Verdict.FALSE)
@@ -198,17 +203,15 @@ class CompareDetections(TruthView):
         scores = self.live.scores
         if scores is None or item not in scores.truths or not scores.truths[item].scored:
             return ItemProgress("not scored")
-        _, false, missed = image_tally(scores, item)
+        _, false, missed = self._tallies.get(scores, item, self._confidence)
         if false or missed:
             return ItemProgress(f"{false:,} FP, {missed:,} missed", 0.5)
         return ItemProgress("no errors", 1.0)
 
     @property
     def _confidence(self) -> float:
-        """The slider hides detections only while it is in sight."""
-        slides = self.panel.page in (self.panel.confusion, self.panel.threshold)
-        has_scores = self.audits.audit and self.audits.audit.scores.joined.run.scored
-        return self.audits.confidence if slides and has_scores else -np.inf
+        scores = self.live.scores
+        return self.audits.confidence if scores and scores.joined.run.scored else -np.inf
 
     @property
     def _comparing(self) -> bool:

@@ -1,12 +1,13 @@
 """The boxes that Compare draws on an image: one run, two runs, or one highlighted case."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtGui import QPainter
 
 from gcm_studio.geometry.boxes import as_array, iou
 from gcm_studio.metrics.detections.error_kinds import BACKGROUND_IOU
+from gcm_studio.model.runs import Detections
 from gcm_studio.project.detections.error_analysis.cases import Case
 from gcm_studio.project.detections.error_analysis.errors import RunComparison
 from gcm_studio.project.detections.findings import Finding, FindingsCache, confident, overlap_of
@@ -35,11 +36,19 @@ def detection_boxes(scores: BoxScores, findings: Sequence[Finding]) -> BoxBatch:
     )
 
 
-def boxes_of_two_runs(both: RunComparison, item: str, cache: FindingsCache) -> list[DrawnBox]:
+def boxes_of_two_runs(
+    both: RunComparison,
+    item: str,
+    cache: FindingsCache,
+    chosen: Callable[[Detections], float | None],
+) -> list[DrawnBox]:
+    """Each run from the confidence `chosen` for it, or else from that of its best F1."""
     boxes = []
     for letter, audit, style in zip("AB", both.audits, RUN_STYLES, strict=True):
         if item in audit.scores.truths:
-            kept = confident(cache.get(audit.scores, item), audit.best_confidence)
+            least = chosen(audit.scores.joined.run)
+            least = audit.best_confidence if least is None else least
+            kept = confident(cache.get(audit.scores, item), least)
             for finding in kept.findings:
                 tag = f"{letter}: {detection_box(audit.scores, finding).tag}"
                 boxes.append(DrawnBox(finding.corners, style, tag))

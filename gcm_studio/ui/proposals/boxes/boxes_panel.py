@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QDoubleSpinBox
-
 from gcm_studio.model.records import new_id
 from gcm_studio.model.runs import Detections
-from gcm_studio.project.boxes.pre_labels import PreLabelSource, suggested_confidence
+from gcm_studio.project.boxes.pre_labels import PreLabelSource
 from gcm_studio.project.learnt_boxes.finding import (
     LEARNT_RUN,
     SEED_COUNT,
@@ -21,6 +18,7 @@ from gcm_studio.project.models.catalogue import FEATURES
 from gcm_studio.project.models.features import DinoFeatures
 from gcm_studio.tasks import Progress, part_of
 from gcm_studio.text import counted, unused
+from gcm_studio.ui.boxes.pre_labels.choice import PreLabelChoice
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.proposals.review_loop.arriving_job import Send
 from gcm_studio.ui.proposals.review_loop.images_panel import (
@@ -30,7 +28,8 @@ from gcm_studio.ui.proposals.review_loop.images_panel import (
     Work,
 )
 from gcm_studio.ui.proposals.review_loop.proposal_queue import QueueTerms
-from gcm_studio.ui.widgets.controls import frame, label, row, tooltip
+from gcm_studio.ui.widgets.confidence_slider import ConfidenceSlider
+from gcm_studio.ui.widgets.controls import frame, label, row
 from gcm_studio.vision.features import GradientFeatures
 
 _LEARNING = 0.4  # of the progress
@@ -71,14 +70,14 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
         self._unstored: Detections | None = None
         self._run_id = ""  # of all the stages of one run, since accepted boxes name it
         self._learnt_at = 0  # how many images were finished when it last began to learn
-        self._chosen_confidence: float | None = None
+        self._choice = workspace.shared(PreLabelChoice)
         self._basis: tuple[object, object] = (None, None)
         self._waiting: dict[str, ProposedImage] = {}
-        self.confidence = QDoubleSpinBox(minimum=0.01, maximum=1, singleStep=0.05)
-        self.confidence.setKeyboardTracking(False)
-        self.confidence.setToolTip(tooltip("It starts where leave-one-out gave the best F1."))
-        self.confidence.valueChanged.connect(self._choose_confidence)
-        self._threshold = frame(row(label("Boxes from confidence", "muted"), None, self.confidence))
+        self.slider = ConfidenceSlider()
+        self.slider.chosen.connect(self._choose_confidence)
+        self.confidence = self.slider.number
+        words = label("Confidence", "muted", tip="It starts where leave-one-out gave the best F1.")
+        self._threshold = frame(row(words, self.slider))
         self.bars.addWidget(self._threshold)
         self.job.ended.connect(self._store_run)
 
@@ -92,7 +91,7 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
     def source(self) -> PreLabelSource | None:
         if (run := self.run) is None:
             return None
-        return PreLabelSource(run, self._chosen_confidence or suggested_confidence(run))
+        return PreLabelSource(run, self._choice.confidence_for(run))
 
     def waiting(self) -> dict[str, ProposedImage]:
         study, run = self._workspace.subset, self.run
@@ -114,13 +113,13 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
     def refresh(self) -> None:
         source = self.source if self.reviewing else None
         self._threshold.setVisible(source is not None)
-        if source is not None and self._chosen_confidence is None:
-            with QSignalBlocker(self.confidence):
-                self.confidence.setValue(source.confidence)
+        if source is not None:
+            self.slider.show_confidence(source.confidence, source.run.scores)
         super().refresh()
 
     def _choose_confidence(self, confidence: float) -> None:
-        self._chosen_confidence = confidence
+        if run := self.run:
+            self._choice.choose_confidence(run, confidence)
         self.changed.emit()
 
     def _learnt_from(self) -> str:

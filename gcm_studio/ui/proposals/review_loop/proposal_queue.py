@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from gcm_studio.model.study import ItemData, Study
@@ -14,6 +14,8 @@ from gcm_studio.ui.core.view import ItemProgress
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.table import Column, Table, Worded
+
+_NAME_WIDTH = 200  # pixels in the narrowest panel; beyond it, a state goes under its name
 
 
 class Reviewable(Protocol):
@@ -74,6 +76,8 @@ class ProposalQueue(QWidget, Generic[Proposed]):
         self._shown: tuple[Mapping[str, Proposed], float] = ({}, 0.0)
         self._pointed_at = False
         self.table = Table()
+        self.table.setWordWrap(True)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.row_chosen.connect(lambda at: workspace.go_to(self._items[at]))
         self.table.installEventFilter(self)
         self.limit_box = QDoubleSpinBox(minimum=0.01, maximum=25, singleStep=0.1, suffix=self._unit)
@@ -144,7 +148,9 @@ class ProposalQueue(QWidget, Generic[Proposed]):
             remark = self._terms.standing(queue[item])
             return f"{items[item].name}  ({remark})" if remark else items[item].name
 
-        names = Worded(self._items, name)
+        names, metrics = Worded(self._items, name), self.table.fontMetrics()
+        is_long = metrics.horizontalAdvance(max(names, key=len, default="")) > _NAME_WIDTH
+        self.table.verticalHeader().setDefaultSectionSize(24 + metrics.height() * is_long)
         uncertainties = np.array([queue[item].uncertainty or np.nan for item in self._items])
         style, terms = "{:.2f}" + self._unit, self._terms
         self.table.show_columns(

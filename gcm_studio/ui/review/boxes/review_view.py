@@ -18,9 +18,11 @@ from gcm_studio.project.boxes.truth import BoxTruth
 from gcm_studio.project.review.correction_list import ListedCorrection
 from gcm_studio.project.review.outliers.boxes import correct_boxes
 from gcm_studio.project.review.outliers.outlier import TITLES, Outlier
+from gcm_studio.text import counted
 from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
 from gcm_studio.ui.boxes.box_layer import BoxLayer
 from gcm_studio.ui.boxes.truth_view import TruthView
+from gcm_studio.ui.browsing.list_bar import ImageRequests
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.compare.detections.map_card import MapCard
 from gcm_studio.ui.core.actions import Handlers
@@ -73,6 +75,7 @@ class ReviewBoxes(TruthView):
         self.queue.correction_chosen.connect(self._show_correction)
         self.queue.changed.connect(self._follow_queue)
         self.refreshed.connect(self._offer_corrections)
+        workspace.shared(ImageRequests).box_asked.connect(self.show_box)
         workspace.study_changed.connect(self._find_outliers)
 
     def enter(self) -> None:
@@ -168,7 +171,7 @@ class ReviewBoxes(TruthView):
             return ItemProgress(f"{len(truth.disputed):,} disputed", 0.5, flagged=True)
         if not truth.scored:
             return ItemProgress("not marked")
-        return ItemProgress(f"{len(truth.boxes):,} true, n = {len(truth.annotators)}", 1.0)
+        return ItemProgress(counted(len(truth.boxes), "true box"), 1.0)
 
     def accept(self) -> None:
         if self.statuses.get(self.selected) in ("Disputed", "Excluded"):

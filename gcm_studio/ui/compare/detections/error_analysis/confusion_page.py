@@ -5,7 +5,7 @@ import numpy as np
 from gcm_studio.metrics.detections.thresholds import confused_pairs, confusion, confusion_order
 from gcm_studio.project.detections.error_analysis.cases import Selection
 from gcm_studio.project.detections.error_analysis.errors import Audit
-from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceBar, confidence_text
+from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceFigures, confidence_text
 from gcm_studio.ui.compare.detections.error_analysis.confusion_matrix import (
     ConfusionMatrix,
     cell_words,
@@ -19,7 +19,11 @@ from gcm_studio.ui.widgets.table import Column
 class ConfusionPage(AuditPage):
     def __init__(self, audits: LiveAudit) -> None:
         super().__init__(audits)
-        self.bar, self.matrix, self.pairs = ConfidenceBar(audits), ConfusionMatrix(), CountTable()
+        self.bar, self.matrix, self.pairs = (
+            ConfidenceFigures(audits),
+            ConfusionMatrix(),
+            CountTable(),
+        )
         self.pairs.if_empty = "No class is taken for another."
         self._pairs: list[list[int]] = []
         self._ordered: Audit | None = None

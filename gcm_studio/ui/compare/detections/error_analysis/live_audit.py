@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.model.runs import Detections
+from gcm_studio.project.detections.confidence import starting_confidence
 from gcm_studio.project.detections.error_analysis.cases import Cases, Selection, select
 from gcm_studio.project.detections.error_analysis.errors import (
     Audit,
@@ -20,6 +21,7 @@ from gcm_studio.project.detections.error_analysis.label_changes import (
     original_scores,
 )
 from gcm_studio.project.detections.scores import BoxScorer, BoxScores
+from gcm_studio.ui.boxes.pre_labels.choice import PreLabelChoice
 from gcm_studio.ui.compare.detections.live_map import LiveMap
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
@@ -57,7 +59,8 @@ class LiveAudit(QObject):
         self.audit: Audit | None = None
         self.comparison: RunComparison | None = None
         self.original: Original | None = None
-        self._chosen: dict[str, float] = {}  # confidences, by the id of their run
+        self.choice = workspace.shared(PreLabelChoice)
+        self._start: tuple[BoxScores, float] | None = None
         self._other_name = ""
         self._wants_audit = self._wants_other_run = False
         self._auditor, self._other_auditor, self._other_scorer = Auditor(), Auditor(), BoxScorer()
@@ -71,9 +74,29 @@ class LiveAudit(QObject):
     @property
     def confidence(self) -> float:
         """The user's choice for this run, or else that of the best F1."""
-        if self.audit is None:
+        chosen = self.chosen_confidence
+        return self.best_confidence if chosen is None else chosen
+
+    @property
+    def chosen_confidence(self) -> float | None:
+        run = self.live.scores.joined.run if self.live.scores else None
+        return self.choice.chosen_confidence(run) if run and run.scored else None
+
+    @property
+    def best_confidence(self) -> float:
+        """Without an audit it ignores edits, so that boxes do not come and go meanwhile."""
+        if (scores := self.live.scores) is None:
             return 0.0
-        return self._chosen.get(self.audit.scores.joined.run.id, self.audit.best_confidence)
+        if self.audit and self.audit.best and self.audit.scores.is_like(scores):
+            return self.audit.best_confidence
+        if not scores.joined.run.scored:
+            return float(scores.joined.run.scores.min(initial=0.0))
+        is_known = self._start and self._start[0].is_like(scores)
+        self._start = (
+            scores,
+            self._start[1] if self._start and is_known else starting_confidence(scores),
+        )
+        return self._start[1]
 
     @property
     def other_runs(self) -> dict[str, Detections]:
@@ -89,11 +112,8 @@ class LiveAudit(QObject):
 
     def choose_confidence(self, confidence: float | None) -> None:
         """None follows the best F1."""
-        if self.audit:
-            run = self.audit.scores.joined.run.id
-            self._chosen.pop(run, None)
-            if confidence is not None:
-                self._chosen[run] = confidence
+        if self.live.scores:
+            self.choice.choose_confidence(self.live.scores.joined.run, confidence)
             self.confidence_changed.emit()
 
     def choose_other_run(self, name: str) -> None:

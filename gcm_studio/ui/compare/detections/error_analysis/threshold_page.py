@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.project.detections.error_analysis.cases import Selection
 from gcm_studio.project.detections.error_analysis.errors import Audit
-from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceBar, confidence_text
+from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceFigures, confidence_text
 from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
 from gcm_studio.ui.compare.detections.error_analysis.page import (
     COUNTED,
@@ -27,7 +27,7 @@ _POINTS = 300
 class ThresholdPage(AuditPage):
     def __init__(self, audits: LiveAudit) -> None:
         super().__init__(audits)
-        self.bar, self.classes, self.plot = ConfidenceBar(audits), CountTable(), new_plot()
+        self.bar, self.classes, self.plot = ConfidenceFigures(audits), CountTable(), new_plot()
         self.plot.setFixedHeight(130)
         self.plot.setYRange(0, 1, padding=0.06)
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
@@ -56,7 +56,7 @@ class ThresholdPage(AuditPage):
     def show_audit(self, audit: Audit) -> None:
         confidence, overall = self.audits.confidence, audit.overall
         self.bar.show_audit(audit)
-        self._line.setBounds(self.bar.limits)
+        self._line.setBounds((overall.confidence.min(initial=0), overall.confidence.max(initial=1)))
         self._line.setValue(confidence)
         self._line.setMovable(audit.scores.joined.run.scored)
         steps = np.searchsorted(-overall.confidence, -_spread(overall.confidence))
