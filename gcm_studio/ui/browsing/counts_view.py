@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 
 from gcm_studio.errors import StudioError
@@ -73,8 +74,10 @@ class CountsView(View):
     def _show_counts(self) -> None:
         if not self.active or (counts := self.live.counts) is None:
             return
-        self.classes.show_columns(_class_columns(counts))
-        self.splits.show_columns(_split_columns(counts))
+        boxes = np.array([0, *(one.boxes for one in counts.by_class[1:])], dtype=float)
+        self.classes.show_bars(_class_columns(counts), boxes)
+        images = np.array([len(one.images) for one in counts.by_split], dtype=float)
+        self.splits.show_bars(_split_columns(counts), images)
         self.splits.fit_height(min(len(counts.splits), _MOST_SPLITS_IN_SIGHT))
         whole = self.workspace.study  # a subset of one split would hide every pair
         if self._compared != (basis := (whole.catalogue, counts.split_of)):

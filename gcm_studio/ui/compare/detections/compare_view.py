@@ -31,7 +31,7 @@ from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.compare.detections import overlay
 from gcm_studio.ui.compare.detections.box_styles import LEGEND, MISSED, RUN_LEGEND, TRUTH
-from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceBar, confidence_text
+from gcm_studio.ui.compare.detections.confidence_bar import ConfidenceBar
 from gcm_studio.ui.compare.detections.error_analysis.gallery import Gallery
 from gcm_studio.ui.compare.detections.error_analysis.live_audit import LiveAudit
 from gcm_studio.ui.compare.detections.map_panel import MapPanel
@@ -193,8 +193,6 @@ class CompareDetections(TruthView):
         true, false = verdicts.count(Verdict.TRUE), verdicts.count(Verdict.FALSE)
         missed = len(self.findings.missed)
         title = f"{true:,} TP, {false:,} FP, {missed:,} missed at IoU {scores.scoring.iou:.2f}"
-        if np.isfinite(self._confidence):
-            title += f", from confidence {confidence_text(self._confidence)}"
         following = "case" if self.gallery.cases else "error"
         hint = f"Click a true box to correct it, or drag to add one. Space: next {following}."
         return Prompt(title, hint)
