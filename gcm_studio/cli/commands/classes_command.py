@@ -25,6 +25,9 @@ def classes(
     unmerge: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Part a merged class; may be repeated.")
     ] = None,
+    renumber: Annotated[
+        bool, typer.Option("--renumber", help="Give YOLO numbers from 0, in the list's order.")
+    ] = False,
     lock: Annotated[bool, typer.Option("--lock", help="Lock the list, last of all.")] = False,
     unlock: Annotated[bool, typer.Option("--unlock", help="Unlock the list, first.")] = False,
     as_json: AsJson = False,
@@ -33,7 +36,7 @@ def classes(
     from gcm_studio.project.classes.class_requests import ClassRequest, describe_classes
     from gcm_studio.project.open_project import OpenProject
 
-    request = ClassRequest(load, remap or (), unmerge or (), lock, unlock)
+    request = ClassRequest(load, remap or (), unmerge or (), lock, unlock, renumber)
     with OpenProject.open(project) as opened:
         change, done = request.change(opened.study)
         opened.apply(change)

@@ -18,6 +18,7 @@ from gcm_studio.project.classes.remapping import (
     box_counts,
     describe_remap,
     remap_classes,
+    renumber_classes,
     unmerge_class,
 )
 from gcm_studio.text import counted, listed, plain_name, quoted
@@ -30,6 +31,7 @@ class ClassRequest:
     unmerge: Sequence[str] = ()
     lock: bool = False
     unlock: bool = False
+    renumber: bool = False
 
     def change(self, study: Study) -> tuple[Change, list[str]]:
         """All of it as one change, and sentences that say what it does. Raises StudioError."""
@@ -56,6 +58,8 @@ class ClassRequest:
             loaded = load_classes(study, read_class_list(self.load))
             lines += loaded.lines
             take(loaded.change)
+        if self.renumber:
+            take(renumber_classes(study))
         if self.lock:
             take(lock_classes(study, True))
         return Change("change the classes", (*put.values(),), (*delete.values(),)), lines

@@ -23,6 +23,7 @@ from gcm_studio.text import listed
 class LoadedList:
     change: Change
     lines: list[str]  # what it does
+    leaves_some_out: bool  # of the classes that the project offers
 
 
 def load_classes(
@@ -81,4 +82,4 @@ def load_classes(
     }
     lines = [f"{title}: {listed(names, 12)}." for title, names in parts.items() if names]
     changed = tuple(one for one in put if study.catalogue.records.get(one.key) != one)
-    return LoadedList(Change("load a list of classes", changed), lines)
+    return LoadedList(Change("load a list of classes", changed), lines, bool(others))

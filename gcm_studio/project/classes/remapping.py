@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -18,7 +19,7 @@ from gcm_studio.model.records import (
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_changes import require_unlocked
-from gcm_studio.project.boxes.class_numbers import keeping_numbers
+from gcm_studio.project.boxes.class_numbers import fixing, keeping_numbers
 from gcm_studio.project.classes.guide import instruction_of
 from gcm_studio.project.detections.class_mapping import classes_of
 from gcm_studio.text import listed, plain_name
@@ -89,6 +90,13 @@ def unmerge_class(study: Study, label: BoxClass) -> Change:
         raise StudioError(f"Rename the class “{label.name}” first: the merged one has its name.")
     stored = tuple(one for one in study.catalogue.all(ClassMerge) if one.label == label.id)
     return Change(f"unmerge class {label.name}", (replace(label, retired=False),), stored)
+
+
+def renumber_classes(study: Study) -> Change:
+    """YOLO numbers from 0 in the list's order, which closes the gaps that merges have left."""
+    require_unlocked(study)
+    ids = [*study.classes, *study.catalogue.class_merges]
+    return Change("renumber the classes", tuple(fixing(dict(zip(ids, count())), study)))
 
 
 def _dismissals(study: Study, merges: Mapping[str, str]) -> Iterator[DismissedCase]:

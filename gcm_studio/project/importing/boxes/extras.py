@@ -64,7 +64,11 @@ class ExtrasImport:
     def _add_file(self, file: FileExtras, items: Sequence[str], labels: Sequence[str]) -> str:
         in_order = iter(labels)  # a table's classes start with those of its categories
         classes = tuple(next(in_order) if name else "" for name in file.classes)
-        known = self._draft.classes.records
+        known, merges = self._draft.classes.records, self._draft.before.catalogue.class_merges
+        # The category of a merged class keeps that class, so that an export leaves it out.
+        found = self._draft.classes.match(filter(None, file.classes))
+        merged = {name: label.id for name, label in found.items() if label.id in merges}
+        classes = tuple(map(merged.get, file.classes, classes))
         names = tuple(known[id].name if id else "" for id in classes)
         # Two splits may have the same text, and are still two files.
         record = SourceFile(_digest([file.text, *items]), file.text, classes, names)

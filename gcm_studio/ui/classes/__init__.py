@@ -1,0 +1,1 @@
+"""Merging and loading box classes, and their instructions and examples."""
