@@ -9,6 +9,7 @@ from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
 from gcm_studio.geometry.arrays import Floats
+from gcm_studio.model.records import Item
 from gcm_studio.project.boxes.class_changes import offered_classes
 from gcm_studio.project.boxes.truth import TruthCache
 from gcm_studio.project.browsing.counts import NO_SPLIT, SIZES, BoxCounts, BoxGroup
@@ -72,6 +73,7 @@ class CropsView(View):
         super().__init__(workspace, canvas)
         self.live, self.side = workspace.shared(LiveCounts), QWidget()
         self.boxes: list[ImageBox] = []  # as they were when the tiles were laid out
+        self._items: Mapping[str, Item] = {}  # of `boxes`, even if one has just been removed
         self._truths = TruthCache()
         self._laid_out: object = None
         self._choices: list[Sequence[str | None]] = [[], [], []]  # of each part of a `BoxGroup`
@@ -187,7 +189,7 @@ class CropsView(View):
     def _show_counts(self) -> None:
         if not self.active or (counts := self.live.counts) is None:
             return
-        group = self._show_choices(counts)
+        group, self._items = self._show_choices(counts), counts.study.items
         rows = counts.rows(group)
         rows = rows[
             _sort_keys(self.order.currentIndex(), counts.corners[rows]).argsort(kind="stable")
@@ -257,8 +259,7 @@ class CropsView(View):
     def _tile(self, row: int) -> Tile:
         (item_id, first), now = self.boxes[row], self._now(row)
         study, box = self.workspace.study, now.box if now else first
-        assert self.live.counts is not None
-        item = study.items.get(item_id) or self.live.counts.study.items[item_id]
+        item = self._items[item_id]
         side, points = self.grid.tiles.crop.width(), np.reshape(box.corners, (2, 2))
         viewport = Viewport.fitting(points, side, side, margin=_MARGIN * side, y_up=item.y_up)
         name = study.classes[box.label].name if box.label in study.classes else "unknown class"

@@ -24,7 +24,7 @@ PARTS = {
         "compare",
         "benchmark",
     ),
-    "Boxes": ("boxes", "audit"),
+    "Boxes": ("boxes", "browsing", "audit"),
     "Teams": ("team", "packs", "review", "statistics"),
 }
 """The pages to read in order. All others follow as the reference."""

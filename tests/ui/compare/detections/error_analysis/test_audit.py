@@ -157,19 +157,20 @@ def test_the_list_under_the_image_needs_no_more_room_before_any_case_is_opened(u
 
 def test_the_slider_sets_the_figures_the_matrix_and_the_image(user):
     page = turn_to(user, "Confusion")
-    assert page.bar.value.text() == "Confidence 0.800"
+    bar = user.view.confidence_bar
+    assert bar.control.number.text() == "≥ 0.800"
     figures = page.bar.figures.values()
     assert [each.text() for each in figures] == ["Precision 0.500", "Recall 0.250", "F1 0.333"]
     assert cells(page.matrix) == [[0, 1, 0], [2, 1, 0], [1, 0, 0]]  # none, cat, dog
     assert user.view.prompt().title.startswith("1 TP, 0 FP, 2 missed")
-    page.bar.slider.setFocus()
+    bar.control.slider.setFocus()
     press(user, "Home")
     assert [each.text() for each in figures] == ["Precision 0.200", "Recall 0.250", "F1 0.222"]
     assert cells(page.matrix) == [[0, 3, 0], [2, 1, 0], [0, 1, 0]]
     assert user.view.prompt().title.startswith("1 TP, 2 FP, 2 missed")
     click(user, page.matrix, 2, 1)
     assert listed(user) == [("b", 0.7)]
-    user.push(page.bar.best)
+    user.push(bar.best)
     assert cells(turn_to(user, "Threshold").classes)[0][1:] == ["0.333", "1", "1", "3", "0.800"]
 
 
