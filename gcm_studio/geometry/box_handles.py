@@ -64,3 +64,16 @@ def dragged(
         for edge in moving:
             edges[edge] += step
     return between(*edges)
+
+
+def common_step(boxes: Floats, dx: float, dy: float, within: Corners | None) -> tuple[float, float]:
+    """As much of a step as boxes (n, 4) can take together, by the rule of `dragged`.
+
+    >>> common_step(np.array([[10.0, 10, 20, 20], [5, 50, 9, 60]]), -15, 5, (0, 0, 100, 100))
+    (-5.0, 5.0)
+    """
+    step = np.array([dx, dy], dtype=float)
+    if within:
+        least = np.minimum(within[:2] - boxes[:, :2].min(axis=0), 0)
+        step = step.clip(least, np.maximum(within[2:] - boxes[:, 2:].max(axis=0), 0))
+    return float(step[0]), float(step[1])

@@ -13,6 +13,7 @@ from gcm_studio.formats.boxes.box_list import (
     rotated_bounds,
     sized_image,
 )
+from gcm_studio.formats.boxes.cvat_writing import write_cvat
 from gcm_studio.formats.boxes.extras.notation import Attribute, JsonObject, json_extras
 from gcm_studio.formats.contents import AnnotatorRepeat, Contents, ItemEntry
 from gcm_studio.formats.format import Format, one_by_one
@@ -165,4 +166,6 @@ CVAT = Format(
     suffixes=(".xml",),
     recognises=lambda source: root_name(source) == "annotations",
     read=one_by_one(_read),
+    write=write_cvat,
+    subjects=("boxes",),
 )

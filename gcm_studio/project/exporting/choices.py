@@ -61,6 +61,7 @@ def export_choices(study: Study) -> list[ExportChoice]:
         choices.append(ExportChoice("Curves", "curves", formats_for("curves")))
     for exporter in RUN_EXPORTERS:
         task, formats = exporter.task, formats_for(exporter.task)
+        formats = tuple(each for each in formats if each.name != "cvat")  # it has no scores
         for name in exporter.names(study):
             choices.append(ExportChoice(f"{exporter.title}: {name}", "run", formats, name, task))
     if "landmarks" in marked_kinds(study) or study.catalogue.measurements:

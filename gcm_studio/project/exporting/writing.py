@@ -214,8 +214,8 @@ def _about_curves(study: Study, contents: Contents, options: ExportOptions) -> l
 
 
 def _extras_left_out(contents: Contents, chosen: Format | ExportFormat) -> list[str]:
-    """The writers of COCO and VOC hold some extras, and name the rest themselves."""
-    if contents.boxes is None or chosen.name in DATA_SETS:
+    """The writers of COCO, VOC and CVAT hold some extras, and name the rest themselves."""
+    if contents.boxes is None or chosen.name in (*DATA_SETS, "cvat"):
         return []
     holds_area = chosen.name in (CSV.name, FLAT.name)
     return extras_left_out(contents.boxes, chosen.name, holds_area=holds_area)

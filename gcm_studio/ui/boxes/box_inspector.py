@@ -1,4 +1,4 @@
-"""The class and flags of the selected box."""
+"""The class and flags of the selected boxes."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
@@ -21,12 +21,17 @@ class BoxInspector(QWidget):
         self.difficult, self.crowd = QCheckBox("Difficult"), QCheckBox("Crowd")
         self.difficult.setToolTip(tooltip("Hard to recognise. VOC ignores such boxes. (X)"))
         self.crowd.setToolTip(tooltip("Many objects in one box. All metrics ignore it. (C)"))
+        self.occluded = QCheckBox("Occluded", self)
+        self.occluded.setVisible(not with_class)  # a row has room for one of them
+        self.occluded.setToolTip(tooltip("Partly hidden. It is scored like any other. (Q)"))
+        self.occluded.clicked.connect(view.toggle_occluded)
         self.difficult.clicked.connect(view.toggle_difficult)
         self.crowd.clicked.connect(view.toggle_crowd)
-        for control in (self.classes, self.difficult, self.crowd):
+        for control in (self.classes, self.difficult, self.crowd, self.occluded):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.delete = icon_button("trash", "Remove the box (Delete)", view.delete)
-        self.setLayout(row(self.classes, self.difficult, self.crowd, self.delete, spacing=10))
+        self.delete = icon_button("trash", "Remove the selected boxes (Delete)", view.delete)
+        flags = (self.difficult, self.crowd, self.occluded)
+        self.setLayout(row(self.classes, *flags, self.delete, spacing=10))
         view.refreshed.connect(self._refresh)
 
     def _choose_class(self, index: int) -> None:
@@ -34,11 +39,17 @@ class BoxInspector(QWidget):
 
     def _refresh(self) -> None:
         view = self._view
-        state = view.states.get(view.subject)
-        for control in (self.difficult, self.crowd, self.delete):
-            control.setEnabled(state is not None)
-        self.difficult.setChecked(state is not None and state.difficult)
-        self.crowd.setChecked(state is not None and state.crowd)
+        states = [view.states[box] for box in view.subjects]
+        self.delete.setEnabled(bool(states))
+        for control, flags in (
+            (self.difficult, [state.difficult for state in states]),
+            (self.crowd, [state.crowd for state in states]),
+            (self.occluded, list(map(view.occluded, view.subjects))),
+        ):
+            control.setEnabled(bool(flags))
+            some = Qt.CheckState.Checked if all(flags) else Qt.CheckState.PartiallyChecked
+            control.setCheckState(some if any(flags) else Qt.CheckState.Unchecked)
+            control.setTristate(False)  # a click never asks for "some"
         label = view.shown_label
         names = {offered.id: offered.name for offered in offered_classes(view.workspace.study)}
         names.setdefault(label, view.class_name(label))

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from gcm_studio.geometry.arrays import Bools, Floats
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
+from gcm_studio.ui.boxes.box_tags import TagPlaces
 from gcm_studio.ui.canvas.symbols import draw_symbol
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.theme import colours, translucent
@@ -19,7 +20,6 @@ _OVERHANG = 40  # pixels; a dashed edge far out of sight would still cost its da
 _SHADE = QColor(0, 0, 0, 90)
 _CHIP = QColor(20, 23, 30, 205)
 BLANK = QColor("#39404d")  # for a missing image; the same in both themes, as boxes are
-_TAGGED_PROPOSAL = 48  # pixels; a narrower one's tag would hide the neighbours that need checking
 _LOUPE_WIDTH = 300  # a narrower viewport is the loupe's, and gets no text
 
 
@@ -39,7 +39,8 @@ class BoxLayer:
     def boxes(self) -> list[DrawnBox]:
         return [box for batch in self._batches for box in batch]
 
-    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+    def paint(self, painter: QPainter, viewport: Viewport, spared: Floats | None = None) -> None:
+        """Tags keep off the boxes `spared` (n, 4), which are by default the layer's own."""
         parts = [(batch, *_in_sight(batch.corners, viewport)) for batch in self._batches]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -63,15 +64,17 @@ class BoxLayer:
                     draw_symbol(
                         painter, np.array([rect.right(), rect.bottom()]), box.style.annotator, 4
                     )
-            occupied = [_legend_strip(painter, self.legend, viewport)] if self.legend else []
-            for box, rect in reversed(placed):
-                is_small = box.style.proposed and rect.width() < _TAGGED_PROPOSAL
-                if (
-                    box.tag
-                    and viewport.width >= _LOUPE_WIDTH
-                    and (box.style.filled or not is_small)
-                ):
-                    _paint_tag(painter, box, rect, viewport.rect, occupied)
+            if placed and viewport.width >= _LOUPE_WIDTH:
+                around = [(rects, seen) for _, rects, seen in parts]
+                around = around if spared is None else [_in_sight(spared, viewport)]
+                places = TagPlaces(
+                    viewport.rect, np.vstack([rects[seen] for rects, seen in around])
+                )
+                if self.legend:
+                    places.taken.append(_legend_strip(painter, self.legend, viewport))
+                for box, rect in reversed(placed):
+                    if box.tag:
+                        _paint_tag(painter, box, rect, places)
         if self.legend and viewport.width >= _LOUPE_WIDTH:
             _paint_legend(painter, self.legend, viewport)
 
@@ -83,6 +86,16 @@ def paint_blank_image(painter: QPainter, viewport: Viewport, corners: Corners) -
     if viewport.width >= _LOUPE_WIDTH:
         painter.setPen(QColor(colours().muted))
         painter.drawText(14, 20, "No image file")
+
+
+def paint_selected(painter: QPainter, viewport: Viewport, corners: Floats) -> None:
+    """Boxes (n, 4) that are selected together, or the rubber band."""
+    rects, seen = _in_sight(corners, viewport)
+    if seen.any():
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setBrush(translucent(colours().accent, 0.3))
+        painter.setPen(_pen("white", 0))
+        painter.drawRects([QRectF(*rect) for rect in rects[seen].tolist()])
 
 
 def paint_highlight(painter: QPainter, viewport: Viewport, corners: Corners) -> None:
@@ -146,25 +159,18 @@ def ink_on(colour: QColor) -> QColor:
     return QColor("black" if light else "white")
 
 
-def _paint_tag(
-    painter: QPainter, box: DrawnBox, rect: QRectF, view: QRectF, occupied: list[QRectF]
-) -> None:
-    """A tag takes the first place around its box that is free, and is left out if none is."""
-    metrics = painter.fontMetrics()
+def _paint_tag(painter: QPainter, box: DrawnBox, rect: QRectF, places: TagPlaces) -> None:
+    """A tag that finds no place is left out, until its box is hovered or selected."""
+    metrics, style = painter.fontMetrics(), box.style
     text = metrics.elidedText(box.tag, Qt.TextElideMode.ElideRight, 300)
     width, height = metrics.horizontalAdvance(text) + 8, metrics.height() + 2
-    left = max(view.left(), min(rect.left() - 1, view.right() - width))
-    tops = [rect.top() - height, rect.bottom(), rect.top()]
-    for top in tops[1:] + tops[:1] if box.style.tag_below else tops:
-        place = QRectF(left, top, width, height)
-        if view.contains(place) and not any(map(place.intersects, occupied)):
-            occupied.append(place)
-            colour, quiet = QColor(box.style.colour), box.style.quiet and not box.style.filled
-            colour = QColor("white") if box.style.proposed else colour
-            painter.fillRect(place, _CHIP if quiet else colour)
-            painter.setPen(colour.lighter(115) if quiet else ink_on(colour))
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
-            return
+    place = places.take(rect, width, height, below=style.tag_below, needed=style.filled)
+    if place is not None:
+        colour = QColor("white" if style.proposed else style.colour)
+        quiet = style.quiet and not style.filled
+        painter.fillRect(place, _CHIP if quiet else colour)
+        painter.setPen(colour.lighter(115) if quiet else ink_on(colour))
+        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
 
 def _legend_widths(painter: QPainter, legend: Mapping[str, BoxStyle]) -> list[int]:

@@ -1,5 +1,6 @@
 """Draws, selects, moves and resizes boxes."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -7,10 +8,17 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.geometry.box_handles import WHOLE, BoxHandle, box_at, dragged, handle_at
+from gcm_studio.geometry.box_handles import (
+    WHOLE,
+    BoxHandle,
+    box_at,
+    common_step,
+    dragged,
+    handle_at,
+)
 from gcm_studio.geometry.boxes import Corners, between
 from gcm_studio.ui.boxes.box_batch import DrawnBox
-from gcm_studio.ui.boxes.box_layer import BoxLayer
+from gcm_studio.ui.boxes.box_layer import BoxLayer, paint_selected
 from gcm_studio.ui.canvas.drawing import pen
 from gcm_studio.ui.canvas.tool import Pointer, Tool
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -40,7 +48,17 @@ class BoxEditor(Protocol):
     def drawn(self, box: str) -> DrawnBox:
         """A box as it is drawn when hovered or selected. An empty id stands for a new box."""
 
+    @property
+    def selection(self) -> list[str]: ...
+
     def select(self, box: str) -> None: ...
+
+    def select_several(self, boxes: Sequence[str]) -> None: ...
+
+    def select_also(self, boxes: Sequence[str]) -> None: ...
+
+    def shift(self, dx: float, dy: float) -> None:
+        """Move the selected boxes together."""
 
     def draw(self, corners: Corners) -> None: ...
 
@@ -51,7 +69,9 @@ class BoxEditor(Protocol):
 class BoxTool(Tool):
     """A drag draws, unless it starts on the selected box. A click selects a box or starts one.
 
-    So a box can be drawn over others without moving any of them. Shift ignores all boxes.
+    So a box can be drawn over others without moving any of them. Shift ignores all boxes, but for
+    a click that adds one to a selection. Ctrl+click does that too, and Ctrl+drag is a rubber band.
+    Several selected boxes have no handles, and move together.
     """
 
     def __init__(self, editor: BoxEditor) -> None:
@@ -66,6 +86,8 @@ class BoxTool(Tool):
         self._anchor: Floats | None = None  # the first corner of a new box
         self._handle: BoxHandle | None = None
         self._dragging = False
+        self._band: Corners | None = None
+        self._offset: tuple[float, float] | None = None  # of several boxes being dragged
         self.hovered, self.magnified, self.cursor = "", None, _Cursor.CrossCursor
 
     def leave(self) -> None:
@@ -83,12 +105,17 @@ class BoxTool(Tool):
         self._pointer, pressed = pointer, self._pressed
         if pressed and not self._dragging and pointer.dragged_from(pressed):
             self._dragging, self.hovered = True, ""
-            if self._handle is None and self._anchor is None:
+            if self._handle is None and self._anchor is None and not _selects(pressed):
                 self._anchor = pressed.point
         selected = self._corners_of(self._editor.selected)
         if self._anchor is not None:
             self.draft = between(*self._inside(self._anchor), *self._inside(pointer.point))
             self.magnified = np.array(self._inside(pointer.point))
+        elif pressed and self._dragging and _selects(pressed):
+            self._band = between(*pressed.point.tolist(), *pointer.point.tolist())
+        elif pressed and self._dragging and len(group := self._group()):
+            dx, dy = (pointer.point - pressed.point).round(_DECIMALS).tolist()
+            self._offset = common_step(group, dx, dy, self._editor.bounds)
         elif pressed and self._dragging and self._handle is not None and selected:
             dx, dy = (pointer.point - pressed.point).round(_DECIMALS).tolist()
             self.draft = dragged(selected, self._handle, dx, dy, self._editor.bounds)
@@ -101,14 +128,27 @@ class BoxTool(Tool):
             return
         self.move(pointer)
         draft, drawing, hovered, handle = self.draft, self.drawing, self.hovered, self._handle
+        editor, band, offset = self._editor, self._band, self._offset
+        adds = _selects(self._pressed) or (_ignores_boxes(pointer) and bool(editor.selected))
+        toggled = self._box_under(pointer) if adds else ""
         self.reset()
-        if draft is not None:
+        if band is not None:
+            middles = (editor.corners[:, :2] + editor.corners[:, 2:]) / 2
+            inside = ((middles >= band[:2]) & (middles <= band[2:])).all(axis=1)
+            editor.select_also([editor.ids[row] for row in np.flatnonzero(inside)])
+        elif offset is not None:
+            editor.shift(*offset)
+        elif draft is not None:
             if min(draft[2] - draft[0], draft[3] - draft[1]) * pointer.viewport.scale < _LEAST_SIDE:
                 return
             (self._editor.draw if drawing else self._editor.reshape)(draft)
-        elif hovered or (self._editor.selected and handle is None and not _ignores_boxes(pointer)):
+        elif toggled in editor.selection:
+            editor.select_several([box for box in editor.selection if box != toggled])
+        elif toggled:
+            editor.select_several([*editor.selection, toggled])
+        elif hovered or (self._editor.selected and handle is None and not adds):
             self._editor.select(hovered)
-        elif handle is None:
+        elif handle is None and not _selects(pointer):
             self._anchor = pointer.point
         self.move(pointer)
 
@@ -116,9 +156,13 @@ class BoxTool(Tool):
         editor, shown = self._editor, []
         if self._pointer and self._handle is None and viewport is self._pointer.viewport:
             _paint_guides(painter, viewport, self._pointer.pixel)
-        if self.hovered != editor.selected and self._corners_of(self.hovered):
+        group = self._group()
+        paint_selected(painter, viewport, group + np.tile(self._offset or (0, 0), 2))
+        if self._band:
+            paint_selected(painter, viewport, np.array([self._band]))
+        selected = None if len(group) else self._corners_of(editor.selected)
+        if not (selected and self.hovered == editor.selected) and self._corners_of(self.hovered):
             shown.append(editor.drawn(self.hovered))
-        selected = self._corners_of(editor.selected)
         if selected:
             selected = selected if self.drawing else self.draft or selected
             shown.append(editor.drawn(editor.selected)._replace(corners=selected))
@@ -129,7 +173,7 @@ class BoxTool(Tool):
             size = f"{' × '.join(map(digits.format, sides))} {unit}"
             shown.append(DrawnBox(self.draft, new.style, f"{new.tag}  {size}"))
         BoxLayer.of(box._replace(style=box.style._replace(filled=True)) for box in shown).paint(
-            painter, viewport
+            painter, viewport, editor.corners
         )
         if selected:
             _paint_handles(painter, viewport, selected)
@@ -138,12 +182,29 @@ class BoxTool(Tool):
         x, y = pointer.point.tolist()
         reach = _REACH / pointer.viewport.scale
         self._handle, self.hovered = None, ""
-        if not _ignores_boxes(pointer):
-            self._handle = handle_at(selected, x, y, reach) if selected else None
-            found = box_at(self._editor.corners, x, y, reach)
-            if found is not None and self._handle in (None, WHOLE):
-                self.hovered = self._editor.ids[found]
+        if _selects(pointer):
+            self.hovered = self._box_under(pointer)
+        elif not _ignores_boxes(pointer):
+            if len(group := self._group()):
+                self._handle = None if box_at(group, x, y, reach) is None else WHOLE
+            elif selected:
+                self._handle = handle_at(selected, x, y, reach)
+            if self._handle in (None, WHOLE):
+                self.hovered = self._box_under(pointer)
         self.cursor = _cursor_for(self._handle, pointer.viewport)
+
+    def _box_under(self, pointer: Pointer) -> str:
+        x, y = pointer.point.tolist()
+        found = box_at(self._editor.corners, x, y, _REACH / pointer.viewport.scale)
+        return "" if found is None else self._editor.ids[found]
+
+    def _group(self) -> Floats:
+        """The corners of the selected boxes, if there are several."""
+        editor, chosen = self._editor, set(self._editor.selection)
+        rows = (
+            [row for row, box in enumerate(editor.ids) if box in chosen] if len(chosen) > 1 else []
+        )
+        return editor.corners[rows]
 
     def _corners_of(self, box: str) -> Corners | None:
         return self._editor.drawn(box).corners if box and box in self._editor.ids else None
@@ -156,6 +217,10 @@ class BoxTool(Tool):
 
 def _ignores_boxes(pointer: Pointer) -> bool:
     return bool(pointer.modifiers & Qt.KeyboardModifier.ShiftModifier)
+
+
+def _selects(pointer: Pointer) -> bool:
+    return bool(pointer.modifiers & Qt.KeyboardModifier.ControlModifier)
 
 
 def _cursor_for(handle: BoxHandle | None, viewport: Viewport) -> Qt.CursorShape:

@@ -19,10 +19,11 @@ from gcm_studio.project.imported_marks.mark_sets import MarkSet
 from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.text import counted
 from gcm_studio.ui.boxes.box_batch import BoxStyle, DrawnBox
-from gcm_studio.ui.boxes.box_inspector import BoxInspector
 from gcm_studio.ui.boxes.box_layer import BoxLayer
 from gcm_studio.ui.boxes.box_view import BoxView
 from gcm_studio.ui.boxes.class_list import ClassList, class_colours
+from gcm_studio.ui.boxes.editing.box_table import BoxesOfImage, dialog_handlers
+from gcm_studio.ui.boxes.editing.clipboard import BoxClipboard
 from gcm_studio.ui.boxes.pre_labels.choice import PreLabelChoice
 from gcm_studio.ui.boxes.pre_labels.panel import PreLabelPanel
 from gcm_studio.ui.canvas.canvas import Canvas
@@ -63,19 +64,20 @@ class MarkBoxes(BoxView):
         self.imported = ImportedMarksPanel(workspace, "boxes")
         self.pre_labels = PreLabelPanel(workspace, self.accept, self.reject)
         self._colours: dict[str, str] = {}
-        self.classes, self.inspector = ClassList(self), BoxInspector(self, with_class=False)
+        self.classes, self.box_list = ClassList(self), BoxesOfImage(self)
+        self.inspector = self.box_list.inspector
+        self._clipboard = BoxClipboard(self, self._boxes_on)
         self.finish_button = button("", self._toggle_finished, symbol="check", tip=_FINISH)
         self.finish_button.setCheckable(True)
         self._status = label(role="muted", wrap=True)
-        selected, image = Panel("Box"), Panel("This image")
-        selected.header.addWidget(self.inspector)
+        image = Panel("This image")
         image.header.addWidget(self.finish_button)
         image.body.addWidget(self._status)
         self.score = MapCard(workspace)
         self.scores = HiddenWhileBlind(workspace, self.score)
         self.tools = BoxToolPanel(self, self._add_clicked)
         above = frame(column(self.tools, self.imported, self.pre_labels, self.classes, spacing=0))
-        self.side = stacked(above, selected, image, self.scores, sizes=(10, 0, 0, 0))
+        self.side = stacked(above, self.box_list, image, self.scores, sizes=(10, 8, 0, 0))
         self.imported.refresh()
         if workspace.in_pack:  # which holds no run
             self.scores.hide()
@@ -153,7 +155,10 @@ class MarkBoxes(BoxView):
         shown = self.choice.shown("boxes", work_item)
         annotator, repeat = shown.chosen or shown.own
         # A box of their own would make this image's truth before the rest was accepted.
-        waits = bool(self.pending(work_item)) and not shown.correcting
+        is_read = self.active and work_item == self.workspace.work_item
+        waits = (
+            bool(self.proposals if is_read else self.pending(work_item)) and not shown.correcting
+        )
         draw = box_changes.draw_pre_label if waits else box_changes.draw_box
         return draw(self.workspace.study, work_item.item, annotator, state, repeat)
 
@@ -197,6 +202,8 @@ class MarkBoxes(BoxView):
     def handlers(self) -> Handlers:
         handlers: Handlers = {
             **super().handlers(),
+            **self._clipboard.handlers(),
+            **dialog_handlers(self),
             "confirm": self._confirm,
             "next_flagged": partial(self._go_to_unfinished, 1),
             "previous_flagged": partial(self._go_to_unfinished, -1),
@@ -210,6 +217,8 @@ class MarkBoxes(BoxView):
         clicks = self.tools.clicks
         if clicks.in_use and (clicks.has_news or not (self.selected or self.proposals)):
             return clicks.prompt(f"Click an object: {self.class_name(self.label)}")
+        if several := self.selection_prompt():
+            return several
         if self.selected:
             hint = "Drag it or its handles. Arrows nudge, digits relabel, Delete removes."
             return Prompt(f"Selected: {self.drawn(self.selected).tag}", hint)

@@ -22,6 +22,7 @@ _NOT_COMMANDS = {
         "Nudge": "Arrows",
         "Nudge ten times as far": "Shift+arrows",
         "Resize a box": f"{_CTRL}arrows",
+        "Select several boxes": f"{_CTRL}click, {_CTRL}drag",
         "Box class": "1 to 9",
     },
     "Marking with no mouse": {

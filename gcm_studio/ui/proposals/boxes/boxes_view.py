@@ -19,7 +19,7 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.proposals.boxes.boxes_panel import BoxesPanel, ProposedImage
 from gcm_studio.ui.proposals.review_loop.review_route import ReviewRoute
 from gcm_studio.ui.widgets.controls import column, frame
-from gcm_studio.ui.widgets.panel import Panel, stacked
+from gcm_studio.ui.widgets.panel import stacked
 
 _BOXES_AN_IMAGE = 20  # a guess, which only decides whether accepting gets a progress bar
 
@@ -43,12 +43,10 @@ class ProposeBoxes(MarkBoxes):
         self.panel = panel = BoxesPanel(workspace)
         self._shown: tuple[str, PreLabelSource | None] = ("", None)
         self._route = ReviewRoute(self, panel)
-        selected = Panel("Box")
-        selected.header.addWidget(self.inspector)
         self._mark_side = self.side  # which holds the parts that Mark's methods still update
         self._imported = frame(column(self.imported))
-        above = frame(column(self.tools, self._imported, self.classes, selected, spacing=0))
-        self.side = stacked(above, panel, sizes=(4, 5))
+        above = frame(column(self.tools, self._imported, self.classes, spacing=0))
+        self.side = stacked(above, self.box_list, panel, sizes=(4, 3, 6))
         panel.changed.connect(self.refresh)
         panel.began.connect(self._show_latest)
         panel.queue.accepted.connect(self._accept_and_go_on)

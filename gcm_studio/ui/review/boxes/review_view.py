@@ -1,6 +1,6 @@
 """The Review tab for boxes: everyone's boxes, their consensus, and the disagreements."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
@@ -87,6 +87,10 @@ class ReviewBoxes(TruthView):
             self.queue.deselect()
         super().select(box)
 
+    def select_also(self, boxes: Sequence[str]) -> None:
+        """Not excluded boxes, which an edit would bring back."""
+        super().select_also([box for box in boxes if self.statuses[box] != "Excluded"])
+
     def adding(self, state: BoxState) -> Change:
         return self._with_reason(super().adding(state))
 
@@ -148,6 +152,8 @@ class ReviewBoxes(TruthView):
         }
 
     def prompt(self) -> Prompt:
+        if several := self.selection_prompt():
+            return several
         truth = self.truth_of(self.workspace.item)
         if (outlier := self.queue.current) and outlier.kind != "disputed":
             title = f"{TITLES[outlier.kind]}: {outlier.what}, by {outlier.annotator}"
@@ -174,8 +180,9 @@ class ReviewBoxes(TruthView):
         return ItemProgress(counted(len(truth.boxes), "true box"), 1.0)
 
     def accept(self) -> None:
-        if self.statuses.get(self.selected) in ("Disputed", "Excluded"):
-            self.store(self.editing(self.selected, self.states[self.selected]))
+        if boxes := [b for b in self.selection if self.statuses[b] in ("Disputed", "Excluded")]:
+            changes = [self.editing(box, self.states[box]) for box in boxes]
+            self.store_all("accept", changes, select=True)
 
     def correct(self, *, keep: bool) -> None:
         """Keep or exclude the chosen disagreement's boxes or, with none, the selected box."""
@@ -184,6 +191,8 @@ class ReviewBoxes(TruthView):
         outlier, box = self.queue.current, self.subject
         if outlier and outlier.kind != "disputed":
             self.queue.settle(self._on_drawn(outlier.boxes, keep=keep))
+        elif len(self.selection) > 1:
+            (self.accept if keep else self.delete)()
         elif not box:
             self.workspace.warned.emit("Click a box first, or press Space for a disagreement.")
         elif not keep:

@@ -1,0 +1,1 @@
+"""Aids to editing boxes: their list, copying, finding a class, and attributes."""
