@@ -1,45 +1,56 @@
 """Live and cold mAP against hotcoco, on 5,000 simulated images with 500,000 detections.
 
-    python -m benchmarks.box_scores
+    python -m benchmarks.box_scores [PART ...] [--data FOLDER]
 
-The window comes first, so that the peak of memory is its own.
+The parts are window, cold, arrays, subset and live; `pauses` runs only when it is named.
+`--data` keeps the simulated files in a folder, for the next run.
 """
 
+import argparse
 import contextlib
 import io
+import json
+import shutil
 import statistics
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from benchmarks.live_window import (
+    PaintClock,
     longest_pause,
     opened,
     report_pauses,
     scratch_folder,
-    seconds_until,
 )
 from benchmarks.timing import Times, peak_megabytes
+from gcm_studio import evaluate_boxes
 from gcm_studio.metrics.detections.ap_metrics import Scoring
 from gcm_studio.metrics.detections.error_kinds import ERRORS
 from gcm_studio.model.change import Change
 from gcm_studio.model.runs import Detections
+from gcm_studio.model.study import Study
 from gcm_studio.project.boxes import box_changes
 from gcm_studio.project.detections.error_analysis.cases import Selection
-from gcm_studio.project.detections.scores import BoxScorer, BoxScores, score_boxes
+from gcm_studio.project.detections.scores import BoxScorer, BoxScores
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.ui.compare.detections.compare_view import CompareDetections
+from gcm_studio.ui.compare.detections.map_card import figure_text
 from gcm_studio.ui.shell.project_page import ProjectPage
 
 EDITS = ("added", "moved", "relabelled", "deleted")
 REVIEWER = "you"
-ROUNDS = 15
+ROUNDS = 5
+PARTS = ("window", "cold", "arrays", "subset", "live")
 
 random = np.random.default_rng(0)
 
@@ -81,13 +92,12 @@ def largest_gap(one: list[float | None], other: list[float | None]) -> float:
     return max(0.0 if a == b else abs(a - b) for a, b in zip(one, other, strict=True))
 
 
-def use_window(page: ProjectPage) -> dict[str, float]:
-    """Returns the seconds from each kind of edit until the panel has its figures."""
+def pauses(page: ProjectPage) -> None:
     print("The window's longest pause, in 60 Hz frames: median and worst")
     report_pauses(page, "Open Compare", [partial(page.show_view, "evaluate")])
     view = page.view
     assert isinstance(view, CompareDetections)
-    panel, waits = view.panel, {}
+    panel = view.panel
 
     def edit(kind: str = "moved") -> Callable[[], None]:
         change = random_edit(view.live.scores, kind, largest=True)
@@ -95,8 +105,6 @@ def use_window(page: ProjectPage) -> dict[str, float]:
         return partial(page.workspace.apply, change)
 
     report_pauses(page, "Edit a box of the largest class", map(edit, EDITS))
-    for kind in EDITS:
-        waits[kind] = statistics.median(seconds_until(view.live.changed, edit(kind)) for _ in "123")
     sort, rising = view.ranked.table.sortByColumn, Qt.SortOrder.AscendingOrder
     report_pauses(page, "Sort its detections", [partial(sort, n, rising) for n in (1, 4, -1)])
     report_pauses(page, "Move the IoU slider", [partial(panel.iou.setValue, n) for n in (95, 50)])
@@ -114,7 +122,6 @@ def use_window(page: ProjectPage) -> dict[str, float]:
     report_pauses(page, "Open the cases of an error", cases)
     report_pauses(page, "Go to the next case", [partial(view.gallery.step, 1)] * 5)
     print(f"Peak memory: {peak_megabytes():.0f} MB")
-    return waits
 
 
 class Hotcoco:
@@ -128,6 +135,11 @@ class Hotcoco:
         self._truth = COCO(str(self.folder / "truth.json"))
         self._found = self._truth.load_res(str(self.folder / "detections.json"))
 
+    def take(self, truth: dict[str, Any], found: list[dict[str, Any]]) -> None:
+        from hotcoco import COCO
+
+        COCO(truth).load_res(found)
+
     def evaluate(self) -> None:
         from hotcoco import COCOeval
 
@@ -138,8 +150,57 @@ class Hotcoco:
             evaluation.summarize()
         self.figures = list(evaluation.stats)
 
+    @cached_property
+    def times(self) -> Times:
+        """Of a full evaluation, once the files are read."""
+        self.load()
+        return Times.median([Times.of(self.evaluate) for _ in range(ROUNDS)])
 
-def from_cold(project: Path, reference: Hotcoco) -> None:
+
+def drag_a_box(page: ProjectPage, view: CompareDetections) -> Callable[[], None]:
+    """Move a true box of the largest class with the mouse. Returns the letting go."""
+    scores, canvas, left = view.live.scores, page.canvas, Qt.MouseButton.LeftButton
+    label = max(scores.per_class, key=lambda one: scores.per_class[one].truths)
+    boxes = [
+        (item, box)
+        for item, truth in scores.truths.items()
+        for box in truth.boxes
+        if box.label == label and box.corners[2] - box.corners[0] > 100
+    ]
+    item, box = boxes[random.integers(len(boxes))]
+    page.workspace.go_to(item)
+    view.select(box.id)
+    middle = canvas.viewport.to_screen(np.reshape(box.corners, (2, 2)).mean(axis=0))
+    start = QPoint(*middle.astype(int).tolist())
+    QTest.mousePress(canvas, left, pos=start)
+    QTest.mouseMove(canvas, end := start + QPoint(30, 30))
+    longest_pause(page)
+    return partial(QTest.mouseRelease, canvas, left, pos=end)
+
+
+def window(page: ProjectPage, reference: Hotcoco) -> None:
+    page.show_view("evaluate")
+    longest_pause(page)
+    view = page.view
+    assert isinstance(view, CompareDetections)
+    clock, waits = PaintClock(view.panel.value.figure), []
+    for _ in range(3 * ROUNDS):
+        clock.label.setText("")  # an edit seldom changes the mAP's four decimals
+        release, before = drag_a_box(page, view), view.live.scores
+        clock.start()
+        release()
+        clock.wait()
+        longest_pause(page)
+        assert view.live.scores is not before
+        waits.append(clock.until(figure_text(view.live.scores.map)))
+    theirs = reference.times.clock
+    median, worst = statistics.median(waits), max(waits)
+    print("From letting go of a box of the largest class to the painted mAP, on the clock")
+    print(f"  Median: {theirs / median:.1f} times as fast as hotcoco; worst: {theirs / worst:.1f}")
+    print(f"  {1000 * median:.1f} ms against {1000 * theirs:.0f}", flush=True)
+
+
+def cold(project: Path, reference: Hotcoco) -> None:
     studies, results = [], []
 
     def read() -> None:
@@ -147,61 +208,128 @@ def from_cold(project: Path, reference: Hotcoco) -> None:
             studies.append(reading.study)
 
     def score() -> None:
-        study = studies.pop()
-        results.append(shown(score_boxes(study, *study.runs(Detections).values(), Scoring())))
+        results.append(shown(score_of(BoxScorer(), studies.pop())))
 
     steps = (read, score, reference.load, reference.evaluate)
-    rounds = [[Times.of(step) for step in steps] for _ in range(5)]
+    rounds = [[Times.of(step) for step in steps] for _ in range(3)]
     reading, scoring, loading, evaluating = map(Times.median, zip(*rounds, strict=True))
     print("From cold, over hotcoco's time: CPU and clock")
     print(f"  {'Scoring alone':<32}{scoring.over(evaluating)}")
     print(f"  {'With the reading of files':<32}{(reading + scoring).over(loading + evaluating)}")
-    print(
-        f"  Its 12 figures differ by {largest_gap(results[0][:12], reference.figures):.0e} at most"
-    )
+    gap = largest_gap(results[0][:12], reference.figures)
+    print(f"  Its 12 figures differ by {gap:.0e} at most", flush=True)
 
 
-def live(project: OpenProject, reference: Hotcoco, window_waits: dict[str, float]) -> None:
-    (run,), scorer = project.study.runs(Detections).values(), BoxScorer()
-    score = partial(scorer.score, run=run, scoring=Scoring())
+def per_image(rows: list[dict[str, Any]], keys: dict[str, str]) -> list[dict[str, Any]]:
+    """COCO's rows as arrays, by rising image id. `keys` gives each array's key in a row."""
+    images = defaultdict(list)
+    for row in rows:
+        images[row["image_id"]].append(row)
+    return [
+        {name: np.array([row[key] for row in images[image]]) for name, key in keys.items()}
+        for image in sorted(images)
+    ]
+
+
+def arrays(reference: Hotcoco) -> None:
+    files = (reference.folder / name for name in ("truth.json", "detections.json"))
+    truth, found = (json.loads(file.read_bytes()) for file in files)
+    keys = {"boxes": "bbox", "labels": "category_id"}
+    true_arrays = per_image(truth["annotations"], keys | {"iscrowd": "iscrowd", "area": "area"})
+    found_arrays = per_image(found, keys | {"scores": "score"})
+    theirs = reference.times
+    from_dicts = Times.median([Times.of(partial(reference.take, truth, found)) for _ in "123"])
+    print("evaluate_boxes, over hotcoco's time: CPU and clock")
+    for title, call, other in (
+        ("Arrays", partial(evaluate_boxes, true_arrays, found_arrays, box_format="xywh"), theirs),
+        (
+            "COCO dicts, which both take in",
+            partial(evaluate_boxes, truth, found),
+            from_dicts + theirs,
+        ),
+    ):
+        gap = largest_gap(list(call()["figures"].values()), reference.figures)
+        own = Times.median([Times.of(call) for _ in "123"])
+        print(f"  {title:<32}{own.over(other)}  {gap:.0e} from its figures", flush=True)
+
+
+def score_of(scorer: BoxScorer, study: Study) -> BoxScores:
+    return scorer.score(study, *study.runs(Detections).values(), Scoring())
+
+
+def subset(whole: Study, reference: Hotcoco) -> None:
+    scorer, items = BoxScorer(), list(whole.items)
+    score_of(scorer, whole)
+
+    def choose(chosen: list[str]) -> None:
+        shown(score_of(scorer, whole.subset(chosen)))
+
+    print("Changing the subset, hotcoco's time for all images over ours: CPU and clock")
+    for title, step in (("A half", 2), ("A tenth", 10), ("All images again", 1)):
+        parts = [items[first::step] for first in range(min(step, 3))]
+        own = Times.median([Times.of(partial(choose, part)) for part in parts])
+        study = whole.subset(parts[-1])
+        gap = largest_gap(shown(score_of(scorer, study)), shown(score_of(BoxScorer(), study)))
+        print(f"  {title:<32}{reference.times.over(own)}  {gap:.0e} from a fresh score", flush=True)
+
+
+def live(project: OpenProject, reference: Hotcoco) -> None:
+    score, other = partial(score_of, BoxScorer()), reference.times
 
     def edit(change: Change) -> None:
         project.apply(change)
         shown(score(project.study))
 
-    print("Live, hotcoco's time over ours: CPU, CPU with the save, clock, clock in the window")
+    print("An edit with no window, hotcoco's time over ours: CPU, CPU with the save, clock")
     for largest in (False, True):
         for kind in EDITS:
-            ours, theirs = [], []
-            for round_number in range(ROUNDS):
+            ours = []
+            for _ in range(ROUNDS):
                 change = random_edit(score(project.study), kind, largest=largest)
                 ours.append(Times.of(partial(edit, change)))
                 project.store.flush()
-                if round_number % 5 == 2:
-                    theirs.append(Times.of(reference.evaluate))
-            own, other = Times.median(ours), Times.median(theirs)
-            fresh = score_boxes(project.study, run, Scoring())
-            gap = largest_gap(shown(score(project.study)), shown(fresh))
-            title = f"{kind}, {'largest' if largest else 'any'} class"
-            in_window = f"{other.clock / window_waits[kind]:7.1f}" if largest else ""
-            ratios = f"{other.cpu / own.thread:7.1f}{other.over(own)}{in_window:7}"
-            took = f"{1000 * own.thread:.1f} ms against {1000 * other.cpu:.0f}"
-            print(f"  {title:<32}{ratios}  {took}, {gap:.0e} from a fresh score", flush=True)
+            own, title = Times.median(ours), f"{kind}, {'largest' if largest else 'any'} class"
+            print(f"  {title:<32}{other.cpu / own.thread:7.1f}{other.over(own)}", flush=True)
+    gap = largest_gap(shown(score(project.study)), shown(score_of(BoxScorer(), project.study)))
+    print(f"  After them all, {gap:.0e} from a fresh score")
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--data", type=Path, metavar="FOLDER")
+    options = parser.parse_args()
+    parts = set(options.parts or PARTS)
+    if unknown := parts - {*PARTS, "pauses"}:
+        parser.error(f"there is no part named {min(unknown)}")
     run = partial(subprocess.run, check=True, capture_output=True)
     with scratch_folder() as folder:
-        run([sys.executable, "-m", "benchmarks.box_workload", folder])
-        for name in ("window.gcm", "study.gcm"):
-            files = (folder / "truth.json", folder / "detections.json")
-            run([sys.executable, "-m", "gcm_studio", "import", folder / name, *files])
-        with opened(folder / "window.gcm", REVIEWER, "mark_boxes") as page:
-            waits = use_window(page)
-        reference = Hotcoco(folder)
-        from_cold(folder / "study.gcm", reference)
-        with OpenProject.open(folder / "study.gcm", REVIEWER) as project:
-            live(project, reference, waits)
+        data = options.data or folder
+        source, reference = data / "study.gcm", Hotcoco(data)
+        if not source.exists():
+            data.mkdir(exist_ok=True)
+            run([sys.executable, "-m", "benchmarks.box_workload", data])
+            files = (data / "truth.json", data / "detections.json")
+            run([sys.executable, "-m", "gcm_studio", "import", source, *files])
+        if parts & {"window", "pauses"}:
+            copy = shutil.copytree(source, folder / "window.gcm")
+            with opened(copy, REVIEWER, "mark_boxes") as page:
+                if "pauses" in parts:  # first, so that the peak of memory is the window's own
+                    pauses(page)
+                    page.view.panel.pages.setCurrentIndex(0)
+                if "window" in parts:
+                    window(page, reference)
+        if "cold" in parts:
+            cold(source, reference)
+        if "arrays" in parts:
+            arrays(reference)
+        if parts & {"subset", "live"}:
+            copy = shutil.copytree(source, folder / "live.gcm")
+            with OpenProject.open(copy, REVIEWER) as project:
+                if "subset" in parts:
+                    subset(project.study, reference)
+                if "live" in parts:
+                    live(project, reference)
 
 
 if __name__ == "__main__":

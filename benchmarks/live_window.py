@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QLoggingCategory, SignalInstance
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QEventLoop, QLoggingCategory, QObject, SignalInstance
+from PySide6.QtWidgets import QApplication, QLabel
 
 from gcm_studio.locations import HOME_VARIABLE
 from gcm_studio.ui.core.memory import start_collector
@@ -76,6 +76,34 @@ def longest_pause(page: ProjectPage, step: Callable[[], object] = lambda: None) 
 def report_pauses(page: ProjectPage, title: str, steps: Iterable[Callable[[], object]]) -> None:
     pauses = [longest_pause(page, step) / FRAME for step in steps]
     print(f"  {title:<44}{statistics.median(pauses):6.1f}{max(pauses):6.1f}", flush=True)
+
+
+class PaintClock(QObject):
+    """The time on the clock until a label is painted with a text."""
+
+    def __init__(self, label: QLabel) -> None:
+        super().__init__(label)
+        self.label = label
+        self.start()
+        label.installEventFilter(self)
+
+    def start(self) -> None:
+        self._began, self._painted = time.perf_counter(), dict[str, float]()
+
+    def wait(self) -> None:
+        """Run the event loop until the label has been painted with any text."""
+        while not any(self._painted):
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    def until(self, text: str) -> float:
+        return self._painted[text] - self._began
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Paint:
+            return False
+        self.label.event(event)
+        self._painted.setdefault(self.label.text(), time.perf_counter())
+        return True
 
 
 def seconds_until(signal: SignalInstance, step: Callable[[], object]) -> float:

@@ -89,6 +89,21 @@ def _overlaps(boxes: Sequence[Box]) -> dict[tuple[int, int], float]:
     return found
 
 
+def alone(box: Box) -> TrueBox:
+    """What a group of one box adds up to."""
+    id_, corners = box.id, corners_of(box)
+    return TrueBox(
+        id_,
+        box.label,
+        corners,
+        box.difficult,
+        box.crowd,
+        box.area,
+        (id_,),
+        attributes=box.attributes,
+    )
+
+
 def fuse(group: Sequence[Box], class_rank: Callable[[str], int]) -> TrueBox:
     """Median edges and their SD, with a vote on the class and the flags.
 
@@ -97,9 +112,7 @@ def fuse(group: Sequence[Box], class_rank: Callable[[str], int]) -> TrueBox:
     """
     first = group[0]
     if len(group) == 1:
-        flags = (first.difficult, first.crowd)
-        place = (first.id, first.label, corners_of(first))
-        return TrueBox(*place, *flags, first.area, (first.id,), attributes=first.attributes)
+        return alone(first)
     edges: list[Sequence[float]] = list(zip(*map(corners_of, group), strict=True))
     drawn = [corners_of(box) for box in group if box.origin != "proposal"]
     votes = Counter(box.label for box in group)

@@ -7,6 +7,7 @@ alone. That keeps the work in step with the true boxes, however many false detec
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,7 +38,8 @@ class ScoredDetections:
         seen = scored[ranking.image[span]]
         entered = seen & (ranking.depth[span] < scoring.cap)
         in_size = scoring.in_size(areas(ranking.corners[span])) & entered
-        return cls(span, in_size, np.cumsum(in_size, axis=1), int(seen.sum() - entered.sum()))
+        so_far = np.cumsum(in_size, axis=1, dtype=np.int32)
+        return cls(span, in_size, so_far, int(seen.sum() - entered.sum()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +88,14 @@ def interpolate(precision: Floats) -> Floats:
 def precision_at(recalls: Floats, curves: Sequence[Floats], truths: int) -> Floats:
     """Interpolated precision (curves, rising recalls). A curve is the precision at each hit."""
     first_hit = np.searchsorted(np.arange(1, truths + 1) / truths, recalls)
-    highest = np.zeros((len(curves), len(recalls)))  # from each recall to the next
-    for row, precision in zip(highest, curves, strict=True):
-        reached = first_hit[first_hit < len(precision)]
-        np.maximum.reduceat(precision, reached, out=row[: len(reached)])
-    return interpolate(highest)
+    if not curves:
+        return np.zeros((0, len(recalls)))
+    lengths = np.array([len(precision) for precision in curves])[:, None]
+    first_hit = np.append(0, first_hit)  # so that no stretch runs on into the next curve
+    reached, starts = first_hit < lengths, lengths.cumsum()[:, None] - lengths + first_hit
+    highest = np.zeros(reached.shape)  # from each recall to the next
+    highest[reached] = np.maximum.reduceat(np.concatenate(curves), starts[reached])
+    return interpolate(highest[:, 1:])
 
 
 def average_precision(curves: Sequence[Floats], truths: int, protocol: ApMetric) -> Floats:
@@ -149,14 +154,19 @@ def _precision_at_hits(true: Bools, matched: Bools, in_size: Bools, so_far: Ints
     # `so_far` counts the entrants of this size. But a true one counts whatever its size, and one
     # that took an ignored box does not. So only those that took a box need looking at.
     not_false = matched & in_size
-    found = np.arange(1.0, len(so_far) + 1)
-    curves = []
-    for hit, ignored, either in zip(true, not_false, true | not_false, strict=True):
-        (rows,) = either.nonzero()
-        (hits,) = hit.take(rows).nonzero()
-        false = so_far.take(rows) - ignored.take(rows).astype(so_far.dtype).cumsum()
-        curves.append(found[: len(hits)] / (found[: len(hits)] + false.take(hits)))
-    return curves
+    rows = np.flatnonzero(true | not_false)  # of all thresholds, end to end
+    hits = np.flatnonzero(true.ravel().take(rows))
+    excused = np.zeros(len(rows) + 1, dtype=np.int32)
+    np.cumsum(not_false.ravel().take(rows), out=excused[1:])
+    edges = np.arange(len(true) + 1) * len(so_far)
+    first_row = np.searchsorted(rows, edges)
+    first_hit = np.searchsorted(hits, first_row)
+    counts = np.diff(first_hit)
+    found = np.arange(1.0, len(hits) + 1) - first_hit[:-1].repeat(counts)
+    false = so_far.take(rows.take(hits) - edges[:-1].repeat(counts))
+    false += excused[first_row[:-1]].repeat(counts) - excused[1:].take(hits)
+    precision = found / (found + false)
+    return [precision[start:stop] for start, stop in pairwise(first_hit.tolist())]
 
 
 def mean_of_defined(values: Sequence[float | None] | Floats) -> float | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +11,7 @@ from gcm_studio.geometry.boxes import iou
 from gcm_studio.metrics.detections.ap_metrics import Scoring
 from gcm_studio.metrics.detections.ranking import Ranking, place_among_equals, starts_of_equals
 
-_PAIRS_AT_ONCE = 30_000  # these two bound the memory that matching takes
-_DETECTIONS_AT_ONCE = 4_000
+_PAIRS_AT_ONCE = 30_000  # it bounds the memory that matching takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,22 +53,29 @@ class Matches:
     true: Bools  # (sizes, thresholds, m) it took a wanted one
     partner: Ints  # (m) the `place` of the box taken at the last threshold in all sizes, or -1
 
+    @classmethod
+    def joined(cls, parts: Sequence["Matches"]) -> "Matches":
+        """One or more, end to end."""
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts], -1) for f in fields(cls)))
+
+    def take(self, rows: Ints) -> "Matches":
+        return Matches(*(getattr(self, f.name).take(rows, axis=-1) for f in fields(self)))
+
     def within(self, detections: slice) -> "Matches":
-        part = slice(*np.searchsorted(self.detection, [detections.start, detections.stop]))
-        return Matches(*(getattr(self, field.name)[..., part] for field in fields(self)))
+        return self._part(*np.searchsorted(self.detection, [detections.start, detections.stop]))
+
+    def _part(self, start: int, stop: int) -> "Matches":
+        return Matches(*(getattr(self, field.name)[..., start:stop] for field in fields(self)))
 
     def replaced(self, stale: Bools, fresh: "Matches") -> "Matches":
         """These matches, less the stale ones and with the fresh ones, in rank order."""
         rows = _fresh_in_order(np.append(self.detection, fresh.detection), stale)
         # An edit leaves long stretches, and copying those whole is several times faster.
-        stretches = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
-        parts = [slice(stretch[0], stretch[-1] + 1) for stretch in stretches if len(stretch)]
-
-        def spliced(name: str) -> NDArray[Any]:
-            both = np.concatenate([getattr(self, name), getattr(fresh, name)], axis=-1)
-            return np.concatenate([both[..., part] for part in parts or [slice(0)]], axis=-1)
-
-        return Matches(*(spliced(field.name) for field in fields(self)))
+        old = len(stale)
+        breaks = np.flatnonzero((np.diff(rows) != 1) | (rows[1:] == old)) + 1
+        ends = [(int(one[0]), int(one[-1]) + 1) for one in np.split(rows, breaks) if len(one)]
+        parts = [self._part(a, b) if a < old else fresh._part(a - old, b - old) for a, b in ends]
+        return Matches.joined(parts or [fresh])
 
 
 def _fresh_in_order(keys: Ints, stale: Bools) -> Ints:
@@ -84,19 +89,24 @@ def match(ranking: Ranking, truth: TruthTable, scoring: Scoring) -> Matches:
     detection, box, overlap = _near_pairs(ranking, truth, scoring, scoring.thresholds.min())
     # Each detection's pairs end with its best. Of equal overlaps, COCO takes the last box and
     # VOC the first.
-    order = np.lexsort((box if scoring.is_coco else -box, overlap, detection))
-    detection, box, overlap = detection[order], box[order], overlap[order]
-    near, owner = np.unique(detection, return_inverse=True)
+    order = np.argsort(detection)
+    starts = starts_of_equals(detection[order])
+    counts = np.diff(starts, append=len(order))
+    owner = np.repeat(np.arange(len(starts)), counts)
+    several = np.flatnonzero(counts[owner] > 1)
+    pairs = order[several]
+    tie = box[pairs] if scoring.is_coco else -box[pairs]
+    order[several] = pairs[np.lexsort((tie, overlap[pairs], owner[several]))]
+    near, box, overlap = detection[order[starts]], box[order], overlap[order]
     wanted = truth.wanted(scoring)
     if scoring.is_coco:
         reaches = overlap >= scoring.thresholds[:, None]
-        taken = _take_best_free(owner, box, reaches, truth, wanted)
+        matched, true, taken = _take_best_free(owner, box, reaches, truth.crowd, wanted)
     else:
         taken = _take_best_or_none(owner, box, wanted[0])
-    matched = taken >= 0
-    true = matched & np.array([one.take(boxes) for one, boxes in zip(wanted, taken, strict=True)])
-    partner = np.where(matched[0, -1], truth.place[taken[0, -1]], -1)
-    return Matches(near, matched, true, partner)
+        matched = (taken >= 0)[None, None]
+        true = matched & wanted[0, taken]
+    return Matches(near, matched, true, np.where(taken >= 0, truth.place[taken], -1))
 
 
 def overlaps(ranking: Ranking, truth: TruthTable, matches: Matches, scoring: Scoring) -> Floats:
@@ -136,30 +146,55 @@ def _take_best_or_none(owner: Ints, box: Ints, wanted: Bools) -> Ints:
     best = box[np.flatnonzero(np.diff(owner, append=-1))]
     first_to_try = np.zeros(len(best), dtype=bool)
     first_to_try[np.unique(best, return_index=True)[1]] = True
-    return np.where(first_to_try | ~wanted[best], best, -1)[None, None]
+    return np.where(first_to_try | ~wanted[best], best, -1)
 
 
 def _take_best_free(
-    owner: Ints, box: Ints, reaches: Bools, truth: TruthTable, wanted: Bools
-) -> Ints:
+    owner: Ints, box: Ints, reaches: Bools, crowd: Bools, wanted: Bools
+) -> tuple[Bools, Bools, Ints]:
     """COCO: a detection takes its best free box, a wanted one first. A crowd is never used up.
 
-    Returns the box that each detection takes at every size and threshold, or -1.
+    Returns `matched` and `true` of `Matches`, and the box behind `partner`. Each of the 44 pairs
+    of a size and a threshold is one bit of an integer, so that all are matched at once.
     """
-    lanes = (len(wanted), len(reaches))
-    taken = np.full((*lanes, owner.max(initial=-1) + 1), -1, dtype=np.int32)
-    free = np.ones((*lanes, len(truth.cell)), dtype=bool)
-    for pair in _batches(owner, box, truth.crowd):
-        boxes, starts = box[pair], starts_of_equals(owner[pair])
-        priority = (np.arange(len(pair)) + len(pair) * wanted[:, None, boxes]).astype(np.int32)
-        possible = reaches.take(pair, axis=-1) & free.take(boxes, axis=-1)
-        best = np.maximum.reduceat(np.where(possible, priority, -1), starts, axis=-1)
-        chosen = np.concatenate([boxes, boxes, [-1]], dtype=np.int32).take(best)
-        taken[..., owner[pair[starts]]] = chosen
-        size, threshold, which = np.nonzero(chosen >= 0)
-        used = chosen[size, threshold, which]
-        free[size, threshold, used] = truth.crowd[used]
-    return taken
+    shape = (len(wanted), len(reaches))
+    bits = 1 << np.arange(np.prod(shape), dtype=np.int64).reshape(shape)
+    reach, wants = bits.sum(axis=0) @ reaches, bits.sum(axis=1) @ wanted
+    free, took = np.full(len(crowd), bits.sum()), np.zeros_like(reach)
+    for pair in _batches(owner, box, crowd):
+        boxes, owners = box[pair], owner[pair]
+        possible = reach[pair] & free[boxes]
+        of_wanted = possible & wants[boxes]
+        starts = starts_of_equals(owners)
+        any_wanted = np.bitwise_or.reduceat(of_wanted, starts)
+        possible &= of_wanted | ~np.repeat(any_wanted, np.diff(starts, append=len(pair)))
+        took[pair] = chosen = _last_to_have(possible, owners)
+        free[boxes] &= ~np.where(crowd[boxes], 0, chosen)
+    starts = starts_of_equals(owner)
+    taken, shown = np.full(len(starts), -1), np.flatnonzero(took & bits[0, -1])
+    taken[owner[shown]] = box[shown]
+    matched, true = (np.bitwise_or.reduceat(one, starts) for one in (took, took & wants[box]))
+    return _unpacked(matched, shape), _unpacked(true, shape), taken
+
+
+def _last_to_have(bits: Ints, owner: Ints) -> Ints:
+    """Leave each bit set only in the last of an owner's entries that has it.
+
+    >>> _last_to_have(np.array([7, 2, 1, 3]), np.array([0, 0, 0, 1])).tolist()
+    [4, 2, 1, 3]
+    """
+    later, step = np.zeros_like(bits), 1
+    while (same := owner[step:] == owner[:-step]).any():
+        later[:-step] |= (bits[step:] | later[step:]) * same
+        step *= 2
+    return bits & ~later
+
+
+def _unpacked(bits: Ints, shape: tuple[int, int]) -> Bools:
+    """(*shape, n) from the lowest bits of n integers."""
+    octets: NDArray[np.uint8] = bits.astype("<i8").view(np.uint8).reshape(-1, 8).T.copy()
+    rows = [octets[bit // 8] & (1 << bit % 8) != 0 for bit in range(shape[0] * shape[1])]
+    return np.array(rows).reshape(*shape, len(bits))
 
 
 def _batches(owner: Ints, box: Ints, crowd: Bools) -> Iterator[Ints]:
@@ -171,6 +206,5 @@ def _batches(owner: Ints, box: Ints, crowd: Bools) -> Iterator[Ints]:
         np.minimum.at(first_in_line, boxes, owners)
         waits = np.zeros(len(owner), dtype=bool)
         waits[owners[(first_in_line[boxes] < owners) & ~crowd[boxes]]] = True
-        ready = waiting[~waits[owners]]
-        yield from np.split(ready, starts_of_equals(owner[ready] // _DETECTIONS_AT_ONCE)[1:])
+        yield waiting[~waits[owners]]
         waiting = waiting[waits[owners]]

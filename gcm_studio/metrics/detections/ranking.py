@@ -29,10 +29,12 @@ class Ranking:
     def of(
         cls, image: Ints, label: Ints, corners: Floats, score: Floats, classes: int
     ) -> "Ranking":
-        order = np.lexsort((image, -score, label))
+        order = _stable_order(image)
+        order = order[_falling_order(score[order])]
+        order = order[_stable_order(label[order])]
         image, label = image[order], label[order]
         cell = image * classes + label
-        by_cell = np.argsort(cell, kind="stable")
+        by_cell = _stable_order(image)
         cells = cell[by_cell]
         depth = np.empty_like(by_cell)
         depth[by_cell] = place_among_equals(cells)
@@ -50,6 +52,24 @@ class Ranking:
     def on_image(self, image: int) -> Ints:
         start, stop = np.searchsorted(self.cells, np.array([image, image + 1]) * self.classes)
         return self.by_cell[start:stop]
+
+
+def _stable_order(numbers: Ints) -> Ints:
+    """Of numbers from 0. NumPy sorts those that fit in 16 bits in linear time."""
+    return np.argsort(numbers.astype(np.min_scalar_type(numbers.max(initial=0))), kind="stable")
+
+
+def _falling_order(score: Floats) -> Ints:
+    """Equal scores keep their order. Two unstable sorts take a third of one stable sort's time.
+
+    >>> _falling_order(np.array([0.5, 0.9, 0.5, 0.9])).tolist()
+    [1, 3, 0, 2]
+    """
+    order = np.argsort(-score)
+    falling, bits = score[order], len(score).bit_length()
+    order[1:] |= np.cumsum(falling[1:] != falling[:-1]) << bits
+    order.sort()
+    return order & ((1 << bits) - 1)
 
 
 def starts_of_equals(values: Ints) -> Ints:

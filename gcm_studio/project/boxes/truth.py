@@ -7,7 +7,14 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from gcm_studio.gui_priority import yielding_to_gui
-from gcm_studio.metrics.boxes.consensus import TrueBox, corners_of, fuse, group_boxes, votes_needed
+from gcm_studio.metrics.boxes.consensus import (
+    TrueBox,
+    alone,
+    corners_of,
+    fuse,
+    group_boxes,
+    votes_needed,
+)
 from gcm_studio.model.records import Box, BoxCorrection
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.item_cache import ItemCache
@@ -36,6 +43,14 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
     data, settings = study.data(item_id), study.settings
     annotators = counting_annotators(data, study.catalogue.left_out)
     drawn = tuple([box for box in data.boxes if box.repeat == 1 and box.annotator in annotators])
+    unfinished = 0
+    if len(drawn) < len(data.boxes):
+        waiting = {box.annotator for box in data.boxes} - annotators - study.catalogue.left_out
+        unfinished = sum(box.repeat == 1 for box in data.boxes if box.annotator in waiting)
+    accepted = tuple([box for box in drawn if box.proposed_by])
+    if len(annotators) == 1 and not data.box_corrections:  # as on most images of a data set
+        boxes = tuple(map(alone, drawn))
+        return BoxTruth(boxes, (), tuple(annotators), True, (), unfinished, accepted)
     needed = 1 if study.keeps_disputed else votes_needed(len(annotators), settings.box_min_share)
     set_aside = {box for correction in data.box_corrections for box in correction.set_aside}
     given = {
@@ -70,20 +85,19 @@ def box_truth(study: Study, item_id: str) -> BoxTruth:
             disputed.append(fuse(remaining, class_rank))
     true.update(given)
     rejected = [
-        replace(fuse(boxes, class_rank), id=correction.id, correction=correction)
+        replace(fuse(group, class_rank), id=correction.id, correction=correction)
         for correction in data.box_corrections
         if not correction.label
-        and (boxes := [box for box in drawn if box.id in correction.set_aside])
+        and (group := [box for box in drawn if box.id in correction.set_aside])
     ]
-    waiting = {box.annotator for box in data.boxes} - annotators - study.catalogue.left_out
     return BoxTruth(
         boxes=tuple(true.values()),
         disputed=tuple(disputed),
         annotators=tuple(sorted(annotators)),
         scored=bool(annotators or given),
         rejected=tuple(rejected),
-        unfinished=sum(box.repeat == 1 for box in data.boxes if box.annotator in waiting),
-        accepted=tuple([box for box in drawn if box.proposed_by]),
+        unfinished=unfinished,
+        accepted=accepted,
         corrected=bool(given),
     )
 

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Ints
-from gcm_studio.geometry.boxes import areas
+from gcm_studio.geometry.boxes import areas, as_array
 from gcm_studio.metrics.boxes.consensus import TrueBox
 from gcm_studio.metrics.detections.ap_metrics import COCO_CAPS, Scoring
 from gcm_studio.metrics.detections.average_precision import (
@@ -26,6 +27,7 @@ from gcm_studio.project.detections.coverage import RunCoverage, coverage_of
 from gcm_studio.project.detections.joining import JoinedRun, join_run
 from gcm_studio.project.detections.mismatch import RARE, misfit
 from gcm_studio.project.detections.provenance import AcceptedCounts, accepted_from
+from gcm_studio.project.detections.shared_matches import SharedMatches
 from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.text import counted, listed
 
@@ -46,6 +48,7 @@ class BoxScores:
     coverage: RunCoverage  # the images that the run was made on
     left_out: frozenset[str]  # the images that are not scored for lying outside a run's coverage
     all_truths: Mapping[str, BoxTruth]  # theirs too, for the next score
+    widest: "BoxScores | None" = None  # an earlier score of more images, for the next subset
 
     @property
     def truth(self) -> TruthTable:
@@ -196,11 +199,20 @@ def score_boxes(
     A whole project is scored on the images that the run covers, and a subset on all of its own.
     `left_out` overrides both, so that two runs can be compared on the same images.
     """
-    changed = revised_truths(study, last.study) if last else box_truths(study)
-    truths = {**last.all_truths, **changed} if last else changed
+    if last and last.widest and not _same_names(study, last.study):
+        last = last.widest
+    earlier = last
     if last and not _same_names(study, last.study):
-        truths, last = {item: truths[item] for item in study.items}, None
-    joined = last.joined if last and last.joined.run is run else join_run(study, run)
+        last = None
+    with ThreadPoolExecutor(1) as pool:  # sorting needs no Python, so it takes another core
+        joining = (
+            last.joined if last and last.joined.run is run else pool.submit(join_run, study, run)
+        )
+        changed = revised_truths(study, earlier.study) if earlier else box_truths(study)
+        joined = joining if isinstance(joining, JoinedRun) else joining.result()
+    truths = {**earlier.all_truths, **changed} if earlier else changed
+    if earlier and not last:
+        truths = {item: truths[item] for item in study.items}
     if last and last.joined is joined and _same_fields(study, last.study, changed):
         coverage = last.coverage
     else:
@@ -215,13 +227,35 @@ def score_boxes(
     if left_out:
         changed = {item: _NO_TRUTH if item in left_out else own for item, own in changed.items()}
         in_score = {**last.truths, **changed}
+    shared = None
+    if earlier and earlier.per_class and not last.per_class and _same_run(last, earlier):
+        matches = Matches.joined([score.matches for score in earlier.per_class.values()])
+        same = [item for item, truth in changed.items() if earlier.truths.get(item) is truth]
+        shared = SharedMatches.of(joined, earlier.joined, matches, same)
+    widest = earlier and (earlier.widest or earlier)
+    if widest and not (len(widest.scored) > len(last.scored) and _same_run(last, widest)):
+        widest = None
     return replace(
-        _revised(last, changed),
+        _revised(last, changed, shared),
+        widest=widest,
         study=study,
         truths=in_score,
         coverage=coverage,
         left_out=left_out,
         all_truths=truths,
+    )
+
+
+def _same_run(one: BoxScores, other: BoxScores) -> bool:
+    """Whether both score one stored run by the same rules, on any subsets of one project."""
+    ours, theirs = (each.study.whole or each.study for each in (one, other))
+    run = one.joined.run.id
+    return (
+        one.scoring == other.scoring
+        and all(each.joined.run is each.study.stored_runs.get(run) for each in (one, other))
+        and ours.stored_runs.get(run) is theirs.stored_runs.get(run)
+        and _same_names(ours, theirs)
+        and one.joined.class_numbers == other.joined.class_numbers
     )
 
 
@@ -247,14 +281,16 @@ def _with_no_truth(study: Study, joined: JoinedRun, scoring: Scoring) -> BoxScor
     )
 
 
-def _revised(last: BoxScores, changed: Mapping[str, BoxTruth]) -> BoxScores:
+def _revised(
+    last: BoxScores, changed: Mapping[str, BoxTruth], shared: SharedMatches | None
+) -> BoxScores:
     """Match the changed images again, and score again the classes that differ on them."""
     joined, ranking, scoring = last.joined, last.joined.ranking, last.scoring
     images = [joined.image_numbers[item] for item in changed]
     is_changed, scored = np.zeros_like(last.scored), last.scored.copy()
     is_changed[images], scored[images] = True, [truth.scored for truth in changed.values()]
     table = truth_table(changed, joined)
-    fresh = match(ranking, table, scoring)
+    fresh = shared.completed(joined, table, scoring) if shared else match(ranking, table, scoring)
     table = table.take(np.argsort(table.cell, kind="stable"))
     labels = table.cell % ranking.classes
     # An image that gains or loses its truth brings in or takes out all its detections.
@@ -319,7 +355,7 @@ def truth_table(truths: Mapping[str, BoxTruth], joined: JoinedRun) -> TruthTable
                 cells.append(first_cell + joined.class_numbers[box.label])
                 places.append(seen[box.label])
                 seen[box.label] += 1
-    corners = np.array([box.corners for box in boxes], dtype=float).reshape(-1, 4)
+    corners = as_array([box.corners for box in boxes])
     given_area = np.array([box.area for box in boxes], dtype=float)
     return TruthTable(
         cell=np.array(cells, dtype=np.int64),

@@ -56,11 +56,24 @@ def to_bytes(document: Document) -> bytes:
         for kind, table in document.tables.items():
             group = file.create_group(kind)
             for name, array in table.items():
-                checked = {"chunks": array.shape, "fletcher32": True} if array.size else {}
-                dataset = group.create_dataset(name, data=array, **checked)
-                dataset.attrs["crc32"] = np.uint32(_crc(array))
+                _write_column(group, name, array)
     _require_size(buffer.getbuffer().nbytes)
     return buffer.getvalue()
+
+
+def _write_column(group: h5py.Group, name: str, array: NDArray[Any]) -> None:
+    """One chunk with two checksums. Every save writes dozens, and `create_dataset` is slower."""
+    array = np.ascontiguousarray(array)
+    layout = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    layout.set_obj_track_times(False)
+    if array.size:
+        layout.set_chunk(array.shape)
+        layout.set_fletcher32()
+    kind, space = h5py.h5t.py_create(array.dtype), h5py.h5s.create_simple(array.shape)
+    dataset = h5py.h5d.create(group.id, name.encode(), kind, space, dcpl=layout)
+    dataset.write(h5py.h5s.ALL, h5py.h5s.ALL, array, kind)
+    crc = h5py.h5a.create(dataset, b"crc32", h5py.h5t.STD_U32LE, h5py.h5s.create(h5py.h5s.SCALAR))
+    crc.write(np.array(_crc(array), dtype="<u4"), h5py.h5t.STD_U32LE)
 
 
 def read_bytes(path: Path) -> bytes:

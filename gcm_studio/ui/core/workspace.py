@@ -42,6 +42,7 @@ class Workspace(QObject):
     Connect its signals to methods of QObjects, so that they disconnect when those are deleted.
     """
 
+    study_arrived = Signal()  # just before `study_changed`, for what is to be painted first
     study_changed = Signal()  # after any edit, undo or arrival, and when the subset changes
     subset_changed = Signal()  # its conditions or items, or the fields on offer
     leaving_item = Signal()  # the user is about to move to another item
@@ -340,6 +341,7 @@ class Workspace(QObject):
             or now.chosen != earlier.chosen
         ):
             self.subset_changed.emit()
+        self.study_arrived.emit()
         self.study_changed.emit()
         if moved:
             self.item_changed.emit()

@@ -202,7 +202,7 @@ def test_the_size_of_a_batch_changes_no_result(scoring, monkeypatch):
     whole = audit_run(score_boxes(study, run, scoring))
     for module in (box_matching, box_errors):
         monkeypatch.setattr(module, "_PAIRS_AT_ONCE", 7)
-        monkeypatch.setattr(module, "_DETECTIONS_AT_ONCE", 3)
+    monkeypatch.setattr(box_errors, "_DETECTIONS_AT_ONCE", 3)
     batched = audit_run(score_boxes(study, run, scoring))
     assert len(np.unique(whole.judged.outcome)) > 3
     assert (batched.scores.map, batched.scores.figures) == (whole.scores.map, whole.scores.figures)
@@ -257,6 +257,40 @@ def test_a_live_score_equals_a_fresh_one_after_any_edits_and_undos(seed, scoring
         else:
             earlier.append(study)
             study = random_edit(random, study)
+
+
+@pytest.mark.parametrize("scoring", [VOC07, COCO_RULES], ids=["voc07", "coco"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_score_equals_a_fresh_one_through_any_subsets_and_edits(seed, scoring):
+    random = np.random.default_rng(seed)
+    truth, found = random_case(random)
+    whole = study_of(*truth, items=ITEMS, classes=CLASSES).with_runs([run_of(*found)])
+    scorer = BoxScorer()
+    for _ in range(20):
+        study = whole.subset(random.choice(ITEMS, random.integers(1, 9)).tolist())
+        (run,) = study.stored_runs.values()
+        live, fresh = scorer.score(study, run, scoring), score_boxes(study, run, scoring)
+        assert np.array_equal(live.verdicts_by_image, fresh.verdicts_by_image)
+        assert (live.map, live.figures, live.notes()) == (fresh.map, fresh.figures, fresh.notes())
+        assert all(image_findings(live, one) == image_findings(fresh, one) for one in study.items)
+        if random.random() < 0.5:
+            whole = random_edit(random, whole)
+
+
+def test_changing_the_subset_matches_no_box_again(monkeypatch):
+    truth, found = random_case(np.random.default_rng(3))
+    whole = study_of(*truth, items=ITEMS, classes=CLASSES).with_runs([run_of(*found)])
+    scorer, matched, near_pairs = BoxScorer(), [], box_matching._near_pairs
+
+    def counting(ranking, truth, *others):
+        matched.append(len(truth.cell))
+        return near_pairs(ranking, truth, *others)
+
+    monkeypatch.setattr(box_matching, "_near_pairs", counting)
+    for items in (ITEMS, ITEMS[:1], ITEMS[1:3], ITEMS):
+        study = whole.subset(items)
+        assert scorer.score(study, *study.stored_runs.values(), COCO_RULES).map is not None
+    assert sum(matched) == len(truth)
 
 
 def test_an_edit_leaves_the_other_classes_and_the_earlier_score_alone():

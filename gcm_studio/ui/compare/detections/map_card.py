@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from gcm_studio.project.detections.scores import BoxScores
 from gcm_studio.ui.compare.detections.live_map import LiveMap
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, icon_button, label, row, tooltip
@@ -25,10 +26,18 @@ class MapFigure(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         live.changed.connect(self._refresh)
+        live.edited.connect(self._show_first)
         self._refresh()
 
+    def _show_first(self) -> None:
+        if self.isVisible() and (scores := self._live.promptly()):
+            self._show(scores)
+            self.repaint()
+
     def _refresh(self) -> None:
-        scores = self._live.scores
+        self._show(self._live.scores)
+
+    def _show(self, scores: BoxScores | None) -> None:
         if scores is None:
             self.figure.setText("–")
             self.rules.setText("Scoring…" if self._live.run else "No detections yet")
