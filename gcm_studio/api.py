@@ -4,6 +4,7 @@ import operator
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from gcm_studio.formats.tables.roles import ColumnRole
 from gcm_studio.model.study import Study
 from gcm_studio.project import propagating
 from gcm_studio.project.analysis.summary import plain_statistics
+from gcm_studio.project.arrays.arguments import checked
 from gcm_studio.project.arrays.exporting import arrays_of
 from gcm_studio.project.arrays.importing import GivenArrays, import_arrays
 from gcm_studio.project.boxes.pre_labels import source_named
@@ -30,6 +32,7 @@ from gcm_studio.project.correspondences.corresponding import (
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.correspondences.user_method import OwnFunction, own_method
 from gcm_studio.project.detections.class_mapping import class_names_of, map_by_name, typed_classes
+from gcm_studio.project.detections.error_analysis.summary import summarise_audit
 from gcm_studio.project.detections.map_summary import (
     plain_map,
     run_named,
@@ -71,12 +74,14 @@ class Project:
         folder: The project's folder. Only an import makes it if it is absent.
     """
 
+    @checked
     def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder)
 
     def __repr__(self) -> str:
         return f"Project({str(self.folder)!r})"
 
+    @checked
     def import_files(
         self,
         *paths: StrPath,
@@ -147,6 +152,7 @@ class Project:
         _warn(plan.warnings)
         return list(plan.summary)
 
+    @checked
     def export(
         self,
         out: StrPath,
@@ -223,6 +229,7 @@ class Project:
             )
         )
 
+    @checked
     def arrays(
         self,
         what: str = "landmarks",
@@ -258,6 +265,7 @@ class Project:
         _warn(remarks)
         return arrays
 
+    @checked
     def import_arrays(
         self,
         specimens: Iterable[str],
@@ -306,6 +314,7 @@ class Project:
         _warn(plan.warnings)
         return list(plan.summary)
 
+    @checked
     def define_measurement(self, name: str, type: str, of: str | Sequence[str]) -> None:
         """Add a measurement to the protocol, or replace the one of that name.
 
@@ -321,6 +330,7 @@ class Project:
             project.add_import(change.put)
             _warn(project.warnings)
 
+    @checked
     def split(
         self, shares: str = DEFAULT_SHARES, *, seed: int = 0, reassign: bool = False
     ) -> dict[str, int]:
@@ -339,6 +349,7 @@ class Project:
             _warn([*project.warnings, *made.warnings])
             return split_counts(project.study)
 
+    @checked
     def pack(
         self,
         folder: StrPath,
@@ -373,6 +384,7 @@ class Project:
             _warn([*project.warnings, *made.warnings])
         return made.files
 
+    @checked
     def info(
         self,
         *,
@@ -385,6 +397,7 @@ class Project:
         """
         return count_contents(self._read(where))
 
+    @checked
     def correspond(
         self,
         method: str | OwnFunction = DEFAULT_METHOD,
@@ -427,6 +440,7 @@ class Project:
             project.add_run(made)
         return made.name
 
+    @checked
     def propagate(
         self,
         seeds: Iterable[str] | None = None,
@@ -482,6 +496,7 @@ class Project:
         )
         return {name: error if error >= 0 else None for name, error in errors}
 
+    @checked
     def detect(
         self,
         model: StrPath,
@@ -513,6 +528,7 @@ class Project:
             _warn([*project.warnings, *remarks])
         return made.name
 
+    @checked
     def map_classes(
         self, classes: Mapping[str, str | None] | None = None, *, run: str | None = None
     ) -> dict[str, str | None]:
@@ -534,6 +550,7 @@ class Project:
             _warn(project.warnings)
         return class_names_of(project.study, found)
 
+    @checked
     def leave_one_out(self) -> dict[str, dict[str, float | None]]:
         """Each landmark's leave-one-out error in the stored proposals. An unknown figure is None.
 
@@ -553,6 +570,7 @@ class Project:
         names = landmark_names(study).items()
         return {name: {unit: known.get((unit, id)) for unit in units} for id, name in names}
 
+    @checked
     def save_protocol(self, out: StrPath) -> int:
         """Save the protocol with its seeds' images, for `propagate` in another project.
 
@@ -565,6 +583,7 @@ class Project:
         _warn(notes)
         return count
 
+    @checked
     def gcm(
         self,
         run: str = ARCLENGTH,
@@ -586,6 +605,7 @@ class Project:
         """
         return gcm_summary(with_sigma(self._read(where), sigma_floor, pooled_sigma), run, curve)
 
+    @checked
     def map(
         self,
         run: str | None = None,
@@ -611,6 +631,34 @@ class Project:
         rows = {} if by is None else summarise_by(study, by, run, protocol, iou)
         return plain_map(summarise_map(study, run, protocol, iou), rows)
 
+    @checked
+    def audit(
+        self,
+        run: str | None = None,
+        *,
+        protocol: str = "coco",
+        iou: float | None = None,
+        confidence: float | None = None,
+        against: str | None = None,
+        where: Where = None,
+        all_images: bool = False,
+    ) -> dict[str, Any]:
+        """Sort a detector's errors by kind, as `gcm-studio audit --json` does.
+
+        Args:
+            run: The name of the detections to audit, if there are several runs.
+            protocol: The metric of average precision: "voc07", "voc12" or "coco".
+            iou: The IoU that a match needs. Default: 0.5.
+            confidence: For precision, recall and confusion. Default: that of the best F1.
+            against: A second run, to compare with.
+            where: A subset, such as {"split": "val"}. Default: the images that the run covers.
+            all_images: Whether to score every image, whatever the run covers.
+        """
+        study = self._read(where)
+        study = as_chosen(study) if all_images else study
+        return asdict(summarise_audit(study, run, protocol, iou, confidence, against))
+
+    @checked
     def shape_space(
         self,
         *,
@@ -633,6 +681,7 @@ class Project:
         _warn(space.remarks)
         return plain_shape_space(space)
 
+    @checked
     def statistics(
         self,
         *,
@@ -647,6 +696,7 @@ class Project:
         """
         return plain_statistics(self._read(where), by)
 
+    @checked
     def report(
         self,
         out: StrPath,
@@ -681,7 +731,7 @@ class Project:
 def _warn(messages: Iterable[str], depth: int = 1) -> None:
     """`depth` counts the calls from the user's line, which each warning names, to the caller."""
     for message in messages:
-        warnings.warn(message, UserWarning, stacklevel=2 + depth)
+        warnings.warn(message, UserWarning, stacklevel=3 + depth)  # one is `checked`
 
 
 def _whole(number: int, name: str) -> int:

@@ -40,7 +40,10 @@ def interface():
     """One line for each public name, argument and option."""
     for name in gcm_studio.__all__:
         public = getattr(gcm_studio, name)
-        yield f"python class {name}({public.__base__.__name__})"
+        if inspect.isclass(public):
+            yield f"python class {name}({public.__base__.__name__})"
+        else:
+            yield from python_lines(name, public)
     yield from python_lines("InputError", gcm_studio.InputError.__init__)
     yield from python_lines("Project", gcm_studio.Project.__init__)
     for name, method in METHODS.items():
@@ -66,7 +69,8 @@ def test_every_new_argument_and_option_is_listed():
 
 @pytest.mark.parametrize(
     "public",
-    [gcm_studio.Project, gcm_studio.InputError, *METHODS.values()],
+    [getattr(gcm_studio, name) for name in gcm_studio.__all__ if name != "StudioError"]
+    + [*METHODS.values()],
     ids=lambda p: p.__name__,
 )
 def test_every_argument_is_described_in_its_docstring(public):

@@ -1,7 +1,7 @@
 """Arrays as the `Contents` of an import. Each error begins with the name of its argument."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,10 @@ import numpy as np
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import Contents, CurveEntry, ItemEntry, MarkEntry, PointsEntry
-from gcm_studio.formats.parsing.numbers import LARGEST
 from gcm_studio.formats.shapes.point_rows import landmark_name, point_or_none
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.project.arrays.arguments import as_list, as_numbers
 from gcm_studio.project.importing import ImportOptions, ImportPlan
 from gcm_studio.project.importing.plan import plan_contents, store_planned
 from gcm_studio.project.importing.validation import validated
@@ -70,43 +70,14 @@ def _contents(given: GivenArrays) -> Contents:
     return validated(contents)
 
 
-def _listed(argument: str, values: Any, specimens: list[str] | None = None) -> list[Any]:
-    is_scalar = isinstance(values, np.ndarray) and not values.ndim
-    if (
-        isinstance(values, str | bytes | Mapping | set)
-        or not isinstance(values, Iterable)
-        or is_scalar
-    ):
-        raise StudioError(f"{argument}: give a list, not {type(values).__name__}.")
-    every = list(values)
-    if specimens is not None and len(every) != len(specimens):
-        raise StudioError(
-            f"{argument}: there are {len(every):,}, but {len(specimens):,} specimens."
-        )
-    return every
-
-
 def _names(argument: str, values: Any) -> list[str]:
-    given = _listed(argument, values)
+    given = as_list(argument, values)
     names = [str(one).strip() if isinstance(one, str | int | np.integer) else "" for one in given]
     if not names or not all(names):
         raise StudioError(f"{argument}: each must be a name, as text that is not empty.")
     if twice := [name for name, uses in Counter(map(plain_name, names)).items() if uses > 1]:
         raise StudioError(f"{argument}: these come more than once: {listed(twice)}.")
     return names
-
-
-def _numbers(argument: str, values: Any) -> Floats:
-    try:
-        if np.iscomplexobj(values):
-            raise TypeError
-        is_masked = isinstance(values, np.ma.MaskedArray)
-        numbers = np.array(values.astype(float).filled(np.nan) if is_masked else values, np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise StudioError(f"{argument}: it is not a regular array of real numbers.") from None
-    if (np.abs(numbers) > LARGEST).any():
-        raise StudioError(f"{argument}: it holds an infinite number, or one above {LARGEST:g}.")
-    return numbers
 
 
 def _wrong_shape(argument: str, array: Floats, count: int, wanted: str) -> StudioError:
@@ -119,7 +90,7 @@ def _wrong_shape(argument: str, array: Floats, count: int, wanted: str) -> Studi
 def _marks(given: GivenArrays, specimens: list[str]) -> list[MarkEntry]:
     if given.landmarks is None:
         return []
-    points, count = _numbers("landmarks", given.landmarks), len(specimens)
+    points, count = as_numbers("landmarks", given.landmarks), len(specimens)
     if points.ndim != 3 or points.shape[::2] != (count, 2) or not points.size:
         raise _wrong_shape("landmarks", points, count, f"({count} specimens, points, 2)")
     if len(halves := np.argwhere(np.isnan(points).sum(axis=2) == 1)):
@@ -140,14 +111,14 @@ def _curves(given: GivenArrays, specimens: list[str], name: str | None) -> list[
     if given.curves is None:
         return []
     is_one = isinstance(given.closed, bool | np.bool_ | None)
-    ends = [given.closed] * len(specimens) if is_one else _listed("closed", given.closed, specimens)
+    ends = [given.closed] * len(specimens) if is_one else as_list("closed", given.closed, specimens)
     if not all(isinstance(closed, bool | np.bool_) for closed in ends):
         raise StudioError("closed: say True or False, for all the curves or for each.")
     entries = []
-    for row, own in enumerate(_listed("curves", given.curves, specimens)):
+    for row, own in enumerate(as_list("curves", given.curves, specimens)):
         if own is not None:
             try:
-                curve = Curve(_numbers(f"curves[{row}]", own), closed=bool(ends[row]))
+                curve = Curve(as_numbers(f"curves[{row}]", own), closed=bool(ends[row]))
             except ValueError as error:
                 raise StudioError(f"curves[{row}]: it {error}.") from None
             entry = CurveEntry(
@@ -160,7 +131,7 @@ def _curves(given: GivenArrays, specimens: list[str], name: str | None) -> list[
 def _correspondence(values: Any, specimens: list[str], curve: str | None) -> list[PointsEntry]:
     if values is None:
         return []
-    array, count = _numbers("correspondence", values), len(specimens)
+    array, count = as_numbers("correspondence", values), len(specimens)
     if (
         array.ndim < 2
         or array.shape[2:] not in ((), (2,))
@@ -180,7 +151,7 @@ def _correspondence(values: Any, specimens: list[str], curve: str | None) -> lis
 
 
 def _scales(values: Any, specimens: list[str]) -> list[float | None]:
-    scales = _numbers("scales", np.nan if values is None else values)
+    scales = as_numbers("scales", np.nan if values is None else values)
     if scales.shape not in ((), (len(specimens),)):
         raise StudioError(
             f"scales: give one number, or one for each of {len(specimens):,} specimens."
@@ -197,7 +168,7 @@ def _fields(fields: Any, specimens: list[str]) -> list[dict[str, str]]:
     if not fields:
         return rows
     for name, given in zip(_names("fields", list(fields)), fields.values(), strict=True):
-        values = _listed(f"fields[{quoted(name)}]", given, specimens)
+        values = as_list(f"fields[{quoted(name)}]", given, specimens)
         for own, value in zip(rows, values, strict=True):
             if value is not None and not (
                 isinstance(value, float | np.floating) and np.isnan(value)
