@@ -42,6 +42,7 @@ def only_box(study):
     return box, ImageAttributes(study, item)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")  # of ids, sizes and settings
 @pytest.mark.parametrize("name", FILES)
 def test_edited_attributes_go_out_and_come_back_in_every_format(tmp_path, name):
     (tmp_path / name).write_text(FILES[name])
