@@ -33,6 +33,11 @@ def examples_of(study: Study, label: str) -> list[ClassExample]:
     return sorted(own, key=lambda one: (one.label != label, one.order, one.id))
 
 
+def has_guides(study: Study) -> bool:
+    told = any(one.text for one in study.catalogue.all(ClassInstruction))
+    return told or bool(study.catalogue.all(ClassExample))
+
+
 def jpeg_of(example: ClassExample) -> bytes:
     """Empty if what is stored is damaged."""
     try:

@@ -71,7 +71,7 @@ def load_classes(
     parts = {
         "New": [name_of[id] for id in taken if id not in every],
         "In the project already": [name_of[id] for id in taken if id in every],
-        "Taken": read_as,
+        "Read as the project's": read_as,
         "Instructions from the list": [name_of[id] for id in told],
         f"Not in the list, and {'retired' if retire_others else 'kept'}": others,
         "Their YOLO numbers differ from the list's, since the project has boxes": [

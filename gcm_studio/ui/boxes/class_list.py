@@ -77,14 +77,13 @@ class ClassList(Panel):
         )
         self.new_name = QLineEdit(placeholderText="Add a class: type its name, then Enter")
         self.new_name.returnPressed.connect(self._add)
-        self.guide = ClassGuide()
+        self.guide = ClassGuide()  # the view puts it under the image
         self.guide.clicked.connect(self._open_guide)
         self._cropper = Latest(self, catch=StudioError)
         self._cropper.done.connect(self._store_example)
         self._cropper.failed.connect(self._warn)
         self._add_buttons()
         self.body.addWidget(self.list, 1)
-        self.body.addWidget(self.guide)
         self.body.addWidget(self.new_name)
         view.refreshed.connect(self._refresh)
 
@@ -157,7 +156,8 @@ class ClassList(Panel):
         menu.popup(self.more_button.mapToGlobal(self.more_button.rect().bottomLeft()))
 
     def _open_guide(self) -> None:
-        ClassGuideDialog(self.window(), self._workspace, self._view.shown_label).open()
+        if (label := self._view.shown_label) in self._workspace.study.classes:
+            ClassGuideDialog(self.window(), self._workspace, label).open()
 
     def _open_remap(self) -> None:
         RemapDialog(self.window(), self._workspace).open()

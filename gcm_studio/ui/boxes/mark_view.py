@@ -78,6 +78,7 @@ class MarkBoxes(BoxView):
         self.tools = BoxToolPanel(self, self._add_clicked)
         above = frame(column(self.tools, self.imported, self.pre_labels, self.classes, spacing=0))
         self.side = stacked(above, self.box_list, image, self.scores, sizes=(10, 8, 0, 0))
+        self.foot = frame(column(self.classes.guide))
         self.imported.refresh()
         if workspace.in_pack:  # which holds no run
             self.scores.hide()

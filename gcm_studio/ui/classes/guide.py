@@ -4,18 +4,50 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtGui import (
+    QColor,
+    QIcon,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QSizePolicy,
+    QWidget,
+)
 
 from gcm_studio.model.records import ClassExample
 from gcm_studio.model.study import Study
-from gcm_studio.project.classes.guide import edit_guide, examples_of, instruction_of, jpeg_of
+from gcm_studio.project.classes.guide import (
+    edit_guide,
+    examples_of,
+    has_guides,
+    instruction_of,
+    jpeg_of,
+)
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.widgets.controls import boxed, button, column, label, row, tooltip
+from gcm_studio.ui.widgets.controls import (
+    ElidedLabel,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+    set_role,
+    tooltip,
+)
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 
-_SMALL, _LARGE, _GAP = 56, 144, 4  # pixels
-_MOST_LINES = 3  # of an instruction, under the list
+_SMALL, _LARGE, _GAP = 68, 144, 4  # pixels
+_LINES, _MOST_SHOWN = 3, 4  # of the instruction and the examples, in the strip
 
 
 def example_picture(example: ClassExample, side: int) -> QPixmap:
@@ -34,38 +66,49 @@ def example_picture(example: ClassExample, side: int) -> QPixmap:
         painter.drawImage(0, 0, image)
         if len(example.corners) == 4:
             box = QRectF(QPointF(*example.corners[:2]), QPointF(*example.corners[2:]))
-            for colour, width in (("black", 2.0), ("white", 1.0)):
+            for colour, width in (("#60000000", 3.0), ("white", 1.0)):
                 painter.setPen(QPen(QColor(colour), width / zoom))
                 painter.drawRect(box)
     return picture
 
 
 class _ExampleStrip(QWidget):
-    """As many examples as fit in one row."""
-
     def __init__(self) -> None:
         super().__init__()
         self.pictures: list[QPixmap] = []
-        self.setFixedHeight(_SMALL)
+
+    def show_examples(self, examples: Sequence[ClassExample]) -> None:
+        self.pictures = [example_picture(one, _SMALL) for one in examples[:_MOST_SHOWN]]
+        self.setFixedSize(len(self.pictures) * (_SMALL + _GAP), _SMALL)
+        self.setVisible(bool(examples))
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        fitting = (self.width() + _GAP) // (_SMALL + _GAP)
         with QPainter(self) as painter:
-            for place, picture in enumerate(self.pictures[:fitting]):
+            for place, picture in enumerate(self.pictures):
                 painter.drawPixmap(place * (_SMALL + _GAP), 0, picture)
 
 
-class ClassGuide(QWidget):
-    """Absent while the chosen class has neither an instruction nor an example."""
+class ClassGuide(QFrame):
+    """A strip under the image. It is there while any class has something to show, and of one
+    height, so that choosing a class never moves the image."""
 
     clicked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[object, str] = (None, "")
-        self.text, self.examples = label(wrap=True), _ExampleStrip()
+        self._instruction = ""
+        self.name, self.text = ElidedLabel(role="heading"), label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(self.text, self.examples, spacing=4))
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.examples = _ExampleStrip()
+        layout = row(column(self.name, self.text, spacing=0), self.examples)
+        layout.setContentsMargins(14, 6, 10, 6)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.setProperty("role", "panel")
+        self.setFixedHeight(max(_SMALL, (_LINES + 1) * self.fontMetrics().lineSpacing()) + 12)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.hide()
 
@@ -74,21 +117,25 @@ class ClassGuide(QWidget):
             return
         self._shown = (study.catalogue, class_id)
         text, examples = instruction_of(study, class_id), examples_of(study, class_id)
-        self.text.setText(self._shortened(text))
-        self.text.setVisible(bool(text))
-        self.examples.pictures = [example_picture(one, _SMALL) for one in examples]
-        self.examples.setVisible(bool(examples))
-        self.examples.update()
+        self._instruction = text or ("" if examples else "No instructions or examples.")
+        set_role(self.text, "" if text else "muted")
+        self.name.setText(study.classes[class_id].name if class_id in study.classes else "")
+        self.examples.show_examples(examples)
         self.setToolTip(tooltip(f"{text}\n\nClick to see it all, larger.".strip()))
-        self.setVisible(bool(text or examples))
+        self.setVisible(has_guides(study))
+        self._fit_text()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_text()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit()
 
-    def _shortened(self, text: str) -> str:
-        room = int(_MOST_LINES * 0.85 * max(self.width(), 240))  # wrapping leaves ragged ends
-        flowing = " ".join(text.split())
-        return self.fontMetrics().elidedText(flowing, Qt.TextElideMode.ElideRight, room)
+    def _fit_text(self) -> None:
+        width = self.width() - len(self.examples.pictures) * (_SMALL + _GAP) - 32
+        room = int(_LINES * 0.88 * width)  # wrapping leaves ragged ends
+        flowing = " ".join(self._instruction.split())
+        self.text.setText(self.fontMetrics().elidedText(flowing, Qt.TextElideMode.ElideRight, room))
 
 
 class ClassGuideDialog(Dialog):

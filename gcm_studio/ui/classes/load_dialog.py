@@ -48,6 +48,7 @@ class LoadClassesDialog(Dialog):
     def _take(self, entries: list[ListedClass]) -> None:
         self._entries = entries
         self._describe()
+        self.go.setFocus()
 
     def _describe(self) -> None:
         try:

@@ -65,6 +65,7 @@ class View(QObject):
     side: QWidget  # the right-hand column
     centre: QWidget | None = None  # takes the place of the canvas
     below: QWidget | None = None  # goes under the canvas, for a wide table
+    foot: QWidget | None = None  # a strip along the canvas's lower edge, as high as it asks to be
     sheet: Sheet | None = None  # of crops, which the user opens and closes
     shows_items = True
     shows_side = True  # it may change, with `changed`

@@ -122,7 +122,9 @@ class ProjectPage(QWidget):
         for stand_in in (self.invitation, self.empty_subset):
             stand_in.setParent(self._centre)
             stand_in.hide()
-        middle = stacked(self._centre, self._below, sizes=(2, 1))
+        self._image_column = column(self._centre, spacing=0)
+        self._image_column.setStretch(0, 1)
+        middle = stacked(frame(self._image_column), self._below, sizes=(2, 1))
         self._columns = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
         self._columns.setChildrenCollapsible(False)
         centre = frame(column(self.prompt_bar, middle, spacing=0))
@@ -163,6 +165,8 @@ class ProjectPage(QWidget):
             self.view.sheet.set_open(False)
         self.view.leave()
         self.view.active = False
+        if self.view.foot is not None:
+            self.view.foot.hide()
         self.workspace.item_noun = entry.item_noun
         self.workspace.choose_worklist(own_list=view.follows_own_list, with_guide=view.lists_guide)
         self.view, self.entry, view.active = view, entry, True
@@ -185,6 +189,8 @@ class ProjectPage(QWidget):
 
     def _make_view(self, entry: ViewEntry) -> View:
         view = self._views[entry.id] = entry.load()(self.workspace, self.canvas)
+        if view.foot is not None:
+            self._image_column.addWidget(view.foot)
         view.changed.connect(self._show_prompt)
         view.changed.connect(self.items.refresh)
         view.changed.connect(self._show_side)
@@ -339,6 +345,8 @@ class ProjectPage(QWidget):
 
     def _show_centre(self) -> None:
         self._centre.show_widget(self.centre)
+        if self.view.foot is not None:
+            self.view.foot.setVisible(self.centre is self.canvas)
         self._show_side()
         self._below.setVisible(bool(self.view.below and self.workspace.item and not self.sheet))
 
