@@ -35,6 +35,7 @@ from gcm_studio.ui.widgets.controls import icon_button, menu_text, tooltip
 from gcm_studio.ui.widgets.panel import Panel
 
 _SWATCH = QSize(18, 18)
+_LEAST_ROWS = 3  # that stay in sight when the column is crowded
 
 
 def class_colours(study: Study) -> dict[str, str]:
@@ -190,6 +191,7 @@ class ClassList(Panel):
             entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsEditable)
             entry.setToolTip(tooltip(f"{label.name} (key {key})" if key else label.name))
             self.list.addItem(entry)
+        self.list.setMinimumHeight(min(len(classes), _LEAST_ROWS) * self.list.sizeHintForRow(0) + 2)
 
     def _choose(self, row: int) -> None:
         if row >= 0:
