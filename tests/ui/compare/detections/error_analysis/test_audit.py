@@ -107,7 +107,7 @@ def test_a_count_opens_its_cases_and_space_zooms_to_each_most_confident_first(us
     *below, on_top = [shown.corners for shown in user.view.layer.boxes]
     assert (sorted(below), on_top) == ([at(10), at(40), at(70)], at(100))
     press(user, "Esc")
-    assert len(user.view.layer.boxes) == 6
+    assert len(user.view.layer.boxes) == 4  # two more lie below the confidence
     press(user, "Esc")
     assert user.view.ranked.isVisible()
 
