@@ -632,6 +632,37 @@ class DismissedCase(ItemRecord, frozen=True, gc=False):
         return (self.kind, self.item, self.run, self.case)
 
 
+class Comment(ItemRecord, frozen=True, gc=False):
+    """A reviewer's words on an item or a mark. It holds no place, which could bias its reader."""
+
+    kind = "comment"
+    id: str
+    author: str
+    text: str
+    task: str  # "landmarks" or "boxes"
+    to: str = ""  # an annotator; empty for everyone who has the item
+    repeat: int = 1
+    landmark: str = ""
+    box: str = ""  # the id of one of that annotator's boxes
+    made: float = 0.0  # seconds since 1970
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.id)
+
+
+class CommentDone(AnnotatorRecord, frozen=True, gc=False):
+    """This annotator has dealt with a comment."""
+
+    kind = "comment_done"
+    comment: str  # its id
+    repeat: int = 1
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item, self.annotator, self.comment)
+
+
 class LandmarkCorrection(ItemRecord, frozen=True, gc=False):
     """A reviewer's decision on one mark or, as an override, on a landmark's true place."""
 
@@ -711,6 +742,8 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     OriginalBox,
     BoxCorrection,
     DismissedCase,
+    Comment,
+    CommentDone,
     LandmarkCorrection,
     MirrorCorrection,
     LandmarkLink,

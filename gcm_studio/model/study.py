@@ -28,6 +28,8 @@ from gcm_studio.model.records import (
     BoxCorrection,
     ClassMapping,
     ClassMerge,
+    Comment,
+    CommentDone,
     Finished,
     Item,
     ItemCurve,
@@ -159,7 +161,11 @@ class ItemData(_Records):
     @cached_property
     def annotators(self) -> frozenset[str]:
         records = self.all(AnnotatorRecord)
-        return frozenset(one.annotator for one in records if not isinstance(one, PreLabel))
+        return frozenset(r.annotator for r in records if not isinstance(r, PreLabel | CommentDone))
+
+    @cached_property
+    def comments(self) -> list[Comment]:
+        return sorted(self.all(Comment), key=lambda one: (one.made, one.to, one.id))
 
     @cached_property
     def before_box_corrections(self) -> "ItemData":

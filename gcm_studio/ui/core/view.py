@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from gcm_studio.project.team.assignments import WorkItem
+from gcm_studio.project.team.comments import CommentSubject
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.workspace import Workspace
@@ -95,6 +96,13 @@ class View(QObject):
 
     def prompt(self) -> Prompt:
         return Prompt("")
+
+    def comment_subject(self) -> CommentSubject:
+        """The marks that a comment written now would be about."""
+        return CommentSubject()
+
+    def show_box(self, box: str) -> None:
+        """Select a box and bring it into sight, if this view has boxes."""
 
     def pending_step(self) -> str:
         """What its own handler of `undo` would take back, that is not yet in the project."""

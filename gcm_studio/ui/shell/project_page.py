@@ -38,6 +38,7 @@ from gcm_studio.ui.shell.views import (
     view_entry,
 )
 from gcm_studio.ui.sides.sides_dialog import SidesDialog
+from gcm_studio.ui.team.comments_panel import CommentsPanel
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.job_bar import JobBar, running_job
 from gcm_studio.ui.widgets.overlay import BottomOverlay
@@ -54,6 +55,12 @@ class _Stack(QStackedWidget):
                 self.removeWidget(shown)
             self.addWidget(widget)
             widget.show()
+
+
+def _above(main: QWidget, strip: QWidget) -> QWidget:
+    layout = column(main, strip, spacing=0)
+    layout.setStretch(0, 1)
+    return frame(layout)
 
 
 class ProjectPage(QWidget):
@@ -86,6 +93,8 @@ class ProjectPage(QWidget):
         self.first_step = OutlineHint(workspace)
         self.invitation = EmptyProject(self.import_requested.emit)
         self.empty_subset = EmptySubset(workspace, self._choose_subset)
+        self.own_comments = CommentsPanel(workspace, reviewing=False)
+        self.review_comments = CommentsPanel(workspace, reviewing=True)
         self._actions = actions
         self._centre, self._below, self._side = _Stack(), _Stack(), _Stack()
         self._lay_out()
@@ -129,7 +138,9 @@ class ProjectPage(QWidget):
         self._columns.setChildrenCollapsible(False)
         centre = frame(column(self.prompt_bar, middle, spacing=0))
         BottomOverlay(centre, self.banner, self.first_step)
-        for part in (self.items, centre, self._side):
+        centre = _above(centre, self.own_comments)
+        self._right = _above(self._side, self.review_comments)
+        for part in (self.items, centre, self._right):
             self._columns.addWidget(part)
         self.items.setMinimumWidth(216)
         self._side.setMinimumWidth(340)
@@ -180,6 +191,10 @@ class ProjectPage(QWidget):
         self.canvas.use(Tool())
         self.canvas.allow_flip(view.may_flip)
         view.enter()
+        is_marking = entry.tab == "Mark" and view.follows_own_list
+        is_reviewing = entry.id.startswith("review_") and not self.workspace.in_pack
+        self.own_comments.follow(view if is_marking else None, entry.task)
+        self.review_comments.follow(view if is_reviewing else None, entry.task)
         self.items.bar.refresh()
         self.items.filter()
         self.items.refresh()
@@ -194,6 +209,7 @@ class ProjectPage(QWidget):
         view.changed.connect(self._show_prompt)
         view.changed.connect(self.items.refresh)
         view.changed.connect(self._show_side)
+        view.changed.connect(self.review_comments.refresh)
         view.commands_changed.connect(self.view_changed)
         if view.sheet is not None:
             view.sheet.toggled.connect(self._follow_sheet)
@@ -352,7 +368,7 @@ class ProjectPage(QWidget):
 
     def _show_side(self) -> None:
         covered = self.empty_subset.applies or self.sheet
-        self._side.setVisible(self.view.shows_side and not covered)
+        self._right.setVisible(self.view.shows_side and not covered)
 
     def _zoom(self, factor: float) -> None:
         self.canvas.zoom(factor, self.pointer.pixel)
@@ -362,7 +378,10 @@ class ProjectPage(QWidget):
         self.centre.setFocus()
 
     def _progress(self, work_item: WorkItem) -> ItemProgress:
-        return self.view.work_item_progress(work_item)
+        progress = self.view.work_item_progress(work_item)
+        for panel in (self.own_comments, self.review_comments):
+            progress = panel.with_count(work_item, progress)
+        return progress
 
     def _follow_visibility(self) -> None:
         if not self.entry.is_open(self.workspace):

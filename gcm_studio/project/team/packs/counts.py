@@ -3,7 +3,15 @@
 from collections import Counter
 from collections.abc import Collection
 
-from gcm_studio.model.records import Box, Finished, ItemRecord, LandmarkMark, PreLabel, Trace
+from gcm_studio.model.records import (
+    Box,
+    CommentDone,
+    Finished,
+    ItemRecord,
+    LandmarkMark,
+    PreLabel,
+    Trace,
+)
 from gcm_studio.text import counted
 
 _NOUNS = {LandmarkMark: "landmark mark", Trace: "trace", Box: "box"}
@@ -21,6 +29,8 @@ def count_marks(records: Collection[ItemRecord], item_noun: str) -> str:
     remarks = []
     if accepted := sum(isinstance(one, Box) and bool(one.proposed_by) for one in records):
         remarks.append(f"{accepted:,} accepted from pre-labels")
+    if kinds[CommentDone]:
+        remarks.append(f"{counted(kinds[CommentDone], 'comment')} done")
     if waiting:
         remarks.append(f"edited proposals on {counted(len(waiting), item_noun)} are not accepted")
     remark = f" ({'; '.join(remarks)})" if remarks else ""

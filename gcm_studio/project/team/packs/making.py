@@ -17,6 +17,7 @@ from gcm_studio.model.records import (
     ClassExample,
     ClassInstruction,
     ClassMerge,
+    Comment,
     Item,
     ItemCurve,
     ItemSide,
@@ -32,6 +33,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.pre_labels import PreLabelSource
 from gcm_studio.project.landmarks.protocol import choose_guide, find_guide
 from gcm_studio.project.team.assignments import team_of, work_of
+from gcm_studio.project.team.comments import reaches
 from gcm_studio.project.team.packs.packed_run import pack_run
 from gcm_studio.project.traces.guide import with_guide_curves
 from gcm_studio.storage.folder import reason
@@ -62,6 +64,7 @@ SHARED_KINDS = (
     ClassExample,
     Setting,
     Assignment,
+    Comment,
     PackedRun,
 )
 
@@ -204,5 +207,6 @@ def _shared(study: Study, items: Iterable[Item], annotator: str) -> list[Record]
         data = study.data(item.id)
         records += [replace(item, image=_packed_name(item)), *data.all(ItemCurve)]
         records += data.all(ItemSide)
+        records += [one for one in data.comments if reaches(one, annotator)]
         records += data.assignments.get(annotator, [])
     return records

@@ -24,6 +24,7 @@ from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.packs.counts import count_marks
 from gcm_studio.project.team.packs.making import is_own
 from gcm_studio.project.team.packs.working import item_digest
+from gcm_studio.project.team.unfinished import unfinished_images, unfinished_text
 from gcm_studio.storage.packs.archive import RETURN_SUFFIX, PackArchive, read_archive
 from gcm_studio.storage.packs.pack_folder import pack_label
 from gcm_studio.storage.store import PollResult, ProjectStore
@@ -146,6 +147,8 @@ def _judge(
     notes += [f"{what}: {count:,}." for what, count in counts.items() if count > 0]
     notes += class_notes
     added = [EditLog().next_edit(record, annotator) for record in classes]
+    if images := unfinished_images(study, {**before, **after}.values(), annotator):
+        notes.append(unfinished_text(study, images))
     if changed:
         notes.append("Some were made on an outline or image that has changed since.")
     return MergeVerdict(path, "merged", " ".join(notes), annotator, [*own, *added])

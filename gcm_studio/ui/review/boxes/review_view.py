@@ -18,6 +18,7 @@ from gcm_studio.project.boxes.truth import BoxTruth
 from gcm_studio.project.review.correction_list import ListedCorrection
 from gcm_studio.project.review.outliers.boxes import correct_boxes
 from gcm_studio.project.review.outliers.outlier import TITLES, Outlier
+from gcm_studio.project.team.comments import CommentSubject
 from gcm_studio.text import counted
 from gcm_studio.ui.boxes.box_batch import BoxBatch, BoxStyle, DrawnBox
 from gcm_studio.ui.boxes.box_layer import BoxLayer
@@ -30,6 +31,7 @@ from gcm_studio.ui.core.theme import series_colour
 from gcm_studio.ui.core.view import ItemProgress, Prompt
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.review.boxes.annotators_panel import BoxAnnotatorsPanel, ConsensusSettings
+from gcm_studio.ui.review.boxes.disputes_dialog import DisputesDialog
 from gcm_studio.ui.review.boxes.true_box_table import TrueBoxTable
 from gcm_studio.ui.review.outlier_queue import OutlierQueue
 from gcm_studio.ui.widgets.panel import stacked
@@ -69,6 +71,7 @@ class ReviewBoxes(TruthView):
                 partial(self.correct, keep=False),
                 "Take the chosen box out of the consensus (E).",
             ),
+            "settle…": (self._settle_many, "Keep or exclude many disputed boxes at once."),
         }
         self.below = self.queue = OutlierQueue(workspace, "boxes", self.table, commands)
         self.queue.outlier_chosen.connect(self._show_outlier)
@@ -90,6 +93,17 @@ class ReviewBoxes(TruthView):
     def select_also(self, boxes: Sequence[str]) -> None:
         """Not excluded boxes, which an edit would bring back."""
         super().select_also([box for box in boxes if self.statuses[box] != "Excluded"])
+
+    def show_box(self, box: str) -> None:
+        """An annotator's own box stands for the one that it is part of."""
+        holders = (one.id for one in self.boxes.values() if box in one.members)
+        super().show_box(box if box in self.boxes else next(holders, ""))
+
+    def comment_subject(self) -> CommentSubject:
+        if (outlier := self.queue.current) and outlier.boxes:
+            return CommentSubject(boxes=outlier.boxes)
+        chosen = self.boxes.get(self.selected)
+        return CommentSubject(boxes=chosen.members if chosen else ())
 
     def adding(self, state: BoxState) -> Change:
         return self._with_reason(super().adding(state))
@@ -232,8 +246,11 @@ class ReviewBoxes(TruthView):
             self.changed.emit()
 
     def _offer_corrections(self) -> None:
-        for control in self.queue.buttons.values():
-            control.setEnabled(bool(self.subject or self.queue.current))
+        for name in ("keep", "exclude"):
+            self.queue.buttons[name].setEnabled(bool(self.subject or self.queue.current))
+
+    def _settle_many(self) -> None:
+        DisputesDialog(self.queue, self.workspace, self.truth_of).open()
 
     def _step(self, step: int) -> None:
         self.queue.step(step, partial(self.workspace.warned.emit, "No box looks wrong."))

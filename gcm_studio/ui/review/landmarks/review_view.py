@@ -14,6 +14,7 @@ from gcm_studio.project.review.correction_list import ListedCorrection
 from gcm_studio.project.review.item_review import PlacedMark, review_item
 from gcm_studio.project.review.landmark_corrections import Slot, slot_of
 from gcm_studio.project.review.outliers.outlier import TITLES, Outlier
+from gcm_studio.project.team.comments import Addressee, CommentSubject
 from gcm_studio.text import counted
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -92,6 +93,11 @@ class ReviewLandmarks(View):
             "leave_out": self.corrector.toggle_counted,
             "cancel": self._show_everything,
         }
+
+    def comment_subject(self) -> CommentSubject:
+        whose = (Addressee(slot.annotator, slot.repeat) for slot in self.corrector.slots)
+        named = Addressee(self.legend.singled_out) if self.legend.singled_out else None
+        return CommentSubject(self.workspace.landmark, chosen=next(whose, named))
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         self.traces.paint(painter, viewport, self.layer.symbols, self.layer.singled_out)

@@ -1,16 +1,19 @@
 """The bar under a project that came from a pack: whose it is, and the way to send work back."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QFrame
+from PySide6.QtWidgets import QFileDialog, QFrame, QPushButton
 
 from gcm_studio.locations import projects_folder
+from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.project.team.packs.making import file_stem
 from gcm_studio.project.team.packs.working import write_return
+from gcm_studio.project.team.unfinished import finish_images, own_unfinished, unfinished_text
 from gcm_studio.storage.packs.archive import RETURN_SUFFIX, PackLabel
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, row
-from gcm_studio.ui.widgets.dialogs.messages import show_message
+from gcm_studio.ui.widgets.dialogs.messages import Message, show_message
 from gcm_studio.ui.widgets.dialogs.saved_files import SavedFiles
 from gcm_studio.ui.widgets.job_bar import JobBar
 
@@ -39,6 +42,39 @@ class PackBar(QFrame):
         self.setLayout(layout)
 
     def send(self) -> None:
+        if images := own_unfinished(self._workspace.study, self._pack.annotator):
+            self._ask_about(images)
+        else:
+            self._save()
+
+    def _ask_about(self, images: list[WorkItem]) -> None:
+        workspace = self._workspace
+        text = unfinished_text(workspace.study, images)
+        text += "\n\nFinish them if you have drawn every box on them. That accepts no proposal."
+        message = Message(self.window(), "Some images are not finished", text)
+
+        def answer(title: str, act: Callable[[], None], role: str = "") -> QPushButton:
+            def close_and_act() -> None:
+                message.accept()
+                act()
+
+            return button(title, close_and_act, role=role)
+
+        def finish() -> None:
+            workspace.apply(finish_images(images, self._pack.annotator))
+            self._save()
+
+        def go_there() -> None:
+            workspace.go_to(view="mark_boxes")
+            if workspace.work_item not in images:
+                workspace.go_to_work_item(min(images, key=lambda at: at not in workspace.worklist))
+
+        answers = [answer("Finish and send", finish), answer("Go there", go_there, "primary")]
+        cancel = button("Cancel", message.reject)
+        message.body.addLayout(row(answer("Send anyway", self._save), None, cancel, *answers))
+        message.open()
+
+    def _save(self) -> None:
         project, preferences = self._workspace.project, self._workspace.preferences
         start = Path(preferences.text("returns") or projects_folder())
         offered = str(start / f"{file_stem(self._pack)}{RETURN_SUFFIX}")
