@@ -23,7 +23,7 @@ def export_command(
     format: Annotated[
         str | None,
         typer.Option(
-            help="csv, tps, morphoj, nts, mat, coco, coco-splits, voc, yolo, text-xyxy, "
+            help="csv, tps, morphoj, nts, mat, coco, coco-splits, voc, cvat, yolo, text-xyxy, "
             "text-xywh or h5. Default: by suffix."
         ),
     ] = None,

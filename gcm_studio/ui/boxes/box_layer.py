@@ -71,7 +71,7 @@ class BoxLayer:
                     viewport.rect, np.vstack([rects[seen] for rects, seen in around])
                 )
                 if self.legend:
-                    places.taken.append(_legend_strip(painter, self.legend, viewport))
+                    places.reserve(_legend_strip(painter, self.legend, viewport))
                 for box, rect in reversed(placed):
                     if box.tag:
                         _paint_tag(painter, box, rect, places)

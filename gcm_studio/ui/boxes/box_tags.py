@@ -1,5 +1,6 @@
 """Where a box's tag goes, so that it hides no small object and no other tag."""
 
+import numpy as np
 from PySide6.QtCore import QRectF
 
 from gcm_studio.geometry.arrays import Floats
@@ -13,32 +14,39 @@ class TagPlaces:
 
     def __init__(self, view: QRectF, rects: Floats) -> None:
         """`rects` (n, 4) are the boxes in sight, as left, top, width and height."""
-        self._view, self._corners = view, rects.copy()
-        self._corners[:, 2:] += rects[:, :2]
+        self._view, self._boxes = view, len(rects)
+        # The boxes, and after them the tags, each with the area that a tag may take from it.
+        self._corners = np.hstack([rects[:, :2], rects[:, :2] + rects[:, 2:]])
         self._allowed = _MOST_HIDDEN * areas(self._corners)
-        self.taken: list[QRectF] = []
+
+    def reserve(self, place: QRectF) -> None:
+        corners = [place.left(), place.top(), place.right(), place.bottom()]
+        self._corners = np.concatenate([self._corners, [corners]])
+        self._allowed = np.concatenate([self._allowed, [0.0]])
 
     def take(
         self, box: QRectF, width: float, height: float, *, below: bool, needed: bool
     ) -> QRectF | None:
         """The first free place around a box. A tag that is `needed` may hide a box, if it must."""
-        view = self._view
+        last_left, last_top = self._view.right() - width, self._view.bottom() - height
         tops = [box.top() - height, box.bottom(), box.top()]
-        places = [
-            place
+        starts = [
+            (max(0, min(left, last_left)), top)
             for left in (box.left() - 1, box.right() + 1 - width)
             for top in (tops[1:] + tops[:1] if below else tops)
-            if view.contains(
-                place := QRectF(max(0, min(left, view.right() - width)), top, width, height)
-            )
-            and not any(map(place.intersects, self.taken))
+            if 0 <= top <= last_top
         ]
-        found = next(filter(self._hides_nothing, places), places[0] if needed and places else None)
-        if found is not None:
-            self.taken.append(found)
-        return found
-
-    def _hides_nothing(self, place: QRectF) -> bool:
-        low, high = (place.left(), place.top()), (place.right(), place.bottom())
-        sides = self._corners[:, 2:].clip(low, high) - self._corners[:, :2].clip(low, high)
-        return bool((sides[:, 0] * sides[:, 1] <= self._allowed).all())
+        if not starts:
+            return None
+        x, y = np.array(starts).T[..., None]
+        left, top, right, bottom = self._corners.T
+        across = np.minimum(x + width, right) - np.maximum(x, left)
+        down = np.minimum(y + height, bottom) - np.maximum(y, top)
+        hides = np.maximum(across, 0) * down > self._allowed
+        blocked = hides.any(axis=1)
+        if needed and blocked.all():
+            blocked = hides[:, self._boxes :].any(axis=1)
+        if blocked.all():
+            return None
+        self.reserve(place := QRectF(*starts[blocked.argmin()], width, height))
+        return place

@@ -6,7 +6,9 @@ from gcm_studio.project.boxes import box_changes
 from gcm_studio.project.boxes.box_changes import BoxState
 from gcm_studio.project.boxes.truth import BoxTruth, TruthCache
 from gcm_studio.ui.boxes.box_view import BoxView
+from gcm_studio.ui.boxes.editing.box_table import dialog_handlers
 from gcm_studio.ui.canvas.canvas import Canvas
+from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.core.workspace import Workspace
 
 
@@ -15,6 +17,9 @@ class TruthView(BoxView):
         super().__init__(workspace, canvas)
         self.boxes: dict[str, TrueBox] = {}
         self._cache = TruthCache()
+
+    def handlers(self) -> Handlers:
+        return {**super().handlers(), **dialog_handlers(self)}
 
     def truth_of(self, item: str) -> BoxTruth:
         return self._cache.get(self.workspace.study, item)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QSizePolicy
 
 from gcm_studio.formats.boxes.extras.attributes import attribute_text
 from gcm_studio.formats.boxes.extras.notation import is_blank
@@ -17,6 +18,8 @@ from gcm_studio.ui.core.actions import Handlers
 from gcm_studio.ui.widgets.controls import icon_button
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import Column, EditableTable, Table, Worded
+
+_ONE_ROW = 54  # pixels, with the header
 
 
 def dialog_handlers(view: BoxView) -> Handlers:
@@ -42,7 +45,7 @@ class BoxesOfImage(Panel):
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.table.setAccessibleName("The boxes of this image")
-        self.table.setMinimumHeight(54)
+        self.table.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.table.selectionModel().selectionChanged.connect(self._select)
         self.table.doubleClicked.connect(self._zoom)
         # Sorting resets the rows, and with them the selection.
@@ -56,7 +59,13 @@ class BoxesOfImage(Panel):
             self.header.addWidget(control)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.inspector)
+        self.body.setSpacing(0)
+        self.inspector.setContentsMargins(0, 4, 0, 0)
         view.refreshed.connect(self._refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a low window the list gives way to the other panels."""
+        self.table.setVisible(self.height() - self.minimumSizeHint().height() >= _ONE_ROW)
 
     def _sort(self) -> None:
         self._shown = None
