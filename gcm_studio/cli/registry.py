@@ -7,6 +7,7 @@ import typer
 from gcm_studio.cli.commands.audit_command import audit
 from gcm_studio.cli.commands.benchmark_command import benchmark
 from gcm_studio.cli.commands.classes_command import classes
+from gcm_studio.cli.commands.compare_command import compare
 from gcm_studio.cli.commands.correspond_command import correspond
 from gcm_studio.cli.commands.counts_command import counts
 from gcm_studio.cli.commands.demo_command import demo
@@ -58,6 +59,7 @@ app.command("benchmark")(benchmark)
 app.command("map")(map_command)
 app.command("classes")(classes)
 app.command("map-classes")(map_classes)
+app.command("compare")(compare)
 app.command("audit")(audit)
 app.command("shape-space")(shape_space_command)
 app.command("statistics")(statistics)

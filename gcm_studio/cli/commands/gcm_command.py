@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from gcm_studio.cli.build_checks import WorseThan, conclude, plain_checks
 from gcm_studio.cli.parameters import AsJson, CurveName, ProjectFolder, WhereOption
 from gcm_studio.cli.warning_lines import read_and_warn, warn
 
@@ -23,14 +24,22 @@ def gcm(
     ] = None,
     as_json: AsJson = False,
     where: WhereOption = None,
+    fail_over: Annotated[
+        float | None,
+        typer.Option(metavar="PERCENT", help="Exit with 3 if gcm is above this % of the outline."),
+    ] = None,
+    fail_if_worse_than: WorseThan = None,
 ) -> None:
     """Score a correspondence by gcm. The σ options default to the project's settings."""
+    from gcm_studio.project.comparing.checks import gcm_checks
     from gcm_studio.project.gcm.summary import gcm_summary, with_sigma
 
     study = read_and_warn(project, where)
     summary = gcm_summary(with_sigma(study, sigma_floor, pooled_sigma), run, curve)
     warn(summary["notes"])
-    typer.echo(json.dumps(summary) if as_json else gcm_text(summary))
+    checks = gcm_checks(study, summary, fail_over, fail_if_worse_than)
+    typer.echo(json.dumps(summary | plain_checks(checks)) if as_json else gcm_text(summary))
+    conclude(checks)
 
 
 def gcm_text(summary: dict[str, Any]) -> str:

@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import astuple
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gcm_studio.cli.build_checks import WorseThan, conclude, plain_checks
 from gcm_studio.cli.parameters import (
     AllImages,
     AsJson,
@@ -31,8 +32,13 @@ def map_command(
     where: WhereOption = None,
     by: ByField = None,
     all_images: AllImages = False,
+    fail_under: Annotated[
+        float | None, typer.Option(metavar="MAP", help="Exit with 3 if the mAP is below this.")
+    ] = None,
+    fail_if_worse_than: WorseThan = None,
 ) -> None:
     """Score a run of detections against the ground truth, by mAP."""
+    from gcm_studio.project.comparing.checks import map_checks
     from gcm_studio.project.detections.map_summary import plain_map, summarise_by, summarise_map
     from gcm_studio.project.items.subsets import as_chosen
 
@@ -41,10 +47,12 @@ def map_command(
     rows = {} if by is None else summarise_by(study, by, run, protocol, iou)
     summary = summarise_map(study, run, protocol, iou)
     warn(summary.notes)
+    checks = map_checks(study, summary, fail_under, fail_if_worse_than)
     if as_json:
-        typer.echo(json.dumps(plain_map(summary, rows)))
+        typer.echo(json.dumps(plain_map(summary, rows) | plain_checks(checks)))
     else:
         typer.echo("\n".join([map_text(summary), *_value_lines(by or "", rows)]))
+    conclude(checks)
 
 
 def _value_lines(field: str, rows: dict[str, "MapSummary"]) -> list[str]:

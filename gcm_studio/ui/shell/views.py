@@ -102,6 +102,13 @@ VIEWS = (
         "Compare",
         in_packs=False,
     ),
+    ViewEntry(
+        "compare_runs",
+        "compare.detections.side_by_side.view:CompareRuns",
+        "boxes",
+        "Compare",
+        in_packs=False,
+    ),
     _analyse_page("shape_space", "shape_space.shape_space_view:ShapeSpaceView", "Shape space"),
     _analyse_page(
         "measurements", "measurements.measurements_view:MeasurementsView", "Measurements"

@@ -32,6 +32,8 @@ class LiveMap(QObject):
         self._run_name = workspace.preferences.text("map_run")
         metric = workspace.preferences.text("map_protocol")
         self.scoring = Scoring(ApMetric(metric)) if metric in list(ApMetric) else Scoring()
+        if iou := workspace.preferences.text("map_iou"):
+            self.scoring = replace(self.scoring, iou=float(iou))
         self._scorer, self._worker = BoxScorer(), Latest(self)
         self._asked: object = None
         self._worker.done.connect(self._deliver)
@@ -55,6 +57,7 @@ class LiveMap(QObject):
 
     def choose_iou(self, iou: float) -> None:
         self.scoring = replace(self.scoring, iou=iou)
+        self._workspace.preferences.set("map_iou", str(iou))
         self.refresh()
 
     def promptly(self) -> BoxScores | None:

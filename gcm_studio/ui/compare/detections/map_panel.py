@@ -121,7 +121,14 @@ class MapPanel(Panel):
             page.setContentsMargins(0, 6, 0, 0)
             self.pages.addTab(page, title)
         self.pages.currentChanged.connect(self._want_audit)
+        preferences = self._workspace.preferences
+        self.pages.setCurrentWidget(pages.get(preferences.text("map_page"), self.ap))
+        self.pages.currentChanged.connect(self._remember_page)
+        self.two_runs.all_runs_asked.connect(partial(self._workspace.go_to, view="compare_runs"))
         self.body.addWidget(self.pages, 1)
+
+    def _remember_page(self, index: int) -> None:
+        self._workspace.preferences.set("map_page", self.pages.tabText(index))
 
     def _want_audit(self) -> None:
         audit = self.page not in (self.ap, self.by_field)
@@ -165,9 +172,10 @@ class MapPanel(Panel):
         names = list(self._workspace.study.runs(Detections))
         set_entries(self.runs, names)
         self.runs.setCurrentIndex(names.index(run.name) if run else -1)
-        self.pages.setTabVisible(
-            self.pages.indexOf(self.by_field), bool(self._workspace.field_names)
-        )
+        has_fields = bool(self._workspace.field_names)
+        if self.page is self.by_field and not has_fields:
+            self.pages.setCurrentWidget(self.ap)
+        self.pages.setTabVisible(self.pages.indexOf(self.by_field), has_fields)
         self.by_field.refresh()
         notes = scores.notes() if scores else []
         self.notes.setText("\n".join(notes))

@@ -15,6 +15,7 @@ from gcm_studio.ui.compare.detections.error_analysis.page import COUNT, SHARE, A
 from gcm_studio.ui.compare.detections.map_card import figure_text
 from gcm_studio.ui.widgets.controls import (
     ElidedLabel,
+    button,
     column,
     label,
     narrow_combo,
@@ -38,6 +39,7 @@ def _pair_of_columns(tips: dict[str, str], counts: Ints) -> list[Column]:
 
 class RunsPage(AuditPage):
     image_chosen = Signal(str)
+    all_runs_asked = Signal()
 
     def __init__(self, audits: LiveAudit) -> None:
         super().__init__(audits)
@@ -55,7 +57,10 @@ class RunsPage(AuditPage):
         second = row(label("B", "heading"), self.other_runs, self.maps[1])
         second.setStretch(1, 1)
         heading = label("Images on which they differ most", "heading")
-        self.set_content(column(first, second, self.classes, heading, self.images, spacing=4))
+        tip = "Any number of runs by class, size or field, and whether they can be told apart"
+        self.all_runs = button("All runs, with 95% intervals", self.all_runs_asked.emit, tip=tip)
+        parts = (first, second, self.all_runs, self.classes, heading, self.images)
+        self.set_content(column(*parts, spacing=4))
 
     def obstacle(self) -> str:
         if self.audits.live.run and not self.audits.other_runs:
