@@ -53,7 +53,7 @@ def test_box_agreement_leads_to_the_image_where_annotators_differ(launch, make_p
     boxes = study_of(*same, box(B, "ann", "b"), box(B, "bo", "b", "dog"), items="ab")
     parts = (boxes.catalogue, *boxes.by_item.values())
     user = launch(make_project([record for part in parts for record in part.records.values()]))
-    user.open_tab("Analyse")
+    user.open_page("Agreement")
     user.settle()
     cell = user.view.table.model().index
     assert [cell(0, column).data() for column in range(3)] == ["ann", "bo", "0.667"]
