@@ -113,7 +113,7 @@ def test_map_by_a_field_stays_within_the_run_and_leads_to_its_images(user):
 
 
 def test_statistics_by_a_field_have_a_row_for_each_value(user):
-    user.open_tab("Analyse")
+    user.open_page("Agreement")
     user.push(user.view.tabs.buttons["By field"])
     user.settle()
     rows = user.view.by_field.rows
