@@ -55,6 +55,7 @@ from gcm_studio.project.measurements.definitions import define_by_names
 from gcm_studio.project.models.detecting import LEAST_SCORE
 from gcm_studio.project.models.detector_runs import DetectorRequest, detect_into
 from gcm_studio.project.open_project import OpenProject
+from gcm_studio.project.orientation.side_requests import SideRequest, describe_sides
 from gcm_studio.project.proposals import propagation, saved_seeds
 from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
 from gcm_studio.project.shape_space.space import ShapeOptions, shape_space
@@ -324,13 +325,42 @@ class Project:
             of: The names of its landmarks, with an angle's vertex second; of its curve; or of a
                 ratio's two measurements, of which one may be "centroid size".
         """
-        parts = [of] if isinstance(of, str) or not isinstance(of, Iterable) else of
         with OpenProject.open(self.folder) as project:
-            change = define_by_names(project.study, str(name), type, list(map(str, parts)))
+            change = define_by_names(project.study, str(name), type, _names(of))
             project.add_import(change.put)
             _warn(project.warnings)
 
     @checked
+    def sides(
+        self,
+        *,
+        left: str | Sequence[str] = (),
+        right: str | Sequence[str] = (),
+        field: str | None = None,
+        mirror_images: str | None = None,
+        all: str | None = None,
+        reflect: str | None = None,
+        where: Where = None,
+    ) -> dict[str, Any]:
+        """Set specimens' sides, if any are given. Returns what `gcm-studio sides --json` prints.
+
+        Args:
+            left: The specimens that are left sides or, with `field`, its values that mean left.
+            right: Likewise, for right sides.
+            field: A field to take the sides from. Values such as "L" and "right" are understood.
+            mirror_images: The side of the mirror images that are found. The rest get the other.
+            all: "left", "right" or "none", for every specimen that is given no other side.
+            reflect: The side that is reflected for analysis. At first it is "right".
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+        """
+        request = SideRequest(_names(left), _names(right), field, mirror_images, all, reflect)
+        with OpenProject.open(self.folder) as project:
+            change, remarks = request.change(subset_where(project.study, where))
+            if change.put or change.delete:
+                project.apply(change)
+            _warn([*project.warnings, *remarks])
+            return describe_sides(subset_where(project.study, where))[0]
+
     def split(
         self, shares: str = DEFAULT_SHARES, *, seed: int = 0, reassign: bool = False
     ) -> dict[str, int]:
@@ -732,6 +762,12 @@ def _warn(messages: Iterable[str], depth: int = 1) -> None:
     """`depth` counts the calls from the user's line, which each warning names, to the caller."""
     for message in messages:
         warnings.warn(message, UserWarning, stacklevel=3 + depth)  # one is `checked`
+
+
+def _names(given: object) -> list[str]:
+    """One name or several, as text."""
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return [str(one) for one in several]
 
 
 def _whole(number: int, name: str) -> int:

@@ -12,7 +12,7 @@ from matplotlib.collections import LineCollection, PathCollection
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.shape_space.deformation import deformation_grid, magnified
-from gcm_studio.project.items.field_groups import field_groups
+from gcm_studio.project.items.field_groups import FieldGroups, field_groups
 from gcm_studio.project.shape_space.space import ShapeSpace
 from gcm_studio.report.figure_style import GROUP_COLOURS
 from gcm_studio.report.figures import Chart, short_name
@@ -44,7 +44,7 @@ def save_shape_figure(
     if kind == "scatter":
         chart = scatter_chart(space, axes, field, repeats=repeats)
     elif kind == "overlay":
-        chart = overlay_chart(space)
+        chart = overlay_chart(space, field)
     elif target is None:
         chart = extremes_chart(space, axes, magnify)
     else:
@@ -70,18 +70,7 @@ def scatter_chart(
     def draw(axes: Axes) -> None:
         axes.axhline(0, color="#e6e9ef", zorder=0)
         axes.axvline(0, color="#e6e9ef", zorder=0)
-        keys = []
-        if groups.numbers is not None:
-            _dots(axes, scores[np.isnan(groups.numbers)], size, _GREY)
-            dots = _dots(axes, scores, size, groups.numbers, cmap="viridis")
-            axes.figure.colorbar(dots, label=short_name(field))
-        for k, (value, rows) in enumerate(groups.rows.items() if groups.numbers is None else ()):
-            colour = GROUP_COLOURS[k % len(GROUP_COLOURS)] if value or not field else _GREY
-            marker = _MARKERS[k % len(_MARKERS)] if value else "o"
-            dots = _dots(axes, scores[rows], size, colour, marker=marker)
-            dots.set_zorder(2 if value else 1)
-            if field and k < _MOST_GROUPS:
-                keys.append((dots, f"{short_name(value) or 'No value'} ({len(rows):,})"))
+        keys = _draw_groups(axes, scores[:, None], groups, size)
         title = short_name(field) if keys else None
         if has_repeats:
             ends = own.scores[:, components]
@@ -93,9 +82,7 @@ def scatter_chart(
                 axes, scores[estimated], 3 * size, "none", edgecolors=_INK, linewidths=0.6
             )
             keys.append((rings, "With estimated points"))
-        if keys:
-            dots_shown, labels = zip(*keys, strict=True)
-            axes.legend(dots_shown, labels, title=title, loc="upper left", bbox_to_anchor=(1, 1))
+        _legend(axes, keys, title)
         axes.set(xlabel=space.axis_label(components[0]), ylabel=space.axis_label(components[1]))
         axes.set_aspect("equal", adjustable="datalim")
 
@@ -106,12 +93,46 @@ def scatter_chart(
     return Chart(caption, 4.8, draw)
 
 
-def overlay_chart(space: ShapeSpace) -> Chart:
+def _draw_groups(
+    axes: Axes, points: Floats, groups: FieldGroups, size: float, **style: Any
+) -> list[tuple[PathCollection, str]]:
+    """Draws (specimens, points, 2) in their groups' colours, and returns the legend's entries."""
+    field, keys = groups.field, []
+    if groups.numbers is not None:
+        _dots(axes, points[np.isnan(groups.numbers)].reshape(-1, 2), size, _GREY, **style)
+        numbers = np.repeat(groups.numbers, points.shape[1])
+        ramp = {"cmap": "viridis", "vmin": groups.span[0], "vmax": groups.span[1]}
+        dots = _dots(axes, points.reshape(-1, 2), size, numbers, **ramp, **style)
+        axes.figure.colorbar(dots, label=short_name(field))
+        return []
+    for value, rows in groups.rows.items():
+        k = groups.series[value]
+        colour = GROUP_COLOURS[k % len(GROUP_COLOURS)] if value or not field else _GREY
+        marker = _MARKERS[k % len(_MARKERS)] if value else "o"
+        dots = _dots(axes, points[rows].reshape(-1, 2), size, colour, marker=marker, **style)
+        dots.set_zorder(1 if value or not field else 0.9)
+        if field:
+            keys.append((dots, f"{short_name(value) or 'No value'} ({len(rows):,})"))
+    return keys[:_MOST_GROUPS]
+
+
+def _legend(axes: Axes, keys: list[tuple[PathCollection, str]], title: str | None) -> None:
+    if keys:
+        dots, labels = zip(*keys, strict=True)
+        axes.legend(dots, labels, title=title, loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def overlay_chart(space: ShapeSpace, field: str = "") -> Chart:
     def draw(axes: Axes) -> None:
         points = space.aligned.reshape(-1, 2)
         is_dense = len(points) > _MOST_VECTORS
-        _dots(axes, points, 4, _GREY, alpha=0.6, rasterized=is_dense)
-        _draw_shape(axes, space, space.mean)
+        if field:
+            groups = field_groups(space.study, space.items, field)
+            keys = _draw_groups(axes, space.aligned, groups, 9, alpha=0.7, rasterized=is_dense)
+            _legend(axes, keys, short_name(field))
+        else:
+            _dots(axes, points, 4, _GREY, alpha=0.6, rasterized=is_dense)
+        _draw_shape(axes, space, space.mean, _INK if field else GROUP_COLOURS[0])
         if len(space.landmarks) <= _MOST_NAMED:
             for name, (x, y) in zip(
                 space.point_names, space.mean[: len(space.landmarks)], strict=False

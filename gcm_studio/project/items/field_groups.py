@@ -10,6 +10,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.study import Study
 from gcm_studio.text import natural_order
 
+MOST_GROUPS = 84  # after which a colour would come again with the same marker
 _MOST_CODES = 6  # a field with no more numbers than this holds the codes of groups
 _NO_NUMBER = frozenset({"", "-", "?", ".", "na", "n/a", "nan"})
 
@@ -19,15 +20,28 @@ class FieldGroups:
     field: str
     rows: dict[str, NDArray[np.intp]]  # by value, in natural order; "" is last, for no value
     numbers: Floats | None  # for each item, if the field is a quantity; NaN where it has none
+    series: dict[str, int]  # each value's place among the colours and markers
+    span: tuple[float, float] = (0, 1)  # the ends of a quantity's ramp
 
 
 def field_groups(study: Study, items: Sequence[str], field: str) -> FieldGroups:
+    """Colours follow the whole project's values, so a subset leaves them as they were."""
+    whole = study.whole or study
     values = [study.data(item).fields.get(field, "") for item in items]
+    known = {*values, *(whole.data(item).fields.get(field, "") for item in whole.items)}
+    order = sorted(known, key=lambda value: (not value, natural_order(value), value))
     rows: dict[str, list[int]] = {}
     for row, value in enumerate(values):
         rows.setdefault(value, []).append(row)
-    order = sorted(rows, key=lambda value: (not value, natural_order(value)))
-    return FieldGroups(field, {value: np.array(rows[value]) for value in order}, _numbers(values))
+    grouped = {value: np.array(rows[value]) for value in order if value in rows}
+    ranked = order if len(known - {""}) <= MOST_GROUPS else grouped
+    series = {value: place for place, value in enumerate(ranked)}
+    if (numbers := _numbers(order)) is None:
+        return FieldGroups(field, grouped, None, series)
+    number_of = dict(zip(order, numbers.tolist(), strict=True))
+    own = np.array([number_of[value] for value in values])
+    span = float(np.nanmin(numbers)), float(np.nanmax(numbers))
+    return FieldGroups(field, grouped, own, series, span)
 
 
 def _numbers(values: Sequence[str]) -> Floats | None:

@@ -22,7 +22,7 @@ from gcm_studio.project.measurements.definitions import (
     measurements_of,
 )
 from gcm_studio.project.orientation.sides import partners
-from gcm_studio.project.traces.curves import adopted_curve
+from gcm_studio.project.traces.curves import adopted_curve, end_places
 from gcm_studio.project.traces.truth import corrected_curve, is_excluded, tied_to
 
 _OF_POINTS = {
@@ -44,6 +44,7 @@ class Marked:
     item: str
     places: Places  # by landmark id
     traces: Sequence[Trace] = field(default=())  # several of one curve are averaged
+    ends: Places = field(default_factory=dict)  # of traces, where imported marks may stand in
 
     @classmethod
     def of(
@@ -51,7 +52,12 @@ class Marked:
     ) -> "Marked":
         curves, known = study.data(item).curves, study.landmarks
         places = {m.landmark: m.place(curves.get(known[m.landmark].curve)) for m in marks}
-        return cls(item, {id_: place for id_, place in places.items() if place}, traces)
+        ends: dict[str, tuple[float, float]] = {}
+        for trace in traces:
+            if entry := study.protocol_curves.get(trace.curve):
+                ends |= end_places(study, entry, item, trace.annotator, trace.repeat)
+        placed = {id_: place for id_, place in places.items() if place}
+        return cls(item, placed, traces, {id_: ends[id_] for id_ in ends.keys() - places.keys()})
 
 
 class Measurer:
@@ -119,7 +125,9 @@ class Measurer:
         if entry is None:
             found = [("", data.curves.get(one.parts[0]))]
         elif any(trace.curve == entry.id for trace in data.traces):
-            places = {id_: np.array(place) for id_, place in marked.places.items()}
+            places = {
+                id_: np.array(place) for id_, place in {**marked.ends, **marked.places}.items()
+            }
             own = [trace for trace in marked.traces if trace.curve == entry.id]
             own = [trace for trace in own if not is_excluded(study, trace)] or own
             drawn = ((trace.annotator, corrected_curve(study, trace, places)) for trace in own)

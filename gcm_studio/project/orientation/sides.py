@@ -1,5 +1,6 @@
 """Left and right: each specimen's side, and which specimens are reflected and relabelled."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from gcm_studio.project.orientation.mirror_images import (
     mirror_images,
 )
 from gcm_studio.project.orientation.y_direction import names_in_order
-from gcm_studio.text import counted
+from gcm_studio.text import counted, listed, quoted
 
 SIDES = ("left", "right")
 OTHER_SIDE = {"left": "right", "right": "left"}
@@ -92,6 +93,17 @@ def curve_partners(study: Study) -> dict[str, tuple[str, int]]:
             is_forward = partner.get(entry.start, entry.start) == other.start
             found[entry.name] = (other.name, 1 if is_forward else -1)
     return found
+
+
+def unpaired_curve_remarks(study: Study, curves: Iterable[str]) -> list[str]:
+    """For a result in which these curves, by name, are on relabelled specimens."""
+    tied = {entry.name for entry in study.protocol_curves.values()} - curve_partners(study).keys()
+    if not (names := [quoted(name) for name in curves if name in tied]):
+        return []
+    return [
+        f"There is no counterpart of {listed(names)} between the paired landmarks, so on "
+        "relabelled specimens its points lie on the other side. Add one to the protocol."
+    ]
 
 
 def reflections(study: Study, cache: ItemCache[list[MarkedShape]] | None = None) -> Reflections:

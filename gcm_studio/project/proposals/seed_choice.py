@@ -91,6 +91,13 @@ def marked_items(truth: LandmarkTruth) -> list[str]:
     return [truth.items[row] for row in np.flatnonzero(enough)]
 
 
+def _furthest_marked(study: Study) -> list[str]:
+    """The marked items or, if some of them have traces, those alone: curves are learnt too."""
+    marked, curves = marked_items(landmark_truth(study)), study.protocol_curves
+    traced = [item for item in marked if any(t.curve in curves for t in study.data(item).traces)]
+    return traced or marked
+
+
 def suggest_seeds(
     study: Study, count: int = DEFAULT_SEED_COUNT, progress: Progress = no_progress
 ) -> list[str]:
@@ -100,7 +107,7 @@ def suggest_seeds(
     all_free = bool(study.landmarks) and not marked_curves(study)
     if not study.curve_names or (all_free and all(item.image for item in study.items.values())):
         try:
-            return spanning_items(study, count, marked_items(landmark_truth(study)), progress)
+            return spanning_items(study, count, _furthest_marked(study), progress)
         except StudioError:
             if not study.curve_names:
                 raise
@@ -110,7 +117,7 @@ def suggest_seeds(
         shapes = shapes.part([rows[item] for item in whole])
         rows = {item: row for row, item in enumerate(whole)}
     items = list(rows)
-    marked = [rows[item] for item in marked_items(landmark_truth(study)) if item in rows]
+    marked = [rows[item] for item in _furthest_marked(study) if item in rows]
     if len(marked) > count:
         return [items[marked[row]] for row in spanning(shapes.part(marked), count)]
     return [items[row] for row in spanning(shapes, count, marked)]

@@ -26,10 +26,15 @@ class Repeats:
 
 
 def marked_by(study: Study, item: str) -> set[Who]:
-    """Those whose marks or traces count. Proposals accepted unmoved are nobody's observation."""
+    """Those whose marks or traces count. Proposals accepted unmoved are nobody's observation.
+
+    Traces that were added to another's landmarks are no second marking of the specimen.
+    """
     data = study.data(item)
     made = {(one.annotator, one.repeat) for one in data.marks if one.origin != "proposal"}
-    made |= {(one.annotator, one.repeat) for one in data.traces if one.origin != "proposal"}
+    traced = {(one.annotator, one.repeat) for one in data.traces if one.origin != "proposal"}
+    with_marks = {(one.annotator, one.repeat) for one in data.marks}
+    made |= traced & with_marks if with_marks else traced
     return {who for who in made if who[0] not in study.catalogue.left_out}
 
 

@@ -28,7 +28,7 @@ from gcm_studio.project.configurations.configuration_set import ConfigurationSet
 from gcm_studio.project.configurations.gathering import ConfigurationCache, configurations
 from gcm_studio.project.item_cache import ItemCache
 from gcm_studio.project.landmarks.wireframe import link_columns
-from gcm_studio.project.orientation.sides import Reflections
+from gcm_studio.project.orientation.sides import Reflections, unpaired_curve_remarks
 from gcm_studio.project.orientation.y_direction import flip_remarks, names_in_order
 from gcm_studio.project.shape_space.live_sides import LiveSides
 from gcm_studio.project.shape_space.live_sliding import LiveSliding
@@ -296,12 +296,14 @@ def _remarks(space: ShapeSpace) -> list[str]:
             if space.options.reflect
             else [f"Not reflected: {which} of the other side. Reflect them to compare shapes."]
         )
+    if space.options.reflect and space.sides.relabelled & items:
+        remarks += unpaired_curve_remarks(study, (curve.name for curve in space.used.curves))
     if unscaled := [space.names[row] for row in np.flatnonzero(np.isnan(space.centroid_size))]:
         remarks.append(
             f"No centroid size in mm for {counted(len(unscaled), 'specimen')} with no scale "
             f"({listed(unscaled, 5)}). Set the scale to compare sizes. Shapes are not affected."
         )
-    if space.options.sliding != "none" and not len(space.used.sliders):
+    if space.options.curves and space.options.sliding != "none" and not len(space.used.sliders):
         remarks.append("Nothing slides, because there are no semilandmarks.")
     length, width = np.linalg.svd(space.mean, compute_uv=False)
     if width < _IN_A_LINE * length:

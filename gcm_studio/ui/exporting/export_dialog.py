@@ -23,10 +23,12 @@ from gcm_studio.project.exporting.omissions import DISPUTED
 from gcm_studio.project.exporting.semilandmarks import OWN_POINTS
 from gcm_studio.project.exporting.writing import CLASSIFIERS
 from gcm_studio.project.items.subsets import subset_notes
+from gcm_studio.project.shape_space.options import MISSING, SLIDING, ShapeOptions
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.exporting.split_dialog import SplitRow
 from gcm_studio.ui.exporting.writing_dialog import Writing, WritingDialog
+from gcm_studio.ui.shape_space.live_shape_space import LiveShapeSpace
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import boxed, column, label, tooltip
 from gcm_studio.ui.widgets.dialogs.messages import show_message
@@ -142,6 +144,7 @@ class ExportDialog(WritingDialog):
         self.form.insertRow(self.form.rowCount() - 1, "", self.classifiers)
         self.form.insertRow(0, "Marks of", self.annotator)
         self.form.insertRow(1, "Units", self.units)
+        self._add_procrustes_rows(workspace.shared(LiveShapeSpace).choices.options)
         self._units_chosen = False  # by the user
         self.units.chosen.connect(self._keep_units)
         self.format.currentIndexChanged.connect(self._show_data_set_rows)
@@ -150,6 +153,24 @@ class ExportDialog(WritingDialog):
         self.what.currentRowChanged.connect(self._follow_choice)
         self.what.setCurrentRow(0)
         self.what.setFocus()
+
+    def _add_procrustes_rows(self, shown: ShapeOptions) -> None:
+        """They start as in Shape space, so that the file holds what the plot shows."""
+        self.use_curves = QCheckBox("Use curves")
+        self.use_curves.setChecked(shown.curves)
+        self.sliding = Chooser("How semilandmarks slide along their curves")
+        self.sliding.offer_titled(SLIDING)
+        self.sliding.choose(shown.sliding)
+        self.sliding.setEnabled(shown.curves)
+        self.missing = Chooser("What becomes of a specimen with absent landmarks")
+        self.missing.offer_titled(MISSING)
+        self.missing.choose(shown.missing)
+        self.use_curves.toggled.connect(self.sliding.setEnabled)
+        for signal in (self.use_curves.toggled, self.sliding.chosen, self.missing.chosen):
+            signal.connect(self.choices_changed)
+        self.form.insertRow(2, "", self.use_curves)
+        self.form.insertRow(3, "Sliding", self.sliding)
+        self.form.insertRow(4, "Absent landmarks", self.missing)
 
     def writing(self, out: Path, format_name: str) -> Writing:
         choice, study = self._choice, self.study
@@ -162,6 +183,11 @@ class ExportDialog(WritingDialog):
             options = replace(
                 options, y_up=self.y_runs.currentData(), reflect=self.reflect.isChecked()
             )
+        if choice.what == "procrustes":
+            curves = self.use_curves.isChecked()
+            slides = curves and self.form.isRowVisible(self.sliding)
+            options = replace(options, with_curves=curves, missing=self.missing.choice)
+            options = replace(options, sliding=self.sliding.choice if slides else "none")
         if self.form.isRowVisible(self.disputed):
             options = replace(options, disputed=self.disputed.choice)
         if self.form.isRowVisible(self.images):
@@ -214,8 +240,12 @@ class ExportDialog(WritingDialog):
         self.form.setRowVisible(
             self.points, choice.what == "semilandmarks" and bool(self.study.curve_names)
         )
-        for field in (self.y_runs, self.reflect):
-            self.form.setRowVisible(field, self._has_points)
+        is_procrustes = choice.what == "procrustes"  # which are always on one side
+        self.form.setRowVisible(self.y_runs, self._has_points)
+        self.form.setRowVisible(self.reflect, self._has_points and not is_procrustes)
+        self.form.setRowVisible(self.missing, is_procrustes)
+        for field in (self.use_curves, self.sliding):
+            self.form.setRowVisible(field, is_procrustes and bool(curves))
         is_truth = (choice.what, choice.kind) == ("consensus", "boxes")
         self.form.setRowVisible(self.disputed, is_truth and len(self.study.annotators) > 1)
         has_curves = self._has_points and bool(self.study.curve_names)

@@ -62,7 +62,7 @@ class MarkLandmarks(View):
 
     def _build_side(self) -> QWidget:
         self.scores = HiddenWhileBlind(self.workspace, GcmPanel(self.workspace))
-        self.scores.setMinimumHeight(300)  # or it makes the window outgrow a small screen
+        self.scores.setMinimumHeight(260)  # or it makes the window outgrow a small screen
         self.hint = ProposeHint(self.workspace)
         self.side_row = SideRow(self.workspace)
         above = column(self.imported, self.protocol, self.side_row, self.hint, spacing=0)
@@ -85,7 +85,7 @@ class MarkLandmarks(View):
         marks = (study.data(item).marks for item in (study.items if on_curves else ()))
         marked = (own for own in marks if any(mark.landmark in on_curves for mark in own))
         has_scores = len(list(islice(marked, 2))) == 2
-        self.shape_space.set_crowded(has_scores)
+        self.shape_space.set_crowded(has_scores or bool(study.protocol_curves))
         self.scores.setVisible(has_scores and not self.shape_space.is_open)
 
     @property

@@ -12,6 +12,7 @@ from gcm_studio.project.landmarks.marking import ItemMarking
 from gcm_studio.project.measurements.definitions import is_of_curve, power_of, unit_of
 from gcm_studio.project.measurements.measuring import Marked, Measurer
 from gcm_studio.project.measurements.table import relabelled_items
+from gcm_studio.project.traces.tracing import ItemTracing
 from gcm_studio.ui.canvas import loupe
 from gcm_studio.ui.canvas.drawing import draw_polyline
 from gcm_studio.ui.canvas.viewport import Viewport
@@ -63,7 +64,7 @@ class MeasurementLayer(QObject):
 
     def _paint_marking(self, painter: QPainter, viewport: Viewport, marking: ItemMarking) -> None:
         study, item = marking.study, marking.item
-        traces = study.data(item).traces_by(marking.annotator, marking.repeat)
+        traces = ItemTracing(marking, self._workspace.annotator, self._workspace.repeat).traces
         marked = Marked.of(study, item, list(marking.marks.values()), list(traces.values()))
         measurer = Measurer(study, relabelled=item in self._relabelled)
         values, scale = measurer.values(study, [marked])[0], study.items[item].scale

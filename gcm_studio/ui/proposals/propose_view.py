@@ -12,6 +12,7 @@ from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.change import Change
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.accepting import accept, proposed_traces
+from gcm_studio.project.proposals.curve_proposer import untraced
 from gcm_studio.project.proposals.propagation import stored_proposals
 from gcm_studio.project.proposals.proposals import ItemProposals
 from gcm_studio.project.proposals.seed_choice import can_propose
@@ -146,9 +147,11 @@ class ProposeView(MarkWithCurves):
         proposals = self.live.of(item)
         if self.reviewing and needs_review(proposals):
             return self.panel.queue.progress(proposals)
-        marked = {mark.landmark for mark in self.workspace.study.data(item).marks}
-        total = len(self.workspace.study.landmarks)
-        done = len(marked & self.workspace.study.landmarks.keys())
+        study = self.workspace.study
+        marked = {mark.landmark for mark in study.data(item).marks}
+        total, done = len(study.landmarks), len(marked & study.landmarks.keys())
+        if curves := len(study.protocol_curves):
+            total, done = total + curves, done + curves - len(untraced(study, item))
         text = "not marked"
         if done:
             text = "marked" if done == total else f"{done} of {total}"

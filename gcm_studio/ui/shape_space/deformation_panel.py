@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QSlider
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.shape_space.deformation import deformation_grid, magnified
+from gcm_studio.project.items.field_groups import MOST_GROUPS
 from gcm_studio.project.shape_space.space import ShapeSpace
 from gcm_studio.ui.core.theme import colours
 from gcm_studio.ui.core.workers import Latest
-from gcm_studio.ui.shape_space.legend import MOST_GROUPS
 from gcm_studio.ui.shape_space.live_shape_space import GroupedSpace
 from gcm_studio.ui.shape_space.shape_plot import ShapePlot, linked, set_points, set_segments
 from gcm_studio.ui.widgets.chooser import Chooser
@@ -105,7 +105,7 @@ class DeformationPanel(Panel):
         values = [value for value in groups.rows if value and groups.numbers is None]
         means = {value: f"Mean of {value}" for value in values[:MOST_GROUPS]}
         self.start.offer_titled({"": "Mean of all", **means})
-        self.end.offer_titled({"": "Place in the plot", **means})
+        self.end.offer_titled({"": "The pointer", **means})
 
     def show_change(self, result: GroupedSpace, place: NamedShape) -> Deformation:
         space = result.space

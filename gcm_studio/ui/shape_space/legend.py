@@ -10,13 +10,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from gcm_studio.project.items.field_groups import FieldGroups
+from gcm_studio.project.items.field_groups import MOST_GROUPS, FieldGroups
 from gcm_studio.ui.core.theme import colours, series_colour
 from gcm_studio.ui.items.subset_popup import NO_VALUE
 from gcm_studio.ui.widgets.controls import ElidedLabel, column, frame, label, row, tooltip
 from gcm_studio.ui.widgets.plots.plot_series import series_symbol
 
-MOST_GROUPS = 84  # after which a colour would come again with the same marker
 _SHADES = 32  # of the ramp
 
 
@@ -39,15 +38,16 @@ def marker_groups(groups: FieldGroups) -> list[MarkerGroup]:
     if not groups.field:
         return [MarkerGroup(groups.rows[""], QColor(colours().accent))]
     if (numbers := groups.numbers) is not None:
-        low, high = np.nanmin(numbers), np.nanmax(numbers)
+        low, high = groups.span
         steps = np.round((numbers - low) / (high - low) * (_SHADES - 1))
         markers = [MarkerGroup(np.flatnonzero(steps == n), _shade(n)) for n in range(_SHADES)]
         markers.append(MarkerGroup(np.flatnonzero(np.isnan(numbers)), grey, "x", NO_VALUE))
         return [marker for marker in markers if len(marker.rows)]
+    place = groups.series
     named = [(value, rows) for value, rows in groups.rows.items() if value]
     markers = [
-        MarkerGroup(rows, series_colour(n), series_symbol(n), value)
-        for n, (value, rows) in enumerate(named[:MOST_GROUPS])
+        MarkerGroup(rows, series_colour(place[value]), series_symbol(place[value]), value)
+        for value, rows in named[:MOST_GROUPS]
     ]
     if others := [rows for _, rows in named[MOST_GROUPS:]]:
         markers.append(MarkerGroup(np.concatenate(others), grey, "o", "(other values)"))
@@ -75,7 +75,7 @@ class ShapeLegend(QWidget):
         self.ramp = frame(row(bar, column(self.high, None, self.low), None, margin=2))
         self.ramp.setFixedHeight(166)
         self.setLayout(column(self.title, self.ramp, self.entries, margin=6))
-        self._shown: list[tuple[str, int]] = []
+        self._shown: list[tuple[str, int, QColor]] = []
         for chosen in (self.entries.itemClicked, self.entries.itemActivated):
             chosen.connect(self._announce)
 
@@ -84,10 +84,11 @@ class ShapeLegend(QWidget):
         self.title.setText(groups.field)
         self.ramp.setVisible(groups.numbers is not None)
         if groups.numbers is not None:
-            self.low.setText(f"{np.nanmin(groups.numbers):.6g}")
-            self.high.setText(f"{np.nanmax(groups.numbers):.6g}")
+            self.low.setText(f"{groups.span[0]:.6g}")
+            self.high.setText(f"{groups.span[1]:.6g}")
         titled = [marker for marker in marker_groups(groups) if marker.title]
-        if (shown := [(marker.title, len(marker.rows)) for marker in titled]) == self._shown:
+        shown = [(marker.title, len(marker.rows), marker.colour) for marker in titled]
+        if shown == self._shown:
             return
         self._shown = shown
         self.entries.clear()

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from gcm_studio.project.shape_space.space import ShapeSpace
@@ -19,8 +20,9 @@ from gcm_studio.ui.shape_space.shape_plot import (
     set_segments,
 )
 
-_MOST_DISCS = 6000  # points; more are drawn as single pixels, which is many times faster
+_MOST_MARKERS = 6000  # points; more are drawn as single pixels, which is many times faster
 _MOST_NUMBERED = 80
+_MARKER = 6  # pixels
 
 
 class _PointCloud(QGraphicsItem):
@@ -37,15 +39,27 @@ class _PointCloud(QGraphicsItem):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        few = sum(points.size() for _, points in self.parts) <= _MOST_DISCS
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, few)
+        few = sum(points.size() for _, points in self.parts) <= _MOST_MARKERS
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         to_pixels = painter.transform()  # under a scale, Qt draws a point as a dash
         painter.resetTransform()
         for group, points in self.parts:
-            dot = pen(translucent(group.colour, 0.7), 4.5 if few else 1)
-            dot.setCapStyle(Qt.PenCapStyle.RoundCap if few else Qt.PenCapStyle.SquareCap)
+            colour, pixels = translucent(group.colour, 0.75), to_pixels.map(points)
+            if few:
+                _draw_markers(painter, pixels, group.symbol, colour)
+                continue
+            dot = pen(colour, 1)
+            dot.setCapStyle(Qt.PenCapStyle.SquareCap)
             painter.setPen(dot)
-            painter.drawPoints(to_pixels.map(points))
+            painter.drawPoints(pixels)
+
+
+def _draw_markers(painter: QPainter, pixels: QPolygonF, symbol: str, colour: QColor) -> None:
+    ratio = painter.device().devicePixelRatioF()
+    marker = renderSymbol(symbol, _MARKER, pg.mkPen(None), pg.mkBrush(colour), dpr=ratio)
+    half = QPointF(marker.width(), marker.height()) / (2 * ratio)
+    for corner in pixels.translated(-half).toList():
+        painter.drawImage(corner, marker)
 
 
 class OverlayPlot(ShapePlot):

@@ -44,6 +44,8 @@ class MarkWithCurves(MarkLandmarks):
     def enter(self) -> None:
         super().enter()
         self._offer_curves()
+        if self._has_curves:
+            self.tracer.catch_up()
 
     def handlers(self) -> Handlers:
         tracer = self.tracer

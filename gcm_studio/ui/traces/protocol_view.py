@@ -1,4 +1,4 @@
-"""The protocol's editor, with a second page for its curves."""
+"""The protocol's editor, with further pages for its curves and measurements."""
 
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStackedWidget
@@ -9,16 +9,21 @@ from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.canvas.tool import Tool
 from gcm_studio.ui.canvas.viewport import Viewport
 from gcm_studio.ui.core.actions import Handlers
+from gcm_studio.ui.core.theme import series_colour
 from gcm_studio.ui.core.view import Prompt
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.imported_marks.choice import MarksChoice
 from gcm_studio.ui.landmarks.protocol_view import EditProtocol
+from gcm_studio.ui.measurements.measurement_editor import MeasurementEditor
+from gcm_studio.ui.measurements.measurement_layer import paint_measurement
 from gcm_studio.ui.traces.curve_editor import CurveEditor
 from gcm_studio.ui.traces.curve_layer import paint_curves
 from gcm_studio.ui.traces.knot_tool import KnotTool
 from gcm_studio.ui.traces.tracer import Tracer
 from gcm_studio.ui.widgets.controls import column, frame, row
 from gcm_studio.ui.widgets.segments import Segments
+
+_PAGES = {"landmarks": "Landmarks", "curves": "Curves", "measurements": "Measurements"}
 
 
 class EditWithCurves(EditProtocol):
@@ -29,16 +34,19 @@ class EditWithCurves(EditProtocol):
         self.tracer = Tracer(self, workspace.shared(MarksChoice).marking, goes_on=False)
         self.knots = KnotTool(self.tracer, Tool())
         self.curves = CurveEditor(self.tracer, self._finish)
-        self.pages = Segments({"landmarks": "Landmarks", "curves": "Curves"})
+        self.measurements = MeasurementEditor(workspace, self._finish)
+        self.pages = Segments(_PAGES)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.side)
         self._stack.addWidget(self.curves)
+        self._stack.addWidget(self.measurements)
         bar = row(self.pages)
         bar.setContentsMargins(14, 8, 14, 0)
         self.side = frame(column(bar, self._stack, spacing=0), "panel")
         self.pages.chosen.connect(self._turn_page)
         self.curves.typed.connect(self._leave_field)
         self.tracer.changed.connect(self._show_curve)
+        self.measurements.list.currentRowChanged.connect(self._show_curve)
 
     def enter(self) -> None:
         super().enter()
@@ -49,6 +57,9 @@ class EditWithCurves(EditProtocol):
         self.curves.keep_typing()
 
     def handlers(self) -> Handlers:
+        if self._on_measurements:
+            delete = self.measurements.remove_chosen
+            return {"delete": delete, "confirm": self._finish, "cancel": self._finish}
         if not self._on_curves:
             return super().handlers()
         return {
@@ -59,6 +70,8 @@ class EditWithCurves(EditProtocol):
         }
 
     def prompt(self) -> Prompt:
+        if self._on_measurements:
+            return Prompt("Measurements", "Add a distance, angle, ratio, curve length or area.")
         if not self._on_curves:
             return super().prompt()
         if self.tracer.curve:
@@ -73,6 +86,10 @@ class EditWithCurves(EditProtocol):
             paint_curves(painter, viewport, study.protocol_curves, others)
         if self._on_curves:
             self.knots.paint_curves(painter, viewport)
+        one, places = self.measurements.chosen, self.points()
+        if self._on_measurements and one and one.parts and places.keys() >= set(one.parts):
+            pixels = viewport.to_screen([places[part] for part in one.parts])
+            paint_measurement(painter, one, pixels, series_colour(1))
         super().paint(painter, viewport)
 
     def points(self) -> dict[str, Floats]:
@@ -82,14 +99,20 @@ class EditWithCurves(EditProtocol):
     def _on_curves(self) -> bool:
         return self.pages.choice == "curves"
 
+    @property
+    def _on_measurements(self) -> bool:
+        return self.pages.choice == "measurements"
+
     def _turn_page(self) -> None:
         self.editor.keep_typing()
         self.curves.keep_typing()
         self.editor.draw_links.setChecked(False)
-        self._stack.setCurrentIndex(int(self._on_curves))
-        self.canvas.use(self.knots if self._on_curves else self.tool, [self])
+        self._stack.setCurrentIndex(list(_PAGES).index(self.pages.choice))
+        tools: dict[str, Tool] = {"landmarks": self.tool, "curves": self.knots}
+        self.canvas.use(tools.get(self.pages.choice, Tool()), [self])
         self.tracer.choose(next(iter(self.workspace.study.protocol_curves), ""))
         self.commands_changed.emit()
+        self.changed.emit()
 
     def _show_curve(self) -> None:
         if self.active:

@@ -88,6 +88,12 @@ class Tracer(QObject):
         elif has_moved:
             self._set(self.curve)
 
+    def catch_up(self) -> None:
+        """On coming back from another view, where a curve may have been traced."""
+        if self.curve and self._seen != self.tracing.traces:
+            self._set(self.tracing.next_untraced() if self.goes_on else self.curve)
+        self.changed.emit()
+
     def set_follows(self, follows: bool) -> None:
         self.workspace.preferences.set(self._key, "on" if follows else "off")
         self._load_ahead()

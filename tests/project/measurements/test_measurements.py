@@ -12,6 +12,7 @@ from gcm_studio.model.records import (
     ItemField,
     Landmark,
     LandmarkMark,
+    Measurement,
     ProtocolCurve,
     Trace,
 )
@@ -119,3 +120,20 @@ def test_they_travel_in_a_saved_protocol(study, tmp_path):
     own = list(other.catalogue.measurements.values())
     assert [(one.name, one.type) for one in own] == [each[:2] for each in DEFINED]
     assert own[5].parts == tuple(other.protocol_curves)
+
+
+def test_traces_on_imported_landmarks_give_a_length_its_sd():
+    records = [Item("s", "s"), ProtocolCurve("c", "edge", 0, start="a", end="b")]
+    for order, (name, x) in enumerate({"a": 0, "b": 80}.items()):
+        records += [Landmark(name, name, order)]
+        records += [LandmarkMark("s", "imported", name, x, 0, origin="imported")]
+    records += [
+        Measurement("l", "edge length", "length", ("c",), 0),
+        Measurement("d", "chord", "distance", ("a", "b"), 1),
+        Trace("s", "ann", "c", (0, 0, 80, 0)),
+        Trace("s", "bo", "c", (0, 0, 40, 30, 80, 0)),
+    ]
+    table = measurement_table(Study.of(records))
+    assert table.n[0].tolist() == [1, 2, 1]
+    assert table.sd[0, 1] == pytest.approx((table.values[0, 1] - 80) * 2**0.5)
+    assert table.sd[0, 1] > 20 / 2**0.5  # the bent trace is longer than its chords, 100 in all

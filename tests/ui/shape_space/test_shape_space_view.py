@@ -9,9 +9,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Item, ItemField, Landmark, LandmarkMark
+from gcm_studio.model.records import Item, ItemField, Landmark, LandmarkMark, ProtocolCurve, Trace
 from gcm_studio.model.settings import setting
+from gcm_studio.model.study import Study
+from gcm_studio.project.items.field_groups import field_groups
+from gcm_studio.project.shape_space.space import ShapeOptions, shape_space
 from gcm_studio.ui.shape_space.compact_panel import ShapeSpacePanel
+from gcm_studio.ui.shape_space.legend import marker_groups
 from tests.ui.user import LEFT, NONE, PLAIN
 
 BASE = np.array([(20, 20), (100, 15), (150, 50), (110, 90), (40, 80), (70, 45)], dtype=float)
@@ -193,3 +197,48 @@ def test_the_scatter_in_mark_follows_a_drag_and_hides_when_marking_is_blind(laun
     user.workspace.apply(Change("blind", put=(setting("blind", True),)))
     user.settle()
     assert not panel.isVisible()
+
+
+@pytest.mark.parametrize("field", ["form", "length"])
+def test_a_subset_keeps_each_specimens_colour_and_marker(field):
+    def looks(study):
+        items = list(study.items)
+        markers = marker_groups(field_groups(study, items, field))
+        return {items[row]: (one.colour.name(), one.symbol) for one in markers for row in one.rows}
+
+    whole = Study.of(specimens())
+    assert looks(whole.subset(["s1", "s3"])) == {item: looks(whole)[item] for item in ("s1", "s3")}
+
+
+def test_traces_on_anothers_landmarks_are_no_repeat():
+    records = [*specimens(), ProtocolCurve("c", "back", 0, start="p0", end="p2", points=3)]
+    records += [Trace(f"s{k}", "bo", "c", (20, 20, 60, -k, 150, 50)) for k in range(12)]
+    for missing in ("omit", "estimate"):
+        repeats = shape_space(Study.of(records), ShapeOptions(missing=missing)).repeats
+        assert (len(repeats.row), repeats.incomplete) == (0, 0)
+
+
+def test_procrustes_coordinates_are_exported_as_the_plot_has_them(launch, make_project, tmp_path):
+    records = [*specimens(), ProtocolCurve("c", "back", 0, start="p0", end="p2", points=3)]
+    records += [Trace(f"s{k}", "ann", "c", (20, 20, 60 + 4 * k, -k, 150, 50)) for k in range(12)]
+    records.remove(next(one for one in records if getattr(one, "landmark", "") == "p5"))
+    user = open_space(launch, make_project(records))
+    pick(user, user.view.area.options.sliding, "bending")
+    pick(user, user.view.area.field, "form")
+    user.push(user.view.area.kinds.buttons["overlay"])
+    user.view.area.overlay.grab()
+    user.press("Ctrl+E")
+    dialog = user.dialog
+    dialog.choose("procrustes")
+    assert (dialog.sliding.choice, dialog.reflect.isVisible()) == ("bending", False)
+    pick(user, dialog.missing, "estimate")
+    dialog.path.setText(str(tmp_path / "aligned.tps"))
+    user.push(dialog.go)
+    user.settle()
+    if dialog.anyway.isVisible():
+        user.push(dialog.anyway)
+        user.settle()
+    lines = (tmp_path / "aligned.tps").read_text().splitlines()
+    written = np.loadtxt([line for line in lines if "=" not in line]).reshape(12, 9, 2)
+    expected = shape_space(user.study, ShapeOptions(sliding="bending", missing="estimate"))
+    assert np.abs(written) == pytest.approx(np.abs(expected.aligned), abs=1e-5)

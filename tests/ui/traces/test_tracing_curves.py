@@ -130,3 +130,18 @@ def test_a_repeat_shows_no_earlier_trace(launch, make_project):
     assert user.workspace.repeat == 2
     assert trace(user, "r", 2).clicks == pytest.approx((50, 50))
     assert trace(user, "r") == earlier[0]
+
+
+def test_mark_fits_a_low_screen_with_curves_imported_marks_and_gcm(launch, make_project):
+    records = [SULCUS, RIM, ProtocolCurve("t", "third", 2)]
+    records += [Landmark(name, name, order, curve="frame") for order, name in enumerate("ABC")]
+    for n, item in enumerate("abcd"):
+        records += [Item(item, item, n), ItemCurve(item, "frame", FRAME)]
+        places = {"A": (10 + n, 0), "B": (100, 50 + n * n), "C": (30, 100)}
+        for name, place in places.items():
+            records.append(LandmarkMark(item, "imported", name, *place, origin="imported"))
+    user = launch(make_project(records))
+    user.open_tab("Mark")
+    user.settle()
+    assert user.view.scores.isVisible()
+    assert user.window.minimumSizeHint().height() <= 740

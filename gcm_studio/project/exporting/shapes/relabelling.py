@@ -9,7 +9,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import Contents, MarkEntry, MeanEntry, Node, ProposalEntry
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting.contents import landmark_names
-from gcm_studio.project.orientation.sides import curve_partners, partners
+from gcm_studio.project.orientation.sides import curve_partners, partners, unpaired_curve_remarks
 from gcm_studio.text import quoted
 
 _Entry = TypeVar("_Entry", MarkEntry, MeanEntry, ProposalEntry)
@@ -32,14 +32,33 @@ def relabelled(study: Study, contents: Contents, items: Collection[str]) -> Cont
             partner = by_name.get((curve.item, name))
             source, name = (partner, curve.name) if partner else (curve, name)
             curves[k] = replace(source, name=name, vertices=source.vertices[::step])
+    proposed = {entry.landmark for entry in contents.proposals if entry.item in items}
+    along = {own: new for own, new in _semilandmark_partners(study).items() if own not in other}
+    unpaired = [
+        entry.name
+        for entry in study.protocol_curves.values()
+        if f"{entry.name} 1" in proposed - other.keys()
+    ]
     return replace(
         contents,
+        warnings=[*contents.warnings, *unpaired_curve_remarks(study, unpaired)],
         marks=_renamed(contents.marks, items, other),
         means=_renamed(contents.means, items, other),
-        proposals=_renamed(contents.proposals, items, other),
+        proposals=_renamed(contents.proposals, items, other | along),
         curves=curves,
         configurations=table,
     )
+
+
+def _semilandmark_partners(study: Study) -> dict[str, str]:
+    """By the names that proposed semilandmarks have: a curve's, and a number from 1."""
+    paired, names = curve_partners(study), {}
+    for entry in study.protocol_curves.values():
+        name, step = paired.get(entry.name, (entry.name, 1))
+        numbers = range(1, entry.points + 1)
+        for own, new in zip(numbers, numbers[::step], strict=True):
+            names[f"{entry.name} {own}"] = f"{name} {new}"
+    return names
 
 
 def _renamed(
