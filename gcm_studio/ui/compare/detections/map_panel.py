@@ -28,6 +28,7 @@ from gcm_studio.ui.widgets.controls import (
     button,
     column,
     frame,
+    icon_button,
     label,
     narrow_combo,
     row,
@@ -150,6 +151,8 @@ class MapPanel(Panel):
         self.runs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.runs.textActivated.connect(live.choose_run)
         self.header.addWidget(self.runs, 8)
+        self.map_icon = icon_button("shuffle", "Map the run's classes…", self._map_classes)
+        self.header.addWidget(self.map_icon)
         self.metrics = Segments({str(metric): str(metric) for metric in _METRICS})
         for metric, meaning in _METRICS.items():
             self.metrics.buttons[metric].setToolTip(tooltip(meaning))
@@ -182,6 +185,7 @@ class MapPanel(Panel):
         self.notes.setVisible(bool(notes))
         classless = scores and (scores.joined.unmatched_classes or scores.joined.left_out_classes)
         self.map_button.setVisible(bool(classless))
+        self.map_icon.setEnabled(scores is not None)
         self.tabs.setTabVisible(1, scores is not None and scores.scoring.is_coco)
         self._labels = list(scores.per_class) if scores else []
         aps = [score.ap for score in scores.per_class.values()] if scores else []
