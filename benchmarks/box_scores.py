@@ -50,6 +50,7 @@ from gcm_studio.ui.shell.project_page import ProjectPage
 EDITS = ("added", "moved", "relabelled", "deleted")
 REVIEWER = "you"
 ROUNDS = 5
+STALE = figure_text(0.0)
 PARTS = ("window", "cold", "arrays", "subset", "live")
 
 random = np.random.default_rng(0)
@@ -185,11 +186,11 @@ def window(page: ProjectPage, reference: Hotcoco) -> None:
     assert isinstance(view, CompareDetections)
     clock, waits = PaintClock(view.panel.value.figure), []
     for _ in range(3 * ROUNDS):
-        clock.label.setText("")  # an edit seldom changes the mAP's four decimals
+        clock.label.setText(STALE)  # an edit seldom changes the mAP's four decimals
         release, before = drag_a_box(page, view), view.live.scores
         clock.start()
         release()
-        clock.wait()
+        clock.wait(STALE)
         longest_pause(page)
         assert view.live.scores is not before
         waits.append(clock.until(figure_text(view.live.scores.map)))

@@ -90,9 +90,9 @@ class PaintClock(QObject):
     def start(self) -> None:
         self._began, self._painted = time.perf_counter(), dict[str, float]()
 
-    def wait(self) -> None:
-        """Run the event loop until the label has been painted with any text."""
-        while not any(self._painted):
+    def wait(self, stale: str) -> None:
+        """Run the event loop until the label has been painted with another text."""
+        while not self._painted.keys() - {stale}:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def until(self, text: str) -> float:

@@ -6,7 +6,7 @@ alone. That keeps the work in step with the true boxes, however many false detec
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -44,17 +44,20 @@ class ScoredDetections:
 
 @dataclass(frozen=True, eq=False)
 class ClassScore:
-    """One class's figures. A size with no true box has NaN."""
+    """One class's figures. A size with no true box has NaN.
+
+    Those that the mAP does not need are worked out on first use, so that it comes sooner.
+    """
 
     scored_detections: ScoredDetections
     truth: TruthTable  # in the order of its cells
     matches: Matches
     wanted: Ints  # (sizes) true boxes to find
-    aps: Floats  # (sizes, thresholds)
-    recalls: Floats  # (sizes, thresholds)
-    capped_recalls: Floats  # (caps, thresholds) in all sizes
+    overall_aps: Floats  # (thresholds) in all sizes
     true_positives: int  # both at the last threshold, in all sizes
     false_positives: int
+    depth: Ints  # of each of `matches`, as in `Ranking`
+    metric: ApMetric
 
     @property
     def truths(self) -> int:
@@ -64,16 +67,35 @@ class ClassScore:
     def misses(self) -> int:
         return self.truths - self.true_positives
 
-    @property
+    @cached_property
     def ap_at_iou(self) -> float | None:
-        return float(self.aps[0, -1]) if self.truths else None
+        return float(self.overall_aps[-1]) if self.truths else None
 
     @cached_property
     def ap(self) -> float | None:
         """The metric's own figure: under COCO, the mean over its ten thresholds."""
-        if self.aps.shape[1] == 1 or not self.truths:
+        if len(self.overall_aps) == 1 or not self.truths:
             return self.ap_at_iou
-        return float(self.aps[0, :-1].mean())
+        return float(self.overall_aps[:-1].mean())
+
+    @cached_property
+    def aps(self) -> Floats:
+        """(sizes, thresholds)"""
+        of_size = partial(_aps, self.scored_detections, self.matches, self.wanted, self.metric)
+        return np.array([self.overall_aps, *map(of_size, range(1, len(self.wanted)))])
+
+    @cached_property
+    def recalls(self) -> Floats:
+        """(sizes, thresholds)"""
+        found = [list(map(np.count_nonzero, true)) for true in self.matches.true]
+        return np.array(found) / np.where(self.wanted > 0, self.wanted, np.nan)[:, None]
+
+    @cached_property
+    def capped_recalls(self) -> Floats:
+        """(caps, thresholds) in all sizes"""
+        true = self.matches.true[0]
+        found = [list(map(np.count_nonzero, true & (self.depth < cap))) for cap in COCO_CAPS]
+        return np.array(found) / (self.truths or np.nan)
 
 
 def interpolate(precision: Floats) -> Floats:
@@ -117,36 +139,31 @@ def score_class(
     matches: Matches,
     scoring: Scoring,
 ) -> ClassScore:
-    rank, wanted = (
-        matches.detection - scored_detections.span.start,
-        truth.wanted(scoring).sum(axis=1),
-    )
-    aps, found = np.full(matches.true.shape[:2], np.nan), np.zeros(matches.true.shape[:2], int)
-    for size in np.flatnonzero(wanted):
-        curves = _precision_at_hits(
-            matches.true[size],
-            matches.matched[size],
-            scored_detections.in_size[size].take(rank),
-            scored_detections.so_far[size].take(rank),
-        )
-        aps[size] = average_precision(curves, wanted[size], scoring.metric)
-        found[size] = [len(curve) for curve in curves]
-
-    to_find = np.where(wanted > 0, wanted, np.nan)
-    depth = ranking.depth[matches.detection]
-    within_caps = [list(map(np.count_nonzero, matches.true[0] & (depth < n))) for n in COCO_CAPS]
+    wanted = truth.wanted(scoring).sum(axis=1)
     entered = int(scored_detections.so_far[0, -1:].sum())
     return ClassScore(
         scored_detections,
         truth,
         matches,
         wanted,
-        aps,
-        recalls=found / to_find[:, None],
-        capped_recalls=np.array(within_caps) / to_find[0],
-        true_positives=int(found[0, -1]),
-        false_positives=entered - int(matches.matched[0, -1].sum()),
+        overall_aps=_aps(scored_detections, matches, wanted, scoring.metric, size=0),
+        true_positives=int(np.count_nonzero(matches.true[0, -1])),
+        false_positives=entered - int(np.count_nonzero(matches.matched[0, -1])),
+        depth=ranking.depth.take(matches.detection),
+        metric=scoring.metric,
     )
+
+
+def _aps(
+    entered: ScoredDetections, matches: Matches, wanted: Ints, metric: ApMetric, size: int
+) -> Floats:
+    """The AP of one size at each threshold."""
+    if not wanted[size]:
+        return np.full(matches.true.shape[1], np.nan)
+    rank = matches.detection - entered.span.start
+    in_size, so_far = entered.in_size[size].take(rank), entered.so_far[size].take(rank)
+    curves = _precision_at_hits(matches.true[size], matches.matched[size], in_size, so_far)
+    return average_precision(curves, wanted[size], metric)
 
 
 def _precision_at_hits(true: Bools, matched: Bools, in_size: Bools, so_far: Ints) -> list[Floats]:

@@ -29,9 +29,13 @@ class Ranking:
     def of(
         cls, image: Ints, label: Ints, corners: Floats, score: Floats, classes: int
     ) -> "Ranking":
-        order = _stable_order(image)
-        order = order[_falling_order(score[order])]
-        order = order[_stable_order(label[order])]
+        return cls.in_order(rank_order(image, label, score), image, label, corners, score, classes)
+
+    @classmethod
+    def in_order(
+        cls, order: Ints, image: Ints, label: Ints, corners: Floats, score: Floats, classes: int
+    ) -> "Ranking":
+        """For a caller that has the `rank_order` already."""
         image, label = image[order], label[order]
         cell = image * classes + label
         by_cell = _stable_order(image)
@@ -52,6 +56,13 @@ class Ranking:
     def on_image(self, image: int) -> Ints:
         start, stop = np.searchsorted(self.cells, np.array([image, image + 1]) * self.classes)
         return self.by_cell[start:stop]
+
+
+def rank_order(image: Ints, label: Ints, score: Floats) -> Ints:
+    """The row that each detection of the `Ranking` comes from."""
+    order = _stable_order(image)
+    order = order[_falling_order(score[order])]
+    return order[_stable_order(label[order])]
 
 
 def _stable_order(numbers: Ints) -> Ints:

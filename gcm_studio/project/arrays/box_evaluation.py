@@ -18,7 +18,7 @@ from gcm_studio.metrics.detections.average_precision import (
     score_class,
 )
 from gcm_studio.metrics.detections.matching import Matches, TruthTable, match
-from gcm_studio.metrics.detections.ranking import Ranking
+from gcm_studio.metrics.detections.ranking import Ranking, rank_order
 from gcm_studio.project.arrays.arguments import checked
 from gcm_studio.project.arrays.box_arrays import BoxColumns, GivenBoxes, read_boxes
 from gcm_studio.project.detections.map_summary import scoring_named
@@ -53,8 +53,9 @@ def evaluate_boxes(
     found, classes = given.detections, max(len(given.classes), 1)
     if np.isnan(found.numbers["score"]).any():
         raise StudioError("detections: a score is NaN or None.")
-    ranking = Ranking.of(found.image, found.label, found.corners, found.numbers["score"], classes)
-    order = np.lexsort((found.image, -found.numbers["score"], found.label))  # as it ranks them
+    confidence = found.numbers["score"]
+    order = rank_order(found.image, found.label, confidence)
+    ranking = Ranking.in_order(order, found.image, found.label, found.corners, confidence, classes)
     table = _truth_table(given.truth, classes)
     matches, scored = match(ranking, table, scoring), np.ones(given.images, dtype=bool)
     by_cell = np.argsort(table.cell, kind="stable")

@@ -209,6 +209,8 @@ def score_boxes(
             last.joined if last and last.joined.run is run else pool.submit(join_run, study, run)
         )
         changed = revised_truths(study, earlier.study) if earlier else box_truths(study)
+        if not earlier:
+            _ = study.field_names  # the coverage needs each image's fields, so read them meanwhile
         joined = joining if isinstance(joining, JoinedRun) else joining.result()
     truths = {**earlier.all_truths, **changed} if earlier else changed
     if earlier and not last:

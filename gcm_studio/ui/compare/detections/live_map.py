@@ -102,5 +102,5 @@ def _score(
     scores = scorer.score(study, run, scoring)
     early(scores)
     yield_to_gui()
-    scores.notes()  # they are kept, and finding why a score is low takes a while
+    _ = scores.notes(), scores.figures  # both take a while, and their parts are kept
     return scores
