@@ -22,6 +22,7 @@ from gcm_studio.project.arrays.arguments import checked
 from gcm_studio.project.arrays.exporting import arrays_of
 from gcm_studio.project.arrays.importing import GivenArrays, import_arrays
 from gcm_studio.project.boxes.pre_labels import source_named
+from gcm_studio.project.comparing.summary import plain_comparison, runs_side_by_side
 from gcm_studio.project.correspondences.corresponding import (
     Request,
     check_run_name,
@@ -689,6 +690,29 @@ class Project:
         return asdict(summarise_audit(study, run, protocol, iou, confidence, against))
 
     @checked
+    def compare(
+        self,
+        runs: Sequence[str] | None = None,
+        *,
+        against: str | None = None,
+        protocol: str = "coco",
+        iou: float | None = None,
+        where: Where = None,
+        by: str | None = None,
+    ) -> dict[str, Any]:
+        """Set runs of detections side by side, as `gcm-studio compare --json` does.
+
+        Args:
+            runs: The names of the runs. Default: all of them.
+            against: The name of the baseline. Default: the first run.
+            protocol: The metric of average precision: "voc07", "voc12" or "coco".
+            iou: The one IoU threshold to match at. Default: the metric's own.
+            where: A subset, such as {"split": "val"}. Only images that every run covers count.
+            by: A field. The key "by" then holds a row for each of its values.
+        """
+        chosen = runs_side_by_side(self._read(where), runs, against, protocol, iou)
+        return plain_comparison(chosen, by)
+
     def shape_space(
         self,
         *,

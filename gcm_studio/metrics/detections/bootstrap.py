@@ -95,7 +95,7 @@ class ClassOutcomes:
         return np.concatenate([self._aps(block.astype(np.float32), metric) for block in blocks])
 
     def _aps(self, weights: _Counts, metric: ApMetric) -> Floats:
-        truths = self.truths @ weights.astype(np.int64)
+        truths = np.einsum("i,ij->j", self.truths.astype(weights.dtype), weights).astype(np.int64)
         total, at_least_one = np.zeros(len(truths)), np.maximum(truths, 1)
         needed = _hits_needed(_RECALLS[metric], at_least_one) if metric in _RECALLS else None
         for taken, precision in self._curves(weights):

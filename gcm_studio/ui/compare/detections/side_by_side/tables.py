@@ -7,7 +7,7 @@ import numpy as np
 from gcm_studio.project.comparing.detections import FEWEST_IMAGES, ComparedRow
 from gcm_studio.project.comparing.differences import DRAWS, Difference, Standing
 from gcm_studio.ui.items.subset_popup import NO_VALUE
-from gcm_studio.ui.widgets.table import Column
+from gcm_studio.ui.widgets.table import Column, Table
 
 _INTERVAL = (
     f"Of the difference, from {DRAWS:,} resamples of the images, the same for both runs. "
@@ -15,9 +15,20 @@ _INTERVAL = (
 )
 _GAP = "The run's figure less the baseline's"
 _SIGNS = {Standing.BETTER: "▲", Standing.WORSE: "▼", Standing.ALIKE: "≈"}
-_TITLE_LETTERS = 22
+_TITLE_LETTERS = 22  # of a run's name
 LEGEND = "▲ better   ▼ worse   ≈ cannot be told apart"
 WORKING = "…"
+
+
+class FittedTable(Table):
+    """Each column is just as wide as its texts, so that many runs fit."""
+
+    def _size_columns(self, columns: Sequence[Column]) -> None:
+        header, width_of = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        for section, column in enumerate(columns):
+            texts = [column.title, *map(column.text, range(len(column.values)))]
+            arrow = 12 if section == header.sortIndicatorSection() else 0
+            header.resizeSection(section, min(max(map(width_of, texts)) + arrow + 16, 320))
 
 
 def _interval(gap: Difference, *, final: bool) -> str:

@@ -24,7 +24,7 @@ from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import boxed, button, column, form, frame, label, row
 from gcm_studio.ui.widgets.panel import EmptyState, Panel
 from gcm_studio.ui.widgets.segments import Segments
-from gcm_studio.ui.widgets.table import Column, TextTable
+from gcm_studio.ui.widgets.table import Column
 
 _CLASS, _SIZE, _FIELD = "class", "size", "field:"
 _MOST_RUNS_IN_SIGHT = 7
@@ -67,7 +67,7 @@ class CompareRuns(View):
         workspace.study_changed.connect(self._refresh)
 
     def _build_centre(self) -> None:
-        self.runs, self.breakdown = TextTable(), TextTable()
+        self.runs, self.breakdown = tables.FittedTable(), tables.FittedTable()
         self.runs.doubleClicked.connect(self._open_run)
         self.agreement = label(wrap=True)
         self.by = Chooser("What the rows are", compact=True)
