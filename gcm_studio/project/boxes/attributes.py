@@ -69,8 +69,9 @@ def is_occluded(attributes: Mapping[str, AttributeValue]) -> bool:
 
 def values_in_use(study: Study, shown: Iterable[Attributes]) -> dict[str, list[AttributeValue]]:
     """By name, the values that were set anywhere in the project, and those that are `shown`."""
-    every = map(study.data, study.items)
-    texts = {box.attributes for data in every for box in (*data.boxes, *data.box_corrections)}
+    every = list(map(study.data, study.items))
+    texts = {box.attributes for data in every for box in data.boxes}
+    texts |= {box.attributes for data in every for box in data.box_corrections}
     found: dict[str, dict[str, AttributeValue]] = {}
     for attributes in (*shown, *map(decode_attributes, texts)):
         for name, value in attributes.items():

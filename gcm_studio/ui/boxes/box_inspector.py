@@ -47,9 +47,7 @@ class BoxInspector(QWidget):
             (self.occluded, list(map(view.occluded, view.subjects))),
         ):
             control.setEnabled(bool(flags))
-            some = Qt.CheckState.Checked if all(flags) else Qt.CheckState.PartiallyChecked
-            control.setCheckState(some if any(flags) else Qt.CheckState.Unchecked)
-            control.setTristate(False)  # a click never asks for "some"
+            control.setChecked(bool(flags) and all(flags))
         label = view.shown_label
         names = {offered.id: offered.name for offered in offered_classes(view.workspace.study)}
         names.setdefault(label, view.class_name(label))

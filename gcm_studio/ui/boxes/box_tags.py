@@ -48,5 +48,5 @@ class TagPlaces:
             blocked = hides[:, self._boxes :].any(axis=1)
         if blocked.all():
             return None
-        self.reserve(place := QRectF(*starts[blocked.argmin()], width, height))
+        self.reserve(place := QRectF(*starts[int(blocked.argmin())], width, height))
         return place

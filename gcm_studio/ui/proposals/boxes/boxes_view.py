@@ -46,7 +46,7 @@ class ProposeBoxes(MarkBoxes):
         self._mark_side = self.side  # which holds the parts that Mark's methods still update
         self._imported = frame(column(self.imported))
         above = frame(column(self.tools, self._imported, self.classes, spacing=0))
-        self.side = stacked(above, self.box_list, panel, sizes=(4, 3, 6))
+        self.side = stacked(above, self.box_list, panel, sizes=(5, 2, 6))
         panel.changed.connect(self.refresh)
         panel.began.connect(self._show_latest)
         panel.queue.accepted.connect(self._accept_and_go_on)
