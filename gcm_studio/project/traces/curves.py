@@ -104,7 +104,7 @@ def trace_curve(
     if places is None:
         places = end_places(study, entry, trace.item, trace.annotator, trace.repeat)
     drawing = Drawing.of(trace, closed=entry.closed).tied(entry, places)
-    curve = drawing and drawing.curve()
+    curve = drawing.curve() if drawing else None
     return _clockwise(study, trace.item, curve) if curve and entry.closed else curve
 
 
@@ -123,8 +123,8 @@ def adopted_curve(
     if entry.closed:
         whole = Curve(own.vertices, closed=True)
         if entry.start:
-            start = float(whole.project(places[entry.start]))
-            path = whole.stretch(start, start + 1)
+            origin = float(whole.project(places[entry.start]))
+            path = whole.stretch(origin, origin + 1)
             first = np.asarray(places[entry.start], dtype=float)
             whole = Curve(bent(path, first, first)[:-1], closed=True)
         return _clockwise(study, item, whole)

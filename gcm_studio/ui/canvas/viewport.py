@@ -37,7 +37,7 @@ class Viewport:
 
     @property
     def _stretch(self) -> Floats:
-        return self.scale * np.array([-1.0 if self.flipped else 1.0, -1.0 if self.y_up else 1.0])
+        return np.where([self.flipped, self.y_up], -self.scale, self.scale)
 
     @property
     def _middle(self) -> Floats:

@@ -243,4 +243,4 @@ def _gaps(drawing: Drawing, pointer: Pointer) -> Floats:
         else np.inf
         for span in drawing.spans()
     ]
-    return np.array(gaps or [np.inf]) * pointer.viewport.scale
+    return np.asarray(np.array(gaps or [np.inf]) * pointer.viewport.scale)
