@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Assignment, Comment, CommentDone, Record, new_id
+from gcm_studio.model.records import (
+    Assignment,
+    Box,
+    Comment,
+    CommentDone,
+    Finished,
+    LandmarkMark,
+    Record,
+    Trace,
+    new_id,
+)
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.team.assignments import WorkItem, assignments_of
 
@@ -34,6 +44,7 @@ def addressees(data: ItemData, task: str, subject: CommentSubject) -> list[Addre
     if subject.boxes:
         own = (box for box in data.boxes if box.id in subject.boxes)
         return [Addressee(box.annotator, box.repeat, box.id) for box in own]
+    work: list[Box | Finished | LandmarkMark | Trace]
     work = [*data.boxes, *data.finished] if task == "boxes" else [*data.marks, *data.traces]
     return sorted({Addressee(one.annotator, one.repeat) for one in work})
 

@@ -138,9 +138,8 @@ class ProjectPage(QWidget):
         self._columns.setChildrenCollapsible(False)
         centre = frame(column(self.prompt_bar, middle, spacing=0))
         BottomOverlay(centre, self.banner, self.first_step)
-        centre = _above(centre, self.own_comments)
         self._right = _above(self._side, self.review_comments)
-        for part in (self.items, centre, self._right):
+        for part in (self.items, _above(centre, self.own_comments), self._right):
             self._columns.addWidget(part)
         self.items.setMinimumWidth(216)
         self._side.setMinimumWidth(340)
@@ -181,6 +180,8 @@ class ProjectPage(QWidget):
         self.workspace.item_noun = entry.item_noun
         self.workspace.choose_worklist(own_list=view.follows_own_list, with_guide=view.lists_guide)
         self.view, self.entry, view.active = view, entry, True
+        for panel in (self.own_comments, self.review_comments):
+            panel.follow(None, "")  # first, or its height and the new side's would grow the window
         self._side.show_widget(view.side)
         if view.below is not None:
             self._below.show_widget(view.below)

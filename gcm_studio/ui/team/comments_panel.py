@@ -25,7 +25,7 @@ from gcm_studio.ui.widgets.controls import (
 )
 from gcm_studio.ui.widgets.panel import Panel
 
-_LIST_HEIGHT = 76
+_READING_HEIGHT, _REVIEWING_HEIGHT = 76, 112  # of the list, in pixels
 
 
 class CommentsPanel(Panel):
@@ -41,19 +41,19 @@ class CommentsPanel(Panel):
         self._study = workspace.study
         self._commented = {item for item, data in self._study.by_item.items() if data.comments}
         self._is_for_me = False
-        self.next = button("Next open", self._go_to_next, role="flat")
+        self.next = button("", self._go_to_next, role="flat", tip="Go to the next open comment.")
         self.list = QScrollArea(widgetResizable=True)
         self.list.setFrameShape(QFrame.Shape.NoFrame)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.list.setFixedHeight(_LIST_HEIGHT)
+        self.list.setFixedHeight(_REVIEWING_HEIGHT if reviewing else _READING_HEIGHT)
         self.to, self.text = narrow_combo(), QLineEdit(maxLength=comments.LONGEST)
         self.to.setAccessibleName("Whom the comment is for")
         self.text.setAccessibleName("Comment")
         self.text.returnPressed.connect(self._add)
         self.add = button("Add", self._add, tip="The annotator sees it in Mark (Enter).")
         if reviewing:
-            self.header.addWidget(self.to, 3)
+            self.header.addWidget(self.to, 100)
             self.body.addLayout(row(self.text, self.add))
         self.header.addWidget(self.next)
         self.body.addWidget(self.list)
@@ -91,7 +91,7 @@ class CommentsPanel(Panel):
         waiting = sum(len(self._open(one)) for one in self._with_comments())
         self._is_for_me |= bool(waiting or here)
         self.setVisible(self._reviewing or self._is_for_me)
-        self.next.setText(f"Next of {waiting:,} open")
+        self.next.setText(f"Next ({waiting:,})")
         self.next.setVisible(waiting > 0)
         self.list.setVisible(bool(here) or not self._reviewing)
         rows = [(c, comments.about(study, c), comments.done_by(workspace.data, c)) for c in here]

@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLabel, QPushButton
 
 from gcm_studio.model.change import Change
@@ -22,6 +23,7 @@ def press(user, title):
     user.settle()
 
 
+@pytest.mark.slow
 def test_a_comment_goes_out_in_a_pack_and_comes_back_done(
     launch, make_project, tmp_path, monkeypatch
 ):

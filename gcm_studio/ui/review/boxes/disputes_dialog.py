@@ -30,7 +30,7 @@ class DisputesDialog(Dialog):
         self.image, self.label, self.annotator = narrow_combo(), narrow_combo(), narrow_combo()
         self.table = EditableTable("No box is disputed here.")
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.table.setMinimumSize(620, 280)
+        self.table.setMinimumSize(660, 280)
         self.reason = QLineEdit(placeholderText="Reason (optional)")
         self.keep = button("", partial(self._settle, keep=True), tip="Make them true boxes.")
         self.exclude = button("", partial(self._settle, keep=False), tip="They are not objects.")
@@ -88,8 +88,7 @@ class DisputesDialog(Dialog):
                 Column("Class", [self._class_name(one) for one in rows]),
                 Column("Drawn by", [", ".join(one.drawn_by) for one in rows]),
                 Column("Votes", [f"{one.box.n} of {one.annotators}" for one in rows]),
-                Column("Width", [right - left for left, _, right, _ in corners], "{:.0f} px"),
-                Column("Height", [bottom - top for _, top, _, bottom in corners], "{:.0f} px"),
+                Column("Area", [(c[2] - c[0]) * (c[3] - c[1]) for c in corners], "{:,.0f} px²"),
             ]
         )
         self._count()

@@ -1,6 +1,6 @@
 """The Review tab for boxes: everyone's boxes, their consensus, and the disagreements."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
@@ -65,7 +65,7 @@ class ReviewBoxes(TruthView):
         if workspace.in_pack:  # which holds no run
             self.score.hide()
         self.table = TrueBoxTable(self, lambda: self.statuses, self.accept)
-        commands = {
+        commands: dict[str, tuple[Callable[[], object], str]] = {
             "keep": (partial(self.correct, keep=True), "The chosen box is right (K)."),
             "exclude": (
                 partial(self.correct, keep=False),

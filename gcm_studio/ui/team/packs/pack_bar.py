@@ -72,6 +72,7 @@ class PackBar(QFrame):
         answers = [answer("Finish and send", finish), answer("Go there", go_there, "primary")]
         cancel = button("Cancel", message.reject)
         message.body.addLayout(row(answer("Send anyway", self._save), None, cancel, *answers))
+        answers[-1].setFocus()
         message.open()
 
     def _save(self) -> None:
