@@ -6,6 +6,7 @@ twice only gives each of its detections and true boxes a weight of two.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,8 @@ Weights = NDArray[np.uint8]  # (images, draws) how often each image is taken
 _Counts = NDArray[np.floating[Any]]
 
 _RECALLS = {ApMetric.VOC07: np.arange(11) / 10, ApMetric.COCO: np.linspace(0, 1, 101)}
-_CELLS_AT_ONCE = 500_000  # draws times detections; it bounds the memory
+_CELLS_AT_ONCE = 8_000_000  # draws times detections; it bounds the memory
+_WIDE = 100  # draws
 
 
 def draw_images(images: int, draws: int) -> Weights:
@@ -97,52 +99,63 @@ class ClassOutcomes:
     def _aps(self, weights: _Counts, metric: ApMetric) -> Floats:
         truths = np.einsum("i,ij->j", self.truths.astype(weights.dtype), weights).astype(np.int64)
         total, at_least_one = np.zeros(len(truths)), np.maximum(truths, 1)
-        needed = _hits_needed(_RECALLS[metric], at_least_one) if metric in _RECALLS else None
-        for taken, precision in self._curves(weights):
+        reached = _recalls_reached(_RECALLS[metric], at_least_one) if metric in _RECALLS else None
+        for found, precision in self._curves(weights):
             no_progress(0)
-            if needed is None:
-                total += (taken * precision).sum(axis=1, dtype=np.float64) / at_least_one
-                continue
-            # An entry for every copy of a true positive, draw after draw, and a last one of 0.
-            copies = taken.astype(np.intp)
-            of_copy = np.append(np.repeat(precision.ravel(), copies.ravel()), np.float32(0))
-            found = copies.sum(axis=1, keepdims=True)
-            first = np.cumsum(found)[:, None] - found
-            at_recalls = of_copy.take(np.where(needed <= found, first - 1 + needed, -1))
-            total += at_recalls.mean(axis=1, dtype=np.float64)
-        return np.where(truths > 0, total / len(self.true), np.nan)
+            steps = found
+            if reached is not None:
+                places = found.astype(np.intp)
+                places *= len(truths)
+                places += np.arange(len(truths))
+                steps = reached.take(places)
+            total += steps[0] * precision[0]
+            total += np.einsum(
+                "ij,ij->j", np.diff(steps, axis=0).astype(found.dtype), precision[1:]
+            )
+        whole = at_least_one if reached is None else len(_RECALLS[metric])
+        return np.where(truths > 0, total / (whole * len(self.true)), np.nan)
 
     def _curves(self, weights: _Counts) -> Iterator[tuple[_Counts, _Counts]]:
-        """For each threshold: the weight and the interpolated precision (draws, true positives)."""
+        """For each threshold, at each true positive: those so far, and interpolated precision."""
         others = _running_sums(self.other_image, self.others_above, weights)
         for true, false in zip(self.true, self.false, strict=True):
             hits, misses = np.flatnonzero(true), np.flatnonzero(false)
             if len(hits):
-                taken = np.ascontiguousarray(weights[self.hit_image[hits]].T)
-                found = taken.cumsum(axis=1)
+                found = _accumulate(np.add, weights.take(self.hit_image[hits], axis=0))
                 above = np.searchsorted(misses, hits)
                 entered = _running_sums(self.hit_image[misses], above, weights)
-                entered += others.take(hits, axis=1)
+                entered += others.take(hits, axis=0)
                 entered += found
-                precision = np.divide(found, np.maximum(entered, 1, out=entered), out=found)
-                falling = precision[:, ::-1]
-                np.fmax.accumulate(falling, axis=1, out=falling)
-                yield taken, precision
+                precision = np.divide(found, np.maximum(entered, 1, out=entered), out=entered)
+                _accumulate(np.maximum, precision[::-1])
+                yield found, precision
+
+
+def _accumulate(step: np.ufunc, rows: NDArray[Any]) -> NDArray[Any]:
+    """Down the rows, in place. On wide rows, numpy's own is several times slower than a loop."""
+    if rows.shape[1] < _WIDE:
+        step.accumulate(rows, axis=0, out=rows)
+    else:
+        for above, row in pairwise(rows):
+            step(above, row, out=row)
+    return rows
 
 
 def _running_sums(image: Ints, ends: Ints, weights: _Counts) -> _Counts:
-    """(draws, ends): the weight of the first so many detections, which lie on these images."""
+    """(ends, draws): the weight of the first so many detections, which lie on these images."""
     from scipy.sparse import csr_array
 
     bounds = np.append(0, ends)
     ones = np.ones(bounds[-1], dtype=weights.dtype)
     stretches = csr_array((ones, image[: bounds[-1]], bounds), shape=(len(ends), len(weights)))
-    sums: _Counts = np.ascontiguousarray((stretches @ weights).T)
-    return np.cumsum(sums, axis=1, out=sums)
+    return _accumulate(np.add, stretches @ weights)
 
 
-def _hits_needed(recalls: Floats, truths: Ints) -> Ints:
-    """(draws, recalls): the fewest true positives that reach each, rounding as the metric does."""
-    counts = truths[:, None]
-    nearest = np.rint(recalls * counts)
-    return np.maximum(nearest + (nearest / counts < recalls), 1).astype(np.int64)
+def _recalls_reached(recalls: Floats, truths: Ints) -> NDArray[Any]:
+    """(true positives from 0, draws): how many of the recalls that many reach."""
+    counts, draw_of = np.unique(truths, return_inverse=True)
+    reached = np.zeros((counts[-1] + 1, len(counts)), dtype=np.uint8)
+    for column, count in enumerate(counts):
+        shares = np.arange(1, count + 1) / count
+        reached[1 : count + 1, column] = np.searchsorted(recalls, shares, side="right")
+    return reached.take(draw_of, axis=1)

@@ -25,9 +25,9 @@ def compare(study, *, protocol="coco", iou=None, by=None):
 
 @pytest.mark.parametrize("metric", ApMetric)
 def test_a_weighted_resample_equals_scoring_the_resampled_images(metric):
-    scoring, weights = Scoring(metric), draw_images(len(IMAGES), 3)
+    scoring, weights = Scoring(metric), draw_images(len(IMAGES), 120)
     scores = score_boxes(STUDY, STUDY.runs(Detections)["old"], scoring)
-    for draw, times in enumerate(weights.T):
+    for draw, times in enumerate(weights.T[:3]):
         copies = study_with([IMAGES[n] for n in np.repeat(np.arange(len(IMAGES)), times)])
         fresh = score_boxes(copies, copies.runs(Detections)["old"], scoring)
         for label, score in scores.per_class.items():
