@@ -117,7 +117,7 @@ def pauses(page: ProjectPage) -> None:
         report_pauses(page, f"Open {title}", [partial(panel.pages.setCurrentWidget, audit)])
         report_pauses(page, "  edit a box", map(edit, EDITS[:2]))
         if audit is not panel.errors:
-            slide = [partial(audit.bar.slider.setValue, n) for n in (20, 300, 600)]
+            slide = [partial(view.confidence_bar.slider.setValue, n) for n in (20, 300, 600)]
             report_pauses(page, "  move the confidence", slide)
     cases = [partial(view.audits.open_cases, "", Selection(kind)) for kind in ERRORS]
     report_pauses(page, "Open the cases of an error", cases)

@@ -38,7 +38,7 @@ class ScoredDetections:
         seen = scored[ranking.image[span]]
         entered = seen & (ranking.depth[span] < scoring.cap)
         in_size = scoring.in_size(areas(ranking.corners[span])) & entered
-        so_far = np.cumsum(in_size, axis=1, dtype=np.int32)
+        so_far: Ints = np.cumsum(in_size, axis=1, dtype="int32")  # half the memory
         return cls(span, in_size, so_far, int(seen.sum() - entered.sum()))
 
 
@@ -88,14 +88,14 @@ class ClassScore:
     def recalls(self) -> Floats:
         """(sizes, thresholds)"""
         found = [list(map(np.count_nonzero, true)) for true in self.matches.true]
-        return np.array(found) / np.where(self.wanted > 0, self.wanted, np.nan)[:, None]
+        return np.asarray(np.divide(found, np.where(self.wanted > 0, self.wanted, np.nan)[:, None]))
 
     @cached_property
     def capped_recalls(self) -> Floats:
         """(caps, thresholds) in all sizes"""
         true = self.matches.true[0]
         found = [list(map(np.count_nonzero, true & (self.depth < cap))) for cap in COCO_CAPS]
-        return np.array(found) / (self.truths or np.nan)
+        return np.asarray(np.divide(found, self.truths or np.nan))
 
 
 def interpolate(precision: Floats) -> Floats:
