@@ -24,6 +24,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QSlider
 
 from benchmarks.live_window import (
     PaintClock,
@@ -117,7 +118,8 @@ def pauses(page: ProjectPage) -> None:
         report_pauses(page, f"Open {title}", [partial(panel.pages.setCurrentWidget, audit)])
         report_pauses(page, "  edit a box", map(edit, EDITS[:2]))
         if audit is not panel.errors:
-            slide = [partial(view.confidence_bar.slider.setValue, n) for n in (20, 300, 600)]
+            slider = view.confidence_bar.findChild(QSlider)
+            slide = [partial(slider.setValue, n) for n in (20, 300, 600)]
             report_pauses(page, "  move the confidence", slide)
     cases = [partial(view.audits.open_cases, "", Selection(kind)) for kind in ERRORS]
     report_pauses(page, "Open the cases of an error", cases)
