@@ -70,7 +70,7 @@ class MarkBoxes(BoxView):
         self.finish_button = button("", self._toggle_finished, symbol="check", tip=_FINISH)
         self.finish_button.setCheckable(True)
         self._status = label(role="muted", wrap=True)
-        image = Panel("This image")
+        self._finishing = image = Panel("This image")
         image.header.addWidget(self.finish_button)
         image.body.addWidget(self._status)
         self.score = MapCard(workspace)
@@ -328,9 +328,8 @@ class MarkBoxes(BoxView):
         shown = self.choice.shown("boxes")
         is_afresh = shown.chosen is not None and not shown.correcting
         self.finish_button.setEnabled(bool(self.workspace.item) and is_afresh)
-        if not is_afresh:
-            self._status.setText("It was imported as finished.")
-        elif self.proposals:
+        self._finishing.setVisible(is_afresh)  # an imported image is finished already
+        if self.proposals:
             self._status.setText("Nothing counts until you accept.")
         elif self.workspace.hides_hints:
             self._status.setText("You have finished it." if finished else "It is still to do.")

@@ -42,7 +42,7 @@ from gcm_studio.ui.team.comments_panel import CommentsPanel
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.job_bar import JobBar, running_job
 from gcm_studio.ui.widgets.overlay import BottomOverlay
-from gcm_studio.ui.widgets.panel import remember_shares, stacked
+from gcm_studio.ui.widgets.panel import ScrolledColumn, remember_shares, stacked
 
 _ZOOM_STEP = 1.5
 
@@ -138,7 +138,8 @@ class ProjectPage(QWidget):
         self._columns.setChildrenCollapsible(False)
         centre = frame(column(self.prompt_bar, middle, spacing=0))
         BottomOverlay(centre, self.banner, self.first_step)
-        self._right = _above(self._side, self.review_comments)
+        self.side_column = ScrolledColumn(self._side)
+        self._right = _above(self.side_column, self.review_comments)
         for part in (self.items, _above(centre, self.own_comments), self._right):
             self._columns.addWidget(part)
         self.items.setMinimumWidth(216)

@@ -1,7 +1,7 @@
 """The frames that the side columns are made of."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSplitter, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QWidget
 
 from gcm_studio.ui.core.preferences import Preferences
 from gcm_studio.ui.core.theme import colours, icon
@@ -33,6 +33,36 @@ class EmptyState(QWidget):
         for part in (icon_label, self.text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(None, icon_label, self.text, None, margin=12))
+
+
+class _LeastHeight(QWidget):
+    def heightForWidth(self, width: int) -> int:
+        """A scroll area asks this of wrapped text, and would scroll for the preferred height."""
+        return self.minimumSizeHint().height()
+
+
+class ScrolledColumn(QScrollArea):
+    """Scrolls where its content does not fit, so that it never makes the window taller."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._held = _LeastHeight()
+        self._held.setLayout(column(content, spacing=0))
+        self.setWidget(self._held)
+        self.verticalScrollBar().rangeChanged.connect(self.updateGeometry)
+
+    def minimumSizeHint(self) -> QSize:
+        bar = self.verticalScrollBar()
+        width = self._held.minimumSizeHint().width()
+        return QSize(width + (bar.sizeHint().width() if bar.maximum() else 0), 0)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().event(event)
 
 
 def stacked(*panels: QWidget, sizes: tuple[int, ...] = ()) -> QSplitter:

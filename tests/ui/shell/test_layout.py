@@ -1,11 +1,15 @@
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSplitter
 
+from gcm_studio.project.samples.catalogue import find_sample, sample_project
 from gcm_studio.ui.core import theme
+from gcm_studio.ui.shell.views import VIEWS as EVERY_VIEW
 from gcm_studio.ui.shell.window import MainWindow
 from tests.ui.boxes.test_boxes import images
 from tests.ui.landmarks.test_mark_landmarks import squares
+from tests.ui.shell.test_keyboard import sub_pages
 
 VIEWS = ("mark_landmarks", "propose", "mark_boxes", "review_boxes", "review_landmarks")
 
@@ -44,6 +48,31 @@ def test_dividers_theme_and_view_are_as_they_were_left(launch, make_project):
     assert user.page.entry.id == VIEWS[-1]
     for view in VIEWS:
         assert sorted(one.sizes() for one in splitters(user, view)) == sorted(left[view]), view
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("sample", "task"), [("forks", "landmarks"), ("fruit", "boxes")])
+def test_every_view_fits_a_laptop_screen_without_scrolling(launch, sample, task):
+    user = launch(sample_project(find_sample(sample)))
+    for entry in (one for one in EVERY_VIEW if one.task == task):
+        user.page.show_view(entry.id)
+        user.settle()
+        for page in sub_pages(user):
+            user.settle()
+            assert user.window.size().toTuple() == (1366, 768), (entry.id, page)
+            assert not user.page.side_column.verticalScrollBar().isVisible(), (entry.id, page)
+
+
+def test_a_side_column_that_is_too_tall_scrolls_and_the_window_keeps_its_size(launch, make_project):
+    user = launch(make_project(images()))
+    user.page.show_view("mark_boxes")
+    user.view.classes.setMinimumHeight(900)
+    bar = user.page.side_column.verticalScrollBar()
+    user.qtbot.waitUntil(bar.isVisible)
+    assert user.window.size().toTuple() == (1366, 768)
+    assert user.view.side.width() == user.page.side_column.viewport().width()
+    user.view.classes.setMinimumHeight(0)
+    user.qtbot.waitUntil(lambda: not bar.isVisible())
 
 
 def test_the_window_returns_at_its_size_and_place(qtbot):

@@ -72,13 +72,15 @@ class PreLabelPanel(Panel):
         self.fields = SourceFields()
         self.fields.run_chosen.connect(self._choice.choose)
         self.fields.confidence_chosen.connect(self._choose_confidence)
-        tip = "Say which of the project's classes each of the run's stands for"
-        self.map_button = button("Map classes…", self._map_classes, role="flat", tip=tip)
+        tip = "Map classes: say which of the project's classes each of the run's stands for"
+        self.map_button = icon_button("shuffle", tip, self._map_classes)
         tip = "Make boxes of the proposals on this image (Enter)"
         self.accept_button = button("", accept, role="primary", symbol="check", tip=tip)
         self.reject_button = icon_button("trash", "Delete every proposal on this image", reject)
         self.note = label(role="warning", wrap=True)
+        self.header.addWidget(self.fields.run, 100)
         self.header.addWidget(self.map_button)
+        self.header.setSpacing(6)
         self.body.addWidget(self.fields)
         self.body.addWidget(self.note)
         buttons = row(self.accept_button, self.reject_button)
@@ -99,6 +101,7 @@ class PreLabelPanel(Panel):
             return
         self._shown = (names, source, workspace.study.catalogue)
         self.fields.show_source(names, source, choice.packed.confidence if choice.packed else None)
+        self.fields.setVisible(source is not None and source.run.scored)
         self.map_button.setVisible(source is not None and not workspace.in_pack)
         unmapped = source.unmapped(workspace.study) if source else 0
         self.note.setText(f"Not shown: {counted(unmapped, 'detection')} of unknown classes.")

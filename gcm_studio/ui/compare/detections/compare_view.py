@@ -187,7 +187,7 @@ class CompareDetections(TruthView):
         if not scores.truths[item].scored:
             return Prompt("Not scored", "This image has no truth yet. Mark it, or drag a true box.")
         if self._comparing:
-            hint = "Each run is drawn from its own confidence. The slider sets A's."
+            hint = "The slider sets which of A's boxes are drawn."
             return self.gallery.prompt() if self.gallery.cases else Prompt("Runs A and B", hint)
         verdicts = [finding.verdict for finding in self.findings.findings]
         true, false = verdicts.count(Verdict.TRUE), verdicts.count(Verdict.FALSE)

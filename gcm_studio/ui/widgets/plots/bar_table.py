@@ -21,11 +21,16 @@ class BarTable(Table):
 
     def show_bars(self, columns: Sequence[Column], lengths: Floats) -> None:
         """The longest bar fills the first column. NaN has none."""
-        self._shares = np.nan_to_num(lengths) / (np.nanmax(lengths, initial=0.0) or 1.0)
         self.show_columns(columns)
+        self._shares = np.nan_to_num(lengths) / (np.nanmax(lengths, initial=0.0) or 1.0)
+
+    def show_columns(self, columns: Sequence[Column]) -> None:
+        """With no bars."""
+        self._shares = np.empty(0)
+        super().show_columns(columns)
 
     def share_at(self, index: Index) -> float:
-        return float(self._shares[self._model.order[index.row()]])
+        return float(self._shares[self._model.order[index.row()]]) if len(self._shares) else 0.0
 
 
 class _Bars(QStyledItemDelegate):

@@ -59,7 +59,9 @@ class RunsPage(AuditPage):
         heading = label("Images on which they differ most", "heading")
         tip = "Any number of runs by class, size or field, and whether they can be told apart"
         self.all_runs = button("All runs, with 95% intervals", self.all_runs_asked.emit, tip=tip)
-        parts = (first, second, self.all_runs, self.classes, heading, self.images)
+        self.note = ElidedLabel(role="muted")
+        self.note.setText("Counts are at best F1, whatever the slider.")
+        parts = (first, second, self.all_runs, self.classes, heading, self.images, self.note)
         self.set_content(column(*parts, spacing=4))
 
     def obstacle(self) -> str:
@@ -81,7 +83,7 @@ class RunsPage(AuditPage):
         classes = [
             Column("Class", audit.class_names),
             *(Column(name, ap, SHARE, rules) for name, ap in zip("AB", both.aps, strict=True)),
-            Column("A−B", lead, "{:+.3f}", "How far A's AP is above B's"),
+            Column("A−B", lead, "{:+z.3f}", "How far A's AP is above B's"),
             *_pair_of_columns(_ONLY, both.only_by_class),
         ]
         self.classes.show_bars(classes, np.abs(lead))

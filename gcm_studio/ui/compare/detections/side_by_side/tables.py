@@ -53,7 +53,7 @@ def run_columns(
         Column("Run", list(row.aps)),
         Column("mAP", list(row.aps.values()), "{:.4f}", f"Mean average precision ({rules})"),
         Column(f"Best F1 at {iou:.2f}", [best_f1[name] for name in row.aps], "{:.3f}", f1_tip),
-        Column("Difference in mAP", [np.nan, *(gap.value for gap in gaps)], "{:+.4f}", _GAP),
+        Column("Difference in mAP", [np.nan, *(gap.value for gap in gaps)], "{:+z.4f}", _GAP),
         Column("95% interval", ["", *(_interval(gap, final=final) for gap in gaps)], tip=_INTERVAL),
         Column("Verdict", ["Baseline", *(words[gap.verdict] for gap in gaps)]),
     ]
@@ -77,7 +77,7 @@ def breakdown_columns(
             texts = [_interval(gap, final=final) for gap in gaps]
             lows = [gap.interval[0] if gap.interval else np.inf for gap in gaps]
             columns += [
-                Column("Difference", [gap.value for gap in gaps], "{:+.3f}", _GAP),
+                Column("Difference", [gap.value for gap in gaps], "{:+z.3f}", _GAP),
                 Column("95% interval", texts, tip=_INTERVAL, keys=np.argsort(np.argsort(lows))),
             ]
     return columns

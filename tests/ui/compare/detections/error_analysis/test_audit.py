@@ -10,7 +10,9 @@ from PySide6.QtTest import QTest
 
 from gcm_studio.model.records import BoxClass, Finished, Item
 from gcm_studio.project.boxes.truth import box_truth
+from gcm_studio.ui.compare.detections.error_analysis.page import CountTable
 from gcm_studio.ui.core.preferences import Preferences
+from gcm_studio.ui.widgets.table import Column
 from tests.support.box_studies import box, run_of
 from tests.ui.dropping import drop
 
@@ -186,6 +188,25 @@ def test_two_runs_differ_most_on_the_image_where_they_find_different_cats(user):
     assert (user.workspace.item, tags) == ("b", ["A: FP cat 0.90", "B: TP dog 0.70"])
     click(user, page.classes, 0, 5)
     assert listed(user) == [("a", 0.9), ("a", 0.8)]
+
+
+def test_the_runs_page_says_that_its_counts_do_not_follow_the_slider(user):
+    page = turn_to(user, "Runs")
+    counts = cells(page.classes), cells(page.images)
+    user.view.audits.choose_confidence(0.95)
+    user.settle()
+    assert not [shown.tag for shown in user.view.layer.boxes if shown.tag.startswith("A:")]
+    assert (cells(page.classes), cells(page.images)) == counts
+    assert page.note.isVisible()
+    assert "best F1" in page.note.text()
+
+
+def test_a_table_of_counts_is_painted_without_bars(qtbot):
+    table = CountTable()
+    qtbot.addWidget(table)
+    table.show_columns([Column("Class", ["cat", "dog"]), Column("TP", [1, 2], "{:d}")])
+    table.grab()
+    assert table.share_at(table.model().index(1, 0)) == 0
 
 
 def test_a_ranked_detection_is_accepted_once_highlighted(user):
