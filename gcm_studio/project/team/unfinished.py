@@ -32,5 +32,24 @@ def unfinished_text(study: Study, images: Collection[WorkItem]) -> str:
     )
 
 
+def own_unaccepted(study: Study, name: str) -> list[WorkItem]:
+    """Images where `name` has added or changed proposals, which are no boxes until accepted."""
+    images = set[WorkItem]()
+    for item in study.items:
+        data = study.data(item)
+        edited = {one.repeat for one in data.pre_labels if one.annotator == name}
+        finished = {one.repeat for one in data.finished if one.annotator == name}
+        images |= {WorkItem(item, repeat) for repeat in edited - finished}
+    return sorted(images, key=lambda one: (study.items[one.item].order, one))
+
+
+def unaccepted_text(study: Study, images: Collection[WorkItem]) -> str:
+    names = list(dict.fromkeys(study.items[one.item].name for one in images))
+    return (
+        f"Not accepted: the proposals that you changed on {counted(len(names), 'image')} "
+        f"({listed(names)}). Nothing of them counts until you accept them."
+    )
+
+
 def finish_images(images: Iterable[WorkItem], name: str) -> Change:
     return Change("finish images", put=tuple(Finished(at.item, name, at.repeat) for at in images))

@@ -175,6 +175,17 @@ def test_an_image_imported_with_no_objects_takes_a_box(launch, folder):
     assert truth(user, "c") == [NEW]
 
 
+def test_an_imported_image_gives_the_room_of_finish_to_the_list_of_boxes(launch, folder):
+    user = launch(folder)
+    user.page.show_view("mark_boxes")
+    user.workspace.go_to("a")
+    user.settle()
+    assert not user.view.finish_button.isVisible()
+    assert user.view.box_list.table.isVisible()
+    user.view.choice.choose(user.view.choice.shown("boxes").own)
+    assert user.view.finish_button.isVisible()
+
+
 def test_boxes_that_a_colleague_drew_stay_their_own(folder):
     add(folder, drawn := box(NEW, "bob"))
     with OpenProject.open(folder, "ann") as project, pytest.raises(StudioError, match="Only bob"):

@@ -2,9 +2,10 @@ import pytest
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLabel, QPushButton
 
 from gcm_studio.model.change import Change
-from gcm_studio.model.records import Assignment, Box, BoxClass, Comment, Finished, Item
+from gcm_studio.model.records import Assignment, Box, BoxClass, Comment, Finished, Item, PreLabel
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
+from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team import comments
 from gcm_studio.project.team.assignments import WorkItem, work_of
 from gcm_studio.project.team.packs.making import make_packs
@@ -64,6 +65,27 @@ def test_a_comment_goes_out_in_a_pack_and_comes_back_done(
     data = lead.study.data("a")
     done = {one.to: comments.done_by(data, one) for one in data.comments}
     assert done == {"ben": ["ben"], "cy": []}
+
+
+def test_sending_warns_of_a_box_drawn_among_proposals_until_it_is_accepted(
+    launch, make_project, tmp_path, monkeypatch
+):
+    asked = []
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (asked.append(1), ""))
+    records = [BoxClass("c", "cat"), *(Item(n, n, width=200, height=200) for n in "ab")]
+    with OpenProject.open(make_project(records), "ann") as project:
+        (pack,) = make_packs(project.store, project.study, ["ben"], tmp_path).files
+    ben = launch(open_pack(pack).folder)
+    ben.workspace.apply(Change("add", (PreLabel("b", "ben", "added", "c", 5, 5, 50, 50),)))
+    ben.push(ben.window.pack_bar.send_button)
+    assert "changed on 1 image (b)" in "".join(x.text() for x in ben.dialog.findChildren(QLabel))
+    # Finishing would say that the image has no objects.
+    assert "Finish and send" not in [one.text() for one in ben.dialog.findChildren(QPushButton)]
+    press(ben, "Go there")
+    assert (ben.workspace.item, asked) == ("b", [])
+    ben.press("Return")
+    ben.push(ben.window.pack_bar.send_button)
+    assert (ben.dialog, asked) == (None, [1])
 
 
 def test_in_a_shared_folder_only_its_addressee_sees_a_comment(launch, make_project):

@@ -92,6 +92,10 @@ class MapPanel(Panel):
         self.map_button.hide()
         self.body.addWidget(self.map_button)
         self._build_pages()
+        # Under the pages, or their counts would move as the first detection is accepted.
+        self.accepted_note = label(role="warning", wrap=True)
+        self.body.addWidget(self.accepted_note)
+        self.accepted_note.hide()
 
     @property
     def page(self) -> QWidget:
@@ -180,9 +184,11 @@ class MapPanel(Panel):
             self.pages.setCurrentWidget(self.ap)
         self.pages.setTabVisible(self.pages.indexOf(self.by_field), has_fields)
         self.by_field.refresh()
-        notes = scores.notes() if scores else []
-        self.notes.setText("\n".join(notes))
-        self.notes.setVisible(bool(notes))
+        accepted = scores.accepted.notes() if scores else []
+        others = [note for note in scores.notes() if note not in accepted] if scores else []
+        for shown, notes in ((self.notes, others), (self.accepted_note, accepted)):
+            shown.setText("\n".join(notes))
+            shown.setVisible(bool(notes))
         classless = scores and (scores.joined.unmatched_classes or scores.joined.left_out_classes)
         self.map_button.setVisible(bool(classless))
         self.map_icon.setEnabled(scores is not None)

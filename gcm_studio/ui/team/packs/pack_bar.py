@@ -9,7 +9,13 @@ from gcm_studio.locations import projects_folder
 from gcm_studio.project.team.assignments import WorkItem
 from gcm_studio.project.team.packs.making import file_stem
 from gcm_studio.project.team.packs.working import write_return
-from gcm_studio.project.team.unfinished import finish_images, own_unfinished, unfinished_text
+from gcm_studio.project.team.unfinished import (
+    finish_images,
+    own_unaccepted,
+    own_unfinished,
+    unaccepted_text,
+    unfinished_text,
+)
 from gcm_studio.storage.packs.archive import RETURN_SUFFIX, PackLabel
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, row
@@ -42,15 +48,21 @@ class PackBar(QFrame):
         self.setLayout(layout)
 
     def send(self) -> None:
-        if images := own_unfinished(self._workspace.study, self._pack.annotator):
-            self._ask_about(images)
+        study, name = self._workspace.study, self._pack.annotator
+        drawn, unaccepted = own_unfinished(study, name), own_unaccepted(study, name)
+        if drawn or unaccepted:
+            self._ask_about(drawn, unaccepted)
         else:
             self._save()
 
-    def _ask_about(self, images: list[WorkItem]) -> None:
-        workspace = self._workspace
-        text = unfinished_text(workspace.study, images)
-        text += "\n\nFinish them if you have drawn every box on them. That accepts no proposal."
+    def _ask_about(self, drawn: list[WorkItem], unaccepted: list[WorkItem]) -> None:
+        workspace, images, parts = self._workspace, [*drawn, *unaccepted], []
+        if drawn:
+            advice = "Finish them if you have drawn every box on them. That accepts no proposal."
+            parts += [unfinished_text(workspace.study, drawn), advice]
+        if unaccepted:
+            parts.append(unaccepted_text(workspace.study, unaccepted))
+        text = "\n\n".join(parts)
         message = Message(self.window(), "Some images are not finished", text)
 
         def answer(title: str, act: Callable[[], None], role: str = "") -> QPushButton:
@@ -61,7 +73,7 @@ class PackBar(QFrame):
             return button(title, close_and_act, role=role)
 
         def finish() -> None:
-            workspace.apply(finish_images(images, self._pack.annotator))
+            workspace.apply(finish_images(drawn, self._pack.annotator))
             self._save()
 
         def go_there() -> None:
@@ -69,7 +81,8 @@ class PackBar(QFrame):
             if workspace.work_item not in images:
                 workspace.go_to_work_item(min(images, key=lambda at: at not in workspace.worklist))
 
-        answers = [answer("Finish and send", finish), answer("Go there", go_there, "primary")]
+        answers = [answer("Finish and send", finish)] if drawn else []
+        answers.append(answer("Go there", go_there, "primary"))
         cancel = button("Cancel", message.reject)
         message.body.addLayout(row(answer("Send anyway", self._save), None, cancel, *answers))
         answers[-1].setFocus()

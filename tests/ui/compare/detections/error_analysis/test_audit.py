@@ -123,6 +123,8 @@ def test_enter_accepts_and_both_scores_show_with_no_count_moving(user):
     assert panel.original.text.text() == "0.0833 on the original labels"
     assert cells(panel.errors.kinds)[BACKGROUND][1] == "1"
     assert panel.errors.kinds.mapTo(user.window, QPoint()) == place
+    assert panel.accepted_note.isVisible()
+    assert panel.accepted_note.text().startswith("Accepted from this run: 1 of 5")
     assert (gallery.place, gallery.status(gallery.cases.at(0))) == (1, "✓ Accepted")
     press(user, "Ctrl+Z")
     assert (gallery.place, truth(user, "b")) == (0, [("dog", at(10))])
