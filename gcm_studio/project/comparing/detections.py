@@ -42,7 +42,7 @@ class _ClassAp(NamedTuple):
     images: Ints  # that have a true box
 
 
-class _Part(NamedTuple):
+class _Slice(NamedTuple):
     """What tells the APs of one class in one run apart."""
 
     chosen: bytes
@@ -77,7 +77,7 @@ class SideBySide:
         if not self.shared.any():
             raise StudioError(f"No image with ground truth is covered by every run. {self._each}")
         known = last._known if last else {}
-        self._known: dict[ClassScore, dict[_Part, _ClassAp]] = {
+        self._known: dict[ClassScore, dict[_Slice, _ClassAp]] = {
             score: known.get(score, {})
             for scores in self.scores.values()
             for score in scores.per_class.values()
@@ -158,7 +158,7 @@ class SideBySide:
         return f"{'; '.join(counts)}."
 
     def _row(self, chosen: Bools, labels: list[str], size: int, draws: int) -> ComparedRow | None:
-        part = _Part(np.packbits(chosen).tobytes(), size, self.at_iou, draws)
+        part = _Slice(np.packbits(chosen).tobytes(), size, self.at_iou, draws)
         aps, resampled, images = {}, {}, 0
         for name, scores in self.scores.items():
             each = [self._class_ap(scores, label, chosen, part) for label in labels]
@@ -175,7 +175,7 @@ class SideBySide:
         }
         return ComparedRow(images, aps, differences)
 
-    def _class_ap(self, scores: BoxScores, label: str, chosen: Bools, part: _Part) -> _ClassAp:
+    def _class_ap(self, scores: BoxScores, label: str, chosen: Bools, part: _Slice) -> _ClassAp:
         score, metric = scores.per_class[label], self.scoring.metric
         known = self._known[score]
         if part not in known:

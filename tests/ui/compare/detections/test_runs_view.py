@@ -45,3 +45,15 @@ def test_runs_are_set_side_by_side_and_the_choices_are_remembered(launch, make_p
     panel = user.view.panel
     assert (panel.page, panel.iou.value(), panel.runs.currentText()) == (panel.two_runs, 70, "b")
     assert user.view.audits.comparison
+
+
+def test_a_note_that_holds_a_long_run_name_keeps_all_its_lines(launch, make_project):
+    study = study_with(scene(np.random.default_rng(1), 3, {"a": 0.6, "b": 4}))
+    user = launch(make_project(records_of(study), study.stored_runs.values()))
+    user.workspace.go_to(view="compare_runs")
+    user.settle()
+    notes = user.view.notes
+    notes.setText(f"{'epoch_299_' * 9}: {'some detections are not scored. ' * 6}")
+    notes.show()
+    user.settle()
+    assert notes.height() >= notes.heightForWidth(notes.width())

@@ -40,7 +40,7 @@ class _Question:
 
 
 @dataclass(frozen=True)
-class _Answer:
+class _Tables:
     compared: SideBySide
     runs: list[Column]
     breakdown: list[Column]
@@ -95,6 +95,7 @@ class CompareRuns(View):
         self.iou = Chooser("The intersection over union that a match needs")
         self.iou.chosen.connect(partial(self._choose, "iou"))
         self.notes = label(role="warning", wrap=True)
+        self.notes.setMinimumWidth(1)  # or a run's long name would cost it lines
         self.back = button("Back to the images", partial(self.workspace.go_to, view="evaluate"))
         choices = form()
         choices.addRow("Baseline", self.baseline)
@@ -189,7 +190,7 @@ class CompareRuns(View):
         self.notes.hide()
         self.changed.emit()
 
-    def _show(self, answer: _Answer) -> None:
+    def _show(self, answer: _Tables) -> None:
         """The figures come first, and then again with their intervals."""
         self._last = answer.compared
         if self._asked and not answer.final:
@@ -210,7 +211,7 @@ class CompareRuns(View):
         self.changed.emit()
 
 
-def _answer(asked: _Question, last: SideBySide | None, draws: int) -> _Answer:
+def _answer(asked: _Question, last: SideBySide | None, draws: int) -> _Tables:
     runs = [asked.study.runs(Detections)[name] for name in asked.runs]
     scoring, final = Scoring(asked.metric, asked.iou or 0.5), draws > 0
     compared = SideBySide(asked.study, runs, scoring, at_iou=asked.iou is not None, last=last)
@@ -226,7 +227,7 @@ def _answer(asked: _Question, last: SideBySide | None, draws: int) -> _Answer:
         except StudioError as error:
             rows, why_none = {}, str(error)
     agreement = compared.agreement()
-    return _Answer(
+    return _Tables(
         compared,
         tables.run_columns(overall, compared.best_f1(), rules, scoring.iou, final=final),
         tables.breakdown_columns(title, rows, asked.runs, rules, final=final),
