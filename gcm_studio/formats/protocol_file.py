@@ -54,7 +54,7 @@ class SavedMeasurement(Struct):
 
 class SavedProtocolCurve(Struct):
     name: _Name
-    points: Annotated[int, Meta(ge=1, le=limits.SEMILANDMARKS.most)]
+    points: Annotated[int, Meta(ge=1)]
     closed: bool = False
     start: str = ""
     end: str = ""
@@ -181,6 +181,7 @@ def _check_limits(protocol: SavedProtocol, path: Path) -> None:
     names = [name for one in protocol.landmarks for name in (one.name, one.curve, one.pair)]
     names += [seed.name for seed in protocol.seeds]
     limits.CURVES.check(len(protocol.curves), path)
+    limits.SEMILANDMARKS.check(max((one.points for one in protocol.curves), default=0), path)
     names += [curve.name for curve in protocol.curves]
     limits.MEASUREMENTS.check(len(protocol.measurements), path)
     names += [name for one in protocol.measurements for name in (one.name, *one.of)]

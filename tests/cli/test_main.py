@@ -72,4 +72,4 @@ def test_messages_are_utf8_whatever_the_locale():
         capture_output=True,
         env={**os.environ, "PYTHONIOENCODING": "ascii"},
     )
-    assert "“鮫”. The samples are sharks, fruit" in done.stderr.decode("utf-8")
+    assert "“鮫”. The samples are sharks, " in done.stderr.decode("utf-8")

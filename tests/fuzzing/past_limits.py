@@ -135,6 +135,20 @@ CASES = {
     f"classes{SUFFIX}": (limits.CLASSES, lambda: protocol(classes=["a"] * past(limits.CLASSES))),
     f"seeds{SUFFIX}": (limits.SEEDS, lambda: protocol(seeds=[seed(1)] * past(limits.SEEDS))),
     f"seed{SUFFIX}": (limits.SEED_SIDE, lambda: protocol(seeds=[seed(past(limits.SEED_SIDE))])),
+    f"curves{SUFFIX}": (
+        limits.CURVES,
+        lambda: protocol(curves=[{"name": "a", "points": 1}] * past(limits.CURVES)),
+    ),
+    f"semilandmarks{SUFFIX}": (
+        limits.SEMILANDMARKS,
+        lambda: protocol(curves=[{"name": "a", "points": past(limits.SEMILANDMARKS)}]),
+    ),
+    f"measurements{SUFFIX}": (
+        limits.MEASUREMENTS,
+        lambda: protocol(
+            measurements=[{"name": "a", "type": "distance", "of": []}] * past(limits.MEASUREMENTS)
+        ),
+    ),
     f"guide{SUFFIX}": (
         "1 MB for a guide image",
         lowered(

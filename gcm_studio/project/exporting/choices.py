@@ -45,8 +45,8 @@ def export_choices(study: Study) -> list[ExportChoice]:
         choices.append(
             ExportChoice(f"{noun} consensus", "consensus", (*formats, *others), kind=kind)
         )
-        # A folder of text files cannot say whose each box is.
-        files = [each for each in formats if each.suffix]
+        # Neither CVAT nor a folder of text files can say whose each box is.
+        files = [each for each in formats if each.suffix and each.name != "cvat"]
         if kind in marked_kinds(study, "marks"):
             choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
     if stored_proposals(study) is not None:

@@ -26,7 +26,6 @@ from gcm_studio.text import plain_name
 from gcm_studio.ui.boxes.box_layer import ink_on
 from gcm_studio.ui.boxes.box_view import BoxView
 from gcm_studio.ui.classes.guide import ClassGuide, ClassGuideDialog
-from gcm_studio.ui.classes.load_dialog import choose_class_list
 from gcm_studio.ui.classes.questions import ClassQuestion
 from gcm_studio.ui.classes.remap_dialog import RemapDialog
 from gcm_studio.ui.core.theme import series_colour
@@ -137,7 +136,7 @@ class ClassList(Panel):
         menu.addSeparator()
         changing = [
             menu.addAction("Merge or rename classes…", self._open_remap),
-            menu.addAction("Load a list…", partial(choose_class_list, self.window(), workspace)),
+            menu.addAction("Load a list…", self._load_list),
             menu.addAction("Renumber from 0 for YOLO", self._renumber),
         ]
         if catalogue.class_merges:
@@ -159,6 +158,11 @@ class ClassList(Panel):
     def _open_guide(self) -> None:
         if (label := self._view.shown_label) in self._workspace.study.classes:
             ClassGuideDialog(self.window(), self._workspace, label).open()
+
+    def _load_list(self) -> None:
+        from gcm_studio.ui.classes.load_dialog import choose_class_list  # it loads every reader
+
+        choose_class_list(self.window(), self._workspace)
 
     def _open_remap(self) -> None:
         RemapDialog(self.window(), self._workspace).open()

@@ -94,8 +94,8 @@ class ListBar(QWidget):
     def refresh(self) -> None:
         workspace = self._workspace
         study = workspace.subset
-        offered = workspace.item_noun == "image" and bool(study.classes)
-        offered = offered and not workspace.hides_fields
+        # It is there before the first class, or the first box would move the list.
+        offered = workspace.item_noun == "image" and not workspace.hides_fields
         self.setVisible(offered)
         if offered:
             self._show_choices(study)

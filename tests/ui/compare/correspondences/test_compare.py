@@ -257,7 +257,9 @@ def test_every_page_opens_on_a_single_specimen_and_on_runs_that_lack_specimens(c
 def test_a_project_with_no_curves_says_what_to_do(compare):
     user = compare([Item("a", "a"), Landmark("tip", "tip")])
     user.press("Space")
-    assert "Import outlines" in user.view.empty.text.text()
+    advice = user.view.empty.text.text()
+    assert "Make outlines" in advice
+    assert "File > Import" in advice
 
 
 def test_rounding_errors_stay_pale_and_runs_of_few_points_are_drawn_as_large(compare):
