@@ -41,11 +41,11 @@ def launch(qtbot):
 
     def open_window(folder=None, annotator="ann"):
         Preferences().set("annotator", annotator)
-        window = MainWindow()
+        window = MainWindow(blank=folder is not None)
         window.resize(1366, 768)
         window.show()
         if folder is not None:
-            window.open_project(folder)
+            window.open_path(folder)
         users.append(User(qtbot, window))
         users[-1].activate()
         return users[-1]
