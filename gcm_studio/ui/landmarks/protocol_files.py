@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.protocol_file import SUFFIX, SavedProtocol, read_protocol
-from gcm_studio.project.landmarks.protocol_reuse import adopt_protocol, write_protocol
 from gcm_studio.text import counted
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, label, row
@@ -18,6 +17,8 @@ _KIND = f"GCM Studio protocols (*{SUFFIX})"
 
 
 def save_protocol(workspace: Workspace, parent: QWidget) -> None:
+    from gcm_studio.project.landmarks.protocol_reuse import write_protocol
+
     parent.setFocus()  # ends the typing of a name, which is an edit
     folder = workspace.project.folder
     offered = str(folder.with_suffix(SUFFIX))
@@ -75,6 +76,8 @@ class ReuseDialog(Dialog):
         self.go.setDefault(True)
 
     def _adopt(self) -> None:
+        from gcm_studio.project.landmarks.protocol_reuse import adopt_protocol
+
         workspace, with_guide = self._workspace, self.with_guide.isChecked()
         folder = workspace.project.folder
         try:

@@ -6,6 +6,7 @@ What needs the formats or the methods is imported on first use, to keep the laun
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
@@ -16,12 +17,9 @@ from gcm_studio.gui_priority import gui_priority
 from gcm_studio.locations import projects_folder
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import team_of
-from gcm_studio.project.team.packs.merging import returned_files
-from gcm_studio.project.team.packs.working import OpenedPack
 from gcm_studio.storage.packs.archive import PACK_SUFFIX, PackLabel, is_archive
 from gcm_studio.storage.packs.pack_folder import pack_label
 from gcm_studio.storage.store import is_project
-from gcm_studio.ui.analysis.report_panel import show_report
 from gcm_studio.ui.core.actions import Actions, Handlers
 from gcm_studio.ui.core.preferences import Preferences
 from gcm_studio.ui.core.theme import apply_theme
@@ -30,16 +28,16 @@ from gcm_studio.ui.shell.annotator_dialog import AnnotatorDialog
 from gcm_studio.ui.shell.help import KeysDialog, make_launcher, show_about
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.shell.views import TASK_KEY
-from gcm_studio.ui.team.packs.merge_dialog import choose_returns
-from gcm_studio.ui.team.packs.opening_pack import receive_pack_files
-from gcm_studio.ui.team.packs.pack_bar import PackBar
-from gcm_studio.ui.team.packs.packs_panel import show_packs
 from gcm_studio.ui.widgets.dialogs.messages import confirm, may_stop_jobs, show_message
 from gcm_studio.ui.widgets.drop_hint import dropped_paths
 from gcm_studio.ui.widgets.keyboard import (
     keeps_key,
     move_focus,
 )
+
+if TYPE_CHECKING:
+    from gcm_studio.project.team.packs.working import OpenedPack
+    from gcm_studio.ui.team.packs.pack_bar import PackBar
 
 _FIRST_SIZE = QSize(1440, 880)
 _NOT_IN_A_PACK = (
@@ -161,9 +159,11 @@ class MainWindow(QMainWindow):
         show_manual(self)
 
     def _receive(self, paths: Sequence[Path]) -> None:
+        from gcm_studio.ui.team.packs.opening_pack import receive_pack_files
+
         receive_pack_files(self, self.project, paths, self._enter_pack)
 
-    def _enter_pack(self, pack: OpenedPack) -> None:
+    def _enter_pack(self, pack: "OpenedPack") -> None:
         self.open_project(pack.folder)
         if self.page is not None and pack.remark:
             self.page.workspace.confirmed.emit(pack.remark)
@@ -278,6 +278,8 @@ class MainWindow(QMainWindow):
         self.page.import_requested.connect(self.import_files)
         self.setCentralWidget(self.page)
         if pack is not None:
+            from gcm_studio.ui.team.packs.pack_bar import PackBar
+
             self.pack_bar = PackBar(self.page.workspace, pack)
             self.page.rows.addWidget(self.pack_bar)
         self.setWindowTitle(f"{pack.study if pack else project.folder.stem} – GCM Studio")
@@ -313,13 +315,28 @@ class MainWindow(QMainWindow):
         return {
             "import": self.import_files,
             "export": partial(self._unless_blinded, self._export),
-            "report": partial(self._unless_blinded, partial(show_report, self, workspace)),
+            "report": partial(self._unless_blinded, partial(self._report, workspace)),
             "detect": partial(self._detect, workspace),
-            "make_packs": partial(show_packs, self, workspace),
-            "merge": partial(choose_returns, self, workspace.project),
+            "make_packs": partial(self._make_packs, workspace),
+            "merge": partial(self._merge, workspace),
             "close_project": self.close_project,
             "switch_annotator": self._ask_annotator,
         }
+
+    def _report(self, workspace: Workspace) -> None:
+        from gcm_studio.ui.analysis.report_panel import show_report
+
+        show_report(self, workspace)
+
+    def _make_packs(self, workspace: Workspace) -> None:
+        from gcm_studio.ui.team.packs.packs_panel import show_packs
+
+        show_packs(self, workspace)
+
+    def _merge(self, workspace: Workspace) -> None:
+        from gcm_studio.ui.team.packs.merge_dialog import choose_returns
+
+        choose_returns(self, workspace.project)
 
     def _detect(self, workspace: Workspace) -> None:
         from gcm_studio.ui.boxes.pre_labels.detector_dialog import DetectorDialog
@@ -354,6 +371,8 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
+        from gcm_studio.project.team.packs.merging import returned_files
+
         paths = dropped_paths(event)
         if len(paths) == 1 and is_project(paths[0]):
             self.open_project(paths[0])
