@@ -20,6 +20,7 @@ from gcm_studio.metrics.detections.average_precision import (
     score_class,
 )
 from gcm_studio.metrics.detections.matching import Matches, TruthTable, match
+from gcm_studio.metrics.detections.ranking import place_among_equals
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.truth import BoxTruth, box_truths, revised_truths
@@ -347,21 +348,22 @@ def _changed_classes(before: BoxTruth, after: BoxTruth) -> set[str]:
 
 def truth_table(truths: Mapping[str, BoxTruth], joined: JoinedRun) -> TruthTable:
     """The true boxes of these items, in order."""
-    boxes, cells, places = [], [], []
+    numbers, classes = joined.class_numbers, joined.ranking.classes
+    boxes, cells = [], []
     for item, truth in truths.items():
-        first_cell = joined.image_numbers[item] * joined.ranking.classes
-        seen: defaultdict[str, int] = defaultdict(int)
+        first_cell = joined.image_numbers[item] * classes
         for box in truth.boxes:
-            if box.label in joined.class_numbers:
+            if box.label in numbers:
                 boxes.append(box)
-                cells.append(first_cell + joined.class_numbers[box.label])
-                places.append(seen[box.label])
-                seen[box.label] += 1
+                cells.append(first_cell + numbers[box.label])
+    cell = np.array(cells, dtype=np.int64)
+    by_cell, place = np.argsort(cell, kind="stable"), np.empty_like(cell)
+    place[by_cell] = place_among_equals(cell[by_cell])
     corners = as_array([box.corners for box in boxes])
     given_area = np.array([box.area for box in boxes], dtype=float)
     return TruthTable(
-        cell=np.array(cells, dtype=np.int64),
-        place=np.array(places, dtype=np.int64),
+        cell=cell,
+        place=place,
         corners=corners,
         area=np.where(np.isnan(given_area), areas(corners), given_area),
         difficult=np.array([box.difficult for box in boxes], dtype=bool),
