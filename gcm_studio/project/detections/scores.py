@@ -20,7 +20,7 @@ from gcm_studio.metrics.detections.average_precision import (
     score_class,
 )
 from gcm_studio.metrics.detections.matching import Matches, TruthTable, match
-from gcm_studio.metrics.detections.ranking import place_among_equals
+from gcm_studio.metrics.detections.ranking import Ranking, place_among_equals
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.truth import BoxTruth, box_truths, revised_truths
@@ -293,7 +293,10 @@ def _revised(
     is_changed, scored = np.zeros_like(last.scored), last.scored.copy()
     is_changed[images], scored[images] = True, [truth.scored for truth in changed.values()]
     table = truth_table(changed, joined)
-    fresh = shared.completed(joined, table, scoring) if shared else match(ranking, table, scoring)
+    if shared:
+        fresh = shared.completed(joined, table, scoring)
+    else:
+        fresh = (match if last.per_class else _match_in_halves)(ranking, table, scoring)
     table = table.take(np.argsort(table.cell, kind="stable"))
     labels = table.cell % ranking.classes
     # An image that gains or loses its truth brings in or takes out all its detections.
@@ -325,6 +328,16 @@ def _revised(
         is_changed, _verdicts(joined, fresh, scored, scoring), last.verdicts_by_image
     )
     return replace(last, scored=scored, per_class=per_class, verdicts_by_image=verdicts)
+
+
+def _match_in_halves(ranking: Ranking, truth: TruthTable, scoring: Scoring) -> Matches:
+    """`match` on two cores. The ranking goes by class, so the lower classes' matches come first."""
+    labels = truth.cell % ranking.classes
+    is_lower = np.bincount(labels).cumsum()[labels] <= len(labels) / 2
+    with ThreadPoolExecutor(1) as pool:
+        lower = pool.submit(match, ranking, truth.take(np.flatnonzero(is_lower)), scoring)
+        upper = match(ranking, truth.take(np.flatnonzero(~is_lower)), scoring)
+        return Matches.joined([lower.result(), upper])
 
 
 def _verdicts(joined: JoinedRun, matches: Matches, scored: Bools, scoring: Scoring) -> Ints:
