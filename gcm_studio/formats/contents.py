@@ -9,6 +9,7 @@ import numpy as np
 
 from gcm_studio.formats.extras import Extras
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
+from gcm_studio.geometry.boxes import Corners
 from gcm_studio.model.records import DEFAULT_CURVE
 
 T = TypeVar("T", bound=Hashable)
@@ -20,6 +21,19 @@ class TpsEntry:
 
     lines: tuple[str, ...] = ()
     curves: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Says that an entry is one of the specimens on an image, which has an entry of its own."""
+
+    image: str  # that entry's name
+    corners: Corners | None = None  # its box, if the file gives one
+    label: str = ""  # the name of its class
+    track: str = ""  # the name of the individual
+    score: float | None = None
+    area: float | None = None
+    crowd: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,7 @@ class ItemEntry:
     fields: Mapping[str, str] = field(default_factory=dict, hash=False)  # such as `split`
     extras: tuple[Extras, ...] = field(default=(), compare=False)  # at most one of each format
     tps: TpsEntry | None = None
+    instance: Instance | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +91,8 @@ class MarkEntry:
     curve: str | None = None  # empty for a free landmark; None where the file does not say
     position: float | None = None  # written, never read
     line: int | None = None
+    confidence: float | None = None  # of a prediction
+    occluded: bool = False  # placed, though it cannot be seen
 
 
 @dataclass(frozen=True)

@@ -351,6 +351,29 @@ class ImageExtras(ItemRecord, frozen=True, gc=False):
         )
 
 
+class Region(ItemRecord, frozen=True, gc=False):
+    """Makes an item one of the specimens on another item's image, in that image's coordinates."""
+
+    kind = "region"
+    image: str  # the id of that other item
+    xmin: float
+    ymin: float
+    xmax: float
+    ymax: float
+    box: str = ""  # the id of the box that it was made from
+    label: str = ""  # and of that box's class
+    area: float | None = None  # as imported, for OKS
+    crowd: bool = False
+
+    @property
+    def key(self) -> Key:
+        return (self.kind, self.item)
+
+    @property
+    def corners(self) -> Corners:
+        return (self.xmin, self.ymin, self.xmax, self.ymax)
+
+
 class ItemCurve(ItemRecord, frozen=True, gc=False):
     kind = "curve"
     name: str
@@ -749,4 +772,5 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     LandmarkLink,
     ItemSide,
     Measurement,
+    Region,
 )

@@ -242,6 +242,61 @@ class Proposals(Run):
         )
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LandmarkPredictions(Run):
+    """A model's k landmarks on each of n specimens, in the order of its file.
+
+    An item with several specimens on its image has a row for each one that was found. Which true
+    specimen a row belongs to is decided when the run is scored.
+    """
+
+    kind = "landmark_predictions"
+    landmarks: tuple[str, ...]  # (k) ids
+    item_index: Ints  # (n) into `items`
+    xy: Floats  # (n, 2k) x, y of each landmark, in the item's coordinates; 0 where not `found`
+    found: Ints  # (n, k) 1 where the landmark was predicted, and 0 where it is missing
+    confidences: Floats = field(default_factory=_no_floats)  # (n, k), -1 for none; or empty
+    scores: Floats = field(default_factory=_no_floats)  # (n) of whole specimens, or empty
+    corners: Floats = field(default_factory=_no_floats)  # (n, 4) their boxes, or empty
+    labels: tuple[str, ...] = ()  # (n) class ids or, for others, names; or empty
+    tracks: tuple[str, ...] = ()  # (n) the names of individuals, or empty
+
+    @property
+    def points(self) -> Floats:
+        """(n, k, 2), and NaN where a landmark is missing."""
+        points = self.xy.reshape(*self.found.shape, 2)
+        return np.where(self.found[..., None] > 0, points, np.nan)
+
+    def fault(self) -> str | None:
+        n, k = self.item_index.size, len(self.landmarks)
+        if (self.item_index.shape, self.xy.shape, self.found.shape) != ((n,), (n, 2 * k), (n, k)):
+            return "does not have one place for each landmark of each specimen"
+        if not _within(self.item_index, self.items):
+            return "has a specimen on an item that it does not list"
+        optional = ((self.confidences, (n, k)), (self.scores, (n,)), (self.corners, (n, 4)))
+        if any(column.size and column.shape != shape for column, shape in optional):
+            return "has confidences or boxes for only some of its specimens"
+        if {len(self.labels), len(self.tracks)} - {0, n}:
+            return "has classes or individuals for only some of its specimens"
+        return None
+
+    def without(self, items: Container[str]) -> Self:
+        kept = self._kept(items)
+        rows = kept[self.item_index]
+        return replace(
+            self,
+            items=tuple(compress(self.items, kept)),
+            item_index=_renumbered(self.item_index[rows], kept),
+            xy=self.xy[rows],
+            found=self.found[rows],
+            confidences=self.confidences[rows] if self.confidences.size else self.confidences,
+            scores=self.scores[rows] if self.scores.size else self.scores,
+            corners=self.corners[rows] if self.corners.size else self.corners,
+            labels=tuple(compress(self.labels, rows)),
+            tracks=tuple(compress(self.tracks, rows)),
+        )
+
+
 def _renumbered(indices: Ints, kept: Bools) -> Ints:
     """Indices into a list, once only its `kept` entries remain."""
     return (np.cumsum(kept, dtype=np.int64) - 1)[indices]
@@ -251,4 +306,4 @@ def _within(indices: Ints, ids: tuple[str, ...]) -> bool:
     return bool(((indices >= 0) & (indices < len(ids))).all())
 
 
-RUN_TYPES: list[type[Run]] = [Correspondence, Detections, Proposals]
+RUN_TYPES: list[type[Run]] = [Correspondence, Detections, Proposals, LandmarkPredictions]

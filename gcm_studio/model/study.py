@@ -48,6 +48,7 @@ from gcm_studio.model.records import (
     PreLabel,
     ProtocolCurve,
     Record,
+    Region,
     RemovedItem,
     RemovedRun,
     Setting,
@@ -98,6 +99,11 @@ class ItemData(_Records):
     def side(self) -> str:
         """Empty unless one has been set."""
         return next((record.side for record in self.all(ItemSide)), "")
+
+    @cached_property
+    def region(self) -> Region | None:
+        """Where it lies, if it is one of the specimens on another item's image."""
+        return next(iter(self.all(Region)), None)
 
     @cached_property
     def orientations(self) -> frozenset[Orientation]:
