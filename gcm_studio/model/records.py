@@ -53,6 +53,7 @@ class Item(Record, frozen=True, gc=False):
     y_up: bool = False  # coordinates count y upward from the image's bottom edge
     source_id: str = ""  # its id in the file that it came from
     guide_only: bool = False  # the image of a reused protocol, which is none of the study's items
+    number: int = 0  # among the specimens on one image, which all have that image's `order`
 
     @property
     def key(self) -> Key:

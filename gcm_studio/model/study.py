@@ -10,7 +10,7 @@ from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from msgspec import structs
 
@@ -54,11 +54,12 @@ from gcm_studio.model.records import (
     Setting,
     Trace,
 )
-from gcm_studio.model.runs import Detections, Run
+from gcm_studio.model.runs import Detections, LandmarkPredictions, Run
 from gcm_studio.model.settings import Settings, read_settings
 
 R = TypeVar("R", bound=Record)
 AnyRun = TypeVar("AnyRun", bound=Run)
+TaskName = Literal["landmarks", "boxes"]
 
 _ITEM_KINDS = frozenset(kind.kind for kind in RECORD_TYPES if issubclass(kind, ItemRecord))
 
@@ -210,7 +211,7 @@ class Catalogue(_Records):
     @cached_property
     def items_and_guides(self) -> dict[str, Item]:
         """All that can be shown: the items, and guides that came with a protocol."""
-        return {r.id: r for r in sorted(self.all(Item), key=lambda r: (r.order, r.id))}
+        return {r.id: r for r in sorted(self.all(Item), key=lambda r: (r.order, r.number, r.id))}
 
     @cached_property
     def items(self) -> dict[str, Item]:
@@ -323,6 +324,8 @@ class Study:
     # their data by their ids, and every run as it is stored.
     removed_data: Mapping[str, ItemData] = field(default_factory=dict, repr=False)
     _whole_runs: Mapping[str, Run] = field(default_factory=dict, repr=False)
+    # By item id, also of items that were removed or lie outside a subset.
+    regions: Mapping[str, Region] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, records: Iterable[Record], runs: Iterable[Run] = ()) -> "Study":
@@ -354,6 +357,38 @@ class Study:
 
     def data(self, item: str) -> ItemData:
         return self.by_item.get(item) or self._guide_data.get(item, _NO_DATA)
+
+    @cached_property
+    def specimens_on(self) -> dict[str, list[str]]:
+        """The ids of the specimens in boxes, in order, by the id of their image's item."""
+        found: dict[str, list[str]] = {}
+        for item in self.items if self.regions else ():
+            if region := self.regions.get(item):
+                found.setdefault(region.image, []).append(item)
+        return found
+
+    def belongs_to(self, task: TaskName, item: str) -> bool:
+        """Boxes are drawn on an image, and landmarks placed on its specimens. No mark is hidden."""
+        data = self.data(item)
+        if task == "boxes":
+            return item not in self.regions or bool(data.boxes)
+        has_specimens = item in (self.whole or self).specimens_on
+        return not has_specimens or bool(data.marks or data.traces or data.curves)
+
+    def for_task(self, task: TaskName) -> "Study":
+        """The study of the items that belong to a task, which does not count as a subset."""
+        if not self.regions:
+            return self
+        if task not in self._by_task:
+            study = self.subset(item for item in self.items if self.belongs_to(task, item))
+            size = len(self.whole.for_task(task).items) if self.whole and self.whole_size else 0
+            size = size or (self.whole_size and len(study.items))
+            self._by_task[task] = replace(study, whole_size=size)
+        return self._by_task[task]
+
+    @cached_property
+    def _by_task(self) -> dict[TaskName, "Study"]:
+        return {}
 
     def touched_since(self, earlier: "Study") -> set[str]:
         """The items whose data is not that of another study, with no loop in Python."""
@@ -422,6 +457,9 @@ class Study:
             by_item |= {item: data.with_merges(merges) for item, data in changed.items()}
             removed = {**removed, **{item: d.with_merges(merges) for item, d in late.items()}}
         study = replace(self, catalogue=catalogue, by_item=by_item, removed_data=removed)
+        if placed := {str(key[1]): new for key, new in updates.items() if key[0] == Region.kind}:
+            regions = {**self.regions, **placed}.items()
+            study = replace(study, regions={id_: r for id_, r in regions if isinstance(r, Region)})
         kinds = (RemovedItem.kind, Item.kind) if removed else (RemovedItem.kind,)
         return study._less_removed() if any(key[0] in kinds for key in shared) else study
 
@@ -522,6 +560,8 @@ class Study:
 
     def _run_within(self, run: Run, chosen: AbstractSet[str]) -> Run:
         """Results on names that match no item stay, so that they are still reported."""
+        if isinstance(run, LandmarkPredictions):  # its rows may name the image of their specimen
+            chosen = chosen | {self.regions[item].image for item in self.regions.keys() & chosen}
         items = list(self.items.values())
         matches = zip(run.items, match_items(run.items, items).tolist(), strict=True)
         others = {name for name, n in matches if n >= 0 and items[n].id not in chosen}

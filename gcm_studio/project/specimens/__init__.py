@@ -1,0 +1,1 @@
+"""Several specimens on one image, each in its own box."""
