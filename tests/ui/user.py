@@ -105,7 +105,7 @@ class User:
     def open_page(self, title):
         """One of the pages of Analyse."""
         self.open_tab("Analyse")
-        pages = self.page.page_bar.pages[self.page.entry.task].buttons.values()
+        pages = self.page.page_bar.pages[self.page.entry.task, "Analyse"].buttons.values()
         self.push(next(one for one in pages if one.text() == title))
 
     def become(self, annotator):

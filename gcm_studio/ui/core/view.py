@@ -62,11 +62,13 @@ class View(QObject):
 
     changed = Signal()  # its prompt or progress changed, other than by an edit or a move
     commands_changed = Signal()  # those that it answers
+    centre_changed = Signal()  # `centre` or `shows_items`
 
     side: QWidget  # the right-hand column
     centre: QWidget | None = None  # takes the place of the canvas
     below: QWidget | None = None  # goes under the canvas, for a wide table
     foot: QWidget | None = None  # a strip along the canvas's lower edge, as high as it asks to be
+    parts: QWidget | None = None  # a choice among its own parts, for the row of pages
     sheet: Sheet | None = None  # of crops, which the user opens and closes
     shows_items = True
     shows_side = True  # it may change, with `changed`

@@ -10,7 +10,7 @@ from gcm_studio.ui.core.actions import Actions
 from gcm_studio.ui.core.theme import Sign
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.review.conflicts_dialog import ConflictsDialog
-from gcm_studio.ui.shell.views import TASKS, ViewEntry, tab_view, tabs_of, tasks_of
+from gcm_studio.ui.shell.views import TASKS, ViewEntry, tabs_of, tasks_of
 from gcm_studio.ui.widgets.controls import button, label, menu_text, row, tooltip
 from gcm_studio.ui.widgets.segments import Segments
 
@@ -56,10 +56,7 @@ class Header(QFrame):
             "", actions["switch_annotator"].trigger, symbol="user", tip=tip
         )
         self.tasks = Segments(TASKS)
-        self.tabs = {
-            task: _tab_row(task, lambda view: show(tab_view(view, workspace.study)))
-            for task in TASKS
-        }
+        self.tabs = {task: _tab_row(task, show) for task in TASKS}
         self.conflicts = button(
             "",
             lambda: ConflictsDialog(workspace, self).open(),

@@ -33,6 +33,7 @@ from gcm_studio.ui.shell.views import (
     first_task,
     first_view,
     has_only_images,
+    tab_view,
     tabs_of,
     tasks_of,
     view_entry,
@@ -87,7 +88,7 @@ class ProjectPage(QWidget):
         self.view, self.entry = View(workspace, self.canvas), VIEWS[0]
         self._views: dict[str, View] = {}
         self.header = Header(workspace, actions, self._show_tab)
-        self.page_bar = PageBar(self.show_view)
+        self.page_bar = PageBar(workspace, self.show_view)
         self.items = ItemList(workspace, self._progress)
         self.prompt_bar, self.banner = PromptBar(workspace, actions), WarningBanner(workspace)
         self.first_step = OutlineHint(workspace)
@@ -159,7 +160,9 @@ class ProjectPage(QWidget):
         self.show_view(first_view(task, self.workspace))
 
     def _show_tab(self, first: str) -> None:
-        self.show_view(self.page_bar.last_page(first))
+        entry = view_entry(first)
+        assert entry is not None, first
+        self.show_view(self.page_bar.last_page(entry) or tab_view(first, self.workspace))
 
     def show_view(self, view_id: str) -> None:
         entry = view_entry(view_id)
@@ -188,7 +191,7 @@ class ProjectPage(QWidget):
             self._below.show_widget(view.below)
         self._show_parts()
         self.header.show_view(entry)
-        self.page_bar.show_view(entry)
+        self.page_bar.show_view(entry, view.parts)
         self.first_step.show_view(entry)
         self.canvas.use(Tool())
         self.canvas.allow_flip(view.may_flip)
@@ -213,8 +216,9 @@ class ProjectPage(QWidget):
         view.changed.connect(self._show_side)
         view.changed.connect(self.review_comments.refresh)
         view.commands_changed.connect(self.view_changed)
+        view.centre_changed.connect(self._follow_centre)
         if view.sheet is not None:
-            view.sheet.toggled.connect(self._follow_sheet)
+            view.sheet.toggled.connect(self._follow_centre)
             view.sheet.changed.connect(self._show_prompt)
         if isinstance(view.side, QSplitter):
             remember_shares(view.side, self.workspace.preferences, f"side/{entry.id}")
@@ -235,7 +239,7 @@ class ProjectPage(QWidget):
         self.items.subset_bar.refresh()
         self.prompt_bar.subset_bar.want(not self._shows_items)
 
-    def _follow_sheet(self) -> None:
+    def _follow_centre(self) -> None:
         self._show_parts()
         self._show_prompt()
         self._focus_centre()

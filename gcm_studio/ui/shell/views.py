@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Literal
 
-from gcm_studio.model.runs import Correspondence, Detections, Proposals, Run
+from gcm_studio.model.runs import Correspondence, Detections, LandmarkPredictions, Proposals, Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.outlines.reviewing import unreviewed
 from gcm_studio.project.samples.catalogue import is_proposing_sample
@@ -25,7 +25,7 @@ class ViewEntry:
     tab: str  # of the views that share a tab, a click on it opens the first
     blind: Literal["open", "for the lead", "closed"] = "for the lead"  # under blind marking
     in_packs: bool = True
-    page: str = ""  # its title in the row of pages, which Analyse has
+    page: str = ""  # its title in the row of pages, which Compare and Analyse have
 
     @property
     def item_noun(self) -> str:
@@ -84,6 +84,15 @@ VIEWS = (
         "compare.correspondences.compare_view:CompareCorrespondences",
         "landmarks",
         "Compare",
+        page="Correspondences",
+    ),
+    ViewEntry(
+        "compare_predictions",
+        "compare.predictions.compare_view:ComparePredictions",
+        "landmarks",
+        "Compare",
+        in_packs=False,
+        page="Landmark predictions",
     ),
     ViewEntry("mark_boxes", "boxes.mark_view:MarkBoxes", "boxes", "Mark", "open"),
     ViewEntry(
@@ -138,6 +147,7 @@ RUN_VIEWS = [
     RunView(Correspondence, "compare"),
     RunView(Detections, "evaluate", opens_first=True),
     RunView(Proposals, "propose"),
+    RunView(LandmarkPredictions, "compare_predictions", opens_first=True),
 ]
 
 
@@ -164,8 +174,13 @@ def tabs_of(task: str, workspace: Workspace | None = None) -> dict[str, str]:
     return tabs
 
 
-def tab_view(first: str, study: Study) -> str:
-    """The view that a click on a tab opens: its first, unless only outlines await review."""
+def tab_view(first: str, workspace: Workspace) -> str:
+    """The view that a tab opens: its first, unless the project has more to show in another."""
+    study = workspace.study
+    without_correspondences = first == "compare" and not study.runs(Correspondence)
+    suits_predictions = study.runs(LandmarkPredictions) or not study.curve_names
+    if without_correspondences and suits_predictions and not workspace.in_pack:
+        return "compare_predictions"
     if first == "propose" and not study.landmarks and unreviewed(study):
         return "propose_outlines"
     return first
@@ -185,12 +200,13 @@ def lacks_curves(workspace: Workspace) -> bool:
 def first_view(task: str, workspace: Workspace) -> str:
     """Where a task opens.
 
-    Marks with nothing under them can only be reviewed. Detections, with one set of labels or
-    none, are there to be audited.
+    Marks with nothing under them can only be reviewed. A model's output, with one set of labels
+    or none, is there to be audited.
     """
     study, tabs = workspace.study, tabs_of(task, workspace)
     for each in run_views(study, task):
-        if each.opens_first and each.view in tabs.values() and len(team_of(study)) <= 1:
+        entry = view_entry(each.view)
+        if each.opens_first and entry and entry.is_open(workspace) and len(team_of(study)) <= 1:
             return each.view
     if task == "landmarks":
         if "Propose" in tabs and is_proposing_sample(workspace.project.folder):

@@ -1,0 +1,1 @@
+"""Comparing predicted landmarks with the ground truth, and with the annotators."""
