@@ -101,7 +101,7 @@ def match(ranking: Ranking, truth: TruthTable, scoring: Scoring) -> Matches:
     wanted = truth.wanted(scoring)
     if scoring.is_coco:
         reaches = overlap >= scoring.thresholds[:, None]
-        matched, true, taken = _take_best_free(owner, box, reaches, truth.crowd, wanted)
+        matched, true, taken = take_best_free(owner, box, reaches, truth.crowd, wanted)
     else:
         taken = _take_best_or_none(owner, box, wanted[0])
         matched = (taken >= 0)[None, None]
@@ -149,7 +149,7 @@ def _take_best_or_none(owner: Ints, box: Ints, wanted: Bools) -> Ints:
     return np.where(first_to_try | ~wanted[best], best, -1)
 
 
-def _take_best_free(
+def take_best_free(
     owner: Ints, box: Ints, reaches: Bools, crowd: Bools, wanted: Bools
 ) -> tuple[Bools, Bools, Ints]:
     """COCO: a detection takes its best free box, a wanted one first. A crowd is never used up.

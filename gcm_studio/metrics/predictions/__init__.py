@@ -1,0 +1,1 @@
+"""Predicted landmarks against the ground truth."""
