@@ -267,6 +267,7 @@ class Contents:
     split_lists: Sequence[SplitList] = ()  # likewise
     unmarked: frozenset[str] = frozenset()  # likewise: a run's images that a truth export lacks
     whole_pixels: bool = False  # likewise: VOC's corners are to be rounded
+    predictions: Sequence["Contents"] = ()  # the files of one run of landmarks, in an import
     run_name: str = ""  # where the file names its run
     class_names: Mapping[str, str] = field(default_factory=dict)  # by the ids of other files
     columns: Sequence[TableColumn] = ()  # of a table that was read

@@ -22,7 +22,8 @@ def import_command(
         str | None, typer.Option(help="The format of ambiguous files, such as text-xyxy.")
     ] = None,
     run: Annotated[
-        str | None, typer.Option(help="Names a correspondence or detections. Default: their file.")
+        str | None,
+        typer.Option(help="Names a run. Landmarks that are given with it are predictions."),
     ] = None,
     size: Annotated[
         str | None, typer.Option(metavar="WxH", help="The size of images whose files are absent.")
@@ -67,7 +68,7 @@ def import_command(
     ] = None,
     where: Annotated[
         list[str] | None,
-        typer.Option(metavar="FIELD=VALUE", help="The images that detections may join."),
+        typer.Option(metavar="FIELD=VALUE", help="The items that a run may join."),
     ] = None,
     name_fields: Annotated[
         str | None,
@@ -77,6 +78,10 @@ def import_command(
         str | None,
         typer.Option(metavar="PATTERN", help="Fields that folders give, such as species/site."),
     ] = None,
+    by_order: Annotated[
+        bool,
+        typer.Option("--by-order", help="Join predicted landmarks to the protocol's by order."),
+    ] = False,
 ) -> None:
     """Import curves, marks, images, boxes, fields and runs. Bad input changes nothing."""
     from gcm_studio.formats.tables.roles import ColumnRole
@@ -100,6 +105,7 @@ def import_command(
         columns=tuple(ColumnRole.named(*_role_and_header(text)) for text in column or ()),
         dimensions=dimensions,
         marks_are=marks_are,
+        by_order=by_order,
     )
     plan = import_into(project, paths, options)
     warn(plan.warnings)

@@ -32,7 +32,7 @@ class Draft:
     """
 
     def __init__(self, before: Study, options: ImportOptions, project: Path) -> None:
-        self.before = before
+        self.before, self.project = before, project
         self.copies = Copies(project, (item.image for item in before.items.values()))
         self.items = NameIndex(before.items.values())
         self.landmarks = NameIndex(sorted(before.catalogue.all(Landmark), key=_precedence))

@@ -33,19 +33,20 @@ class ImportOptions:
     closed: bool | None = None  # for curves whose file does not say
     annotator: str | None = None  # for marks whose file does not say
     format: str | None = None
-    run: str | None = None  # the name of the correspondence or detections
+    run: str | None = None  # the name of a run; landmarks that come with it are predictions
     size: tuple[int, int] | None = None  # width and height, for items whose size is unknown
     annotator_from: str | None = None  # one of ANNOTATOR_SOURCES: what names a file's annotator
     points: str | None = None  # one of POINT_KINDS, for points whose file does not say
     y_up: bool | None = None  # overrides the direction of y in files of landmarks or curves
     scale_unit: str | None = None  # a key of MILLIMETRES_IN: that of TPS's SCALE
     same_specimens: bool | None = None  # whether names that only count mean those already there
-    where: tuple[str, ...] = ()  # FIELD=VALUE: the images that detections may join
+    where: tuple[str, ...] = ()  # FIELD=VALUE: the items that a run may join
     name_fields: str | None = None  # a pattern in names, such as {species}_{site}_{n}
     folder_fields: str | None = None  # the fields that folders give, such as species/site
     columns: tuple[ColumnRole, ...] = ()  # for tables whose headers do not show their roles
     dimensions: int | None = None  # 2, for coordinates that are only numbered and might be 3D
     marks_are: str | None = None  # one of MARK_KINDS, for a file that looks like predictions
+    by_order: bool | None = None  # predicted landmarks are the protocol's, in its order
 
     def __post_init__(self) -> None:
         for value, known in (

@@ -23,8 +23,16 @@ from gcm_studio.project.importing.fields.storing import store_fields
 from gcm_studio.project.importing.fields.tables import join_field_tables
 from gcm_studio.project.importing.files import read_files
 from gcm_studio.project.importing.images.image_items import add_images
+from gcm_studio.project.importing.landmark_runs.choosing import (
+    with_landmark_runs,
+    with_predicted_points,
+)
 from gcm_studio.project.importing.options import ImportOptions
-from gcm_studio.project.importing.predictions import check_for_predictions, with_stated_predictions
+from gcm_studio.project.importing.predictions import (
+    check_for_predictions,
+    sign_of_predictions,
+    with_stated_predictions,
+)
 from gcm_studio.project.importing.relevant_options import relevant_options
 from gcm_studio.project.importing.runs import add_runs, holds_run
 from gcm_studio.project.importing.shapes.counters import with_counters_settled
@@ -97,6 +105,7 @@ def _plan_files(
     study = draft.before
     draft.warnings += [*check_roles(draft.options.columns, files), *unread_columns(files)]
     files = read = [numbered_points_as_curves(draft, file, files) for file in files]
+    files = with_predicted_points(draft, files)
     if draft.options.run:
         files = _with_a_run(files)
     files = with_stated_predictions(draft, files)
@@ -104,7 +113,7 @@ def _plan_files(
     files = with_images(draft, files, project_folder, paths)
     files = with_splits_apart(draft, files)
 
-    settled = settle_point_sets(draft, files)
+    settled = with_landmark_runs(draft, settle_point_sets(draft, files))
     files = with_annotators(draft, settled)
     files = with_counters_settled(draft, files)
     files = add_specimens(draft, files, project_folder)
@@ -140,7 +149,7 @@ def _plan_files(
 
 def _with_a_run(files: list[Contents]) -> list[Contents]:
     """Where a run is named and no file holds one, boxes with no scores are that run."""
-    if any(holds_run(file) for file in files):
+    if any(holds_run(file) or (file.marks and sign_of_predictions(file)) for file in files):
         return files
     return [replace(file, boxes=None, detections=file.boxes) for file in files]
 

@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Choice, ChoiceNeeded
 from gcm_studio.model.records import Box, LandmarkMark
 from gcm_studio.project.importing.draft import Draft
-from gcm_studio.text import quoted
+from gcm_studio.text import listed, quoted
 
 _PREDICTION_WORD = re.compile(
     r"(?<![a-z])(preds?|predict(ed|ions?)?|dets|detections|inference)(?![a-z])", re.IGNORECASE
@@ -31,8 +30,6 @@ def with_stated_predictions(draft: Draft, files: Sequence[Contents]) -> list[Con
     if draft.options.marks_are != "predictions":
         return list(files)
     chosen = [file for file in files if sign_of_predictions(file)] or files
-    if marked := next((file for file in chosen if file.marks or file.point_sets), None):
-        raise InputError("predicted landmarks cannot be stored as a run", file=marked.path)
     return [
         replace(file, boxes=None, detections=file.boxes)
         if file in chosen and file.boxes is not None and file.detections is None
@@ -44,6 +41,9 @@ def with_stated_predictions(draft: Draft, files: Sequence[Contents]) -> list[Con
 def check_for_predictions(draft: Draft, files: Sequence[Contents]) -> None:
     """Ask before likely predictions join an annotator's marks. Call it once those are put."""
     if draft.options.marks_are == "truth":
+        rated = (f.path.name for f in files if any(m.confidence is not None for m in f.marks))
+        if names := listed(rated):
+            draft.warnings.append(f"Marks have no confidences. Those of {names} were not read.")
         return
     signs = {file: sign for file in files if (sign := sign_of_predictions(file))}
     if not signs:
@@ -60,7 +60,7 @@ def check_for_predictions(draft: Draft, files: Sequence[Contents]) -> None:
             f"It looks like a model's predictions: {sign}. Read as marks, it would {effect}. "
             "What does it hold?",
             option="marks_are",
-            choices=[_AS_TRUTH] if file.boxes is None else [_AS_RUN, _AS_TRUTH],
+            choices=[_AS_RUN, _AS_TRUTH],
             file=file.path,
         )
 

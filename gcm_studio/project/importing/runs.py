@@ -14,6 +14,7 @@ from gcm_studio.project.importing.boxes.detections import add_detections
 from gcm_studio.project.importing.boxes.run_images import listed_images, run_images
 from gcm_studio.project.importing.boxes.sizes import in_pixels
 from gcm_studio.project.importing.draft import Draft
+from gcm_studio.project.importing.landmark_runs.building import add_landmark_run
 from gcm_studio.project.importing.matching import NameIndex
 from gcm_studio.project.importing.shapes.correspondences import add_correspondences
 from gcm_studio.tasks import cancellable
@@ -39,7 +40,12 @@ def _correspondence(draft: Draft, file: Contents, name: str, _sized: NameIndex[I
     add_correspondences(draft, file, f"{name} (imported)" if name == ARCLENGTH else name)
 
 
+def _landmarks(draft: Draft, file: Contents, name: str, _sized: NameIndex[Item]) -> None:
+    add_landmark_run(draft, file.predictions, name)
+
+
 RUN_IMPORTERS = [
+    RunImporter(lambda file: bool(file.predictions), _landmarks),
     RunImporter(lambda file: file.detections is not None, _detections),
     RunImporter(lambda file: bool(file.correspondence), _correspondence),
 ]
@@ -57,7 +63,9 @@ def add_runs(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) ->
         raise InputError(cause, file=run_files[1].path)
     if given and not run_files:
         draft.warnings.append(f"No file holds a run, so the name {quoted(given)} was not used.")
-    if draft.options.where and all(file.detections is None for file in files):
+    if draft.options.by_order and not any(file.predictions for file in files):
+        draft.warnings.append("No file holds predicted landmarks, so --by-order was not used.")
+    if draft.options.where and not any(f.detections is not None or f.predictions for f in files):
         draft.warnings.append(
             f"No file holds detections, so {draft.options.where[0]} was not used."
         )

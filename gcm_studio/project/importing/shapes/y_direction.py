@@ -8,6 +8,7 @@ from msgspec import structs
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents
 from gcm_studio.model.records import Item
+from gcm_studio.model.runs import LandmarkPredictions
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import NameIndex
 from gcm_studio.text import counted, listed, quoted
@@ -20,6 +21,8 @@ class Directions:
         """`items`, by name, are changed in place."""
         self._draft, self._items = draft, items
         self._directed: set[str] = set()  # names of items
+        runs = draft.before.runs(LandmarkPredictions).values()
+        self._predicted = {item for run in runs for item in run.items}
         self._flipped: dict[str, None] = {}  # names of files
 
     def settle(self, file: Contents) -> Contents:
@@ -33,11 +36,12 @@ class Directions:
             if y_up is None:
                 continue
             data = self._draft.before.data(item.id)
-            if not (item.name in self._directed or data.curves or data.marks or data.boxes):
+            has_points = data.curves or data.marks or data.boxes or item.id in self._predicted
+            if not (item.name in self._directed or has_points):
                 self._items[item.name] = structs.replace(item, y_up=y_up)
             elif y_up != item.y_up and item.name in placed:
                 if item.height is None:
-                    raise _no_height(file, item)
+                    raise no_height_error(file, item)
                 heights[item.name] = item.height
                 self._flipped[file.path.name] = None
             if item.name in placed:
@@ -57,7 +61,7 @@ class Directions:
         return lines
 
 
-def _no_height(file: Contents, item: Item) -> InputError:
+def no_height_error(file: Contents, item: Item) -> InputError:
     theirs, ours = ("upward", "downward") if item.y_up else ("downward", "upward")
     return InputError(
         f"it counts y {ours}, but {quoted(item.name)} has coordinates that count y {theirs}, and "

@@ -1,0 +1,1 @@
+"""Importing predicted landmarks as a run."""
