@@ -372,7 +372,7 @@ class Study:
         data = self.data(item)
         if task == "boxes":
             return item not in self.regions or bool(data.boxes)
-        has_specimens = item in (self.whole or self).specimens_on
+        has_specimens = item in self._project.specimens_on
         return not has_specimens or bool(data.marks or data.traces or data.curves)
 
     def for_task(self, task: TaskName) -> "Study":
@@ -385,6 +385,10 @@ class Study:
             size = size or (self.whole_size and len(study.items))
             self._by_task[task] = replace(study, whole_size=size)
         return self._by_task[task]
+
+    @property
+    def _project(self) -> "Study":
+        return self.whole or self
 
     @cached_property
     def _by_task(self) -> dict[TaskName, "Study"]:
@@ -425,6 +429,10 @@ class Study:
     @property
     def item_noun(self) -> str:
         """What users call an item of this study."""
+        if self.specimens_on:
+            return "specimen"
+        if not self.items.keys().isdisjoint(self._project.specimens_on):
+            return "image"
         has_shapes = self.landmarks or self.protocol_curves or self.curve_names
         return "specimen" if has_shapes else "image"
 
@@ -527,7 +535,8 @@ class Study:
         guide = {item: whole.data(item) for item in self._guide_data}
         if not changed and guide == self._guide_data:
             return self
-        return replace(self, by_item={**self.by_item, **changed}, _guide_data=guide, whole=whole)
+        by_item = {**self.by_item, **changed}
+        return replace(self, by_item=by_item, _guide_data=guide, whole=whole, regions=whole.regions)
 
     def _less_removed(self) -> "Study":
         removed = self.catalogue.removed_items

@@ -10,6 +10,7 @@ from gcm_studio.model.records import AnnotatorRecord, Key, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.imported_marks.originals import as_edited_by
+from gcm_studio.project.specimens.following import with_specimens_following
 from gcm_studio.storage.store import PollResult, ProjectStore
 
 
@@ -63,7 +64,7 @@ class OpenProject:
 
     def apply(self, change: Change) -> None:
         """Make a change as the present annotator. It is saved in the background."""
-        change = as_edited_by(self.study, change, self.annotator)
+        change = self._in_full(self.study, change)
         if change.put or change.delete:
             step = _Step(change, _opposite(self._edit_log, change))
             edits = self._save(change)
@@ -78,7 +79,7 @@ class OpenProject:
     def prepare(self, make: Callable[[Study], Change]) -> PreparedChange:
         """The long part of `apply`, for another thread. It changes nothing."""
         before, edit_log = self.study, self._edit_log.copy()
-        change = as_edited_by(before, make(before), self.annotator)
+        change = self._in_full(before, make(before))
         step, edits = _Step(change, _opposite(edit_log, change)), self._edits(edit_log, change)
         save = self.store.prepare(self.annotator, edits)
         after = before.with_records(edit_log.add(edits))
@@ -97,14 +98,14 @@ class OpenProject:
 
     def add_import(self, records: Sequence[Record], runs: Sequence[Run] = ()) -> None:
         """Store what an import read, on behalf of the annotators it names, before returning."""
-        edits = self._import_edits(self._edit_log, records)
+        edits = self._import_edits(self.study, self._edit_log, records)
         self.store.add_import(edits, runs)
         self._announce(edits, runs)
 
     def store_import(self, records: Iterable[Record], runs: Sequence[Run]) -> Callable[[], None]:
         """`add_import` for another thread. Call what it returns on the project's own."""
         before, edit_log = self.study, self._edit_log.copy()
-        edits = self._import_edits(edit_log, records)
+        edits = self._import_edits(before, edit_log, records)
         self.store.add_import(edits, runs)
         after = before.with_records(edit_log.add(edits)).with_runs(runs)
 
@@ -164,8 +165,14 @@ class OpenProject:
     def _steps(self, history: dict[str, list[_Step]]) -> list[_Step]:
         return history.setdefault(self.annotator, [])
 
-    def _import_edits(self, edit_log: EditLog, records: Iterable[Record]) -> list[Edit]:
-        last = {record.key: record for record in records}
+    def _in_full(self, study: Study, change: Change) -> Change:
+        return as_edited_by(study, with_specimens_following(study, change), self.annotator)
+
+    def _import_edits(
+        self, study: Study, edit_log: EditLog, records: Iterable[Record]
+    ) -> list[Edit]:
+        change = with_specimens_following(study, Change("", tuple(records)))
+        last = {record.key: record for record in change.put}
         fresh = [record for key, record in last.items() if edit_log.current(key) != record]
         return [edit_log.next_edit(record, self._author_of(record)) for record in fresh]
 

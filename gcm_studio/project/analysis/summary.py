@@ -30,7 +30,8 @@ class Statistics:
 
 
 def statistics_of(study: Study) -> Statistics:
-    return Statistics(_team(study), landmark_statistics(study), box_statistics(study))
+    landmarks = landmark_statistics(study.for_task("landmarks"))
+    return Statistics(_team(study), landmarks, box_statistics(study.for_task("boxes")))
 
 
 def as_plain(statistics: Statistics) -> dict[str, Any]:

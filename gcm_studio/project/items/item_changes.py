@@ -26,20 +26,29 @@ def rename_items(study: Study, names: Mapping[str, str], noun: str) -> Change:
     return Change(f"rename {counted(len(renamed), noun)}", renamed, item=next(iter(new), ""))
 
 
+def with_their_specimens(study: Study, ids: Sequence[str]) -> list[str]:
+    inside = (one for item in ids for one in study.specimens_on.get(item, ()))
+    return list(dict.fromkeys([*ids, *inside]))
+
+
 def remove_items(study: Study, ids: Sequence[str], noun: str) -> Change:
-    items = tuple(study.items[item] for item in ids if item in study.items)
+    """An image takes its specimens with it."""
+    ids = [item for item in ids if item in study.items]
+    items = tuple(study.items[item] for item in with_their_specimens(study, ids))
     if guide := next((one for one in items if one.id == study.settings.guide_item), None):
         raise StudioError(
             f"{guide.name} is the protocol's guide image. First choose another in Edit protocol."
         )
     removed = tuple(RemovedItem(item.id, item.name, item.source_id) for item in items)
-    return Change(f"remove {counted(len(items), noun)}", removed, items, next(iter(ids), ""))
+    return Change(f"remove {counted(len(ids), noun)}", removed, items, next(iter(ids), ""))
 
 
 def what_goes_with(study: Study, ids: Sequence[str]) -> list[str]:
     """What would leave the project with these items, such as "12 boxes"."""
-    every = [study.data(item) for item in ids]
+    chosen = set(with_their_specimens(study, ids))
+    every = [study.data(item) for item in chosen]
     counts = {
+        "specimen": len(chosen.difference(ids)),
         "landmark mark": sum(len(data.marks) for data in every),
         "trace": sum(len(data.traces) for data in every),
         "box": sum(len(data.boxes) for data in every),
@@ -49,7 +58,6 @@ def what_goes_with(study: Study, ids: Sequence[str]) -> list[str]:
         "field value": sum(len(data.fields) for data in every),
     }
     parts = [counted(count, noun) for noun, count in counts.items() if count]
-    chosen = set(ids)
     if runs := [name for name, run in study.runs(Run).items() if not chosen.isdisjoint(run.items)]:
         parts.append(f"the results of {counted(len(runs), 'run')} ({listed(runs, 4)})")
     return parts

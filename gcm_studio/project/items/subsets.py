@@ -8,7 +8,7 @@ from gcm_studio.model.fields import SELECTED, Condition, items_by_value, items_w
 from gcm_studio.model.records import SPLIT, ItemField
 from gcm_studio.model.runs import Run
 from gcm_studio.model.splits import same_split, splits_of
-from gcm_studio.model.study import Study
+from gcm_studio.model.study import Study, TaskName
 from gcm_studio.text import counted, listed, plain_name, quoted
 
 Where = str | Iterable[str] | Mapping[str, object] | None
@@ -91,8 +91,9 @@ def described(conditions: Iterable[Condition]) -> str:
     return ", and ".join(" or ".join(texts) for texts in by_field.values())
 
 
-def subset_where(study: Study, where: Where) -> Study:
-    """The study of the items that meet the conditions; itself if there are none."""
+def subset_where(study: Study, where: Where, task: TaskName | None = None) -> Study:
+    """The study of the items, or of a task's items, that meet the conditions."""
+    study = study.for_task(task) if task else study
     study = with_folder_splits(study) if where else study
     conditions = conditions_in(study, where)
     return _meeting(study, conditions) if conditions else study

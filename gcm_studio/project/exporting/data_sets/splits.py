@@ -38,6 +38,7 @@ def known_splits(study: Study) -> dict[str, str]:
 
 def split_counts(study: Study) -> dict[str, int]:
     """How many items each split has. Those with none are under ""."""
+    study = study.for_task("boxes")
     splits = known_splits(study)
     return dict(Counter(splits.get(id, "") for id in study.items))
 
@@ -68,6 +69,7 @@ def read_shares(text: str) -> dict[str, float]:
 
 def make_split(study: Study, shares: str, seed: int = 0, *, reassign: bool = False) -> NewSplit:
     """Assign the items that have no split or, with `reassign`, all. Raises StudioError."""
+    study = study.for_task("boxes")  # specimens follow their image
     earlier, noun = known_splits(study), study.item_noun
     kept = {} if reassign else earlier
     spelt = {role_of(name): name for name in kept.values() if role_of(name)}

@@ -27,6 +27,7 @@ from gcm_studio.model.records import (
     PackedRun,
     ProtocolCurve,
     Record,
+    Region,
     Setting,
 )
 from gcm_studio.model.study import Study
@@ -54,6 +55,7 @@ SHARED_KINDS = (
     Item,
     ItemCurve,
     ItemSide,
+    Region,
     Landmark,
     LandmarkLink,
     Measurement,
@@ -144,7 +146,7 @@ def make_packs(
         found = {n: path for n, path in images.items() if n and path.is_file()}
         missing |= {one.name for one in items if one.image and _packed_name(one) not in found}
         label = PackLabel(FORMAT, "pack", store.folder.stem, annotator, time.time())
-        shared, contents = _shared(study, items, annotator), counted(len(ids), study.item_noun)
+        shared, contents = _shared(study, items, annotator), _contents(study, ids)
         if pre_labels and any(entry.repeat > 1 for entry in work_of(study, annotator)):
             warnings.append(f"{annotator} has repeats to mark, so their pack has no pre-labels.")
         elif pre_labels:
@@ -183,6 +185,13 @@ def _items_of(study: Study, annotator: str) -> list[str]:
     return list(dict.fromkeys(entry.item for entry in work_of(study, annotator)))
 
 
+def _contents(study: Study, ids: Sequence[str]) -> str:
+    if in_boxes := [item for item in ids if item in study.regions]:
+        images = {study.items[item].image for item in ids}
+        return f"{counted(len(in_boxes), 'specimen')} on {counted(len(images), 'image')}"
+    return counted(len(ids), "image" if study.regions else study.item_noun)
+
+
 def _packed_name(item: Item) -> str:
     """An image's name in the pack, which hides the lead's folders. Empty with no image."""
     name = f"images/{digest(item.image, 16)}{Path(item.image).suffix.lower()}"
@@ -206,7 +215,7 @@ def _shared(study: Study, items: Iterable[Item], annotator: str) -> list[Record]
     for item in items:
         data = study.data(item.id)
         records += [replace(item, image=_packed_name(item)), *data.all(ItemCurve)]
-        records += data.all(ItemSide)
+        records += [*data.all(ItemSide), *data.all(Region)]
         records += [one for one in data.comments if reaches(one, annotator)]
         records += data.assignments.get(annotator, [])
     return records
