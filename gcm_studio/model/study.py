@@ -367,6 +367,10 @@ class Study:
                 found.setdefault(region.image, []).append(item)
         return found
 
+    def image_of(self, item: str) -> str:
+        """The id of the item whose image a specimen lies on, or else its own."""
+        return self.regions[item].image if item in self.regions else item
+
     def belongs_to(self, task: TaskName, item: str) -> bool:
         """Boxes are drawn on an image, and landmarks placed on its specimens. No mark is hidden."""
         data = self.data(item)

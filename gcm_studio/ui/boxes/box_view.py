@@ -91,6 +91,9 @@ class BoxView(View):
         self.canvas.use(self.tool, [self])
         self.refresh()
 
+    def selected_boxes(self) -> list[str]:
+        return self.selection
+
     def handlers(self) -> Handlers:
         return {
             "delete": self.delete,

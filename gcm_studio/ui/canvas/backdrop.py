@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from gcm_studio.geometry.arrays import Floats, Ints
+from gcm_studio.geometry.boxes import Corners
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Box, Item, LandmarkMark
 from gcm_studio.model.study import Study
@@ -18,6 +19,8 @@ from gcm_studio.ui.images.contrast import AdjustedImage
 from gcm_studio.ui.images.pyramid import ImagePyramid, image_on, words_of
 
 _CURVE_ON_IMAGE = "#ffd84d"
+_AROUND_A_BOX = 0.06  # of its longer side
+_DIMMING = QColor(0, 0, 0, 110)
 _LEAST_DETAIL = 0.9  # pixels of a level for each of the screen's
 _REAL_PIXELS_FROM = 3.0  # times magnified
 _BLANK_AREA = np.array([[0.0, 0.0], [640.0, 480.0]])
@@ -32,7 +35,10 @@ def extent(
     """Two opposite corners (2, 2) of all that there is to see on an item, and of `also`."""
     data = study.data(item.id)
     parts = [curve.vertices for curve in data.curves.values()]
-    if item.width and item.height:
+    if region := data.region:
+        box = np.reshape(region.corners, (2, 2))
+        parts.append(box + _AROUND_A_BOX * np.ptp(box, axis=0).max() * np.array([[-1], [1]]))
+    elif item.width and item.height:
         parts.append(np.array([[0.0, 0.0], [item.width, item.height]]))
     elif corners := [(box.xmax, box.ymax) for box in data.boxes if sees(box)]:
         parts.append(np.array([(0.0, 0.0), *corners]))
@@ -52,13 +58,16 @@ class Backdrop:
     curves: tuple[Curve, ...] = ()
     line_width: float = 1.6
     adjusted: AdjustedImage | None = None  # drawn in place of the image
+    box: Corners | None = None  # of a specimen that shares its image
 
     @classmethod
     def of(
         cls, study: Study, item: Item, pyramid: ImagePyramid | None, line: float = 1.6
     ) -> "Backdrop":
         size = (item.width, item.height) if item.width and item.height else None
-        return cls(size, pyramid, tuple(study.data(item.id).curves.values()), line)
+        data = study.data(item.id)
+        box = data.region.corners if data.region else None
+        return cls(size, pyramid, tuple(data.curves.values()), line, box=box)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         on_image = bool(self.pyramid and self.pyramid.levels)
@@ -69,7 +78,26 @@ class Backdrop:
                 painter.scale(-1, 1)
             self._paint_image(painter, replace(viewport, flipped=False))
             painter.restore()
+        if self.box:
+            self._paint_box(painter, viewport, self.box)
         self.paint_curves(painter, viewport, on_image=on_image)
+
+    def _paint_box(self, painter: QPainter, viewport: Viewport, box: Corners) -> None:
+        def on_screen(corners: Corners) -> QRectF:
+            first, second = viewport.to_screen(np.reshape(corners, (2, 2)))
+            seen = viewport.rect.adjusted(-4, -4, 4, 4)
+            return QRectF(QPointF(*first), QPointF(*second)).normalized().intersected(seen)
+
+        painter.save()
+        if self.size:
+            rest, image = QPainterPath(), on_screen((0, 0, *self.size))
+            rest.addRect(image)
+            rest.addRect(on_screen(box).intersected(image))
+            painter.fillPath(rest, _DIMMING)
+        painter.setPen(pen(colours().accent, self.line_width))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(on_screen(box))
+        painter.restore()
 
     def paint_curves(self, painter: QPainter, viewport: Viewport, *, on_image: bool) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

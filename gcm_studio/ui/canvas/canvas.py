@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt
@@ -120,6 +121,8 @@ class Canvas(QWidget):
 
     def zoom(self, factor: float, about: Floats | None = None) -> None:
         low, high = (limit * self._whole.scale / self.viewport.scale for limit in _ZOOM_RANGE)
+        if self._backdrop.box and (size := self._backdrop.size):  # the whole image can be seen
+            low = min(low, min(self.width(), self.height()) / max(size) / self.viewport.scale / 2)
         middle = (self.width() / 2, self.height() / 2)
         factor = min(max(factor, low), high)
         self._set_viewport(self.viewport.zoomed(factor, middle if about is None else about))
@@ -205,8 +208,7 @@ class Canvas(QWidget):
         self.notice.describe(item, pyramid)
         if pyramid is not None and pyramid is not before.pyramid:
             self._fetch_ahead()
-        reshaped = (before.size, before.curves) != (self._backdrop.size, self._backdrop.curves)
-        if reshaped:
+        if (before.size, before.curves, before.box) != (plain.size, plain.curves, plain.box):
             self._refit()
         self.viewport = replace(self.viewport, flipped=self._flips)
         self._whole = replace(self._whole, flipped=self._flips)
@@ -223,8 +225,10 @@ class Canvas(QWidget):
         """The next image on the user's list."""
         worklist, here = self._workspace.worklist, self._workspace.work_item
         if here in worklist:
-            following = worklist[(worklist.index(here) + 1) % len(worklist)]
-            self._images.get(self._workspace.study.items[following.item])
+            study, at = self._workspace.study, worklist.index(here) + 1
+            following = (one.item for one in chain(worklist[at:], worklist[:at]))
+            others = (one for one in following if study.image_of(one) != study.image_of(here.item))
+            self._images.get(study.items_and_guides[next(others, here.item)])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         marks = () if self.marks_hidden else self._layers

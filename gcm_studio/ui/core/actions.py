@@ -97,6 +97,7 @@ COMMANDS = (
     Command("cancel", "Cancel or deselect", "Edit", ("Esc",)),
     Command("edit_protocol", "Edit protocol", "Edit", (), "pencil-simple", starts_group=True),
     Command("set_scale", "Set scale…", "Edit", (), "ruler"),
+    Command("make_specimens", "Make specimens from boxes…", "Edit", (), "selection-all"),
     Command("edit_fields", "Edit fields…", "Edit", ("Ctrl+T",), "table", starts_group=True),
     Command("set_sides", "Set left and right…", "Edit", (), "arrows-left-right"),
     Command("rename_items", "Rename specimens or images…", "Edit", ("F2",), "pencil-simple"),

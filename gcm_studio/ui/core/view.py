@@ -103,6 +103,9 @@ class View(QObject):
         """The marks that a comment written now would be about."""
         return CommentSubject()
 
+    def selected_boxes(self) -> list[str]:
+        return []
+
     def show_box(self, box: str) -> None:
         """Select a box and bring it into sight, if this view has boxes."""
 

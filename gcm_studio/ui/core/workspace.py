@@ -21,7 +21,7 @@ from gcm_studio.model.records import (
     RemovedItem,
     Trace,
 )
-from gcm_studio.model.study import ItemData, Study
+from gcm_studio.model.study import ItemData, Study, TaskName
 from gcm_studio.project.items.item_changes import shared_names
 from gcm_studio.project.items.live_subset import LiveSubset
 from gcm_studio.project.open_project import OpenProject
@@ -70,12 +70,14 @@ class Workspace(QObject):
         self.in_pack = in_pack  # the team and the protocol are then the lead's to change
         self.item = next(iter(project.study.items), "")  # an id; empty only if there are none
         self.item_noun = project.study.item_noun  # "specimen" or "image", by the task shown
+        self.task: TaskName | None = None  # whose items are listed; None until a view is shown
         self.landmark = ""
         self.repeat = 1  # the repeat that new marks belong to
         self.worklist: list[WorkItem] = []  # every item once or, in Mark, the user's own list
         self.own_work_item = WorkItem("")  # where they last were in their own list
         self.has_repeats = False  # whether `worklist` holds any
         self._wants_own_list = self._on_own_list = self._wants_guide = self._unblinded = False
+        self._last_specimen = ""  # in a box, to return to from its image
         self._places: dict[str, int] = {}  # of the items in `worklist`, if they are sorted
         self._blind = project.study.settings.blind
         self._subset_key = project_key(project.folder, "", "subset")
@@ -102,8 +104,18 @@ class Workspace(QObject):
 
     @property
     def subset(self) -> Study:
-        """What is listed, scored and exported: the chosen items, or else `study` itself."""
-        return self._follow_study().study
+        """What is listed and scored: the chosen items, of the task that is shown."""
+        return self.subset_for(self.task)
+
+    def subset_for(self, task: TaskName | None) -> Study:
+        """With no task, it has both images and their specimens, as exports and reports need."""
+        chosen = self._follow_study().study
+        return chosen.for_task(task) if task else chosen
+
+    @property
+    def all_of_task(self) -> Study:
+        """The items of the task shown, whatever the subset."""
+        return self.study.for_task(self.task) if self.task else self.study
 
     @property
     def field_names(self) -> list[str]:
@@ -164,6 +176,16 @@ class Workspace(QObject):
         """The conflicts that this user may see."""
         return [one for one in self.study.conflicts if not self._would_bias(one.shown.record)]
 
+    def choose_task(self, task: TaskName) -> None:
+        """List images for boxes, and the specimens on them for landmarks."""
+        earlier, self.task = self.task, task
+        if task != earlier and self.study.regions:
+            moved = self._update_worklist()
+            self.subset_changed.emit()
+            self.study_changed.emit()
+            if moved:
+                self.item_changed.emit()
+
     def choose_worklist(self, *, own_list: bool, with_guide: bool) -> None:
         """Go through the user's assignments, if asked and they have any, or else every item."""
         if (own_list, with_guide) != (self._wants_own_list, self._wants_guide):
@@ -203,7 +225,8 @@ class Workspace(QObject):
         if view:
             self.view_requested.emit(view)
         if item != self.item and item in self.study.items_and_guides:
-            self.go_to_work_item(WorkItem(item))
+            listed = (one for one in self._with_related(item) if one in self.subset.items)
+            self.go_to_work_item(WorkItem(next(listed, item)))
         if landmark is not None:
             self.choose_landmark(landmark)
 
@@ -260,11 +283,17 @@ class Workspace(QObject):
         if change.landmark:
             self.choose_landmark(change.landmark)
         self.history_moved.emit()
-        unseen = change.item in self.study.items and change.item not in self.subset.items
+        unseen = change.item in self.study.items and change.item not in self._live.study.items
         self.confirmed.emit(f"{verb}: {change.label}" + ", outside the subset" * unseen)
         restores = any(isinstance(record, RemovedItem) for record in change.put)
         if restores and (names := shared_names(self.study)):  # imported again in between
             self.warned.emit(f"Two {self.item_noun}s are now named {listed(names)}. Rename one.")
+
+    def _with_related(self, item: str) -> list[str]:
+        """An item, and then those that stand for it in the other task."""
+        image = self.study.image_of(item)
+        specimens = self.study.specimens_on.get(item, ())
+        return [item, *filter(self._last_specimen.__eq__, specimens), *specimens, image]
 
     def _in_force(self) -> tuple[Condition, ...]:
         return () if self.in_pack or self.blinded else self._chosen
@@ -287,6 +316,8 @@ class Workspace(QObject):
         self.item_changed.emit()
 
     def _move_to(self, work_item: WorkItem) -> None:
+        if self.item in self.study.regions:
+            self._last_specimen = self.item
         self.item, self.repeat = work_item
         if self._on_own_list:
             self.own_work_item = work_item
@@ -294,10 +325,10 @@ class Workspace(QObject):
     def _update_worklist(self) -> bool:
         """Update `worklist`, and keep the user on it. Returns whether that moved them."""
         study, before, was_own = self.subset, self.work_item, self._on_own_list
-        own = assignments_of(self.study, self.annotator) if self._wants_own_list else []
+        own = assignments_of(self.all_of_task, self.annotator) if self._wants_own_list else []
         has_repeats = any(one.repeat > 1 for one in own)
         if own and (has_repeats or study.settings.blind):
-            study = self.study  # a subset would tell the annotator which group an item is in
+            study = self.all_of_task  # a subset would tell the annotator which group an item is in
         worklist = [WorkItem(one.item, one.repeat) for one in own if one.item in study.items]
         if not own:
             worklist = list(map(WorkItem, study.items))
@@ -314,7 +345,8 @@ class Workspace(QObject):
             following = self.worklist[at:] + self.worklist[:at][::-1]
         self.worklist, self._on_own_list, self.has_repeats = worklist, bool(own), has_repeats
         wanted = self.own_work_item if own else WorkItem(self.item)
-        nearest = filter(set(worklist).__contains__, [wanted, *following, *worklist[:1]])
+        related = [] if own else map(WorkItem, self._with_related(self.item))
+        nearest = filter(set(worklist).__contains__, [wanted, *related, *following, *worklist[:1]])
         self._move_to(next(nearest, WorkItem("")))
         self.worklist_changed.emit()
         self.visibility_changed.emit()

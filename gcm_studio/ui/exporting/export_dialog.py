@@ -263,7 +263,7 @@ class ExportDialog(WritingDialog):
 
 
 def show_export(parent: QWidget, workspace: Workspace, what: str = "") -> None:
-    if choices := export_choices(workspace.subset):
+    if choices := export_choices(workspace.subset_for(None)):
         dialog = ExportDialog(parent, workspace, choices)
         dialog.choose(what)
         dialog.open()

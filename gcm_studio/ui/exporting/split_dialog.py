@@ -61,7 +61,7 @@ class SplitDialog(Dialog):
         self.shares, self.seed = QLineEdit(DEFAULT_SHARES), QSpinBox(maximum=2**31 - 1)
         self.shares.setToolTip(tooltip(_ABOUT_SHARES))
         self.seed.setToolTip(tooltip("The same seed gives the same split."))
-        study = project.study
+        study = project.study.for_task("boxes")
         assigned = len(known_splits(study))
         self.reassign = QCheckBox(
             f"Also reassign the {counted(assigned, study.item_noun)} with a split"

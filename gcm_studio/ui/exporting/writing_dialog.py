@@ -91,7 +91,7 @@ class WritingDialog(Dialog):
     @property
     def study(self) -> Study:
         """The items to export."""
-        return self._workspace.subset
+        return self._workspace.subset_for(None)
 
     def lay_out(self, subject: QLayout) -> None:
         """`subject` shows what is exported, above the fields."""

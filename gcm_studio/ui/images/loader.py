@@ -1,5 +1,6 @@
 """Items' images, loaded on demand and off the window's thread."""
 
+import math
 from collections import OrderedDict
 from functools import partial
 from pathlib import Path
@@ -16,18 +17,22 @@ from gcm_studio.ui.images.pyramid import ImagePyramid, to_qimage
 __all__ = ["GuideImages", "ImageLoader", "ImagePyramid", "Thumbnails", "to_qimage"]
 
 MOST_BYTES = 400_000_000  # in one cache, unless the two images used last take more
+_LONGEST_SIDE = 4096  # of a reduced image, however small its specimens are
+
+_Key = tuple[str, int | None]  # `Item.image`, and the side that it is reduced to
 
 
-def _load(folder: Path, image: str, side: int | None) -> tuple[str, ImagePyramid]:
+def _load(folder: Path, key: _Key) -> tuple[_Key, ImagePyramid]:
+    image, side = key
     path = (folder / image).resolve()  # messages name it
     try:
         if side:
-            return image, ImagePyramid((to_qimage(read_thumbnail(path, side)),))
-        return image, ImagePyramid.of(read_full_depth(path))
+            return key, ImagePyramid((to_qimage(read_thumbnail(path, side)),))
+        return key, ImagePyramid.of(read_full_depth(path))
     except StudioError as error:
-        return image, ImagePyramid(problem=str(error))
+        return key, ImagePyramid(problem=str(error))
     except MemoryError:
-        return image, ImagePyramid(problem=f"{path}: there is not enough memory for the image")
+        return key, ImagePyramid(problem=f"{path}: there is not enough memory for the image")
 
 
 class _ImageCache(QObject):
@@ -40,9 +45,9 @@ class _ImageCache(QObject):
     ) -> None:
         super().__init__(workspace)
         self._folder, self._capacity, self._side = workspace.project.folder, capacity, side
-        self._backlog = backlog
-        self._pyramids: OrderedDict[str, ImagePyramid] = OrderedDict()  # by `Item.image`
-        self._wanted: list[str] = []
+        self._workspace, self._backlog = workspace, backlog
+        self._pyramids: OrderedDict[_Key, ImagePyramid] = OrderedDict()
+        self._wanted: list[_Key] = []
         self._loader = Latest(self)
         self._loader.done.connect(self._keep)
 
@@ -52,33 +57,43 @@ class _ImageCache(QObject):
 
     def get(self, item: Item) -> ImagePyramid | None:
         """None if the item has no image, or until `loaded` says that it has come."""
-        if not (path := item.image):
+        if not item.image:
             return None
-        if path in self._pyramids:
-            self._pyramids.move_to_end(path)
-            return self._pyramids[path]
-        others = [other for other in self._wanted if other != path]
-        self._wanted = [*others, path][-self._backlog :]
+        key = (item.image, self._side_for(item))
+        if key in self._pyramids:
+            self._pyramids.move_to_end(key)
+            return self._pyramids[key]
+        others = [other for other in self._wanted if other != key]
+        self._wanted = [*others, key][-self._backlog :]
         self._load_next()
         return None
 
+    def _side_for(self, item: Item) -> int | None:
+        """For a specimen it is the box that needs `side` pixels. All on an image share one copy."""
+        study = self._workspace.study
+        if not (self._side and item.id in study.regions and item.width and item.height):
+            return self._side
+        box = study.regions[study.specimens_on.get(study.image_of(item.id), [item.id])[0]]
+        ratio = max(item.width, item.height) / max(box.xmax - box.xmin, box.ymax - box.ymin, 1.0)
+        return min(self._side << max(round(math.log2(ratio)), 0), _LONGEST_SIDE)
+
     def retry(self) -> None:
         """Forget which files failed: a drive may have come back."""
-        for path in [path for path, pyramid in self._pyramids.items() if pyramid.problem]:
-            del self._pyramids[path]
+        for key in [key for key, pyramid in self._pyramids.items() if pyramid.problem]:
+            del self._pyramids[key]
         self.loaded.emit()
 
     def _load_next(self) -> None:
         if self._wanted and not self._loader.busy:
-            self._loader.request(partial(_load, self._folder, self._wanted[-1], self._side))
+            self._loader.request(partial(_load, self._folder, self._wanted[-1]))
 
-    def _keep(self, result: tuple[str, ImagePyramid]) -> None:
-        path, pyramid = result
-        self._pyramids[path] = pyramid
-        if path in self._wanted:
-            self._wanted.remove(path)
+    def _keep(self, result: tuple[_Key, ImagePyramid]) -> None:
+        key, pyramid = result
+        self._pyramids[key] = pyramid
+        if key in self._wanted:
+            self._wanted.remove(key)
         elif not self._side:  # paged past: it must not push out the one on the canvas
-            self._pyramids.move_to_end(path, last=False)
+            self._pyramids.move_to_end(key, last=False)
         while self._overfull():
             self._pyramids.popitem(last=False)
         self._load_next()
@@ -86,7 +101,7 @@ class _ImageCache(QObject):
 
     def _overfull(self) -> bool:
         count = len(self._pyramids)
-        return count > self._capacity or (not self._side and count > 2 and self.bytes > MOST_BYTES)
+        return count > self._capacity or (count > 2 and self.bytes > MOST_BYTES)
 
 
 class ImageLoader(_ImageCache):

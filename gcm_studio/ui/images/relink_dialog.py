@@ -37,7 +37,8 @@ class RelinkDialog(Dialog):
         self._check.done.connect(self._take_lost)
         self._search.done.connect(self._take_search)
         self._search.failed.connect(self.summary.setText)
-        check = partial(lost_images, workspace.study, self._project, workspace.item)
+        images, shown = workspace.study.for_task("boxes"), workspace.study.image_of(workspace.item)
+        check = partial(lost_images, images, self._project, shown)
         self._check.run("Checking the images…", check)
 
     def _take_lost(self, lost: dict[str, str]) -> None:

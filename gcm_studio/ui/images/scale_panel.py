@@ -100,7 +100,7 @@ class ScalePanel(Panel):
         self.all.setText(f"Set for all {counted(len(items), 'specimen')}")
         lacking = f"the {len(items) - scaled:,}" if scaled < len(items) else "those"
         self.unscaled.setText(f"Set for {lacking} without a scale")
-        whole = len(self._workspace.study.items)
+        whole = len(self._workspace.all_of_task.items)
         self.project.setText(f"Set for the whole project, {whole:,}")
         self.project.setVisible(whole > len(items))
         if whole > len(items):

@@ -33,7 +33,8 @@ def item_thumbnail(
     image = pyramid.levels[0].cacheKey() if pyramid and pyramid.levels else None
     bare = image is None and not backdrop.curves
     points = _marked_points(study.data(item.id)) if bare and not workspace.hides_hints else ()
-    key = str(hash((image, backdrop.curves, points, item, colours(), size.toTuple(), ratio)))
+    shown = (image, backdrop.curves, backdrop.box, points, item)
+    key = str(hash((shown, colours(), size.toTuple(), ratio)))
     thumbnail = QPixmap()
     if QPixmapCache.find(key, thumbnail):
         return thumbnail

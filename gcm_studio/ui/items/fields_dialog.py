@@ -130,7 +130,7 @@ class FieldsDialog(ChangeDialog):
 
     def _refresh(self) -> None:
         workspace, selected = self.workspace, self.selected
-        study = workspace.subset if self.only_subset.isChecked() else workspace.study
+        study = workspace.subset if self.only_subset.isChecked() else workspace.all_of_task
         self.only_subset.setVisible(bool(workspace.subset.conditions))
         words = self.search.text().casefold()
         fields = {item: study.data(item).fields for item in study.items}

@@ -77,7 +77,7 @@ class SubsetBar(QFrame):
         subset, noun = workspace.subset, workspace.item_noun
         chosen = bool(subset.conditions)
         self.rule.setText(_short(subset.conditions) if chosen else f"All {noun}s")
-        share = f"{len(subset.items):,} of {len(workspace.study.items):,}"
+        share = f"{len(subset.items):,} of {len(workspace.all_of_task.items):,}"
         self.count.setText(f"Subset: {share}" if chosen else "Choose a subset")
         set_role(self.count, "warning" if chosen and not subset.items else "small")
         tint = colours().accent if chosen else colours().muted

@@ -32,7 +32,7 @@ class SubsetPopup(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setProperty("role", "card")
-        self._workspace, study = workspace, workspace.study
+        self._workspace, study = workspace, workspace.all_of_task
         self._counts = {
             name: {value: len(items) for value, items in items_by_value(study, name).items()}
             for name in workspace.field_names
@@ -125,7 +125,7 @@ class SubsetPopup(QFrame):
 
     def _show_count(self) -> None:
         workspace = self._workspace
-        every = counted(len(workspace.study.items), workspace.item_noun)
+        every = counted(len(workspace.all_of_task.items), workspace.item_noun)
         self.count.setText(f"Subset: {len(workspace.subset.items):,} of {every}")
         self.all.setEnabled(bool(workspace.subset.conditions))
 

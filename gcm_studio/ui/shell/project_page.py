@@ -39,6 +39,7 @@ from gcm_studio.ui.shell.views import (
     view_entry,
 )
 from gcm_studio.ui.sides.sides_dialog import SidesDialog
+from gcm_studio.ui.specimens.specimens_dialog import SpecimensDialog
 from gcm_studio.ui.team.comments_panel import CommentsPanel
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.job_bar import JobBar, running_job
@@ -46,6 +47,7 @@ from gcm_studio.ui.widgets.overlay import BottomOverlay
 from gcm_studio.ui.widgets.panel import ScrolledColumn, remember_shares, stacked
 
 _ZOOM_STEP = 1.5
+_OF_ITEMS = ("make_specimens", "edit_fields", "set_sides", "rename_items", "remove_items")
 
 
 class _Stack(QStackedWidget):
@@ -181,7 +183,10 @@ class ProjectPage(QWidget):
         self.view.active = False
         if self.view.foot is not None:
             self.view.foot.hide()
-        self.workspace.item_noun = entry.item_noun
+        # A ruler lies on the image, outside the boxes of its specimens.
+        on_images = entry.task == "boxes" or (entry.id == "scale" and self.workspace.study.regions)
+        self.workspace.item_noun = "image" if on_images else entry.item_noun
+        self.workspace.choose_task("boxes" if on_images else "landmarks")
         self.workspace.choose_worklist(own_list=view.follows_own_list, with_guide=view.lists_guide)
         self.view, self.entry, view.active = view, entry, True
         for panel in (self.own_comments, self.review_comments):
@@ -317,6 +322,8 @@ class ProjectPage(QWidget):
             handlers["choose_subset"] = self._choose_subset
         if workspace.study.items and not workspace.hides_fields:
             handlers["edit_fields"] = self._edit_fields
+            if self.entry.task == "boxes" or workspace.study.classes:
+                handlers["make_specimens"] = self._make_specimens
             if self.entry.task == "landmarks":
                 handlers["set_sides"] = self._set_sides
             if self._shows_items and workspace.item:
@@ -334,6 +341,10 @@ class ProjectPage(QWidget):
     def _edit_fields(self) -> None:
         FieldsDialog(self.workspace, self, self.items.selected if self._shows_items else ()).open()
 
+    def _make_specimens(self) -> None:
+        items = self.items.selected if self._shows_items else ()
+        SpecimensDialog(self.workspace, self, items, self.view.selected_boxes()).open()
+
     def _set_sides(self) -> None:
         SidesDialog(self.workspace, self, self.items.selected if self._shows_items else ()).open()
 
@@ -341,7 +352,7 @@ class ProjectPage(QWidget):
         if self._actions["rename_items"].isEnabled():
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            for command in ("edit_fields", "set_sides", "rename_items", "remove_items"):
+            for command in _OF_ITEMS:
                 menu.addAction(self._actions[command])
             menu.popup(self.items.list.viewport().mapToGlobal(place))
 

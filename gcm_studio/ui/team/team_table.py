@@ -61,7 +61,7 @@ class TeamTable(Panel):
         self.table.row_chosen.connect(self._enable)
 
     def refresh(self) -> None:
-        study = self._workspace.study
+        study = self._workspace.all_of_task
         if len(study.items) > _AT_ONCE:
             self._counter.request(partial(team_progress, study, self._task))
             self.table.show()
@@ -83,7 +83,7 @@ class TeamTable(Panel):
         self.changed.emit()
 
     def to_do(self, annotator: AnnotatorProgress) -> int:
-        return annotator.given or len(self._workspace.study.items)
+        return annotator.given or len(self._workspace.all_of_task.items)
 
     @property
     def _chosen(self) -> AnnotatorProgress | None:

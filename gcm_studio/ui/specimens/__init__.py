@@ -1,0 +1,1 @@
+"""Making a specimen of each box."""
