@@ -157,6 +157,24 @@ class AnnotatorRepeat:
     repeat: int = 1
 
 
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """The k keypoints of each of n boxes."""
+
+    names: Sequence[str]
+    points: Floats  # (n, k, 3) x, y, and a flag or confidence; NaN where a box has no such keypoint
+    numbered: bool = False  # the file gives them an order, but no names
+    links: Sequence[tuple[str, str]] = ()  # the skeleton
+    pairs: Sequence[tuple[str, str]] = ()  # left and right
+    has_thirds: bool = True  # if not, each third number is the flag for absent or visible
+    first_names: Sequence[str] = ()  # before any was renamed; written, never read
+
+    @property
+    def rows(self) -> list[int]:
+        """The boxes that have keypoints, even if all are absent."""
+        return [int(row) for row in np.flatnonzero(~np.isnan(self.points[..., 0]).all(axis=1))]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BoxTable:
     """n boxes as columns, in the order of their file. Optional columns may be None."""
@@ -181,6 +199,7 @@ class BoxTable:
     # Of boxes in fractions that are yet to be rotated, which needs the image's size: (n, 4) x and y
     # of the pivot, degrees clockwise, and 1 where the shape is the ellipse inside the box.
     rotations: Floats | None = None
+    poses: Poses | None = None
 
     def __len__(self) -> int:
         return len(self.corners)
@@ -208,6 +227,7 @@ class BoxTable:
             corners=self.corners[rows],
             repeats=self.repeats and [self.repeats[row] for row in rows.tolist()],
             extras=self.extras and [self.extras[row] for row in rows.tolist()],
+            poses=self.poses and replace(self.poses, points=self.poses.points[rows]),
             **columns,
         )
 
@@ -252,6 +272,11 @@ class Contents:
     curves: Sequence[CurveEntry] = ()
     marks: Sequence[MarkEntry] = ()
     numbered: bool = False  # the file gives its landmarks an order, but no names
+    instances: Sequence[ItemEntry] = ()  # set aside by an import, until their images are items
+    instance_marks: Sequence[MarkEntry] = ()  # likewise
+    links: Sequence[tuple[str, str]] = ()  # of the skeleton, by the landmarks' names
+    pairs: Sequence[tuple[str, str]] = ()  # left and right landmarks
+    joins_by_id: bool = False  # its images' source ids are those of another file: the truth's
     scales_lack_unit: bool = False  # so its items' scales are millimetres only by custom
     point_sets: Sequence[PointSet] = ()  # read, never written
     means: Sequence[MeanEntry] = ()
@@ -286,12 +311,24 @@ class Contents:
         names += [entry.item for entry in self.curves] + [entry.item for entry in self.marks]
         return list(dict.fromkeys(names))
 
+    @property
+    def has_keypoints(self) -> bool:
+        """Whether it has marks, or boxes with keypoints that will become marks."""
+        return bool(self.marks) or (self.boxes is not None and self.boxes.poses is not None)
+
     def with_items_renamed(self, names: Mapping[str, str]) -> "Contents":
         if all(old == new for old, new in names.items()):
             return self
+
+        def placed(entry: ItemEntry) -> ItemEntry:
+            if (own := entry.instance) is None:
+                return entry
+            return replace(entry, instance=replace(own, image=names.get(own.image, own.image)))
+
         return replace(
             self,
-            items=[replace(e, name=names.get(e.name, e.name)) for e in self.items],
+            items=[replace(placed(e), name=names.get(e.name, e.name)) for e in self.items],
+            instances=list(map(placed, self.instances)),
             curves=[replace(e, item=names.get(e.item, e.item)) for e in self.curves],
             marks=[replace(e, item=names.get(e.item, e.item)) for e in self.marks],
         )

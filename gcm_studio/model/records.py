@@ -456,6 +456,7 @@ class LandmarkMark(AnnotatorRecord, frozen=True, gc=False):
     curve_version: str = ""
     repeat: int = 1
     origin: Origin = "clicked"
+    occluded: bool = False  # placed, though it cannot be seen
 
     @property
     def key(self) -> Key:
@@ -588,6 +589,7 @@ class OriginalMark(AnnotatorRecord, frozen=True, gc=False):
     repeat: int = 1
     origin: Origin = "imported"
     added: bool = False  # the import had no such mark
+    occluded: bool = False
 
     @property
     def key(self) -> Key:

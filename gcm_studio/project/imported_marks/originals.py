@@ -40,7 +40,8 @@ class MarkHistory:
     @property
     def corrected(self) -> bool:
         if isinstance(self.imported, LandmarkMark) and isinstance(self.present, LandmarkMark):
-            return self.imported.point != self.present.point
+            before, now = self.imported, self.present
+            return (before.point, before.occluded) != (now.point, now.occluded)
         return self.imported != self.present
 
 

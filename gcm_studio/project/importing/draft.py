@@ -71,6 +71,10 @@ class Draft:
             elif isinstance(record, BoxClass):
                 self.classes.put(record)
 
+    def holds(self, record: Record) -> bool:
+        """Whether this import adds or replaces a record."""
+        return record.key in self._records
+
     def add_run(self, run: Run, description: str) -> None:
         present = self.study.runs(type(run)).get(run.name)
         if present and _same_results(run, present):

@@ -23,6 +23,9 @@ from gcm_studio.project.importing.fields.storing import store_fields
 from gcm_studio.project.importing.fields.tables import join_field_tables
 from gcm_studio.project.importing.files import read_files
 from gcm_studio.project.importing.images.image_items import add_images
+from gcm_studio.project.importing.instances.predicted import with_predicted_poses
+from gcm_studio.project.importing.instances.skeleton import add_skeletons
+from gcm_studio.project.importing.instances.specimens import add_instances, with_instances_aside
 from gcm_studio.project.importing.landmark_runs.choosing import (
     with_landmark_runs,
     with_predicted_points,
@@ -112,19 +115,22 @@ def _plan_files(
     files = with_class_names(draft, files, paths)
     files = with_images(draft, files, project_folder, paths)
     files = with_splits_apart(draft, files)
+    files = with_predicted_poses(draft, files)
 
     settled = with_landmark_runs(draft, settle_point_sets(draft, files))
     files = with_annotators(draft, settled)
     files = with_counters_settled(draft, files)
-    files = add_specimens(draft, files, project_folder)
+    files = add_specimens(draft, with_instances_aside(files), project_folder)
     add_tps_lines(draft, files)
     add_curves(draft, files)
     add_marks(draft, files)
     sized = sized_in(files)
-    add_boxes(draft, files, sized)
-    check_for_predictions(draft, files)
+    stored = add_boxes(draft, files, sized)
     draft.items_for([item for file in files for item in file.items if item.image is None])
     add_images(draft, files, project_folder, paths)
+    files = add_instances(draft, files, stored)
+    add_skeletons(draft, files)
+    check_for_predictions(draft, files)
     imported = imported_items(draft, files)
     join_field_tables(draft, files, paths)
     read_patterns(draft, imported, project_folder)
@@ -136,8 +142,10 @@ def _plan_files(
 
     if draft.study.annotators != study.annotators:
         draft.warn_of_lookalikes(draft.study.annotators)
-    if new_items := len(draft.study.items) - len(study.items):
-        draft.summary.insert(0, f"{counted(new_items, f'new {draft.study.item_noun}')}.")
+    in_boxes = len(draft.study.regions) - len(study.regions)
+    if new_items := len(draft.study.items) - len(study.items) - in_boxes:
+        noun = "image" if in_boxes else draft.study.item_noun
+        draft.summary.insert(0, f"{counted(new_items, f'new {noun}')}.")
     if not draft.records and not draft.runs:
         draft.summary.append("Nothing is new.")
     runs, after = tuple(draft.runs), draft.study.with_runs(draft.runs)

@@ -26,6 +26,7 @@ from gcm_studio.formats.boxes.coco.entries import (
     corners_in,
     scores_in,
 )
+from gcm_studio.formats.boxes.coco.keypoints import read_poses
 from gcm_studio.formats.boxes.coco.numbering import id_text
 from gcm_studio.formats.boxes.coco.shapes import box_around
 from gcm_studio.formats.boxes.extras.notation import (
@@ -194,6 +195,7 @@ def read_data_set(source: Source, data: CocoDataSet) -> Contents:
         class_index=np.array([class_places[id] for id in used_ids], dtype=np.int64),
         corners=corners[rows],
         extras=[(Extras("coco", texts[row], row),) for row in rows.tolist()],
+        poses=read_poses(source, kept, data.categories, warnings),
     )
     if is_run and scores is not None:
         detections = replace(table, scores=scores[rows])

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.boxes.box_rules import (
@@ -25,12 +25,17 @@ class CocoBox(Struct, gc=False):
     image_id: CocoId
     category_id: CocoId
     score: float | None = None
+    keypoints: Raw = Raw()
 
 
 class CocoResult(CocoBox, gc=False, kw_only=True):
-    bbox: tuple[float, float, float, float]
+    bbox: tuple[float, float, float, float] | None = None
     file_name: str = ""
     category_name: str = ""
+
+    def __post_init__(self) -> None:
+        if self.bbox is None and not self.keypoints:
+            raise ValueError("a result has no `bbox` and no `keypoints`")
 
 
 class CocoAnnotation(CocoBox, gc=False):
@@ -59,6 +64,8 @@ class CocoCategory(Struct):
     id: CocoId
     name: CocoId | None = None
     supercategory: object = None
+    keypoints: object = None
+    skeleton: object = None
 
 
 class CocoDataSet(Struct):

@@ -22,7 +22,7 @@ def _recognises(source: Source) -> bool:
         return re.search(rf'"{key}"\s*:\s*\[', source.text) is not None
 
     if _is_list(source):
-        return has_list("bbox") and '"image_id"' in source.text
+        return (has_list("bbox") or has_list("keypoints")) and '"image_id"' in source.text
     return has_list("images") and (has_list("annotations") or has_list("categories"))
 
 

@@ -93,7 +93,7 @@ def _ambiguous_stems(draft: Draft, tables: dict[Contents, BoxTable]) -> set[str]
 
 def _items_by_link(draft: Draft) -> dict[str, str]:
     """Item names by image link, without the images that several specimens share."""
-    items = draft.study.items.values()
+    items = draft.study.for_task("boxes").items.values()
     uses = Counter(item.image for item in items)
     return {item.image: item.name for item in items if uses[item.image] == 1}
 

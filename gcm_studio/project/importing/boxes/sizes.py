@@ -62,5 +62,9 @@ def in_pixels(draft: Draft, table: BoxTable, path: Path, sized: NameIndex[Item])
         rows = zip(table.extras, sides[table.image_index].tolist(), strict=True)
         extras = [tuple(extras_in_pixels(each, size) for each in own) for own, size in rows]
         table = replace(table, extras=extras)
+    if table.poses:
+        points = table.poses.points.copy()
+        points[..., :2] = (points[..., :2] * sides[table.image_index, None]).round(_DECIMALS)
+        table = replace(table, poses=replace(table.poses, points=points))
     scaled = replace(table, corners=corners, in_fractions=False, rotations=None)
     return scaled.without_images(set(lost)) if lost else scaled

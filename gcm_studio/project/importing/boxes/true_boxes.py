@@ -39,8 +39,18 @@ class _Tally:
     edited: set[Key] = field(default_factory=set)  # in Mark, and reported as corrections
 
 
-def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -> None:
-    tally, extras = _Tally(), ExtrasImport(draft)
+@dataclass(frozen=True)
+class StoredBoxes:
+    """A file's table in pixels, and the box that each of its rows is in the project."""
+
+    table: BoxTable
+    boxes: dict[int, Box]
+
+
+def add_boxes(
+    draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]
+) -> dict[Contents, StoredBoxes]:
+    tally, extras, by_file = _Tally(), ExtrasImport(draft), {}
     repeats: dict[
         Finished, dict[str, Box]
     ] = {}  # the boxes of each, by id, as the files leave them
@@ -70,8 +80,10 @@ def add_boxes(draft: Draft, files: Sequence[Contents], sized: NameIndex[Item]) -
                 draft.put([done])
                 tally.empty += not boxes
         extras.add(table, items, labels, stored)
+        by_file[file] = StoredBoxes(table, stored)
     extras.finish()
     _report(draft, tally)
+    return by_file
 
 
 def _by_repeat(

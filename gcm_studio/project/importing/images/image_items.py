@@ -75,7 +75,7 @@ def _with_missing_images(draft: Draft, names: dict[Path, str], project: Path) ->
     """Items by the name of their missing image, which need not be their own name."""
     lost = [
         replace(item, name=item.image.rpartition("/")[2])
-        for item in cancellable(draft.study.items.values())
+        for item in cancellable(draft.study.for_task("boxes").items.values())
         if item.image and not has_image_file(item, project)
     ]
     uses = Counter(item.name for item in lost)
@@ -100,7 +100,11 @@ def _names(paths: list[Path]) -> dict[Path, str]:
 
 def _unrelated(files: Sequence[Contents], paths: list[Path], joined: set[Path]) -> set[Path]:
     """Images that lie beside tables and match nothing in them, such as a figure."""
-    tables = [f for f in files if f.curves or f.marks or (f.boxes is not None and f.path.is_file())]
+    tables = [
+        f
+        for f in files
+        if f.curves or f.marks or f.instances or (f.boxes is not None and f.path.is_file())
+    ]
     folders = {file.path.parent for file in tables} - {path.parent for path in joined}
     return {path for path in paths if path.parent in folders}
 

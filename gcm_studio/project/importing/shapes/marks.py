@@ -31,7 +31,10 @@ def add_marks(draft: Draft, files: Sequence[Contents]) -> None:
     """Add the marks. Call it after curves, even with none: earlier marks may lie on those."""
     marked = sorted((file for file in files if file.marks), key=lambda file: file.numbered)
     marks, stated = _gather(draft, marked)
-    new_marks = [mark for mark in cancellable(marks) if not _is_present(draft.study, mark)]
+    has_flags = any(m.occluded for m in marks) or any(f.boxes and f.boxes.poses for f in marked)
+    new_marks = [
+        m for m in cancellable(marks) if not _is_present(draft.study, m, has_flags=has_flags)
+    ]
     _report(draft, marks, new_marks)
     draft.put(new_marks)
     assign_curves(draft, {mark.landmark for mark in marks}, stated)
@@ -59,7 +62,14 @@ def _gather(draft: Draft, files: list[Contents]) -> tuple[list[LandmarkMark], di
             item, landmark = items[entry.item], landmarks[entry.landmark]
             annotator = draft.options.annotator_for(entry.annotator)
             mark = LandmarkMark(
-                item, annotator, landmark, x, y, repeat=entry.repeat, origin="imported"
+                item,
+                annotator,
+                landmark,
+                x,
+                y,
+                repeat=entry.repeat,
+                origin="imported",
+                occluded=entry.occluded,
             )
             first = places.setdefault(mark.key, (file, entry))
             if marks.setdefault(mark.key, mark) != mark:
@@ -123,13 +133,16 @@ def _protocol_order(entries: Sequence[MarkEntry]) -> list[str]:
     return list(dict.fromkeys([*fullest, *(entry.landmark for entry in entries)]))
 
 
-def _is_present(study: Study, mark: LandmarkMark) -> bool:
+def _is_present(study: Study, mark: LandmarkMark, *, has_flags: bool) -> bool:
+    """Without `has_flags`, the file cannot say which points are occluded."""
     data = study.data(mark.item)
     present = data.records.get(mark.key)
     landmark = study.landmarks.get(mark.landmark)
     curve = data.curves.get(landmark.curve) if landmark else None
-    is_same = isinstance(present, LandmarkMark) and (
-        present.point == mark.point or present.place(curve) == mark.point
+    is_same = (
+        isinstance(present, LandmarkMark)
+        and mark.point in (present.point, present.place(curve))
+        and (present.occluded == mark.occluded or not has_flags)
     )
     return is_same or is_original(data, mark)
 

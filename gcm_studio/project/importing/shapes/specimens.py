@@ -60,7 +60,7 @@ class _ImportedItems:
         self.draft, self.project, self.search = draft, project, search
         self.by_name = {item.name: item for item in draft.study.items.values()}
         self.by_image: defaultdict[str, list[str]] = defaultdict(list)
-        for item in self.by_name.values():
+        for item in draft.study.for_task("boxes").items.values():
             self.by_image[item.image].append(item.name)
         self.touched: dict[str, None] = {}
         self.marked: set[tuple[str, str]] = set()  # item and annotator, in this import

@@ -1,0 +1,1 @@
+"""Importing files with several specimens on an image, or with keypoints in boxes."""
