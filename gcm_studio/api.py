@@ -15,7 +15,7 @@ from gcm_studio.correspondence.proposals.curve_model import DEFAULT_PROPOSAL_MET
 from gcm_studio.correspondence.registry import DEFAULT_METHOD, method_named
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.tables.roles import ColumnRole
-from gcm_studio.model.study import Study
+from gcm_studio.model.study import Study, TaskName
 from gcm_studio.project import propagating
 from gcm_studio.project.analysis.summary import plain_statistics
 from gcm_studio.project.arrays.arguments import checked
@@ -61,6 +61,7 @@ from gcm_studio.project.proposals import propagation, saved_seeds
 from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
 from gcm_studio.project.shape_space.space import ShapeOptions, shape_space
 from gcm_studio.project.shape_space.summary import plain_shape_space
+from gcm_studio.project.specimens.from_boxes import BoxChoice, classes_named, plan_specimens
 from gcm_studio.project.study_summary import count_contents
 from gcm_studio.project.team.packs.making import chosen_annotators, make_packs
 
@@ -263,7 +264,7 @@ class Project:
         options = ExportOptions(
             run=run, curve=curve, y_up=y_up, reflect=reflect, annotator=annotator, units=units
         )
-        arrays, remarks = arrays_of(self._read(where), what, options)
+        arrays, remarks = arrays_of(self._read(where, "landmarks"), what, options)
         _warn(remarks)
         return arrays
 
@@ -356,11 +357,32 @@ class Project:
         """
         request = SideRequest(_names(left), _names(right), field, mirror_images, all, reflect)
         with OpenProject.open(self.folder) as project:
-            change, remarks = request.change(subset_where(project.study, where))
+            change, remarks = request.change(subset_where(project.study, where, "landmarks"))
             if change.put or change.delete:
                 project.apply(change)
             _warn([*project.warnings, *remarks])
-            return describe_sides(subset_where(project.study, where))[0]
+            return describe_sides(subset_where(project.study, where, "landmarks"))[0]
+
+    @checked
+    def specimens(
+        self, classes: str | Sequence[str] = (), *, where: Where = None
+    ) -> dict[str, int]:
+        """Make a specimen of each true box, and bring specimens up to date with their boxes.
+
+        Returns how many were `made`, `restored`, `updated`, `removed` and `unchanged`, and how
+        many are `kept` for their marks though their boxes are gone.
+
+        Args:
+            classes: Only the boxes of these classes become specimens. Default: all.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+        """
+        with OpenProject.open(self.folder) as project:
+            images = subset_where(project.study, where, "boxes").items
+            labels = classes_named(project.study, _names(classes))
+            plan = plan_specimens(project.study, BoxChoice(images, labels))
+            project.apply(plan.change)
+            _warn([*project.warnings, *plan.warnings])
+        return plan.counts
 
     def split(
         self, shares: str = DEFAULT_SHARES, *, seed: int = 0, reassign: bool = False
@@ -464,7 +486,7 @@ class Project:
         )
         request = Request(chosen, name, curve, options, annotator, start_from)
         with OpenProject.open(self.folder) as project:
-            study = subset_where(project.study, where)
+            study = subset_where(project.study, where, "landmarks")
             made = correspond(study, request)
             _warn(lost_results(project.study, study, made))
             _warn([*project.warnings, *unused_options(request), *remarks_on(study, made)])
@@ -553,7 +575,7 @@ class Project:
             raise StudioError('The classes are a mapping of names, such as {"bird": "gull"}.')
         source = model if isinstance(model, str) else Path(model)
         with OpenProject.open(self.folder) as project:
-            subset = subset_where(project.study, where)
+            subset = subset_where(project.study, where, "boxes")
             request = DetectorRequest(subset, source, classes or {}, least_score, run)
             made, remarks = detect_into(project, request)
             _warn([*project.warnings, *remarks])
@@ -634,7 +656,9 @@ class Project:
                 project's setting.
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
         """
-        return gcm_summary(with_sigma(self._read(where), sigma_floor, pooled_sigma), run, curve)
+        return gcm_summary(
+            with_sigma(self._read(where, "landmarks"), sigma_floor, pooled_sigma), run, curve
+        )
 
     @checked
     def map(
@@ -657,7 +681,7 @@ class Project:
             by: A field. The key "by" then holds the same figures for each of its values.
             all_images: Whether to score every image, whatever the run covers.
         """
-        study = self._read(where)
+        study = self._read(where, "boxes")
         study = as_chosen(study) if all_images else study
         rows = {} if by is None else summarise_by(study, by, run, protocol, iou)
         return plain_map(summarise_map(study, run, protocol, iou), rows)
@@ -685,7 +709,7 @@ class Project:
             where: A subset, such as {"split": "val"}. Default: the images that the run covers.
             all_images: Whether to score every image, whatever the run covers.
         """
-        study = self._read(where)
+        study = self._read(where, "boxes")
         study = as_chosen(study) if all_images else study
         return asdict(summarise_audit(study, run, protocol, iou, confidence, against))
 
@@ -710,7 +734,7 @@ class Project:
             where: A subset, such as {"split": "val"}. Only images that every run covers count.
             by: A field. The key "by" then holds a row for each of its values.
         """
-        chosen = runs_side_by_side(self._read(where), runs, against, protocol, iou)
+        chosen = runs_side_by_side(self._read(where, "boxes"), runs, against, protocol, iou)
         return plain_comparison(chosen, by)
 
     def shape_space(
@@ -731,7 +755,9 @@ class Project:
             reflect: Whether mirror images, and specimens of the other side, are reflected.
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
         """
-        space = shape_space(self._read(where), ShapeOptions(with_curves, sliding, missing, reflect))
+        space = shape_space(
+            self._read(where, "landmarks"), ShapeOptions(with_curves, sliding, missing, reflect)
+        )
         _warn(space.remarks)
         return plain_shape_space(space)
 
@@ -776,10 +802,10 @@ class Project:
             self._read(where), self.folder, Path(out), files=beside, protocol=protocol, iou=iou
         )
 
-    def _read(self, where: Where = None) -> Study:
+    def _read(self, where: Where = None, task: TaskName | None = None) -> Study:
         with OpenProject.open(self.folder) as project:
             _warn(project.warnings, depth=2)
-            return subset_where(project.study, where)
+            return subset_where(project.study, where, task)
 
 
 def _warn(messages: Iterable[str], depth: int = 1) -> None:

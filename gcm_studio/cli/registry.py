@@ -27,6 +27,7 @@ from gcm_studio.cli.commands.propagate_command import propagate
 from gcm_studio.cli.commands.report_command import report
 from gcm_studio.cli.commands.shape_space_command import shape_space_command
 from gcm_studio.cli.commands.sides_command import sides
+from gcm_studio.cli.commands.specimens_command import specimens
 from gcm_studio.cli.commands.split_command import split
 from gcm_studio.cli.commands.statistics_command import statistics
 from gcm_studio.cli.commands.suspects_command import suspects
@@ -44,6 +45,7 @@ app.command("outlines")(outlines)
 app.command("info")(info_command)
 app.command("counts")(counts)
 app.command("split")(split)
+app.command("specimens")(specimens)
 app.command("sides")(sides)
 app.command("export")(export_command)
 app.command("pack")(pack)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
-    from gcm_studio.model.study import Study
+    from gcm_studio.model.study import Study, TaskName
 
 
 def warn(messages: Iterable[str]) -> None:
@@ -24,11 +24,13 @@ def announced(study: "Study") -> "Study":
     return study
 
 
-def read_and_warn(project: Path, where: list[str] | None = None) -> "Study":
+def read_and_warn(
+    project: Path, where: list[str] | None = None, task: "TaskName | None" = None
+) -> "Study":
     """The study in a folder, or a subset of it, for a command that stores nothing."""
     from gcm_studio.project.items.subsets import subset_where
     from gcm_studio.project.open_project import OpenProject
 
     with OpenProject.open(project) as opened:
         warn(opened.warnings)
-        return subset_where(opened.study, where)
+        return subset_where(opened.study, where, task)

@@ -67,7 +67,9 @@ def save_report(
     if not out.parent.is_dir():
         raise StudioError(f"{out} cannot be written: there is no folder {out.parent}.")
     sections, methods = _gather(study, protocol, iou, lambda share: progress(0.1 + 0.4 * share))
-    shape_sections, shape_methods = _shape_sections(study, shape_options, shape_field)
+    shape_sections, shape_methods = _shape_sections(
+        study.for_task("landmarks"), shape_options, shape_field
+    )
     sections[2:2], methods = shape_sections, f"{methods} {shape_methods}".strip()
     charts = {key: chart for section in sections for key, chart in section.charts.items()}
     tables = [table for section in sections for table in section.tables if table.size]
@@ -115,10 +117,11 @@ def _gather(
     ):
         if one:
             sections.append(Section(title, one.tables, one.basis, one.headlines, one.notes))
-    measured = measurement_table(study)
-    tables = measurement_tables(study, measured)
+    specimens, images = study.for_task("landmarks"), study.for_task("boxes")
+    measured = measurement_table(specimens)
+    tables = measurement_tables(specimens, measured)
     sections.append(Section("Measurements", tables, notes=measured.remarks))
-    gcm, average_precision = gcm_tables(study, progress), map_tables(study, protocol, iou)
+    gcm, average_precision = gcm_tables(specimens, progress), map_tables(images, protocol, iou)
     sections += [Section("Correspondences", gcm), Section("Detections", average_precision)]
     methods = methods_paragraph(study, found, gcm, average_precision)
     return [section for section in sections if section.tables], methods

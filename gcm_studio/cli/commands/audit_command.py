@@ -56,7 +56,7 @@ def audit(
 
     if format and export is None:
         raise StudioError("--format is that of the corrected labels. Add --export OUT.")
-    study = read_and_warn(project, where)
+    study = read_and_warn(project, where, "boxes")
     study = as_chosen(study) if all_images else study
     summary = summarise_audit(study, run, protocol, iou, confidence, against)
     warn(summary.notes)

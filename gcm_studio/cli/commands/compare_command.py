@@ -33,7 +33,7 @@ def compare(
     """Set runs of detections side by side, with a 95% interval for each difference."""
     from gcm_studio.project.comparing.summary import plain_comparison, runs_side_by_side
 
-    runs = runs_side_by_side(read_and_warn(project, where), run, against, protocol, iou)
+    runs = runs_side_by_side(read_and_warn(project, where, "boxes"), run, against, protocol, iou)
     found = plain_comparison(runs, by)
     warn(found["notes"])
     if as_json:

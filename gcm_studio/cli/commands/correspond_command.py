@@ -43,7 +43,7 @@ def correspond(
     corresponding.check_run_name(run.strip() or request.method.name)
     with OpenProject.open(project) as opened, progress_bar(request.method.name) as show:
         warn(opened.warnings)
-        study = announced(subset_where(opened.study, where))
+        study = announced(subset_where(opened.study, where, "landmarks"))
         made = corresponding.correspond(study, request, lambda share, _: show(share))
         remarks = [*corresponding.remarks_on(study, made), *lost_results(opened.study, study, made)]
         opened.add_run(made)

@@ -15,7 +15,7 @@ def counts(project: ProjectFolder, as_json: AsJson = False, where: WhereOption =
     from gcm_studio.project.exporting.data_sets.splits import leak_warnings, leaks
     from gcm_studio.text import counted
 
-    study = announced(read_and_warn(project, where))
+    study = announced(read_and_warn(project, where, "boxes"))
     found, copies = count_boxes(study), leaks(study)
     warn(leak_warnings(study, copies))
     if found.disputed:

@@ -26,7 +26,7 @@ def detect(
     from gcm_studio.text import counted, quoted
 
     with OpenProject.open(project) as opened, progress_bar("Detecting") as show:
-        subset = announced(subset_where(opened.study, where))
+        subset = announced(subset_where(opened.study, where, "boxes"))
         request = DetectorRequest(subset, model, class_pairs(classes), least_score, run)
         made, warnings = detect_into(opened, request, show)
     warn([*opened.warnings, *warnings])

@@ -34,7 +34,7 @@ def gcm(
     from gcm_studio.project.comparing.checks import gcm_checks
     from gcm_studio.project.gcm.summary import gcm_summary, with_sigma
 
-    study = read_and_warn(project, where)
+    study = read_and_warn(project, where, "landmarks")
     summary = gcm_summary(with_sigma(study, sigma_floor, pooled_sigma), run, curve)
     warn(summary["notes"])
     checks = gcm_checks(study, summary, fail_over, fail_if_worse_than)

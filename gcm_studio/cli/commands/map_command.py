@@ -42,7 +42,7 @@ def map_command(
     from gcm_studio.project.detections.map_summary import plain_map, summarise_by, summarise_map
     from gcm_studio.project.items.subsets import as_chosen
 
-    study = read_and_warn(project, where)
+    study = read_and_warn(project, where, "boxes")
     study = as_chosen(study) if all_images else study
     rows = {} if by is None else summarise_by(study, by, run, protocol, iou)
     summary = summarise_map(study, run, protocol, iou)

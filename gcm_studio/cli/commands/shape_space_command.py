@@ -39,7 +39,7 @@ def shape_space_command(
     from gcm_studio.report.tables import table_text
 
     options = ShapeOptions(curves, sliding, missing, reflect)
-    space = shape_space(announced(read_and_warn(project, where)), options)
+    space = shape_space(announced(read_and_warn(project, where, "landmarks")), options)
     warn(map(one_line, space.remarks))
     if figure:
         from gcm_studio.report.shape_figures import save_shape_figure

@@ -39,9 +39,9 @@ def sides(
 
     request = SideRequest(left or (), right or (), field, mirror_images, every, reflect)
     with OpenProject.open(project) as opened:
-        change, warnings = request.change(subset_where(opened.study, where))
+        change, warnings = request.change(subset_where(opened.study, where, "landmarks"))
         if change.put or change.delete:
             opened.apply(change)
-    described, lines = describe_sides(subset_where(opened.study, where))
+    described, lines = describe_sides(subset_where(opened.study, where, "landmarks"))
     warn([*opened.warnings, *warnings])
     typer.echo(json.dumps(described) if as_json else "\n".join(lines))

@@ -40,7 +40,7 @@ def read_project(folder: Path, where: Where = None) -> BenchmarkSource:
     with OpenProject.open(folder) as project:
         name = project_name(project.folder)
         try:
-            study = subset_where(project.study, where)
+            study = subset_where(project.study, where, "landmarks")
         except StudioError as error:
             raise StudioError(f"{name}: {error}") from error
         return BenchmarkSource(name, study, (*project.warnings, *subset_notes(study)))

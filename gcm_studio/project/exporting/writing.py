@@ -117,14 +117,18 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
             f"Images are exported by copy or link, not {quoted(options.images or '')}."
         )
     _refuse_project_files(out)
-    study, unused = _narrowed(study, options)
     name = options.format
+    is_flat = name.lower() == FLAT.name if name else out.suffix.lower() in _FLAT_SUFFIXES
+    if study.regions and not (is_flat and what not in _TABLES):
+        options = replace(options, kind=_task_of(study, out, options))
+        study = study.for_task("boxes" if options.kind == "boxes" else "landmarks")
+    study, unused = _narrowed(study, options)
     if what in _TABLES:
         table = _TABLES[what](study, out, options)
         table.check()
         unused += unreviewed_outlines(study) if what == "measurements" else []
         return PreparedExport(out, [*unused, *table.warnings], partial(table.save, study))
-    if name.lower() == FLAT.name if name else out.suffix.lower() in _FLAT_SUFFIXES:
+    if is_flat:
         flat = _prepare_flat(study, out, options)
         return replace(flat, warnings=[*unused, *flat.warnings])
     contents = _contents(study, out, options)
@@ -132,6 +136,29 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
     files.check()
     warnings = [*unused, *contents.warnings, *files.warnings]
     return PreparedExport(out, warnings, partial(files.save, study))
+
+
+def _task_of(study: Study, out: Path, options: ExportOptions) -> str:
+    """Whether an export is of images or of their specimens. A format may suit only one."""
+    if options.kind:
+        return options.kind
+    if options.what == "run":
+        runs = ((one.task, name) for one in RUN_EXPORTERS for name in one.names(study))
+        held: list[str] = list(
+            dict.fromkeys(task for task, name in runs if options.run in (None, name))
+        )
+    elif options.what in ("consensus", "marks"):
+        held = marked_kinds(study, options.what)
+    else:
+        return "landmarks"
+    name, suffix = (options.format or "").lower(), out.suffix.lower()
+    fitting = [
+        kind
+        for kind in held
+        for each in writers("boxes" if kind == "boxes" else "landmarks")
+        if (each.name == name if name else suffix in each.suffixes)
+    ]
+    return _only(list(dict.fromkeys(fitting)) or held or ["landmarks"], None, "marks or runs")
 
 
 def shapes_to_export(study: Study, options: ExportOptions) -> Contents:
@@ -323,7 +350,9 @@ def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedEx
     if not marked_kinds(study):
         raise StudioError("The project has no marks to export.")
     parts = {
-        f"{'landmark' if kind == 'landmarks' else 'box'}_{part}": contents(study, out)
+        f"{'landmark' if kind == 'landmarks' else 'box'}_{part}": contents(
+            study.for_task("boxes" if kind == "boxes" else "landmarks"), out
+        )
         for (kind, part), contents in gather.BY_KIND.items()
         if kind in marked_kinds(study, part)
     }
