@@ -37,6 +37,7 @@ NESTING = Limit(32, "levels of nesting")
 ROIS = Limit(20_000, "ROIs")
 MAT_ARRAYS = Limit(1_000_000, "arrays")
 MAT_VALUES = Limit(20_000_000, "values")
+HDF5_VALUES = Limit(10_000_000, "elements an array")
 MEGAPIXELS = Limit(120, "megapixels")
 IMAGE_SIDE = Limit(32_000, "pixels a side")  # Qt draws no more
 VERTICES = Limit(1_000_000, "vertices a curve")

@@ -15,13 +15,18 @@ from gcm_studio.formats.boxes import (
 from gcm_studio.formats.boxes.coco import reading as coco
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.images import image_files
+from gcm_studio.formats.pose import dlib
+from gcm_studio.formats.pose.deeplabcut import reading as deeplabcut
+from gcm_studio.formats.pose.sleap import reading as sleap
 from gcm_studio.formats.shapes import imagej, morphoj, nts, point_files, stereomorph, tps
 from gcm_studio.formats.shapes.matlab import reading as matlab
-from gcm_studio.formats.tables import csv_tables, deeplabcut, field_tables, wide_tables
+from gcm_studio.formats.tables import csv_tables, field_tables, wide_tables
 
 FORMATS: tuple[Format, ...] = (
     csv_tables.CSV,
     deeplabcut.DEEPLABCUT,
+    sleap.SLEAP_ANALYSIS,
+    sleap.SLEAP,
     wide_tables.WIDE,
     split_lists.SPLIT_LIST,
     tps.TPS,
@@ -37,6 +42,7 @@ FORMATS: tuple[Format, ...] = (
     label_studio.LABEL_STUDIO,
     voc.VOC,
     cvat.CVAT,
+    dlib.DLIB,
     open_images.OPEN_IMAGES,
     yolo.YOLO,
     class_names.CLASS_NAMES,

@@ -11,6 +11,7 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
+import h5py
 import numpy as np
 
 from gcm_studio.errors import InputError
@@ -54,6 +55,13 @@ def zip_bomb():
         archive.writestr("a.roi", b"Iout")
         archive.getinfo("a.roi").file_size = 2_000_000_000
     return file.getvalue()
+
+
+def sparse_tracks(count, kind):
+    with h5py.File(content := io.BytesIO(), "w") as file:
+        file.create_dataset("node_names", (count,), kind)
+        file.create_dataset("tracks", (1, 2, 1, 1), float)
+    return content.getvalue()
 
 
 def png_of(width, height):
@@ -121,6 +129,8 @@ CASES = {
     "deep.mat": (limits.NESTING, lambda: mat_of(nested_cells(300))),
     "curve.mat": (limits.VERTICES, lambda: mat(True, curve=np.zeros((past(limits.VERTICES), 2)))),
     "marks.mat": (limits.MARKS, lambda: mat(True, landmarks=np.zeros((5000, 2, 201), np.int8))),
+    "values.h5": (limits.HDF5_VALUES, lambda: sparse_tracks(past(limits.HDF5_VALUES), "S1")),
+    "bomb.h5": (limits.UNPACKED_SIZE, lambda: sparse_tracks(10**6, "S100000")),
     "points.tps": (limits.LANDMARKS, lambda: "LM=10001\n" + "1 2\n" * 10_001),
     "points.csv": (
         limits.LANDMARKS,

@@ -5,12 +5,12 @@ from dataclasses import replace
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, Written, one_by_one
 from gcm_studio.formats.parsing.table import ParsedTable, find_header
+from gcm_studio.formats.pose.deeplabcut.reading import DEEPLABCUT
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.class_columns import with_a_class, with_named_classes
 from gcm_studio.formats.tables.columns import columns_of, field_columns
 from gcm_studio.formats.tables.csv_boxes import holds_boxes, read_boxes
 from gcm_studio.formats.tables.csv_shapes import read_shapes
-from gcm_studio.formats.tables.deeplabcut import DEEPLABCUT
 from gcm_studio.formats.tables.headers import COORDINATES
 from gcm_studio.formats.tables.imagej_results import is_imagej_results, read_imagej_results
 from gcm_studio.formats.tables.table_writing import table_bytes

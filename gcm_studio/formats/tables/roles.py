@@ -90,6 +90,7 @@ class TableChoices:
     columns: tuple[ColumnRole, ...] = ()
     are_landmarks: bool = False  # x and y, where nothing names a landmark or a curve
     are_2d: bool = False  # coordinates that are only numbered
+    are_predictions: bool = False  # what is wanted of a file that also has a person's marks
 
     @property
     def numbers_coordinates(self) -> bool:

@@ -20,6 +20,8 @@ def table_choices(options: ImportOptions, paths: Sequence[Path]) -> TableChoices
         columns=options.columns,
         are_landmarks=options.points == "landmarks" and not has_outlines,
         are_2d=options.dimensions == 2,
+        are_predictions=options.marks_are == "predictions"
+        or (bool(options.run) and options.marks_are != "truth"),
     )
 
 

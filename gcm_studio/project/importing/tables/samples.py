@@ -7,9 +7,9 @@ from pathlib import Path
 from gcm_studio.errors import InputError
 from gcm_studio.formats.parsing.grid import header_by_shape, split_rows
 from gcm_studio.formats.parsing.table import TableHeader, find_header
+from gcm_studio.formats.pose.deeplabcut.reading import DEEPLABCUT
 from gcm_studio.formats.source import Source
 from gcm_studio.formats.tables.csv_tables import CSV
-from gcm_studio.formats.tables.deeplabcut import DEEPLABCUT
 from gcm_studio.formats.tables.headers import find_columns
 from gcm_studio.formats.tables.wide_tables import WIDE, wide_header
 

@@ -1,0 +1,1 @@
+"""DeepLabCut's labels and predictions, as CSV and HDF5."""

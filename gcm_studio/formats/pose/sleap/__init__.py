@@ -1,0 +1,1 @@
+"""SLEAP's labels and predictions: `.slp` files, and analysis files as HDF5 and CSV."""
