@@ -30,6 +30,8 @@ def columns_of(contents: Contents) -> Columns:
         return _boxes(contents.detections) | ({} if scores is None else {"score": scores.tolist()})
     if contents.curves:
         return _curves(contents.curves)
+    if contents.marks and contents.is_predicted:
+        return _predictions(contents.marks)
     if contents.marks:
         return _marks(contents.marks)
     if contents.correspondence:
@@ -90,6 +92,12 @@ def _marks(marks: Sequence[MarkEntry]) -> Columns:
         who = (mark.item, mark.annotator, mark.landmark)
         rows.append((*who, x, y, mark.repeat, curve, mark.position))
     return _transposed("shape annotator landmark x y repeat curve position", rows)
+
+
+def _predictions(marks: Sequence[MarkEntry]) -> Columns:
+    rows = [(m.item, m.landmark, *(m.point or (None, None)), m.confidence) for m in marks]
+    is_rated = any(mark.confidence is not None for mark in marks)
+    return _transposed(f"shape landmark x y{' confidence' * is_rated}", rows)
 
 
 def _correspondence(entries: Sequence[PointsEntry]) -> Columns:

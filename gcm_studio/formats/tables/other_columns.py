@@ -1,7 +1,8 @@
 """The columns that a table's reader did not use. Each becomes a field, or is named as not read."""
 
+import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +10,15 @@ import numpy as np
 from gcm_studio.formats.contents import Contents, ItemEntry, TableColumn
 from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
 from gcm_studio.formats.parsing.table import ParsedTable, normalised
+from gcm_studio.formats.shapes.point_rows import landmark_name, numbered_marks
 from gcm_studio.formats.tables.roles import FIELD, FIELD_PREFIX, IGNORE
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import distinct, quoted
 
 SCORE_WORD = re.compile(r"score|conf|prob|likelihood|certainty", re.IGNORECASE)
+_CONFIDENCE = re.compile(
+    r"[ _.-]*(scores?|conf(idence)?|prob(ability)?|likelihood|certainty)[ _.-]*", re.IGNORECASE
+)
 _HIGHEST_LIKELIHOOD = 1.5  # the peak of a heat map may pass 1
 _SAMPLE = 2000  # rows
 
@@ -35,6 +40,7 @@ def with_other_columns(
     roles = {place: column for column, place in header.columns.items() if column in table.used}
     fields: dict[str, dict[str, str]] = {}
     scores = []
+    rated: dict[str, Sequence[str]] = {}
     for place in cancellable(sorted(set(range(len(titles))) - roles.keys())):
         cells, stated = table.cells_at(place), header.roles.get(place)
         if stated == IGNORE or not any(cells) or _numbers_rows(header.cells[place], cells):
@@ -43,8 +49,16 @@ def with_other_columns(
         may_be_field = items and (stated == FIELD or place not in never_fields)
         values = _by_item(items, cells) if may_be_field else None
         is_shared = values is not None and len(values) < len(cells)
-        if not stated and not is_shared and _holds_scores(titles[place], cells, contents):
+        is_stated = header.columns.get("score") == place and stated == "score" and contents.marks
+        is_confidence = is_stated or (
+            titles[place] == "confidence" and not stated and contents.marks
+        )
+        may_be_scores = is_confidence or not (stated or is_shared)
+        if is_stated or (may_be_scores and _holds_scores(titles[place], cells, contents)):
             scores.append(titles[place])
+            if (landmark := _rated_landmark(titles[place], contents, len(cells))) is not None:
+                rated[landmark], roles[place] = cells, "score"
+                continue
         if values is not None:
             roles[place] = FIELD
             for item, value in values.items():
@@ -55,11 +69,51 @@ def with_other_columns(
     ]
     warnings = list(dict.fromkeys([*table.warnings, *contents.warnings]))
     contents = replace(_with_fields(contents, fields), columns=columns, warnings=warnings)
+    contents = _with_confidences(contents, rated) if rated else contents
     if not scores or contents.prediction_sign:
         return contents
     sign = f"its column {quoted(scores[0])} seems to hold scores"
     is_sure = contents.boxes is None and not table.has("annotator")
     return replace(contents, prediction_sign=sign, is_predicted=is_sure)
+
+
+def _rated_landmark(title: str, contents: Contents, rows: int) -> str | None:
+    """The landmark whose confidences a column holds. Empty for all, with a row for each mark."""
+    if len(contents.marks) == rows:
+        return ""
+    name = _CONFIDENCE.sub("", title)
+    if contents.point_sets:
+        names = list(map(landmark_name, range(len(contents.point_sets[0].points))))
+    else:
+        names = [mark.landmark for mark in contents.marks[: len(contents.marks) // rows]]
+    if name in names:
+        return name
+    return f"#{int(name)}" if name.isdecimal() and landmark_name(0) in names else None
+
+
+def _with_confidences(contents: Contents, rated: Mapping[str, Sequence[str]]) -> Contents:
+    """`rated` has the cells of each landmark's column. Numbered ones go by their order."""
+    if contents.point_sets:
+        marks = numbered_marks(contents.point_sets, contents.path)
+        contents = replace(contents, marks=marks, numbered=True, point_sets=())
+    numbers = sorted(int(name[1:]) for name in rated if name.startswith("#"))
+    first = 0 if 0 in numbers else 1
+    names = {f"#{number}": landmark_name(number - first) for number in numbers}
+    columns = {names.get(name, name): iter(map(_confidence, own)) for name, own in rated.items()}
+    marks = [
+        replace(mark, confidence=next(column)) if column else mark
+        for mark in contents.marks
+        for column in [columns.get(mark.landmark) or columns.get("")]
+    ]
+    return replace(contents, marks=marks)
+
+
+def _confidence(cell: str) -> float | None:
+    try:
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
 
 
 def _numbers_rows(header: str, cells: Sequence[str]) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from typing import Any
 
 from gcm_studio.errors import StudioError
-from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.comparing.detections import ComparedRow, SideBySide, agreement_text
 from gcm_studio.project.comparing.differences import DRAWS, Difference
+from gcm_studio.project.detections.landmark_boxes import runs_with_boxes
 from gcm_studio.project.detections.map_summary import run_named, scoring_named
 
 
@@ -17,11 +17,11 @@ def runs_side_by_side(
 ) -> SideBySide:
     """Without `runs`, all of them. Without `against`, the first is the baseline."""
     scoring = scoring_named(protocol, iou)
-    given = [runs] if isinstance(runs, str) else list(runs or study.runs(Detections))
+    given = [runs] if isinstance(runs, str) else list(runs or runs_with_boxes(study))
     names = dict.fromkeys(given if against is None else [against, *given])
     chosen = [run_named(study, name) for name in names]
     if len(chosen) < 2:
-        known = ", ".join(study.runs(Detections)) or "none"
+        known = ", ".join(runs_with_boxes(study)) or "none"
         raise StudioError(f"A comparison needs two runs of detections. This project has: {known}.")
     return SideBySide(study, chosen, scoring, at_iou=iou is not None)
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from gcm_studio.errors import StudioError
 from gcm_studio.metrics.detections.ap_metrics import ApMetric, Scoring
-from gcm_studio.model.runs import Detections
+from gcm_studio.model.runs import Detections, LandmarkPredictions
 from gcm_studio.model.study import Study
 from gcm_studio.project.detections.coverage import coverage_of
 from gcm_studio.project.detections.joining import join_run
+from gcm_studio.project.detections.landmark_boxes import boxes_only_notes, runs_with_boxes
 from gcm_studio.project.detections.provenance import AcceptedCounts
 from gcm_studio.project.detections.scores import score_boxes
 from gcm_studio.project.items.subsets import field_named, subsets_by, with_folder_splits
@@ -64,7 +65,7 @@ def summarise_map(
         },
         coco=scores.figures,
         images=int(scores.scored.sum()),
-        notes=scores.notes(),
+        notes=[*boxes_only_notes(study, scores.joined.run), *scores.notes()],
         accepted=scores.accepted,
     )
 
@@ -107,7 +108,10 @@ def scoring_named(protocol: str, iou: float | None) -> Scoring:
 
 
 def run_named(study: Study, name: str | None) -> Detections:
-    runs = study.runs(Detections)
+    runs, of_landmarks = runs_with_boxes(study), study.runs(LandmarkPredictions)
+    if name not in runs and (name in of_landmarks or (of_landmarks and not runs)):
+        held = name if name in of_landmarks else next(iter(of_landmarks))
+        raise StudioError(f"The run {held} has landmarks and no boxes. Use landmark-error.")
     if not runs:
         raise StudioError("This project has no detections. Import a file of boxes with scores.")
     if name is None and len(runs) == 1:

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, Generic, Literal
 
 from gcm_studio.formats.contents import Contents
-from gcm_studio.model.runs import Correspondence, Detections
+from gcm_studio.model.runs import Correspondence, Detections, LandmarkPredictions
 from gcm_studio.model.study import AnyRun, Study
 from gcm_studio.project.correspondences.runs import ARCLENGTH, find_run
 from gcm_studio.project.exporting import contents
+from gcm_studio.project.exporting.predictions import landmark_predictions
 
 
 @dataclass(frozen=True)
@@ -40,4 +41,5 @@ RUN_EXPORTERS: list[RunExporter[Any]] = [
         Correspondence, "Correspondence", "landmarks", contents.correspondence, _baseline, find_run
     ),
     RunExporter(Detections, "Detections", "boxes", contents.detections),
+    RunExporter(LandmarkPredictions, "Predictions", "landmarks", landmark_predictions),
 ]

@@ -11,6 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from gcm_studio.errors import InputError, StudioError
+from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing import Choice, ChoiceNeeded, ImportPlan
 from gcm_studio.project.open_project import OpenProject
@@ -93,6 +94,15 @@ class ImportDialog(Dialog):
         for field in self.findChildren(QLineEdit):
             field.setAcceptDrops(False)  # or a dropped file would become its address, as text
         (self.fields.annotator if self._project else self.place.name).setFocus()
+
+    def expect_predictions(self) -> None:
+        self.fields.set_choices(replace(self.fields.options, marks_are="predictions"))
+        self.fields.show_only({"run"})
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        """Those that the import adds."""
+        return self._shown.plan.runs if self._shown and self._shown.plan else ()
 
     @property
     def reading(self) -> bool:

@@ -49,8 +49,15 @@ _FIELDS = {
     ),
     "marks_are": _Field(
         "Made by",
-        "For a file that looks like a model's predictions.",
-        {"As the file shows": None, "An annotator": "truth", "A model": "predictions"},
+        "A model's predictions become a run, which Compare scores against the annotators. They "
+        "never count as an annotator.",
+        {"As the file shows": None, "An annotator": "truth", "A model: predictions": "predictions"},
+    ),
+    "run": _Field("Run name", "For predicted landmarks, a detector's boxes or a correspondence."),
+    "by_order": _Field(
+        "Landmarks",
+        "How predicted landmarks join those of the protocol.",
+        {"Join by name": None, "Join by order": True},
     ),
     "y_up": _Field(
         "y runs",
@@ -86,12 +93,10 @@ _FIELDS = {
         },
     ),
     "annotator": _Field("Annotator", "Who made the marks, where the file does not say."),
-    "run": _Field("Run name", "For a correspondence, or a detector's boxes."),
     "size": _Field("Image size", "In pixels, for images that are not at hand."),
     "where": _Field(
         "Run covers",
-        "The images that the detections may join, and are scored on: FIELD=VALUE, with ; between "
-        "several.",
+        "What the run may join, and is scored on: FIELD=VALUE, with ; between several.",
     ),
     "name_fields": _Field(
         "In names",
@@ -106,7 +111,7 @@ _FIELDS = {
 }
 """By the field of `ImportOptions` that each one sets."""
 
-_ASKED = {"dimensions", "marks_are"}  # the import asks for these where they matter
+_ASKED = {"dimensions", "by_order"}  # the import asks for these where they matter
 
 
 def caption(text: str, tip: str = "") -> QWidget:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFontDatabase, QTextCharFormat
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QTextEdit, QWidget
 
+from gcm_studio.errors import InputError
 from gcm_studio.formats.source import Source
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing import ChoiceNeeded, ImportOptions, ImportPlan, plan_import
@@ -28,6 +29,8 @@ _FIELD_OF_FLAG = {
     "(--points-are landmarks)": "under “Bare points”",
     "(--annotator-from ending)": "under “Annotators”",
     "(--column ROLE=HEADER)": "under “Columns”",
+    "(--by-order)": "under “Landmarks”",
+    "(--y-up or --y-down)": "under “y runs”",
     "(--y-up)": "under “y runs”",
     "(--y-down)": "under “y runs”",
     "(--scale-unit)": "under “Scale unit”",
@@ -71,11 +74,17 @@ def read(study: Study, folder: Path, paths: list[Path], options: ImportOptions) 
         if question.option == "annotator_from":
             plan = read(study, folder, paths, options.answered(question, question.choices[0])).plan
             return Reading(study, folder, plan, question)
-        if question.option == "where":
+        if question.option in ("where", "by_order"):
             return Reading(study, folder, None, question)
-        lines = Source(Path(question.file)).text.strip().splitlines()[:6]
-        excerpt = "\n".join(line.expandtabs(4)[:64] for line in lines)
-        return Reading(study, folder, None, question, excerpt)
+        return Reading(study, folder, None, question, _excerpt(Path(question.file)))
+
+
+def _excerpt(path: Path) -> str:
+    try:
+        lines = Source(path).text.strip().splitlines()[:6]
+    except InputError:  # it is a folder, or HDF5
+        return ""
+    return "\n".join(line.expandtabs(4)[:64] for line in lines)
 
 
 class ImportOutcome(QStackedWidget):
@@ -170,6 +179,8 @@ class ImportOutcome(QStackedWidget):
         self.question.setText(question.question)
         silent = f"{Path(question.file).name} does not say. "
         lead = "" if question.option == "annotator_from" else silent
+        if question.option in ("marks_are", "by_order"):
+            lead = f"This is about {Path(question.file).name}. "
         self._asked_of.setText(f"{lead}You can change your answer on the left.")
         for old in self.answers:
             old.hide()

@@ -15,7 +15,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.images.reading import read_thumbnail
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.records import Item, ItemRecord, LandmarkMark
-from gcm_studio.model.runs import Detections
+from gcm_studio.model.runs import Detections, LandmarkPredictions
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.importing import ImportPlan
 from gcm_studio.text import listed
@@ -41,6 +41,10 @@ _MOST_DETECTIONS = 12  # of a run on one tile, best first
 _MOST_IN_KEY = 5  # annotators
 _KEY_NAME_WIDTH = 72  # pixels
 _THUMBNAIL_SIDE = 480
+_KEYS = {
+    Detections: "Dashed boxes are the best detections",
+    LandmarkPredictions: "Crosses are predictions; dots are marks",
+}
 
 
 def touched_items(plan: ImportPlan) -> list[Item]:
@@ -111,7 +115,8 @@ class _PreviewTile(QWidget):
         plan, item, pyramid = self.shown.plan, self.shown.item, self.shown.pyramid
         data = plan.study.data(item.id)
         detections = _best_detections(plan, item)
-        seen = extent(plan.study, item)
+        predicted = _predicted_points(plan, item)
+        seen = extent(plan.study, item, also=() if item.width else predicted)
         if not item.width:
             seen = np.vstack([seen, detections.reshape(-1, 2)])
         view = Viewport.fitting(seen, self.width(), self.height(), margin=7, y_up=item.y_up)
@@ -130,7 +135,12 @@ class _PreviewTile(QWidget):
                 corners = np.array([box.xmin, box.ymin, box.xmax, box.ymax])
                 painter.drawRect(_on_screen(view, corners))
             _draw_open_ends(painter, view, data)
-            _draw_marks(painter, view, data, plan.study.annotators)
+            for id in (item.id, *plan.study.specimens_on.get(item.id, ())):
+                _draw_marks(painter, view, plan.study.data(id), plan.study.annotators)
+            painter.setPen(pen(colours().bad, 1.2))
+            for x, y in view.to_screen(predicted):
+                painter.drawLine(QPointF(x - 3, y - 3), QPointF(x + 3, y + 3))
+                painter.drawLine(QPointF(x - 3, y + 3), QPointF(x + 3, y - 3))
 
 
 def _draw_open_ends(painter: QPainter, view: Viewport, data: ItemData) -> None:
@@ -163,6 +173,18 @@ def _best_detections(plan: ImportPlan, item: Item) -> Floats:
             rows = np.flatnonzero(run.item_index == run.items.index(item.id))
             found.append(run.corners[rows[np.argsort(-run.scores[rows])[:_MOST_DETECTIONS]]])
     return np.vstack(found)
+
+
+def _predicted_points(plan: ImportPlan, item: Item) -> Floats:
+    """(n, 2): the landmarks of the best predictions on an item."""
+    found = [np.empty((0, 2))]
+    for run in plan.runs:
+        if isinstance(run, LandmarkPredictions) and item.id in run.items:
+            rows = np.flatnonzero(run.item_index == run.items.index(item.id))
+            rows = rows[np.argsort(-run.scores[rows])] if run.scores.size else rows
+            rows = rows[:_MOST_DETECTIONS]
+            found.append(run.xy[rows].reshape(-1, 2)[run.found[rows].ravel() > 0])
+    return np.vstack(found)[:_MOST_DRAWN]
 
 
 class ImportPreview(QWidget):
@@ -205,8 +227,7 @@ class ImportPreview(QWidget):
             cell.setVisible(number < len(items))
         for number in range(_COLUMNS):
             self._grid.setColumnStretch(number, int(number < len(items)))
-        detects = any(isinstance(run, Detections) for run in plan.runs)
-        self._key.setText("Dashed boxes are the best detections" if detects else "")
+        self._key.setText(next((_KEYS[type(run)] for run in plan.runs if type(run) in _KEYS), ""))
         self.annotator_key.setText(_annotator_key(plan, self.fontMetrics()))
         self.annotator_key.setVisible(bool(self.annotator_key.text()))
         self._move_page(0)

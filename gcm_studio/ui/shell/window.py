@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow
 from gcm_studio.errors import StudioError
 from gcm_studio.gui_priority import gui_priority
 from gcm_studio.locations import projects_folder
+from gcm_studio.model.runs import LandmarkPredictions, Run
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.storage.packs.archive import PACK_SUFFIX, PackLabel, is_archive
@@ -128,13 +129,19 @@ class MainWindow(QMainWindow):
             self._build_page()
         return True
 
-    def import_files(self, paths: Sequence[Path] = (), *, as_new: bool = False) -> None:
+    def import_files(
+        self, paths: Sequence[Path] = (), *, as_new: bool = False, as_predictions: bool = False
+    ) -> None:
         from gcm_studio.ui.importing.import_dialog import ImportDialog
 
         dialog = ImportDialog(self, paths, None if as_new else self.project)
         dialog.project_created.connect(self.open_project)
         dialog.choice.tasks.choose(self.preferences.text(TASK_KEY) or "landmarks")
-        dialog.accepted.connect(lambda: self._after_import(dialog.choice.task, as_new=as_new))
+        if as_predictions:
+            dialog.expect_predictions()
+        dialog.accepted.connect(
+            lambda: self._after_import(dialog.choice.task, dialog.runs, as_new=as_new)
+        )
         dialog.open()
 
     def _export(self) -> None:
@@ -176,12 +183,14 @@ class MainWindow(QMainWindow):
         if name:
             self._receive([Path(name)])
 
-    def _after_import(self, task: str, *, as_new: bool) -> None:
+    def _after_import(self, task: str, runs: Sequence[Run], *, as_new: bool) -> None:
         if task:
             self.preferences.set(TASK_KEY, task)
         if self.page is not None:
             if task and not as_new:
                 self.page.show_task(task)
+            if not as_new and any(isinstance(run, LandmarkPredictions) for run in runs):
+                self.page.show_view("compare_predictions")
             self.page.centre.setFocus()
 
     def _choose_project(self) -> None:

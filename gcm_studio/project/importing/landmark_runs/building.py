@@ -20,6 +20,7 @@ from gcm_studio.project.importing.landmark_runs.specimens import (
     specimens_in,
 )
 from gcm_studio.project.importing.matching import by_source_id, match_names
+from gcm_studio.project.items.subsets import conditions_in
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import as_text, counted, listed, quoted
 
@@ -46,6 +47,7 @@ def add_landmark_run(draft: Draft, files: Sequence[Contents], name: str) -> None
     items, item_index = coded(each.item for each in specimens)
     scores = [each.instance.score for each in specimens]
     tracks = tuple(as_text(each.instance.track) for each in specimens)
+    conditions = conditions_in(draft.study, draft.options.where)
     run = LandmarkPredictions(
         name=name,
         items=tuple(items),
@@ -58,6 +60,8 @@ def add_landmark_run(draft: Draft, files: Sequence[Contents], name: str) -> None
         corners=np.empty(0) if np.isnan(corners).any() else corners,
         labels=_labels(draft, [each.instance.label for each in specimens]),
         tracks=tracks if any(tracks) else (),
+        where_fields=tuple(field for field, _ in conditions),
+        where_values=tuple(value for _, value in conditions),
     )
     draft.add_run(run, _description(run))
     _warn_of_unread(
