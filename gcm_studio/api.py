@@ -104,6 +104,7 @@ class Project:
         where: Where = None,
         name_fields: str | None = None,
         folder_fields: str | None = None,
+        by_order: bool = False,
     ) -> list[str]:
         """Import files or folders, making the project if need be. Returns a summary in lines.
 
@@ -112,7 +113,8 @@ class Project:
             closed: Whether curves are closed, where their file does not say.
             annotator: Who made the marks that name nobody. Default: "imported".
             format: The format of an ambiguous file, such as "text-xyxy" or "text-xywh".
-            run: The name of a correspondence or of detections. Default: their file's.
+            run: The name of a correspondence or of detections. Default: their file's. Where no
+                file holds those, it says that the landmarks are predictions, and names their run.
             size: Width and height in pixels of images whose files are not there.
             annotator_from: What names each file's annotator: "file", "ending" or "folder".
                 The ending of wings_AB.tps is AB.
@@ -125,9 +127,10 @@ class Project:
                 {"item": "leaf", "x": "#2", "ignore": ["a", "b"]}. "#2" is the second column.
             dimensions: 2, to say that numbered coordinates such as RawCoord1 are not 3D.
             marks_are: What a file that looks like predictions holds: "predictions" or "truth".
-            where: The images that detections may join, such as {"split": "val"}.
+            where: The items that a run may join, such as {"split": "val"}.
             name_fields: A pattern that gives fields from names, such as "{species}_{site}_{n}".
             folder_fields: The fields that each file's folders give, such as "species/site".
+            by_order: Whether predicted landmarks join the protocol's by order, and not by name.
         """
         options = ImportOptions(
             closed=closed,
@@ -150,6 +153,7 @@ class Project:
             ),
             dimensions=dimensions,
             marks_are=marks_are,
+            by_order=by_order,
         )
         plan = import_into(self.folder, [Path(path) for path in paths], options)
         _warn(plan.warnings)

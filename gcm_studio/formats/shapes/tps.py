@@ -70,7 +70,8 @@ def _specimens(source: Source) -> tuple[list[_Specimen], list[str]]:
     block: _Block | None = None
     kind = "CURVES"
     for row in rows_of(source):
-        found = _KEYWORD.fullmatch(row.text)
+        is_quoted = row.text[0] == row.text[-1] == '"'  # as ML-morph writes a line with a space
+        found = _KEYWORD.fullmatch(row.text[1:-1] if is_quoted else row.text)
         if found is None:
             if block is not None:
                 block.rows.append(row)
