@@ -64,13 +64,14 @@ def _boxes(study: Study, request: PropagateRequest, progress: Progress) -> Propa
     from gcm_studio.project.models.features import DinoFeatures
     from gcm_studio.vision.features import GradientFeatures
 
+    study, subset = study.for_task("boxes"), request.subset.for_task("boxes")
     name = run_name(study, request.run)
     seed_boxes(study, request.seeds)  # no download for a refusal
     prepared = prepare([FEATURES], wanted=request.models, progress=part_of(progress, 0, 0.1))
     features = DinoFeatures() if prepared.usable else GradientFeatures()
-    items, rest = list(request.subset.items), part_of(progress, 0.1, 1)
+    items, rest = list(subset.items), part_of(progress, 0.1, 1)
     run, notes = propagate_boxes(study, request.seeds, name, features, rest, items)
-    lost = lost_results(study, request.subset, run)
+    lost = lost_results(study, subset, run)
     warnings = [line for line in (prepared.remark, *notes, *lost) if line]
     errors = {k: None if ap is None else 1 - ap for k, ap in left_out_by_name(study, run).items()}
     return Propagated((), (run,), summary_of(study, run), warnings, errors)

@@ -16,10 +16,11 @@ def methods_paragraph(
     study: Study, found: Statistics, gcm: list[ResultTable], average_precision: list[ResultTable]
 ) -> str:
     settings = study.settings
-    marked = sum(bool(study.data(item).annotators) for item in study.items)
+    listed = study.for_task("landmarks" if found.landmarks else "boxes")
+    marked = sum(bool(study.data(item).annotators) for item in listed.items)
     sentences = [
         f"{counted(len(found.team), 'annotator')} marked {marked:,} of "
-        f"{counted(len(study.items), study.item_noun)}, "
+        f"{counted(len(listed.items), listed.item_noun)}, "
         f"analysed in GCM Studio {version('gcm-studio')}.",
         f"Blind marking was {'on' if settings.blind else 'off'} when this report was made.",
     ]

@@ -37,7 +37,7 @@ class Directions:
                 continue
             data = self._draft.before.data(item.id)
             has_points = data.curves or data.marks or data.boxes or item.id in self._predicted
-            if not (item.name in self._directed or has_points):
+            if not (item.name in self._directed or has_points or data.region):
                 self._items[item.name] = structs.replace(item, y_up=y_up)
             elif y_up != item.y_up and item.name in placed:
                 if item.height is None:
