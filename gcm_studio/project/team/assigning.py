@@ -9,7 +9,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import Assignment
 from gcm_studio.model.study import Study
-from gcm_studio.project.team.assignments import WorkItem, assignments_of
+from gcm_studio.project.team.assignments import WorkItem, assignments_of, work_of
 
 MOST_ASSIGNMENTS = 100_000
 _GAP = 0.25  # of an annotator's items: the least way from repeat 1 to repeat 2
@@ -69,6 +69,21 @@ def assign_items(study: Study, plan: AssignmentPlan, random: Random | None = Non
     return Change(
         f"assign {study.item_noun}s", tuple(put), tuple(one for one in old if one.key not in keys)
     )
+
+
+def assign_again(study: Study, items: Sequence[str], annotator: str) -> Change:
+    """Ask an annotator to mark specimens once more than they have, after the rest of their list."""
+    before, listed = assignments_of(study, annotator), work_of(study, annotator)
+    entries = [] if before else listed  # one with no assignments keeps every item
+    for item in items:
+        repeats = (mark.repeat for mark in study.data(item).marks if mark.annotator == annotator)
+        if (entry := WorkItem(item, max(repeats, default=0) + 1)) not in listed:
+            entries.append(entry)
+    first = before[-1].order + 1 if before else 0
+    put = (
+        Assignment(item, annotator, repeat, n) for n, (item, repeat) in enumerate(entries, first)
+    )
+    return Change("assign repeats", tuple(put))
 
 
 def _begun(study: Study, plan: AssignmentPlan) -> dict[str, list[WorkItem]]:
