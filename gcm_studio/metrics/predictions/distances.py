@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.arrays import Floats, Ints
+from gcm_studio.geometry.procrustes import Complexes
+from gcm_studio.metrics.landmarks.consensus import ratio
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,23 @@ def spans(points: Floats) -> Floats:
     return np.where(widest > 0, np.sqrt(widest), np.nan)
 
 
+def turns_onto(shapes: Complexes, target: Complexes) -> Floats:
+    """(n, 2, 2): the rotation or reflection that best lays each shape (n, k) on a target (k).
+
+    >>> flag = np.array([0, 4j, 2 + 3j])
+    >>> turns_onto(np.array([flag.conj()]), flag).round().astype(int).tolist()
+    [[[1, 0], [0, -1]]]
+    """
+    shared = ~np.isnan(shapes + target)
+    own, other = np.where(shared, shapes, 0), np.where(shared, target, 0)
+    own = shared * (own - own.sum(axis=1, keepdims=True) / shared.sum(axis=1)[:, None].clip(1))
+    direct, reflected = (other * own.conj()).sum(axis=1), (other * own).sum(axis=1)
+    mirrored = np.abs(reflected) > np.abs(direct) * (1 + 1e-9)
+    turn = np.exp(1j * np.angle(np.where(mirrored, reflected, direct)))
+    axes = np.stack([turn, np.where(mirrored, -1j, 1j) * turn], axis=-1)
+    return np.stack([axes.real, axes.imag], axis=1)
+
+
 def mahalanobis(offsets: Floats, covariances: Floats) -> Floats:
     """The length of offsets (n, k, 2) in the SDs of each landmark's covariance (k, 2, 2).
 
@@ -68,3 +87,16 @@ def mahalanobis(offsets: Floats, covariances: Floats) -> Floats:
     determinant = np.where(determinant > 1e-9 * (xx + yy) ** 2, determinant, np.nan)
     x, y = offsets[..., 0], offsets[..., 1]
     return np.asarray(np.sqrt((yy * x**2 - 2 * xy * x * y + xx * y**2) / determinant))
+
+
+def pooled(variances: Floats, freedom: Ints, least: int = 1) -> Floats:
+    """The mean of variances (n, k, ...) over n, weighted by their degrees of freedom (n, k).
+
+    It is NaN where those add up to less than `least`.
+
+    >>> pooled(np.array([[1.0], [5.0], [np.nan]]), np.array([[3], [1], [9]])).tolist()
+    [2.0]
+    """
+    weights = np.expand_dims(freedom, tuple(range(2, variances.ndim))) * ~np.isnan(variances)
+    total = weights.sum(axis=0)
+    return ratio(np.nansum(weights * variances, axis=0), np.where(total >= least, total, 0))

@@ -1,15 +1,17 @@
 """A run's rows and the true specimens on the same images, as arrays that OKS is computed from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from gcm_studio.geometry.arrays import Floats, Ints
+from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.boxes import areas
 from gcm_studio.metrics.landmarks.consensus import plain_mean
-from gcm_studio.metrics.predictions.oks import COCO_SIGMAS, PredictedInstances, TrueInstances
+from gcm_studio.metrics.predictions.oks import COCO_SIGMAS, PredictedInstances
+from gcm_studio.model.name_matching import match_items
 from gcm_studio.model.runs import LandmarkPredictions, Proposals
-from gcm_studio.model.study import Study
+from gcm_studio.model.study import Catalogue, Study
 
 
 def as_predictions(run: LandmarkPredictions | Proposals) -> LandmarkPredictions:
@@ -31,12 +33,26 @@ def as_predictions(run: LandmarkPredictions | Proposals) -> LandmarkPredictions:
     ).without({*run.seeds, *run.image_seeds})
 
 
-def coco_sigmas(study: Study, landmarks: Sequence[str]) -> Floats | None:
-    """COCO's sigmas, if the protocol has its 17 names and no others, in any order."""
+def joined_by_name(run: LandmarkPredictions, catalogue: Catalogue) -> LandmarkPredictions:
+    """A run that came before its truth holds names, where it would otherwise hold ids."""
+    items = list(catalogue.items.values())
+    numbers = zip(run.items, match_items(run.items, items).tolist(), strict=True)
+    ids = {landmark.name: landmark.id for landmark in catalogue.landmarks.values()}
+    ids |= {id: id for id in catalogue.landmarks}
+    joined = replace(
+        run,
+        items=tuple(name if number < 0 else items[number].id for name, number in numbers),
+        landmarks=tuple(ids.get(name, name) for name in run.landmarks),
+    )
+    return run if (joined.items, joined.landmarks) == (run.items, run.landmarks) else joined
+
+
+def coco_sigmas(study: Study) -> dict[str, float]:
+    """By landmark id. It is empty unless the protocol has all of COCO's 17 names."""
     names = {id: "_".join(one.name.lower().split()) for id, one in study.landmarks.items()}
-    if sorted(names.values()) != sorted(COCO_SIGMAS):
-        return None
-    return np.array([COCO_SIGMAS[names[landmark]] for landmark in landmarks])
+    if not COCO_SIGMAS.keys() <= set(names.values()):
+        return {}
+    return {id: COCO_SIGMAS[name] for id, name in names.items() if name in COCO_SIGMAS}
 
 
 def class_numbers(
@@ -53,18 +69,17 @@ def class_numbers(
     return numbers[: len(predicted)], numbers[len(predicted) :]
 
 
-def true_instances(
-    study: Study, specimens: Sequence[str], points: Floats, image: Ints, label: Ints
-) -> TrueInstances:
-    """A specimen with no box of its own has the one round its landmarks."""
+def boxes_of(
+    study: Study, specimens: Sequence[str], points: Floats
+) -> tuple[Floats, Floats, Bools]:
+    """Corners, areas and crowds. A specimen with no box has the one round its true landmarks."""
     corners = _bounds(points)
     area, crowd = np.full(len(points), np.nan), np.zeros(len(points), np.bool_)
     for row, item in enumerate(specimens):
         if region := study.data(item).region:
             corners[row], crowd[row] = region.corners, region.crowd
             area[row] = np.nan if region.area is None else region.area
-    area = np.where(np.isnan(area), areas(corners), area)
-    return TrueInstances(image, label, points, area, corners, crowd)
+    return corners, np.where(np.isnan(area), areas(corners), area), crowd
 
 
 def predicted_instances(

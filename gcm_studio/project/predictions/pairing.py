@@ -43,6 +43,7 @@ class PairedLandmarks:
     extra: int  # predicted specimens that match no true one
     unmarked: tuple[str, ...]  # left out: the items that it predicted on, which have no truth
     not_run: tuple[str, ...]  # left out: the marked specimens that it does not cover
+    unknown: tuple[str, ...]  # left out: the names in its file that are no item's
     seeds: tuple[str, ...]  # left out: the specimens that it was learnt from
     accepted: int  # left out: its own proposals, accepted unmoved
 
@@ -77,8 +78,15 @@ def scorable_runs(study: Study) -> dict[str, ScorableRun]:
 
 def paired(study: Study, run: ScorableRun) -> PairedLandmarks:
     """The pairs of a study or a subset. Asked again, it works only on what an edit touched."""
-    stored = (study.whole or study).stored_runs.get(run.id)
-    return _pairer(stored if isinstance(stored, ScorableRun) else run).of(study)
+    whole = study.whole or study
+    stored = whole.stored_runs.get(run.id)
+    run = stored if isinstance(stored, ScorableRun) else run
+    if isinstance(run, LandmarkPredictions):
+        run = _joined(run, whole.catalogue)
+    return _pairer(run).of(study)
+
+
+_joined = lru_cache(maxsize=4)(instances.joined_by_name)
 
 
 @lru_cache(maxsize=4)
@@ -124,7 +132,8 @@ class _Pairer:
         row_image = np.array([images[item] for item in run.items], np.int64)[run.item_index]
         true_image = np.array([images[image] for image in image_of.values()], np.int64)
         row_class, true_class = instances.class_numbers(study, run, specimens)
-        truth = instances.true_instances(study, specimens, points, true_image, true_class)
+        corners, area, crowd = instances.boxes_of(study, specimens, every_point)
+        truth = TrueInstances(true_image, true_class, points, area, corners, crowd)
         found = instances.predicted_instances(run, columns, row_image, row_class)
         taken = self._match(study, landmarks, image_of, found, truth)
         rows = np.full(len(specimens), -1)
@@ -166,6 +175,7 @@ class _Pairer:
                 for item in others
                 if item in subset.items and item not in seeds and study.data(item).marks
             ),
+            unknown=tuple(item for item in run.items if item not in study.items),
             seeds=tuple(item for item in others if item in seeds and item in subset.items),
             accepted=sum(
                 len(whole.data(item).records) - len(study.data(item).records)
@@ -249,9 +259,8 @@ class _Pairer:
         on_image = defaultdict(list)
         for number, image in enumerate(image_of.values()):
             on_image[image].append(number)
-        sigmas = instances.coco_sigmas(study, landmarks)
-        if sigmas is None:
-            sigmas = np.full(len(landmarks), _MATCHING_SIGMA)
+        cocos = instances.coco_sigmas(study)
+        sigmas = np.array([cocos.get(landmark, _MATCHING_SIGMA) for landmark in landmarks])
         specimens, wanted = list(image_of), truth.wanted
         taken = np.full(len(found.score), EXTRA)
         for image, numbers in on_image.items():
