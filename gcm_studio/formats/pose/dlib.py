@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from gcm_studio.formats import limits
-from gcm_studio.formats.contents import Contents
+from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.parsing.table import normalised
 from gcm_studio.formats.parsing.xml_text import is_set, number, parse_xml, root_name, text_of
@@ -96,6 +96,10 @@ def _read(source: Source) -> Contents:
     has_own_boxes = any(pose.corners and max(pose.corners[:2]) > 1 for pose in poses)
     several = has_own_boxes or len({pose.image for pose in poses}) < len(poses)
     contents = contents_of(source, poses, several=several)
+    if not several:  # that box stops a pixel short of each edge
+        ends = {p.image: p.corners[2:] for p in poses if p.corners and p.corners[:2] == (1, 1)}
+        items = [_with_size(entry, ends.get(entry.name)) for entry in contents.items]
+        contents = replace(contents, items=items)
     warnings = list(contents.warnings)
     if skipped:
         warnings.append(
@@ -103,6 +107,10 @@ def _read(source: Source) -> Contents:
             f"told to ignore, on {listed(dict.fromkeys(skipped), 3)}."
         )
     return replace(contents, numbered=numbered, warnings=warnings)
+
+
+def _with_size(entry: ItemEntry, end: tuple[float, float] | None) -> ItemEntry:
+    return replace(entry, width=int(end[0]) + 1, height=int(end[1]) + 1) if end else entry
 
 
 DLIB = Format(

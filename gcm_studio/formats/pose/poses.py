@@ -49,7 +49,10 @@ def finite_or_none(value: float) -> float | None:
 def contents_of(source: Source, poses: Sequence[Pose], *, several: bool) -> Contents:
     """With `several`, each pose is a specimen on its image. Otherwise it is the image's own."""
     check_landmarks([len(pose.landmarks) for pose in poses], source.path)
-    placed = [pose for pose in poses if not pose.is_empty]
+    # A frame on which a model found nothing keeps one pose, so that it counts as missed.
+    seen = {pose.image for pose in poses if not pose.is_empty}
+    missed = {p.image: p for p in poses if p.image not in seen and p.confidences is not None}
+    placed = [pose for pose in poses if not pose.is_empty or missed.get(pose.image) is pose]
     items: dict[str, ItemEntry] = {}
     marks: list[MarkEntry] = []
     untracked: Counter[str] = Counter()

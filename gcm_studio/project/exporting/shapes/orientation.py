@@ -74,7 +74,10 @@ class Orienting:
         """The part with every coordinate, and every item's stated direction, brought into line."""
         if self._to_relabel:
             contents = relabelled(self._study, contents, self._to_relabel)
-        flips, table = self._flips, contents.configurations
+        flips, table = dict(self._flips), contents.configurations
+        flips |= {
+            own: flips[image] for own, image in _images_of(contents).items() if image in flips
+        }
         if table is not None:
             rows = zip(table.items, table.points, strict=True)
             points = np.array([flips.get(e.name, _Flip()).points(own) for e, own in rows])
@@ -171,6 +174,12 @@ class Orienting:
         return float(every[:, axis].min() + every[:, axis].max()) if len(every) else 0.0
 
 
+def _images_of(contents: Contents) -> dict[str, str]:
+    """The image of each predicted instance, which is no item itself."""
+    entries = contents.items if contents.is_predicted else ()
+    return {entry.name: entry.instance.image for entry in entries if entry.instance}
+
+
 def _with_points(contents: Contents) -> set[str]:
     lists = (
         contents.curves,
@@ -179,7 +188,8 @@ def _with_points(contents: Contents) -> set[str]:
         contents.correspondence,
         contents.proposals,
     )
-    names = {entry.item for entries in lists for entry in entries}
+    images = _images_of(contents)
+    names = {images.get(entry.item, entry.item) for entries in lists for entry in entries}
     table = contents.configurations
     return names.union(entry.name for entry in (table.items if table else ()))
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.format import Format, ShapeDetail
 from gcm_studio.formats.shapes.point_rows import landmark_name
+from gcm_studio.formats.tables.csv_tables import CSV
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import contents as gather
 from gcm_studio.project.exporting.shapes.traces import with_traced_curves
@@ -32,6 +33,7 @@ def details_left_out(contents: Contents, chosen: Format) -> list[str]:
     if not written:
         return []
     warnings, lost = [], []
+    names |= {item.instance.image for item in written if item.instance}
     if bare := [item.name for item in contents.items if item.name not in names]:
         lacking = "landmarks" if contents.marks or contents.means else "curves"
         warnings.append(
@@ -50,9 +52,25 @@ def details_left_out(contents: Contents, chosen: Format) -> list[str]:
             warnings.append(Note(f"This format cannot hold {order}."))
         else:
             lost.append(order)
+    if contents.is_predicted and "instances" not in chosen.holds:
+        lost += _lost_from_predictions(contents, chosen)
     if lost:
         warnings.append(f"This format cannot hold {'; '.join(lost)}.")
     return warnings
+
+
+def _lost_from_predictions(contents: Contents, chosen: Format) -> list[str]:
+    instances = [item.instance for item in contents.items if item.instance]
+    is_rated = any(mark.confidence is not None for mark in contents.marks)
+    held = {
+        "confidences": is_rated and chosen.name != CSV.name,
+        "scores": any(each.score is not None for each in instances),
+        "boxes": any(each.corners for each in instances),
+        "classes": any(each.label for each in instances),
+        "tracks": any(each.track for each in instances),
+    }
+    names = listed(name for name, is_held in held.items() if is_held)
+    return [f"the predictions' {names}"] if names else []
 
 
 def item_details_left_out(items: Sequence[ItemEntry], held: Sequence[ShapeDetail]) -> list[str]:

@@ -121,7 +121,8 @@ def _warn_of_unread(
     unread = ["boxes, which only some specimens have"] if lost_boxes else []
     unread += ["curves"] if any(file.curves for file in files) else []
     if draft.before.items:  # or else the items were made with their fields
-        fields = (name for file in files for entry in file.items for name in entry.fields)
+        entries = (e for file in files for e in file.items if not (e.instance and e.instance.track))
+        fields = (name for entry in entries for name in entry.fields)
         unread += [f"the field {name}" for name in dict.fromkeys(fields)]
     if unread:
         draft.warnings.append(f"Not kept in the run {quoted(run.name)}: {listed(unread)}.")

@@ -27,7 +27,9 @@ from gcm_studio.project.importing.shapes.specimens import add_specimens
 from gcm_studio.project.items.subsets import conditions_in, described
 from gcm_studio.text import as_text, counted, listed, quoted
 
-_EXPORTED = re.compile(r"(.+) #p[0-9]+")  # one of several predictions on an image, in a flat file
+_EXPORTED = re.compile(
+    r"(.+)[ _]#p[0-9]+"
+)  # one of several predictions on an image, in a flat file
 _FRAMES = "labeled-data"  # DeepLabCut's folder, in which each video numbers its own frames
 
 
@@ -57,7 +59,7 @@ def specimens_in(file: Contents) -> list[PredictedSpecimen]:
         if entry.instance:
             entry = entries.get(instance.image) or replace(entry, name=instance.image)
         elif found := _EXPORTED.fullmatch(name):
-            entry = replace(entry, name=found[1], instance=Instance(found[1]))
+            entry = replace(entry, name=found[1])
         if entry.name != name:
             entry = replace(entry, instance=instance)
         specimens.append(PredictedSpecimen(file, entry, instance, list(own.values())))

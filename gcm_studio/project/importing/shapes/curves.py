@@ -96,7 +96,8 @@ def _report(draft: Draft, records: list[ItemCurve], guessed: dict[str, bool]) ->
 def numbered_points_as_curves(draft: Draft, file: Contents, others: Sequence[Contents]) -> Contents:
     """Read numbered x, y points as curves, unless there are curves for them to lie on."""
     entries = file.correspondence
-    if not entries or draft.options.run or any(other.curves for other in others):
+    is_run = draft.options.run or draft.options.marks_are == "predictions"
+    if not entries or is_run or any(other.curves for other in others):
         return file
     items = draft.items.match(entry.item for entry in entries)
     curves = []
