@@ -1,6 +1,7 @@
 """Tells whether a result still belongs to an item's image, on any computer."""
 
 import hashlib
+import struct
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,10 +20,12 @@ class ImageBasis(NamedTuple):
 
     @classmethod
     def of(cls, study: Study, item: str, given: bytes = b"") -> "ImageBasis":
-        record, content = study.items[item], ""
+        record, content, box = study.items[item], "", _box(study, item)
         if record.image and study.folder and (file := _fingerprint(study.folder / record.image)):
-            content = _digest(ascii((file, record.width, record.height, record.y_up)).encode())
-        return cls(_digest(ascii(record.image).encode()), content, _digest(given))
+            content = _digest(
+                ascii((file, record.width, record.height, record.y_up)).encode() + box
+            )
+        return cls(_digest(ascii(record.image).encode() + box), content, _digest(given))
 
     @classmethod
     def read(cls, text: str) -> "ImageBasis":
@@ -41,9 +44,16 @@ class ImageBasis(NamedTuple):
 
 
 def same_image(one: Study, other: Study, item: str) -> bool:
-    """Whether an item names the same image in both, with the same coordinates on it."""
+    """Whether an item names the same image in both, with the same coordinates and box on it."""
+    if _box(one, item) != _box(other, item):
+        return False
     records = (study.items.get(item) for study in (one, other))
     return len({each and (each.image, each.width, each.height, each.y_up) for each in records}) == 1
+
+
+def _box(study: Study, item: str) -> bytes:
+    region = study.regions.get(item)
+    return struct.pack("<4d", *region.corners) if region else b""
 
 
 def _fingerprint(path: Path) -> str:

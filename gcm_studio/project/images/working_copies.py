@@ -3,11 +3,9 @@
 import threading
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gcm_studio.errors import StudioError
@@ -15,7 +13,7 @@ from gcm_studio.formats.images.reading import image_size, read_draft
 from gcm_studio.model.item_image import ItemImage, PixelFrame
 from gcm_studio.model.study import Study
 from gcm_studio.project.images.cache import cached
-from gcm_studio.project.images.loading import image_path
+from gcm_studio.project.images.loading import cache_kind, image_path, image_window, load_image
 from gcm_studio.project.images.pool import in_parallel
 from gcm_studio.tasks import Progress, no_progress
 
@@ -27,14 +25,16 @@ _large_decodes = threading.Semaphore(4)  # at once, so that many cores need no m
 
 def working_image(study: Study, item: str, side: int) -> ItemImage:
     """In 8 bits, grey or RGB, and at most `side` pixels each way. Raises StudioError."""
-    path, record = image_path(study, item), study.items[item]
-    width, height = image_size(path)
-    if max(width, height) >= _LARGE * side:
-        pixels = cached(path, f"{_WORKING_COPY} {side}", partial(_decoded_in_turn, path, side))
+    path, window = image_path(study, item), image_window(study, item)
+    region = study.regions.get(item)
+    if max(image_size(path) if region else window.size) >= _LARGE * side:
+        kind = cache_kind(study, item, f"{_WORKING_COPY} {side}")
+        pixels = cached(path, kind, partial(_decoded_in_turn, study, item, side))
     else:
-        pixels = _decoded(path, side)
-    sized = replace(record, width=record.width or width, height=record.height or height)
-    return ItemImage(pixels, PixelFrame.of(sized, pixels.shape))
+        pixels = _decoded(study, item, side)
+    stretch = window.frame.stretch * window.size / pixels.shape[1::-1]
+    frame = PixelFrame(stretch, window.frame.origin)
+    return ItemImage(pixels, frame, region.corners if region else None)
 
 
 def spanning_items(
@@ -58,18 +58,20 @@ def _appearance(study: Study, item: str) -> NDArray[Any] | None:
     from gcm_studio.vision.appearance import appearance
 
     try:
-        path = image_path(study, item)
-        return cached(path, _APPEARANCE, lambda: appearance(_decoded_in_turn(path, _THUMBNAIL)))
+        path, kind = image_path(study, item), cache_kind(study, item, _APPEARANCE)
+        return cached(path, kind, lambda: appearance(_decoded_in_turn(study, item, _THUMBNAIL)))
     except StudioError:
         return None
 
 
-def _decoded(path: Path, side: int) -> NDArray[Any]:
+def _decoded(study: Study, item: str, side: int) -> NDArray[Any]:
     from gcm_studio.vision.pyramid import reduced
 
-    return reduced(read_draft(path, side), side)
+    if item in study.regions:
+        return reduced(load_image(study, item).pixels, side)
+    return reduced(read_draft(image_path(study, item), side), side)
 
 
-def _decoded_in_turn(path: Path, side: int) -> NDArray[Any]:
+def _decoded_in_turn(study: Study, item: str, side: int) -> NDArray[Any]:
     with _large_decodes:
-        return _decoded(path, side)
+        return _decoded(study, item, side)

@@ -7,13 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcm_studio.errors import InputError, StudioError
-from gcm_studio.formats.images.reading import image_size
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.boxes import as_array
-from gcm_studio.model.item_image import PixelFrame
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.truth import box_truth
-from gcm_studio.project.images.loading import image_path
+from gcm_studio.project.images.loading import image_window
 from gcm_studio.project.images.working_copies import working_image
 from gcm_studio.text import counted, quoted
 
@@ -85,8 +83,8 @@ def _by_usefulness(study: Study, items: list[str]) -> list[str]:
 def _read(study: Study, item: str) -> SeedBoxes:
     """Crowds, and boxes with less than a pixel in the image, are no examples of an object."""
     working_image(study, item, _GLANCE)
-    width, height = image_size(image_path(study, item))
-    frame = PixelFrame.of(study.items[item], (height, width))
+    window = image_window(study, item)
+    frame, (width, height) = window.frame, window.size
     true = [b for b in box_truth(study, item).boxes if not b.crowd and b.label in study.classes]
     corners = frame.to_pixels(as_array(box.corners for box in true).reshape(-1, 2, 2))
     corners = np.sort(corners, axis=1).clip(0, [width, height])

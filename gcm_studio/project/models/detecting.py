@@ -8,14 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from gcm_studio.errors import InputError, StudioError
-from gcm_studio.formats.images.reading import image_size
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.model.item_image import PixelFrame
 from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_changes import offered_classes
 from gcm_studio.project.images.cache import cached
-from gcm_studio.project.images.loading import image_path
+from gcm_studio.project.images.loading import cache_kind, image_path, image_window
 from gcm_studio.project.images.working_copies import working_image
 from gcm_studio.project.models.availability import check_files, fetch
 from gcm_studio.project.models.catalogue import Model, detector_model
@@ -126,13 +124,11 @@ def detect(
 
 def _on_item(study: Study, model: Model, item: str) -> Floats:
     """Rows of corners in the item's coordinates, score and class number."""
-    path = image_path(study, item)
     rows = cached(
-        path,
-        f"detections {weights_key(model)} 1",
+        image_path(study, item),
+        cache_kind(study, item, f"detections {weights_key(model)} 1"),
         lambda: run_model(model, "detections", working_image(study, item, _SIDE).pixels),
     ).astype(np.float64)
-    width, height = image_size(path)
-    frame = PixelFrame.of(study.items[item], (height, width))
-    corners = frame.to_item(rows[:, :4].reshape(-1, 2, 2).clip(0, 1) * (width, height))
+    window = image_window(study, item)
+    corners = window.frame.to_item(rows[:, :4].reshape(-1, 2, 2).clip(0, 1) * window.size)
     return np.column_stack([corners.min(axis=1), corners.max(axis=1), rows[:, 4:]])

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gcm_studio.formats.images.reading import image_size
 from gcm_studio.model.study import Study
 from gcm_studio.project.images.cache import cached, content_key
-from gcm_studio.project.images.loading import image_path
+from gcm_studio.project.images.loading import cache_kind, image_path, image_window
 from gcm_studio.project.images.working_copies import working_image
 from gcm_studio.project.models.catalogue import FEATURES
 from gcm_studio.project.models.files import weights_key
@@ -36,15 +35,15 @@ class DinoFeatures:
 def item_features(
     study: Study, item: str, extractor: FeatureExtractor, side: int = SIDE
 ) -> FeatureGrid:
-    """Of an item's whole image, in the pixels of its file. Raises StudioError."""
+    """Of an item's image, in the pixels that `load_image` gives. Raises StudioError."""
 
     def compute() -> NDArray[np.float16]:
         pixels = working_image(study, item, side).pixels
         return extractor.grid(pixels, side).vectors.astype(np.float16)
 
-    path = image_path(study, item)
-    vectors = cached(path, f"features {extractor.name} {side}", compute)
-    return FeatureGrid(vectors.astype(np.float32), *image_size(path))
+    kind = cache_kind(study, item, f"features {extractor.name} {side}")
+    vectors = cached(image_path(study, item), kind, compute)
+    return FeatureGrid(vectors.astype(np.float32), *image_window(study, item).size)
 
 
 def pixel_features(

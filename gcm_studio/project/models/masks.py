@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gcm_studio.formats.images.reading import image_size
 from gcm_studio.model.study import Study
 from gcm_studio.project.images.cache import cached, content_key
-from gcm_studio.project.images.loading import image_path
+from gcm_studio.project.images.loading import cache_kind, image_path, image_window
 from gcm_studio.project.images.working_copies import working_image
 from gcm_studio.project.models.catalogue import MASKS
 from gcm_studio.project.models.files import weights_key
@@ -35,12 +34,10 @@ class Masks:
 
 
 def item_embedding(study: Study, item: str, urgent: bool = False) -> Embedding:
-    """Of an item's whole image, in the pixels of its file. Raises StudioError."""
-    path = image_path(study, item)
-    values = cached(
-        path, _kind(), lambda: _embedded(working_image(study, item, _SIDE).pixels, urgent)
-    )
-    return Embedding(values, *image_size(path))
+    """Of an item's image, in the pixels that `load_image` gives. Raises StudioError."""
+    path, kind = image_path(study, item), cache_kind(study, item, _kind())
+    values = cached(path, kind, lambda: _embedded(working_image(study, item, _SIDE).pixels, urgent))
+    return Embedding(values, *image_window(study, item).size)
 
 
 def pixel_embedding(

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.item_image import grown
 from gcm_studio.model.name_matching import IMAGE_SUFFIXES, path_parts
-from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve
+from gcm_studio.model.records import DEFAULT_CURVE, Item, ItemCurve, Region
 from gcm_studio.model.study import Study
 from gcm_studio.project.images.loading import read_item_image
+from gcm_studio.project.segmenting.prompts import holds
 from gcm_studio.tasks import Progress, no_progress
 from gcm_studio.text import counted, listed, quoted
 from gcm_studio.vision.outlines.shapes import odd_shapes
@@ -20,6 +22,7 @@ from gcm_studio.vision.outlines.thresholding import Foreground, Threshold
 
 _MASK_ENDING = re.compile(r"[-_. ](mask|seg|silhouette)$")
 _BORDER = 0.45  # pixels: an object that stops one pixel short keeps at least half of it clear
+_BEYOND_BOX = 0.1  # of its width or height: an outline that goes further may hold a neighbour
 _SET = 6  # images: fewer do not show what is usual
 _SHAPE_TOLERANCE = 0.02  # of the ratio of width to height
 
@@ -55,10 +58,14 @@ def make_outlines(
     """Reads images and changes nothing. One that fails does not stop the rest."""
     if not how.curve.strip():
         raise StudioError("A curve needs a name.")
+    study = study.for_task("landmarks")
     items = [item for item in study.items.values() if item.image or how.masks]
     if not items:
         raise StudioError("The project has no images. Import a folder of them first.")
-    masks = None if how.masks is None else _masks_by_name(how.masks, items)
+    every = (study.whole or study).items
+    images = {id: every.get(region.image) for id, region in study.regions.items()}
+    masked = {item.id: images.get(item.id) or item for item in items}  # whose name its mask has
+    masks = None if how.masks is None else _masks_by_name(how.masks, list(masked.values()))
     made, signs = OutlineBatch(), {}
     for done, item in enumerate(items):
         progress(done / len(items))
@@ -66,8 +73,9 @@ def make_outlines(
             made.kept += 1
             continue
         try:
-            path = (folder / item.image).resolve() if masks is None else _mask_of(item, masks)
-            curve, signs[item.id] = _outline(item, path, how.threshold, is_mask=masks is not None)
+            region, is_mask = study.regions.get(item.id), masks is not None
+            path = _mask_of(masked[item.id], masks) if masks else (folder / item.image).resolve()
+            curve, signs[item.id] = _outline(item, path, region, how.threshold, is_mask=is_mask)
         except InputError as error:  # with no path, which would crowd out the cause
             made.failures[item.id] = f"{'Its mask' if masks else 'Its file'}: {error.cause}"
             continue
@@ -88,8 +96,10 @@ def _warnings(
     odd = odd_shapes([one.curve.vertices for one in curves]) if len(curves) >= _SET else set()
     warnings = {}
     for number, one in enumerate(curves):
-        others = signs[one.item].others
-        if others and (not is_usual or number in odd):
+        others, region = signs[one.item].others, study.regions.get(one.item)
+        if region and not holds(grown(region.corners, _BEYOND_BOX), one.curve.vertices):
+            warnings[one.item] = "It reaches beyond its box."
+        elif others and not region and (not is_usual or number in odd):
             warnings[one.item] = f"The largest of {others + 1} objects."
         elif touches_border(study.items[one.item], one.curve):
             warnings[one.item] = "It touches the border."
@@ -108,15 +118,17 @@ def touches_border(item: Item, curve: Curve) -> bool:
 
 
 def _outline(
-    item: Item, path: Path, threshold: Threshold, *, is_mask: bool
+    item: Item, path: Path, region: Region | None, threshold: Threshold, *, is_mask: bool
 ) -> tuple[Curve, ThresholdSigns]:
-    image = read_item_image(item, path)
+    image = read_item_image(item, path, region)
     pixels, frame = image.pixels, image.frame
     if is_mask and abs(abs(frame.stretch[0] / frame.stretch[1]) - 1) > _SHAPE_TOLERANCE:
         size = f"{pixels.shape[1]}×{pixels.shape[0]}"
         raise StudioError(f"Its mask is {size}, and its image {item.width}×{item.height}.")
     shades = Foreground.of(pixels, threshold.channel)
-    curve = find_silhouette(shades, threshold)
+    curve = find_silhouette(
+        shades, threshold, within=image.in_box(pixels.shape) if region else None
+    )
     return frame.curve(curve), threshold_signs(shades, threshold, curve)
 
 

@@ -62,7 +62,7 @@ class OutlineFinder(ABC):
     def find(self, item: str) -> tuple[Curve, float, str]:
         """The outline, its uncertainty and its flag. Raises StudioError."""
         image = working_image(self._study, item, _SIDE)
-        coarse = self._coarse(item, image, None)
+        coarse = self._in_box(item, image, None)
         if not (coarse.odds > 0).any():
             raise StudioError("Nothing in the image looks like the seeds.")
         with _full_images:
@@ -76,12 +76,18 @@ class OutlineFinder(ABC):
     def _left_out(self, number: int) -> float:
         seed = self._seeds[number]
         image = working_image(self._study, seed.item, _SIDE)
-        odds, shape = self._coarse(seed.item, image, number).odds, image.pixels.shape[:2]
+        odds, shape = self._in_box(seed.item, image, number).odds, image.pixels.shape[:2]
         try:
             found = coverage(refined_outline(image.pixels, odds).vertices, shape)
         except StudioError:
             return 0.0
         return mask_iou(found > 0.5, seed.image.coverage(shape) > 0.5)
+
+    def _in_box(self, item: str, image: ItemImage, without: int | None) -> CoarseMask:
+        coarse = self._coarse(item, image, without)
+        outside = np.minimum(coarse.odds, np.float32(-0.5))
+        odds = np.where(image.in_box(coarse.odds.shape), coarse.odds, outside)
+        return CoarseMask(odds, coarse.likeness)
 
     @abstractmethod
     def _learn(self, progress: Progress) -> None: ...
@@ -96,7 +102,7 @@ class BuiltInFinder(OutlineFinder):
         self._model = TextureModel([seed.image for seed in self._seeds], progress)
 
     def _coarse(self, item: str, image: ItemImage, without: int | None) -> CoarseMask:
-        return self._model.find(image.pixels, without)
+        return self._model.find(image.pixels, without, image.in_box)
 
 
 class PretrainedFinder(OutlineFinder):
@@ -113,6 +119,7 @@ class PretrainedFinder(OutlineFinder):
 
     def _coarse(self, item: str, image: ItemImage, without: int | None) -> CoarseMask:
         likeness = self._model.likeness(self._grid(item), without)
+        likeness = likeness * image.in_box(likeness.shape)
         first, size = located(likeness), np.array(image.pixels.shape[1::-1])
         low, high = extent(first) * size
         if (high - low).max() > _SMALL * size.max():

@@ -7,6 +7,7 @@ from functools import partial
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.model.records import DEFAULT_CURVE
 from gcm_studio.model.study import Study
+from gcm_studio.project.images.loading import grouped_by_image
 from gcm_studio.project.images.pool import in_parallel, one_blas_thread
 from gcm_studio.project.images.working_copies import spanning_items
 from gcm_studio.project.models.catalogue import ModelError
@@ -63,10 +64,11 @@ def propose_outlines(
     It changes nothing. `found` gets each outline as it is finished, the most uncertain of the
     earlier ones first. If the models fail, the built-in method does the rest.
     """
+    study = study.for_task("landmarks")
     examples, notes = _read_seeds(study, seeds, curve)
     made = ProposedOutlines([seed.item for seed in examples], bool(models), notes=notes)
     wanted = set(study.items if items is None else items) - set(made.seeds)
-    order = dict.fromkeys([*unreviewed(study, curve), *study.items])
+    order = grouped_by_image(study, dict.fromkeys([*unreviewed(study, curve), *study.items]))
     left = [i for i in order if i in wanted and study.items[i].image and is_open(study, i, curve)]
 
     def run(kind: type[OutlineFinder]) -> None:

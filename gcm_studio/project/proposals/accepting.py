@@ -38,7 +38,9 @@ def still_open(study: Study, item: str, proposals: ItemProposals, annotator: str
     unfinished = (
         left or proposals.curves or (not proposals.landmarks and study.landmarks.keys() - taken)
     )
-    return replace(proposals, landmarks=left, flag=proposals.flag if unfinished else "")
+    missing = tuple(id for id in proposals.missing if id in study.landmarks and id not in taken)
+    flag = proposals.flag if unfinished else ""
+    return replace(proposals, landmarks=left, flag=flag, missing=missing)
 
 
 def _with_open_curves(
@@ -65,22 +67,24 @@ def proposed_traces(item: str, annotator: str, proposals: ItemProposals) -> dict
 
 
 def is_confident(proposals: ItemProposals, limit: float = CONFIDENT) -> bool:
-    """Whether the uncertainty is within the limit. A mirrored or flagged image never is."""
-    return proposals.uncertainty <= limit and not proposals.mirrored and not proposals.flag
+    """Whether the uncertainty is within the limit, and nothing is mirrored, flagged or missing."""
+    is_suspect = proposals.mirrored or proposals.flag or proposals.missing
+    return proposals.uncertainty <= limit and not is_suspect
 
 
 def accept(study: Study, annotator: str, proposals: Mapping[str, ItemProposals]) -> Change:
     """One step that accepts the proposals of these items. It never replaces a mark.
 
-    A proposal that was made for a curve that has changed since is passed over.
+    A proposal that was made for a curve that has changed since is passed over. A model's
+    prediction stays where it is, even beside its landmark's curve.
     """
     marks: list[LandmarkMark | Trace] = []
     for item, own in proposals.items():
         curves = study.data(item).curves
         left = still_open(study, item, own, annotator)
         for landmark, each in left.landmarks.items():
-            name = study.landmarks[landmark].curve
-            curve = curves.get(name)
+            name = study.landmarks[landmark].curve if each.confidence is None else ""
+            curve = curves.get(name) if name else None
             if name and not _lies_on(each, curve):
                 continue
             mark = LandmarkMark(

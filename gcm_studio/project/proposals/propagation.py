@@ -23,6 +23,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.corresponding import mirror_remarks
 from gcm_studio.project.correspondences.runs import SEMI_AUTOMATIC
 from gcm_studio.project.images.fingerprints import same_image
+from gcm_studio.project.images.loading import grouped_by_image
 from gcm_studio.project.landmarks.truth import LandmarkTruth, counted_marks, landmark_truth
 from gcm_studio.project.orientation.y_direction import flip_remarks, y_direction
 from gcm_studio.project.proposals.image_learning import first_learnt, kept_up, proposer_of
@@ -103,6 +104,7 @@ def propagate(
         raise StudioError(
             f"There is no method named {quoted(method)}. Use {' or '.join(PROPOSAL_METHODS)}."
         )
+    study = study.for_task("landmarks")
     truth = landmark_truth(study)
     seeds = tuple(marked_items(truth) if seeds is None else seeds)
     check_seeds(study, truth, seeds, 0 if saved else LEAST_SEEDS)
@@ -274,7 +276,9 @@ def _with_images(
     found: Found | None,
 ) -> dict[str, ItemProposals]:
     both, order = dict(proposals), list(study.landmarks)
-    for item, own in images.answers(study, questions, progress):
+    asked = {one.item: one for one in questions}
+    in_turn = [asked[item] for item in grouped_by_image(study, asked)]
+    for item, own in images.answers(study, in_turn, progress):
         both[item] = combined(both.get(item, ItemProposals()), own, order)
         if found:
             found(item, both[item])

@@ -21,6 +21,8 @@ class Proposal:
     position: float | None  # none for a free landmark
     uncertainty: float  # as a fraction of the curve's length or, with no curve, of the span
     radius: float | None = None  # the same in the item's coordinates, if it came from the image
+    # Only of a model's prediction, and -1 if it gave none. `uncertainty` is then 1 less this.
+    confidence: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,7 @@ class ItemProposals:
     flag: str = ""  # why its image is suspect. There may then be no landmarks
     basis: str = field(default="", compare=False)  # an `ImageBasis`, if its image was looked at
     curves: Mapping[str, ProposedCurve] = field(default_factory=dict)  # of the protocol, by id
+    missing: tuple[str, ...] = ()  # the landmarks that a model did not find, left to the user
 
     @property
     def count(self) -> int:
@@ -45,7 +48,7 @@ class ItemProposals:
     @cached_property
     def uncertainty(self) -> float:
         every: list[Proposal | ProposedCurve] = [*self.landmarks.values(), *self.curves.values()]
-        return max((each.uncertainty for each in every), default=0.0)
+        return 1.0 if self.missing else max((each.uncertainty for each in every), default=0.0)
 
 
 def urgency(proposals: ItemProposals) -> tuple[bool, bool, float]:

@@ -28,7 +28,7 @@ def uncut(study: Study, run: Proposals) -> Proposals:
 
 def part_within(study: Study, run: Proposals) -> Study:
     """The part of a study that proposals were made on, so that they do not spread as it changes."""
-    return study.subset(run.within) if run.within else study
+    return (study.subset(run.within) if run.within else study).for_task("landmarks")
 
 
 def basis_of(study: Study, truth: LandmarkTruth) -> str:

@@ -12,14 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcm_studio.errors import InputError, StudioError
-from gcm_studio.formats.images.reading import image_size
 from gcm_studio.formats.limits import SEED_SIDE
 from gcm_studio.formats.protocol_file import SavedSeed, read_protocol, seed_pixels
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.item_image import ItemImage, PixelFrame
 from gcm_studio.model.runs import Proposals
 from gcm_studio.model.study import Study
-from gcm_studio.project.images.loading import image_path
+from gcm_studio.project.images.loading import image_window
 from gcm_studio.project.images.pool import in_parallel
 from gcm_studio.project.images.working_copies import working_image
 from gcm_studio.project.landmarks.truth import LandmarkTruth
@@ -88,10 +87,9 @@ def seed_images(
     in_files = [seed.points for seed in others]
     for item in truth.items:
         with suppress(StudioError):
-            width, height = image_size(image_path(study, item))
-            frame = PixelFrame.of(study.items[item], (height, width))
-            sizes.append((width, height))
-            in_files.append(frame.to_pixels(marked_points(truth, item)))
+            window = image_window(study, item)
+            sizes.append(window.size)
+            in_files.append(window.frame.to_pixels(marked_points(truth, item)))
     needed = detail * working_side(sizes, in_files) if sizes else 1
     side = min(_SIDE_STEP * math.ceil(needed / _SIDE_STEP), SEED_SIDE.most)
     images = dict(in_parallel(partial(image_or_reason, study, side=side), truth.items))

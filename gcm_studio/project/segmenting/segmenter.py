@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gcm_studio.errors import StudioError
 from gcm_studio.geometry.boxes import Corners, between
 from gcm_studio.geometry.curve import Curve
-from gcm_studio.model.item_image import ItemImage, PixelFrame
-from gcm_studio.model.records import Item
+from gcm_studio.model.item_image import ItemImage, PixelFrame, PixelWindow
+from gcm_studio.model.records import Item, Region
 from gcm_studio.model.study import Study
-from gcm_studio.project.images.loading import load_image
+from gcm_studio.project.images.loading import image_window, load_image
 from gcm_studio.project.models import masks
 from gcm_studio.project.segmenting.candidates import MaskCandidate, mask_candidate
 from gcm_studio.project.segmenting.prompts import Gesture, holds
@@ -26,7 +27,8 @@ class ImagePart(NamedTuple):
     """What an embedding is of. An item that is relinked or turned over is another."""
 
     item: Item
-    crop: Corners | None = None  # in the item's coordinates; None is the whole image
+    crop: Corners | None = None  # in the item's coordinates; None is all that `load_image` gives
+    region: Region | None = None  # the item's
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class Segmenter:
         self._embedded: OrderedDict[ImagePart, _Embedded] = OrderedDict()
         self._turns: dict[ImagePart, threading.Lock] = {}  # so that none is computed twice at once
         self._lock = threading.Lock()
-        self._image: tuple[Item, ItemImage] | None = None
+        self._image: tuple[ImagePart, ItemImage] | None = None
 
     def has(self, part: ImagePart) -> bool:
         return part in self._embedded
@@ -76,15 +78,15 @@ class Segmenter:
         """
         crop = previous.crop if previous else part.crop
         if crop and all(holds(crop, gesture.points) for gesture in gestures):
-            found = self._masks(study, ImagePart(part.item, crop), gestures, previous)
+            found = self._masks(study, part._replace(crop=crop), gestures, previous)
             whole = [one for one in found if not _is_cut(one, part.item)]
             if whole and whole[0] is found[0]:
                 return whole
-        return self._masks(study, ImagePart(part.item), gestures, previous)
+        return self._masks(study, part._replace(crop=None), gestures, previous)
 
     def outline(self, study: Study, item: Item, mask: MaskCandidate) -> Curve:
         """The edge of the mask's largest piece, refined on the image's own pixels."""
-        image = self._pixels(study, ImagePart(item, mask.crop))
+        image = self._pixels(study, ImagePart(item, mask.crop, study.regions.get(item.id)))
         return image.frame.curve(refined_outline(image.pixels, mask.logits))
 
     def _masks(
@@ -98,6 +100,10 @@ class Segmenter:
         embedding, frame = embedded.embedding, embedded.frame
         clicks = [gesture for gesture in gestures if not gesture.is_box]
         points = np.reshape([click.points for click in clicks], (-1, 2))
+        if part.region and not holds(
+            (0, 0, embedding.width, embedding.height), frame.to_pixels(points)
+        ):
+            raise StudioError("That is outside this specimen's box.")
         adds = np.array([click.adds for click in clicks], dtype=bool)
         boxes = [frame.to_pixels(gesture.points) for gesture in gestures if gesture.is_box]
         box = between(*boxes[0].ravel().tolist()) if boxes else None
@@ -121,23 +127,20 @@ class Segmenter:
     def _compute(self, study: Study, part: ImagePart, urgent: bool) -> _Embedded:
         if part.crop is None:
             embedding = masks.item_embedding(study, part.item.id, urgent=urgent)
-            shape = (embedding.height, embedding.width)
-            return _Embedded(embedding, PixelFrame.of(part.item, shape))
+            return _Embedded(embedding, image_window(study, part.item.id).frame)
         image = self._pixels(study, part)
         embedding = masks.pixel_embedding(study, part.item.id, image.pixels, urgent=urgent)
         return _Embedded(embedding, image.frame)
 
     def _pixels(self, study: Study, part: ImagePart) -> ItemImage:
-        last = self._image
-        if last is None or last[0] != part.item:
-            self._image = last = (part.item, load_image(study, part.item.id))
+        last, whole = self._image, part._replace(crop=None)
+        if last is None or last[0] != whole:
+            self._image = last = (whole, load_image(study, part.item.id))
         image = last[1]
         if part.crop is None:
             return image
-        ends = np.sort(image.frame.to_pixels(np.reshape(part.crop, (2, 2))), axis=0)
-        (left, top), (right, bottom) = ends.round().clip(0).astype(int)
-        frame = PixelFrame(image.frame.stretch, image.frame.to_item(np.array([left, top])))
-        return ItemImage(np.ascontiguousarray(image.pixels[top:bottom, left:right]), frame)
+        window = PixelWindow.of(image.frame, image.pixels.shape[1::-1], part.crop)
+        return ItemImage(window.cut(image.pixels), window.frame)
 
 
 def _is_cut(mask: MaskCandidate, item: Item) -> bool:

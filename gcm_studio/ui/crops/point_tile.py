@@ -35,7 +35,11 @@ class PointTile:
         row, column = shown.truth.row[item.id], shown.truth.column[self.landmark]
         tips = [item.name]
         remark = colour = ""
-        if not np.isnan(length := ranking.lengths[row, column]):
+        length = ranking.lengths[row, column]
+        if ranking.is_share and not np.isnan(length):
+            remark = ranking.caption.format(f"{length:.0%}")
+            tips.append(f"{ranking.meaning}: {length:.0%}")
+        elif not np.isnan(length):
             unit = "mm" if item.scale else "px" if item.image else "units"
             size = length * (item.scale or 1.0)
             text = f"{number_style(size, 2).format(size)} {unit}"

@@ -27,6 +27,7 @@ class PointRanking:
     lengths: Floats  # (items, landmarks); NaN comes last
     caption: str  # with {} for the length and its unit
     meaning: str
+    is_share: bool = False  # the values are no lengths, but shares of 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,8 @@ class SheetPoints:
     def order(self, landmark: str, ranking: PointRanking) -> list[str]:
         """The items that have the landmark, worst first."""
         column, items = self.truth.column[landmark], self.truth.items
-        shares = np.nan_to_num(ranking.lengths[:, column] / self.alignment.span, nan=-1.0)
+        whole = 1.0 if ranking.is_share else self.alignment.span
+        shares = np.nan_to_num(ranking.lengths[:, column] / whole, nan=-1.0)
         flagged = np.array([item in self.flags for item in items], np.bool_)
         flagged &= self.proposed[:, column]
         rows = np.lexsort((-shares, ~flagged))

@@ -82,13 +82,14 @@ class OutlineState(QObject):
     def load_photo(self) -> None:
         """Load the present specimen's image, unless it is there already."""
         item, channel = self.workspace.study.items.get(self.workspace.item), self.threshold.channel
-        wanted = item and (item.image, item.width, item.height, item.y_up, channel)
+        region = self.workspace.data.region
+        wanted = item and (item.image, item.width, item.height, item.y_up, region, channel)
         if wanted != self._wanted:
             self._wanted, self.photo = wanted, None
             self._loader.drop()
             if item is not None and item.image:
                 path = (self.workspace.project.folder / item.image).resolve()
-                self._loader.request(partial(read_photo, path, item, channel))
+                self._loader.request(partial(read_photo, path, item, region, channel))
 
     def take_notes(self, name: str, made: OutlineBatch) -> None:
         self._flags.add(self.workspace.study, name, made)

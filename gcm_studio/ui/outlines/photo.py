@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from gcm_studio.model.item_image import PixelFrame
-from gcm_studio.model.records import Item
+from gcm_studio.model.records import Item, Region
 from gcm_studio.project.images.loading import read_item_image
 from gcm_studio.vision.outlines.thresholding import Channel, Foreground, Threshold
 
@@ -19,10 +19,10 @@ class Photo:
     frame: PixelFrame
 
 
-def read_photo(path: Path, item: Item, channel: Channel) -> Photo:
+def read_photo(path: Path, item: Item, region: Region | None, channel: Channel) -> Photo:
     import scipy.ndimage  # noqa: F401  (here, so that the first trace does not wait for it)
 
-    image = read_item_image(item, path)
+    image = read_item_image(item, path, region)
     shades = Foreground.of(image.pixels, channel)
     shades.level(Threshold())  # cached, off the window's thread
     return Photo(image.pixels, shades, image.frame)

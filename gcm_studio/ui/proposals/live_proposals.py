@@ -7,9 +7,10 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gcm_studio.errors import StudioError
-from gcm_studio.model.runs import Proposals
+from gcm_studio.model.runs import LandmarkPredictions, Proposals
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.proposals.accepting import still_open
+from gcm_studio.project.proposals.predicted import PredictedProposals, as_proposals
 from gcm_studio.project.proposals.propagation import (
     ProposalSet,
     follow,
@@ -23,6 +24,7 @@ from gcm_studio.ui.core.gui_thread import post_to_gui_thread
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.proposals.review_order import Queue, needs_review, queue_of, requeued
+from gcm_studio.ui.proposals.run_choice import ReviewedRun
 
 _GATHER_MILLISECONDS = 200  # proposals that arrive within it are shown together
 _SLOW_MILLISECONDS = 500  # an update that takes longer is announced, and can be cancelled
@@ -41,7 +43,7 @@ class LiveProposals(QObject):
     """The live proposals. Editing the specimen shown refits it; other changes refit them all.
 
     The specimen shown changes only by its own refit, so points never shift under the mouse, and it
-    keeps its place in the queue.
+    keeps its place in the queue. A model's predictions, if those are chosen, are never refitted.
     """
 
     changed = Signal()
@@ -51,6 +53,9 @@ class LiveProposals(QObject):
         super().__init__(workspace)
         self._workspace, self._wanted = workspace, wanted
         self.proposal_set: ProposalSet | None = None
+        self.choice = workspace.shared(ReviewedRun)
+        self.predicted: PredictedProposals | None = None  # while predictions are reviewed
+        self._predicted_from: tuple[object, ...] = ()
         self.problem = ""
         self.arriving = False  # between `begin` and `adopt`: the run is not stored yet
         self.updated = 0  # how many items the update that is running has proposed again
@@ -76,7 +81,9 @@ class LiveProposals(QObject):
 
     @property
     def run(self) -> Proposals | None:
-        """The stored run, or the one whose proposals are arriving."""
+        """The stored run, or the one whose proposals are arriving. None beside predictions."""
+        if self.predicted is not None:
+            return None
         if self.arriving and self.proposal_set is not None:
             return self.proposal_set.run
         return stored_proposals(self._workspace.study)
@@ -173,6 +180,12 @@ class LiveProposals(QObject):
         before, self._seen = self._seen, study
         if study.catalogue is not before.catalogue or self._annotator != self._workspace.annotator:
             self._open, self._annotator, self._queue = {}, self._workspace.annotator, None
+        if (predictions := self.choice.predictions) is not None:
+            self._take_predictions(predictions)
+            self._stale |= study.items.keys() & study.touched_since(before)
+            self.changed.emit()
+            return
+        self.predicted, self._predicted_from = None, ()
         run = self.run if self.arriving else stored_proposals(study)
         if run is None or run.id != self._run:
             self._stop_work()
@@ -197,6 +210,15 @@ class LiveProposals(QObject):
             if touched or relisted:
                 self._follow()
         self.changed.emit()
+
+    def _take_predictions(self, run: LandmarkPredictions) -> None:
+        study = self._workspace.study
+        basis = (run, study.catalogue, study.regions)
+        if basis != self._predicted_from:
+            self._stop_work()
+            self.predicted, self._predicted_from = as_proposals(study, run), basis
+            self.proposal_set, self.problem, self._run = None, "", run.id
+            self._proposals, self._queue, self._held = self.predicted.proposals, None, {}
 
     def _hold_place(self) -> None:
         here = self._workspace.item

@@ -43,13 +43,19 @@ class ProposalSheet(SheetSource):
         return f"{arriving}Drag in a tile to correct it. Enter accepts those in sight."
 
     def refusal(self) -> str:
-        if self._view.reviewing and self._view.live.run and self._workspace.study.landmarks:
+        live = self._view.live
+        if (
+            self._view.reviewing
+            and (live.run or live.predicted)
+            and self._workspace.study.landmarks
+        ):
             return ""
         return "The sheet shows proposals under review. Mark the seeds and propose first."
 
     def reader(self) -> Callable[[], SheetPoints]:
         workspace, queue = self._workspace, dict(self._view.live.queue())
-        return partial(_read, self._truth, workspace.subset, queue, workspace.annotator)
+        predicted = self._view.live.predicted is not None
+        return partial(_read, self._truth, workspace.subset, queue, workspace.annotator, predicted)
 
     def aim(self, item: str, landmark: str, point: Floats) -> Floats:
         return self._view.choice.marking(WorkItem(item)).snap(landmark, point)
@@ -82,7 +88,9 @@ class ProposalSheet(SheetSource):
         return "Marked" if truth.sd_count[at] or truth.overridden[at] else "Accepted"
 
 
-def _read(cache: LandmarkTruthCache, study: Study, queue: Queue, annotator: str) -> SheetPoints:
+def _read(
+    cache: LandmarkTruthCache, study: Study, queue: Queue, annotator: str, predicted: bool
+) -> SheetPoints:
     truth = cache.of(study)
     points, lengths = truth.x + 1j * truth.y, np.full(truth.x.shape, np.nan)
     for row, column in np.argwhere(truth.n > 1).tolist():  # as on the canvas, one's own mark shows
@@ -98,12 +106,16 @@ def _read(cache: LandmarkTruthCache, study: Study, queue: Queue, annotator: str)
     flags = {item: own.flag for item, own in queue.items() if own.flag}
     flags = {item: flag for item, flag in flags.items() if not study.data(item).marks}
     ranking = PointRanking("Most uncertain first", lengths, "±{}", "Uncertainty")
+    if predicted:
+        ranking = replace(ranking, caption="{} uncertain", is_share=True)
     shown = _ProposedPoints.of(study, truth, points)
     return replace(shown, rankings=(ranking,), flags=flags, queue=queue)
 
 
 def _length(study: Study, item: str, landmark: str, proposal: Proposal) -> float:
-    """The uncertainty in the item's units."""
+    """The uncertainty in the item's units or, of a model's prediction, as a share."""
+    if proposal.confidence is not None:
+        return proposal.uncertainty
     if proposal.radius is not None:
         return proposal.radius
     curves = study.data(item).curves

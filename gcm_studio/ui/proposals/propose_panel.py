@@ -5,8 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox
 
+from gcm_studio.model.runs import LandmarkPredictions
+from gcm_studio.project.proposals.predicted import LooseInstance, make_specimens
 from gcm_studio.project.proposals.proposals import ItemProposals
 from gcm_studio.project.proposals.seed_images import SavedSeeds, saved_of
+from gcm_studio.text import counted
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.proposals.landmark_seeds import LandmarkSeeds
 from gcm_studio.ui.proposals.learnt_protocols import LearntProtocolJob
@@ -14,8 +17,18 @@ from gcm_studio.ui.proposals.live_proposals import LiveProposals
 from gcm_studio.ui.proposals.propose_job import ProposeJob
 from gcm_studio.ui.proposals.review_loop.steps_panel import StepsPanel
 from gcm_studio.ui.proposals.review_order import Queue
-from gcm_studio.ui.proposals.wording import LANDMARK_TERMS
-from gcm_studio.ui.widgets.controls import button, tooltip
+from gcm_studio.ui.proposals.wording import LANDMARK_TERMS, PREDICTION_TERMS
+from gcm_studio.ui.widgets.controls import (
+    button,
+    frame,
+    label,
+    narrow_combo,
+    row,
+    set_entries,
+    tooltip,
+)
+
+_OWN = "Proposals from the seeds"
 
 
 class ProposePanel(StepsPanel[ItemProposals]):
@@ -37,7 +50,19 @@ class ProposePanel(StepsPanel[ItemProposals]):
         self.summary.setMinimumHeight(self.files.save.sizeHint().height())
         self.bars.addWidget(self.files)
         self.bars.addWidget(self.with_saved)
+        self.runs = narrow_combo()
+        self.runs.setAccessibleName("Run to review")
+        self.runs.setToolTip(tooltip("A model's predicted landmarks can be reviewed as proposals."))
+        self.runs.activated.connect(self._choose_run)
+        runs = row(label("Run", "muted"), self.runs)
+        runs.setStretch(1, 1)
+        self._runs = frame(runs)
+        self.body.insertWidget(0, self._runs)
+        tip = "The model found these on images, in no specimen's box. Each becomes a specimen."
+        self.make = button("", self._make_specimens, tip=tip)
+        self.bars.insertWidget(1, self.make)
         self.offer_switch("propose")
+        live.choice.chosen.connect(self._take_run)
         job.began.connect(self._begin_review)
         job.finished.connect(self.finished)
         self.files.opened.connect(self._propose_from)
@@ -51,6 +76,7 @@ class ProposePanel(StepsPanel[ItemProposals]):
         return self._live.queue()
 
     def propose(self, *, resuming: bool = False) -> None:
+        self._leave_predictions()
         self.seed_list.refresh()
         run = self._live.run
         if run is not None and run.saved_protocol and (resuming or self.with_saved.isChecked()):
@@ -61,6 +87,7 @@ class ProposePanel(StepsPanel[ItemProposals]):
             self._start(seeds, lambda: None, resuming=resuming)
 
     def _propose_from(self, saved: SavedSeeds) -> None:
+        self._leave_predictions()
         self.with_saved.setChecked(True)
         self.seed_list.refresh()
         self.seed_list.choose(self.seed_list.begun)
@@ -73,8 +100,54 @@ class ProposePanel(StepsPanel[ItemProposals]):
         self._fail("")
         self._live.changed.emit()
 
+    def _choose_run(self, at: int) -> None:
+        self._live.choice.choose(self.runs.itemText(at) if at else "")
+
+    def _take_run(self) -> None:
+        self.job.cancel()
+        self._live.refresh()
+        if self._live.predicted is not None or self._live.run:
+            self._begin_review()
+        else:
+            self.steps.buttons["seeds"].click()
+
+    def _leave_predictions(self) -> None:
+        if self._live.predicted is not None:
+            self._live.choice.choose("")
+
+    def _loose(self) -> dict[str, list[LooseInstance]]:
+        """The predicted instances with no specimen, on the images of the subset."""
+        subset, predicted = self._workspace.subset, self._live.predicted
+        if predicted is None or not predicted.loose:
+            return {}
+        images = {region.image for id, region in subset.regions.items() if id in subset.items}
+        return {k: own for k, own in predicted.loose.items() if k in subset.items or k in images}
+
+    def _make_specimens(self) -> None:
+        loose = self._loose()
+        self.accepting.apply(
+            "Making specimens",
+            lambda study: make_specimens(study, loose),
+            records=2 * sum(map(len, loose.values())),
+            then=self._begin_review,
+        )
+
+    def _show_runs(self) -> None:
+        names, chosen = (
+            list(self._workspace.study.runs(LandmarkPredictions)),
+            self._live.choice.predictions,
+        )
+        set_entries(self.runs, [_OWN, *names])
+        self.runs.setCurrentIndex(names.index(chosen.name) + 1 if chosen else 0)
+        self._runs.setVisible(bool(names))
+        self.queue.use_terms(PREDICTION_TERMS if chosen else LANDMARK_TERMS)
+        loose = sum(map(len, self._loose().values()))
+        self.make.setText(f"Make {counted(loose, 'specimen')} from the predictions")
+        self.make.setVisible(self.reviewing and loose > 0)
+
     def refresh(self) -> None:
         live, reviewing, run = self._live, self.reviewing, self._live.run
+        self._show_runs()
         self.with_saved.setVisible(not reviewing and run is not None and bool(run.saved_protocol))
         has_images = any(item.image for item in self._workspace.study.items.values())
         self.switch.setVisible(has_images and not self._workspace.in_pack)
@@ -87,6 +160,8 @@ class ProposePanel(StepsPanel[ItemProposals]):
 
     def _remarks(self) -> str:
         live = self._live
+        if live.predicted is not None:
+            return "\n".join(live.predicted.remarks) if self.reviewing else ""
         return live.problem or "\n".join(live.proposal_set.warnings if live.proposal_set else ())
 
     def _unreached(self) -> int:
@@ -97,6 +172,8 @@ class ProposePanel(StepsPanel[ItemProposals]):
 
     def _review_summary(self, left: int) -> str:
         live = self._live
+        if live.predicted is not None:
+            return f"{left:,} to review, least confident first." if left else "Nothing to review."
         if not left:
             return "No proposal is left to review." if live.run else "Mark the seeds, and propose."
         if live.updated:

@@ -34,7 +34,7 @@ from gcm_studio.ui.proposals.proposal_sheet import ProposalSheet
 from gcm_studio.ui.proposals.propose_panel import ProposePanel
 from gcm_studio.ui.proposals.review_loop.review_route import ReviewRoute
 from gcm_studio.ui.proposals.review_order import needs_review
-from gcm_studio.ui.proposals.wording import review_prompt, uncertainty_text
+from gcm_studio.ui.proposals.wording import missing_prompt, review_prompt, uncertainty_text
 from gcm_studio.ui.traces.mark_view import MarkWithCurves
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.panel import stacked
@@ -77,6 +77,7 @@ class ProposeView(MarkWithCurves):
         ):
             signal.connect(self._refresh)
         self.panel.steps.chosen.connect(self._start_item)
+        self.panel.steps.chosen.connect(self._suggest_seeds)
         self._route = ReviewRoute(self, self.panel)
         self._route.arrived.connect(self._start_item)
         self.seed_list.suggested.connect(self._propose_in_sample)
@@ -105,22 +106,28 @@ class ProposeView(MarkWithCurves):
 
     def enter(self) -> None:
         run = stored_proposals(self.workspace.study)
-        if run is not None and not self.seed_list.seeds:
+        if (run or self.live.choice.predictions) and not self.seed_list.seeds:
             self.panel.steps.choose("review")
+        if run is not None and not self.seed_list.seeds:
             self.seed_list.method.setCurrentText(run.method)
             self.seed_list.choose(list(run.seeds))
         else:
-            self._route.suggest_seeds()
+            self._suggest_seeds()
         self.live.refresh()
         super().enter()
         self._frame()
+
+    def _suggest_seeds(self) -> None:
+        """A review of predictions needs none."""
+        if not (self.reviewing and self.live.choice.predictions):
+            self._route.suggest_seeds()
 
     def handlers(self) -> Handlers:
         return {**super().handlers(), **self._route.handlers(), "confirm": self._confirm}
 
     def prompt(self) -> Prompt:
         study, proposals = self.workspace.study, self.proposals
-        if not can_propose(study):
+        if not can_propose(study) and self.live.predicted is None:
             return Prompt("Proposals need images or curves", "File > Import adds them.")
         if self.reviewing:
             return self._review_prompt(proposals)
@@ -137,11 +144,17 @@ class ProposeView(MarkWithCurves):
         if curve := self.workspace.study.protocol_curves.get(self.tracer.curve):
             hint = "Drag a knot; a click adds one; M if absent. Enter accepts the specimen."
             return self.tracer.prompt() if self.tracer.in_order else Prompt(curve.name, hint)
+        if (target := self._target("")) in proposals.missing:
+            return missing_prompt(proposals, self.workspace.study.landmarks[target].name)
         if needs_review(proposals):
             chosen = self.workspace.study.landmarks.get(self.workspace.landmark)
             name, begun = chosen.name if chosen else "", bool(self.marking.marks)
             return review_prompt(proposals, self.panel.queue.limit, name, begun=begun)
-        return self._route.idle_prompt("landmarks" if self.live.run else "")
+        predicted = self.live.predicted
+        if predicted and self.panel.make.isVisible() and not self.panel.waiting():
+            hint = "Make specimens from them, with the button on the right."
+            return Prompt("Some predicted instances have no specimen", hint)
+        return self._route.idle_prompt("landmarks" if self.live.run or predicted else "")
 
     def progress(self, item: str) -> ItemProgress:
         proposals = self.live.of(item)
@@ -201,7 +214,7 @@ class ProposeView(MarkWithCurves):
 
     def _target(self, grabbed: str) -> str:
         if self.reviewing:
-            return grabbed or self.workspace.landmark
+            return grabbed or self.workspace.landmark or next(iter(self.proposals.missing), "")
         return super()._target(grabbed)
 
     def _move_on(self, marked: str) -> None:
@@ -250,7 +263,9 @@ class ProposeView(MarkWithCurves):
             self.tracer.finish()
         elif not self.reviewing and not self.seed_list.unfinished:
             self.panel.propose()
-        elif self.proposals.flag and not self.marking.marks:
+        elif (self.proposals.flag and not self.marking.marks) or (
+            self.proposals.missing and not self.proposals.count
+        ):
             self._route.skip()
         else:
             self._accept()
@@ -273,7 +288,11 @@ class ProposeView(MarkWithCurves):
         change = accept(workspace.study, workspace.annotator, {workspace.item: shown})
         if change.put:
             workspace.apply(change)
-        self._route.go_to_first()
+        if self.proposals.missing:  # the user places those next
+            workspace.choose_landmark("")
+            self.canvas.setFocus()
+        else:
+            self._route.go_to_first()
 
     def _set_all_absent(self) -> None:
         marking, item = self.marking, self.workspace.item

@@ -11,7 +11,7 @@ Queue = dict[str, ItemProposals]
 
 
 def needs_review(proposals: ItemProposals) -> bool:
-    return bool(proposals.count or proposals.flag)
+    return bool(proposals.count or proposals.flag or proposals.missing)
 
 
 def queue_of(study: Study, proposals: Mapping[str, ItemProposals], annotator: str) -> Queue:

@@ -1,5 +1,7 @@
 """What the review says about an item's proposals."""
 
+from dataclasses import replace
+
 from gcm_studio.model.records import Item
 from gcm_studio.project.proposals.accepting import confident_limit, is_confident
 from gcm_studio.project.proposals.proposals import ItemProposals, Proposal
@@ -9,6 +11,8 @@ from gcm_studio.ui.proposals.review_loop.proposal_queue import QueueTerms
 
 def standing(proposals: ItemProposals) -> str:
     """Why an item comes first in the review, or nothing."""
+    if proposals.missing:
+        return f"{len(proposals.missing)} missing"
     return "flagged" if proposals.flag else "mirrored" if proposals.mirrored else ""
 
 
@@ -24,14 +28,30 @@ LANDMARK_TERMS = QueueTerms[ItemProposals](
     reject="Set all absent",
     reject_tip="For an image that does not show the specimen",
 )
+PREDICTION_TERMS = replace(
+    LANDMARK_TERMS,
+    about="100% less the model's confidence in the specimen's least certain landmark",
+    usual_limit=lambda _: 0.1,
+    highest_limit=100,
+)
 
 
 def uncertainty_text(proposal: Proposal, item: Item) -> str:
-    """In px or mm if it came from the image, and otherwise in % of the curve's length."""
+    """In px or mm if it came from the image, and otherwise in % of the curve's length.
+
+    A model's prediction gives its confidence.
+    """
+    if proposal.confidence is not None:
+        return f"({proposal.confidence:.2f})" if proposal.confidence >= 0 else ""
     if proposal.radius is None:
         return f"±{100 * proposal.uncertainty:.1f}%"
     length, unit = (proposal.radius * item.scale, "mm") if item.scale else (proposal.radius, "px")
     return f"±{length:.0f} {unit}" if length >= 10 else f"±{length:.2g} {unit}"
+
+
+def missing_prompt(proposals: ItemProposals, name: str) -> Prompt:
+    enter = "accepts the predicted points" if proposals.count else "skips the specimen"
+    return Prompt(f"Not predicted: {name}", f"Click to place it, or M if absent. Enter {enter}.")
 
 
 def review_prompt(proposals: ItemProposals, limit: float, chosen: str, *, begun: bool) -> Prompt:
@@ -51,4 +71,6 @@ def review_prompt(proposals: ItemProposals, limit: float, chosen: str, *, begun:
     title = f"{proposals.count} proposed, {uncertain or 'none'} uncertain"
     if proposals.curves:
         return Prompt(title, "Drag a point or a dashed curve to correct it. Enter accepts.")
+    if any(each.confidence is not None for each in proposals.landmarks.values()):
+        return Prompt(title, "Drag a point to correct it. Enter accepts.")
     return Prompt(title, "Drag a point to correct it, and the others follow. Enter accepts.")

@@ -32,8 +32,9 @@ class EmbeddingsAhead(QObject):
         item = self._workspace.study.items.get(self._workspace.item)
         if item is None or not item.image:
             return None
-        if not (item.width and item.height):
-            return ImagePart(item)
+        region = self._workspace.study.regions.get(item.id)
+        if region or not (item.width and item.height):
+            return ImagePart(item, region=region)
         known = self.segmenter.crops_of(item)
         if self._running and self._running.item == item and self._running.crop:
             known.append(self._running.crop)
@@ -47,7 +48,8 @@ class EmbeddingsAhead(QObject):
         workspace, shown = self._workspace, self.part_in(viewport)
         item = workspace.study.items.get(following)
         self._wanted = [shown] if shown else []
-        self._wanted += [ImagePart(item)] if item and item.image else []
+        if item and item.image:
+            self._wanted.append(ImagePart(item, region=workspace.study.regions.get(following)))
         if not self._worker.busy:
             self._go_on()
 

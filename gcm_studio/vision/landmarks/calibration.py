@@ -37,14 +37,10 @@ def _raw_uncertainty(found: ShapeEstimate) -> Floats:
     return (found.spread + 1e-9) / (found.heat + 0.1)
 
 
-def _coarse_heat(estimate: ShapeEstimate) -> float:
-    return float(np.mean([one.at(estimate.points[:, None]) for one in estimate.maps[:2]]))
-
-
 class Calibration:
     def __init__(self, trials: Sequence[Trial], mirrored_share: float) -> None:
         self._heat = float(np.median([trial.found.heat.mean() for trial in trials]))
-        self._coarse_heat = float(np.median([_coarse_heat(trial.rivals[0]) for trial in trials]))
+        self._coarse_heat = float(np.median([trial.rivals[0].coarse_heat for trial in trials]))
         leads = np.array([trial.lead for trial in trials])
         self._lead, self._noise = float(leads.mean()), math.hypot(leads.std(), _SCORE_NOISE)
         self._mirror_odds = mirrored_share / (1 - mirrored_share) + _MIRROR_ODDS
@@ -66,7 +62,7 @@ class Calibration:
         return max(0.0, by_odds)
 
     def is_poor(self, judged: ShapeEstimate) -> bool:
-        return _coarse_heat(judged) < _POOR * self._coarse_heat
+        return judged.coarse_heat < _POOR * self._coarse_heat
 
     def has_specimen(self, found: ShapeEstimate) -> bool:
         return bool(found.heat.mean() >= _ABSENT * self._heat)

@@ -44,8 +44,16 @@ class ShapeEstimate:
     @property
     def heat(self) -> Floats:
         """How much each landmark looks as on the seeds, from 0 to about 1."""
-        levels = [one.at(self.points[:, None])[:, 0] for one in self.maps]
-        return np.asarray(np.mean(levels, axis=0).clip(0), np.float64)
+        return np.asarray(self._heat_by_level.mean(axis=0).clip(0), np.float64)
+
+    @property
+    def coarse_heat(self) -> float:
+        """The mean over all landmarks, at the levels that choose among candidates."""
+        return float(self._heat_by_level[: _JUDGED_AT + 1].mean())
+
+    @property
+    def _heat_by_level(self) -> Floats:
+        return np.array([one.at(self.points[:, None])[:, 0] for one in self.maps])
 
 
 @dataclass(frozen=True, eq=False)

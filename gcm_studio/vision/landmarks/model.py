@@ -139,7 +139,7 @@ class LandmarkModel:
 
     def _learn(self, pool: ThreadPoolExecutor, progress: Progress) -> None:
         search = pool.submit(SpecimenSearch, self._mean, self._views, self._poses)
-        shapes, count = self._shape_model(range(len(self._views))), len(self._mean)
+        shapes, count = self._shape_prior(range(len(self._views))), len(self._mean)
         jobs = [(level, column) for level in self._levels for column in range(count)]
         learnt = []
         for one in pool.map(lambda job: self._regression(shapes, *job), jobs):
@@ -167,14 +167,14 @@ class LandmarkModel:
         random = np.random.default_rng([self._levels.index(level), column])
         return HeatRegression(level, examples, random)
 
-    def _shape_model(self, seeds: Sequence[int]) -> ShapePrior:
+    def _shape_prior(self, seeds: Sequence[int]) -> ShapePrior:
         aligned = [self._poses[seed].undo(self._shapes[seed]) for seed in seeds]
         return ShapePrior(np.array(aligned), self._mean)
 
     def _without(self, seed: int | None) -> Cascade:
         others = [other for other in range(len(self._views)) if other != seed]
         prior = PosePrior([self._views[k] for k in others], [self._poses[k] for k in others])
-        template, shapes = self._search.template(seed), self._shape_model(others)
+        template, shapes = self._search.template(seed), self._shape_prior(others)
         return Cascade(template, prior, shapes, self._levels, self._regressions, seed)
 
     def _trial(self, seed: int) -> Trial:

@@ -1,6 +1,6 @@
 """The built-in method: finds a specimen by the colour and texture of a few outlined ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,12 +69,22 @@ class TextureModel:
             self._samples.append(np.concatenate([_sampled(*one, random) for one in variants]))
         self._classifier = _trained(self._samples)
 
-    def find(self, pixels: NDArray[np.uint8], without: int | None = None) -> CoarseMask:
-        """`without` is the number of a seed to leave out, which means learning again."""
+    def find(
+        self,
+        pixels: NDArray[np.uint8],
+        without: int | None = None,
+        within: Callable[[tuple[int, ...]], Bools] | None = None,
+    ) -> CoarseMask:
+        """`without` is the number of a seed to leave out, which means learning again.
+
+        `within` says where the specimen may lie, on a plane of a given shape.
+        """
         others = [rows for k, rows in enumerate(self._samples) if k != without]
         classifier = self._classifier if without is None else _trained(others)
         planes = colour_planes(_at_side(pixels, self.side))
         odds, rim = classifier.log_odds(pixel_features(planes))
+        if within:
+            odds = np.where(within(odds.shape), odds, np.float32(-3 * _SURE))
         shapes = SeedShapes([mask for k, mask in enumerate(self._masks) if k != without])
         return CoarseMask(smoothed(_adapted(planes, odds, rim, shapes), 0.6) - 0.5, chance(odds))
 

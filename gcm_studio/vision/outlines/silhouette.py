@@ -14,16 +14,20 @@ _THINNING_PIXELS = 0.1
 _STAIR_SIGMA = 1.5  # vertices
 
 
-def find_silhouette(shades: Foreground, threshold: Threshold, at: Floats | None = None) -> Curve:
+def find_silhouette(
+    shades: Foreground, threshold: Threshold, at: Floats | None = None, within: Bools | None = None
+) -> Curve:
     """Of the object under the point `at`, or else of the largest. Holes are ignored.
 
+    With `within`, only those pixels count towards an object's size.
     It is closed, and runs clockwise on the screen from its topmost vertex.
     """
     from scipy import ndimage
 
     labels, count = ndimage.label(shades.inside(threshold), structure=np.ones((3, 3)))
     areas = np.zeros(count + 1, dtype=np.int64)
-    for rows in np.array_split(labels, 16):  # bincount copies its input to 64 bits
+    counted = labels if within is None else labels[within]
+    for rows in np.array_split(counted, 16):  # bincount copies its input to 64 bits
         areas += np.bincount(rows.ravel(), minlength=count + 1)
     areas[0] = 0
     chosen = int(areas.argmax())

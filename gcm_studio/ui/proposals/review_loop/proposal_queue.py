@@ -49,6 +49,7 @@ class QueueTerms(Generic[Proposed]):
     can_reject: Callable[[Proposed, ItemData], bool] = lambda proposed, data: False
     reject: str = ""  # the title of the button beside a flag
     reject_tip: str = ""
+    highest_limit: float = 25  # in that unit
 
 
 def in_earlier_order(items: Mapping[str, object], earlier: Iterable[str]) -> list[str]:
@@ -80,12 +81,8 @@ class ProposalQueue(QWidget, Generic[Proposed]):
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.row_chosen.connect(lambda at: workspace.go_to(self._items[at]))
         self.table.installEventFilter(self)
-        self.limit_box = QDoubleSpinBox(minimum=0.01, maximum=25, singleStep=0.1, suffix=self._unit)
-        self._default = terms.usual_limit(workspace.study)
-        self.limit_box.setValue(self._factor * self._default)
-        self.limit_box.setToolTip(
-            tooltip(f"{terms.about}. What is flagged or mirrored is never confident.")
-        )
+        self.limit_box = QDoubleSpinBox(minimum=0.01, singleStep=0.1, suffix=self._unit)
+        self._start_limit()
         self.limit_box.valueChanged.connect(self.limit_changed)
         self.accept = button(
             f"Accept {terms.noun}", self.accepted.emit, role="primary", symbol="check", tip="Enter"
@@ -101,6 +98,21 @@ class ProposalQueue(QWidget, Generic[Proposed]):
         buttons = row(self.accept_all, None, self.accept)
         self.controls = frame(column(self._flag, limit, buttons, spacing=6))  # the panel places it
         self.setLayout(column(self.table))
+
+    def use_terms(self, terms: QueueTerms[Proposed]) -> None:
+        """Others of the same noun and unit."""
+        if terms is not self._terms:
+            self._terms = terms
+            self._start_limit()
+
+    def _start_limit(self) -> None:
+        terms = self._terms
+        self._default = terms.usual_limit(self._workspace.study)
+        self.limit_box.setMaximum(terms.highest_limit)
+        self.limit_box.setValue(self._factor * self._default)
+        self.limit_box.setToolTip(
+            tooltip(f"{terms.about}. What is flagged or mirrored is never confident.")
+        )
 
     @property
     def limit(self) -> float:
