@@ -12,6 +12,7 @@ from . import files
 from .outline import DECIMALS, Family, Specimen, make_specimen
 
 _MARK_COLUMNS = "shape,annotator,landmark,x,y"
+_MODEL_SCATTER = 0.001  # of the outline's length, in x and in y
 _TEAL, _WASH, _AMBER = (20, 150, 160, 255), (20, 150, 160, 46), (235, 140, 20, 255)
 
 
@@ -32,15 +33,20 @@ def write_outline_sample(
     files.write_table(folder / "truth.csv", _MARK_COLUMNS, _exact_marks(specimens))
     files.write_table(folder / "correspondence.csv", "shape,point,position", _true_run(specimens))
     _preview(specimens, family.preview_grid).save(folder / "preview.png", optimize=True)
+    imports = [
+        ImportStep(("curves.csv", "marks.csv"), closed=family.closed),
+        ImportStep(("correspondence.csv",), run="true correspondence"),
+    ]
+    if family.annotators:
+        predictions = _simulated_predictions(specimens, rng)
+        files.write_table(folder / "predictions.csv", "shape,landmark,x,y", predictions)
+        imports.append(ImportStep(("predictions.csv",), run="simulated model"))
     about = About(
         title=family.title,
         description=family.description,
         order=order,
         preview="preview.png",
-        imports=(
-            ImportStep(("curves.csv", "marks.csv"), closed=family.closed),
-            ImportStep(("correspondence.csv",), run="true correspondence"),
-        ),
+        imports=tuple(imports),
         instructions={name: note.instruction for name, note in family.landmarks.items()},
     )
     files.write_about(folder, about)
@@ -69,6 +75,21 @@ def _simulated_marks(
         for annotator, points in enumerate(clicks.tolist()):
             for landmark, point in zip(specimen.landmarks, points, strict=True):
                 yield specimen.name, files.simulated_name(annotator), landmark, *point
+
+
+def _simulated_predictions(
+    specimens: Sequence[Specimen], rng: np.random.Generator
+) -> Iterator[Sequence[object]]:
+    """The same scatter on every landmark, a bias on one, one swap and one missing point."""
+    for number, specimen in enumerate(specimens):
+        scatter = _MODEL_SCATTER * specimen.curve.length
+        points = rng.normal(specimen.curve.vertices[list(specimen.landmarks.values())], scatter)
+        points[2] += (3 * scatter, 0)
+        if number == 4:
+            points[[9, 10]] = points[[10, 9]]
+        rows = list(zip(specimen.landmarks, points.round(DECIMALS).tolist(), strict=True))
+        for landmark, point in rows[: -1 if number == 7 else None]:
+            yield specimen.name, landmark, *point
 
 
 def _true_run(specimens: Sequence[Specimen]) -> Iterator[Sequence[object]]:

@@ -63,6 +63,7 @@ class View(QObject):
     changed = Signal()  # its prompt or progress changed, other than by an edit or a move
     commands_changed = Signal()  # those that it answers
     centre_changed = Signal()  # `centre` or `shows_items`
+    run_import_requested = Signal()
 
     side: QWidget  # the right-hand column
     centre: QWidget | None = None  # takes the place of the canvas

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QSize
+from PySide6.QtCore import QModelIndex, QSize, Signal
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.text import counted
@@ -32,6 +32,8 @@ class LandmarkSheet(Sheet):
 
     Specimens that gain the landmark meanwhile are added at the end.
     """
+
+    specimen_opened = Signal()
 
     def __init__(self, view: View, source: SheetSource) -> None:
         super().__init__()
@@ -289,6 +291,7 @@ class LandmarkSheet(Sheet):
         item = self.items[index.row()]
         super().set_open(False)  # the tiles stay as they are, for the way back
         self._workspace.go_to(item, self.landmark)
+        self.specimen_opened.emit()
 
     def _seen(self) -> list[str]:
         """The open proposals in sight, less flagged ones and those whose image is not drawn."""

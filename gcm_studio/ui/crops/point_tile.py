@@ -34,7 +34,7 @@ class PointTile:
         shown, item = self.shown, self.shown.study.items[self.item]
         row, column = shown.truth.row[item.id], shown.truth.column[self.landmark]
         tips = [item.name]
-        remark = colour = ""
+        remark, colour = ranking.undefined, ""
         length = ranking.lengths[row, column]
         if ranking.is_share and not np.isnan(length):
             remark = ranking.caption.format(f"{length:.0%}")

@@ -27,6 +27,7 @@ class PointRanking:
     lengths: Floats  # (items, landmarks); NaN comes last
     caption: str  # with {} for the length and its unit
     meaning: str
+    undefined: str = ""  # the caption of a point with no length
     is_share: bool = False  # the values are no lengths, but shares of 1
 
 

@@ -69,6 +69,7 @@ def _above(main: QWidget, strip: QWidget) -> QWidget:
 class ProjectPage(QWidget):
     view_changed = Signal()
     import_requested = Signal()
+    run_import_requested = Signal()
 
     def __init__(
         self,
@@ -222,6 +223,7 @@ class ProjectPage(QWidget):
         view.changed.connect(self.review_comments.refresh)
         view.commands_changed.connect(self.view_changed)
         view.centre_changed.connect(self._follow_centre)
+        view.run_import_requested.connect(self.run_import_requested)
         if view.sheet is not None:
             view.sheet.toggled.connect(self._follow_centre)
             view.sheet.changed.connect(self._show_prompt)

@@ -285,6 +285,7 @@ class MainWindow(QMainWindow):
         self.page = ProjectPage(project, self.preferences, self.commands, in_pack=pack is not None)
         self.page.view_changed.connect(self._bind)
         self.page.import_requested.connect(self.import_files)
+        self.page.run_import_requested.connect(partial(self.import_files, as_predictions=True))
         self.setCentralWidget(self.page)
         if pack is not None:
             from gcm_studio.ui.team.packs.pack_bar import PackBar

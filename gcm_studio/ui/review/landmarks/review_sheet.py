@@ -17,10 +17,25 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.crops.sheet_points import PointRanking, SheetPoints, SheetSource
 
 
-class ReviewSheet(SheetSource):
+class OverridingSheet(SheetSource):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._workspace, self._live = workspace, workspace.shared(LiveGcm)
+        self._workspace = workspace
+
+    def place(self, item: str, landmark: str, point: Floats | None) -> None:
+        workspace = self._workspace
+        corrections = ItemCorrections(workspace.study, item, workspace.annotator)
+        workspace.apply(corrections.override(landmark, point))
+
+    def state(self, shown: SheetPoints, item: str, landmark: str) -> str:
+        truth = shown.truth
+        return "Corrected" if truth.overridden[truth.row[item], truth.column[landmark]] else ""
+
+
+class ReviewSheet(OverridingSheet):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._live = workspace.shared(LiveGcm)
         self._live.scored.connect(self.changed)
 
     def hint(self) -> str:
@@ -31,15 +46,6 @@ class ReviewSheet(SheetSource):
 
     def reader(self) -> Callable[[], SheetPoints]:
         return partial(_read, self._live.snapshot)
-
-    def place(self, item: str, landmark: str, point: Floats | None) -> None:
-        workspace = self._workspace
-        corrections = ItemCorrections(workspace.study, item, workspace.annotator)
-        workspace.apply(corrections.override(landmark, point))
-
-    def state(self, shown: SheetPoints, item: str, landmark: str) -> str:
-        truth = shown.truth
-        return "Corrected" if truth.overridden[truth.row[item], truth.column[landmark]] else ""
 
     def paint_under(
         self, painter: QPainter, viewport: Viewport, shown: SheetPoints, item: str, landmark: str
