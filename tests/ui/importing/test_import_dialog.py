@@ -244,7 +244,8 @@ def test_only_the_fields_that_bear_on_the_files_are_shown(launch, project, tmp_p
     user = launch(project)
     drop(user.window, tmp_path / "a.tps")
     always = {"Format", "In names", "In folders"}
-    assert shown() == {*always, "y runs", "Scale unit", "Annotators", "Annotator", "Image size"}
+    of_marks = {"Made by", "y runs", "Scale unit", "Annotators", "Annotator", "Image size"}
+    assert shown() == always | of_marks
     user.dialog.fields.boxes["scale_unit"].setCurrentText("Centimetres")
     assert "one unit is taken as 5 mm" in read(user).outcome.summary.toPlainText()
 

@@ -10,7 +10,7 @@ from gcm_studio.formats.shapes.point_rows import numbered_marks
 from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.predictions import sign_of_predictions
 from gcm_studio.project.importing.runs import holds_run
-from gcm_studio.text import listed
+from gcm_studio.text import listed, quoted
 
 
 def with_predicted_points(draft: Draft, files: Sequence[Contents]) -> list[Contents]:
@@ -38,12 +38,16 @@ def with_landmark_runs(draft: Draft, files: Sequence[Contents]) -> list[Contents
     predicted = _predicted(draft, files)
     if not predicted:
         return list(files)
-    rest = [file for file in files if file not in predicted]
+    apart = set(predicted)
+    rest = [file for file in files if file not in apart]
     if truth := [file.path.name for file in rest if file.marks]:
         draft.summary.append(
             f"Read as predictions: {listed(file.path.name for file in predicted)}. "
             f"Read as an annotator's marks: {listed(truth)}."
         )
+    elif draft.options.annotator:
+        name = quoted(draft.options.annotator)
+        draft.warnings.append(f"Predictions have no annotator, so the name {name} is not theirs.")
     runs: defaultdict[Path | None, list[Contents]] = defaultdict(list)
     for file in predicted:
         runs[None if draft.options.run else _place(file)].append(file)
