@@ -106,6 +106,7 @@ class MeanEntry:
     y: float | None
     position: float | None
     sd: float | None
+    occluded: bool = False  # for at least half of those who placed it
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,6 +156,9 @@ class AnnotatorRepeat:
 
     annotator: str = ""
     repeat: int = 1
+
+
+CONSENSUS = AnnotatorRepeat("consensus")
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.source import Source
 
 Subject = Literal["curves", "landmarks", "proposals", "boxes"]  # a run's points are landmarks
-ShapeDetail = Literal["names", "scales", "curves", "TPS lines", "fields"]
+ShapeDetail = Literal["names", "scales", "curves", "TPS lines", "fields", "occlusion", "instances"]
 """What a file of landmarks may hold besides coordinates. The names are of landmarks and curves."""
 
 Reader = Callable[[Sequence[Source]], Iterable[Contents]]

@@ -18,8 +18,8 @@ FOLDERS_UP = 3  # from labels/train, or runs/detect/predict, to the top of a dat
 _YAML = (".yaml", ".yml")
 _ALWAYS_LISTS = (".names", ".labels")  # Darknet's obj.names, and Roboflow's _darknet.labels
 LIST_NAMES = ("classes.txt", "predefined_classes.txt", "class_names.txt", "names.txt", "labels.txt")
+KEYPOINT_LIST = "keypoints.txt"
 _OPEN_IMAGES_ID = re.compile(r'^ *"?/[mg]/\w+"? *(?P<delimiter>[,;\t])', re.MULTILINE)
-_KEYPOINT_SHAPE = re.compile(r"""\bkpt_shape["']?\s*:[\s\[-]*([0-9]{1,5})[\s,-]+([23])""")
 
 
 def _recognises(source: Source) -> bool:
@@ -29,11 +29,11 @@ def _recognises(source: Source) -> bool:
         return _OPEN_IMAGES_ID.search(source.text[:200]) is not None
     if source.suffix in _ALWAYS_LISTS:
         return True
-    is_listed = source.path.name.lower() in LIST_NAMES
+    is_listed = source.path.name.lower() in LIST_NAMES or source.path.name == KEYPOINT_LIST
     return is_listed and not re.search(r"([\s,;][-0-9.]+){3}", source.text[:300].partition("\n")[0])
 
 
-def _from_yaml(source: Source) -> dict[str, str]:
+def _yaml_entries(source: Source) -> dict[str, object]:
     import yaml
 
     limits.YAML_LENGTH.check(len(source.text), source.path)
@@ -49,7 +49,11 @@ def _from_yaml(source: Source) -> dict[str, str]:
         raise source.error("the YAML holds a control character") from error
     except RecursionError as error:
         raise source.error("the YAML is nested too deeply") from error
-    names = data.get("names") if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def _from_yaml(source: Source) -> dict[str, str]:
+    names = _yaml_entries(source).get("names")
     if isinstance(names, list):
         names = {str(number): name for number, name in enumerate(names)}
     if not isinstance(names, dict) or not all(
@@ -115,14 +119,19 @@ def names_near(folder: Path) -> list[Contents]:
     return []
 
 
-def keypoint_shape(folder: Path) -> tuple[int, int]:
-    """The nearest data.yaml's count of keypoints, and of numbers for each. Zeros if it has none."""
+def nearest_yaml(folder: Path) -> dict[str, object]:
+    """The entries of the YAML files in the nearest folder that names classes, all as text."""
     for sources in _near(folder):
         with suppress(InputError):
-            if described := [source.text for source in sources if _recognises(source)]:
-                found = _KEYPOINT_SHAPE.search("\n".join(described))
-                return (int(found[1]), int(found[2])) if found else (0, 0)
-    return (0, 0)
+            if described := [source for source in sources if _recognises(source)]:
+                files = (_yaml_entries(each) for each in described[::-1] if each.suffix in _YAML)
+                return {key: value for entries in files for key, value in entries.items()}
+    return {}
+
+
+def _read(source: Source) -> Contents:
+    """The list of keypoints is read with the labels that it names."""
+    return Contents(path=source.path) if source.path.name == KEYPOINT_LIST else read_names(source)
 
 
 CLASS_NAMES = Format(
@@ -130,5 +139,5 @@ CLASS_NAMES = Format(
     title="Class names",
     suffixes=(*_ALWAYS_LISTS, *_YAML, ".txt", ".csv"),
     recognises=_recognises,
-    read=one_by_one(read_names),
+    read=one_by_one(_read),
 )

@@ -23,8 +23,9 @@ from gcm_studio.formats.boxes.box_folders import (
 from gcm_studio.formats.boxes.extras.left_out import drawn_parts, left_out, stale
 from gcm_studio.formats.boxes.yolo_lines import looks_like_yolo, read_yolo
 from gcm_studio.formats.boxes.yolo_shapes import FORMAT, YoloShapes, shapes_to_write
-from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry
+from gcm_studio.formats.contents import BoxTable, ClassEntry, Contents, ItemEntry, Poses
 from gcm_studio.formats.format import Format, Written
+from gcm_studio.formats.pose.yolo_keypoints import description_of
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.name_matching import path_parts
 from gcm_studio.model.records import SPLIT
@@ -167,7 +168,10 @@ def _outermost(folders: Sequence[str]) -> list[str]:
 
 
 def _data_yaml(
-    numbers: dict[str, int], sources: dict[str, list[str]], shapes: YoloShapes | None
+    numbers: dict[str, int],
+    sources: dict[str, list[str]],
+    shapes: YoloShapes | None,
+    poses: Poses | None,
 ) -> tuple[bytes, list[str]]:
     """The file that describes the data set, and a warning if YOLO cannot train from it."""
     import yaml
@@ -182,7 +186,9 @@ def _data_yaml(
     data: dict[str, object] = {
         key: own if own[1:] else next(iter(own), None) for key, own in paths.items()
     }
-    if shapes and shapes.keypoint:
+    if shapes and poses:
+        data |= description_of(poses, sorted(numbers.values()))
+    elif shapes and shapes.keypoint:
         data["kpt_shape"] = [len(shapes.rows[0]) // shapes.keypoint, shapes.keypoint]
     names = {number: name for name, number in numbers.items()}
     data["names"] = {n: names.get(n, str(n)) for n in range(max(names, default=-1) + 1)}
@@ -212,8 +218,10 @@ def _write(contents: Contents) -> Written:
         values = np.column_stack([values, boxes.ranking_scores()])
     rows, shapes = list(values), shapes_to_write(boxes)
     if shapes:
-        kept = values[:, : 4 if shapes.keypoint else 0]
-        rows = [np.hstack([box, own.round(10)]) for box, own in zip(kept, shapes.rows, strict=True)]
+        rows = [
+            np.hstack([box[: 4 if shapes.keypoint else 0], own.round(10), box[4:]])
+            for box, own in zip(values, shapes.rows, strict=True)
+        ]
     texts: list[list[str]] = [[] for _ in boxes.images]
     for image, label, row in zip(boxes.image_index, boxes.class_index, rows, strict=True):
         words = " ".join(np.format_float_positional(value, trim="0") for value in row)
@@ -226,12 +234,13 @@ def _write(contents: Contents) -> Written:
     warnings = lost_flags(boxes, _TITLE, "difficult", "crowd")
     if outside := int((np.abs(corners - 0.5) > 0.5 + 1e-5).any(axis=1).sum()):
         warnings.append(f"Past the edge of the image, and not clipped: {counted(outside, 'box')}.")
+    held = ("keypoints", "num_keypoints") if shapes and boxes.poses else ()
     warnings += left_out(
-        boxes, "YOLO", lambda each: None if shapes and each.format == FORMAT else ()
+        boxes, "YOLO", lambda each: None if shapes and each.format == FORMAT else held
     )
-    warnings += stale(boxes, drawn_parts) if shapes else []
+    warnings += stale(boxes, drawn_parts) if shapes and not boxes.poses else []
     sources, lists = _split_sources(boxes.images, names, splits)
-    description, remarks = _data_yaml(numbers, sources, shapes)
+    description, remarks = _data_yaml(numbers, sources, shapes, boxes.poses)
     warnings += [*renamed_files(boxes.images, places, ".txt"), *remarks]
     pairs = zip(boxes.images, names, strict=True)
     images = {e.name: f"{_image_folder(name)}/{e.file_name}" for e, name in pairs if e.file_name}

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from gcm_studio.formats.boxes.class_names import keypoint_shape
+from gcm_studio.errors import InputError
+from gcm_studio.formats.pose.yolo_keypoints import KeypointDescription
 from gcm_studio.geometry.arrays import Floats
 
 _VISIBLE = 2.0  # a keypoint's flag, and the largest number that is no track's id
 _OVERHANG = 0.02  # how far rounding may put a box past the image's edge
+_SAMPLE = 200  # lines, by which poses are told from polygons
+_SLACK = 0.15  # of a box's longer side: how far its keypoints may lie outside it
 
 
 @dataclass(frozen=True)
@@ -46,21 +49,76 @@ def run_folders(folder: Path) -> tuple[str, ...]:
     return parts if parts[0] == "runs" and parts[-1] == "labels" else ()
 
 
-def layout_of(folder: Path, lines: Sequence[Floats]) -> LineLayout:
+def layout_of(folder: Path, lines: Sequence[Floats], stated: KeypointDescription) -> LineLayout:
     long = [values for values in lines if len(values) > 4]
     if not long:
         return LineLayout()
-    count, width = keypoint_shape(folder)
+    count, width = stated.count, stated.width
     if width and any(len(values) > 5 and len(values) >= 4 + count * width for values in long):
         after = [values[4 + count * width :] for values in long]
         tracked = any(len(own) == 2 or (own >= _VISIBLE).any() for own in after)
         return LineLayout(width, tracked and any(map(_ends_in_id, long)))
     is_flagged = any(_VISIBLE in values[6:-1:3] for values in long)
     ends_in_flag = all(len(values) % 3 == 1 and values[-1] <= _VISIBLE for values in long)
-    if is_flagged or "pose" in run_folders(folder) or (ends_in_flag and _has_only_flags(long)):
-        after = [values[4 + (len(values) - 4) // 3 * 3 :] for values in long]
-        return LineLayout(3, any(len(own) == 2 or (own >= _VISIBLE).any() for own in after))
-    return LineLayout(0, _are_tracked(folder, long))
+    after = [values[4 + (len(values) - 4) // 3 * 3 :] for values in long]
+    triples = LineLayout(3, any(len(own) == 2 or (own >= _VISIBLE).any() for own in after))
+    if is_flagged or (ends_in_flag and _has_only_flags(long)):
+        return triples
+    tracked = _are_tracked(folder, long)
+    found = _pose_by_values(folder, long, [triples, LineLayout(2, tracked)], len(stated.names))
+    return found or (triples if "pose" in run_folders(folder) else LineLayout(0, tracked))
+
+
+def _pose_by_values(
+    folder: Path, long: Sequence[Floats], layouts: Sequence[LineLayout], named: int
+) -> LineLayout | None:
+    """The layout under which every line has as many keypoints, and they lie in their box."""
+    shares = {}
+    for layout in layouts:
+        if layout.tracked and not any(map(_ends_in_id, long)):
+            continue
+        parts = [layout.parts(values)[:2] for values in long[:: len(long) // _SAMPLE + 1]]
+        (length, *others) = {len(shape) for _, shape in parts}
+        if others or length % layout.keypoint or length < 2 * layout.keypoint:
+            continue
+        poses = [(box, _placed(shape, layout.keypoint)) for box, shape in parts]
+        poses = [(box, points) for box, points in poses if len(points)]
+        share = float(np.mean([_share_inside(*pose) for pose in poses] or [0]))
+        if share >= 0.8 and length == named * layout.keypoint:
+            return layout
+        is_likely = share >= 0.8 and 2 * sum(_is_no_polygon(*pose) for pose in poses) > len(poses)
+        if is_likely or "pose" in run_folders(folder):
+            shares[layout] = share
+    if len(shares) > 1 and min(shares.values()) > max(0.8, max(shares.values()) - 0.02):
+        raise InputError(
+            "its keypoints may have 2 numbers each or 3. Put the data.yaml with their kpt_shape "
+            "beside it, or a keypoints.txt with one name on each line",
+            file=folder,
+        )
+    return max(shares, key=shares.__getitem__, default=None)
+
+
+def _placed(shape: Floats, width: int) -> Floats:
+    points = shape.reshape(-1, width)[:, :2]
+    return np.asarray(points[points.any(axis=1)])
+
+
+def _share_inside(box: Floats, points: Floats) -> float:
+    reach = box[2:] / 2 + _SLACK * box[2:].max()
+    return float((np.abs(points - box[:2]) <= reach).all(axis=1).mean())
+
+
+def _is_no_polygon(box: Floats, points: Floats) -> bool:
+    """As vertices, the box's centre would lie on the outline, and its size next to that."""
+    if share_outside(box[None]):
+        return False
+    low, high = points.min(axis=0), points.max(axis=0)
+    extent = (high - low).max()
+    is_centred = np.abs((low + high) / 2 - box[:2]).max() <= 0.2 * extent
+    if is_centred and len(points) > 2 and extent >= box[2:].max() / 2:
+        return True
+    low, high = np.minimum(low, box[:2]), np.maximum(high, box[:2])
+    return bool(np.hypot(*(box[2:] - box[2:].clip(low, high))) > np.hypot(*(high - low)))
 
 
 def _has_only_flags(long: Sequence[Floats]) -> bool:

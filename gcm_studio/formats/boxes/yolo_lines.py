@@ -23,6 +23,8 @@ from gcm_studio.formats.boxes.yolo_layout import (
 from gcm_studio.formats.boxes.yolo_shapes import shape_extras
 from gcm_studio.formats.contents import ClassEntry, Contents
 from gcm_studio.formats.parsing.numbers import NumberError, read_numbers
+from gcm_studio.formats.pose.box_poses import are_too_many
+from gcm_studio.formats.pose.yolo_keypoints import KeypointDescription, keypoints_near, read_poses
 from gcm_studio.formats.source import Source, once_per_source
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.tasks import cancellable
@@ -96,8 +98,8 @@ def _fractions(lines: BoxLines, rows: list[list[str]]) -> list[Floats]:
 
 def _remarks(name: str, layout: LineLayout, shapes: int, *, is_run: bool) -> list[str]:
     remarks = []
-    if shapes:
-        kind = counted(shapes, "pose" if layout.keypoint else "polygon")
+    if shapes and not layout.keypoint:
+        kind = counted(shapes, "polygon")
         rest = "A run keeps only the box." if is_run else "Only the box is shown and edited."
         remarks.append(f"{name} holds {kind}, each read with its upright box. {rest}")
     if layout.tracked:
@@ -111,7 +113,9 @@ def read_yolo(sources: Sequence[Source]) -> Iterator[Contents]:
     lines = BoxLines(sources)
     name, rows = lines.folder.absolute().name, [_words(text) for text in lines.texts]
     fractions = _fractions(lines, rows)
-    layout = layout_of(lines.folder, fractions)
+    is_long = any(len(values) > 5 for values in fractions)
+    stated = keypoints_near(lines.folder) if is_long else KeypointDescription()
+    layout = layout_of(lines.folder, fractions, stated)
     parts = [layout.parts(own) for own in cancellable(fractions)]
     for row, (_, shape, score) in enumerate(parts):
         if len(shape) % (layout.keypoint or 2) or (np.abs([*shape, score]) > _FAR_OUTSIDE).any():
@@ -135,7 +139,13 @@ def read_yolo(sources: Sequence[Source]) -> Iterator[Contents]:
     table = replace(table, scores=values[:, 4] if is_run else None, in_fractions=True)
     if shapes and not is_run:
         table = replace(table, extras=[shape_extras(own, layout.keypoint) for _, own, _ in parts])
+    count = max(len(own) for _, own, _ in parts) // layout.keypoint if layout.keypoint else 0
+    if count and not are_too_many(len(parts), count, lines.folder, warnings):
+        poses = read_poses([own for _, own, _ in parts], layout.keypoint, stated, warnings)
+        table = replace(table, poses=poses)
     # With no scores, only these show that a model drew the boxes.
     saved_in = "/".join(run_folders(lines.folder))
     sign = f"it lies in {saved_in}" if saved_in else "its lines have track ids" * layout.tracked
-    yield replace(lines.contents(table, warnings), prediction_sign=sign)
+    is_rated = table.poses is not None and bool((table.poses.points[..., 2] % 1 > 0).any())
+    sign = sign or ("its keypoints have confidences" if is_rated else "")
+    yield replace(lines.contents(table, warnings), prediction_sign=sign, is_predicted=is_rated)

@@ -64,12 +64,19 @@ def shapes_to_write(boxes: BoxTable) -> YoloShapes | None:
 
     A polygon stands in for its box, so none is written once a box has been moved.
     """
+    images = [boxes.images[place] for place in boxes.image_index.tolist()]
+    sides = np.array([(image.width, image.height, 1) for image in images], np.float64)
+    if boxes.poses:
+        is_whole = len(boxes.poses.rows) == len(boxes)
+        return (
+            _poses(boxes.poses.points, sides, has_thirds=boxes.poses.has_thirds)
+            if is_whole
+            else None
+        )
     own = [extras for each in boxes.extras or () if (extras := of_format(each, FORMAT))]
     if not own or len(own) < len(boxes):
         return None
     entries: list[dict[str, Any]] = [msgspec.json.decode(extras.text) for extras in own]
-    images = [boxes.images[place] for place in boxes.image_index.tolist()]
-    sides = np.array([(image.width, image.height, 1) for image in images], np.float64)
     if all("segmentation" in entry for entry in entries):
         imported = np.array([extras.corners for extras in own])
         if not np.allclose(imported, boxes.corners, rtol=0, atol=1e-6):
@@ -79,6 +86,16 @@ def shapes_to_write(boxes: BoxTable) -> YoloShapes | None:
     kinds = {(len(entry.get("keypoints", ())), _FLAGLESS in entry) for entry in entries}
     if len(kinds) > 1:
         return None
-    width = 2 if _FLAGLESS in entries[0] else 3
     poses = np.array([entry["keypoints"] for entry in entries]).reshape(len(own), -1, 3)
-    return YoloShapes(list((poses / sides[:, None])[..., :width].reshape(len(own), -1)), width)
+    return _poses(poses, sides, has_thirds=_FLAGLESS not in entries[0])
+
+
+def _poses(points: Floats, sides: Floats, *, has_thirds: bool) -> YoloShapes:
+    width = 3 if has_thirds else 2
+    return YoloShapes(list((points / sides[:, None])[..., :width].reshape(len(points), -1)), width)
+
+
+def have_no_flags(boxes: BoxTable) -> bool:
+    """Whether all the boxes came from labels with two numbers for each keypoint."""
+    given = [of_format(own, FORMAT) for own in boxes.extras or ()]
+    return bool(given) and all(each and _FLAGLESS in each.text for each in given)

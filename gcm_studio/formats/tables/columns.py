@@ -12,6 +12,7 @@ from gcm_studio.formats.contents import (
     Contents,
     CurveEntry,
     MarkEntry,
+    MeanEntry,
     PointsEntry,
 )
 from gcm_studio.formats.tables.csv_shapes import FREE
@@ -42,7 +43,12 @@ def columns_of(contents: Contents) -> Columns:
         rows = [astuple(proposal) for proposal in contents.proposals]
         return _transposed("shape landmark x y position uncertainty", rows)
     rows = [(m.item, m.landmark, m.n, m.x, m.y, m.position, m.sd) for m in contents.means]
-    return _transposed("shape landmark n x y position sd", rows)
+    return _transposed("shape landmark n x y position sd", rows) | _occluded(contents.means)
+
+
+def _occluded(entries: Sequence[MarkEntry | MeanEntry]) -> dict[str, list[Cell]]:
+    flags: list[Cell] = [int(entry.occluded) for entry in entries]
+    return {"occluded": flags} if any(flags) else {}
 
 
 def field_columns(contents: Contents, columns: Columns) -> Columns:
@@ -71,7 +77,7 @@ def _field_header(name: str, columns: Columns) -> str:
     return name if is_plain else FIELD_PREFIX + name
 
 
-def _transposed(header: str, rows: Sequence[Sequence[Cell]]) -> Columns:
+def _transposed(header: str, rows: Sequence[Sequence[Cell]]) -> dict[str, list[Cell]]:
     return {name: [row[place] for row in rows] for place, name in enumerate(header.split())}
 
 
@@ -91,7 +97,9 @@ def _marks(marks: Sequence[MarkEntry]) -> Columns:
         curve = FREE if mark.curve == "" else mark.curve or ""
         who = (mark.item, mark.annotator, mark.landmark)
         rows.append((*who, x, y, mark.repeat, curve, mark.position))
-    return _transposed("shape annotator landmark x y repeat curve position", rows)
+    return _transposed("shape annotator landmark x y repeat curve position", rows) | _occluded(
+        marks
+    )
 
 
 def _predictions(marks: Sequence[MarkEntry]) -> Columns:

@@ -24,6 +24,7 @@ from gcm_studio.tasks import cancellable
 from gcm_studio.text import distinct, quoted
 
 _LEAST_CODE = 99
+_FLAGS = {"", "0", "1", "true", "false"}  # with other words, `occluded` is a field
 _STATISTICS = ("n", "sd", "position", "uncertainty")  # of a landmark, so never fields
 
 FREE = "(free)"
@@ -99,6 +100,8 @@ def _marks(table: ParsedTable, items: list[str], landmarks: list[str]) -> Conten
     points = _without_codes(table, items).tolist()
     curves = table.names("curve", "")
     repeats = table.repeats()
+    are_flags = table.has("occluded") and {*map(str.lower, table.peek("occluded"))} <= _FLAGS
+    occluded = table.flags("occluded") if are_flags else [False] * len(table)
     marks = [
         MarkEntry(
             items[row],
@@ -108,6 +111,7 @@ def _marks(table: ParsedTable, items: list[str], landmarks: list[str]) -> Conten
             repeats[row].repeat,
             "" if curves[row] == FREE else curves[row] or None,
             line=table.lines[row],
+            occluded=bool(occluded[row]),
         )
         for row, place in enumerate(cancellable(points))
     ]

@@ -71,5 +71,5 @@ CSV = Format(
     read=one_by_one(_read),
     write=_write,
     subjects=("curves", "landmarks", "proposals", "boxes"),
-    holds=("names", "fields"),
+    holds=("names", "fields", "occlusion"),
 )

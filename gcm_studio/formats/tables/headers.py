@@ -27,6 +27,7 @@ _SPELLINGS = {
     "z": "z zcoord zcoordinate",
     "sd": "sd sdxmin",
     "uncertainty": "uncertainty",
+    "occluded": "occluded",
     "class": "class classname label labelname category categoryname classid categoryid "
     "classes labels cls",
     "xmin": "xmin x1 left minx xtl",

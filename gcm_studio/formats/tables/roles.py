@@ -20,6 +20,7 @@ ROLES = {
     "landmark": "Landmark",
     "x": "x",
     "y": "y",
+    "occluded": "Occluded",
     "curve": "Curve",
     "closed": "Closed",
     "point": "Point number",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from gcm_studio.formats.format import Format, Subject
 from gcm_studio.formats.registry import FORMATS
+from gcm_studio.model.runs import LandmarkPredictions
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.proposals.propagation import stored_proposals
@@ -34,6 +35,14 @@ FLAT = ExportFormat("h5", "HDF5, with both consensus and marks", ".h5")
 TABLE = ExportFormat("csv", "CSV table", ".csv")
 CLASSIFIER_TABLE = ExportFormat("morphoj", "MorphoJ classifiers", ".txt")
 COCO_SPLITS = ExportFormat("coco-splits", "COCO JSON, a file for each split", "")
+KEYPOINT_FORMATS = {
+    ExportFormat("coco-keypoints", "COCO keypoints", ".json"): "coco",
+    ExportFormat(
+        "coco-keypoints-splits", "COCO keypoints, a file for each split", ""
+    ): "coco-splits",
+    ExportFormat("yolo-pose", "YOLO pose", ""): "yolo",
+}
+"""Formats of boxes that hold landmarks as keypoints, each with its name as a format of boxes."""
 
 
 def export_choices(study: Study) -> list[ExportChoice]:
@@ -41,12 +50,13 @@ def export_choices(study: Study) -> list[ExportChoice]:
     choices = []
     for kind in marked_kinds(study):
         noun, formats = ("Landmark", points) if kind == "landmarks" else ("Box", boxes)
-        others = (COCO_SPLITS, FLAT) if kind == "boxes" else (FLAT,)
+        others = (COCO_SPLITS, FLAT) if kind == "boxes" else (*KEYPOINT_FORMATS, FLAT)
         choices.append(
             ExportChoice(f"{noun} consensus", "consensus", (*formats, *others), kind=kind)
         )
         # Neither CVAT nor a folder of text files can say whose each box is.
         files = [each for each in formats if each.suffix and each.name != "cvat"]
+        files += [each for each in KEYPOINT_FORMATS if each.suffix and kind == "landmarks"]
         if kind in marked_kinds(study, "marks"):
             choices.append(ExportChoice(f"{noun} marks", "marks", (*files, FLAT), kind=kind))
     if stored_proposals(study) is not None:
@@ -62,6 +72,8 @@ def export_choices(study: Study) -> list[ExportChoice]:
     for exporter in RUN_EXPORTERS:
         task, formats = exporter.task, formats_for(exporter.task)
         formats = tuple(each for each in formats if each.name != "cvat")  # it has no scores
+        if exporter.run_type is LandmarkPredictions:
+            formats += tuple(f for f, name in KEYPOINT_FORMATS.items() if name != COCO_SPLITS.name)
         for name in exporter.names(study):
             choices.append(ExportChoice(f"{exporter.title}: {name}", "run", formats, name, task))
     if "landmarks" in marked_kinds(study) or study.catalogue.measurements:

@@ -1,6 +1,7 @@
 """Parts of a study as `Contents`, under the names that users see, for any format to write."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -9,6 +10,7 @@ import numpy as np
 
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import (
+    CONSENSUS,
     AnnotatorRepeat,
     BoxTable,
     ClassEntry,
@@ -33,11 +35,10 @@ from gcm_studio.project.correspondences.runs import coverage
 from gcm_studio.project.exporting.extras import StoredExtras
 from gcm_studio.project.landmarks.truth import landmark_truth
 from gcm_studio.project.proposals.propagation import exported_proposals
+from gcm_studio.project.review.landmark_corrections import corrections_in_force
 from gcm_studio.project.traces.curves import Drawing, semilandmark_positions
 from gcm_studio.project.traces.truth import curve_truths
 from gcm_studio.text import distinct, listed, natural_order, quoted
-
-CONSENSUS = AnnotatorRepeat("consensus")
 
 
 def item_entries(study: Study) -> dict[str, ItemEntry]:
@@ -119,6 +120,7 @@ def landmark_marks(study: Study, out: Path) -> Contents:
                     mark.repeat,
                     curve=on if study.curve_names else None,
                     position=mark.position_on(data.curves[on]) if on in data.curves else None,
+                    occluded=mark.occluded,
                 )
             )
     return replace(_specimen_contents(study, out), marks=entries)
@@ -126,13 +128,32 @@ def landmark_marks(study: Study, out: Path) -> Contents:
 
 def landmark_consensus(study: Study, out: Path) -> Contents:
     truth, items, names = landmark_truth(study), item_entries(study), landmark_names(study)
-    means = []
+    means, occluded = [], _occluded(study)
     for row, column in np.argwhere(truth.n + truth.absent > 0).tolist():
         values = [float(of[row, column]) for of in (truth.x, truth.y, truth.position, truth.sd)]
         x, y, position, sd = (None if math.isnan(value) else value for value in values)
         item, landmark = items[truth.items[row]].name, names[truth.landmarks[column]]
-        means.append(MeanEntry(item, landmark, int(truth.n[row, column]), x, y, position, sd))
+        is_occluded = x is not None and (truth.items[row], truth.landmarks[column]) in occluded
+        n = int(truth.n[row, column])
+        means.append(MeanEntry(item, landmark, n, x, y, position, sd, is_occluded))
     return replace(_specimen_contents(study, out), means=means)
+
+
+def _occluded(study: Study) -> set[tuple[str, str]]:
+    """The items and landmarks on which at least half of the marks that count are occluded."""
+    votes: Counter[tuple[str, str]] = Counter()
+    for id in study.items:
+        data = study.data(id)
+        if not any(mark.occluded for mark in data.marks):
+            continue
+        corrections = corrections_in_force(data).values()
+        changed = {(one.annotator, one.repeat, one.landmark): one for one in corrections}
+        for mark in data.marks:
+            one = changed.get((mark.annotator, mark.repeat, mark.landmark))
+            is_out = mark.annotator in study.catalogue.left_out or (one and one.action == "exclude")
+            if mark.point and not is_out:
+                votes[id, (one and one.partner) or mark.landmark] += 1 if mark.occluded else -1
+    return {key for key, vote in votes.items() if vote >= 0}
 
 
 def proposals(study: Study, out: Path) -> Contents:

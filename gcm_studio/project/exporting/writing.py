@@ -10,6 +10,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.boxes.extras.left_out import left_out as extras_left_out
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, ShapeDetail, Subject, Written
+from gcm_studio.formats.registry import format_named
 from gcm_studio.formats.shapes.configurations import sliders_of
 from gcm_studio.formats.shapes.morphoj import write_classifiers
 from gcm_studio.formats.tables.columns import columns_of
@@ -22,6 +23,7 @@ from gcm_studio.project.exporting import contents as gather
 from gcm_studio.project.exporting.choices import (
     COCO_SPLITS,
     FLAT,
+    KEYPOINT_FORMATS,
     KINDS,
     ExportFormat,
     formats_for,
@@ -30,6 +32,9 @@ from gcm_studio.project.exporting.choices import (
 )
 from gcm_studio.project.exporting.data_sets.images import IMAGE_MODES
 from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS, lay_out
+from gcm_studio.project.exporting.instances.data_sets import as_boxes, on_images_of
+from gcm_studio.project.exporting.instances.entries import as_instances
+from gcm_studio.project.exporting.instances.on_boxes import came_with_keypoints, with_keypoints
 from gcm_studio.project.exporting.omissions import account_for_omissions
 from gcm_studio.project.exporting.options import ExportOptions
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
@@ -112,6 +117,9 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
     if kind not in (None, *KINDS):
         raise StudioError(f"There is no kind {quoted(kind or '')}. Choose {' or '.join(KINDS)}.")
     options = replace(options, what=what, kind=kind)
+    for each, as_boxes_name in KEYPOINT_FORMATS.items():
+        if each.name == (options.format or "").lower() and kind != "boxes":
+            options = replace(options, format=as_boxes_name, kind="landmarks")
     if options.images not in (None, *IMAGE_MODES):
         raise StudioError(
             f"Images are exported by copy or link, not {quoted(options.images or '')}."
@@ -135,6 +143,9 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
     files = _files(study, contents, options)
     files.check()
     warnings = [*unused, *contents.warnings, *files.warnings]
+    is_plain = kind is None and contents.boxes is not None and contents.boxes.poses is None
+    if is_plain and study.regions and study.landmarks:
+        warnings.append("This export holds the boxes. For the landmarks, add --kind landmarks.")
     return PreparedExport(out, warnings, partial(files.save, study))
 
 
@@ -151,14 +162,25 @@ def _task_of(study: Study, out: Path, options: ExportOptions) -> str:
         held = marked_kinds(study, options.what)
     else:
         return "landmarks"
-    name, suffix = (options.format or "").lower(), out.suffix.lower()
+    name, suffix = (
+        _keypoint_format(out, options) or (options.format or "").lower(),
+        out.suffix.lower(),
+    )
     fitting = [
         kind
         for kind in held
         for each in writers("boxes" if kind == "boxes" else "landmarks")
         if (each.name == name if name else suffix in each.suffixes)
     ]
+    if "boxes" in fitting and options.what != "run" and came_with_keypoints(study):
+        return "boxes"  # which is what such a file was imported as, with or without its landmarks
     return _only(list(dict.fromkeys(fitting)) or held or ["landmarks"], None, "marks or runs")
+
+
+def _keypoint_format(out: Path, options: ExportOptions) -> str:
+    """The format of an export, if it is COCO or YOLO, whose boxes may have keypoints."""
+    name = (options.format or ("coco" if out.suffix.lower() == ".json" else "")).lower()
+    return name.partition("-")[0] if name in KEYPOINT_FORMATS.values() else ""
 
 
 def shapes_to_export(study: Study, options: ExportOptions) -> Contents:
@@ -198,7 +220,11 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     out, name = contents.path, (options.format or "").lower()
     is_folder = out.is_dir() or (options.images is not None and not out.suffix)
     by_split = name == COCO_SPLITS.name or (name == "coco" and is_folder)
+    if (contents.marks or contents.means) and (holder := _keypoint_format(out, options)):
+        return _keypoint_files(study, contents, options, format_named(holder), by_split=by_split)
     chosen = _writer(_subject(contents), "coco" if by_split else options.format, out)
+    on_images = "instances" in chosen.holds and bool(contents.marks or contents.means)
+    contents = as_instances(study, contents) if on_images else contents
     if options.with_curves:
         contents = with_curves(study, contents, chosen)
     held: tuple[ShapeDetail, ...] = ("fields",) if options.classifiers else ()
@@ -208,7 +234,7 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     left_out += _about_curves(study, contents, options)
     if options.whole_pixels and chosen.name != "voc":
         left_out.append(f"{chosen.title} does not use --round, which is for VOC.")
-    orienting = Orienting(study, [contents], options, chosen.name)
+    orienting = Orienting(study, [contents], options, chosen.name, on_images=on_images)
     contents = _in_units(orienting.applied_to(contents), options)
 
     def gather_part(part: Study) -> Contents:
@@ -229,6 +255,30 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
         written = _with_classifiers(study, written) if options.classifiers else written
         files = files_of(out, written, chosen)
     return replace(files, warnings=[*orienting.warnings, *files.warnings, *left_out])
+
+
+def _keypoint_files(
+    study: Study, contents: Contents, options: ExportOptions, chosen: Format, *, by_split: bool
+) -> ExportFiles:
+    """Landmarks as COCO keypoints or YOLO pose."""
+    if options.units == "mm":
+        raise StudioError("Keypoints are exported in pixels. Leave out --units mm.")
+    if contents.is_predicted and (options.images or by_split):
+        raise StudioError(_FOR_DATA_SETS)
+    contents = as_instances(study, contents)
+    orienting = Orienting(study, [contents], options, chosen.name, on_images=True)
+    warnings = [*orienting.warnings, *_about_curves(study, contents, options)]
+    warnings += item_details_left_out([replace(e, fields={}) for e in contents.items], ())
+    images, boxes = as_boxes(
+        study, orienting.applied_to(contents), needs_boxes=chosen.file_per_image
+    )
+    if contents.is_predicted:
+        assert chosen.write is not None
+        files = files_of(contents.path, chosen.write(boxes), chosen)
+    else:
+        part = partial(on_images_of, contents=boxes)
+        files = lay_out(images, boxes, part, chosen, images=options.images, by_split=by_split)
+    return replace(files, warnings=[*warnings, *boxes.warnings, *files.warnings])
 
 
 def _about_curves(study: Study, contents: Contents, options: ExportOptions) -> list[str]:
@@ -287,9 +337,8 @@ def _writer(subject: Subject, name: str | None, out: Path) -> Format:
         if each.name == name.lower() if name else by_suffix:
             return each
     fault = f"This cannot be written as {quoted(name)}" if name else f"{out.name} names no format"
-    choices = ", ".join(
-        f"{each.name} ({each.suffix or 'a folder'})" for each in formats_for(subject)
-    )
+    formats = (*formats_for(subject), *(KEYPOINT_FORMATS if subject == "landmarks" else ()))
+    choices = ", ".join(f"{each.name} ({each.suffix or 'a folder'})" for each in formats)
     advice = _PROPOSALS_AS_SHAPES if subject == "proposals" else ""
     raise StudioError(f"{fault}. Use a suffix or --format from: {choices}.{advice}")
 
@@ -321,6 +370,7 @@ def _contents(study: Study, out: Path, options: ExportOptions) -> Contents:
     contents = gather.BY_KIND[_only(marked_kinds(study, what), kind, "marks"), what](study, out)
     if not (contents.marks or contents.means or contents.boxes is not None):
         raise StudioError("There is no consensus, because no annotator's marks are counted.")
+    contents = with_keypoints(study, contents, options, _keypoint_format(out, options))
     return replace(contents, whole_pixels=options.whole_pixels)
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from gcm_studio.formats import limits
 from gcm_studio.formats.boxes.coco.entries import CocoBox, CocoCategory
 from gcm_studio.formats.boxes.coco.numbering import CocoId, id_text
 from gcm_studio.formats.contents import Poses
+from gcm_studio.formats.pose.box_poses import are_too_many
 from gcm_studio.formats.shapes.point_rows import landmark_name
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
@@ -76,11 +76,7 @@ def read_poses(
     for id in counts.keys() - skeletons.keys():
         skeletons[id] = Skeleton(list(map(landmark_name, range(max(counts[id])))))
     names = list(dict.fromkeys(name for each in skeletons.values() for name in each.names))
-    if len(boxes) * len(names) > limits.MARKS.most or len(names) > limits.LANDMARKS.most:
-        warnings.append(
-            f"{source.path.name} has too many keypoints to edit (the limit is "
-            f"{limits.MARKS.most:,}), so only its boxes are shown. Import a part of it."
-        )
+    if are_too_many(len(boxes), len(names), source.path, warnings):
         return None
     places = {name: place for place, name in enumerate(names)}
     columns = {id: [places[name] for name in each.names] for id, each in skeletons.items()}

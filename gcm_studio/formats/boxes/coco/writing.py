@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from gcm_studio.formats.boxes.box_rules import sizes_from_corners
+from gcm_studio.formats.boxes.coco.keypoint_writing import KeypointWriter
 from gcm_studio.formats.boxes.coco.numbering import (
     CocoId,
     categories_of,
@@ -35,7 +36,7 @@ from gcm_studio.formats.boxes.extras.notation import (
     under_coco_keys,
     value_of,
 )
-from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry
+from gcm_studio.formats.contents import CONSENSUS, BoxTable, Contents, ItemEntry
 from gcm_studio.formats.extras import Extras, FileExtras, of_format
 from gcm_studio.formats.format import Written
 from gcm_studio.tasks import cancellable
@@ -58,13 +59,19 @@ def write_coco(contents: Contents) -> Written:
     names = [image.name for image in boxes.images if image.name in changed]
     notes = renumbered(len(names), "image", names)
     if boxes is contents.detections:
-        return _results(contents, boxes, images.ids, classes.ids, notes)
+        keypoints = boxes.poses and KeypointWriter(boxes, boxes.poses, list(dict.fromkeys(files)))
+        return _results(contents, boxes, images.ids, classes.ids, notes, keypoints)
     data_set = _DataSetWriter(boxes, images.ids, classes.ids)
     return Written(msgspec.json.encode(data_set.whole()), notes + data_set.notes)
 
 
 def _results(
-    contents: Contents, boxes: BoxTable, image_ids: _Ids, class_ids: _Ids, notes: list[str]
+    contents: Contents,
+    boxes: BoxTable,
+    image_ids: _Ids,
+    class_ids: _Ids,
+    notes: list[str],
+    keypoints: KeypointWriter | None,
 ) -> Written:
     uses = Counter(image.source_id for image in contents.items)
     sizes, scores = sizes_from_corners(boxes.corners).tolist(), boxes.ranking_scores().tolist()
@@ -76,7 +83,11 @@ def _results(
             continue
         image_id, class_id = image_ids[image.name], class_ids[label.name]
         result: JsonObject = {"image_id": image_id, "category_id": class_id}
-        result |= {"bbox": sizes[row], "score": scores[row]}
+        if not math.isnan(sizes[row][0]):
+            result["bbox"] = sizes[row]
+        if keypoints:
+            result["keypoints"] = keypoints.triples(row).ravel().tolist()
+        result["score"] = scores[row]
         # Where the project would not know the id again.
         if image.source_id != id_text(image_id) or uses[image.source_id] > 1:
             result["file_name"] = image.name
@@ -99,6 +110,10 @@ def _held_of_image(extras: Extras) -> Collection[str] | None:
     return () if extras.format == "voc" else None
 
 
+def _mask_of(extras: Extras) -> list[str]:
+    return [key for key in drawn_parts(extras) if key != "keypoints"]
+
+
 class _DataSetWriter:
     def __init__(self, boxes: BoxTable, image_ids: _Ids, class_ids: _Ids) -> None:
         self._boxes, self._image_ids, self._class_ids = boxes, image_ids, class_ids
@@ -110,10 +125,12 @@ class _DataSetWriter:
         annotators = {by.annotator for by in boxes.repeats or ()}
         annotators.update(by.annotator for _, by in boxes.finished)
         is_anonymous = self._all_imported and annotators <= {_UNNAMED}
+        is_anonymous |= boxes.poses is not None and annotators == {CONSENSUS.annotator}
         self._with_raters = not boxes.statistics and not is_anonymous
         agreed = "n" in boxes.statistics and bool((boxes.statistics["n"] > 1).any())
         self._statistics = boxes.statistics if agreed or not self._all_imported else {}
-        self.notes = stale(boxes, drawn_parts) + left_out(
+        self._keypoints = boxes.poses and KeypointWriter(boxes, boxes.poses, self._files)
+        self.notes = stale(boxes, _mask_of if boxes.poses else drawn_parts) + left_out(
             boxes, "COCO", _held_of_box, _held_of_image, holds_files=True, holds_area=True
         )
 
@@ -171,6 +188,9 @@ class _DataSetWriter:
         for place, entry in enumerate(boxes.classes):
             if entry.name not in found and (place in used or not self._all_imported):
                 found[entry.name] = {"id": self._class_ids[entry.name], "name": entry.name}
+        if self._keypoints:
+            for name, category in found.items():
+                self._keypoints.describe(name, category)
         return list(found.values())
 
     def _image_entries(self) -> list[JsonObject]:
@@ -228,6 +248,8 @@ class _DataSetWriter:
                 entry |= {"bbox": sizes[row], "area": float(areas[row])}
                 _set_upright(entry)
             self._set_flags(entry, row)
+            if self._keypoints:
+                self._keypoints.update(row, entry)
             entries.append(entry)
         return self._in_file_order(entries, given)
 

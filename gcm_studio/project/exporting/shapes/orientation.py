@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gcm_studio.formats.boxes.box_list import bounds
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.model.study import Study
@@ -44,14 +45,23 @@ class Orienting:
     """The direction of y and the reflections of one export, which may have several parts."""
 
     def __init__(
-        self, study: Study, parts: list[Contents], options: ExportOptions, format_name: str
+        self,
+        study: Study,
+        parts: list[Contents],
+        options: ExportOptions,
+        format_name: str,
+        *,
+        on_images: bool = False,
     ) -> None:
+        """With `on_images`, the points must stay on their images, as in a set for training."""
         self._study, self._own = study, y_direction(study)
         ids = {entry.name: item for item, entry in item_entries(study).items()}
         with_points = {ids[name] for part in parts for name in _with_points(part) if name in ids}
         with_boxes = {ids[name] for part in parts for name in _with_boxes(part) if name in ids}
-        self.y_up = self._choose(options.y_up, format_name, with_points)
+        self.y_up = not on_images and self._choose(options.y_up, format_name, with_points)
         self.warnings: list[str] = []
+        if on_images and (options.y_up or options.reflect):
+            self.warnings.append("In this format y runs downward, and nothing is reflected.")
         self._relabelled: frozenset[str] = frozenset()
         if options.what == "procrustes":  # on one side already, and about the origin
             self._to_relabel: set[str] = set()
@@ -62,7 +72,8 @@ class Orienting:
             self._note_flips(flipped, unasked=flipped != with_points | with_boxes)
         else:
             flipped = self._boxes_to_flip(with_boxes, options)
-        reflected = self._mirrors(with_points, reflect=options.reflect) if with_points else set()
+        as_shapes = with_points and not on_images
+        reflected = self._mirrors(with_points, reflect=options.reflect) if as_shapes else set()
         self._to_relabel = {name for name, item in ids.items() if item in self._relabelled}
         self._flips = {
             name: self._flip(item, across=item in reflected, over=item in flipped)
@@ -218,6 +229,7 @@ def _flipped(contents: Contents, flips: Mapping[str, _Flip]) -> Contents:
         contents,
         curves=[replace(e, vertices=on(e.item).points(e.vertices)) for e in contents.curves],
         marks=[replace(e, point=e.point and on(e.item).point(*e.point)) for e in contents.marks],
+        items=[_with_box_flipped(entry, on(entry.name)) for entry in contents.items],
         means=means,
         proposals=proposals,
         correspondence=[
@@ -227,6 +239,13 @@ def _flipped(contents: Contents, flips: Mapping[str, _Flip]) -> Contents:
         boxes=_flipped_boxes(contents.boxes, flips),
         detections=_flipped_boxes(contents.detections, flips),
     )
+
+
+def _with_box_flipped(entry: ItemEntry, flip: _Flip) -> ItemEntry:
+    if entry.instance is None or (box := entry.instance.corners) is None:
+        return entry
+    corners = bounds([flip.point(*box[:2]), flip.point(*box[2:])])
+    return replace(entry, instance=replace(entry.instance, corners=corners))
 
 
 def _flipped_boxes(table: BoxTable | None, flips: Mapping[str, _Flip]) -> BoxTable | None:
@@ -245,4 +264,9 @@ def _flipped_boxes(table: BoxTable | None, flips: Mapping[str, _Flip]) -> BoxTab
             high = f"sd_{letter}max"
             statistics[low] = np.where(rows, table.statistics[high], table.statistics[low])
             statistics[high] = np.where(rows, table.statistics[low], table.statistics[high])
+    if table.poses:
+        points, heights = table.poses.points.copy(), by_row[:, None, 1]
+        moved = (points[..., 2] > 0) & ~np.isnan(heights)
+        points[..., 1] = np.where(moved, heights - points[..., 1], points[..., 1])
+        table = replace(table, poses=replace(table.poses, points=points))
     return replace(table, corners=corners, statistics=statistics)

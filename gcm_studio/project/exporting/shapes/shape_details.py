@@ -54,6 +54,10 @@ def details_left_out(contents: Contents, chosen: Format) -> list[str]:
             lost.append(order)
     if contents.is_predicted and "instances" not in chosen.holds:
         lost += _lost_from_predictions(contents, chosen)
+    occluded = sum(mark.occluded for mark in contents.marks)
+    occluded += sum(mean.occluded for mean in contents.means)
+    if occluded and "occlusion" not in chosen.holds:
+        lost.append(f"the flag of {counted(occluded, 'occluded landmark')}")
     if lost:
         warnings.append(f"This format cannot hold {'; '.join(lost)}.")
     return warnings

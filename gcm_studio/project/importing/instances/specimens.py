@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
 from msgspec import structs
 
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, ItemEntry, MarkEntry
-from gcm_studio.formats.pose.box_poses import instances_in
+from gcm_studio.formats.pose.box_poses import box_around_marks, instances_in
 from gcm_studio.geometry.boxes import Corners
 from gcm_studio.metrics.boxes.consensus import corners_of
 from gcm_studio.model.records import Box, Item, Region
@@ -21,9 +20,6 @@ from gcm_studio.project.importing.shapes.marks import add_marks
 from gcm_studio.project.specimens.making import specimen_id, specimen_records
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import as_text, counted, quoted, unused
-
-_MARGIN = 0.1  # of the longer side of the points' extent, where a file gives no box
-_LEAST_MARGIN = 5.0  # pixels
 
 
 def with_instances_aside(files: Sequence[Contents]) -> list[Contents]:
@@ -131,7 +127,8 @@ class _Specimens:
             asked = None if box else self._draft.options.y_up
             if image.y_up != bool(stated.get(instance.image) if asked is None else asked):
                 own, corners = _flipped(file, image, own, corners)
-            corners = corners_of(box) if box else corners or _around(own, image)
+            corners = corners_of(box) if box else corners
+            corners = corners or box_around_marks(own, image.width, image.height)
             if corners and own:
                 numbers[image.id] += 1
                 name = as_text(f"{image.name} {instance.track or f'#{numbers[image.id]}'}")
@@ -187,16 +184,3 @@ def _flipped(
         )
     marks = [replace(m, point=m.point and (m.point[0], height - m.point[1])) for m in marks]
     return marks, corners and (corners[0], height - corners[3], corners[2], height - corners[1])
-
-
-def _around(marks: Sequence[MarkEntry], image: Item) -> Corners | None:
-    """The box round the points, with a margin as far as the image goes. None with no points."""
-    points = np.array([mark.point for mark in marks if mark.point])
-    if not len(points):
-        return None
-    low, high = points.min(axis=0), points.max(axis=0)
-    margin = max(_MARGIN * (high - low).max(), _LEAST_MARGIN)
-    sides = np.array([image.width or np.inf, image.height or np.inf])
-    xmin, ymin = np.maximum(low - margin, np.minimum(low, 0)).tolist()
-    xmax, ymax = np.minimum(high + margin, np.maximum(high, sides)).tolist()
-    return xmin, ymin, xmax, ymax

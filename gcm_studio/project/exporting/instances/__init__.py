@@ -1,0 +1,1 @@
+"""Exporting specimens as the instances and keypoints that pose estimation trains on."""
