@@ -11,7 +11,7 @@ from gcm_studio.project.importing.draft import Draft
 from gcm_studio.project.importing.matching import match_names
 from gcm_studio.text import as_text, counted, listed
 
-_NUMBERED = re.compile(r"(?:lm|landmark|point|pt|p|kp|keypoint)?[ _-]?([0-9]{1,6})", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:lm?|landmark|point|pt?|kp|keypoint)?[ _-]?([0-9]{1,6})", re.IGNORECASE)
 _MOST_PAIRS = 20  # in a message
 
 
