@@ -371,20 +371,19 @@ class Study:
         """The id of the item whose image a specimen lies on, or else its own."""
         return self.regions[item].image if item in self.regions else item
 
-    def belongs_to(self, task: TaskName, item: str) -> bool:
+    def _outside(self, task: TaskName) -> list[str]:
         """Boxes are drawn on an image, and landmarks placed on its specimens. No mark is hidden."""
-        data = self.data(item)
         if task == "boxes":
-            return item not in self.regions or bool(data.boxes)
-        has_specimens = item in self._project.specimens_on
-        return not has_specimens or bool(data.marks or data.traces or data.curves)
+            return [item for item in self.regions if not self.data(item).boxes]
+        images = ((image, self.data(image)) for image in self._project.specimens_on)
+        return [image for image, data in images if not (data.marks or data.traces or data.curves)]
 
     def for_task(self, task: TaskName) -> "Study":
         """The study of the items that belong to a task, which does not count as a subset."""
         if not self.regions:
             return self
         if task not in self._by_task:
-            study = self.subset(item for item in self.items if self.belongs_to(task, item))
+            study = self.subset(self.items.keys() - self._outside(task))
             size = len(self.whole.for_task(task).items) if self.whole and self.whole_size else 0
             size = size or (self.whole_size and len(study.items))
             self._by_task[task] = replace(study, whole_size=size)
@@ -472,6 +471,8 @@ class Study:
         if placed := {str(key[1]): new for key, new in updates.items() if key[0] == Region.kind}:
             regions = {**self.regions, **placed}.items()
             study = replace(study, regions={id_: r for id_, r in regions if isinstance(r, Region)})
+        elif not shared and "specimens_on" in vars(self):  # a mark need not have them listed again
+            vars(study)["specimens_on"] = self.specimens_on
         kinds = (RemovedItem.kind, Item.kind) if removed else (RemovedItem.kind,)
         return study._less_removed() if any(key[0] in kinds for key in shared) else study
 

@@ -1,12 +1,11 @@
 """The records of one specimen in a box on an image."""
 
 import hashlib
-from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from gcm_studio.geometry.boxes import Corners
-from gcm_studio.model.records import Item, ItemField, Record, Region
+from gcm_studio.model.records import Item, Record, Region
 
 
 def specimen_id(image: str, box: str) -> str:
@@ -25,15 +24,10 @@ def specimen_records(
     label: str = "",
     area: float | None = None,
     crowd: bool = False,
-    fields: Iterable[ItemField] = (),
 ) -> list[Record]:
-    """The specimen's item, its region, and its copies of the image's `fields`, in that order.
-
-    `number` counts from 1 on each image.
-    """
+    """The specimen's item and then its region. `number` counts from 1 on each image."""
     id = id or specimen_id(image.id, box or name)
     return [
         replace(image, id=id, name=name, number=number, source_id=""),
         Region(id, image.id, *corners, box=box, label=label, area=area, crowd=crowd),
-        *(replace(field, item=id) for field in fields),
     ]

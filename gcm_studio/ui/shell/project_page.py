@@ -40,6 +40,7 @@ from gcm_studio.ui.shell.views import (
 )
 from gcm_studio.ui.sides.sides_dialog import SidesDialog
 from gcm_studio.ui.specimens.specimens_dialog import SpecimensDialog
+from gcm_studio.ui.specimens.specimens_hint import SpecimensHint
 from gcm_studio.ui.team.comments_panel import CommentsPanel
 from gcm_studio.ui.widgets.controls import column, frame
 from gcm_studio.ui.widgets.job_bar import JobBar, running_job
@@ -95,6 +96,7 @@ class ProjectPage(QWidget):
         self.items = ItemList(workspace, self._progress)
         self.prompt_bar, self.banner = PromptBar(workspace, actions), WarningBanner(workspace)
         self.first_step = OutlineHint(workspace)
+        self.specimens_hint = SpecimensHint(workspace, self._make_specimens)
         self.invitation = EmptyProject(self.import_requested.emit)
         self.empty_subset = EmptySubset(workspace, self._choose_subset)
         self.own_comments = CommentsPanel(workspace, reviewing=False)
@@ -141,7 +143,7 @@ class ProjectPage(QWidget):
         self._columns = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
         self._columns.setChildrenCollapsible(False)
         centre = frame(column(self.prompt_bar, middle, spacing=0))
-        BottomOverlay(centre, self.banner, self.first_step)
+        BottomOverlay(centre, self.banner, self.first_step, self.specimens_hint)
         self.side_column = ScrolledColumn(self._side)
         self._right = _above(self.side_column, self.review_comments)
         for part in (self.items, _above(centre, self.own_comments), self._right):
@@ -199,6 +201,7 @@ class ProjectPage(QWidget):
         self.header.show_view(entry)
         self.page_bar.show_view(entry, view.parts)
         self.first_step.show_view(entry)
+        self.specimens_hint.want(entry.task == "landmarks" and entry.tab == "Mark")
         self.canvas.use(Tool())
         self.canvas.allow_flip(view.may_flip)
         view.enter()
