@@ -17,6 +17,7 @@ from gcm_studio.cli.commands.export_command import export_command
 from gcm_studio.cli.commands.gcm_command import gcm
 from gcm_studio.cli.commands.import_command import import_command
 from gcm_studio.cli.commands.info_command import info_command
+from gcm_studio.cli.commands.landmark_error_command import landmark_error
 from gcm_studio.cli.commands.launcher_command import launcher
 from gcm_studio.cli.commands.map_classes_command import map_classes
 from gcm_studio.cli.commands.map_command import map_command
@@ -58,6 +59,7 @@ app.command("suspects")(suspects)
 app.command("gcm")(gcm)
 app.command("experiments")(experiments)
 app.command("benchmark")(benchmark)
+app.command("landmark-error")(landmark_error)
 app.command("map")(map_command)
 app.command("classes")(classes)
 app.command("map-classes")(map_classes)

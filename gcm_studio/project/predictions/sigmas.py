@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Literal
 
@@ -17,7 +18,7 @@ from gcm_studio.project.predictions.spread import LEAST_FREEDOM, mark_spread
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.text import counted, listed, plain_name, quoted
 
-SigmasChoice = str | Path | float | Iterable[float] | Mapping[str, float]
+SigmasChoice = str | PathLike[str] | float | Iterable[float] | Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def given_sigmas(study: Study, choice: SigmasChoice) -> Sigmas:
 def _numbers(choice: SigmasChoice) -> list[float] | dict[str, float]:
     if isinstance(choice, Mapping):
         return {str(name): float(sigma) for name, sigma in choice.items()}
-    if not isinstance(choice, str | Path):
+    if not isinstance(choice, str | PathLike):
         return [float(one) for one in (choice if isinstance(choice, Iterable) else [choice])]
     if isinstance(choice, str) and (typed := typed_sigmas(choice)):
         return typed
