@@ -64,9 +64,8 @@ def add_landmark_run(draft: Draft, files: Sequence[Contents], name: str) -> None
         where_values=tuple(value for _, value in conditions),
     )
     draft.add_run(run, _description(run))
-    _warn_of_unread(
-        draft, files, run, lost_boxes=not run.corners.size and np.isfinite(corners).any()
-    )
+    lost_boxes = not run.corners.size and bool(np.isfinite(corners).any())
+    _warn_of_unread(draft, files, run, lost_boxes=lost_boxes)
 
 
 def _miscounted(draft: Draft, specimens: Sequence[PredictedSpecimen]) -> set[PredictedSpecimen]:

@@ -40,7 +40,8 @@ def join_landmarks(
     names = numbers or list(given)
     protocol = list(draft.study.landmarks.values())
     if not protocol:
-        if not has_boxes:
+        awaits_truth = has_boxes and (file.joins_by_id or not draft.study.items)
+        if not awaits_truth:
             return draft.landmarks_named(names)
         draft.warnings.append(
             f"The project has no landmarks, so only the boxes of {file.path.name} can be scored."

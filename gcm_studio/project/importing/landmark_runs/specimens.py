@@ -76,7 +76,8 @@ def join_items(
 ) -> list[PredictedSpecimen]:
     """The specimens that have an item. Raises InputError if none has."""
     keeps_all = has_boxes(specimens)  # as a run of detections does, for a truth that comes later
-    if not draft.study.items and not keeps_all:
+    by_id = any(each.file.joins_by_id for each in specimens)
+    if not (draft.study.items or keeps_all or by_id):
         _make_items(draft, specimens)
     entries = {each.entry.name: each.entry for each in specimens}
     study, path = draft.study, specimens[0].file.path
@@ -84,7 +85,6 @@ def join_items(
     every = [i for i in study.items.values() if not (are_images and study.data(i.id).region)]
     conditions = conditions_in(study, draft.options.where)
     within = set(items_where(study, conditions))
-    by_id = any(each.file.joins_by_id for each in specimens)
     if by_id and not conditions:  # splits may share ids
         within = {i.id for i in run_images(draft, _boxes(specimens), path, run).items}
     found = _find(draft, entries, [item for item in every if item.id in within], by_id=by_id)
