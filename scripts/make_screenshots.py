@@ -197,6 +197,7 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "review": review,
     "compare": lambda window: compare(window, "Specimens"),
     "compare-errors": lambda window: compare(window, "Errors"),
+    "landmark-error": lambda window: show(window, "sharks", "compare_predictions"),
     "team": team,
     "shape-space": shape_space,
     "statistics": lambda window: show(window, "sharks", "statistics"),

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
 from gcm_studio.geometry.arrays import Floats
@@ -27,7 +28,7 @@ from gcm_studio.ui.widgets.plots.plot import key_row, plot_key
 from gcm_studio.ui.widgets.table import UNDEFINED, Column, TextTable
 
 _HEAD, _BARB = 0.016, np.exp(0.45j)  # an arrowhead's length, as a share of the shape's; its turn
-_MOST_NUMBERED = 60
+_MOST_NUMBERED, _LARGEST_FACTOR = 60, 200
 
 
 class BiasPart(ResultPart):
@@ -48,9 +49,7 @@ class BiasPart(ResultPart):
         self._chance = plot.add_lines(colours().muted, 1, layer=2)
         self._biased = plot.add_lines(colours().bad, 2.2, layer=3)
         self._points = plot.add_points(6, colours().curve, layer=4)
-        self.magnify = QSpinBox(minimum=1, maximum=1000, prefix="× ")
-        self.magnify.setAccessibleName("Magnification")
-        self.magnify.setToolTip(tooltip("How many times the arrows and ellipses are enlarged"))
+        self.arrow_factor, self.ellipse_factor = _factor_box("arrows"), _factor_box("ellipses")
         self.reading, self.shifts = ElidedLabel(role="muted"), TextTable()
         keys = key_row(
             plot_key("➔ bias", colours().bad, "A mean offset beyond chance (Holm-adjusted)"),
@@ -58,15 +57,18 @@ class BiasPart(ResultPart):
             plot_key("◯ 95% of predictions", colours().accent, "Their scatter about that mean"),
         )
         box = boxed(self.shifts)
-        box.setFixedWidth(310)
-        picture = column(row(label("Magnify"), self.magnify, self.reading, None), plot, keys)
+        box.setFixedSize(336, 150)
+        arrows, ellipses = self.arrow_factor, self.ellipse_factor
+        choices = row(label("Arrows"), arrows, label("Ellipses"), ellipses, self.reading, None)
+        picture = column(choices, plot, keys)
         picture.setStretch(1, 1)
-        self._figures = frame(row(picture, box, spacing=14))
+        self._figures = frame(row(picture, column(box, None), spacing=14))
         self._figures.hide()
         layout = column(self.sentence, self.remarks, self._figures, None, spacing=10)
         layout.setStretch(2, 1000)
         self.lay_out(layout)
-        self.magnify.valueChanged.connect(self._magnify)
+        arrows.valueChanged.connect(self._magnify)
+        ellipses.valueChanged.connect(self._magnify)
         plot.pointed.connect(self._point)
         plot.clicked.connect(self._open)
         on_opening(self.shifts, lambda _: self.landmark_opened.emit(""))
@@ -83,9 +85,10 @@ class BiasPart(ResultPart):
         if not known.any():
             return
         if not self._magnified_by_user:
-            self.magnify.blockSignals(True)
-            self.magnify.setValue(round(bias.magnify))
-            self.magnify.blockSignals(False)
+            radii = np.sqrt(np.trace(bias.covariances, axis1=1, axis2=2))
+            with QSignalBlocker(self.arrow_factor), QSignalBlocker(self.ellipse_factor):
+                self.arrow_factor.setValue(_factor(np.hypot(*bias.offsets.T), 0.07 * _size(bias)))
+                self.ellipse_factor.setValue(_factor(radii, 0.04 * _size(bias)))
         self.plot.box.invertY(not bias.y_up)
         self.plot.targets = np.nan_to_num(bias.mean_shape, nan=np.inf)[:, None]
         set_points(self._points, bias.mean_shape[known])
@@ -100,12 +103,12 @@ class BiasPart(ResultPart):
             self._draw(self.bias)
 
     def _draw(self, bias: Bias) -> None:
-        shape, factor = bias.mean_shape, self.magnify.value()
-        size = float((np.nanmax(shape, axis=0) - np.nanmin(shape, axis=0)).max())
-        arrows = _arrows(shape, factor * bias.offsets, _HEAD * size)
+        shape, offsets = bias.mean_shape, self.arrow_factor.value() * bias.offsets
+        arrows = _arrows(shape, offsets, _HEAD * _size(bias))
         _set_known(self._biased, arrows[bias.biased])
         _set_known(self._chance, arrows[~bias.biased])
-        outlines = bias.ellipses(factor)
+        about_tips = bias.ellipses(1) - (shape + bias.offsets)[:, None]
+        outlines = (shape + offsets)[:, None] + self.ellipse_factor.value() * about_tips
         _set_known(self._ellipses, np.stack([outlines[:, :-1], outlines[:, 1:]], axis=2))
         everything = np.vstack([shape, arrows.reshape(-1, 2), outlines.reshape(-1, 2)])
         self.plot.frame(everything[~np.isnan(everything).any(axis=1)])
@@ -147,6 +150,24 @@ class BiasPart(ResultPart):
     def _open(self, _place: object, column: int | None) -> None:
         if self.bias and column is not None:
             self.landmark_opened.emit(self.bias.landmarks[column])
+
+
+def _factor_box(what: str) -> QSpinBox:
+    box = QSpinBox(minimum=0, maximum=_LARGEST_FACTOR, prefix="× ")
+    box.setSpecialValueText("None")
+    box.setAccessibleName(f"Magnification of the {what}")
+    box.setToolTip(tooltip(f"How many times the {what} are enlarged"))
+    return box
+
+
+def _factor(lengths: Floats, room: float) -> int:
+    """The magnification that makes the longest about as long as `room`."""
+    longest = float(np.nanmax(lengths, initial=0.0))
+    return min(max(round(room / longest), 1), _LARGEST_FACTOR) if longest else 1
+
+
+def _size(bias: Bias) -> float:
+    return float((np.nanmax(bias.mean_shape, axis=0) - np.nanmin(bias.mean_shape, axis=0)).max())
 
 
 def _interval(shift: Shift) -> str:

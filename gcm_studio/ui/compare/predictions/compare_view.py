@@ -42,7 +42,7 @@ _NO_TRUTH = (
 
 
 class ComparePredictions(View):
-    shows_items = False
+    shows_items = steps_items = False
 
     titles_of_commands: ClassVar[Mapping[str, str]] = {
         "next_flagged": "Next worst specimen",
@@ -59,6 +59,7 @@ class ComparePredictions(View):
             _GROSS: partial(GrossErrorsPart, canvas=canvas),
             "Two runs": TwoRunsPart,
         }
+        self._part_chosen = False
         self._made: dict[str, ResultPart] = {}
         self.parts = self.tabs = Segments({title: title for title in _TITLES})
         self.side = self.panel = PredictionsPanel(live, self.run_import_requested.emit)
@@ -106,20 +107,23 @@ class ComparePredictions(View):
 
     def _show_part(self, title: str) -> None:
         self.tabs.choose(title)
+        self._part_chosen = True
         if title == _SPECIMENS and (scored := self.live.scored) and scored.row:
             here = self.workspace.item
             self.workspace.go_to(here if here in scored.row else scored.pairs.items[0])
         self._refresh()
+        (self.part or self.canvas).setFocus()
 
     def handlers(self) -> Handlers:
-        if self.centre is not None:
-            return {}
-        return {
-            "next_flagged": partial(self._step_worst, 1),
-            "previous_flagged": partial(self._step_worst, -1),
+        on_canvas: Handlers = {
             "next_landmark": partial(self.workspace.step_landmark, 1),
             "previous_landmark": partial(self.workspace.step_landmark, -1),
             "cancel": self._tool.reset,
+        }
+        return {
+            "next_flagged": partial(self._step_worst, 1),
+            "previous_flagged": partial(self._step_worst, -1),
+            **({} if self.centre else on_canvas),
         }
 
     def prompt(self) -> Prompt:
@@ -153,7 +157,7 @@ class ComparePredictions(View):
     def _why_not_scored(self, scored: ScoredRun, item: str) -> str:
         if item in scored.pairs.seeds:
             return "a seed, so not scored"
-        return "not in the run" if item in scored.pairs.not_run else "without a truth"
+        return "not in the run" if item in scored.pairs.not_run else "not marked"
 
     def _catch_up(self) -> None:
         if self.active:
@@ -166,10 +170,14 @@ class ComparePredictions(View):
     def _refresh(self) -> None:
         if not self.active:
             return
-        scored, title, has_run = self.live.scored, self.tabs.choice, self.live.run is not None
-        has_pairs = bool(scored and scored.row)
+        scored, has_run = self.live.scored, self.live.run is not None
+        has_pairs, is_scoring = bool(scored and scored.row), has_run and scored is None
+        if scored and has_pairs and not self._part_chosen:  # with no repeats there is no verdict
+            self.tabs.choose("Verdict" if ErrorUnit.SD in scored.errors.units else "Errors")
+            self._part_chosen = True
+        title = self.tabs.choice
         self.shows_side = has_run
-        self.tabs.setVisible(has_pairs or (has_run and scored is None))
+        self.tabs.setVisible(has_pairs or is_scoring)
         self.panel.refresh()
         if not has_pairs:
             self.empty.text.setText(_NO_TRUTH if scored else "Scoring…" if has_run else _NO_RUN)
@@ -180,9 +188,10 @@ class ComparePredictions(View):
         elif title != _SPECIMENS:
             self._stack.setCurrentWidget(part := self._part(title))
             part.refresh()
-        on_canvas = has_pairs and title == _SPECIMENS
+        on_canvas = (has_pairs or is_scoring) and title == _SPECIMENS
         if on_canvas != self.shows_items:
-            self.centre, self.shows_items = None if on_canvas else self._stack, on_canvas
+            self.centre = None if on_canvas else self._stack
+            self.shows_items = self.steps_items = on_canvas
             self.centre_changed.emit()
         self._redraw()
         self.changed.emit()
@@ -217,7 +226,8 @@ class ComparePredictions(View):
 
     def _step_worst(self, step: int) -> None:
         if order := self._worst_first():
-            here = order.index(self.workspace.item) if self.workspace.item in order else -step
+            item = self.workspace.item
+            here = order.index(item) if item in order and not self.centre else min(-step, 0)
             self._open_specimen(order[(here + step) % len(order)])
 
     def _follow_figure(self, figure: str) -> None:

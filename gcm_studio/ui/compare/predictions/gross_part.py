@@ -85,8 +85,7 @@ class GrossErrorsPart(ResultPart):
         landmarks, now = shown.study.landmarks, self._present.get((item, landmark))
         tile = replace(tile, title=f"{landmarks[landmark].name} · {tile.title}")
         if now and now.other and not state:
-            remark = f"Swapped with {landmarks[now.other].name}"
-            tile = replace(tile, remark=remark, remark_colour=colours().warning)
+            tile = replace(tile, remark=now.caption, remark_colour=colours().warning)
         return replace(tile, tip=f"{tile.tip}\n{now.caption}") if now else tile
 
     def _place(self, row: int, point: Floats) -> None:

@@ -55,7 +55,7 @@ class IntervalTable(Table):
                 Column(f"{run}, {unit}", errors, style, f"Mean error, in {unit}"),
                 Column(f"{other}, {unit}", baselines, style, f"Mean error, in {unit}"),
                 Column("Difference", values, signed, f"The first less the second, in {unit}"),
-                Column("    ← better   ·   worse →", intervals, tip=drawn, keys=order),
+                Column("95% interval (left is better)", intervals, tip=drawn, keys=order),
                 Column("Verdict", [str(one.verdict) for one in self.differences]),
             ]
         )

@@ -108,10 +108,10 @@ class LivePredictions(QObject):
         self.changed.emit()
 
     def refresh(self) -> None:
-        for run in self.workspace.study.runs(LandmarkPredictions).values():
-            if run.id not in self._known:  # it has just been imported
-                self._known.add(run.id)
-                self.workspace.preferences.set(self._key("run"), run.name)
+        for stored in self.workspace.study.runs(LandmarkPredictions).values():
+            if stored.id not in self._known:  # it has just been imported
+                self._known.add(stored.id)
+                self.workspace.preferences.set(self._key("run"), stored.name)
         question = (self.workspace.subset, self.run, self.second_run, self.choice("sigmas"))
         if question == self._asked:
             return

@@ -43,7 +43,7 @@ def _ends(pairs: PairedLandmarks, item: str, landmark: str) -> Floats:
     row = pairs.items.index(item)
     wanted = np.array([landmark in ("", one) for one in pairs.landmarks], np.bool_)
     ends = np.stack([pairs.truth[row], pairs.predicted[row]], axis=1)
-    return ends[wanted & ~np.isnan(ends[:, 1, 0])]
+    return np.asarray(ends[wanted & ~np.isnan(ends[:, 1, 0])])
 
 
 class PairLayer:

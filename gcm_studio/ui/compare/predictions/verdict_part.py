@@ -24,7 +24,11 @@ from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import boxed, button, column, frame, label, row
 from gcm_studio.ui.widgets.segments import Segments
 
-_HINT = "Click a landmark to see it on every specimen, worst first."
+_HINT = "Errors are compared on the same points. Click a landmark's row to see its crops."
+_EQUAL_TERMS = (
+    "Each mark in turn is set aside, and both it and the run are measured against the other marks. "
+    "So these errors differ from those against the ground truth."
+)
 _NONE = " "  # the choice of no second run, which is no run's name
 
 
@@ -82,7 +86,8 @@ class VerdictPart(_ComparisonPart):
     def show_result(self, verdict: Verdict) -> None:
         self.verdict, again = verdict, verdict.to_mark_again
         self.sentence.setText(verdict.sentence)
-        show_remarks(self.remarks, [*verdict.remarks, "" if again else verdict.advice])
+        terms = _EQUAL_TERMS if verdict.overall.points else ""
+        show_remarks(self.remarks, [terms, *verdict.remarks, "" if again else verdict.advice])
         self.advice.setText(verdict.advice)
         self.question.setVisible(bool(again))
         self.assign.setText(f"Assign {counted(len(again), 'specimen')}")
