@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -15,14 +15,22 @@ from gcm_studio.project.analysis.summary import statistics_of
 from gcm_studio.project.detections.map_summary import scoring_named
 from gcm_studio.project.items.subsets import subset_notes
 from gcm_studio.project.measurements.table import measurement_table
+from gcm_studio.project.predictions.bias import bias_of
+from gcm_studio.project.predictions.errors import landmark_errors
+from gcm_studio.project.predictions.gross_errors import gross_errors_of
+from gcm_studio.project.predictions.pairing import scorable_runs
+from gcm_studio.project.predictions.verdict import verdict_of
 from gcm_studio.project.shape_space.outliers import shape_outliers
 from gcm_studio.project.shape_space.space import ShapeOptions, shape_space
+from gcm_studio.report import prediction_tables as predictions
 from gcm_studio.report import shape_tables as shapes
 from gcm_studio.report.agreement_tables import Headline, box_findings, landmark_findings
 from gcm_studio.report.figures import Chart, chart_of
 from gcm_studio.report.guide_figure import guide_chart
+from gcm_studio.report.landmark_error_tables import error_tables
 from gcm_studio.report.measurement_tables import measurement_tables
 from gcm_studio.report.methods_paragraph import methods_paragraph
+from gcm_studio.report.prediction_figures import bias_chart, verdict_chart, within_chart
 from gcm_studio.report.shape_figures import extremes_chart, overlay_chart, scatter_chart
 from gcm_studio.report.study_tables import gcm_tables, map_tables, protocol_tables, team_table
 from gcm_studio.report.tables import ResultTable, table_csv, table_latex
@@ -70,7 +78,10 @@ def save_report(
     shape_sections, shape_methods = _shape_sections(
         study.for_task("landmarks"), shape_options, shape_field
     )
-    sections[2:2], methods = shape_sections, f"{methods} {shape_methods}".strip()
+    sections[2:2] = shape_sections
+    run_sections, run_methods = _prediction_sections(study.for_task("landmarks"))
+    sections += run_sections
+    methods = " ".join(filter(None, (methods, shape_methods, run_methods)))
     charts = {key: chart for section in sections for key, chart in section.charts.items()}
     tables = [table for section in sections for table in section.tables if table.size]
     parts: dict[str, bytes] = {}
@@ -149,6 +160,41 @@ def _shape_sections(
     basis, headlines = shapes.shape_basis(space), shapes.shape_headlines(space)
     section = Section("Shape space", tables, basis, headlines, space.remarks, charts)
     return [section], shapes.shape_methods(space)
+
+
+def _prediction_sections(study: Study) -> tuple[list[Section], str]:
+    """A section for each run of landmarks that predicts a marked specimen, and their methods."""
+    sections: list[Section] = []
+    has_verdict = False
+    for name, run in scorable_runs(study).items():
+        errors = landmark_errors(study, run)
+        if not (pairs := errors.pairs).items:
+            continue
+        verdict, bias = verdict_of(study, pairs, name), bias_of(study, pairs)
+        has_verdict |= verdict.basis != "none"
+        tables = [
+            *error_tables(errors),
+            *predictions.verdict_tables(verdict),
+            *predictions.bias_tables(bias),
+            predictions.gross_error_table(gross_errors_of(study, pairs), errors.unit),
+        ]
+        charts = {
+            "landmarks_within": within_chart(errors),
+            predictions.VERDICT: verdict_chart(verdict),
+            predictions.BIAS: bias_chart(bias),
+        }
+        prefix = f"predictions-{len(sections) + 1}-"
+        sections.append(
+            Section(
+                f"Predictions: {name}",
+                [replace(one, key=prefix + one.key.replace("_", "-")) for one in tables],
+                errors.coverage,
+                predictions.prediction_headlines(errors, verdict),
+                errors.remarks,
+                {prefix + key.replace("_", "-"): one for key, one in charts.items() if one},
+            )
+        )
+    return sections, predictions.VERDICT_METHODS if has_verdict else ""
 
 
 def _template() -> jinja2.Template:

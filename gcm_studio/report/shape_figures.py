@@ -20,10 +20,10 @@ from gcm_studio.storage.atomic import replace_file
 from gcm_studio.text import counted
 
 _MARKERS = "os^Dv*P"
-_GREY, _INK = "#9aa3b4", "#1c2230"
+GREY, _INK = "#9aa3b4", "#1c2230"
 _MOST_GROUPS = 20  # in a legend
 _MOST_VECTORS = 20_000  # dots: more are one embedded image in an SVG, which editors can still open
-_MOST_NAMED = 40  # landmarks
+MOST_NAMED = 40  # landmarks
 
 
 def save_shape_figure(
@@ -75,7 +75,7 @@ def scatter_chart(
         if has_repeats:
             ends = own.scores[:, components]
             spokes = list(np.stack([scores[own.row], ends], axis=1))
-            axes.add_collection(LineCollection(spokes, colors=_GREY, linewidths=0.6, zorder=0.5))
+            axes.add_collection(LineCollection(spokes, colors=GREY, linewidths=0.6, zorder=0.5))
             keys.append((_dots(axes, ends, 5, _INK, zorder=0.6), "Repeats"))
         if estimated.any():
             rings = _dots(
@@ -99,7 +99,7 @@ def _draw_groups(
     """Draws (specimens, points, 2) in their groups' colours, and returns the legend's entries."""
     field, keys = groups.field, []
     if groups.numbers is not None:
-        _dots(axes, points[np.isnan(groups.numbers)].reshape(-1, 2), size, _GREY, **style)
+        _dots(axes, points[np.isnan(groups.numbers)].reshape(-1, 2), size, GREY, **style)
         numbers = np.repeat(groups.numbers, points.shape[1])
         ramp = {"cmap": "viridis", "vmin": groups.span[0], "vmax": groups.span[1]}
         dots = _dots(axes, points.reshape(-1, 2), size, numbers, **ramp, **style)
@@ -107,7 +107,7 @@ def _draw_groups(
         return []
     for value, rows in groups.rows.items():
         k = groups.series[value]
-        colour = GROUP_COLOURS[k % len(GROUP_COLOURS)] if value or not field else _GREY
+        colour = GROUP_COLOURS[k % len(GROUP_COLOURS)] if value or not field else GREY
         marker = _MARKERS[k % len(_MARKERS)] if value else "o"
         dots = _dots(axes, points[rows].reshape(-1, 2), size, colour, marker=marker, **style)
         dots.set_zorder(1 if value or not field else 0.9)
@@ -131,22 +131,22 @@ def overlay_chart(space: ShapeSpace, field: str = "") -> Chart:
             keys = _draw_groups(axes, space.aligned, groups, 9, alpha=0.7, rasterized=is_dense)
             _legend(axes, keys, short_name(field))
         else:
-            _dots(axes, points, 4, _GREY, alpha=0.6, rasterized=is_dense)
+            _dots(axes, points, 4, GREY, alpha=0.6, rasterized=is_dense)
         _draw_shape(axes, space, space.mean, _INK if field else GROUP_COLOURS[0])
-        if len(space.landmarks) <= _MOST_NAMED:
+        if len(space.landmarks) <= MOST_NAMED:
             for name, (x, y) in zip(
                 space.point_names, space.mean[: len(space.landmarks)], strict=False
             ):
                 axes.annotate(short_name(name), (x, y), (5, 4), textcoords="offset points")
-        _as_image(axes, space, points)
+        as_image(axes, points, y_up=space.y_up)
 
     caption = "All specimens after Procrustes superimposition, and their mean shape."
-    return Chart(caption, _height(space.mean), draw)
+    return Chart(caption, height_for(space.mean), draw)
 
 
 def grid_chart(space: ShapeSpace, reference: Floats, target: Floats, magnify: float = 1.0) -> Chart:
     draw = partial(_draw_grid, space=space, reference=reference, target=target, magnify=magnify)
-    return Chart(f"Thin-plate-spline grid{_times(magnify)}.", _height(space.mean), draw)
+    return Chart(f"Thin-plate-spline grid{magnification(magnify)}.", height_for(space.mean), draw)
 
 
 def extremes_chart(
@@ -164,20 +164,20 @@ def extremes_chart(
 
     caption = (
         "Thin-plate-spline grids from the mean shape, in grey, to the least and greatest score on "
-        f"each component{_times(magnify)}."
+        f"each component{magnification(magnify)}."
     )
-    return Chart(caption, len(components) * (_height(space.mean) / 2 + 0.4), draw)
+    return Chart(caption, len(components) * (height_for(space.mean) / 2 + 0.4), draw)
 
 
 def _dots(axes: Axes, points: Floats, size: Any, colour: Any, **style: Any) -> PathCollection:
     return axes.scatter(points[:, 0], points[:, 1], size, colour, **{"linewidths": 0, **style})
 
 
-def _times(magnify: float) -> str:
+def magnification(magnify: float) -> str:
     return "" if magnify == 1 else f", magnified {magnify:g} times"
 
 
-def _height(shape: Floats) -> float:
+def height_for(shape: Floats) -> float:
     width, height = np.ptp(shape, axis=0)
     return float(np.clip(7.5 * height / max(width, 1e-9) + 0.8, 2.5, 6.0))
 
@@ -187,9 +187,9 @@ def _draw_grid(
 ) -> None:
     lines = deformation_grid(reference, target, magnify=magnify)
     axes.add_collection(LineCollection(lines, colors="#c3c9d4", linewidths=0.6, zorder=0))
-    _draw_shape(axes, space, reference, _GREY)
+    _draw_shape(axes, space, reference, GREY)
     _draw_shape(axes, space, magnified(reference, target, magnify))
-    _as_image(axes, space, np.vstack(lines))
+    as_image(axes, np.vstack(lines), y_up=space.y_up)
 
 
 def _draw_shape(
@@ -200,9 +200,9 @@ def _draw_shape(
     _dots(axes, shape, np.where(space.used.is_semilandmark, 5, 22), colour, zorder=3)
 
 
-def _as_image(axes: Axes, space: ShapeSpace, points: Floats) -> None:
+def as_image(axes: Axes, points: Floats, *, y_up: bool) -> None:
     """With no axes, and the way up that the photographs are."""
     margin = 0.04 * np.ptp(points, axis=0).max()
     (left, low), (right, high) = points.min(axis=0) - margin, points.max(axis=0) + margin
-    axes.set(xlim=(left, right), ylim=(low, high) if space.y_up else (high, low), aspect="equal")
+    axes.set(xlim=(left, right), ylim=(low, high) if y_up else (high, low), aspect="equal")
     axes.set_axis_off()

@@ -11,10 +11,12 @@ import math
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats, Ints
+from gcm_studio.metrics.landmarks.consensus import count_marks
 
 ALPHA = 0.05
 
 _DRAWS_IN_A_TAIL, _FEWEST_DRAWS, _MOST_DRAWS = 10, 4000, 20_000
+_BLOCKS = 20  # of draws, each with its own choice of annotators
 _MOST_GROUPS = 256  # more specimens are drawn in groups, which keeps the test exact
 
 
@@ -27,29 +29,40 @@ def fewest_specimens(comparisons: int = 1) -> int:
     return math.ceil(math.log2(4 * max(comparisons, 1) / ALPHA))
 
 
-def difference_intervals(sums: Floats, counts: Ints) -> Floats:
+def difference_intervals(sums: Floats, counts: Ints, parts: Floats | None = None) -> Floats:
     """(comparisons, 2): intervals that hold together at 95% (Bonferroni), or NaN if too few.
 
-    Both arguments are (specimens, comparisons): the sum of the differences, and their number.
+    `sums` and `counts` are (specimens, comparisons): the sum of the differences, and their number.
+
+    Where each sum is a mean over annotators, `parts` (specimens, comparisons, annotators) has its
+    terms. Such a mean is skewed: a slip of the model's counts in full, and one of an annotator's
+    only in part. Few specimens show none of the model's, which would flatter it. So the upper end
+    takes one annotator at random on each specimen, whose difference is symmetric.
     """
     specimens = np.count_nonzero(counts, axis=0)
-    comparisons = np.count_nonzero(specimens)
+    comparisons = int(np.count_nonzero(specimens))
     ends = np.full((len(specimens), 2), np.nan)
     columns = np.flatnonzero(specimens >= fewest_specimens(comparisons))
     if not len(columns):
         return ends
-    tail = ALPHA / 2 / comparisons
-    draws = int(np.clip(_DRAWS_IN_A_TAIL / tail, _FEWEST_DRAWS, _MOST_DRAWS))
+    tail, random = ALPHA / 2 / comparisons, np.random.default_rng(0)
+    in_block = int(np.clip(_DRAWS_IN_A_TAIL / tail, _FEWEST_DRAWS, _MOST_DRAWS)) // _BLOCKS
     groups = min(int(specimens.max()), _MOST_GROUPS)
-    kept = np.random.default_rng(0).integers(2, size=(draws, groups), dtype=np.bool_)
-    weights, rank = kept.astype(np.float64), max(int(tail * draws) - 1, 0)
+    kept = random.integers(2, size=(_BLOCKS, in_block, groups), dtype=np.bool_).astype(np.float64)
     for column in columns:
         rows = np.flatnonzero(counts[:, column])
-        group = np.arange(len(rows)) % groups
-        total, count = (
-            weights @ np.bincount(group, v[rows, column], groups) for v in (sums, counts)
+        terms = np.empty((_BLOCKS, len(rows), 3))  # for the lower end, the upper, and the count
+        terms[..., :2], terms[..., 2] = sums[rows, column, None], counts[rows, column]
+        if parts is not None:
+            own = np.sort(parts[rows, column], axis=1)  # NaN comes last
+            chosen = random.integers(count_marks(own), size=(_BLOCKS, len(rows)))
+            terms[..., 1] = own[np.arange(len(rows)), chosen]
+        padded = np.pad(terms, ((0, 0), (0, -len(rows) % groups), (0, 0)))
+        low, high, count = (
+            (kept @ padded.reshape(_BLOCKS, -1, groups, 3).sum(axis=1)).reshape(-1, 3).T
         )
-        means = np.sort(total[count > 0] / count[count > 0])
-        inward = max(rank - (draws - len(means)), 0)  # an empty draw counts in both tails
-        ends[column] = means[inward], means[-1 - inward]
+        drawn = count > 0  # an empty draw counts in both tails
+        rank = max(int(tail * len(count)) - 1 - int((~drawn).sum()), 0)
+        ends[column, 0] = np.partition(low[drawn] / count[drawn], rank)[rank]
+        ends[column, 1] = np.partition(high[drawn] / count[drawn], -1 - rank)[-1 - rank]
     return ends

@@ -38,7 +38,8 @@ def far_predictions(truth: Complexes, predicted: Complexes, size: Floats) -> Far
     size = np.where(sized, size, np.median(size[sized]) if sized.any() else 1.0)
     shares = errors / size[:, None]
     overall = np.median(shares[known])
-    usual = np.maximum(np.ma.median(np.ma.masked_invalid(shares), axis=0).filled(0), overall)
+    medians = np.nanmedian(np.where(known.any(axis=0), shares, 0), axis=0)
+    usual = np.maximum(medians, overall)
     bounds = (LEAST_SHARE, ALWAYS_SHARE) if sized.any() else (0.0, np.inf)
     gross = shares > np.clip(TIMES_THE_MEDIAN * usual, *bounds)
 

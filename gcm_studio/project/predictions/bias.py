@@ -29,7 +29,7 @@ from gcm_studio.project.predictions.pairing import PairedLandmarks
 from gcm_studio.text import counted, listed
 
 _COMPONENTS = 3
-_LONGEST_ARROW, _WIDEST_ELLIPSE, _MOST_MAGNIFIED = 0.08, 0.12, 50  # the first two of the span
+_LONGEST_ARROW, _WIDEST_ELLIPSE, _MOST_MAGNIFIED = 0.08, 0.08, 50  # the first two of the span
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Bias:
 
     @property
     def sentence(self) -> str:
-        tested = np.count_nonzero(~np.isnan(self.p_values))
+        tested = int(np.isfinite(self.p_values).sum())
         if not tested:
             return f"A test of bias needs {FEWEST} specimens that are marked and predicted."
         parts = [f"No bias was found on {counted(tested, 'landmark')}."]

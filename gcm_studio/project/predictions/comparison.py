@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats
-from gcm_studio.metrics.landmarks.consensus import ratio
+from gcm_studio.metrics.landmarks.consensus import plain_mean, ratio
 from gcm_studio.metrics.predictions.difference import difference_intervals
 from gcm_studio.model.study import Study
 from gcm_studio.project.comparing.differences import Difference, Standing
@@ -61,12 +61,15 @@ def unit_of(study: Study, items: Sequence[str]) -> LengthUnit:
     return length_unit(own, "px" if any(item.image or item.width for item in own) else "units")
 
 
-def compare_errors(names: Sequence[str], errors: Floats, baseline: Floats) -> list[ErrorComparison]:
+def compare_errors(
+    names: Sequence[str], errors: Floats, baseline: Floats, parts: Floats | None = None
+) -> list[ErrorComparison]:
     """Of errors (specimens, points, names), NaN alike in both. The intervals hold together."""
     counts = np.count_nonzero(~np.isnan(errors), axis=1)
     own, other, points = np.nansum(errors, axis=1), np.nansum(baseline, axis=1), counts.sum(axis=0)
     means = np.column_stack([ratio(one.sum(axis=0), points) for one in (own, other)]).tolist()
-    ends, specimens = difference_intervals(own - other, counts), np.count_nonzero(counts, axis=0)
+    ends = difference_intervals(own - other, counts, parts)
+    specimens = np.count_nonzero(counts, axis=0)
     return [
         ErrorComparison(name, a, b, int(points[n]), int(specimens[n]), _difference(a, b, *ends[n]))
         for n, (name, (a, b)) in enumerate(zip(names, means, strict=True))
@@ -81,8 +84,9 @@ def compare_overall(errors: Floats, baseline: Floats) -> ErrorComparison:
 def compare_landmarks(
     names: Sequence[str], errors: Floats, baseline: Floats
 ) -> list[ErrorComparison]:
-    """Of errors (specimens, landmarks)."""
-    return compare_errors(names, errors[:, None], baseline[:, None])
+    """Of errors (specimens, landmarks, annotators), NaN alike in both."""
+    own, other = (plain_mean(one)[:, None] for one in (errors, baseline))
+    return compare_errors(names, own, other, errors - baseline)
 
 
 def _difference(error: float, baseline: float, low: float, high: float) -> Difference:

@@ -56,7 +56,8 @@ def run_difference(
     )
     only_run, only_baseline = np.isnan(other) & ~np.isnan(own), np.isnan(own) & ~np.isnan(other)
     own[only_run], other[only_baseline] = np.nan, np.nan
-    overall, rows = compare_overall(own, other), compare_landmarks(names, own, other)
+    overall = compare_overall(own, other)
+    rows = compare_landmarks(names, own[..., None], other[..., None])
 
     def left_out(run: str, points: Bools) -> str:
         specimens = [study.items[items[row]].name for row in np.flatnonzero(points.any(axis=1))]

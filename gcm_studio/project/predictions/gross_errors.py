@@ -83,7 +83,7 @@ def gross_errors_of(study: Study, pairs: PairedLandmarks) -> GrossErrors:
     among = f", with {counted(swaps, 'swapped pair')}" if swaps else ""
     sentence = (
         f"{counted(len(rows), 'gross error')} in "
-        f"{counted(np.count_nonzero(~np.isnan(errors)), 'point')}, on "
+        f"{counted(int(np.isfinite(errors).sum()), 'point')}, on "
         f"{counted(int(far.gross.any(axis=1).sum()), 'specimen')}"
         f"{among}: "
         f"{errors[far.gross].sum() / np.nansum(errors):.0%} of all the error."

@@ -65,7 +65,7 @@ class Verdict:
 def verdict_of(study: Study, pairs: PairedLandmarks, run_name: str) -> Verdict:
     """Against the annotators or, if too few specimens have two, against their repeats."""
     predicted, unit = as_complex(pairs.predicted), unit_of(study, pairs.items)
-    offered = ~np.isnan(predicted).all(axis=0)
+    offered = np.asarray(~np.isnan(predicted).all(axis=0))
     names = [study.landmarks[one].name for one in pairs.landmarks]
     between, within, proposals = _marks(pairs, offered.tolist())
     twice, repeated = ({row for row, _ in marks} for marks in (between, within))
@@ -74,11 +74,8 @@ def verdict_of(study: Study, pairs: PairedLandmarks, run_name: str) -> Verdict:
         basis, between, twice = "repeats", within, repeated
     makers, marks = _as_array(between, predicted.shape)
     terms = equal_terms(marks * unit.factors[:, None, None], predicted * unit.factors[:, None])
-    model, annotators = plain_mean(terms.model), plain_mean(terms.annotator)
-    overall, by_landmark = (
-        compare_overall(model, annotators),
-        compare_landmarks(names, model, annotators),
-    )
+    overall = compare_overall(plain_mean(terms.model), plain_mean(terms.annotator))
+    by_landmark = compare_landmarks(names, terms.model, terms.annotator)
 
     missing, remarks = int(terms.missing.sum()), []
     if basis == "repeats":
@@ -181,7 +178,10 @@ def _advice(study: Study, again: Sequence[str], basis: Basis, done: int) -> str:
         "annotators": "by a second annotator",
         "repeats": "as a repeat",
     }[basis]
-    parts = [f"A verdict on each landmark takes about {ENOUGH_SPECIMENS} specimens marked twice."]
+    parts = [
+        f"A verdict takes about {ENOUGH_SPECIMENS} specimens marked twice, and 50 or more to tell "
+        "single landmarks apart."
+    ]
     if again:
         names = listed((study.items[item].name for item in again), ENOUGH_SPECIMENS)
         parts.append(f"Have {counted(len(again), 'specimen')} marked again, {how}: {names}.")
