@@ -96,8 +96,10 @@ class ScalePanel(Panel):
         here = items.get(self._workspace.item, Item("", ""))
         scaled = sum(bool(item.scale) for item in items.values())
         self.figure.setText(scale_text(here).capitalize())
-        self.count.setText(f"With a scale: {scaled:,} of {counted(len(items), 'specimen')}.")
-        self.all.setText(f"Set for all {counted(len(items), 'specimen')}")
+        noun = self._workspace.item_noun
+        self.this.setText(f"Set for this {noun}")
+        self.count.setText(f"With a scale: {scaled:,} of {counted(len(items), noun)}.")
+        self.all.setText(f"Set for all {counted(len(items), noun)}")
         lacking = f"the {len(items) - scaled:,}" if scaled < len(items) else "those"
         self.unscaled.setText(f"Set for {lacking} without a scale")
         whole = len(self._workspace.all_of_task.items)

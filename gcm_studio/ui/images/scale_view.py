@@ -50,7 +50,8 @@ class ScaleView(View):
 
     def prompt(self) -> Prompt:
         if self._applied:
-            return Prompt(f"The scale is {scale_text(self._item)}", "D goes to the next specimen.")
+            hint = f"D goes to the next {self.workspace.item_noun}."
+            return Prompt(f"The scale is {scale_text(self._item)}", hint)
         if self._measured:
             return Prompt("Type the length, and press Enter", "Drag either end to adjust it.")
         if self.tool.ends:

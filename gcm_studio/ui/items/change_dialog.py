@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from gcm_studio.errors import StudioError
 from gcm_studio.model.change import Change
 from gcm_studio.model.study import Study
+from gcm_studio.project.specimens.following import with_specimens_following
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, label, row, set_role
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
@@ -33,7 +34,7 @@ class ChangeDialog(Dialog):
             self.refuse("The last change is still being made. Try again in a moment.")
             return
         try:
-            change = make(self.workspace.study)
+            change = with_specimens_following(self.workspace.study, make(self.workspace.study))
         except StudioError as error:
             self.refuse(str(error))
         else:

@@ -175,7 +175,7 @@ def test_exports_and_packs_have_the_items_of_their_task(project, tmp_path):
     project.close()
     api.export(tmp_path / "after.json", kind="boxes")
     assert (tmp_path / "after.json").read_bytes() == (tmp_path / "before.json").read_bytes()
-    with pytest.warns(UserWarning, match="bare|field"):
+    with pytest.warns(UserWarning, match="bare|cannot hold"):
         api.export(tmp_path / "wings.tps")
     lines = (tmp_path / "wings.tps").read_text().splitlines()
     assert [line for line in lines if line.startswith("IMAGE=")] == ["IMAGE=tray.png"] * 3
