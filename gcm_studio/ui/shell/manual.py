@@ -21,6 +21,7 @@ PARTS = {
         "proposals",
         "crops",
         "shape-space",
+        "landmark-error",
         "compare",
         "benchmark",
     ),

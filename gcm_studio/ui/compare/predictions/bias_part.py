@@ -41,7 +41,7 @@ class BiasPart(ResultPart):
         super().__init__(live)
         self.bias: Bias | None = None
         self._magnified_by_user = False
-        self._numbers: list[Any] = []
+        self._numbers: dict[int, Any] = {}
         self.sentence, self.remarks = sentence_label(), label(role="muted", wrap=True)
         self.plot = plot = ShapePlot()
         self._links = plot.add_lines(colours().border, 1.5)
@@ -114,16 +114,20 @@ class BiasPart(ResultPart):
         self.plot.frame(everything[~np.isnan(everything).any(axis=1)])
 
     def _number(self, bias: Bias) -> None:
-        for text in self._numbers:
-            self.plot.box.removeItem(text)
-        self._numbers = []
-        numbers = {id: number for number, id in enumerate(self.workspace.study.landmarks, start=1)}
-        for landmark, point in zip(bias.landmarks, bias.mean_shape, strict=True):
-            if len(bias.landmarks) <= _MOST_NUMBERED and not np.isnan(point[0]):
-                text = pg.TextItem(str(numbers.get(landmark, "")), colours().text, anchor=(1, 1))
-                text.setPos(*point)
-                self.plot.box.addItem(text, ignoreBounds=True)
-                self._numbers.append(text)
+        numbers = enumerate(self.workspace.study.landmarks, start=1)
+        places = dict(zip(bias.landmarks, bias.mean_shape, strict=True))
+        wanted = {
+            n: places[id] for n, id in numbers if id in places and not np.isnan(places[id][0])
+        }
+        if len(wanted) > _MOST_NUMBERED:
+            wanted = {}
+        for number, text in self._numbers.items():
+            text.setVisible(number in wanted)
+        for number, place in wanted.items():
+            if number not in self._numbers:
+                self._numbers[number] = pg.TextItem(str(number), colours().text, anchor=(1, 1))
+                self.plot.box.addItem(self._numbers[number], ignoreBounds=True)
+            self._numbers[number].setPos(*place)
 
     def _show_shifts(self, bias: Bias) -> None:
         shifts = [(bias.size, "%")] if bias.size else []

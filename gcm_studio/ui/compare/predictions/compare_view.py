@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtWidgets import QBoxLayout, QStackedWidget
 
 from gcm_studio.project.predictions.errors import ErrorUnit
-from gcm_studio.text import counted
 from gcm_studio.ui.canvas.canvas import Canvas
 from gcm_studio.ui.compare.predictions.bias_part import BiasPart
 from gcm_studio.ui.compare.predictions.errors_part import ErrorsPart
@@ -150,8 +149,8 @@ class ComparePredictions(View):
         row, unit = scored.row[item], self.live.unit
         (mean,) = scored.specimen_means(unit, slice(row, row + 1))
         missing = int(scored.pairs.missing[row].sum())
-        parts = [] if np.isnan(mean) else [f"mean error {scored.text(mean, unit)}"]
-        parts += [f"{counted(missing, 'landmark')} missing"] if missing else []
+        parts = [f"{missing:,} missing"] if missing else []
+        parts += [] if np.isnan(mean) else [f"mean error {scored.text(mean, unit)}"]
         return ", ".join(parts) or f"no error in {scored.errors.label(unit)}"
 
     def _why_not_scored(self, scored: ScoredRun, item: str) -> str:

@@ -24,11 +24,7 @@ from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import boxed, button, column, frame, label, row
 from gcm_studio.ui.widgets.segments import Segments
 
-_HINT = "Errors are compared on the same points. Click a landmark's row to see its crops."
-_EQUAL_TERMS = (
-    "Each mark in turn is set aside, and both it and the run are measured against the other marks. "
-    "So these errors differ from those against the ground truth."
-)
+_HINT = "Click a landmark for its crops."
 _NONE = " "  # the choice of no second run, which is no run's name
 
 
@@ -62,7 +58,10 @@ class _ComparisonPart(ResultPart):
 
 
 class VerdictPart(_ComparisonPart):
-    prompt = Prompt("Is the run as good as the annotators?", _HINT)
+    prompt = Prompt(
+        "Is the run as good as the annotators?",
+        f"Both are measured against the other marks, in place of the ground truth. {_HINT}",
+    )
 
     def __init__(self, live: LivePredictions) -> None:
         super().__init__(live)
@@ -86,8 +85,7 @@ class VerdictPart(_ComparisonPart):
     def show_result(self, verdict: Verdict) -> None:
         self.verdict, again = verdict, verdict.to_mark_again
         self.sentence.setText(verdict.sentence)
-        terms = _EQUAL_TERMS if verdict.overall.points else ""
-        show_remarks(self.remarks, [terms, *verdict.remarks, "" if again else verdict.advice])
+        show_remarks(self.remarks, [*verdict.remarks, "" if again else verdict.advice])
         self.advice.setText(verdict.advice)
         self.question.setVisible(bool(again))
         self.assign.setText(f"Assign {counted(len(again), 'specimen')}")
@@ -114,7 +112,7 @@ class VerdictPart(_ComparisonPart):
 
 
 class TwoRunsPart(_ComparisonPart):
-    prompt = Prompt("Which of two runs is better?", _HINT)
+    prompt = Prompt("Which of two runs is better?", f"Both are scored on the same points. {_HINT}")
 
     def __init__(self, live: LivePredictions) -> None:
         super().__init__(live)
