@@ -57,6 +57,7 @@ from gcm_studio.project.models.detecting import LEAST_SCORE
 from gcm_studio.project.models.detector_runs import DetectorRequest, detect_into
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.orientation.side_requests import SideRequest, describe_sides
+from gcm_studio.project.predictions.summary import export_sigmas, summarise_predictions
 from gcm_studio.project.proposals import propagation, saved_seeds
 from gcm_studio.project.proposals.seed_choice import items_named, with_seeds
 from gcm_studio.project.shape_space.space import ShapeOptions, shape_space
@@ -663,6 +664,40 @@ class Project:
         return gcm_summary(
             with_sigma(self._read(where, "landmarks"), sigma_floor, pooled_sigma), run, curve
         )
+
+    @checked
+    def landmark_error(
+        self,
+        run: str | None = None,
+        *,
+        against: str | None = None,
+        sigmas: StrPath | float | Iterable[float] | Mapping[str, float] | None = None,
+        where: Where = None,
+        by: str | None = None,
+    ) -> dict[str, Any]:
+        """What `gcm-studio landmark-error --json` prints. An undefined figure is None.
+
+        Args:
+            run: The predicted landmarks or proposals, if there are several runs.
+            against: Another run. The key "against" then holds the paired difference from it.
+            sigmas: For OKS: "coco", "measured", a file, one number, or one for each landmark, in
+                order or by name. Default: COCO's for its 17 names, or else measured ones.
+            where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
+            by: A field. The key "by" then holds the figures for each of its values.
+        """
+        study = self._read(where, "landmarks")
+        summary = summarise_predictions(study, run, against=against, sigmas=sigmas, by=by)
+        _warn(summary.errors.remarks)
+        return summary.as_json()
+
+    @checked
+    def measure_sigmas(self, out: StrPath | None = None) -> dict[str, float]:
+        """The OKS sigma of each landmark, by name, from the specimens that were marked twice.
+
+        Args:
+            out: A .json or .csv file to write them to.
+        """
+        return export_sigmas(self._read(), None if out is None else Path(out))
 
     @checked
     def map(
