@@ -12,7 +12,9 @@ from gcm_studio.geometry.arrays import Floats
 
 _VISIBLE = 2.0  # a keypoint's flag, and the largest number that is no track's id
 _OVERHANG = 0.02  # how far rounding may put a box past the image's edge
-_SAMPLE = 200  # lines, by which poses are told from polygons
+_SAMPLE = 50  # lines, by which poses are told from polygons
+_MOST_VALUES = 1000  # of a line, likewise
+_CHANCE = 1e-3
 _SLACK = 0.15  # of a box's longer side: how far its keypoints may lie outside it
 
 
@@ -81,15 +83,21 @@ def _pose_by_values(
         (length, *others) = {len(shape) for _, shape in parts}
         if others or length % layout.keypoint or length < 2 * layout.keypoint:
             continue
-        poses = [(box, _placed(shape, layout.keypoint)) for box, shape in parts]
-        poses = [(box, points) for box, points in poses if len(points)]
-        share = float(np.mean([_share_inside(*pose) for pose in poses] or [0]))
+        poses = [(box, shape, _placed(shape, layout.keypoint)) for box, shape in parts]
+        poses = [pose for pose in poses if len(pose[2])]
+        share = float(np.mean([_share_inside(box, points) for box, _, points in poses] or [0]))
         if share >= 0.8 and length == named * layout.keypoint:
             return layout
         is_likely = share >= 0.8 and 2 * sum(_is_no_polygon(*pose) for pose in poses) > len(poses)
         if is_likely or "pose" in run_folders(folder):
             shares[layout] = share
     if len(shares) > 1 and min(shares.values()) > max(0.8, max(shares.values()) - 0.02):
+        # Confidences pass for coordinates only if each happens to fall within its box's span.
+        spans = [
+            (values[2:4] + 2 * _SLACK * values[2:4].max()).clip(0, 1).mean() for values in long
+        ]
+        if np.prod(spans[:_SAMPLE]) ** ((len(long[0]) - 4) // 3) < _CHANCE:
+            return next(layout for layout in shares if layout.keypoint == 2)
         raise InputError(
             "its keypoints may have 2 numbers each or 3. Put the data.yaml with their kpt_shape "
             "beside it, or a keypoints.txt with one name on each line",
@@ -108,17 +116,27 @@ def _share_inside(box: Floats, points: Floats) -> float:
     return float((np.abs(points - box[:2]) <= reach).all(axis=1).mean())
 
 
-def _is_no_polygon(box: Floats, points: Floats) -> bool:
-    """As vertices, the box's centre would lie on the outline, and its size next to that."""
+def _is_no_polygon(box: Floats, shape: Floats, points: Floats) -> bool:
+    """As vertices, the box's centre and size would make an outline cross itself, or jut far out."""
     if share_outside(box[None]):
         return False
     low, high = points.min(axis=0), points.max(axis=0)
     extent = (high - low).max()
     is_centred = np.abs((low + high) / 2 - box[:2]).max() <= 0.2 * extent
     if is_centred and len(points) > 2 and extent >= box[2:].max() / 2:
-        return True
+        values = np.hstack([box, shape])[:_MOST_VALUES]
+        if _crosses_itself(values[: len(values) // 2 * 2].reshape(-1, 2)):
+            return True
     low, high = np.minimum(low, box[:2]), np.maximum(high, box[:2])
     return bool(np.hypot(*(box[2:] - box[2:].clip(low, high))) > np.hypot(*(high - low)))
+
+
+def _crosses_itself(vertices: Floats) -> bool:
+    """Two edges cross if each has the other's ends on both of its sides."""
+    steps, offsets = np.diff(vertices, axis=0), vertices[None] - vertices[:-1, None]
+    sides = steps[:, None, 0] * offsets[..., 1] - steps[:, None, 1] * offsets[..., 0]
+    straddles = sides[:, :-1] * sides[:, 1:] < 0
+    return bool((straddles & straddles.T).any())
 
 
 def _has_only_flags(long: Sequence[Floats]) -> bool:

@@ -143,6 +143,11 @@ def read_yolo(sources: Sequence[Source]) -> Iterator[Contents]:
     if count and not are_too_many(len(parts), count, lines.folder, warnings):
         poses = read_poses([own for _, own, _ in parts], layout.keypoint, stated, warnings)
         table = replace(table, poses=poses)
+        if not stated.names and not is_run:
+            warnings.append(
+                f"Nothing names the keypoints of {name}, so they go by their order. Names can "
+                "come from kpt_names in data.yaml, or from keypoints.txt."
+            )
     # With no scores, only these show that a model drew the boxes.
     saved_in = "/".join(run_folders(lines.folder))
     sign = f"it lies in {saved_in}" if saved_in else "its lines have track ids" * layout.tracked

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.geometry.curve import Curve
@@ -25,6 +26,10 @@ class ItemMarking:
         """Placed and absent ones, in the protocol's order."""
         own = self.study.data(self.item).marks_by(self.annotator, self.repeat)
         return {landmark: own[landmark] for landmark in self.study.landmarks if landmark in own}
+
+    @property
+    def occluded(self) -> set[str]:
+        return {landmark for landmark, mark in self.marks.items() if mark.occluded}
 
     def curve_of(self, landmark: str) -> Curve | None:
         """The curve that a landmark snaps to. A mark that lies off its curve moves freely."""
@@ -59,9 +64,8 @@ class ItemMarking:
             position = float(curve.project(point))
         x, y = point.tolist()
         version = curve.version if curve else ""
-        return LandmarkMark(
-            self.item, self.annotator, landmark, x, y, position, version, self.repeat
-        )
+        mark = LandmarkMark(self.item, self.annotator, landmark, x, y, position, version)
+        return replace(mark, repeat=self.repeat, occluded=landmark in self.occluded)
 
     def place(self, landmark: str, point: Floats) -> Change:
         verb = "move" if landmark in self.points() else "place"
@@ -70,6 +74,11 @@ class ItemMarking:
     def set_absent(self, landmark: str) -> Change:
         mark = LandmarkMark(self.item, self.annotator, landmark, repeat=self.repeat)
         return self._put("set absent:", mark)
+
+    def toggle_occluded(self, landmark: str) -> Change:
+        mark = self.marks[landmark]
+        verb = "set visible:" if mark.occluded else "set occluded:"
+        return self._put(verb, replace(mark, occluded=not mark.occluded))
 
     def delete(self, landmark: str) -> Change:
         name = self.study.landmarks[landmark].name

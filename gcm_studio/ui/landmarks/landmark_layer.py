@@ -1,6 +1,6 @@
 """Numbered and named landmark points."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from PySide6.QtGui import QPainter
 
@@ -21,16 +21,20 @@ def paint_landmarks(
     *,
     named: bool = True,
     remarks: Mapping[str, str] | None = None,
+    occluded: Container[str] = (),
 ) -> None:
     """A name gives way to the bare number where there is no room for it.
 
     A point in `remarks` is drawn by another layer. It gets only a caption, which ends so.
+    One that is `occluded` is hollow.
     """
     remarks = remarks or {}
     pixels = {landmark: viewport.to_screen(point) for landmark, point in points.items()}
     radius = 4.5 if named else 3.0
     for landmark, pixel in pixels.items():
-        if landmark not in remarks:
+        if landmark in occluded:
+            draw_ring(painter, pixel, radius, colours().accent, 2)
+        elif landmark not in remarks:
             draw_dot(painter, pixel, radius, colours().accent)
         if landmark == chosen:
             draw_ring(
@@ -47,7 +51,7 @@ def paint_landmarks(
     captioned = [chosen] if not named and chosen in pixels else list(pixels)
     for landmark in sorted(captioned, key=lambda landmark: landmark != chosen):
         number = numbers[landmark]
-        remark = remarks.get(landmark, "")
+        remark = remarks.get(landmark, " (occluded)" if landmark in occluded else "")
         full = f"{number}  {landmarks[landmark].name[:40]}{remark}"
         texts = (full, number + remark, number) if named else (number,)
         captions.draw(pixels[landmark], *texts, fill=colours().accent if landmark == chosen else "")

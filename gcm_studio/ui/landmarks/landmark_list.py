@@ -16,6 +16,7 @@ class LandmarkList(QListWidget):
         self._workspace, self._with_states = workspace, with_states
         self._icons = {
             "placed": icon("check-circle-fill", colours().accent),
+            "occluded": icon("eye-slash", colours().accent),
             "absent": icon("prohibit", colours().warning),
             "not placed yet": icon("circle", colours().muted),
         }
@@ -56,4 +57,6 @@ class LandmarkList(QListWidget):
 def _state(mark: LandmarkMark | None) -> str:
     if mark is None:
         return "not placed yet"
+    if mark.point and mark.occluded:
+        return "occluded"
     return "placed" if mark.point else "absent"

@@ -39,6 +39,7 @@ class MarkLandmarks(View):
     follows_own_list = may_flip = True
 
     titles_of_commands: ClassVar[Mapping[str, str]] = {
+        "occluded": "Landmark is occluded",
         "next_flagged": "Next unfinished specimen",
         "previous_flagged": "Previous unfinished specimen",
     }
@@ -105,6 +106,7 @@ class MarkLandmarks(View):
             "next_flagged": partial(self._go_to_unfinished, 1),
             "previous_flagged": partial(self._go_to_unfinished, -1),
             "absent": self._set_absent,
+            "occluded": self._toggle_occluded,
             "delete": self._delete,
             "cancel": self._cancel,
             "edit_protocol": self._edit_protocol,
@@ -134,6 +136,8 @@ class MarkLandmarks(View):
             return Prompt(title, landmark.instruction or "Click to place it, or press M if absent.")
         if marks[current].point is None:
             return Prompt(title, "Absent on this specimen. Click to place it after all.")
+        if marks[current].occluded:
+            return Prompt(title, "Occluded: placed, though it cannot be seen. Q makes it visible.")
         return Prompt(title, "Click or drag to move it; the arrows nudge it; Delete removes it.")
 
     def progress(self, item: str) -> ItemProgress:
@@ -150,7 +154,10 @@ class MarkLandmarks(View):
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         landmarks = self.workspace.study.landmarks
-        paint_landmarks(painter, viewport, landmarks, self.points(), self.workspace.landmark)
+        occluded = self.marking.occluded
+        paint_landmarks(
+            painter, viewport, landmarks, self.points(), self.workspace.landmark, occluded=occluded
+        )
 
     @property
     def must_place(self) -> bool:
@@ -236,6 +243,12 @@ class MarkLandmarks(View):
     def _set_absent(self) -> None:
         if self.choice.may_mark("landmarks") and (landmark := self._target("")):
             self._mark(landmark, self.marking.set_absent(landmark))
+
+    def _toggle_occluded(self) -> None:
+        if (landmark := self._subject()) in self.marking.points():
+            self.workspace.apply(self.marking.toggle_occluded(landmark))
+        else:
+            self.workspace.warned.emit("Place the landmark, or choose a placed one, first.")
 
     def _delete(self) -> None:
         if landmark := self._subject():

@@ -187,7 +187,15 @@ class ProposeView(MarkWithCurves):
             for landmark, each in proposals.landmarks.items()
         }
         points = self.points()
-        paint_landmarks(painter, viewport, landmarks, points, workspace.landmark, remarks=remarks)
+        paint_landmarks(
+            painter,
+            viewport,
+            landmarks,
+            points,
+            workspace.landmark,
+            remarks=remarks,
+            occluded=self.marking.occluded,
+        )
 
     @property
     def must_place(self) -> bool:

@@ -25,6 +25,7 @@ class KeypointWriter:
             for file in reversed(files)
             for name, each in categories_of(file)
         }
+        self.edited: set[int] = set()  # the rows that `update` has written afresh
         labels = np.unique(boxes.class_index[poses.rows]).tolist()
         self._columns = {boxes.classes[label].name: self._order(label) for label in labels}
 
@@ -42,7 +43,7 @@ class KeypointWriter:
         if (columns := self._columns.get(name)) is None:
             return
         given = self._given.get(name)
-        if given is not None and not given.names and self._poses.numbered:
+        if given is not None and not given.names and name not in map(self._label, self.edited):
             return
         given, names = given or Skeleton(()), [self._poses.names[k] for k in columns]
         present = {frozenset(ends): ends for ends in self._ends(self._poses)}
@@ -59,18 +60,20 @@ class KeypointWriter:
         return ((places[a], places[b]) for a, b in of.links if a != b and {a, b} <= places.keys())
 
     def triples(self, row: int) -> Floats:
-        columns = self._columns[self._boxes.classes[self._boxes.class_index[row]].name]
-        return np.asarray(np.nan_to_num(self._poses.points[row, columns]))
+        return np.asarray(np.nan_to_num(self._poses.points[row, self._columns[self._label(row)]]))
 
-    def update(self, row: int, annotation: JsonObject) -> None:
+    def _label(self, row: int) -> str:
+        return self._boxes.classes[int(self._boxes.class_index[row])].name
+
+    def update(self, row: int, annotation: JsonObject, *, is_imported: bool) -> None:
         if row not in self._rows:
             return
         triples, text = self.triples(row), annotation.get("keypoints")
-        given = triples_in(text) if isinstance(text, msgspec.Raw) else None
-        is_still_blank = "id" in annotation and given is not None and not given.any()
-        if is_still_blank and not triples.any() and len(given) in (0, len(triples)):
+        given = triples_in(text or msgspec.Raw()) if is_imported else None
+        if given is not None and not len(given) and not triples.any():
             return
         if given is None or not np.array_equal(_as_flagged(given), triples):
+            self.edited.add(row)
             flags = triples[:, 2].astype(int).tolist()
             points = zip(triples.tolist(), flags, strict=True)
             annotation["keypoints"] = [n for (x, y, _), flag in points for n in (x, y, flag)]

@@ -110,10 +110,6 @@ def _held_of_image(extras: Extras) -> Collection[str] | None:
     return () if extras.format == "voc" else None
 
 
-def _mask_of(extras: Extras) -> list[str]:
-    return [key for key in drawn_parts(extras) if key != "keypoints"]
-
-
 class _DataSetWriter:
     def __init__(self, boxes: BoxTable, image_ids: _Ids, class_ids: _Ids) -> None:
         self._boxes, self._image_ids, self._class_ids = boxes, image_ids, class_ids
@@ -130,12 +126,13 @@ class _DataSetWriter:
         agreed = "n" in boxes.statistics and bool((boxes.statistics["n"] > 1).any())
         self._statistics = boxes.statistics if agreed or not self._all_imported else {}
         self._keypoints = boxes.poses and KeypointWriter(boxes, boxes.poses, self._files)
-        self.notes = stale(boxes, _mask_of if boxes.poses else drawn_parts) + left_out(
+        self.notes = left_out(
             boxes, "COCO", _held_of_box, _held_of_image, holds_files=True, holds_area=True
         )
 
     def whole(self) -> JsonObject:
         images, annotations = self._image_entries(), self._annotations()
+        self.notes[:0] = self._stale()
         if not self._with_raters:
             _drop_several_raters(images, annotations)
         self.notes += number_annotations(annotations)
@@ -143,6 +140,14 @@ class _DataSetWriter:
         if (categories := self._categories()) or not self._files:
             top["categories"] = categories
         return top | {"annotations": annotations}
+
+    def _stale(self) -> list[str]:
+        rows = self._keypoints.edited if self._keypoints else ()
+        edited = {id(each) for row in rows for each in self._extras[row]}
+        return stale(
+            self._boxes,
+            lambda e: [key for key in drawn_parts(e) if key != "keypoints" or id(e) not in edited],
+        )
 
     def _in_file_order(
         self, entries: list[JsonObject], given: Sequence[Extras | None]
@@ -249,7 +254,7 @@ class _DataSetWriter:
                 _set_upright(entry)
             self._set_flags(entry, row)
             if self._keypoints:
-                self._keypoints.update(row, entry)
+                self._keypoints.update(row, entry, is_imported=own is not None)
             entries.append(entry)
         return self._in_file_order(entries, given)
 

@@ -29,7 +29,7 @@ def with_predicted_poses(draft: Draft, files: Sequence[Contents]) -> list[Conten
         elif not np.isnan(table.corners).any() and _has_only_boxes(draft, files):
             draft.warnings.append(
                 f"{file.path.absolute().name}: the project has no landmarks, so the run holds the "
-                "boxes alone. To score its keypoints, import the true ones first."
+                "boxes alone. Not read: keypoints. To score those, import the true ones first."
             )
             result.append(file)
         else:
