@@ -27,7 +27,7 @@ def account_for_omissions(study: Study, options: ExportOptions) -> tuple[Study, 
     warnings: list[str] = []
     if options.what == "consensus" and "boxes" in kinds:
         study, warnings = _settle_disputes(study, options.disputed)
-        warnings += _omitted_boxes(study)
+        warnings += _omitted_boxes(study.for_task("boxes"))
     elif options.disputed is not None:
         warnings.append("Only the box consensus uses --disputed.")
     if (

@@ -108,7 +108,7 @@ def subsets_by(study: Study, field: str) -> dict[str, Study]:
 
 def with_folder_splits(study: Study) -> Study:
     """The study with the splits that its images' folders give, if it stores none."""
-    if SPLIT in study.field_names or study.item_noun != "image":
+    if SPLIT in study.field_names or (study.item_noun != "image" and not study.regions):
         return study
     order = len(study.field_names)
     fields = [ItemField(id, SPLIT, split, order) for id, split in splits_of(study).items() if split]
@@ -142,7 +142,11 @@ def subset_notes(study: Study) -> list[str]:
     """A sentence that says which items a subset holds. None for a whole project."""
     if not study.conditions and len(study.items) >= study.whole_size:
         return []
-    share = f"{len(study.items):,} of {counted(study.whole_size, study.item_noun)}"
+    is_mixed = not study.items.keys().isdisjoint(study.specimens_on)
+    parts = [study.for_task("boxes"), study.for_task("landmarks")] if is_mixed else [study]
+    share = " and ".join(
+        f"{len(part.items):,} of {counted(part.whole_size, part.item_noun)}" for part in parts
+    )
     if study.conditions:
         return [f"Covers {share}: those with {described(study.conditions)}."]
     return [f"Covers {share}: {listed((item.name for item in study.items.values()), 3)}."]

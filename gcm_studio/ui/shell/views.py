@@ -228,6 +228,8 @@ def first_task(workspace: Workspace) -> str:
 def tasks_of(study: Study, *, in_pack: bool = False) -> list[str]:
     """The kinds of marking that make sense in a study, the likeliest first."""
     has_entries = bool(study.landmarks or study.protocol_curves)
+    if in_pack and study.regions and not study.for_task("boxes").items:
+        return ["landmarks"]
     if in_pack and has_entries != bool(study.classes):
         return ["landmarks" if has_entries else "boxes"]
     has_images = any(item.image for item in study.items.values())

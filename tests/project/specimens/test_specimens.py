@@ -79,6 +79,8 @@ def test_boxes_become_specimens_in_reading_order_once_and_in_one_step_of_undo(pr
     assert not subset_notes(project.study.for_task("landmarks"))
     (note,) = subset_notes(subset_where(project.study, "site=north").for_task("landmarks"))
     assert note.startswith("Covers 3 of 4 specimens")
+    (note,) = subset_notes(subset_where(project.study, "site=north"))
+    assert note.startswith("Covers 1 of 2 images and 3 of 4 specimens")
     assert make(project).change.put == ()
     project.undo()
     assert names(project.study) == ["tray", "bare"]
@@ -175,7 +177,7 @@ def test_exports_and_packs_have_the_items_of_their_task(project, tmp_path):
     project.close()
     api.export(tmp_path / "after.json", kind="boxes")
     assert (tmp_path / "after.json").read_bytes() == (tmp_path / "before.json").read_bytes()
-    with pytest.warns(UserWarning, match="bare|cannot hold"):
+    with pytest.warns(UserWarning, match="bare|This format"):
         api.export(tmp_path / "wings.tps")
     lines = (tmp_path / "wings.tps").read_text().splitlines()
     assert [line for line in lines if line.startswith("IMAGE=")] == ["IMAGE=tray.png"] * 3
