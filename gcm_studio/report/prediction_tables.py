@@ -26,8 +26,8 @@ _TOGETHER = "The ends of the interval. Those of the rows after All hold together
 def prediction_headlines(errors: LandmarkErrors, verdict: Verdict) -> list[Headline]:
     headlines = [
         Headline(
-            "Mean error",
-            f"{style_for([one.mean]).format(one.mean)} {errors.label(unit)}",
+            f"Mean error ({errors.label(unit)})",
+            style_for([one.mean]).format(one.mean),
             "The mean distance of a prediction from the ground truth.",
         )
         for unit, one in errors.overall.errors.items()

@@ -121,6 +121,8 @@ def _marks(pairs: PairedLandmarks, offered: list[bool]) -> tuple[_Marks, _Marks,
     proposals = 0
     for row, item in enumerate(yielding_to_gui(pairs.items)):
         data = study.data(item)
+        if len({(mark.annotator, mark.repeat) for mark in data.marks}) < 2:
+            continue
         made: dict[int, dict[str, dict[int, complex]]] = defaultdict(lambda: defaultdict(dict))
         for mark in counted_marks(data, study.catalogue):
             column = columns.get(mark.landmark)
@@ -166,7 +168,8 @@ def _sentence(
     said = claim(overall.difference.verdict, f"the run {quoted(run)}", other)
     return (
         f"{said[0].upper()}{said[1:]}: {overall.figures(unit)}, on "
-        f"{counted(overall.specimens, 'specimen')}. {landmarks_sentence(rows)}"
+        f"{counted(overall.specimens, 'specimen')}, with each measured from the mean of the other "
+        f"{basis}. {landmarks_sentence(rows)}"
     ).strip()
 
 

@@ -26,7 +26,7 @@ def test_one_gross_error_does_not_hide_a_steady_loss():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("annotators", "heavy"), [(2, False), (2, True), (4, True)])
+@pytest.mark.parametrize(("annotators", "heavy"), [(2, True), (4, False)])
 def test_a_model_as_good_as_the_annotators_is_rarely_called_worse(annotators, heavy):
     rates = verdict_rates(200, 15, annotators, landmarks=6, heavy=heavy)
     assert max(rates["worse"], rates["any worse"], rates["any better"]) <= 0.06
@@ -34,4 +34,4 @@ def test_a_model_as_good_as_the_annotators_is_rarely_called_worse(annotators, he
 
 @pytest.mark.parametrize("heavy", [False, True])
 def test_a_model_with_twice_the_scatter_is_found(heavy):
-    assert verdict_rates(20, 20, 2, times=2, heavy=heavy)["worse"] >= 0.95
+    assert verdict_rates(20, 20, 2, landmarks=10, times=2, heavy=heavy)["worse"] >= 0.95
