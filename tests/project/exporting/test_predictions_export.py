@@ -1,5 +1,7 @@
 """A run of predicted landmarks comes back from its export."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -29,3 +31,17 @@ def test_the_points_come_back_and_lost_confidences_are_named(importer, names, su
     assert np.array_equal(again.confidences, run.confidences) == (suffix == ".csv")
     assert any("confidences" in line for line in warnings) == (suffix != ".csv")
     assert not any("with no landmarks" in line for line in warnings)
+
+
+def test_predictions_on_an_image_with_specimens_go_upward_in_tps(importer):
+    box = {"image_id": 7, "category_id": 3, "bbox": [1, 1, 20, 20], "keypoints": [2, 3, 2, 9, 8, 2]}
+    truth = {
+        "images": [{"id": 7, "file_name": "a.jpg", "width": 50, "height": 50}],
+        "categories": [{"id": 3, "name": "fish", "keypoints": ["tip", "fin"]}],
+        "annotations": [{"id": 1, **box}],
+    }
+    importer(json.dumps(truth), "truth.json")
+    importer(json.dumps([{**box, "score": 0.9}]), "m.json")
+    export(importer.study, importer.folder / "out.tps", run="m")
+    rows = (importer.folder / "out.tps").read_text().splitlines()[1:3]
+    assert [list(map(float, row.split())) for row in rows] == [[2, 47], [9, 42]]

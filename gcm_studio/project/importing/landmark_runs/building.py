@@ -70,7 +70,7 @@ def add_landmark_run(draft: Draft, files: Sequence[Contents], name: str) -> None
 
 def _miscounted(draft: Draft, specimens: Sequence[PredictedSpecimen]) -> set[PredictedSpecimen]:
     """The specimens whose numbered landmarks are ambiguous, since their count differs."""
-    numbered = [each for each in specimens if each.file.numbered]
+    numbered = [each for each in specimens if each.file.numbered and each.marks]
     expected = commonest(len(each.marks) for each in numbered)
     odd = [each for each in numbered if len(each.marks) != expected]
     if odd:

@@ -52,6 +52,8 @@ def specimens_in(file: Contents) -> list[PredictedSpecimen]:
             advice = "A run holds one model's predictions, with no annotators or repeats"
             raise InputError(f"{cause}. {advice}", file=file.path, line=mark.line)
     entries = {entry.name: entry for entry in file.items}
+    if not any(entry.instance for entry in file.items):  # as a TPS specimen of zeros has no marks
+        marks |= {name: {} for name in entries if name not in marks}
     specimens = []
     for name, own in marks.items():
         entry = entries.get(name) or ItemEntry(name)

@@ -100,6 +100,12 @@ def test_a_specimen_with_too_few_numbered_landmarks_counts_as_missing(importer):
     assert only_run(importer(text, "m.tps", run="m")).found.sum(axis=1).tolist() == [0, 3, 3]
 
 
+def test_a_tps_specimen_of_zeros_counts_as_missing(importer):
+    importer(" / ".join(tps(TRUE, name) for name in "ab"), "truth.tps")
+    run = only_run(importer(f"{tps([(0, 0)] * 3)} / {tps(PREDICTED, 'b')}", "m.tps", run="m"))
+    assert dict(zip(run.items, run.found.sum(axis=1), strict=True)) == {"a": 0, "b": 3}
+
+
 def test_truth_and_predictions_come_together_only_if_they_can_be_told_apart(importer):
     importer.write("truth.csv", long())
     for name in ("preds.csv", "output.csv"):
