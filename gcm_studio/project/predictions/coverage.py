@@ -37,14 +37,13 @@ def coverage_remarks(pairs: PairedLandmarks) -> list[str]:
         remarks.append(f"Left out {counted(spare, 'predicted landmark')} with no true place.")
     left_out = (
         (pairs.not_run, "marked specimen", "that the run does not name"),
-        (pairs.unmarked, "specimen or image", "with predictions but no true landmarks"),
+        (pairs.unmarked, "image", "with predictions but no true landmarks"),
         (pairs.unknown, "image", "that the project does not have"),
         (pairs.seeds, "seed", "that the run was learnt from"),
     )
     for items, noun, why in left_out:
         if items:
-            several = counted(len(items), noun).replace("specimen or images", "specimens or images")
-            remarks.append(f"Left out {several} {why}: {_names(pairs, items)}.")
+            remarks.append(f"Left out {counted(len(items), noun)} {why}: {_names(pairs, items)}.")
     protocol = pairs.study.landmarks.values()
     if lacking := [one.name for one in protocol if one.id not in pairs.landmarks]:
         remarks.append(f"Left out the landmarks that the run does not have: {listed(lacking)}.")

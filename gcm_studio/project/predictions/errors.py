@@ -1,5 +1,6 @@
 """How far a run's landmarks lie from the truth: overall, by landmark and by field."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
@@ -10,7 +11,7 @@ import numpy as np
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.predictions.distances import ErrorSummary, share_within, summarise
-from gcm_studio.metrics.predictions.oks import oks_figures
+from gcm_studio.metrics.predictions.oks import MOST_ON_AN_IMAGE, oks_figures
 from gcm_studio.model.fields import items_by_value
 from gcm_studio.model.study import Study
 from gcm_studio.project.items.subsets import field_named, subsets_by
@@ -227,9 +228,7 @@ def _usable_sigmas(
     study: Study, pairs: PairedLandmarks, sigmas: Sigmas | None
 ) -> tuple[Sigmas | None, str]:
     """Sigmas for every landmark that has a true place, or else the reason why there are none."""
-    needed = [
-        id for id, used in zip(pairs.landmarks, pairs.marked.any(axis=0), strict=True) if used
-    ]
+    needed = [pairs.landmarks[column] for column in np.flatnonzero(pairs.marked.any(axis=0))]
     if not needed:
         return None, "There is nothing to score."
     try:
@@ -268,4 +267,11 @@ def _unit_remarks(
         remarks.append(f"Errors in SDs leave out marks of {names}, whose SD is not known.")
     if sigmas and (flat := int((pairs.area <= 0).sum())):
         remarks.append(f"OKS is 0 on {counted(flat, 'specimen')} with no area, unless it is exact.")
+    truth = pairs.true_instances
+    cells = Counter(zip(truth.image[truth.wanted], truth.label[truth.wanted], strict=True))
+    if sigmas and (full := len({image for (image, _), n in cells.items() if n > MOST_ON_AN_IMAGE})):
+        remarks.append(
+            f"OKS mAP cannot reach 1: as in COCO it counts {MOST_ON_AN_IMAGE} predictions of a "
+            f"class on an image, and there are more specimens on {counted(full, 'image')}."
+        )
     return remarks

@@ -63,7 +63,10 @@ def class_numbers(
     regions = (study.data(item).region for item in specimens)
     true = [merges.get(r.label, r.label) if r else "" for r in regions]
     predicted = [merges.get(label, label) for label in run.labels]
-    if not all(true) or study.classes.keys().isdisjoint(predicted):
+    unnamed = any(
+        study.data(s).marks for s, label in zip(specimens, true, strict=True) if not label
+    )
+    if unnamed or study.classes.keys().isdisjoint(predicted):
         return np.zeros(len(run.item_index), np.int64), np.zeros(len(true), np.int64)
     numbers = np.unique([*predicted, *true], return_inverse=True)[1]
     return numbers[: len(predicted)], numbers[len(predicted) :]
@@ -103,4 +106,4 @@ def confidences_of(run: LandmarkPredictions) -> Floats:
 def _bounds(points: Floats) -> Floats:
     axes = np.ascontiguousarray(points.transpose(2, 0, 1))
     ends = [extreme.reduce(axes, axis=2, initial=np.nan) for extreme in (np.fmin, np.fmax)]
-    return np.nan_to_num(np.concatenate(ends).T)
+    return np.asarray(np.nan_to_num(np.concatenate(ends).T))

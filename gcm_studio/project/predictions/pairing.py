@@ -145,7 +145,8 @@ class _Pairer:
         judged[true_image[scored]] = True
         with_wanted = set(true_image[truth.wanted].tolist())
         bare = [image for image, number in images.items() if number not in with_wanted]
-        judged[[images[image] for image in bare if _known_in_full(subset, image)]] = True
+        if run.scores.size:
+            judged[[images[image] for image in bare if _known_in_full(subset, image)]] = True
         entered = judged[row_image] & np.append(inside, True)[np.where(taken < 0, -1, taken)]
         items = tuple(specimens[row] for row in scored)
         learnt = self._source
@@ -244,8 +245,8 @@ class _Pairer:
             held_out = set(self._source.held_out)
             for number, item in enumerate(specimens):
                 if item not in held_out:
-                    asked = self._run.found[self._rows_on.get(item, [])].any(axis=0)
-                    points[number, ~asked[columns]] = np.nan
+                    asked = self._run.found[self._rows_on.get(item, [])].sum(axis=0)
+                    points[number, asked[columns] == 0] = np.nan
 
     def _match(
         self,

@@ -1,8 +1,8 @@
 """The sigmas of OKS: COCO's, the user's, or those that this team's marks show."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Literal
 
@@ -18,7 +18,7 @@ from gcm_studio.project.predictions.spread import LEAST_FREEDOM, mark_spread
 from gcm_studio.storage.atomic import replace_file
 from gcm_studio.text import counted, listed, plain_name, quoted
 
-SigmasChoice = str | PathLike[str] | float | Iterable[float] | Mapping[str, float]
+SigmasChoice = str | os.PathLike[str] | float | Iterable[float] | Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -90,11 +90,12 @@ def given_sigmas(study: Study, choice: SigmasChoice) -> Sigmas:
 def _numbers(choice: SigmasChoice) -> list[float] | dict[str, float]:
     if isinstance(choice, Mapping):
         return {str(name): float(sigma) for name, sigma in choice.items()}
-    if not isinstance(choice, str | PathLike):
+    if not isinstance(choice, str | os.PathLike):
         return [float(one) for one in (choice if isinstance(choice, Iterable) else [choice])]
     if isinstance(choice, str) and (typed := typed_sigmas(choice)):
         return typed
-    if not (path := Path(choice).expanduser()).is_file():
+    # Path.is_file raises for a long list with a typing error in it.
+    if not os.path.isfile(path := Path(choice).expanduser()):  # noqa: PTH113
         raise StudioError(
             f"There is no file {quoted(str(choice))}. Give the sigmas as a file, as numbers, "
             "or as coco or measured."
