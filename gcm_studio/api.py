@@ -192,7 +192,8 @@ class Project:
                 "measurements", "items" or "run". Default: "consensus", or "run" if one is named.
             run: The run to write, if there are several.
             format: "csv", "tps", "morphoj", "nts", "mat", "coco", "coco-splits", "voc", "yolo",
-                "cvat", "text-xyxy", "text-xywh" or "h5". Default: by the suffix of `out`.
+                "cvat", "text-xyxy", "text-xywh" or "h5"; for keypoints, "coco-keypoints",
+                "coco-keypoints-splits" or "yolo-pose". Default: by the suffix of `out`.
             kind: "landmarks" or "boxes", if the project has both.
             curve: The curve of the arclength run, if specimens have several.
             points: The number of points on each curve, for semilandmarks. 0 gives each its own

@@ -24,7 +24,8 @@ def export_command(
         str | None,
         typer.Option(
             help="csv, tps, morphoj, nts, mat, coco, coco-splits, voc, cvat, yolo, text-xyxy, "
-            "text-xywh or h5. Default: by suffix."
+            "text-xywh or h5; for keypoints, coco-keypoints, coco-keypoints-splits or yolo-pose. "
+            "Default: by suffix."
         ),
     ] = None,
     kind: Annotated[

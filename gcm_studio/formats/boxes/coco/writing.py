@@ -52,14 +52,14 @@ def write_coco(contents: Contents) -> Written:
     assert boxes is not None
     marked = [image for image in contents.items if image.name not in contents.unmarked]
     in_truth = boxes.images if boxes is contents.boxes else marked
-    files = [each.file for image in in_truth for each in image.extras if each.file]
+    files = list(dict.fromkeys(e.file for image in in_truth for e in image.extras if e.file))
     images = number_images(contents.items, {image.name for image in in_truth})
-    classes = number_classes(boxes.classes, list(dict.fromkeys(files)))
+    classes = number_classes(boxes.classes, files)
     changed = set(images.changed)
     names = [image.name for image in boxes.images if image.name in changed]
     notes = renumbered(len(names), "image", names)
     if boxes is contents.detections:
-        keypoints = boxes.poses and KeypointWriter(boxes, boxes.poses, list(dict.fromkeys(files)))
+        keypoints = KeypointWriter(boxes, boxes.poses, files) if boxes.poses else None
         return _results(contents, boxes, images.ids, classes.ids, notes, keypoints)
     data_set = _DataSetWriter(boxes, images.ids, classes.ids)
     return Written(msgspec.json.encode(data_set.whole()), notes + data_set.notes)
@@ -125,7 +125,7 @@ class _DataSetWriter:
         self._with_raters = not boxes.statistics and not is_anonymous
         agreed = "n" in boxes.statistics and bool((boxes.statistics["n"] > 1).any())
         self._statistics = boxes.statistics if agreed or not self._all_imported else {}
-        self._keypoints = boxes.poses and KeypointWriter(boxes, boxes.poses, self._files)
+        self._keypoints = KeypointWriter(boxes, boxes.poses, self._files) if boxes.poses else None
         self.notes = left_out(
             boxes, "COCO", _held_of_box, _held_of_image, holds_files=True, holds_area=True
         )

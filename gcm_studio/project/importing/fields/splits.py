@@ -161,7 +161,7 @@ def give_splits(
     splits |= _listed(draft, lists)
     stated = {item for item, fields in draft.given_fields if SPLIT in map(str.casefold, fields)}
     for id, split in splits.items():
-        if split and id not in stated:
+        if split and id not in stated and id not in study.regions:  # specimens follow their image
             draft.give_fields(id, {SPLIT: split})
 
 
