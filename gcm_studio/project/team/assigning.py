@@ -74,7 +74,9 @@ def assign_items(study: Study, plan: AssignmentPlan, random: Random | None = Non
 def assign_again(study: Study, items: Sequence[str], annotator: str) -> Change:
     """Ask an annotator to mark specimens once more than they have, after the rest of their list."""
     before, listed = assignments_of(study, annotator), work_of(study, annotator)
-    entries = [] if before else listed  # one with no assignments keeps every item
+    if not before and annotator not in study.annotators:
+        listed = []  # a new annotator is asked for these alone
+    entries = [] if before else listed  # one who has marked with no assignments keeps every item
     for item in items:
         repeats = (mark.repeat for mark in study.data(item).marks if mark.annotator == annotator)
         if (entry := WorkItem(item, max(repeats, default=0) + 1)) not in listed:

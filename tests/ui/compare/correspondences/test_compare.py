@@ -256,6 +256,9 @@ def test_every_page_opens_on_a_single_specimen_and_on_runs_that_lack_specimens(c
 
 def test_a_project_with_no_curves_says_what_to_do(compare):
     user = compare([Item("a", "a"), Landmark("tip", "tip")])
+    assert user.page.entry.id == "compare_predictions"
+    user.push(user.page.page_bar.pages["landmarks", "Compare"].buttons["compare"])
+    user.settle()
     user.press("Space")
     advice = user.view.empty.text.text()
     assert "Make outlines" in advice

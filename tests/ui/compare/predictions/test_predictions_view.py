@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 from gcm_studio.model.change import Change
 from gcm_studio.model.settings import setting
 from gcm_studio.project.importing import ImportOptions, import_into
+from gcm_studio.project.team.assigning import assign_again
 from gcm_studio.project.team.assignments import assignments_of
 from tests.ui.user import LEFT
 
@@ -145,6 +146,7 @@ def test_a_wrong_truth_is_dragged_right_among_the_gross_errors(make):
     assert place(user) == ("s07", "paw")
 
 
+@pytest.mark.slow
 def test_the_verdict_the_bias_and_a_second_run(make, tmp_path, monkeypatch):
     user = make(annotators=2, runs=("steady", "net"))
     verdict = user.view.part
@@ -176,8 +178,11 @@ def test_the_verdict_the_bias_and_a_second_run(make, tmp_path, monkeypatch):
 
 def test_one_annotator_is_assigned_repeats_and_blind_marking_closes_the_view(make):
     user = make()
-    user.push(open_part(user, "Verdict").assign)
+    verdict = open_part(user, "Verdict")
+    user.push(verdict.assign)
     assert sum(one.repeat == 2 for one in assignments_of(user.study, "ann")) == COUNT
+    first = list(user.study.items)[:3]
+    assert [one.item for one in assign_again(user.study, first, "cy").put] == first
     user.workspace.apply(Change("start blind marking", (setting("blind", True),)))
     user.settle()
     assert user.page.entry.tab == "Mark"
