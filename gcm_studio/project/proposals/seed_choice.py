@@ -136,8 +136,9 @@ def check_seeds(
 ) -> None:
     if not study.landmarks:
         raise StudioError("There are no landmarks to propose. Mark a few specimens first.")
-    if bare := [item for item in seeds if not truth.n[truth.row[item]].any()]:
-        raise StudioError(f"No landmark is marked on the seed {names_of(study, bare)}.")
+    if bare := [k for k in seeds if k not in truth.row or not truth.n[truth.row[k]].any()]:
+        names = names_of(study.whole or study, bare)
+        raise StudioError(f"No landmark is marked on the seed {names}.")
     if len(seeds) < least:
         have = f"only {names_of(study, seeds)} is one" if seeds else "no specimen is marked"
         raise StudioError(

@@ -21,7 +21,7 @@ from gcm_studio.ui.widgets.table import Column
 
 class LandmarkSeeds(SeedList):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, LEAST_SEEDS, DEFAULT_SEED_COUNT)
+        super().__init__(workspace, LEAST_SEEDS, DEFAULT_SEED_COUNT, "landmarks")
         self.begun: list[str] = []  # those with a landmark placed
         self.method = QComboBox()
         self.method.setAccessibleName("Method")

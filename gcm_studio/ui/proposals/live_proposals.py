@@ -120,7 +120,7 @@ class LiveProposals(QObject):
 
     def queue(self) -> Queue:
         """The items to review, in order."""
-        subset = self._workspace.subset
+        subset = self._workspace.subset_for("landmarks")
         stale, self._stale = self._stale, set()
         if self._queue is None:
             self._queue = queue_of(subset, self._proposals, self._workspace.annotator)
@@ -173,7 +173,7 @@ class LiveProposals(QObject):
         return run
 
     def refresh(self) -> None:
-        study, here = self._workspace.subset, self._workspace.item
+        study, here = self._workspace.subset_for("landmarks"), self._workspace.item
         if not self._wanted():
             self._queue = None
             return
@@ -232,7 +232,9 @@ class LiveProposals(QObject):
 
     def _refit(self, proposal_set: ProposalSet) -> None:
         workspace = self._workspace
-        self._refitter.request(partial(_refitted, proposal_set, workspace.subset, workspace.item))
+        self._refitter.request(
+            partial(_refitted, proposal_set, workspace.subset_for("landmarks"), workspace.item)
+        )
 
     def _follow(self) -> None:
         """Update all proposals. Each update builds on the last, so it waits for that to end."""
@@ -240,7 +242,7 @@ class LiveProposals(QObject):
         if self.arriving or self._follow_again:
             return
         workspace = self._workspace
-        self._following = study = workspace.subset
+        self._following = study = workspace.subset_for("landmarks")
         self._slow.start()
 
         def found(item: str, proposals: ItemProposals) -> None:
@@ -257,7 +259,7 @@ class LiveProposals(QObject):
 
     def _take_proposal_set(self, learnt: _Learnt) -> None:
         basis, proposal_set = learnt.basis, learnt.proposal_set
-        study, here = self._workspace.subset, self._workspace.item
+        study, here = self._workspace.subset_for("landmarks"), self._workspace.item
         fresh, touched = dict(proposal_set.proposals), study.touched_since(basis)
         for item in touched:
             if not same_curves(study.data(item), basis.data(item)):

@@ -55,7 +55,14 @@ class ProposalSheet(SheetSource):
     def reader(self) -> Callable[[], SheetPoints]:
         workspace, queue = self._workspace, dict(self._view.live.queue())
         predicted = self._view.live.predicted is not None
-        return partial(_read, self._truth, workspace.subset, queue, workspace.annotator, predicted)
+        return partial(
+            _read,
+            self._truth,
+            workspace.subset_for("landmarks"),
+            queue,
+            workspace.annotator,
+            predicted,
+        )
 
     def aim(self, item: str, landmark: str, point: Floats) -> Floats:
         return self._view.choice.marking(WorkItem(item)).snap(landmark, point)

@@ -48,7 +48,7 @@ class ProposeJob(JobBar):
     ) -> None:
         """`saved` is called off the window's thread."""
         self.cancel()
-        self._attempt = attempt = _Attempt(self._workspace.subset, resuming)
+        self._attempt = attempt = _Attempt(self._workspace.subset_for("landmarks"), resuming)
         study = with_seeds(self._workspace.study, attempt.basis, seeds)
         earlier = self._live.proposal_set if resuming else None
 

@@ -105,6 +105,7 @@ class ProposePanel(StepsPanel[ItemProposals]):
 
     def _take_run(self) -> None:
         self.job.cancel()
+        self.seed_list.choose(self.seed_list.seeds)  # so that no late suggestion moves the user
         self._live.refresh()
         if self._live.predicted is not None or self._live.run:
             self._begin_review()
@@ -117,7 +118,7 @@ class ProposePanel(StepsPanel[ItemProposals]):
 
     def _loose(self) -> dict[str, list[LooseInstance]]:
         """The predicted instances with no specimen, on the images of the subset."""
-        subset, predicted = self._workspace.subset, self._live.predicted
+        subset, predicted = self._workspace.subset_for("landmarks"), self._live.predicted
         if predicted is None or not predicted.loose:
             return {}
         images = {region.image for id, region in subset.regions.items() if id in subset.items}
@@ -165,7 +166,7 @@ class ProposePanel(StepsPanel[ItemProposals]):
         return live.problem or "\n".join(live.proposal_set.warnings if live.proposal_set else ())
 
     def _unreached(self) -> int:
-        run, study = self._live.run, self._workspace.subset
+        run, study = self._live.run, self._workspace.subset_for("landmarks")
         if run is None or not run.from_images or not run.within:
             return 0
         return sum(not study.data(item).marks for item in study.items.keys() - set(run.within))

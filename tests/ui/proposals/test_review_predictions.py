@@ -57,6 +57,7 @@ def test_specimens_are_made_from_predicted_instances(launch, make_project, tmp_p
     run = run_of(("s0", left, [0.9] * 3), ("s0", np.add(left, (45, 0)), [0.5] * 3))
     user = reviewing(launch, make_project, tmp_path, run)
     assert not user.view.panel.waiting()
+    user.view.seed_list.choose(["s0"])
     user.push(user.view.panel.make)
     user.settle()
     assert user.study.items[user.workspace.item].name == "s0 #2"
@@ -65,3 +66,4 @@ def test_specimens_are_made_from_predicted_instances(launch, make_project, tmp_p
     assert marks_on(user, second)["red"] == (55, 8, "proposal")
     assert user.workspace.item == first
     assert not user.view.panel.make.isVisible()
+    assert not user.view.seed_list.seeds

@@ -64,7 +64,7 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
     """New proposals replace the old once they cover the same images, so cancelling loses none."""
 
     def __init__(self, workspace: Workspace) -> None:
-        seeds = ImageSeeds(workspace, SEED_COUNT, finished_images)
+        seeds = ImageSeeds(workspace, SEED_COUNT, "boxes", finished_images)
         super().__init__(workspace, seeds, _TERMS, (FEATURES,))
         self._received: dict[str, ImageBoxes] = {}
         self._unstored: Detections | None = None
@@ -94,7 +94,7 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
         return PreLabelSource(run, self._choice.confidence_for(run))
 
     def waiting(self) -> dict[str, ProposedImage]:
-        study, run = self._workspace.subset, self.run
+        study, run = self._workspace.subset_for("boxes"), self.run
         if self._basis[0] is not study or self._basis[1] is not run:
             self._basis, left = (study, run), study.items.keys() - finished_images(study)
             rows = zip(run.items, run.uncertainty.tolist(), run.flags, strict=True) if run else ()
@@ -137,7 +137,7 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
         return f"{basis}." + f"\nLeave-one-out AP50: {', '.join(scores)}" * bool(scores)
 
     def _open_items(self, *, resuming: bool) -> list[str]:
-        study = self._workspace.subset
+        study = self._workspace.subset_for("boxes")
         skipped = {*finished_images(study), *(self.waiting() if resuming else ())}
         return [item.id for item in study.items.values() if item.image and item.id not in skipped]
 

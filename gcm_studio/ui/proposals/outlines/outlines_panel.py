@@ -50,7 +50,9 @@ class OutlinesPanel(ImagesPanel[OutlineProposal]):
 
     def __init__(self, state: OutlineState) -> None:
         workspace = state.workspace
-        seeds = ImageSeeds(workspace, _SEED_COUNT, lambda study: seed_items(study, state.name))
+        seeds = ImageSeeds(
+            workspace, _SEED_COUNT, "landmarks", lambda study: seed_items(study, state.name)
+        )
         super().__init__(workspace, seeds, _TERMS, (FEATURES, MASKS))
         self._state = state
         self._basis: tuple[object, object] = (None, None)
@@ -79,7 +81,11 @@ class OutlinesPanel(ImagesPanel[OutlineProposal]):
         )
 
     def waiting(self) -> dict[str, OutlineProposal]:
-        study, name, here = self._workspace.subset, self._state.name, self._workspace.item
+        study, name, here = (
+            self._workspace.subset_for("landmarks"),
+            self._state.name,
+            self._workspace.item,
+        )
         if self._basis[0] is not study or self._basis[1] != name:
             earlier, self._waiting = list(self._waiting), unreviewed(study, name)
             self._basis = (study, name)
@@ -124,10 +130,14 @@ class OutlinesPanel(ImagesPanel[OutlineProposal]):
     def _others(self) -> list[str]:
         """The items with an outline that is neither a listed seed's nor a proposal."""
         listed = set(self.seed_list.seeds)
-        return [one for one in self.seed_list.marked(self._workspace.subset) if one not in listed]
+        return [
+            one
+            for one in self.seed_list.marked(self._workspace.subset_for("landmarks"))
+            if one not in listed
+        ]
 
     def _open_items(self, *, resuming: bool) -> list[str]:
-        study, name = self._workspace.subset, self._state.name
+        study, name = self._workspace.subset_for("landmarks"), self._state.name
         skipped = self._rejected | self.waiting().keys() if resuming else ()
         return [
             item.id

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 
-from gcm_studio.model.study import Study
+from gcm_studio.model.study import Study, TaskName
 from gcm_studio.project.images.working_copies import spanning_items
 from gcm_studio.project.models.availability import prepare, ready
 from gcm_studio.project.models.catalogue import Model
@@ -35,9 +35,9 @@ class ImageSeeds(SeedList):
     """Seeds that span the set by appearance. `marked` gives the items that can be learnt from."""
 
     def __init__(
-        self, workspace: Workspace, usual: int, marked: Callable[[Study], list[str]]
+        self, workspace: Workspace, usual: int, task: TaskName, marked: Callable[[Study], list[str]]
     ) -> None:
-        super().__init__(workspace, 1, usual)
+        super().__init__(workspace, 1, usual, task)
         self.marked = marked
 
     def _spanning(self, study: Study, count: int, progress: Progress) -> list[str]:

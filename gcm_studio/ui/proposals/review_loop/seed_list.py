@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from gcm_studio.model.study import Study
+from gcm_studio.model.study import Study, TaskName
 from gcm_studio.project.proposals.seed_choice import can_propose
 from gcm_studio.tasks import Progress
 from gcm_studio.ui.core.actions import key_of
@@ -23,9 +23,9 @@ class SeedList(QWidget):
     failed = Signal(str)
     asked = Signal()  # for proposals
 
-    def __init__(self, workspace: Workspace, least: int, usual: int) -> None:
+    def __init__(self, workspace: Workspace, least: int, usual: int, task: TaskName) -> None:
         super().__init__()
-        self._workspace, self._usual = workspace, usual
+        self._workspace, self._usual, self._task = workspace, usual, task
         self.seeds: list[str] = []
         self._chosen = workspace.subset.conditions  # another subset gets seeds of its own
         self.unfinished: list[str] = []
@@ -68,7 +68,7 @@ class SeedList(QWidget):
             self.suggest()
 
     def suggest(self) -> None:
-        study, count = self._workspace.subset, self.count.value()
+        study, count = self._workspace.subset_for(self._task), self.count.value()
         title = "Choosing seeds that span the set"
         self._chooser.run(title, lambda progress: self._spanning(study, count, progress))
 
@@ -80,9 +80,13 @@ class SeedList(QWidget):
         self.changed.emit()
 
     def follow_items(self) -> None:
-        """Drop the seeds that were removed, and suggest others for another subset."""
-        chosen = self._workspace.subset.items
-        self.seeds = [item for item in self.seeds if item in self._workspace.study.items]
+        """Drop the seeds that were removed or split into specimens, and follow the subset."""
+        chosen = self._workspace.subset_for(self._task).items
+        every = self._workspace.study.for_task(self._task).items
+        had, self.seeds = self.seeds, [item for item in self.seeds if item in every]
+        if had and not self.seeds:
+            with QSignalBlocker(self.count):
+                self.count.setValue(self._usual)
         if self._chosen != self._workspace.subset.conditions:
             self._chosen = self._workspace.subset.conditions
             if not all(item in chosen for item in self.seeds):
@@ -92,7 +96,7 @@ class SeedList(QWidget):
         self.follow_items()
         study, here = self._workspace.study, self._workspace.item
         self.unfinished, marked = self._check(study)
-        chosen = self._workspace.subset.items
+        chosen = self._workspace.subset_for(self._task).items
         names = [
             study.items[item].name + " (outside the subset)" * (item not in chosen)
             for item in self.seeds
