@@ -35,7 +35,7 @@ class CocoResult(CocoBox, gc=False, kw_only=True):
 
     def __post_init__(self) -> None:
         if self.bbox is None and not self.keypoints:
-            raise ValueError("a result has no `bbox` and no `keypoints`")
+            raise ValueError("a result with no `keypoints` is missing required field `bbox`")
 
 
 class CocoAnnotation(CocoBox, gc=False):
