@@ -1,6 +1,6 @@
 """Numbered and named landmark points."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from PySide6.QtGui import QPainter
 
@@ -22,11 +22,13 @@ def paint_landmarks(
     named: bool = True,
     remarks: Mapping[str, str] | None = None,
     occluded: Container[str] = (),
+    clear_of: Iterable[Floats] = (),
 ) -> None:
     """A name gives way to the bare number where there is no room for it.
 
     A point in `remarks` is drawn by another layer. It gets only a caption, which ends so.
     One that is `occluded` is hollow.
+    No caption covers the pixels in `clear_of`.
     """
     remarks = remarks or {}
     pixels = {landmark: viewport.to_screen(point) for landmark, point in points.items()}
@@ -45,7 +47,7 @@ def paint_landmarks(
     font = painter.font()
     font.setPixelSize(12 if named else 10)
     painter.setFont(font)
-    captions = Captions(painter, viewport.rect, list(pixels.values()))
+    captions = Captions(painter, viewport.rect, [*pixels.values(), *clear_of])
     numbers = {landmark: str(number) for number, landmark in enumerate(landmarks, start=1)}
     # In a small view, the numbers of the others would only hide the shape.
     captioned = [chosen] if not named and chosen in pixels else list(pixels)

@@ -75,7 +75,10 @@ class PairLayer:
                 remarks[landmark] = f": {scored.text(error, unit)}"
         for point in points.values():
             draw_dot(painter, viewport.to_screen(point), 3.5, colours().accent)
-        paint_landmarks(painter, viewport, scored.study.landmarks, points, chosen, remarks=remarks)
+        landmarks, found = scored.study.landmarks, viewport.to_screen(_ends(pairs, item, "")[:, 1])
+        paint_landmarks(
+            painter, viewport, landmarks, points, chosen, remarks=remarks, clear_of=found
+        )
 
 
 class TruthDrag(Tool):

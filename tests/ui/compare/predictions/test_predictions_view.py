@@ -176,6 +176,7 @@ def test_the_verdict_the_bias_and_a_second_run(make, tmp_path, monkeypatch):
     assert "Import a second run" in two.sentence.text()
 
 
+@pytest.mark.slow
 def test_one_annotator_is_assigned_repeats_and_blind_marking_closes_the_view(make):
     user = make()
     verdict = open_part(user, "Verdict")
