@@ -31,7 +31,7 @@ _NO_BOX = (np.nan,) * 4
 
 
 @dataclass(frozen=True)
-class _Row:
+class _PoseRow:
     name: str
     instance: Instance
     corners: Corners
@@ -88,7 +88,7 @@ def on_images_of(part: Study, contents: Contents) -> Contents:
 
 def _rows(
     contents: Contents, images: dict[str, ItemEntry], *, needs_boxes: bool
-) -> tuple[list[_Row], list[str]]:
+) -> tuple[list[_PoseRow], list[str]]:
     """An unmarked specimen beside marked ones keeps its box, or it would pass for background."""
     marks = by_annotator(contents.marks)
     owners: dict[str, str] = {}  # of an image file that several plain specimens share
@@ -111,7 +111,7 @@ def _rows(
         for by, some in own.items():
             around = box_around_marks(some, entry.width, entry.height)
             if corners := instance.corners or (around if needs_boxes else around and _NO_BOX):
-                rows.append(_Row(entry.name, instance, corners, by, some))
+                rows.append(_PoseRow(entry.name, instance, corners, by, some))
         if entry.name not in parents and (not rows or rows[-1].name != entry.name):
             lost.append(entry.name)
     remarks = {"Written as boxes with no keypoints": bare, "Left out": lost}
@@ -123,7 +123,7 @@ def _rows(
 
 
 def _as_truth(
-    table: BoxTable, rows: Sequence[_Row], extras: list[tuple[Extras, ...]], contents: Contents
+    table: BoxTable, rows: Sequence[_PoseRow], extras: list[tuple[Extras, ...]], contents: Contents
 ) -> BoxTable:
     is_consensus = not any(mark.annotator for mark in contents.marks)
     repeats = [CONSENSUS if is_consensus else row.by for row in rows]
