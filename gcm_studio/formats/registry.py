@@ -15,7 +15,7 @@ from gcm_studio.formats.boxes import (
 from gcm_studio.formats.boxes.coco import reading as coco
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.images import image_files
-from gcm_studio.formats.pose import dlib
+from gcm_studio.formats.pose import dlib, mlmorph
 from gcm_studio.formats.pose.deeplabcut import reading as deeplabcut
 from gcm_studio.formats.pose.sleap import reading as sleap
 from gcm_studio.formats.shapes import imagej, morphoj, nts, point_files, stereomorph, tps
@@ -27,6 +27,7 @@ FORMATS: tuple[Format, ...] = (
     deeplabcut.DEEPLABCUT,
     sleap.SLEAP_ANALYSIS,
     sleap.SLEAP,
+    mlmorph.ML_MORPH,
     wide_tables.WIDE,
     split_lists.SPLIT_LIST,
     tps.TPS,

@@ -12,6 +12,14 @@ from roifile import ROI_TYPE, ImagejRoi
 from scipy.io import savemat
 
 from gcm_studio.formats.protocol_file import SUFFIX
+from tests.support.pose_files import (
+    DLIB_XML,
+    ML_MORPH_CSV,
+    SLEAP_CSV,
+    deeplabcut_hdf5,
+    sleap_analysis,
+    slp,
+)
 
 
 @dataclass(frozen=True)
@@ -172,6 +180,14 @@ SEEDS = {
         "deeplabcut",
         {"d.csv": lines("scorer,an,an / bodyparts,tip,tip / coords,x,y / a.png,1,2 / b.png,3,4")},
     ),
+    "deeplabcut h5": Seed("deeplabcut", {"d.h5": deeplabcut_hdf5()}),
+    "sleap": Seed("sleap", {"s.slp": slp()}),
+    "sleap analysis": Seed(
+        "sleap-analysis", {"s.h5": sleap_analysis()}, options={"marks_are": "truth"}
+    ),
+    "sleap csv": Seed("sleap-analysis", {"s.csv": lines(SLEAP_CSV)}),
+    "dlib": Seed("dlib", {"train.xml": DLIB_XML.encode()}),
+    "mlmorph": Seed("mlmorph", {"output.csv": lines(ML_MORPH_CSV)}),
     "imagej results": Seed(
         "csv", {"r.csv": lines(" ,Label,Area,X,Y / 1,a.png,0,1,2 / 2,a.png,0,3,4")}
     ),

@@ -1,24 +1,27 @@
 """dlib's XML, which ML-morph trains on and predicts in: images, their boxes, and parts in those."""
 
+import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents, ItemEntry
-from gcm_studio.formats.format import Format, one_by_one
+from gcm_studio.formats.format import Format, Written, one_by_one
 from gcm_studio.formats.parsing.table import normalised
 from gcm_studio.formats.parsing.xml_text import is_set, number, parse_xml, root_name, text_of
-from gcm_studio.formats.pose.poses import Pose, contents_of
+from gcm_studio.formats.pose.posed_images import PosedImage, confidences_left_out, posed_images
+from gcm_studio.formats.pose.poses import SpecimenPose, contents_of
 from gcm_studio.formats.shapes.point_rows import check_landmarks, landmark_name
 from gcm_studio.formats.source import Source
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
+_TITLE = "dlib's XML"
 _NOT_PRESENT = 0x7FFFFFFF  # in both x and y
 
 
@@ -45,7 +48,7 @@ def _landmarks(source: Source, root: Element) -> tuple[dict[str, str], bool]:
 
 def _pose(
     source: Source, box: Element, image: str, path: str, landmarks: Mapping[str, str]
-) -> Pose:
+) -> SpecimenPose:
     points = dict.fromkeys(landmarks.values(), (np.nan, np.nan))
     seen = set()
     for part in box.iterfind("part"):
@@ -63,7 +66,7 @@ def _pose(
     )
     if min(width, height) < 0:
         raise source.error(f"a box on {quoted(image)} has a negative width or height")
-    return Pose(
+    return SpecimenPose(
         image,
         list(points),
         np.array(list(points.values())),
@@ -73,33 +76,46 @@ def _pose(
     )
 
 
+def image_names(paths: Sequence[str]) -> list[str]:
+    """Each image's file name or, where different paths end in it, its path."""
+    known = {path: PureWindowsPath(path) for path in paths}
+    uses = Counter(path.name for path in set(known.values()))
+    return [
+        own.name if uses[own.name] == 1 else own.as_posix() for own in map(known.__getitem__, paths)
+    ]
+
+
+def boxed_contents(source: Source, poses: Sequence[SpecimenPose]) -> Contents:
+    """A lone box from the corner, which ML-morph puts around a whole image, is no specimen's."""
+    has_own_boxes = any(pose.corners and max(pose.corners[:2]) > 1 for pose in poses)
+    several = has_own_boxes or len({pose.image for pose in poses}) < len(poses)
+    contents = contents_of(source, poses, several=several)
+    if several:
+        return contents
+    # That box stops a pixel short of each edge.
+    ends = {p.image: p.corners[2:] for p in poses if p.corners and p.corners[:2] == (1, 1)}
+    return replace(contents, items=[_with_size(e, ends.get(e.name)) for e in contents.items])
+
+
 def _read(source: Source) -> Contents:
-    root = parse_xml(source, "dataset", "dlib's XML")
+    root = parse_xml(source, "dataset", _TITLE)
     landmarks, numbered = _landmarks(source, root)
     boxes = [
-        (PureWindowsPath(normalised(image.get("file", ""))), box)
+        (normalised(image.get("file", "")), box)
         for image in root.iterfind("images/image")
         for box in image.iterfind("box")
     ]
     check_landmarks([len(landmarks)] * len(boxes), source.path)
-    if not all(path.name for path, _ in boxes):
+    images = image_names([path for path, _ in boxes])
+    if "" in images:
         raise source.error("an image names no file")
-    uses = Counter(path.name for path in {path for path, _ in boxes})
     poses, skipped = [], []
-    for path, box in cancellable(boxes):
-        image = path.name if uses[path.name] == 1 else path.as_posix()
+    for image, (path, box) in zip(images, cancellable(boxes), strict=True):
         if is_set(box.get("ignore")):
             skipped.append(image)
         else:
-            poses.append(_pose(source, box, image, path.as_posix(), landmarks))
-    # ML-morph puts one box around the whole image, from 1, 1.
-    has_own_boxes = any(pose.corners and max(pose.corners[:2]) > 1 for pose in poses)
-    several = has_own_boxes or len({pose.image for pose in poses}) < len(poses)
-    contents = contents_of(source, poses, several=several)
-    if not several:  # that box stops a pixel short of each edge
-        ends = {p.image: p.corners[2:] for p in poses if p.corners and p.corners[:2] == (1, 1)}
-        items = [_with_size(entry, ends.get(entry.name)) for entry in contents.items]
-        contents = replace(contents, items=items)
+            poses.append(_pose(source, box, image, path, landmarks))
+    contents = boxed_contents(source, poses)
     warnings = list(contents.warnings)
     if skipped:
         warnings.append(
@@ -113,10 +129,48 @@ def _with_size(entry: ItemEntry, end: tuple[float, float] | None) -> ItemEntry:
     return replace(entry, width=int(end[0]) + 1, height=int(end[1]) + 1) if end else entry
 
 
+def _box(pose: SpecimenPose, image: PosedImage) -> dict[str, str]:
+    """The specimen's box, or else the image as ML-morph gives it, or else that of the points."""
+    width, height = image.entry.width, image.entry.height
+    if pose.corners:
+        left, top, right, bottom = map(round, pose.corners)
+    elif width and height and len(image.poses) == 1:
+        left, top, right, bottom = 1, 1, width - 1, height - 1
+    else:
+        left, top = map(math.floor, np.nanmin(pose.points, axis=0))
+        right, bottom = map(math.ceil, np.nanmax(pose.points, axis=0))
+    sides = {"top": top, "left": left, "width": right - left, "height": bottom - top}
+    return {side: str(value) for side, value in sides.items()}
+
+
+def _write(contents: Contents) -> Written:
+    posed, root = posed_images(contents, _TITLE), Element("dataset")
+    for tag in ("name", "comment"):
+        SubElement(root, tag)
+    images = SubElement(root, "images")
+    for image in posed.images:
+        element = SubElement(images, "image", file=image.path)
+        for pose in (pose for pose in image.poses if not pose.is_empty):
+            box = SubElement(element, "box", _box(pose, image))
+            for part, (x, y) in enumerate(pose.points.tolist()):
+                if not math.isnan(x):
+                    SubElement(box, "part", name=str(part), x=str(round(x)), y=str(round(y)))
+    warnings = [*posed.warnings, *confidences_left_out(posed, _TITLE)]
+    if any(np.nan_to_num(pose.points % 1).any() for pose in posed.poses):
+        warnings.append("dlib reads only whole pixels, so the coordinates are rounded.")
+    if any(pose.label for pose in posed.poses):  # on which ML-morph's own reader fails
+        warnings.append("The boxes' classes are left out.")
+    indent(root)
+    return Written(tostring(root, "utf-8", xml_declaration=True), warnings)
+
+
 DLIB = Format(
     name="dlib",
     title="dlib XML, for ML-morph",
     suffixes=(".xml",),
     recognises=lambda source: root_name(source) == "dataset",
     read=one_by_one(_read),
+    write=_write,
+    subjects=("landmarks",),
+    holds=("instances",),
 )

@@ -20,7 +20,7 @@ INDIVIDUAL = "individual"  # the field that holds a track's name
 
 
 @dataclass(frozen=True, eq=False)
-class Pose:
+class SpecimenPose:
     image: str  # as the file names it, or a video's frame
     landmarks: Sequence[str]
     points: Floats  # (k, 2), NaN where absent
@@ -46,7 +46,7 @@ def finite_or_none(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def contents_of(source: Source, poses: Sequence[Pose], *, several: bool) -> Contents:
+def contents_of(source: Source, poses: Sequence[SpecimenPose], *, several: bool) -> Contents:
     """With `several`, each pose is a specimen on its image. Otherwise it is the image's own."""
     check_landmarks([len(pose.landmarks) for pose in poses], source.path)
     # A frame on which a model found nothing keeps one pose, so that it counts as missed.
@@ -76,13 +76,13 @@ def contents_of(source: Source, poses: Sequence[Pose], *, several: bool) -> Cont
     return Contents(path=source.path, items=list(items.values()), marks=marks, warnings=warnings)
 
 
-def _image_name(pose: Pose) -> str:
+def _image_name(pose: SpecimenPose) -> str:
     """The path of its image. A video's frame has none."""
     has_suffix = path_parts(pose.image)[-1] != pose.image.rpartition("/")[2]
     return pose.path or (pose.image if has_suffix else "")
 
 
-def _marks(source: Source, pose: Pose, item: str) -> list[MarkEntry]:
+def _marks(source: Source, pose: SpecimenPose, item: str) -> list[MarkEntry]:
     if (faulty := unusable(pose.points)).size:
         place = f"{quoted(pose.landmarks[faulty[0]])} of {quoted(item)}"
         raise source.error(f"{place} needs a usable x and y, or neither", pose.line)

@@ -6,6 +6,7 @@ from gcm_studio.formats.format import Format, Subject
 from gcm_studio.formats.registry import FORMATS
 from gcm_studio.model.runs import LandmarkPredictions
 from gcm_studio.model.study import Study
+from gcm_studio.project.exporting.data_sets.poses import POSE_SETS
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
 from gcm_studio.project.proposals.propagation import stored_proposals
 from gcm_studio.project.review.landmark_corrections import overrides
@@ -35,6 +36,7 @@ FLAT = ExportFormat("h5", "HDF5, with both consensus and marks", ".h5")
 TABLE = ExportFormat("csv", "CSV table", ".csv")
 CLASSIFIER_TABLE = ExportFormat("morphoj", "MorphoJ classifiers", ".txt")
 COCO_SPLITS = ExportFormat("coco-splits", "COCO JSON, a file for each split", "")
+DEEPLABCUT_PROJECT = ExportFormat("deeplabcut-project", "DeepLabCut project", "")
 KEYPOINT_FORMATS = {
     ExportFormat("coco-keypoints", "COCO keypoints", ".json"): "coco",
     ExportFormat(
@@ -50,7 +52,11 @@ def export_choices(study: Study) -> list[ExportChoice]:
     choices = []
     for kind in marked_kinds(study):
         noun, formats = ("Landmark", points) if kind == "landmarks" else ("Box", boxes)
-        others = (COCO_SPLITS, FLAT) if kind == "boxes" else (*KEYPOINT_FORMATS, FLAT)
+        others = (
+            (COCO_SPLITS, FLAT)
+            if kind == "boxes"
+            else (DEEPLABCUT_PROJECT, *KEYPOINT_FORMATS, FLAT)
+        )
         choices.append(
             ExportChoice(f"{noun} consensus", "consensus", (*formats, *others), kind=kind)
         )
@@ -66,7 +72,8 @@ def export_choices(study: Study) -> list[ExportChoice]:
     if study.protocol_curves or (study.curve_names and "landmarks" in marked_kinds(study)):
         choices.append(ExportChoice("Landmarks with semilandmarks", "semilandmarks", points))
     if len(study.items) > 2 and (study.curve_names or "landmarks" in marked_kinds(study)):
-        choices.append(ExportChoice("Procrustes coordinates", "procrustes", points))
+        shapes = tuple(each for each in points if each.name not in POSE_SETS)
+        choices.append(ExportChoice("Procrustes coordinates", "procrustes", shapes))
     if study.curve_names or any(study.data(item).traces for item in study.items):
         choices.append(ExportChoice("Curves", "curves", formats_for("curves")))
     for exporter in RUN_EXPORTERS:

@@ -22,6 +22,7 @@ from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import contents as gather
 from gcm_studio.project.exporting.choices import (
     COCO_SPLITS,
+    DEEPLABCUT_PROJECT,
     FLAT,
     KEYPOINT_FORMATS,
     KINDS,
@@ -32,6 +33,7 @@ from gcm_studio.project.exporting.choices import (
 )
 from gcm_studio.project.exporting.data_sets.images import IMAGE_MODES
 from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS, lay_out
+from gcm_studio.project.exporting.data_sets.poses import lay_out_poses, with_marks
 from gcm_studio.project.exporting.instances.data_sets import as_boxes, on_images_of
 from gcm_studio.project.exporting.instances.entries import as_instances
 from gcm_studio.project.exporting.instances.on_boxes import came_with_keypoints, with_keypoints
@@ -75,7 +77,10 @@ _TABLES = {"items": items_file, "measurements": measurements_file}
 _FOR_MORPHOJ = "Classifiers go with landmarks as MorphoJ text, TPS or NTS."
 _FLAT_SUFFIXES = (".h5", ".hdf5")
 _PROPOSALS_AS_SHAPES = " For TPS and the like, --what semilandmarks gives marks and proposals."
-_FOR_DATA_SETS = "Images and splits go only with an export of true boxes as YOLO, VOC or COCO."
+_FOR_DATA_SETS = (
+    "Images and splits go only with an export of true boxes as YOLO, VOC or COCO, "
+    "or of landmarks as COCO, YOLO, DeepLabCut, SLEAP or ML-morph."
+)
 
 
 @dataclass(frozen=True)
@@ -222,9 +227,13 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     by_split = name == COCO_SPLITS.name or (name == "coco" and is_folder)
     if (contents.marks or contents.means) and (holder := _keypoint_format(out, options)):
         return _keypoint_files(study, contents, options, format_named(holder), by_split=by_split)
-    chosen = _writer(_subject(contents), "coco" if by_split else options.format, out)
-    on_images = "instances" in chosen.holds and bool(contents.marks or contents.means)
-    contents = as_instances(study, contents) if on_images else contents
+    as_project = name == DEEPLABCUT_PROJECT.name or (name == "deeplabcut" and is_folder)
+    written_as = "coco" if by_split else "deeplabcut" if as_project else options.format
+    chosen = _writer(_subject(contents), written_as, out)
+    if on_images := "instances" in chosen.holds:
+        if options.what == "procrustes" or options.units == "mm":
+            raise StudioError(f"{chosen.title} holds pixels on images. Choose another format.")
+        contents = as_instances(study, with_marks(contents))
     if options.with_curves:
         contents = with_curves(study, contents, chosen)
     held: tuple[ShapeDetail, ...] = ("fields",) if options.classifiers else ()
@@ -244,6 +253,8 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
         files = lay_out(
             study, contents, gather_part, chosen, images=options.images, by_split=by_split
         )
+    elif on_images:
+        files = lay_out_poses(study, contents, chosen, images=options.images, as_project=as_project)
     elif options.images or name == COCO_SPLITS.name:
         raise StudioError(_FOR_DATA_SETS)
     else:

@@ -17,8 +17,9 @@ from PySide6.QtWidgets import (
 from gcm_studio.project.configurations.item_curves import digitised_count
 from gcm_studio.project.correspondences.runs import ARCLENGTH
 from gcm_studio.project.exporting import ExportChoice, ExportOptions, export_choices, prepare_export
-from gcm_studio.project.exporting.choices import COCO_SPLITS
+from gcm_studio.project.exporting.choices import COCO_SPLITS, DEEPLABCUT_PROJECT, KEYPOINT_FORMATS
 from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS
+from gcm_studio.project.exporting.data_sets.poses import POSE_SETS
 from gcm_studio.project.exporting.omissions import DISPUTED
 from gcm_studio.project.exporting.semilandmarks import OWN_POINTS
 from gcm_studio.project.exporting.writing import CLASSIFIERS
@@ -71,6 +72,7 @@ _Y_CHOICES = {"As on most specimens; upward in TPS": None, "Upward": True, "Down
 _UNITS = {"px": "Pixels", "mm": "Millimetres"}
 _BY_ANNOTATOR = ("consensus", "marks", "semilandmarks", "procrustes", "measurements")
 _IN_UNITS = ("consensus", "marks", "semilandmarks", "curves", "measurements", "run")
+_ON_IMAGES = (*POSE_SETS, DEEPLABCUT_PROJECT.name, *(each.name for each in KEYPOINT_FORMATS))
 _READ_BY_MORPHOJ = ("morphoj", "tps", "nts")
 _ABOUT_CLASSIFIERS = "In a second file, for File > Import Classifier Variables in MorphoJ."
 _ABOUT_Y = "Specimens that count y the other way are flipped by their image's height."
@@ -180,6 +182,7 @@ class ExportDialog(WritingDialog):
             options = replace(options, points=self.points.value())
         if self._has_points:
             options = replace(options, with_curves=self.with_curves.isChecked())
+        if self.form.isRowVisible(self.y_runs):
             options = replace(
                 options, y_up=self.y_runs.currentData(), reflect=self.reflect.isChecked()
             )
@@ -227,8 +230,17 @@ class ExportDialog(WritingDialog):
         self.form.setRowVisible(self.whole_pixels, name == "voc")
         for_morphoj = self._has_points and choice.what != "curves" and name in _READ_BY_MORPHOJ
         self.form.setRowVisible(self.classifiers, for_morphoj and bool(self.study.field_names))
+        on_images = name in _ON_IMAGES  # so in pixels, and with the format's own y
+        is_data_set = is_truth and name in (*DATA_SETS, COCO_SPLITS.name)
         for field in (self.images, self.splits):
-            self.form.setRowVisible(field, is_truth and name in (*DATA_SETS, COCO_SPLITS.name))
+            self.form.setRowVisible(field, is_data_set or (on_images and choice.what != "run"))
+        is_shape = self._has_points and not on_images
+        self.form.setRowVisible(self.y_runs, is_shape)
+        # Procrustes coordinates are always on one side.
+        self.form.setRowVisible(self.reflect, is_shape and choice.what != "procrustes")
+        has_lengths = choice.kind != "boxes" and choice.what in _IN_UNITS and not on_images
+        has_scale = any(item.scale for item in self.study.items.values())
+        self.form.setRowVisible(self.units, has_lengths and has_scale)
 
     def _follow_choice(self) -> None:
         choice = self._choice
@@ -240,9 +252,7 @@ class ExportDialog(WritingDialog):
         self.form.setRowVisible(
             self.points, choice.what == "semilandmarks" and bool(self.study.curve_names)
         )
-        is_procrustes = choice.what == "procrustes"  # which are always on one side
-        self.form.setRowVisible(self.y_runs, self._has_points)
-        self.form.setRowVisible(self.reflect, self._has_points and not is_procrustes)
+        is_procrustes = choice.what == "procrustes"
         self.form.setRowVisible(self.missing, is_procrustes)
         for field in (self.use_curves, self.sliding):
             self.form.setRowVisible(field, is_procrustes and bool(curves))
@@ -254,12 +264,10 @@ class ExportDialog(WritingDialog):
         )
         has_several = len(self.study.annotators) > 1
         self.form.setRowVisible(self.annotator, has_several and choice.what in _BY_ANNOTATOR)
-        has_lengths = choice.kind != "boxes" and choice.what in _IN_UNITS
-        has_scale = any(item.scale for item in self.study.items.values())
-        self.form.setRowVisible(self.units, has_lengths and has_scale)
         if not self._units_chosen:
             self.units.choose("mm" if choice.what == "measurements" else "px")
         self.offer(choice.title, choice.formats)
+        self._show_data_set_rows()
 
 
 def show_export(parent: QWidget, workspace: Workspace, what: str = "") -> None:

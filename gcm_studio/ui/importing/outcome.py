@@ -19,7 +19,8 @@ from gcm_studio.ui.widgets.drop_hint import DropHint
 from gcm_studio.ui.widgets.panel import EmptyState
 
 _WHAT_CAN_BE_READ = (
-    "Outlines and landmarks as CSV, TPS, NTS, StereoMorph, ImageJ, DeepLabCut, labelme or MATLAB.\n"
+    "Outlines and landmarks as CSV, TPS, NTS, StereoMorph, ImageJ, labelme or MATLAB.\n"
+    "Landmarks and their predictions from DeepLabCut, SLEAP, ML-morph, COCO or YOLO pose.\n"
     "Boxes and detections as CSV, COCO, VOC, YOLO, CVAT or Label Studio files.\n"
     "Images, tables of fields such as species or site, or a folder with any of these."
 )

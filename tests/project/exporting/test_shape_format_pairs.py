@@ -31,7 +31,9 @@ points = st.one_of(st.tuples(numbers, numbers), numbers.map(lambda value: (value
 
 
 def pairs(subject):
-    every = list(product(writers(subject), repeat=2))
+    # Those that hold instances are for training, and flip or round: see test_pose_sets.py.
+    lossless = [each for each in writers(subject) if "instances" not in each.holds]
+    every = list(product(lossless, repeat=2))
     return pytest.mark.parametrize("formats", every, ids=[f"{a.name}-{b.name}" for a, b in every])
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.pose.poses import Pose, contents_of, frame_name
+from gcm_studio.formats.pose.poses import SpecimenPose, contents_of, frame_name
 from gcm_studio.formats.shapes.point_rows import THREE_D, check_landmarks
 from gcm_studio.formats.source import Source
 from gcm_studio.geometry.arrays import Floats
@@ -68,16 +68,18 @@ def frame_contents(
     animals: defaultdict[tuple[str, str], list[BodyPart]] = defaultdict(list)
     for part in parts:
         animals[part.scorer, part.individual].append(part)
-    by_row: list[list[Pose]] = [[] for _ in frames]
+    by_row: list[list[SpecimenPose]] = [[] for _ in frames]
     for (scorer, individual), own in animals.items():
         read = [read_part(parts[part]) for part in cancellable(own)]
         points, likelihoods = (np.stack(each, axis=1) for each in zip(*read, strict=True))
         points[(points == 0).all(axis=2) & (likelihoods == 0)] = np.nan  # written for a miss
         names = [part.name for part in own]
+        is_rated = any("likelihood" in parts[part] for part in own)
         for row, frame in enumerate(cancellable(frames)):
             line = lines[row] if lines else None
+            rated = likelihoods[row] if is_rated else None
             by_row[row].append(
-                Pose(frame, names, points[row], likelihoods[row], scorer, individual, line=line)
+                SpecimenPose(frame, names, points[row], rated, scorer, individual, line=line)
             )
     several = len({part.individual for part in parts}) > 1
     contents = contents_of(source, [pose for own in by_row for pose in own], several=several)

@@ -6,6 +6,7 @@ from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.pose.deeplabcut.csv_table import is_csv_table, read_csv_table
 from gcm_studio.formats.pose.deeplabcut.hdf5_table import is_hdf5_table, read_hdf5_table
+from gcm_studio.formats.pose.deeplabcut.writing import write_table
 from gcm_studio.formats.source import Source
 
 _HDF5 = (".h5", ".hdf5")
@@ -34,4 +35,7 @@ DEEPLABCUT = Format(
     suffixes=(".csv", ".tsv", ".txt", *_HDF5),
     recognises=_recognises,
     read=_read,
+    write=write_table,
+    subjects=("landmarks",),
+    holds=("names", "instances"),
 )

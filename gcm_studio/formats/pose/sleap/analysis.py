@@ -11,7 +11,7 @@ from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.parsing.grid import EarlyRow
 from gcm_studio.formats.parsing.table import ParsedTable, TableHeader, early_rows, normalised
 from gcm_studio.formats.pose.hdf5 import Hdf5Group, is_hdf5, open_hdf5
-from gcm_studio.formats.pose.poses import Pose, finite_or_none, frame_name
+from gcm_studio.formats.pose.poses import SpecimenPose, finite_or_none, frame_name
 from gcm_studio.formats.pose.sleap.frames import frame_of, sleap_contents
 from gcm_studio.formats.shapes.point_rows import THREE_D, check_landmarks
 from gcm_studio.formats.source import Source
@@ -29,11 +29,11 @@ _FRAME, _TRACK, _SCORE = "frame_idx", "track", "instance.score"
 
 def _pose(
     image: str, nodes: Sequence[str], points: Floats, scores: Floats, track: str, score: float
-) -> Pose:
+) -> SpecimenPose:
     """An instance with no score of any kind is the user's."""
     is_predicted = np.isfinite(score) or np.isfinite(scores).any()
     confidences = scores if is_predicted else None
-    return Pose(image, nodes, points, confidences, track=track, score=finite_or_none(score))
+    return SpecimenPose(image, nodes, points, confidences, track=track, score=finite_or_none(score))
 
 
 def is_analysis_hdf5(source: Source) -> bool:
@@ -131,7 +131,7 @@ def read_analysis_csv(source: Source) -> Contents:
     return contents
 
 
-def _rows(table: ParsedTable, nodes: Sequence[str]) -> list[Pose]:
+def _rows(table: ParsedTable, nodes: Sequence[str]) -> list[SpecimenPose]:
     check_landmarks([len(nodes)] * len(table), table.source.path)
     frames, totals = table.numbers(_FRAME)[:, 0], table.values(_SCORE)[:, 0]
     table.refuse(frames % 1 != 0, f"{_FRAME} is not a whole number")

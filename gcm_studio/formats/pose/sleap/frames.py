@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 
 from gcm_studio.formats.contents import Contents
-from gcm_studio.formats.pose.poses import Pose, contents_of, frame_name
+from gcm_studio.formats.pose.poses import SpecimenPose, contents_of, frame_name
 from gcm_studio.formats.source import Source
 from gcm_studio.model.name_matching import IMAGE_SUFFIXES
 from gcm_studio.text import counted, listed
@@ -21,7 +21,7 @@ def frame_of(video: str, number: int) -> str:
 
 
 def sleap_contents(
-    source: Source, poses: Sequence[Pose], links: Sequence[tuple[str, str]] = ()
+    source: Source, poses: Sequence[SpecimenPose], links: Sequence[tuple[str, str]] = ()
 ) -> Contents:
     """Either the user's instances or the predicted ones, which are those with confidences."""
     predicted = [pose for pose in poses if pose.confidences is not None]

@@ -14,7 +14,7 @@ from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.parsing.table import normalised
 from gcm_studio.formats.pose.hdf5 import Hdf5Group, open_hdf5
-from gcm_studio.formats.pose.poses import Pose, finite_or_none
+from gcm_studio.formats.pose.poses import SpecimenPose, finite_or_none
 from gcm_studio.formats.pose.sleap.frames import frame_of, sleap_contents
 from gcm_studio.formats.source import Source
 from gcm_studio.model.name_matching import IMAGE_SUFFIXES
@@ -22,7 +22,7 @@ from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, distinct
 
 _PREDICTED = 1  # an instance's type
-_EDGE, _SYMMETRY = 1, 2  # a link's types; the second pairs left with right
+EDGE, SYMMETRY = 1, 2  # a link's types; the second pairs left with right
 _PIXEL_CENTRES = 1.1  # the first format that has 0, 0 at the first pixel's centre
 
 
@@ -116,7 +116,7 @@ def read_labels(source: Source) -> Contents:
         skeletons = [distinct(nodes[node["id"]] for node in graph.nodes) for graph in graphs]
         links, pairs = (
             [link for graph in graphs for link in _links(graph, nodes, kind)]
-            for kind in (_EDGE, _SYMMETRY)
+            for kind in (EDGE, SYMMETRY)
         )
         videos = [_video(source, root, each) for each in root.texts("videos_json")]
         shift = 0.5 if float(about.attribute("format_id") or 1) < _PIXEL_CENTRES else 0.0
@@ -139,7 +139,7 @@ def _poses(
     skeletons: Sequence[Sequence[str]],
     videos: Sequence[_SleapVideo],
     shift: float,
-) -> tuple[list[Pose], int]:
+) -> tuple[list[SpecimenPose], int]:
     """Every instance, and how many of the user's points have a place but are not visible."""
     frames, instances = root.array("frames"), root.array("instances")
     limits.MARKS.check(max(len(frames), len(instances)), source.path)
@@ -166,7 +166,7 @@ def _poses(
         hidden += 0 if is_predicted else int(np.isfinite(points[is_hidden, 0]).sum())
         points[is_hidden] = np.nan
         poses.append(
-            Pose(
+            SpecimenPose(
                 image,
                 landmarks,
                 points,

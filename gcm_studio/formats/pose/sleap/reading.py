@@ -4,6 +4,7 @@ from gcm_studio.formats.contents import Contents
 from gcm_studio.formats.format import Format, one_by_one
 from gcm_studio.formats.pose.sleap import analysis
 from gcm_studio.formats.pose.sleap.labels import read_labels
+from gcm_studio.formats.pose.sleap.writing import write_labels
 from gcm_studio.formats.source import Source
 
 _HDF5 = (".h5", ".hdf5")
@@ -27,6 +28,9 @@ SLEAP = Format(
     suffixes=(".slp",),
     recognises=lambda _: True,
     read=one_by_one(read_labels),
+    write=write_labels,
+    subjects=("landmarks",),
+    holds=("names", "instances"),
 )
 SLEAP_ANALYSIS = Format(
     name="sleap-analysis",

@@ -54,14 +54,19 @@ class Orienting:
         on_images: bool = False,
     ) -> None:
         """With `on_images`, the points must stay on their images, as in a set for training."""
+        if any(part.is_predicted for part in parts):  # on images that only hold specimens, too
+            study = study.whole or study
         self._study, self._own = study, y_direction(study)
         ids = {entry.name: item for item, entry in item_entries(study).items()}
         with_points = {ids[name] for part in parts for name in _with_points(part) if name in ids}
         with_boxes = {ids[name] for part in parts for name in _with_boxes(part) if name in ids}
-        self.y_up = not on_images and self._choose(options.y_up, format_name, with_points)
+        self.y_up = format_name == "mlmorph"  # alone among those formats, it counts y as TPS does
+        if not on_images:
+            self.y_up = self._choose(options.y_up, format_name, with_points)
         self.warnings: list[str] = []
-        if on_images and (options.y_up or options.reflect):
-            self.warnings.append("In this format y runs downward, and nothing is reflected.")
+        if on_images and (options.y_up not in (None, self.y_up) or options.reflect):
+            way = "upward" if self.y_up else "downward"
+            self.warnings.append(f"In this format y runs {way}, and nothing is reflected.")
         self._relabelled: frozenset[str] = frozenset()
         if options.what == "procrustes":  # on one side already, and about the origin
             self._to_relabel: set[str] = set()

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.format import Format, ShapeDetail
+from gcm_studio.formats.pose.poses import INDIVIDUAL
 from gcm_studio.formats.shapes.point_rows import landmark_name
 from gcm_studio.formats.tables.csv_tables import CSV
+from gcm_studio.model.records import SPLIT
 from gcm_studio.model.study import Study
 from gcm_studio.project.exporting import contents as gather
 from gcm_studio.project.exporting.shapes.traces import with_traced_curves
@@ -39,6 +41,11 @@ def details_left_out(contents: Contents, chosen: Format) -> list[str]:
         warnings.append(
             f"Left out {counted(len(bare), 'specimen')} with no {lacking}: {listed(bare)}."
         )
+    if "instances" in chosen.holds:  # which have tracks, and whose layouts speak of the splits
+        held = (SPLIT, INDIVIDUAL) if "names" in chosen.holds else (SPLIT,)
+        written = [
+            replace(e, fields={k: v for k, v in e.fields.items() if k not in held}) for e in written
+        ]
     warnings += item_details_left_out(written, chosen.holds)
     if "TPS lines" not in chosen.holds:
         lines = (line for item in written if item.tps for line in item.tps.lines)

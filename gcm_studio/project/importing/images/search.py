@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from gcm_studio.errors import InputError
 from gcm_studio.formats.contents import Contents, ItemEntry
 from gcm_studio.formats.images.reading import image_size
+from gcm_studio.formats.pose.deeplabcut.writing import LABELED_DATA
 from gcm_studio.model.name_matching import IMAGE_SUFFIXES, path_parts
 
 
@@ -78,6 +79,7 @@ class ImageSearch:
             best = images and images.best(written, folder)
             if not best and entry.image_name:
                 images = self._beside(folder, written).get(stem)
+                images = images or self._in_layout(folder, written, stem)
                 best = images and images.best(written, folder)
             if best:
                 try:
@@ -91,6 +93,15 @@ class ImageSearch:
         path = PureWindowsPath(written)
         below = folder if path.anchor else folder.joinpath(*path.parts[:-1])
         return self._images_in(below) or self._images_in(folder)
+
+    def _in_layout(self, folder: Path, written: str, stem: str) -> _SameStem | None:
+        """In a folder that has moved along with the file, or in DeepLabCut's project above it."""
+        parts = PureWindowsPath(written).parts
+        is_absolute = bool(PureWindowsPath(written).anchor)
+        places = [folder / parts[-2]] if parts[2:] and is_absolute else []
+        if len(parts) == 3 and parts[0] == LABELED_DATA:
+            places += [above / parts[0] / parts[1] for above in folder.absolute().parents[:4]]
+        return next(filter(None, (self._images_in(place).get(stem) for place in places)), None)
 
     def _images_in(self, folder: Path) -> dict[str, _SameStem]:
         if folder not in self._folders:

@@ -147,8 +147,10 @@ def test_each_of_deeplabcuts_individuals_is_a_specimen(importer):
     Image.new("L", (9, 9)).save(importer.folder / "1.png")
     header = "scorer,J,J,J,J / individuals,m,m,n,n / bodyparts,ear,ear,ear,ear / coords,x,y,x,y"
     plan = importer(f"{header} / 1.png,1,2,3,4 / 2.png,,,5,6 / 3.png,,,,")
-    assert points(importer) == {"1.png m": [(1, 2)], "1.png n": [(3, 4)], "2.png n": [(5, 6)]}
-    assert [item.width for item in importer.study.items.values()] == [9, 9, None]
+    marked = {name: own for name, own in points(importer).items() if own}
+    assert marked == {"1.png m": [(1, 2)], "1.png n": [(3, 4)], "2.png n": [(5, 6)]}
+    specimens = importer.study.for_task("landmarks").items.values()
+    assert [item.width for item in specimens] == [9, 9, None]
     assert "skipped 1 frame with no point: 3.png" in plan.warnings[0]
 
 
