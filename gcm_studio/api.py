@@ -193,7 +193,8 @@ class Project:
             run: The run to write, if there are several.
             format: "csv", "tps", "morphoj", "nts", "mat", "coco", "coco-splits", "voc", "yolo",
                 "cvat", "text-xyxy", "text-xywh" or "h5"; for keypoints, "coco-keypoints",
-                "coco-keypoints-splits" or "yolo-pose". Default: by the suffix of `out`.
+                "coco-keypoints-splits", "yolo-pose", "deeplabcut", "deeplabcut-project", "sleap",
+                "dlib" or "mlmorph". Default: by the suffix of `out`.
             kind: "landmarks" or "boxes", if the project has both.
             curve: The curve of the arclength run, if specimens have several.
             points: The number of points on each curve, for semilandmarks. 0 gives each its own
@@ -205,7 +206,7 @@ class Project:
             where: A subset, such as {"split": "val"} or "split=val". Default: all the items.
             disputed: What becomes of boxes that too few annotators drew: "keep", "omit-images"
                 or "omit-boxes". Default: "omit-boxes", with a warning.
-            images: "copy" or "link", to put the images into a YOLO, VOC or COCO export.
+            images: "copy" or "link", to put the images into an export to train on.
             whole_pixels: Whether to round the corners of boxes in VOC files.
             annotator: Whose marks alone to export. Default: everyone's.
             units: "mm" or "px". Default: "px" for points, and "mm" for scaled measurements.

@@ -27,8 +27,8 @@ FORMATS: tuple[Format, ...] = (
     deeplabcut.DEEPLABCUT,
     sleap.SLEAP_ANALYSIS,
     sleap.SLEAP,
-    mlmorph.ML_MORPH,
     wide_tables.WIDE,
+    mlmorph.ML_MORPH,  # a wide table too, so it is read only when asked for
     split_lists.SPLIT_LIST,
     tps.TPS,
     morphoj.MORPHOJ,

@@ -94,10 +94,10 @@ def sleap_analysis():
     return hdf5(fill)
 
 
-def read(path, content):
+def read(path, content, format=None):
     """The contents of one file. In text, " / " separates the lines."""
     path.write_bytes(content.replace(" / ", "\n").encode() if isinstance(content, str) else content)
-    (contents,), _ = read_files([path], None)
+    (contents,), _ = read_files([path], format)
     return contents
 
 

@@ -24,8 +24,8 @@ def export_command(
         str | None,
         typer.Option(
             help="csv, tps, morphoj, nts, mat, coco, coco-splits, voc, cvat, yolo, text-xyxy, "
-            "text-xywh or h5; for keypoints, coco-keypoints, coco-keypoints-splits or yolo-pose. "
-            "Default: by suffix."
+            "text-xywh or h5; for keypoints, coco-keypoints, coco-keypoints-splits, yolo-pose, "
+            "deeplabcut, deeplabcut-project, sleap, dlib or mlmorph. Default: by suffix."
         ),
     ] = None,
     kind: Annotated[
@@ -63,7 +63,7 @@ def export_command(
     images: Annotated[
         str | None,
         typer.Option(
-            help="copy or link: put the images into a yolo, voc or coco export, ready to train on. "
+            help="copy or link: put the images into an export of boxes or keypoints, to train on. "
             "Splits are kept, and the split command makes them."
         ),
     ] = None,

@@ -36,7 +36,7 @@ def test_a_refusal_names_its_cause(tmp_path, old, new, cause):
 
 
 def test_the_table_of_predictions_counts_y_downward(tmp_path):
-    contents = read(tmp_path / "output.csv", ML_MORPH_CSV)
+    contents = read(tmp_path / "output.csv", ML_MORPH_CSV, "mlmorph")
     assert [(item.name, item.y_up) for item in contents.items] == [("a.jpg", False)]
     assert [mark.point for mark in contents.marks] == [(1.5, 2), (3, 4)]
 
