@@ -40,7 +40,7 @@ def _read(source: Source) -> Contents:
     cells = [cell.lower() for cell in row.cells]
     columns = {c: at for at, c in enumerate(cells) if c in _BOX or _COORDINATE.fullmatch(c)}
     numbers = sorted({int(cell[1:]) for cell in columns if cell not in _BOX})
-    columns |= {"image": cells.index("id"), "y": max(columns.values())}  # "y" refuses a short row
+    columns |= {"item": cells.index("id"), "y": max(columns.values())}  # "y" refuses a short row
     table = ParsedTable(source, TableHeader(row.line, row.delimiter, row.cells, columns, {}))
     if not len(table):
         raise table.header_error("there are no rows below the header")
@@ -48,8 +48,8 @@ def _read(source: Source) -> Contents:
     points = np.full((len(table), numbers[-1] + 1, 2), np.nan)
     for number in numbers:
         points[:, number] = table.numbers(f"x{number}", f"y{number}", optional=True)
-    boxes, paths = table.numbers(*_BOX), table.names("image")
-    table.refuse((boxes[:, 2:] < 0).any(axis=1), "the box has a negative width or height")
+    boxes, paths = table.numbers(*_BOX), table.names("item")
+    table.refuse(boxes[:, 2:].min(axis=1) < 0, "the box has a negative width or height")
     landmarks = [landmark_name(number) for number in range(points.shape[1])]
     poses = [
         SpecimenPose(
@@ -60,6 +60,7 @@ def _read(source: Source) -> Contents:
         )
     ]
     contents = replace(boxed_contents(source, poses), numbered=True)
+    contents = replace(contents, warnings=[*table.warnings, *contents.warnings])
     read = {*columns.values(), cells.index("box_id")}
     if others := [cell for at, cell in enumerate(row.cells) if cell and at not in read]:
         unread = f"Columns of {source.path.name} that were not read: {listed(others)}."

@@ -88,10 +88,11 @@ def csv_bytes(table: FrameTable) -> bytes:
 
 def table_as_hdf5(table: FrameTable) -> bytes:
     """pandas' fixed layout. It would pickle the lack of a name, so here that is left unsaid."""
-    arrays = {f"{_KEY}/block0_values": table.values}
+    arrays: dict[str, np.ndarray] = {f"{_KEY}/block0_values": table.values}
     about: dict[str, str | float] = {"pandas_type": "frame", "pandas_version": "0.15.2"}
     about |= {"encoding": "UTF-8", "errors": "strict", "ndim": 2, "nblocks": 1}
-    attributes = {_KEY: about, f"{_KEY}/block0_values": {"transposed": 1}}
+    attributes = {_KEY: about}
+    attributes[f"{_KEY}/block0_values"] = {"transposed": 1}
     for axis in ("axis0", "block0_items", "axis1"):
         levels = list(zip(*(table.rows if axis == "axis1" else table.columns), strict=True))
         about[f"{axis}_variety"] = "multi" if levels[1:] else "regular"

@@ -120,11 +120,13 @@ def read_analysis_csv(source: Source) -> Contents:
             raise source.error(f"{quoted(node)} needs an x and a y column", row.line)
     # "y" is there so that a short row is refused.
     stated, last = dict.fromkeys(columns.values(), "coordinate"), max(columns.values())
-    header = TableHeader(row.line, row.delimiter, row.cells, columns | {"y": last}, stated)
+    columns |= {"y": last, "item": columns[_TRACK]}  # a row of totals is known by its "item"
+    header = TableHeader(row.line, row.delimiter, row.cells, columns, stated)
     table = ParsedTable(source, header)
     if not nodes or not len(table):
         raise table.header_error("it has no points")
     contents = sleap_contents(source, _rows(table, nodes))
+    contents = replace(contents, warnings=[*table.warnings, *contents.warnings])
     if others := [cell for place, cell in enumerate(row.cells) if cell and place not in stated]:
         unread = f"Columns of {source.path.name} that were not read: {listed(others)}."
         return replace(contents, warnings=[*contents.warnings, unread])

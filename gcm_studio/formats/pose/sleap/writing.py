@@ -60,7 +60,12 @@ def _metadata(landmarks: Sequence[str], contents: Contents) -> str:
         "nodes": [{"id": place} for place in places.values()],
     }
     nodes = [{"name": name, "weight": 1.0} for name in landmarks]
-    unused = {"videos": [], "tracks": [], "suggestions": [], "negative_anchors": {}}
+    unused: dict[str, object] = {
+        "videos": [],
+        "tracks": [],
+        "suggestions": [],
+        "negative_anchors": {},
+    }
     return json.dumps(
         {"version": "2.0.0", "skeletons": [skeleton], "nodes": nodes, **unused, "provenance": {}}
     )

@@ -53,3 +53,9 @@ def test_an_analysis_table_names_frames_after_its_video(tmp_path, text):
 def test_a_frame_that_is_no_number_is_named(tmp_path):
     with pytest.raises(InputError, match=r"line 3.*frame_idx"):
         read(tmp_path / "a.csv", SLEAP_CSV.replace("n,0,", "n,x,"))
+
+
+def test_a_row_of_totals_is_skipped_and_named(tmp_path):
+    contents = read(tmp_path / "a.csv", f"{SLEAP_CSV} / Total,0,,6.5,8,,3,4,")
+    assert len(contents.marks) == 4
+    assert "skipped as a summary" in contents.warnings[0]
