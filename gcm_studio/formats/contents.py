@@ -281,6 +281,7 @@ class Contents:
     links: Sequence[tuple[str, str]] = ()  # of the skeleton, by the landmarks' names
     pairs: Sequence[tuple[str, str]] = ()  # left and right landmarks
     joins_by_id: bool = False  # its images' source ids are those of another file: the truth's
+    in_pixels: bool = False  # by its format, even where it gives no image's size
     scales_lack_unit: bool = False  # so its items' scales are millimetres only by custom
     point_sets: Sequence[PointSet] = ()  # read, never written
     means: Sequence[MeanEntry] = ()

@@ -260,6 +260,7 @@ class LandmarkPredictions(Run):
     corners: Floats = field(default_factory=_no_floats)  # (n, 4) their boxes, or empty
     labels: tuple[str, ...] = ()  # (n) class ids or, for others, names; or empty
     tracks: tuple[str, ...] = ()  # (n) the names of individuals, or empty
+    unit: str = ""  # "px" if its files' format always counts pixels
     where_fields: tuple[str, ...] = ()  # with `where_values`, the subset named on import
     where_values: tuple[str, ...] = ()
 

@@ -412,6 +412,14 @@ class Study:
         return self._gathered("imported", lambda data: {name for _, name, _ in data.imported})
 
     @cached_property
+    def imported_landmark_annotators(self) -> list[str]:
+        kinds = (LandmarkMark, OriginalMark)
+        return self._gathered(
+            "imported landmarks",
+            lambda data: {name for of, name, _ in data.imported if of in kinds},
+        )
+
+    @cached_property
     def assigned_annotators(self) -> list[str]:
         return self._gathered("assigned", lambda data: data.assignments.keys())
 

@@ -73,7 +73,9 @@ def contents_of(source: Source, poses: Sequence[SpecimenPose], *, several: bool)
             f"{source.path.name}: skipped {counted(len(bare), 'frame')} with no point: "
             f"{listed(bare, 3)}."
         )
-    return Contents(path=source.path, items=list(items.values()), marks=marks, warnings=warnings)
+    return Contents(
+        path=source.path, items=list(items.values()), marks=marks, in_pixels=True, warnings=warnings
+    )
 
 
 def _image_name(pose: SpecimenPose) -> str:

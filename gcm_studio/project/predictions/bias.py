@@ -25,6 +25,7 @@ from gcm_studio.project.orientation.mirror_images import MOST_NAMED
 from gcm_studio.project.orientation.sides import reflections
 from gcm_studio.project.orientation.y_direction import flip_remarks, names_in_order, y_direction
 from gcm_studio.project.predictions.comparison import or_null, unit_of
+from gcm_studio.project.predictions.errors import ErrorUnit
 from gcm_studio.project.predictions.pairing import PairedLandmarks
 from gcm_studio.text import counted, listed
 
@@ -133,8 +134,8 @@ class Bias:
         }
 
 
-def bias_of(study: Study, pairs: PairedLandmarks) -> Bias:
-    unit = unit_of(study, pairs.items)
+def bias_of(study: Study, pairs: PairedLandmarks, wanted: ErrorUnit | None = None) -> Bias:
+    unit = unit_of(pairs, wanted)
     truth, predicted = as_complex(pairs.truth), as_complex(pairs.predicted)
     gross = far_predictions(truth, predicted, pairs.size).gross
     layers = np.stack([truth, predicted, np.where(gross, NO_POINT, predicted)])
@@ -177,7 +178,7 @@ def bias_of(study: Study, pairs: PairedLandmarks) -> Bias:
         components=components,
         shape_shift=shapes.shift if shapes else np.nan,
         shape_error=shapes.error if shapes else np.nan,
-        remarks=remarks,
+        remarks=[unit.remark, *remarks] if unit.remark else remarks,
     )
 
 

@@ -1,7 +1,7 @@
 """A run's mean error beside another's or the annotators', on the same points."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.metrics.landmarks.consensus import plain_mean, ratio
 from gcm_studio.metrics.predictions.difference import difference_intervals
-from gcm_studio.model.study import Study
 from gcm_studio.project.comparing.differences import Difference, Standing
 from gcm_studio.project.images.scales import LengthUnit, length_unit
+from gcm_studio.project.predictions.errors import ErrorUnit
+from gcm_studio.project.predictions.pairing import PairedLandmarks
 from gcm_studio.text import listed
 
 _ROUNDING = 1e-9  # of the errors: an end as near as this to zero is zero
@@ -56,9 +57,22 @@ def or_null(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def unit_of(study: Study, items: Sequence[str]) -> LengthUnit:
-    own = [study.items[item] for item in items]
-    return length_unit(own, "px" if any(item.image or item.width for item in own) else "units")
+def unit_of(pairs: PairedLandmarks, wanted: ErrorUnit | None = None) -> LengthUnit:
+    """The wanted unit if it suits every specimen. With none, mm if they all have a scale.
+
+    Its remark says why it is not the wanted one.
+    """
+    if wanted == ErrorUnit.OWN:
+        return LengthUnit(pairs.unit, np.ones(len(pairs.items)))
+    if wanted == ErrorUnit.PERCENT and (pairs.size > 0).all():
+        return LengthUnit("% of size", 100 / pairs.size)
+    unit = length_unit((pairs.study.items[item] for item in pairs.items), pairs.unit)
+    remarks = {
+        ErrorUnit.MM: unit.remark,
+        ErrorUnit.PERCENT: f"Lengths are in {unit.name}, because some specimens have no size.",
+        ErrorUnit.SD: f"Lengths are in {unit.name} here. Errors and Specimens show SDs.",
+    }
+    return replace(unit, remark=remarks[wanted] if wanted else "")
 
 
 def compare_errors(

@@ -35,10 +35,18 @@ def coverage_remarks(pairs: PairedLandmarks) -> list[str]:
         remarks.append(f"No true specimen matches {counted(pairs.extra, 'predicted specimen')}.")
     if spare := int((~pairs.marked & ~np.isnan(pairs.predicted[..., 0])).sum()):
         remarks.append(f"Left out {counted(spare, 'predicted landmark')} with no true place.")
+    study = pairs.study
+    are_images = any(
+        item in study.specimens_on or study.data(item).finished for item in pairs.unmarked
+    )
     left_out = (
         (pairs.not_run, "marked specimen", "that the run does not name"),
-        (pairs.unmarked, "image", "with predictions but no true landmarks"),
-        (pairs.unknown, "image", "that the project does not have"),
+        (
+            pairs.unmarked,
+            "image" if are_images else "specimen",
+            "with predictions but no true landmarks",
+        ),
+        (pairs.unknown, "name", "in the run that the project does not have"),
         (pairs.seeds, "seed", "that the run was learnt from"),
     )
     for items, noun, why in left_out:

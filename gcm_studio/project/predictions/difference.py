@@ -16,6 +16,7 @@ from gcm_studio.project.predictions.comparison import (
     landmarks_sentence,
     unit_of,
 )
+from gcm_studio.project.predictions.errors import ErrorUnit
 from gcm_studio.project.predictions.pairing import PairedLandmarks
 from gcm_studio.text import counted, listed
 
@@ -45,15 +46,20 @@ class RunDifference:
 
 
 def run_difference(
-    study: Study, pairs: PairedLandmarks, baseline: PairedLandmarks, name: str, baseline_name: str
+    study: Study,
+    pairs: PairedLandmarks,
+    baseline: PairedLandmarks,
+    name: str,
+    baseline_name: str,
+    wanted: ErrorUnit | None = None,
 ) -> RunDifference:
     scored, known = {*pairs.items, *baseline.items}, {*pairs.landmarks, *baseline.landmarks}
     items = [item for item in study.items if item in scored]
     landmarks = [one for one in study.landmarks if one in known]
-    names, unit = [study.landmarks[one].name for one in landmarks], unit_of(study, items)
-    own, other = (
-        _errors(one, items, landmarks) * unit.factors[:, None] for one in (pairs, baseline)
-    )
+    names, unit = [study.landmarks[one].name for one in landmarks], unit_of(pairs, wanted)
+    factor_of = dict(zip(pairs.items, unit.factors.tolist(), strict=True))
+    factors = np.array([factor_of.get(item, 1.0) for item in items])  # the rest are left out
+    own, other = (_errors(one, items, landmarks) * factors[:, None] for one in (pairs, baseline))
     only_run, only_baseline = np.isnan(other) & ~np.isnan(own), np.isnan(own) & ~np.isnan(other)
     own[only_run], other[only_baseline] = np.nan, np.nan
     overall = compare_overall(own, other)
@@ -75,6 +81,7 @@ def run_difference(
             f"predict. {landmarks_sentence(rows)}"
         ).strip()
     alone = ((name, only_run), (baseline_name, only_baseline))
+    remarks = [left_out(run, points) for run, points in alone if points.any()]
     return RunDifference(
         unit=unit.name,
         overall=overall,
@@ -82,7 +89,7 @@ def run_difference(
         only_run=int(only_run.sum()),
         only_baseline=int(only_baseline.sum()),
         sentence=sentence,
-        remarks=[left_out(run, points) for run, points in alone if points.any()],
+        remarks=[unit.remark, *remarks] if unit.remark else remarks,
     )
 
 

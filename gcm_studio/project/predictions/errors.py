@@ -171,11 +171,10 @@ def landmark_errors(
         for value, row in by_value.items():
             by_value[value] = replace(row, oks=_oks(paired(subsets[value], run), sigmas))
     has_sds = ErrorUnit.SD in overall.within
-    shown = (study.items[item] for item in pairs.items)
     return LandmarkErrors(
         run=run.name,
         pairs=pairs,
-        unit="px" if all(item.image or item.width for item in shown) else "units",
+        unit=pairs.unit,
         distances={unit: np.where(np.isinf(one), np.nan, one) for unit, one in trials.items()},
         trials=trials,
         overall=overall,

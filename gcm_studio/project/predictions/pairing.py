@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -40,7 +40,9 @@ class PairedLandmarks:
     consensus: LandmarkTruth  # of these specimens and others, with all the protocol's landmarks
     true_instances: TrueInstances  # all that OKS mAP is computed from
     predicted_instances: PredictedInstances
-    extra: int  # predicted specimens that match no true one
+    extras: Mapping[str, Floats]  # (m, k, 2) by image: predicted specimens that match no true one
+    scores: Floats  # (n) of the whole predicted specimens
+    unit: str  # of the coordinates: "px" or "units"
     unmarked: tuple[str, ...]  # left out: the items that it predicted on, which have no truth
     not_run: tuple[str, ...]  # left out: the marked specimens that it does not cover
     unknown: tuple[str, ...]  # left out: the names in its file that are no item's
@@ -62,6 +64,10 @@ class PairedLandmarks:
     def missing(self) -> Bools:
         """(n, k) where a true landmark has no prediction."""
         return np.asarray(self.marked & np.isnan(self.predicted[..., 0]))
+
+    @property
+    def extra(self) -> int:
+        return sum(map(len, self.extras.values()))
 
     @property
     def missed(self) -> tuple[str, ...]:
@@ -149,6 +155,13 @@ class _Pairer:
             judged[[images[image] for image in bare if _known_in_full(subset, image)]] = True
         entered = judged[row_image] & np.append(inside, True)[np.where(taken < 0, -1, taken)]
         items = tuple(specimens[row] for row in scored)
+        extra_rows = defaultdict(list)
+        for row in np.flatnonzero(entered & (taken == EXTRA)).tolist():
+            extra_rows[run.items[run.item_index[row]]].append(row)
+        in_pixels = all(  # a run may have been converted to the units of a specimen with a scale
+            one.image or one.width or (run.unit == "px" and not one.scale)
+            for one in (study.items[item] for item in items)
+        )
         learnt = self._source
         seeds = {*learnt.seeds, *learnt.image_seeds} if isinstance(learnt, Proposals) else set()
         return PairedLandmarks(
@@ -165,7 +178,11 @@ class _Pairer:
             consensus=consensus,
             true_instances=truth.take(judged[true_image] & (inside | ~truth.wanted)),
             predicted_instances=found.take(entered),
-            extra=int((entered & (taken == EXTRA)).sum()),
+            extras={image: found.points[own] for image, own in extra_rows.items()},
+            scores=_rows_or_nan(
+                run.scores, rows[scored] if run.scores.size else np.full(len(items), -1)
+            ),
+            unit="px" if in_pixels else "units",
             unmarked=tuple(
                 image
                 for image in bare

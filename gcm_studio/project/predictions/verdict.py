@@ -24,6 +24,7 @@ from gcm_studio.project.predictions.comparison import (
     landmarks_sentence,
     unit_of,
 )
+from gcm_studio.project.predictions.errors import ErrorUnit
 from gcm_studio.project.predictions.pairing import PairedLandmarks
 from gcm_studio.text import counted, listed, quoted
 
@@ -62,9 +63,11 @@ class Verdict:
         }
 
 
-def verdict_of(study: Study, pairs: PairedLandmarks, run_name: str) -> Verdict:
+def verdict_of(
+    study: Study, pairs: PairedLandmarks, run_name: str, wanted: ErrorUnit | None = None
+) -> Verdict:
     """Against the annotators or, if too few specimens have two, against their repeats."""
-    predicted, unit = as_complex(pairs.predicted), unit_of(study, pairs.items)
+    predicted, unit = as_complex(pairs.predicted), unit_of(pairs, wanted)
     offered = np.asarray(~np.isnan(predicted).all(axis=0))
     names = [study.landmarks[one].name for one in pairs.landmarks]
     between, within, proposals = _marks(pairs, offered.tolist())
@@ -77,7 +80,7 @@ def verdict_of(study: Study, pairs: PairedLandmarks, run_name: str) -> Verdict:
     overall = compare_overall(plain_mean(terms.model), plain_mean(terms.annotator))
     by_landmark = compare_landmarks(names, terms.model, terms.annotator)
 
-    missing, remarks = int(terms.missing.sum()), []
+    missing, remarks = int(terms.missing.sum()), [unit.remark] if unit.remark else []
     if basis == "repeats":
         remarks.append(
             "Too few specimens have two annotators, so this is against intra-observer error, which "

@@ -31,6 +31,7 @@ class LooseInstance:
 
     corners: Corners
     label: str
+    score: float | None  # its own, or else the mean of its confidences
 
 
 @dataclass
@@ -67,7 +68,7 @@ def as_proposals(study: Study, run: LandmarkPredictions) -> PredictedProposals:
             taken = _matched(boxes, points[rows], regions[item])
             chosen = {id: rows[k] for k, id in taken.items() if id in study.items}
             loose = [
-                LooseInstance(boxes[k], run.labels[row] if run.labels else "")
+                LooseInstance(boxes[k], run.labels[row] if run.labels else "", _score(run, row))
                 for k, row in enumerate(rows)
                 if k not in taken
             ]
@@ -108,6 +109,13 @@ def _confidences(run: LandmarkPredictions) -> Floats:
     scores = np.nan_to_num(run.scores, nan=-1.0)[:, None] if run.scores.size else -1.0
     own = run.confidences if run.confidences.size else np.full(run.found.shape, -1.0)
     return np.where(own >= 0, own, scores)
+
+
+def _score(run: LandmarkPredictions, row: int) -> float | None:
+    if run.scores.size:
+        return float(run.scores[row])
+    given = run.confidences[row] if run.confidences.size else np.empty(0)
+    return float(given[given >= 0].mean()) if (given >= 0).any() else None
 
 
 def _of_row(

@@ -40,7 +40,7 @@ class PointTile:
             remark = ranking.caption.format(f"{length:.0%}")
             tips.append(f"{ranking.meaning}: {length:.0%}")
         elif not np.isnan(length):
-            unit = "mm" if item.scale else "px" if item.image or item.width else "units"
+            unit = "mm" if item.scale else "px" if item.image or item.width else ranking.unit
             size = length * (item.scale or 1.0)
             text = f"{number_style(size, 2).format(size)} {unit}"
             remark = ranking.caption.format(text)

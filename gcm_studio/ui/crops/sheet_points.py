@@ -29,6 +29,7 @@ class PointRanking:
     meaning: str
     undefined: str = ""  # the caption of a point with no length
     is_share: bool = False  # the values are no lengths, but shares of 1
+    unit: str = "units"  # of an item with no scale, image or image size
 
 
 @dataclass(frozen=True, eq=False)

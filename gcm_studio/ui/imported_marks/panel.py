@@ -47,8 +47,9 @@ class ImportedMarksPanel(Panel):
 
     def refresh(self) -> None:
         """Call it once the panel has a parent."""
-        workspace = self._workspace
-        self.setVisible(self._choice.is_open and bool(workspace.study.imported_annotators))
+        study, of_boxes = self._workspace.study, self._kind == "boxes"
+        imported = study.imported_annotators if of_boxes else study.imported_landmark_annotators
+        self.setVisible(self._choice.is_open and bool(imported))
         if self.isHidden():
             return
         shown = self._choice.shown(self._kind)

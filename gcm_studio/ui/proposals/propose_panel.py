@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
 
 from gcm_studio.model.runs import LandmarkPredictions
 from gcm_studio.project.proposals.predicted import LooseInstance, make_specimens
@@ -60,7 +60,14 @@ class ProposePanel(StepsPanel[ItemProposals]):
         self.body.insertWidget(0, self._runs)
         tip = "The model found these on images, in no specimen's box. Each becomes a specimen."
         self.make = button("", self._make_specimens, tip=tip)
-        self.bars.insertWidget(1, self.make)
+        self.least_score = QDoubleSpinBox(prefix="score ≥ ", singleStep=0.05, value=0.5)
+        self.least_score.setAccessibleName("Least score of a new specimen")
+        self.least_score.setToolTip(tooltip("Predictions with a lower score make no specimen."))
+        self.least_score.valueChanged.connect(self._show_runs)
+        making = row(self.make, self.least_score)
+        making.setStretch(0, 1)
+        self._making = frame(making)
+        self.bars.insertWidget(1, self._making)
         self.offer_switch("propose")
         live.choice.chosen.connect(self._take_run)
         job.began.connect(self._begin_review)
@@ -124,8 +131,15 @@ class ProposePanel(StepsPanel[ItemProposals]):
         images = {region.image for id, region in subset.regions.items() if id in subset.items}
         return {k: own for k, own in predicted.loose.items() if k in subset.items or k in images}
 
+    def _likely(self) -> dict[str, list[LooseInstance]]:
+        least = self.least_score.value()
+        return {
+            image: [one for one in own if one.score is None or one.score >= least]
+            for image, own in self._loose().items()
+        }
+
     def _make_specimens(self) -> None:
-        loose = self._loose()
+        loose = self._likely()
         self.accepting.apply(
             "Making specimens",
             lambda study: make_specimens(study, loose),
@@ -142,9 +156,12 @@ class ProposePanel(StepsPanel[ItemProposals]):
         self.runs.setCurrentIndex(names.index(chosen.name) + 1 if chosen else 0)
         self._runs.setVisible(bool(names))
         self.queue.use_terms(PREDICTION_TERMS if chosen else LANDMARK_TERMS)
-        loose = sum(map(len, self._loose().values()))
-        self.make.setText(f"Make {counted(loose, 'specimen')} from the predictions")
-        self.make.setVisible(self.reviewing and loose > 0)
+        scores = [one.score for own in self._loose().values() for one in own]
+        likely = sum(map(len, self._likely().values()))
+        self.make.setText(f"Make {counted(likely, 'specimen')}")
+        self.make.setEnabled(likely > 0)
+        self.least_score.setVisible(any(score is not None for score in scores))
+        self._making.setVisible(self.reviewing and bool(scores))
 
     def refresh(self) -> None:
         live, reviewing, run = self._live, self.reviewing, self._live.run

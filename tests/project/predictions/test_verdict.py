@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from gcm_studio.project.predictions.errors import ErrorUnit
 from gcm_studio.project.predictions.verdict import verdict_of
 from gcm_studio.project.team.assigning import assign_again
 from gcm_studio.project.team.assignments import WorkItem, work_of
@@ -28,6 +29,16 @@ def test_both_are_measured_from_the_mean_of_the_other_annotators():
     assert [one.error for one in found.by_annotator] == pytest.approx([1.5, 0.5, 0.5])
     assert [one.difference.verdict for one in found.by_annotator] == ["better", "worse", "better"]
     assert (found.unit, found.overall.difference.value) == ("mm", pytest.approx(2.5 / 3 - 2))
+
+
+def test_it_is_in_the_wanted_unit_or_says_why_not():
+    study = study_of(SHAPES, *SECOND, scales=[0.5] * 24)
+    pairs = pairs_of(study, SHAPES)
+    found = {unit: verdict_of(study, pairs, "model", unit) for unit in ErrorUnit}
+    assert [one.unit for one in found.values()] == ["units", "mm", "% of size", "mm"]
+    percent = np.mean(400 / pairs.size)
+    assert [one.overall.baseline for one in found.values()] == pytest.approx([4, 2, percent, 2])
+    assert [bool(one.remarks) for one in found.values()] == [False, False, False, True]
 
 
 def test_each_landmark_has_its_own_verdict():

@@ -58,7 +58,11 @@ def test_specimens_are_made_from_predicted_instances(launch, make_project, tmp_p
     user = reviewing(launch, make_project, tmp_path, run)
     assert not user.view.panel.waiting()
     user.view.seed_list.choose(["s0"])
-    user.push(user.view.panel.make)
+    panel = user.view.panel
+    panel.least_score.setValue(0.6)
+    assert panel.make.text() == "Make 1 specimen"
+    panel.least_score.setValue(0.5)
+    user.push(panel.make)
     user.settle()
     assert user.study.items[user.workspace.item].name == "s0 #2"
     user.press("Return")

@@ -60,6 +60,7 @@ def add_landmark_run(draft: Draft, files: Sequence[Contents], name: str) -> None
         corners=np.empty(0) if np.isnan(corners).any() else corners,
         labels=_labels(draft, [each.instance.label for each in specimens]),
         tracks=tracks if any(tracks) else (),
+        unit="px" if all(file.in_pixels for file in files) else "",
         where_fields=tuple(field for field, _ in conditions),
         where_values=tuple(value for _, value in conditions),
     )

@@ -74,7 +74,7 @@ class BiasPart(ResultPart):
         on_opening(self.shifts, lambda _: self.landmark_opened.emit(""))
 
     def work(self, scored: ScoredRun) -> Callable[[], Bias]:
-        return partial(bias_of, scored.study, scored.pairs)
+        return partial(bias_of, scored.study, scored.pairs, self.live.unit)
 
     def show_result(self, bias: Bias) -> None:
         self.bias = bias

@@ -132,8 +132,15 @@ class ComparePredictions(View):
         if item not in scored.row:
             return Prompt(f"This specimen is {self._why_not_scored(scored, item)}")
         second = f", □ {scored.second_name}" if scored.second else ""
+        if extra := len(scored.extras_beside(item)):
+            second += f", violet: {extra:,} extra"
         hint = f"● true, ◇ predicted{second}. Drag a true point to correct it. Space: next worst."
-        summary = self._summary(scored, item)
+        summary, row = self._summary(scored, item, "mean error"), scored.row[item]
+        confidences = scored.pairs.confidences[row]
+        if not np.isnan(score := scored.pairs.scores[row]):
+            summary += f", score {score:.2f}"
+        elif (given := confidences[confidences >= 0]).size:
+            summary += f", mean confidence {given.mean():.2f}"
         return Prompt(summary[0].upper() + summary[1:], hint)
 
     def progress(self, item: str) -> ItemProgress:
@@ -143,14 +150,15 @@ class ComparePredictions(View):
         if item not in scored.row:
             return ItemProgress(self._why_not_scored(scored, item))
         flagged = item in scored.flagged or scored.pairs.missing[scored.row[item]].any()
-        return ItemProgress(self._summary(scored, item), 0.5 if flagged else 1.0, bool(flagged))
+        summary = self._summary(scored, item, "mean")  # the list is narrow
+        return ItemProgress(summary, 0.5 if flagged else 1.0, bool(flagged))
 
-    def _summary(self, scored: ScoredRun, item: str) -> str:
+    def _summary(self, scored: ScoredRun, item: str, mean_is: str) -> str:
         row, unit = scored.row[item], self.live.unit
         (mean,) = scored.specimen_means(unit, slice(row, row + 1))
         missing = int(scored.pairs.missing[row].sum())
         parts = [f"{missing:,} missing"] if missing else []
-        parts += [] if np.isnan(mean) else [f"mean error {scored.text(mean, unit)}"]
+        parts += [] if np.isnan(mean) else [f"{mean_is} {scored.text(mean, unit)}"]
         return ", ".join(parts) or f"no error in {scored.errors.label(unit)}"
 
     def _why_not_scored(self, scored: ScoredRun, item: str) -> str:

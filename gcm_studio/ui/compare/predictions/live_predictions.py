@@ -48,6 +48,12 @@ class ScoredRun:
         """The specimens with a gross error or swapped landmarks."""
         return {one.item for one in self.gross.rows}
 
+    def extras_beside(self, item: str) -> Floats:
+        """(m, k, 2): the predictions on a specimen's image that match no specimen."""
+        region = self.study.data(item).region
+        on_image = self.pairs.extras.get(region.image if region else item)
+        return self.pairs.extras.get(item, np.empty((0, 0, 2)) if on_image is None else on_image)
+
     def specimen_means(self, unit: ErrorUnit, rows: slice = slice(None)) -> Floats:
         """Of each specimen's errors, and NaN where it has none in that unit."""
         distances = self.errors.distances.get(unit, self.pairs.distances)[rows]
@@ -94,9 +100,11 @@ class LivePredictions(QObject):
 
     @property
     def unit(self) -> ErrorUnit:
-        """The chosen one if it has figures, and otherwise the coordinates' own."""
+        """The chosen one if it has figures, or else mm if all have a scale, or else their own."""
         units = self.scored.errors.units if self.scored else ()
-        return next((one for one in units if one.value == self.choice("unit")), ErrorUnit.OWN)
+        all_scaled = self.scored is not None and not np.isnan(self.scored.pairs.mm_per_unit).any()
+        usual = ErrorUnit.MM if all_scaled and ErrorUnit.MM in units else ErrorUnit.OWN
+        return next((one for one in units if one.value == self.choice("unit")), usual)
 
     def choice(self, what: str) -> str:
         return self.workspace.preferences.text(self._key(what))

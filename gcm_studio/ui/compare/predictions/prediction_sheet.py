@@ -55,6 +55,8 @@ def _read(cache: LandmarkTruthCache, scored: ScoredRun) -> PairedPoints:
     errors: Floats = np.full(points.shape, np.nan)
     errors[:, columns] = pairs.distances
     meaning = "The prediction's distance from the truth"
-    ranking = PointRanking("Largest error first", errors, "{} off", meaning, "Not predicted")
+    ranking = PointRanking(
+        "Largest error first", errors, "{} off", meaning, "Not predicted", unit=pairs.unit
+    )
     shown = PairedPoints.of(scored.study, truth, points)
     return replace(shown, rankings=(ranking,), scored=scored)

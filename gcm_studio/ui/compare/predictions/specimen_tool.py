@@ -16,7 +16,7 @@ from gcm_studio.ui.landmarks.landmark_layer import paint_landmarks
 
 _DIAMOND = 6.0 * np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])
 _SQUARE = 4.0 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
-_SECOND = "#6fe3ff"  # on images, so the same in both themes
+_SECOND, _EXTRA = "#6fe3ff", "#e58cff"  # on images, so the same in both themes
 _REACH = 12  # pixels
 
 
@@ -36,6 +36,17 @@ def paint_predictions(
                 painter.drawLines([QLineF(*line) for line in lines.tolist()])
                 for pixel in predicted:
                     painter.drawPolygon(polygon(pixel + outline))
+
+
+def _paint_extras(painter: QPainter, viewport: Viewport, extras: Floats) -> None:
+    """Small diamonds, which are joined to nothing."""
+    points = extras.reshape(-1, 2)
+    pixels = viewport.to_screen(points[~np.isnan(points[:, 0])])
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for stroke in (pen(DARK.canvas, 2.0), pen(_EXTRA, 1.0)):
+        painter.setPen(stroke)
+        for pixel in pixels:
+            painter.drawPolygon(polygon(pixel + 0.6 * _DIAMOND))
 
 
 def _ends(pairs: PairedLandmarks, item: str, landmark: str) -> Floats:
@@ -61,18 +72,21 @@ class PairLayer:
         scored, item, chosen = self._live.scored, self._workspace.item, self._workspace.landmark
         if scored is None or item not in scored.row:
             return
+        _paint_extras(painter, viewport, scored.extras_beside(item))
         paint_predictions(painter, viewport, scored, item)
         pairs, points, unit = scored.pairs, self.true_points(), self._live.unit
         errors = scored.errors.distances.get(unit, pairs.distances)[scored.row[item]]
         remarks = dict.fromkeys(points, "")
-        for landmark, error, missing in zip(
-            pairs.landmarks, errors, pairs.missing[scored.row[item]], strict=True
+        row = scored.row[item]
+        for landmark, error, missing, confidence in zip(
+            pairs.landmarks, errors, pairs.missing[row], pairs.confidences[row], strict=True
         ):
             if missing:
                 remarks[landmark] = ": missing"
                 draw_ring(painter, viewport.to_screen(points[landmark]), 7, colours().bad, 2)
             elif landmark == chosen and not np.isnan(error):
                 remarks[landmark] = f": {scored.text(error, unit)}"
+                remarks[landmark] += f", confidence {confidence:.2f}" if confidence >= 0 else ""
         for point in points.values():
             draw_dot(painter, viewport.to_screen(point), 3.5, colours().accent)
         landmarks, found = scored.study.landmarks, viewport.to_screen(_ends(pairs, item, "")[:, 1])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from gcm_studio.project.importing.images.image_items import has_image_file
 from gcm_studio.project.predictions.comparison import ErrorComparison
 from gcm_studio.project.predictions.difference import RunDifference, run_difference
 from gcm_studio.project.predictions.verdict import Verdict, verdict_of
@@ -25,6 +26,7 @@ from gcm_studio.ui.widgets.controls import boxed, button, column, frame, label, 
 from gcm_studio.ui.widgets.segments import Segments
 
 _HINT = "Click a landmark for its crops."
+_NO_IMAGES = "There are no images to mark them on. Import those, or the second marks."
 _NONE = " "  # the choice of no second run, which is no run's name
 
 
@@ -71,8 +73,8 @@ class VerdictPart(_ComparisonPart):
         self.annotator = Chooser("Who marks them again", compact=True)
         tip = "Put them on that annotator's list in Mark, where earlier marks are hidden"
         self.assign = button("", self._assign, role="primary", tip=tip)
-        asking = row(self.assign, label("to"), self.annotator, None)
-        self.question = frame(column(self.advice, asking, margin=12, spacing=10), "question")
+        self._asking = frame(row(self.assign, label("to"), self.annotator, None))
+        self.question = frame(column(self.advice, self._asking, margin=12, spacing=10), "question")
         self.body.insertWidget(2, self.question)
         self.body.insertLayout(3, row(self.by, None))
         self.question.hide()
@@ -80,15 +82,17 @@ class VerdictPart(_ComparisonPart):
         self.by.chosen.connect(self._fill)
 
     def work(self, scored: ScoredRun) -> Callable[[], Verdict]:
-        return partial(verdict_of, scored.study, scored.pairs, scored.run.name)
+        return partial(verdict_of, scored.study, scored.pairs, scored.run.name, self.live.unit)
 
     def show_result(self, verdict: Verdict) -> None:
         self.verdict, again = verdict, verdict.to_mark_again
         self.sentence.setText(verdict.sentence)
         show_remarks(self.remarks, [*verdict.remarks, "" if again else verdict.advice])
-        self.advice.setText(verdict.advice)
+        markable = self._markable()
+        self.advice.setText(verdict.advice if markable else f"{verdict.advice}\n\n{_NO_IMAGES}")
         self.question.setVisible(bool(again))
-        self.assign.setText(f"Assign {counted(len(again), 'specimen')}")
+        self._asking.setVisible(bool(markable))
+        self.assign.setText(f"Assign {counted(len(markable), 'specimen')}")
         self.annotator.offer([self.workspace.annotator, *team_of(self.workspace.study)])
         self.by.setVisible(len(verdict.by_annotator) > 1)
         self._fill()
@@ -103,9 +107,19 @@ class VerdictPart(_ComparisonPart):
         else:
             self.show_landmarks(verdict.overall, verdict.by_landmark, verdict.unit, names)
 
-    def _assign(self) -> None:
+    def _markable(self) -> list[str]:
+        """Of the specimens to mark again, those with an image or a curve to mark on."""
         assert self.verdict is not None
-        items, annotator = self.verdict.to_mark_again, self.annotator.choice
+        study, folder = self.workspace.study, self.workspace.project.folder
+        again = (item for item in self.verdict.to_mark_again if item in study.items)
+        return [
+            item
+            for item in again
+            if has_image_file(study.items[item], folder) or study.data(item).curves
+        ]
+
+    def _assign(self) -> None:
+        items, annotator = self._markable(), self.annotator.choice
         if self.workspace.try_apply(lambda study: assign_again(study, items, annotator)):
             what = counted(len(items), "specimen")
             self.workspace.confirmed.emit(f"Assigned {what} to {annotator}. They are in Mark.")
@@ -136,7 +150,9 @@ class TwoRunsPart(_ComparisonPart):
         if scored.second is None:
             return lambda: None
         names = (scored.run.name, scored.second_name)
-        return partial(run_difference, scored.study, scored.pairs, scored.second, *names)
+        return partial(
+            run_difference, scored.study, scored.pairs, scored.second, *names, self.live.unit
+        )
 
     def show_result(self, found: RunDifference | None) -> None:
         show_remarks(self.remarks, found.remarks if found else [])

@@ -37,3 +37,5 @@ def test_three_commands_give_the_figure(
     run("import", project, next(files.glob(predictions)), "--run", "model")
     scores = json.loads(run("landmark-error", project, "--run", "model", "--json"))
     assert f"{scores[key]:.{len(figure.partition('.')[2])}f}" == figure
+    if folder != "mlmorph_stickleback" and not truth.endswith(".tps"):  # these name no unit
+        assert scores["unit"] == scores["verdict"]["unit"] == "px"

@@ -2,6 +2,8 @@ import json
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
+from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
@@ -158,6 +160,10 @@ def test_the_verdict_the_bias_and_a_second_run(make, tmp_path, monkeypatch):
     two = open_part(user, "Two runs")
     assert cells(two.table, 1)[:4] == ["nose", "5.0", "1.0", "+4.0"]
     assert cells(two.table, 1)[-1] == "worse"
+    user.push(user.view.panel.units.buttons["percent_of_size"])
+    settle(user)
+    assert float(cells(two.table, 1)[1]) == pytest.approx(500 / np.hypot(300, 200), abs=0.05)
+    user.push(user.view.panel.units.buttons["coordinates"])
 
     sigmas, out = user.view.panel.sigmas, tmp_path / "sigmas.json"
     sigmas.source.chosen.emit("given")
@@ -177,9 +183,15 @@ def test_the_verdict_the_bias_and_a_second_run(make, tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_one_annotator_is_assigned_repeats_and_blind_marking_closes_the_view(make):
+def test_one_annotator_is_assigned_repeats_and_blind_marking_closes_the_view(make, tmp_path):
     user = make()
     verdict = open_part(user, "Verdict")
+    assert not verdict.assign.isVisible()
+    assert "no images" in verdict.advice.text()
+    Image.new("L", (400, 300)).save(image := tmp_path / "specimen.png")
+    shown = (replace(item, image=str(image)) for item in user.study.items.values())
+    user.workspace.apply(Change("link the images", tuple(shown)))
+    settle(user)
     user.push(verdict.assign)
     assert sum(one.repeat == 2 for one in assignments_of(user.study, "ann")) == COUNT
     first = list(user.study.items)[:3]
