@@ -69,7 +69,8 @@ def test_specimens_whose_boxes_have_no_area_are_matched():
 def test_of_two_good_predictions_the_surer_counts_and_not_the_nearer():
     run = run_of([("tray", SHAPE), ("tray", at(1, 0))], scores=np.array([0.2, 0.9]))
     pairs = paired(tray(SHAPE), run)
-    assert (errors(pairs), pairs.extra) == ([1], 1)
+    assert (errors(pairs), pairs.extra, pairs.scores.tolist()) == ([1], 1, [0.9])
+    assert pairs.extras["tray"].tolist() == [SHAPE.tolist()]
 
 
 def test_a_prediction_of_a_specimen_outside_the_subset_is_not_extra():

@@ -70,6 +70,14 @@ def test_imported_boxes_are_shown_as_marked_and_a_drawn_one_joins_them(launch, f
     assert not user.study.data("a").originals
 
 
+def test_imported_boxes_bring_no_panel_to_landmarks(launch, folder):
+    user = launch(folder)
+    assert user.view.imported.isVisible()
+    user.workspace.go_to(view="mark_landmarks")
+    assert user.page.entry.id == "mark_landmarks"
+    assert user.view.imported.isHidden()
+
+
 def test_a_colleague_sees_who_corrected_and_restores_the_originals(launch, folder):
     user = launch(folder)
     imported = user.study.data("a").boxes
