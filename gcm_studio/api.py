@@ -778,6 +778,7 @@ class Project:
         chosen = runs_side_by_side(self._read(where, "boxes"), runs, against, protocol, iou)
         return plain_comparison(chosen, by)
 
+    @checked
     def shape_space(
         self,
         *,

@@ -236,7 +236,10 @@ def _write(contents: Contents) -> Written:
         warnings.append(f"Past the edge of the image, and not clipped: {counted(outside, 'box')}.")
     held = ("keypoints", "num_keypoints") if shapes and boxes.poses else ()
     warnings += left_out(
-        boxes, "YOLO", lambda each: None if shapes and each.format == FORMAT else held
+        boxes,
+        "YOLO",
+        lambda each: None if shapes and each.format == FORMAT else held,
+        of_class=held,
     )
     warnings += stale(boxes, drawn_parts) if shapes and not boxes.poses else []
     sources, lists = _split_sources(boxes.images, names, splits)

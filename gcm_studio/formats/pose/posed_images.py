@@ -79,4 +79,10 @@ def boxes_left_out(posed: PosedImages, title: str) -> list[str]:
 
 def confidences_left_out(posed: PosedImages, title: str) -> list[str]:
     rated = (pose.confidences for pose in posed.poses if pose.confidences is not None)
-    return [f"{title} cannot hold confidences."] * any(np.isfinite(own).any() for own in rated)
+    lost = [f"{title} cannot hold confidences."] * any(np.isfinite(own).any() for own in rated)
+    return lost + scores_left_out(posed, title)
+
+
+def scores_left_out(posed: PosedImages, title: str) -> list[str]:
+    has_scores = any(pose.score is not None for pose in posed.poses)
+    return [f"{title} cannot hold the specimens' scores."] * has_scores

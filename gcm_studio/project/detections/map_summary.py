@@ -9,7 +9,7 @@ from gcm_studio.model.runs import Detections, LandmarkPredictions
 from gcm_studio.model.study import Study
 from gcm_studio.project.detections.coverage import coverage_of
 from gcm_studio.project.detections.joining import join_run
-from gcm_studio.project.detections.landmark_boxes import boxes_only_notes, runs_with_boxes
+from gcm_studio.project.detections.landmark_boxes import runs_with_boxes
 from gcm_studio.project.detections.provenance import AcceptedCounts
 from gcm_studio.project.detections.scores import score_boxes
 from gcm_studio.project.items.subsets import field_named, subsets_by, with_folder_splits
@@ -65,7 +65,7 @@ def summarise_map(
         },
         coco=scores.figures,
         images=int(scores.scored.sum()),
-        notes=[*boxes_only_notes(study, scores.joined.run), *scores.notes()],
+        notes=scores.notes(),
         accepted=scores.accepted,
     )
 

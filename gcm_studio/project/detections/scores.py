@@ -26,6 +26,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.truth import BoxTruth, box_truths, revised_truths
 from gcm_studio.project.detections.coverage import RunCoverage, coverage_of
 from gcm_studio.project.detections.joining import JoinedRun, join_run
+from gcm_studio.project.detections.landmark_boxes import boxes_only_notes
 from gcm_studio.project.detections.mismatch import RARE, misfit
 from gcm_studio.project.detections.provenance import AcceptedCounts, accepted_from
 from gcm_studio.project.detections.shared_matches import SharedMatches
@@ -120,7 +121,8 @@ class BoxScores:
 
     @cached_property
     def _notes(self) -> list[str]:
-        notes = [*self.accepted.notes(), *self.coverage_notes()]
+        notes = boxes_only_notes(self.study, self.joined.run)
+        notes += [*self.accepted.notes(), *self.coverage_notes()]
         unmatched = {
             "with an unknown image": self.joined.unmatched_images,
             "with an unknown class": self.joined.unmatched_classes,

@@ -19,6 +19,7 @@ from gcm_studio.formats.tables.table_writing import table_bytes
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import marked_curves
 from gcm_studio.project.correspondences.runs import ARCLENGTH
+from gcm_studio.project.detections.landmark_boxes import runs_with_boxes
 from gcm_studio.project.exporting import contents as gather
 from gcm_studio.project.exporting.choices import (
     COCO_SPLITS,
@@ -166,20 +167,25 @@ def _task_of(study: Study, out: Path, options: ExportOptions) -> str:
     elif options.what in ("consensus", "marks"):
         held = marked_kinds(study, options.what)
     else:
-        return "landmarks"
+        return "boxes" if options.what == "items" and came_with_keypoints(study) else "landmarks"
     name, suffix = (
         _keypoint_format(out, options) or (options.format or "").lower(),
         out.suffix.lower(),
     )
     fitting = [
         kind
-        for kind in held
+        for kind in KINDS
         for each in writers("boxes" if kind == "boxes" else "landmarks")
         if (each.name == name if name else suffix in each.suffixes)
     ]
-    if "boxes" in fitting and options.what != "run" and came_with_keypoints(study):
+    has_boxes = "boxes" in held
+    if options.what == "run":  # COCO results hold boxes and keypoints alike
+        has_boxes = name != "coco" and any(options.run in (None, n) for n in runs_with_boxes(study))
+    if has_boxes and "boxes" in fitting and came_with_keypoints(study):
         return "boxes"  # which is what such a file was imported as, with or without its landmarks
-    return _only(list(dict.fromkeys(fitting)) or held or ["landmarks"], None, "marks or runs")
+    return _only(
+        [kind for kind in held if kind in fitting] or held or ["landmarks"], None, "marks or runs"
+    )
 
 
 def _keypoint_format(out: Path, options: ExportOptions) -> str:
@@ -394,6 +400,8 @@ def _run_contents(
     if name is None or name not in every:
         fault = f"There is no run named {quoted(name)}." if name else "Choose a run with --run."
         raise StudioError(f"{fault} The runs: {listed(every, 40) or 'none'}.")
+    if kind == "boxes" and (run := runs_with_boxes(study).get(name)):
+        return gather.detections(study, out, run)
     having = [exporter for exporter in RUN_EXPORTERS if name in exporter.names(study)]
     tasks: list[str] = [exporter.task for exporter in having]
     return having[tasks.index(_only(tasks, kind, "such runs"))].gather(study, out, name, curve)

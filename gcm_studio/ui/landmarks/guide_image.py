@@ -88,8 +88,11 @@ class GuideImage(QWidget):
         study = self._workspace.study
         item = study.items_and_guides[guide.item]
         corners = extent(study, item, lambda _: False, guide.points.values())
-        if item.image and len(guide.points) > 2 and not study.data(item.id).curves:
-            points = np.array(list(guide.points.values()))
+        curves = [curve.vertices for curve in study.data(item.id).curves.values()]
+        # A saved guide has no box, and may be one of many specimens on its image.
+        zooms = item.guide_only or (len(guide.points) > 2 and not curves)
+        if item.image and guide.points and zooms:
+            points = np.vstack([*guide.points.values(), *curves])
             size = np.ptp(points, axis=0).max()
             if size > 0:
                 near = [points.min(axis=0) - _AROUND * size, points.max(axis=0) + _AROUND * size]

@@ -6,7 +6,9 @@ from msgspec.structs import replace
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from gcm_studio.project.comparing.summary import runs_side_by_side
 from gcm_studio.project.exporting import export
+from gcm_studio.project.study_summary import count_contents
 from tests.project.importing.instances.test_coco_keypoints import (
     CROWD,
     FIRST,
@@ -119,3 +121,42 @@ def test_the_long_table_has_occluded_only_where_a_mark_is(importer, tmp_path, wh
     again.files(out)
     assert {m.landmark for m in again.study.data("a").marks if m.occluded} == {"tip"}
     assert any("1 occluded" in line for line in export(again.study, tmp_path / "out.tps"))
+
+
+def test_the_items_of_a_keypoint_file_are_its_images(importer, tmp_path):
+    importer(coco(FIRST, SECOND), "truth.json")
+    counts = count_contents(importer.study)
+    assert (counts["items"], counts["images"], counts["specimens"]) == (1, 1, 2)
+    for kind, names in {None: ["a.jpg"], "landmarks": ["a.jpg #1", "a.jpg #2"]}.items():
+        export(importer.study, tmp_path / "items.csv", "items", kind=kind)
+        assert (tmp_path / "items.csv").read_text("utf-8-sig").splitlines()[1:] == names
+
+
+def test_warnings_name_what_is_left_out_and_no_more(importer, tmp_path):
+    importer(coco(FIRST), "truth.json")
+    importer(results([5, 7, 0.5, 0, 0, 0, 9, 9, 0.25]), "model.json")
+    said = " ".join(export(importer.study, tmp_path / "yolo", format="yolo-pose"))
+    assert "skeleton of the classes" in said
+    assert "keypoints" not in said
+    for name, file in {"deeplabcut": "a.csv", "dlib": "a.xml", "sleap": "a.slp"}.items():
+        said = " ".join(export(importer.study, tmp_path / file, run="model", format=name))
+        assert ("specimens' scores" in said) == (name != "sleap")
+
+
+def test_a_comparison_of_boxes_says_that_it_ignores_keypoints(importer):
+    importer(coco(FIRST), "truth.json")
+    for name in ("one.json", "two.json"):
+        importer(results([0] * 9, bbox=FIRST["bbox"]), name)
+    notes = runs_side_by_side(importer.study.for_task("boxes"), None, None, "coco", None).notes()
+    assert sum("scores its boxes only" in note for note in notes) == 2
+
+
+@pytest.mark.parametrize("kind", [None, "boxes", "landmarks"])
+def test_results_with_boxes_give_a_table_of_boxes_by_default(importer, tmp_path, kind):
+    importer(coco(FIRST), "truth.json")
+    importer(results([5, 7, 0.5, 0, 0, 0, 9, 9, 0.25], bbox=FIRST["bbox"]), "model.json")
+    export(importer.study, tmp_path / "run.csv", run="model", kind=kind)
+    assert ("xmin" in (tmp_path / "run.csv").read_text()) == (kind != "landmarks")
+    assert ("keypoints" in written(importer, tmp_path, run="model", kind=kind)[0]) == (
+        kind != "boxes"
+    )

@@ -2,7 +2,9 @@ import pytest
 from PIL import Image
 
 from gcm_studio.model.records import Box, BoxClass, Item, Landmark
+from gcm_studio.model.settings import setting
 from gcm_studio.ui.images.loader import ImageLoader
+from gcm_studio.ui.landmarks.guide_image import GuideImage
 
 
 def test_boxes_become_specimens_that_are_marked_in_the_images_coordinates(
@@ -50,3 +52,16 @@ def test_boxes_become_specimens_that_are_marked_in_the_images_coordinates(
     assert (workspace.item, canvas.viewport.centre) == ("tray", (200, 150))
     user.page.show_task("landmarks")
     assert workspace.item == second
+
+
+def test_a_saved_guide_shows_its_specimen_and_not_the_tray(launch, make_project, tmp_path):
+    Image.new("RGB", (400, 300), "white").save(tmp_path / "tray.png")
+    records = [
+        Item("own", "own", 0, "../tray.png", 400, 300),
+        Item("guide", "tray #1", 0, "../tray.png", 400, 300, guide_only=True),
+        setting("guide_item", "guide"),
+        Landmark("tip", "tip", 0, guide_x=40, guide_y=50),
+        Landmark("base", "base", 1, guide_x=80, guide_y=60),
+    ]
+    guide = launch(make_project(records)).page.findChild(GuideImage)
+    assert guide.scale_within(200, 200) > 1

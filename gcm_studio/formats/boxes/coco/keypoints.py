@@ -45,15 +45,20 @@ def skeleton_of(category: CocoCategory) -> Skeleton:
 
 def triples_in(keypoints: msgspec.Raw) -> Floats | None:
     """(k, 3), from a flat list or one of triples. None if the numbers make neither."""
+    triples = _as_given(keypoints)
+    if triples is not None:
+        triples[~np.isfinite(triples).all(axis=1)] = 0
+    return triples
+
+
+def _as_given(keypoints: msgspec.Raw) -> Floats | None:
     try:
         values = np.array(_NUMBERS.decode(bytes(keypoints) or b"[]") or [], dtype=np.float64)
         if values.ndim > 1 and values.shape[1] != 3:
             return None
-        triples = values.reshape(-1, 3)
+        return values.reshape(-1, 3)
     except (msgspec.DecodeError, ValueError):
         return None
-    triples[~np.isfinite(triples).all(axis=1)] = 0
-    return triples
 
 
 def read_poses(
@@ -65,7 +70,7 @@ def read_poses(
     """None if no box has keypoints. A box with none, in a category that has, has all absent."""
     if not any(box.keypoints for box in boxes):
         return None
-    triples = [triples_in(box.keypoints) for box in cancellable(boxes)]
+    triples = [_as_given(box.keypoints) for box in cancellable(boxes)]
     counts: defaultdict[str, list[int]] = defaultdict(list)
     for box, own in zip(boxes, triples, strict=True):
         if own is not None and len(own):
@@ -81,17 +86,26 @@ def read_poses(
     places = {name: place for place, name in enumerate(names)}
     columns = {id: [places[name] for name in each.names] for id, each in skeletons.items()}
     points, unread = np.full((len(boxes), len(names), 3), np.nan), []
+    nulls: list[CocoBox] = []  # a box for each keypoint
     for row, (box, own) in enumerate(zip(boxes, triples, strict=True)):
         at = columns.get(id_text(box.category_id), [])
         if own is None or len(own) not in ((0, len(at)) if categories else range(len(at) + 1)):
             unread.append(box)
         else:
+            is_null = ~np.isfinite(own).all(axis=1)
+            nulls += [box] * int((is_null & (own[:, 2] != 0)).sum())
+            own[is_null] = 0
             points[row, at[: len(own) or None]] = own if len(own) else 0
     if unread:
         warnings.append(
             f"{source.path.name}: the keypoints of {counted(len(unread), 'box')} are not x, y and "
             "a third number for each keypoint of the category, so they make no landmarks (the "
             f"first has image_id {unread[0].image_id!r})."
+        )
+    if nulls:
+        warnings.append(
+            f"{source.path.name}: read as absent, for a null in place of a number: "
+            f"{counted(len(nulls), 'keypoint')} (the first has image_id {nulls[0].image_id!r})."
         )
     links = list(dict.fromkeys(link for each in skeletons.values() for link in each.links))
     poses = Poses(names, points, numbered, links)

@@ -56,10 +56,11 @@ def _phrases(counts: Counter[str], noun: str) -> Iterator[str]:
         yield f"{listed(names, _MOST_NAMES)} of {counted(number, noun)}"
 
 
-def _of_files(boxes: BoxTable) -> Iterator[str]:
+def _of_files(boxes: BoxTable, of_class: Collection[str]) -> Iterator[str]:
     tops = [members(file.text) for file in files_of(boxes)]
     categories = [each for top in tops for each in value_of(top, "categories") or ()]
-    if names := dict.fromkeys(n for each in categories for n in names_among(each, ("id", "name"))):
+    held = ("id", "name", *of_class)
+    if names := dict.fromkeys(name for each in categories for name in names_among(each, held)):
         yield f"{listed(names, _MOST_NAMES)} of the classes"
     if names := dict.fromkeys(name for top in tops for name in names_among(top, ("categories",))):
         yield f"{listed(names, _MOST_NAMES)} of the data set"
@@ -71,6 +72,7 @@ def left_out(
     of_box: Held = _none,
     of_image: Held = _none,
     *,
+    of_class: Collection[str] = (),
     holds_files: bool = False,
     holds_area: bool = False,
 ) -> list[str]:
@@ -83,7 +85,7 @@ def left_out(
     phrases = [
         *_phrases(counts, "box"),
         *_phrases(_count((image.extras for image in boxes.images), of_image, IMAGE_KEYS), "image"),
-        *(() if holds_files else _of_files(boxes)),
+        *(() if holds_files else _of_files(boxes, of_class)),
     ]
     return [f"Left out of the {title.upper()} export: {'; '.join(phrases)}."] if phrases else []
 

@@ -13,7 +13,12 @@ from gcm_studio.formats.contents import Contents, coded
 from gcm_studio.formats.format import Written
 from gcm_studio.formats.pose.deeplabcut.frames import LEVELS
 from gcm_studio.formats.pose.hdf5 import encoded, hdf5_bytes
-from gcm_studio.formats.pose.posed_images import PosedImages, boxes_left_out, posed_images
+from gcm_studio.formats.pose.posed_images import (
+    PosedImages,
+    boxes_left_out,
+    posed_images,
+    scores_left_out,
+)
 from gcm_studio.formats.tables.table_writing import as_text_cell
 from gcm_studio.geometry.arrays import Floats
 from gcm_studio.text import unused
@@ -114,7 +119,11 @@ def write_table(contents: Contents) -> Written:
     posed = posed_images(contents, TITLE)
     encode = table_as_hdf5 if contents.path.suffix.lower() in (".h5", ".hdf5") else csv_bytes
     content = encode(frame_table(posed, posed.annotator))
-    return Written(content, [*posed.warnings, *boxes_left_out(posed, TITLE)])
+    return Written(content, warnings_of(posed))
+
+
+def warnings_of(posed: PosedImages) -> list[str]:
+    return [*posed.warnings, *boxes_left_out(posed, TITLE), *scores_left_out(posed, TITLE)]
 
 
 def config_bytes(

@@ -10,7 +10,7 @@ from gcm_studio.formats.contents import Contents, MarkEntry
 from gcm_studio.formats.format import Format
 from gcm_studio.formats.pose.deeplabcut import writing as deeplabcut
 from gcm_studio.formats.pose.deeplabcut.writing import LABELED_DATA
-from gcm_studio.formats.pose.posed_images import boxes_left_out, posed_images
+from gcm_studio.formats.pose.posed_images import posed_images
 from gcm_studio.formats.shapes.configurations import configurations_of
 from gcm_studio.formats.shapes.point_rows import landmark_name, point_or_none
 from gcm_studio.model.study import Study
@@ -137,7 +137,7 @@ def _video_folders(study: Study, splits: Mapping[str, str]) -> dict[str, str]:
 def _project(contents: Contents) -> ExportFiles:
     out, posed = contents.path, posed_images(contents, deeplabcut.TITLE)
     (scorer,) = distinct_paths([[posed.annotator]])
-    files, warnings = {}, [*posed.warnings, *boxes_left_out(posed, deeplabcut.TITLE)]
+    files, warnings = {}, deeplabcut.warnings_of(posed)
     for folder in dict.fromkeys(image.path.rpartition("/")[0] for image in posed.images):
         table = deeplabcut.frame_table(posed, scorer, f"{folder}/")
         files[out / folder / f"CollectedData_{scorer}.csv"] = deeplabcut.csv_bytes(table)

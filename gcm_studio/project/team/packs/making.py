@@ -187,7 +187,7 @@ def _items_of(study: Study, annotator: str) -> list[str]:
 
 def _contents(study: Study, ids: Sequence[str]) -> str:
     if in_boxes := [item for item in ids if item in study.regions]:
-        images = {study.items[item].image for item in ids}
+        images = set(map(study.image_of, ids))
         return f"{counted(len(in_boxes), 'specimen')} on {counted(len(images), 'image')}"
     return counted(len(ids), "image" if study.regions else study.item_noun)
 

@@ -92,3 +92,10 @@ def test_a_wrong_number_of_keypoints_is_named(importer):
     assert (len(importer.study.regions), len(importer.study.data("a.jpg").boxes)) == (1, 2)
     with pytest.raises(InputError, match=r"has 2 keypoints, but .* has 3"):
         importer(results([1, 2, 1, 3, 4, 1]), "model.json")
+
+
+def test_a_null_is_absent_with_a_warning_unless_it_is_flagged_absent(importer):
+    keypoints = [None, 6, 2, None, None, 0, 9, 9, 2]
+    plan = importer(coco(FIRST | {"keypoints": keypoints}), "truth.json")
+    assert any("null in place of a number: 1 keypoint (" in line for line in plan.warnings)
+    assert marks(importer.study, "a.jpg #1")["imported", "left_ear"] == (None, False)
