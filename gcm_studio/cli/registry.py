@@ -26,6 +26,7 @@ from gcm_studio.cli.commands.outlines_command import outlines
 from gcm_studio.cli.commands.pack_commands import merge, pack
 from gcm_studio.cli.commands.propagate_command import propagate
 from gcm_studio.cli.commands.report_command import report
+from gcm_studio.cli.commands.sample_files_command import sample_files
 from gcm_studio.cli.commands.shape_space_command import shape_space_command
 from gcm_studio.cli.commands.sides_command import sides
 from gcm_studio.cli.commands.specimens_command import specimens
@@ -52,6 +53,7 @@ app.command("export")(export_command)
 app.command("pack")(pack)
 app.command("merge")(merge)
 app.command("demo")(demo)
+app.command("sample-files")(sample_files)
 app.command("correspond")(correspond)
 app.command("propagate")(propagate)
 app.command("detect")(detect)

@@ -16,6 +16,7 @@ _COUNT, _SEEDS = 20, 5
 _SIZE = (720, 480)
 _MIRRORED = (8, 13, 17)
 _SCATTER = 0.5  # the SD of a simulated click, in pixels
+_BAR = (40, 450, 289, 453)  # the first and last pixels of a scale bar, on the first photograph
 _MARK_COLUMNS = "shape,annotator,landmark,x,y"
 
 
@@ -28,7 +29,10 @@ def write_photograph_sample(folder: Path, order: int, rng: np.random.Generator) 
     truth: list[Sequence[object]] = []
     marks: list[Sequence[object]] = []
     for number, (name, wing) in enumerate(wings.items()):
-        Image.fromarray(wing.pixels).save(folder / "images" / name, quality=72, optimize=True)
+        image = Image.fromarray(wing.pixels)
+        if number == 0:
+            _draw_scale_bar(image)
+        image.save(folder / "images" / name, quality=72, optimize=True)
         truth += _rows(name, files.TRUTH, wing.points)
         if number < _SEEDS:
             marks += _rows(name, files.simulated_name(0), rng.normal(wing.points, _SCATTER))
@@ -46,6 +50,13 @@ def write_photograph_sample(folder: Path, order: int, rng: np.random.Generator) 
         proposes=True,
     )
     files.write_about(folder, about)
+
+
+def _draw_scale_bar(image: Image.Image) -> None:
+    pen = ImageDraw.Draw(image)
+    left, top, right, _ = _BAR
+    pen.rectangle(_BAR, fill="black")
+    pen.text(((left + right) / 2, top - 6), "1 mm", fill="black", anchor="ms", font_size=18)
 
 
 def _rows(image: str, annotator: str, points: Floats) -> Iterator[Sequence[object]]:

@@ -131,6 +131,7 @@ COMMANDS = (
     Command("theme_light", "Light theme", "View"),
     Command("theme_dark", "Dark theme", "View"),
     Command("manual", "First steps and manual", "Help", ("Shift+F1",), "book-open"),
+    Command("sample_files", "Copy the sample files", "Help", symbol="folder-open"),
     Command("keys", "Keys and mouse", "Help", ("F1", "?"), "keyboard"),
     Command("launcher", "Add to the menu of applications", "Help", symbol="app-window"),
     Command("about", "About GCM Studio", "Help", symbol="info"),

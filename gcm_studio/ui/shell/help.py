@@ -2,15 +2,20 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from gcm_studio.errors import StudioError
 from gcm_studio.launcher import add_launcher
-from gcm_studio.locations import app_data
+from gcm_studio.locations import app_data, projects_folder
+from gcm_studio.project.samples.plain_files import CopiedSamples, copy_sample_files
 from gcm_studio.ui.core.actions import COMMANDS, MOST_TABS, key_names
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.widgets.controls import button, label, row
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.dialogs.messages import show_message
+from gcm_studio.ui.widgets.dialogs.saved_files import SavedFiles
 
 _CTRL = "⌘" if sys.platform == "darwin" else "Ctrl+"
 _NOT_COMMANDS = {
@@ -78,6 +83,25 @@ def _keys_in(group: str) -> dict[str, str]:
 def make_launcher(parent: QWidget) -> None:
     text = f"To take it out again, delete {add_launcher()}"
     show_message(parent, "GCM Studio is in your menu of applications", text)
+
+
+def give_sample_files(parent: QWidget) -> None:
+    def show(copied: CopiedSamples) -> None:
+        title = "The sample files are ready"
+        advice = "All are synthetic. Drop a tutorial's files on this window to start."
+        lines = [
+            "wings: photographs, for morphometrics",
+            "fruit: images, labels and predictions, for detection",
+            "hands, forks and the others: outlines and landmarks, for correspondence",
+        ]
+        SavedFiles(parent, title, advice, copied.folder, lines, copied.warnings).open()
+
+    copier = Latest(parent, catch=StudioError)
+    copier.done.connect(show)
+    copier.failed.connect(lambda error: show_message(parent, "The copy failed", str(error)))
+    for ended in (copier.done, copier.failed):
+        ended.connect(copier.deleteLater)
+    copier.request(partial(copy_sample_files, projects_folder()))
 
 
 def show_about(parent: QWidget) -> None:

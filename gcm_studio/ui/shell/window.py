@@ -26,7 +26,7 @@ from gcm_studio.ui.core.preferences import Preferences
 from gcm_studio.ui.core.theme import apply_theme
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.shell.annotator_dialog import AnnotatorDialog
-from gcm_studio.ui.shell.help import KeysDialog, make_launcher, show_about
+from gcm_studio.ui.shell.help import KeysDialog, give_sample_files, make_launcher, show_about
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.shell.views import TASK_KEY
 from gcm_studio.ui.widgets.dialogs.messages import confirm, may_stop_jobs, show_message
@@ -313,6 +313,7 @@ class MainWindow(QMainWindow):
             "models": self._show_models,
             "quit": self.close,
             "manual": self._show_manual,
+            "sample_files": partial(give_sample_files, self),
             "keys": lambda: KeysDialog(self).open(),
             "launcher": partial(make_launcher, self),
             "about": partial(show_about, self),
