@@ -20,12 +20,12 @@ from gcm_studio.ui.items.empty_subset import EmptySubset
 from gcm_studio.ui.items.fields_dialog import FieldsDialog
 from gcm_studio.ui.items.item_dialogs import ask_to_remove, ask_to_rename
 from gcm_studio.ui.landmarks.protocol_files import reuse_protocol, save_protocol
-from gcm_studio.ui.outlines.outline_hint import OutlineHint
 from gcm_studio.ui.shell.empty_project import EmptyProject
 from gcm_studio.ui.shell.header import Header
 from gcm_studio.ui.shell.item_list import ItemList
 from gcm_studio.ui.shell.page_bar import PageBar
 from gcm_studio.ui.shell.prompt_bar import PromptBar, WarningBanner
+from gcm_studio.ui.shell.task_hint import TaskHint
 from gcm_studio.ui.shell.views import (
     TASK_KEY,
     VIEWS,
@@ -95,7 +95,7 @@ class ProjectPage(QWidget):
         self.page_bar = PageBar(workspace, self.show_view)
         self.items = ItemList(workspace, self._progress)
         self.prompt_bar, self.banner = PromptBar(workspace, actions), WarningBanner(workspace)
-        self.first_step = OutlineHint(workspace)
+        self.first_step = TaskHint(workspace, self.show_task)
         self.specimens_hint = SpecimensHint(workspace, self._make_specimens)
         self.invitation = EmptyProject(self.import_requested.emit)
         self.empty_subset = EmptySubset(workspace, self._choose_subset)

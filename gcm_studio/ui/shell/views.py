@@ -9,6 +9,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.outlines.reviewing import unreviewed
 from gcm_studio.project.samples.catalogue import is_proposing_sample
 from gcm_studio.project.team.assignments import team_of
+from gcm_studio.ui.core.preferences import Preferences
 from gcm_studio.ui.core.view import View
 from gcm_studio.ui.core.workspace import Workspace
 
@@ -217,11 +218,16 @@ def first_view(task: str, workspace: Workspace) -> str:
     return tabs["Mark"]
 
 
+def last_task(preferences: Preferences) -> str:
+    """What bare images are marked with: the task that was last chosen for such images."""
+    chosen = preferences.text(TASK_KEY)
+    return chosen if chosen in TASKS else "landmarks"
+
+
 def first_task(workspace: Workspace) -> str:
-    """The task that a project opens in. For bare images, it is the one that was last chosen."""
-    chosen = workspace.preferences.text(TASK_KEY)
-    if chosen in TASKS and has_only_images(workspace.study):
-        return chosen
+    """The task that a project opens in."""
+    if has_only_images(workspace.study) and not workspace.in_pack:
+        return last_task(workspace.preferences)
     return tasks_of(workspace.study, in_pack=workspace.in_pack)[0]
 
 

@@ -28,7 +28,7 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.shell.annotator_dialog import AnnotatorDialog
 from gcm_studio.ui.shell.help import KeysDialog, give_sample_files, make_launcher, show_about
 from gcm_studio.ui.shell.project_page import ProjectPage
-from gcm_studio.ui.shell.views import TASK_KEY
+from gcm_studio.ui.shell.views import TASK_KEY, last_task
 from gcm_studio.ui.widgets.dialogs.messages import confirm, may_stop_jobs, show_message
 from gcm_studio.ui.widgets.drop_hint import dropped_paths
 from gcm_studio.ui.widgets.keyboard import (
@@ -136,7 +136,7 @@ class MainWindow(QMainWindow):
 
         dialog = ImportDialog(self, paths, None if as_new else self.project)
         dialog.project_created.connect(self.open_project)
-        dialog.choice.tasks.choose(self.preferences.text(TASK_KEY) or "landmarks")
+        dialog.choice.tasks.choose(last_task(self.preferences))
         if as_predictions:
             dialog.expect_predictions()
         dialog.accepted.connect(
@@ -275,6 +275,7 @@ class MainWindow(QMainWindow):
         start.open_requested.connect(self.open_project)
         start.browse_requested.connect(self._choose_project)
         start.pack_requested.connect(self._choose_pack)
+        start.tutorials_requested.connect(self._show_manual)
         start.new_requested.connect(self.import_files)
         self.setCentralWidget(start)
         self.setWindowTitle("GCM Studio")

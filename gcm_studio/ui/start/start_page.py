@@ -11,7 +11,7 @@ from gcm_studio.ui.start.sample_gallery import SampleGallery
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row
 from gcm_studio.ui.widgets.drop_hint import DropHint
 
-_TAGLINE = "Mark landmarks and boxes as a team, and see gcm and mAP move with every click."
+_TAGLINE = "Mark landmarks, outlines and boxes. Analyse shapes, and score methods and models."
 _ABOUT_SAMPLES = (
     "Each opens as your own copy, with live scores or proposals, and some left to mark."
 )
@@ -21,6 +21,7 @@ class StartPage(QWidget):
     open_requested = Signal(object)  # the Path of a project
     browse_requested = Signal()  # for a project to open
     pack_requested = Signal()  # likewise for a pack
+    tutorials_requested = Signal()
     new_requested = Signal()  # the window itself takes dropped files
 
     def __init__(self, preferences: Preferences) -> None:
@@ -32,6 +33,9 @@ class StartPage(QWidget):
         self.pack_button = button(
             "Open a pack that was sent to you…", self.pack_requested.emit, symbol="package"
         )
+        self.tutorials_button = button(
+            "Tutorials", self.tutorials_requested.emit, symbol="book-open"
+        )
         self.recent = RecentProjects(preferences)
         self.recent.chosen.connect(self.open_requested)
         self.samples = SampleGallery()
@@ -39,7 +43,8 @@ class StartPage(QWidget):
         self.samples.setMaximumSize(1180, 720)
 
         heading = column(label("Try a sample", "title"), label(_ABOUT_SAMPLES, "muted"), spacing=4)
-        gallery = column(None, heading, self.samples, None, spacing=18)
+        top = row(heading, None, self.tutorials_button)
+        gallery = column(None, top, self.samples, None, spacing=18)
         gallery.setStretch(2, 100)
         centred = row(None, gallery, None, spacing=0, margin=36)
         centred.setStretch(1, 100)

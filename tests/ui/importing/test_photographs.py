@@ -1,5 +1,6 @@
 import pytest
 
+from gcm_studio import Project
 from tests.support.discs import disc, photograph, save
 from tests.ui.dropping import drop
 
@@ -72,3 +73,16 @@ def test_an_empty_project_takes_the_choice_and_later_images_ask_nothing(
     assert not dialog.choice.isVisible()
     finish(user, dialog)
     assert len(user.study.items) == 2
+
+
+def test_photographs_from_the_command_line_open_as_those_from_the_dialog_do(
+    launch, photographs, tmp_path
+):
+    for name in ("first.gcm", "second.gcm"):
+        Project(tmp_path / name).import_files(photographs)
+    user = launch(tmp_path / "first.gcm")
+    assert user.page.entry.id == "mark_landmarks"
+    user.push(user.page.first_step.boxes)
+    assert user.page.entry.id == "mark_boxes"
+    user.window.open_project(tmp_path / "second.gcm")
+    assert user.page.entry.id == "mark_boxes"

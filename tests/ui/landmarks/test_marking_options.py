@@ -132,7 +132,7 @@ def test_nothing_moves_when_a_banner_or_bar_opens_or_closes(launch, photos):
 
     before, rows = places(), page.items.list.mapTo(window, QPoint(0, 0))
     assert page.first_step.isVisible()
-    user.drag((20, 20), (60, 60))
+    user.click(20, 20)
     assert (page.first_step.isVisible(), places()) == (False, before)
     window.project.warnings.append("A file could not be read.")
     page.banner.refresh()

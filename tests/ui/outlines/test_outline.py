@@ -30,7 +30,7 @@ def user(launch, make_project, tmp_path):
         save(tmp_path / f"{name}.png", photograph(cover, noise=3 * (name != "c")))
     items = [Item(n, n, i, f"../{n}.png", 160, 120) for i, n in enumerate(covers)]
     user = launch(make_project(items))
-    user.push(user.page.first_step.go)
+    user.push(user.page.first_step.outlines)
     user.settle()
     return user
 

@@ -180,7 +180,6 @@ def test_what_was_learnt_proposes_in_a_project_with_no_marks(
     user.quit()
 
     user = launch(make_project(records(2, seeds=0), name="next.gcm"))
-    user.push(user.page.first_step.mark)
     user.open_tab("Propose")
     user.settle()
     user.push(user.view.panel.files.open)
