@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from gcm_studio.project.comparing.differences import Standing
 from gcm_studio.project.predictions.bias import Bias
 from gcm_studio.project.predictions.errors import ErrorUnit, LandmarkErrors
-from gcm_studio.project.predictions.verdict import Verdict
+from gcm_studio.project.predictions.verdict import AnnotatorVerdict
 from gcm_studio.report.figure_style import COLOURS
 from gcm_studio.report.figures import Chart, short_name
 from gcm_studio.report.shape_figures import GREY, MOST_NAMED, as_image, height_for, magnification
@@ -42,7 +42,7 @@ def within_chart(errors: LandmarkErrors) -> Chart | None:
     return Chart(caption, 3.2, draw)
 
 
-def verdict_chart(verdict: Verdict) -> Chart:
+def verdict_chart(verdict: AnnotatorVerdict) -> Chart:
     known = [row for row in verdict.by_landmark.values() if row.points]
     rows = [verdict.overall, *sorted(known, key=lambda row: -row.difference.value)[:MOST_NAMED]]
 

@@ -8,7 +8,7 @@ from gcm_studio.project.predictions.bias import Bias
 from gcm_studio.project.predictions.comparison import ErrorComparison
 from gcm_studio.project.predictions.errors import LandmarkErrors
 from gcm_studio.project.predictions.gross_errors import GrossErrors
-from gcm_studio.project.predictions.verdict import Verdict
+from gcm_studio.project.predictions.verdict import AnnotatorVerdict
 from gcm_studio.report.agreement_tables import Headline
 from gcm_studio.report.tables import COUNT, PROBABILITY, ResultTable, Series, measure, style_for
 
@@ -23,7 +23,7 @@ _NO_INTERVAL = (math.nan, math.nan)
 _TOGETHER = "The ends of the interval. Those of the rows after All hold together at 95%."
 
 
-def prediction_headlines(errors: LandmarkErrors, verdict: Verdict) -> list[Headline]:
+def prediction_headlines(errors: LandmarkErrors, verdict: AnnotatorVerdict) -> list[Headline]:
     headlines = [
         Headline(
             f"Mean error ({errors.label(unit)})",
@@ -38,7 +38,7 @@ def prediction_headlines(errors: LandmarkErrors, verdict: Verdict) -> list[Headl
     return headlines
 
 
-def verdict_tables(verdict: Verdict) -> list[ResultTable]:
+def verdict_tables(verdict: AnnotatorVerdict) -> list[ResultTable]:
     """By landmark and by annotator. With no verdict, one empty table that says what to mark."""
     title = "Against the annotators"
     caption = " ".join([verdict.sentence, *verdict.remarks, verdict.advice]).strip()
@@ -54,7 +54,7 @@ def verdict_tables(verdict: Verdict) -> list[ResultTable]:
 
 
 def _comparison_columns(
-    title: str, verdict: Verdict, parts: Sequence[ErrorComparison]
+    title: str, verdict: AnnotatorVerdict, parts: Sequence[ErrorComparison]
 ) -> list[Series]:
     rows, unit = [verdict.overall, *parts], verdict.unit
     errors = [row.error for row in rows]

@@ -17,14 +17,14 @@ from gcm_studio.project.predictions.sigmas import (
     measured_sigmas,
     write_sigmas,
 )
-from gcm_studio.project.predictions.verdict import Verdict, verdict_of
+from gcm_studio.project.predictions.verdict import AnnotatorVerdict, verdict_of
 from gcm_studio.text import listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
 class PredictionSummary:
     errors: LandmarkErrors
-    verdict: Verdict
+    verdict: AnnotatorVerdict
     bias: Bias
     gross_errors: GrossErrors
     difference: RunDifference | None

@@ -35,7 +35,7 @@ _Marks = dict[tuple[int, int], dict[str, complex]]  # by row and column, and the
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class AnnotatorVerdict:
     """Each `baseline` is the annotators' error. Both errors are from the mean of the others."""
 
     basis: Basis
@@ -65,7 +65,7 @@ class Verdict:
 
 def verdict_of(
     study: Study, pairs: PairedLandmarks, run_name: str, wanted: ErrorUnit | None = None
-) -> Verdict:
+) -> AnnotatorVerdict:
     """Against the annotators or, if too few specimens have two, against their repeats."""
     predicted, unit = as_complex(pairs.predicted), unit_of(pairs, wanted)
     offered = np.asarray(~np.isnan(predicted).all(axis=0))
@@ -97,7 +97,7 @@ def verdict_of(
     if proposals:
         remarks.append(f"Left out {counted(proposals, 'proposal')} accepted unmoved.")
     again = _to_mark_again(pairs.items, twice)
-    return Verdict(
+    return AnnotatorVerdict(
         basis=basis,
         unit=unit.name,
         overall=overall,

@@ -16,8 +16,8 @@ from gcm_studio.ui.images.pyramid import ImagePyramid, to_qimage
 
 __all__ = ["GuideImages", "ImageLoader", "ImagePyramid", "Thumbnails", "to_qimage"]
 
-MOST_BYTES = 400_000_000  # in one cache, unless the two images used last take more
 _LONGEST_SIDE = 4096  # of a reduced image, however small its specimens are
+_SIDE_FOR_EACH = 1024  # nor may it have more pixels than this squared for each, so all in sight fit
 
 _Key = tuple[str, int | None]  # `Item.image`, and the side that it is reduced to
 
@@ -39,6 +39,7 @@ class _ImageCache(QObject):
     """A cache of recent images. The newest request is loaded first, and `backlog` may wait."""
 
     loaded = Signal()
+    most_bytes = 400_000_000  # unless the two images used last take more
 
     def __init__(
         self, workspace: Workspace, *, capacity: int, side: int | None, backlog: int = 1
@@ -73,9 +74,11 @@ class _ImageCache(QObject):
         study = self._workspace.study
         if not (self._side and item.id in study.regions and item.width and item.height):
             return self._side
-        box = study.regions[study.specimens_on.get(study.image_of(item.id), [item.id])[0]]
+        specimens = study.specimens_on.get(study.image_of(item.id), [item.id])
+        box = study.regions[specimens[0]]
         ratio = max(item.width, item.height) / max(box.xmax - box.xmin, box.ymax - box.ymin, 1.0)
-        return min(self._side << max(round(math.log2(ratio)), 0), _LONGEST_SIDE)
+        longest = min(_SIDE_FOR_EACH * math.isqrt(len(specimens)), _LONGEST_SIDE)
+        return min(self._side << max(round(math.log2(ratio)), 0), longest)
 
     def retry(self) -> None:
         """Forget which files failed: a drive may have come back."""
@@ -101,7 +104,7 @@ class _ImageCache(QObject):
 
     def _overfull(self) -> bool:
         count = len(self._pyramids)
-        return count > self._capacity or (count > 2 and self.bytes > MOST_BYTES)
+        return count > self._capacity or (count > 2 and self.bytes > self.most_bytes)
 
 
 class ImageLoader(_ImageCache):

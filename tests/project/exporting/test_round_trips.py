@@ -10,6 +10,7 @@ from pycocotools.coco import COCO
 from gcm_studio.errors import StudioError
 from gcm_studio.model.runs import Correspondence, Detections
 from gcm_studio.project.exporting import export, export_choices
+from gcm_studio.project.exporting.data_sets.poses import POSE_SETS
 
 CURVES = (
     "shape,x,y / =a,0,0 / =a,10,0 / =a,10,10 / =a,0,10 / é,0.1,0 / é,9,0 / é,0.30000000000000004,7"
@@ -139,7 +140,14 @@ def test_every_listed_export_is_written(shapes, boxes, tmp_path):
                 with pytest.raises(StudioError, match="needs 3 specimens"):
                     export(shapes.study, out, choice.what, format=each.name)
                 continue
-            export(shapes.study, out, choice.what, choice.run, each.name, kind=choice.kind)
+            if each.name == "yolo-pose":
+                with pytest.raises(StudioError, match="needs each image's size"):
+                    export(shapes.study, out, choice.what, format=each.name, kind=choice.kind)
+                continue
+            options = {"kind": choice.kind}
+            if choice.what == "marks" and each.name in (*POSE_SETS, "coco-keypoints"):
+                options["annotator"] = "@Ana"  # these cannot tell annotators apart
+            export(shapes.study, out, choice.what, choice.run, each.name, **options)
             assert out.exists()
 
 

@@ -168,6 +168,7 @@ def test_a_name_cannot_add_a_field_or_a_formula(importer, tmp_path):
 def test_only_formats_that_can_hold_a_part_are_offered(squares, tmp_path):
     offered = {c.what: [each.name for each in c.formats] for c in export_choices(squares.study)}
     assert sorted(offered["curves"]) == ["csv", "mat", "tps"]
-    assert sorted(offered["run"]) == ["csv", "mat", "morphoj", "nts", "tps"]
+    for_training = {"deeplabcut", "dlib", "mlmorph", "sleap"}
+    assert set(offered["run"]) == {"csv", "mat", "morphoj", "nts", "tps", *for_training}
     with pytest.raises(StudioError, match="cannot be written as"):
         export(squares.study, tmp_path / "c.txt", "curves", format="morphoj")

@@ -6,7 +6,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from gcm_studio.model.records import Item, Landmark
-from gcm_studio.ui.images import loader
 from gcm_studio.ui.images.loader import ImageLoader
 from gcm_studio.ui.images.pyramid import words_of
 
@@ -83,12 +82,12 @@ def test_contrast_brings_out_what_eight_bits_would_lose(show):
 
 
 def test_the_next_image_is_fetched_ahead_within_the_memory_allowed(show, monkeypatch):
-    monkeypatch.setattr(loader, "MOST_BYTES", 3 * 4 * 40 * 30)
+    monkeypatch.setattr(ImageLoader, "most_bytes", 3 * 4 * 40 * 30)
     user = show({f"{n}.png": grey(n) for n in range(7)})()
     for n in range(1, 7):
         user.workspace.go_to(f"{n}.png")
         assert shade(user, 20, 15) == n
-        assert settled(user).workspace.shared(ImageLoader).bytes <= loader.MOST_BYTES
+        assert settled(user).workspace.shared(ImageLoader).bytes <= ImageLoader.most_bytes
 
 
 def test_moved_images_are_relinked_from_one_folder(show, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from functools import partial
 from gcm_studio.project.importing.images.image_items import has_image_file
 from gcm_studio.project.predictions.comparison import ErrorComparison
 from gcm_studio.project.predictions.difference import RunDifference, run_difference
-from gcm_studio.project.predictions.verdict import Verdict, verdict_of
+from gcm_studio.project.predictions.verdict import AnnotatorVerdict, verdict_of
 from gcm_studio.project.team.assigning import assign_again
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.text import counted
@@ -67,7 +67,7 @@ class VerdictPart(_ComparisonPart):
 
     def __init__(self, live: LivePredictions) -> None:
         super().__init__(live)
-        self.verdict: Verdict | None = None
+        self.verdict: AnnotatorVerdict | None = None
         self.by = Segments({"landmark": "By landmark", "annotator": "By annotator"})
         self.advice = label(wrap=True)
         self.annotator = Chooser("Who marks them again", compact=True)
@@ -81,10 +81,10 @@ class VerdictPart(_ComparisonPart):
         self.by.hide()
         self.by.chosen.connect(self._fill)
 
-    def work(self, scored: ScoredRun) -> Callable[[], Verdict]:
+    def work(self, scored: ScoredRun) -> Callable[[], AnnotatorVerdict]:
         return partial(verdict_of, scored.study, scored.pairs, scored.run.name, self.live.unit)
 
-    def show_result(self, verdict: Verdict) -> None:
+    def show_result(self, verdict: AnnotatorVerdict) -> None:
         self.verdict, again = verdict, verdict.to_mark_again
         self.sentence.setText(verdict.sentence)
         show_remarks(self.remarks, [*verdict.remarks, "" if again else verdict.advice])
