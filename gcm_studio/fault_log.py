@@ -18,3 +18,18 @@ def log_fault(error: BaseException) -> str:
     except OSError:
         return f"Unexpected error ({cause}). The details could not be written to {log}"
     return f"Unexpected error ({cause}). The details are in {log}"
+
+
+class RepeatingFaults:
+    """Logs the faults of a step that is tried again and again, each kind from each line once."""
+
+    def __init__(self) -> None:
+        self._logged: set[object] = set()
+
+    def log(self, error: BaseException) -> None:
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = tuple((frame.f_code.co_filename, line) for frame, line in frames)
+        kind = (type(error), getattr(error, "errno", None), lines)
+        if kind not in self._logged:
+            self._logged.add(kind)
+            log_fault(error)

@@ -1,9 +1,11 @@
 """A project that is open: the one path by which anything in it changes."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gcm_studio.fault_log import RepeatingFaults
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Edit, EditLog
 from gcm_studio.model.records import AnnotatorRecord, Key, Record
@@ -12,6 +14,11 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.imported_marks.originals import as_edited_by
 from gcm_studio.project.specimens.following import with_specimens_following
 from gcm_studio.storage.store import PollResult, ProjectStore
+
+_NOT_MERGED = (
+    "Some work in the project's folder is not shown yet, through a fault in GCM Studio, so scores "
+    "may be out of date. It is tried again, and the details are in errors.log."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,9 @@ class OpenProject:
         self._edit_log = EditLog()
         self._undo: dict[str, list[_Step]] = {}
         self._redo: dict[str, list[_Step]] = {}
+        self._faults = RepeatingFaults()
+        self._half_merged = False  # whether the edit log may be ahead of `study`
+        self._unheard = False  # whether the listeners have yet to hear of an arrival
         self.refresh()
 
     @classmethod
@@ -108,13 +118,15 @@ class OpenProject:
         edits = self._import_edits(before, edit_log, records)
         self.store.add_import(edits, runs)
         after = before.with_records(edit_log.add(edits)).with_runs(runs)
+        arrival = PollResult(tuple(edits), tuple(runs))
+        self.store.arrivals.append(arrival)  # so that it is merged even if nobody makes the call
 
         def take_in() -> None:
-            if self.study is before:
+            if self.study is before:  # or else other edits came in meanwhile
                 self._edit_log, self.study = edit_log, after
+                self.store.arrivals.remove(arrival)
                 self._announce((), ())
-            else:  # a colleague's edits came in meanwhile
-                self._announce(edits, runs)
+            self.take_in_arrivals()
 
         return take_in
 
@@ -122,16 +134,31 @@ class OpenProject:
         """Store a run before returning."""
         self.add_import((), (run,))
 
+    def add_in_background(self, records: Sequence[Record] = (), runs: Sequence[Run] = ()) -> None:
+        """`add_import` with no wait for the drive: it is saved, and retried, as edits are."""
+        edits = self._import_edits(self.study, self._edit_log, records)
+        self.store.append_files(edits, runs)
+        self._announce(edits, runs)
+
     def refresh(self) -> None:
         """Read what other annotators have saved since the last look."""
-        self.take_in(self.store.poll())
+        self.store.read()
+        self._merge_arrivals()
 
-    def take_in(self, arrivals: PollResult) -> None:
-        """The second half of `refresh`, for callers that poll the store on another thread."""
-        self.warnings[:] = [one for one in self.warnings if one not in arrivals.withdrawn]
-        self.warnings.extend(arrivals.warnings)
-        if arrivals.edits or arrivals.runs or arrivals.warnings or arrivals.withdrawn:
-            self._announce(arrivals.edits, arrivals.runs)
+    def take_in_arrivals(self) -> None:
+        """The second half of `refresh`, to call again and again while another thread reads.
+
+        A fault is logged, and the next call takes up what it cut short.
+        """
+        try:
+            self._merge_arrivals()
+        except Exception as error:
+            self._faults.log(error)
+            if _NOT_MERGED not in self.warnings:
+                self.warnings.append(_NOT_MERGED)
+                with suppress(Exception):  # the listener may be what is at fault
+                    self._tell_listeners()
+            self._unheard = True
 
     @property
     def next_undo(self) -> Change | None:
@@ -196,11 +223,38 @@ class OpenProject:
         self.store.append(self.annotator, edits)
         return edits
 
+    def _merge_arrivals(self) -> None:
+        """An arrival stays with the store until `study` holds it."""
+        arrivals = self.store.arrivals
+        while arrivals:
+            arrival, again, self._half_merged = arrivals[0], self._half_merged, True
+            records = self._edit_log.add(arrival.edits)
+            if again:  # the edit log gives only what is new to it
+                keys = (edit.record.key for edit in arrival.edits)
+                records = {key: self._edit_log.current(key) for key in keys}
+            self._update_study(records, arrival.runs)
+            kept = [one for one in self.warnings if one not in arrival.withdrawn]
+            self.warnings[:] = [*kept, *arrival.warnings]
+            self._half_merged, self._unheard = False, True
+            arrivals.popleft()
+        if self._unheard:
+            self.warnings[:] = [one for one in self.warnings if one != _NOT_MERGED]
+            self._tell_listeners()
+            self._unheard = False
+
     def _announce(self, edits: Iterable[Edit], runs: Iterable[Run]) -> None:
-        study = self.study.with_records(self._edit_log.add(edits)).with_runs(runs)
+        self._update_study(self._edit_log.add(edits), runs)
+        self._tell_listeners()
+
+    def _update_study(self, records: dict[Key, Record | None], runs: Iterable[Run]) -> None:
+        study = self.study.with_records(records).with_runs(runs)
         self.study = study.with_conflicts(self._edit_log.conflicts())
-        for listener in self.listeners:
-            listener()
+
+    def _tell_listeners(self) -> None:
+        """All are called, even if one raises."""
+        with ExitStack() as calls:
+            for listener in reversed(self.listeners):
+                calls.callback(listener)
 
 
 def _opposite(edit_log: EditLog, change: Change) -> Change:

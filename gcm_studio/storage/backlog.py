@@ -1,6 +1,5 @@
 """All that is to be saved, and how far one attempt to save it gets."""
 
-import logging
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,21 +7,20 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from gcm_studio.errors import StudioError
+from gcm_studio.fault_log import RepeatingFaults
 from gcm_studio.storage.destinations import Destination
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.document import BadContent
 from gcm_studio.storage.hdf5.edit_tables import Tables
+from gcm_studio.storage.imports import NewFiles
 from gcm_studio.storage.journal import Journal
 from gcm_studio.storage.recovery import recover
 from gcm_studio.storage.timeouts import TimedCaller
 
-_log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class SaveState:
-    """`status` is "saved" only while the project's folder holds every edit."""
+    """`status` is "saved" only while the project's folder holds every edit and run."""
 
     status: Literal["saved", "saving", "safety_only", "failed"]
     message: str = ""
@@ -41,10 +39,15 @@ class Backlog:
         self._recoveries: deque[tuple[Path, bytes]] = deque()
         self._renewals: deque[tuple[Path, bytes]] = deque()
         self._journals: dict[str, Journal] = {}
+        self._new_files: deque[NewFiles] = deque()
         self._drive = TimedCaller()
+        self._faults = RepeatingFaults()
 
     def add_edits(self, author: str, tables: Tables) -> None:
         self._edits.append((author, tables))
+
+    def add_files(self, files: NewFiles) -> None:
+        self._new_files.append(files)
 
     def add_recoveries(self, sources: Mapping[Path, bytes]) -> None:
         """Files of the safety copy that the folder needs."""
@@ -57,7 +60,7 @@ class Backlog:
     def save(self) -> SaveState:
         """Try once to bring both places up to date. Where they are, this only compares stamps."""
         while self._renewals:
-            _attempt(partial(recover, *self._renewals.popleft(), self._safety))
+            self._attempt(partial(recover, *self._renewals.popleft(), self._safety))
         state = self._write()
         if state is SAVED and self._tidy() and (state := self._write()) is SAVED:
             self._tidy()
@@ -71,13 +74,16 @@ class Backlog:
         self._journals.clear()
 
     def _write(self) -> SaveState:
-        if problem := _attempt(self._build_files):
+        if problem := self._attempt(self._build_files):
             return _failed(problem)
         files = [(journal, journal.snapshot()) for journal in self._journals.values()]
         # The safety copy goes first: it is local, and the folder may be slow to answer.
-        not_kept = [_attempt(partial(file.in_safety.write, now)) for file, now in files]
+        not_kept = [self._attempt(partial(file.in_safety.write, now)) for file, now in files]
+        new_files = list(self._new_files)
+        not_kept += [self._attempt(partial(new.write, self._safety)) for new in new_files]
         not_recovered = self._on_drive(self._recover) if self._recoveries else ""
         not_saved = [self._on_drive(partial(file.in_folder.write, now)) for file, now in files]
+        not_saved += [self._save_new(new) for new in new_files]
         for in_folder, in_safety in zip(not_saved, not_kept, strict=True):
             if in_folder and in_safety:
                 return _failed(f"project folder: {in_folder}; safety copy: {in_safety}")
@@ -88,6 +94,11 @@ class Backlog:
                 "computer. They go to the folder when it can take them, now or at a later opening.",
             )
         return SAVED
+
+    def _save_new(self, files: NewFiles) -> str:
+        if not (problem := self._on_drive(partial(files.write, self._folder))):
+            self._new_files.remove(files)
+        return problem
 
     def _tidy(self) -> bool:
         """Clear away backup files. Returns whether some held edits, which are now to be saved."""
@@ -102,7 +113,16 @@ class Backlog:
         return took_in
 
     def _on_drive(self, step: Callable[[], None]) -> str:
-        return _attempt(partial(self._drive.call, step))
+        return self._attempt(partial(self._drive.call, step))
+
+    def _attempt(self, step: Callable[[], None]) -> str:
+        """Why a step failed, or nothing if it worked."""
+        try:
+            step()
+        except Exception as error:  # saving must go on, and its state stay true, whatever the fault
+            self._faults.log(error)
+            return f"a file {error}" if isinstance(error, BadContent) else reason(error)
+        return ""
 
     def _build_files(self) -> None:
         while self._edits:
@@ -125,18 +145,3 @@ def _failed(problem: str) -> SaveState:
         "failed",
         f"Your latest edits are not saved ({problem}). Keep the project open: saving is retried.",
     )
-
-
-def _attempt(step: Callable[[], None]) -> str:
-    """Why a step failed, or nothing if it worked."""
-    try:
-        step()
-    except (OSError, StudioError) as error:
-        return reason(error)
-    except BadContent as error:
-        return f"a file of edits {error}"
-    except Exception as error:
-        # Saving must go on, and its state stay true, whatever the fault.
-        _log.exception("Saving failed")
-        return reason(error)
-    return ""

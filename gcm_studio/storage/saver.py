@@ -1,16 +1,14 @@
 """The thread that saves: straight after each request, with bursts merged, until it works."""
 
 import atexit
-import logging
 import threading
 from collections.abc import Callable
 
+from gcm_studio.fault_log import RepeatingFaults
 from gcm_studio.storage.backlog import SAVED, SAVING, SaveState
 
 RETRY_SECONDS = 1.0  # also how often saved files are checked to be still there
 CLOSING_SECONDS = 60.0  # how long `flush` waits unless told otherwise
-
-_log = logging.getLogger(__name__)
 
 
 class Saver:
@@ -20,6 +18,7 @@ class Saver:
         self.state = SAVED
         self._save, self._announce = save, announce
         self._announced = SAVED
+        self._faults = RepeatingFaults()
         self._changed = threading.Condition()
         self._requested = self._attempted = 0
         self._unsaved = False  # whether edits came in since the latest attempt began
@@ -82,5 +81,5 @@ class Saver:
             self._announced = state
             try:
                 self._announce()
-            except Exception:
-                _log.exception("Announcing the state of saving failed")
+            except Exception as error:
+                self._faults.log(error)

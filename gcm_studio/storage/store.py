@@ -1,6 +1,7 @@
 """A project's folder, as the rest of the program sees it. docs/storage.md has the reasons."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +21,7 @@ from gcm_studio.storage.identity import (
     is_project,
     safety_copies,
 )
-from gcm_studio.storage.imports import write_import
+from gcm_studio.storage.imports import NewFiles, write_import
 from gcm_studio.storage.names import PROJECT_FILE
 from gcm_studio.storage.recovery import sound_copies
 from gcm_studio.storage.saver import CLOSING_SECONDS, Saver
@@ -58,7 +59,10 @@ class ProjectStore:
         self._watcher = Watcher(project)
         self._backlog = Backlog(self._home, self._safety)
         self._saver = Saver(self._backlog.save, self._announce)
-        self._polling = threading.Lock()
+        # What the files hold and the reader has yet to merge. The reader removes each once it has.
+        self.arrivals: deque[PollResult] = deque()
+        self._found, self._found_in_safety = FolderChanges(), FolderChanges()  # by an unended read
+        self._polling = threading.Lock()  # held while the drive is used: not for a window's thread
         self._polled = self._closed = False
 
     @classmethod
@@ -77,15 +81,26 @@ class ProjectStore:
     def save_state(self) -> SaveState:
         return self._saver.state
 
-    def poll(self) -> PollResult:
-        """Everything at first, and then what is new. A file that is no good becomes a warning."""
+    def read(self) -> None:
+        """Add to `arrivals` everything at first, and then what is new.
+
+        A file that is no good becomes a warning. If this raises, the next read goes on from there.
+        """
         with self._polling:
-            changes = self._watcher.look(self.folder)
+            changes = self._watcher.look(self.folder, into=self._found)
             if not self._polled:
-                self._polled = True
                 self._add_safety_copy_changes(changes)
-        edits, runs = tuple(changes.edits), tuple(changes.runs)
-        return PollResult(edits, runs, changes.warnings, tuple(changes.withdrawn))
+                self._polled = True
+            edits, runs = tuple(changes.edits), tuple(changes.runs)
+            if edits or runs or changes.warnings or changes.withdrawn:
+                withdrawn = tuple(changes.withdrawn)
+                self.arrivals.append(PollResult(edits, runs, changes.warnings, withdrawn))
+            self._found, self._found_in_safety = FolderChanges(), FolderChanges()
+
+    def poll(self) -> PollResult:
+        """Read, and take the oldest of `arrivals`. For a lone reader, which keeps the result."""
+        self.read()
+        return self.arrivals.popleft() if self.arrivals else PollResult()
 
     def history(self) -> PollResult:
         """Every edit there is, replaced ones too, read afresh. It does not disturb `poll`."""
@@ -118,6 +133,18 @@ class ProjectStore:
                 self._saver.request()
 
         return append
+
+    def append_files(self, edits: Iterable[Edit], runs: Iterable[Run]) -> None:
+        """Have an import saved in the background, as `append` does. It waits for no drive."""
+        self._require_open()
+        edits, runs = list(edits), list(runs)
+        try:
+            files = NewFiles(edits, runs, self.project_id)
+        except BadContent as error:
+            raise StudioError(f"Nothing was stored, because the data {error}.") from error
+        self._watcher.know(edits, runs)
+        self._backlog.add_files(files)
+        self._saver.request()
 
     def add_import(self, edits: Iterable[Edit], runs: Iterable[Run] = ()) -> None:
         """Store edits and runs before returning: all of them, or else raise StudioError."""
@@ -152,7 +179,9 @@ class ProjectStore:
             changes.problems[path] = f"{path} {self._fault}. It holds no marks; saving repairs it."
         if stamp(self._safety.root) is None:
             return
-        kept = self._watcher.look(self._safety.root, already_read=changes.sources.values())
+        kept = self._watcher.look(
+            self._safety.root, changes.sources.values(), self._found_in_safety
+        )
         changes.edits += kept.edits
         changes.runs += kept.runs
         recoveries = kept.sources | _repair(changes, self._safety, _RESTORED)

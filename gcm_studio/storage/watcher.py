@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gcm_studio.fault_log import RepeatingFaults
 from gcm_studio.model.edits import Edit
 from gcm_studio.model.runs import Run
 from gcm_studio.storage.backups import awaits_recovery
@@ -39,15 +40,21 @@ class Watcher:
         self._runs: set[str] = set()
         self._stamps: dict[Path, Stamp] = {}
         self._problems: dict[Path, str] = {}
+        self._faults = RepeatingFaults()
 
     def know(self, edits: Iterable[Edit], runs: Iterable[Run] = ()) -> None:
         """Leave these out from now on. Any thread may call this, also during a look."""
         self._edits.update([edit.id for edit in edits])
         self._runs.update([run.id for run in runs])
 
-    def look(self, folder: Path, already_read: Collection[bytes] = ()) -> FolderChanges:
-        """Files whose content is among `already_read` are passed over."""
-        changes = FolderChanges()
+    def look(
+        self, folder: Path, already_read: Collection[bytes] = (), into: FolderChanges | None = None
+    ) -> FolderChanges:
+        """Files whose content is among `already_read` are passed over.
+
+        What is found is added to `into`, which thus keeps it even if the look is cut short.
+        """
+        changes = into or FolderChanges()
         listed: list[Path] | None = None
         # Edits can move from one file to another during a look, so one listing could miss them.
         for _ in range(_MOST_LISTINGS):
@@ -86,6 +93,10 @@ class Watcher:
             self._report(path, str(error), changes)
         except BadContent as error:
             self._report(path, f"{error}, so it was not read", changes)
+        except Exception as error:  # one file must not keep the others from being read
+            self._faults.log(error)
+            self._report(path, f"cannot be read ({reason(error)})", changes)
+            return
         else:
             self._withdraw(path, changes)
         if present is not None:
@@ -99,10 +110,10 @@ class Watcher:
         runs = [decode_run(document.tables)] if document.content == "run" else []
         runs = [run for run in runs if run.id not in self._runs]
         if edits or runs:
-            self.know(edits, runs)
             changes.edits += edits
             changes.runs += runs
             changes.sources[path] = content
+            self.know(edits, runs)
         if document.content == "edits" and not document.tables.keys() <= KINDS.keys():
             raise NewerFormat("also holds kinds of record that only a newer GCM Studio shows")
 

@@ -92,7 +92,7 @@ class Workspace(QObject):
             post_to_gui_thread, self, self.save_state_changed.emit
         )
         self._poller = Latest(self)
-        self._poller.done.connect(project.take_in)
+        self._poller.done.connect(self._take_in)
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self.poll)
         self._timer.start()
@@ -258,7 +258,7 @@ class Workspace(QObject):
 
     def poll(self) -> None:
         if not self._poller.busy:
-            self._poller.request(self.project.store.poll)
+            self._poller.request(self.project.store.read)
 
     def detach(self) -> None:
         """Stop listening to the project, before it closes."""
@@ -267,6 +267,9 @@ class Workspace(QObject):
             worker.drop()
         self.project.listeners.remove(self._announce)
         self.project.store.on_save_state = None
+
+    def _take_in(self) -> None:
+        self.project.take_in_arrivals()
 
     def _would_bias(self, record: Record) -> bool:
         kinds = (LandmarkMark, Trace, Box)

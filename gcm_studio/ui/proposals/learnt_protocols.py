@@ -56,5 +56,5 @@ class LearntProtocolJob(JobBar):
             self._workspace.confirmed.emit(f"Saved {self._name}, with {counted(result, 'seed')}.")
             return
         if result.records:
-            self._workspace.project.add_import(result.records)
+            self._workspace.project.add_in_background(result.records)
         self.opened.emit(result.saved)

@@ -288,7 +288,7 @@ class LiveProposals(QObject):
 
     def _store(self, run: Proposals) -> None:
         try:
-            self._workspace.project.add_run(run)
+            self._workspace.project.add_in_background(runs=[run])
         except StudioError as error:
             stored = stored_proposals(self._workspace.study)
             self._run, self.problem = stored.id if stored else "", str(error)

@@ -95,6 +95,6 @@ class ProposeJob(JobBar):
 
     def _add(self, basis: Study, run: Proposals, runs: list[Run]) -> None:
         lost = lost_results(self._workspace.study, basis, run)
-        self._workspace.project.add_import((), runs)
+        self._workspace.project.add_in_background(runs=runs)
         for line in lost:  # after the move to the first specimen, which would clear it
             post_to_gui_thread(self, partial(self._workspace.warned.emit, line))

@@ -40,7 +40,8 @@ def test_the_fitted_view_spans_others_marks_only_in_review(launch, make_project,
 def test_export_report_and_conflicts_wait_for_the_lead(launch, make_project, tmp_path, monkeypatch):
     user = launch(make_project([*SHAPES, BLIND]))
     edits = [Edit(n, LandmarkMark("s0", "bo", "tip", 9.0 * n, 0.0), "bo", 0.0) for n in (1, 2)]
-    user.window.project.take_in(PollResult(tuple(edits)))
+    user.window.project.store.arrivals.append(PollResult(tuple(edits)))
+    user.window.project.take_in_arrivals()
     assert not user.page.header.conflicts.isVisible()
     for command in ("export", "report"):
         user.window.commands[command].trigger()

@@ -89,9 +89,15 @@ def judge_returns(
 
 def merge(project: OpenProject, verdicts: Iterable[MergeVerdict]) -> None:
     """Store what the verdicts let in: all of it, or else raise StudioError."""
+    store_merged(project.store, verdicts)
+    project.refresh()
+
+
+def store_merged(store: ProjectStore, verdicts: Iterable[MergeVerdict]) -> None:
+    """The part of `merge` that waits for the drive, for any thread."""
     if edits := tuple(edit for verdict in verdicts for edit in verdict.edits):
-        project.store.add_import(edits)
-        project.take_in(PollResult(edits))
+        store.add_import(edits)
+        store.arrivals.append(PollResult(edits))
 
 
 def _refusal(store: ProjectStore, archive: PackArchive, known: dict[int, Edit]) -> str:

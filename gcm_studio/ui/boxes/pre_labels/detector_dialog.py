@@ -164,7 +164,7 @@ class DetectorDialog(Dialog):
         workspace, run = self._workspace, result.run
         if not run.scores.size:
             raise StudioError("It found nothing of these classes, so no run was stored.")
-        workspace.project.add_import(result.new_classes.put, [run])
+        workspace.project.add_in_background(result.new_classes.put, [run])
         workspace.go_to(view="mark_boxes")
         workspace.shared(PreLabelChoice).choose(run.name)
         found = f"{run.name}: {counted(run.scores.size, 'detection')}."

@@ -165,7 +165,7 @@ class RunMethodPanel(Panel):
             self._workspace.study, self._basis, run
         )
         try:
-            self._workspace.project.add_run(run)
+            self._workspace.project.add_in_background(runs=[run])
         except StudioError as error:
             self._refuse(str(error))
             return

@@ -165,5 +165,5 @@ class BoxesPanel(ImagesPanel[ProposedImage]):
 
     def _store_run(self) -> None:
         if self._unstored is not None:
-            self._workspace.project.add_run(self._unstored)
+            self._workspace.project.add_in_background(runs=[self._unstored])
             self._unstored = None

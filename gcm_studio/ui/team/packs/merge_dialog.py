@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QFrame, QScrollArea, QWidget
 
-from gcm_studio.errors import StudioError
 from gcm_studio.project.open_project import OpenProject
-from gcm_studio.project.team.packs.merging import MergeVerdict, judge_returns, merge
+from gcm_studio.project.team.packs.merging import MergeVerdict, judge_returns, store_merged
 from gcm_studio.storage.packs.archive import RETURN_SUFFIX
+from gcm_studio.tasks import Progress, check_cancelled
 from gcm_studio.text import counted
 from gcm_studio.ui.core.theme import Sign
 from gcm_studio.ui.widgets.controls import ElidedLabel, button, column, frame, label, row
@@ -53,7 +52,7 @@ class MergeDialog(Dialog):
         self._list = QScrollArea(widgetResizable=True)
         self._list.setFrameShape(QFrame.Shape.NoFrame)
         self._job = JobBar()
-        self._job.done.connect(self._merge)
+        self._job.done.connect(self._show_merged)
         self._job.failed.connect(self.summary.setText)
         self._job.cancel_button.clicked.connect(self.reject)
         self.anyway = button("Merge the held files anyway", self._merge_held)
@@ -69,7 +68,13 @@ class MergeDialog(Dialog):
 
     def _check(self, paths: Sequence[Path], *, accept_changed: bool) -> None:
         store, study = self._project.store, self._project.study
-        work = partial(judge_returns, store, study, paths, accept_changed=accept_changed)
+
+        def work(progress: Progress) -> list[MergeVerdict]:
+            verdicts = judge_returns(store, study, paths, progress, accept_changed=accept_changed)
+            check_cancelled()
+            store_merged(store, verdicts)
+            return verdicts
+
         self.close_button.hide()  # it would look like an end, and merge nothing
         self._job.run("Reading the files…", work)
 
@@ -80,12 +85,8 @@ class MergeDialog(Dialog):
         self.anyway.hide()
         self._check(self._held(), accept_changed=True)
 
-    def _merge(self, verdicts: list[MergeVerdict]) -> None:
-        try:
-            merge(self._project, verdicts)
-        except StudioError as error:
-            self.summary.setText(str(error))
-            return
+    def _show_merged(self, verdicts: list[MergeVerdict]) -> None:
+        self._project.take_in_arrivals()
         self.verdicts |= {verdict.path: verdict for verdict in verdicts}
         counts = Counter(verdict.status for verdict in self.verdicts.values())
         parts = [f"{count} {_OUTCOMES[status].in_summary}" for status, count in counts.items()]
