@@ -1,13 +1,14 @@
 """The one place where a project's HDF5 files are built, and where they are validated and read."""
 
 import io
+import math
 import re
 import stat
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import h5py
 import numpy as np
@@ -22,6 +23,7 @@ MAX_MEMBERS = 5_000  # groups and datasets in one file
 Table = Mapping[str, NDArray[Any]]
 """The datasets of one group, by name."""
 
+_Member: TypeAlias = h5py.h5g.GroupID | h5py.h5d.DatasetID | h5py.h5t.TypeID
 _UNREAD: NDArray[Any] = np.empty(0, dtype=object)  # stands for a member that is not plain numbers
 
 
@@ -90,14 +92,15 @@ def from_bytes(content: bytes) -> Document:
     """Raises BadContent for all that is damaged, too large or not self-contained."""
     try:
         with h5py.File(io.BytesIO(content), "r") as file:
-            version = _attribute(file, "format", kinds="iu")
+            root = h5py.h5g.open(file.id, b"/")
+            version = _attribute(root, b"format", kinds="iu")
             if version is not None and version > FORMAT:
                 raise NewerFormat(f"is in format {version}, which needs a newer GCM Studio")
-            project = _attribute(file, "project", kinds="S") or b""
-            kind = _attribute(file, "content", kinds="S")
+            project = _attribute(root, b"project", kinds="S") or b""
+            kind = _attribute(root, b"content", kinds="S")
             if (version or 0) < 1 or not kind or not re.fullmatch(b"[0-9a-f]{8,64}", project):
                 raise BadContent("is not a GCM Studio file")
-            tables = _Reader(len(content)).tables(file)
+            tables = _Reader(len(content)).tables(root)
             attachment = _attachment(file, len(content))
             return Document(project.decode(), kind.decode(), tables, attachment)
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:
@@ -105,55 +108,67 @@ def from_bytes(content: bytes) -> Document:
 
 
 class _Reader:
-    """Reads two levels of members, and never more bytes than the file itself has."""
+    """Reads two levels of members, and never more bytes than the file itself has.
+
+    It uses h5py's low-level calls, as a file has hundreds of small columns.
+    """
 
     def __init__(self, size: int) -> None:
         self._bytes_left = size
         self._members_left = MAX_MEMBERS
 
-    def tables(self, file: h5py.File) -> dict[str, Table]:
-        return {kind: self._table(member) for kind, member in self._members(file).items()}
+    def tables(self, root: h5py.h5g.GroupID) -> dict[str, Table]:
+        return {kind: self._table(member) for kind, member in self._members(root).items()}
 
-    def _table(self, group: h5py.HLObject) -> Table:
-        if not isinstance(group, h5py.Group):
+    def _table(self, group: _Member) -> Table:
+        if not isinstance(group, h5py.h5g.GroupID):
             return {"": _UNREAD}
         return {name: self._array(member) for name, member in self._members(group).items()}
 
-    def _members(self, group: h5py.Group) -> dict[str, h5py.HLObject]:
+    def _members(self, group: h5py.h5g.GroupID) -> dict[str, _Member]:
         self._members_left -= len(group)
         if self._members_left < 0:
             raise BadContent(f"has more than {MAX_MEMBERS:,} tables and columns")
-        if not all(isinstance(group.get(name, getlink=True), h5py.HardLink) for name in group):
+        names: list[bytes] = []
+        group.links.iterate(names.append)
+        if any(group.links.get_info(name).type != h5py.h5l.TYPE_HARD for name in names):
             raise BadContent("links to data elsewhere")
-        return {name: group[name] for name in group}
+        return {name.decode(): h5py.h5o.open(group, name) for name in names}
 
-    def _array(self, dataset: h5py.HLObject) -> NDArray[Any]:
-        if not isinstance(dataset, h5py.Dataset):
+    def _array(self, dataset: _Member) -> NDArray[Any]:
+        if not isinstance(dataset, h5py.h5d.DatasetID):
             return _UNREAD
-        if dataset.is_virtual or dataset.external:
+        layout = dataset.get_create_plist()
+        if layout.get_layout() == h5py.h5d.VIRTUAL or layout.get_external_count():
             raise BadContent("links to data elsewhere")
-        layout = dataset.id.get_create_plist()
         filters = {layout.get_filter(index)[0] for index in range(layout.get_nfilters())}
-        plain = dataset.dtype.kind in "biuf" and filters <= {h5py.h5z.FILTER_FLETCHER32}
-        if not plain or not dataset.shape:
+        dtype, shape = dataset.dtype, dataset.shape
+        if dtype.kind not in "biuf" or not filters <= {h5py.h5z.FILTER_FLETCHER32} or not shape:
             return _UNREAD
-        chunk_bytes = np.prod(dataset.chunks or 0, dtype=float) * dataset.dtype.itemsize
-        self._bytes_left -= max(dataset.nbytes, int(chunk_bytes))
-        if self._bytes_left < 0 or dataset.id.get_storage_size() < dataset.nbytes:
+        size = math.prod(shape) * dtype.itemsize
+        chunk = layout.get_chunk() if layout.get_layout() == h5py.h5d.CHUNKED else (0,)
+        self._bytes_left -= max(size, math.prod(chunk) * dtype.itemsize)
+        if self._bytes_left < 0 or dataset.get_storage_size() < size:
             raise BadContent("declares more data than it holds")
-        array: NDArray[Any] = dataset[()]
-        if _attribute(dataset, "crc32", kinds="u") not in (None, _crc(array)):
+        array = np.zeros(shape, dtype)
+        if size:
+            dataset.read(h5py.h5s.ALL, h5py.h5s.ALL, array)
+        if _attribute(dataset, b"crc32", kinds="u") not in (None, _crc(array)):
             raise BadContent("is damaged or incomplete")
         return array
 
 
-def _attribute(owner: h5py.HLObject, name: str, *, kinds: str) -> Any:
+def _attribute(owner: _Member, name: bytes, *, kinds: str) -> Any:
     """The value of an attribute, or None unless it is a single value of these numpy kinds."""
-    if name not in owner.attrs:
+    if not h5py.h5a.exists(owner, name):
         return None
-    described = owner.attrs.get_id(name)
-    single = described.shape == () and described.dtype.kind in kinds
-    return owner.attrs[name].item() if single else None
+    attribute = h5py.h5a.open(owner, name)
+    dtype = attribute.dtype
+    if attribute.shape != () or dtype.kind not in kinds:
+        return None
+    value = np.zeros((), dtype)
+    attribute.read(value)
+    return value.item()
 
 
 def _attachment(file: h5py.File, file_size: int) -> bytes:
