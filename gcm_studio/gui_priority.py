@@ -39,6 +39,11 @@ def gui_priority() -> Iterator[None]:
         _STATE.clear.set()
 
 
+def end_gui_priority() -> None:
+    """For the main thread, before it waits for background work."""
+    _STATE.clear.set()
+
+
 def yield_to_gui() -> None:
     """Wait while the window has priority. Long loops call this in each iteration."""
     if not _STATE.clear.is_set() and threading.current_thread() is not threading.main_thread():

@@ -55,7 +55,8 @@ def find_sample(name: str | None = None) -> Sample:
 
 
 def _copied_to(folder: Path) -> list[Sample]:
-    return [each for each in list_samples() if folder.resolve() == each.project_folder.resolve()]
+    """By the names of the folder and its parent, so that the window need not ask its drive."""
+    return [each for each in list_samples() if folder.parts[-2:] == each.project_folder.parts[-2:]]
 
 
 def is_sample_project(folder: Path) -> bool:

@@ -58,7 +58,7 @@ class ReportPanel(Panel):
         self.metrics.setVisible(bool(self._workspace.study.runs(Detections)))
 
     def _ask(self) -> None:
-        folder, study = self._workspace.project.folder.resolve(), self._workspace.subset_for(None)
+        folder, study = self._workspace.project.folder, self._workspace.subset_for(None)
         title, metric = folder.name.removesuffix(".gcm"), self.metrics.currentData()
         offered = str(folder.with_name(f"{title} report.html"))
         name = QFileDialog.getSaveFileName(self, "Save the report", offered, "Web page (*.html)")[0]

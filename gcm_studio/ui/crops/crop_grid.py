@@ -120,6 +120,7 @@ class CropGrid(QListView):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.loader.loaded.connect(self.redraw_row)
+        self.loader.images_returned.connect(self.redraw)
 
     def show_tiles(self, count: int) -> None:
         """Start afresh, from the top."""

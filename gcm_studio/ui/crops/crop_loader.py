@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from gcm_studio.model.records import Item
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.crops.crop import Crop, CutCrop, ReducedImage, cut
+from gcm_studio.ui.images.failed_images import FailedImages
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -40,11 +41,16 @@ class _Recent(Generic[K, V]):
         while self.size > self._most and len(self._values) > 1:
             self.size -= self._size_of(self._values.pop(next(iter(self._values))))
 
+    def discard(self, unwanted: Callable[[V], bool]) -> None:
+        for key in [key for key, value in self._values.items() if unwanted(value)]:
+            self.size -= self._size_of(self._values.pop(key))
+
 
 class CropLoader(QObject):
     """It keeps reduced images too, so that another landmark or zoom seldom reads a file again."""
 
     loaded = Signal(int)  # the row that asked
+    images_returned = Signal()  # crops that lacked their images are to be asked for again
 
     def __init__(self, folder: Path, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,6 +61,8 @@ class CropLoader(QObject):
         self._workers = [Latest(self) for _ in range(count)]
         for worker in self._workers:
             worker.done.connect(self._keep)
+        self._failed = FailedImages(folder, self)
+        self._failed.returned.connect(self._forget_failures)
         self.clear()
 
     @property
@@ -66,7 +74,7 @@ class CropLoader(QObject):
         return not self._wanted
 
     def clear(self) -> None:
-        """Free the memory, and forget which files failed: a drive may have come back."""
+        """Free the memory."""
         self._wanted = {}
         self._crops = _Recent[Crop, CutCrop](MOST_CROP_BYTES, _crop_bytes)
         self._last = _Recent[Item, CutCrop](MOST_CROP_BYTES // 4, _crop_bytes)
@@ -92,6 +100,10 @@ class CropLoader(QObject):
         """Other tiles have come into sight. Those that are still there will ask again."""
         self._wanted = {}
 
+    def _forget_failures(self, images: set[str]) -> None:
+        self._crops.discard(lambda made: bool(made.problem) and made.crop.item.image in images)
+        self.images_returned.emit()
+
     def _start(self) -> None:
         for worker in (one for one in self._workers if not one.busy):
             reading = {crop.item for one, crop in self._cutting.items() if one.busy}
@@ -104,6 +116,8 @@ class CropLoader(QObject):
         made, whole = result
         self._crops.put(made.crop, made)
         self._last.put(made.crop.item, made)
+        if made.problem:
+            self._failed.add(made.crop.item.image)
         if whole is not None:
             self._images.put(made.crop.item, whole)
         row = self._wanted.pop(made.crop, None)

@@ -28,8 +28,10 @@ from gcm_studio.ui.widgets.controls import (
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.dialogs.saved_files import folder_button
 from gcm_studio.ui.widgets.dialogs.typed_path import typed_path
+from gcm_studio.ui.widgets.dialogs.waiting import StoppedWaiting, wait_for_drive
 
 _LONGEST_VALUES = 40  # characters of a subset's values in a suggested name
+_LOOKING = "Looking at the folder"
 
 Writing = Callable[[], PreparedExport]
 """Prepares an export on a worker."""
@@ -61,6 +63,7 @@ class WritingDialog(Dialog):
         self._formats: Sequence[ExportFormat] = ()
         self._subject = self._suggested = ""
         self._may_replace: Path | None = None
+        self._out, self._out_is_folder = Path(), False  # of the latest export
         self._prepared: PreparedExport | None = None  # while its warnings are shown
         self._focus_before: QWidget | None = None  # the fields were disabled for the writing
         self._worker = Latest(self, catch=Exception)
@@ -81,7 +84,7 @@ class WritingDialog(Dialog):
         self.status.setMinimumHeight(2 * self.status.fontMetrics().lineSpacing())
         self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._progress = QProgressBar(minimum=0, maximum=0, textVisible=False)
-        self._reveal = folder_button(lambda: self._out if self._out.is_dir() else self._out.parent)
+        self._reveal = folder_button(lambda: self._out if self._out_is_folder else self._out.parent)
         # A button of its own, or a double click on Export would overwrite.
         self.replace = button("Replace", self._write)
         self.anyway = button("Export anyway", self._write_prepared)
@@ -106,7 +109,7 @@ class WritingDialog(Dialog):
     def offer(self, subject: str, formats: Sequence[ExportFormat]) -> None:
         """Suggest a name for the subject. The format and the folder stay if they can."""
         if self.path.text().strip():
-            self._folder = self._out.parent
+            self._folder = self._typed.parent
         self._subject, self._formats, before = subject, formats, self.format.currentText()
         self.format.clear()
         self.format.addItems([each.title for each in formats])
@@ -134,10 +137,9 @@ class WritingDialog(Dialog):
         return self._formats[self.format.currentIndex()]
 
     @property
-    def _out(self) -> Path:
-        """A bare name goes in the folder used last, and gets its format's suffix if it has none."""
-        out = self._folder / typed_path(self.path.text())
-        return out if out.suffix or out.is_dir() else out.with_suffix(self._format.suffix)
+    def _typed(self) -> Path:
+        """A bare name goes in the folder used last."""
+        return self._folder / typed_path(self.path.text())
 
     def _show_coverage(self) -> None:
         self.covers.setText(" ".join(subset_notes(self.study)))
@@ -161,8 +163,8 @@ class WritingDialog(Dialog):
         self.choices_changed()
         if self.path.text().strip() in (self._suggested, ""):
             self._suggest_name()
-        elif self._out.name:
-            self.path.setText(str(self._out.with_suffix(self._format.suffix)))
+        elif self._typed.name:
+            self.path.setText(str(self._typed.with_suffix(self._format.suffix)))
 
     def _follow_path(self) -> None:
         """A typed suffix chooses its format."""
@@ -177,23 +179,38 @@ class WritingDialog(Dialog):
         suffix = self._format.suffix
         if suffix:
             kind = f"{suffix[1:].upper()} files (*{suffix})"
-            name = QFileDialog.getSaveFileName(self, "Export", str(self._out), kind)[0]
+            name = QFileDialog.getSaveFileName(self, "Export", str(self._typed), kind)[0]
         else:
-            name = QFileDialog.getExistingDirectory(self, "Export into", str(self._out.parent))
+            name = QFileDialog.getExistingDirectory(self, "Export into", str(self._typed.parent))
         if name:
             self.path.setText(str(Path(name)))
             self._may_replace = Path(name) if suffix else None  # the file dialog has asked
 
+    def _choose_out(self) -> None:
+        """A name with no suffix gets its format's, unless it is a folder's."""
+        out, suffix = self._typed, self._format.suffix
+        is_folder = wait_for_drive(self, _LOOKING, out.is_dir)
+        self._out = out if out.suffix or is_folder else out.with_suffix(suffix)
+        self._out_is_folder = is_folder or not suffix
+
     def _in_the_way(self) -> list[Path]:
-        out = self._out
-        if out.is_dir() and not self._format.suffix and any(out.iterdir()):
-            return [out]
-        files = (out, *self.companions(out))
-        return [file for file in files if file.is_file() and file != self._may_replace]
+        out, fills_folder = self._out, not self._format.suffix
+        files = [file for file in (out, *self.companions(out)) if file != self._may_replace]
+
+        def look() -> list[Path]:
+            if fills_folder and out.is_dir() and any(out.iterdir()):
+                return [out]
+            return [file for file in files if file.is_file()]
+
+        return wait_for_drive(self, _LOOKING, look)
 
     def _export(self) -> None:
         try:
+            self._choose_out()
             taken = self._in_the_way()
+        except StoppedWaiting as error:
+            self._tell(str(error), "error")
+            return
         except OSError as error:
             self._tell(f"That place cannot be used: {error.strerror}.", "error")
             return

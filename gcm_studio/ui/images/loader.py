@@ -12,6 +12,7 @@ from gcm_studio.formats.images.reading import read_full_depth, read_thumbnail
 from gcm_studio.model.records import Item
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.failed_images import FailedImages
 from gcm_studio.ui.images.pyramid import ImagePyramid, to_qimage
 
 __all__ = ["GuideImages", "ImageLoader", "ImagePyramid", "Thumbnails", "to_qimage"]
@@ -51,6 +52,9 @@ class _ImageCache(QObject):
         self._wanted: list[_Key] = []
         self._loader = Latest(self)
         self._loader.done.connect(self._keep)
+        self._failed = FailedImages(self._folder, self)
+        self._failed.returned.connect(self._try_again)
+        self._to_retry: set[_Key] = set()  # their problems stay in sight until they are read again
 
     @property
     def bytes(self) -> int:
@@ -63,11 +67,11 @@ class _ImageCache(QObject):
         key = (item.image, self._side_for(item))
         if key in self._pyramids:
             self._pyramids.move_to_end(key)
-            return self._pyramids[key]
-        others = [other for other in self._wanted if other != key]
-        self._wanted = [*others, key][-self._backlog :]
-        self._load_next()
-        return None
+        if key not in self._pyramids or key in self._to_retry:
+            others = [other for other in self._wanted if other != key]
+            self._wanted = [*others, key][-self._backlog :]
+            self._load_next()
+        return self._pyramids.get(key)
 
     def _side_for(self, item: Item) -> int | None:
         """For a specimen it is the box that needs `side` pixels. All on an image share one copy."""
@@ -86,6 +90,11 @@ class _ImageCache(QObject):
             del self._pyramids[key]
         self.loaded.emit()
 
+    def _try_again(self, images: set[str]) -> None:
+        failed = (key for key, pyramid in self._pyramids.items() if pyramid.problem)
+        self._to_retry.update(key for key in failed if key[0] in images)
+        self.loaded.emit()
+
     def _load_next(self) -> None:
         if self._wanted and not self._loader.busy:
             self._loader.request(partial(_load, self._folder, self._wanted[-1]))
@@ -93,6 +102,9 @@ class _ImageCache(QObject):
     def _keep(self, result: tuple[_Key, ImagePyramid]) -> None:
         key, pyramid = result
         self._pyramids[key] = pyramid
+        self._to_retry.discard(key)
+        if pyramid.problem:
+            self._failed.add(key[0])
         if key in self._wanted:
             self._wanted.remove(key)
         elif not self._side:  # paged past: it must not push out the one on the canvas

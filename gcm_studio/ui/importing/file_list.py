@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from gcm_studio.formats.registry import SUFFIXES
 from gcm_studio.ui.core.theme import colours, icon
 from gcm_studio.ui.widgets.controls import boxed, button, column, icon_button, label, row, tooltip
+from gcm_studio.ui.widgets.dialogs.waiting import wait_for_drive
 
 
 class FileList(QWidget):
@@ -44,12 +45,13 @@ class FileList(QWidget):
     def add(self, paths: Iterable[Path]) -> None:
         symbols = {True: icon("folder-simple", colours().accent), False: icon("file")}
         present = set(self.paths)
-        for path in dict.fromkeys(path.absolute() for path in paths):
-            if path not in present:
-                entry = QListWidgetItem(symbols[path.is_dir()], path.name or str(path))
-                entry.setToolTip(tooltip(str(path)))
-                self.list.addItem(entry)
-                self.paths.append(path)
+        new = [path for path in map(Path.absolute, paths) if path not in present]
+        kinds = wait_for_drive(self, "Looking at the files", lambda: {p: p.is_dir() for p in new})
+        for path, is_folder in kinds.items():
+            entry = QListWidgetItem(symbols[is_folder], path.name or str(path))
+            entry.setToolTip(tooltip(str(path)))
+            self.list.addItem(entry)
+            self.paths.append(path)
         self.changed.emit()
 
     def _enable(self) -> None:

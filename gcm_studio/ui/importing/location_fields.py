@@ -21,6 +21,7 @@ from gcm_studio.ui.widgets.controls import (
     row,
 )
 from gcm_studio.ui.widgets.dialogs.typed_path import typed_path
+from gcm_studio.ui.widgets.dialogs.waiting import wait_for_drive
 
 _SUFFIX = ".gcm"
 # Those of Windows, on every system, because projects travel.
@@ -74,9 +75,13 @@ class LocationFields(QWidget):
         if self.name.isModified() or not paths:
             return
         source = paths[0] if len(paths) == 1 else paths[0].parent
-        name = _FORBIDDEN.sub(" ", source.name if source.is_dir() else source.stem).strip()
-        taken = {path.stem for path in self.parent_folder.glob(f"*{_SUFFIX}")}
-        self.name.setText(unused(name or "Study", taken))
+        place = self.parent_folder
+
+        def free_name() -> str:
+            name = _FORBIDDEN.sub(" ", source.name if source.is_dir() else source.stem).strip()
+            return unused(name or "Study", {path.stem for path in place.glob(f"*{_SUFFIX}")})
+
+        self.name.setText(wait_for_drive(self, "Looking at the folder", free_name))
 
     def _browse(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Place", str(self.parent_folder)):

@@ -89,7 +89,9 @@ def _load(paths: list[Path]) -> dict[Path, ImagePyramid]:
     pyramids = {}
     for path in paths:
         try:
-            pyramids[path] = ImagePyramid((to_qimage(read_thumbnail(path, _THUMBNAIL_SIDE)),))
+            # Resolved, because the link may lead through a project folder that is not there yet.
+            pixels = read_thumbnail(path.resolve(), _THUMBNAIL_SIDE)
+            pyramids[path] = ImagePyramid((to_qimage(pixels),))
         except StudioError as error:
             pyramids[path] = ImagePyramid(problem=str(error))
     return pyramids
@@ -233,8 +235,7 @@ class ImportPreview(QWidget):
         self._move_page(0)
 
     def _path(self, item: Item) -> Path:
-        # Resolved, because the link may lead through a project folder that is not there yet.
-        return (self._folder / item.image).resolve()
+        return self._folder / item.image
 
     def _move_page(self, step: int) -> None:
         self._first += step

@@ -12,6 +12,7 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.controls import button, label, row
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.dialogs.messages import show_message
+from gcm_studio.ui.widgets.dialogs.waiting import wait_for_drive
 
 _KIND = f"GCM Studio protocols (*{SUFFIX})"
 
@@ -25,7 +26,8 @@ def save_protocol(workspace: Workspace, parent: QWidget) -> None:
     if name := QFileDialog.getSaveFileName(parent, "Save protocol", offered, _KIND)[0]:
         out = Path(name if name.endswith(SUFFIX) else name + SUFFIX)
         try:
-            write_protocol(workspace.study, folder, out)
+            write = partial(write_protocol, workspace.study, folder, out)
+            wait_for_drive(parent, "Saving the protocol", write)
         except StudioError as error:
             show_message(parent, "The protocol was not saved", str(error))
         else:
@@ -36,7 +38,10 @@ def reuse_protocol(workspace: Workspace, parent: QWidget) -> None:
     near = str(workspace.project.folder.parent)
     if name := QFileDialog.getOpenFileName(parent, "Reuse a protocol", near, _KIND)[0]:
         try:
-            ReuseDialog(workspace, parent, read_protocol(Path(name))).open()
+            saved = wait_for_drive(
+                parent, "Reading the protocol", partial(read_protocol, Path(name))
+            )
+            ReuseDialog(workspace, parent, saved).open()
         except StudioError as error:
             show_message(parent, "The protocol cannot be used", str(error))
 

@@ -18,6 +18,7 @@ from gcm_studio.project.outlines.reviewing import accept_outlines, proposal_of
 from gcm_studio.ui.core.view import ItemProgress
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.failed_images import FailedImages
 from gcm_studio.ui.outlines.change_question import ChangeQuestion
 from gcm_studio.ui.outlines.flags import Flags
 from gcm_studio.ui.outlines.photo import Photo, read_photo
@@ -47,9 +48,12 @@ class OutlineState(QObject):
         self._flags = Flags(workspace.project.folder)
         self._agreed: set[tuple[str, str]] = set()  # by item and name: curves that change unasked
         self._wanted: object = None
+        self._asked = ""  # the image that was last to be loaded
         self._loader = Latest(self, catch=StudioError)  # the canvas says why an image fails
         self._loader.done.connect(self._keep)
-        self._loader.failed.connect(self.changed)
+        self._loader.failed.connect(self._note_failure)
+        self._failed = FailedImages(workspace.project.folder, self)
+        self._failed.returned.connect(self._try_again)
         workspace.item_changed.connect(self.choose_default)
 
     @property
@@ -88,8 +92,8 @@ class OutlineState(QObject):
             self._wanted, self.photo = wanted, None
             self._loader.drop()
             if item is not None and item.image:
-                path = (self.workspace.project.folder / item.image).resolve()
-                self._loader.request(partial(read_photo, path, item, region, channel))
+                self._asked, path = item.image, self.workspace.project.folder / item.image
+                self._loader.request(lambda: read_photo(path.resolve(), item, region, channel))
 
     def take_notes(self, name: str, made: OutlineBatch) -> None:
         self._flags.add(self.workspace.study, name, made)
@@ -159,6 +163,15 @@ class OutlineState(QObject):
     def _show_pending(self, pending: Pending | None) -> None:
         self.pending = pending
         self.changed.emit()
+
+    def _note_failure(self) -> None:
+        self._failed.add(self._asked)
+        self.changed.emit()
+
+    def _try_again(self) -> None:
+        if self.photo is None and not self.loading:
+            self._wanted = None
+            self.changed.emit()  # on which the view loads the photo, if it is shown
 
     def _keep(self, photo: Photo) -> None:
         if not self._loader.superseded:

@@ -20,6 +20,7 @@ from gcm_studio.ui.shape_space.outliers_panel import ShapeOutliersPanel
 from gcm_studio.ui.shape_space.plot_area import PlotArea, basis
 from gcm_studio.ui.shape_space.shape_plot import NOWHERE
 from gcm_studio.ui.widgets.dialogs.messages import confirm, show_message
+from gcm_studio.ui.widgets.dialogs.waiting import wait_for_drive
 from gcm_studio.ui.widgets.panel import stacked
 
 _FIGURES = {"scatter": "PCA", "overlay": "Procrustes overlay", "grid": "Shape change"}
@@ -162,7 +163,7 @@ class ShapeSpaceView(View):
             return
         change = self.deformation.show_change(result, self._kept_shape(result))
         axes, repeats = live.axes, live.choices.repeats
-        folder = self.workspace.project.folder.resolve()
+        folder = self.workspace.project.folder
         offered = folder.with_name(f"{folder.name.removesuffix('.gcm')} {_FIGURES[kind]}")
         forms = ";;".join(_FORMS)
         name, form = QFileDialog.getSaveFileName(self.area, "Save the figure", str(offered), forms)
@@ -170,7 +171,8 @@ class ShapeSpaceView(View):
             return
         has_suffix = Path(name).suffix.lower() in _FORMS.values()
         path = Path(name if has_suffix else name + _FORMS.get(form, ".svg"))
-        unasked = not has_suffix and path.exists()  # the dialog saw another name
+        # With no suffix, the dialog saw another name.
+        unasked = not has_suffix and wait_for_drive(self.area, "Looking at the folder", path.exists)
         if unasked and not confirm(self.area, f"{path.name} exists already.", "Replace it"):
             return
 

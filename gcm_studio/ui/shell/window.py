@@ -4,6 +4,7 @@ What needs the formats or the methods is imported on first use, to keep the laun
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,6 +31,7 @@ from gcm_studio.ui.shell.help import KeysDialog, give_sample_files, make_launche
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.shell.views import TASK_KEY, last_task
 from gcm_studio.ui.widgets.dialogs.messages import confirm, may_stop_jobs, show_message
+from gcm_studio.ui.widgets.dialogs.waiting import StoppedWaiting, wait_for_drive
 from gcm_studio.ui.widgets.drop_hint import dropped_paths
 from gcm_studio.ui.widgets.keyboard import (
     keeps_key,
@@ -54,6 +56,7 @@ _NOT_IN_A_PACK = (
     "relink",
 )
 _BLIND = "That would show everyone's marks. First press “Review as lead” on the Team tab."
+_OPENING = "Opening the project"
 _RESTYLE_RETRY_MILLISECONDS = 200
 
 
@@ -79,24 +82,28 @@ class MainWindow(QMainWindow):
 
     def open_path(self, path: Path) -> None:
         """Open a project's folder or a pack."""
-        if is_archive(path):
-            self._receive([path])
-        else:
-            self.open_project(path)
+        with suppress(StoppedWaiting):
+            if wait_for_drive(self, _OPENING, partial(is_archive, path)):
+                self._receive([path])
+            else:
+                self.open_project(path)
         if self.centralWidget() is None:
             self._build_page()
 
     def open_project(self, folder: Path) -> None:
         """Open a project, first asking who the user is if that is not known yet."""
         try:
-            pack = pack_label(folder)
+            pack = wait_for_drive(self, _OPENING, partial(pack_label, folder))
             annotator = pack.annotator if pack else self.preferences.text("annotator")
-            project = OpenProject.open(folder, annotator)
+            read = partial(OpenProject.open, folder, annotator)
+            project = wait_for_drive(self, _OPENING, read, discard=OpenProject.close)
+        except StoppedWaiting:
+            return
         except StudioError as error:
             show_message(self, "The project cannot be opened", str(error))
             return
         if not self.close_project(show_start=False):
-            project.close()
+            self._wait_for_saving(project.close)
             return
         self.project, self._pack = project, pack
         self.preferences.note_opened(project.folder)
@@ -113,7 +120,8 @@ class MainWindow(QMainWindow):
         self.setFocus()  # ends the typing of a name, which is an edit
         if self.page is not None:
             self.page.workspace.closing.emit()
-        state = self.project.store.flush()
+        self._wait_for_saving(self.project.store.flush)
+        state = self.project.store.save_state
         unsaved = state.status in ("failed", "saving")
         question = f"{state.message}\n\nIf you close now, your latest edits are lost."
         if unsaved and not confirm(self, question, "Close anyway"):
@@ -121,7 +129,7 @@ class MainWindow(QMainWindow):
         self._drop_page()
         project, self.project = self.project, None
         try:
-            project.close()
+            self._wait_for_saving(project.close)
         except StudioError:
             if not unsaved:  # otherwise the user has just agreed
                 raise
@@ -143,6 +151,10 @@ class MainWindow(QMainWindow):
             lambda: self._after_import(dialog.choice.task, dialog.runs, as_new=as_new)
         )
         dialog.open()
+
+    def _wait_for_saving(self, step: Callable[[], object]) -> None:
+        with suppress(StoppedWaiting):
+            wait_for_drive(self, "Saving", step)
 
     def _export(self) -> None:
         from gcm_studio.ui.exporting.export_dialog import show_export
@@ -386,9 +398,10 @@ class MainWindow(QMainWindow):
         from gcm_studio.project.team.packs.merging import returned_files
 
         paths = dropped_paths(event)
-        if len(paths) == 1 and is_project(paths[0]):
+        look = partial(wait_for_drive, self, "Looking at the files")
+        if len(paths) == 1 and look(partial(is_project, paths[0])):
             self.open_project(paths[0])
-        elif any(map(is_archive, returned_files(paths))):
+        elif look(lambda: any(map(is_archive, returned_files(paths)))):
             self._receive(paths)
         else:
             self.import_files(paths, as_new=self.pack_bar is not None)

@@ -18,6 +18,7 @@ from gcm_studio.project.traces.tracing import ItemTracing
 from gcm_studio.ui.core.preferences import project_key
 from gcm_studio.ui.core.view import Prompt, View
 from gcm_studio.ui.core.workers import Latest
+from gcm_studio.ui.images.failed_images import FailedImages
 from gcm_studio.vision.outlines.livewire import follow_edge
 
 
@@ -44,6 +45,8 @@ class Tracer(QObject):
         self._image: tuple[Item, ItemImage | None] | None = None
         self._loader = Latest(self)
         self._loader.done.connect(self._keep_image)
+        self._failed = FailedImages(self.workspace.project.folder, self)
+        self._failed.returned.connect(self._try_again)
         self.workspace.study_changed.connect(self._follow_study)
         self.workspace.item_changed.connect(self.resume)
         self.workspace.landmark_changed.connect(self.resume)
@@ -223,7 +226,7 @@ class Tracer(QObject):
     def _present_image(self) -> ItemImage | None:
         """A click that comes before the image is ready waits for it. With none, it is a spline."""
         if self._lacks_image:
-            self._image = _read(self.workspace.study, self.workspace.item)
+            self._set_image(_read(self.workspace.study, self.workspace.item))
         item = self.workspace.study.items.get(self.workspace.item)
         return self._image[1] if self._image and self._image[0] == item else None
 
@@ -241,8 +244,18 @@ class Tracer(QObject):
             self._loader.request(partial(_read, self.workspace.study, self.workspace.item))
 
     def _keep_image(self, image: tuple[Item, ItemImage | None]) -> None:
-        self._image = image
+        self._set_image(image)
         self.changed.emit()
+
+    def _set_image(self, image: tuple[Item, ItemImage | None]) -> None:
+        self._image = item, pixels = image
+        if pixels is None:
+            self._failed.add(item.image)
+
+    def _try_again(self) -> None:
+        if self._image and self._image[1] is None:
+            self._image = None
+            self._load_ahead()
 
 
 def _follow(image: ItemImage, span: Floats, so_far: Floats | None) -> Floats:

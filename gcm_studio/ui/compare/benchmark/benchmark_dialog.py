@@ -21,6 +21,7 @@ from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import button, column, frame, label, row, set_role
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.dialogs.messages import may_stop_jobs
+from gcm_studio.ui.widgets.dialogs.waiting import wait_for_drive
 from gcm_studio.ui.widgets.job_bar import JobBar
 from gcm_studio.ui.widgets.panel import EmptyState
 
@@ -108,7 +109,9 @@ class BenchmarkDialog(Dialog):
         if name := QFileDialog.getSaveFileName(self, "Save the table", offered, kind)[0]:
             path = Path(name)
             try:
-                save_table(self.results.table, path, form_of(path) or self.form.choice)
+                form = form_of(path) or self.form.choice
+                save = partial(save_table, self.results.table, path, form)
+                wait_for_drive(self, "Saving the table", save)
             except StudioError as error:
                 self._refuse(str(error))
                 return

@@ -1,5 +1,6 @@
 """The choice of OKS's sigmas, and their export."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
@@ -11,6 +12,7 @@ from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import button, icon_button, label, row, tooltip
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.dialogs.messages import show_message
+from gcm_studio.ui.widgets.dialogs.waiting import wait_for_drive
 
 _SOURCES = {"measured": "Measured from this team", "coco": "COCO's", "given": "Given…"}
 _KINDS = "JSON (*.json);;CSV (*.csv)"
@@ -56,7 +58,8 @@ class SigmasRow(QWidget):
             return
         out = Path(name if Path(name).suffix else name + (".csv" if "csv" in kind else ".json"))
         try:
-            write_sigmas(scored.study, scored.errors.sigmas, out)
+            write = partial(write_sigmas, scored.study, scored.errors.sigmas, out)
+            wait_for_drive(self, "Saving the sigmas", write)
         except StudioError as error:
             show_message(self, "The sigmas were not saved", str(error))
         else:
@@ -86,7 +89,8 @@ class SigmasDialog(Dialog):
 
     def _use(self) -> None:
         try:
-            given_sigmas(self._live.workspace.subset, self.text.text().strip())
+            read = partial(given_sigmas, self._live.workspace.subset, self.text.text().strip())
+            wait_for_drive(self, "Reading the sigmas", read)
         except StudioError as error:
             self.problem.setText(str(error))
         else:

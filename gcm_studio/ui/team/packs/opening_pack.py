@@ -13,6 +13,7 @@ from gcm_studio.storage.packs.archive import is_pack
 from gcm_studio.ui.team.packs.merge_dialog import MergeDialog
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.dialogs.messages import show_message
+from gcm_studio.ui.widgets.dialogs.waiting import wait_for_drive
 from gcm_studio.ui.widgets.job_bar import JobBar
 
 
@@ -22,13 +23,14 @@ def receive_pack_files(
     paths: Sequence[Path],
     enter: Callable[[OpenedPack], None],
 ) -> None:
-    if len(paths) == 1 and is_pack(paths[0]):
+    all_packs = wait_for_drive(parent, "Looking at the files", lambda: all(map(is_pack, paths)))
+    if len(paths) == 1 and all_packs:
         dialog = OpeningPack(parent, paths[0])
         dialog.opened.connect(enter)
         dialog.open()
     elif project is not None:
         MergeDialog(parent, project, paths).open()
-    elif all(map(is_pack, paths)):
+    elif all_packs:
         show_message(parent, "One pack at a time", "Drop only the pack that is meant for you.")
     else:
         advice = "Open the project that the packs were made from, and drop the files on it."
