@@ -17,7 +17,8 @@ from gcm_studio.ui.compare.detections.error_analysis.page import COUNT, CountTab
 from gcm_studio.ui.core.view import Prompt, View
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
-from gcm_studio.ui.widgets.controls import label, set_role
+from gcm_studio.ui.exporting.split_dialog import SplitDialog
+from gcm_studio.ui.widgets.controls import button, label, set_role
 from gcm_studio.ui.widgets.panel import Panel
 from gcm_studio.ui.widgets.table import Column, Table
 
@@ -34,6 +35,8 @@ class CountsView(View):
         self.centre = centre = Panel("By class")
         centre.body.addWidget(self.classes, 1)
         self.side = side = Panel("By split")
+        self.make_split = button("Make a split…", self._ask_split, role="flat")
+        side.header.addWidget(self.make_split)
         self.verdict = label(wrap=True)
         self._heading = label("Identical images in two splits", "heading")
         for part in (self.splits, self._heading, self.verdict):
@@ -66,6 +69,9 @@ class CountsView(View):
         if counts.disputed:
             title += f", besides {counts.disputed:,} disputed"
         return Prompt(title, "Click a number of boxes for their crops, or of images to list them.")
+
+    def _ask_split(self) -> None:
+        SplitDialog(self.make_split.window(), self.workspace.project).open()
 
     def _refresh(self) -> None:
         if self.active:

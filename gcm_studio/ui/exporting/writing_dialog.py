@@ -234,6 +234,7 @@ class WritingDialog(Dialog):
             self._end_writing("\n".join(lines), "warning")
             self._prepared = result
             self.anyway.show()
+            self.go.setEnabled(False)  # it would only repeat the warnings
         else:
             self._worker.request(result.write)
 
@@ -261,6 +262,8 @@ class WritingDialog(Dialog):
 
     def _tell(self, text: str, role: str = "") -> None:
         busy = self._worker.busy
+        if self.isVisible():  # or the fields would move when a long message goes
+            self.status.setMinimumHeight(self.status.height())
         self.status.setText(text)
         set_role(self.status, role)
         self.go.setEnabled(not busy and bool(self.path.text().strip()))

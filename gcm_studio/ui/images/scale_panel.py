@@ -75,9 +75,9 @@ class ScalePanel(Panel):
         for part in (
             CoverageLine(self._workspace),
             self.this,
-            self.unscaled,
             self.all,
             self.project,
+            self.unscaled,
         ):
             self.body.addWidget(part)
         self.body.addLayout(row(self.remove, self.remove_all, None))
@@ -100,8 +100,8 @@ class ScalePanel(Panel):
         self.this.setText(f"Set for this {noun}")
         self.count.setText(f"With a scale: {scaled:,} of {counted(len(items), noun)}.")
         self.all.setText(f"Set for all {counted(len(items), noun)}")
-        lacking = f"the {len(items) - scaled:,}" if scaled < len(items) else "those"
-        self.unscaled.setText(f"Set for {lacking} without a scale")
+        self.unscaled.setText(f"Set for the {len(items) - scaled:,} without a scale")
+        self.unscaled.setVisible(0 < scaled < len(items))
         whole = len(self._workspace.all_of_task.items)
         self.project.setText(f"Set for the whole project, {whole:,}")
         self.project.setVisible(whole > len(items))
@@ -111,8 +111,6 @@ class ScalePanel(Panel):
         self.this.setEnabled(measured)
         for several in (self.unscaled, self.all, self.project):
             several.setEnabled(measured or bool(here.scale))
-        if not 0 < scaled < len(items):
-            self.unscaled.setEnabled(False)
         self.remove.setEnabled(bool(here.scale))
         self.remove_all.setEnabled(scaled > 0)
         sizes = {frozenset((item.width, item.height)) for item in items.values() if item.width}

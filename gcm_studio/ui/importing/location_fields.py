@@ -26,6 +26,8 @@ from gcm_studio.ui.widgets.dialogs.waiting import wait_for_drive
 _SUFFIX = ".gcm"
 # Those of Windows, on every system, because projects travel.
 _FORBIDDEN = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
+# Names that say nothing of the study.
+_COMMON_NAMES = {"images", "img", "jpegimages", "photos", "photographs", "labels", "annotations"}
 
 
 class LocationFields(QWidget):
@@ -75,6 +77,8 @@ class LocationFields(QWidget):
         if self.name.isModified() or not paths:
             return
         source = paths[0] if len(paths) == 1 else paths[0].parent
+        if source.stem.casefold() in _COMMON_NAMES:
+            source = source.parent
         place = self.parent_folder
 
         def free_name() -> str:

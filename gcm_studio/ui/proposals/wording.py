@@ -64,7 +64,7 @@ def review_prompt(proposals: ItemProposals, limit: float, chosen: str, *, begun:
         hint = "If the specimen is here, drag one point to its place. Enter skips it."
         return Prompt(f"Flagged: {proposals.flag}", hint)
     if proposals.mirrored:
-        hint = "Check that left and right are as you mean them. Enter accepts; a drag corrects."
+        hint = "Check left and right. Enter accepts; a drag corrects."
         return Prompt("This looks like a mirror image", hint)
     uncertain = sum(each.uncertainty > limit for each in proposals.landmarks.values())
     uncertain += sum(each.uncertainty > limit for each in proposals.curves.values())

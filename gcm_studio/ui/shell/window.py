@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow
 from gcm_studio.errors import StudioError
 from gcm_studio.gui_priority import gui_priority
 from gcm_studio.locations import projects_folder
-from gcm_studio.model.runs import LandmarkPredictions, Run
+from gcm_studio.model.runs import Detections, LandmarkPredictions, Run
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.storage.packs.archive import PACK_SUFFIX, PackLabel, is_archive
@@ -201,8 +201,11 @@ class MainWindow(QMainWindow):
         if self.page is not None:
             if task and not as_new:
                 self.page.show_task(task)
-            if not as_new and any(isinstance(run, LandmarkPredictions) for run in runs):
+            kinds = set() if as_new else {type(run) for run in runs}
+            if LandmarkPredictions in kinds:
                 self.page.show_view("compare_predictions")
+            elif Detections in kinds and self.page.entry.tab not in ("Mark", "Propose"):
+                self.page.show_view("evaluate")  # in those two tabs they serve as pre-labels
             self.page.centre.setFocus()
 
     def _choose_project(self) -> None:
