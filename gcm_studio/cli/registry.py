@@ -25,6 +25,7 @@ from gcm_studio.cli.commands.open_command import open_project
 from gcm_studio.cli.commands.outlines_command import outlines
 from gcm_studio.cli.commands.pack_commands import merge, pack
 from gcm_studio.cli.commands.propagate_command import propagate
+from gcm_studio.cli.commands.recover_command import recover
 from gcm_studio.cli.commands.report_command import report
 from gcm_studio.cli.commands.sample_files_command import sample_files
 from gcm_studio.cli.commands.shape_space_command import shape_space_command
@@ -52,6 +53,7 @@ app.command("sides")(sides)
 app.command("export")(export_command)
 app.command("pack")(pack)
 app.command("merge")(merge)
+app.command("recover")(recover)
 app.command("demo")(demo)
 app.command("sample-files")(sample_files)
 app.command("correspond")(correspond)

@@ -1,5 +1,6 @@
 """A project that is open: the one path by which anything in it changes."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.imported_marks.originals import as_edited_by
 from gcm_studio.project.specimens.following import with_specimens_following
 from gcm_studio.storage.store import PollResult, ProjectStore
+from gcm_studio.storage.stranded import StrandedWork
 
 _NOT_MERGED = (
     "Some work in the project's folder is not shown yet, through a fault in GCM Studio, so scores "
@@ -63,6 +65,8 @@ class OpenProject:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+        if (state := self.store.save_state).status == "safety_only":
+            logging.getLogger(__name__).warning("Warning: %s", state.message)
 
     def close(self) -> None:
         """Wait for the last save. Raises StudioError if edits could be kept nowhere."""
@@ -139,6 +143,11 @@ class OpenProject:
         edits = self._import_edits(self.study, self._edit_log, records)
         self.store.append_files(edits, runs)
         self._announce(edits, runs)
+
+    def add_stranded(self, work: StrandedWork) -> None:
+        """Take in one of `store.stranded`, under the names of those who made it."""
+        self.store.add_stranded(work)
+        self._merge_arrivals()
 
     def refresh(self) -> None:
         """Read what other annotators have saved since the last look."""

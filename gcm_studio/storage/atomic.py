@@ -1,14 +1,17 @@
 """Writing files so that a kill or a full disk leaves the old content or the new, never a mix."""
 
+import errno
 import glob
 import os
 import secrets
+import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 _RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+_WRITE_FAILURES = (errno.EIO, errno.ENOSPC)  # which a second flush might not report again
 
 
 def replace_file(path: Path, content: bytes) -> os.stat_result:
@@ -27,7 +30,7 @@ def replace_files(contents: Mapping[Path, bytes]) -> dict[Path, os.stat_result]:
             with temporary[path].open("xb") as file:
                 file.write(content)
                 file.flush()
-                os.fsync(file.fileno())
+                flush_to_disk(file.fileno())
         written = {path: draft.stat() for path, draft in temporary.items()}
         for path in contents:
             rename(temporary[path], path)
@@ -41,8 +44,27 @@ def replace_files(contents: Mapping[Path, bytes]) -> dict[Path, os.stat_result]:
     return written
 
 
+def flush_to_disk(descriptor: int) -> None:
+    """Make what was written outlast a power cut. Raises OSError."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the data in the drive's cache. Network drives may refuse to do more.
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError as error:
+            if error.errno in _WRITE_FAILURES:
+                raise
+        else:
+            return
+    os.fsync(descriptor)
+
+
 def rename(source: Path, target: Path) -> None:
-    """Move a file over another. Windows refuses while a reader holds either, so this retries."""
+    """Move a file over another, or a folder to a free name.
+
+    Windows refuses while a reader, such as a virus scanner, holds a file, so this retries.
+    """
     for pause in _RETRY_SECONDS:
         try:
             source.replace(target)
@@ -68,6 +90,6 @@ def _sync_folder(folder: Path) -> None:
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            flush_to_disk(descriptor)
         finally:
             os.close(descriptor)

@@ -10,7 +10,7 @@ from gcm_studio.storage.backups import backup_path, copies_of, set_aside, sweep
 from gcm_studio.storage.folder import Stamp, stamp
 from gcm_studio.storage.hdf5.document import BadContent, NewerFormat, from_bytes, read_bytes
 from gcm_studio.storage.hdf5.edit_tables import Tables, decode_edits, edit_ids, understood
-from gcm_studio.storage.identity import require_project
+from gcm_studio.storage.identity import note_folder, require_project
 
 
 @dataclass(frozen=True)
@@ -19,15 +19,17 @@ class Destination:
 
     root: Path
     project: str
-    is_safety_copy: bool = False
+    copy_of: Path | None = None  # for a safety copy, the project's folder
 
     def prepare(self, name: str) -> Path:
         """The path at which to write a file. Raises OSError or StudioError."""
         path = self.root / name
-        if not self.is_safety_copy:
+        if self.copy_of is None:
             # A folder made anew at the mount point of a lost drive would swallow the edits.
             require_project(self.root, self.project)
-        path.parent.mkdir(parents=self.is_safety_copy, exist_ok=True)
+        path.parent.mkdir(parents=self.copy_of is not None, exist_ok=True)
+        if self.copy_of is not None:
+            note_folder(self.copy_of)
         return path
 
     def continuable(self, path: Path) -> Tables | None:

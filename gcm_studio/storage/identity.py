@@ -1,6 +1,7 @@
 """Which project a folder holds, and where this computer keeps its safety copy."""
 
 import errno
+import os
 import secrets
 from collections import Counter
 from contextlib import suppress
@@ -23,6 +24,7 @@ from gcm_studio.storage.hdf5.document import (
 from gcm_studio.storage.names import EDITS, PROJECT_FILE, RUNS, digest
 
 _SYSTEM_FILES = {".DS_Store", "desktop.ini", "Thumbs.db"}  # left in empty folders by file managers
+_FOLDER_NOTE = "folder.txt"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,22 @@ def is_project(folder: Path) -> bool:
 def safety_copies(folder: Path) -> Path:
     """Holds one folder, named by its id, for each project that has been at this place."""
     return app_data() / "safety" / digest(str(folder), 16)
+
+
+def note_folder(folder: Path) -> None:
+    """Write a folder's path beside its safety copies, if it has any, as their name hides it."""
+    with suppress(OSError):
+        if not (note := safety_copies(folder) / _FOLDER_NOTE).exists() and note.parent.is_dir():
+            replace_file(note, os.fsencode(folder))
+
+
+def noted_folder(safety_copy: Path) -> Path | None:
+    """The folder that a safety copy belongs to. None if it has no sound note."""
+    with suppress(OSError, ValueError):
+        folder = Path(os.fsdecode((safety_copy.parent / _FOLDER_NOTE).read_bytes()))
+        if safety_copies(folder) == safety_copy.parent:
+            return folder
+    return None
 
 
 def create_project(folder: Path) -> Identity:

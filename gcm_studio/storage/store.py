@@ -19,12 +19,14 @@ from gcm_studio.storage.identity import (
     create_project,
     identify,
     is_project,
+    note_folder,
     safety_copies,
 )
 from gcm_studio.storage.imports import NewFiles, write_import
 from gcm_studio.storage.names import PROJECT_FILE
 from gcm_studio.storage.recovery import sound_copies
 from gcm_studio.storage.saver import CLOSING_SECONDS, Saver
+from gcm_studio.storage.stranded import StrandedWork, decline, find_stranded, is_declined
 from gcm_studio.storage.watcher import FolderChanges, Watcher
 
 __all__ = ["PollResult", "ProjectStore", "SaveState", "is_project"]
@@ -55,12 +57,13 @@ class ProjectStore:
         self.on_save_state: Callable[[], None] | None = None  # called on the saving thread
         self._fault = identity.fault
         self._home = Destination(folder, project)
-        self._safety = Destination(safety_copies(folder) / project, project, is_safety_copy=True)
+        self._safety = Destination(safety_copies(folder) / project, project, copy_of=folder)
         self._watcher = Watcher(project)
         self._backlog = Backlog(self._home, self._safety)
         self._saver = Saver(self._backlog.save, self._announce)
         # What the files hold and the reader has yet to merge. The reader removes each once it has.
         self.arrivals: deque[PollResult] = deque()
+        self.stranded: dict[StrandedWork, bool] = {}  # with whether the user has yet to decide
         self._found, self._found_in_safety = FolderChanges(), FolderChanges()  # by an unended read
         self._polling = threading.Lock()  # held while the drive is used: not for a window's thread
         self._polled = self._closed = False
@@ -90,6 +93,7 @@ class ProjectStore:
             changes = self._watcher.look(self.folder, into=self._found)
             if not self._polled:
                 self._add_safety_copy_changes(changes)
+                self._look_for_stranded(changes)
                 self._polled = True
             edits, runs = tuple(changes.edits), tuple(changes.runs)
             if edits or runs or changes.warnings or changes.withdrawn:
@@ -154,6 +158,18 @@ class ProjectStore:
             write_import(edits, runs, self._home, self._safety)
             self._watcher.know(edits, runs)
 
+    def add_stranded(self, work: StrandedWork) -> None:
+        """Have it saved in the background, and put it among `arrivals`."""
+        self.append_files(work.edits, work.runs)
+        del self.stranded[work]
+        self.arrivals.append(PollResult(work.edits, work.runs, withdrawn=(_warning_of(work),)))
+
+    def decline(self, work: StrandedWork) -> None:
+        """Warn of it no more, now or at later openings. Raises StudioError."""
+        decline(work, self._safety)
+        self.stranded[work] = False
+        self.arrivals.append(PollResult(withdrawn=(_warning_of(work),)))
+
     def flush(self, timeout: float | None = CLOSING_SECONDS) -> SaveState:
         """Try now to save all that was appended, and wait for the outcome."""
         return self._saver.flush(timeout)
@@ -192,6 +208,13 @@ class ProjectStore:
             self._backlog.add_renewals(renewals)
             self._saver.request()
 
+    def _look_for_stranded(self, changes: FolderChanges) -> None:
+        note_folder(self.folder)
+        found = find_stranded(self._home, self._safety, self._watcher, changes.sources.values())
+        self.stranded = {work: not is_declined(work, self._safety) for work in found}
+        for work in filter(self.stranded.get, found):
+            changes.problems[self._safety.root / work.key] = _warning_of(work)
+
     def _require_open(self) -> None:
         if self._closed:
             raise StudioError(f"The project {self.folder} has been closed.")
@@ -199,6 +222,13 @@ class ProjectStore:
     def _announce(self) -> None:
         if callback := self.on_save_state:
             callback()
+
+
+def _warning_of(work: StrandedWork) -> str:
+    return (
+        f"This computer keeps work that the project lacks: {work.summary} To add it or leave it "
+        "out, use File > Recover edits… or `gcm-studio recover`."
+    )
 
 
 def _repair(changes: FolderChanges, other: Destination, outcome: str) -> dict[Path, bytes]:

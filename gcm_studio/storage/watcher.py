@@ -47,6 +47,12 @@ class Watcher:
         self._edits.update([edit.id for edit in edits])
         self._runs.update([run.id for run in runs])
 
+    def fork(self) -> "Watcher":
+        """Another that leaves out what this one has seen so far."""
+        other = Watcher(self._project)
+        other._edits, other._runs = self._edits.copy(), self._runs.copy()
+        return other
+
     def look(
         self, folder: Path, already_read: Collection[bytes] = (), into: FolderChanges | None = None
     ) -> FolderChanges:

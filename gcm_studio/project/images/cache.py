@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcm_studio.locations import cache_folder
+from gcm_studio.storage.atomic import rename
 
 MOST_BYTES = 2_000_000_000
 _VERSION = 1  # of the entries' layout
@@ -71,7 +72,7 @@ def _write(entry: Path, array: NDArray[Any]) -> None:
     draft = entry.with_suffix(f".{secrets.token_hex(4)}.tmp")
     try:
         size = draft.write_bytes(content.getbuffer())
-        draft.replace(entry)
+        rename(draft, entry)
     finally:
         draft.unlink(missing_ok=True)
     with _lock:

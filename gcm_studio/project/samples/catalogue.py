@@ -14,6 +14,7 @@ from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.samples.about import About
+from gcm_studio.storage.atomic import rename
 from gcm_studio.storage.identity import is_project, safety_copies
 
 
@@ -84,7 +85,7 @@ def sample_project(sample: Sample) -> Path:
                 )
             folder.rmdir()
         _build(sample, draft)
-        draft.rename(folder)
+        rename(draft, folder)
     except OSError as error:
         if not is_project(folder):  # another window may just have made it
             cause = error.strerror or error

@@ -1,7 +1,6 @@
 """Packs and returned files: ZIP files that are validated whole before any of them is used."""
 
 import math
-import os
 import re
 import secrets
 import shutil
@@ -17,7 +16,7 @@ from msgspec import Meta, Struct
 
 from gcm_studio.errors import InputError, StudioError
 from gcm_studio.model.edits import Edit
-from gcm_studio.storage.atomic import rename
+from gcm_studio.storage.atomic import flush_to_disk, rename
 from gcm_studio.storage.folder import reason
 from gcm_studio.storage.hdf5.document import (
     MAX_FILE_BYTES,
@@ -102,7 +101,7 @@ def write_archive(
                     archive.write(image, name)
             _require_bounds(len(images), file.tell())
             file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file.fileno())
         rename(draft, path)
     except BadContent as error:
         raise StudioError(f"{path} was not written, because it {error}.") from error

@@ -66,6 +66,7 @@ COMMANDS = (
     Command("make_packs", "Make packs…", "File", (), "package", starts_group=True),
     Command("merge", "Merge returned files…", "File", (), "git-merge"),
     Command("send_back", "Send my work back…", "File", (), "paper-plane-tilt"),
+    Command("recover", "Recover edits…", "File", ()),
     Command("models", "Pretrained models…", "File", (), "cube", starts_group=True),
     Command("close_project", "Close project", "File", ("Ctrl+W",), "house", starts_group=True),
     Command("quit", "Quit", "File", ("Ctrl+Q",)),

@@ -117,7 +117,13 @@ class Header(QFrame):
         self._actions[command].setToolTip(tooltip(title))
 
     def _show_save_state(self) -> None:
-        state = self._workspace.project.store.save_state
+        store = self._workspace.project.store
+        state = store.save_state
+        if state.status == "saved" and any(store.stranded.values()):
+            self.saved.setText("Edits to recover")
+            self.saved.setToolTip(tooltip("New edits are saved. See File > Recover edits…"))
+            self._saved_icon.setPixmap(_SAVE_SIGNS["safety_only"].pixmap(18))
+            return
         self.saved.setText(_SAVE_WORDS[state.status])
         self.saved.setToolTip(tooltip(state.message or "Every edit is saved as you make it."))
         self._saved_icon.setPixmap(_SAVE_SIGNS[state.status].pixmap(18))

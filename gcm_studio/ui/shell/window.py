@@ -19,6 +19,7 @@ from gcm_studio.locations import projects_folder
 from gcm_studio.model.runs import Detections, LandmarkPredictions, Run
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import team_of
+from gcm_studio.storage.identity import note_folder
 from gcm_studio.storage.packs.archive import PACK_SUFFIX, PackLabel, is_archive
 from gcm_studio.storage.packs.pack_folder import pack_label
 from gcm_studio.storage.store import is_project
@@ -29,6 +30,7 @@ from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.shell.annotator_dialog import AnnotatorDialog
 from gcm_studio.ui.shell.help import KeysDialog, give_sample_files, make_launcher, show_about
 from gcm_studio.ui.shell.project_page import ProjectPage
+from gcm_studio.ui.shell.recover_dialog import offer_stranded, recover_edits
 from gcm_studio.ui.shell.views import TASK_KEY, last_task
 from gcm_studio.ui.widgets.dialogs.messages import confirm, may_stop_jobs, show_message
 from gcm_studio.ui.widgets.dialogs.waiting import StoppedWaiting, wait_for_drive
@@ -56,8 +58,19 @@ _NOT_IN_A_PACK = (
     "relink",
 )
 _BLIND = "That would show everyone's marks. First press “Review as lead” on the Team tab."
+_KEPT_HERE = (
+    "Your latest edits are kept on this computer only, because the project's folder cannot be "
+    "written. Colleagues do not have them yet.\n\nOpen the project on this computer again to "
+    "save them. If it has been moved or renamed, they are offered when you open it there."
+)
 _OPENING = "Opening the project"
 _RESTYLE_RETRY_MILLISECONDS = 200
+
+
+def _open(folder: Path, annotator: str, recent: Sequence[Path]) -> OpenProject:
+    for other in recent:  # older safety copies do not say which folder is theirs
+        note_folder(other)
+    return OpenProject.open(folder, annotator)
 
 
 class MainWindow(QMainWindow):
@@ -95,7 +108,7 @@ class MainWindow(QMainWindow):
         try:
             pack = wait_for_drive(self, _OPENING, partial(pack_label, folder))
             annotator = pack.annotator if pack else self.preferences.text("annotator")
-            read = partial(OpenProject.open, folder, annotator)
+            read = partial(_open, folder, annotator, self.preferences.recent_projects())
             project = wait_for_drive(self, _OPENING, read, discard=OpenProject.close)
         except StoppedWaiting:
             return
@@ -108,7 +121,9 @@ class MainWindow(QMainWindow):
         self.project, self._pack = project, pack
         self.preferences.note_opened(project.folder)
         self._build_page()
-        if not project.annotator:
+        if project.annotator:
+            self._offer_stranded()
+        else:
             self._ask_annotator()
 
     def close_project(self, *, show_start: bool = True) -> bool:
@@ -125,6 +140,8 @@ class MainWindow(QMainWindow):
         unsaved = state.status in ("failed", "saving")
         question = f"{state.message}\n\nIf you close now, your latest edits are lost."
         if unsaved and not confirm(self, question, "Close anyway"):
+            return False
+        if state.status == "safety_only" and not confirm(self, _KEPT_HERE, "Close"):
             return False
         self._drop_page()
         project, self.project = self.project, None
@@ -219,7 +236,13 @@ class MainWindow(QMainWindow):
         dialog.named.connect(self._become)
         if not self.project.annotator:
             dialog.rejected.connect(self.close_project)
+            dialog.accepted.connect(self._offer_stranded)
         dialog.open()
+
+    def _offer_stranded(self) -> None:
+        if (project := self.project) is not None:
+            stranded = project.store.stranded
+            offer_stranded(self, project, [work for work in stranded if stranded[work]])
 
     def _become(self, annotator: str) -> None:
         assert self.project is not None
@@ -346,6 +369,7 @@ class MainWindow(QMainWindow):
             "detect": partial(self._detect, workspace),
             "make_packs": partial(self._make_packs, workspace),
             "merge": partial(self._merge, workspace),
+            "recover": partial(recover_edits, self, workspace.project),
             "close_project": self.close_project,
             "switch_annotator": self._ask_annotator,
         }
