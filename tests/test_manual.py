@@ -10,6 +10,7 @@ from scripts.make_screenshots import SCENES
 
 ROOT = Path(__file__).parent.parent
 README, PAGES = ROOT / "README.md", sorted((ROOT / "docs").glob("*.md"))
+INDEX = ROOT / "docs" / "index.md"
 
 
 def links(page):
@@ -17,9 +18,12 @@ def links(page):
     return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in targets]
 
 
+def headings(page):
+    return re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+
+
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings(page)]
 
 
 @pytest.mark.parametrize(
@@ -28,11 +32,14 @@ def anchors(page):
 def test_every_link_leads_somewhere(page):
     for file, anchor in links(page):
         assert file.exists()
-        assert not anchor or anchor in anchors(file)
+        assert not anchor or anchors(file).count(anchor) == 1
 
 
-def test_the_readme_lists_every_page():
-    assert {page.resolve() for page in PAGES} <= {file for file, _ in links(README)}
+def test_the_readme_leads_to_an_index_of_every_page_by_its_title():
+    assert (INDEX.resolve(), "") in links(README)
+    listed = re.findall(r"^- \[(.+?)\]\((.+?)\)", INDEX.read_text("utf-8"), re.MULTILINE)
+    titles = [(headings(page)[0], page.name) for page in PAGES if page != INDEX]
+    assert sorted(listed) == sorted(titles)
 
 
 def test_every_screenshot_is_shown_and_made_by_the_script():

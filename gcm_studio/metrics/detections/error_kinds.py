@@ -1,7 +1,7 @@
 """Why each false detection is false, and the mAP that fixing each kind of error would gain.
 
 The kinds follow TIDE (Bolya and others, ECCV 2020) and its program, tidecv.
-docs/audit.md defines them.
+docs/detectors.md defines them.
 """
 
 from collections.abc import Iterable

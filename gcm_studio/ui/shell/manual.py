@@ -1,5 +1,6 @@
 """The manual, which is installed with the program, in a window beside the work."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, QUrl
@@ -11,25 +12,7 @@ from gcm_studio.ui.widgets.controls import boxed, button, row
 from gcm_studio.ui.widgets.dialogs.dialog import Dialog
 from gcm_studio.ui.widgets.markdown_page import MarkdownPage
 
-PARTS = {
-    "First steps": ("first-study", "samples", "projects", "imported-marks", "fields"),
-    "Landmarks": (
-        "marking",
-        "curves",
-        "outlines",
-        "images",
-        "proposals",
-        "crops",
-        "shape-space",
-        "landmark-error",
-        "compare",
-        "benchmark",
-    ),
-    "Boxes": ("boxes", "browsing", "audit"),
-    "Teams": ("team", "packs", "review", "statistics"),
-}
-"""The pages to read in order. All others follow as the reference."""
-
+_INDEX_LINE = re.compile(r"^## (.+)|^- \[(.+?)\]\((.+?)\)", re.MULTILINE)
 _ROW_HEIGHT = 26
 
 
@@ -54,17 +37,21 @@ class Manual(Dialog):
         self.contents.setCurrentRow(min(self._pages))
 
     def _list_pages(self) -> None:
-        unlisted = {page.stem: page for page in bundled("docs").glob("*.md")}
-        parts = {title: [unlisted.pop(name) for name in names] for title, names in PARTS.items()}
-        parts["Reference"] = sorted(unlisted.values(), key=_title)
+        """The index, and then its headings and pages in its own order."""
+        index = bundled("docs") / "index.md"
+        self._add_page("Contents", index)
         bold = QFont(self.font())
         bold.setWeight(QFont.Weight.DemiBold)
-        for title, pages in parts.items():
-            heading = self._add_row(title)
-            heading.setFlags(Qt.ItemFlag.NoItemFlags)
-            heading.setFont(bold)
-            for page in pages:
-                self._pages[self.contents.row(self._add_row(_title(page)))] = page
+        for job, title, name in _INDEX_LINE.findall(index.read_text(encoding="utf-8")):
+            if job:
+                heading = self._add_row(job)
+                heading.setFlags(Qt.ItemFlag.NoItemFlags)
+                heading.setFont(bold)
+            else:
+                self._add_page(title, index.with_name(name))
+
+    def _add_page(self, title: str, page: Path) -> None:
+        self._pages[self.contents.row(self._add_row(title))] = page
 
     def _add_row(self, text: str) -> QListWidgetItem:
         entry = QListWidgetItem(text, self.contents)
@@ -80,10 +67,6 @@ class Manual(Dialog):
             if page.name == source.fileName():
                 with QSignalBlocker(self.contents):  # or the page would open again, at its top
                     self.contents.setCurrentRow(place)
-
-
-def _title(page: Path) -> str:
-    return page.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
 
 
 def show_manual(parent: QWidget) -> None:

@@ -68,7 +68,7 @@ def working_side(sizes: Sequence[tuple[int, int]], points: Sequence[Floats]) -> 
 
 
 class LandmarkModel:
-    """docs/proposals.md gives the method. Any thread may predict."""
+    """docs/proposal-methods.md gives the method. Any thread may predict."""
 
     def __init__(self, seeds: Sequence[MarkedImage], progress: Progress = no_progress) -> None:
         shapes = np.array([as_complex(seed.points) for seed in seeds])

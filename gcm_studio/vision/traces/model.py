@@ -1,4 +1,4 @@
-"""Learns a curve from a few traced images, and lays it on others. docs/curves.md has the method."""
+"""Learns a curve from a few traced images, and lays it on others. See docs/proposal-methods.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

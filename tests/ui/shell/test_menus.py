@@ -70,19 +70,19 @@ def test_a_dialog_asks_before_it_drops_a_job(launch, make_project, monkeypatch, 
     assert (user.dialog, answers) == (None, [])
 
 
-def test_help_opens_the_first_steps_and_follows_links(launch):
+def test_help_opens_the_index_and_follows_links(launch):
     user = launch()
     user.press("Shift+F1")
     manual = user.dialog
-    assert manual.text.toPlainText().startswith("A first study")
+    assert manual.text.toPlainText().startswith("The manual")
     manual.text.setSource(QUrl("team.md"))
     assert manual.text.toPlainText().startswith(manual.contents.currentItem().text())
     assert manual.text.verticalScrollBar().value() == 0
-    manual.text.setSource(QUrl("audit.md#kinds-of-error"))
+    manual.text.setSource(QUrl("detectors.md#kinds-of-error"))
     heading = manual.text.document().find("The kinds follow")
     assert 0 < manual.text.cursorRect(heading).top() < 100
     user.push(manual.back)
-    assert manual.contents.currentItem().text() == "Running a team"
+    assert manual.contents.currentItem().text() == "Teams and packs"
 
 
 def test_the_manual_lists_every_page_and_none_is_too_wide(launch):
