@@ -1,15 +1,31 @@
 """Keeps the traceback of a fault of the program, so that the user needs only one line."""
 
+import faulthandler
+import os
 import traceback
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from gcm_studio.locations import app_data
+
+
+def log_file() -> Path:
+    return app_data() / "errors.log"
+
+
+def log_crashes() -> None:
+    """Have a crash of the process leave each thread's traceback in the log. It needs no stderr."""
+    log = log_file()
+    with suppress(OSError):
+        log.parent.mkdir(parents=True, exist_ok=True)
+        faulthandler.enable(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666))
 
 
 def log_fault(error: BaseException) -> str:
     """Log the error, and return the line to show."""
     cause = " ".join(f"{type(error).__name__}: {error}".split())
-    log = app_data() / "errors.log"
+    log = log_file()
     when = datetime.now().astimezone().isoformat(timespec="seconds")
     try:
         log.parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gcm_studio.errors import StudioError
-from gcm_studio.fault_log import log_fault
+from gcm_studio.fault_log import log_crashes, log_fault
 from gcm_studio.launcher import APP_ID, NAME
 from gcm_studio.locations import bundled
 from gcm_studio.ui.core.memory import start_collector
@@ -21,6 +21,7 @@ _ROOMY_SCREEN = 940  # pixels high; on a lower one the window starts maximised
 
 def run(project_folder: Path | None) -> int:
     """Show the window until the user closes it."""
+    log_crashes()
     app = QApplication(sys.argv[:1])
     app.setApplicationName(NAME)
     app.setDesktopFileName(APP_ID)  # Wayland takes the icon from the launcher

@@ -130,14 +130,22 @@ def _in_layout_order(widget: QWidget) -> Iterator[QWidget]:
     """All that is shown within a widget. What no layout holds goes from the top left."""
     children = widget.findChildren(QWidget, options=_OWN_CHILDREN)
     by_place = sorted(children, key=lambda child: (child.y(), child.x()))
-    for child in dict.fromkeys([*_held(widget.layout()), *by_place]):
+    for child in dict.fromkeys([*_held(widget.layout(), children), *by_place]):
         if child.isVisible() and not child.isWindow():
             yield child
             yield from _in_layout_order(child)
 
 
-def _held(layout: QLayout | None) -> Iterator[QWidget]:
+def _held(layout: QLayout | None, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """Those of the widgets that a layout holds, in its order.
+
+    Never ask a layout for its items. PySide keeps an item's wrapper after Qt has deleted the item,
+    and takes it for the next object at that address, which can crash the program.
+    """
     if layout is not None:
-        for item in filter(None, map(layout.itemAt, range(layout.count()))):
-            widget = item.widget()
-            yield from _held(item.layout()) if widget is None else [widget]
+        inner = layout.findChildren(QLayout, options=_OWN_CHILDREN)
+        parts: list[QWidget | QLayout] = [*widgets, *inner]
+        places = {layout.indexOf(part): part for part in parts}
+        for place in sorted(places.keys() - {-1}):
+            part = places[place]
+            yield from _held(part, widgets) if isinstance(part, QLayout) else [part]
