@@ -68,7 +68,7 @@ def mark(window: MainWindow) -> None:
 
 
 def protocol(window: MainWindow) -> None:
-    """The first study's second step. The sample's marks say where to click."""
+    """Names five landmarks in a new project. The sample's marks say where to click."""
     truth = landmark_truth(show(window, "hands", "mark_landmarks").workspace.study)
     folder = projects_folder() / "hands.gcm"
     import_into(folder, [find_sample("hands").folder / "curves.csv"])
