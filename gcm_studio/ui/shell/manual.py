@@ -25,7 +25,7 @@ class Manual(Dialog):
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list_pages()
         contents = boxed(self.contents)
-        contents.setFixedWidth(290)
+        contents.setFixedWidth(320)
         self.back = button("Back", self.text.backward, symbol="arrow-left")
         self.back.setEnabled(False)
         self.body.addLayout(row(contents, boxed(self.text), spacing=12), 1)
