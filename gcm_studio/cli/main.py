@@ -3,18 +3,26 @@
 import io
 import sys
 
-from gcm_studio.cli.registry import app, with_command
+from gcm_studio.cli.no_console import failure_in_a_dialog
 from gcm_studio.errors import StudioError
 from gcm_studio.fault_log import log_fault
 
 
+@failure_in_a_dialog()
 def main() -> None:
     # Names may be in any script, and a pipe on Windows or in the C locale would refuse them.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(with_command(sys.argv[1:]), prog_name="gcm-studio")
+        # Imported here, so that a library which cannot load is reported like any other fault.
+        from gcm_studio.cli.registry import app, with_command
+        from gcm_studio.cli.wildcards import expand_wildcards
+
+        arguments = with_command(sys.argv[1:])
+        if sys.platform == "win32":
+            arguments = expand_wildcards(app, arguments)
+        app(arguments, prog_name="gcm-studio")
     except StudioError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)

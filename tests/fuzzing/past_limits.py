@@ -3,7 +3,6 @@
 import base64
 import io
 import os
-import resource
 import struct
 import sys
 import zipfile
@@ -189,6 +188,8 @@ def refusal_of(path):
 
 def main(folder):
     """Prints each refusal from a process of its own, which inherits the loaded libraries."""
+    import resource  # absent on Windows, where pytest still imports this module
+
     for name in CASES:
         if not os.fork():
             taken = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()

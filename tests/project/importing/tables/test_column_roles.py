@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gcm_studio.api import Project
-from gcm_studio.cli.main import app
+from gcm_studio.cli.registry import app
 from gcm_studio.errors import StudioError
 from gcm_studio.formats.tables.roles import ColumnRole
 from gcm_studio.project.open_project import OpenProject
