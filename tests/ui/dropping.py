@@ -14,7 +14,10 @@ def drop(widget, *paths):
         Qt.MouseButton.LeftButton,
         Qt.KeyboardModifier.NoModifier,
     )
-    entering = QDragEnterEvent(QPoint(5, 5), *how)
+    try:
+        entering = QDragEnterEvent(QPointF(5, 5), *how)
+    except TypeError:  # older PySide takes only a QPoint, which newer PySide deprecates
+        entering = QDragEnterEvent(QPoint(5, 5), *how)
     QApplication.sendEvent(widget, entering)
     assert entering.isAccepted()
     QApplication.sendEvent(widget, QDropEvent(QPointF(5, 5), *how))
