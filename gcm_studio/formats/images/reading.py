@@ -3,16 +3,19 @@
 import math
 import re
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gcm_studio.errors import InputError
+from gcm_studio.formats.images.large import decode_in_place, is_large, shrunk
 from gcm_studio.formats.limits import IMAGE_SIDE, MEGAPIXELS
 from gcm_studio.geometry.masks import is_class_mask
 
@@ -26,6 +29,10 @@ _DEEP_COLOUR = re.compile(r"(RGB[AX]?;16)([BLN])")
 _DECODERS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "GIF")
 _ORIENTATION_TAG = 0x0112
 _SIDEWAYS = (5, 6, 7, 8)
+
+_large_turn = threading.Lock()
+# Large images by file, for as long as something else holds them.
+_large_in_use: WeakValueDictionary[object, NDArray[Any]] = WeakValueDictionary()
 
 
 def image_size(path: Path) -> tuple[int, int]:
@@ -45,7 +52,7 @@ def is_upright(path: Path) -> bool:
 def read_image(path: Path) -> NDArray[Any]:
     """Grey (height, width) at the file's depth, or uint8 RGB or RGBA (height, width, 3 or 4)."""
     with _opened(path) as image:
-        return _upright(_pixels(image), _orientation(image))
+        return _decoded(path, image)
 
 
 def read_draft(path: Path, side: int) -> NDArray[Any]:
@@ -68,7 +75,7 @@ def read_full_depth(path: Path) -> NDArray[Any]:
         # Pillow keeps the high byte. Told the opposite byte order, it keeps the low one.
         swapped = _other_bytes(image)
         if not swapped:
-            return _upright(_pixels(image), _orientation(image))
+            return _decoded(path, image)
         pixels = np.asarray(image).astype(np.uint16) << 8
     with _opened(path) as image:
         image.tile = swapped
@@ -81,16 +88,19 @@ def read_thumbnail(path: Path, side: int) -> NDArray[np.uint8]:
 
     with _opened(path) as image:
         image.draft(None, (side, side))  # a JPEG then decodes at a fraction of its size
-        if _other_bytes(image):  # a 12-bit camera's high bytes alone would be nearly black
-            pixels, orientation = read_full_depth(path)[..., :3], 1
-        else:
-            pixels, orientation = _pixels(image), _orientation(image)
+        # A 12-bit camera's high bytes alone would be nearly black.
+        pixels = read_full_depth(path)[..., :3] if _other_bytes(image) else _decoded(path, image)
         if pixels.dtype != np.uint8:
             step = max(1, max(pixels.shape) // (2 * side))
             pixels = stretched(pixels[::step, ::step])
-        small = Image.fromarray(lifted(pixels))
+        pixels = lifted(pixels)
+        height, width = pixels.shape[:2]
+        if is_large(width, height):
+            factor = max(1, max(width, height) // (2 * side))
+            pixels = shrunk(pixels, -(-width // factor), -(-height // factor))
+        small = Image.fromarray(pixels)
         small.thumbnail((side, side))
-        return _upright(np.asarray(small), orientation)
+        return np.asarray(small)
 
 
 def lifted(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -149,6 +159,23 @@ def _orientation(image: "Image") -> int:
         return 1
     orientation = image.getexif().get(_ORIENTATION_TAG)
     return orientation if isinstance(orientation, int) else 1
+
+
+def _decoded(path: Path, image: "Image") -> NDArray[Any]:
+    """Upright. All who ask for a large image share one array, which cannot be written to."""
+    if not is_large(*image.size):
+        return _upright(_pixels(image), _orientation(image))
+    status = Path(path).stat()
+    key = (path, status.st_size, status.st_mtime_ns, image.size)
+    with _large_turn:
+        if (pixels := _large_in_use.get(key)) is None:
+            orientation = _orientation(image)
+            turned_by_pillow = image.format == "TIFF" and not is_upright(path)
+            pixels = None if turned_by_pillow else decode_in_place(image)
+            pixels = _upright(_pixels(image) if pixels is None else pixels, orientation)
+            pixels.flags.writeable = False
+            _large_in_use[key] = pixels
+        return pixels
 
 
 def _pixels(image: "Image") -> NDArray[Any]:

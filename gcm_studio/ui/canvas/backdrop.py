@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from gcm_studio.geometry.arrays import Floats, Ints
@@ -162,7 +162,7 @@ def _paint_real_pixels(painter: QPainter, image: QImage, whole: QRectF, seen: QR
     columns = under(seen.left(), seen.right(), whole.left(), whole.width(), image.width())
     rows = under(seen.top(), seen.bottom(), whole.top(), whole.height(), image.height())
     if len(rows) and len(columns):
-        words = words_of(image)[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        words = words_of(image, QRect(QPoint(columns[0], rows[0]), QPoint(columns[-1], rows[-1])))
         words = words.take(columns - columns[0], axis=1).take(rows - rows[0], axis=0)
         squares = image_on(words, image)
         corner = QPointF(round(seen.left() * ratio), round(seen.top() * ratio)) / ratio

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QImage
 
 from gcm_studio.ui.images.pyramid import ImagePyramid, image_on, words_of
@@ -71,7 +71,8 @@ class AdjustedImage:
         return self._levels[number]
 
     def _adjusted(self, number: int, tile: tuple[slice, slice]) -> NDArray[np.uint32]:
-        words = words_of(self.pyramid.levels[number])[tile]
+        part = QRect(tile[1].start, tile[0].start, _TILE, _TILE)
+        words = words_of(self.pyramid.levels[number], part)
         if self.pyramid.deep:
             shades = [self._table.take(plane[tile]) for plane in self.pyramid.deep[number]]
             red, green, blue = shades * (3 // len(shades))

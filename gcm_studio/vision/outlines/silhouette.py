@@ -5,6 +5,7 @@ import numpy as np
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.vision.outlines.objects import MaskObjects
 from gcm_studio.vision.outlines.thresholding import Foreground, Plane, Threshold
 
 _FEWEST_PIXELS = 4
@@ -22,32 +23,31 @@ def find_silhouette(
     With `within`, only those pixels count towards an object's size.
     It is closed, and runs clockwise on the screen from its topmost vertex.
     """
-    from scipy import ndimage
-
-    labels, count = ndimage.label(shades.inside(threshold), structure=np.ones((3, 3)))
-    areas = np.zeros(count + 1, dtype=np.int64)
-    counted = labels if within is None else labels[within]
-    for rows in np.array_split(counted, 16):  # bincount copies its input to 64 bits
-        areas += np.bincount(rows.ravel(), minlength=count + 1)
-    areas[0] = 0
-    chosen = int(areas.argmax())
+    inside = shades.inside(threshold)
+    objects = MaskObjects(inside, within)
+    chosen = int(objects.areas.argmax())
     if at is not None:
         column, row = np.floor(at).astype(int)
-        on_image = 0 <= row < labels.shape[0] and 0 <= column < labels.shape[1]
-        chosen = int(labels[row, column]) if on_image else 0
+        on_image = 0 <= row < inside.shape[0] and 0 <= column < inside.shape[1]
+        chosen = objects.at(row, column) if on_image else 0
         if not chosen:
             raise StudioError("That is background. Click a tinted object, or move the level.")
-    if not _FEWEST_PIXELS <= areas[chosen] < labels.size:
+    if not _FEWEST_PIXELS <= objects.areas[chosen] < inside.size:
         raise StudioError("No object stands out from the background.")
-    vertices = edge_of(shades.values, shades.level(threshold), labels == chosen)
+    vertices = edge_of(shades.values, shades.level(threshold), inside, objects.first_pixel(chosen))
     if shades.bimodal:
         vertices = _without_stairs(vertices)
     return Curve(tidied(vertices), closed=True)
 
 
-def edge_of(values: Plane, level: float, own: Bools) -> Floats:
-    """Where the shade crosses the level, between each pixel of the rim and the one outside it."""
-    pairs = _rim(own)
+def edge_of(
+    values: Plane, level: float, own: Bools, first: tuple[int, int] | None = None
+) -> Floats:
+    """Where the shade crosses the level, between each pixel of the rim and the one outside it.
+
+    `first` is the row and column of the object's first pixel, if `own` holds others before it.
+    """
+    pairs = _rim(own, first or divmod(int(own.argmax()), own.shape[1]))
     # Beyond the image the shade is the border's, so an object that is cut off ends on the border.
     columns, rows = np.moveaxis(pairs.clip(0, np.array(own.shape[::-1]) - 1), -1, 0)
     inner, outer = np.maximum(np.abs(values[rows, columns].astype(np.float64) - level), 1e-6)
@@ -55,22 +55,28 @@ def edge_of(values: Plane, level: float, own: Bools) -> Floats:
     return vertices
 
 
-def _rim(own: Bools) -> Ints:
+def _rim(own: Bools, first: tuple[int, int]) -> Ints:
     """Column and row (2, n, 2) of the pixels inside and outside each step of a clockwise walk.
 
     scikit-image's contours visit every pixel, and hold up the window's thread while they do.
     """
-    filled, width = np.pad(own, 1).tobytes(), own.shape[1] + 2
+    (height, inner_width), width = own.shape, own.shape[1] + 2
+    cells = np.ascontiguousarray(own).data
+
+    def filled(place: int) -> bool:  # places count through the mask with a margin of one pixel
+        row, column = divmod(place, width)
+        return 0 < row <= height and 0 < column <= inner_width and bool(cells[row - 1, column - 1])
+
     turns = (-width, 1, width, -1)  # up, right, down, left
-    here = start = filled.index(1)
+    here = start = (first[0] + 1) * width + first[1] + 1
     facing = 0
     pairs: list[tuple[int, int]] = []
     while len(pairs) < _LONGEST_RIM:
         outward, onward = turns[facing], turns[(facing + 1) % 4]
         pairs.append((here, here + outward))
-        if filled[here + onward + outward]:
+        if filled(here + onward + outward):
             here, facing = here + onward + outward, (facing - 1) % 4
-        elif filled[here + onward]:
+        elif filled(here + onward):
             here += onward
         else:
             facing = (facing + 1) % 4

@@ -41,34 +41,20 @@ class Foreground:
         A frame gets the shade of the background inside it.
         """
         is_cut_out = pixels.ndim == 3 and pixels.shape[2] == 4 and _is_cut_out(pixels[..., 3])
-        if is_cut_out or is_class_mask(pixels):
-            return cls._unframed(pixels, channel)
-        window = inside_frame(pixels)
-        shades = cls._unframed(pixels[window], channel)
-        if shades.values.shape == pixels.shape[:2]:
-            return shades
-        background = np.quantile(_border(shades.values), 0.5, method="lower")
-        values = np.full(pixels.shape[:2], background, dtype=np.float32)
-        values[window] = shades.values
+        whole = is_cut_out or is_class_mask(pixels)
+        window = np.s_[:, :] if whole else inside_frame(pixels)
+        values = np.empty(pixels.shape[:2], dtype=np.float32)
+        inner = values[window]
+        _fill(inner, pixels[window], channel)
+        reach = max(inner.shape) // _SIDE_A_BLUR
+        if reach and not cls(inner).bimodal:
+            _sum_boxes(inner, reach)
+            _scale_to_1(inner)
+        if inner.shape != values.shape:
+            background = np.quantile(_border(inner), 0.5, method="lower")
+            for side, kept in zip((values, values.T), window, strict=True):
+                side[: kept.start] = side[kept.stop :] = background
         return cls(values)
-
-    @classmethod
-    def _unframed(cls, pixels: NDArray[Any], channel: Channel) -> "Foreground":
-        if is_class_mask(pixels):
-            values = np.asarray(np.atleast_3d(pixels).any(axis=2), dtype=np.float32)
-        elif pixels.ndim == 2:
-            values = pixels.astype(np.float32)
-            if pixels.dtype.kind == "f":
-                np.nan_to_num(values, copy=False, posinf=0.0, neginf=0.0)
-        elif pixels.shape[2] == 4 and _is_cut_out(pixels[..., 3]):
-            values = pixels[..., 3].astype(np.float32)
-        else:
-            values = _from_colours(pixels[..., :3], channel)
-        shades = cls(_from_0_to_1(values))
-        reach = max(values.shape) // _SIDE_A_BLUR
-        if reach and not shades.bimodal:
-            return cls(_from_0_to_1(_box_sums(values, reach)))
-        return shades
 
     @cached_property
     def overview(self) -> Plane:
@@ -115,22 +101,37 @@ def _is_cut_out(opacity: NDArray[Any]) -> bool:
     return bool(_LEAST_CLEAR <= (opacity < 128).mean() < 1)
 
 
-def _from_0_to_1(values: Plane) -> Plane:
-    """In place."""
+def _fill(values: Plane, pixels: NDArray[Any], channel: Channel) -> None:
+    """Like the steps after it, it works in place: a large photograph has room for one plane."""
+    if is_class_mask(pixels):
+        values[:] = np.atleast_3d(pixels).any(axis=2)
+    elif pixels.ndim == 2:
+        values[:] = pixels
+        if pixels.dtype.kind == "f":
+            np.nan_to_num(values, copy=False, posinf=0.0, neginf=0.0)
+    elif pixels.shape[2] == 4 and _is_cut_out(pixels[..., 3]):
+        values[:] = pixels[..., 3]
+    else:
+        _fill_from_colours(values, pixels[..., :3], channel)
+    _scale_to_1(values)
+
+
+def _scale_to_1(values: Plane) -> None:
     values -= values.min()
     values /= values.max() or 1.0
-    return values
 
 
-def _box_sums(values: Plane, reach: int) -> Plane:
+def _sum_boxes(values: Plane, reach: int) -> None:
     """Over the square that reaches so far from each pixel. In bands, it is faster than scipy."""
-    padded, sums = np.pad(values, reach, mode="edge"), np.empty_like(values)
     shifts = range(2 * reach + 1)
+    above = values[[0] * reach]  # as they were before they were summed
     for top in range(0, len(values), _ROWS_AT_ONCE):
-        band = sums[top : top + _ROWS_AT_ONCE]
-        down = np.sum([padded[top + k : top + k + len(band)] for k in shifts], axis=0)
+        band = values[top : top + _ROWS_AT_ONCE]
+        onward = values[np.arange(top, top + len(band) + reach).clip(max=len(values) - 1)]
+        rows = np.vstack([above, onward])
+        above, padded = rows[len(band) : -reach], np.pad(rows, ((0, 0), (reach, reach)), "edge")
+        down = sum((padded[k : k + len(band)] for k in shifts[1:]), padded[: len(band)])
         band[:] = sum(down[:, k : k + band.shape[1]] for k in shifts)
-    return sums
 
 
 def _spread(side: int, step: int) -> NDArray[np.intp]:
@@ -142,8 +143,7 @@ def _border(pixels: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
 
 
-def _from_colours(pixels: NDArray[Any], channel: Channel) -> Plane:
-    values = np.empty(pixels.shape[:2], dtype=np.float32)
+def _fill_from_colours(values: Plane, pixels: NDArray[Any], channel: Channel) -> None:
     background = np.median(_border(pixels), axis=0).astype(np.float32)
     for top in range(0, len(pixels), _ROWS_AT_ONCE):
         rows = slice(top, top + _ROWS_AT_ONCE)
@@ -153,4 +153,3 @@ def _from_colours(pixels: NDArray[Any], channel: Channel) -> Plane:
         else:
             squares = ((plane - b) ** 2 for plane, b in zip(planes, background, strict=True))
             values[rows] = np.sqrt(sum(squares))
-    return values
