@@ -4,7 +4,6 @@ import os
 import plistlib
 import re
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,19 +11,11 @@ import platformdirs
 
 from gcm_studio.errors import StudioError
 from gcm_studio.locations import app_data, bundled
+from gcm_studio.windows_shortcut import write_shortcut
 
 NAME = "GCM Studio"
 APP_ID = "gcm-studio"
 
-# The paths come through the environment, so that no character in them is read as PowerShell.
-_MAKE_SHORTCUT = """
-$ErrorActionPreference = 'Stop'
-$link = (New-Object -ComObject WScript.Shell).CreateShortcut($env:GCM_LINK)
-$link.TargetPath = $env:GCM_PYTHON
-$link.Arguments = $env:GCM_ARGUMENTS
-$link.IconLocation = $env:GCM_ICON
-$link.Save()
-"""
 _ARGUMENTS = ("-P", "-m", "gcm_studio")  # -P: a file in the working folder is never imported
 
 
@@ -33,7 +24,7 @@ def add_launcher(platform: str = sys.platform, python: Path = Path(sys.executabl
     add = {"win32": _add_shortcut, "darwin": _add_bundle}.get(platform, _add_desktop_entry)
     try:
         return add(python)
-    except (OSError, subprocess.SubprocessError) as error:
+    except OSError as error:
         raise StudioError(f"The launcher cannot be written: {error}") from error
 
 
@@ -79,16 +70,9 @@ def _add_bundle(python: Path) -> Path:
 def _add_shortcut(python: Path) -> Path:
     programs = Path(os.environ["APPDATA"], "Microsoft", "Windows", "Start Menu", "Programs")
     link = programs / f"{NAME}.lnk"
-    values = {
-        "GCM_LINK": str(link),
-        "GCM_PYTHON": str(python.with_name("pythonw.exe")),
-        "GCM_ARGUMENTS": " ".join(_ARGUMENTS),
-        "GCM_ICON": str(_save_icon(app_data() / "app.ico")),
-    }
-    command = ["powershell", "-NoProfile", "-NonInteractive", "-Command", _MAKE_SHORTCUT]
-    hidden = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    environment = os.environ | values
-    subprocess.run(command, env=environment, check=True, capture_output=True, creationflags=hidden)
+    programs.mkdir(parents=True, exist_ok=True)
+    icon = _save_icon(app_data() / "app.ico")
+    write_shortcut(link, python.with_name("pythonw.exe"), " ".join(_ARGUMENTS), icon)
     return link
 
 

@@ -32,6 +32,11 @@ OLDER = {"pyside6-essentials": "6.8.3", "shiboken6": "6.8.3", "typer": "0.20.0",
 # pip judges "only on Windows" by the system that it runs on, and would leave these out.
 WINDOWS_ONLY = ["colorama", "tzdata"]
 STATIC_CHECKS = ("ruff", "mypy", "import-linter", "types-")
+# Qt asks WinRT for the desktop's colours, and Wine 8 has no answer.
+START_WINDOW = (
+    "from PySide6.QtGui import QGuiApplication; QGuiApplication.setDesktopSettingsAware(False); "
+    "from gcm_studio.cli.main import main; main()"
+)
 
 
 def on_drive_z(path: Path) -> str:
@@ -113,8 +118,10 @@ def main(arguments: list[str]) -> int:
         case ["cli", *rest]:
             return python("-m", "gcm_studio", *rest)
         case ["window", *rest]:
-            start = ["wine", "start", "/wait", on_drive_z(PYTHON_FOLDER / "pythonw.exe")]
-            return subprocess.call([*start, "-P", "-m", "gcm_studio", *rest], env=environment())
+            # Wine's own desktop manages the windows, so a bare Xvfb is display enough.
+            start = ["wine", "explorer", "/desktop=gcm-studio,1366x768"]
+            start += ["start", "/wait", on_drive_z(PYTHON_FOLDER / "pythonw.exe")]
+            return subprocess.call([*start, "-P", "-c", START_WINDOW, *rest], env=environment())
         case ["test", *rest]:
             return python(
                 *("-m", "pytest", "-q", "-p", "no:cacheprovider", *rest),

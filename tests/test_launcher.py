@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from PySide6.QtCore import QFile
 
 from gcm_studio import launcher
 from gcm_studio.errors import StudioError
@@ -46,12 +47,14 @@ def test_a_mac_bundle_starts_its_python(tmp_path):
     assert (contents / "Resources" / about["CFBundleIconFile"]).read_bytes().startswith(b"icns")
 
 
-def test_a_windows_shortcut_names_the_python_that_has_no_console(monkeypatch):
-    given = {}
-    monkeypatch.setattr(subprocess, "run", lambda _, env, **__: given.update(env))
-    link = launcher.add_launcher("win32", Path("it's", "python.exe"))
-    assert Path(given["GCM_PYTHON"]) == Path("it's", "pythonw.exe")
-    assert given["GCM_LINK"] == str(link)
+@pytest.mark.skipif(sys.platform != "win32", reason="Windows' shell writes the shortcut")
+def test_a_windows_shortcut_names_the_python_that_has_no_console(tmp_path):
+    (folder := tmp_path / "it's é").mkdir()
+    (folder / "pythonw.exe").touch()
+    link = launcher.add_launcher("win32", folder / "python.exe")
+    assert link.is_relative_to(tmp_path)
+    assert Path(QFile.symLinkTarget(str(link))).samefile(folder / "pythonw.exe")
+    assert "-P -m gcm_studio".encode("utf-16-le") in link.read_bytes()
 
 
 @on_linux

@@ -1,6 +1,7 @@
 """Disks that fill up, turn read-only or vanish, and that come back."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -15,9 +16,11 @@ Outage = Callable[[Trial, Program], AbstractContextManager[str]]
 
 
 def full_disk(trial: Trial, rounds: int) -> str:
+    outages: list[Outage] = [_no_room_in_folder, _no_room_on_computer]
+    if sys.platform != "win32":  # Windows has no limit on the size of a process's files
+        outages.insert(0, _no_room)
     for number in range(rounds):
-        outage = (_no_room, _no_room_in_folder, _no_room_on_computer)[number % 3]
-        _live_through(outage, trial, trial.open(OFFICE))
+        _live_through(outages[number % len(outages)], trial, trial.open(OFFICE))
     return ""
 
 
@@ -124,4 +127,6 @@ def _vanished(trial: Trial, program: Program) -> Iterator[str]:
     program.do(Marker.survey)
     yield "safety_only"
     require(not trial.folder.exists(), "The project was made anew in place of the lost one.")
-    away.replace(drive)
+    if drive.exists():
+        drive.rmdir()
+    away.rename(drive)

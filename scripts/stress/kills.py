@@ -1,4 +1,4 @@
-"""SIGKILL at random moments."""
+"""SIGKILL, or TerminateProcess on Windows, at random moments."""
 
 from .marker import Marker
 from .trial import OFFICE, Trial

@@ -3,7 +3,6 @@
 import errno
 import os
 import random
-import resource
 import sys
 import time
 from collections import defaultdict
@@ -108,6 +107,8 @@ class Marker:
 
     def limit_files(self, size: int | None) -> None:
         """Have the kernel cut every write short at this many bytes. None lifts the limit."""
+        import resource  # absent on Windows
+
         _, highest = resource.getrlimit(resource.RLIMIT_FSIZE)
         resource.setrlimit(resource.RLIMIT_FSIZE, (highest if size is None else size, highest))
 

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 import time
 import traceback
 from collections.abc import Callable
@@ -34,7 +35,7 @@ class Program:
     def __init__(self, home: Path, promises: Promises, seed: int) -> None:
         self.promises = promises
         # Forking spares each child the imports. It is safe, as the parent starts no thread.
-        context = multiprocessing.get_context("fork")
+        context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
         self._pipe, theirs = context.Pipe()
         arguments = (theirs, self._pipe, home, seed)
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
@@ -70,7 +71,7 @@ class Program:
         self.kill()
 
     def kill(self) -> None:
-        """Send SIGKILL, and take in all that the child had reported by then."""
+        """End the child with no warning, and take in all that the child had reported by then."""
         if self.running:
             self._process.kill()
             self._process.join()
