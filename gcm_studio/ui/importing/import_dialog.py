@@ -179,7 +179,8 @@ class ImportDialog(Dialog):
 
     def _update(self) -> None:
         plan = self._shown.plan if self._shown else None
-        problem = self.place.problem() if self._project is None and self.files.paths else ""
+        needs_place = self._project is None and self.files.paths and not self._writer.busy
+        problem = self.place.problem() if needs_place else ""
         has_news = plan is not None and (self.reading or bool(plan.records or plan.runs))
         self.problem.setText(problem)
         self.choice.show_reading(self._shown)
@@ -199,6 +200,7 @@ class ImportDialog(Dialog):
             self._read()
             self._confirmed = True
         elif self._project is None:
+            self.place.stop_checking()
             self._writer.request(partial(_create, self.place.folder, plan))
         else:
             self._writer.request(partial(self._project.store_import, plan.records, plan.runs))

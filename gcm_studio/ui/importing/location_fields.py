@@ -1,6 +1,7 @@
 """The name and the place of a new project."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
 
 from gcm_studio.locations import projects_folder
 from gcm_studio.text import unused
+from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.importing.option_fields import caption
 from gcm_studio.ui.widgets.controls import (
     column,
@@ -31,7 +33,7 @@ _COMMON_NAMES = {"images", "img", "jpegimages", "photos", "photographs", "labels
 
 
 class LocationFields(QWidget):
-    renamed = Signal()
+    renamed = Signal()  # also when `problem` has news from the drive
     moved = Signal()
 
     def __init__(self) -> None:
@@ -40,6 +42,9 @@ class LocationFields(QWidget):
         self.name.setAccessibleName("Project name")
         self.place = QLineEdit(str(projects_folder()))
         self.place.setAccessibleName("Place")
+        self._obstacles: dict[Path, str] = {}  # as last seen
+        self._checker = Latest(self)
+        self._checker.done.connect(self._note_obstacle)
         self.name.textChanged.connect(self.renamed)
         self.place.textChanged.connect(self.moved)
         browse = icon_button("folder-open", "Choose where the project goes", self._browse)
@@ -66,11 +71,12 @@ class LocationFields(QWidget):
             return f"A project's name cannot contain {found.group()}"
         if not self.parent_folder.is_absolute():
             return "Give the whole path of the project's place, or choose it."
-        try:
-            taken = self.folder.exists()
-        except OSError as error:
-            return f"That place cannot be used: {error.strerror}."
-        return f"{self.folder.name} is already there. Choose another name." if taken else ""
+        self._checker.request(partial(_obstacle_at, self.folder))
+        return self._obstacles.get(self.folder, "")
+
+    def stop_checking(self) -> None:
+        """Before the folder is made, which would be taken for one that is in the way."""
+        self._checker.drop()
 
     def suggest_name(self, paths: list[Path]) -> None:
         """After a single file or folder, or else after the folder that holds them."""
@@ -87,6 +93,20 @@ class LocationFields(QWidget):
 
         self.name.setText(wait_for_drive(self, "Looking at the folder", free_name))
 
+    def _note_obstacle(self, found: tuple[Path, str]) -> None:
+        folder, obstacle = found
+        if obstacle != self._obstacles.get(folder, ""):
+            self._obstacles[folder] = obstacle
+            self.renamed.emit()
+
     def _browse(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Place", str(self.parent_folder)):
             self.place.setText(str(Path(name)))
+
+
+def _obstacle_at(folder: Path) -> tuple[Path, str]:
+    try:
+        taken = folder.exists()
+    except OSError as error:
+        return folder, f"That place cannot be used: {error.strerror}."
+    return folder, f"{folder.name} is already there. Choose another name." if taken else ""

@@ -169,6 +169,7 @@ def test_a_name_that_cannot_be_used_is_explained(launch, project, tmp_path, name
     drop(user.window, marks_file(tmp_path))
     retype(user, read(user).place.place, str(project.parent))
     retype(user, read(user).place.name, name)
+    user.settle()
     assert cause in user.dialog.problem.text()
     assert not user.dialog.go.isEnabled()
 

@@ -79,7 +79,8 @@ def test_opening_marking_saving_files_and_closing(launch, watch, folder, tmp_pat
         user.push(user.dialog.go)
         user.settle()
         user.dialog.reject()
-        user.window.import_files([tmp_path / "a.png"])
+        user.window.import_files([tmp_path / "a.png"], as_new=True)
+        user.dialog.place.place.setText(str(tmp_path))
         user.settle()
         user.dialog.reject()
         assert user.window.close_project()  # to the recent projects

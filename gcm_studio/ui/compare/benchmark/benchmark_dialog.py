@@ -109,8 +109,8 @@ class BenchmarkDialog(Dialog):
         if name := QFileDialog.getSaveFileName(self, "Save the table", offered, kind)[0]:
             path = Path(name)
             try:
-                form = form_of(path) or self.form.choice
-                save = partial(save_table, self.results.table, path, form)
+                table_form = form_of(path) or self.form.choice
+                save = partial(save_table, self.results.table, path, table_form)
                 wait_for_drive(self, "Saving the table", save)
             except StudioError as error:
                 self._refuse(str(error))
