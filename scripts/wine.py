@@ -127,8 +127,9 @@ def main(arguments: list[str]) -> int:
                 *("-m", "pytest", "-q", "-p", "no:cacheprovider", *rest),
                 cwd=ROOT,
                 OPENBLAS_NUM_THREADS="1",
-                QT_QPA_PLATFORM="offscreen",
-                QT_QPA_FONTDIR="Z:/usr/share/fonts/truetype/dejavu",
+                # Wine drops variables that start with QT_, and takes WINE off these.
+                WINEQT_QPA_PLATFORM="offscreen",
+                WINEQT_QPA_FONTDIR="Z:/usr/share/fonts/truetype/dejavu",
             )
         case ["python", *rest]:
             return python(*rest)

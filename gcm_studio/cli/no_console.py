@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 
 from gcm_studio.errors import StudioError
-from gcm_studio.fault_log import log_fault
-from gcm_studio.locations import app_data
+from gcm_studio.fault_log import log_fault, log_file
 
 _MOST_LINES = 12
 _ERROR_IN_FRONT = 0x10 | 0x10000  # MB_ICONERROR | MB_SETFOREGROUND
@@ -27,7 +26,7 @@ def failure_in_a_dialog() -> Iterator[None]:
             if end.code and (lines := printed.getvalue().strip().splitlines()):
                 if isinstance(end.__context__, StudioError):  # a fault's line names the log already
                     log_fault(end.__context__)
-                    lines.append(f"The details are in {app_data() / 'errors.log'}")
+                    lines.append(f"The details are in {log_file()}")
                 show_dialog("\n".join(lines[-_MOST_LINES:]))
             raise
 
