@@ -3,7 +3,10 @@
 python -m scripts.make_screenshots [NAME ...]
 """
 
+import contextlib
+import csv
 import os
+import runpy
 import sys
 import tempfile
 import time
@@ -16,6 +19,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from gcm_studio import Project
 from gcm_studio.locations import HOME_VARIABLE, projects_folder
 from gcm_studio.model.change import Change
 from gcm_studio.model.settings import setting
@@ -50,7 +54,11 @@ def settle(window: MainWindow) -> None:
 
 
 def show(window: MainWindow, sample: str, view: str) -> ProjectPage:
-    window.open_project(sample_project(find_sample(sample)))
+    return show_project(window, sample_project(find_sample(sample)), view)
+
+
+def show_project(window: MainWindow, folder: Path, view: str) -> ProjectPage:
+    window.open_project(folder)
     assert window.page is not None
     window.page.show_view(view)
     settle(window)
@@ -142,15 +150,15 @@ def team(window: MainWindow) -> None:
     workspace.apply(Change("start blind marking", (setting("blind", True),)))
 
 
-def audit(window: MainWindow) -> None:
-    page = show(window, "fruit", "evaluate")
+def open_errors(window: MainWindow, page: ProjectPage, kind: int) -> None:
+    """The first case of the kind of error in a row of the table."""
     assert isinstance(page.view, CompareDetections)
     panel = page.view.panel
     panel.pages.setCurrentWidget(panel.errors)
     settle(window)
     kinds = panel.errors.kinds
-    classification = kinds.visualRect(kinds.model().index(0, 1)).center()
-    QTest.mouseClick(kinds.viewport(), Qt.MouseButton.LeftButton, pos=classification)
+    count = kinds.visualRect(kinds.model().index(kind, 1)).center()
+    QTest.mouseClick(kinds.viewport(), Qt.MouseButton.LeftButton, pos=count)
     settle(window)
     page.handlers()["next_flagged"]()
 
@@ -185,6 +193,55 @@ def importing(window: MainWindow) -> None:
     dialog.place.place.setText("~/Documents/GCM Studio")
 
 
+def tutorial_wings(window: MainWindow, view: str) -> None:
+    """The tutorial's six landmarks, at their true places."""
+    names = {
+        "radial fork": "fork",
+        "L2 tip": "front tip",
+        "L3 tip": "apex",
+        "L4 tip": "rear tip",
+        "L5 tip": "hind tip",
+        "outer crossvein front": "crossvein",
+    }
+    wings, folder = find_sample("wings").folder, projects_folder() / "wings.gcm"
+    with (wings / "truth.csv").open(encoding="utf-8-sig", newline="") as file:
+        true = {(r["shape"], r["landmark"]): (r["x"], r["y"]) for r in csv.DictReader(file)}
+    marked = sorted({wing for wing, _ in true})[: 1 if view == "edit_protocol" else None]
+    points = [[[float(value) for value in true[wing, name]] for name in names] for wing in marked]
+    project = Project(folder)
+    project.import_files(wings / "images")
+    project.import_arrays(
+        marked, landmarks=points, names=list(names.values()), scales=0.004, annotator="you"
+    )
+    show_project(window, folder, view)
+
+
+def tutorial_errors(window: MainWindow) -> None:
+    fruit, folder = find_sample("fruit").folder, projects_folder() / "fruit.gcm"
+    import_into(folder, [fruit / name for name in ("images", "truth.csv", "colour_regions.csv")])
+    Project(folder).split("75/25")
+    page = show_project(window, folder, "evaluate")
+    page.workspace.choose_subset([("split", "val")])
+    open_errors(window, page, kind=1)
+
+
+def tutorial_bends(window: MainWindow) -> None:
+    """The method is the one that the tutorial prints."""
+    hands, folder = find_sample("hands").folder, projects_folder() / "hands.gcm"
+    tutorial = (FOLDER.parent / "tutorial-correspondence.md").read_text("utf-8")
+    project = Project(folder)
+    project.import_files(hands / "curves.csv", hands / "truth.csv")
+    with contextlib.chdir(folder.parent):
+        project.export("start.csv", "run", run="arclength")
+        Path("method.py").write_text(tutorial.split("```python")[1].split("```")[0], "utf-8")
+        runpy.run_path("method.py")
+        project.import_files("bends.csv")
+    view = show_project(window, folder, "compare").view
+    assert isinstance(view, CompareCorrespondences)
+    view.show_run("bends")
+    view.open_page("Errors")
+
+
 SCENES: dict[str, Callable[[MainWindow], object]] = {
     "import": importing,
     "protocol": protocol,
@@ -203,7 +260,11 @@ SCENES: dict[str, Callable[[MainWindow], object]] = {
     "statistics": lambda window: show(window, "sharks", "statistics"),
     "boxes": lambda window: show(window, "fruit", "review_boxes"),
     "compare-detections": lambda window: show(window, "fruit", "evaluate"),
-    "audit": audit,
+    "audit": lambda window: open_errors(window, show(window, "fruit", "evaluate"), kind=0),
+    "tutorial-protocol": lambda window: tutorial_wings(window, "edit_protocol"),
+    "tutorial-pca": lambda window: tutorial_wings(window, "shape_space"),
+    "tutorial-errors": tutorial_errors,
+    "tutorial-bends": tutorial_bends,
 }
 
 

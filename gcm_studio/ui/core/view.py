@@ -93,6 +93,9 @@ class View(QObject):
     def leave(self) -> None:
         """Another view is about to take its place."""
 
+    def show_run(self, name: str) -> None:
+        """Turn to a new run of the kind that it shows."""
+
     def handlers(self) -> Handlers:
         """The commands of `ui/core/actions.py` that it answers."""
         return {}

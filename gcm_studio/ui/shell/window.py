@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow
 from gcm_studio.errors import StudioError
 from gcm_studio.gui_priority import gui_priority
 from gcm_studio.locations import projects_folder
-from gcm_studio.model.runs import Detections, LandmarkPredictions, Run
+from gcm_studio.model.runs import Detections, Run
 from gcm_studio.project.open_project import OpenProject
 from gcm_studio.project.team.assignments import team_of
 from gcm_studio.storage.identity import note_folder
@@ -31,7 +31,7 @@ from gcm_studio.ui.shell.annotator_dialog import AnnotatorDialog
 from gcm_studio.ui.shell.help import KeysDialog, give_sample_files, make_launcher, show_about
 from gcm_studio.ui.shell.project_page import ProjectPage
 from gcm_studio.ui.shell.recover_dialog import offer_stranded, recover_edits
-from gcm_studio.ui.shell.views import TASK_KEY, last_task
+from gcm_studio.ui.shell.views import RUN_VIEWS, TASK_KEY, last_task
 from gcm_studio.ui.widgets.dialogs.messages import confirm, may_stop_jobs, show_message
 from gcm_studio.ui.widgets.dialogs.waiting import StoppedWaiting, wait_for_drive
 from gcm_studio.ui.widgets.drop_hint import dropped_paths
@@ -218,12 +218,20 @@ class MainWindow(QMainWindow):
         if self.page is not None:
             if task and not as_new:
                 self.page.show_task(task)
-            kinds = set() if as_new else {type(run) for run in runs}
-            if LandmarkPredictions in kinds:
-                self.page.show_view("compare_predictions")
-            elif Detections in kinds and self.page.entry.tab not in ("Mark", "Propose"):
-                self.page.show_view("evaluate")  # in those two tabs they serve as pre-labels
+            if not as_new:
+                self._show_imported(self.page, runs)
             self.page.centre.setFocus()
+
+    @staticmethod
+    def _show_imported(page: ProjectPage, runs: Sequence[Run]) -> None:
+        """Open the first run where it is shown. In Mark and Propose, detections are pre-labels."""
+        views = {each.run_type: each.view for each in RUN_VIEWS}
+        for run in runs:
+            is_wanted_here = isinstance(run, Detections) and page.entry.tab in ("Mark", "Propose")
+            if type(run) in views and not is_wanted_here:
+                page.show_view(views[type(run)])
+                page.view.show_run(run.name)
+                return
 
     def _choose_project(self) -> None:
         folder = QFileDialog.getExistingDirectory(self, "Open project", str(projects_folder()))

@@ -194,7 +194,8 @@ def as_the_project_numbers(draft: Draft, table: BoxTable, path: Path) -> BoxTabl
         return table
     classes = draft.classes.records.values()
     name = path.absolute().name
-    if not any(entry.source_id.isdecimal() for entry in classes):
+    are_numbered = any(entry.source_id.isdecimal() for entry in classes)
+    if not are_numbered and not _fits_the_export(draft.before, table):
         draft.warnings.append(
             f"Nothing names the classes of {name}, so they go by their numbers. "
             "Add their data.yaml or names file to the import."
@@ -205,7 +206,20 @@ def as_the_project_numbers(draft: Draft, table: BoxTable, path: Path) -> BoxTabl
     if all(id == label for id, label in names.items()):
         return table
     examples = listed((f"{id} is {names[id]}" for id in sorted(names, key=int)), most=3)
-    draft.summary.append(f"The class numbers of {name} are taken as the project's: {examples}.")
+    taken = f"The class numbers of {name} are taken as the project's: {examples}."
+    if are_numbered:
+        draft.summary.append(taken)
+    else:
+        advice = "If the model did not learn from this project's YOLO export, add its data.yaml."
+        draft.warnings.append(f"{taken} {advice}")
     named = _renamed(table, names, declare=False)
     entries = [ClassEntry(e.name) if e.source_id in names else e for e in named.classes]
     return replace(named, classes=entries)
+
+
+def _fits_the_export(study: Study, table: BoxTable) -> bool:
+    """Whether these could be the predictions of a model trained on the project's YOLO export."""
+    used = {entry.name for entry in table.classes}
+    if table.scores is None or used & {entry.name for entry in study.classes.values()}:
+        return False
+    return used <= {str(number) for number in yolo_numbers(study).values()}

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from gcm_studio.correspondence.method import Options
 from gcm_studio.locations import projects_folder
+from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 from gcm_studio.project.benchmark.plan import SWEPT, Plan, default_methods, read_numbers
 from gcm_studio.project.benchmark.sources import (
@@ -64,7 +65,8 @@ class BenchmarkChoices(QWidget):
         self._methods = default_methods()
         self.methods = {one.name: _tick(methods, one.name, one.summary) for one in self._methods}
         self.stored = _tick(methods, "Stored runs", _STORED_TIP)
-        self.stored.setChecked(False)
+        stored = study.runs(Correspondence).values()
+        self.stored.setChecked(any(run.method not in self.methods for run in stored))
         self.all_or_none = button("All or none", self._tick_all, role="flat")
         self.annotator = Chooser("Whose marks the method handmade follows")
         self.annotator.offer(study.annotators, none="Whoever marked most")

@@ -83,7 +83,7 @@ class CompareCorrespondences(View):
         side.setStretch(0, 100)  # up to the height of its rows
         side.setStretch(2, 1)
         self.side = frame(side, "panel")
-        self.method.made.connect(self._show_new_run)
+        self.method.made.connect(self.show_run)
         self.tabs.chosen.connect(self.open_page)
         self.curves.chosen.connect(self._live.choose_curve)
         self.beside.chosen.connect(self.comparison.put_beside)
@@ -116,10 +116,12 @@ class CompareCorrespondences(View):
         if self.page and command in self.page.handlers():
             self.page.handlers()[command]()
         elif command.endswith("flagged"):
+            step = 1 if command == "next_flagged" else -1
             if not isinstance(self.page, ErrorsPage):
                 self.open_page("Errors")
+                step = 0  # the case that it opens on has not been seen yet
             if isinstance(self.page, ErrorsPage):
-                self.page.step(1 if command == "next_flagged" else -1)
+                self.page.step(step)
 
     def _catch_up(self) -> None:
         if self.active:
@@ -171,7 +173,7 @@ class CompareCorrespondences(View):
             "Make outlines from the photographs, or bring some in with File > Import."
         )
 
-    def _show_new_run(self, name: str) -> None:
+    def show_run(self, name: str) -> None:
         self._live.choose_curve(self.workspace.study.runs(Correspondence)[name].curve)
         self.comparison.choose(name)
 

@@ -101,9 +101,8 @@ class ErrorsPage(Page):
         """Go through the cells of the first run's specimen-by-landmark map, from the worst down."""
         if self.term is None:
             return
-        begun = self._stepping and self._rank is not None
         self._stepping = True
-        self._show_ranked((self._rank or 0) + step if begun else 0)
+        self._show_ranked(0 if self._rank is None else self._rank + step)
         self.workspace.go_to(self.term.target)
 
     def prompt(self) -> Prompt:

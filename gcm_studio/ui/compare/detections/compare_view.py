@@ -86,6 +86,9 @@ class CompareDetections(TruthView):
         super().enter()
         self._show_scores()
 
+    def show_run(self, name: str) -> None:
+        self.live.choose_run(name)
+
     def handlers(self) -> Handlers:
         return {
             **super().handlers(),

@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from PIL import Image
 
+from gcm_studio import Project
 from gcm_studio.formats.format import ChoiceNeeded
 from gcm_studio.model.runs import Detections
 
@@ -101,3 +103,21 @@ def test_results_on_a_coco_truth_go_by_its_ids(importer):
     importer(json.dumps(data), "truth.json")
     assert classes_of(importer, (1,), image_id=5) == ["dog"]
     assert classes_of(importer, (1,), image_id="a") == ["cat"]
+
+
+@pytest.mark.parametrize(
+    ("number", "message", "ap"), [(1, "0 is pear, 1 is fig", 1), (2, "Nothing names", 0)]
+)
+def test_numbers_are_those_of_the_export_if_the_truth_had_only_names(tmp_path, number, message, ap):
+    Image.new("RGB", (100, 100)).save(tmp_path / "a.png")
+    truth = "image,class,xmin,ymin,xmax,ymax\na.png,pear,0,0,10,10\na.png,fig,40,40,60,60\n"
+    (tmp_path / "truth.csv").write_text(truth)
+    project = Project(tmp_path / "study.gcm")
+    project.import_files(tmp_path / "a.png", tmp_path / "truth.csv")
+    labels = tmp_path / "predict" / "labels"
+    labels.mkdir(parents=True)
+    (labels / "a.txt").write_text(f"{number} 0.5 0.5 0.2 0.2 0.9\n")
+    with pytest.warns(UserWarning, match=r".") as warned:
+        project.import_files(labels.parent)
+    assert any(message in str(each.message) for each in warned)
+    assert project.map("predict")["per_class"]["fig"] == pytest.approx(ap)

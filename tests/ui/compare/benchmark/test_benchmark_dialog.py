@@ -26,7 +26,6 @@ def user(launch, make_project):
     user = launch(make_project(RECORDS, [EXACT]))
     user.press("Ctrl+B")
     user.push(user.dialog.choices.all_or_none)
-    tick(user.dialog.choices.stored)
     return user
 
 
