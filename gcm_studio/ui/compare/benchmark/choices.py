@@ -31,6 +31,7 @@ from gcm_studio.storage.store import is_project
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.widgets.chooser import Chooser
 from gcm_studio.ui.widgets.controls import button, column, frame, label, menu_text, row, tooltip
+from gcm_studio.ui.widgets.dialogs.waiting import wait_for_drive
 from gcm_studio.ui.widgets.option_boxes import OPTION_TIPS, option_box
 
 Reader = Callable[[], BenchmarkSource]
@@ -120,8 +121,9 @@ class BenchmarkChoices(QWidget):
 
     def _browse(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Add project", str(projects_folder())):
-            folder = Path(name).resolve()
-            if is_project(folder):
+            look = partial(wait_for_drive, self, "Looking at the folder")
+            folder = look(Path(name).resolve)
+            if look(partial(is_project, folder)):
                 self._add_folder(folder, partial(read_project, folder))
             else:
                 self._refuse(f"{folder} is not a project.")
