@@ -25,6 +25,7 @@ show_window(None)
 
 @pytest.mark.slow
 def test_a_crash_is_added_to_the_log_with_no_stderr(tmp_path):
+    log_file().parent.mkdir()
     log_file().write_text("earlier\n")
     run = subprocess.run([sys.executable, "-c", CRASH_WITHOUT_STDERR], cwd=tmp_path, check=False)
     assert run.returncode != 0

@@ -1,0 +1,1 @@
+"""A seeded random user in the real window, while a second process edits the project."""
