@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import damage, disks, kills, sharing
+from . import damage, disks, kills, moves, sharing
 from .promises import Failure
 from .trial import Trial
 
@@ -28,6 +28,7 @@ JOBS = {
         Job(disks.full_disk, 45, 3),
         Job(disks.read_only_folder, 20, 1),
         Job(disks.vanishing_folder, 20, 1),
+        Job(moves.renamed_folder, 20, 1),
         Job(damage.damaged_files, 100, 2),
         Job(damage.spoilt_bytes, 20_000, 10),
         Job(sharing.conflict_copies, 30, 2),

@@ -43,7 +43,8 @@ def decode_in_place(image: "Image") -> NDArray[Any] | None:
     dtype, values = _LAYOUTS[mode]
     flat = np.zeros(height * width * values, dtype)
     # What `Image.frombuffer` does, but for RGB too. A decoder fills the image that it finds.
-    image.im = target = Image.core.map_buffer(flat, image.size, "raw", 0, (mode, 0, 1))
+    core = Image.core  # type: ignore[attr-defined]
+    image.im = target = core.map_buffer(flat, image.size, "raw", 0, (mode, 0, 1))
     image.load()
     if image.im is not target:  # the decoder made an image of its own
         return None

@@ -1,6 +1,7 @@
 """Choosing one connected object of a mask, with no label kept for each pixel."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools, Ints
 
@@ -13,16 +14,19 @@ class MaskObjects:
     Bands of rows are labelled one by one, and parts that touch across two bands are then united.
     """
 
-    def __init__(self, mask: Bools, counted: Bools | None = None) -> None:
-        """With `counted`, only those pixels add to `areas`."""
+    def __init__(self, bits: NDArray[np.uint8], width: int, counted: Bools | None = None) -> None:
+        """`bits` are the mask's rows, from `np.packbits`.
+
+        With `counted`, only those pixels add to `areas`.
+        """
         from scipy.sparse import coo_array
         from scipy.sparse.csgraph import connected_components
 
-        self._mask, self._step = mask, max(1, _BAND_PIXELS // mask.shape[1])
+        self._bits, self._width, self._step = bits, width, max(1, _BAND_PIXELS // width)
         self._before = [0]  # for each band, the parts in those above it
         areas, touching = [np.zeros(1, np.int64)], [np.zeros((2, 0), np.int64)]
-        above = np.zeros(mask.shape[1], np.int64)
-        for band, top in enumerate(range(0, len(mask), self._step)):
+        above = np.zeros(width, np.int64)
+        for band, top in enumerate(range(0, len(bits), self._step)):
             labels, count = self._labels(band)
             own = labels if counted is None else labels[counted[top : top + self._step]]
             areas.append(np.bincount(own.ravel(), minlength=count + 1)[1:])
@@ -54,6 +58,7 @@ class MaskObjects:
     def _labels(self, band: int) -> tuple[Ints, int]:
         from scipy import ndimage
 
-        rows = self._mask[band * self._step : (band + 1) * self._step]
+        bits = self._bits[band * self._step : (band + 1) * self._step]
+        rows = np.unpackbits(bits, axis=1, count=self._width)
         labels, count = ndimage.label(rows, structure=np.ones((3, 3)))
         return labels, count

@@ -1,6 +1,7 @@
 """The outer edge of one object in a thresholded image, finer than a pixel."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcm_studio.errors import StudioError
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
@@ -10,6 +11,7 @@ from gcm_studio.vision.outlines.thresholding import Foreground, Plane, Threshold
 
 _FEWEST_PIXELS = 4
 _LONGEST_RIM = 200_000  # sides of pixels; a level within the grain gives millions
+_ROWS_AT_ONCE = 512
 _MANY_VERTICES = 2000
 _THINNING_PIXELS = 0.1
 _STAIR_SIGMA = 1.5  # vertices
@@ -23,52 +25,53 @@ def find_silhouette(
     With `within`, only those pixels count towards an object's size.
     It is closed, and runs clockwise on the screen from its topmost vertex.
     """
-    inside = shades.inside(threshold)
-    objects = MaskObjects(inside, within)
+    height, width = shades.values.shape
+    bands = (np.s_[top : top + _ROWS_AT_ONCE, :] for top in range(0, height, _ROWS_AT_ONCE))
+    bits = np.vstack([np.packbits(shades.inside(threshold, band), axis=1) for band in bands])
+    objects = MaskObjects(bits, width, within)
     chosen = int(objects.areas.argmax())
     if at is not None:
         column, row = np.floor(at).astype(int)
-        on_image = 0 <= row < inside.shape[0] and 0 <= column < inside.shape[1]
+        on_image = 0 <= row < height and 0 <= column < width
         chosen = objects.at(row, column) if on_image else 0
         if not chosen:
             raise StudioError("That is background. Click a tinted object, or move the level.")
-    if not _FEWEST_PIXELS <= objects.areas[chosen] < inside.size:
+    if not _FEWEST_PIXELS <= objects.areas[chosen] < height * width:
         raise StudioError("No object stands out from the background.")
-    vertices = edge_of(shades.values, shades.level(threshold), inside, objects.first_pixel(chosen))
+    rim = _rim(bits, objects.first_pixel(chosen))
+    vertices = _crossings(shades.values, shades.level(threshold), rim)
     if shades.bimodal:
         vertices = _without_stairs(vertices)
     return Curve(tidied(vertices), closed=True)
 
 
-def edge_of(
-    values: Plane, level: float, own: Bools, first: tuple[int, int] | None = None
-) -> Floats:
-    """Where the shade crosses the level, between each pixel of the rim and the one outside it.
+def edge_of(values: Plane, level: float, own: Bools) -> Floats:
+    """Where the shade crosses the level, between each pixel of the rim and the one outside it."""
+    first = divmod(int(own.argmax()), own.shape[1])
+    return _crossings(values, level, _rim(np.packbits(own, axis=1), first))
 
-    `first` is the row and column of the object's first pixel, if `own` holds others before it.
-    """
-    pairs = _rim(own, first or divmod(int(own.argmax()), own.shape[1]))
+
+def _crossings(values: Plane, level: float, pairs: Ints) -> Floats:
     # Beyond the image the shade is the border's, so an object that is cut off ends on the border.
-    columns, rows = np.moveaxis(pairs.clip(0, np.array(own.shape[::-1]) - 1), -1, 0)
+    columns, rows = np.moveaxis(pairs.clip(0, np.array(values.shape[::-1]) - 1), -1, 0)
     inner, outer = np.maximum(np.abs(values[rows, columns].astype(np.float64) - level), 1e-6)
     vertices: Floats = pairs[0] + 0.5 + (pairs[1] - pairs[0]) * (inner / (inner + outer))[:, None]
     return vertices
 
 
-def _rim(own: Bools, first: tuple[int, int]) -> Ints:
+def _rim(bits: NDArray[np.uint8], first: tuple[int, int]) -> Ints:
     """Column and row (2, n, 2) of the pixels inside and outside each step of a clockwise walk.
 
+    It starts from `first`, an object's first pixel in a mask whose rows are packed into `bits`.
     scikit-image's contours visit every pixel, and hold up the window's thread while they do.
     """
-    (height, inner_width), width = own.shape, own.shape[1] + 2
-    cells = np.ascontiguousarray(own).data
+    padded, width = np.pad(bits, 1).tobytes(), 8 * (bits.shape[1] + 2)
 
-    def filled(place: int) -> bool:  # places count through the mask with a margin of one pixel
-        row, column = divmod(place, width)
-        return 0 < row <= height and 0 < column <= inner_width and bool(cells[row - 1, column - 1])
+    def filled(place: int) -> int:
+        return padded[place >> 3] & 128 >> (place & 7)
 
     turns = (-width, 1, width, -1)  # up, right, down, left
-    here = start = (first[0] + 1) * width + first[1] + 1
+    here = start = (first[0] + 1) * width + first[1] + 8
     facing = 0
     pairs: list[tuple[int, int]] = []
     while len(pairs) < _LONGEST_RIM:
@@ -82,7 +85,7 @@ def _rim(own: Bools, first: tuple[int, int]) -> Ints:
             facing = (facing + 1) % 4
         if here == start and facing == 0:
             rows, columns = np.divmod(np.array(pairs, dtype=np.int64).T, width)
-            return np.stack([columns - 1, rows - 1], axis=-1)
+            return np.stack([columns - 8, rows - 1], axis=-1)
     raise StudioError(f"Its edge is too ragged: over {_LONGEST_RIM:,} pixels. Move the level.")
 
 

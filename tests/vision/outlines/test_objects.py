@@ -11,7 +11,7 @@ def test_objects_found_in_bands_are_those_of_the_whole_mask(monkeypatch, rows):
     mask = np.random.default_rng(0).random((30, 20)) < 0.35
     mask[7:15] = False
     labels, count = ndimage.label(mask, np.ones((3, 3)))
-    found = objects.MaskObjects(mask)
+    found = objects.MaskObjects(np.packbits(mask, axis=1), 20)
     assert (len(found.areas), found.areas[0], found.at(8, 0)) == (count + 1, 0, 0)
     for label in range(1, count + 1):
         pixels = np.argwhere(labels == label)
