@@ -141,7 +141,7 @@ class MainWindow(QMainWindow):
         question = f"{state.message}\n\nIf you close now, your latest edits are lost."
         if unsaved and not confirm(self, question, "Close anyway"):
             return False
-        if state.status == "safety_only" and not confirm(self, _KEPT_HERE, "Close"):
+        if state.status == "safety_only" and not confirm(self, _KEPT_HERE, "Close the project"):
             return False
         self._drop_page()
         project, self.project = self.project, None
