@@ -10,6 +10,7 @@ from PySide6.QtCore import (
     QObject,
     QRect,
     QRectF,
+    QSignalBlocker,
     QSize,
     Qt,
     QTimer,
@@ -241,7 +242,9 @@ class ItemList(Panel):
             self._unfiltered = iter(worklist)
             worklist = self._filter_some()
         if worklist != self.shown or names is not self._model.names:
-            self._model.replace(worklist, names)
+            # In PySide 6.8, clearing the model moves the current row, and the user would follow.
+            with QSignalBlocker(self.list.selectionModel()):
+                self._model.replace(worklist, names)
             self._follow()
         self._show_count()
 
