@@ -11,6 +11,7 @@ from pathlib import Path
 from . import damage, disks, kills, moves, sharing
 from .promises import Failure
 from .trial import Trial
+from .window.job import random_user
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Job:
     run: Callable[[Trial, int], str]  # gives a remark on what happened
     rounds: int
     quick_rounds: int
+    counts_edits: bool = True
 
 
 JOBS = {
@@ -35,6 +37,7 @@ JOBS = {
         Job(sharing.two_computers, 20, 1),
         Job(sharing.cloned_computer, 20, 1),
         Job(sharing.many_writers, 20, 1),
+        Job(random_user, 300, 15, counts_edits=False),
     )
 }
 
@@ -49,7 +52,9 @@ def repeats(name: str, rounds: int, seed: int) -> bool:
         except Failure as failure:
             print(f"FAILED  {name}: {failure}", flush=True)
             return False
-    counts = f"{rounds:,} rounds, {trial.clicks_promised:,} edits shown as safe, none lost"
+    counts = f"{rounds:,} rounds"
+    if JOBS[name].counts_edits:
+        counts += f", {trial.clicks_promised:,} edits shown as safe, none lost"
     line = f"ok      {name}: {counts}, {time.monotonic() - start:.0f} s. {remark}"
     print(line.rstrip(), flush=True)
     return True

@@ -35,7 +35,10 @@ class Program:
     def __init__(self, home: Path, promises: Promises, seed: int) -> None:
         self.promises = promises
         # Forking spares each child the imports. It is safe, as the parent starts no thread.
-        context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
+        if sys.platform == "win32":
+            context = multiprocessing.get_context("spawn")
+        else:
+            context = multiprocessing.get_context("fork")
         self._pipe, theirs = context.Pipe()
         arguments = (theirs, self._pipe, home, seed)
         self._process = context.Process(target=_serve, args=arguments, daemon=True)

@@ -21,16 +21,33 @@ def stress(root, *words):
 def test_nothing_is_lost_in_a_quick_run():
     run = stress(ROOT)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert run.stdout.count("none lost") == 11
+    assert run.stdout.count("none lost") == 12
+    assert "The screen equalled the files at 8 checkpoints." in run.stdout
+
+
+def plant_fault(root, module, line):
+    for package in ("gcm_studio", "scripts"):
+        shutil.copytree(ROOT / package, root / package)
+    for folder in ("resources", "sample_projects"):
+        (root / folder).symlink_to(ROOT / folder)
+    with (root / "gcm_studio" / module).open("a") as source:
+        source.write(f"\n{line}\n")
+
+
+@needs_fork
+@pytest.mark.slow
+def test_a_window_that_misses_a_colleagues_work_is_caught(tmp_path):
+    plant_fault(tmp_path, "ui/core/workspace.py", "Workspace.poll = lambda self: None")
+    run = stress(tmp_path, "--only", "random_user")
+    assert run.returncode == 1
+    assert "records: " in run.stdout
+    assert "Replay them with: python -m scripts.stress.window sharks --seed=" in run.stdout
 
 
 @needs_fork
 @pytest.mark.slow
 def test_a_product_that_says_saved_without_saving_is_caught(tmp_path):
-    for package in ("gcm_studio", "scripts"):
-        shutil.copytree(ROOT / package, tmp_path / package)
-    with (tmp_path / "gcm_studio/storage/destinations.py").open("a") as source:
-        source.write("\nCopy.write = lambda self, edition: None\n")
+    plant_fault(tmp_path, "storage/destinations.py", "Copy.write = lambda self, edition: None")
     run = stress(tmp_path, "--only", "kills")
     assert run.returncode == 1
     assert "lost on the computer" in run.stdout
