@@ -69,6 +69,11 @@ def setup() -> None:
         subprocess.run([*create, f"python={PYTHON_VERSION}"], env=windows, check=True)
     install_libraries()
     subprocess.run(["wine", "winecfg", "-v", "win10"], env=environment(), check=True)
+    # Wine links Documents and its like to the user's own, where real projects may be.
+    for folder in (FOLDER / "prefix" / "drive_c" / "users").glob("*/*"):
+        if folder.is_symlink():
+            folder.unlink()
+            folder.mkdir()
 
 
 def install_libraries() -> None:
