@@ -40,6 +40,8 @@ JOBS = {
         Job(random_user, 300, 15, counts_edits=False),
     )
 }
+if sys.platform == "win32":
+    del JOBS["read_only_folder"]  # mode bits do not bind a folder there
 
 
 def repeats(name: str, rounds: int, seed: int) -> bool:

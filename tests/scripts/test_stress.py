@@ -8,7 +8,7 @@ import pytest
 from scripts.stress.promises import Click, Promises
 
 ROOT = Path(__file__).parents[2]
-needs_fork = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and SIGKILL")
+ON_WINDOWS = sys.platform == "win32"
 
 
 def stress(root, *words):
@@ -16,25 +16,22 @@ def stress(root, *words):
     return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
 
 
-@needs_fork
 @pytest.mark.slow
+@pytest.mark.timeout(1800 if ON_WINDOWS else 240)  # with no fork, each child imports afresh
 def test_nothing_is_lost_in_a_quick_run():
     run = stress(ROOT)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert run.stdout.count("none lost") == 12
+    assert run.stdout.count("none lost") == (11 if ON_WINDOWS else 12)
     assert "The screen equalled the files at 8 checkpoints." in run.stdout
 
 
 def plant_fault(root, module, line):
-    for package in ("gcm_studio", "scripts"):
-        shutil.copytree(ROOT / package, root / package)
-    for folder in ("resources", "sample_projects"):
-        (root / folder).symlink_to(ROOT / folder)
+    for folder in ("gcm_studio", "scripts", "resources", "sample_projects"):
+        shutil.copytree(ROOT / folder, root / folder)
     with (root / "gcm_studio" / module).open("a") as source:
         source.write(f"\n{line}\n")
 
 
-@needs_fork
 @pytest.mark.slow
 def test_a_window_that_misses_a_colleagues_work_is_caught(tmp_path):
     plant_fault(tmp_path, "ui/core/workspace.py", "Workspace.poll = lambda self: None")
@@ -44,7 +41,6 @@ def test_a_window_that_misses_a_colleagues_work_is_caught(tmp_path):
     assert "Replay them with: python -m scripts.stress.window sharks --seed=" in run.stdout
 
 
-@needs_fork
 @pytest.mark.slow
 def test_a_product_that_says_saved_without_saving_is_caught(tmp_path):
     plant_fault(tmp_path, "storage/destinations.py", "Copy.write = lambda self, edition: None")
