@@ -22,7 +22,7 @@ def test_nothing_is_lost_in_a_quick_run():
     run = stress(ROOT)
     assert run.returncode == 0, run.stdout + run.stderr
     assert run.stdout.count("none lost") == (11 if ON_WINDOWS else 12)
-    assert "The screen equalled the files at 8 checkpoints." in run.stdout
+    assert "The screen equalled the files at 6 checkpoints." in run.stdout
 
 
 def plant_fault(root, module, line):

@@ -8,12 +8,13 @@ from ..promises import Failure
 from ..trial import Trial
 
 SAMPLES = ("sharks", "fruit", "wings")  # landmarks on curves; boxes; landmarks on photographs
+_SHORT = 15  # steps; such a run leaves out the last sample, whose outlines take long
 
 
 def random_user(trial: Trial, steps: int) -> str:
     """`steps` are taken on each sample."""
     checkpoints = 0
-    for sample in SAMPLES:
+    for sample in SAMPLES if steps > _SHORT else SAMPLES[:-1]:
         seed = trial.rng.randrange(1_000_000)
         words = ["-m", "scripts.stress.window", sample, f"--seed={seed}", f"--steps={steps}"]
         run = subprocess.run(
