@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import time
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
@@ -23,6 +24,7 @@ from typer.testing import CliRunner
 
 from gcm_studio.cli.registry import app
 from gcm_studio.locations import bundled, projects_folder
+from gcm_studio.ui.core.workers import Latest
 from tests.ui.dropping import drop
 from tests.ui.user import LEFT
 
@@ -99,7 +101,7 @@ class Reader:
             view.scrollTo(index)
             place = view.visualRect(index.siblingAtColumn(column)).center()
             QTest.mouseClick(view.viewport(), LEFT, pos=place)
-        self.user.settle()
+        self._settle()
 
     def button(self, label):
         for button in self._shown(QAbstractButton):
@@ -115,18 +117,18 @@ class Reader:
         (action,) = (each for each in menu.actions() if plain(each.text()) == label)
         assert action.isEnabled()
         action.trigger()
-        self.user.settle()
+        self._settle()
 
     def press(self, key):
         self.user.press(self._named(key).replace("Enter", "Return"))
-        self.user.settle()
+        self._settle()
 
     def fill(self, label, text):
         self.reads(f"`{text}`")
         field = self._field(label, QLineEdit)
         field.selectAll()
         QTest.keyClicks(field, text)
-        self.user.settle()
+        self._settle()
 
     def pick(self, label, entry):
         box = self._field(label, QComboBox)
@@ -146,7 +148,7 @@ class Reader:
     def drop(self, *paths):
         drop(self.user.window, *paths)
         self.user.qtbot.waitUntil(lambda: not self.user.dialog.reading, timeout=60_000)
-        self.user.settle()
+        self._settle()
 
     def block(self, language):
         (code,) = re.findall(rf"^```{language}\n(.*?)^```", self.page, re.MULTILINE | re.DOTALL)
@@ -168,6 +170,14 @@ class Reader:
     def run_script(self, name):
         Path(name).write_text(self.block("python"), "utf-8")
         runpy.run_path(name)
+
+    def _settle(self):
+        """Jobs here take seconds, and frequent polling would cost as much as they do."""
+        QApplication.processEvents()
+        while any(worker.busy for worker in self.user.window.findChildren(Latest)):
+            time.sleep(0.1)
+            QApplication.processEvents()
+        self.user.settle()
 
     def _named(self, label):
         assert label in self._labels
