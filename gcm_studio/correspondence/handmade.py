@@ -22,8 +22,17 @@ def spaced_between(order: LandmarkOrder, points: int, closed: bool) -> tuple[Flo
     """The parameter (L) of each landmark, and fractions of length (n, points) through the marks."""
     knots = on_points(order.t, points, closed)
     t = np.linspace(0.0, 1.0, points, endpoint=not closed)
-    pairs = zip(order.along, order.in_order, strict=True)
-    return knots, np.array([through(knots[kept], row[kept], t, closed) for row, kept in pairs])
+    along = np.empty((len(order.along), points))
+    whole = order.in_order.all(axis=1) & (len(order.along) > len(knots))
+    if whole.any():  # `through` is linear in the marks, so the rows that have all share weights
+        base = through(knots, np.zeros(len(knots)), t, closed)
+        weights = [through(knots, unit, t, closed) - base for unit in np.eye(len(knots))]
+        mixed = base + order.along[whole] @ np.array(weights)
+        along[whole] = mixed if closed else mixed.clip(0.0, 1.0)  # of rounding
+    for row in np.flatnonzero(~whole).tolist():
+        kept = order.in_order[row]
+        along[row] = through(knots[kept], order.along[row, kept], t, closed)
+    return knots, along
 
 
 def on_points(t: Floats, points: int, closed: bool) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from gcm_studio.correspondence.alignment import Alignment
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import geodesic_offset
+from gcm_studio.metrics.landmarks.robust import median
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ def read_order(marks: Floats, alignment: Alignment, closed: bool) -> LandmarkOrd
         if closed:
             centre = _circular_mean(along, axis=0)
             along = centre + geodesic_offset(along, centre, closed=True)
-        t = np.nanmedian(along, axis=0)
+        t = median(along)
 
     # The marks set the frame only up to a start and a direction, which the unmarked shapes share.
     any_marks = marked.any(axis=1)
@@ -73,7 +74,8 @@ def _runs_backward(along: Floats, t: Floats, closed: bool) -> Bools:
     marked, forward = (~np.isnan(along[:, order])).sum(axis=1), count(along)
     ambiguous = (marked >= (3 if closed else 2)) & (forward < marked)
     backward = np.zeros(len(along), dtype=np.bool_)
-    backward[ambiguous] = count(1.0 - along[ambiguous]) > forward[ambiguous]
+    if ambiguous.any():
+        backward[ambiguous] = count(1.0 - along[ambiguous]) > forward[ambiguous]
     return backward
 
 
@@ -98,11 +100,12 @@ def _ordered(row: Floats, closed: bool) -> Bools:
     >>> _ordered(np.array([0.1, 0.8, np.nan, 0.3, 0.5]), closed=False).tolist()
     [True, False, False, True, True]
     """
+    values = row.tolist()
     tails: list[float] = []
     chains: list[list[int]] = []
     for column in np.flatnonzero(~np.isnan(row)).tolist():
-        length = bisect_right(tails, row[column])
-        tails[length : length + 1] = [row[column]]
+        length = bisect_right(tails, values[column])
+        tails[length : length + 1] = [values[column]]
         chains[length : length + 1] = [[*(chains[length - 1] if length else []), column]]
     kept = np.zeros(len(row), dtype=np.bool_)
     if chains:

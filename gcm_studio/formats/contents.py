@@ -81,7 +81,7 @@ class PointSet:
     usually_landmarks: bool = False  # in its format, however closely they follow each other
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed, but a frozen one takes five times as long to make
 class MarkEntry:
     item: str
     landmark: str

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from gcm_studio.geometry.arrays import Bools, Floats
 
 _PAIRS_AT_ONCE = 250_000  # points times segments: bounds the memory that `project` takes
+_POINTS_AT_ONCE = 64  # with more, the arrays leave the processor's cache and take twice as long
 _BLOCK = 64  # segments that `project` rules out at a stroke, on a curve of many such blocks
 _ON_CURVE = 1e-5  # of the diagonal: no more than rounding puts between a point and its curve
 
@@ -96,14 +97,17 @@ class Curve:
         if wrapped.ndim == 0:  # `interp` would copy every vertex for the one segment
             end = min(int(knots.searchsorted(wrapped, "right")), len(knots) - 1)
             knots, path = knots[end - 1 : end + 1], path[end - 1 : end + 1]
-        return np.stack([np.interp(wrapped, knots, axis) for axis in path.T], axis=-1)
+        points = np.empty((*wrapped.shape, 2))
+        points[..., 0] = np.interp(wrapped, knots, path[:, 0])
+        points[..., 1] = np.interp(wrapped, knots, path[:, 1])
+        return points
 
     def project(self, points: ArrayLike) -> Floats:
         """The positions (...) nearest to points (..., 2)."""
         targets = np.asarray(points, dtype=np.float64)
         flat = targets.reshape(-1, 2)
         positions = np.empty(len(flat))
-        chunk = max(1, _PAIRS_AT_ONCE // len(self.path))
+        chunk = min(max(1, _PAIRS_AT_ONCE // len(self.path)), _POINTS_AT_ONCE)
         for first in range(0, len(flat), chunk):
             positions[first : first + chunk] = self._nearest(flat[first : first + chunk])
         return positions.reshape(targets.shape[:-1])
@@ -114,7 +118,8 @@ class Curve:
         return np.asarray(gaps <= _ON_CURVE * self.diagonal)
 
     def _nearest(self, points: Floats) -> Floats:
-        first, last = self.path[:-1].T, self.path[1:].T
+        axes = np.ascontiguousarray(self.path.T)
+        first, last = axes[:, :-1], axes[:, 1:]
         segments = np.arange(len(self.path) - 1)
         if len(segments) > 16 * _BLOCK:
             segments = np.flatnonzero(self._blocks_near(points).repeat(_BLOCK)[: len(segments)])
@@ -122,8 +127,15 @@ class Curve:
         step_x, step_y = last - first
         x, y = points[:, :1] - first[0], points[:, 1:] - first[1]
         squared_steps = np.maximum(step_x**2 + step_y**2, 1e-300)
-        share = np.clip((x * step_x + y * step_y) / squared_steps, 0.0, 1.0)
-        best = ((share * step_x - x) ** 2 + (share * step_y - y) ** 2).argmin(axis=1)
+        share = x * step_x  # in place from here on, which halves the time
+        share += y * step_y
+        share /= squared_steps
+        np.clip(share, 0.0, 1.0, out=share)
+        x -= share * step_x
+        y -= share * step_y
+        x *= x
+        x += np.square(y, out=y)
+        best = x.argmin(axis=1)
         start, end = self.knots[segments[best]], self.knots[segments[best] + 1]
         positions: Floats = start + share[np.arange(len(points)), best] * (end - start)
         return positions

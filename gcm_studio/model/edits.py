@@ -2,11 +2,12 @@
 
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+import numpy as np
 from msgspec import Struct
 
-from gcm_studio.model.records import Key, Record
+from gcm_studio.model.records import AnnotatorRecord, Key, Record
 
 
 class Edit(Struct, frozen=True, gc=False):
@@ -53,14 +54,15 @@ class EditLog:
     def add(self, edits: Iterable[Edit]) -> dict[Key, Record | None]:
         """Merge edits in. Returns the present state of each record that they may have changed."""
         touched: dict[Key, Record | None] = {}
+        replaced = self._replaced
         for edit in edits:
-            key = edit.record.key
-            before = self._heads.get(key, ())
-            if not before and not edit.replaces and (key, edit.id) not in self._replaced:
-                # A record's first edit: nearly all that a large project holds.
-                self._heads[key] = (edit,)
-                touched[key] = edit.result
+            key, alone = edit.record.key, (edit,)
+            # A record's first edit is nearly all that a large project holds.
+            may_be_first = not edit.replaces and not (replaced and (key, edit.id) in replaced)
+            if may_be_first and self._heads.setdefault(key, alone) is alone:
+                touched[key] = None if edit.deleted else edit.record
                 continue
+            before = self._heads.get(key, ())
             self._replaced.update((key, older) for older in edit.replaces)
             heads = [head for head in before if (key, head.id) not in self._replaced]
             if (key, edit.id) not in self._replaced and all(h.id != edit.id for h in heads):
@@ -83,6 +85,18 @@ class EditLog:
         """An edit that replaces all that is known of the record. It is not added."""
         replaces = tuple(head.id for head in self._heads.get(record.key, ()))
         return Edit(secrets.randbits(63), record, author, time.time(), replaces, deleted)
+
+    def edits_to_put(self, records: Mapping[Key, Record], author: str) -> list[Edit]:
+        """`next_edit` of each record that is not yet so. One that names its annotator is theirs."""
+        ids = np.frombuffer(secrets.token_bytes(8 * len(records)), np.uint64) >> 1
+        now, known, edits = time.time(), self._heads, []
+        for id_, (key, record) in zip(ids.tolist(), records.items(), strict=True):
+            own = record.annotator if isinstance(record, AnnotatorRecord) else author
+            if key not in known:
+                edits.append(Edit(id_, record, own, now))
+            elif self.current(key) != record:
+                edits.append(self.next_edit(record, own))
+        return edits
 
     def conflicts(self) -> tuple[Conflict, ...]:
         contested = (self._heads[key] for key in sorted(self._contested, key=repr))

@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec import structs
 
@@ -69,15 +71,23 @@ class _Records:
     records: Mapping[Key, Record] = field(default_factory=dict)
 
     def all(self, kind: type[R]) -> list[R]:
-        return [record for record in self.records.values() if isinstance(record, kind)]
+        found: list[R] = []
+        for own_kind, records in self._by_kind.items():
+            if issubclass(own_kind, kind):
+                found += records
+        return found
+
+    @cached_property
+    def _by_kind(self) -> dict[type[Record], list[Any]]:
+        found: dict[type[Record], list[Any]] = {}
+        for kind, records in groupby(self.records.values(), type):
+            found.setdefault(kind, []).extend(records)
+        return found
 
     def merged(self, updates: Mapping[Key, Record | None]) -> dict[Key, Record]:
-        both = dict(self.records)
-        for key, record in updates.items():
-            if record is None:
-                both.pop(key, None)
-            else:
-                both[key] = record
+        both: dict[Key, Any] = {**self.records, **updates}
+        for key in [key for key, record in updates.items() if record is None]:
+            del both[key]
         return both
 
 
@@ -112,7 +122,7 @@ class ItemData(_Records):
 
     @cached_property
     def marks(self) -> list[LandmarkMark]:
-        return sorted(self.all(LandmarkMark), key=lambda m: (m.annotator, m.landmark, m.repeat))
+        return sorted(self.all(LandmarkMark), key=attrgetter("annotator", "landmark", "repeat"))
 
     @cached_property
     def traces(self) -> list[Trace]:
@@ -132,8 +142,7 @@ class ItemData(_Records):
 
     @cached_property
     def originals(self) -> list[OriginalMark | OriginalBox]:
-        kinds = (OriginalMark, OriginalBox)
-        return sorted((r for r in self.records.values() if isinstance(r, kinds)), key=repr)
+        return sorted([*self.all(OriginalMark), *self.all(OriginalBox)], key=repr)
 
     @cached_property
     def imported(self) -> frozenset[tuple[type[Record], str, int]]:
@@ -167,8 +176,12 @@ class ItemData(_Records):
 
     @cached_property
     def annotators(self) -> frozenset[str]:
-        records = self.all(AnnotatorRecord)
-        return frozenset(r.annotator for r in records if not isinstance(r, PreLabel | CommentDone))
+        return frozenset(
+            record.annotator
+            for kind, records in self._by_kind.items()
+            if issubclass(kind, AnnotatorRecord) and kind not in (PreLabel, CommentDone)
+            for record in records
+        )
 
     @cached_property
     def comments(self) -> list[Comment]:
@@ -222,6 +235,11 @@ class Catalogue(_Records):
         """The landmarks that are not retired."""
         ordered = sorted(self.all(Landmark), key=lambda r: (r.order, r.id))
         return {r.id: r for r in ordered if not r.retired}
+
+    @cached_property
+    def landmark_curves(self) -> tuple[tuple[str, str], ...]:
+        """The id of each of `landmarks`, and the name of the curve that it lies on."""
+        return tuple((landmark.id, landmark.curve) for landmark in self.landmarks.values())
 
     @cached_property
     def links(self) -> list[tuple[str, str]]:
@@ -457,9 +475,9 @@ class Study:
     def with_records(self, updates: Mapping[Key, Record | None]) -> "Study":
         """The study after putting records, and deleting those given as None."""
         shared: dict[Key, Record | None] = {}
-        of_item: defaultdict[str, dict[Key, Record | None]] = defaultdict(dict)
+        of_item: defaultdict[Any, dict[Key, Record | None]] = defaultdict(dict)
         for key, record in updates.items():
-            (of_item[str(key[1])] if key[0] in _ITEM_KINDS else shared)[key] = record
+            (of_item[key[1]] if key[0] in _ITEM_KINDS else shared)[key] = record
         removed = self.removed_data
         changed = {
             item: (removed.get(item) or self.data(item)).after(new) for item, new in of_item.items()
@@ -476,7 +494,8 @@ class Study:
             by_item |= {item: data.with_merges(merges) for item, data in changed.items()}
             removed = {**removed, **{item: d.with_merges(merges) for item, d in late.items()}}
         study = replace(self, catalogue=catalogue, by_item=by_item, removed_data=removed)
-        if placed := {str(key[1]): new for key, new in updates.items() if key[0] == Region.kind}:
+        keys = ((Region.kind, item) for item in of_item)
+        if placed := {key[1]: updates[key] for key in keys if key in updates}:
             regions = {**self.regions, **placed}.items()
             study = replace(study, regions={id_: r for id_, r in regions if isinstance(r, Region)})
         elif not shared and "specimens_on" in vars(self):  # a mark need not have them listed again

@@ -9,7 +9,7 @@ from pathlib import Path
 from gcm_studio.fault_log import RepeatingFaults
 from gcm_studio.model.change import Change
 from gcm_studio.model.edits import Edit, EditLog
-from gcm_studio.model.records import AnnotatorRecord, Key, Record
+from gcm_studio.model.records import Key, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.imported_marks.originals import as_edited_by
@@ -208,12 +208,7 @@ class OpenProject:
         self, study: Study, edit_log: EditLog, records: Iterable[Record]
     ) -> list[Edit]:
         change = with_specimens_following(study, Change("", tuple(records)))
-        last = {record.key: record for record in change.put}
-        fresh = [record for key, record in last.items() if edit_log.current(key) != record]
-        return [edit_log.next_edit(record, self._author_of(record)) for record in fresh]
-
-    def _author_of(self, record: Record) -> str:
-        return record.annotator if isinstance(record, AnnotatorRecord) else self.annotator
+        return edit_log.edits_to_put({record.key: record for record in change.put}, self.annotator)
 
     def _remember(self, step: _Step) -> None:
         self._steps(self._undo).append(step)

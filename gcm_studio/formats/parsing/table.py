@@ -8,8 +8,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import islice
+from functools import cache, cached_property
+from itertools import chain, islice, repeat
 
 import numpy as np
 
@@ -35,6 +35,8 @@ from gcm_studio.text import counted, listed, quoted
 MAX_REPEAT = 1_000_000
 
 _HEADER_WITHIN = 50  # lines
+_LINES_AT_ONCE = 20_000
+_COMMENT = ("#", "```")
 _DELIMITERS = ",;\t| "
 _LETTER = re.compile(r"[a-df-z]", re.IGNORECASE)  # an e may be an exponent
 _YES = frozenset({"1", "1.0", "true", "t", "yes", "y", "closed"})
@@ -108,7 +110,7 @@ class ParsedTable:
                 raise self.header_error(f"two columns are named {quoted(header.cells[place])}")
         self.lines: list[int] = []
         self._by_place: list[list[str]] = [[] for _ in header.cells]
-        for line, row in self._rows():
+        for line, row in () if self._read_plain_rows() else self._rows():
             self.lines.append(line)
             for cells, cell in zip(self._by_place, row, strict=False):
                 cells.append(cell)
@@ -150,6 +152,29 @@ class ParsedTable:
         for cells in self._by_place:
             del cells[row]
 
+    def _read_plain_rows(self) -> bool:
+        """Read all rows at once, unless one needs the care of `_rows`."""
+        header, width = self.header, len(self.header.cells)
+        text = self.source.text.replace("\r\n", "\n")
+        if header.delimiter == " " or '"' in text or "\r" in text:
+            return False
+        lines = text.rstrip("\n").split("\n")[header.line :]
+        counts = set(map(str.count, lines, repeat(header.delimiter)))
+        if counts != {width - 1} or max(map(len, lines)) > csv.field_size_limit():
+            return False
+        columns: list[list[str]] = [[] for _ in range(width)]
+        for start in cancellable(range(0, len(lines), _LINES_AT_ONCE)):
+            joined = header.delimiter.join(lines[start : start + _LINES_AT_ONCE])
+            cells = joined.split(header.delimiter)
+            for place, column in enumerate(columns):
+                column += map(str.strip, cells[place::width])
+        firsts = set(columns[0])
+        if {"", header.cells[0]} & firsts or any(one.startswith(_COMMENT) for one in firsts):
+            return False
+        self._by_place = columns
+        self.lines = list(range(header.line + 1, header.line + 1 + len(lines)))
+        return True
+
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         header, width = self.header, len(self.header.cells)
         body = islice(io.StringIO(self.source.text, newline=""), header.line, None)
@@ -159,7 +184,7 @@ class ParsedTable:
         try:
             for cells in cancellable(reader):
                 row = list(map(str.strip, cells))
-                is_comment = row and row[0].startswith(("#", "```")) and not any(row[1:])
+                is_comment = row and row[0].startswith(_COMMENT) and not any(row[1:])
                 if any(row) and row != header.cells and not is_comment:
                     if len(row) < needed or any(row[width:]):
                         raise self._width_error(cells, line)
@@ -214,7 +239,7 @@ class ParsedTable:
         if default is None and "" in cells:
             raise self.error(cells.index(""), f"{self.title(column)} is empty")
         spellings = {cell: normalised(cell) or default or "" for cell in set(cells)}
-        return [spellings[cell] for cell in cells]
+        return list(map(spellings.__getitem__, cells))
 
     def item_names(self, expected_header: str) -> list[str]:
         """The item of each row. A table with no column that might name items is one item."""
@@ -233,7 +258,7 @@ class ParsedTable:
         check_cancelled()
         self.require(*columns)
         self.used.update(columns)
-        cells = [cell for column in columns for cell in self._cells[column]]
+        cells = list(chain.from_iterable(self._cells[column] for column in columns))
         has_semicolons = self.header.delimiter == ";"
         try:
             if has_semicolons and not self._decimal_marks:
@@ -268,15 +293,12 @@ class ParsedTable:
             if cell.lower() not in _YES | _NO | MISSING and cell not in unknown:
                 cause = f"{self.title(column)} is {quoted(cell)}, but must be 1 or 0"
                 raise self.error(cells.index(cell), cause)
-        return [
-            None if cell.lower() in MISSING else cell.lower() in _YES for cell in cancellable(cells)
-        ]
+        meanings = {c: None if c.lower() in MISSING else c.lower() in _YES for c in set(cells)}
+        return list(map(meanings.__getitem__, cells))
 
     def repeats(self) -> list[AnnotatorRepeat]:
         """The annotator and repeat of each row. Equal ones are one object."""
-        keys = list(zip(self.names("annotator", ""), self._repeats(), strict=True))
-        shared = {key: AnnotatorRepeat(*key) for key in set(keys)}
-        return [shared[key] for key in cancellable(keys)]
+        return list(map(cache(AnnotatorRepeat), self.names("annotator", ""), self._repeats()))
 
     def _repeats(self) -> list[int]:
         """The repeat of each row, from 1 even if the file counts from 0."""

@@ -97,23 +97,16 @@ def _numbered_marks(table: ParsedTable, items: list[str]) -> Contents:
 
 def _marks(table: ParsedTable, items: list[str], landmarks: list[str]) -> Contents:
     limits.MARKS.check(len(table), table.source.path)
-    points = _without_codes(table, items).tolist()
+    points = map(point_or_none, zip(*_without_codes(table, items).T.tolist(), strict=True))
     curves = table.names("curve", "")
     repeats = table.repeats()
     are_flags = table.has("occluded") and {*map(str.lower, table.peek("occluded"))} <= _FLAGS
     occluded = table.flags("occluded") if are_flags else [False] * len(table)
+    stated = {name: "" if name == FREE else name or None for name in set(curves)}
+    rows = zip(items, landmarks, points, repeats, curves, table.lines, occluded, strict=True)
     marks = [
-        MarkEntry(
-            items[row],
-            landmarks[row],
-            point_or_none(place),
-            repeats[row].annotator,
-            repeats[row].repeat,
-            "" if curves[row] == FREE else curves[row] or None,
-            line=table.lines[row],
-            occluded=bool(occluded[row]),
-        )
-        for row, place in enumerate(cancellable(points))
+        MarkEntry(item, name, at, by.annotator, by.repeat, stated[on], None, line, None, bool(flag))
+        for item, name, at, by, on, line, flag in cancellable(rows)
     ]
     return Contents(path=table.source.path, marks=marks)
 
@@ -135,8 +128,10 @@ def _without_codes(table: ParsedTable, items: list[str]) -> Floats:
 
 def _rows_by_curve(items: list[str], curves: list[str]) -> dict[tuple[str, str], list[int]]:
     groups: dict[tuple[str, str], list[int]] = {}
-    for row, key in enumerate(cancellable(zip(items, curves, strict=True))):
-        groups.setdefault(key, []).append(row)
+    end = 0
+    for key, run in cancellable(groupby(zip(items, curves, strict=True))):
+        start, end = end, end + len(list(run))
+        groups.setdefault(key, []).extend(range(start, end))
     return groups
 
 
@@ -147,7 +142,7 @@ def _curves(table: ParsedTable, items: list[str]) -> tuple[Contents, list[str]]:
     table.used -= {"annotator", "repeat"}  # a curve has neither
     traces: dict[str, list[list[int]]] = {}
     for (_, name), rows in _rows_by_curve(items, table.names("curve", DEFAULT_CURVE)).items():
-        for row in cancellable(rows):
+        for row in cancellable(rows if table.has("annotator") or table.has("repeat") else ()):
             if repeats[row] is not repeats[rows[0]]:
                 cause = (
                     "several annotators' or repeats' rows would join into one curve; give each "

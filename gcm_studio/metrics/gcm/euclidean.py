@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import Curve
+from gcm_studio.geometry.procrustes import Complexes
 from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 from gcm_studio.tasks import Progress, no_progress
 
@@ -52,8 +54,9 @@ def chord_sums(
         progress(shape / len(sums))
         fresh = moved[shape] & marked[shape]
         if fresh.any():
-            others = everyone.only(fresh[everyone.landmark] & (everyone.shape != shape))
-            sums[shape] += _chords(carried, shape, others)
+            is_whole = np.array_equal(fresh, marked[shape])
+            sources = everyone if is_whole else everyone.only(fresh[everyone.landmark])
+            sums[shape] += np.where(fresh, _chords(carried, shape, sources), 0.0)
         if before is not None:
             change = _chords(carried, shape, come) - _chords(carried, shape, gone)
             sums[shape] += np.where(marked[shape] & ~fresh, change, 0.0)
@@ -73,7 +76,7 @@ def _moved(carried: Carried, before: ChordSums | None) -> Bools | None:
 
 @dataclass(frozen=True, eq=False)
 class _Sources:
-    """Landmarks to carry, by rising t: interpolation is several times faster in order."""
+    """Landmarks to carry, each by rising t: interpolation is several times faster in order."""
 
     shape: Ints
     landmark: Ints
@@ -82,18 +85,37 @@ class _Sources:
     @classmethod
     def of(cls, t: Floats, chosen: Bools) -> "_Sources":
         shape, landmark = np.nonzero(chosen & ~np.isnan(t))
-        return cls(shape, landmark, t[shape, landmark]).only(np.argsort(t[shape, landmark]))
+        own = t[shape, landmark]
+        return cls(shape, landmark, own).only(np.lexsort((own, landmark)))
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each landmark that has sources begins."""
+        return np.flatnonzero(np.diff(self.landmark, prepend=-1))
 
     def only(self, chosen: Bools | Ints) -> "_Sources":
         return _Sources(self.shape[chosen], self.landmark[chosen], self.t[chosen])
 
 
 def _chords(carried: Carried, shape: int, sources: _Sources) -> Floats:
-    """By landmark, the summed distances from the sources, carried to a specimen, to its own."""
-    curve, truth = carried.curves[shape], carried.truth[shape]
-    positions = np.concatenate([truth, carried.gamma.on_shape(shape, sources.t)])
-    if curve.closed:
-        positions -= np.floor(positions)
-    points = np.interp(positions, curve.knots, curve.path.view(np.complex128)[:, 0])
-    distances = np.abs(points[len(truth) :] - points[sources.landmark])
-    return np.bincount(sources.landmark, distances, minlength=len(truth)).astype(np.float64)
+    """By landmark, the summed distances from the others' sources, carried to a specimen."""
+    curve, truth, starts = carried.curves[shape], carried.truth[shape], sources.starts
+    sums, marked = np.zeros(len(truth)), sources.landmark[starts]
+    if not len(starts):
+        return sums
+    if len(sources.t) > 4 * (len(curve.path) + carried.gamma.cells):
+        # γ and the curve are both piecewise linear, so one interpolation can do for the two.
+        bends = carried.gamma.bends(shape, curve.knots)
+        points = np.interp(sources.t, bends, _at(curve, carried.gamma.on_shape(shape, bends)))
+    else:
+        points = _at(curve, carried.gamma.on_shape(shape, sources.t))
+    points -= np.repeat(_at(curve, truth[marked]), np.diff(starts, append=len(points)))
+    distances = np.abs(points)
+    distances[sources.shape == shape] = 0.0
+    sums[marked] = np.add.reduceat(distances, starts)
+    return sums
+
+
+def _at(curve: Curve, positions: Floats) -> Complexes:
+    wrapped = positions - np.floor(positions) if curve.closed else positions
+    return np.interp(wrapped, curve.knots, curve.path.view(np.complex128)[:, 0])

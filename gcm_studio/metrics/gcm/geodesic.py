@@ -10,8 +10,11 @@ import numpy as np
 
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.geometry.curve import geodesic_offset
+from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 from gcm_studio.metrics.landmarks.consensus import pooled_sd, ratio
+
+_POSITIONS_AT_ONCE = 3000  # each takes a row of running totals, so this bounds the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +68,32 @@ def carry_landmark(gamma: Parameterisation, truth: Floats) -> tuple[Floats, Floa
         gamma, truth = gamma.of_shapes(marked), truth[marked]
     t[marked] = gamma.parameter_of(truth)
     if len(truth) > 1:
-        sums[marked] = _geodesic_sums(gamma, truth, t[marked])
+        sums[marked] = _geodesic_sums(gamma, truth[None], t[None, marked])[0]
+    return t, sums
+
+
+def carry_landmarks(gamma: Parameterisation, truth: Floats) -> tuple[Floats, Floats]:
+    """`carry_landmark` of each column of true positions (specimens, landmarks)."""
+    t, sums = np.empty(truth.shape), np.empty(truth.shape)
+    is_whole = ~np.isnan(truth).any(axis=0) & (len(truth) > 1)
+    for column in np.flatnonzero(~is_whole):
+        t[:, column], sums[:, column] = carry_landmark(gamma, truth[:, column])
+    whole, size = np.flatnonzero(is_whole), _POSITIONS_AT_ONCE // len(truth) + 1
+    for first in yielding_to_gui(range(0, len(whole), size)):
+        columns = whole[first : first + size]
+        own = np.ascontiguousarray(truth[:, columns].T)
+        own_t = gamma.parameter_of(own)
+        t[:, columns], sums[:, columns] = own_t.T, _geodesic_sums(gamma, own, own_t).T
     return t, sums
 
 
 def _geodesic_sums(gamma: Parameterisation, truth: Floats, t: Floats) -> Floats:
+    """All three arrays are (landmarks, specimens)."""
     # γ is monotone, so a term's sign changes only where γ passes the true position or, on a
     # closed curve, the point opposite. Between those cuts the sum is linear in the sum of γ(t).
-    totals = _RunningTotals(gamma, np.sort(t))
+    totals, shapes = _RunningTotals(gamma, np.sort(t)), t.shape[1]
     level = gamma.levels(truth)
-    none, everything = np.zeros(len(t), dtype=np.int64), np.full(len(t), len(t))
+    none, everything = np.zeros(t.shape, dtype=np.int64), np.full(t.shape, shapes)
     if gamma.closed:
         cuts = [none, *(totals.count_below(level + way) for way in (-0.5, 0, 0.5)), everything]
         pieces = [(1, level - 1), (-1, level), (1, level), (-1, level + 1)]
@@ -83,40 +102,53 @@ def _geodesic_sums(gamma: Parameterisation, truth: Floats, t: Floats) -> Floats:
         pieces = [(-1, level), (1, level)]
     gammas = np.diff([totals.of_first(cut) for cut in cuts], axis=0)
     counts = np.diff(cuts, axis=0)
-    sums = np.zeros(len(t))
+    sums = np.zeros(t.shape)
     for (sign, nearest), total, count in zip(pieces, gammas, counts, strict=True):
         sums += sign * (total - count * nearest)
     # A specimen's term on itself is not 0 where its landmark lies beyond the end of an open run.
     sums -= np.abs(geodesic_offset(gamma.at(t), truth, closed=gamma.closed))
-    return np.where(sums > 1e-13 * len(t), sums, 0.0)  # less is rounding
+    return np.where(sums > 1e-13 * shapes, sums, 0.0)  # less is rounding
 
 
 class _RunningTotals:
-    """Sums of every specimen's γ over the lowest values of a sorted t, with no loop over pairs."""
+    """Sums of every specimen's γ over the lowest values of a sorted t, with no loop over pairs.
+
+    t, and all that is given or returned, are (landmarks, specimens).
+    """
 
     def __init__(self, gamma: Parameterisation, t: Floats) -> None:
-        self._gamma, self._t = gamma, t
+        self._gamma, self._t, self._landmarks = gamma, t, np.arange(len(t))[:, None]
         self._cell = np.minimum((t * gamma.cells).astype(np.int64), gamma.cells - 1)
-        self._shares = np.concatenate([[0.0], np.cumsum(t * gamma.cells - self._cell)])
-        self._first = np.searchsorted(self._cell, np.arange(gamma.cells + 1))
-        shares = np.diff(self._shares[self._first])
-        self._to_cell = np.zeros_like(gamma.rising)
-        in_cell = gamma.rising[:, :-1] * (np.diff(self._first) - shares)
-        np.cumsum(in_cell + gamma.rising[:, 1:] * shares, axis=1, out=self._to_cell[:, 1:])
+        self._shares = np.zeros((len(t), t.shape[1] + 1))
+        np.cumsum(t * gamma.cells - self._cell, axis=1, out=self._shares[:, 1:])
+        cells = np.arange(gamma.cells + 1)
+        self._first = np.array([own.searchsorted(cells) for own in self._cell])
+        shares = np.diff(self._shares[self._landmarks, self._first])
+        counts = np.diff(self._first)
+        # A landmark's t fill few cells, and the others add nothing.
+        self._rank = np.cumsum(counts > 0, axis=1) - 1
+        filled = np.argsort(counts == 0, axis=1, kind="stable")[:, : self._rank.max() + 1]
+        shares, counts = shares[self._landmarks, filled], counts[self._landmarks, filled]
+        in_cell = gamma.rising.T[filled] * (counts - shares)[..., None]
+        in_cell += gamma.rising.T[filled + 1] * shares[..., None]
+        self._to_cell = np.zeros((len(t), filled.shape[1] + 1, t.shape[1]))
+        np.cumsum(in_cell, axis=1, out=self._to_cell[:, 1:])
 
     def count_below(self, levels: Floats) -> Ints:
         """For each specimen, how many of the t its γ takes to below its level."""
-        count = np.searchsorted(self._t, self._gamma.crossing(levels))
-        return np.where(levels > self._gamma.rising[:, -1], len(self._t), count)
+        pairs = zip(self._t, self._gamma.crossing(levels), strict=True)
+        count = [t.searchsorted(crossing) for t, crossing in pairs]
+        return np.where(levels > self._gamma.rising[:, -1], self._t.shape[1], count)
 
     def of_first(self, count: Ints) -> Floats:
         """For each specimen, the sum of its γ over its own count of the lowest t."""
-        shapes, cell = np.arange(len(count)), self._cell[np.maximum(count - 1, 0)]
-        first = self._first[cell]
-        shares = self._shares[count] - self._shares[first]
-        start, end = self._gamma.rising[shapes, cell], self._gamma.rising[shapes, cell + 1]
+        landmarks, shapes = self._landmarks, np.arange(count.shape[1])
+        cell = self._cell[landmarks, np.maximum(count - 1, 0)]
+        first = self._first[landmarks, cell]
+        shares = self._shares[landmarks, count] - self._shares[landmarks, first]
+        start, end = self._gamma.ends_of(cell)
         in_cell: Floats = start * (count - first - shares) + end * shares
-        return np.asarray(self._to_cell[shapes, cell] + in_cell)
+        return np.asarray(self._to_cell[landmarks, self._rank[landmarks, cell], shapes] + in_cell)
 
 
 def geodesic(fraction: GcmFigure, lengths: Floats) -> GcmFigure:

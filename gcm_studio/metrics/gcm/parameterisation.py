@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gcm_studio.geometry.arrays import Floats
+from gcm_studio.geometry.arrays import Floats, Ints
 
 _ROUNDING = 1e-9  # of the length: a step back no longer than this is two coinciding points
 
@@ -67,7 +67,7 @@ class Parameterisation:
         """From the (n, m) positions of a correspondence, with n at least 1."""
         values = unwrap(positions, closed)
         way = np.sign(values[:, -1] - values[:, 0])
-        return cls(values * way[:, None], way, closed)
+        return cls(np.ascontiguousarray(values * way[:, None]), way, closed)
 
     @property
     def cells(self) -> int:
@@ -82,10 +82,27 @@ class Parameterisation:
         """γ: the position (n) on each specimen at its own t (n), or at one t for all."""
         scaled = np.asarray(t, dtype=np.float64) * self.cells
         cell = np.clip(scaled.astype(np.int64), 0, self.cells - 1)
-        shapes = np.arange(len(self.way))
-        start, end = self.rising[shapes, cell], self.rising[shapes, cell + 1]
+        start, end = self.ends_of(cell)
         positions: Floats = self.way * (start + (scaled - cell) * (end - start))
         return positions % 1.0 if self.closed else positions
+
+    def ends_of(self, cell: Ints) -> tuple[Floats, Floats]:
+        """The values of `rising` at both ends of one cell (..., n) of each specimen."""
+        index = self._row_starts + cell
+        return self.rising.take(index), self.rising.take(index + 1)
+
+    @property
+    def _row_starts(self) -> Ints:
+        return np.arange(0, self.rising.size, self.cells + 1)
+
+    def _count_below(self, levels: Floats) -> Ints:
+        """How many values of each row of `rising` lie below its level (..., n), by bisection."""
+        index, span = np.zeros(levels.shape, np.int64) + self._row_starts, self.cells + 1
+        while span > 1:
+            half = span // 2
+            index += half * (self.rising.take(index + half) < levels)
+            span -= half
+        return np.asarray(index - self._row_starts + (self.rising.take(index) < levels))
 
     def on_shape(self, shape: int, t: Floats) -> Floats:
         """γ of one specimen at any number of t. On a closed curve it is not wrapped into 0..1."""
@@ -93,32 +110,39 @@ class Parameterisation:
         positions: Floats = np.interp(t, grid, self.way[shape] * self.rising[shape])
         return positions
 
+    def bends(self, shape: int, knots: Floats) -> Floats:
+        """The rising t at which one specimen's γ bends, or passes one of some positions."""
+        grid, rising = np.linspace(0.0, 1.0, self.cells + 1), self.rising[shape]
+        levels = self.way[shape] * knots
+        if self.closed:
+            levels = levels - np.floor(levels - rising[0])
+        return np.unique(np.concatenate([grid, np.interp(levels, rising, grid)]))
+
     def levels(self, positions: ArrayLike) -> Floats:
         """One position on each specimen, in the terms of `rising`."""
         levels: Floats = self.way * np.asarray(positions, dtype=np.float64)
         return levels - np.floor(levels - self.rising[:, 0] + _ROUNDING) if self.closed else levels
 
     def crossing(self, levels: Floats) -> Floats:
-        """The first t (n) at which each row of `rising` reaches a level, or else an end."""
-        cell = np.clip((self.rising < levels[:, None]).sum(axis=1) - 1, 0, self.cells - 1)
-        shapes = np.arange(len(levels))
-        start, end = self.rising[shapes, cell], self.rising[shapes, cell + 1]
+        """The first t (..., n) at which each row of `rising` reaches a level, or else an end."""
+        cell = np.clip(self._count_below(levels) - 1, 0, self.cells - 1)
+        start, end = self.ends_of(cell)
         share = np.divide(levels - start, end - start, out=1.0 * (levels > end), where=end > start)
         t: Floats = (cell + np.clip(share, 0.0, 1.0)) / self.cells
         return t
 
     def parameter_of(self, positions: ArrayLike) -> Floats:
-        """The inverse of γ: the t (n) at which each specimen reaches one position (n) of its own.
+        """The inverse of γ: the t at which each specimen reaches a position (..., n) of its own.
 
         Where points coincide it is the middle of their range. Beyond an end, it is that end's t.
         """
-        levels = self.levels(positions)[:, None]
-        t = self.crossing(levels[:, 0])
-        hits = np.abs(self.rising - levels) <= _ROUNDING
-        count = hits.sum(axis=1)
-        first = hits.argmax(axis=1)
-        if self.closed:  # coinciding points may lie on both sides of the first
-            before = (np.abs(self.rising[:, :-1] - 1.0 - levels) <= _ROUNDING).sum(axis=1)
+        levels = self.levels(positions)
+        t = self.crossing(levels)
+        first = self._count_below(levels - _ROUNDING)
+        count = self._count_below(levels + _ROUNDING) - first
+        # Coinciding points may lie on both sides of the first.
+        if self.closed and (levels + 1.0 - _ROUNDING <= self.rising[:, -2]).any():
+            before = np.maximum(self.cells - self._count_below(levels + 1.0 - _ROUNDING), 0)
             first, count = first - before, count + before
         middle = (first + (count - 1) / 2) / self.cells
         return np.where(count > 1, middle % 1.0 if self.closed else middle, t)

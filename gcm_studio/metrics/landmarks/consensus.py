@@ -46,13 +46,15 @@ def mean_position(positions: Floats, closed: bool | Bools) -> Floats:
     return np.where(closed & (mean >= 1.0), mean - 1.0, mean)
 
 
-def position_sd(positions: Floats, closed: bool | Bools) -> Floats:
+def position_sd(positions: Floats, closed: bool | Bools, mean: Floats | None = None) -> Floats:
     """The sample SD of positions (..., marks) about their mean; NaN with fewer than two.
+
+    Give their `mean_position` if it is known.
 
     >>> float(position_sd(np.array([0.875, 0.0, 0.125]), closed=True))
     0.125
     """
-    mean = mean_position(positions, closed)[..., None]
+    mean = (mean_position(positions, closed) if mean is None else mean)[..., None]
     round_way = geodesic_offset(positions, mean, closed=True)
     offsets = np.where(np.asarray(closed)[..., None], round_way, positions - mean)
     return np.sqrt(ratio(_sum(offsets**2), count_marks(positions) - 1))

@@ -17,15 +17,11 @@ from gcm_studio.project.configurations.configuration_set import (
 from gcm_studio.project.configurations.item_curves import sample_item_curve
 from gcm_studio.project.configurations.protocol_curves import own_curves, sample_protocol_curve
 from gcm_studio.project.item_cache import ItemCache
+from gcm_studio.project.landmarks.mark_grid import mark_grid
 from gcm_studio.project.landmarks.truth import LandmarkTruthCache
 from gcm_studio.project.orientation.mirror_images import read_shapes
 from gcm_studio.project.orientation.sides import reflections
 from gcm_studio.project.orientation.y_direction import y_direction
-from gcm_studio.project.review.landmark_corrections import (
-    as_corrected,
-    corrections_in_force,
-    slot_of,
-)
 from gcm_studio.project.traces.truth import CurveTruth, curve_truths
 from gcm_studio.text import distinct, natural_order, quoted
 
@@ -173,16 +169,7 @@ def _with_columns(samples: Sequence[CurveSamples], first: int) -> tuple[SampledC
 
 def _marks_of(study: Study, item: str, annotator: str, repeat: int) -> Floats:
     """Less the marks that a reviewer excluded, and with swapped ones put right."""
-    data, row = study.data(item), np.full((len(study.landmarks), 3), np.nan)
-    columns = {landmark: column for column, landmark in enumerate(study.landmarks)}
-    in_force = corrections_in_force(data)
-    for made in data.marks_by(annotator, repeat).values():
-        correction = in_force.get(slot_of(made))
-        mark = as_corrected(made, correction)
-        if mark.landmark not in columns or (correction and correction.action == "exclude"):
-            continue
-        curve = data.curves.get(study.landmarks[mark.landmark].curve)
-        if point := mark.place(curve):
-            position = None if curve is None else mark.position_on(curve)
-            row[columns[mark.landmark]] = np.array([*point, position], np.float64)
-    return row
+    grid = mark_grid(study.data(item), study.catalogue)
+    if (annotator, repeat) not in grid.who:
+        return np.full((len(study.landmarks), 3), np.nan)
+    return np.asarray(grid.places[grid.who.index((annotator, repeat))])

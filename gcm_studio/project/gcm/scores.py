@@ -160,12 +160,14 @@ class _RunSums:
         positions = truth.position[self.cells(truth)]
         t, sums = np.empty_like(positions), np.empty_like(positions)
         if (old := self.carried) is not None:
+            moved = []
             for column, landmark in enumerate(landmarks):
                 now, was = positions[:, column], known.get(landmark)
                 if was is not None and np.array_equal(old.truth[:, was], now, equal_nan=True):
                     t[:, column], sums[:, column] = old.t[:, was], self.fraction.sums[:, was]
                 else:
-                    t[:, column], sums[:, column] = geodesic.carry_landmark(old.gamma, now)
+                    moved.append(column)
+            t[:, moved], sums[:, moved] = geodesic.carry_landmarks(old.gamma, positions[:, moved])
             self.carried = Carried(old.curves, old.gamma, positions, t)
         self.fraction = GcmFigure(sums, geodesic.count_terms(positions))
 

@@ -47,6 +47,8 @@ def account_for_corrections(
         if before.data(item).originals
         for key, history in histories(before.data(item)).items()
     }
+    if not edited:
+        return []
     replacing = [one for one in records if isinstance(one, Mark) and one.key in edited]
     lost = [mark for mark in replacing if edited[mark.key].corrected]
     if lost:

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from gcm_studio.formats.contents import ClassEntry, ItemEntry
-from gcm_studio.model.records import BoxClass, Item, Key, Landmark, Record
+from gcm_studio.model.records import BoxClass, Item, Key, Landmark, LandmarkMark, Record
 from gcm_studio.model.runs import Run
 from gcm_studio.model.study import Study
 from gcm_studio.project.boxes.class_changes import require_unlocked
@@ -70,6 +70,11 @@ class Draft:
                 self.landmarks.put(record)
             elif isinstance(record, BoxClass):
                 self.classes.put(record)
+
+    def put_marks(self, marks: Mapping[Key, LandmarkMark]) -> None:
+        """`put`, for a multitude whose keys are known."""
+        self._records.update(marks)
+        self._pending.update(marks)
 
     def holds(self, record: Record) -> bool:
         """Whether this import adds or replaces a record."""

@@ -1,5 +1,6 @@
 """The steps of an import, in the order in which they depend on each other."""
 
+import gc
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -166,7 +167,13 @@ def import_into(
     folder: Path, paths: Sequence[Path], options: ImportOptions | None = None
 ) -> ImportPlan:
     """Import into the project in `folder`. If there is none, it is made once the files are read."""
-    return store_planned(folder, lambda study: plan_import(study, folder, paths, options))
+    was_collecting = gc.isenabled()
+    gc.disable()  # it would search the rows again and again as they pile up, and find no cycles
+    try:
+        return store_planned(folder, lambda study: plan_import(study, folder, paths, options))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def store_planned(folder: Path, make_plan: Callable[[Study], ImportPlan]) -> ImportPlan:

@@ -1,6 +1,7 @@
 """The limits that hold for what any reader returns."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from gcm_studio.formats import limits
 from gcm_studio.formats.contents import Contents
@@ -27,8 +28,8 @@ def _names(file: Contents) -> Iterator[str]:
         yield from (item.name, item.source_id, item.image_name)
     for curve in file.curves:
         yield from (curve.item, curve.name)
-    for mark in file.marks:
-        yield from (mark.item, mark.landmark, mark.annotator, mark.curve or "")
+    for field in ("item", "landmark", "annotator", "curve"):
+        yield from filter(None, dict.fromkeys(map(attrgetter(field), file.marks)))
     yield from (points.item for points in file.point_sets)
     for points in file.correspondence:
         yield from (points.item, points.curve or "")

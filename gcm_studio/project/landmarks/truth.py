@@ -1,17 +1,20 @@
 """The ground truth of landmarks: the consensus of the marks that count, after corrections."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
-from gcm_studio.geometry.curve import Curve
 from gcm_studio.gui_priority import yielding_to_gui
 from gcm_studio.metrics.landmarks import consensus
 from gcm_studio.model.records import Landmark, LandmarkMark
 from gcm_studio.model.study import Catalogue, ItemData, Study
+from gcm_studio.project.landmarks.mark_grid import MarkGrid, Who, mark_grid
 from gcm_studio.project.review.landmark_corrections import (
     as_corrected,
     corrections_in_force,
@@ -35,6 +38,8 @@ _ROW = np.dtype(
     ]
 )
 _NO_MARKS = np.array((0, 0, 0, *[np.nan] * 7, False), dtype=_ROW)
+
+_MARKS_AT_ONCE = 20_000  # more would leave the processor's cache, and keep the window waiting
 
 _Table = np.ndarray[tuple[int, ...], np.dtype[np.void]]
 
@@ -98,14 +103,14 @@ class LandmarkTruthCache:
 
     def __init__(self) -> None:
         self._rules: object = None
-        self._rows: dict[str, tuple[ItemData, _Table]] = {}
+        self._rows: dict[str, tuple[ItemData, NDArray[np.uint8]]] = {}  # each as bytes
         self._study = Study()  # that the table is of
         self._table: _Table = np.empty((0, 0), _ROW)
         self._truth: LandmarkTruth | None = None
 
     def of(self, study: Study, items: Sequence[str] | None = None) -> LandmarkTruth:
         """The truth of `study`: the very same object as last time if nothing bears on it."""
-        rules = ([(m.id, m.curve) for m in study.landmarks.values()], study.catalogue.left_out)
+        rules = (study.catalogue.landmark_curves, study.catalogue.left_out)
         if rules != self._rules:
             self._rules, self._rows, self._truth = rules, {}, None
         items = tuple(study.items if items is None else items)
@@ -118,74 +123,80 @@ class LandmarkTruthCache:
         else:
             table = np.empty((len(items), len(study.landmarks)), _ROW)
             changed = {item: row for row, item in enumerate(items)}
-        for item, row in yielding_to_gui(changed.items()):
-            table[row] = self._row_of(study, item)
+        self._update_rows(study, changed)
+        as_bytes = table.view(np.uint8)
+        for item, row in changed.items():
+            as_bytes[row] = self._rows[item][1]
         table.flags.writeable = False
         columns = {name: table[name] for name in _ROW.names or ()}
         self._table, self._study = table, study
         self._truth = LandmarkTruth(items, tuple(study.landmarks), **columns)
         return self._truth
 
-    def _row_of(self, study: Study, item: str) -> _Table:
-        data = study.data(item)
-        if item not in self._rows or self._rows[item][0] is not data:
-            row = _item_truth(counted_marks(data, study.catalogue), study.landmarks, data.curves)
-            _override(row, data, study.landmarks)
-            self._rows[item] = (data, row)
-        return self._rows[item][1]
+    def _update_rows(self, study: Study, items: Iterable[str]) -> None:
+        """Items that the same people marked are worked out together."""
+        alike: defaultdict[tuple[Who, ...], list[tuple[str, MarkGrid]]] = defaultdict(list)
+        for item in yielding_to_gui(items):
+            data = study.data(item)
+            if item not in self._rows or self._rows[item][0] is not data:
+                grid = mark_grid(data, study.catalogue)
+                alike[grid.who].append((item, grid))
+        for who, group in alike.items():
+            counted = group[0][1].counted_rows(study.catalogue)
+            size = _MARKS_AT_ONCE // max(len(counted) * len(study.landmarks), 1) + 1
+            for first in yielding_to_gui(range(0, len(group), size)):
+                some = dict(group[first : first + size])
+                table = _truth_of(list(some.values()), {row: who[row] for row in counted})
+                as_bytes = table.view(np.uint8)
+                for row, item in enumerate(some):
+                    if (data := study.data(item)).landmark_corrections:
+                        _override(table[row], data, study.landmarks)
+                    self._rows[item] = (data, as_bytes[row])
 
 
-def _item_truth(
-    marks: Sequence[LandmarkMark], landmarks: Mapping[str, Landmark], curves: Mapping[str, Curve]
-) -> _Table:
-    row = np.full(len(landmarks), _NO_MARKS)
-    if not marks:
-        return row
-    columns = {landmark: column for column, landmark in enumerate(landmarks)}
-    placed = [mark for mark in marks if mark.point is not None]
-    if len(placed) < len(marks):
-        voters = {(mark.landmark, mark.annotator) for mark in marks}
-        for landmark, _ in voters - {(mark.landmark, mark.annotator) for mark in placed}:
-            row["absent"][columns[landmark]] += 1
-    if not placed:
-        return row
+def _truth_of(grids: Sequence[MarkGrid], counted: Mapping[int, Who]) -> _Table:
+    """The consensus (items, landmarks) of some rows of grids that have the same rows."""
+    table = np.full((len(grids), len(grids[0].landmark_curves)), _NO_MARKS)
+    if not counted:
+        return table
+    closed, lengths = np.zeros(table.shape, np.bool_), np.full(table.shape, np.nan)
+    for row, grid in enumerate(grids):
+        for curve, on_it in grid.curves:
+            closed[row, on_it], lengths[row, on_it] = curve.closed, curve.length
+    places = _by_annotator_and_repeat([grid.places for grid in grids], counted, np.nan)
+    repeats = np.ascontiguousarray(np.moveaxis(places, 2, 0))
+    absent = _by_annotator_and_repeat([grid.absent for grid in grids], counted, False)
+    proposed = _by_annotator_and_repeat([grid.proposed for grid in grids], counted, False)
+    off_curve = _by_annotator_and_repeat([grid.off_curve for grid in grids], counted, False)
+    annotators = by_hand = _average_repeats(repeats, closed)
+    if proposed.any():
+        by_hand = _average_repeats(np.where(proposed, np.nan, repeats), closed)
 
-    own_curves = [curves.get(landmark.curve) for landmark in landmarks.values()]
-    closed = np.array([curve is not None and curve.closed for curve in own_curves])
-    repeats, unmoved, snapped = _by_annotator_and_repeat(placed, columns, own_curves)
-    on_curve = np.zeros(len(landmarks), dtype=np.bool_)
-    for curve in curves.values():
-        on_it = np.array([own is curve for own in own_curves])
-        positions, points = repeats[0, on_it], repeats[1:, on_it].transpose(1, 2, 3, 0)
-        if (own := snapped[on_it]).any():
-            points[own] = curve.at(positions[own])
-            repeats[1:, on_it] = points.transpose(3, 0, 1, 2)
-        if not (lying := own | np.isnan(positions)).all():
-            lying |= curve.passes_through(points, positions)
-        on_curve[on_it] = lying.all(axis=(1, 2))
-    annotators = _average_repeats(repeats, closed)
-    by_hand = _average_repeats(repeats + unmoved, closed) if np.isnan(unmoved).any() else annotators
-
-    row["n"], row["sd_count"] = (
-        consensus.count_marks(annotators[1]),
-        consensus.count_marks(by_hand[1]),
-    )
-    row["position"] = consensus.mean_position(annotators[0], closed)
-    row["sd_fraction"] = consensus.position_sd(by_hand[0], closed)
+    table["absent"] = (absent.any(axis=-1) & np.isnan(annotators[0])).sum(axis=-1)
+    table["n"] = consensus.count_marks(annotators[0])
+    table["sd_count"] = consensus.count_marks(by_hand[0])
+    has_curve = ~np.isnan(lengths)
+    if has_curve.any():
+        table["position"] = mean = consensus.mean_position(annotators[2], closed)
+        known = mean if by_hand is annotators else None
+        table["sd_fraction"] = consensus.position_sd(by_hand[2], closed, known)
+    on_curve = has_curve & ~off_curve.any(axis=(2, 3))
     if (free := ~on_curve).any():
-        row["x"], row["y"] = consensus.plain_mean(annotators[1:])
-        row["covariance"][free] = consensus.covariance(by_hand[1, free], by_hand[2, free])
-        row["sd"] = row["rms"] = np.sqrt(np.trace(row["covariance"], axis1=1, axis2=2))
-    for curve in curves.values():
-        on_it = np.array([own is curve for own in own_curves])
-        row["sd"][on_it] = row["sd_fraction"][on_it] * curve.length
-        on_it &= on_curve
-        row["x"][on_it], row["y"][on_it] = curve.at(row["position"][on_it]).T
+        table["x"], table["y"] = consensus.plain_mean(annotators[:2])
+        table["covariance"][free] = consensus.covariance(by_hand[0, free], by_hand[1, free])
+        table["rms"] = np.sqrt(np.trace(table["covariance"], axis1=2, axis2=3))
+    table["sd"] = np.where(has_curve, table["sd_fraction"] * lengths, table["rms"])
     # One mark, or several that agree, must come back to the last digit.
-    low, high = (extreme.reduce(repeats[1:], axis=(2, 3)) for extreme in (np.fmin, np.fmax))
+    low, high = (extreme.reduce(repeats[:2], axis=(3, 4)) for extreme in (np.fmin, np.fmax))
     agreed = (low == high).all(axis=0)
-    row["x"][agreed], row["y"][agreed] = low[:, agreed]
-    return row
+    on_curve &= ~agreed
+    points, positions = np.empty((*table.shape, 2)), table["position"]
+    for row in np.flatnonzero(on_curve.any(axis=1)).tolist():
+        for curve, on_it in grids[row].curves:
+            points[row, on_it] = curve.at(positions[row, on_it])
+    table["x"][on_curve], table["y"][on_curve] = points[on_curve].T
+    table["x"][agreed], table["y"][agreed] = low[:, agreed]
+    return table
 
 
 def _override(row: _Table, data: ItemData, landmarks: Mapping[str, Landmark]) -> None:
@@ -207,32 +218,27 @@ def _override(row: _Table, data: ItemData, landmarks: Mapping[str, Landmark]) ->
 
 
 def _by_annotator_and_repeat(
-    placed: Sequence[LandmarkMark], columns: Mapping[str, int], curves: Sequence[Curve | None]
-) -> tuple[Floats, Floats, Bools]:
-    """Position, x and y as (3, landmarks, annotators, repeats), and two more such layers.
-
-    One is NaN at proposals and 0 elsewhere, and the other is true where a mark snapped.
-    """
+    grids: Sequence[NDArray[Any]], counted: Mapping[int, Who], fill: float
+) -> NDArray[Any]:
+    """From each item's (rows, landmarks, ...) to (items, landmarks, ..., annotators, repeats)."""
     annotators: dict[str, int] = {}
     repeats: dict[int, int] = {}
-    places, values = [], []
-    for mark in placed:
-        column = columns[mark.landmark]
-        curve = curves[column]
-        annotator = annotators.setdefault(mark.annotator, len(annotators))
-        places.append((column, annotator, repeats.setdefault(mark.repeat, len(repeats))))
-        position = None if curve is None else mark.position_on(curve)
-        unmoved = None if mark.origin == "proposal" else 0.0
-        values.append((position, mark.x, mark.y, unmoved, mark.snapped))
-    layers = np.full((5, len(columns), len(annotators), len(repeats)), np.nan)
-    layers[3] = 0.0
-    layers[:, *np.transpose(places)] = np.array(values, dtype=np.float64).T
-    return layers[:3], layers[3], layers[4] == 1
+    cells = [
+        (annotators.setdefault(name, len(annotators)), repeats.setdefault(repeat, len(repeats)))
+        for name, repeat in counted.values()
+    ]
+    rows = np.moveaxis(np.array(grids)[:, list(counted)], 1, -1)
+    if len(repeats) == 1:
+        return rows[..., None]
+    spread = np.full((*rows.shape[:-1], len(annotators), len(repeats)), fill)
+    spread[..., *np.transpose(cells)] = rows
+    return spread
 
 
 def _average_repeats(repeats: Floats, closed: Bools) -> Floats:
+    """Of x, y and position (3, items, landmarks, annotators, repeats)."""
     if repeats.shape[-1] == 1:
         return repeats[..., 0]
     annotators = consensus.plain_mean(repeats)
-    annotators[0] = consensus.mean_position(repeats[0], closed[:, None])
+    annotators[2] = consensus.mean_position(repeats[2], closed[..., None])
     return annotators

@@ -17,7 +17,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.curve_sets import curve_set, marked_curves
 from gcm_studio.project.correspondences.orienting import stored_orientation
 from gcm_studio.project.item_cache import ItemCache
-from gcm_studio.project.landmarks.truth import counted_marks
+from gcm_studio.project.landmarks.mark_grid import mark_grid
 from gcm_studio.project.orientation.y_direction import y_direction
 from gcm_studio.project.review.landmark_corrections import overrides
 from gcm_studio.text import listed
@@ -47,15 +47,15 @@ class MirrorImages:
 def read_shapes(study: Study, item: str) -> list[MarkedShape]:
     """The marks that count, with a reviewer's places where there are any."""
     data = study.data(item)
-    columns = {landmark: column for column, landmark in enumerate(study.landmarks)}
-    given = overrides(data)
-    rows: dict[tuple[str, int], list[complex]] = {}
-    for mark in counted_marks(data, study.catalogue):
-        if point := given.get(mark.landmark, mark).point:
-            if (who := (mark.annotator, mark.repeat)) not in rows:
-                rows[who] = [NO_POINT] * len(columns)
-            rows[who][columns[mark.landmark]] = complex(*point)
-    return [MarkedShape(item, *who, np.array(points)) for who, points in rows.items()]
+    grid, given = mark_grid(data, study.catalogue), overrides(data)
+    points = grid.clicks.view(np.complex128)[..., 0].copy()
+    for column, landmark in enumerate(study.landmarks if given else ()):
+        if landmark in given:
+            point, marked = given[landmark].point, ~np.isnan(points[:, column])
+            points[marked | grid.absent[:, column], column] = complex(*point) if point else NO_POINT
+    is_empty = np.asarray(np.isnan(points).all(axis=1))
+    rows = (row for row in grid.counted_rows(study.catalogue) if not is_empty[row])
+    return [MarkedShape(item, *grid.who[row], points[row]) for row in rows]
 
 
 def mirror_correction(study: Study, item: str) -> MirrorCorrection | None:

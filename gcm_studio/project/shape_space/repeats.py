@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
 from gcm_studio.geometry.arrays import Floats, Ints
 from gcm_studio.metrics.shape_space.pca import PrincipalComponents
+from gcm_studio.model.records import LandmarkMark
 from gcm_studio.model.study import Study
-
-Who = tuple[str, int]  # an annotator, and a repeat
+from gcm_studio.project.landmarks.mark_grid import Who
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +32,10 @@ def marked_by(study: Study, item: str) -> set[Who]:
     Traces that were added to another's landmarks are no second marking of the specimen.
     """
     data = study.data(item)
-    made = {(one.annotator, one.repeat) for one in data.marks if one.origin != "proposal"}
+    marks = set(map(attrgetter("annotator", "repeat", "origin"), data.all(LandmarkMark)))
+    made = {(name, repeat) for name, repeat, origin in marks if origin != "proposal"}
     traced = {(one.annotator, one.repeat) for one in data.traces if one.origin != "proposal"}
-    with_marks = {(one.annotator, one.repeat) for one in data.marks}
+    with_marks = {(name, repeat) for name, repeat, _ in marks}
     made |= traced & with_marks if with_marks else traced
     return {who for who in made if who[0] not in study.catalogue.left_out}
 

@@ -27,6 +27,7 @@ from gcm_studio.model.study import Study
 from gcm_studio.project.configurations.configuration_set import ConfigurationSet
 from gcm_studio.project.configurations.gathering import ConfigurationCache, configurations
 from gcm_studio.project.item_cache import ItemCache
+from gcm_studio.project.landmarks.mark_grid import Who
 from gcm_studio.project.landmarks.wireframe import link_columns
 from gcm_studio.project.orientation.sides import Reflections, unpaired_curve_remarks
 from gcm_studio.project.orientation.y_direction import flip_remarks, names_in_order
@@ -34,7 +35,7 @@ from gcm_studio.project.shape_space.live_sides import LiveSides
 from gcm_studio.project.shape_space.live_sliding import LiveSliding
 from gcm_studio.project.shape_space.one_side import on_one_side
 from gcm_studio.project.shape_space.options import MISSING, SLIDING, ShapeOptions
-from gcm_studio.project.shape_space.repeats import Repeats, Who, marked_by, project_repeats
+from gcm_studio.project.shape_space.repeats import Repeats, marked_by, project_repeats
 from gcm_studio.project.shape_space.specimens import (
     FEWEST_POINTS,
     FEWEST_SPECIMENS,

@@ -18,6 +18,7 @@ from gcm_studio.geometry.curve import Curve
 from gcm_studio.storage.hdf5.document import BadContent, Table
 
 MAX_MAGNITUDE = 1e100  # so that squares and their sums stay finite
+_SHORT_TEXT = 50  # characters a row, up to which splitting a copy is faster than slicing
 
 
 class StoredColumn(Protocol):
@@ -107,9 +108,13 @@ class _Text:
             text = str(stored.data, "utf-8", "surrogatepass")  # with no copy: masks are large
         except UnicodeDecodeError as error:
             raise BadContent(f"has broken text in the column {name}") from error
-        offsets = _offsets(table, name, len(text))[first:].tolist()
+        offsets = _offsets(table, name, len(text))[first:]
         shared: dict[str, str] = {}  # most columns repeat a few ids and names
-        texts = [text[start:end] for start, end in pairwise(offsets)]
+        if text.isascii() and len(text) < _SHORT_TEXT * len(offsets) and "\0" not in text:
+            ended = np.insert(stored[offsets[0] :], offsets[1:] - offsets[0], 0)
+            texts = str(ended.data, "ascii").split("\0")[:-1]
+        else:
+            texts = [text[start:end] for start, end in pairwise(offsets.tolist())]
         return list(map(shared.setdefault, texts, texts))
 
 
@@ -117,8 +122,13 @@ class _Text:
 class _Choice(_Text):
     choices: frozenset[str]
 
+    def encode(self, name: str, values: Sequence[str]) -> Table:
+        return super().encode(name, self._checked(name, list(values)))
+
     def decode(self, name: str, table: Table, first: int) -> list[Any]:
-        values = super().decode(name, table, first)
+        return self._checked(name, super().decode(name, table, first))
+
+    def _checked(self, name: str, values: list[str]) -> list[str]:
         if not self.choices.issuperset(values):
             raise BadContent(f"has an unknown value in the column {name}")
         return values
@@ -137,6 +147,8 @@ class _Tuple:
     def decode(self, name: str, table: Table, first: int) -> list[Any]:
         offsets = _offsets(table, name, len(table.get(f"{name}.values", ())))[first:]
         joined = tuple(self.inner.decode(f"{name}.values", table, int(offsets[0])))
+        if not joined:
+            return [()] * (len(offsets) - 1)
         return [joined[start:end] for start, end in pairwise((offsets - offsets[0]).tolist())]
 
 
@@ -147,15 +159,20 @@ class _Optional:
     inner: StoredColumn
 
     def encode(self, name: str, values: Sequence[Any]) -> Table:
-        present = np.array([value is not None for value in values], dtype=np.uint8)
         given = [value for value in values if value is not None]
+        present = np.ones(len(values), np.uint8)
+        if len(given) < len(values):
+            present[:] = [value is not None for value in values]
         return {name: present, **self.inner.encode(f"{name}.values", given)}
 
     def decode(self, name: str, table: Table, first: int) -> list[Any]:
         present = numbers(table, name, np.uint8) != 0
         if present.sum() != len(table.get(f"{name}.values", ())):
             raise BadContent(f"has counts that do not add up in the column {name}")
-        given = iter(self.inner.decode(f"{name}.values", table, int(present[:first].sum())))
+        values = self.inner.decode(f"{name}.values", table, int(present[:first].sum()))
+        if present.all():
+            return values
+        given = iter(values)
         return [next(given) if has_value else None for has_value in present[first:].tolist()]
 
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -21,10 +23,12 @@ _EDIT_FIELDS = fields_of(Edit, prefix="edit_", without="record")
 def encode_edits(edits: Iterable[Edit]) -> Tables:
     """Raises BadContent for what could not be read back: one such value would spoil its file."""
     by_kind: defaultdict[str, list[Edit]] = defaultdict(list)
-    for edit in edits:
-        by_kind[edit.record.kind].append(edit)
+    for kind, alike in groupby(edits, attrgetter("record.kind")):
+        by_kind[kind] += alike
     tables = {kind: _table(kind, rows) for kind, rows in by_kind.items()}
-    decode_edits(tables)
+    for kind, table in tables.items():
+        rows = len(by_kind[kind])  # decoding checks whole columns, even if it picks no row
+        decode_columns((*_EDIT_FIELDS, *fields_of(KINDS[kind])), table, rows, first=rows)
     return tables
 
 

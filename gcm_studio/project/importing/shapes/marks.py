@@ -1,11 +1,12 @@
 """Importing landmark marks."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
+from itertools import compress
+from operator import attrgetter
 from statistics import median
 
-import numpy as np
 from msgspec.structs import replace
 
 from gcm_studio.errors import InputError
@@ -22,7 +23,12 @@ from gcm_studio.project.importing.shapes.point_sets import (
     in_protocol_names,
     landmark_counts,
 )
-from gcm_studio.project.importing.shapes.protocol import ON_CURVE, assign_curves, choose_guide
+from gcm_studio.project.importing.shapes.protocol import (
+    ON_CURVE,
+    Projections,
+    assign_curves,
+    choose_guide,
+)
 from gcm_studio.tasks import cancellable
 from gcm_studio.text import counted, listed, quoted
 
@@ -31,52 +37,58 @@ def add_marks(draft: Draft, files: Sequence[Contents]) -> None:
     """Add the marks. Call it after curves, even with none: earlier marks may lie on those."""
     marked = sorted((file for file in files if file.marks), key=lambda file: file.numbered)
     marks, stated = _gather(draft, marked)
-    has_flags = any(m.occluded for m in marks) or any(f.boxes and f.boxes.poses for f in marked)
-    new_marks = [
-        m for m in cancellable(marks) if not _is_present(draft.study, m, has_flags=has_flags)
-    ]
-    _report(draft, marks, new_marks)
-    draft.put(new_marks)
-    assign_curves(draft, {mark.landmark for mark in marks}, stated)
-    placed = {mark.key: mark for mark in _with_positions(draft.study, new_marks)}
-    draft.put(placed.values())
-    _warn_of_misfits(draft, [placed.get(mark.key, mark) for mark in new_marks])
+    has_flags = any(f.boxes and f.boxes.poses for f in marked) or any(
+        mark.occluded for mark in marks.values()
+    )
+    study = draft.study
+    earlier = {item for item, data in study.by_item.items() if data.marks or data.originals}
+    new = dict(marks)
+    for key, mark in cancellable(marks.items() if earlier else ()):
+        if mark.item in earlier and _is_present(study, mark, has_flags=has_flags):
+            del new[key]
+    new_marks = list(new.values())
+    _report(draft, len(marks), new_marks, earlier)
+    projections = Projections(new_marks)
+    assign_curves(draft, {mark.landmark for mark in marks.values()}, stated, projections, new)
+    draft.put_marks(new | _with_positions(draft, projections))
     _exclude_miscounted(draft, marked, new_marks)
     choose_guide(draft)
 
 
-def _gather(draft: Draft, files: list[Contents]) -> tuple[list[LandmarkMark], dict[str, str]]:
+def _gather(draft: Draft, files: list[Contents]) -> tuple[dict[Key, LandmarkMark], dict[str, str]]:
     """The marks, and the curve of each landmark whose file names one."""
     marks: dict[Key, LandmarkMark] = {}
-    places: dict[Key, tuple[Contents, MarkEntry]] = {}
+    sources: list[tuple[Contents, list[LandmarkMark]]] = []
     stated = {}
     count = commonest_count(files)
-    if named := [_protocol_order(file.marks) for file in files if not file.numbered]:
-        add_landmarks(draft, named)
+    orders = {id(file): _protocol_order(file.marks) for file in files if not file.numbered}
+    if orders:
+        add_landmarks(draft, list(orders.values()))
     for read in files:
         file = in_protocol_names(draft, read, count)
-        items = draft.items_named(entry.item for entry in file.marks)
-        landmarks = draft.landmarks_named(_protocol_order(file.marks))
+        items = draft.items_named(map(attrgetter("item"), file.marks))
+        landmarks = draft.landmarks_named(orders.get(id(file)) or _protocol_order(file.marks))
+        annotator_for, own = cache(draft.options.annotator_for), list[LandmarkMark]()
+        sources.append((file, own))
         for entry in cancellable(file.marks):
             x, y = entry.point or (None, None)
-            item, landmark = items[entry.item], landmarks[entry.landmark]
-            annotator = draft.options.annotator_for(entry.annotator)
             mark = LandmarkMark(
-                item,
-                annotator,
-                landmark,
+                items[entry.item],
+                annotator_for(entry.annotator),
+                landmarks[entry.landmark],
                 x,
                 y,
                 repeat=entry.repeat,
                 origin="imported",
                 occluded=entry.occluded,
             )
-            first = places.setdefault(mark.key, (file, entry))
-            if marks.setdefault(mark.key, mark) != mark:
-                raise _placed_twice(draft, file, entry, *first)
+            own.append(mark)
+            if (first := marks.setdefault(mark.key, mark)) is not mark and first != mark:
+                other, its_marks = next(both for both in sources if first in both[1])
+                raise _placed_twice(draft, file, entry, other, other.marks[its_marks.index(first)])
             if entry.curve is not None:
                 stated[mark.landmark] = entry.curve
-    return list(marks.values()), stated
+    return marks, stated
 
 
 def _placed_twice(
@@ -101,6 +113,8 @@ def _exclude_miscounted(draft: Draft, files: list[Contents], new_marks: list[Lan
                 item = draft.items_named([name])[name]
                 odd[item, draft.options.annotator_for(annotator), repeat] = count
                 names.append(f"{name} ({count})")
+    if not odd:
+        return
     draft.put(
         LandmarkCorrection(
             item=m.item,
@@ -116,21 +130,19 @@ def _exclude_miscounted(draft: Draft, files: list[Contents], new_marks: list[Lan
         for m in new_marks
         if (found := odd.get((m.item, m.annotator, m.repeat)))
     )
-    if names:
-        draft.warnings.append(
-            f"Most specimens have {counted(expected, 'landmark')}, but not {listed(names)}. "
-            "Nothing shows which are missing, so those marks are imported in their order, and "
-            "excluded until you keep them in Review."
-        )
+    draft.warnings.append(
+        f"Most specimens have {counted(expected, 'landmark')}, but not {listed(names)}. "
+        "Nothing shows which are missing, so those marks are imported in their order, and "
+        "excluded until you keep them in Review."
+    )
 
 
 def _protocol_order(entries: Sequence[MarkEntry]) -> list[str]:
     """The landmark order of the fullest repeat, since the first specimen may lack a landmark."""
-    repeats = defaultdict(list)
-    for entry in entries:
-        repeats[entry.item, entry.annotator, entry.repeat].append(entry.landmark)
-    fullest = max(repeats.values(), key=len)
-    return list(dict.fromkeys([*fullest, *(entry.landmark for entry in entries)]))
+    repeats = list(map(attrgetter("item", "annotator", "repeat"), entries))
+    ((fullest, _),) = Counter(repeats).most_common(1)
+    names = list(map(attrgetter("landmark"), entries))
+    return list(dict.fromkeys([*compress(names, map(fullest.__eq__, repeats)), *names]))
 
 
 def _is_present(study: Study, mark: LandmarkMark, *, has_flags: bool) -> bool:
@@ -147,57 +159,53 @@ def _is_present(study: Study, mark: LandmarkMark, *, has_flags: bool) -> bool:
     return is_same or is_original(data, mark)
 
 
-def _report(draft: Draft, marks: list[LandmarkMark], new_marks: list[LandmarkMark]) -> None:
+def _report(draft: Draft, count: int, new_marks: list[LandmarkMark], earlier: set[str]) -> None:
+    """`earlier` are the items that had marks before."""
     if new_marks:
         annotators = sorted({mark.annotator for mark in new_marks})
-        absent = sum(mark.point is None for mark in new_marks)
+        absent = [mark.x for mark in new_marks].count(None)
         draft.summary.append(
             f"{counted(len(new_marks), 'landmark mark')}"
             f"{f' ({absent:,} absent)' if absent else ''} on "
             f"{counted(len({mark.item for mark in new_marks}), 'specimen')}, "
             f"by {counted(len(annotators), 'annotator')}: {listed(annotators)}."
         )
-    if same := len(marks) - len(new_marks):
+    if same := count - len(new_marks):
         draft.summary.append(f"Already in the project: {counted(same, 'landmark mark')}.")
-    replaced = Counter(m.annotator for m in new_marks if m.key in draft.study.data(m.item).records)
+    again = (mark for mark in new_marks if mark.item in earlier)
+    replaced = Counter(m.annotator for m in again if m.key in draft.study.data(m.item).records)
     for annotator, number in sorted(replaced.items()):
         draft.summary.append(f"Replaces {counted(number, 'mark')} by {quoted(annotator)}.")
     if retired := sorted({mark.landmark for mark in new_marks} - draft.study.landmarks.keys()):
         draft.warnings.append(f"Marks of retired landmarks will not show: {listed(retired)}.")
 
 
-def _with_positions(study: Study, marks: list[LandmarkMark]) -> list[LandmarkMark]:
-    groups = defaultdict(list)
-    for mark in marks:
-        if mark.point is not None and mark.landmark in study.landmarks:
-            groups[mark.item, study.landmarks[mark.landmark].curve].append(mark)
-    placed = []
-    for (item, name), group in cancellable(groups.items()):
-        if (curve := study.data(item).curves.get(name)) is not None:
-            positions = curve.project(np.array([mark.point for mark in group])).tolist()
-            for mark, position in zip(group, positions, strict=True):
-                placed.append(replace(mark, position=position, curve_version=curve.version))
-    return placed
+def _with_positions(draft: Draft, projections: Projections) -> dict[Key, LandmarkMark]:
+    """The marks that lie on curves, with their positions.
 
-
-def _warn_of_misfits(draft: Draft, marks: list[LandmarkMark]) -> None:
-    """Warn of marks that lack their curve or lie far from it: a slip in names or coordinates."""
-    study = draft.study
-    bare: dict[str, None] = {}
-    distances = defaultdict(list)
-    for mark in cancellable(marks):
-        landmark = study.landmarks.get(mark.landmark)
-        if landmark is None or not landmark.curve or mark.point is None:
-            continue
-        if mark.position is None:
-            bare[study.items[mark.item].name] = None
-        else:
-            curve = study.data(mark.item).curves[landmark.curve]
-            away = math.dist(curve.at(mark.position), mark.point) / curve.diagonal
-            distances[mark.item].append(away)
+    It warns of marks that lack their curve or lie far from it: a slip in names or coordinates.
+    """
+    study, placed, bare, far = draft.study, {}, [], []
+    on_curve: defaultdict[str, set[str]] = defaultdict(set)
+    for landmark in (landmark for landmark in study.landmarks.values() if landmark.curve):
+        on_curve[landmark.curve].add(landmark.id)
+    for item, marks in cancellable(projections.by_item.items() if on_curve else ()):
+        curves, distances = study.data(item).curves, list[float]()
+        for name, landmarks in on_curve.items():
+            own = [mark.landmark in landmarks for mark in marks]
+            if any(own) and name not in curves:
+                bare.append(study.items[item].name)
+            elif any(own):
+                positions, away = projections.on(item, curves[name])
+                distances += compress(away, own)
+                version = curves[name].version
+                for mark, position in compress(zip(marks, positions, strict=True), own):
+                    placed[mark.key] = replace(mark, position=position, curve_version=version)
+        if distances and median(distances) >= ON_CURVE:
+            far.append(study.items[item].name)
     if bare:
-        draft.warnings.append(
-            f"These specimens have marks, but no curve for them yet: {listed(bare)}."
-        )
-    if far := [study.items[id].name for id, own in distances.items() if median(own) >= ON_CURVE]:
+        names = listed(dict.fromkeys(bare))
+        draft.warnings.append(f"These specimens have marks, but no curve for them yet: {names}.")
+    if far:
         draft.warnings.append(f"Most marks lie far from the curve on {listed(far)}.")
+    return placed

@@ -1,11 +1,13 @@
 """The protocol that imported marks imply: which landmarks lie on a curve, and the guide."""
 
 from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
-from gcm_studio.model.records import Landmark
+from gcm_studio.geometry.curve import Curve
+from gcm_studio.model.records import Key, Landmark, LandmarkMark
 from gcm_studio.model.settings import setting
 from gcm_studio.model.study import Study
 from gcm_studio.project.importing.draft import Draft
@@ -15,25 +17,64 @@ from gcm_studio.text import counted, listed, quoted
 ON_CURVE = 0.03  # of the curve's diagonal: the median distance under which a landmark lies on it
 
 
-def _distances(study: Study, landmarks: set[str]) -> dict[str, dict[str, float]]:
+class Projections:
+    """Where an import's new marks fall on their items' curves. Each is worked out once."""
+
+    def __init__(self, marks: Iterable[LandmarkMark]) -> None:
+        self.by_item: defaultdict[str, list[LandmarkMark]] = defaultdict(list)  # the placed ones
+        for mark in marks:
+            if mark.x is not None:
+                self.by_item[mark.item].append(mark)
+        self._known: dict[tuple[str, Curve], tuple[list[float], list[float]]] = {}
+
+    def on(self, item: str, curve: Curve) -> tuple[list[float], list[float]]:
+        """`_project` of the item's marks."""
+        if (item, curve) not in self._known:
+            self._known[item, curve] = _project(self.by_item[item], curve)
+        return self._known[item, curve]
+
+
+def _project(marks: Sequence[LandmarkMark], curve: Curve) -> tuple[list[float], list[float]]:
+    """The position of each mark, and its distance from the curve over the diagonal."""
+    points = np.array([[mark.x for mark in marks], [mark.y for mark in marks]]).T
+    positions = curve.project(points)
+    away = np.hypot(*(curve.at(positions) - points).T) / curve.diagonal
+    return positions.tolist(), away.tolist()
+
+
+def _distances(
+    study: Study, landmarks: set[str], new: Projections, replaced: Container[Key]
+) -> dict[str, dict[str, float]]:
     """By landmark and curve name: the median distance of imported marks, over the diagonal."""
     found: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for data in cancellable(study.by_item.values() if landmarks else ()):
+    for item, data in cancellable(study.by_item.items() if landmarks else ()):
         own = [m for m in data.marks if m.landmark in landmarks and m.origin == "imported"]
-        placed = [mark for mark in own if mark.point is not None]
-        points = np.array([mark.point for mark in placed])
-        for name, curve in data.curves.items() if placed else ():
-            away = np.hypot(*(curve.at(curve.project(points)) - points).T) / curve.diagonal
-            for mark, distance in zip(placed, away.tolist(), strict=True):
-                found[mark.landmark][name].append(distance)
-    return {
-        landmark: {name: float(np.median(values)) for name, values in by_curve.items()}
-        for landmark, by_curve in found.items()
-    }
+        earlier = [mark for mark in own if mark.point is not None and mark.key not in replaced]
+        added = new.by_item.get(item, [])
+        for name, curve in data.curves.items():
+            away = _project(earlier, curve)[1] if earlier else []
+            away += new.on(item, curve)[1] if added else []
+            by_landmark = found[name]
+            for mark, distance in zip(earlier + added, away, strict=True):
+                by_landmark[mark.landmark].append(distance)
+    medians: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for name, by_landmark in found.items():
+        for landmark in landmarks & by_landmark.keys():
+            medians[landmark][name] = float(np.median(by_landmark[landmark]))
+    return medians
 
 
-def assign_curves(draft: Draft, imported: set[str], stated: dict[str, str]) -> None:
-    """Assign each landmark to a curve, once: when its imported marks first have one."""
+def assign_curves(
+    draft: Draft,
+    imported: set[str],
+    stated: dict[str, str],
+    new: Projections,
+    new_keys: Container[Key],
+) -> None:
+    """Assign each landmark to a curve, once: when its imported marks first have one.
+
+    The new marks are not yet in the draft.
+    """
     study, before = draft.study, draft.before
     open_to_change = {id for id, landmark in study.landmarks.items() if not landmark.curve}
     for data in before.by_item.values():
@@ -43,7 +84,7 @@ def assign_curves(draft: Draft, imported: set[str], stated: dict[str, str]) -> N
     if before.curve_names:  # one that was made in the window, beside curves, is free on purpose
         marked = {mark.landmark for data in before.by_item.values() for mark in data.marks}
         open_to_change -= before.landmarks.keys() - marked
-    distances = _distances(study, open_to_change)
+    distances = _distances(study, open_to_change, new, new_keys)
     assigned = []
     for id in open_to_change:
         near = {name: away for name, away in distances.get(id, {}).items() if away < ON_CURVE}
@@ -74,11 +115,15 @@ def choose_guide(draft: Draft) -> None:
     study = draft.study
     if study.settings.guide_item or draft.before.landmarks or not study.landmarks:
         return
-    repeats = defaultdict(list)
+    fullest: list[LandmarkMark] = []
     for item in cancellable(study.items):
+        repeats = defaultdict(list)
         for mark in study.data(item).marks:
             if mark.point is not None and mark.landmark in study.landmarks:
-                repeats[item, mark.annotator, mark.repeat].append(mark)
-    if fullest := max(repeats.values(), key=len, default=None):
+                repeats[mark.annotator, mark.repeat].append(mark)
+        fullest = max([fullest, *repeats.values()], key=len)
+        if len(fullest) == len(study.landmarks):
+            break
+    if fullest:
         draft.put(replace(study.landmarks[m.landmark], guide_x=m.x, guide_y=m.y) for m in fullest)
         draft.put([setting("guide_item", fullest[0].item)])

@@ -7,15 +7,10 @@ import numpy as np
 from gcm_studio.geometry.arrays import Bools, Floats, Ints
 from gcm_studio.geometry.curve import geodesic_offset
 from gcm_studio.geometry.procrustes import Complexes, as_complex
-from gcm_studio.metrics.landmarks.robust import NO_POINT, diameter, median_point, median_position
+from gcm_studio.metrics.landmarks.robust import diameter, median_point, median_position
 from gcm_studio.model.study import Study
-from gcm_studio.project.review.landmark_corrections import (
-    Slot,
-    as_corrected,
-    corrections_in_force,
-    overrides,
-    slot_of,
-)
+from gcm_studio.project.landmarks.mark_grid import mark_grid
+from gcm_studio.project.review.landmark_corrections import Slot, corrections_in_force, overrides
 
 _MOST_PARTNERS = 6  # other rows that each is compared with, for the median distance
 
@@ -48,39 +43,21 @@ class ItemMarks:
 
 
 def read_item_marks(study: Study, item: str) -> ItemMarks | None:
-    data, left_out = study.data(item), study.catalogue.left_out
-    columns = {landmark: column for column, landmark in enumerate(study.landmarks)}
-    marks = [m for m in data.marks if m.landmark in columns and m.annotator not in left_out]
-    if not marks:
+    data = study.data(item)
+    grid = mark_grid(data, study.catalogue)
+    if not (counted := grid.counted_rows(study.catalogue)):
         return None
-    who = sorted({(mark.annotator, mark.repeat) for mark in marks})
+    who, places, absent = [grid.who[r] for r in counted], grid.places[counted], grid.absent[counted]
+    points, positions = as_complex(places[..., :2]), places[..., 2]
     rows = {one: row for row, one in enumerate(who)}
-    curves = [data.curves.get(landmark.curve) for landmark in study.landmarks.values()]
-    shape = (len(who), len(columns))
-    points, positions = np.full(shape, NO_POINT), np.full(shape, np.nan)
-    absent, settled = np.zeros(shape, dtype=np.bool_), np.zeros(shape, dtype=np.bool_)
-    snapped, in_force = np.zeros(shape, dtype=np.bool_), corrections_in_force(data)
-    for annotator, landmark, repeat in in_force:
+    columns = {landmark: column for column, landmark in enumerate(study.landmarks)}
+    settled = np.zeros_like(absent)
+    for annotator, landmark, repeat in corrections_in_force(data):
         if (annotator, repeat) in rows and landmark in columns:
             settled[rows[annotator, repeat], columns[landmark]] = True
-    for mark in marks:
-        correction = in_force.get(slot_of(mark))
-        column = columns.get(as_corrected(mark, correction).landmark)
-        if column is None or (correction and correction.action == "exclude"):
-            continue
-        row, curve = rows[mark.annotator, mark.repeat], curves[column]
-        if mark.point is None:
-            absent[row, column] = True
-            continue
-        points[row, column] = complex(*mark.point)
-        if curve is not None:
-            positions[row, column], snapped[row, column] = mark.position_on(curve), mark.snapped
-    overridden = np.isin(list(columns), list(overrides(data)))
+    given = overrides(data)
+    overridden = np.array([landmark in given for landmark in columns])
     lacking = np.isnan(points) & ~absent & ~settled & ~overridden
-
-    for curve in data.curves.values():
-        cells = snapped & np.array([own is curve for own in curves])
-        points[cells] = as_complex(curve.at(positions[cells]))
 
     votes = _vote_rows(who)
     centre = median_point(_by_vote(points, votes))
@@ -88,13 +65,12 @@ def read_item_marks(study: Study, item: str) -> ItemMarks | None:
     first, second = _partners(len(who))
     gaps = np.abs(points[first] - points[second])
     sizes = []
-    for curve in data.curves.values():
-        on_it = np.array([own is curve for own in curves]) & ~np.isnan(centre)
+    for curve, its_columns in grid.curves:
+        on_it = its_columns & ~np.isnan(centre)
         if not on_it.any():
             continue
         sizes.append(curve.diagonal)
-        lying = curve.passes_through(np.dstack([points.real, points.imag]), positions)
-        on_it &= (lying | np.isnan(positions)).all(axis=0)
+        on_it &= ~grid.off_curve[counted].any(axis=0)
         if not on_it.any():
             continue
         own, closed = positions[:, on_it], curve.closed
