@@ -59,6 +59,8 @@ def _add_bundle(python: Path) -> Path:
         "CFBundlePackageType": "APPL",
         "CFBundleExecutable": APP_ID,
         "CFBundleIconFile": "app.icns",
+        # Without it, macOS takes a script for an Intel program, and asks for Rosetta.
+        "LSArchitecturePriority": ["arm64", "x86_64"],
     }
     _write(contents / "Info.plist", plistlib.dumps(about))
     _save_icon(contents / "Resources" / "app.icns")

@@ -3,7 +3,8 @@
   python -m scripts.check_install                  from a wheel built here, on this Python
   python -m scripts.check_install --git --python python3.13
 
-`--git` installs the last commit, through the repository's URL.
+`--git` installs the last commit, through the repository's URL. `--with uv` and `--with pipx` use
+the manual's commands, and need that tool in this Python. Their files stay in a temporary folder.
 """
 
 import argparse
@@ -15,33 +16,55 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
+PROGRAMS = "Scripts" if os.name == "nt" else "bin"
+Command = list[str | Path]
 
 
-def install(python: str, folder: Path, *, from_git: bool) -> Path:
-    """Returns the new environment's folder of programs."""
-    programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    subprocess.run([python, "-m", "venv", "--without-pip", folder / "venv"], check=True)
-    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    source = f"git+{ROOT.as_uri()}"
-    if not from_git:
-        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
-        source = str(next(folder.glob("*.whl")))
-    options = ["--no-compile", "--prefer-binary", "--constraint", str(ROOT / "constraints.txt")]
-    target = programs / ("python.exe" if os.name == "nt" else "python")
-    subprocess.run([*pip, "--python", target, "install", *options, source], check=True)
-    return programs
+def build_wheel(folder: Path) -> str:
+    subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
+    return str(next(folder.glob("*.whl")))
 
 
-def faults_of(programs: Path, folder: Path) -> list[str]:
-    def output(program: str, *arguments: str | Path) -> str:
+def install(installer: str, python: str, source: str, folder: Path) -> tuple[Path, Path]:
+    """Returns the new environment's Python, and the folder that `gcm-studio` is put in."""
+    programs, from_git = folder / "programs", not source.endswith(".whl")
+    command: Command = [sys.executable, "-m", installer]
+    if installer == "uv":
+        environment = folder / "uv" / "gcm-studio"
+        command += ["tool", "install", "--python", python, "--no-build"]
+        command += ["--no-binary-package", "gcm-studio"] if from_git else []
+    elif installer == "pipx":
+        environment = folder / "pipx" / "venvs" / "gcm-studio"
+        wheels = "--only-binary=:all:" + (" --no-binary=gcm-studio" if from_git else "")
+        command += ["install", "--python", python, f"--pip-args={wheels}"]
+    else:
+        environment = folder / "venv"
+        programs = environment / PROGRAMS
+        subprocess.run([python, "-m", "venv", "--without-pip", environment], check=True)
+        command = [*PIP, "--python", environment, "install", "--no-compile"]
+        command += ["--only-binary=:all:", "--constraint", ROOT / "constraints.txt"]
+    places = {
+        "UV_TOOL_DIR": folder / "uv",
+        "UV_TOOL_BIN_DIR": programs,
+        "PIPX_HOME": folder / "pipx",
+        "PIPX_BIN_DIR": programs,
+        "PIPX_MAN_DIR": folder / "man",
+    }
+    own = {name: str(place) for name, place in places.items()}
+    subprocess.run([*command, source], env=os.environ | own, check=True)
+    return environment / PROGRAMS / "python", programs
+
+
+def faults_of(python: Path, programs: Path, folder: Path) -> list[str]:
+    def output(*command: str | Path) -> str:
         own = {"GCM_STUDIO_HOME": str(folder), "QT_QPA_PLATFORM": "offscreen", "PYTHONPATH": ""}
-        command = [programs / program, *arguments]
         return subprocess.check_output(command, cwd=folder, env=os.environ | own, encoding="utf-8")
 
     faults = []
     for about in sorted((ROOT / "sample_projects").glob("*/about.json")):
         sample, title = about.parent.name, json.loads(about.read_bytes())["title"]
-        window = json.loads(output("python", ROOT / "scripts" / "first_window.py", "demo", sample))
+        window = json.loads(output(python, ROOT / "scripts" / "first_window.py", "demo", sample))
         faults += [f"{sample}: {fault}" for fault in window["faults"]]
         if not window["title"].startswith(title):
             faults.append(f"{sample}: the window is called {window['title']}")
@@ -49,8 +72,8 @@ def faults_of(programs: Path, folder: Path) -> list[str]:
             faults.append(f"{sample}: the package came from {window['package']}")
         print(f"Opened {window['title']}")
     sharks = next(folder.glob("projects/Samples/Sharks*"))
-    print(output("gcm-studio", "report", sharks, folder / "report.html"), end="")
-    print(output("gcm-studio-window", "--version"), end="")
+    print(output(programs / "gcm-studio", "report", sharks, folder / "report.html"), end="")
+    print(output(programs / "gcm-studio-window", "--version"), end="")
     return faults
 
 
@@ -58,10 +81,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", default=sys.executable)
     parser.add_argument("--git", action="store_true")
+    parser.add_argument("--with", dest="installer", choices=["pip", "uv", "pipx"], default="pip")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        faults = faults_of(install(options.python, folder, from_git=options.git), folder)
+        source = f"gcm-studio @ git+{ROOT.as_uri()}" if options.git else build_wheel(folder)
+        faults = faults_of(*install(options.installer, options.python, source, folder), folder)
     sys.exit("\n".join(faults) or None)
 
 

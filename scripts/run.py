@@ -21,6 +21,7 @@ from itertools import takewhile
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
+ADVISED_PYTHON = "3.13"  # every library has wheels for it
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -70,6 +71,16 @@ def find_pip() -> list[str | Path]:
     sys.exit(f"This Python has no pip. On Debian or Ubuntu: sudo apt-get install {package}")
 
 
+def install_failure() -> str:
+    python = f"py -{ADVISED_PYTHON}" if os.name == "nt" else f"python{ADVISED_PYTHON}"
+    return (
+        "The libraries could not be installed; pip's reason is above.\n"
+        "If the network works and pip finds no version of one, such as h5py, then that library has "
+        f"no wheel for this Python. Install 64-bit Python {ADVISED_PYTHON}, delete {VENV}, "
+        f"and run:\n    {python} scripts/run.py"
+    )
+
+
 def install(*, with_tools: bool, with_models: bool = False) -> None:
     extras = {name for name, wanted in (("dev", with_tools), ("models", with_models)) if wanted}
     if PYTHON.exists() and STAMP.exists():
@@ -77,14 +88,15 @@ def install(*, with_tools: bool, with_models: bool = False) -> None:
         if {fingerprint(), *extras} <= set(installed):
             return
         extras |= set(installed[1:])  # so that they are kept up to date
-    pip = [*find_pip(), "install", "--disable-pip-version-check", "--quiet", "--prefer-binary"]
+    pip = [*find_pip(), "install", "--disable-pip-version-check", "--quiet"]
+    pip += ["--only-binary", ":all:"]  # a source build takes long, and fails without a compiler
     pip += ["--editable", f".[{','.join(sorted(extras))}]" if extras else "."]
     wait = "several minutes with PyTorch" if "models" in extras else "a minute or two"
     say(f"Installing GCM Studio and its libraries. This takes {wait}, once.")
-    if not succeeds(*pip, "--constraint", "constraints.txt", "--only-binary", ":all:"):
+    if not succeeds(*pip, "--constraint", "constraints.txt"):
         say("The tested versions could not be installed. Trying the newest that suit this system.")
         if not succeeds(*pip):
-            sys.exit("The libraries could not be installed; pip's reason is above.")
+            sys.exit(install_failure())
     STAMP.write_text(" ".join([fingerprint(), *sorted(extras)]), encoding="ascii")
 
 

@@ -45,6 +45,7 @@ def test_a_mac_bundle_starts_its_python(tmp_path):
     program = contents / "MacOS" / about["CFBundleExecutable"]
     assert subprocess.check_output([program]) == b"-P -m gcm_studio\n"
     assert (contents / "Resources" / about["CFBundleIconFile"]).read_bytes().startswith(b"icns")
+    assert about["LSArchitecturePriority"] == ["arm64", "x86_64"]
 
 
 @pytest.mark.skipif(sys.platform != "win32", reason="Windows' shell writes the shortcut")

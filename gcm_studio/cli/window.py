@@ -20,8 +20,11 @@ def show_window(project: Path | None) -> int:
     # Idle BLAS threads spin, on the cores that the window and its workers need. This must be set
     # before numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Modules stay for good. Going through them would slow the launch, and add three frames to each
+    # full collection.
+    gc.disable()
     from gcm_studio.ui.app import run
 
-    # Modules stay for good. Going through them would add three frames to each full collection.
     gc.freeze()
+    gc.enable()
     return run(project)

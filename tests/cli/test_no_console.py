@@ -28,7 +28,7 @@ def dialogs_of(monkeypatch):
 @pytest.mark.parametrize("module", ["gcm_studio.ui.app", "gcm_studio.cli.registry"])
 def test_a_module_that_cannot_load_is_named_with_the_log(dialogs_of, monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
-    [text] = dialogs_of()
+    [text] = dialogs_of("open")
     log = app_data() / "errors.log"
     assert module in text
     assert str(log) in text

@@ -36,6 +36,13 @@ def test_a_failed_install_is_not_taken_for_done(monkeypatch):
     assert not run.STAMP.exists()
 
 
+def test_without_wheels_it_names_a_python_and_builds_nothing(commands, monkeypatch):
+    monkeypatch.setattr(run, "succeeds", lambda *command: commands.append(command))
+    with pytest.raises(SystemExit, match=r"no wheel for this Python.*Python 3\.13"):
+        run.install(with_tools=False)
+    assert [command[command.index("--only-binary") + 1] for command in commands] == [":all:"] * 2
+
+
 def test_the_models_are_installed_when_asked_for_and_then_kept(commands, tmp_path):
     run.install(with_tools=False)
     run.install(with_tools=False, with_models=True)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gcm_studio.formats.boxes.yolo import class_numbers
 from gcm_studio.formats.contents import ClassEntry
 from gcm_studio.model.change import Change
 from gcm_studio.model.records import ClassNumber
@@ -30,6 +29,9 @@ def _every_entry(study: Study) -> dict[str, ClassEntry]:
 
 def yolo_numbers(study: Study) -> dict[str, int]:
     """By class id, with merged classes, which older files and models still number."""
+    # Imported here, since the formats would slow the launch.
+    from gcm_studio.formats.boxes.yolo import class_numbers
+
     entries = _every_entry(study)
     numbers = class_numbers(list(entries.values()))
     return {id: numbers[entry.name] for id, entry in entries.items()}

@@ -140,7 +140,7 @@ def test_the_first_views_load_no_readers_and_no_scipy():
     )
     script = f"import {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {"gcm_studio.formats.registry", "scipy", "matplotlib", "typer"}.isdisjoint(loaded)
+    assert {"gcm_studio.formats.boxes.yolo", "scipy", "matplotlib", "typer"}.isdisjoint(loaded)
 
 
 def test_numpy_is_not_loaded_before_the_window_can_limit_its_threads():
