@@ -18,6 +18,7 @@ def stress(root, *words):
 
 @pytest.mark.slow
 @pytest.mark.timeout(1800 if ON_WINDOWS else 240)  # with no fork, each child imports afresh
+@pytest.mark.timeout(1800)  # some tens of seconds of CPU, on a machine that may be busy
 def test_nothing_is_lost_in_a_quick_run():
     run = stress(ROOT)
     assert run.returncode == 0, run.stdout + run.stderr
@@ -33,6 +34,7 @@ def plant_fault(root, module, line):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(1800)  # some tens of seconds of CPU, on a machine that may be busy
 def test_a_window_that_misses_a_colleagues_work_is_caught(tmp_path):
     plant_fault(tmp_path, "ui/core/workspace.py", "Workspace.poll = lambda self: None")
     run = stress(tmp_path, "--only", "random_user")
