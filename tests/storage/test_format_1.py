@@ -1,4 +1,4 @@
-"""The files in format_1/ were written once. Fix the program, never them or their expectations."""
+"""The files in format_1*/ were written once. Fix the program, never them or their expectations."""
 
 import json
 import shutil
@@ -40,11 +40,11 @@ def assert_same_rows(found, expected):
         assert [row for row in rows if row not in found[kind]] == []
 
 
-def as_rows(things):
-    """By kind, and with the fields of format 1 alone."""
+def as_rows(things, example=RECORDS | RUNS):
+    """By kind, and with the fields of the example alone."""
     rows = {}
     for thing in things:
-        names = (RECORDS | RUNS)[thing.kind][0]
+        names = example[thing.kind][0]
         rows.setdefault(thing.kind, []).append({n: plain(getattr(thing, n)) for n in names})
     return rows
 
@@ -68,6 +68,16 @@ def test_the_project_opens_whole(old_project):
     for row in RECORDS["orientation"]:
         assert study.data(row["item"]).curves[row["curve"]].version == row["curve_version"]
     assert_has_the_image(project)
+
+
+def test_the_kinds_and_fields_that_were_added_open_whole(tmp_path):
+    added = shutil.copytree(EXAMPLE.with_name("format_1_additions"), tmp_path / "added")
+    records, runs = json.loads((added / "expected.json").read_text(encoding="utf-8")).values()
+    with OpenProject.open(added / "study.gcm") as project:
+        study = project.study
+    assert project.warnings == []
+    assert_same_rows(as_rows(records_of(study).values(), records), records)
+    assert_same_rows(as_rows(study.stored_runs.values(), runs), runs)
 
 
 def test_the_pack_opens():

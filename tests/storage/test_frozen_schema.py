@@ -45,6 +45,9 @@ FROZEN_KEYS = {
 FROZEN_CHOICES = {
     ("landmark_mark", "origin"): {"clicked", "imported", "proposal"},
     ("box", "origin"): {"clicked", "imported", "proposal"},
+    ("trace", "origin"): {"clicked", "imported", "proposal"},
+    ("original_mark", "origin"): {"clicked", "imported", "proposal"},
+    ("original_box", "origin"): {"clicked", "imported", "proposal"},
     ("landmark_ruling", "action"): {"keep", "exclude", "swap", "override"},
 }
 FROZEN_SETTINGS = {
@@ -59,9 +62,13 @@ FROZEN_SETTINGS = {
 
 @pytest.fixture(scope="module")
 def frozen():
-    """By kind, the type of each dataset of the example."""
+    return datasets_of(EXAMPLE)
+
+
+def datasets_of(example):
+    """By kind, the type of each dataset of an example."""
     tables = {}
-    for path in EXAMPLE.glob("study.gcm/*/*.h5"):
+    for path in example.glob("study.gcm/*/*.h5"):
         with h5py.File(path) as file:
             assert file.attrs["format"] == FORMAT, ADVICE
             tables |= {k: {name: data.dtype for name, data in file[k].items()} for k in file}
@@ -99,7 +106,9 @@ def incompatibilities(kind, datasets):
     return found
 
 
-def test_every_kind_of_the_example_is_still_stored_compatibly(frozen):
+@pytest.mark.parametrize("example", ["format_1", "format_1_additions"])
+def test_every_kind_of_the_example_is_still_stored_compatibly(example):
+    frozen = datasets_of(EXAMPLE.with_name(example))
     assert frozen.keys() <= KINDS.keys(), ADVICE
     assert len(KINDS) == len(RECORD_TYPES) + len(RUN_TYPES)
     found = {name: incompatibilities(KINDS[name], datasets) for name, datasets in frozen.items()}
