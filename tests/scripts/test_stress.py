@@ -17,7 +17,6 @@ def stress(root, *words):
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(1800 if ON_WINDOWS else 240)  # with no fork, each child imports afresh
 @pytest.mark.timeout(1800)  # some tens of seconds of CPU, on a machine that may be busy
 def test_nothing_is_lost_in_a_quick_run():
     run = stress(ROOT)
