@@ -4,6 +4,7 @@ import gc
 import threading
 import traceback
 
+import PySide6
 from PySide6.QtCore import QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QWidgetItem
 from shiboken6 import getAllValidWrappers
@@ -26,8 +27,9 @@ class Alarms:
     def check(self) -> None:
         require(not self._raised, "\n".join(self._raised))
         require(not log_file().stat().st_size, f"A fault was logged in {log_file()}.")
-        wrapped = any(isinstance(one, QWidgetItem) for one in getAllValidWrappers())
-        require(not wrapped, "A layout was asked for an item, whose wrapper can outlive it.")
+        if PySide6.__version_info__[:2] > (6, 8):  # 6.8 wraps items itself, in addLayout
+            wrapped = any(isinstance(one, QWidgetItem) for one in getAllValidWrappers())
+            require(not wrapped, "A layout was asked for an item, whose wrapper can outlive it.")
 
     def _hear_qt(self, kind: QtMsgType, _context: object, text: str) -> None:
         is_remark = kind in (QtMsgType.QtDebugMsg, QtMsgType.QtInfoMsg)
