@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from gcm_studio.model.runs import Detections
 from gcm_studio.model.study import Study
 from gcm_studio.project.analysis.summary import Member
 from gcm_studio.project.correspondences.curve_sets import marked_curves
+from gcm_studio.project.detections.landmark_boxes import runs_with_boxes
 from gcm_studio.project.detections.map_summary import summarise_map
 from gcm_studio.project.gcm.human_baseline import AnnotatorScore, human_baseline, plain_score
 from gcm_studio.project.gcm.scores import GcmScorer
@@ -94,7 +94,7 @@ def _gcm_columns(title: str, rows: list[AnnotatorScore]) -> list[Series]:
 
 
 def map_tables(study: Study, protocol: str, iou: float | None) -> list[ResultTable]:
-    runs = [summarise_map(study, name, protocol, iou) for name in study.runs(Detections)]
+    runs = [summarise_map(study, name, protocol, iou) for name in runs_with_boxes(study)]
     if not runs:
         return []
 

@@ -59,6 +59,7 @@ class SplitDialog(Dialog):
         self._worker.failed.connect(lambda error: self._tell(str(error), "error"))
 
         self.shares, self.seed = QLineEdit(DEFAULT_SHARES), QSpinBox(maximum=2**31 - 1)
+        self.shares.selectAll()
         self.shares.setToolTip(tooltip(_ABOUT_SHARES))
         self.seed.setToolTip(tooltip("The same seed gives the same split."))
         study = project.study.for_task("boxes")

@@ -21,7 +21,7 @@ def test_a_data_set_is_split_and_exported_with_its_images(launch, tmp_path):
     user.settle()
     user.push(export.splits.make)
     asking = export.findChild(SplitDialog)
-    asking.shares.setText("70/40")
+    asking.shares.insert("70/40")  # as typing does, in place of the default
     user.settle()
     assert "add up to 110" in asking.status.text()
     assert not asking.go.isEnabled()

@@ -18,6 +18,26 @@ def corners(number):
     return np.array([[x - RADIUS, y - RADIUS, x + RADIUS, y + RADIUS] for x, y in centres(number)])
 
 
+def test_the_boxes_can_be_listed_in_place_of_the_classes(launch, make_project, tmp_path):
+    save(tmp_path / "0.png", photograph(disc((30, 30), RADIUS), noise=3))
+    user = launch(make_project([Item("0", "0", 0, "../0.png", 160, 120)]))
+    user.window.resize(1366, 680)
+    user.push(user.page.header.tasks.buttons["boxes"])
+    user.open_tab("Propose")
+    user.settle()
+    view = user.view
+    before = view.side.sizes()
+    user.push(view.list_button)
+    user.settle()
+    assert view.box_list.table.isVisible()
+    assert view.box_list.height() > before[1] + 100
+    assert view.panel.height() == before[2]
+    user.push(view.list_button)
+    user.settle()
+    assert view.classes.isVisible()
+    assert view.side.sizes() == before
+
+
 @pytest.mark.slow
 def test_boxes_follow_two_finished_images_and_accepted_ones_join_them(
     launch, make_project, tmp_path
@@ -27,6 +47,7 @@ def test_boxes_follow_two_finished_images_and_accepted_ones_join_them(
         save(tmp_path / f"{number}.png", photograph(cover, noise=3))
     folder = make_project(Item(str(n), str(n), n, f"../{n}.png", 160, 120) for n in range(6))
     user = launch(folder)
+    user.push(user.page.header.tasks.buttons["boxes"])
     user.open_tab("Propose")
     user.settle()
     view, panel = user.view, user.view.panel

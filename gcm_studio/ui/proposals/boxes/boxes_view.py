@@ -18,7 +18,7 @@ from gcm_studio.ui.core.view import ItemProgress, Prompt
 from gcm_studio.ui.core.workspace import Workspace
 from gcm_studio.ui.proposals.boxes.boxes_panel import BoxesPanel, ProposedImage
 from gcm_studio.ui.proposals.review_loop.review_route import ReviewRoute
-from gcm_studio.ui.widgets.controls import column, frame
+from gcm_studio.ui.widgets.controls import column, frame, icon_button
 from gcm_studio.ui.widgets.panel import stacked
 
 _BOXES_AN_IMAGE = 20  # a guess, which only decides whether accepting gets a progress bar
@@ -46,7 +46,13 @@ class ProposeBoxes(MarkBoxes):
         self._mark_side = self.side  # which holds the parts that Mark's methods still update
         self._imported = frame(column(self.imported))
         above = frame(column(self.tools, self._imported, self.classes, spacing=0))
-        self.side = stacked(above, self.box_list, panel, sizes=(5, 2, 6))
+        self.side = self._panels = stacked(above, self.box_list, panel, sizes=(5, 2, 6))
+        self._sizes_with_classes: list[int] = []
+        tip = "List the boxes in place of the classes"
+        self.list_button = icon_button("list-dashes", tip, self._swap_lists)
+        self.list_button.setCheckable(True)
+        header = self.box_list.header
+        header.insertWidget(header.indexOf(self.box_list.find_button), self.list_button)
         panel.changed.connect(self.refresh)
         panel.began.connect(self._show_latest)
         panel.queue.accepted.connect(self._accept_and_go_on)
@@ -147,6 +153,16 @@ class ProposeBoxes(MarkBoxes):
     def _go_on(self) -> None:
         self._route.go_to_first()
         self.panel.relearn_if_due()
+
+    def _swap_lists(self) -> None:
+        """A low window has room for only one of them above the proposals."""
+        self.classes.setVisible(not self.list_button.isChecked())
+        if self.classes.isHidden():
+            self._sizes_with_classes = above, boxes, proposals = self._panels.sizes()
+            freed = self.classes.height()
+            self._panels.setSizes([above - freed, boxes + freed, proposals])
+        else:
+            self._panels.setSizes(self._sizes_with_classes)
 
     def _leave_confidence(self) -> None:
         if self.panel.confidence.hasFocus():

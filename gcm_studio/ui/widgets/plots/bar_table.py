@@ -25,8 +25,9 @@ class BarTable(Table):
         self._shares = np.nan_to_num(lengths) / (np.nanmax(lengths, initial=0.0) or 1.0)
 
     def show_columns(self, columns: Sequence[Column]) -> None:
-        """With no bars."""
-        self._shares = np.empty(0)
+        """New columns have no bars. Sorting shows the same ones again, which keep theirs."""
+        if columns is not self._model.columns:
+            self._shares = np.empty(0)
         super().show_columns(columns)
 
     def share_at(self, index: Index) -> float:

@@ -11,6 +11,7 @@ from gcm_studio.model.records import RemovedRun
 from gcm_studio.model.runs import LandmarkPredictions
 from gcm_studio.project.detections.map_summary import summarise_map
 from gcm_studio.project.study_summary import name_contents
+from gcm_studio.report.study_tables import map_tables
 
 LONG = "shape,landmark,x,y"
 TRUE = [(10, 10), (50, 20), (30, 70)]
@@ -194,7 +195,7 @@ def test_a_scale_converts_only_coordinates_in_other_units(importer, factor, scal
 
 @pytest.mark.parametrize("keypoints", [["tip", "fin"], []])
 @pytest.mark.parametrize("how", [{}, {"run": "results"}])
-def test_map_still_scores_the_boxes_of_coco_results_with_keypoints(importer, keypoints, how):
+def test_map_and_report_score_the_boxes_of_coco_keypoint_results(importer, keypoints, how):
     box = {"image_id": 7, "category_id": 3, "bbox": [1, 1, 20, 20]}
     points = {"keypoints": [2, 2, 2, 9, 9, 2]} if keypoints else {}
     truth = {
@@ -207,7 +208,11 @@ def test_map_still_scores_the_boxes_of_coco_results_with_keypoints(importer, key
     (run,) = importer(results, "results.json", **how).runs
     summary = summarise_map(importer.study, "results")
     assert summary.map == pytest.approx(1)
+    table, _ = map_tables(importer.study.for_task("boxes"), "coco", None)
+    reported = {column.title: column.values[0] for column in table.columns}
+    assert reported["mAP"] == pytest.approx(1)
     if keypoints:
+        assert "boxes only" in reported["Note"]
         assert not run.found.any()
         assert "boxes only" in summary.notes[0]
         assert "landmark-error" in summary.notes[0]

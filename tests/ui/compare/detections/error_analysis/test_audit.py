@@ -2,6 +2,7 @@
 
 import csv
 
+import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
@@ -209,6 +210,14 @@ def test_a_table_of_counts_is_painted_without_bars(qtbot):
     table.show_columns([Column("Class", ["cat", "dog"]), Column("TP", [1, 2], "{:d}")])
     table.grab()
     assert table.share_at(table.model().index(1, 0)) == 0
+
+
+def test_bars_follow_their_rows_when_a_table_is_sorted(qtbot):
+    table = CountTable()
+    qtbot.addWidget(table)
+    table.show_bars([Column("Class", ["dog", "cat"])], np.array([0.8, 0.2]))
+    table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+    assert [table.share_at(table.model().index(row, 0)) for row in (0, 1)] == [0.25, 1]
 
 
 def test_a_ranked_detection_is_accepted_once_highlighted(user):
