@@ -179,7 +179,7 @@ class _CauseFinder:
         return pairs if fits else []
 
     def _of_mirror_image(self, plain: ShapeOutlier, marked: Sequence[MarkedShape]) -> ShapeOutlier:
-        why = "It mirrors the other specimens, and is reflected in the plot."
+        why = "It is reflected in the plot. Until you confirm that, its distance is as marked."
         plain = replace(plain, cause="mirror", why=why)
         if marked and (pairs := self._mirrored_pairs(marked[0], reflected=True)):
             swap = partial(fixes.swap, faulty=marked, pairs=pairs)

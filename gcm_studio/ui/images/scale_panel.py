@@ -36,7 +36,6 @@ class ScalePanel(Panel):
     ) -> None:
         super().__init__("Scale")
         self._workspace = workspace
-        self.header.addWidget(button("Done", finish, role="flat", symbol="check"))
         self.figure, self.count = label(role="figure"), label(role="muted", wrap=True)
         self.length = QLineEdit(placeholderText="Length between the points", maxLength=40)
         self.length.setAccessibleName("Length between the points")
@@ -85,6 +84,7 @@ class ScalePanel(Panel):
         self.body.addWidget(self.caution)
         self.body.addWidget(label(_ABOUT, "muted", wrap=True))
         self.body.addStretch(1)
+        self.body.addLayout(row(None, button("Done", finish)))
         self.complain("")
 
     def complain(self, text: str) -> None:

@@ -1,6 +1,6 @@
 """Keeps the proposals up with the marks, off the window's thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,6 +10,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.model.runs import LandmarkPredictions, Proposals
 from gcm_studio.model.study import ItemData, Study
 from gcm_studio.project.proposals.accepting import still_open
+from gcm_studio.project.proposals.image_proposer import NO_SPECIMEN
 from gcm_studio.project.proposals.predicted import PredictedProposals, as_proposals
 from gcm_studio.project.proposals.propagation import (
     ProposalSet,
@@ -23,6 +24,7 @@ from gcm_studio.project.proposals.seed_choice import with_seeds
 from gcm_studio.ui.core.gui_thread import post_to_gui_thread
 from gcm_studio.ui.core.workers import Latest
 from gcm_studio.ui.core.workspace import Workspace
+from gcm_studio.ui.images.failed_images import FailedImages
 from gcm_studio.ui.proposals.review_order import Queue, needs_review, queue_of, requeued
 from gcm_studio.ui.proposals.run_choice import ReviewedRun
 
@@ -68,6 +70,9 @@ class LiveProposals(QObject):
         self._run = ""
         self._following: Study | None = None  # what the update that is running started from
         self._follow_again = False
+        self._has_image_returned = False
+        self._failed = FailedImages(workspace.project.folder, self)
+        self._failed.returned.connect(self._try_again)
         self._learner, self._refitter = Latest(self, catch=StudioError), Latest(self)
         self._gather = QTimer(self, singleShot=True, interval=_GATHER_MILLISECONDS)
         self._gather.timeout.connect(self.changed)
@@ -148,6 +153,7 @@ class LiveProposals(QObject):
         if item in study.items and _same_input(study, basis, item):
             self._proposals[item] = proposals
             self._stale.add(item)
+            self._watch_unread({item: proposals})
             if not self._gather.isActive():
                 self._gather.start()
 
@@ -161,6 +167,7 @@ class LiveProposals(QObject):
             self._held = {}
         self.proposal_set, self.problem, self._proposals = proposal_set, "", fresh
         self._run, self._seen, self._queue, self.arriving = proposal_set.run.id, study, None, False
+        self._watch_unread(fresh)
 
     def cut_short(self, study: Study) -> Proposals | None:
         """End the arrivals. Returns a run of those so far, which is to be stored, if any came."""
@@ -207,7 +214,7 @@ class LiveProposals(QObject):
                 self._refit(self.proposal_set)
             if under_review and self.of(here).count:
                 touched.discard(here)
-            if touched or relisted:
+            if touched or relisted or self._has_image_returned:
                 self._follow()
         self.changed.emit()
 
@@ -219,6 +226,16 @@ class LiveProposals(QObject):
             self.predicted, self._predicted_from = as_proposals(study, run), basis
             self.proposal_set, self.problem, self._run = None, "", run.id
             self._proposals, self._queue, self._held = self.predicted.proposals, None, {}
+
+    def _watch_unread(self, proposals: Mapping[str, ItemProposals]) -> None:
+        items = self._workspace.study.items
+        for item, own in proposals.items():
+            if own.flag not in ("", NO_SPECIMEN) and item in items and items[item].image:
+                self._failed.add(items[item].image)
+
+    def _try_again(self) -> None:
+        self._has_image_returned = True
+        self.refresh()
 
     def _hold_place(self) -> None:
         here = self._workspace.item
@@ -243,6 +260,7 @@ class LiveProposals(QObject):
             return
         workspace = self._workspace
         self._following = study = workspace.subset_for("landmarks")
+        self._has_image_returned = False
         self._slow.start()
 
         def found(item: str, proposals: ItemProposals) -> None:
@@ -279,6 +297,7 @@ class LiveProposals(QObject):
         self.proposal_set, self.problem, self._proposals = proposal_set, "", fresh
         self._queue = learnt.queue if study.catalogue is basis.catalogue else None
         self._stale = {*touched, here}
+        self._watch_unread(fresh)
         if study.data(here) is not basis.data(here):
             self._refit(proposal_set)
         if proposal_set.unsaved and proposal_set.run.id != self._run:

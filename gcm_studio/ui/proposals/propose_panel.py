@@ -192,6 +192,8 @@ class ProposePanel(StepsPanel[ItemProposals]):
         live = self._live
         if live.predicted is not None:
             return f"{left:,} to review, least confident first." if left else "Nothing to review."
+        if not left and live.relearning:
+            return "None left to review. Learning…"
         if not left:
             return "No proposal is left to review." if live.run else "Mark the seeds, and propose."
         if live.updated:

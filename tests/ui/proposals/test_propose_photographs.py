@@ -223,3 +223,18 @@ def test_a_small_specimen_with_a_curve_is_zoomed_to_and_accepted_whole(
     marks = user.study.data("s3").marks_by("ann")
     assert [marks[name].position is not None for name in LANDMARKS] == [True] * 2 + [False] * 10
     assert np.median(np.hypot(*(stored(user, "s3", LANDMARKS) - 400 - wings["s3"].points).T)) < 3
+
+
+def test_an_image_is_proposed_once_its_file_is_back(
+    launch, make_project, records, tmp_path, monkeypatch, qtbot
+):
+    monkeypatch.setattr("gcm_studio.ui.images.failed_images._LOOK_MILLISECONDS", 10)
+    folder = make_project(records(5))
+    away = (tmp_path / "s4.png").rename(tmp_path / "away.png")
+    user = at_the_seeds(launch, folder)
+    propose(user)
+    assert (user.workspace.item, rows(user)) == ("s4", ["s4  (flagged)", "s3"])
+    away.rename(tmp_path / "s4.png")
+    qtbot.waitUntil(lambda: rows(user) == ["s4", "s3"])
+    user.press("Return")
+    assert stored(user, "s4") == pytest.approx(dots(4))

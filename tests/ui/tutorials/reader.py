@@ -97,11 +97,14 @@ class Reader:
             ((bar, number),) = found
             QTest.mouseClick(bar, LEFT, pos=bar.tabRect(number).center())
         else:
-            view, index = self._cell(label)
-            view.scrollTo(index)
-            place = view.visualRect(index.siblingAtColumn(column)).center()
-            QTest.mouseClick(view.viewport(), LEFT, pos=place)
+            self.click_row(label, column)
         self._settle()
+
+    def click_row(self, first, column=0):
+        view, index = self._cell(first)
+        view.scrollTo(index)
+        place = view.visualRect(index.siblingAtColumn(column)).center()
+        QTest.mouseClick(view.viewport(), LEFT, pos=place)
 
     def button(self, label):
         for button in self._shown(QAbstractButton):

@@ -59,9 +59,10 @@ def test_photographs_become_a_tps_file_and_a_pca(launch, monkeypatch):
     reader.reads("the other 15", "under 0.01 mm")
     assert len(user.view.live.queue()) == 15
     assert float(re.search(r"mean ([\d.]+) mm", "\n".join(reader.texts()))[1]) < 0.01
-    for is_open in (True, False):
-        reader.click("Crops")
-        assert user.page.canvas.isVisible() != is_open
+    reader.click("Crops")
+    assert not user.page.canvas.isVisible()
+    reader.press("Esc")
+    assert user.page.canvas.isVisible()
     assert user.view.live.queue()[user.workspace.item].mirrored
     user.press("Return", "Return", "Return")  # without waiting for it to learn from each
     reader.press("Ctrl+Enter")
@@ -76,6 +77,11 @@ def test_photographs_become_a_tps_file_and_a_pca(launch, monkeypatch):
     assert "Reflected 3 specimens" in shown
     shares = [float(share) for share in re.findall(r"PC[12] \(([\d.]+)%\)", shown)]
     assert sum(shares) == pytest.approx(70, abs=3)
+    for name in re.search(r"Reflected 3 specimens \((.+?)\)", shown)[1].split(", "):
+        assert reader.row(name)[1] == "Mirror image"
+        reader.click_row(name)
+        reader.click("Confirm the mirror image")
+    assert "Mirror image" not in reader.texts()
     reader.click("Measurements")
     sizes = [float(reader.row(wing)[1]) for wing in truth]
     assert np.mean(sizes) == pytest.approx(1.7, abs=0.05)
