@@ -6,7 +6,7 @@ import pytest
 from msgspec import structs
 from PIL import Image
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from gcm_studio.geometry.curve import Curve
 from gcm_studio.model.records import Item, ItemCurve, Landmark, LandmarkMark
@@ -147,6 +147,14 @@ def test_review_goes_on_while_proposals_arrive_and_a_cancelled_run_is_resumed(
     user.quit()
     with OpenProject.open(folder) as project:
         assert set(current_proposals(project.study)) == {"s3", "s4", "s6"}
+
+
+def test_the_prompt_stops_waiting_when_proposing_is_refused(launch, make_project, records):
+    user = at_the_seeds(launch, make_project(records(5)), [*SEEDS, "s3"])
+    propose(user)
+    assert user.view.panel.message.isVisible()
+    shown = [one.text() for one in user.page.prompt_bar.findChildren(QLabel)]
+    assert "This seed is marked" in shown
 
 
 @pytest.mark.slow

@@ -32,6 +32,7 @@ class ReviewRoute(QObject, Generic[Proposed]):
         panel.seed_list.suggested.connect(self._go_to_first_seed)
         panel.began.connect(self._begin_review)
         panel.finished.connect(self._end_wait)
+        panel.job.ended.connect(view.changed)  # refused or cancelled, the prompt must stop waiting
         panel.queue.limit_box.editingFinished.connect(self._leave_limit)
 
     def handlers(self) -> Handlers:
