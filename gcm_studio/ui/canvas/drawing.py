@@ -1,6 +1,7 @@
 """Strokes that the layers share. All take pixels."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
@@ -68,12 +69,16 @@ def draw_ring(
 
 
 class Captions:
-    """Draws small texts beside points, each where it covers no earlier text and no point."""
+    """Draws small texts beside points, each where it covers no earlier text and no point.
+
+    Where there is a choice, a text lies nearer to its own point than to any other.
+    """
 
     def __init__(
         self, painter: QPainter, bounds: QRectF, points: Floats | Sequence[Floats]
     ) -> None:
         self._painter, self._bounds = painter, bounds
+        self._points = np.reshape(points, (-1, 2))
         self._taken = QRegion()
         for x, y in points:
             if bounds.contains(x, y):
@@ -84,13 +89,22 @@ class Captions:
         if not self._bounds.contains(QPointF(*pixel)):
             return
         for text in texts:
-            for spot in self._spots(pixel, text):
-                if self._bounds.contains(spot) and not self._taken.intersects(spot.toRect()):
-                    self._put(spot, text, fill)
-                    return
+            free = filter(self._is_free, self._spots(pixel, text))
+            if (first := next(free, None)) is not None:
+                clear = (spot for spot in chain([first], free) if self._is_nearest(pixel, spot))
+                self._put(next(clear, first), text, fill)
+                return
         if fill:
             spots = self._spots(pixel, texts[0])
             self._put(next(filter(self._bounds.contains, spots), spots[0]), texts[0], fill)
+
+    def _is_free(self, spot: QRectF) -> bool:
+        return self._bounds.contains(spot) and not self._taken.intersects(spot.toRect())
+
+    def _is_nearest(self, pixel: Floats, spot: QRectF) -> bool:
+        centre = np.array([spot.center().x(), spot.center().y()])
+        distances = np.hypot(*(self._points - centre).T)
+        return not (distances < np.hypot(*(pixel - centre)) - 1).any()
 
     def _spots(self, pixel: Floats, text: str) -> list[QRectF]:
         metrics = self._painter.fontMetrics()

@@ -83,6 +83,7 @@ class SubsetBar(QFrame):
         tint = colours().accent if chosen else colours().muted
         self._icon.setPixmap(icon("funnel-fill" if chosen else "funnel", tint).pixmap(16, 16))
         self.clear.setVisible(chosen)
+        self.button.update()  # all of it, as the popup leaves it painted as if hovered
         self.button.setToolTip(tooltip("\n".join([*subset_notes(subset), _ABOUT])))
 
     def choose(self) -> None:
