@@ -1,4 +1,4 @@
-"""Extras: what a file says of a box, an image or itself, and the studio does not edit.
+"""Extras: what a file says of a box, an image or itself, and the program does not edit.
 
 They are kept as text in the notation of their file, so that a writer gives them back exactly.
 """

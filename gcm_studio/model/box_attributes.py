@@ -1,4 +1,4 @@
-"""The attributes that were set on a box in the studio, as the JSON text that its record holds.
+"""The attributes that were set on a box in the program, as the JSON text that its record holds.
 
 They lie over the box's imported attributes. A null takes an imported one away.
 """

@@ -41,7 +41,7 @@ def write_photograph_sample(folder: Path, order: int, rng: np.random.Generator) 
     _preview(int(rng.integers(2**32))).save(folder / "preview.jpg", quality=80, optimize=True)
     about = About(
         title="Wings",
-        description="20 synthetic photographs. Five have simulated marks, and the studio proposes "
+        description="20 synthetic photographs. Five have simulated marks, and the program proposes "
         "the landmarks of the rest.",
         order=order,
         preview="preview.jpg",

@@ -76,7 +76,7 @@ class PairedLandmarks:
 
 
 def scorable_runs(study: Study) -> dict[str, ScorableRun]:
-    """By name: imported predictions, and then the studio's own proposals of landmarks."""
+    """By name: imported predictions, and then the program's own proposals of landmarks."""
     runs: dict[str, ScorableRun] = dict(study.runs(LandmarkPredictions))
     own = study.runs(Proposals).items()
     return runs | {name: run for name, run in own if run.landmarks and name not in runs}
@@ -240,7 +240,7 @@ class _Pairer:
         )
 
     def _proposed(self, study: Study, mark: LandmarkMark) -> bool:
-        """Whether an accepted proposal is this run's. The studio's always is, however relearnt."""
+        """Whether an accepted proposal is this run's. Our own always is, however relearnt."""
         if isinstance(self._source, Proposals):
             return True
         if mark.point is None or mark.landmark not in self._run.landmarks:

@@ -16,7 +16,7 @@ JsonObject = dict[str, Any]  # a value may be msgspec.Raw, so that no mask is ev
 Attribute = str | bool | int | float
 
 VOC_FLAGS = ("truncated", "occluded")
-# What the studio holds itself, or what a format's writer works out afresh.
+# What the program holds itself, or what a format's writer works out afresh.
 BOX_KEYS = ("image_id", "category_id", "bbox", "area", "iscrowd", "difficult", "rater_id", "repeat")
 IMAGE_KEYS = ("file_name", "width", "height", "rater_list")
 _OWN_TAGS = frozenset({"name", "bndbox", "difficult", "filename", "size"})

@@ -31,7 +31,7 @@ _TITLES = ("Verdict", "Errors", _SPECIMENS, "Bias", _GROSS, "Two runs")
 _NO_RUN = (
     "Is a model as good as your annotators? Import its landmarks to find out:\n"
     "from DeepLabCut, SLEAP, ML-morph, COCO, YOLO, TPS or a table.\n"
-    "The studio's own proposals are scored here too."
+    "The program's own proposals are scored here too."
 )
 _NO_TRUTH = (
     "None of this run's specimens has true landmarks to score it against.\n"
