@@ -3,6 +3,7 @@
 It first does the step on a small study, so that loading the code is not counted.
 """
 
+import gc
 import json
 import sys
 import time
@@ -99,7 +100,8 @@ def reviewing(window: MainWindow, project: Path) -> Figures:
 def in_window(step: Callable[[MainWindow, Path], Figures], projects: list[Path]) -> Figures:
     QLoggingCategory.setFilterRules("default.warning=false")  # of having no screen
     application, window = QApplication([]), MainWindow(blank=True)
-    collector = start_collector()  # as in the program
+    gc.freeze()  # both as in the program
+    collector = start_collector()
     window.preferences.set("annotator", "a0")
     window.resize(1400, 900)
     window.show()

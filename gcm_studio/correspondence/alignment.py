@@ -137,11 +137,11 @@ def _fourier(curve: Curve) -> Complexes:
     steps = np.diff(as_complex(curve.path))
     moving = np.abs(steps) > 1e-300  # dividing by less overflows
     tangents = steps[moving] / np.abs(steps[moving])
-    bends = tangents - np.roll(tangents, 1)
+    bends = tangents - np.concatenate([tangents[-1:], tangents[:-1]])
     waves = np.empty((_HARMONICS, len(bends)), dtype=np.complex128)
     waves[0] = np.exp(-2j * np.pi * curve.knots[:-1][moving])
-    for k in range(1, _HARMONICS):
-        np.multiply(waves[k - 1], waves[0], out=waves[k])
+    for done in (2**k for k in range((_HARMONICS - 1).bit_length())):
+        np.multiply(waves[: min(done, _HARMONICS - done)], waves[done - 1], waves[done : 2 * done])
     sums = np.concatenate([(waves @ bends.conj()).conj()[::-1], waves @ bends])
     coefficients: Complexes = -sums / _FREQUENCIES**2
     return coefficients

@@ -65,31 +65,56 @@ def _runs_backward(along: Floats, t: Floats, closed: bool) -> Bools:
     order = np.argsort(t % 1.0 if closed else t, kind="stable")
     order = order[~np.isnan(t[order])]
 
-    def count(rows: Floats) -> Ints:
+    def read(rows: Floats) -> Floats:
         if closed:
             shift = _circular_mean(rows[:, order] - t[order], axis=1)
             rows = t % 1.0 + geodesic_offset(rows - shift[:, None], t, closed=True)
-        return np.asarray(_ordered_rows(rows[:, order], closed).sum(axis=1))
+        return rows[:, order]
 
-    marked, forward = (~np.isnan(along[:, order])).sum(axis=1), count(along)
-    ambiguous = (marked >= (3 if closed else 2)) & (forward < marked)
+    def count(rows: Floats) -> Ints:
+        return np.asarray(_ordered_rows(rows, closed).sum(axis=1))
+
+    marked, forward = (~np.isnan(along[:, order])).sum(axis=1), read(along)
+    ambiguous = (marked >= (3 if closed else 2)) & _out_of_order(forward, closed)
     backward = np.zeros(len(along), dtype=np.bool_)
     if ambiguous.any():
-        backward[ambiguous] = count(1.0 - along[ambiguous]) > forward[ambiguous]
+        forward, reverse = forward[ambiguous], read(1.0 - along[ambiguous])
+        better = _fewest_in_order(reverse) > _most_in_order(forward)
+        unsure = ~better & (_most_in_order(reverse) > _fewest_in_order(forward))
+        better[unsure] = count(reverse[unsure]) > count(forward[unsure])
+        backward[ambiguous] = better
     return backward
+
+
+def _fewest_in_order(rows: Floats) -> Ints:
+    """A lower bound on what `_ordered` keeps: the marks that none before, or after, contradicts."""
+    highest = np.fmax.accumulate(rows, axis=1)
+    lowest = np.fmin.accumulate(rows[:, ::-1], axis=1)[:, ::-1]
+    within_a_lap = highest[:, -1] <= lowest[:, 0] + 1.0
+    return np.asarray(within_a_lap * np.maximum((rows == highest).sum(1), (rows == lowest).sum(1)))
+
+
+def _most_in_order(rows: Floats) -> Ints:
+    """An upper bound: `_ordered` keeps at most one mark of each falling stretch."""
+    return np.asarray(rows.shape[1] - (rows[:, 1:] < rows[:, :-1]).sum(axis=1))
 
 
 def _circular_mean(values: Floats, axis: int) -> Floats:
     return np.asarray(np.angle(np.nansum(np.exp(2j * np.pi * values), axis=axis)) / (2 * np.pi))
 
 
-def _ordered_rows(rows: Floats, closed: bool) -> Bools:
-    """`_ordered` of each row. Most are in order as they stand, and need no search."""
-    kept = ~np.isnan(rows)
+def _out_of_order(rows: Floats, closed: bool) -> Bools:
+    """The rows of which `_ordered` would leave out a mark."""
     faults = rows < np.fmax.accumulate(rows, axis=1)
     if closed:
         faults |= rows > np.fmin.accumulate(rows, axis=1) + 1.0
-    for row in np.flatnonzero(faults.any(axis=1)):
+    return np.asarray(faults.any(axis=1))
+
+
+def _ordered_rows(rows: Floats, closed: bool) -> Bools:
+    """`_ordered` of each row. Most are in order as they stand, and need no search."""
+    kept = ~np.isnan(rows)
+    for row in np.flatnonzero(_out_of_order(rows, closed)):
         kept[row] = _ordered(rows[row], closed)
     return kept
 

@@ -75,7 +75,8 @@ class Source:
         return text
 
     def _check_lines(self, text: str) -> None:
-        limits.LINES.check(sum(map(text.count, _LINE_ENDS)) - text.count("\r\n"), self.path)
+        ends = {end: text.count(end) for end in _LINE_ENDS if end in text}  # finding is faster
+        limits.LINES.check(sum(ends.values()) - ("\r" in ends and text.count("\r\n")), self.path)
         limits.LINE_LENGTH.check(max(map(len, text.splitlines())), self.path)
 
 

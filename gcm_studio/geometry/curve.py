@@ -65,12 +65,13 @@ class Curve:
     @cached_property
     def path(self) -> Floats:
         """The vertices, with the first repeated at the end if the curve is closed."""
-        return np.vstack([self.vertices, self.vertices[:1]]) if self.closed else self.vertices
+        return np.concatenate([self.vertices, self.vertices[:1]]) if self.closed else self.vertices
 
     @cached_property
     def _along(self) -> Floats:
-        steps = np.hypot(*np.diff(self.path, axis=0).T)
-        return np.concatenate([[0.0], np.cumsum(steps)])
+        steps, along = self.path[1:] - self.path[:-1], np.zeros(len(self.path))
+        np.hypot(steps[:, 0], steps[:, 1]).cumsum(out=along[1:])
+        return along
 
     @property
     def length(self) -> float:
@@ -84,12 +85,13 @@ class Curve:
     @cached_property
     def diagonal(self) -> float:
         """The diagonal of the bounding box."""
-        return float(np.hypot(*np.ptp(self.vertices, axis=0)))
+        x, y = self.vertices.T
+        return float(np.hypot(x.max() - x.min(), y.max() - y.min()))
 
     def wrap(self, positions: ArrayLike) -> Floats:
         """Bring positions onto the curve: round it if closed, to the nearer end if open."""
         values = np.asarray(positions, dtype=np.float64)
-        return values % 1.0 if self.closed else np.clip(values, 0.0, 1.0)
+        return values - np.floor(values) if self.closed else np.clip(values, 0.0, 1.0)
 
     def at(self, positions: ArrayLike) -> Floats:
         """The points (..., 2) at positions (...)."""
@@ -114,8 +116,8 @@ class Curve:
 
     def passes_through(self, points: ArrayLike, positions: ArrayLike) -> Bools:
         """Whether points (..., 2) lie on the curve, given the positions (...) nearest to them."""
-        gaps = np.linalg.norm(self.at(positions) - np.asarray(points), axis=-1)
-        return np.asarray(gaps <= _ON_CURVE * self.diagonal)
+        gaps = self.at(positions) - np.asarray(points)
+        return np.asarray(np.hypot(gaps[..., 0], gaps[..., 1]) <= _ON_CURVE * self.diagonal)
 
     def _nearest(self, points: Floats) -> Floats:
         axes = np.ascontiguousarray(self.path.T)

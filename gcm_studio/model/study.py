@@ -147,12 +147,12 @@ class ItemData(_Records):
     @cached_property
     def imported(self) -> frozenset[tuple[type[Record], str, int]]:
         """The kind, annotator and repeat of each imported mark, and of each original."""
-        marks: list[LandmarkMark | Box] = [*self.all(LandmarkMark), *self.all(Box)]
-        found: list[LandmarkMark | Box | OriginalMark | OriginalBox] = [
-            *(mark for mark in marks if mark.origin == "imported"),
-            *self.originals,
-        ]
-        return frozenset((type(record), record.annotator, record.repeat) for record in found)
+        found: set[tuple[type[Record], str, int]] = set()
+        for kind in (LandmarkMark, Box):
+            marks = self._by_kind.get(kind, ())
+            who = {(one.annotator, one.repeat) for one in marks if one.origin == "imported"}
+            found.update((kind, *one) for one in who)
+        return frozenset(found.union((type(r), r.annotator, r.repeat) for r in self.originals))
 
     @cached_property
     def box_corrections(self) -> list[BoxCorrection]:

@@ -116,6 +116,10 @@ class OpenProject:
         self.store.add_import(edits, runs)
         self._announce(edits, runs)
 
+    def add_last_import(self, records: Sequence[Record], runs: Sequence[Run]) -> None:
+        """`add_import` just before closing, which spares the merge: `study` stays as it is."""
+        self.store.add_import(self._import_edits(self.study, self._edit_log, records), runs)
+
     def store_import(self, records: Iterable[Record], runs: Sequence[Run]) -> Callable[[], None]:
         """`add_import` for another thread. Call what it returns on the project's own."""
         before, edit_log = self.study, self._edit_log.copy()

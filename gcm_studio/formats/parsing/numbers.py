@@ -44,7 +44,7 @@ def read_numbers(
     may_group = "," in joined or "_" in joined or ("." in joined and nearby == {","})
     if not may_group:
         try:
-            return np.array(cells, dtype=np.float64)
+            return np.fromiter(map(float, cells), np.float64, len(cells))
         except ValueError:
             pass  # some cell needs a closer look
     decimals = decimal_marks(cells) or nearby

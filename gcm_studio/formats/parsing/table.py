@@ -166,8 +166,10 @@ class ParsedTable:
         for start in cancellable(range(0, len(lines), _LINES_AT_ONCE)):
             joined = header.delimiter.join(lines[start : start + _LINES_AT_ONCE])
             cells = joined.split(header.delimiter)
+            if joined.split(maxsplit=1) != [joined]:  # it has white space
+                cells = list(map(str.strip, cells))
             for place, column in enumerate(columns):
-                column += map(str.strip, cells[place::width])
+                column += cells[place::width]
         firsts = set(columns[0])
         if {"", header.cells[0]} & firsts or any(one.startswith(_COMMENT) for one in firsts):
             return False
@@ -235,6 +237,8 @@ class ParsedTable:
         """Text cells. With no default, none may be empty."""
         check_cancelled()
         self.used.add(column)
+        if default is not None and not self.has(column):
+            return [default] * len(self)
         cells = self._cells.get(column, [""] * len(self))
         if default is None and "" in cells:
             raise self.error(cells.index(""), f"{self.title(column)} is empty")
@@ -298,12 +302,13 @@ class ParsedTable:
 
     def repeats(self) -> list[AnnotatorRepeat]:
         """The annotator and repeat of each row. Equal ones are one object."""
-        return list(map(cache(AnnotatorRepeat), self.names("annotator", ""), self._repeats()))
+        names = self.names("annotator", "")
+        if self.has("repeat"):
+            return list(map(cache(AnnotatorRepeat), names, self._repeats()))
+        return list(map(cache(AnnotatorRepeat), names))
 
     def _repeats(self) -> list[int]:
         """The repeat of each row, from 1 even if the file counts from 0."""
-        if not self.has("repeat"):
-            return [1] * len(self)
         given = self.names("repeat", "")
         names = [name for name in dict.fromkeys(given) if name.lower() not in MISSING]
         if names and not any(map(is_number, names)):

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from gcm_studio.text import counted, listed, quoted
 THREE_D = "the points are 3D, and only 2D points can be read"
 SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]{3,}[!?])")  # as #DIV/0!, which is not a comment
 _FEWEST_IN_A_LOOP = 8  # vertices
+_BLOCK_OF_LINES = re.compile(r".{1,10000}[^\n]*\n?", re.DOTALL)
 _SEPARATOR = r'\s*;\s*|\s*,\s+|\s+|","'
 
 
@@ -45,7 +47,9 @@ class TextRow:
 
 def rows_of(source: Source) -> Iterator[TextRow]:
     """The lines that hold something, without `#` comments."""
-    for line, text in enumerate(cancellable(source.text.splitlines()), start=1):
+    # In blocks, since only the first few lines of a large table are asked for.
+    blocks = (block[0].splitlines() for block in _BLOCK_OF_LINES.finditer(source.text))
+    for line, text in enumerate(cancellable(chain.from_iterable(blocks)), start=1):
         text = text.strip()
         is_comment = text.startswith(("#", "```")) and not SPREADSHEET_ERROR.match(text)
         if text.strip(" \t,;\xa0\x1a") and not is_comment:

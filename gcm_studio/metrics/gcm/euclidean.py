@@ -13,6 +13,8 @@ from gcm_studio.metrics.gcm.parameterisation import Parameterisation
 from gcm_studio.tasks import Progress, no_progress
 
 _UPDATES_BETWEEN_FULL_SUMS = 1000  # bounds the rounding that updates can gather
+_SOURCES_A_PIECE = 10  # with fewer, it is faster to carry each by itself
+_STILL = 1e-30  # lengths a unit of t: stands for a speed of 0, which could not divide
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,27 +95,77 @@ class _Sources:
         """Where each landmark that has sources begins."""
         return np.flatnonzero(np.diff(self.landmark, prepend=-1))
 
+    @cached_property
+    def ends(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest t of each landmark that has sources."""
+        return self.t[self.starts], self.t[np.append(self.starts[1:], len(self.t)) - 1]
+
+    @cached_property
+    def _ranked(self) -> tuple[Floats, Ints]:
+        """Every t in order, and whole numbers that rise by landmark and then by t."""
+        every = np.sort(self.t)
+        return every, self.landmark * (len(every) + 1) + every.searchsorted(self.t)
+
+    def first_from(self, landmark: Ints, t: Floats) -> Ints:
+        """The index of each landmark's first source at or beyond a t."""
+        every, keys = self._ranked
+        return keys.searchsorted(landmark * (len(every) + 1) + every.searchsorted(t))
+
+    @cached_property
+    def _by_shape(self) -> tuple[Ints, Ints]:
+        order = np.argsort(self.shape, kind="stable")
+        return order, self.shape[order]
+
+    def on(self, shape: int) -> Ints:
+        """The indices of one specimen's own."""
+        order, shapes = self._by_shape
+        return order[slice(*shapes.searchsorted([shape, shape + 1]))]
+
     def only(self, chosen: Bools | Ints) -> "_Sources":
         return _Sources(self.shape[chosen], self.landmark[chosen], self.t[chosen])
 
 
 def _chords(carried: Carried, shape: int, sources: _Sources) -> Floats:
     """By landmark, the summed distances from the others' sources, carried to a specimen."""
-    curve, truth, starts = carried.curves[shape], carried.truth[shape], sources.starts
-    sums, marked = np.zeros(len(truth)), sources.landmark[starts]
-    if not len(starts):
-        return sums
-    if len(sources.t) > 4 * (len(curve.path) + carried.gamma.cells):
-        # γ and the curve are both piecewise linear, so one interpolation can do for the two.
-        bends = carried.gamma.bends(shape, curve.knots)
-        points = np.interp(sources.t, bends, _at(curve, carried.gamma.on_shape(shape, bends)))
-    else:
-        points = _at(curve, carried.gamma.on_shape(shape, sources.t))
-    points -= np.repeat(_at(curve, truth[marked]), np.diff(starts, append=len(points)))
-    distances = np.abs(points)
+    curve, truth = carried.curves[shape], carried.truth[shape]
+    if len(sources.t) > _SOURCES_A_PIECE * (len(curve.path) + carried.gamma.cells):
+        return _chords_by_piece(carried, shape, sources)
+    points = _at(curve, np.concatenate([truth, carried.gamma.on_shape(shape, sources.t)]))
+    distances = np.abs(points[len(truth) :] - points[sources.landmark])
     distances[sources.shape == shape] = 0.0
-    sums[marked] = np.add.reduceat(distances, starts)
-    return sums
+    return np.asarray(np.bincount(sources.landmark, distances, len(truth)), np.float64)
+
+
+def _chords_by_piece(carried: Carried, shape: int, sources: _Sources) -> Floats:
+    """`_chords` of many sources.
+
+    Between two bends of γ or the curve, a point moves straight at one speed. Its distance from
+    the true point is speed * hypot(t - nearest, aside), where only t depends on the source.
+    """
+    curve, truth, gamma = carried.curves[shape], carried.truth[shape], carried.gamma
+    bends = gamma.bends(shape, curve.knots)
+    corners = _at(curve, gamma.on_shape(shape, bends))
+    low, high = (bends[1:-1].searchsorted(t, "right") for t in sources.ends)
+    sizes = high - low + 1
+    landmark = sources.landmark[sources.starts].repeat(sizes)
+    piece = np.arange(len(landmark)) + (high + 1 - sizes.cumsum()).repeat(sizes)
+    starts = sources.first_from(landmark, bends[piece])
+    counts = np.concatenate([starts[1:], [len(sources.t)]]) - starts
+    used = counts > 0
+    landmark, piece, starts, counts = landmark[used], piece[used], starts[used], counts[used]
+
+    offset = corners[piece] - _at(curve, truth)[landmark]
+    velocity = (corners[piece + 1] - corners[piece]) / (bends[piece + 1] - bends[piece])
+    velocity[np.abs(velocity) < _STILL * curve.length] = _STILL * curve.length
+    offset /= velocity
+    distances = (bends[piece] - offset.real).repeat(counts)
+    distances -= sources.t
+    distances *= distances
+    distances += (offset.imag**2).repeat(counts)
+    np.sqrt(distances, out=distances)
+    distances[sources.on(shape)] = 0.0
+    sums = np.add.reduceat(distances, starts) * np.abs(velocity)
+    return np.asarray(np.bincount(landmark, sums, len(truth)), np.float64)
 
 
 def _at(curve: Curve, positions: Floats) -> Complexes:

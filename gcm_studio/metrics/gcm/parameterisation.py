@@ -1,6 +1,7 @@
 """The paper's γ: where on its curve each specimen is at a shared parameter t from 0 to 1."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,7 +40,8 @@ def unwrap(positions: ArrayLike, closed: bool) -> Floats:
 def _once_round(rows: Floats) -> Floats:
     ring = np.concatenate([rows, rows[..., :1]], axis=-1)
     steps = np.diff(ring, prepend=ring[..., :1])
-    forward, backward = (np.cumsum(-np.floor(way * steps + _ROUNDING), axis=-1) for way in (1, -1))
+    forward = np.cumsum(-np.floor(steps + _ROUNDING), axis=-1)
+    backward = np.cumsum(-np.floor(_ROUNDING - steps), axis=-1)
     laps = np.stack([forward[..., -1:], backward[..., -1:]])
     if (laps == 0).any():
         raise ValueError("has all its points in one place")
@@ -91,7 +93,11 @@ class Parameterisation:
         index = self._row_starts + cell
         return self.rising.take(index), self.rising.take(index + 1)
 
-    @property
+    @cached_property
+    def _grid(self) -> Floats:
+        return np.linspace(0.0, 1.0, self.cells + 1)
+
+    @cached_property
     def _row_starts(self) -> Ints:
         return np.arange(0, self.rising.size, self.cells + 1)
 
@@ -106,13 +112,12 @@ class Parameterisation:
 
     def on_shape(self, shape: int, t: Floats) -> Floats:
         """γ of one specimen at any number of t. On a closed curve it is not wrapped into 0..1."""
-        grid = np.linspace(0.0, 1.0, self.cells + 1)
-        positions: Floats = np.interp(t, grid, self.way[shape] * self.rising[shape])
+        positions: Floats = np.interp(t, self._grid, self.way[shape] * self.rising[shape])
         return positions
 
     def bends(self, shape: int, knots: Floats) -> Floats:
         """The rising t at which one specimen's γ bends, or passes one of some positions."""
-        grid, rising = np.linspace(0.0, 1.0, self.cells + 1), self.rising[shape]
+        grid, rising = self._grid, self.rising[shape]
         levels = self.way[shape] * knots
         if self.closed:
             levels = levels - np.floor(levels - rising[0])
@@ -125,7 +130,10 @@ class Parameterisation:
 
     def crossing(self, levels: Floats) -> Floats:
         """The first t (..., n) at which each row of `rising` reaches a level, or else an end."""
-        cell = np.clip(self._count_below(levels) - 1, 0, self.cells - 1)
+        return self._crossing(levels, self._count_below(levels))
+
+    def _crossing(self, levels: Floats, below: Ints) -> Floats:
+        cell = np.clip(below - 1, 0, self.cells - 1)
         start, end = self.ends_of(cell)
         share = np.divide(levels - start, end - start, out=1.0 * (levels > end), where=end > start)
         t: Floats = (cell + np.clip(share, 0.0, 1.0)) / self.cells
@@ -137,9 +145,12 @@ class Parameterisation:
         Where points coincide it is the middle of their range. Beyond an end, it is that end's t.
         """
         levels = self.levels(positions)
-        t = self.crossing(levels)
         first = self._count_below(levels - _ROUNDING)
-        count = self._count_below(levels + _ROUNDING) - first
+        following = self.rising.take(self._row_starts + np.minimum(first, self.cells))
+        if (following < levels + _ROUNDING).any():
+            t, count = self.crossing(levels), self._count_below(levels + _ROUNDING) - first
+        else:  # no position is at a point
+            t, count = self._crossing(levels, first), np.zeros_like(first)
         # Coinciding points may lie on both sides of the first.
         if self.closed and (levels + 1.0 - _ROUNDING <= self.rising[:, -2]).any():
             before = np.maximum(self.cells - self._count_below(levels + 1.0 - _ROUNDING), 0)

@@ -33,6 +33,8 @@ def mean_position(positions: Floats, closed: bool | Bools) -> Floats:
     >>> float(mean_position(np.array([0.9375, 0.1875, np.nan]), closed=True))
     0.0625
     """
+    if positions.shape[-1] == 1:
+        return np.asarray(positions[..., 0] - (closed & (positions[..., 0] >= 1.0)))
     # On a circle the mean is the plain mean after the lowest k marks are moved one lap on,
     # for the k that leaves the least variance.
     ordered = np.sort(positions, axis=-1)

@@ -9,7 +9,7 @@ import numpy as np
 
 from gcm_studio.correspondence.handmade import HANDMADE
 from gcm_studio.correspondence.method import Problem
-from gcm_studio.model.records import Annotator
+from gcm_studio.model.records import Annotator, LandmarkMark
 from gcm_studio.model.runs import Correspondence
 from gcm_studio.model.study import Study
 from gcm_studio.project.correspondences.corresponding import as_marked_by
@@ -31,14 +31,20 @@ class AnnotatorScore:
     percent_of_arclength: float
 
 
+def _positions_only() -> LandmarkTruthCache:
+    return LandmarkTruthCache(positions_only=True)
+
+
 @dataclass
 class BaselineCache:
     """Each annotator's own truth, and their scorer against the others. For one thread at a time."""
 
     own: defaultdict[str, LandmarkTruthCache] = field(
-        default_factory=lambda: defaultdict(LandmarkTruthCache)
+        default_factory=lambda: defaultdict(_positions_only)
     )
-    others: defaultdict[str, GcmScorer] = field(default_factory=lambda: defaultdict(GcmScorer))
+    others: defaultdict[str, GcmScorer] = field(
+        default_factory=lambda: defaultdict(lambda: GcmScorer(_positions_only()))
+    )
 
 
 def human_baseline(
@@ -46,8 +52,13 @@ def human_baseline(
     curve: str,
     progress: Progress = no_progress,
     cache: BaselineCache | None = None,
+    *,
+    arclength: bool = True,
 ) -> list[AnnotatorScore]:
-    """The scores of the counted annotators who share two specimens, the best first."""
+    """The scores of the counted annotators who share two specimens, the best first.
+
+    Without `arclength`, their `percent_of_arclength` is undefined.
+    """
     annotators = [name for name in study.annotators if name not in study.catalogue.left_out]
     if len(annotators) < 2 or curve not in study.curve_names:
         return []
@@ -77,7 +88,7 @@ def human_baseline(
         progress((number + 0.5) / len(annotators))
         without = Annotator(name, counted=False)
         others = replace(study.with_records({without.key: without}), stored_runs={run.id: run})
-        score = kept.others[name].score(others, curve)[run.name]
+        score = kept.others[name].score(others, curve, arclength=arclength)[run.name]
         if score.terms:
             scores.append(plain_score(name, score))
     return sorted(scores, key=lambda one: one.geodesic_fraction)
@@ -99,5 +110,5 @@ def plain_score(name: str, score: RunScore) -> AnnotatorScore:
 
 def _by_hand(study: Study) -> Study:
     """The study without proposals accepted unmoved, which are no annotator's work."""
-    marks = (mark for data in study.by_item.values() for mark in data.marks)
+    marks = (mark for data in study.by_item.values() for mark in data.all(LandmarkMark))
     return study.with_records({mark.key: None for mark in marks if mark.origin == "proposal"})

@@ -57,13 +57,16 @@ class GcmScorer:
     Use it from one thread at a time.
     """
 
-    def __init__(self) -> None:
-        self.truth = LandmarkTruthCache()
+    def __init__(self, truth: LandmarkTruthCache | None = None) -> None:
+        self.truth = truth or LandmarkTruthCache()
         self._sums: dict[tuple[Correspondence, tuple[str, ...]], _RunSums] = {}
         self._fits: RunFits | None = None
 
-    def score(self, study: Study, curve: str) -> dict[str, RunScore]:
-        """The score of every run on one curve name, by the run's name."""
+    def score(self, study: Study, curve: str, *, arclength: bool = True) -> dict[str, RunScore]:
+        """The score of every run on one curve name, by the run's name.
+
+        Without `arclength` that run is not scored, so no other has a percentage of it.
+        """
         if self._fits is None or not self._fits.hold_for(study, curve):
             self._fits = RunFits.of(study, curve)
         self._fits = fits = replace(self._fits, study=study)
@@ -81,11 +84,14 @@ class GcmScorer:
             return self._sums[key]
 
         def score_of(sums: _RunSums, notes: list[str]) -> RunScore:
-            baseline = sums_of(runs[ARCLENGTH], sums.items)  # like with like: on the same specimens
+            # Like with like: on the same specimens.
+            baseline = sums_of(runs[ARCLENGTH], sums.items if arclength else ())
             return _run_score(study, truth, sums, baseline.fraction, notes)
 
         scores = {}
         for name, run in runs.items():
+            if name == ARCLENGTH and not arclength:
+                continue
             items, notes = fits.items[name], list(fits.notes[name])
             try:
                 sums = sums_of(run, items)

@@ -193,7 +193,7 @@ def _create_with(folder: Path, plan: ImportPlan) -> None:
     project = OpenProject.create(folder)
     try:
         with project:
-            project.add_import(plan.records, plan.runs)
+            project.add_last_import(plan.records, plan.runs)
     except BaseException:
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)

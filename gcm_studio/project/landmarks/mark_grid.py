@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from threading import Lock
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -44,13 +45,15 @@ class MarkGrid:
 
 
 _GRIDS: WeakKeyDictionary[ItemData, MarkGrid] = WeakKeyDictionary()
+_READING = Lock()  # or two workers that start together would each read every item
 
 
 def mark_grid(data: ItemData, catalogue: Catalogue) -> MarkGrid:
     """The same object while the item and the protocol's landmarks stay. Any thread may call it."""
-    grid = _GRIDS.get(data)
-    if grid is None or grid.landmark_curves != catalogue.landmark_curves:
-        grid = _GRIDS[data] = _read(data, catalogue.landmark_curves)
+    with _READING:
+        grid = _GRIDS.get(data)
+        if grid is None or grid.landmark_curves != catalogue.landmark_curves:
+            grid = _GRIDS[data] = _read(data, catalogue.landmark_curves)
     return grid
 
 
@@ -67,8 +70,7 @@ def _read(data: ItemData, landmark_curves: tuple[tuple[str, str], ...]) -> MarkG
     shape = (len(who), len(columns))
     field = _fields(marks)
     starts = {one: row * len(columns) for row, one in enumerate(who)}
-    rows = map(starts.__getitem__, zip(field["annotator"], field["repeat"], strict=True))
-    cells = np.fromiter(rows, np.intp) + np.fromiter(map(columns.get, field["landmark"]), np.intp)
+    cells = np.array([starts[m.annotator, m.repeat] + columns[m.landmark] for m in marks], np.intp)
 
     def numbers(name: str) -> Floats:
         grid = np.full(shape, np.nan)
@@ -83,12 +85,15 @@ def _read(data: ItemData, landmark_curves: tuple[tuple[str, str], ...]) -> MarkG
 
     places = np.stack([numbers("x"), numbers("y"), numbers("position")], axis=-1)
     points, positions = places[..., :2], places[..., 2]
-    placed = ~np.isnan(points).any(axis=-1)
+    placed = ~(np.isnan(points[..., 0]) | np.isnan(points[..., 1]))
     absent, off_curve = np.zeros(shape, np.bool_), np.zeros(shape, np.bool_)
     absent.reshape(-1)[cells] = ~placed.reshape(-1)[cells]
-    places[~placed] = np.nan
+    if absent.any():
+        places[absent] = np.nan
     clicks = points.copy()
-    snapped = ~equal("origin", "imported") & ~equal("curve_version", "")
+    snapped = ~equal("origin", "imported")
+    if snapped.any():
+        snapped &= ~equal("curve_version", "")
     curves, free = [], np.ones(len(columns), np.bool_)
     for name, curve in data.curves.items():
         on_it = np.array([own == name for _, own in landmark_curves], np.bool_)
@@ -102,7 +107,7 @@ def _read(data: ItemData, landmark_curves: tuple[tuple[str, str], ...]) -> MarkG
         if (moved := own & snapped).any():
             points[moved] = curve.at(positions[moved])
         if (given := own & ~snapped).any():
-            off_curve[given] = ~curve.passes_through(points[given], positions[given])
+            off_curve |= given & ~curve.passes_through(points, positions)
     positions[:, free] = np.nan
     proposed = equal("origin", "proposal")
     return MarkGrid(

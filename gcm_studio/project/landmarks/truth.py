@@ -98,10 +98,12 @@ def landmark_truth(study: Study, items: Sequence[str] | None = None) -> Landmark
 class LandmarkTruthCache:
     """Follows a study through its edits, and recomputes only the items that they touched.
 
-    Use it from one thread at a time.
+    Use it from one thread at a time. With `positions_only`, which is enough for gcm, it leaves out
+    `absent` and all that is in the image's units.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, positions_only: bool = False) -> None:
+        self._positions_only = positions_only
         self._rules: object = None
         self._rows: dict[str, tuple[ItemData, NDArray[np.uint8]]] = {}  # each as bytes
         self._study = Study()  # that the table is of
@@ -146,7 +148,8 @@ class LandmarkTruthCache:
             size = _MARKS_AT_ONCE // max(len(counted) * len(study.landmarks), 1) + 1
             for first in yielding_to_gui(range(0, len(group), size)):
                 some = dict(group[first : first + size])
-                table = _truth_of(list(some.values()), {row: who[row] for row in counted})
+                rows = {row: who[row] for row in counted}
+                table = _truth_of(list(some.values()), rows, self._positions_only)
                 as_bytes = table.view(np.uint8)
                 for row, item in enumerate(some):
                     if (data := study.data(item)).landmark_corrections:
@@ -154,7 +157,9 @@ class LandmarkTruthCache:
                     self._rows[item] = (data, as_bytes[row])
 
 
-def _truth_of(grids: Sequence[MarkGrid], counted: Mapping[int, Who]) -> _Table:
+def _truth_of(
+    grids: Sequence[MarkGrid], counted: Mapping[int, Who], positions_only: bool
+) -> _Table:
     """The consensus (items, landmarks) of some rows of grids that have the same rows."""
     table = np.full((len(grids), len(grids[0].landmark_curves)), _NO_MARKS)
     if not counted:
@@ -165,14 +170,11 @@ def _truth_of(grids: Sequence[MarkGrid], counted: Mapping[int, Who]) -> _Table:
             closed[row, on_it], lengths[row, on_it] = curve.closed, curve.length
     places = _by_annotator_and_repeat([grid.places for grid in grids], counted, np.nan)
     repeats = np.ascontiguousarray(np.moveaxis(places, 2, 0))
-    absent = _by_annotator_and_repeat([grid.absent for grid in grids], counted, False)
     proposed = _by_annotator_and_repeat([grid.proposed for grid in grids], counted, False)
-    off_curve = _by_annotator_and_repeat([grid.off_curve for grid in grids], counted, False)
     annotators = by_hand = _average_repeats(repeats, closed)
     if proposed.any():
         by_hand = _average_repeats(np.where(proposed, np.nan, repeats), closed)
 
-    table["absent"] = (absent.any(axis=-1) & np.isnan(annotators[0])).sum(axis=-1)
     table["n"] = consensus.count_marks(annotators[0])
     table["sd_count"] = consensus.count_marks(by_hand[0])
     has_curve = ~np.isnan(lengths)
@@ -180,6 +182,12 @@ def _truth_of(grids: Sequence[MarkGrid], counted: Mapping[int, Who]) -> _Table:
         table["position"] = mean = consensus.mean_position(annotators[2], closed)
         known = mean if by_hand is annotators else None
         table["sd_fraction"] = consensus.position_sd(by_hand[2], closed, known)
+    if positions_only:
+        return table
+
+    absent = _by_annotator_and_repeat([grid.absent for grid in grids], counted, False)
+    off_curve = _by_annotator_and_repeat([grid.off_curve for grid in grids], counted, False)
+    table["absent"] = (absent.any(axis=-1) & np.isnan(annotators[0])).sum(axis=-1)
     on_curve = has_curve & ~off_curve.any(axis=(2, 3))
     if (free := ~on_curve).any():
         table["x"], table["y"] = consensus.plain_mean(annotators[:2])

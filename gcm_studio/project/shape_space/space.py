@@ -161,15 +161,21 @@ class ShapeSpaceCache:
         self._sides = LiveSides(self._configurations.shapes)
         self._sliding = LiveSliding()
         self._last: ShapeSpace | None = None
+        self._has_repeats = False
 
-    def of(self, study: Study, options: ShapeOptions | None = None) -> ShapeSpace:
+    def of(
+        self, study: Study, options: ShapeOptions | None = None, *, repeats: bool = True
+    ) -> ShapeSpace:
+        """Without `repeats`, which take most of the time, the result may have none."""
         options, last = options or ShapeOptions(), self._last
         is_alike = last and last.options == options and last.study.catalogue is study.catalogue
-        if last is None or not is_alike or study.touched_since(last.study):
-            last = self._last = self._analyse(study, options)
+        lacks_repeats = repeats and not self._has_repeats
+        if last is None or not is_alike or lacks_repeats or study.touched_since(last.study):
+            last = self._last = self._analyse(study, options, repeats)
+            self._has_repeats = repeats
         return last
 
-    def _analyse(self, study: Study, options: ShapeOptions) -> ShapeSpace:
+    def _analyse(self, study: Study, options: ShapeOptions, repeats: bool) -> ShapeSpace:
         found, counts = self._gather(study, options)
         yield_to_gui()
         sides = self._sides.of(study, found, self._last_landmarks(found))
@@ -215,7 +221,7 @@ class ShapeSpaceCache:
             return dict(zip(np.array(rows)[whole].tolist(), placed, strict=True))
 
         estimate = options.missing == "estimate"
-        marked = [self._marked_by.get(study, item) for item in used.items]
+        marked = [self._marked_by.get(study, item) if repeats else set() for item in used.items]
         space = ShapeSpace(
             study=study,
             options=options,

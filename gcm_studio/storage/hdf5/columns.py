@@ -75,7 +75,10 @@ class _Number:
         return {name: np.array(values, dtype=self.dtype)}
 
     def decode(self, name: str, table: Table, first: int) -> list[Any]:
-        values: list[Any] = numbers(table, name, self.dtype)[first:].tolist()
+        array = numbers(table, name, self.dtype)[first:]
+        if len(array) and array[0] and (array == array[0]).all():  # such as the time of an import
+            return [array[0].item()] * len(array)
+        values: list[Any] = array.tolist()
         return values
 
 
@@ -94,6 +97,18 @@ class _Array:
         return [rows[row, ...] for row in range(first, len(rows))]
 
 
+def _starts_of_runs(characters: NDArray[np.uint8], offsets: Ints) -> Ints | None:
+    """The rows whose text is not that of the row before, if few are and all are equally long."""
+    widths = np.diff(offsets)
+    if not len(widths) or np.ptp(widths):
+        return None
+    width, own = max(int(widths[0]), 1), characters[offsets[0] :]
+    differs = own[width:] != own[:-width]
+    if 4 * np.count_nonzero(differs) > len(differs):
+        return None
+    return np.unique(np.append(0, np.flatnonzero(differs) // width + 1))
+
+
 class _Text:
     """Counts of characters, and one run of UTF-8. HDF5's own strings escape its checksums."""
 
@@ -110,7 +125,13 @@ class _Text:
             raise BadContent(f"has broken text in the column {name}") from error
         offsets = _offsets(table, name, len(text))[first:]
         shared: dict[str, str] = {}  # most columns repeat a few ids and names
-        if text.isascii() and len(text) < _SHORT_TEXT * len(offsets) and "\0" not in text:
+        is_short = text.isascii() and len(text) < _SHORT_TEXT * len(offsets)
+        if is_short and (starts := _starts_of_runs(stored, offsets)) is not None:
+            spans = zip(offsets[starts].tolist(), offsets[starts + 1].tolist(), strict=True)
+            texts = [text[start:end] for start, end in spans]
+            once = np.array(list(map(shared.setdefault, texts, texts)), object)
+            return list(once.repeat(np.diff(starts, append=len(offsets) - 1)).tolist())
+        if is_short and "\0" not in text:
             ended = np.insert(stored[offsets[0] :], offsets[1:] - offsets[0], 0)
             texts = str(ended.data, "ascii").split("\0")[:-1]
         else:

@@ -42,7 +42,7 @@ def decode_edits(tables: Tables, known: Container[int] = ()) -> list[Edit]:
             first = next((row for row, id_ in enumerate(ids) if id_ not in known), None)
             if first is not None:
                 rows = _rows(kind, table, len(ids), first)
-                edits += [edit for edit in rows if edit.id not in known]
+                edits += [edit for edit in rows if edit.id not in known] if known else rows
     return edits
 
 

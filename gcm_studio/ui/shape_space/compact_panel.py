@@ -38,7 +38,7 @@ class ShapeSpacePanel(Panel):
         self._view, self._workspace = view, view.workspace
         workspace = view.workspace
         self._live = workspace.shared(LiveShapeSpace)
-        self._live.watch(self._is_wanted)
+        self._live.watch(self._is_wanted, self._is_unfolded)
         self.is_open = self._is_crowded = False
         self.scatter, self.standing = ScatterPlot(compact=True), ElidedLabel(role="small")
         self.standing.setToolTip(tooltip("This specimen's Procrustes distance. It has the ring."))
@@ -75,8 +75,7 @@ class ShapeSpacePanel(Panel):
             return
         live.refresh()
         result = live.result if self._is_wanted() else None
-        choice = self._workspace.preferences.text(_FOLD_KEY)
-        is_open = result is not None and (choice == "open" if choice else not self._is_crowded)
+        is_open = result is not None and self._is_unfolded()
         self.scatter.setVisible(is_open and self.is_open)  # the other panel has its turn between
         if is_open != self.is_open:
             self.is_open = is_open
@@ -85,10 +84,14 @@ class ShapeSpacePanel(Panel):
         self._axes.setVisible(is_open)
         self.fold.setIcon(icon("caret-down" if is_open else "caret-up"))
         self.setVisible(result is not None)
-        if result is not None:
+        if result is not None and is_open:
             self.scatter.show_space(result, live.axes, repeats=live.choices.repeats)
             self._axes.setText(" and ".join(map(result.space.axis_label, live.axes)))
-            self._show_current()
+        self._show_current()
+
+    def _is_unfolded(self) -> bool:
+        choice = self._workspace.preferences.text(_FOLD_KEY)
+        return choice == "open" if choice else not self._is_crowded
 
     def _toggle(self) -> None:
         self._workspace.preferences.set(_FOLD_KEY, "folded" if self.is_open else "open")
@@ -101,7 +104,8 @@ class ShapeSpacePanel(Panel):
     def _show_current(self) -> None:
         if self._is_wanted() and (result := self._live.result):
             row = result.space.row.get(self._workspace.item)
-            self.scatter.show_current(row)
+            if self.is_open:
+                self.scatter.show_current(row)
             text, role = _standing(result.space, row)
             self.standing.setText(text)
             set_role(self.standing, role)

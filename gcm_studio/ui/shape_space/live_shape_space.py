@@ -33,9 +33,9 @@ class GroupedSpace:
 
 
 def _grouped(
-    cache: ShapeSpaceCache, study: Study, options: ShapeOptions, field: str
+    cache: ShapeSpaceCache, study: Study, options: ShapeOptions, field: str, repeats: bool
 ) -> GroupedSpace:
-    space = cache.of(study, options)
+    space = cache.of(study, options, repeats=repeats)
     return GroupedSpace(space, field_groups(study, space.items, field))
 
 
@@ -51,8 +51,8 @@ class LiveShapeSpace(QObject):
         self.choices = self._remembered()
         self.result: GroupedSpace | None = None
         self.problem = ""  # why there is no result; empty until the first has been tried
-        self._watchers: list[Callable[[], bool]] = []
-        self._asked: tuple[Study, ShapeOptions, str] | None = None
+        self._watchers: list[tuple[Callable[[], bool], Callable[[], bool]]] = []
+        self._asked: tuple[Study, ShapeOptions, str, bool] | None = None
         self._worker = Latest(self, catch=StudioError)
         self._worker.done.connect(self._take)
         self._worker.failed.connect(self._fail)
@@ -75,8 +75,9 @@ class LiveShapeSpace(QObject):
         count = len(self.result.space.explained) if self.result else 0
         return self.choices.axes if max(self.choices.axes) < count else (0, int(count > 1))
 
-    def watch(self, in_sight: Callable[[], bool]) -> None:
-        self._watchers.append(in_sight)
+    def watch(self, in_sight: Callable[[], bool], plots: Callable[[], bool] = lambda: True) -> None:
+        """The repeats are worked out only while a watcher in sight `plots` them."""
+        self._watchers.append((in_sight, plots))
 
     def choose(self, choices: PlotChoices) -> None:
         self.choices = choices
@@ -85,9 +86,10 @@ class LiveShapeSpace(QObject):
         self.changed.emit()
 
     def refresh(self) -> None:
-        if not any(in_sight() for in_sight in self._watchers):
+        plotting = [plots() for in_sight, plots in self._watchers if in_sight()]
+        if not plotting:
             return
-        wanted = (self._workspace.subset, self.choices.options, self.field)
+        wanted = (self._workspace.subset, self.choices.options, self.field, any(plotting))
         if not self._asked or self._asked[0] is not wanted[0] or self._asked[1:] != wanted[1:]:
             self._asked = wanted
             self._worker.request(partial(_grouped, self._cache, *wanted))

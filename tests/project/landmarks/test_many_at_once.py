@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from gcm_studio.correspondence import landmark_order
 from gcm_studio.correspondence.alignment import align
 from gcm_studio.correspondence.handmade import spaced_between, through
 from gcm_studio.correspondence.landmark_order import read_order
 from gcm_studio.geometry.curve import Curve, geodesic_offset
+from gcm_studio.metrics.gcm import euclidean
 from gcm_studio.metrics.gcm.euclidean import Carried, chord_sums
 from gcm_studio.metrics.gcm.geodesic import carry_landmarks
 from gcm_studio.metrics.gcm.parameterisation import Parameterisation
@@ -103,7 +105,9 @@ def test_the_consensus(closed, monkeypatch):
                 assert_equal(truth.covariance[cell], np.cov(by_annotator(by_hand, *way).T))
 
 
-def test_geodesic_and_euclidean_sums(closed):
+@pytest.mark.parametrize("sources_a_piece", [0, 1000])
+def test_geodesic_and_euclidean_sums(closed, sources_a_piece, monkeypatch):
+    monkeypatch.setattr(euclidean, "_SOURCES_A_PIECE", sources_a_piece)
     random, count = np.random.default_rng(1), 40
     shapes = curves(random, count, closed)
     positions = np.sort(random.random((count, 8)))
@@ -111,6 +115,7 @@ def test_geodesic_and_euclidean_sums(closed):
     positions[::3] = positions[::3, ::-1]
     gamma, truth = Parameterisation.of(positions, closed), random.random((count, 4))
     truth[::7, 3] = np.nan
+    truth[::2, 0] = positions[::2, 3]
     t, sums = carry_landmarks(gamma, truth)
     chords = chord_sums(Carried(shapes, gamma, truth, t)).sums
     for shape, landmark in np.argwhere(~np.isnan(truth)):
@@ -119,6 +124,18 @@ def test_geodesic_and_euclidean_sums(closed):
         along = np.abs(geodesic_offset(landed, own, closed=closed))
         across = np.linalg.norm(shapes[shape].at(landed) - shapes[shape].at(own), axis=1)
         assert_equal([sums[shape, landmark], chords[shape, landmark]], [along.sum(), across.sum()])
+
+
+def test_the_bounds_on_the_marks_in_order(closed):
+    random = np.random.default_rng(3)
+    rows = random.normal(np.linspace(0, 1, 7), random.uniform(0, 0.4, (400, 1))).round(1)
+    rows[::2] = rows[::2, ::-1]
+    rows[random.random(rows.shape) < 0.1] = np.nan
+    kept = np.array([landmark_order._ordered(row, closed).sum() for row in rows])
+    assert (landmark_order._fewest_in_order(rows) <= kept).all()
+    assert (kept <= landmark_order._most_in_order(rows)).all()
+    some_dropped = kept < (~np.isnan(rows)).sum(axis=1)
+    assert (landmark_order._out_of_order(rows, closed) == some_dropped).all()
 
 
 def test_points_between_landmarks(closed):

@@ -80,6 +80,6 @@ def test_the_cache_recomputes_only_the_edited_item_and_leaves_old_results_alone(
     calls, compute = [], module._truth_of
     monkeypatch.setattr(module, "_truth_of", lambda *a: calls.append(a) or compute(*a))
     second = cache.of(changed(study, [mark(LINES, 1, "a", 0.7)]))
-    assert [len(grids) for grids, _ in calls] == [1]
+    assert [len(grids) for grids, *_ in calls] == [1]
     assert second.position[:, 0].tolist() == [0.1, 0.7]
     assert first.n[:, 0].tolist() == [1, 0]

@@ -1,8 +1,11 @@
+import math
 from xml.etree import ElementTree
 
 from PySide6.QtWidgets import QFileDialog
 
+from gcm_studio.project.gcm.human_baseline import human_baseline
 from gcm_studio.ui.compare.gcm.gcm_panel import GcmPanel
+from gcm_studio.ui.compare.gcm.live_baseline import LiveBaseline
 from tests.support.box_studies import A, B, box, study_of
 from tests.support.landmark_studies import line, mark, shapes
 
@@ -27,9 +30,14 @@ def test_the_worst_landmark_leads_to_its_marks_and_the_baseline(launch, make_pro
     assert (user.workspace.item, user.workspace.landmark) == ("s1", NAMES[1])
     user.settle()
     panel = user.view.side.findChild(GcmPanel)
+    qtbot.waitUntil(lambda: "median" in panel.baseline_line.text(), timeout=60_000)
+    baseline = user.workspace.shared(LiveBaseline)
+    assert all(math.isnan(one.percent_of_arclength) for one in baseline.annotators)  # not shown
     user.push(panel.tabs.buttons["annotators"])
-    qtbot.waitUntil(lambda: panel.table.model().rowCount() == 2)
-    assert "median" in panel.baseline_line.text()
+    qtbot.waitUntil(lambda: baseline.fresh, timeout=60_000)
+    assert panel.table.model().rowCount() == 2
+    expected = [one.percent_of_arclength for one in human_baseline(user.workspace.study, "outline")]
+    assert [one.percent_of_arclength for one in baseline.annotators] == expected
 
 
 def test_awkward_names_stay_text_in_the_report(launch, make_project, tmp_path, monkeypatch):

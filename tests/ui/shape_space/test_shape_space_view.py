@@ -16,6 +16,7 @@ from gcm_studio.project.items.field_groups import field_groups
 from gcm_studio.project.shape_space.space import ShapeOptions, shape_space
 from gcm_studio.ui.shape_space.compact_panel import ShapeSpacePanel
 from gcm_studio.ui.shape_space.legend import marker_groups
+from gcm_studio.ui.shape_space.live_shape_space import LiveShapeSpace
 from tests.ui.user import LEFT, NONE, PLAIN
 
 BASE = np.array([(20, 20), (100, 15), (150, 50), (110, 90), (40, 80), (70, 45)], dtype=float)
@@ -197,6 +198,21 @@ def test_the_scatter_in_mark_follows_a_drag_and_hides_when_marking_is_blind(laun
     user.workspace.apply(Change("blind", put=(setting("blind", True),)))
     user.settle()
     assert not panel.isVisible()
+
+
+def test_repeats_are_worked_out_once_the_scatter_in_mark_is_unfolded(launch, make_project):
+    user = launch(make_project(specimens(12, ("ann", "bo"))))
+    user.workspace.preferences.set("shape_space_panel", "folded")
+    user.open_tab("Mark")
+    user.workspace.apply(Change("delete", delete=(user.workspace.study.data("s5").marks[0],)))
+    user.settle()
+    panel, live = user.view.side.findChild(ShapeSpacePanel), user.workspace.shared(LiveShapeSpace)
+    assert "from the mean" in panel.standing.text()
+    assert len(live.result.space.repeats.row) == 0
+    QTest.mouseClick(panel.fold, LEFT)
+    user.settle()
+    assert len(drawn(panel.scatter.repeats)) == 22
+    assert len(drawn(panel.scatter.current)) == 1
 
 
 @pytest.mark.parametrize("field", ["form", "length"])

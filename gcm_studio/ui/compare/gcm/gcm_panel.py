@@ -95,7 +95,8 @@ class GcmPanel(Panel):
     def _show_baseline(self) -> None:
         snapshot, baseline = self._live.snapshot, self._baseline
         if snapshot.study is self._workspace.subset:
-            baseline.follow(snapshot.study, snapshot.curve)
+            in_table = self._live.breakdown == "annotators"
+            baseline.follow(snapshot.study, snapshot.curve, arclength=in_table)
         errors = [100 * one.geodesic_fraction for one in baseline.annotators]
         if errors:
             write = figure_style(errors).format

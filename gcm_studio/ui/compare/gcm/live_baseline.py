@@ -23,17 +23,20 @@ class LiveBaseline(QObject):
         self.fresh = False
         self._cache = BaselineCache()
         self._wanted: tuple[Study, str] | None = None
-        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._arclength = False
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._start)
         self._worker = Latest(self)
         self._worker.done.connect(self._take)
         workspace.study_changed.connect(self._cancel)
 
-    def follow(self, study: Study, curve: str) -> None:
-        if self._wanted != (study, curve):
+    def follow(self, study: Study, curve: str, *, arclength: bool) -> None:
+        """`arclength` is whether the percentages of it are shown."""
+        is_same = self._wanted == (study, curve)
+        if not is_same or (arclength and not self._arclength):
             self._cancel()
-            self._wanted = (study, curve)
-            self._timer.start()
+            self._wanted, self._arclength = (study, curve), arclength
+            self._timer.start(0 if is_same else _PAUSE_MILLISECONDS)
 
     def _cancel(self) -> None:
         self.fresh, self._wanted = False, None
@@ -42,7 +45,8 @@ class LiveBaseline(QObject):
 
     def _start(self) -> None:
         assert self._wanted is not None
-        self._worker.request(partial(human_baseline, *self._wanted, cache=self._cache))
+        work = partial(human_baseline, *self._wanted, cache=self._cache, arclength=self._arclength)
+        self._worker.request(work)
 
     def _take(self, annotators: list[AnnotatorScore]) -> None:
         self.annotators, self.fresh = annotators, True
