@@ -39,7 +39,12 @@ def importing(tables: Path, project: Path) -> Figures:
 
 def settle(window: MainWindow) -> float:
     """Run until all work has ended. Returns the window's longest step, in its own CPU time."""
-    loop, timer, workers = QEventLoop(), QTimer(interval=20), window.findChildren(Latest)
+    poller = window.page.workspace._poller  # it runs every second, so it would never be quiet
+
+    def find_workers() -> list[Latest]:
+        return [worker for worker in window.findChildren(Latest) if worker is not poller]
+
+    loop, timer, workers = QEventLoop(), QTimer(interval=20), find_workers()
     busy, last, longest = time.perf_counter(), time.thread_time(), 0.0
 
     def look() -> None:
@@ -48,7 +53,7 @@ def settle(window: MainWindow) -> float:
         if any(worker.busy for worker in workers):
             busy = time.perf_counter()
         elif time.perf_counter() - busy > QUIET_SECONDS:
-            workers[:] = window.findChildren(Latest)  # some are made on first use
+            workers[:] = find_workers()  # some are made on first use
             if not any(worker.busy for worker in workers):
                 loop.quit()
 
