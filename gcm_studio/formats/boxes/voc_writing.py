@@ -150,7 +150,8 @@ def write_voc(contents: Contents) -> Written:
         root = _document(boxes.images[at], places[at])
         _place_objects(root, objects[at])
         indent(root)
-        files[name] = f"{tostring(root, encoding='unicode')}\n".encode()
+        # With character references, since trainers on Windows do not read files as UTF-8.
+        files[name] = tostring(root, encoding="us-ascii") + b"\n"
     warnings = renamed_files(boxes.images, places, ".xml") + lost_flags(boxes, _TITLE, "crowd")
     if unsized := [image.name for image in boxes.images if not image.width]:
         warnings.append(

@@ -65,6 +65,7 @@ class Walk:
         while self._step < self._steps:
             self._take_steps(user, min(_STEPS_A_CHECKPOINT, self._steps - self._step))
             self._check(user)
+        self._take_steps(user, 0)  # so that some of the colleague's edits come by no reopening
         for view in _LAST_VIEWS[self._sample]:
             user.show_view(view)
             self._check(user)

@@ -41,6 +41,7 @@ def test_globox_reads_our_voc(truth, tmp_path):
     annotations = AnnotationSet.from_pascal_voc(tmp_path / "out")
     assert_holds_the_boxes(annotations)
     assert annotations["b.png"].image_size == SIZE
+    assert all(map(str.isascii, files_in(tmp_path / "out").values()))  # whatever its code page
 
 
 def test_globox_reads_our_yolo(truth, tmp_path):
@@ -56,6 +57,7 @@ def test_globox_reads_our_yolo(truth, tmp_path):
 
 def test_pycocotools_reads_our_coco(truth, tmp_path):
     export(truth.study, tmp_path / "out.json", "consensus")
+    assert (tmp_path / "out.json").read_bytes().isascii()  # whatever its code page
     coco = COCO(tmp_path / "out.json")
     found = [
         (

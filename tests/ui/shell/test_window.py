@@ -144,7 +144,7 @@ def test_the_first_views_load_no_readers_and_no_scipy():
 
 
 def test_numpy_is_not_loaded_before_the_window_can_limit_its_threads():
-    script = "import sys, gcm_studio.cli.main; print(*sys.modules)"
+    script = "import sys, gcm_studio.cli.main, gcm_studio.cli.registry; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "gcm_studio.cli.window" in loaded
     assert "numpy" not in loaded

@@ -3,7 +3,9 @@
 What came from a COCO file is written as it came, but for what has been edited since.
 """
 
+import json
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -62,7 +64,7 @@ def write_coco(contents: Contents) -> Written:
         keypoints = KeypointWriter(boxes, boxes.poses, files) if boxes.poses else None
         return _results(contents, boxes, images.ids, classes.ids, notes, keypoints)
     data_set = _DataSetWriter(boxes, images.ids, classes.ids)
-    return Written(msgspec.json.encode(data_set.whole()), notes + data_set.notes)
+    return Written(_as_ascii(data_set.whole()), notes + data_set.notes)
 
 
 def _results(
@@ -99,7 +101,7 @@ def _results(
             f"Left out {counted(len(unmarked), 'detection')} on images with no ground truth, "
             f"which pycocotools would refuse: {listed(dict.fromkeys(unmarked))}. CSV holds them."
         )
-    return Written(msgspec.json.encode(results), notes)
+    return Written(_as_ascii(results), notes)
 
 
 def _held_of_box(extras: Extras) -> Collection[str] | None:
@@ -297,3 +299,9 @@ def _joined(first: object, later: object) -> list[object] | None:
     both = first + [each for each in later if each not in first]
     ids = [str(each.get("id")) for each in both if isinstance(each, dict)]
     return both if both == first or len(set(ids)) == len(ids) else None
+
+
+def _as_ascii(value: object) -> bytes:
+    """JSON with escapes, since pycocotools on Windows does not read files as UTF-8."""
+    text = msgspec.json.encode(value).decode()
+    return re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text).encode()
