@@ -103,6 +103,7 @@ def test_every_format_has_a_seed():
     assert {seed.format for seed in SEEDS.values()} == {"protocol", *(f.name for f in FORMATS)}
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(30 + len(TRIES))
 @pytest.mark.parametrize("name", SEEDS)
 def test_a_damaged_file_gives_a_result_or_a_clear_error(name, tmp_path):

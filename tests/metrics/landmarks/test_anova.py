@@ -8,6 +8,7 @@ from gcm_studio.metrics.landmarks.permutation import permutation_tests
 from tests.support.unbiased_studies import p_values
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [{}, {"repeats": 2, "kept": 0.8}])
 def test_with_no_bias_one_study_in_twenty_is_significant(design):
     found = [p_values(seed, permutations=19, **design) for seed in range(600)]

@@ -81,6 +81,7 @@ def places(study):
     return np.dstack([truth.x, truth.y])
 
 
+@pytest.mark.slow
 @pairs("landmarks")
 @pytest.mark.parametrize("what", ["consensus", "marks"])
 @settings(max_examples=12)
@@ -108,6 +109,7 @@ def test_landmarks_survive_every_pair_of_formats(formats, what, study):
         study = after
 
 
+@pytest.mark.slow
 @pairs("curves")
 @settings(max_examples=12)
 @given(study=studies("curves"))

@@ -89,6 +89,7 @@ def sub_pages(user):
                 yield tabs.tabText(index)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sample", "task"), [("forks", "landmarks"), ("fruit", "boxes")])
 def test_tab_reaches_every_control_of_every_view(launch, sample, task):
     user = launch(sample_project(find_sample(sample)))

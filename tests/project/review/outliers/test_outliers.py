@@ -11,6 +11,7 @@ from gcm_studio.project.samples.catalogue import find_sample, sample_project
 from tests.support.planted_errors import rates
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("on_curve", [True, False])
 @pytest.mark.parametrize("annotators", [1, 2, 3, 11])
 def test_planted_errors_are_flagged_and_clean_marks_are_not(annotators, on_curve):
