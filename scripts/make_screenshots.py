@@ -46,7 +46,7 @@ FOLDER = Path(__file__).resolve().parent.parent / "docs" / "images"
 
 def settle(window: MainWindow) -> None:
     quiet_since = time.monotonic()
-    while time.monotonic() - quiet_since < 1.0:  # some scores wait for a pause
+    while time.monotonic() - quiet_since < 0.8:  # scores pause 0.7 s; polls come each second
         QTest.qWait(1)
         time.sleep(0.02)
         if any(worker.busy for worker in window.findChildren(Latest)):
