@@ -37,7 +37,8 @@ from gcm_studio.project.exporting.data_sets.layouts import DATA_SETS, lay_out
 from gcm_studio.project.exporting.data_sets.poses import lay_out_poses, with_marks
 from gcm_studio.project.exporting.instances.data_sets import as_boxes, on_images_of
 from gcm_studio.project.exporting.instances.entries import as_instances
-from gcm_studio.project.exporting.instances.on_boxes import came_with_keypoints, with_keypoints
+from gcm_studio.project.exporting.instances.on_boxes import with_keypoints
+from gcm_studio.project.exporting.kinds import keypoint_format, kind_of, only_kind
 from gcm_studio.project.exporting.omissions import account_for_omissions
 from gcm_studio.project.exporting.options import ExportOptions
 from gcm_studio.project.exporting.runs import RUN_EXPORTERS
@@ -134,7 +135,7 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
     name = options.format
     is_flat = name.lower() == FLAT.name if name else out.suffix.lower() in _FLAT_SUFFIXES
     if study.regions and not (is_flat and what not in _TABLES):
-        options = replace(options, kind=_task_of(study, out, options))
+        options = replace(options, kind=kind_of(study, out, options))
         study = study.for_task("boxes" if options.kind == "boxes" else "landmarks")
     study, unused = _narrowed(study, options)
     if what in _TABLES:
@@ -153,45 +154,6 @@ def prepare_export(study: Study, out: Path, options: ExportOptions) -> PreparedE
     if is_plain and study.regions and study.landmarks:
         warnings.append("This export holds the boxes. For the landmarks, add --kind landmarks.")
     return PreparedExport(out, warnings, partial(files.save, study))
-
-
-def _task_of(study: Study, out: Path, options: ExportOptions) -> str:
-    """Whether an export is of images or of their specimens. A format may suit only one."""
-    if options.kind:
-        return options.kind
-    if options.what == "run":
-        runs = ((one.task, name) for one in RUN_EXPORTERS for name in one.names(study))
-        held: list[str] = list(
-            dict.fromkeys(task for task, name in runs if options.run in (None, name))
-        )
-    elif options.what in ("consensus", "marks"):
-        held = marked_kinds(study, options.what)
-    else:
-        return "boxes" if options.what == "items" and came_with_keypoints(study) else "landmarks"
-    name, suffix = (
-        _keypoint_format(out, options) or (options.format or "").lower(),
-        out.suffix.lower(),
-    )
-    fitting = [
-        kind
-        for kind in KINDS
-        for each in writers("boxes" if kind == "boxes" else "landmarks")
-        if (each.name == name if name else suffix in each.suffixes)
-    ]
-    has_boxes = "boxes" in held
-    if options.what == "run":  # COCO results hold boxes and keypoints alike
-        has_boxes = name != "coco" and any(options.run in (None, n) for n in runs_with_boxes(study))
-    if has_boxes and "boxes" in fitting and came_with_keypoints(study):
-        return "boxes"  # which is what such a file was imported as, with or without its landmarks
-    return _only(
-        [kind for kind in held if kind in fitting] or held or ["landmarks"], None, "marks or runs"
-    )
-
-
-def _keypoint_format(out: Path, options: ExportOptions) -> str:
-    """The format of an export, if it is COCO or YOLO, whose boxes may have keypoints."""
-    name = (options.format or ("coco" if out.suffix.lower() == ".json" else "")).lower()
-    return name.partition("-")[0] if name in KEYPOINT_FORMATS.values() else ""
 
 
 def shapes_to_export(study: Study, options: ExportOptions) -> Contents:
@@ -231,7 +193,7 @@ def _files(study: Study, contents: Contents, options: ExportOptions) -> ExportFi
     out, name = contents.path, (options.format or "").lower()
     is_folder = out.is_dir() or (options.images is not None and not out.suffix)
     by_split = name == COCO_SPLITS.name or (name == "coco" and is_folder)
-    if (contents.marks or contents.means) and (holder := _keypoint_format(out, options)):
+    if (contents.marks or contents.means) and (holder := keypoint_format(out, options)):
         return _keypoint_files(study, contents, options, format_named(holder), by_split=by_split)
     as_project = name == DEEPLABCUT_PROJECT.name or (name == "deeplabcut" and is_folder)
     written_as = "coco" if by_split else "deeplabcut" if as_project else options.format
@@ -360,15 +322,6 @@ def _writer(subject: Subject, name: str | None, out: Path) -> Format:
     raise StudioError(f"{fault}. Use a suffix or --format from: {choices}.{advice}")
 
 
-def _only(held: list[str], kind: str | None, what: str) -> str:
-    fitting = [each for each in held if kind in (None, each)]
-    if not fitting:
-        raise StudioError(f"The project has no {kind or 'marks'} to export.")
-    if len(fitting) > 1:
-        raise StudioError(f"The project has {what} of two kinds. Add --kind landmarks or boxes.")
-    return fitting[0]
-
-
 def _contents(study: Study, out: Path, options: ExportOptions) -> Contents:
     what, kind = options.what or "", options.kind
     if what == "semilandmarks":
@@ -384,10 +337,10 @@ def _contents(study: Study, out: Path, options: ExportOptions) -> Contents:
     if what == "run":
         run = _run_contents(study, out, options.run, kind, options.curve)
         return replace(run, whole_pixels=options.whole_pixels)
-    contents = gather.BY_KIND[_only(marked_kinds(study, what), kind, "marks"), what](study, out)
+    contents = gather.BY_KIND[only_kind(marked_kinds(study, what), kind, "marks"), what](study, out)
     if not (contents.marks or contents.means or contents.boxes is not None):
         raise StudioError("There is no consensus, because no annotator's marks are counted.")
-    contents = with_keypoints(study, contents, options, _keypoint_format(out, options))
+    contents = with_keypoints(study, contents, options, keypoint_format(out, options))
     return replace(contents, whole_pixels=options.whole_pixels)
 
 
@@ -404,7 +357,7 @@ def _run_contents(
         return gather.detections(study, out, run)
     having = [exporter for exporter in RUN_EXPORTERS if name in exporter.names(study)]
     tasks: list[str] = [exporter.task for exporter in having]
-    return having[tasks.index(_only(tasks, kind, "such runs"))].gather(study, out, name, curve)
+    return having[tasks.index(only_kind(tasks, kind, "such runs"))].gather(study, out, name, curve)
 
 
 def _prepare_flat(study: Study, out: Path, options: ExportOptions) -> PreparedExport:
