@@ -54,6 +54,11 @@ def plain_name(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", name).split()))
 
 
+def folded(name: str) -> str:
+    """For comparing file names: systems differ in case, and in how they store accents."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def as_text(name: str) -> str:
     r"""A name that can be written out. Python gives the bytes of a file's name that are not UTF-8
     as lone surrogates, which no encoding takes.

@@ -1,7 +1,6 @@
 """File names and warnings for the formats that are written as one file per image."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -10,7 +9,7 @@ from gcm_studio.errors import StudioError
 from gcm_studio.formats.contents import BoxTable, Contents, ItemEntry
 from gcm_studio.formats.images.names import safe_stem
 from gcm_studio.model.name_matching import path_parts
-from gcm_studio.text import counted, listed
+from gcm_studio.text import counted, folded, listed
 
 ROLES = ("train", "val", "test")
 NO_SPLIT = "unassigned"  # names the images that have no split, where others have
@@ -44,19 +43,15 @@ def distinct_paths(places: Iterable[Sequence[str]]) -> list[str]:
     ['a', 'A_3', 'a_2', '__/con_']
     """
     paths = ["/".join(map(safe_stem, own)) for own in places]
-    wanted, taken, result = set(map(_folded, paths)), set(), []
+    wanted, taken, result = set(map(folded, paths)), set(), []
     for path in paths:
-        if _folded(path) in taken:
+        if folded(path) in taken:
             numbered = (f"{path}_{number}" for number in count(2))
-            path = next(each for each in numbered if _folded(each) not in wanted)
-        wanted.add(_folded(path))
-        taken.add(_folded(path))
+            path = next(each for each in numbered if folded(each) not in wanted)
+        wanted.add(folded(path))
+        taken.add(folded(path))
         result.append(path)
     return result
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
 
 
 def file_names(places: Sequence[list[str]], suffix: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -18,7 +17,7 @@ from gcm_studio.model.records import Item
 from gcm_studio.model.study import Study
 from gcm_studio.project.images.links import link_to
 from gcm_studio.tasks import Progress, no_progress
-from gcm_studio.text import counted
+from gcm_studio.text import counted, folded
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def search_folder(
     for parent, _, names in os.walk(folder):
         progress(0.0)
         for name in names:
-            if (key := _plain(name)) in links:
+            if (key := folded(name)) in links:
                 files[key].append(Path(parent, name).absolute())
     search = Search()
     for number, item in enumerate(study.items[one] for one in lost):
@@ -140,12 +139,7 @@ def _shared_tail(link: str, path: Path) -> int:
 
 
 def _parts(path: str | Path) -> list[str]:
-    return [_plain(part) for part in PurePath(path).parts] or [""]
-
-
-def _plain(name: str) -> str:
-    """Copying between systems changes case, and how accents are composed."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return [folded(part) for part in PurePath(path).parts] or [""]
 
 
 def _sentence(cause: str) -> str:
