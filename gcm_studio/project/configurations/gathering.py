@@ -55,13 +55,6 @@ class ConfigurationCache:
         return np.array(list(rows)).reshape(len(study.items), len(study.landmarks), 3)
 
 
-def annotator_repeats(study: Study) -> list[tuple[str, int]]:
-    """Each annotator and repeat that has a mark or a trace."""
-    every = [study.data(item) for item in study.items]
-    marked = {(mark.annotator, mark.repeat) for data in every for mark in data.marks}
-    return sorted(marked.union((t.annotator, t.repeat) for data in every for t in data.traces))
-
-
 def configurations(
     study: Study,
     *,
